@@ -1,0 +1,128 @@
+//! Everything needed to judge outputs for one case.
+
+use std::sync::OnceLock;
+
+use super::compare::{Comparison, fingerprint};
+use super::diff::{Diff, Row};
+use super::{Detail, Finding, Judgement, slips};
+use crate::model::{Digest, Verdict};
+use crate::puzzle::{Evidence, Input, MistakeId, Puzzle};
+use crate::text;
+
+/// Raise this when a verdict, a slip or a diff may come out differently, so that stored ones are made again.
+const RULES_VERSION: &[u8] = b"1";
+
+pub struct AnswerKey {
+    input: Vec<u8>,
+    answer: Vec<u8>,
+    comparison: Comparison,
+    solved: Option<Solved>,
+    pub input_digest: Digest,
+    pub answer_digest: Digest,
+    pub answer_print: Digest,
+    /// Changes whenever a judgement could.
+    pub digest: Digest,
+}
+
+/// An input of a built-in puzzle.
+pub struct Solved {
+    puzzle: &'static dyn Puzzle,
+    input: Box<dyn Input>,
+    /// Each wrong solver's answer, worked out when first needed.
+    mistaken_prints: Vec<OnceLock<Digest>>,
+}
+
+impl Solved {
+    pub fn new(puzzle: &'static dyn Puzzle, input: Box<dyn Input>) -> Self {
+        Self { puzzle, input, mistaken_prints: puzzle.mistakes().iter().map(|_| OnceLock::new()).collect() }
+    }
+}
+
+impl AnswerKey {
+    pub fn from_solver(solved: Solved, comparison: Comparison) -> Self {
+        Self::new(solved.input.clean_text().into(), solved.input.answer().into(), comparison, Some(solved))
+    }
+
+    /// Both texts are decoded already.
+    pub fn from_teacher(input: Vec<u8>, answer: Vec<u8>, comparison: Comparison) -> Self {
+        Self::new(input, answer, comparison, None)
+    }
+
+    fn new(input: Vec<u8>, answer: Vec<u8>, comparison: Comparison, solved: Option<Solved>) -> Self {
+        let (input_digest, answer_digest) = (Digest::of(&input), Digest::of(&answer));
+        let solver = solved.as_ref().map_or("", |solved| solved.puzzle.name());
+        let rules = comparison.identity();
+        let digest = Digest::of_parts(&[
+            RULES_VERSION,
+            solver.as_bytes(),
+            rules.as_bytes(),
+            &input_digest.0,
+            &answer_digest.0,
+        ]);
+        let answer_print = fingerprint(&answer);
+        Self { input, answer, comparison, solved, input_digest, answer_digest, answer_print, digest }
+    }
+
+    pub fn input(&self) -> &[u8] {
+        &self.input
+    }
+
+    pub fn answer(&self) -> &[u8] {
+        &self.answer
+    }
+
+    pub fn puzzle(&self) -> Option<&'static dyn Puzzle> {
+        self.solved.as_ref().map(|solved| solved.puzzle)
+    }
+
+    pub fn accepted(&self) -> Finding {
+        Finding { print: Some(self.answer_print), ..Finding::bare(Verdict::Accepted) }
+    }
+
+    /// Judges a file's bytes, as they were saved.
+    pub fn judge(&self, output: &[u8]) -> Judgement {
+        let given = text::decode(output);
+        let verdict = self.comparison.verdict(&self.answer, &given);
+        if verdict == Verdict::Accepted {
+            return self.accepted().into();
+        }
+        let slip = match verdict {
+            Verdict::WrongAnswer => slips::find(&self.comparison, &self.input, &self.answer, &given),
+            _ => None,
+        };
+        let section = |line| self.solved.as_ref()?.input.section(line);
+        let diff = slips::file_format(&given)
+            .is_none()
+            .then(|| Diff::new(&self.comparison, &self.answer, &given, section));
+        let finding = Finding { print: Some(fingerprint(&given)), slip, ..Finding::bare(verdict) };
+        Judgement { finding, detail: Detail { diff, log: None } }
+    }
+
+    /// Whether a program with this mistake would fail the case.
+    pub fn catches(&self, mistake: MistakeId) -> bool {
+        self.mistaken_print(mistake).is_some_and(|print| print != self.answer_print)
+    }
+
+    pub(super) fn mistaken_print(&self, mistake: MistakeId) -> Option<Digest> {
+        let solved = self.solved.as_ref()?;
+        let print = || fingerprint(solved.input.mistaken_answer(mistake).as_bytes());
+        Some(*solved.mistaken_prints[mistake.0].get_or_init(print))
+    }
+
+    /// Pictures for the first wrong lines of a diff: one of each shape at most.
+    pub fn evidence(&self, diff: &Diff, diagnosis: Option<MistakeId>) -> Vec<Evidence> {
+        let Some(solved) = &self.solved else { return Vec::new() };
+        let mut pictures: Vec<Evidence> = Vec::new();
+        for row in &diff.rows {
+            if let Row::Changed { expected, given_tokens, .. } = row
+                && let Some(picture) = solved.input.evidence(expected.number, given_tokens, diagnosis)
+                && !pictures.iter().any(|other| {
+                    std::mem::discriminant(&other.shape) == std::mem::discriminant(&picture.shape)
+                })
+            {
+                pictures.push(picture);
+            }
+        }
+        pictures
+    }
+}

@@ -1,0 +1,61 @@
+//! Judging one output against one case: the verdict, the diff and the likely reason.
+//!
+//! The verdict comes from the comparison alone. Diffs and hints only explain it.
+
+mod compare;
+mod diagnose;
+pub mod diff;
+mod icpc;
+mod key;
+mod slips;
+
+pub use compare::Comparison;
+pub use diagnose::{Diagnosis, Specimen};
+pub use icpc::IcpcFlags;
+pub use key::{AnswerKey, Solved};
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Digest, Hint, Usage, Verdict};
+
+/// The small part of a judgement, which every pass needs.
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
+pub struct Finding {
+    pub verdict: Verdict,
+    /// The output's fingerprint, if there was an output to compare.
+    pub print: Option<Digest>,
+    pub slip: Option<Hint>,
+    /// What happened, in a sentence, where the verdict does not say it all.
+    pub remark: Option<String>,
+    pub usage: Option<Usage>,
+}
+
+impl Finding {
+    pub fn bare(verdict: Verdict) -> Self {
+        Self { verdict, print: None, slip: None, remark: None, usage: None }
+    }
+
+    pub fn remarking(verdict: Verdict, remark: impl Into<String>) -> Self {
+        Self { remark: Some(remark.into()), ..Self::bare(verdict) }
+    }
+}
+
+/// The larger part, which only a report needs. Its size is bounded whatever the output's.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Detail {
+    pub diff: Option<diff::Diff>,
+    /// What the compiler or the program wrote to standard error, safe to show.
+    pub log: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Judgement {
+    pub finding: Finding,
+    pub detail: Detail,
+}
+
+impl From<Finding> for Judgement {
+    fn from(finding: Finding) -> Self {
+        Self { finding, detail: Detail::default() }
+    }
+}

@@ -1,0 +1,123 @@
+//! The table of languages: the built-in ones, with `[languages.NAME]` laid over them.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use toml::Spanned;
+
+use super::parse::Document;
+use super::values::{Number, Whole};
+use crate::model::Notice;
+use crate::names;
+
+/// Its serialized form is part of the key that runs are stored under.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Language {
+    pub name: String,
+    #[serde(skip)]
+    pub extensions: Vec<String>,
+    /// The name that the student's file is given.
+    pub source: String,
+    /// Empty if there is nothing to compile.
+    pub compile: Vec<String>,
+    pub run: Vec<String>,
+    pub extra_memory_mib: u64,
+    pub extra_ms: u64,
+    /// Folders outside `/usr` that it needs to see.
+    pub mounts: Vec<PathBuf>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Languages(Vec<Language>);
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [languages.NAME] table")]
+pub(super) struct RawLanguage {
+    extensions: Option<Vec<String>>,
+    source: Option<String>,
+    compile: Option<Command>,
+    run: Option<Command>,
+    extra_memory_mib: Option<Whole<0, 65_536>>,
+    extra_seconds: Option<Number<600>>,
+    mounts: Option<Vec<PathBuf>>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a command, such as [\"python3\", \"{source}\"]")]
+enum Command {
+    Words(Vec<String>),
+    Line(String),
+}
+
+impl Languages {
+    pub(super) fn new(
+        own: BTreeMap<Spanned<String>, RawLanguage>,
+        document: &Document,
+    ) -> Result<Self, Notice> {
+        let built_in: BTreeMap<String, RawLanguage> =
+            toml::from_str(include_str!("languages.toml")).expect("the built-in table is valid");
+        let mut table = Self(Vec::new());
+        built_in.into_iter().for_each(|(name, raw)| _ = table.lay_over(&name, raw));
+        for (name, raw) in own {
+            if let Some(fault) = table.lay_over(name.get_ref(), raw).fault() {
+                return Err(document.error_at(name.span(), format!("[languages.{}] {fault}", name.get_ref())));
+            }
+        }
+        Ok(table)
+    }
+
+    pub fn of_file(&self, name: &str) -> Option<&Language> {
+        let extension = names::extension(name)?;
+        self.0.iter().rfind(|language| language.extensions.contains(&extension))
+    }
+
+    /// Those that a student can choose. One with no extensions is switched off.
+    pub fn iter(&self) -> impl Iterator<Item = &Language> {
+        self.0.iter().filter(|language| !language.extensions.is_empty())
+    }
+
+    /// The language moves to the end of the table, where it wins any extension that two claim.
+    fn lay_over(&mut self, name: &str, raw: RawLanguage) -> &Language {
+        let old = self.0.extract_if(.., |language| language.name == name).next().unwrap_or_default();
+        let tidy = |extension: &String| extension.trim_start_matches('.').to_ascii_lowercase();
+        let extensions = raw.extensions.map_or(old.extensions, |listed| listed.iter().map(tidy).collect());
+        let source = raw.source.or((!old.source.is_empty()).then_some(old.source));
+        self.0.push(Language {
+            name: name.to_owned(),
+            source: source.or(extensions.first().map(|first| format!("main.{first}"))).unwrap_or_default(),
+            extensions,
+            compile: raw.compile.map_or(old.compile, Command::words),
+            run: raw.run.map_or(old.run, Command::words),
+            extra_memory_mib: raw.extra_memory_mib.map_or(old.extra_memory_mib, Whole::get),
+            extra_ms: raw.extra_seconds.map_or(old.extra_ms, Number::thousandths),
+            mounts: raw.mounts.unwrap_or(old.mounts),
+        });
+        &self.0[self.0.len() - 1]
+    }
+}
+
+impl Language {
+    fn fault(&self) -> Option<&'static str> {
+        if self.source.is_empty() {
+            Some("needs `extensions`, such as [\"rb\"]")
+        } else if self.run.is_empty() {
+            Some("needs `run`, such as [\"ruby\", \"{source}\"]")
+        } else if !names::is_usable_id(&self.source) {
+            Some("needs a plain file name in `source`, such as \"main.rb\"")
+        } else if self.mounts.iter().any(|mount| !mount.is_absolute() || mount.parent().is_none()) {
+            Some("needs absolute folders in `mounts`, such as [\"/opt/ruby\"]")
+        } else {
+            None
+        }
+    }
+}
+
+impl Command {
+    fn words(self) -> Vec<String> {
+        match self {
+            Self::Words(words) => words,
+            Self::Line(line) => line.split_whitespace().map(str::to_owned).collect(),
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! `config.toml` and `problem.toml`. A fault in either becomes a notice with the line and the remedy.
+
+mod languages;
+mod parse;
+mod paths;
+mod problem;
+#[cfg(test)]
+mod tests;
+mod values;
+
+pub use languages::{Language, Languages};
+pub use parse::MAX_SETTINGS_BYTES;
+pub use paths::Paths;
+pub use problem::{Accepts, Feedback, ProblemSettings};
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, Read};
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::model::{Notice, ShownPath};
+use crate::names;
+use crate::scoring::Clock;
+use parse::Document;
+use values::{Address, Whole};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Config {
+    pub paths: Paths,
+    pub settle: Duration,
+    pub rescan: Duration,
+    pub use_events: bool,
+    pub max_file_bytes: u64,
+    /// How much of the database one student may fill.
+    pub max_history_bytes: u64,
+    pub deliver_feedback: bool,
+    pub clock: Clock,
+    /// From a folder's name to a student's.
+    pub aliases: BTreeMap<String, String>,
+    pub dashboard: Option<SocketAddr>,
+    pub workers: Option<usize>,
+    pub languages: Languages,
+}
+
+impl Config {
+    pub fn load(file: &Path) -> Result<Self, Notice> {
+        let (file, document) = read(file)?;
+        let raw: RawConfig = document.parse()?;
+        Ok(Self {
+            paths: Paths::new(file, raw.paths, raw.class.roster).checked(&document)?,
+            settle: Duration::from_millis(raw.watch.settle_ms.map_or(50, Whole::get)),
+            rescan: Duration::from_secs(raw.watch.rescan_seconds.map_or(30, Whole::get)),
+            use_events: raw.watch.events.unwrap_or(true),
+            max_file_bytes: raw.limits.max_file_mib.map_or(16, Whole::get) << 20,
+            max_history_bytes: raw.limits.max_history_mib.map_or(1024, Whole::get) << 20,
+            deliver_feedback: raw.class.deliver_feedback,
+            clock: if raw.class.trust_mtime { Clock::Modified } else { Clock::Changed },
+            aliases: aliases(raw.class.aliases, &document)?,
+            dashboard: raw.dashboard.listen.map(|address| address.0),
+            workers: raw.programs.workers.map(|workers| workers.get() as usize),
+            languages: Languages::new(raw.languages, &document)?,
+        })
+    }
+
+    /// The state folder alone, so that a daemon can be found while its settings are broken.
+    pub fn locate_state(file: &Path) -> Result<PathBuf, Notice> {
+        let (file, document) = read(file)?;
+        let state = document.salvage(&["paths", "state"]).map(PathBuf::from);
+        Ok(Paths::new(file, paths::RawPaths { state, ..Default::default() }, None).state)
+    }
+}
+
+fn read(file: &Path) -> Result<(PathBuf, Document), Notice> {
+    let load = || -> io::Result<_> {
+        if !file.metadata()?.is_file() {
+            return Err(io::Error::other("it is not a plain file"));
+        }
+        let mut bytes = Vec::new();
+        File::open(file)?.take(MAX_SETTINGS_BYTES + 1).read_to_end(&mut bytes)?;
+        let absolute = std::path::absolute(file)?;
+        let (folder, name) =
+            absolute.parent().zip(absolute.file_name()).ok_or(io::ErrorKind::InvalidFilename)?;
+        Ok((folder.canonicalize()?.join(name), bytes))
+    };
+    let shown = ShownPath::new(file.strip_prefix(".").unwrap_or(file).to_string_lossy());
+    let (absolute, bytes) = load().map_err(|error| {
+        let remedy = match error.kind() {
+            io::ErrorKind::NotFound if file.with_added_extension("txt").exists() => {
+                "There is one with `.txt` added to its name; rename that"
+            }
+            io::ErrorKind::NotFound => {
+                "Run this in a workspace, name one with --config FILE, or make one with `dropjudge init`"
+            }
+            _ => "Check the path and its permissions",
+        };
+        Notice::error(shown.clone(), format!("cannot read the settings: {error}. {remedy}."))
+    })?;
+    Ok((absolute, Document::new(shown, &bytes)?))
+}
+
+fn aliases(
+    raw: BTreeMap<String, Spanned<String>>,
+    document: &Document,
+) -> Result<BTreeMap<String, String>, Notice> {
+    let checked = raw.iter().map(|(folder, student)| match student.get_ref() {
+        name if !names::is_usable_id(name) => Err(document
+            .error_at(student.span(), "a student's name cannot be empty, start with a dot or hold a slash")),
+        name if raw.get(name).is_some_and(|next| next.get_ref() != name) => Err(document
+            .error_at(student.span(), format!("`{name}` is itself an alias; name the student directly"))),
+        name => Ok((names::composed(folder), names::composed(name))),
+    });
+    checked.collect()
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct RawConfig {
+    paths: paths::RawPaths,
+    watch: RawWatch,
+    limits: RawLimits,
+    class: RawClass,
+    dashboard: RawDashboard,
+    programs: RawPrograms,
+    languages: BTreeMap<Spanned<String>, languages::RawLanguage>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [watch] table")]
+struct RawWatch {
+    settle_ms: Option<Whole<0, 3_600_000>>,
+    rescan_seconds: Option<Whole<1, 31_536_000>>,
+    events: Option<bool>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [limits] table")]
+struct RawLimits {
+    max_file_mib: Option<Whole<1, 512>>,
+    max_history_mib: Option<Whole<1, 1_048_576>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a [class] table")]
+struct RawClass {
+    roster: Option<PathBuf>,
+    deliver_feedback: bool,
+    trust_mtime: bool,
+    aliases: BTreeMap<String, Spanned<String>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [dashboard] table")]
+struct RawDashboard {
+    listen: Option<Address>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [programs] table")]
+struct RawPrograms {
+    workers: Option<Whole<1, 256>>,
+}

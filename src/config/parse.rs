@@ -1,0 +1,106 @@
+//! TOML as editors save it, and errors that say where and what to do.
+
+use std::ops::Range;
+
+use serde::de::DeserializeOwned;
+use toml::de::{DeTable, DeValue};
+
+use crate::model::{Notice, ShownPath};
+use crate::text;
+
+pub const MAX_SETTINGS_BYTES: u64 = 1 << 20;
+
+/// Where keys belong that people put in the wrong table or file.
+const HOMES: [(&str, &[&str]); 6] = [
+    ("under [paths] in config.toml", &["problems", "submissions", "results", "state"]),
+    ("under [watch] in config.toml", &["settle_ms", "rescan_seconds", "events"]),
+    ("under [limits] in config.toml", &["max_file_mib", "max_history_mib"]),
+    ("under [class] in config.toml", &["roster", "deliver_feedback", "trust_mtime", "aliases"]),
+    ("under [dashboard] in config.toml", &["listen"]),
+    (
+        "at the top of a problem.toml, before any [table]",
+        &["solver", "compare", "points", "feedback", "deadline", "late_penalty", "max_attempts", "accepts"],
+    ),
+];
+
+pub struct Document {
+    path: ShownPath,
+    text: String,
+}
+
+impl Document {
+    pub fn new(path: ShownPath, bytes: &[u8]) -> Result<Self, Notice> {
+        if bytes.len() as u64 > MAX_SETTINGS_BYTES {
+            return Err(Notice::error(path, "a settings file may be 1 MiB at most; is this the right file?"));
+        }
+        // Settings pasted from a web page bring no-break spaces, which TOML refuses.
+        Ok(Self { path, text: text::decode_document(bytes).replace('\u{A0}', " ") })
+    }
+
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Notice> {
+        toml::from_str(&self.text).map_err(|error| {
+            let line = error.span().map(|span| self.line_at(span.start));
+            let source = line.and_then(|line| self.text.lines().nth(line - 1)).unwrap_or_default();
+            self.error(explain(error.message(), source.trim())).at_line(line)
+        })
+    }
+
+    /// A string from a document that may not parse as a whole.
+    pub fn salvage(&self, keys: &[&str]) -> Option<String> {
+        self.look_up(keys, |value, _| value.as_str().map(str::to_owned))
+    }
+
+    pub fn line_of(&self, keys: &[&str]) -> Option<usize> {
+        self.look_up(keys, |_, span| Some(self.line_at(span.start)))
+    }
+
+    pub fn error(&self, message: impl AsRef<str>) -> Notice {
+        Notice::error(self.path.clone(), message)
+    }
+
+    pub fn error_at(&self, span: Range<usize>, message: impl AsRef<str>) -> Notice {
+        self.error(message).at_line(self.line_at(span.start))
+    }
+
+    pub fn line_at(&self, offset: usize) -> usize {
+        self.text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1
+    }
+
+    fn look_up<T>(&self, keys: &[&str], read: impl Fn(&DeValue, Range<usize>) -> Option<T>) -> Option<T> {
+        let (table, _) = DeTable::parse_recoverable(&self.text);
+        let (first, rest) = keys.split_first()?;
+        let value =
+            rest.iter().try_fold(table.get_ref().get(*first)?, |value, key| value.get_ref().get(*key))?;
+        read(value.get_ref(), value.span())
+    }
+}
+
+/// Rewords the parser's message, given the line that it is about.
+fn explain(message: &str, source: &str) -> String {
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    let kind = [("unknown field", "key"), ("unknown variant", "value")]
+        .into_iter()
+        .find(|kind| message.starts_with(kind.0));
+    if let Some(((_, kind), typed)) = kind.zip(quoted.next()) {
+        let valid: Vec<_> = quoted.collect();
+        let typed = text::clip(typed, 60);
+        return match HOMES.iter().find(|(_, keys)| kind == "key" && keys.contains(&&*typed)) {
+            Some((home, _)) => format!("`{typed}` does not go here; it belongs {home}"),
+            None => {
+                let nearest = text::nearest(&typed, valid.iter().copied()).unwrap_or_default();
+                format!(
+                    "unknown {kind} `{typed}`; did you mean `{nearest}`? Valid here: {}",
+                    valid.join(", ")
+                )
+            }
+        };
+    }
+    let remedy = if source.contains(['“', '”', '‘', '’']) {
+        "; use straight quotes (\"), not curly ones"
+    } else if source.contains('\\') {
+        "; write paths with / rather than \\"
+    } else {
+        ""
+    };
+    format!("{}, in `{}`{remedy}", text::clip(message.trim(), 200), text::clip(source, 80))
+}

@@ -1,0 +1,171 @@
+//! One problem's settings.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::parse::Document;
+use super::values::{Deadline, Flags, Number, Solver, Whole};
+use crate::check::{Comparison, IcpcFlags};
+use crate::model::{Notice, ProblemId, RunLimits, ShownPath};
+use crate::names;
+use crate::puzzle::{self, Puzzle};
+use crate::scoring::{Clock, LateWork, Policy};
+
+const DEFAULT_LIMITS: RunLimits = RunLimits { cpu_ms: 2_000, memory_mib: 256 };
+const DEFAULT_POINTS: f64 = 100.0;
+
+#[derive(Clone)]
+pub struct ProblemSettings {
+    pub solver: Option<&'static dyn Puzzle>,
+    pub comparison: Comparison,
+    pub points: f64,
+    pub feedback: Feedback,
+    pub accepts: Accepts,
+    pub limits: RunLimits,
+    pub deadline: Option<Timestamp>,
+    late_work: LateWork,
+    max_attempts: Option<u32>,
+    pub adjustments: Vec<Adjustment>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Feedback {
+    #[default]
+    Full,
+    /// Every case is secret.
+    Verdict,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Accepts {
+    #[default]
+    Outputs,
+    Programs,
+}
+
+/// An extension or an appeal.
+#[derive(Clone, Debug)]
+pub struct Adjustment {
+    /// As the teacher typed it.
+    pub student: String,
+    pub line: usize,
+    pub deadline: Option<Timestamp>,
+    pub max_attempts: Option<u32>,
+    pub waive_late: bool,
+    pub points: Option<f64>,
+}
+
+impl ProblemSettings {
+    /// Empty `bytes` give the defaults.
+    pub fn parse(problem: &ProblemId, path: ShownPath, bytes: &[u8]) -> Result<Self, Notice> {
+        let document = Document::new(path, bytes)?;
+        let raw: RawProblem = document.parse()?;
+        let flags = raw.icpc_flags.as_ref().map(|flags| flags.0).unwrap_or_default();
+        let fault = |key, message| Err(document.error(message).at_line(document.line_of(&[key])));
+        if raw.compare == Compare::Lines && flags != IcpcFlags::default() {
+            return fault(
+                "icpc_flags",
+                "`icpc_flags` does nothing without compare = \"icpc\"; add that, or remove the flags",
+            );
+        }
+        if raw.time_limit_seconds.is_some_and(|seconds| seconds.thousandths() == 0) {
+            return fault("time_limit_seconds", "`time_limit_seconds` must be above 0");
+        }
+        let adjustments = raw.students.iter().map(|(student, raw)| Adjustment {
+            student: names::composed(student.get_ref()),
+            line: document.line_at(student.span().start),
+            deadline: raw.deadline.map(|deadline| deadline.0),
+            max_attempts: raw.max_attempts.map(|most| most.get() as u32),
+            waive_late: raw.waive_late,
+            points: raw.points.map(Number::get),
+        });
+        Ok(Self { adjustments: adjustments.collect(), ..Self::from_raw(problem, &raw, flags) })
+    }
+
+    /// Enough to go on storing attempts while the file is broken.
+    pub fn salvage(problem: &ProblemId, path: ShownPath, bytes: &[u8]) -> Self {
+        let accepts = Document::new(path, bytes).ok().and_then(|document| document.salvage(&["accepts"]));
+        let accepts =
+            if accepts.as_deref() == Some("programs") { Accepts::Programs } else { Accepts::Outputs };
+        Self::from_raw(problem, &RawProblem { accepts, ..RawProblem::default() }, IcpcFlags::default())
+    }
+
+    pub fn policy(&self, adjustment: Option<&Adjustment>, clock: Clock) -> Policy {
+        Policy {
+            deadline: adjustment.and_then(|it| it.deadline).or(self.deadline),
+            late_work: if adjustment.is_some_and(|it| it.waive_late) {
+                LateWork::Waived
+            } else {
+                self.late_work
+            },
+            max_attempts: adjustment.and_then(|it| it.max_attempts).or(self.max_attempts),
+            clock,
+        }
+    }
+
+    fn from_raw(problem: &ProblemId, raw: &RawProblem, flags: IcpcFlags) -> Self {
+        let solver = raw.solver.as_ref().map_or_else(|| puzzle::named(problem.as_str()), |solver| solver.0);
+        let usual = solver.map_or(DEFAULT_LIMITS, Puzzle::limits);
+        Self {
+            solver,
+            comparison: if raw.compare == Compare::Icpc {
+                Comparison::Icpc(flags)
+            } else {
+                Comparison::Lines
+            },
+            points: raw.points.map_or(DEFAULT_POINTS, Number::get),
+            feedback: raw.feedback,
+            accepts: raw.accepts,
+            limits: RunLimits {
+                cpu_ms: raw.time_limit_seconds.map_or(usual.cpu_ms, Number::thousandths),
+                memory_mib: raw.memory_limit_mib.map_or(usual.memory_mib, Whole::get),
+            },
+            deadline: raw.deadline.map(|deadline| deadline.0),
+            late_work: raw.late_penalty.map_or(LateWork::EarnsNothing, |lost| LateWork::Penalty(lost.get())),
+            max_attempts: raw.max_attempts.map(|most| most.get() as u32),
+            adjustments: Vec::new(),
+        }
+    }
+}
+
+type Points = Number<1_000_000>;
+type Attempts = Whole<1, 1_000_000>;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct RawProblem {
+    solver: Option<Solver>,
+    compare: Compare,
+    icpc_flags: Option<Flags>,
+    points: Option<Points>,
+    feedback: Feedback,
+    deadline: Option<Deadline>,
+    late_penalty: Option<Number<1>>,
+    max_attempts: Option<Attempts>,
+    accepts: Accepts,
+    time_limit_seconds: Option<Number<600>>,
+    memory_limit_mib: Option<Whole<4, 65_536>>,
+    students: BTreeMap<Spanned<String>, RawAdjustment>,
+}
+
+#[derive(Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Compare {
+    #[default]
+    Lines,
+    Icpc,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a [students.NAME] table")]
+struct RawAdjustment {
+    deadline: Option<Deadline>,
+    max_attempts: Option<Attempts>,
+    waive_late: bool,
+    points: Option<Points>,
+}

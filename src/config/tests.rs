@@ -1,0 +1,94 @@
+use super::*;
+use crate::model::ProblemId;
+
+fn config(bytes: impl AsRef<[u8]>) -> Result<Config, Notice> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("config.toml"), bytes).unwrap();
+    Config::load(&folder.path().join("config.toml"))
+}
+
+fn problem(text: &str) -> Result<ProblemSettings, Notice> {
+    ProblemSettings::parse(&ProblemId::new("BOGGLE"), ShownPath::new("problem.toml"), text.as_bytes())
+}
+
+#[track_caller]
+fn assert_fault<T>(result: Result<T, Notice>, line: usize, part: &str) {
+    let notice = result.err().expect("a fault");
+    assert!(
+        notice.line == Some(line) && notice.message.contains(part),
+        "wanted {part:?} on line {line}: {notice}"
+    );
+}
+
+#[test]
+fn empty_files_give_the_defaults() {
+    let config = config("").unwrap();
+    assert_eq!(
+        (config.settle.as_millis(), config.rescan.as_secs(), config.max_file_bytes),
+        (50, 30, 16 << 20)
+    );
+    let problem = problem("").unwrap();
+    assert_eq!(
+        (problem.solver.unwrap().name(), problem.points, problem.limits.memory_mib),
+        ("boggle", 100.0, 64)
+    );
+}
+
+#[test]
+fn settings_are_read_as_notepad_saves_them() {
+    let text = "\u{FEFF}# 설정\r\n[watch]\r\nsettle_ms\u{A0}= 7\r\n";
+    let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [text.as_bytes(), &utf16, b"# \xBC\xB3\xC1\xA4\r[watch]\rsettle_ms = 7"] {
+        assert_eq!(config(bytes).unwrap().settle.as_millis(), 7);
+    }
+}
+
+#[test]
+fn faults_in_the_config_give_line_and_remedy() {
+    for (text, line, part) in [
+        ("[watch]\nsetle_ms = 5", 2, "did you mean `settle_ms`"),
+        ("[wacth]", 1, "did you mean `watch`"),
+        ("settle_ms = 5", 1, "under [watch]"),
+        ("[watch]\n\nrescan_seconds = 0", 3, "from 1 to"),
+        ("[watch]\nevents = \"no\"", 2, "boolean"),
+        ("[class]\nroster = “a.csv”", 2, "straight quotes"),
+        ("[class]\nroster = \"C:\\Users\\a.csv\"", 2, "with /"),
+        ("[class.aliases]\na = \"../b\"", 2, "slash"),
+        ("[class.aliases]\na = \"b\"\nb = \"c\"", 2, "itself an alias"),
+        ("[dashboard]\nlisten = 8941", 2, "127.0.0.1:8941"),
+        ("[paths]\nresults = \"submissions/results\"", 2, "within the `submissions`"),
+        ("[paths]\nresults = \".\"", 2, "within the `results`"),
+        ("\n[languages.ruby]\nextensions = [\"rb\"]", 2, "needs `run`"),
+    ] {
+        assert_fault(config(text), line, part);
+    }
+}
+
+#[test]
+fn faults_in_a_problem_give_line_and_remedy() {
+    for (text, line, part) in [
+        ("deadline = 2027-03-01T23:59:00", 1, "offset"),
+        ("deadline = 2027-03-01", 1, "offset"),
+        ("points = 1\nlate_penalty = 20", 2, "from 0 to 1"),
+        ("points = nan", 1, "from 0 to"),
+        ("max_attempts = 0", 1, "from 1 to"),
+        ("time_limit_seconds = 0", 1, "above 0"),
+        ("accepts = \"program\"", 1, "did you mean `programs`"),
+        ("solver = \"bogle\"", 1, "boggle, 1941"),
+        ("\nicpc_flags = \"case_sensitive\"", 2, "compare = \"icpc\""),
+        ("compare = \"icpc\"\nicpc_flags = \"float_tolerance\"", 2, "needs a number"),
+        ("[students.ann]\nwaive = true", 2, "`waive_late`"),
+    ] {
+        assert_fault(problem(text), line, part);
+    }
+}
+
+#[test]
+fn a_language_is_changed_key_by_key() {
+    let languages = config("[languages.python]\nrun = \"pypy3 {source}\"\n[languages.c]\nextensions = []")
+        .unwrap()
+        .languages;
+    let python = languages.of_file("풀이.PY.txt").unwrap();
+    assert_eq!((&python.run[0][..], python.extra_memory_mib), ("pypy3", 32));
+    assert_eq!(languages.of_file("main.c"), None);
+}

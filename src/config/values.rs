@@ -1,0 +1,115 @@
+//! Settings that check themselves as they are read, so that the error carries their line.
+
+use std::net::SocketAddr;
+
+use jiff::Timestamp;
+use serde::Deserialize;
+use toml::Value;
+
+use crate::check::IcpcFlags;
+use crate::puzzle::{self, Puzzle};
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "Value")]
+pub struct Whole<const LEAST: u64, const MOST: u64>(u64);
+
+impl<const LEAST: u64, const MOST: u64> Whole<LEAST, MOST> {
+    pub fn get(self) -> u64 {
+        self.0
+    }
+}
+
+impl<const LEAST: u64, const MOST: u64> TryFrom<Value> for Whole<LEAST, MOST> {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        let number = value.as_integer().and_then(|number| u64::try_from(number).ok());
+        let number = number.filter(|number| (LEAST..=MOST).contains(number));
+        number.map(Self).ok_or(format!("expected a whole number from {LEAST} to {MOST}"))
+    }
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "Value")]
+pub struct Number<const MOST: u32>(f64);
+
+impl<const MOST: u32> Number<MOST> {
+    pub fn get(self) -> f64 {
+        self.0
+    }
+
+    pub fn thousandths(self) -> u64 {
+        (self.0 * 1000.0).round() as u64
+    }
+}
+
+impl<const MOST: u32> TryFrom<Value> for Number<MOST> {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        let number = value.as_float().or(value.as_integer().map(|whole| whole as f64));
+        let number = number.filter(|number| (0.0..=f64::from(MOST)).contains(number));
+        number.map(Self).ok_or(format!("expected a number from 0 to {MOST}"))
+    }
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "Value")]
+pub struct Deadline(pub Timestamp);
+
+impl TryFrom<Value> for Deadline {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        let written = value.as_datetime().map(ToString::to_string).or(value.as_str().map(str::to_owned));
+        let moment = written.and_then(|written| written.parse().ok());
+        moment
+            .map(Self)
+            .ok_or("expected a date, a time and an offset from UTC, such as 2027-03-01T23:59:00+09:00")
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "Value")]
+pub struct Address(pub SocketAddr);
+
+impl TryFrom<Value> for Address {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        let address = value.as_str().and_then(|text| text.replace("localhost:", "127.0.0.1:").parse().ok());
+        address.map(Self).ok_or("expected an IP address and a port, such as \"127.0.0.1:8941\"")
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "Value")]
+pub struct Solver(pub Option<&'static dyn Puzzle>);
+
+impl TryFrom<Value> for Solver {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        let name = value.as_str().map(str::to_owned).or(value.as_integer().map(|number| number.to_string()));
+        match name.as_deref().map(|name| (name, puzzle::named(name))) {
+            Some(("none", _)) => Ok(Self(None)),
+            Some((_, Some(puzzle))) => Ok(Self(Some(puzzle))),
+            _ => Err(format!(
+                "expected a built-in solver ({}) or \"none\"",
+                crate::text::list(puzzle::names(), 20)
+            )),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+pub struct Flags(pub IcpcFlags);
+
+impl TryFrom<String> for Flags {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse().map(Self)
+    }
+}

@@ -1,0 +1,155 @@
+//! Which case a student's file is for. The strictest reading that fits wins, and a loose one must be the
+//! only fit.
+
+use std::collections::HashMap;
+
+use super::files::strip_extension;
+use crate::model::CaseId;
+
+const OUTPUT_EXTENSIONS: [&str; 3] = ["out", "txt", "ans"];
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum CaseMatch<'a> {
+    /// `copy` is the number that a browser or Canvas added to the name, or 0.
+    One {
+        case: &'a CaseId,
+        copy: u32,
+    },
+    Several(&'a [CaseId]),
+    None,
+}
+
+#[derive(Default)]
+pub struct CaseIndex {
+    by_id: Table,
+    by_last_part: Table,
+    by_loose_id: Table,
+    by_loose_last_part: Table,
+}
+
+type Table = HashMap<String, Vec<CaseId>>;
+
+impl CaseIndex {
+    pub fn new<'a>(cases: impl IntoIterator<Item = &'a CaseId>) -> Self {
+        let mut index = Self::default();
+        for case in cases {
+            let add = |table: &mut Table, name: String| table.entry(name).or_default().push(case.clone());
+            add(&mut index.by_id, case.as_str().to_owned());
+            add(&mut index.by_last_part, case.last_part().to_owned());
+            add(&mut index.by_loose_id, loose(case.as_str()));
+            add(&mut index.by_loose_last_part, loose(case.last_part()));
+        }
+        index
+    }
+
+    pub fn get(&self, id: &str) -> Option<&CaseId> {
+        self.by_id.get(id)?.first()
+    }
+
+    /// `path` is relative to the student's folder for the problem.
+    pub fn find(&self, path: &str) -> CaseMatch<'_> {
+        let Some(mut stem) = strip_extension(path, &OUTPUT_EXTENSIONS) else { return CaseMatch::None };
+        let mut copy = 0;
+        loop {
+            match self.named(stem).or_else(|| self.named(stem.strip_prefix("data/")?)) {
+                Some([case]) => return CaseMatch::One { case, copy },
+                Some(several) => return CaseMatch::Several(several),
+                None => {}
+            }
+            // `1.in.out` comes from a shell loop, but `1.in.txt` is an input.
+            let after_input = || strip_extension(stem, &["in"]).filter(|_| !super::is_input(path));
+            if let Some(shorter) = strip_extension(stem, &OUTPUT_EXTENSIONS).or_else(after_input) {
+                stem = shorter;
+            } else if let Some((shorter, number)) = without_copy_number(stem)
+                // `1-2-3` is no copy of `1`, but a browser may copy what Canvas has renamed.
+                && (copy == 0 || path.contains('('))
+            {
+                (stem, copy) = (shorter, number.saturating_add(copy));
+            } else {
+                return CaseMatch::None;
+            }
+        }
+    }
+
+    fn named(&self, stem: &str) -> Option<&[CaseId]> {
+        let exact = self.by_id.get(stem).or_else(|| self.by_last_part.get(stem));
+        let cases = exact.or_else(|| {
+            let stem = loose(stem);
+            self.by_loose_id.get(&stem).or_else(|| self.by_loose_last_part.get(&stem))
+        });
+        cases.map(Vec::as_slice)
+    }
+}
+
+/// Splits `name-2` or `name (2)` into the name and the number.
+pub fn without_copy_number(stem: &str) -> Option<(&str, u32)> {
+    let (name, digits) = match stem.strip_suffix(')') {
+        Some(open) => open.rsplit_once('(').map(|(name, digits)| (name.trim_end(), digits))?,
+        None => stem.rsplit_once('-')?,
+    };
+    // Nothing that makes copies pads their numbers: `case-01` is a name of its own.
+    let is_plain = !digits.starts_with('0') && digits.bytes().all(|byte| byte.is_ascii_digit());
+    Some((name, digits.parse().ok().filter(|_| is_plain)?))
+}
+
+/// Lower case, with no zeros in front of numbers.
+fn loose(name: &str) -> String {
+    let mut loose = String::with_capacity(name.len());
+    let mut letters = name.chars().peekable();
+    while let Some(letter) = letters.next() {
+        let starts_number = !loose.ends_with(|last: char| last.is_ascii_digit());
+        if !(letter == '0' && starts_number && letters.peek().is_some_and(char::is_ascii_digit)) {
+            loose.extend(letter.to_lowercase());
+        }
+    }
+    loose
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn find(cases: &str, path: &str) -> String {
+        let cases: Vec<_> = cases.split(' ').map(CaseId::new).collect();
+        match CaseIndex::new(&cases).find(path) {
+            CaseMatch::One { case, copy: 0 } => case.to_string(),
+            CaseMatch::One { case, copy } => format!("{case} copy {copy}"),
+            CaseMatch::Several(_) => "several".into(),
+            CaseMatch::None => "none".into(),
+        }
+    }
+
+    #[test]
+    fn files_find_their_case() {
+        for (cases, path, found) in [
+            ("1", "1.OUT", "1"),
+            ("1", "1.ans", "1"),
+            ("1", "1.out.txt", "1"),
+            ("1", "1.txt.txt", "1"),
+            ("1", "1.in.out", "1"),
+            ("1", "1.in.txt", "none"),
+            ("1", "1.docx", "none"),
+            ("1", "answer.txt", "none"),
+            ("01 10 100", "1.out", "01"),
+            ("01 10 100", "0100.out", "100"),
+            ("01 1", "1.out", "1"),
+            ("01 001", "1.out", "several"),
+            ("Sample", "sample.out", "Sample"),
+            ("1", "1-2.out", "1 copy 2"),
+            ("1", "1 (1).out", "1 copy 1"),
+            ("1", "1.out (3).txt", "1 copy 3"),
+            ("1", "1-1 (1).out", "1 copy 2"),
+            ("1", "1-2-3.out", "none"),
+            ("1", "1-01.out", "none"),
+            ("1 1-1", "1-1.out", "1-1"),
+            ("1 1-1", "1-1-1.out", "1-1 copy 1"),
+            ("secret/big", "big.out", "secret/big"),
+            ("secret/big", "data/secret/big.out", "secret/big"),
+            ("secret/big", "other/big.out", "none"),
+            ("1 secret/1", "1.out", "1"),
+            ("sample/1 secret/1", "1.out", "several"),
+        ] {
+            assert_eq!(find(cases, path), found, "{path} among {cases}");
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! BOGGLE inputs within the official limits. The first is built from the catalogue, so a mistake added there
+//! is caught with no change here.
+
+use super::Board;
+use super::input::{MAX_BOARDS, MAX_LETTERS, MAX_WORDS, Round, Rounds};
+use super::mistakes::CATALOGUE;
+use crate::puzzle::grid::{AREA, Cells, EDGES_AND_CORNERS};
+use crate::puzzle::random::Random;
+use crate::puzzle::{Generated, Input, tells_all_apart};
+
+type Recipe = (&'static str, fn(&mut Random) -> Rounds);
+
+const RECIPES: [Recipe; 7] = [
+    ("tells every known mistake apart", telling),
+    ("defeats plain recursion", slow_for_recursion),
+    ("one-letter words", |random| rounds(random, 3, 1, 1)),
+    ("ten-letter words", |random| rounds(random, 4, MAX_LETTERS, MAX_LETTERS)),
+    ("the most boards and words allowed", |random| rounds(random, MAX_BOARDS, 1, MAX_LETTERS)),
+    ("one board and one word", smallest),
+    ("short words", |random| rounds(random, 5, 2, 3)),
+];
+const FILLER: Recipe = ("random boards and near misses", |random| rounds(random, 8, 1, MAX_LETTERS));
+
+pub fn inputs(seed: u64) -> impl Iterator<Item = Generated> {
+    let mut random = Random::new(seed);
+    let recipes = RECIPES.into_iter().chain(std::iter::repeat(FILLER));
+    recipes.map(move |(purpose, make)| Generated { purpose, text: make(&mut random).clean_text() })
+}
+
+fn telling(random: &mut Random) -> Rounds {
+    loop {
+        let rounds = rounds(random, 4, 1, 6);
+        if tells_all_apart(&rounds, CATALOGUE.len()) {
+            return rounds;
+        }
+    }
+}
+
+/// Boards of one letter, with words that fail only at their far end, whichever end a program starts from.
+/// The odd letter is on every other board, walled off, so checking for it first is no way out.
+fn slow_for_recursion(random: &mut Random) -> Rounds {
+    let rounds = (0..MAX_BOARDS).map(|index| {
+        let [common, odd, wall, ..] = shuffled_alphabet(random);
+        let mut letters = [common; AREA];
+        if index % 2 == 1 {
+            let corner = random.pick(&[0, 4, 20, 24]);
+            Cells::one(corner).neighbours().iter().for_each(|cell| letters[cell] = wall);
+            letters[corner] = odd;
+        }
+        let mut words = vec![vec![common; MAX_LETTERS]; MAX_WORDS];
+        for (index, word) in words.iter_mut().enumerate().skip(1) {
+            word[if index % 3 == 0 { 0 } else { MAX_LETTERS - 1 }] = odd;
+        }
+        random.shuffle(&mut words);
+        Round { board: Board::new(letters), words }
+    });
+    Rounds(rounds.collect())
+}
+
+fn smallest(random: &mut Random) -> Rounds {
+    let mut rounds = rounds(random, 1, 1, MAX_LETTERS);
+    rounds.0[0].words.truncate(1);
+    rounds
+}
+
+fn rounds(random: &mut Random, boards: usize, shortest: usize, longest: usize) -> Rounds {
+    let rounds = (0..boards).map(|_| {
+        let alphabet = shuffled_alphabet(random);
+        let kinds = random.between(6, alphabet.len());
+        let board = Board::new(std::array::from_fn(|_| random.pick(&alphabet[..kinds])));
+        let words = (0..MAX_WORDS).map(|_| {
+            let length = random.between(shortest, longest);
+            word(random, &board, length)
+        });
+        Round { words: words.collect(), board }
+    });
+    Rounds(rounds.collect())
+}
+
+/// A walk on the board. Half of the walks break one rule once, so that a NO is a near miss.
+fn word(random: &mut Random, board: &Board, length: usize) -> Vec<u8> {
+    let slip_at = random.below(2 * length);
+    let mut pen = Cells::one(random.below(AREA));
+    let letters = (0..length).map(|position| {
+        let across_the_edge = pen.stepped_wrapping(EDGES_AND_CORNERS) - pen.neighbours();
+        let choices = match (position == slip_at).then(|| random.below(3)) {
+            None => pen.neighbours(),
+            Some(0) if position > 0 => pen,
+            Some(1) if position > 0 && !across_the_edge.is_empty() => across_the_edge,
+            Some(_) => return b'A' + random.below(26) as u8,
+        };
+        let cell = random.pick(&choices.iter().collect::<Vec<_>>());
+        pen = Cells::one(cell);
+        board.letters()[cell]
+    });
+    letters.collect()
+}
+
+fn shuffled_alphabet(random: &mut Random) -> [u8; 26] {
+    let mut alphabet = std::array::from_fn(|index| b'A' + index as u8);
+    random.shuffle(&mut alphabet);
+    alphabet
+}

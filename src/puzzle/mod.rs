@@ -1,0 +1,99 @@
+//! The built-in puzzles: how to read an input, solve it rightly and wrongly, and make new ones.
+
+pub mod boggle;
+mod evidence;
+mod grid;
+pub mod princesses;
+mod random;
+mod reader;
+
+pub use evidence::{Evidence, Shape};
+pub use grid::{Cells, SIDE};
+pub use reader::{InputError, Remark, Untidiness};
+
+use crate::model::RunLimits;
+
+/// The registry. A new puzzle is a folder beside this file and an entry here.
+pub static PUZZLES: &[&dyn Puzzle] = &[&boggle::Boggle, &princesses::Princesses];
+
+/// The puzzle of that name, in any letter case.
+pub fn named(name: &str) -> Option<&'static dyn Puzzle> {
+    PUZZLES.iter().copied().find(|puzzle| puzzle.name().eq_ignore_ascii_case(name))
+}
+
+pub fn names() -> impl Iterator<Item = &'static str> {
+    PUZZLES.iter().map(|puzzle| puzzle.name())
+}
+
+pub trait Puzzle: Sync {
+    fn name(&self) -> &'static str;
+
+    /// The limits of the judge that published it.
+    fn limits(&self) -> RunLimits;
+
+    /// Reads decoded text.
+    fn read(&self, text: &[u8]) -> Result<Reading, InputError>;
+
+    fn mistakes(&self) -> Vec<(MistakeId, &'static Mistake)>;
+
+    /// Inputs without end, the strongest first. The first ten tell all of the mistakes apart.
+    fn generate(&self, seed: u64) -> Box<dyn Iterator<Item = Generated>>;
+
+    /// What to tell a student whose program is too slow.
+    fn speed_advice(&self) -> &'static str;
+}
+
+/// One valid input of a puzzle.
+pub trait Input: Send + Sync {
+    /// The input in the official format.
+    fn clean_text(&self) -> String;
+
+    fn answer(&self) -> String;
+
+    fn mistaken_answer(&self, mistake: MistakeId) -> String;
+
+    /// The part of the input that a line of the answer belongs to. Lines count from 1.
+    fn section(&self, _line: usize) -> Option<String> {
+        None
+    }
+
+    /// A picture of why `given` is wrong for that line of the answer.
+    fn evidence(&self, line: usize, given: &str, diagnosis: Option<MistakeId>) -> Option<Evidence>;
+}
+
+pub struct Reading {
+    pub input: Box<dyn Input>,
+    /// The first place where it passes the official limits.
+    pub over_limit: Option<Remark>,
+    /// Forms that a student's program would read differently.
+    pub untidy: Vec<Untidiness>,
+}
+
+/// A wrong rule that learners follow.
+#[derive(Debug)]
+pub struct Mistake {
+    /// Stable. Several forms of one mistake share it.
+    pub code: &'static str,
+    pub form: Option<&'static str>,
+    /// Ends the sentence "The program …".
+    pub habit: &'static str,
+    /// What is true instead, with no code in it.
+    pub lesson: &'static str,
+    /// The kind of case that catches it.
+    pub caught_by: &'static str,
+}
+
+/// A position in one puzzle's catalogue.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MistakeId(pub usize);
+
+pub struct Generated {
+    pub purpose: &'static str,
+    pub text: String,
+}
+
+/// Whether the right solver and each of the wrong ones all give different answers.
+fn tells_all_apart(input: &dyn Input, mistakes: usize) -> bool {
+    let wrong = (0..mistakes).map(|index| input.mistaken_answer(MistakeId(index)));
+    wrong.chain([input.answer()]).collect::<std::collections::HashSet<_>>().len() == mistakes + 1
+}

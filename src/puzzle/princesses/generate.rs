@@ -1,0 +1,52 @@
+//! Inputs for 1941. The first is tested against the catalogue, so a mistake added there is caught with no
+//! change here.
+
+use super::input::Classroom;
+use super::mistakes::CATALOGUE;
+use super::sets::CONNECTED;
+use crate::puzzle::grid::{AREA, Cells};
+use crate::puzzle::random::Random;
+use crate::puzzle::{Generated, Input, tells_all_apart};
+
+type Recipe = (&'static str, fn(&mut Random) -> Cells);
+
+const RECIPES: [Recipe; 7] = [
+    ("tells every known mistake apart", telling),
+    ("all S: the largest answer", |_| Cells::ALL),
+    ("all Y: no set at all", |_| Cells::NONE),
+    ("only four S, close together", four_in_one_set),
+    ("only three S: one too few", |random| scattered(random, 3, 3)),
+    ("mostly S", |random| scattered(random, 18, 21)),
+    ("mostly Y", |random| scattered(random, 6, 9)),
+];
+const FILLER: Recipe = ("a random mix", |random| scattered(random, 9, 18));
+
+pub fn inputs(seed: u64) -> impl Iterator<Item = Generated> {
+    let mut random = Random::new(seed);
+    let recipes = RECIPES.into_iter().chain(std::iter::repeat(FILLER));
+    recipes.map(move |(purpose, make)| Generated {
+        purpose,
+        text: Classroom { s_cells: make(&mut random) }.clean_text(),
+    })
+}
+
+fn telling(random: &mut Random) -> Cells {
+    loop {
+        let s_cells = scattered(random, 11, 16);
+        if tells_all_apart(&Classroom { s_cells }, CATALOGUE.len()) {
+            return s_cells;
+        }
+    }
+}
+
+fn four_in_one_set(random: &mut Random) -> Cells {
+    let mut cells: Vec<_> = random.pick(&CONNECTED).0.iter().collect();
+    random.shuffle(&mut cells);
+    cells.into_iter().take(4).collect()
+}
+
+fn scattered(random: &mut Random, least: usize, most: usize) -> Cells {
+    let mut cells: Vec<_> = (0..AREA).collect();
+    random.shuffle(&mut cells);
+    cells.into_iter().take(random.between(least, most)).collect()
+}

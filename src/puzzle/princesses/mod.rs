@@ -1,0 +1,63 @@
+//! Baekjoon 1941, "소문난 칠공주" (the seven princesses): how many connected sets of seven cells hold at
+//! least four S?
+
+mod evidence;
+mod generate;
+mod input;
+mod mistakes;
+mod sets;
+mod solve;
+
+pub use solve::count_groups;
+
+use super::{Evidence, Generated, Input, InputError, Mistake, MistakeId, Puzzle, Reading, grid};
+use crate::model::RunLimits;
+use input::Classroom;
+use mistakes::CATALOGUE;
+
+pub struct Princesses;
+
+impl Puzzle for Princesses {
+    fn name(&self) -> &'static str {
+        "1941"
+    }
+
+    fn limits(&self) -> RunLimits {
+        RunLimits { cpu_ms: 2_000, memory_mib: 256 }
+    }
+
+    fn read(&self, text: &[u8]) -> Result<Reading, InputError> {
+        input::read(text)
+    }
+
+    fn mistakes(&self) -> Vec<(MistakeId, &'static Mistake)> {
+        (0..).map(MistakeId).zip(CATALOGUE.iter().map(|wrong| &wrong.mistake)).collect()
+    }
+
+    fn generate(&self, seed: u64) -> Box<dyn Iterator<Item = Generated>> {
+        Box::new(generate::inputs(seed))
+    }
+
+    fn speed_advice(&self) -> &'static str {
+        "There are only 480,700 ways to pick seven cells. Visit each pick once, not once for each order, and \
+         give up on a pick at its fourth Y."
+    }
+}
+
+impl Input for Classroom {
+    fn clean_text(&self) -> String {
+        grid::rows(&self.letters(), "\n") + "\n"
+    }
+
+    fn answer(&self) -> String {
+        format!("{}\n", count_groups(self.s_cells))
+    }
+
+    fn mistaken_answer(&self, mistake: MistakeId) -> String {
+        format!("{}\n", CATALOGUE[mistake.0].count(self.s_cells))
+    }
+
+    fn evidence(&self, _: usize, _: &str, diagnosis: Option<MistakeId>) -> Option<Evidence> {
+        evidence::against(&CATALOGUE[diagnosis?.0], self)
+    }
+}

@@ -1,0 +1,176 @@
+//! Which attempt counts, and what it earns. Attempts and today's settings go in; nothing else bears on a
+//! score, so changing a setting applies to the past as well.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::model::Digest;
+
+/// The rules for one student on one problem.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Policy {
+    pub deadline: Option<Timestamp>,
+    pub late_work: LateWork,
+    pub max_attempts: Option<u32>,
+    pub clock: Clock,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum LateWork {
+    #[default]
+    EarnsNothing,
+    /// Loses this fraction.
+    Penalty(f64),
+    Waived,
+}
+
+/// Which of a file's times says when it arrived.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Clock {
+    /// The ctime, which a student cannot set.
+    #[default]
+    Changed,
+    Modified,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Arrival {
+    pub ctime: Timestamp,
+    pub mtime: Timestamp,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Origin {
+    Dropped,
+    Imported,
+    ImportedLate,
+}
+
+impl Arrival {
+    pub fn time(&self, clock: Clock) -> Timestamp {
+        match clock {
+            Clock::Changed => self.ctime,
+            Clock::Modified => self.mtime,
+        }
+    }
+}
+
+/// What scoring needs to know of an attempt.
+#[derive(Clone, Copy, Debug)]
+pub struct Try {
+    pub arrival: Arrival,
+    pub cost: Cost,
+    /// The case's input when it arrived. The count of attempts starts again when this changes.
+    pub revision: Option<RevisionId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cost {
+    Free,
+    OneAttempt,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Standing {
+    OnTime,
+    Late,
+    /// Beyond `max_attempts`: stored, and never judged.
+    OverLimit,
+}
+
+impl Policy {
+    pub fn is_late(&self, arrival: &Arrival) -> bool {
+        self.deadline.is_some_and(|deadline| match arrival.origin {
+            Origin::Dropped => arrival.time(self.clock) > deadline,
+            Origin::Imported => false,
+            Origin::ImportedLate => true,
+        })
+    }
+
+    /// The standing of each attempt, oldest first.
+    pub fn standings(&self, tries: impl IntoIterator<Item = Try>) -> Vec<Standing> {
+        let (mut used, mut revision) = (0, None);
+        let standings = tries.into_iter().map(|attempt| {
+            if attempt.revision != revision {
+                (used, revision) = (0, attempt.revision);
+            }
+            if self.max_attempts.is_some_and(|most| used >= most) {
+                return Standing::OverLimit;
+            }
+            used += u32::from(attempt.cost == Cost::OneAttempt);
+            if self.is_late(&attempt.arrival) { Standing::Late } else { Standing::OnTime }
+        });
+        standings.collect()
+    }
+
+    /// The fraction of its points that an attempt keeps.
+    pub fn credit(&self, standing: Standing) -> f64 {
+        match (standing, self.late_work) {
+            (Standing::OnTime, _) | (Standing::Late, LateWork::Waived) => 1.0,
+            (Standing::Late, LateWork::Penalty(lost)) => 1.0 - lost,
+            (Standing::Late, LateWork::EarnsNothing) | (Standing::OverLimit, _) => 0.0,
+        }
+    }
+
+    /// The position of the attempt that counts. `passed` gives the cases that an attempt passes, and is asked
+    /// only where the choice depends on it, since asking may mean running a program.
+    pub fn counted<E>(
+        &self,
+        standings: &[Standing],
+        mut passed: impl FnMut(usize) -> Result<usize, E>,
+    ) -> Result<Option<usize>, E> {
+        let on_time = standings.iter().rposition(|standing| *standing == Standing::OnTime);
+        let mut late = (0..standings.len()).filter(|at| standings[*at] == Standing::Late).peekable();
+        if late.peek().is_none() || self.credit(Standing::Late) == 0.0 {
+            return Ok(on_time.or(late.next_back()));
+        }
+        let mut best: Option<(usize, f64)> = None;
+        for at in on_time.into_iter().chain(late) {
+            // Rounded, so that 10 cases at 70% tie with 7 on time.
+            let earned = (passed(at)? as f64 * self.credit(standings[at]) * 1e6).round();
+            // Among equals the newest is the one that the student wants to see, but on-time work is kept.
+            let wins_ties =
+                |over: usize| at > over && (Some(over) != on_time || self.late_work == LateWork::Waived);
+            if best.is_none_or(|(held, most)| earned > most || earned == most && wins_ties(held)) {
+                best = Some((at, earned));
+            }
+        }
+        Ok(best.map(|(at, _)| at))
+    }
+
+    /// Whether a case's input is one that the student could not have answered in time. `history` is oldest
+    /// first, and ends with today's input.
+    pub fn came_too_late(&self, history: &[Revision]) -> bool {
+        let (Some(deadline), Some(current)) = (self.deadline, history.last()) else { return false };
+        let offered =
+            history.iter().rfind(|revision| revision.since <= deadline || !revision.followed_attempts);
+        offered.is_none_or(|offered| offered.input != current.input)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RevisionId(pub i64);
+
+/// One input that a case has had.
+#[derive(Clone, Copy, Debug, Hash)]
+pub struct Revision {
+    pub id: RevisionId,
+    pub input: Digest,
+    pub since: Timestamp,
+    /// Whether the problem had attempts by then.
+    pub followed_attempts: bool,
+}
+
+/// `worth` shared equally among `cases`, for `credit` cases' worth of right answers, to two decimals.
+pub fn points(worth: f64, credit: f64, cases: usize) -> f64 {
+    if cases == 0 { 0.0 } else { rounded(worth * credit / cases as f64) }
+}
+
+pub fn rounded(points: f64) -> f64 {
+    // Adding zero turns the -0.0 of an empty sum into 0.0.
+    (points * 100.0).round() / 100.0 + 0.0
+}
+
+#[cfg(test)]
+mod tests;

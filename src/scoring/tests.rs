@@ -1,0 +1,104 @@
+use super::*;
+
+const DEADLINE: i64 = 100;
+
+fn at(second: i64) -> Timestamp {
+    Timestamp::from_second(second).unwrap()
+}
+
+fn policy(late_work: LateWork, max_attempts: Option<u32>) -> Policy {
+    Policy { deadline: Some(at(DEADLINE)), late_work, max_attempts, clock: Clock::Changed }
+}
+
+/// Reads a story such as "W A | W": Accepted, Wrong and Empty files, the deadline `|`, and a new input `*`.
+/// Gives the number of the attempt that counts, and the share of the case that it earns.
+fn outcome(policy: Policy, story: &str) -> Option<(usize, f64)> {
+    let (mut second, mut revision, mut tries, mut right) = (DEADLINE, 0, Vec::new(), Vec::new());
+    for event in story.split(' ') {
+        match event {
+            "|" => second += 1,
+            "*" => revision += 1,
+            _ => {
+                let arrival = Arrival { ctime: at(second), mtime: at(0), origin: Origin::Dropped };
+                let cost = if event == "E" { Cost::Free } else { Cost::OneAttempt };
+                tries.push(Try { arrival, cost, revision: Some(RevisionId(revision)) });
+                right.push(usize::from(event == "A"));
+            }
+        }
+    }
+    let standings = policy.standings(tries);
+    let counted = policy.counted(&standings, |at| Ok::<_, ()>(right[at])).unwrap()?;
+    Some((counted + 1, right[counted] as f64 * policy.credit(standings[counted])))
+}
+
+#[test]
+fn the_attempt_that_counts() {
+    use LateWork::{EarnsNothing, Penalty, Waived};
+    for (late_work, max_attempts, story, expected) in [
+        (EarnsNothing, None, "|", None),
+        (EarnsNothing, None, "W A", Some((2, 1.0))),
+        (EarnsNothing, None, "A W", Some((2, 0.0))),
+        (EarnsNothing, None, "W | A", Some((1, 0.0))),
+        (EarnsNothing, None, "| W A", Some((2, 0.0))),
+        (Penalty(0.25), None, "A | W", Some((1, 1.0))),
+        (Penalty(0.25), None, "W | W", Some((1, 0.0))),
+        (Penalty(0.25), None, "W | A", Some((2, 0.75))),
+        (Penalty(0.25), None, "W | A W", Some((2, 0.75))),
+        (Penalty(0.25), None, "| W W", Some((2, 0.0))),
+        (Penalty(0.0), None, "A | A", Some((1, 1.0))),
+        (Waived, None, "W | A", Some((2, 1.0))),
+        (Waived, None, "A | W", Some((1, 1.0))),
+        (Waived, None, "W | W", Some((2, 0.0))),
+        (EarnsNothing, Some(2), "W W A", Some((2, 0.0))),
+        (EarnsNothing, Some(2), "E W E A", Some((4, 1.0))),
+        (EarnsNothing, Some(2), "W A E", Some((2, 1.0))),
+        (EarnsNothing, Some(2), "W W W * W A W", Some((5, 1.0))),
+        (Penalty(0.5), Some(2), "W | W A", Some((1, 0.0))),
+    ] {
+        let got = outcome(policy(late_work, max_attempts), story);
+        assert_eq!(got, expected, "{story} with {late_work:?} and {max_attempts:?}");
+    }
+}
+
+#[test]
+fn lateness_follows_the_clock_and_the_origin() {
+    for (deadline, clock, origin, late) in [
+        (Some(DEADLINE), Clock::Changed, Origin::Dropped, true),
+        (Some(DEADLINE), Clock::Modified, Origin::Dropped, false),
+        (Some(DEADLINE), Clock::Changed, Origin::Imported, false),
+        (Some(DEADLINE), Clock::Modified, Origin::ImportedLate, true),
+        (None, Clock::Changed, Origin::ImportedLate, false),
+    ] {
+        let policy = Policy { deadline: deadline.map(at), clock, ..Policy::default() };
+        let arrival = Arrival { ctime: at(DEADLINE + 1), mtime: at(0), origin };
+        assert_eq!(policy.is_late(&arrival), late, "{clock:?} {origin:?}");
+    }
+}
+
+#[test]
+fn an_input_that_students_never_saw_is_left_out() {
+    let (before, after) = (DEADLINE - 1, DEADLINE + 1);
+    let histories: [(&[(&str, i64, bool)], bool); 6] = [
+        (&[("a", before, true)], false),
+        (&[("a", after, true)], true),
+        (&[("a", after, false)], false),
+        (&[("a", before, false), ("b", after, true)], true),
+        (&[("a", before, false), ("b", after, true), ("a", after, true)], false),
+        (&[("a", before, false), ("b", before, true), ("a", after, true)], true),
+    ];
+    for (history, too_late) in histories {
+        let revisions = history.iter().map(|&(input, since, followed_attempts)| Revision {
+            id: RevisionId(0),
+            input: Digest::of(input.as_bytes()),
+            since: at(since),
+            followed_attempts,
+        });
+        let got = policy(LateWork::EarnsNothing, None).came_too_late(&revisions.collect::<Vec<_>>());
+        assert_eq!(got, too_late, "{history:?}");
+    }
+}
+
+#[test]
+fn points_are_shared_equally() {
+    assert_eq!([points(100.0, 3.0, 4), points(100.0, 2.0, 3), points(100.0, 0.0, 0)], [75.0, 66.67, 0.0]);
+}

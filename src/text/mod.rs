@@ -1,0 +1,46 @@
+//! Bytes to text, text to lines and tokens, and text made safe to show.
+
+mod decode;
+mod split;
+mod visible;
+
+pub use decode::{Encoding, as_cp949, decode, decode_document, with_unix_line_ends};
+pub use split::{Line, Spaces, is_blank, lines};
+pub use visible::{visible, visible_bytes, visible_lines};
+
+use unicode_width::UnicodeWidthStr;
+
+/// Terminal columns taken; a Hangul syllable takes two.
+pub fn width(text: &str) -> usize {
+    text.width()
+}
+
+/// The first `max` characters, with an ellipsis if there were more.
+pub fn clip(text: &str, max: usize) -> String {
+    match text.char_indices().nth(max) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// "1 case", "2 cases".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The first `max` items between commas, and how many more there are.
+pub fn list<T: ToString>(items: impl IntoIterator<Item = T>, max: usize) -> String {
+    let mut items = items.into_iter();
+    let shown = items.by_ref().take(max).map(|item| item.to_string()).collect::<Vec<_>>().join(", ");
+    match items.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
+/// The candidate that `typed` most resembles.
+pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = clip(typed, 100).to_lowercase();
+    let likeness = |candidate: &str| strsim::jaro_winkler(&typed, &candidate.to_lowercase());
+    candidates.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+}
