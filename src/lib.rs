@@ -4,8 +4,14 @@
 
 pub mod check;
 pub mod config;
+pub mod judge;
+pub mod lms;
 pub mod model;
 pub mod names;
 pub mod puzzle;
+pub mod report;
+pub mod sandbox;
 pub mod scoring;
+pub mod store;
 pub mod text;
+pub mod workspace;

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::text;
@@ -74,6 +75,15 @@ impl ShownPath {
     pub fn join(&self, below: &str) -> Self {
         Self::new(format!("{}/{below}", self.0))
     }
+}
+
+/// Times are stored as nanoseconds since 1970, which reach to the year 2262.
+pub fn time_from_ns(nanoseconds: i64) -> Timestamp {
+    Timestamp::from_nanosecond(nanoseconds.into()).unwrap_or_default()
+}
+
+pub fn time_to_ns(time: Timestamp) -> i64 {
+    time.as_nanosecond().try_into().unwrap_or(i64::MAX)
 }
 
 /// The BLAKE3 hash of some content.
@@ -175,13 +185,15 @@ pub struct Hint {
 }
 
 impl Hint {
+    pub const TOO_SLOW: &str = "too-slow";
+
     pub fn new(code: &str, message: impl AsRef<str>) -> Self {
         Self { code: code.into(), message: message.as_ref().into() }
     }
 
-    /// Whether it names a puzzle's mistake, rather than an everyday slip.
-    pub fn is_mistake(&self) -> bool {
-        self.code.contains('/')
+    /// Whether it names a puzzle's mistake or its slow method, rather than a slip in one file.
+    pub fn is_about_the_program(&self) -> bool {
+        self.code.contains('/') || &*self.code == Self::TOO_SLOW
     }
 }
 

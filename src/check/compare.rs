@@ -65,7 +65,7 @@ impl Comparison {
 
     /// Differs whenever two comparisons could judge differently. It is part of stored keys, so it is spelled
     /// out rather than derived.
-    pub(super) fn identity(&self) -> String {
+    pub fn identity(&self) -> String {
         match self {
             Self::Lines => "lines".to_owned(),
             Self::Icpc(flags) => format!("icpc {flags}"),

@@ -87,6 +87,11 @@ impl Paths {
         ShownPath::new(names::decode_path(upward.as_os_str().as_bytes()))
     }
 
+    /// Where compiled programs wait between runs.
+    pub fn builds(&self) -> PathBuf {
+        self.state.join("builds")
+    }
+
     pub fn expected_root(&self) -> PathBuf {
         self.results.join("expected")
     }

@@ -149,7 +149,7 @@ struct RawProblem {
     max_attempts: Option<Attempts>,
     accepts: Accepts,
     time_limit_seconds: Option<Number<600>>,
-    memory_limit_mib: Option<Whole<4, 65_536>>,
+    memory_limit_mib: Option<Whole<8, 65_536>>,
     students: BTreeMap<Spanned<String>, RawAdjustment>,
 }
 

@@ -1,10 +1,8 @@
 //! A small picture that shows why an answer is wrong, kept as data so that text and pages can both draw it.
 
-use serde::{Deserialize, Serialize};
-
 use super::grid::{Cells, Letters};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Evidence {
     pub caption: String,
     pub letters: Letters,
@@ -12,7 +10,7 @@ pub struct Evidence {
 }
 
 /// Cells are numbered row by row from 0.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub enum Shape {
     /// The cells that spell a word, in order.
     Path(Vec<usize>),

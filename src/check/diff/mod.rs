@@ -18,7 +18,7 @@ const CONTEXT_LINES: usize = 2;
 const MAX_DIFFERENCES: usize = 8;
 const MAX_ROWS: usize = 24;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct Diff {
     pub rows: Vec<Row>,
     /// "3 of 500 lines differ".
@@ -27,7 +27,7 @@ pub struct Diff {
     pub not_shown: usize,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub enum Row {
     /// Names the part of the input that the next rows belong to.
     Section(String),
@@ -50,13 +50,13 @@ pub enum Row {
 }
 
 /// One line of one file.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct Side {
     pub number: usize,
     pub spans: Vec<Span>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct Span {
     pub text: String,
     pub differs: bool,
@@ -89,6 +89,12 @@ impl Diff {
             rows.push(pair.map_or(Row::Gap, |pair| line::row(comparison, pair)));
         }
         Self { rows, summary: excerpt.summary(), not_shown: excerpt.differences() - excerpt.shown }
+    }
+
+    /// Leaves the summary alone.
+    pub fn drop_rows(&mut self) {
+        let is_difference = |row: &Row| matches!(row, Row::Changed { .. } | Row::Missing(_) | Row::Extra(_));
+        self.not_shown += self.rows.drain(..).filter(is_difference).count();
     }
 }
 

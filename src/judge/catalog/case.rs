@@ -1,0 +1,195 @@
+//! Turns one case's files into an answer key, or into the reason why it is set aside.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::layout::CaseFiles;
+use crate::check::diff::Row;
+use crate::check::{AnswerKey, Solved};
+use crate::config::{Config, ProblemSettings};
+use crate::judge::teacher_file::{self, Unread};
+use crate::model::{Notice, ProblemId, Verdict};
+use crate::puzzle::{self, Puzzle, Untidiness};
+use crate::text::{self, Encoding};
+use crate::workspace::{Entry, Patience, Wait};
+
+/// Students do not hand inputs in, so these may be larger than `max_file_mib`.
+const MAX_INPUT_BYTES: u64 = 64 << 20;
+
+pub struct CaseReader<'a> {
+    pub problem: &'a ProblemId,
+    pub folder: &'a Path,
+    pub settings: &'a ProblemSettings,
+    pub config: &'a Config,
+    pub patience: &'a Patience,
+}
+
+#[derive(Clone, Default)]
+pub struct Loaded {
+    pub key: Option<Arc<AnswerKey>>,
+    pub notices: Vec<Notice>,
+}
+
+impl CaseReader<'_> {
+    pub fn read(&self, files: &CaseFiles) -> Result<Loaded, Wait> {
+        let mut notices = Vec::new();
+        match self.key(files, &mut notices) {
+            Ok(key) => Ok(Loaded { key: Some(Arc::new(key)), notices }),
+            Err(Unread::Later(wait)) => Err(wait),
+            Err(Unread::Faulty(notice)) => Ok(Loaded { key: None, notices: vec![notice] }),
+        }
+    }
+
+    fn key(&self, files: &CaseFiles, notices: &mut Vec<Notice>) -> Result<AnswerKey, Unread> {
+        let saved = self.bytes(files.input, MAX_INPUT_BYTES.max(self.config.max_file_bytes))?;
+        let answer = files.answer.map(|file| self.bytes(file, self.config.max_file_bytes)).transpose()?;
+        let input = text::decode(&saved);
+        let mut untidy = untidy_encoding(&saved, &input);
+        let key = match (self.settings.solver, &answer) {
+            (Some(puzzle), _) => self.solve(puzzle, files, &input, &mut untidy, notices)?,
+            (None, Some(answer)) => AnswerKey::from_teacher(
+                clean_input(&input),
+                text::decode(answer).into(),
+                self.settings.comparison,
+            ),
+            (None, None) => return Err(self.lacks_an_answer(files).into()),
+        };
+        if let Some((file, answer)) = files.answer.zip(answer).filter(|_| key.puzzle().is_some()) {
+            self.hold_to_solver(&key, file, &answer)?;
+        }
+        if key.answer().len() as u64 > self.config.max_file_bytes {
+            return Err(self
+                .set_aside(
+                    files.input,
+                    "its answer is larger than a student may hand in; raise `max_file_mib`",
+                )
+                .into());
+        }
+        if !untidy.is_empty() {
+            let forms = text::list(untidy.iter().map(|form| form.description()), untidy.len());
+            let clean = self.config.paths.shown(&self.config.paths.clean_input(self.problem, &files.id));
+            let message = format!(
+                "a student's program would misread this input ({forms}); hand out the clean copy, {clean}"
+            );
+            notices.push(Notice::warning(self.shown(files.input), message));
+        }
+        Ok(key)
+    }
+
+    fn solve(
+        &self,
+        puzzle: &'static dyn Puzzle,
+        files: &CaseFiles,
+        input: &[u8],
+        untidy: &mut Vec<Untidiness>,
+        notices: &mut Vec<Notice>,
+    ) -> Result<AnswerKey, Notice> {
+        let reading = puzzle.read(input).map_err(|error| {
+            let fault = format!("column {}: {error}", error.column);
+            let other = puzzle::PUZZLES.iter().find(|other| other.read(input).is_ok());
+            let notice = match other {
+                Some(other) => {
+                    let home = self
+                        .config
+                        .paths
+                        .shown(&self.config.paths.problems)
+                        .join(other.name())
+                        .join(&files.input.path);
+                    self.set_aside(
+                        files.input,
+                        &format!("{fault}. It is a valid {} input; does it belong at {home}?", other.name()),
+                    )
+                }
+                None => self.set_aside(files.input, &fault),
+            };
+            let as_guess = || {
+                Notice::warning(
+                    self.shown(files.input),
+                    format!("this is not used, as it is no valid input ({fault})"),
+                )
+            };
+            if files.is_guess { as_guess() } else { notice }.at_line(error.line)
+        })?;
+        untidy.extend(reading.untidy);
+        let over_limit = reading.over_limit.map(|remark| {
+            Notice::warning(
+                self.shown(files.input),
+                format!("{}; a sound program may fail on it", remark.message),
+            )
+            .at_line(remark.line)
+        });
+        notices.extend(over_limit);
+        Ok(AnswerKey::from_solver(Solved::new(puzzle, reading.input), self.settings.comparison))
+    }
+
+    fn hold_to_solver(&self, key: &AnswerKey, file: &Entry, answer: &[u8]) -> Result<(), Notice> {
+        let judgement = key.judge(answer);
+        if judgement.finding.verdict == Verdict::Accepted {
+            return Ok(());
+        }
+        let first = judgement.detail.diff.iter().flat_map(|diff| &diff.rows).find_map(|row| match row {
+            Row::Changed { expected, given, .. } => Some((
+                given.number,
+                format!("it has `{}` where the solver has `{}`", given.text(), expected.text()),
+            )),
+            Row::Missing(expected) => Some((expected.number, format!("it lacks `{}`", expected.text()))),
+            Row::Extra(given) => Some((given.number, format!("it has `{}` as well", given.text()))),
+            _ => None,
+        });
+        let (line, how) = first.map_or((None, "it is not text".to_owned()), |(line, how)| (Some(line), how));
+        let fault = format!(
+            "this answer disagrees with the built-in solver: {how}. Delete it, or set solver = \"none\" to use it"
+        );
+        Err(self.set_aside(file, &fault).at_line(line))
+    }
+
+    fn lacks_an_answer(&self, files: &CaseFiles) -> Notice {
+        let (id, solvers) = (&files.id, text::list(puzzle::names(), 20));
+        if files.is_guess {
+            return Notice::warning(
+                self.shown(files.input),
+                format!("this is not used; a case is {id}.in with its answer in {id}.ans"),
+            );
+        }
+        self.set_aside(
+            files.input,
+            &format!(
+                "it has no answer. Put one beside it as {}.ans, or set `solver` ({solvers}) in problem.toml",
+                id.last_part()
+            ),
+        )
+    }
+
+    fn bytes(&self, file: &Entry, limit: u64) -> Result<Vec<u8>, Unread> {
+        teacher_file::read(&self.folder.join(&file.raw), limit, &self.config.paths, self.patience)
+    }
+
+    fn set_aside(&self, file: &Entry, fault: &str) -> Notice {
+        Notice::error(self.shown(file), format!("{} (the case is set aside)", fault))
+    }
+
+    fn shown(&self, file: &Entry) -> crate::model::ShownPath {
+        self.config.paths.shown(&self.folder.join(&file.raw))
+    }
+}
+
+fn untidy_encoding(saved: &[u8], decoded: &[u8]) -> Vec<Untidiness> {
+    let encoding = match Encoding::of(saved) {
+        Encoding::Unmarked => None,
+        Encoding::Utf8Marked => Some(Untidiness::ByteOrderMark),
+        Encoding::Utf16Le | Encoding::Utf16Be => Some(Untidiness::Utf16),
+    };
+    let has_odd_spaces = str::from_utf8(decoded).is_ok_and(|text| text.contains('\u{A0}'));
+    encoding.into_iter().chain(has_odd_spaces.then_some(Untidiness::NoBreakSpaces)).collect()
+}
+
+/// The teacher's own format is unknown, so only line ends and no-break spaces are mended, and only in text.
+fn clean_input(decoded: &[u8]) -> Vec<u8> {
+    let unix = text::with_unix_line_ends(decoded);
+    match str::from_utf8(&unix) {
+        Ok(text) if !text.is_empty() && !text.contains('\0') => {
+            (text.replace('\u{A0}', " ") + if text.ends_with('\n') { "" } else { "\n" }).into_bytes()
+        }
+        _ => decoded.to_owned(),
+    }
+}

@@ -1,0 +1,267 @@
+//! Builds the catalog, reading and solving only the cases whose files have changed.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use rayon::prelude::*;
+
+use super::case::{CaseReader, Loaded};
+use super::layout::{CaseFiles, Layout};
+use super::{Case, Catalog, Problem};
+use crate::config::{Config, Feedback, MAX_SETTINGS_BYTES, ProblemSettings};
+use crate::judge::teacher_file::{self, Unread};
+use crate::model::{CaseId, Digest, Notice, ProblemId, ShownPath};
+use crate::names::CaseIndex;
+use crate::workspace::{Bounds, Entry, Kind, Patience, Wait, fingerprint, scan};
+
+const PROBLEMS: Bounds = Bounds { depth: 1, entries: 10_000, follow_links: true };
+const ONE_PROBLEM: Bounds = Bounds { depth: 7, entries: 50_000, follow_links: true };
+
+#[derive(Default)]
+pub struct Loader {
+    problems: HashMap<ProblemId, Memory>,
+}
+
+/// What was last read of a problem. It also stands in for a file that is being written.
+#[derive(Default)]
+struct Memory {
+    settings: Option<Vec<u8>>,
+    cases: HashMap<CaseId, Remembered>,
+}
+
+#[derive(Clone, Default)]
+struct Remembered {
+    /// A fingerprint of the files' stamps and the settings, if those can be relied on.
+    source: Option<u64>,
+    loaded: Loaded,
+}
+
+struct Load<'a> {
+    config: &'a Config,
+    patience: &'a Patience,
+    catalog: Catalog,
+}
+
+impl Loader {
+    /// The cases have no revisions yet; see [`Catalog::add_revisions`].
+    pub fn load(&mut self, config: &Config, patience: &Patience) -> Catalog {
+        let mut load = Load { config, patience, catalog: Catalog::default() };
+        let mut before = std::mem::take(&mut self.problems);
+        for (id, folder) in load.problem_folders() {
+            let mut memory = before.remove(&id).unwrap_or_default();
+            let first_notice = load.catalog.notices.len();
+            load.problem(&id, folder, &mut memory);
+            load.catalog.notices[first_notice..]
+                .iter_mut()
+                .for_each(|notice| notice.problem = Some(id.clone()));
+            self.problems.insert(id, memory);
+        }
+        load.catalog
+    }
+}
+
+impl Load<'_> {
+    fn problem_folders(&mut self) -> Vec<(ProblemId, PathBuf)> {
+        let root = &self.config.paths.problems;
+        let shown = self.config.paths.shown(root);
+        let mut entries = self.list(root, PROBLEMS);
+        entries.sort_by_cached_key(|entry| (ProblemId::new(&entry.path), entry.raw.clone()));
+        let mut folders: Vec<(ProblemId, PathBuf)> = Vec::new();
+        for entry in entries {
+            let message = match folders.last() {
+                _ if entry.kind != Kind::Folder => format!(
+                    "this is in no problem's folder; a case belongs at {shown}/<problem>/{}",
+                    entry.path
+                ),
+                Some((last, _)) if last.as_str() == entry.path => {
+                    "two folders have this name, spelled differently on disk; merge them".into()
+                }
+                _ => {
+                    folders.push((ProblemId::new(&entry.path), root.join(entry.raw)));
+                    continue;
+                }
+            };
+            self.catalog.notices.push(Notice::warning(shown.join(&entry.path), message));
+        }
+        folders
+    }
+
+    fn problem(&mut self, id: &ProblemId, folder: PathBuf, memory: &mut Memory) {
+        let shown = self.config.paths.shown(&folder);
+        let entries = self.list(&folder, ONE_PROBLEM);
+        let mut layout = Layout::of(&entries, &shown);
+        self.catalog.notices.append(&mut layout.notices);
+        let settings_path = shown.join(layout.settings.map_or("problem.toml", |file| &file.path));
+        let settings =
+            self.settings(id, layout.settings.map(|file| folder.join(&file.raw)), &settings_path, memory);
+
+        let (mut cases, mut known) = (Vec::new(), Vec::new());
+        if let Ok(settings) = &settings {
+            let reader = CaseReader {
+                problem: id,
+                folder: &folder,
+                settings,
+                config: self.config,
+                patience: self.patience,
+            };
+            let read: Vec<_> = layout
+                .cases
+                .par_iter()
+                .map(|files| refresh(&reader, files, memory.cases.get(&files.id)))
+                .collect();
+            memory.cases.clear();
+            let subfolders: Vec<_> = entries.iter().filter(|entry| entry.kind == Kind::Folder).collect();
+            for (files, (remembered, wait)) in layout.cases.iter().zip(read) {
+                self.wait_for(&shown.join(&files.input.path), wait);
+                self.catalog.notices.extend(remembered.loaded.notices.iter().cloned());
+                cases.extend(remembered.loaded.key.clone().map(|key| Case {
+                    id: files.id.clone(),
+                    key,
+                    is_secret: files.id.is_in_secret_folder() || settings.feedback == Feedback::Verdict,
+                    input_path: shown.join(&files.input.path),
+                    answer_file: files.answer.map(|file| folder.join(&file.raw)),
+                    revisions: Vec::new(),
+                    changed: files.input.stamp.changed(),
+                    folders_changed: folders_above(files.input, &subfolders),
+                }));
+                known.extend(
+                    (!files.is_guess || remembered.loaded.key.is_some()).then(|| (files.id.clone(), None)),
+                );
+                memory.cases.insert(files.id.clone(), remembered);
+            }
+            if settings.deadline.is_some() && !cases.is_empty() && cases.iter().all(|case| !case.is_secret) {
+                let message = "this problem has a deadline and no secret case, so a wrong try shows a student every answer. Move \
+                               cases into secret/, or set feedback = \"verdict\"";
+                self.catalog.notices.push(Notice::warning(settings_path.clone(), message));
+            }
+        } else {
+            known.extend(layout.cases.iter().map(|files| (files.id.clone(), None)));
+        }
+
+        let keys: Vec<_> = cases.iter().map(|case| (&case.id, case.key.digest)).collect();
+        self.catalog.fingerprint =
+            fingerprint((self.catalog.fingerprint, id, &memory.settings, keys, &known));
+        let (Ok(settings) | Err(settings)) = settings;
+        let index = CaseIndex::new(known.iter().map(|(id, _)| id));
+        self.catalog.problems.push(Problem {
+            id: id.clone(),
+            folder,
+            settings,
+            settings_path,
+            cases,
+            known,
+            index,
+        });
+    }
+
+    /// An `Err` sets the problem aside, and holds what could be salvaged.
+    fn settings(
+        &mut self,
+        id: &ProblemId,
+        file: Option<PathBuf>,
+        shown: &ShownPath,
+        memory: &mut Memory,
+    ) -> Result<ProblemSettings, ProblemSettings> {
+        match file.map_or(Ok(Vec::new()), |file| {
+            teacher_file::read(&file, MAX_SETTINGS_BYTES, &self.config.paths, self.patience)
+        }) {
+            Ok(bytes) => memory.settings = Some(bytes),
+            Err(Unread::Later(wait)) => self.wait_for(shown, Some(wait)),
+            Err(Unread::Faulty(notice)) => {
+                self.catalog.notices.push(notice);
+                memory.settings = None;
+            }
+        }
+        let salvage = |bytes| ProblemSettings::salvage(id, shown.clone(), bytes);
+        let bytes = memory.settings.as_deref().ok_or_else(|| salvage(b""))?;
+        ProblemSettings::parse(id, shown.clone(), bytes).map_err(|notice| {
+            self.catalog
+                .notices
+                .push(Notice { message: format!("{} (the problem is set aside)", notice.message), ..notice });
+            salvage(bytes)
+        })
+    }
+
+    fn list(&mut self, folder: &Path, bounds: Bounds) -> Vec<Entry> {
+        let (listing, paths) = (scan(folder, bounds), &self.config.paths);
+        let faults = listing
+            .faults
+            .iter()
+            .map(|(below, error)| teacher_file::unlisted(&folder.join(below), error, paths));
+        self.catalog.notices.extend(faults);
+        if listing.overflowed {
+            let message = format!(
+                "this holds more than {} entries, so some were not read; move the rest out",
+                bounds.entries
+            );
+            self.catalog.notices.push(Notice::error(paths.shown(folder), message));
+        }
+        let too_deep = listing
+            .entries
+            .iter()
+            .filter(|entry| entry.kind == Kind::Folder && entry.depth() == ONE_PROBLEM.depth);
+        let message = "nothing nested this deep is read; move the cases up";
+        self.catalog
+            .notices
+            .extend(too_deep.map(|entry| Notice::warning(paths.shown(&folder.join(&entry.raw)), message)));
+        listing.entries
+    }
+
+    fn wait_for(&mut self, file: &ShownPath, wait: Option<Wait>) {
+        self.catalog.wait = self.catalog.wait.into_iter().chain(wait).min();
+        if wait.is_some() && self.patience.settle.is_zero() {
+            self.catalog.notices.push(Notice::warning(
+                file.clone(),
+                "this, or its answer, is still being written; it is read once it is closed",
+            ));
+        }
+    }
+}
+
+fn refresh(
+    reader: &CaseReader,
+    files: &CaseFiles,
+    before: Option<&Remembered>,
+) -> (Remembered, Option<Wait>) {
+    let parts = [Some(files.input), files.answer].map(|file| file.map(|file| (&file.raw, file.stamp)));
+    let rules = (
+        reader.settings.solver.map(|puzzle| puzzle.name()),
+        reader.settings.comparison.identity(),
+        reader.config.max_file_bytes,
+    );
+    let now = Timestamp::now();
+    let source = parts
+        .iter()
+        .flatten()
+        .all(|(_, stamp)| stamp.is_reliable_at(now))
+        .then(|| fingerprint((parts, rules, reader.folder)));
+    let before = before.cloned().unwrap_or_default();
+    // A case that was set aside is read again, as the fault may have been the system's.
+    if source.is_some() && before.source == source && before.loaded.key.is_some() {
+        return (before, None);
+    }
+    match reader.read(files) {
+        Ok(mut loaded) => {
+            // The old key has the wrong solvers' answers worked out already.
+            let digest = |loaded: &Loaded| -> Option<Digest> { loaded.key.as_ref().map(|key| key.digest) };
+            if digest(&before.loaded) == digest(&loaded) {
+                loaded.key = before.loaded.key;
+            }
+            (Remembered { source, loaded }, None)
+        }
+        Err(wait) => (Remembered { source: None, ..before }, Some(wait)),
+    }
+}
+
+fn folders_above(input: &Entry, folders: &[&Entry]) -> Vec<(String, Timestamp)> {
+    let above = folders.iter().filter(|folder| input.raw.starts_with(&folder.raw) && folder.path != "data");
+    above
+        .map(|folder| {
+            (
+                format!("{}/", folder.path.strip_prefix("data/").unwrap_or(&folder.path)),
+                folder.stamp.changed(),
+            )
+        })
+        .collect()
+}

@@ -1,0 +1,129 @@
+//! Writes `results/`, and the copies of reports that go into students' own folders.
+
+use std::cell::OnceCell;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::Course;
+use super::enrolment::{Enrolled, Home};
+use super::reader::Submissions;
+use crate::config::Paths;
+use crate::model::Notice;
+use crate::report::text::Ink;
+use crate::report::view::{Details, NO_DETAILS};
+use crate::report::{Audience, Class, StudentRecord, StudentView, json, pages, text};
+use crate::workspace::{Outbox, fingerprint, make_private_folder, prune, write_if_changed};
+
+/// The JSON comes last, so that a script which sees it change finds the others ready.
+const REPORT_NAMES: [&str; 3] = ["report.txt", "report.html", "report.json"];
+const FEEDBACK_FOLDER: &str = "_feedback";
+
+/// The expected outputs, and the clean inputs. `on_new_answer` hears of each answer that it writes.
+pub fn cases(course: &Course, outbox: &Outbox, mut on_new_answer: impl FnMut(&Path)) -> Result<()> {
+    let paths = &course.config.paths;
+    let mut keep = HashSet::new();
+    // First, so that a new case can take a path that an old case's folder had.
+    for (problem, case) in course.catalog.cases() {
+        keep.insert(paths.expected(&problem.id, &case.id));
+        keep.extend(
+            (!(case.is_secret && problem.takes_programs())).then(|| paths.clean_input(&problem.id, &case.id)),
+        );
+    }
+    _ = make_private_folder(&paths.results);
+    let mut outcome =
+        [paths.expected_root(), paths.inputs_root()].iter().try_for_each(|root| prune(root, &keep));
+    for (problem, case) in course.catalog.cases() {
+        let (expected, input) =
+            (paths.expected(&problem.id, &case.id), paths.clean_input(&problem.id, &case.id));
+        let files: Vec<_> = [expected, input].into_iter().filter(|file| keep.contains(file)).collect();
+        let written = outbox.refresh(&files, case.key.digest, || {
+            files.get(1).map(|input| write_if_changed(input, case.key.input())).transpose()?;
+            write_if_changed(&files[0], case.key.answer())?.then(|| on_new_answer(&files[0]));
+            Ok(())
+        });
+        outcome = outcome.and(written);
+    }
+    outcome
+}
+
+pub fn remove_former_students(course: &Course) -> Result<()> {
+    let paths = &course.config.paths;
+    prune(
+        &paths.reports_root(),
+        &course.enrolment.students.keys().map(|student| paths.reports(student)).collect(),
+    )
+}
+
+pub fn class(class: &Class, paths: &Paths, outbox: &Outbox) -> Result<()> {
+    let files = ["grades.csv", "index.html", "results.json"].map(|name| paths.results.join(name));
+    outbox.refresh(&files, fingerprint(class), || {
+        write_if_changed(&files[0], &class.gradebook().csv())?;
+        write_if_changed(&files[1], pages::class(class).as_bytes())?;
+        write_if_changed(&files[2], &json::class(class)).map(drop)
+    })
+}
+
+/// One student's reports, rendered only if some copy of them is out of date.
+pub struct Reports<'a> {
+    record: &'a StudentRecord,
+    details: Details<'a>,
+    source: u64,
+    rendered: OnceCell<[Vec<u8>; 3]>,
+}
+
+impl<'a> Reports<'a> {
+    pub fn new(record: &'a StudentRecord, details: Details<'a>) -> Self {
+        let source = fingerprint(StudentView::of(record, Audience::Student, NO_DETAILS));
+        Self { record, details, source, rendered: OnceCell::new() }
+    }
+
+    pub fn write(&self, paths: &Paths, outbox: &Outbox) -> Result<()> {
+        let files = files_in(&paths.reports(&self.record.student.id));
+        outbox.refresh(&files, self.source, || {
+            files
+                .iter()
+                .zip(self.rendered())
+                .try_for_each(|(file, bytes)| write_if_changed(file, bytes).map(drop))
+        })
+    }
+
+    /// The student controls the folder, so a failure is only a warning.
+    pub fn deliver(
+        &self,
+        enrolled: &Enrolled,
+        submissions: &Submissions,
+        paths: &Paths,
+        outbox: &Outbox,
+    ) -> Vec<Notice> {
+        let failures = enrolled.homes.iter().filter_map(|home| {
+            let folder = paths.submissions.join(&home.raw).join(FEEDBACK_FOLDER);
+            let error = outbox.refresh(&files_in(&folder), self.source, || self.write_into(home, submissions)).err()?;
+            let message = format!("the report cannot be delivered here: {error}. It must be a real folder that the judge may write to");
+            Some(Notice::warning(paths.shown(&folder), message))
+        });
+        failures.collect()
+    }
+
+    fn write_into(&self, home: &Home, submissions: &Submissions) -> Result<()> {
+        let home = submissions.root()?.below(home.raw.as_ref())?;
+        let owner = Some(home.owner()?);
+        let folder = home.make_below(FEEDBACK_FOLDER.as_ref(), owner)?;
+        for (name, bytes) in REPORT_NAMES.iter().zip(self.rendered()) {
+            folder.replace(name.as_ref(), bytes, owner)?;
+        }
+        Ok(())
+    }
+
+    fn rendered(&self) -> &[Vec<u8>; 3] {
+        self.rendered.get_or_init(|| {
+            let view = StudentView::of(self.record, Audience::Student, self.details);
+            [text::student(&view, Ink::Plain).into(), pages::student(&view).into(), json::student(&view)]
+        })
+    }
+}
+
+fn files_in(folder: &Path) -> [PathBuf; 3] {
+    REPORT_NAMES.map(|name| folder.join(name))
+}

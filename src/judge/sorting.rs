@@ -1,0 +1,222 @@
+//! Sorts the files in a student's folder by the case that each is for, and says why the rest fit none.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::catalog::{Catalog, Problem};
+use super::enrolment::Home;
+use crate::config::Config;
+use crate::model::{CaseId, FolderId, Notice, ShownPath};
+use crate::names::{self, CaseMatch};
+use crate::store::{SeenFile, Slot};
+use crate::text;
+use crate::workspace::{Bounds, Entry, Kind, Listing};
+
+pub const STUDENT_FOLDER: Bounds = Bounds { depth: 8, entries: 20_000, follow_links: false };
+const MAX_NAMES_LISTED: usize = 6;
+
+/// A file that is meant for some case, or as some problem's program.
+pub struct Candidate<'a> {
+    pub folder: &'a FolderId,
+    pub entry: &'a Entry,
+    /// Below `submissions/`, as it is on disk.
+    pub raw: PathBuf,
+    /// The number that a browser or Canvas added to the name, or 0.
+    pub copy: u32,
+    /// Files of one family are copies of each other.
+    pub family: &'a str,
+    /// As it was when last read for this same case.
+    pub seen: Option<&'a SeenFile>,
+}
+
+pub struct Sorter<'a> {
+    pub catalog: &'a Catalog,
+    pub config: &'a Config,
+    pub seen: &'a HashMap<PathBuf, SeenFile>,
+    pub slots: HashMap<Slot, (&'a Problem, Vec<Candidate<'a>>)>,
+    pub notices: Vec<Notice>,
+}
+
+enum Place<'a> {
+    Slot { problem: &'a Problem, case: Option<&'a CaseId>, copy: u32, family: &'a str },
+    Ignored,
+    Stray(String),
+}
+
+impl<'a> Sorter<'a> {
+    pub fn sort(&mut self, home: &'a Home, listing: &'a Listing) {
+        let shown = self.config.paths.shown(&self.config.paths.submissions).join(home.folder.as_str());
+        for entry in &listing.entries {
+            let raw = Path::new(&home.raw).join(&entry.raw);
+            let seen = self.seen.get(&raw);
+            match self.place(entry, seen, &shown) {
+                Place::Slot { problem, case, copy, family } => {
+                    let seen = seen.filter(|seen| seen.case.as_ref() == case);
+                    let slot = Slot { problem: problem.id.clone(), case: case.cloned() };
+                    let candidate = Candidate { folder: &home.folder, entry, raw, copy, family, seen };
+                    self.slots.entry(slot).or_insert((problem, Vec::new())).1.push(candidate);
+                }
+                _ if entry.kind == Kind::Folder && entry.depth() == STUDENT_FOLDER.depth => {
+                    self.notices.push(Notice::warning(
+                        shown.join(&entry.path),
+                        "nothing nested this deep is read; move the files up",
+                    ));
+                }
+                Place::Stray(why) if entry.kind != Kind::Folder => {
+                    self.notices.push(Notice::warning(shown.join(&entry.path), why))
+                }
+                Place::Stray(_) | Place::Ignored => {}
+            }
+        }
+        for (below, error) in
+            listing.faults.iter().filter(|(_, error)| error.kind() != std::io::ErrorKind::NotFound)
+        {
+            let place = if below.is_empty() { shown.clone() } else { shown.join(below) };
+            self.notices.push(Notice::warning(
+                place,
+                format!("the judge cannot look in here: {error}. Check the permissions"),
+            ));
+        }
+        if listing.overflowed {
+            let message = format!(
+                "this holds more than {} entries, so some were not seen; remove what is not needed",
+                STUDENT_FOLDER.entries
+            );
+            self.notices.push(Notice::warning(shown, message));
+        }
+    }
+
+    fn place(&self, entry: &'a Entry, seen: Option<&SeenFile>, home: &ShownPath) -> Place<'a> {
+        match entry.path.split_once('/').and_then(|(first, rest)| Some((self.catalog.problem(first)?, rest)))
+        {
+            Some((problem, _)) if problem.takes_programs() => self.as_program(problem, entry),
+            Some((problem, rest)) => self.as_output(problem, rest, seen, home),
+            None if entry.kind == Kind::Folder => Place::Ignored,
+            None if entry.kind == Kind::Link && self.catalog.problem(&entry.path).is_some() => {
+                Place::Stray("links are not followed; make this a real folder, with the files in it".into())
+            }
+            None => self.misplaced(entry, home),
+        }
+    }
+
+    fn as_output(
+        &self,
+        problem: &'a Problem,
+        path: &str,
+        seen: Option<&SeenFile>,
+        home: &ShownPath,
+    ) -> Place<'a> {
+        let slot = |case, copy| Place::Slot { problem, case: Some(case), copy, family: "" };
+        let earlier = seen.and_then(|seen| seen.case.as_ref());
+        match (problem.index.find(path), earlier.map(|case| problem.index.get(case.as_str()))) {
+            (CaseMatch::One { case, copy }, Some(Some(kept))) if case == kept => slot(case, copy),
+            (_, Some(Some(kept))) => slot(kept, 0),
+            // `1-2.out` was for case `1-2`. That the case has gone does not make it a copy of `1.out`.
+            (CaseMatch::One { case, copy }, earlier) if copy == 0 || earlier.is_none() => slot(case, copy),
+            _ if is_by_product(path) => Place::Ignored,
+            (CaseMatch::Several(cases), _) => {
+                Place::Stray(format!("this fits several cases; name it {}", expected_names(cases.iter())))
+            }
+            _ => {
+                let name = path.rsplit('/').next().unwrap_or(path);
+                let known = || problem.known.iter().map(|(case, _)| case);
+                Place::Stray(match problem.index.find(name) {
+                    CaseMatch::One { case, .. } if name != path => {
+                        format!("this is not graded here; it belongs at {home}/{}/{case}.out", problem.id)
+                    }
+                    _ if problem.known.is_empty() => {
+                        format!("this fits no case, as {} has none yet", problem.id)
+                    }
+                    _ => format!(
+                        "this fits no case of {}; the names expected are {}",
+                        problem.id,
+                        expected_names(known())
+                    ),
+                })
+            }
+        }
+    }
+
+    fn as_program(&self, problem: &'a Problem, entry: &'a Entry) -> Place<'a> {
+        let name = entry.name();
+        if entry.kind != Kind::Folder && self.config.languages.of_file(name).is_some() {
+            let stem =
+                entry.path[..entry.path.len() - name.len() + name.find('.').unwrap_or(name.len())].trim_end();
+            let (family, copy) = names::without_copy_number(stem).unwrap_or((stem, 0));
+            return Place::Slot { problem, case: None, copy, family };
+        }
+        if names::is_input(name) || names::is_build_product(name) {
+            return Place::Ignored;
+        }
+        let endings = self
+            .config
+            .languages
+            .iter()
+            .filter_map(|language| language.extensions.first())
+            .map(|extension| format!(".{extension}"));
+        Place::Stray(format!(
+            "this is not judged: {} takes one source file, ending in {}",
+            problem.id,
+            text::list(endings, 20)
+        ))
+    }
+
+    /// A file that is in no problem's folder.
+    fn misplaced(&self, entry: &Entry, home: &ShownPath) -> Place<'a> {
+        let (name, is_source) = (entry.name(), self.config.languages.of_file(entry.name()).is_some());
+        if is_by_product(name) && !(is_source && self.catalog.problems.iter().any(Problem::takes_programs)) {
+            return Place::Ignored;
+        }
+        let (root, student) = home.as_str().rsplit_once('/').unwrap_or_default();
+        if let Some((problem, (folder, rest))) = self.catalog.problem(student).zip(entry.path.split_once('/'))
+        {
+            return Place::Stray(format!(
+                "the student's folder comes first: this belongs at {root}/{folder}/{}/{rest}",
+                problem.id
+            ));
+        }
+        let fits = |problem: &&Problem| {
+            if problem.takes_programs() { is_source } else { problem.index.find(name) != CaseMatch::None }
+        };
+        let fitting: Vec<_> =
+            self.catalog.problems.iter().filter(fits).map(|problem| problem.id.as_str()).collect();
+        let named = entry
+            .path
+            .rsplit('/')
+            .skip(1)
+            .find_map(|folder| self.catalog.problem(folder))
+            .map(|problem| problem.id.as_str());
+        let likeliest = named.or(match entry.path.split_once('/') {
+            Some((folder, _)) => text::nearest(folder, fitting.iter().copied()),
+            None => fitting.first().copied().filter(|_| fitting.len() == 1),
+        });
+        let problems = text::list(self.catalog.problems.iter().map(|problem| &problem.id), MAX_NAMES_LISTED);
+        Place::Stray(match likeliest {
+            Some(problem) => {
+                format!("this is in no problem's folder; it may belong at {home}/{problem}/{name}")
+            }
+            None if problems.is_empty() => "this is not graded, as there are no problems yet".to_owned(),
+            None => format!(
+                "this is in no problem's folder; it belongs at {home}/<problem>/{name}, and the problems are {problems}"
+            ),
+        })
+    }
+}
+
+/// What working on a problem leaves beside the outputs.
+fn is_by_product(name: &str) -> bool {
+    names::is_input(name) || names::is_source_code(name) || names::is_build_product(name)
+}
+
+fn expected_names<'a>(cases: impl Iterator<Item = &'a CaseId>) -> String {
+    text::list(cases.map(|case| Expected(case)), MAX_NAMES_LISTED)
+}
+
+/// Formatted only if it is shown, as there may be thousands.
+struct Expected<'a>(&'a CaseId);
+
+impl std::fmt::Display for Expected<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}.out", self.0)
+    }
+}

@@ -1,0 +1,224 @@
+//! Unpacks a download, and the zips inside it, within limits. The sizes that a zip claims are not believed.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, Cursor, Read, Seek, Write};
+use std::os::unix::fs::FileExt;
+
+use anyhow::{Context, Result, ensure};
+use zip::ZipArchive;
+
+use super::entry_name::HandIn;
+use crate::model::{Digest, FolderId};
+use crate::names;
+
+const MAX_ENTRIES: usize = 200_000;
+const MAX_ENTRIES_IN_STUDENT_ZIP: usize = 2_000;
+const MAX_TOTAL_BYTES: u64 = 4 << 30;
+/// A student may unpack to this many times `max_file_mib`.
+const LARGE_FILES_PER_STUDENT: u64 = 8;
+const MAX_FOLDER_DEPTH: usize = 8;
+
+pub struct LeftOut {
+    pub entry: String,
+    pub reason: String,
+}
+
+pub struct Unpacked {
+    pub hand_in: HandIn,
+    /// As the download names it, to show the teacher.
+    pub entry: String,
+    pub digest: Digest,
+    offset: u64,
+    size: usize,
+}
+
+pub struct Download {
+    pub files: Vec<Unpacked>,
+    pub left_out: Vec<LeftOut>,
+    /// The unpacked bytes, one file after another, so that memory holds only one at a time.
+    spool: File,
+    spooled: u64,
+    unpacked_for: HashMap<FolderId, u64>,
+    max_file_bytes: u64,
+}
+
+impl Download {
+    /// `is_case_folder` says which folders in a student's zip are part of case names, and so are kept.
+    pub fn unpack(
+        zip: impl Read + Seek,
+        spool: File,
+        max_file_bytes: u64,
+        is_case_folder: impl Fn(&str) -> bool,
+    ) -> Result<Self> {
+        let mut archive = ZipArchive::new(zip).context("it is not a whole zip file; download it again")?;
+        ensure!(archive.len() <= MAX_ENTRIES, "it has more than {MAX_ENTRIES} entries; download it in parts");
+        let mut download = Self {
+            files: Vec::new(),
+            left_out: Vec::new(),
+            spool,
+            spooled: 0,
+            unpacked_for: HashMap::new(),
+            max_file_bytes,
+        };
+        for (index, entry) in entries(&archive) {
+            let hand_in = HandIn::of(&entry)
+                .ok_or("its name is not one that Canvas or Moodle gives to an uploaded file");
+            match stays_inside(&entry).and(hand_in).and_then(|it| stays_inside(&it.path).map(|()| it)) {
+                Err(reason) => download.leave_out(entry, reason),
+                Ok(hand_in) if hand_in.path.split('/').any(names::is_junk) => {}
+                Ok(hand_in) => match download.read(&mut archive, index, &hand_in.folder) {
+                    Ok(bytes) if is_zip(&entry) => {
+                        download.unpack_own_zip(&entry, &hand_in, bytes, &is_case_folder)?
+                    }
+                    Ok(bytes) => download.keep(entry, hand_in, &bytes)?,
+                    Err(reason) => download.leave_out(entry, reason),
+                },
+            }
+        }
+        Ok(download)
+    }
+
+    pub fn bytes(&self, file: &Unpacked) -> io::Result<Vec<u8>> {
+        let mut bytes = vec![0; file.size];
+        self.spool.read_exact_at(&mut bytes, file.offset).map(|()| bytes)
+    }
+
+    fn unpack_own_zip(
+        &mut self,
+        outer: &str,
+        owner: &HandIn,
+        zip: Vec<u8>,
+        is_case_folder: impl Fn(&str) -> bool,
+    ) -> Result<()> {
+        let mut archive = match ZipArchive::new(Cursor::new(zip)) {
+            Ok(archive) if archive.len() <= MAX_ENTRIES_IN_STUDENT_ZIP => archive,
+            opened => {
+                let too_many = format!("it has more than {MAX_ENTRIES_IN_STUDENT_ZIP} entries");
+                self.leave_out(
+                    outer.into(),
+                    opened.map_or_else(|error| format!("it cannot be opened ({error})"), |_| too_many),
+                );
+                return Ok(());
+            }
+        };
+        let mut inside = entries(&archive);
+        inside.retain(|(_, name)| stays_inside(name).is_err() || !name.split('/').any(names::is_junk));
+        if inside.is_empty() {
+            self.leave_out(outer.into(), "it holds no files");
+        }
+        let wrapper = wrapper_length(
+            inside.iter().map(|(_, name)| name.as_str()).filter(|name| stays_inside(name).is_ok()),
+            is_case_folder,
+        );
+        for (index, name) in inside {
+            let entry = format!("{outer}/{name}");
+            let allowed =
+                if is_zip(&name) { Err("zips are opened only one level deep") } else { stays_inside(&name) };
+            match allowed.map_err(String::from).and_then(|()| self.read(&mut archive, index, &owner.folder)) {
+                Ok(bytes) => {
+                    self.keep(entry, HandIn { path: name[wrapper..].to_owned(), ..owner.clone() }, &bytes)?
+                }
+                Err(reason) => self.leave_out(entry, reason),
+            }
+        }
+        Ok(())
+    }
+
+    /// The entry's bytes, or why it is left out.
+    fn read(
+        &mut self,
+        archive: &mut ZipArchive<impl Read + Seek>,
+        index: usize,
+        folder: &FolderId,
+    ) -> Result<Vec<u8>, String> {
+        let unreadable = |error: &dyn std::fmt::Display| format!("it cannot be unpacked ({error})");
+        let too_large = || format!("it is larger than max_file_mib ({} MiB)", self.max_file_bytes >> 20);
+        let file = archive.by_index(index).map_err(|error| unreadable(&error))?;
+        let (unpacked, allowance) = (
+            self.unpacked_for.entry(folder.clone()).or_default(),
+            LARGE_FILES_PER_STUDENT * self.max_file_bytes,
+        );
+        if file.is_symlink() {
+            return Err("it is a link".into());
+        } else if file.size() > self.max_file_bytes {
+            return Err(too_large());
+        } else if *unpacked >= allowance {
+            return Err(format!("this student's files unpack to more than {} MiB", allowance >> 20));
+        } else if self.spooled >= MAX_TOTAL_BYTES {
+            return Err(format!("the download unpacks to more than {} GiB", MAX_TOTAL_BYTES >> 30));
+        }
+        let mut bytes = Vec::new();
+        let read = file.take(self.max_file_bytes + 1).read_to_end(&mut bytes);
+        // An empty file takes a block on disk too.
+        *unpacked += bytes.len().max(4096) as u64;
+        read.map_err(|error| unreadable(&error))?;
+        if bytes.len() as u64 > self.max_file_bytes { Err(too_large()) } else { Ok(bytes) }
+    }
+
+    fn keep(&mut self, entry: String, hand_in: HandIn, bytes: &[u8]) -> Result<()> {
+        self.spool.write_all(bytes).context("cannot unpack it; check the free space in the state folder")?;
+        self.files.push(Unpacked {
+            hand_in,
+            entry,
+            digest: Digest::of(bytes),
+            offset: self.spooled,
+            size: bytes.len(),
+        });
+        self.spooled += bytes.len() as u64;
+        Ok(())
+    }
+
+    fn leave_out(&mut self, entry: String, reason: impl Into<String>) {
+        self.left_out.push(LeftOut { entry, reason: reason.into() });
+    }
+}
+
+/// The files, with their positions. What macOS and Windows add to any zip is dropped here.
+fn entries(archive: &ZipArchive<impl Read + Seek>) -> Vec<(usize, String)> {
+    let named = (0..archive.len()).filter_map(|index| {
+        // Old Windows tools separate folders with a backslash, which is never part of a CP949 letter.
+        let raw: Vec<u8> = archive
+            .by_index_data(index)
+            .ok()?
+            .name_raw()
+            .iter()
+            .map(|byte| if *byte == b'\\' { b'/' } else { *byte })
+            .collect();
+        let name = names::decode_path(raw.strip_prefix(b"./").unwrap_or(&raw));
+        let is_litter = name.starts_with("__MACOSX/")
+            || [".DS_Store", "Thumbs.db", "desktop.ini"].contains(&name.as_str());
+        (!name.is_empty() && !name.ends_with('/') && !is_litter).then_some((index, name))
+    });
+    named.collect()
+}
+
+fn stays_inside(path: &str) -> Result<(), &'static str> {
+    if path.split('/').any(|part| matches!(part, "" | "." | "..") || part.contains('\0')) {
+        Err("its path would leave the student's folder")
+    } else if path.split('/').count() > MAX_FOLDER_DEPTH {
+        Err("it is nested too many folders deep")
+    } else {
+        Ok(())
+    }
+}
+
+fn is_zip(name: &str) -> bool {
+    name.to_ascii_lowercase().ends_with(".zip")
+}
+
+/// How many bytes of every name are folders that wrap the whole zip.
+fn wrapper_length<'a>(
+    names: impl Iterator<Item = &'a str> + Clone,
+    is_case_folder: impl Fn(&str) -> bool,
+) -> usize {
+    let first = names.clone().next().unwrap_or_default();
+    let folders = first
+        .split_inclusive('/')
+        .take_while(|part| part.strip_suffix('/').is_some_and(|name| !is_case_folder(name)));
+    let ends = folders.scan(0, |end, folder| {
+        *end += folder.len();
+        Some(*end)
+    });
+    ends.take_while(|end| names.clone().all(|name| name.starts_with(&first[..*end]))).last().unwrap_or(0)
+}

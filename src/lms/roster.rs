@@ -1,0 +1,174 @@
+//! Reads the list of enrolled students.
+
+use std::collections::HashMap;
+
+use super::sheet::{self, Row};
+use crate::model::{Notice, ShownPath, StudentId};
+use crate::names::{self, RosterRow};
+use crate::text;
+
+const ID_HEADERS: [&str; 4] = ["id", "student id", "id number", "학번"];
+const NAME_HEADERS: [&str; 6] = ["name", "full name", "student name", "student", "이름", "성명"];
+const MAX_STUDENTS: usize = 100_000;
+const MAX_NOTICES: usize = 20;
+
+#[derive(Default)]
+pub struct Roster {
+    pub rows: Vec<RosterRow>,
+    pub notices: Vec<Notice>,
+}
+
+/// A faulty row gets a notice, and the others are still read.
+pub fn read(path: &ShownPath, bytes: &[u8]) -> Roster {
+    let fault =
+        |message: &str| Roster { rows: Vec::new(), notices: vec![Notice::error(path.clone(), message)] };
+    let with_header = sheet::readings(bytes).find_map(|mut rows| {
+        let (at, columns) =
+            rows.iter().enumerate().find_map(|(at, row)| Some((at, Columns::in_header(row)?)))?;
+        Some((columns, rows.split_off(at + 1)))
+    });
+    match with_header {
+        None if bytes.starts_with(b"PK\x03\x04") => {
+            fault("this is an Excel workbook; save the roster as CSV")
+        }
+        None => fault(
+            "found no row with the headers `id` and `name`; put them above those two columns, and save as CSV",
+        ),
+        Some((_, rows)) if rows.len() > MAX_STUDENTS => {
+            fault("a roster may have 100,000 rows at most; is this the right file?")
+        }
+        Some((columns, rows)) => columns.read(path, &rows),
+    }
+}
+
+struct Columns {
+    id: usize,
+    name: usize,
+    count: usize,
+}
+
+impl Columns {
+    fn in_header(row: &Row) -> Option<Self> {
+        let titles: Vec<_> = row.cells.iter().map(|cell| tidy(cell).to_lowercase()).collect();
+        let find = |headers: &[&str]| {
+            headers.iter().find_map(|header| titles.iter().position(|title| title == header))
+        };
+        Some(Self { id: find(&ID_HEADERS)?, name: find(&NAME_HEADERS)?, count: titles.len() })
+    }
+
+    fn read(&self, path: &ShownPath, rows: &[Row]) -> Roster {
+        let mut roster = Roster::default();
+        let mut first_seen: HashMap<String, (usize, String)> = HashMap::new();
+        for row in rows.iter().filter(|row| Self::in_header(row).is_none()) {
+            let (id, name) = (tidy(row.cell(self.id)), tidy(row.cell(self.name)));
+            let shown = text::clip(&id, 40);
+            let error = |message: String| Some(Notice::error(path.clone(), message));
+            let warning = |message: &str| Some(Notice::warning(path.clone(), message));
+            let notice = match first_seen.get(&id.to_lowercase()) {
+                _ if id.is_empty() => warning("this row has no id, so it was left out"),
+                _ if !names::is_usable_id(&id) => error(format!(
+                    "`{shown}` cannot be an id, which names a folder; take out any slash or leading dot"
+                )),
+                _ if is_rounded_number(&id) => error(format!(
+                    "the spreadsheet has rounded an id to `{shown}`; format the column as text, and enter it again"
+                )),
+                Some((_, first)) if *first == name => warning("this student is listed twice"),
+                Some((line, _)) => error(format!(
+                    "the id `{shown}` is on line {line} too, with another name; correct one of them"
+                )),
+                None => {
+                    first_seen.insert(id.to_lowercase(), (row.line, name.clone()));
+                    roster.rows.push(RosterRow { id: StudentId::new(id), name });
+                    self.doubt(row).and_then(warning)
+                }
+            };
+            roster.notices.extend(notice.map(|notice| notice.at_line(row.line)));
+        }
+        roster.notices.sort();
+        roster.notices.truncate(MAX_NOTICES);
+        roster
+    }
+
+    fn doubt(&self, row: &Row) -> Option<&'static str> {
+        if (self.count..row.cells.len()).any(|column| !row.cell(column).is_empty()) {
+            Some("this row has more cells than the header; put quotes around a name with a comma in it")
+        } else if row.cell(self.name).contains('\n') {
+            Some(
+                "this name runs over several lines; if a quote was left open, the students below are missing",
+            )
+        } else if row.cell(self.name).is_empty() {
+            Some("this row has no name; remove it if it is not a student")
+        } else {
+            None
+        }
+    }
+}
+
+/// Without odd spaces, or the marks with which a spreadsheet is told to keep leading zeros.
+fn tidy(cell: &str) -> String {
+    let cell =
+        cell.trim_matches(|letter: char| letter.is_whitespace() || matches!(letter, '\u{FEFF}' | '\u{200B}'));
+    let quoted = |open| cell.strip_prefix(open)?.strip_suffix('"');
+    let forced =
+        cell.strip_prefix('\'').filter(|rest| rest.starts_with(|first: char| first.is_ascii_digit()));
+    let bare = quoted("=\"").or(quoted("\"")).or(forced).unwrap_or(cell);
+    names::composed(&bare.split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
+fn is_rounded_number(id: &str) -> bool {
+    id.contains("E+") && id.replace(',', ".").parse::<f64>().is_ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read_all(bytes: &[u8]) -> (Vec<String>, Vec<String>) {
+        let roster = read(&ShownPath::new("roster.csv"), bytes);
+        let rows = roster.rows.iter().map(|row| format!("{}={}", row.id, row.name));
+        (
+            rows.collect(),
+            roster
+                .notices
+                .iter()
+                .map(|notice| format!("{} {}", notice.level.name(), notice.place()))
+                .collect(),
+        )
+    }
+
+    #[test]
+    fn rosters_are_read_as_excel_saves_them() {
+        let utf16: Vec<u8> =
+            "\u{FEFF}ID\tName\r\n007\t김, 민수\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in [
+            "id,name\n007,\"김, 민수\"".as_bytes(),
+            "\u{FEFF}Class 2, spring;;\r\n;;\r\nNAME ;mail; Id\r\n\r\n김,\u{A0}민수;a@b;=\"007\"\r\n"
+                .as_bytes(),
+            "sep=;\r학번;이름\r'007;김, 민수\r".as_bytes(),
+            b"id;name\r\n007;\xB1\xE8, \xB9\xCE\xBC\xF6\r\n",
+            &utf16,
+        ] {
+            assert_eq!(read_all(bytes), (vec!["007=김, 민수".to_owned()], vec![]));
+        }
+    }
+
+    #[test]
+    fn a_faulty_row_is_named_and_the_rest_are_read() {
+        let (rows, notices) =
+            read_all(b"id,name\n\na1,Ann\nA1,Bob\n\n\n../x,Cho\n2.02E+09,Dan\n,Eve\nb,Lee, Jr\n");
+        assert_eq!(rows, ["a1=Ann", "b=Lee"]);
+        let expected = [
+            "error roster.csv:4",
+            "error roster.csv:7",
+            "error roster.csv:8",
+            "warning roster.csv:9",
+            "warning roster.csv:10",
+        ];
+        assert_eq!(notices, expected);
+    }
+
+    #[test]
+    fn no_header_is_an_error() {
+        assert_eq!(read_all(b"007,Ann\n"), (vec![], vec!["error roster.csv".to_owned()]));
+    }
+}

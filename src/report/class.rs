@@ -1,0 +1,119 @@
+//! The whole class, as the teacher sees it.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{CaseView, Points, ProblemView, StudentView};
+use crate::lms::{Gradebook, GradebookRow};
+use crate::model::{CaseId, Notice, ProblemId, StudentId, Verdict};
+
+/// Every student has the same problems and cases, in the same order, except while a change is being graded.
+#[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
+pub struct Class {
+    /// Those that have a valid case, each with its worth.
+    pub problems: Vec<(ProblemId, Points)>,
+    pub cases: usize,
+    pub students: Vec<Arc<StudentView>>,
+    /// Those that belong to no student.
+    pub own_notices: Vec<Notice>,
+    pub has_roster: bool,
+}
+
+pub struct HardCase<'a> {
+    pub problem: &'a ProblemId,
+    pub case: &'a CaseId,
+    pub failed: usize,
+    pub tried: usize,
+}
+
+pub struct SharedMistake<'a> {
+    pub code: &'a str,
+    pub students: Vec<&'a StudentId>,
+}
+
+/// New verdicts for one student on one problem.
+#[derive(Clone, Debug)]
+pub struct News {
+    pub time: Timestamp,
+    pub student: StudentId,
+    pub problem: ProblemId,
+    pub cases: Vec<CaseView>,
+}
+
+impl Class {
+    /// Errors first, and each only once.
+    pub fn notices(&self) -> Vec<&Notice> {
+        let mut all: Vec<_> = self
+            .own_notices
+            .iter()
+            .chain(self.students.iter().flat_map(|student| &student.notices))
+            .collect();
+        all.sort();
+        all.dedup();
+        all
+    }
+
+    pub fn student(&self, id: &StudentId) -> Option<&StudentView> {
+        self.students.iter().find(|view| view.student.id == *id).map(Arc::as_ref)
+    }
+
+    /// The cases that the most students got wrong, among those that somebody did.
+    pub fn hardest_cases(&self, most: usize) -> Vec<HardCase<'_>> {
+        let mut cases = std::collections::HashMap::new();
+        for problem in self.students.iter().flat_map(|student| &student.problems) {
+            for case in problem
+                .cases
+                .iter()
+                .filter(|case| case.verdict.is_failure() || case.verdict == Verdict::Accepted)
+            {
+                let blank = HardCase { problem: &problem.id, case: &case.id, failed: 0, tried: 0 };
+                let counts = cases.entry((&problem.id, &case.id)).or_insert(blank);
+                counts.tried += 1;
+                counts.failed += usize::from(case.verdict.is_failure());
+            }
+        }
+        let mut hard: Vec<_> = cases.into_values().filter(|case| case.failed > 0).collect();
+        hard.sort_by_key(|case| (Reverse(case.failed), case.tried, case.problem, case.case));
+        hard.truncate(most);
+        hard
+    }
+
+    /// The commonest first.
+    pub fn shared_mistakes(&self) -> Vec<SharedMistake<'_>> {
+        let mut by_code: BTreeMap<&str, Vec<&StudentId>> = BTreeMap::new();
+        for view in &self.students {
+            for hint in view.problems.iter().flat_map(ProblemView::hints) {
+                let students = by_code.entry(&hint.code).or_default();
+                students.extend(Some(&view.student.id).filter(|id| students.last() != Some(id)));
+            }
+        }
+        let mut shared: Vec<_> =
+            by_code.into_iter().map(|(code, students)| SharedMistake { code, students }).collect();
+        shared.sort_by_key(|mistake| Reverse(mistake.students.len()));
+        shared
+    }
+
+    /// A student's problems, in the order of the class's.
+    pub fn row<'a>(&'a self, student: &'a StudentView) -> impl Iterator<Item = Option<&'a ProblemView>> {
+        self.problems.iter().map(|(id, _)| student.problems.iter().find(|problem| problem.id == *id))
+    }
+
+    pub fn gradebook(&self) -> Gradebook {
+        let rows = self.students.iter().map(|view| GradebookRow {
+            student: view.student.id.clone(),
+            name: view.student.name.clone(),
+            canvas_id: view.student.canvas_id.clone(),
+            moodle_ids: view.student.moodle_ids.clone(),
+            points: self
+                .row(view)
+                .map(|problem| problem.map_or(0.0, |problem| problem.score.points.0))
+                .collect(),
+        });
+        let problems = self.problems.iter().map(|(id, worth)| (id.clone(), worth.0)).collect();
+        Gradebook { problems, rows: rows.collect(), has_roster: self.has_roster }
+    }
+}

@@ -1,0 +1,202 @@
+//! The JSON that scripts read. These types are the promise: fields may be added, never renamed or removed.
+
+use std::io::{self, Write};
+
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::ser::Formatter;
+
+use super::{AttemptView, Class, StudentView};
+use crate::model::Notice;
+use crate::scoring::Standing;
+
+pub const VERSION: u32 = 1;
+
+pub fn class(class: &Class) -> Vec<u8> {
+    results(&class.students.iter().map(|student| &**student).collect::<Vec<_>>(), class.notices())
+}
+
+pub fn student(view: &StudentView) -> Vec<u8> {
+    results(&[view], view.notices.iter().collect())
+}
+
+pub fn history(attempts: &[AttemptView]) -> Vec<u8> {
+    let attempts = attempts.iter().map(|view| AttemptRow {
+        id: view.attempt.id.0,
+        problem: view.attempt.slot.problem.as_str(),
+        case: view.attempt.slot.case.as_ref().map(|case| case.as_str()),
+        arrived: view.arrived,
+        verdict: view.attempt.verdict.map(|verdict| verdict.code()),
+        counted: view.is_counted,
+        late: view.standing == Standing::Late,
+        file: format!("{}/{}", view.attempt.folder.as_str(), view.attempt.path),
+        size: view.attempt.content.size(),
+    });
+    to_bytes(&History { version: VERSION, attempts: attempts.collect() })
+}
+
+/// One record to a line, so that `grep` and `diff` work on it too.
+pub fn to_bytes(value: &impl Serialize) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut serializer = serde_json::Serializer::with_formatter(&mut bytes, RecordPerLine::default());
+    value.serialize(&mut serializer).expect("these types always serialize");
+    bytes.push(b'\n');
+    bytes
+}
+
+fn results(students: &[&StudentView], notices: Vec<&Notice>) -> Vec<u8> {
+    let problems = || {
+        students
+            .iter()
+            .flat_map(|view| view.problems.iter().map(|problem| (view.student.id.as_str(), problem)))
+    };
+    let results = || {
+        problems().flat_map(|(student, problem)| {
+            problem.cases.iter().map(move |case| ResultRow {
+                student,
+                problem: problem.id.as_str(),
+                case: case.id.as_str(),
+                verdict: case.verdict.code(),
+                attempts: case.tally.stored,
+                late: case.tally.is_late(),
+                scored: case.is_scored,
+                hints: case
+                    .hints
+                    .iter()
+                    .map(|hint| HintRow { code: &hint.code, message: &hint.message })
+                    .collect(),
+                cpu_ms: case.usage.map(|usage| usage.cpu_ms),
+                memory_kib: case.usage.map(|usage| usage.memory_kib),
+            })
+        })
+    };
+    let scores = problems().map(|(student, problem)| ScoreRow {
+        student,
+        problem: problem.id.as_str(),
+        passed: problem.score.passed,
+        total: problem.score.total,
+        points: problem.score.points.0,
+    });
+    let notices = notices.iter().map(|notice| NoticeRow {
+        level: notice.level.name(),
+        path: notice.path.as_str(),
+        line: notice.line,
+        message: &notice.message,
+    });
+    to_bytes(&Results {
+        version: VERSION,
+        results: Streamed(results),
+        scores: scores.collect(),
+        notices: notices.collect(),
+    })
+}
+
+#[derive(Serialize)]
+struct Results<'a, Rows> {
+    version: u32,
+    results: Rows,
+    scores: Vec<ScoreRow<'a>>,
+    notices: Vec<NoticeRow<'a>>,
+}
+
+#[derive(Serialize)]
+struct ResultRow<'a> {
+    student: &'a str,
+    problem: &'a str,
+    case: &'a str,
+    verdict: &'static str,
+    attempts: u32,
+    late: bool,
+    scored: bool,
+    hints: Vec<HintRow<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cpu_ms: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    memory_kib: Option<u64>,
+}
+
+#[derive(Serialize)]
+struct HintRow<'a> {
+    code: &'a str,
+    message: &'a str,
+}
+
+#[derive(Serialize)]
+struct ScoreRow<'a> {
+    student: &'a str,
+    problem: &'a str,
+    passed: usize,
+    total: usize,
+    points: f64,
+}
+
+#[derive(Serialize)]
+struct NoticeRow<'a> {
+    level: &'static str,
+    path: &'a str,
+    line: Option<usize>,
+    message: &'a str,
+}
+
+#[derive(Serialize)]
+struct History<'a> {
+    version: u32,
+    attempts: Vec<AttemptRow<'a>>,
+}
+
+#[derive(Serialize)]
+struct AttemptRow<'a> {
+    id: i64,
+    problem: &'a str,
+    case: Option<&'a str>,
+    arrived: Timestamp,
+    verdict: Option<&'static str>,
+    counted: bool,
+    late: bool,
+    file: String,
+    size: u64,
+}
+
+/// An array that is never held in memory.
+struct Streamed<F>(F);
+
+impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Streamed<F> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0())
+    }
+}
+
+#[derive(Default)]
+struct RecordPerLine {
+    open_arrays: usize,
+}
+
+impl Formatter for RecordPerLine {
+    fn begin_array<W: ?Sized + Write>(&mut self, to: &mut W) -> io::Result<()> {
+        self.open_arrays += 1;
+        to.write_all(b"[")
+    }
+
+    fn end_array<W: ?Sized + Write>(&mut self, to: &mut W) -> io::Result<()> {
+        self.open_arrays -= 1;
+        to.write_all(b"]")
+    }
+
+    fn begin_array_value<W: ?Sized + Write>(&mut self, to: &mut W, first: bool) -> io::Result<()> {
+        to.write_all(if first { b"" } else { b"," })?;
+        to.write_all(if self.open_arrays == 1 { b"\n" } else { b"" })
+    }
+
+    /// JSON allows these raw, but a terminal would obey them.
+    fn write_string_fragment<W: ?Sized + Write>(&mut self, to: &mut W, fragment: &str) -> io::Result<()> {
+        if fragment.bytes().all(|byte| byte < 0x7F) {
+            return to.write_all(fragment.as_bytes());
+        }
+        fragment.chars().try_for_each(|letter| match letter {
+            '\u{7F}'..='\u{9F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}' => {
+                write!(to, "\\u{:04x}", letter as u32)
+            }
+            _ => write!(to, "{letter}"),
+        })
+    }
+}

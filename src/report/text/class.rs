@@ -1,0 +1,116 @@
+//! The teacher's summaries: the class, the notices, and a student's history.
+
+use super::{Ink, Table, Tone};
+use crate::model::Notice;
+use crate::report::{AttemptView, Class, ProblemView};
+use crate::text::{self, count};
+
+const MAX_NOTICES: usize = 100;
+const MAX_LISTED: usize = 5;
+const MAX_NAME_LETTERS: usize = 40;
+
+pub fn class(class: &Class, ink: Ink) -> String {
+    let sections = [
+        notices(class.notices(), ink),
+        hardest_cases(class, ink),
+        shared_mistakes(class, ink),
+        scores(class, ink),
+    ];
+    sections.into_iter().filter(|section| !section.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+pub fn notices<'a>(notices: impl IntoIterator<Item = &'a Notice>, ink: Ink) -> String {
+    let mut notices = notices.into_iter();
+    let lines = notices.by_ref().take(MAX_NOTICES).map(|notice| {
+        let tone = if notice.is_error() { Tone::Bad } else { Tone::Caution };
+        format!("{} {notice}\n", ink.paint(tone, format_args!("{}:", notice.level.name())))
+    });
+    let shown: String = lines.collect();
+    match notices.count() {
+        0 => shown,
+        more => format!("{shown}... and {}; results.json has them all\n", count(more, "more notice")),
+    }
+}
+
+pub fn history(attempts: &[AttemptView], ink: Ink) -> String {
+    let mut table = Table::with_numbers_in([0, 4]);
+    table.add(
+        ["id", "arrived", "for", "verdict", "bytes", "file", ""]
+            .map(|title| (Tone::Strong, title.to_owned())),
+    );
+    for view in attempts {
+        let verdict =
+            view.attempt.verdict.map_or((Tone::Faint, "-".into()), |it| (Tone::of(it), it.to_string()));
+        let plain = |cell: String| (Tone::Normal, cell);
+        table.add([
+            plain(view.attempt.id.0.to_string()),
+            plain(view.time()),
+            plain(view.subject()),
+            verdict,
+            plain(view.attempt.content.size().to_string()),
+            (Tone::Faint, view.file()),
+            plain(view.note().into()),
+        ]);
+    }
+    table.render("", ink)
+}
+
+fn hardest_cases(class: &Class, ink: Ink) -> String {
+    let rows = class.hardest_cases(MAX_LISTED).into_iter().map(|case| {
+        [format!("{}/{}", case.problem, case.case), format!("{} of {} got it wrong", case.failed, case.tried)]
+    });
+    listing("Hardest cases", rows.collect(), ink)
+}
+
+fn shared_mistakes(class: &Class, ink: Ink) -> String {
+    let rows = class.shared_mistakes().into_iter().map(|mistake| {
+        let students =
+            format!("{}: {}", count(mistake.students.len(), "student"), text::list(&mistake.students, 3));
+        [mistake.code.to_owned(), students]
+    });
+    listing("Likely mistakes", rows.collect(), ink)
+}
+
+fn listing(title: &str, rows: Vec<[String; 2]>, ink: Ink) -> String {
+    if rows.is_empty() {
+        return String::new();
+    }
+    let mut table = Table::default();
+    rows.into_iter().for_each(|row| table.add(row.map(|cell| (Tone::Normal, cell))));
+    format!("{}\n{}", ink.paint(Tone::Strong, title), table.render("  ", ink))
+}
+
+fn scores(class: &Class, ink: Ink) -> String {
+    if class.problems.is_empty() {
+        return "No cases yet. Put an input in problems/boggle/ or problems/1941/, or run `dropjudge gen boggle`.\n".into();
+    }
+    if class.students.is_empty() {
+        return format!(
+            "{} ready, and no students yet. Their files go in submissions/<student>/<problem>/<case>.out.\n",
+            count(class.cases, "case")
+        );
+    }
+    let mut table = Table::with_numbers_in((0..=class.problems.len()).map(|at| 2 + 2 * at));
+    let titles = class.problems.iter().flat_map(|(id, _)| [id.to_string(), String::new()]);
+    let titles = ["student".into(), if class.has_roster { "name" } else { "" }.into()]
+        .into_iter()
+        .chain(titles)
+        .chain(["total".into()]);
+    table.add(titles.map(|title| (Tone::Strong, title)));
+    for view in &class.students {
+        let names = [view.student.id.as_str(), view.student.name.as_deref().unwrap_or_default()];
+        let names = names.map(|name| (Tone::Normal, text::clip(&text::visible(name), MAX_NAME_LETTERS)));
+        let cells = class.row(view).flat_map(|problem| problem.map(score).unwrap_or_default());
+        table.add(names.into_iter().chain(cells).chain([(Tone::Strong, view.points().to_string())]));
+    }
+    table.render("", ink)
+}
+
+fn score(problem: &ProblemView) -> [(Tone, String); 2] {
+    let shortfalls = problem.shortfalls();
+    let tone = shortfalls.first().map_or(Tone::Good, |(verdict, _)| Tone::of(*verdict));
+    let late = problem.is_late().then(|| "late".to_owned());
+    let faults = shortfalls.iter().map(|(verdict, cases)| format!("{cases} {verdict}"));
+    let words = faults.chain(shortfalls.is_empty().then(|| "all AC".to_owned())).chain(late);
+    [(Tone::Normal, problem.score.points.to_string()), (tone, words.collect::<Vec<_>>().join(", "))]
+}

@@ -1,0 +1,87 @@
+//! A diff with two columns of line numbers. Without colour the marks go under a line, so that `grep` finds it.
+
+use std::fmt::Write;
+
+use super::{Ink, Tone};
+use crate::check::diff::{Diff, Row, Side};
+use crate::text;
+
+pub fn render(out: &mut String, diff: &Diff, indent: &str, ink: Ink) {
+    if diff.rows.is_empty() {
+        _ = writeln!(out, "{indent}{} (not shown, to keep this report short)", diff.summary);
+        return;
+    }
+    let legend =
+        format!("({}, {})", ink.paint(Tone::Good, "- expected"), ink.paint(Tone::Bad, "+ submitted"));
+    _ = writeln!(out, "{indent}{} {legend}", diff.summary);
+    let digits = diff.rows.iter().map(highest_number).max().unwrap_or(0).to_string().len();
+    let mut page = Page { out, indent, digits, ink };
+    for row in &diff.rows {
+        match row {
+            Row::Section(name) => page.aside(Tone::Hint, name),
+            Row::Gap => page.aside(Tone::Faint, "..."),
+            Row::Same { expected, given } => page.line([Some(expected), Some(given)], " ", Tone::Normal),
+            Row::Missing(expected) => page.line([Some(expected), None], "-", Tone::Good),
+            Row::Extra(given) => page.line([None, Some(given)], "+", Tone::Bad),
+            Row::Changed { expected, given, note, .. } => {
+                page.line([Some(expected), None], "-", Tone::Good);
+                page.line([None, Some(given)], "+", Tone::Bad);
+                if ink == Ink::Plain {
+                    page.aside(Tone::Normal, &carets(given));
+                }
+                note.iter().for_each(|note| page.aside(Tone::Caution, note));
+            }
+        }
+    }
+    if diff.not_shown > 0 {
+        page.aside(
+            Tone::Faint,
+            &format!("... and {} not shown", text::count(diff.not_shown, "more difference")),
+        );
+    }
+}
+
+struct Page<'a> {
+    out: &'a mut String,
+    indent: &'a str,
+    digits: usize,
+    ink: Ink,
+}
+
+impl Page<'_> {
+    fn line(&mut self, sides: [Option<&Side>; 2], sign: &str, tone: Tone) {
+        let Self { indent, digits, ink, .. } = *self;
+        let [left, right] = sides.map(|side| side.map(|side| side.number.to_string()).unwrap_or_default());
+        let numbers = ink.paint(Tone::Faint, format_args!("{left:>digits$} {right:>digits$} |"));
+        _ = write!(self.out, "{indent}{numbers} {} ", ink.paint(tone, sign));
+        for span in sides[1].or(sides[0]).iter().flat_map(|side| &side.spans) {
+            *self.out +=
+                &if span.differs { ink.highlight(tone, &span.text) } else { ink.paint(tone, &span.text) };
+        }
+        self.out.push('\n');
+    }
+
+    fn aside(&mut self, tone: Tone, words: &str) {
+        let Self { indent, digits, ink, .. } = *self;
+        let gutter = ink.paint(Tone::Faint, format_args!("{:digits$} {:digits$} |", "", ""));
+        _ = writeln!(self.out, "{indent}{gutter}   {}", ink.paint(tone, words));
+    }
+}
+
+/// Under what differs, or after the end if something is lacking.
+fn carets(given: &Side) -> String {
+    let marks =
+        given.spans.iter().map(|span| if span.differs { "^" } else { " " }.repeat(text::width(&span.text)));
+    let marks: String = marks.collect();
+    if marks.contains('^') { marks.trim_end().to_owned() } else { marks + " ^" }
+}
+
+fn highest_number(row: &Row) -> usize {
+    match row {
+        Row::Section(_) | Row::Gap => 0,
+        Row::Same { expected, given } | Row::Changed { expected, given, .. } => {
+            expected.number.max(given.number)
+        }
+        Row::Missing(side) | Row::Extra(side) => side.number,
+    }
+}

@@ -1,0 +1,15 @@
+//! Reports for a terminal or a text file. They are as clear without colour as with it.
+
+mod class;
+mod diff;
+mod ink;
+mod news;
+mod picture;
+mod student;
+mod table;
+
+pub use class::{class, history, notices};
+pub use ink::{Ink, Tone};
+pub use news::news;
+pub use student::{case, student};
+pub use table::Table;

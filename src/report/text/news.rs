@@ -1,0 +1,72 @@
+//! New verdicts as the daemon prints them. The larger the batch, the less is said of each.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::{Ink, Tone, case};
+use crate::report::{CaseView, News};
+use crate::text::count;
+
+const MAX_VERDICTS_IN_FULL: usize = 12;
+const MAX_SUMMARY_LINES: usize = 12;
+/// Up to this many summed-up problems still show their first wrong case.
+const MAX_WITH_AN_EXAMPLE: usize = 2;
+
+pub fn news(batch: &[News], ink: Ink) -> String {
+    let cases = || batch.iter().flat_map(|news| &news.cases);
+    if cases().count() <= MAX_VERDICTS_IN_FULL {
+        return batch.iter().map(|news| in_full(news, ink)).collect();
+    }
+    if batch.len() > MAX_SUMMARY_LINES {
+        let students = batch.iter().map(|news| &news.student).collect::<HashSet<_>>().len();
+        return format!(
+            "{} for {}: {}\n",
+            count(cases().count(), "new verdict"),
+            count(students, "student"),
+            tally(cases(), ink)
+        );
+    }
+    let summaries = batch.iter().map(|news| {
+        let wrong =
+            news.cases.iter().find(|case| case.verdict.is_failure() && batch.len() <= MAX_WITH_AN_EXAMPLE);
+        let example = wrong.map(|wrong| case(&title(news, wrong), wrong, ink)).unwrap_or_default();
+        format!("{} {}: {}\n{example}", news.student, news.problem, tally(news.cases.iter(), ink))
+    });
+    summaries.collect()
+}
+
+/// A hint about the whole program is given once, after the last case that it explains.
+fn in_full(news: &News, ink: Ink) -> String {
+    let shown = news.cases.iter().enumerate().map(|(at, view)| {
+        let mut view = view.clone();
+        view.hints.retain(|hint| {
+            !hint.is_about_the_program()
+                || news.cases[at + 1..].iter().all(|later| !later.hints.contains(hint))
+        });
+        case(&title(news, &view), &view, ink)
+    });
+    shown.collect()
+}
+
+fn title(news: &News, case: &CaseView) -> String {
+    let note = case
+        .tally
+        .explanation()
+        .filter(|_| case.tally.is_late() || case.tally.late_since + case.tally.over_limit > 0);
+    let note = note.or((case.tally.stored > 1).then(|| format!("attempt {}", case.tally.stored)));
+    format!(
+        "{} {}/{}{}",
+        news.student,
+        news.problem,
+        case.id,
+        note.map(|note| format!(", {note}")).unwrap_or_default()
+    )
+}
+
+fn tally<'a>(cases: impl Iterator<Item = &'a CaseView>, ink: Ink) -> String {
+    let mut counts = BTreeMap::new();
+    cases.for_each(|case| *counts.entry(case.verdict).or_insert(0) += 1);
+    let parts = counts
+        .into_iter()
+        .map(|(verdict, cases)| ink.paint(Tone::of(verdict), format_args!("{cases} {verdict}")));
+    parts.collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,91 @@
+//! One student's report.
+
+use std::fmt::Write;
+
+use super::{Ink, Table, Tone, diff, notices, picture};
+use crate::model::{Hint, Verdict};
+use crate::report::{CaseView, ProblemView, StudentView};
+use crate::text;
+
+pub fn student(view: &StudentView, ink: Ink) -> String {
+    let name =
+        view.student.name.as_ref().map(|name| format!(" ({})", text::visible(name))).unwrap_or_default();
+    let title = format!("{}{name}: {} of {} points", view.student.id, view.points(), view.worth());
+    let mut out = ink.paint(Tone::Strong, title) + "\n";
+    if !view.notices.is_empty() {
+        out += &format!("\n{}", notices(&view.notices, ink));
+    }
+    view.problems.iter().for_each(|it| problem(&mut out, it, ink));
+    out
+}
+
+/// One verdict on its own, with all that explains it.
+pub fn case(title: &str, case: &CaseView, ink: Ink) -> String {
+    let mut out = String::new();
+    explain(&mut out, title, case, "", ink);
+    case.hints.iter().filter(|it| it.is_about_the_program()).for_each(|it| hint(&mut out, it, "    ", ink));
+    out
+}
+
+fn problem(out: &mut String, problem: &ProblemView, ink: Ink) {
+    let score = problem.score;
+    let title = format!("{}: {} of {} points", problem.id, score.points, score.worth);
+    _ = writeln!(
+        out,
+        "\n{}, {} of {} right",
+        ink.paint(Tone::Strong, title),
+        score.passed,
+        text::count(score.total, "case")
+    );
+    for sentence in problem.terms.iter().chain(&problem.program_note()) {
+        _ = writeln!(out, "  {sentence}");
+    }
+    let mut table = Table::default();
+    for case in &problem.cases {
+        let verdict = (Tone::of(case.verdict), case.verdict.to_string());
+        table.add([
+            verdict,
+            (Tone::Normal, case.id.to_string()),
+            (Tone::Faint, problem.notes(case).join("; ")),
+        ]);
+    }
+    *out += &format!("\n{}", table.render("  ", ink));
+    for it in problem.diagnosis() {
+        out.push('\n');
+        hint(out, it, "  ", ink);
+    }
+    for case in problem.cases.iter().filter(|case| case.has_more_to_say()) {
+        out.push('\n');
+        explain(out, &format!("{}/{}", problem.id, case.id), case, "  ", ink);
+    }
+}
+
+fn explain(out: &mut String, title: &str, case: &CaseView, indent: &str, ink: Ink) {
+    let meaning = if case.verdict == Verdict::Accepted {
+        String::new()
+    } else {
+        format!(": {}", case.verdict.meaning())
+    };
+    _ = writeln!(out, "{indent}{}  {title}{meaning}", ink.verdict(case.verdict));
+    let indent = &format!("{indent}    ");
+    if let Some(remark) = &case.remark {
+        _ = writeln!(out, "{indent}{remark}");
+    }
+    if let Some(explanation) = &case.explanation {
+        for line in explanation.log.iter().flat_map(|log| log.lines()) {
+            _ = writeln!(out, "{indent}{} {line}", ink.paint(Tone::Faint, "|"));
+        }
+        explanation.diff.iter().for_each(|it| diff::render(out, it, indent, ink));
+        explanation.pictures.iter().for_each(|it| picture::render(out, it, indent, ink));
+    }
+    case.slips().for_each(|it| hint(out, it, indent, ink));
+}
+
+fn hint(out: &mut String, hint: &Hint, indent: &str, ink: Ink) {
+    _ = writeln!(
+        out,
+        "{indent}{} {}",
+        ink.paint(Tone::Hint, format_args!("Hint ({}):", hint.code)),
+        hint.message
+    );
+}

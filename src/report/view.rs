@@ -1,0 +1,289 @@
+//! What one audience may see of a record. This is the only place where secrets are removed.
+//!
+//! Hints are worked out here, from the open cases alone, so that no hint draws on a secret one.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{CaseRecord, Points, ProblemRecord, Score, Student, StudentRecord, Tally};
+use crate::check::diff::Diff;
+use crate::check::{Detail, Diagnosis, Specimen};
+use crate::model::{CaseId, Digest, Hint, Notice, ProblemId, Usage, Verdict};
+use crate::puzzle::Evidence;
+use crate::workspace::fingerprint;
+
+/// For one problem. Past these a wrong case gets only its summary, so that a report stays small.
+const MAX_DIFF_ROWS: usize = 400;
+const MAX_PICTURES: usize = 6;
+const MAX_LOGS: usize = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Audience {
+    Student,
+    Teacher,
+}
+
+/// Finds a judgement's detail. Cases for which it finds none get no explanation.
+pub type Details<'a> = &'a dyn Fn(&ProblemId, &CaseId, Digest) -> Option<Detail>;
+
+pub const NO_DETAILS: Details<'static> = &|_, _, _| None;
+
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
+pub struct StudentView {
+    pub student: Student,
+    pub problems: Vec<ProblemView>,
+    pub notices: Vec<Notice>,
+}
+
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
+pub struct ProblemView {
+    pub id: ProblemId,
+    pub score: Score,
+    pub terms: Vec<String>,
+    pub program: Option<String>,
+    pub cases: Vec<CaseView>,
+}
+
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
+pub struct CaseView {
+    pub id: CaseId,
+    pub verdict: Verdict,
+    pub is_secret: bool,
+    pub is_scored: bool,
+    pub tally: Tally,
+    pub hints: Vec<Hint>,
+    pub remark: Option<Arc<str>>,
+    pub usage: Option<Usage>,
+    /// Changes whenever the explanation would. It is never shown.
+    pub revision: u64,
+    #[serde(skip)]
+    pub explanation: Option<Box<Explanation>>,
+}
+
+#[derive(Clone, Debug, Hash)]
+pub struct Explanation {
+    pub diff: Option<Diff>,
+    pub pictures: Vec<Evidence>,
+    pub log: Option<String>,
+}
+
+impl StudentView {
+    pub fn of(record: &StudentRecord, audience: Audience, details: Details) -> Self {
+        let teacher_notices = record.teacher_notices.iter().filter(|_| audience == Audience::Teacher);
+        Self {
+            student: record.student.clone(),
+            problems: record
+                .problems
+                .iter()
+                .map(|problem| ProblemView::of(problem, audience, details))
+                .collect(),
+            notices: record.notices.iter().chain(teacher_notices).cloned().collect(),
+        }
+    }
+
+    pub fn points(&self) -> Points {
+        self.problems.iter().map(|problem| problem.score.points).sum()
+    }
+
+    pub fn worth(&self) -> Points {
+        self.problems.iter().map(|problem| problem.score.worth).sum()
+    }
+}
+
+impl ProblemView {
+    fn of(record: &ProblemRecord, audience: Audience, details: Details) -> Self {
+        Self {
+            id: record.id.clone(),
+            score: record.score,
+            terms: record.terms.sentences(),
+            program: record.program.clone(),
+            cases: cases(&record.id, &record.cases, audience, details),
+        }
+    }
+
+    /// Hints about the program as a whole, each once.
+    pub fn diagnosis(&self) -> Vec<&Hint> {
+        distinct(self.cases.iter().flat_map(|case| &case.hints).filter(|hint| hint.is_about_the_program()))
+    }
+
+    /// One hint of each code.
+    pub fn hints(&self) -> Vec<&Hint> {
+        distinct(self.cases.iter().flat_map(|case| &case.hints))
+    }
+
+    /// How many cases have each verdict but AC.
+    pub fn shortfalls(&self) -> Vec<(Verdict, usize)> {
+        let mut verdicts: Vec<_> = self
+            .cases
+            .iter()
+            .map(|case| case.verdict)
+            .filter(|verdict| *verdict != Verdict::Accepted)
+            .collect();
+        verdicts.sort();
+        verdicts.chunk_by(Verdict::eq).map(|alike| (alike[0], alike.len())).collect()
+    }
+
+    pub fn is_late(&self) -> bool {
+        self.cases.iter().any(|case| case.tally.is_late())
+    }
+
+    pub fn is_pending(&self) -> bool {
+        self.cases.iter().any(|case| case.verdict == Verdict::Pending)
+    }
+
+    /// Which attempt counts, where one source file stands for all of the cases.
+    pub fn program_note(&self) -> Option<String> {
+        let program = crate::text::visible(self.program.as_ref()?);
+        let tally = self.cases.first().and_then(|case| case.tally.explanation());
+        Some(format!(
+            "The program is {program}{}.",
+            tally.map(|tally| format!(": {tally}")).unwrap_or_default()
+        ))
+    }
+
+    /// The short facts that go beside a case's verdict.
+    pub fn notes(&self, case: &CaseView) -> Vec<String> {
+        let notes = [
+            (case.is_secret && !case.id.is_in_secret_folder()).then(|| "secret".to_owned()),
+            (!case.is_scored).then(|| "not scored: the case came after the deadline".to_owned()),
+            case.usage.map(|usage| usage.to_string()),
+            self.program.is_none().then(|| case.tally.explanation()).flatten(),
+        ];
+        notes.into_iter().flatten().collect()
+    }
+}
+
+impl CaseView {
+    /// Hints about this case's output alone.
+    pub fn slips(&self) -> impl Iterator<Item = &Hint> {
+        self.hints.iter().filter(|hint| !hint.is_about_the_program())
+    }
+
+    pub fn has_more_to_say(&self) -> bool {
+        self.explanation.is_some() || self.remark.is_some() || self.slips().next().is_some()
+    }
+}
+
+/// One student's cases of one problem.
+pub fn cases(
+    problem: &ProblemId,
+    records: &[CaseRecord],
+    audience: Audience,
+    details: Details,
+) -> Vec<CaseView> {
+    // The compiler never saw a case, so its message gives none away.
+    let is_open = |case: &CaseRecord| {
+        audience == Audience::Teacher || !case.is_secret || case.finding.verdict == Verdict::CompileError
+    };
+    let open: Vec<_> = records.iter().filter(|case| is_open(case)).collect();
+    let diagnosis = diagnose(&open);
+    let mut allowance = Allowance::default();
+    let views = records.iter().map(|case| {
+        let verdict_alone = CaseView {
+            id: case.id.clone(),
+            verdict: case.finding.verdict,
+            is_secret: case.is_secret,
+            is_scored: case.is_scored,
+            tally: case.tally,
+            hints: Vec::new(),
+            remark: None,
+            usage: None,
+            revision: 0,
+            explanation: None,
+        };
+        if !is_open(case) {
+            return verdict_alone;
+        }
+        let detail = case.judgement.and_then(|key| details(problem, &case.id, key));
+        // A fault's cause may name the teacher's paths.
+        let may_see_remark = audience == Audience::Teacher || case.finding.verdict != Verdict::JudgeError;
+        CaseView {
+            hints: hints(case, &open, &diagnosis),
+            remark: case.finding.remark.as_deref().filter(|_| may_see_remark).map(Arc::from),
+            usage: case.finding.usage,
+            revision: case.judgement.map_or(0, fingerprint),
+            explanation: detail.and_then(|detail| allowance.explain(case, detail, &diagnosis)).map(Box::new),
+            ..verdict_alone
+        }
+    });
+    views.collect()
+}
+
+/// A run that printed no answer is no evidence. A file that could not be read, or a run still to come, is
+/// evidence that no mistake reproduces.
+fn diagnose(open: &[&CaseRecord]) -> Diagnosis {
+    let is_evidence = |case: &&&CaseRecord| match case.finding.verdict {
+        Verdict::Missing => false,
+        _ => case.finding.print.is_some() || case.finding.usage.is_none(),
+    };
+    let specimens =
+        open.iter().filter(is_evidence).map(|case| Specimen { key: &case.key, finding: &case.finding });
+    Diagnosis::of(&specimens.collect::<Vec<_>>())
+}
+
+fn hints(case: &CaseRecord, open: &[&CaseRecord], diagnosis: &Diagnosis) -> Vec<Hint> {
+    match case.finding.verdict {
+        Verdict::TimeLimit => case
+            .key
+            .puzzle()
+            .map(|puzzle| Hint::new(Hint::TOO_SLOW, puzzle.speed_advice()))
+            .into_iter()
+            .collect(),
+        Verdict::WrongAnswer => {
+            let is_unexplained = !diagnosis.is_firm && case.finding.usage.is_none();
+            let other = is_unexplained.then(|| other_case(case, open)).flatten();
+            case.finding.slip.iter().chain(&other).chain(&diagnosis.hints).cloned().collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn other_case(case: &CaseRecord, open: &[&CaseRecord]) -> Option<Hint> {
+    let print = case.finding.print.filter(|print| *print != case.key.answer_print)?;
+    let other =
+        open.iter().find(|other| other.key.answer_print == print && !other.key.answer().is_empty())?;
+    let message =
+        format!("This is the right answer for case {}. Are the files, or their names, mixed up?", other.id);
+    Some(Hint::new("other-case", message))
+}
+
+#[derive(Default)]
+struct Allowance {
+    rows: usize,
+    pictures: usize,
+    logs: Vec<String>,
+}
+
+impl Allowance {
+    fn explain(
+        &mut self,
+        case: &CaseRecord,
+        Detail { mut diff, log }: Detail,
+        diagnosis: &Diagnosis,
+    ) -> Option<Explanation> {
+        if let Some(diff) = &mut diff {
+            self.rows += diff.rows.len();
+            if self.rows > MAX_DIFF_ROWS {
+                diff.drop_rows();
+            }
+        }
+        let drawable = diff
+            .as_ref()
+            .filter(|_| self.pictures < MAX_PICTURES && case.finding.verdict == Verdict::WrongAnswer);
+        let pictures = drawable.map(|diff| case.key.evidence(diff, diagnosis.likeliest)).unwrap_or_default();
+        self.pictures += pictures.len();
+        let log = log.filter(|log| self.logs.len() < MAX_LOGS && !self.logs.contains(log));
+        self.logs.extend(log.clone());
+        (diff.is_some() || log.is_some()).then_some(Explanation { diff, pictures, log })
+    }
+}
+
+fn distinct<'a>(hints: impl Iterator<Item = &'a Hint>) -> Vec<&'a Hint> {
+    hints.fold(Vec::new(), |mut kept: Vec<&Hint>, hint| {
+        if kept.iter().all(|other| other.code != hint.code) {
+            kept.push(hint);
+        }
+        kept
+    })
+}

@@ -1,0 +1,130 @@
+//! Finds the names that `javac` and `java` insist on, so that a learner's class need not be called Main.
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct ClassNames {
+    /// What the file must be called.
+    pub public: String,
+    /// The class with `main`, in the form that `java` takes.
+    pub main: String,
+}
+
+const MAX_NAME_BYTES: usize = 200;
+
+impl ClassNames {
+    pub fn in_source(source: &str) -> Self {
+        let tokens = tokens(source);
+        let (mut package, mut public, mut first, mut mains) = (String::new(), None, None, Vec::new());
+        // One entry for each open brace: the class that it opens, if it opens one.
+        let mut scopes: Vec<Option<&str>> = Vec::new();
+        let (mut declared, mut is_public) = (None, false);
+        for at in 0..tokens.len() {
+            match tokens[at..] {
+                ["package", ..] if first.is_none() => {
+                    package = tokens[at + 1..]
+                        .iter()
+                        .take(100)
+                        .take_while(|token| **token != ";")
+                        .copied()
+                        .collect::<String>()
+                        + ".";
+                }
+                ["public", ..] => is_public = true,
+                ["class" | "interface" | "enum", name, ..] | ["record", name, "(" | "<", ..]
+                    if is_name(name) && (at == 0 || tokens[at - 1] != ".") =>
+                {
+                    declared = Some(name);
+                    first = first.or(declared);
+                    public = public.or(declared.filter(|_| is_public && scopes.is_empty()));
+                }
+                ["void", "main", "(", ..] if (1..=8).contains(&scopes.len()) => {
+                    mains.extend(
+                        scopes.iter().copied().collect::<Option<Vec<_>>>().map(|nested| nested.join("$")),
+                    );
+                }
+                ["{", ..] => scopes.push(declared.take()),
+                ["}", ..] => (_, is_public) = (scopes.pop(), false),
+                _ => {}
+            }
+        }
+        let main = mains.iter().find(|class| Some(class.as_str()) == public).or(mains.first());
+        let main = main.map(String::as_str).or(public).or(first).unwrap_or("Main");
+        let package = if package.len() <= MAX_NAME_BYTES && package.split_terminator('.').all(is_name) {
+            &package
+        } else {
+            ""
+        };
+        Self { public: public.unwrap_or("Main").to_owned(), main: format!("{package}{main}") }
+    }
+}
+
+/// Only such names reach a command line or a path.
+fn is_name(token: &str) -> bool {
+    (1..=MAX_NAME_BYTES).contains(&token.len()) && token.chars().all(is_name_letter)
+}
+
+fn is_name_letter(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_' || letter == '$'
+}
+
+/// Words and single signs, without comments and literals.
+fn tokens(mut rest: &str) -> Vec<&str> {
+    let mut tokens = Vec::new();
+    while let Some(letter) = rest.chars().next() {
+        let skipped = [("//", "\n"), ("/*", "*/"), ("\"\"\"", "\"\"\""), ("\"", "\""), ("'", "'")];
+        if let Some((inside, close)) =
+            skipped.iter().find_map(|(open, close)| Some((rest.strip_prefix(open)?, close)))
+        {
+            rest = after(inside, close, letter != '/');
+            continue;
+        }
+        let length = rest.find(|letter| !is_name_letter(letter)).unwrap_or(rest.len()).max(letter.len_utf8());
+        tokens.extend((!letter.is_whitespace()).then_some(&rest[..length]));
+        rest = &rest[length..];
+    }
+    tokens
+}
+
+fn after<'a>(text: &'a str, close: &str, has_escapes: bool) -> &'a str {
+    let mut letters = text.char_indices();
+    while let Some((at, letter)) = letters.next() {
+        if let Some(rest) = text[at..].strip_prefix(close) {
+            return rest;
+        }
+        if has_escapes && letter == '\\' {
+            letters.next();
+        }
+    }
+    ""
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn classes_are_found_as_learners_write_them() {
+        let main = "public static void main(String[] a) {}";
+        for (source, public, main) in [
+            (format!("public class Main {{ {main} }}"), "Main", "Main"),
+            (format!("package week1.hw; public final class 풀이 {{ {main} }}"), "풀이", "week1.hw.풀이"),
+            (format!("class Node {{ public int x; }} class Solution {{ {main} }}"), "Main", "Solution"),
+            (
+                format!(
+                    "/* public class Old {{ */ public class A {{ char c = '{{'; String s = \"\\\"}}\"; {main} }}"
+                ),
+                "A",
+                "A",
+            ),
+            (format!("public class A {{ Object o = A.class; static class B {{ {main} }} }}"), "A", "A$B"),
+            (format!("class Test {{ {main} }} public class A {{ {main} }}"), "A", "A"),
+            (format!("package -jar/x; class A {{ {main} }}"), "Main", "A"),
+            ("not java".to_owned(), "Main", "Main"),
+        ] {
+            assert_eq!(
+                ClassNames::in_source(&source),
+                ClassNames { public: public.into(), main: main.into() },
+                "{source}"
+            );
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! Compiles and runs students' programs under bubblewrap.
+//!
+//! Nothing of the workspace is mounted. The source, the build and the input go in over a socket, to a
+//! supervisor that is this same binary running as the sandbox's process 1. It enforces the limits and sends
+//! back a record, so the program's own fate is never mistaken for a fault of the sandbox.
+
+mod bubblewrap;
+mod java;
+mod program;
+#[cfg(target_os = "linux")]
+mod supervisor;
+mod wire;
+
+pub use bubblewrap::Sandbox;
+pub use program::{Build, Compiled};
+#[cfg(target_os = "linux")]
+pub use supervisor::supervise;
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::Usage;
+
+/// The hidden command that starts the supervisor.
+pub const SUPERVISE: &str = "__supervise";
+
+/// The sandbox failed, with the cause and the remedy. It says nothing about the program.
+#[derive(Clone, Debug, Serialize, Deserialize, thiserror::Error)]
+#[error("{0}")]
+pub struct Fault(pub String);
+
+#[derive(Debug)]
+pub struct Run {
+    pub ending: Ending,
+    pub usage: Usage,
+    pub stdout: Vec<u8>,
+    /// Its start and its end, if there was much.
+    pub stderr: Vec<u8>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Ending {
+    Exited(i32),
+    Signalled(i32),
+    CpuLimit,
+    ClockLimit,
+    MemoryLimit,
+    OutputLimit,
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn supervise() -> anyhow::Result<()> {
+    anyhow::bail!("programs can be judged only on Linux")
+}

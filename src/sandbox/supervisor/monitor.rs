@@ -1,0 +1,116 @@
+//! Follows a running program to its end, or ends it at a limit.
+
+use std::fs::File;
+use std::io::Read;
+use std::os::fd::{BorrowedFd, OwnedFd};
+use std::process::Child;
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::process::{Pid, Signal, WaitOptions};
+
+use super::meter::Meter;
+use crate::sandbox::wire::Request;
+use crate::sandbox::{Ending, Fault, Run};
+
+const METER_INTERVAL: Duration = Duration::from_millis(10);
+/// Kept of standard error, at each end: a compiler's cause comes first, and a traceback's last.
+const STDERR_KEPT: usize = 8 << 10;
+
+pub fn watch(mut child: Child, request: &Request, judge: BorrowedFd) -> Result<Run, Fault> {
+    let (started, pid) = (Instant::now(), Pid::from_child(&child));
+    let mut pipes =
+        [Pipe::new(child.stdout.take().map(Into::into)), Pipe::new(child.stderr.take().map(Into::into))];
+    let (mut meter, mut metered) = (Meter::default(), started);
+    let ending = loop {
+        pump(&mut pipes, judge)?;
+        if let Some(ending) = reap(pid).or(exceeded(request, &meter, &pipes[0])) {
+            break Ok(ending);
+        }
+        if metered.elapsed() >= METER_INTERVAL {
+            meter.read();
+            metered = Instant::now();
+            if started.elapsed().saturating_sub(meter.starved) > request.clock_limit() {
+                break Ok(Ending::ClockLimit);
+            }
+            if started.elapsed() > request.patience() {
+                break Err(Fault(
+                    "the machine was too busy to time the run. Lower `workers` under [programs]".into(),
+                ));
+            }
+        }
+    };
+    end_all_others();
+    while pipes.iter().any(|pipe| pipe.open.is_some()) {
+        pump(&mut pipes, judge)?;
+    }
+    meter.read();
+    let ending = exceeded(request, &meter, &pipes[0]).map_or(ending, Ok)?;
+    let [stdout, stderr] = pipes.map(|pipe| pipe.bytes);
+    Ok(Run { ending, usage: meter.usage, stdout, stderr })
+}
+
+fn exceeded(request: &Request, meter: &Meter, stdout: &Pipe) -> Option<Ending> {
+    let limits = [
+        (meter.usage.memory_kib > request.memory_mib << 10, Ending::MemoryLimit),
+        (stdout.bytes.len() as u64 > request.output_bytes, Ending::OutputLimit),
+        (meter.usage.cpu_ms > request.cpu_ms, Ending::CpuLimit),
+    ];
+    limits.into_iter().find(|(passed, _)| *passed).map(|(_, ending)| ending)
+}
+
+/// Collects every process that has ended, and says how the program did if it is among them.
+fn reap(program: Pid) -> Option<Ending> {
+    let mut ended = std::iter::from_fn(|| rustix::process::wait(WaitOptions::NOHANG).ok().flatten());
+    let (_, status) = ended.find(|(pid, _)| *pid == program)?;
+    Some(match status.terminating_signal() {
+        Some(libc::SIGSYS) => Ending::MemoryLimit,
+        Some(signal) => Ending::Signalled(signal),
+        None => Ending::Exited(status.exit_status().unwrap_or_default()),
+    })
+}
+
+fn end_all_others() {
+    // Signalling group 1 is `kill(-1)`: every process in this namespace but this one.
+    _ = rustix::process::kill_process_group(Pid::INIT, Signal::KILL);
+    while rustix::process::wait(WaitOptions::empty()).is_ok() {}
+}
+
+struct Pipe {
+    open: Option<File>,
+    bytes: Vec<u8>,
+}
+
+impl Pipe {
+    fn new(end: Option<OwnedFd>) -> Self {
+        Self { open: end.map(File::from), bytes: Vec::new() }
+    }
+}
+
+/// Waits a moment for output, and takes what there is.
+fn pump(pipes: &mut [Pipe; 2], judge: BorrowedFd) -> Result<(), Fault> {
+    let open: Vec<_> = (0..pipes.len()).filter(|at| pipes[*at].open.is_some()).collect();
+    let mut waiting = vec![PollFd::new(&judge, PollFlags::IN)];
+    waiting.extend(
+        pipes.iter().filter_map(|pipe| pipe.open.as_ref()).map(|file| PollFd::new(file, PollFlags::IN)),
+    );
+    // With both pipes closed the program is most likely ending, so look again soon.
+    let wait = if open.is_empty() { METER_INTERVAL / 10 } else { METER_INTERVAL };
+    _ = poll(&mut waiting, Timespec::try_from(wait).ok().as_ref());
+    let ready: Vec<_> = waiting.iter().map(|file| !file.revents().is_empty()).collect();
+    if ready[0] {
+        return Err(Fault("the judge went away".into()));
+    }
+    for (at, _) in open.into_iter().zip(&ready[1..]).filter(|(_, ready)| **ready) {
+        let (pipe, mut buffer) = (&mut pipes[at], [0; 1 << 16]);
+        match pipe.open.as_mut().map(|file| file.read(&mut buffer)) {
+            Some(Ok(length @ 1..)) => pipe.bytes.extend_from_slice(&buffer[..length]),
+            _ => pipe.open = None,
+        }
+    }
+    let stderr = &mut pipes[1].bytes;
+    if stderr.len() > 2 * STDERR_KEPT {
+        stderr.drain(STDERR_KEPT..stderr.len() - STDERR_KEPT);
+    }
+    Ok(())
+}

@@ -1,0 +1,71 @@
+//! Submitted files as they were last seen, so that an unchanged one is not opened again.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use rusqlite::params;
+
+use super::{Content, Store};
+use crate::model::{CaseId, FolderId};
+use crate::workspace::Stamp;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SeenFile {
+    pub case: Option<CaseId>,
+    pub content: Content,
+    pub stamp: Stamp,
+    /// See [`Stamp::is_reliable_at`].
+    pub is_reliable: bool,
+}
+
+impl Store {
+    /// Each with its path below `submissions/`, as it is on disk.
+    pub fn seen_files(&self, folder: &FolderId) -> Result<Vec<(PathBuf, SeenFile)>> {
+        let sql = "SELECT kind, digest, size, raw_path, case_id, inode, ctime, mtime, reliable FROM files WHERE folder = ?";
+        self.rows(sql, [folder], |row| {
+            let (size, inode) = (row.get::<_, i64>(2)? as u64, row.get::<_, i64>(5)? as u64);
+            let stamp = Stamp { size, inode, ctime_ns: row.get(6)?, mtime_ns: row.get(7)? };
+            let file = SeenFile {
+                case: row.get(4)?,
+                content: Content::from_row(row)?,
+                stamp,
+                is_reliable: row.get(8)?,
+            };
+            Ok((OsStr::from_bytes(row.get_ref(3)?.as_blob()?).into(), file))
+        })
+    }
+
+    pub fn remember_file(&self, folder: &FolderId, raw: &Path, file: &SeenFile) -> Result<()> {
+        let SeenFile { case, content, stamp, is_reliable } = file;
+        let sql = "INSERT OR REPLACE INTO files (folder, raw_path, case_id, kind, digest, size, inode, ctime, mtime, reliable) \
+                   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        let (raw, kind, digest) = (raw.as_os_str().as_bytes(), content.kind(), content.digest());
+        let (size, inode) = (stamp.size as i64, stamp.inode as i64);
+        self.write(
+            sql,
+            params![
+                folder,
+                raw,
+                case,
+                kind,
+                digest,
+                size,
+                inode,
+                stamp.ctime_ns,
+                stamp.mtime_ns,
+                is_reliable
+            ],
+        )
+        .map(drop)
+    }
+
+    pub fn forget_file(&self, folder: &FolderId, raw: &Path) -> Result<()> {
+        self.write(
+            "DELETE FROM files WHERE folder = ? AND raw_path = ?",
+            params![folder, raw.as_os_str().as_bytes()],
+        )
+        .map(drop)
+    }
+}

@@ -1,0 +1,168 @@
+//! The database: the only copy of the attempts, and all of the SQL.
+//!
+//! Attempts are only ever added. A batch is one transaction, synced to disk before anything is reported.
+
+mod attempts;
+mod caches;
+mod files;
+mod imports;
+mod revisions;
+mod schema;
+
+pub use attempts::{Attempt, AttemptId, Content, Refusal, Slot};
+pub use files::SeenFile;
+pub use imports::ImportedFile;
+pub use revisions::Revisions;
+
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use anyhow::{Result, anyhow, ensure};
+use jiff::Timestamp;
+use rusqlite::types::{Assign, FromSql, FromSqlResult, ValueRef};
+use rusqlite::{Connection, ErrorCode, Params, Row, ToSql};
+
+use crate::model::{CaseId, Digest, FolderId, ProblemId, time_from_ns};
+use crate::workspace::lock;
+
+const FILE_NAME: &str = "history.sqlite";
+
+/// Threads take turns on one connection, and share its transaction.
+pub struct Store {
+    connection: Mutex<Connection>,
+    path: PathBuf,
+    inode: Option<u64>,
+    pub created: Timestamp,
+}
+
+impl Store {
+    /// Opens the workspace's database, making it if there is none.
+    pub fn open(state: &Path) -> Result<Self> {
+        let path = state.join(FILE_NAME);
+        schema::create_if_absent(&path)?;
+        Self::over(schema::open(&path)?, path)
+    }
+
+    /// For reading: where there is no database, an empty one stands in and nothing is made.
+    pub fn open_to_read(state: &Path) -> Result<Self> {
+        let path = state.join(FILE_NAME);
+        let is_absent = path.try_exists().is_ok_and(|exists| !exists);
+        Self::over(if is_absent { schema::in_memory()? } else { schema::open(&path)? }, path)
+    }
+
+    fn over(connection: Connection, path: PathBuf) -> Result<Self> {
+        let created = connection.query_row("SELECT created FROM workspace", [], |row| row.get(0));
+        let created = time_from_ns(created.map_err(|error| explain(&path, error))?);
+        Ok(Self { connection: Mutex::new(connection), inode: inode(&path), path, created })
+    }
+
+    /// Commits all that `work` writes, or none of it. Other processes that write wait their turn.
+    pub fn transaction<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.with(|db| db.execute_batch("BEGIN IMMEDIATE"))?;
+        let outcome = work().and_then(|value| self.with(|db| db.execute_batch("COMMIT")).map(|()| value));
+        if outcome.is_err() {
+            _ = self.with(|db| db.execute_batch("ROLLBACK"));
+        }
+        outcome
+    }
+
+    /// Reads every page.
+    pub fn check_integrity(&self) -> Result<()> {
+        let report: String = self.with(|db| db.query_row("PRAGMA quick_check(1)", [], |row| row.get(0)))?;
+        ensure!(report == "ok", damaged(&self.path, report.lines().last().unwrap_or_default()));
+        Ok(())
+    }
+
+    /// Whether the open file is still the one at its path. Writes to a deleted one would be lost.
+    pub fn is_in_place(&self) -> bool {
+        inode(&self.path) == self.inode
+    }
+
+    fn with<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+        work(&lock(&self.connection)).map_err(|error| explain(&self.path, error))
+    }
+
+    fn rows<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnMut(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        self.with(|db| db.prepare_cached(sql)?.query_map(params, read)?.collect())
+    }
+
+    fn first<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<Option<T>> {
+        Ok(self.rows(sql, params, |row| row.get(0))?.into_iter().next())
+    }
+
+    /// Gives the id of the last row inserted.
+    fn write(&self, sql: &str, params: impl Params) -> Result<i64> {
+        self.with(|db| {
+            // A full disk can end the transaction under another thread; what follows must not be committed alone.
+            if db.is_autocommit() {
+                return Err(rusqlite::Error::SqliteFailure(
+                    rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_ABORT),
+                    None,
+                ));
+            }
+            db.prepare_cached(sql)?.execute(params).map(|_| db.last_insert_rowid())
+        })
+    }
+}
+
+fn inode(path: &Path) -> Option<u64> {
+    path.metadata().ok().map(|file| file.ino())
+}
+
+fn explain(path: &Path, error: rusqlite::Error) -> anyhow::Error {
+    let remedy = match error.sqlite_error_code() {
+        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown) | None => {
+            return anyhow!(damaged(path, &error.to_string()));
+        }
+        Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
+            "Another program holds it; close that, and try again"
+        }
+        Some(ErrorCode::DiskFull) => "Free some space on the disk; nothing is lost",
+        _ => "Check the free space on the disk, and the folder's permissions",
+    };
+    anyhow!("cannot use the database {}: {error}. {remedy}.", path.display())
+}
+
+fn damaged(path: &Path, how: &str) -> String {
+    format!(
+        "the database {} is damaged ({how}). It holds the only copy of the attempts, so it was left as it is. Restore \
+         its folder from a backup, or move the folder away to start a new history.",
+        path.display()
+    )
+}
+
+macro_rules! stored_as_text {
+    ($($name:ident),*) => {$(
+        impl ToSql for $name {
+            fn to_sql(&self, to: Assign) -> rusqlite::Result<()> {
+                self.as_str().to_sql(to)
+            }
+        }
+
+        impl FromSql for $name {
+            fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+                value.as_str().map(Self::new)
+            }
+        }
+    )*};
+}
+
+stored_as_text!(FolderId, ProblemId, CaseId);
+
+impl ToSql for Digest {
+    fn to_sql(&self, to: Assign) -> rusqlite::Result<()> {
+        self.0.to_sql(to)
+    }
+}
+
+impl FromSql for Digest {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        FromSql::column_result(value).map(Self)
+    }
+}

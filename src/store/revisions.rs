@@ -1,0 +1,43 @@
+//! The inputs that each case has had, and since when.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use rusqlite::params;
+
+use super::Store;
+use crate::model::{CaseId, ProblemId, time_from_ns, time_to_ns};
+use crate::scoring::{Revision, RevisionId};
+
+/// Oldest first. Cases that are gone are still here.
+pub type Revisions = HashMap<ProblemId, HashMap<CaseId, Vec<Revision>>>;
+
+impl Store {
+    pub fn revisions(&self) -> Result<Revisions> {
+        let mut all = Revisions::new();
+        self.rows(
+            "SELECT problem, case_id, id, input, since, followed_attempts FROM revisions ORDER BY id",
+            [],
+            |row| {
+                let (id, since) = (RevisionId(row.get(2)?), time_from_ns(row.get(4)?));
+                let revision = Revision { id, input: row.get(3)?, since, followed_attempts: row.get(5)? };
+                all.entry(row.get(0)?).or_default().entry(row.get(1)?).or_default().push(revision);
+                Ok(())
+            },
+        )?;
+        Ok(all)
+    }
+
+    /// The id that it comes with is ignored.
+    pub fn add_revision(
+        &self,
+        problem: &ProblemId,
+        case: &CaseId,
+        revision: &Revision,
+    ) -> Result<RevisionId> {
+        let sql = "INSERT INTO revisions (problem, case_id, input, since, followed_attempts) VALUES (?, ?, ?, ?, ?)";
+        let since = time_to_ns(revision.since);
+        self.write(sql, params![problem, case, revision.input, since, revision.followed_attempts])
+            .map(RevisionId)
+    }
+}

@@ -1,0 +1,22 @@
+//! The file system: bounded scans, reads that distrust what they open, and atomic writes.
+
+mod folder;
+mod outbox;
+mod read;
+mod scan;
+mod system;
+mod write;
+
+pub use folder::{Folder, Owner};
+pub use outbox::{Mark, Outbox, fingerprint};
+pub use read::{Patience, Snapshot, Wait, read_trusted};
+pub use scan::{Bounds, Entry, Kind, Listing, Stamp, scan};
+pub use system::is_network_mount;
+pub use write::{make_private_folder, prune, write_if_changed};
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// Locks even after a panic elsewhere: one student's fault must not stop the class.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,72 @@
+//! Remembers what each generated file was made from, so that an unchanged one is not even rendered, and one
+//! that was deleted, edited or torn by a power cut is made again.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use anyhow::Result;
+
+use super::{Stamp, lock};
+
+/// A group of files, and the state in which they were left. Both are fingerprints.
+#[derive(Clone, Copy)]
+pub struct Mark {
+    pub files: u64,
+    pub state: u64,
+}
+
+pub struct Outbox {
+    marks: Mutex<HashMap<u64, u64>>,
+    unsaved: Mutex<Vec<Mark>>,
+    /// Another build may render the same facts differently.
+    build: Option<(u64, i64)>,
+}
+
+impl Outbox {
+    pub fn new(marks: Vec<Mark>) -> Self {
+        let marks = Mutex::new(marks.iter().map(|mark| (mark.files, mark.state)).collect());
+        Self {
+            marks,
+            unsaved: Mutex::default(),
+            build: std::env::current_exe().ok().and_then(|binary| outline(&binary)),
+        }
+    }
+
+    /// Calls `write` unless `files` are as it left them when last given this `source`.
+    pub fn refresh(
+        &self,
+        files: &[PathBuf],
+        source: impl Hash,
+        write: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        let key = fingerprint(files);
+        let state =
+            || fingerprint((self.build, &source, files.iter().map(|file| outline(file)).collect::<Vec<_>>()));
+        let known = lock(&self.marks).get(&key).copied();
+        if known.is_none_or(|known| known != state()) {
+            write()?;
+            let mark = Mark { files: key, state: state() };
+            lock(&self.marks).insert(key, mark.state);
+            lock(&self.unsaved).push(mark);
+        }
+        Ok(())
+    }
+
+    /// Marks made since the last call. Losing them costs only a rendering.
+    pub fn take_unsaved(&self) -> Vec<Mark> {
+        std::mem::take(&mut lock(&self.unsaved))
+    }
+}
+
+/// A quick hash for noticing change. It may differ between builds, so no verdict ever rests on one.
+pub fn fingerprint(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+fn outline(file: &std::path::Path) -> Option<(u64, i64)> {
+    file.symlink_metadata().ok().map(|file| Stamp::of(&file)).map(|stamp| (stamp.size, stamp.mtime_ns))
+}

@@ -1,0 +1,85 @@
+//! Reads a file only once it is whole.
+
+use std::collections::HashSet;
+use std::fs::{File, Metadata};
+use std::io::{self, Read};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use jiff::Timestamp;
+use rustix::fs::{Mode, OFlags};
+
+use super::Stamp;
+use super::system::has_writer;
+
+/// Non-blocking, so that a pipe cannot hang the judge.
+pub(super) const FOR_READING: OFlags =
+    OFlags::RDONLY.union(OFlags::NONBLOCK).union(OFlags::NOCTTY).union(OFlags::CLOEXEC);
+
+/// How long a pass leaves new files alone. The default does not wait.
+#[derive(Default)]
+pub struct Patience {
+    pub settle: Duration,
+    /// Files that events show as written to and not yet closed.
+    pub unclosed: HashSet<PathBuf>,
+    /// Bytes read for one student before the others get their turn.
+    pub turn_bytes: Option<u64>,
+}
+
+pub enum Snapshot {
+    Whole(Vec<u8>, Metadata),
+    TooLarge(Metadata),
+    NotPlain(Metadata),
+    Later(Wait),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Wait {
+    /// The student has had a turn's worth of reading.
+    NextTurn,
+    /// It changed a moment ago.
+    Unsettled,
+    /// Its writer holds it open.
+    StillOpen,
+    /// The system failed to read it.
+    Fault,
+}
+
+impl Patience {
+    /// A ctime in the future is a server's wrong clock, and no reason to wait.
+    pub fn is_unsettled(&self, stamp: &Stamp) -> bool {
+        !self.settle.is_zero()
+            && Duration::try_from(Timestamp::now().duration_since(stamp.changed()))
+                .is_ok_and(|age| age < self.settle)
+    }
+}
+
+/// Reads one of the teacher's files, following links.
+pub fn read_trusted(path: &Path, limit: u64, patience: &Patience) -> io::Result<Snapshot> {
+    let file = rustix::fs::open(path, FOR_READING, Mode::empty())?;
+    snapshot(file.into(), path, limit, patience)
+}
+
+pub(super) fn snapshot(file: File, path: &Path, limit: u64, patience: &Patience) -> io::Result<Snapshot> {
+    let before = file.metadata()?;
+    if !before.is_file() {
+        return Ok(Snapshot::NotPlain(before));
+    }
+    // A new hard link looks to events like a file that is never closed.
+    if has_writer(&file).unwrap_or_else(|| before.nlink() == 1 && patience.unclosed.contains(path)) {
+        return Ok(Snapshot::Later(Wait::StillOpen));
+    }
+    if patience.is_unsettled(&Stamp::of(&before)) {
+        return Ok(Snapshot::Later(Wait::Unsettled));
+    }
+    if before.len() > limit {
+        return Ok(Snapshot::TooLarge(before));
+    }
+    let mut bytes = Vec::with_capacity(before.len() as usize);
+    (&file).take(before.len()).read_to_end(&mut bytes)?;
+    if Stamp::of(&file.metadata()?) != Stamp::of(&before) {
+        return Ok(Snapshot::Later(Wait::Unsettled));
+    }
+    Ok(Snapshot::Whole(bytes, before))
+}

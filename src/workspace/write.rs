@@ -1,0 +1,65 @@
+//! Writes under `results/`. Everything there can be rebuilt, so writes are atomic but not synced.
+
+use std::collections::HashSet;
+use std::fs::{self, DirBuilder, File};
+use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+pub fn make_private_folder(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+/// Says whether it wrote. Only one thread may write to a folder at a time.
+pub fn write_if_changed(path: &Path, bytes: &[u8]) -> Result<bool> {
+    // One fixed name, so that what a crash leaves behind is cleared by the next write.
+    let scratch = path.with_file_name(".part");
+    let is_alike = |old: fs::Metadata| old.is_file() && old.len() == bytes.len() as u64;
+    let written = if fs::metadata(path).is_ok_and(is_alike) && fs::read(path).is_ok_and(|old| old == bytes) {
+        Ok(false)
+    } else {
+        replace(path, &scratch, bytes).map(|()| true)
+    };
+    if !matches!(written, Ok(true)) {
+        _ = fs::remove_file(&scratch);
+    }
+    written.with_context(|| {
+        format!("cannot write {}; check the free space, and the folder's permissions", path.display())
+    })
+}
+
+fn replace(path: &Path, scratch: &Path, bytes: &[u8]) -> io::Result<()> {
+    let create = || File::options().write(true).create(true).truncate(true).mode(0o600).open(scratch);
+    create()
+        .or_else(|_| make_private_folder(path.parent().unwrap_or(path)).and_then(|()| create()))?
+        .write_all(bytes)?;
+    fs::rename(scratch, path)
+}
+
+/// Removes all under `root` but the paths in `keep`, with what is inside them and the folders above them.
+pub fn prune(root: &Path, keep: &HashSet<PathBuf>) -> Result<()> {
+    let above: HashSet<&Path> = keep.iter().flat_map(|path| path.ancestors().skip(1)).collect();
+    prune_below(root, keep, &above)
+        .with_context(|| format!("cannot clear old files from {}; check its permissions", root.display()))
+}
+
+fn prune_below(folder: &Path, keep: &HashSet<PathBuf>, above: &HashSet<&Path>) -> io::Result<()> {
+    let entries = match fs::read_dir(folder) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
+        entries => entries?,
+    };
+    for entry in entries {
+        let entry = entry?;
+        let path = entry.path();
+        let removed = match entry.file_type()?.is_dir() {
+            _ if keep.contains(&path) => Ok(()),
+            true if above.contains(&*path) => prune_below(&path, keep, above),
+            true => fs::remove_dir_all(&path),
+            false => fs::remove_file(&path),
+        };
+        removed.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })?;
+    }
+    Ok(())
+}
