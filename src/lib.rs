@@ -3,7 +3,10 @@
 #![doc(hidden)]
 
 pub mod check;
+pub mod cli;
 pub mod config;
+pub mod daemon;
+pub mod dashboard;
 pub mod judge;
 pub mod lms;
 pub mod model;

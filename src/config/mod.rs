@@ -29,6 +29,8 @@ use crate::scoring::Clock;
 use parse::Document;
 use values::{Address, Whole};
 
+pub const DEFAULT_MAX_FILE_MIB: u64 = 16;
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Config {
     pub paths: Paths,
@@ -56,7 +58,7 @@ impl Config {
             settle: Duration::from_millis(raw.watch.settle_ms.map_or(50, Whole::get)),
             rescan: Duration::from_secs(raw.watch.rescan_seconds.map_or(30, Whole::get)),
             use_events: raw.watch.events.unwrap_or(true),
-            max_file_bytes: raw.limits.max_file_mib.map_or(16, Whole::get) << 20,
+            max_file_bytes: raw.limits.max_file_mib.map_or(DEFAULT_MAX_FILE_MIB, Whole::get) << 20,
             max_history_bytes: raw.limits.max_history_mib.map_or(1024, Whole::get) << 20,
             deliver_feedback: raw.class.deliver_feedback,
             clock: if raw.class.trust_mtime { Clock::Modified } else { Clock::Changed },

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::assess::assess;
-use super::catalog::{Catalog, Loader, Problem};
+use super::catalog::{Catalog, Problem};
 use super::enrolment::{Enrolled, Enrolment};
 use super::ledger::{self, Ledger};
 use super::marker::Marker;
@@ -39,7 +39,7 @@ impl Course {
     /// Writes nothing, so it may run beside a daemon.
     pub fn read(config: Config, store: &Store) -> Result<Self> {
         let patience = Patience::default();
-        let mut catalog = Loader::default().load(&config, &patience);
+        let mut catalog = Catalog::read(&config);
         catalog.add_revisions(store, |_, _, _| Ok(RevisionId(0)))?;
         let enrolment = Enrolment::read(&config, store, &patience, &Enrolment::default())?;
         Ok(Self { config: Arc::new(config), catalog: Arc::new(catalog), enrolment: Arc::new(enrolment) })

@@ -1,12 +1,13 @@
 //! Gives the finding for an attempt on a case, doing no work that was done before.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use anyhow::Result;
 
 use super::catalog::{Case, Problem};
 use super::runs::{Job, Program};
-use crate::check::{Detail, Finding, Judgement};
+use crate::check::{AnswerKey, Detail, Finding, Judgement};
 use crate::config::Config;
 use crate::model::{Digest, Verdict};
 use crate::store::{Attempt, Content, Refusal, Store};
@@ -93,7 +94,7 @@ impl<'a> Marker<'a> {
             return throughout(Finding::remarking(Verdict::JudgeError, remark));
         };
         let program = Program::new(source, language, problem.settings.limits, self.config.max_file_bytes);
-        let (mut all, mut wanted) = (Vec::new(), Vec::new());
+        let (mut all, mut wanted) = (Vec::new(), Vec::<Arc<AnswerKey>>::new());
         for case in cases {
             let key = program.run_key(&case.key);
             let finding = self.known(key)?.unwrap_or(Finding::bare(Verdict::Pending));
@@ -102,12 +103,11 @@ impl<'a> Marker<'a> {
             }
             all.push(marked(key, finding));
         }
-        if !wanted.is_empty()
-            && self
-                .jobs
-                .iter()
-                .all(|job| job.program.digest != program.digest || job.cases.len() != wanted.len())
-        {
+        let is_queued = |job: &Job| {
+            job.program.digest == program.digest
+                && job.cases.iter().map(|case| case.digest).eq(wanted.iter().map(|case| case.digest))
+        };
+        if !wanted.is_empty() && !self.jobs.iter().any(is_queued) {
             match self.store.bytes(source) {
                 Ok(source) => self.jobs.push(Job {
                     program: program.into(),

@@ -19,7 +19,7 @@ mod runs;
 mod sorting;
 mod teacher_file;
 
-pub use catalog::{Catalog, Loader, Problem};
+pub use catalog::{Catalog, MAX_INPUT_BYTES, Problem};
 pub use course::{Course, Dossier};
 pub use pass::{Progress, grade_everything};
 pub use publish::class as publish_class;
@@ -36,6 +36,7 @@ use crate::sandbox::Sandbox;
 use crate::store::Store;
 use crate::workspace::{Outbox, Patience, Wait};
 use batch::Batch;
+use catalog::Loader;
 use enrolment::Enrolment;
 use reader::Submissions;
 use runs::Pool;

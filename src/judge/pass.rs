@@ -13,8 +13,16 @@ use crate::workspace::Patience;
 const LARGE_BATCH: usize = 4 * BATCH;
 
 pub enum Progress {
-    Students { done: usize, total: usize },
-    Runs { left: usize },
+    /// For the daemon, or for another pass.
+    Waiting,
+    Students {
+        done: usize,
+        total: usize,
+    },
+    Runs {
+        done: usize,
+        total: usize,
+    },
 }
 
 /// The caller must hold the workspace's writer lock.
@@ -28,8 +36,10 @@ pub fn grade_everything(config: Config, on_progress: impl Fn(Progress)) -> Resul
         on_progress(Progress::Students { done: number * LARGE_BATCH, total: everyone.len() });
         judge.grade(batch, &patience)?;
     }
+    let mut total = 0;
     while let left @ 1.. = judge.outstanding_runs().into_values().sum() {
-        on_progress(Progress::Runs { left });
+        total = total.max(left);
+        on_progress(Progress::Runs { done: total - left, total });
         woken.recv()?;
         let students = judge.collect_runs()?;
         judge.grade(&students, &patience)?;

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io;
+use std::path::PathBuf;
 
 use tempfile::{NamedTempFile, TempPath};
 
@@ -74,6 +75,22 @@ impl Sandbox {
             }
         }
         Ok(Compiled::Built(Build { files: built.into_temp_path(), language: language.clone(), classes }))
+    }
+
+    /// Whether programs can start this command. An `Err` means that the sandbox itself does not work.
+    pub fn finds(&self, command: &str, mounts: &[PathBuf]) -> Result<bool, Fault> {
+        let request = Request {
+            command: ["sh", "-c", "command -v \"$0\"", command].map(String::from).into(),
+            cpu_ms: COMPILE_LIMITS.cpu_ms,
+            memory_mib: COMPILE_LIMITS.memory_mib,
+            output_bytes: COMPILE_OUTPUT_BYTES,
+            return_files: false,
+        };
+        let mut no_files = Vec::new();
+        wire::send(&mut no_files, b"").map_err(no_room)?;
+        let files = (&mut &no_files[..] as _, 0);
+        let errand = Errand { request, mounts, scratch_bytes: RUN_SCRATCH_BYTES, files, stdin: b"" };
+        Ok(self.execute(errand, &mut io::sink())?.ending == Ending::Exited(0))
     }
 
     pub fn run(

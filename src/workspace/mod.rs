@@ -5,6 +5,7 @@ mod outbox;
 mod read;
 mod scan;
 mod system;
+mod user;
 mod write;
 
 pub use folder::{Folder, Owner};
@@ -12,7 +13,8 @@ pub use outbox::{Mark, Outbox, fingerprint};
 pub use read::{Patience, Snapshot, Wait, read_trusted};
 pub use scan::{Bounds, Entry, Kind, Listing, Stamp, scan};
 pub use system::is_network_mount;
-pub use write::{make_private_folder, prune, write_if_changed};
+pub use user::User;
+pub use write::{make_private_folder, prune, write_if_changed, write_new};
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

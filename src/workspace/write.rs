@@ -1,9 +1,9 @@
-//! Writes under `results/`. Everything there can be rebuilt, so writes are atomic but not synced.
+//! Writes that appear whole or not at all. None is synced, as all that they write can be made again.
 
 use std::collections::HashSet;
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, DirBuilder, File, Permissions};
 use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -25,9 +25,27 @@ pub fn write_if_changed(path: &Path, bytes: &[u8]) -> Result<bool> {
     if !matches!(written, Ok(true)) {
         _ = fs::remove_file(&scratch);
     }
-    written.with_context(|| {
-        format!("cannot write {}; check the free space, and the folder's permissions", path.display())
-    })
+    written.with_context(|| cannot_write(path))
+}
+
+/// Makes the folders above it too. Says whether it wrote, which it does not if the name is taken.
+pub fn write_new(path: &Path, bytes: &[u8]) -> Result<bool> {
+    let write = || {
+        let folder = std::path::absolute(path)?.parent().ok_or(io::ErrorKind::InvalidFilename)?.to_owned();
+        fs::create_dir_all(&folder)?;
+        let mut scratch =
+            tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
+        scratch.write_all(bytes)?;
+        match scratch.into_temp_path().persist_noclobber(path) {
+            Err(taken) if taken.error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
+            placed => placed.map(|()| true).map_err(io::Error::from),
+        }
+    };
+    write().with_context(|| cannot_write(path))
+}
+
+fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}; check the free space, and the folder's permissions", path.display())
 }
 
 fn replace(path: &Path, scratch: &Path, bytes: &[u8]) -> io::Result<()> {

@@ -14,7 +14,7 @@ use crate::text::{self, Encoding};
 use crate::workspace::{Entry, Patience, Wait};
 
 /// Students do not hand inputs in, so these may be larger than `max_file_mib`.
-const MAX_INPUT_BYTES: u64 = 64 << 20;
+pub const MAX_INPUT_BYTES: u64 = 64 << 20;
 
 pub struct CaseReader<'a> {
     pub problem: &'a ProblemId,

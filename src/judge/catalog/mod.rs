@@ -5,6 +5,7 @@ mod layout;
 mod loader;
 mod revisions;
 
+pub use case::MAX_INPUT_BYTES;
 pub use loader::Loader;
 
 use std::path::PathBuf;
@@ -13,11 +14,12 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use crate::check::AnswerKey;
-use crate::config::{Accepts, ProblemSettings};
+use crate::config::{Accepts, Config, ProblemSettings};
 use crate::model::{CaseId, Notice, ProblemId, ShownPath};
 use crate::names::{self, CaseIndex};
 use crate::scoring::{Revision, RevisionId};
-use crate::workspace::Wait;
+use crate::text;
+use crate::workspace::{Patience, Wait};
 
 #[derive(Default)]
 pub struct Catalog {
@@ -58,9 +60,27 @@ pub struct Case {
 }
 
 impl Catalog {
+    /// As it is now, with no history.
+    pub fn read(config: &Config) -> Self {
+        Loader::default().load(config, &Patience::default())
+    }
+
     /// In any letter case, where only one fits.
     pub fn problem(&self, name: &str) -> Option<&Problem> {
         names::find_by_name(&self.problems, name, |problem| problem.id.as_str())
+    }
+
+    /// A problem by a name that the teacher typed.
+    pub fn find(&self, typed: &str) -> anyhow::Result<&Problem> {
+        self.problem(typed.trim_end_matches('/')).ok_or_else(|| {
+            let known = text::list(self.problems.iter().map(|problem| &problem.id), 20);
+            let remedy = if known.is_empty() {
+                "make its folder first".into()
+            } else {
+                format!("the problems are {known}")
+            };
+            anyhow::anyhow!("there is no problem `{}`; {remedy}", text::visible(typed))
+        })
     }
 
     /// The problems that students have results for.

@@ -10,13 +10,12 @@ const MAX_LISTED: usize = 5;
 const MAX_NAME_LETTERS: usize = 40;
 
 pub fn class(class: &Class, ink: Ink) -> String {
-    let sections = [
-        notices(class.notices(), ink),
-        hardest_cases(class, ink),
-        shared_mistakes(class, ink),
-        scores(class, ink),
-    ];
-    sections.into_iter().filter(|section| !section.is_empty()).collect::<Vec<_>>().join("\n")
+    paragraphs([notices(class.notices(), ink), standings(class, ink)])
+}
+
+/// The class without its notices.
+pub fn standings(class: &Class, ink: Ink) -> String {
+    paragraphs([hardest_cases(class, ink), shared_mistakes(class, ink), scores(class, ink)])
 }
 
 pub fn notices<'a>(notices: impl IntoIterator<Item = &'a Notice>, ink: Ink) -> String {
@@ -53,6 +52,10 @@ pub fn history(attempts: &[AttemptView], ink: Ink) -> String {
         ]);
     }
     table.render("", ink)
+}
+
+fn paragraphs(sections: impl IntoIterator<Item = String>) -> String {
+    sections.into_iter().filter(|section| !section.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
 fn hardest_cases(class: &Class, ink: Ink) -> String {

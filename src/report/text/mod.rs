@@ -8,8 +8,8 @@ mod picture;
 mod student;
 mod table;
 
-pub use class::{class, history, notices};
+pub use class::{class, history, notices, standings};
 pub use ink::{Ink, Tone};
-pub use news::news;
+pub use news::{new_answers, news};
 pub use student::{case, student};
 pub use table::Table;

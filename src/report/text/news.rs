@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::{Ink, Tone, case};
+use crate::model::ShownPath;
 use crate::report::{CaseView, News};
 use crate::text::count;
 
@@ -10,6 +11,16 @@ const MAX_VERDICTS_IN_FULL: usize = 12;
 const MAX_SUMMARY_LINES: usize = 12;
 /// Up to this many summed-up problems still show their first wrong case.
 const MAX_WITH_AN_EXAMPLE: usize = 2;
+
+pub fn new_answers(paths: &[ShownPath], ink: Ink) -> String {
+    let label = ink.paint(Tone::Hint, "Solved");
+    match paths {
+        [first, .., last] if paths.len() > MAX_SUMMARY_LINES => {
+            format!("{label}  {}: {first} to {last}\n", count(paths.len(), "case"))
+        }
+        _ => paths.iter().map(|path| format!("{label}  {path}\n")).collect(),
+    }
+}
 
 pub fn news(batch: &[News], ink: Ink) -> String {
     let cases = || batch.iter().flat_map(|news| &news.cases);

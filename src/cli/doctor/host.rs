@@ -1,0 +1,92 @@
+//! Whether the machine has what the workspace needs: room, events and a sandbox.
+
+use std::path::Path;
+
+use rustix::fs::Access;
+
+use super::{Check, failures};
+use crate::config::Paths;
+use crate::judge::{Course, Problem};
+use crate::sandbox::Sandbox;
+use crate::text::list;
+use crate::workspace::is_network_mount;
+
+const LEAST_FREE_MIB: u64 = 100;
+const WATCH_LIMIT: &str = "/proc/sys/fs/inotify/max_user_watches";
+/// Reckoned for each student and problem: the problem's folder, `secret/`, and one more.
+const WATCHES_EACH: usize = 3;
+
+pub fn storage(paths: &Paths) -> Vec<Check> {
+    let faults = [&paths.results, &paths.state].into_iter().filter_map(|folder| {
+        let (shown, nearest) = (paths.shown(folder), nearest_existing(folder));
+        let free_mib = rustix::fs::statvfs(nearest).map_or(u64::MAX, |disk| disk.f_bavail.saturating_mul(disk.f_frsize) >> 20);
+        if !nearest.is_dir() || rustix::fs::access(nearest, Access::WRITE_OK | Access::EXEC_OK).is_err() {
+            Some(format!("{shown} cannot be written to. Make it a folder that this user owns"))
+        } else if free_mib < LEAST_FREE_MIB {
+            Some(format!("the disk of {shown} has only {free_mib} MiB free. Free some space"))
+        } else if *folder == paths.state && is_network_mount(nearest) {
+            Some(format!("{shown} is on a network mount, where a database is not safe. Set `state` under [paths] to a local folder"))
+        } else {
+            None
+        }
+    });
+    failures(faults, "there is room to write the results and the history".into())
+}
+
+pub fn events(course: &Course) -> Check {
+    let (config, paths) = (&course.config, &course.config.paths);
+    let mounted = [&paths.problems, &paths.submissions].into_iter().find(|root| is_network_mount(root));
+    let needed = (course.enrolment.students.len() + 1) * (1 + WATCHES_EACH * course.catalog.problems.len());
+    let limit =
+        std::fs::read_to_string(WATCH_LIMIT).ok().and_then(|limit| limit.trim().parse::<usize>().ok());
+    match (mounted, limit) {
+        _ if !config.use_events => Check::Passed(format!(
+            "events are off; the folders are scanned every {} s",
+            config.rescan.as_secs()
+        )),
+        (Some(root), _) => Check::Failed(format!(
+            "{} is a network mount, which sends no events. Set `events = false` and `rescan_seconds = 5` under [watch]",
+            paths.shown(root)
+        )),
+        (_, Some(limit)) if limit < needed => Check::Failed(format!(
+            "the class needs about {needed} watches, and the limit is {limit}. Run `sysctl fs.inotify.max_user_watches={}`",
+            4 * needed
+        )),
+        _ => Check::Passed("file events can cover the class".into()),
+    }
+}
+
+pub fn sandbox(course: &Course) -> Vec<Check> {
+    let config = &course.config;
+    let sandbox = Sandbox::new(&config.paths, config.paths.builds());
+    let is_needed = course.catalog.problems.iter().any(Problem::takes_programs);
+    match sandbox.finds("sh", &[]) {
+        Err(fault) if is_needed => return vec![Check::Failed(fault.to_string())],
+        Err(fault) => {
+            return vec![Check::Noted(format!("no problem takes programs, so this does no harm: {fault}"))];
+        }
+        Ok(_) if !is_needed => {
+            return vec![Check::Passed("the sandbox works, though no problem takes programs".into())];
+        }
+        Ok(_) => {}
+    }
+    let faults = config.languages.iter().filter_map(|language| {
+        let mut tools = [&language.compile, &language.run].into_iter().filter_map(|command| command.first());
+        let lacking = tools.find(|tool| !tool.starts_with("./") && !sandbox.finds(tool, &language.mounts).unwrap_or(false))?;
+        Some(format!(
+            "programs cannot use `{lacking}`. Install it under /usr, or set `mounts`, or `extensions = []`, under [languages.{}]",
+            language.name
+        ))
+    });
+    failures(
+        faults,
+        format!(
+            "the sandbox works, with {}",
+            list(config.languages.iter().map(|language| &language.name), 20)
+        ),
+    )
+}
+
+fn nearest_existing(path: &Path) -> &Path {
+    path.ancestors().find(|path| path.exists()).unwrap_or(path)
+}

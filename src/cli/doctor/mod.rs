@@ -1,0 +1,114 @@
+//! `doctor`: looks at the host and the workspace, and changes neither.
+
+mod host;
+mod privacy;
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::{Exit, output};
+use crate::config::Config;
+use crate::daemon;
+use crate::judge::Course;
+use crate::report::text::{Ink, Tone};
+use crate::store::Store;
+use crate::text::{count, visible};
+
+const MAX_FAULTS_LISTED: usize = 10;
+
+/// What one check found.
+enum Check {
+    Passed(String),
+    /// Worth knowing, and no fault.
+    Noted(String),
+    /// The fault, then its remedy.
+    Failed(String),
+}
+
+pub(super) fn run(config: &Path) -> Result<Exit> {
+    let checks = match Config::load(config) {
+        Ok(config) => examine(config),
+        Err(missing) if !config.exists() => return Err(missing.into()),
+        Err(fault) => vec![Check::Failed(fault.to_string())],
+    };
+    let failed = checks.iter().filter(|check| matches!(check, Check::Failed(_))).count();
+    let lines: String = checks.iter().map(|check| check.line(output::ink())).collect();
+    let verdict =
+        if failed == 0 { "All is well".into() } else { format!("{} failed", count(failed, "check")) };
+    output::print(format!("{lines}\n{verdict}.\n")).map(|()| Exit::found_if(failed > 0))
+}
+
+fn examine(config: Config) -> Vec<Check> {
+    let paths = config.paths.clone();
+    let mut checks = vec![Check::Passed("the settings are valid".into())];
+    checks.extend(host::storage(&paths));
+    let read = || {
+        let store = Store::open_to_read(&paths.state)?;
+        store.check_integrity()?;
+        Course::read(config, &store)
+    };
+    match read() {
+        Ok(course) => {
+            checks.push(Check::Passed("the database is sound".into()));
+            checks.extend(contents(&course));
+            checks.extend(privacy::checks(&course));
+            checks.push(host::events(&course));
+            checks.extend(host::sandbox(&course));
+        }
+        Err(fault) => checks.push(Check::Failed(format!("{fault:#}"))),
+    }
+    checks.push(running(&paths.state));
+    checks
+}
+
+fn contents(course: &Course) -> Vec<Check> {
+    let (errors, warnings): (Vec<_>, Vec<_>) =
+        course.notices().into_iter().partition(|notice| notice.is_error());
+    let (cases, students) = (course.catalog.cases().count(), course.enrolment.students.len());
+    let mut checks = failures(
+        errors.iter().map(ToString::to_string),
+        format!("{} ready for {}", count(cases, "case"), count(students, "student")),
+    );
+    if !warnings.is_empty() {
+        checks.push(Check::Noted(format!(
+            "{}; `dropjudge grade` lists them",
+            count(warnings.len(), "warning")
+        )));
+    }
+    checks
+}
+
+fn running(state: &Path) -> Check {
+    match daemon::status(state) {
+        Ok(None) => Check::Noted("no daemon runs here; `dropjudge start` starts one".into()),
+        Ok(Some(status)) => match status.last_error.filter(|error| !error.is_over) {
+            Some(error) => Check::Failed(format!("the daemon is in trouble: {}", error.message)),
+            None => Check::Passed(format!("the daemon runs, as pid {}", status.pid)),
+        },
+        Err(fault) => Check::Failed(format!("{fault:#}")),
+    }
+}
+
+/// One check for each of the first few faults, or one that passes if there are none.
+fn failures(faults: impl IntoIterator<Item = String>, otherwise: String) -> Vec<Check> {
+    let mut faults = faults.into_iter();
+    let mut checks: Vec<_> = faults.by_ref().take(MAX_FAULTS_LISTED).map(Check::Failed).collect();
+    match faults.count() {
+        0 if checks.is_empty() => checks.push(Check::Passed(otherwise)),
+        0 => {}
+        more => checks.push(Check::Noted(format!("and {more} more of that kind"))),
+    }
+    checks
+}
+
+impl Check {
+    fn line(&self, ink: Ink) -> String {
+        let (tone, label, words) = match self {
+            Self::Passed(words) => (Tone::Good, "ok  ", words),
+            Self::Noted(words) => (Tone::Caution, "note", words),
+            Self::Failed(words) => (Tone::Bad, "FAIL", words),
+        };
+        format!("{}  {}\n", ink.paint(tone, label), visible(words))
+    }
+}

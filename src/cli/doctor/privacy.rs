@@ -1,0 +1,84 @@
+//! Who else on this machine can read an answer or a classmate's work. It goes by modes, and not by ACLs.
+
+use std::collections::BTreeSet;
+use std::fs::Metadata;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use super::{Check, failures};
+use crate::judge::Course;
+use crate::text::list;
+use crate::workspace::User;
+
+/// Students' accounts are alike, and each costs a look-up.
+const MAX_ACCOUNTS_TRIED: usize = 20;
+const READ: u32 = 0o4;
+const ENTER: u32 = 0o1;
+
+/// A student's account, or with no user, any account at all.
+#[derive(Default)]
+struct Visitor {
+    user: Option<u32>,
+    groups: Vec<u32>,
+}
+
+pub fn checks(course: &Course) -> Vec<Check> {
+    let paths = &course.config.paths;
+    let homes = course.enrolment.students.values().flat_map(|enrolled| &enrolled.homes);
+    let homes: Vec<PathBuf> = homes.map(|home| paths.submissions.join(&home.raw)).collect();
+    let visitors = visitors(&homes, &paths.workspace);
+    let shown = |files: Vec<&PathBuf>| {
+        (!files.is_empty()).then(|| list(files.iter().map(|file| paths.shown(file)), 3))
+    };
+
+    let answers = course.catalog.cases().filter_map(|(_, case)| case.answer_file.as_ref());
+    let answers = answers.filter(|file| visitors.iter().any(|visitor| visitor.may(READ, file)));
+    let is_open =
+        |home: &&PathBuf| visitors.iter().any(|visitor| !visitor.owns(home) && visitor.may(ENTER, home));
+    let is_loose = |folder: &&PathBuf| folder.metadata().is_ok_and(|folder| folder.mode() & 0o077 != 0);
+    let problems = paths.shown(&paths.problems);
+    let faults = [
+        shown(answers.collect()).map(|files| {
+            format!("other users can read {files}. Run `chmod go-rwx {problems}`, and hand out the inputs from {}", paths.shown(&paths.inputs_root()))
+        }),
+        shown(homes.iter().filter(is_open).collect()).map(|folders| {
+            format!("classmates and other users can look in {folders}. Run `chmod o-rwx` on each, and give none a group that students share")
+        }),
+        shown([&paths.results, &paths.state].into_iter().filter(is_loose).collect())
+            .map(|folders| format!("the answers and grades in {folders} are open to other users. Run `chmod go-rwx` on each")),
+    ];
+    failures(faults.into_iter().flatten(), "no other user can read an answer or a student's folder".into())
+}
+
+fn visitors(homes: &[PathBuf], workspace: &Path) -> Vec<Visitor> {
+    let owner = |path: &Path| path.metadata().ok().map(|file| file.uid());
+    let teachers = [Some(0), Some(rustix::process::geteuid().as_raw()), owner(workspace)];
+    let students: BTreeSet<_> =
+        homes.iter().filter_map(|home| owner(home)).filter(|user| !teachers.contains(&Some(*user))).collect();
+    let students = students.into_iter().take(MAX_ACCOUNTS_TRIED);
+    students
+        .map(|user| Visitor { user: Some(user), groups: User(user).groups() })
+        .chain([Visitor::default()])
+        .collect()
+}
+
+impl Visitor {
+    fn may(&self, access: u32, path: &Path) -> bool {
+        let allows = |path: &Path, access| path.metadata().is_ok_and(|file| self.bits(&file) & access != 0);
+        path.canonicalize().is_ok_and(|real| {
+            allows(&real, access) && real.ancestors().skip(1).all(|above| allows(above, ENTER))
+        })
+    }
+
+    fn owns(&self, path: &Path) -> bool {
+        path.metadata().is_ok_and(|file| Some(file.uid()) == self.user)
+    }
+
+    fn bits(&self, file: &Metadata) -> u32 {
+        match (Some(file.uid()) == self.user, self.groups.contains(&file.gid())) {
+            (true, _) => file.mode() >> 6,
+            (_, true) => file.mode() >> 3,
+            _ => file.mode(),
+        }
+    }
+}

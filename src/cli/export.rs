@@ -1,0 +1,82 @@
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use super::solve::{name_of, read_past};
+use super::{Exit, grade, output};
+use crate::config::Config;
+use crate::judge::Catalog;
+use crate::lms::{Export, MAX_SHEET_BYTES};
+use crate::report::text;
+
+/// Grade, then print the gradebook
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  dropjudge export --format moodle --worksheet Grades.csv --problem 1941 > upload.csv"
+)]
+pub struct Args {
+    #[arg(long, value_enum, default_value_t = Format::Csv)]
+    format: Format,
+    /// Only this problem
+    #[arg(long, value_name = "P")]
+    problem: Option<String>,
+    /// For Moodle: the assignment's offline grading worksheet, to fill in
+    #[arg(long, value_name = "FILE", required_if_eq("format", "moodle"))]
+    worksheet: Option<PathBuf>,
+    /// For Moodle: the header of the grade's column, if it cannot be told
+    #[arg(long, value_name = "HEADER", requires = "worksheet")]
+    grade_column: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    Csv,
+    Canvas,
+    Moodle,
+}
+
+impl Args {
+    pub(super) fn run(self, config: &Path) -> Result<Exit> {
+        let config = Config::load(config)?;
+        ensure!(
+            self.worksheet.is_none() || self.format == Format::Moodle,
+            "--worksheet is for Moodle; add --format moodle"
+        );
+        let worksheet =
+            self.worksheet.as_deref().map(|file| anyhow::Ok((file, read_worksheet(file)?))).transpose()?;
+        let find = |typed| Catalog::read(&config).find(typed).map(|problem| problem.id.clone());
+        let chosen = self.problem.as_deref().map(find).transpose()?;
+        let is_exported = |problem: &_| chosen.as_ref().is_none_or(|chosen| chosen == problem);
+
+        let mut class = grade::with_progress(config)?;
+        class.problems.retain(|(problem, _)| is_exported(problem));
+        let mut errors = class.notices();
+        errors.retain(|notice| notice.is_error() && notice.problem.as_ref().is_none_or(is_exported));
+        let gradebook = class.gradebook();
+        let export = match worksheet {
+            Some((file, bytes)) => gradebook
+                .moodle(&bytes, self.grade_column.as_deref())
+                .with_context(|| format!("cannot fill in {}", name_of(file)))?,
+            None if self.format == Format::Canvas => gradebook.canvas(),
+            None => Export { bytes: gradebook.csv(), warnings: Vec::new() },
+        };
+        output::print(export.bytes)?;
+        export.warnings.iter().for_each(|warning| output::warn(warning));
+        output::remark(&text::notices(errors.iter().copied(), output::error_ink()));
+        if !errors.is_empty() {
+            output::warn("these grades may be wrong; mend the errors above before you upload them");
+        }
+        Ok(Exit::found_if(!errors.is_empty()))
+    }
+}
+
+fn read_worksheet(file: &Path) -> Result<Vec<u8>> {
+    let bytes = read_past(file, MAX_SHEET_BYTES)?;
+    ensure!(
+        bytes.len() as u64 <= MAX_SHEET_BYTES,
+        "{} is larger than the limit of {} MiB; is it the right file?",
+        name_of(file),
+        MAX_SHEET_BYTES >> 20
+    );
+    Ok(bytes)
+}

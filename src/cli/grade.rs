@@ -1,0 +1,72 @@
+use std::cell::Cell;
+use std::io::IsTerminal;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::{Exit, output};
+use crate::config::Config;
+use crate::daemon;
+use crate::judge::Progress;
+use crate::report::{Class, json, text};
+use crate::text::count;
+
+/// Quicker work shows no progress.
+const QUIET_START: Duration = Duration::from_millis(400);
+/// Between lines of progress, where there is no terminal to draw a bar in.
+const LOG_INTERVAL: Duration = Duration::from_secs(5);
+
+/// Grade everything once, and sum up the class
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  dropjudge grade --json > class.json")]
+pub struct Args {
+    /// Print the class as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Args {
+    pub(super) fn run(self, config: &Path) -> Result<Exit> {
+        let class = with_progress(Config::load(config)?)?;
+        output::print(if self.json {
+            json::class(&class)
+        } else {
+            text::class(&class, output::ink()).into()
+        })?;
+        let exit = Exit::found_if(class.notices().iter().any(|notice| notice.is_error()));
+        // The process is about to end, and freeing a large class piece by piece takes a while.
+        std::mem::forget(class);
+        Ok(exit)
+    }
+}
+
+pub fn with_progress(config: Config) -> Result<Class> {
+    let (started, logged) = (Instant::now(), Cell::new(Instant::now()));
+    let style = ProgressStyle::with_template("{bar:30} {msg}")?.progress_chars("=> ");
+    let bar = ProgressBar::no_length().with_style(style);
+    let class = daemon::grade(config, |progress| {
+        let (done, total, message) = match progress {
+            _ if started.elapsed() < QUIET_START => return,
+            Progress::Waiting => (0, 1, "waiting for another command to finish grading".to_owned()),
+            Progress::Students { done, total } => {
+                (done, total, format!("graded {done} of {}", count(total, "student")))
+            }
+            Progress::Runs { done, total } => {
+                (done, total, format!("finished {done} of {}", count(total, "run")))
+            }
+        };
+        if std::io::stderr().is_terminal() {
+            bar.set_length(total as u64);
+            bar.set_position(done as u64);
+            bar.set_message(message);
+        } else if logged.get().elapsed() >= LOG_INTERVAL {
+            tracing::info!("{message}");
+            logged.set(Instant::now());
+        }
+    });
+    bar.finish_and_clear();
+    tracing::debug!(seconds = started.elapsed().as_secs_f64(), "the pass is over");
+    class
+}

@@ -1,0 +1,60 @@
+use std::io::IsTerminal;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::{Exit, output};
+use crate::config::Config;
+use crate::judge::Course;
+use crate::report::{json, text as report};
+use crate::store::{AttemptId, Store};
+use crate::text;
+
+/// List a student's attempts, oldest first, or print one of them
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  dropjudge history student-b --attempt 7 > appeal.out")]
+pub struct Args {
+    student: String,
+    /// Print the list as JSON
+    #[arg(long, conflicts_with = "attempt")]
+    json: bool,
+    /// Print this attempt's exact bytes. A terminal is shown its control characters by name
+    #[arg(long, value_name = "ID")]
+    attempt: Option<i64>,
+}
+
+impl Args {
+    pub(super) fn run(self, config: &Path) -> Result<Exit> {
+        let config = Config::load(config)?;
+        let store = Store::open_to_read(&config.paths.state)?;
+        let course = Course::read(config, &store)?;
+        let enrolled = course.enrolment.find(&self.student)?;
+        let (student, attempts) =
+            (&enrolled.student.id, course.dossier(enrolled, &store, |_, _| false)?.attempts);
+        match self.attempt {
+            Some(id) => {
+                let found = attempts.iter().find(|view| view.attempt.id == AttemptId(id));
+                let found = found.with_context(|| {
+                    format!("{student} has no attempt {id}; leave out --attempt to list them")
+                })?;
+                let digest = found.attempt.content.digest();
+                let digest = digest.with_context(|| {
+                    format!("attempt {id} has no bytes: it was too large, or no plain file")
+                })?;
+                print_safely(&store.bytes(digest)?)
+            }
+            None if self.json => output::print(json::history(&attempts)),
+            None if attempts.is_empty() => output::print(format!("No attempt is stored for {student}.\n")),
+            None => output::print(report::history(&attempts, output::ink())),
+        }?;
+        Ok(Exit::Fine)
+    }
+}
+
+fn print_safely(bytes: &[u8]) -> Result<()> {
+    if std::io::stdout().is_terminal() {
+        output::print(text::visible_lines(&text::decode_document(bytes)) + "\n")
+    } else {
+        output::print(bytes)
+    }
+}

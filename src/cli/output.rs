@@ -1,0 +1,46 @@
+//! Results to standard output, and all else to standard error.
+
+use std::io::{self, Write};
+
+use anstream::stream::RawStream;
+use anstream::{AutoStream, ColorChoice};
+use anyhow::{Context, Result};
+
+use crate::report::text::{Ink, Tone};
+use crate::text;
+
+/// For standard output.
+pub fn ink() -> Ink {
+    ink_for(&io::stdout())
+}
+
+pub fn error_ink() -> Ink {
+    ink_for(&io::stderr())
+}
+
+/// A reader that has gone, as `head` does, is no failure.
+pub fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
+    let mut out = io::stdout().lock();
+    match out.write_all(bytes.as_ref()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write the output; check the free space where it goes"),
+    }
+}
+
+/// The text is safe to show already.
+pub fn remark(text: &str) {
+    _ = io::stderr().write_all(text.as_bytes());
+}
+
+pub fn warn(message: &str) {
+    remark(&format!("{} {}\n", error_ink().paint(Tone::Caution, "warning:"), text::visible(message)));
+}
+
+pub fn complain(error: &anyhow::Error) {
+    let message = text::visible_lines(&format!("{error:#}"));
+    remark(&format!("{} {message}\n", error_ink().paint(Tone::Bad, "error:")));
+}
+
+fn ink_for(stream: &impl RawStream) -> Ink {
+    if AutoStream::choice(stream) == ColorChoice::Never { Ink::Plain } else { Ink::Colour }
+}

@@ -1,0 +1,31 @@
+//! `start`, `stop` and `service`: the daemon away from a terminal.
+
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::{Exit, output, status};
+use crate::config::Config;
+use crate::daemon;
+use crate::workspace::User;
+
+pub(super) fn start(config: &Path) -> Result<Exit> {
+    let status = daemon::start(&Config::load(config)?.paths)?;
+    output::print(status::in_words(&status, output::ink())).map(|()| Exit::Fine)
+}
+
+pub(super) fn stop(config: &Path) -> Result<Exit> {
+    let stopped = daemon::stop(&Config::locate_state(config)?)?;
+    let said = stopped
+        .map_or("No daemon runs here.\n".into(), |pid| format!("Stopped pid {}.\n", pid.as_raw_nonzero()));
+    output::print(said).map(|()| Exit::Fine)
+}
+
+/// The service runs as whoever owns the history, even if this is run with `sudo`.
+pub(super) fn unit(config: &Path) -> Result<Exit> {
+    let paths = Config::load(config)?.paths;
+    let binary = std::env::current_exe().context("cannot find this program's own file")?;
+    let owned = paths.state.metadata().or_else(|_| paths.workspace.metadata())?;
+    output::print(daemon::unit(&binary, &paths, &User(owned.uid()).name())).map(|()| Exit::Fine)
+}

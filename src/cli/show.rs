@@ -1,0 +1,67 @@
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Exit, grade, output};
+use crate::config::Config;
+use crate::judge::{Course, Problem};
+use crate::model::CaseId;
+use crate::names::CaseMatch;
+use crate::report::text as report;
+use crate::store::Store;
+use crate::text;
+
+/// Show one student's verdicts, diffs and hints, secret cases too
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  dropjudge show student-b 1941 sample")]
+pub struct Args {
+    student: String,
+    problem: Option<String>,
+    case: Option<String>,
+}
+
+impl Args {
+    pub(super) fn run(self, config: &Path) -> Result<Exit> {
+        let config = Config::load(config)?;
+        let class = grade::with_progress(config.clone())?;
+        let store = Store::open_to_read(&config.paths.state)?;
+        let course = Course::read(config, &store)?;
+        let enrolled = course.enrolment.find(&self.student)?;
+        let problem = self.problem.as_deref().map(|typed| course.catalog.find(typed)).transpose()?;
+        if let Some(Problem { id, cases, .. }) = problem {
+            ensure!(!cases.is_empty(), "{id} has no valid case; `dropjudge grade` says why");
+        }
+        let case = problem
+            .zip(self.case.as_deref())
+            .map(|(problem, typed)| find_case(problem, typed))
+            .transpose()?;
+
+        let is_wanted = |id: &_, case_id: &_| {
+            problem.is_none_or(|it| it.id == *id) && case.is_none_or(|it| it == case_id)
+        };
+        let mut view = course.dossier(enrolled, &store, is_wanted)?.view;
+        view.notices =
+            class.student(&enrolled.student.id).map(|graded| graded.notices.clone()).unwrap_or_default();
+        view.problems.retain(|shown| problem.is_none_or(|it| it.id == shown.id));
+        for shown in &mut view.problems {
+            shown.cases.retain(|shown| case.is_none_or(|it| *it == shown.id));
+        }
+        output::print(report::student(&view, output::ink())).map(|()| Exit::Fine)
+    }
+}
+
+fn find_case<'a>(problem: &'a Problem, typed: &str) -> Result<&'a CaseId> {
+    let named = problem.index.get(typed).or_else(|| match problem.index.find(&format!("{typed}.out")) {
+        CaseMatch::One { case, copy: 0 } => Some(case),
+        _ => None,
+    });
+    let valid = || problem.cases.iter().map(|case| &case.id);
+    named.filter(|named| valid().any(|case| case == *named)).with_context(|| {
+        format!(
+            "{} has no valid case `{}`; its cases are {}",
+            problem.id,
+            text::visible(typed),
+            text::list(valid(), 20)
+        )
+    })
+}

@@ -1,0 +1,139 @@
+use std::path::Path;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::{Exit, output};
+use crate::config::Config;
+use crate::daemon::{self, Status, WatchMode};
+use crate::report::text::{Ink, Table, Tone};
+use crate::report::{json, local_time};
+use crate::text::{count, visible};
+
+/// Say whether a daemon runs here, and how it is doing
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  dropjudge status || dropjudge start")]
+pub struct Args {
+    /// Print it as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// Fields may be added, never renamed or removed.
+#[derive(Serialize)]
+struct StatusJson<'a> {
+    version: u32,
+    running: bool,
+    pid: Option<u32>,
+    dashboard: Option<&'a str>,
+    #[serde(flatten)]
+    details: Option<DetailsJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct DetailsJson<'a> {
+    ready: bool,
+    uptime_seconds: i64,
+    students: usize,
+    problems: usize,
+    cases: usize,
+    errors: usize,
+    warnings: usize,
+    queued_students: usize,
+    queued_runs: usize,
+    watch_mode: &'static str,
+    healthy: bool,
+    last_error: Option<&'a str>,
+}
+
+impl Args {
+    pub(super) fn run(self, config: &Path) -> Result<Exit> {
+        let status = daemon::status(&Config::locate_state(config)?)?;
+        match &status {
+            _ if self.json => output::print(json::to_bytes(&to_json(status.as_ref()))),
+            Some(status) => output::print(in_words(status, output::ink())),
+            None => output::print("No daemon runs here. `dropjudge start` starts one.\n"),
+        }?;
+        Ok(Exit::found_if(status.is_none()))
+    }
+}
+
+pub fn in_words(status: &Status, ink: Ink) -> String {
+    let Status { pid, scan_seconds, .. } = status;
+    let state = if status.is_ready { "running" } else { "running its first pass" };
+    let watching = match status.mode {
+        WatchMode::Events => format!("events, and a scan every {scan_seconds} s"),
+        WatchMode::Degraded => {
+            format!("a scan every {scan_seconds} s, as some events will not come; `dropjudge grade` says why")
+        }
+        WatchMode::Scans => format!("scans alone, every {scan_seconds} s"),
+    };
+    let last_error = status.last_error.as_ref().map_or((Tone::Normal, "none".into()), |error| {
+        let (tone, standing) = if error.is_over { (Tone::Normal, "over") } else { (Tone::Bad, "still so") };
+        (tone, format!("{} ({standing}): {}", local_time(error.time), visible(&error.message)))
+    });
+    let counts = |counts: &[(usize, &str)]| {
+        counts.iter().map(|(number, noun)| count(*number, noun)).collect::<Vec<_>>().join(", ")
+    };
+    let notices_tone = if status.errors > 0 { Tone::Bad } else { Tone::Normal };
+    let plain = |words| Some((Tone::Normal, words));
+    let rows = [
+        ("Daemon", Some((Tone::Good, format!("{state}, pid {pid}, up {}", span(uptime_seconds(status)))))),
+        (
+            "Class",
+            plain(counts(&[
+                (status.students, "student"),
+                (status.problems, "problem"),
+                (status.cases, "case"),
+            ])),
+        ),
+        ("Notices", Some((notices_tone, counts(&[(status.errors, "error"), (status.warnings, "warning")])))),
+        ("Queue", plain(counts(&[(status.queued_students, "student"), (status.queued_runs, "run")]))),
+        ("Watch mode", plain(watching)),
+        ("Last error", Some(last_error)),
+        ("Log", status.log_file.as_deref().map(|file| visible(file).into()).and_then(plain)),
+        ("Dashboard", status.dashboard.clone().and_then(plain)),
+    ];
+    let mut table = Table::default();
+    for (label, value) in rows {
+        value.into_iter().for_each(|value| table.add([(Tone::Strong, label.into()), value]));
+    }
+    table.render("", ink)
+}
+
+fn to_json(status: Option<&Status>) -> StatusJson<'_> {
+    let details = status.map(|status| DetailsJson {
+        ready: status.is_ready,
+        uptime_seconds: uptime_seconds(status),
+        students: status.students,
+        problems: status.problems,
+        cases: status.cases,
+        errors: status.errors,
+        warnings: status.warnings,
+        queued_students: status.queued_students,
+        queued_runs: status.queued_runs,
+        watch_mode: match status.mode {
+            WatchMode::Events => "events",
+            WatchMode::Degraded => "degraded",
+            WatchMode::Scans => "scans",
+        },
+        healthy: status.last_error.as_ref().is_none_or(|error| error.is_over),
+        last_error: status.last_error.as_ref().map(|error| error.message.as_str()),
+    });
+    let (pid, dashboard) = (status.map(|it| it.pid), status.and_then(|it| it.dashboard.as_deref()));
+    StatusJson { version: json::VERSION, running: status.is_some(), pid, dashboard, details }
+}
+
+fn uptime_seconds(status: &Status) -> i64 {
+    Timestamp::now().duration_since(status.started).as_secs().max(0)
+}
+
+fn span(seconds: i64) -> String {
+    match (seconds / 86_400, seconds / 3600 % 24, seconds / 60 % 60) {
+        (0, 0, 0) => format!("{seconds} s"),
+        (0, 0, minutes) => format!("{minutes} min"),
+        (0, hours, minutes) => format!("{hours} h {minutes} min"),
+        (days, hours, _) => format!("{days} d {hours} h"),
+    }
+}

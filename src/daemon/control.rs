@@ -1,0 +1,124 @@
+//! The socket through which other commands reach the daemon: one word in, one JSON value out.
+//!
+//! It lies in the state folder, whose permissions keep everyone else out.
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::net::{UnixListener, UnixStream};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow, bail};
+use serde::de::DeserializeOwned;
+
+use super::health::{Health, Status};
+use super::inbox::Inbox;
+use super::locks::{DaemonLock, WriterLock};
+use crate::config::Config;
+use crate::judge::{Progress, grade_everything};
+use crate::report::Class;
+
+const SOCKET: &str = "control.sock";
+const STATUS: &str = "status";
+const CATCH_UP: &str = "catch-up";
+/// For a daemon that holds its lock and does not answer.
+const PATIENCE: Duration = Duration::from_secs(10);
+pub(super) const POLL: Duration = Duration::from_millis(10);
+
+/// `None` if no daemon runs.
+pub fn status(state: &Path) -> Result<Option<Status>> {
+    ask(state, STATUS, Some(PATIENCE))
+}
+
+/// Brings the results up to date: through the daemon if one runs, and otherwise here.
+pub fn grade(config: Config, on_progress: impl Fn(Progress)) -> Result<Class> {
+    let state = config.paths.state.clone();
+    loop {
+        on_progress(Progress::Waiting);
+        if let Some(reply) = ask::<Result<Class, String>>(&state, CATCH_UP, None)? {
+            return reply.map_err(|fault| anyhow!(fault));
+        }
+        match WriterLock::try_take(&state)? {
+            Some(_writer) => return grade_everything(config, on_progress),
+            None => std::thread::sleep(POLL),
+        }
+    }
+}
+
+/// The caller holds the daemon's lock, so a socket that is there is a dead one's.
+pub(super) fn serve(state: &Path, inbox: Arc<Inbox>, health: Arc<Health>) -> Result<()> {
+    _ = fs::remove_file(state.join(SOCKET));
+    let listener = at_socket(state, UnixListener::bind).with_context(|| {
+        format!(
+            "cannot make a socket in {}; set `state` under [paths] to a folder on a local disk",
+            state.display()
+        )
+    })?;
+    _ = fs::set_permissions(state.join(SOCKET), fs::Permissions::from_mode(0o600));
+    super::spawn("control", move || {
+        for client in listener.incoming() {
+            let (inbox, health) = (inbox.clone(), health.clone());
+            match client {
+                Ok(client) => _ = super::spawn("client", move || _ = answer(&client, &inbox, &health)),
+                Err(_) => std::thread::sleep(POLL),
+            }
+        }
+    })
+}
+
+fn answer(client: &UnixStream, inbox: &Inbox, health: &Health) -> Result<()> {
+    client.set_read_timeout(Some(PATIENCE))?;
+    let mut request = String::new();
+    BufReader::new(client.take(64)).read_line(&mut request)?;
+    let mut to = BufWriter::new(client);
+    match request.trim_end() {
+        STATUS => serde_json::to_writer(&mut to, &health.status())?,
+        CATCH_UP => {
+            let (reply, replied) = mpsc::channel();
+            inbox.post_catch_up(reply);
+            serde_json::to_writer(&mut to, &replied.recv()?)?;
+        }
+        _ => {}
+    }
+    Ok(to.flush()?)
+}
+
+/// A daemon may be starting or ending, so a failure counts only once it has lasted.
+fn ask<T: DeserializeOwned>(state: &Path, request: &str, timeout: Option<Duration>) -> Result<Option<T>> {
+    let mut failing_since = None;
+    while DaemonLock::holder(state)?.is_some() {
+        let exchange = || -> io::Result<T> {
+            let mut daemon = at_socket(state, UnixStream::connect)?;
+            daemon.set_read_timeout(timeout)?;
+            writeln!(daemon, "{request}")?;
+            Ok(serde_json::from_reader(BufReader::new(daemon))?)
+        };
+        match exchange() {
+            Ok(reply) => return Ok(Some(reply)),
+            Err(error)
+                if error.kind() == io::ErrorKind::WouldBlock
+                    || failing_since.get_or_insert_with(Instant::now).elapsed() > PATIENCE =>
+            {
+                bail!(
+                    "the daemon does not answer ({error}). Restart it with `dropjudge stop` and `dropjudge start`."
+                )
+            }
+            Err(_) => std::thread::sleep(POLL),
+        }
+    }
+    Ok(None)
+}
+
+/// A socket's path may be about 100 bytes at most, so a longer one is reached through an open folder.
+fn at_socket<T>(state: &Path, use_path: impl Fn(PathBuf) -> io::Result<T>) -> io::Result<T> {
+    use_path(state.join(SOCKET)).or_else(|error| {
+        if error.kind() != io::ErrorKind::InvalidInput {
+            return Err(error);
+        }
+        let folder = File::open(state)?;
+        use_path(format!("/proc/self/fd/{}/{SOCKET}", folder.as_raw_fd()).into())
+    })
+}

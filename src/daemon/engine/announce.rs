@@ -1,0 +1,134 @@
+//! What the engine tells the world: new verdicts, the class files, and its own state.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::Engine;
+use crate::daemon::health::WatchMode;
+use crate::daemon::inbox::Chore;
+use crate::daemon::publisher::Bulletin;
+use crate::daemon::systemd;
+use crate::model::Notice;
+use crate::report::{Class, News, text};
+
+/// While files keep arriving, news is gathered for this long, so that a large batch is summed up.
+const GATHERING: Duration = Duration::from_millis(700);
+const FEED_LENGTH: usize = 50;
+
+#[derive(Default)]
+pub struct Newsroom {
+    unprinted: Vec<News>,
+    feed: Vec<News>,
+    /// Whether every student has been graded once. Class files written before that would leave some out.
+    pub is_open: bool,
+    /// Whether the first scan is over, well or badly.
+    pub is_ready: bool,
+}
+
+impl Newsroom {
+    pub fn add(&mut self, news: Vec<News>) {
+        self.feed.extend_from_slice(&news[news.len().saturating_sub(FEED_LENGTH)..]);
+        self.feed.drain(..self.feed.len().saturating_sub(FEED_LENGTH));
+        self.unprinted.extend(news);
+    }
+}
+
+impl Engine {
+    pub(super) fn announce(&mut self, is_overdue: bool) {
+        let queued_runs = self.judge.outstanding_runs().into_values().sum();
+        self.health.update(|status| {
+            (status.queued_students, status.queued_runs) = (self.backlog.len(), queued_runs);
+            (status.mode, status.scan_seconds) =
+                (self.watcher.mode(), self.watcher.scan_interval(self.config()).as_secs());
+        });
+        if !is_overdue && (!self.backlog.is_empty() || self.inbox.is_settling()) {
+            return self.inbox.post_after(Chore::Announce, GATHERING);
+        }
+        self.inbox.withdraw(&Chore::Announce);
+        self.print_news();
+        if self.newsroom.is_open {
+            self.publisher.publish_soon(self.bulletin(self.health.fault()));
+        }
+    }
+
+    /// The only proof that an earlier fault has passed.
+    pub(super) fn announce_clean_scan(&mut self) -> Result<()> {
+        let is_first = !std::mem::replace(&mut self.newsroom.is_open, true);
+        if is_first || self.health.fault().is_some() {
+            let class = self.publish_now(None)?;
+            self.console.print(
+                is_first
+                    .then(|| format!("\n{}\n", text::standings(&class, self.console.ink)))
+                    .unwrap_or_default(),
+            );
+        }
+        self.judge.save_marks()?;
+        self.health.record_recovery();
+        Ok(())
+    }
+
+    pub(super) fn announce_ready(&mut self) {
+        if std::mem::replace(&mut self.newsroom.is_ready, true) {
+            return;
+        }
+        self.announce(true);
+        let (paths, how) = (
+            &self.config().paths,
+            if self.watcher.mode() == WatchMode::Scans { "scanning" } else { "watching" },
+        );
+        tracing::info!("{how} {}/ and {}/", paths.shown(&paths.problems), paths.shown(&paths.submissions));
+        self.print_address(self.health.status().dashboard);
+        self.health.update(|status| status.is_ready = true);
+        systemd::tell_ready();
+    }
+
+    pub(super) fn publish_now(&mut self, fault: Option<String>) -> Result<Class> {
+        self.print_news();
+        let bulletin = self.bulletin(fault);
+        let class = bulletin.class.clone();
+        self.publisher.publish_now(bulletin).map(|()| class)
+    }
+
+    /// A busy port is tried again with each scan.
+    pub(super) fn configure_viewer(&mut self) {
+        let (paths, outcome) = (&self.config().paths, self.viewer.configure(self.config()));
+        self.viewer_fault = outcome
+            .as_ref()
+            .err()
+            .map(|fault| Notice::warning(paths.shown(&paths.config), format!("{fault:#}")));
+        let address = outcome.unwrap_or_default();
+        if self.newsroom.is_ready && address != self.health.status().dashboard {
+            self.print_address(address.clone());
+        }
+        self.health.update(|status| status.dashboard = address);
+    }
+
+    pub(super) fn sign_off(&mut self) {
+        systemd::tell_stopping();
+        if self.newsroom.is_open && self.judge.store().is_in_place() {
+            let outcome = self.publish_now(self.health.fault()).and_then(|_| self.judge.save_marks());
+            self.check(outcome);
+        }
+        self.print_news();
+        tracing::info!("stopped");
+    }
+
+    fn print_news(&mut self) {
+        self.console.print(text::news(&std::mem::take(&mut self.newsroom.unprinted), self.console.ink));
+    }
+
+    fn print_address(&self, address: Option<String>) {
+        self.console.print(address.map(|address| format!("Dashboard: {address}\n")).unwrap_or_default());
+    }
+
+    fn bulletin(&self, fault: Option<String>) -> Bulletin {
+        let (mut class, paths) = (self.judge.class(), &self.config().paths);
+        let fault = fault.map(|fault| {
+            Notice::error(paths.shown(&paths.results), format!("these may be out of date: {fault}"))
+        });
+        let own = [fault, self.settings_fault.clone(), self.viewer_fault.clone(), self.watcher.notice()];
+        class.own_notices.extend(own.into_iter().flatten());
+        Bulletin { course: self.judge.course().clone(), class, feed: self.newsroom.feed.clone() }
+    }
+}

@@ -1,0 +1,281 @@
+//! The one thread that grades. Each turn does the chores that are due, and then one batch of students.
+
+mod announce;
+mod catch_up;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+
+use super::backlog::Backlog;
+use super::console::Console;
+use super::health::Health;
+use super::inbox::{Chore, Inbox, Mail};
+use super::publisher::{Publisher, Viewer};
+use super::settings::{self, Reloaded};
+use super::systemd;
+use super::watcher::Watcher;
+use crate::config::Config;
+use crate::judge::Judge;
+use crate::model::{Notice, StudentId};
+use crate::report::text;
+use crate::workspace::{Patience, Wait};
+use announce::Newsroom;
+use catch_up::Waiter;
+
+const TURN_BYTES: u64 = 64 << 20;
+/// Files put in place just before the start should make the first pass.
+const MAX_START_DELAY: Duration = Duration::from_millis(250);
+const FAULT_RETRY: Duration = Duration::from_secs(2);
+const FIRST_RETRY: Duration = Duration::from_millis(25);
+const SLOWEST_RETRY: Duration = Duration::from_secs(5);
+
+pub struct Engine {
+    judge: Judge,
+    inbox: Arc<Inbox>,
+    health: Arc<Health>,
+    console: Console,
+    viewer: Arc<dyn Viewer>,
+    publisher: Publisher,
+    watcher: Watcher,
+    backlog: Backlog,
+    newsroom: Newsroom,
+    waiters: Vec<Waiter>,
+    /// The last delay of each chore that found a file not ready.
+    retries: HashMap<Chore, Duration>,
+    scan: Scan,
+    settings_fault: Option<Notice>,
+    viewer_fault: Option<Notice>,
+}
+
+/// How the current look at everything is going.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Scan {
+    None,
+    Clean,
+    Faulty,
+}
+
+impl Engine {
+    pub fn open(
+        config: Config,
+        inbox: Arc<Inbox>,
+        health: Arc<Health>,
+        console: Console,
+        viewer: Arc<dyn Viewer>,
+    ) -> Result<Self> {
+        let watcher = Watcher::start(&config, &inbox);
+        inbox.post_after(Chore::Scan, config.settle.min(MAX_START_DELAY));
+        let runs_inbox = inbox.clone();
+        let judge = Judge::open(config, move || runs_inbox.post_now(Chore::CollectRuns))?;
+        judge.store().check_integrity()?;
+        Ok(Self {
+            publisher: Publisher::start(
+                judge.outbox().clone(),
+                inbox.clone(),
+                health.clone(),
+                console.clone(),
+                viewer.clone(),
+            )?,
+            judge,
+            inbox,
+            health,
+            console,
+            viewer,
+            watcher,
+            backlog: Backlog::default(),
+            newsroom: Newsroom::default(),
+            waiters: Vec::new(),
+            retries: HashMap::new(),
+            scan: Scan::None,
+            settings_fault: None,
+            viewer_fault: None,
+        })
+    }
+
+    pub fn run(mut self) -> Result<()> {
+        loop {
+            let mail = if self.backlog.is_empty() { self.inbox.wait() } else { self.inbox.take() };
+            if mail.chores.contains(&Chore::Stop) {
+                self.sign_off();
+                return Ok(());
+            }
+            ensure!(
+                self.judge.store().is_in_place(),
+                "the database in {} was moved or removed while in use, so new attempts would be lost. Put it back, and start again.",
+                self.config().paths.state.display()
+            );
+            self.turn(mail);
+        }
+    }
+
+    fn turn(&mut self, mut mail: Mail) {
+        self.show_life();
+        self.check(mail.fault.take().map_or(Ok(()), Err));
+        if !mail.catch_ups.is_empty() {
+            self.catch_up(std::mem::take(&mut mail.catch_ups));
+        }
+        let patience = self.patience();
+        let outcome = self.do_chores(&mail, &patience);
+        self.check(outcome);
+        let batch = self.backlog.next_batch();
+        let outcome = self.grade(&batch, &patience);
+        self.check(outcome);
+        if self.scan != Scan::None && self.backlog.sweep.is_empty() {
+            self.finish_scan();
+        }
+        self.answer_waiters();
+        self.announce(mail.chores.contains(&Chore::Announce));
+    }
+
+    fn do_chores(&mut self, mail: &Mail, patience: &Patience) -> Result<()> {
+        let is_due = |chore| mail.chores.contains(&chore);
+        let folders = || {
+            mail.chores
+                .iter()
+                .filter_map(|chore| if let Chore::Folder(name) = chore { Some(name) } else { None })
+        };
+        self.backlog.arrivals.add(mail.chores.iter().filter_map(|chore| match chore {
+            Chore::Student(student) => Some(student.clone()),
+            _ => None,
+        }));
+        if is_due(Chore::Rewatch) {
+            self.watcher = Watcher::start(self.config(), &self.inbox);
+        }
+        let has_new_settings = is_due(Chore::Settings) && self.reload_settings(patience);
+        let is_first = !self.newsroom.is_open && self.scan == Scan::None;
+        if is_due(Chore::Scan)
+            || is_due(Chore::Rewatch)
+            || has_new_settings
+            || is_first && folders().next().is_some()
+        {
+            self.begin_scan(patience)?;
+        // A file that follows a new case closely is judged against that case.
+        } else if is_due(Chore::Problems)
+            || folders().next().is_some() && self.inbox.withdraw(&Chore::Problems)
+        {
+            self.survey(patience)?;
+        } else if is_due(Chore::ClassList)
+            || folders().any(|name| self.judge.course().enrolment.owner_of(name).is_none())
+        {
+            self.backlog.arrivals.add(self.judge.enrol(patience)?);
+            self.retry(Chore::ClassList, self.judge.course().enrolment.wait);
+        }
+        let enrolment = &self.judge.course().enrolment;
+        self.backlog.arrivals.add(folders().filter_map(|name| enrolment.owner_of(name).cloned()));
+        if is_due(Chore::CollectRuns) {
+            self.backlog.arrivals.add(self.judge.collect_runs()?);
+        }
+        Ok(())
+    }
+
+    /// Says whether they changed.
+    fn reload_settings(&mut self, patience: &Patience) -> bool {
+        let reloaded = settings::reload(self.config(), patience);
+        self.retry(Chore::Settings, if let Reloaded::Later(wait) = reloaded { Some(wait) } else { None });
+        match reloaded {
+            Reloaded::Later(_) => {}
+            Reloaded::Same => self.settings_fault = None,
+            Reloaded::Broken(notice) => self.settings_fault = Some(notice),
+            Reloaded::Changed(config) => {
+                tracing::info!("the settings are reloaded");
+                self.inbox.set_settle(config.settle);
+                self.watcher = Watcher::start(&config, &self.inbox);
+                self.judge.reconfigure(*config);
+                self.settings_fault = None;
+                return true;
+            }
+        }
+        false
+    }
+
+    fn begin_scan(&mut self, patience: &Patience) -> Result<()> {
+        self.inbox.withdraw(&Chore::Scan);
+        self.scan = Scan::Clean;
+        if !self.reload_settings(patience) && self.watcher.is_stale() {
+            self.watcher = Watcher::start(self.config(), &self.inbox);
+        }
+        self.configure_viewer();
+        self.judge.retry_judge_errors();
+        self.survey(patience)?;
+        self.backlog.sweep.add(self.judge.everyone());
+        Ok(())
+    }
+
+    fn finish_scan(&mut self) {
+        if std::mem::replace(&mut self.scan, Scan::None) == Scan::Clean {
+            let outcome = self.announce_clean_scan();
+            self.check(outcome);
+        }
+        self.announce_ready();
+        self.inbox.post_after(Chore::Scan, self.watcher.scan_interval(self.config()));
+    }
+
+    fn survey(&mut self, patience: &Patience) -> Result<()> {
+        let surveyed = self.judge.survey(patience)?;
+        self.console.print(text::new_answers(&surveyed.new_answers, self.console.ink));
+        self.backlog.sweep.add(surveyed.students);
+        self.retry(Chore::Problems, self.judge.course().catalog.wait);
+        self.retry(Chore::ClassList, self.judge.course().enrolment.wait);
+        Ok(())
+    }
+
+    fn grade(&mut self, students: &[StudentId], patience: &Patience) -> Result<()> {
+        if !students.is_empty() {
+            let graded = self.judge.grade(students, patience)?;
+            tracing::debug!(students = students.len(), waiting = graded.waiting.len(), "graded a batch");
+            for student in students {
+                self.retry(Chore::Student(student.clone()), graded.waiting.get(student).copied());
+            }
+            self.newsroom.add(graded.news);
+        }
+        self.judge.take_write_fault()
+    }
+
+    /// An event usually comes first. This is for when none does.
+    fn retry(&mut self, chore: Chore, wait: Option<Wait>) {
+        match wait {
+            None => _ = self.retries.remove(&chore),
+            Some(Wait::NextTurn) => self.inbox.post_now(chore),
+            Some(_) => {
+                let delay =
+                    self.retries.get(&chore).map_or(FIRST_RETRY, |last| (*last * 2).min(SLOWEST_RETRY));
+                self.retries.insert(chore.clone(), delay);
+                self.inbox.post_after(chore, delay.max(self.config().settle));
+            }
+        }
+    }
+
+    /// Whatever a fault left undone, the next scan does.
+    fn check(&mut self, outcome: Result<()>) {
+        if let Err(fault) = outcome {
+            self.health.record_fault(format!("{fault:#}"));
+            self.scan = if self.scan == Scan::None { Scan::None } else { Scan::Faulty };
+            self.inbox.post_after(Chore::Scan, FAULT_RETRY);
+        }
+    }
+
+    fn show_life(&self) {
+        if !self.newsroom.is_ready {
+            systemd::tell_starting();
+        }
+        if let Some(interval) = systemd::heartbeat() {
+            systemd::tell_alive();
+            self.inbox.post_after(Chore::Heartbeat, interval);
+        }
+    }
+
+    fn patience(&self) -> Patience {
+        Patience {
+            settle: self.config().settle,
+            unclosed: self.inbox.unclosed(),
+            turn_bytes: Some(TURN_BYTES),
+        }
+    }
+
+    fn config(&self) -> &Config {
+        &self.judge.course().config
+    }
+}

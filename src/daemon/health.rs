@@ -1,0 +1,88 @@
+//! How the daemon is doing. It is kept apart from the engine, so that `status` answers while that is busy.
+
+use std::path::Path;
+use std::sync::Mutex;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::workspace::lock;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Status {
+    pub pid: u32,
+    pub started: Timestamp,
+    /// Whether the first pass is over.
+    pub is_ready: bool,
+    pub students: usize,
+    pub problems: usize,
+    pub cases: usize,
+    pub errors: usize,
+    pub warnings: usize,
+    pub queued_students: usize,
+    pub queued_runs: usize,
+    pub mode: WatchMode,
+    pub scan_seconds: u64,
+    pub dashboard: Option<String>,
+    pub log_file: Option<String>,
+    pub last_error: Option<LastError>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum WatchMode {
+    Events,
+    /// Events are on, but some will not come.
+    Degraded,
+    #[default]
+    Scans,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LastError {
+    pub time: Timestamp,
+    pub message: String,
+    pub is_over: bool,
+}
+
+pub struct Health(Mutex<Status>);
+
+impl Health {
+    pub fn new(log_file: Option<&Path>) -> Self {
+        let log_file = log_file.map(|file| file.display().to_string());
+        Self(Mutex::new(Status {
+            pid: std::process::id(),
+            started: Timestamp::now(),
+            log_file,
+            ..Status::default()
+        }))
+    }
+
+    pub fn status(&self) -> Status {
+        lock(&self.0).clone()
+    }
+
+    pub fn update(&self, change: impl FnOnce(&mut Status)) {
+        change(&mut lock(&self.0));
+    }
+
+    /// A fault that lasts is logged once.
+    pub fn record_fault(&self, message: String) {
+        if self.fault().as_ref() != Some(&message) {
+            tracing::error!("{message}");
+        }
+        lock(&self.0).last_error = Some(LastError { time: Timestamp::now(), message, is_over: false });
+    }
+
+    pub fn record_recovery(&self) {
+        if let Some(error) = lock(&self.0).last_error.as_mut().filter(|error| !error.is_over) {
+            error.is_over = true;
+            tracing::info!("working again; the results are up to date");
+        }
+    }
+
+    /// The one that has not passed yet.
+    pub fn fault(&self) -> Option<String> {
+        lock(&self.0).last_error.as_ref().filter(|error| !error.is_over).map(|error| error.message.clone())
+    }
+}

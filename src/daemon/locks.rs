@@ -1,0 +1,93 @@
+//! Who holds a workspace. The system drops these locks when their process ends, so none is ever stale.
+
+use std::fs::{File, TryLockError};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow};
+use rustix::fs::FlockOperation;
+use rustix::io::Errno;
+use rustix::process::{Flock, FlockType};
+
+use crate::workspace::make_private_folder;
+
+const DAEMON_LOCK: &str = "daemon.lock";
+const WRITER_LOCK: &str = "writer.lock";
+
+/// Held by the one daemon. It is a record lock, as only those tell who holds them.
+pub struct DaemonLock {
+    _file: File,
+}
+
+/// Held by whoever grades: the daemon, or a single pass.
+pub struct WriterLock {
+    _file: File,
+}
+
+/// As this process sees it. A daemon in another container has none.
+pub type Holder = Option<rustix::process::Pid>;
+
+impl DaemonLock {
+    pub fn take(state: &Path) -> Result<Self> {
+        let file = open(state, DAEMON_LOCK)?;
+        loop {
+            match rustix::fs::fcntl_lock(&file, FlockOperation::NonBlockingLockExclusive) {
+                Ok(()) => return Ok(Self { _file: file }),
+                Err(Errno::AGAIN | Errno::ACCESS) => Self::ensure_free(state)?,
+                Err(error) => return Err(error).with_context(|| cannot_lock(state)),
+            }
+        }
+    }
+
+    pub fn ensure_free(state: &Path) -> Result<()> {
+        Self::holder(state)?.map_or(Ok(()), |holder| {
+            let pid =
+                holder.map_or("in another container".into(), |pid| format!("pid {}", pid.as_raw_nonzero()));
+            Err(anyhow!(
+                "a daemon is already running here ({pid}). Stop it with `dropjudge stop`, or use that one."
+            ))
+        })
+    }
+
+    /// Never call this in the daemon: closing any handle on the file would drop its lock.
+    pub fn holder(state: &Path) -> Result<Option<Holder>> {
+        let file = match File::open(state.join(DAEMON_LOCK)) {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(None),
+            file => file.with_context(|| cannot_lock(state))?,
+        };
+        let held = rustix::process::fcntl_getlk(&file, &Flock::from(FlockType::WriteLock));
+        Ok(held.with_context(|| cannot_lock(state))?.map(|lock| lock.pid))
+    }
+}
+
+impl WriterLock {
+    pub fn try_take(state: &Path) -> Result<Option<Self>> {
+        let file = open(state, WRITER_LOCK)?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(Self { _file: file })),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(error).with_context(|| cannot_lock(state)),
+        }
+    }
+
+    pub fn wait_for(state: &Path) -> Result<Self> {
+        if let Some(lock) = Self::try_take(state)? {
+            return Ok(lock);
+        }
+        tracing::info!("waiting for another command to finish grading");
+        let file = open(state, WRITER_LOCK)?;
+        file.lock().with_context(|| cannot_lock(state)).map(|()| Self { _file: file })
+    }
+}
+
+fn open(state: &Path, name: &str) -> Result<File> {
+    let open = || File::options().write(true).create(true).truncate(false).mode(0o600).open(state.join(name));
+    make_private_folder(state).and_then(|()| open()).with_context(|| cannot_lock(state))
+}
+
+fn cannot_lock(state: &Path) -> String {
+    format!(
+        "cannot use {}; run this as the user who owns it, and keep it on a local disk with free space",
+        state.display()
+    )
+}

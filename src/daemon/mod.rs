@@ -1,0 +1,70 @@
+//! The grading pass, run for ever.
+//!
+//! Events, signals and timers all become chores in one [`inbox`], and one thread, the [`engine`], does them. It
+//! waits for nobody: class files, printing, the dashboard and the control socket each have their own thread.
+
+mod background;
+mod backlog;
+mod console;
+mod control;
+mod engine;
+mod events;
+mod health;
+mod inbox;
+mod locks;
+mod publisher;
+mod settings;
+mod systemd;
+mod watcher;
+
+pub use background::{BACKGROUND_FLAG, start, stop};
+pub use console::Console;
+pub use control::{grade, status};
+pub use health::{Status, WatchMode};
+pub use publisher::{Bulletin, Viewer};
+pub use systemd::unit;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::iterator::Signals;
+
+use crate::config::Config;
+use engine::Engine;
+use health::Health;
+use inbox::{Chore, Inbox};
+use locks::{DaemonLock, WriterLock};
+
+/// A stop that takes longer than this is cut short, which loses nothing.
+const STOP_GRACE: Duration = Duration::from_secs(3);
+
+/// Returns when a signal stops it.
+pub fn run(config: Config, console: &Console, viewer: Arc<dyn Viewer>) -> Result<()> {
+    let inbox = Arc::new(Inbox::new(config.settle));
+    forward_signals(inbox.clone())?;
+    let state = config.paths.state.clone();
+    let _daemon = DaemonLock::take(&state)?;
+    let health = Arc::new(Health::new(console.log_file()));
+    control::serve(&state, inbox.clone(), health.clone())?;
+    let _writer = WriterLock::wait_for(&state)?;
+    Engine::open(config, inbox, health, console.clone(), viewer)?.run()
+}
+
+fn forward_signals(inbox: Arc<Inbox>) -> Result<()> {
+    let mut signals = Signals::new([SIGTERM, SIGINT, SIGHUP]).context("cannot listen for signals")?;
+    spawn("signals", move || {
+        for _ in signals.forever().take_while(|signal| *signal == SIGHUP) {
+            inbox.post_now(Chore::Scan);
+        }
+        inbox.post_now(Chore::Stop);
+        std::thread::sleep(STOP_GRACE);
+        std::process::exit(0);
+    })
+}
+
+fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<()> {
+    let thread = std::thread::Builder::new().name(name.into()).spawn(work);
+    thread.map(drop).context("cannot start a thread; check the limit on processes (`ulimit -u`)")
+}

@@ -1,0 +1,33 @@
+//! Reloads `config.toml`. The last good settings stand while it is broken.
+
+use crate::config::{Config, MAX_SETTINGS_BYTES};
+use crate::model::Notice;
+use crate::workspace::{Patience, Snapshot, Wait, read_trusted};
+
+pub enum Reloaded {
+    Same,
+    Changed(Box<Config>),
+    Broken(Notice),
+    Later(Wait),
+}
+
+pub fn reload(current: &Config, patience: &Patience) -> Reloaded {
+    let paths = &current.paths;
+    // An editor empties the file before it writes, and an empty file is valid.
+    if let Ok(Snapshot::Later(wait)) = read_trusted(&paths.config, MAX_SETTINGS_BYTES, patience) {
+        return Reloaded::Later(wait);
+    }
+    let broken = |fault: &str, line| {
+        let message = format!("{fault} (the daemon keeps its last good settings)");
+        Reloaded::Broken(Notice::error(paths.shown(&paths.config), message).at_line(line))
+    };
+    match Config::load(&paths.config) {
+        Ok(config) if config == *current => Reloaded::Same,
+        Ok(config) if config.paths.state != paths.state => broken(
+            "`state` cannot change while the daemon runs. Put it back, stop the daemon, and then move the folder",
+            None,
+        ),
+        Ok(config) => Reloaded::Changed(config.into()),
+        Err(notice) => broken(&notice.message, notice.line),
+    }
+}
