@@ -104,6 +104,8 @@ pub fn main() -> ExitCode {
 }
 
 fn run(command: Command, config: &Path) -> Result<Exit> {
+    // A limit on file size should fail the write, as a full disk does, and not end the process.
+    _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
     if !matches!(command, Command::Watch(_)) {
         logging::to_standard_error();
     }

@@ -179,7 +179,10 @@ impl<'a> Excerpt<'a> {
         let (wrong, total) = (self.changed + self.missing, self.same + self.changed + self.missing);
         let verb = if wrong == 1 { "differs" } else { "differ" };
         let parts = [
-            (wrong > 0).then(|| format!("{wrong} of {} {verb}", text::count(total, "line"))),
+            (wrong > 0).then(|| match total {
+                1 => "The line differs".to_owned(),
+                _ => format!("{wrong} of {total} lines {verb}"),
+            }),
             (self.missing > 0).then(|| format!("{} missing", self.missing)),
             (self.extra > 0).then(|| text::count(self.extra, "extra line")),
         ];

@@ -225,7 +225,7 @@ impl Engine {
     fn grade(&mut self, students: &[StudentId], patience: &Patience) -> Result<()> {
         if !students.is_empty() {
             let graded = self.judge.grade(students, patience)?;
-            tracing::debug!(students = students.len(), waiting = graded.waiting.len(), "graded a batch");
+            tracing::debug!(waiting = graded.waiting.len(), "graded {}", crate::text::list(students, 3));
             for student in students {
                 self.retry(Chore::Student(student.clone()), graded.waiting.get(student).copied());
             }

@@ -1,0 +1,94 @@
+//! Deadlines, limits and adjustments, from the files to the report.
+
+use std::fs::File;
+use std::time::SystemTime;
+
+use crate::support::{Course, GRID_2, GRID_3546, assert_has};
+
+const SETTINGS: &str = "problems/1941/problem.toml";
+
+fn answer(course: &Course, student: &str, answer: &str) -> std::path::PathBuf {
+    course.put(format!("submissions/{student}/1941/1.out"), answer)
+}
+
+#[test]
+fn late_work_counts_only_by_earning_more_and_todays_settings_decide() {
+    let course = Course::with(&[("problems/1941/1.in", GRID_2)]);
+    answer(&course, "spoiled", "2");
+    answer(&course, "mended", "1");
+    course.grade();
+    let settings = format!("deadline = {}\nlate_penalty = 0.25\n", course.moment());
+    course.put(SETTINGS, &settings);
+    answer(&course, "spoiled", "1");
+    answer(&course, "mended", "2");
+    let points = || ["spoiled", "mended"].map(|student| course.grade().points(student));
+    assert_eq!(points(), [100.0, 75.0]);
+    assert_eq!(course.published().row("mended/1941/1")["late"], true);
+    assert_has(
+        &course.read("results/students/spoiled/report.txt"),
+        &["attempt 1 of 2 counts (on time", "earned no more", "loses 25%"],
+    );
+
+    course.put(
+        SETTINGS,
+        format!(
+            "{settings}[students.mended]\ndeadline = 2200-01-01T00:00:00Z\n[students.spoiled]\npoints = 90\n"
+        ),
+    );
+    assert_eq!(points(), [90.0, 100.0]);
+    assert_has(&course.read("results/students/mended/report.txt"), &["an extension"]);
+    assert_has(&course.read("results/students/spoiled/report.txt"), &["adjusted the score to 90"]);
+}
+
+#[test]
+fn a_copied_in_class_is_late_until_mtime_is_trusted() {
+    let course =
+        Course::with(&[("problems/1941/1.in", GRID_2), (SETTINGS, "deadline = 2020-01-01T00:00:00+09:00")]);
+    File::open(answer(&course, "ann", "2")).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    let results = course.grade();
+    assert_eq!((results.points("ann"), results.verdicts()), (0.0, vec!["ann/1941/1 AC".into()]));
+    assert_has(&results.notices(), &["trust_mtime", "no secret case"]);
+    course.configure("[class]\ntrust_mtime = true\n");
+    assert_eq!(course.grade().points("ann"), 100.0);
+}
+
+#[test]
+fn attempts_past_the_limit_wait_for_a_higher_one_or_a_new_input() {
+    let course = Course::with(&[("problems/1941/1.in", GRID_2), (SETTINGS, "max_attempts = 2")]);
+    for guess in ["0", "", "1", "2"] {
+        answer(&course, "ann", guess);
+        assert_eq!(course.grade().verdicts(), ["ann/1941/1 WA"]);
+    }
+    assert!(course.json("history ann")["attempts"][3]["verdict"].is_null());
+    course.put(SETTINGS, "max_attempts = 2\n[students.ann]\nmax_attempts = 3");
+    assert_eq!(course.grade().verdicts(), ["ann/1941/1 AC"]);
+    course.put("problems/1941/1.in", GRID_3546);
+    answer(&course, "ann", "3546");
+    assert_eq!(course.grade().verdicts(), ["ann/1941/1 AC"]);
+}
+
+#[test]
+fn a_case_changed_after_the_deadline_costs_nothing_until_the_deadline_moves() {
+    let course = Course::with(&[
+        ("problems/1941/1.in", GRID_2),
+        ("problems/1941/2.in", GRID_2),
+        ("submissions/ann/1941/2.out", "2"),
+    ]);
+    answer(&course, "ann", "2");
+    course.grade();
+    course.put(SETTINGS, format!("deadline = {}", course.moment()));
+    course.put("problems/1941/2.in", GRID_3546);
+    let results = course.grade();
+    assert_eq!((results.points("ann"), &results.0["scores"][0]["total"]), (100.0, &1.into()));
+    assert_has(&results.notices(), &["warning problems/1941/2.in", "after the deadline"]);
+    course.put(SETTINGS, format!("deadline = {}", course.moment()));
+    assert_eq!(course.grade().points("ann"), 50.0);
+}
+
+#[test]
+fn an_adjustment_for_nobody_is_pointed_out() {
+    let course =
+        Course::with(&[("problems/1941/1.in", GRID_2), (SETTINGS, "\n[students.anne]\nwaive_late = true")]);
+    answer(&course, "ann", "2");
+    assert_has(&course.grade().notices(), &["warning problems/1941/problem.toml:2", "did you mean `ann`?"]);
+}

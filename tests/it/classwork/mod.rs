@@ -1,0 +1,7 @@
+//! A real class: untidy files, secrets, deadlines, and the school's systems.
+
+mod deadlines;
+mod files;
+mod lms;
+mod people;
+mod secrets;

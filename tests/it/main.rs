@@ -1,0 +1,16 @@
+//! Tests from outside. Most drive the real binary in a scratch workspace.
+//!
+//! One that needs more than Rust is marked `#[ignore = "needs ..."]`; `--include-ignored` runs them all.
+
+mod browser;
+mod classwork;
+mod commands;
+mod dashboard;
+mod explaining;
+mod fuzz;
+mod grading;
+mod programs;
+mod sandbox;
+mod service;
+mod solvers;
+mod support;

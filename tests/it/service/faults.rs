@@ -1,0 +1,79 @@
+//! When the machine lets it down, the daemon says so, loses nothing, and recovers.
+
+use super::{ANN, KEY, one_case};
+use crate::support::{Course, assert_has, until};
+
+fn await_health(course: &Course, is_healthy: bool) -> String {
+    until("its health to change", || course.json("status")["healthy"] == is_healthy);
+    course.run("status")
+}
+
+#[test]
+fn unwritable_results_are_reported_and_recovered_from() {
+    let course = one_case();
+    course.put("results", "a file in the way");
+    course.put(ANN, "1\n");
+    assert_has(&course.exits(2, "grade").err, &["results", "permissions"]);
+    let daemon = course.watch();
+    assert_has(&await_health(&course, false), &["still so", "results"]);
+    course.put(ANN, "2\n");
+    until("the attempt to be stored", || course.run("history ann").contains("AC"));
+    course.shell("rm results");
+    assert_eq!(course.await_verdict(KEY, "AC")["attempts"], 2);
+    await_health(&course, true);
+    daemon.await_saying("working again");
+    until("the class files", || {
+        course.published().verdicts() == ["ann/1941/1 AC"] && course.published().notices().is_empty()
+    });
+}
+
+#[test]
+#[ignore = "needs root"]
+fn a_full_disk_is_reported_and_recovered_from() {
+    struct Mounted<'a>(&'a Course);
+    impl Drop for Mounted<'_> {
+        fn drop(&mut self) {
+            self.0.shell("umount -l small");
+        }
+    }
+    let course = one_case();
+    course.shell("mkdir small; mount -t tmpfs -o size=2m none small");
+    let _mounted = Mounted(&course);
+    course.configure("[paths]\nstate = 'small/state'\n");
+    let _daemon = course.watch();
+    course.shell("cat /dev/zero > small/filler || true");
+    course.put(ANN, "2\n");
+    assert_has(&await_health(&course, false), &["database", "space"]);
+    assert_ne!(course.report("ann").row(KEY)["verdict"], "AC", "reported before it was stored");
+    course.shell("rm small/filler");
+    assert_eq!(course.await_verdict(KEY, "AC")["attempts"], 1);
+    await_health(&course, true);
+}
+
+#[test]
+fn a_root_that_vanishes_destroys_no_history() {
+    let course = one_case();
+    course.put(ANN, "2\n");
+    let _daemon = course.watch();
+    course.await_verdict(KEY, "AC");
+    for root in ["submissions", "problems"] {
+        course.shell(&format!("mv {root} away"));
+        until("an error", || course.published().notices().contains(&format!("error {root}")));
+        // What an unmounted share leaves behind.
+        course.shell(&format!("mkdir {root}"));
+        assert_eq!(course.grade().verdicts(), [""; 0]);
+        course.shell(&format!("rmdir {root}; mv away {root}"));
+        until("the results", || course.published().verdicts() == ["ann/1941/1 AC"]);
+        assert_eq!(course.published().row(KEY)["attempts"], 1);
+    }
+}
+
+#[test]
+fn a_database_taken_from_under_it_stops_it_and_is_not_replaced() {
+    let course = one_case();
+    let mut daemon = course.watch();
+    course.shell("mv .dropjudge elsewhere");
+    assert_eq!(daemon.exit_status(), Some(2));
+    assert_has(&daemon.said(), &["moved or removed"]);
+    assert!(!course.path(".dropjudge").exists());
+}

@@ -1,0 +1,170 @@
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use jiff::Timestamp;
+use serde_json::Value;
+use tempfile::TempDir;
+
+use super::{Daemon, Results, until};
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_dropjudge");
+
+/// Only events can bring a change to the daemon's notice within a test.
+const NO_SCANS: &str = "[watch]\nrescan_seconds = 3600\nsettle_ms = 10\n";
+
+pub struct Course {
+    pub root: PathBuf,
+    /// The binary, where that user can reach it.
+    as_user: Option<(u32, PathBuf)>,
+    scratch: TempDir,
+}
+
+/// What a command printed.
+pub struct Said {
+    pub out: String,
+    pub err: String,
+    pub bytes: Vec<u8>,
+}
+
+impl Course {
+    pub fn new() -> Self {
+        Self::named("course")
+    }
+
+    pub fn named(name: &str) -> Self {
+        let scratch = tempfile::Builder::new().permissions(Permissions::from_mode(0o700)).tempdir().unwrap();
+        let course = Self { root: scratch.path().canonicalize().unwrap().join(name), as_user: None, scratch };
+        course.configure("");
+        ["problems", "submissions"].iter().for_each(|folder| fs::create_dir(course.path(folder)).unwrap());
+        course
+    }
+
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        let course = Self::new();
+        files.iter().for_each(|(path, content)| _ = course.put(path, content));
+        course
+    }
+
+    /// Gives all of it to this user, who then runs every command. Needs root.
+    pub fn run_as(&mut self, user: u32) {
+        let binary = self.scratch.path().join("dropjudge");
+        // A copy made by this process could still be open in another test's child, and so be refused as busy.
+        self.shell(&format!("cp '{BINARY}' '{}' && chown -R {user}:{user} .", binary.display()));
+        self.open_to_all();
+        self.as_user = Some((user, binary));
+    }
+
+    pub fn open_to_all(&self) {
+        fs::set_permissions(self.scratch.path(), Permissions::from_mode(0o755)).unwrap();
+    }
+
+    /// `settings` starts with a table's name.
+    pub fn configure(&self, settings: &str) {
+        self.put("config.toml", format!("{NO_SCANS}{settings}"));
+    }
+
+    pub fn path(&self, path: impl AsRef<Path>) -> PathBuf {
+        self.root.join(path)
+    }
+
+    pub fn put(&self, path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, content).unwrap();
+        path
+    }
+
+    /// Empty if there is no such file.
+    pub fn read(&self, path: impl AsRef<Path>) -> String {
+        String::from_utf8_lossy(&fs::read(self.path(path)).unwrap_or_default()).into_owned()
+    }
+
+    #[track_caller]
+    pub fn shell(&self, script: &str) -> String {
+        let done = Command::new("sh").args(["-ec", script]).current_dir(&self.root).output().unwrap();
+        assert!(done.status.success(), "{script}: {}", String::from_utf8_lossy(&done.stderr));
+        String::from_utf8_lossy(&done.stdout).into_owned()
+    }
+
+    /// A time by the file system's clock, after every file written so far and before every later one.
+    pub fn moment(&self) -> Timestamp {
+        let now = || {
+            let file = self.put(".clock", "tick").metadata().unwrap();
+            Timestamp::new(file.ctime(), file.ctime_nsec() as i32).unwrap()
+        };
+        let moment = now();
+        until("the clock to move", || now() > moment);
+        moment
+    }
+
+    pub fn command(&self, words: &str) -> Command {
+        let mut command = Command::new(self.as_user.as_ref().map_or(Path::new(BINARY), |(_, binary)| binary));
+        if let Some((user, _)) = self.as_user {
+            command.uid(user).gid(user);
+        }
+        command.args(words.split_whitespace()).current_dir(&self.root).env("TZ", "UTC");
+        ["RUST_LOG", "NO_COLOR", "CLICOLOR_FORCE", "NOTIFY_SOCKET"]
+            .iter()
+            .for_each(|name| _ = command.env_remove(name));
+        command
+    }
+
+    #[track_caller]
+    pub fn exits(&self, status: i32, words: &str) -> Said {
+        Said::by(&mut self.command(words), status)
+    }
+
+    #[track_caller]
+    pub fn run(&self, words: &str) -> String {
+        self.exits(0, words).out
+    }
+
+    #[track_caller]
+    pub fn json(&self, words: &str) -> Value {
+        serde_json::from_str(&self.run(&format!("{words} --json"))).unwrap()
+    }
+
+    #[track_caller]
+    pub fn grade(&self) -> Results {
+        Results(self.json("grade"))
+    }
+
+    #[track_caller]
+    pub fn grade_with_errors(&self) -> Results {
+        Results::parse(&self.exits(1, "grade --json").out)
+    }
+
+    pub fn watch(&self) -> Daemon {
+        Daemon::start(self, self.command("watch"))
+    }
+
+    pub fn published(&self) -> Results {
+        Results::parse(&self.read("results/results.json"))
+    }
+
+    pub fn report(&self, student: &str) -> Results {
+        Results::parse(&self.read(format!("results/students/{student}/report.json")))
+    }
+
+    /// Waits for a student's own report. `key` is `student/problem/case`.
+    #[track_caller]
+    pub fn await_verdict(&self, key: &str, verdict: &str) -> Value {
+        let row = || self.report(key.split('/').next().unwrap()).row(key);
+        until(&format!("{key} to be {verdict}"), || row()["verdict"] == verdict);
+        row()
+    }
+}
+
+impl Said {
+    #[track_caller]
+    pub fn by(command: &mut Command, status: i32) -> Self {
+        let done = command.output().unwrap();
+        let [out, err] =
+            [&done.stdout, &done.stderr].map(|bytes| String::from_utf8_lossy(bytes).into_owned());
+        assert_eq!(done.status.code(), Some(status), "{command:?}\n{out}\n{err}");
+        Self { out, err, bytes: done.stdout }
+    }
+}

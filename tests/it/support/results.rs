@@ -1,0 +1,64 @@
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+/// The JSON of a class or of one student. Results are keyed `student/problem/case`.
+pub struct Results(pub Value);
+
+impl Results {
+    /// Writes are atomic, so only absence is forgiven.
+    pub fn parse(json: &str) -> Self {
+        Self(if json.is_empty() { Value::Null } else { serde_json::from_str(json).unwrap() })
+    }
+
+    pub fn rows(&self) -> BTreeMap<String, &Value> {
+        let key =
+            |row: &Value| ["student", "problem", "case"].map(|field| row[field].as_str().unwrap()).join("/");
+        self.all("results").map(|row| (key(row), row)).collect()
+    }
+
+    /// Null if there is none.
+    pub fn row(&self, key: &str) -> Value {
+        self.rows().remove(key).cloned().unwrap_or_default()
+    }
+
+    /// Each as `key VERDICT`, in the keys' order.
+    pub fn verdicts(&self) -> Vec<String> {
+        self.rows().iter().map(|(key, row)| format!("{key} {}", row["verdict"].as_str().unwrap())).collect()
+    }
+
+    pub fn hints(&self, key: &str) -> Vec<String> {
+        let row = self.row(key);
+        row["hints"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|hint| hint["code"].as_str().unwrap().to_owned())
+            .collect()
+    }
+
+    /// Over all of the problems.
+    pub fn points(&self, student: &str) -> f64 {
+        self.all("scores")
+            .filter(|score| score["student"] == student)
+            .map(|score| score["points"].as_f64().unwrap())
+            .sum()
+    }
+
+    /// A line for each: `level path:line: message`.
+    pub fn notices(&self) -> String {
+        let line = |notice: &Value| {
+            let [level, path, message] =
+                ["level", "path", "message"].map(|field| notice[field].as_str().unwrap());
+            format!(
+                "{level} {path}{}: {message}\n",
+                notice["line"].as_u64().map(|line| format!(":{line}")).unwrap_or_default()
+            )
+        };
+        self.all("notices").map(line).collect()
+    }
+
+    fn all(&self, field: &str) -> impl Iterator<Item = &Value> {
+        self.0[field].as_array().into_iter().flatten()
+    }
+}
