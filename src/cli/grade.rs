@@ -49,7 +49,8 @@ pub fn with_progress(config: Config) -> Result<Class> {
     let class = daemon::grade(config, |progress| {
         let (done, total, message) = match progress {
             _ if started.elapsed() < QUIET_START => return,
-            Progress::Waiting => (0, 1, "waiting for another command to finish grading".to_owned()),
+            Progress::WaitingForDaemon => (0, 1, "waiting for the daemon to catch up".to_owned()),
+            Progress::WaitingForPass => (0, 1, "waiting for another command to finish grading".to_owned()),
             Progress::Students { done, total } => {
                 (done, total, format!("graded {done} of {}", count(total, "student")))
             }

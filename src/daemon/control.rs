@@ -30,21 +30,25 @@ pub(super) const POLL: Duration = Duration::from_millis(10);
 
 /// `None` if no daemon runs.
 pub fn status(state: &Path) -> Result<Option<Status>> {
-    ask(state, STATUS, Some(PATIENCE))
+    ask(state, STATUS, |waited| waited < PATIENCE)
 }
 
 /// Brings the results up to date: through the daemon if one runs, and otherwise here.
 pub fn grade(config: Config, on_progress: impl Fn(Progress)) -> Result<Class> {
     let state = config.paths.state.clone();
     loop {
-        on_progress(Progress::Waiting);
-        if let Some(reply) = ask::<Result<Class, String>>(&state, CATCH_UP, None)? {
+        let keep_waiting = |_| {
+            on_progress(Progress::WaitingForDaemon);
+            true
+        };
+        if let Some(reply) = ask::<Result<Class, String>>(&state, CATCH_UP, keep_waiting)? {
             return reply.map_err(|fault| anyhow!(fault));
         }
         match WriterLock::try_take(&state)? {
             Some(_writer) => return grade_everything(config, on_progress),
-            None => std::thread::sleep(POLL),
+            None => on_progress(Progress::WaitingForPass),
         }
+        std::thread::sleep(POLL);
     }
 }
 
@@ -87,14 +91,24 @@ fn answer(client: &UnixStream, inbox: &Inbox, health: &Health) -> Result<()> {
 }
 
 /// A daemon may be starting or ending, so a failure counts only once it has lasted.
-fn ask<T: DeserializeOwned>(state: &Path, request: &str, timeout: Option<Duration>) -> Result<Option<T>> {
+fn ask<T: DeserializeOwned>(
+    state: &Path,
+    request: &str,
+    keep_waiting: impl Fn(Duration) -> bool,
+) -> Result<Option<T>> {
     let mut failing_since = None;
     while DaemonLock::holder(state)?.is_some() {
         let exchange = || -> io::Result<T> {
             let mut daemon = at_socket(state, UnixStream::connect)?;
-            daemon.set_read_timeout(timeout)?;
             writeln!(daemon, "{request}")?;
-            Ok(serde_json::from_reader(BufReader::new(daemon))?)
+            daemon.set_read_timeout(Some(Duration::from_millis(250)))?;
+            let (asked, mut reply) = (Instant::now(), Vec::new());
+            while let Err(error) = daemon.read_to_end(&mut reply) {
+                if error.kind() != io::ErrorKind::WouldBlock || !keep_waiting(asked.elapsed()) {
+                    return Err(error);
+                }
+            }
+            Ok(serde_json::from_slice(&reply)?)
         };
         match exchange() {
             Ok(reply) => return Ok(Some(reply)),

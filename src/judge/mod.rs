@@ -149,6 +149,11 @@ impl Judge {
         self.course.enrolment.students.keys().cloned().collect()
     }
 
+    /// False for an empty class, which may only be one that could not be read.
+    pub fn has_graded_everyone(&self) -> bool {
+        !self.views.is_empty() && self.views.len() == self.course.enrolment.students.len()
+    }
+
     /// On an error nothing was stored, and nothing reported. No student may be named twice.
     pub fn grade(&mut self, students: &[StudentId], patience: &Patience) -> Result<Graded> {
         let course = &self.course;

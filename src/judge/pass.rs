@@ -13,16 +13,10 @@ use crate::workspace::Patience;
 const LARGE_BATCH: usize = 4 * BATCH;
 
 pub enum Progress {
-    /// For the daemon, or for another pass.
-    Waiting,
-    Students {
-        done: usize,
-        total: usize,
-    },
-    Runs {
-        done: usize,
-        total: usize,
-    },
+    WaitingForDaemon,
+    WaitingForPass,
+    Students { done: usize, total: usize },
+    Runs { done: usize, total: usize },
 }
 
 /// The caller must hold the workspace's writer lock.

@@ -209,7 +209,7 @@ fn is_by_product(name: &str) -> bool {
 }
 
 fn expected_names<'a>(cases: impl Iterator<Item = &'a CaseId>) -> String {
-    text::list(cases.map(|case| Expected(case)), MAX_NAMES_LISTED)
+    text::list(cases.map(Expected), MAX_NAMES_LISTED)
 }
 
 /// Formatted only if it is shown, as there may be thousands.

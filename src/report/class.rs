@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{CaseView, Points, ProblemView, StudentView};
 use crate::lms::{Gradebook, GradebookRow};
 use crate::model::{CaseId, Notice, ProblemId, StudentId, Verdict};
+use crate::puzzle::PUZZLES;
 
 /// Every student has the same problems and cases, in the same order, except while a change is being graded.
 #[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
@@ -33,6 +34,14 @@ pub struct HardCase<'a> {
 pub struct SharedMistake<'a> {
     pub code: &'a str,
     pub students: Vec<&'a StudentId>,
+}
+
+impl SharedMistake<'_> {
+    /// What such a program does, for a puzzle's mistake.
+    pub fn habit(&self) -> Option<&'static str> {
+        let mut known = PUZZLES.iter().flat_map(|puzzle| puzzle.mistakes());
+        known.find(|(_, mistake)| mistake.code == self.code).map(|(_, mistake)| mistake.habit)
+    }
 }
 
 /// New verdicts for one student on one problem.

@@ -78,7 +78,8 @@ fn lateness_follows_the_clock_and_the_origin() {
 #[test]
 fn an_input_that_students_never_saw_is_left_out() {
     let (before, after) = (DEADLINE - 1, DEADLINE + 1);
-    let histories: [(&[(&str, i64, bool)], bool); 6] = [
+    type History<'a> = &'a [(&'a str, i64, bool)];
+    let histories: [(History, bool); 6] = [
         (&[("a", before, true)], false),
         (&[("a", after, true)], true),
         (&[("a", after, false)], false),

@@ -57,11 +57,9 @@ impl Engine {
         let is_first = !std::mem::replace(&mut self.newsroom.is_open, true);
         if is_first || self.health.fault().is_some() {
             let class = self.publish_now(None)?;
-            self.console.print(
-                is_first
-                    .then(|| format!("\n{}\n", text::standings(&class, self.console.ink)))
-                    .unwrap_or_default(),
-            );
+            if is_first {
+                self.console.print(format!("\n{}\n", text::standings(&class, self.console.ink)));
+            }
         }
         self.judge.save_marks()?;
         self.health.record_recovery();
@@ -78,6 +76,7 @@ impl Engine {
             if self.watcher.mode() == WatchMode::Scans { "scanning" } else { "watching" },
         );
         tracing::info!("{how} {}/ and {}/", paths.shown(&paths.problems), paths.shown(&paths.submissions));
+        self.console.print("`dropjudge show STUDENT` explains any student's verdicts.\n".into());
         self.print_address(self.health.status().dashboard);
         self.health.update(|status| status.is_ready = true);
         systemd::tell_ready();

@@ -209,6 +209,8 @@ impl Engine {
             let outcome = self.announce_clean_scan();
             self.check(outcome);
         }
+        // Even if reports cannot be written, the dashboard and `status` can show the class.
+        self.newsroom.is_open |= self.judge.has_graded_everyone();
         self.announce_ready();
         self.inbox.post_after(Chore::Scan, self.watcher.scan_interval(self.config()));
     }

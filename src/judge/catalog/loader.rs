@@ -142,7 +142,7 @@ impl Load<'_> {
         let keys: Vec<_> = cases.iter().map(|case| (&case.id, case.key.digest)).collect();
         self.catalog.fingerprint =
             fingerprint((self.catalog.fingerprint, id, &memory.settings, keys, &known));
-        let (Ok(settings) | Err(settings)) = settings;
+        let settings = settings.unwrap_or_else(|salvaged| *salvaged);
         let index = CaseIndex::new(known.iter().map(|(id, _)| id));
         self.catalog.problems.push(Problem {
             id: id.clone(),
@@ -162,7 +162,7 @@ impl Load<'_> {
         file: Option<PathBuf>,
         shown: &ShownPath,
         memory: &mut Memory,
-    ) -> Result<ProblemSettings, ProblemSettings> {
+    ) -> Result<ProblemSettings, Box<ProblemSettings>> {
         match file.map_or(Ok(Vec::new()), |file| {
             teacher_file::read(&file, MAX_SETTINGS_BYTES, &self.config.paths, self.patience)
         }) {
@@ -173,7 +173,7 @@ impl Load<'_> {
                 memory.settings = None;
             }
         }
-        let salvage = |bytes| ProblemSettings::salvage(id, shown.clone(), bytes);
+        let salvage = |bytes| Box::new(ProblemSettings::salvage(id, shown.clone(), bytes));
         let bytes = memory.settings.as_deref().ok_or_else(|| salvage(b""))?;
         ProblemSettings::parse(id, shown.clone(), bytes).map_err(|notice| {
             self.catalog

@@ -55,8 +55,8 @@ fn arrow(from: usize, to: usize) -> String {
         let y = (from_y + to_y) / 2.0 + along_y * forward + along_x * sideways;
         format!("{x:.1} {y:.1}")
     };
-    let tip = point(7.0, 0.0);
-    format!("M{}L{tip}M{}L{tip}L{}", point(-7.0, 0.0), point(3.0, -3.0), point(3.0, 3.0))
+    let tip = point(6.0, 0.0);
+    format!("M{}L{tip}M{}L{tip}L{}", point(-6.0, 0.0), point(3.2, -2.6), point(3.2, 2.6))
 }
 
 /// A problem's cases as one bar, in hundredths: first the right ones, then the wrong.

@@ -16,6 +16,7 @@ fn unwritable_results_are_reported_and_recovered_from() {
     assert_has(&course.exits(2, "grade").err, &["results", "permissions"]);
     let daemon = course.watch();
     assert_has(&await_health(&course, false), &["still so", "results"]);
+    until("the class to be counted", || course.json("status")["students"] == 1);
     course.put(ANN, "2\n");
     until("the attempt to be stored", || course.run("history ann").contains("AC"));
     course.shell("rm results");
