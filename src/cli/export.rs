@@ -8,6 +8,7 @@ use crate::config::Config;
 use crate::judge::Catalog;
 use crate::lms::{Export, MAX_SHEET_BYTES};
 use crate::report::text;
+use crate::text::count;
 
 /// Grade, then print the gradebook
 #[derive(clap::Args)]
@@ -50,8 +51,9 @@ impl Args {
 
         let mut class = grade::with_progress(config)?;
         class.problems.retain(|(problem, _)| is_exported(problem));
-        let mut errors = class.notices();
-        errors.retain(|notice| notice.is_error() && notice.problem.as_ref().is_none_or(is_exported));
+        let notices =
+            class.notices().into_iter().filter(|notice| notice.problem.as_ref().is_none_or(is_exported));
+        let (errors, warnings): (Vec<_>, Vec<_>) = notices.partition(|notice| notice.is_error());
         let gradebook = class.gradebook();
         let export = match worksheet {
             Some((file, bytes)) => gradebook
@@ -62,6 +64,12 @@ impl Args {
         };
         output::print(export.bytes)?;
         export.warnings.iter().for_each(|warning| output::warn(warning));
+        if !warnings.is_empty() {
+            output::warn(&format!(
+                "`dropjudge grade` lists {} that may bear on these grades",
+                count(warnings.len(), "warning")
+            ));
+        }
         output::remark(&text::notices(errors.iter().copied(), output::error_ink()));
         if !errors.is_empty() {
             output::warn("these grades may be wrong; mend the errors above before you upload them");

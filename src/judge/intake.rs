@@ -1,6 +1,5 @@
 //! Turns what has changed in one student's folders into stored attempts.
 
-use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
@@ -12,16 +11,15 @@ use super::enrolment::Enrolled;
 use super::ledger::{self, Ledger};
 use super::marker::Marker;
 use super::reader::{NotRead, Reader, Reading, Submissions};
+use super::rivals::rank;
 use super::sorting::{Candidate, STUDENT_FOLDER, Sorter};
 use crate::model::{Notice, ShownPath};
 use crate::names;
-use crate::scoring::{Arrival, Clock, Origin, Standing};
+use crate::scoring::{Arrival, Origin, Standing};
 use crate::store::{Attempt, AttemptId, Content, Refusal, SeenFile, Slot, Store};
 use crate::text;
 use crate::workspace::{Listing, Wait, scan};
 
-/// Only the newest of a case's files are read.
-const MAX_FILES_FOR_ONE_CASE: usize = 32;
 const MAX_NOTICES: usize = 20;
 
 #[derive(Default)]
@@ -315,28 +313,4 @@ fn needs_reading(file: &Candidate, max_bytes: u64) -> bool {
         Content::Refused(Refusal::Unreadable) => true,
         _ => !seen.is_reliable || seen.stamp != file.entry.stamp,
     })
-}
-
-/// Puts the winner first: the later arrival, but among copies first seen together the higher number.
-fn rank(files: &mut Vec<Candidate>, clock: Clock) {
-    let newness = |file: &Candidate| {
-        let stamp = file.entry.stamp;
-        (
-            if clock == Clock::Changed { stamp.ctime_ns } else { stamp.mtime_ns },
-            stamp.mtime_ns,
-            file.copy,
-            Reverse(file.raw.clone()),
-        )
-    };
-    files.sort_by_cached_key(|file| Reverse(newness(file)));
-    files.truncate(MAX_FILES_FOR_ONE_CASE);
-    let first_seen: Vec<_> =
-        files.iter().filter(|file| file.seen.is_none()).map(|file| (file.family, file.copy)).collect();
-    let outranked_by = |file: &Candidate| {
-        first_seen
-            .iter()
-            .filter(|(family, copy)| file.seen.is_none() && *family == file.family && *copy > file.copy)
-            .count()
-    };
-    files.sort_by_key(outranked_by);
 }

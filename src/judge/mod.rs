@@ -15,6 +15,7 @@ mod marker;
 mod pass;
 mod publish;
 mod reader;
+mod rivals;
 mod runs;
 mod sorting;
 mod teacher_file;

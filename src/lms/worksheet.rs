@@ -26,17 +26,12 @@ const GRADE_HEADERS: [&str; 12] = [
 
 impl Gradebook {
     pub fn moodle(&self, worksheet: &[u8], grade_header: Option<&str>) -> Result<Export> {
-        let (mut rows, first) = sheet::readings(worksheet)
-            .find_map(|rows| {
-                let first =
-                    rows.iter().position(|row| participant(row).is_some()).filter(|first| *first > 0)?;
-                Some((rows, first))
-            })
-            .context(
-                "found no rows like `Participant 41`; use the assignment's \"Download grading worksheet\"",
-            )?;
-        let (header, participants) =
-            rows[first - 1..].split_first_mut().context("the worksheet has no header")?;
+        // A decimal comma splits a row too, but only the real separator splits the header.
+        let tables = sheet::readings(worksheet).filter_map(from_the_header);
+        let mut rows = tables.max_by_key(|rows| rows[0].cells.len()).context(
+            "found no rows that start like `Participant 41`; use the assignment's \"Download grading worksheet\"",
+        )?;
+        let (header, participants) = rows.split_first_mut().context("the worksheet has no header")?;
         let column = grade_column(header, participants, grade_header).with_context(|| {
             format!(
                 "cannot tell which column holds the grade; name one with --grade-column: {}",
@@ -78,10 +73,18 @@ impl Gradebook {
         // A lone dash is Moodle's own word for "never", and no formula.
         let safe = |cell: &String| if cell == "-" { cell.clone() } else { as_text(cell).into() };
         Ok(Export {
-            bytes: sheet::write(rows[first - 1..].iter().map(|row| row.cells.iter().map(safe).collect())),
+            bytes: sheet::write(rows.iter().map(|row| row.cells.iter().map(safe).collect())),
             warnings: warnings.map(|(who, what)| format!("{}: {what}", text::list(who, 10))).collect(),
         })
     }
+}
+
+/// The header, and then the rows from the first participant on.
+fn from_the_header(mut rows: Vec<Row>) -> Option<Vec<Row>> {
+    let first = rows.iter().position(|row| participant(row).is_some())?;
+    let header = rows[..first].iter().rposition(|row| !row.cell(0).is_empty())?;
+    rows.drain(header + 1..first);
+    Some(rows.split_off(header))
 }
 
 /// The number in a first cell such as `Participant 41` or `Teilnehmer/in41`.
@@ -115,4 +118,38 @@ fn grade_column(header: &Row, participants: &[Row], chosen: Option<&str>) -> Opt
 
 fn number(cell: &str) -> Option<f64> {
     cell.replace(',', ".").parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::lms::GradebookRow;
+    use crate::model::StudentId;
+
+    #[test]
+    fn the_grade_finds_its_cell_however_the_sheet_was_saved() {
+        let moodle_ids = vec!["41".into()];
+        let row = GradebookRow {
+            student: StudentId::new("a"),
+            name: None,
+            canvas_id: None,
+            moodle_ids,
+            points: vec![7.5],
+        };
+        let gradebook = Gradebook { problems: Vec::new(), rows: vec![row], has_roster: false };
+        for (saved, filled) in [
+            (
+                "ID;Name;Bewertung;Bestwertung;Datum\nTeilnehmer/in41;A;;100,00;-",
+                "ID,Name,Bewertung,Bestwertung,Datum|Teilnehmer/in41,A,7.5,\"100,00\",-",
+            ),
+            ("Week 1\nId,Name,Grade\n,,points\nParticipant 41,A,", "Id,Name,Grade|Participant 41,A,7.5"),
+            (
+                "Id\tNimi\tArvosana\tMax\nOsallistuja 41\tA\t\t10.00",
+                "Id,Nimi,Arvosana,Max|Osallistuja 41,A,7.5,10.00",
+            ),
+        ] {
+            let bytes = gradebook.moodle(saved.as_bytes(), None).unwrap().bytes;
+            assert_eq!(text::decode_document(&bytes).trim_end().replace('\n', "|"), filled);
+        }
+    }
 }

@@ -119,7 +119,10 @@ impl<'a> Piece<'a> {
         let draw_spaces = comparison.minds_spacing();
         let all = if draw_spaces { line.whole } else { line.text };
         let focus = focus.min(all.len());
-        let start = if focus < MAX_BYTES - LEAD_IN { 0 } else { char_start(all, focus - LEAD_IN) };
+        // An invisible character is drawn as a name, which takes more room than its bytes.
+        let fits = |length: usize| length < MAX_BYTES - LEAD_IN;
+        let is_near_start = fits(focus) && fits(text::visible_bytes(&all[..focus]).chars().count());
+        let start = if is_near_start { 0 } else { char_start(all, focus.saturating_sub(LEAD_IN)) };
         let end = char_start(all, all.len().min(start + MAX_BYTES));
         Self {
             number: line.number,

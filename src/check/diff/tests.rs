@@ -78,6 +78,13 @@ fn what_looks_the_same_is_drawn_or_named() {
 }
 
 #[test]
+fn a_difference_after_many_invisible_characters_is_still_shown() {
+    let hidden = "\x1E".repeat(30);
+    let row = &lines(format!("{hidden}NO"), format!("{hidden}YES"))[0];
+    assert!(row.contains("NO]") && row.contains("YES]"), "{row}");
+}
+
+#[test]
 fn tokens_within_tolerance_are_not_marked() {
     let tolerant = Comparison::Icpc("float_tolerance 0.1".parse().unwrap());
     assert_eq!(

@@ -55,6 +55,7 @@ fn the_roster_names_the_students_and_follows_its_file() {
         course.run("export"),
         "\u{FEFF}student,id,name,1941,total\r\n007,007,Student,0,0\r\nAB1,AB1,Student,50,50\r\nguest,,,50,50\r\n"
     );
+    assert_has(&course.exits(0, "export").err, &["lists 1 warning"]);
     let _daemon = course.watch();
     course.put("roster.csv", "id,name\nAB1,Student\nnew,Student\n");
     course.await_verdict("new/1941/1", "MISSING");

@@ -1,0 +1,96 @@
+//! The names of students, problems, cases and files.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::text;
+
+/// A name from disk. It sorts as people count (2 before 10), and displays with nothing invisible in it.
+macro_rules! name {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        pub struct $name(Arc<str>);
+
+        impl $name {
+            pub fn new(name: impl AsRef<str>) -> Self {
+                Self(name.as_ref().into())
+            }
+
+            pub fn as_str(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(&text::visible(&self.0))
+            }
+        }
+
+        impl Ord for $name {
+            fn cmp(&self, other: &Self) -> Ordering {
+                alphanumeric_sort::compare_str(&*self.0, &*other.0).then_with(|| self.0.cmp(&other.0))
+            }
+        }
+
+        impl PartialOrd for $name {
+            fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+                Some(self.cmp(other))
+            }
+        }
+    };
+}
+
+name!(StudentId);
+name!(ProblemId);
+name!(
+    /// A path under the problem, less the extension: `secret/07`.
+    CaseId
+);
+name!(
+    /// A folder under `submissions/`. History belongs to folders; aliases and the roster map them to students.
+    FolderId
+);
+name!(
+    /// A path as users are shown it, relative to the workspace.
+    ShownPath
+);
+
+impl CaseId {
+    pub fn last_part(&self) -> &str {
+        self.0.rsplit('/').next().unwrap_or_default()
+    }
+
+    pub fn is_in_secret_folder(&self) -> bool {
+        self.0.rsplit('/').skip(1).any(|folder| folder.eq_ignore_ascii_case("secret"))
+    }
+}
+
+impl ShownPath {
+    pub fn join(&self, below: &str) -> Self {
+        Self::new(format!("{}/{below}", self.0))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_sort_as_people_count() {
+        let mut cases = ["10", "secret/1", "2"].map(CaseId::new);
+        cases.sort();
+        assert_eq!(cases, ["2", "10", "secret/1"].map(CaseId::new));
+    }
+
+    #[test]
+    fn only_a_folder_makes_a_case_secret() {
+        let secret = |id| CaseId::new(id).is_in_secret_folder();
+        assert!(secret("secret/1") && secret("week2/Secret/big/1"));
+        assert!(!secret("secret") && !secret("secrets/1"));
+    }
+}

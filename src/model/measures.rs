@@ -1,0 +1,35 @@
+//! Times, and what a program may and does use.
+
+use std::fmt;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+/// Times are stored as nanoseconds since 1970, which reach to the year 2262.
+pub fn time_from_ns(nanoseconds: i64) -> Timestamp {
+    Timestamp::from_nanosecond(nanoseconds.into()).unwrap_or_default()
+}
+
+pub fn time_to_ns(time: Timestamp) -> i64 {
+    time.as_nanosecond().try_into().unwrap_or(i64::MAX)
+}
+
+/// What a program may use on one case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct RunLimits {
+    pub cpu_ms: u64,
+    pub memory_mib: u64,
+}
+
+/// What a program did use.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Usage {
+    pub cpu_ms: u64,
+    pub memory_kib: u64,
+}
+
+impl fmt::Display for Usage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:.2} s, {:.1} MiB", self.cpu_ms as f64 / 1000.0, self.memory_kib as f64 / 1024.0)
+    }
+}

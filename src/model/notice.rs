@@ -1,0 +1,74 @@
+//! What a person is told of a file.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{ProblemId, ShownPath};
+use crate::text;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Level {
+    /// The teacher must act. A student's mistake is never one.
+    Error,
+    Warning,
+}
+
+impl Level {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+        }
+    }
+}
+
+/// Something about a file that a person should know, with the remedy.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Notice {
+    pub level: Level,
+    pub path: ShownPath,
+    pub line: Option<usize>,
+    pub message: String,
+    /// The one problem whose grades it bears on, if it is only one.
+    pub problem: Option<ProblemId>,
+}
+
+impl Notice {
+    pub fn error(path: ShownPath, message: impl AsRef<str>) -> Self {
+        let message = text::visible(message.as_ref()).into_owned();
+        Self { level: Level::Error, path, line: None, message, problem: None }
+    }
+
+    pub fn warning(path: ShownPath, message: impl AsRef<str>) -> Self {
+        Self { level: Level::Warning, ..Self::error(path, message) }
+    }
+
+    pub fn at_line(self, line: impl Into<Option<usize>>) -> Self {
+        Self { line: line.into(), ..self }
+    }
+
+    pub fn about(self, problem: &ProblemId) -> Self {
+        Self { problem: Some(problem.clone()), ..self }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.level == Level::Error
+    }
+
+    /// `path:line`, as editors and terminals link it.
+    pub fn place(&self) -> String {
+        match self.line {
+            Some(line) => format!("{}:{line}", self.path),
+            None => self.path.to_string(),
+        }
+    }
+}
+
+impl fmt::Display for Notice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.place(), self.message)
+    }
+}
+
+impl std::error::Error for Notice {}

@@ -1,0 +1,95 @@
+//! What a student is told of a case.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Verdict {
+    Accepted,
+    WrongAnswer,
+    PresentationError,
+    CompileError,
+    TimeLimit,
+    MemoryLimit,
+    RuntimeError,
+    OutputLimit,
+    Invalid,
+    JudgeError,
+    Pending,
+    Missing,
+}
+
+impl Verdict {
+    const NAMES: [(Self, &str, &str); 12] = [
+        (Self::Accepted, "AC", "Right"),
+        (Self::WrongAnswer, "WA", "Wrong answer"),
+        (Self::PresentationError, "PE", "The right tokens, broken into lines differently"),
+        (Self::CompileError, "CE", "Compile error"),
+        (Self::TimeLimit, "TLE", "Time limit exceeded"),
+        (Self::MemoryLimit, "MLE", "Memory limit exceeded"),
+        (Self::RuntimeError, "RTE", "Run-time error"),
+        (Self::OutputLimit, "OLE", "Larger than the size limit"),
+        (Self::Invalid, "INVALID", "Not a readable plain file"),
+        (Self::JudgeError, "JE", "The judge's own fault; it will be tried again"),
+        (Self::Pending, "PENDING", "Waiting to be run"),
+        (Self::Missing, "MISSING", "Nothing submitted"),
+    ];
+
+    /// The stable name that users, scripts and the database see.
+    pub fn code(self) -> &'static str {
+        Self::NAMES[self as usize].1
+    }
+
+    pub fn meaning(self) -> &'static str {
+        Self::NAMES[self as usize].2
+    }
+
+    pub fn from_code(code: &str) -> Option<Self> {
+        Self::NAMES.iter().find(|names| names.1 == code).map(|names| names.0)
+    }
+
+    /// Whether the student handed something in, and it was at fault.
+    pub fn is_failure(self) -> bool {
+        !matches!(self, Self::Accepted | Self::JudgeError | Self::Pending | Self::Missing)
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.code())
+    }
+}
+
+/// Why an answer may be wrong. It never changes a verdict.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Hint {
+    pub code: Arc<str>,
+    pub message: Arc<str>,
+}
+
+impl Hint {
+    pub const TOO_SLOW: &str = "too-slow";
+
+    pub fn new(code: &str, message: impl AsRef<str>) -> Self {
+        Self { code: code.into(), message: message.as_ref().into() }
+    }
+
+    /// Whether it names a puzzle's mistake or its slow method, rather than a slip in one file.
+    pub fn is_about_the_program(&self) -> bool {
+        self.code.contains('/') || &*self.code == Self::TOO_SLOW
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_verdict_has_its_own_names() {
+        for (verdict, code, _) in Verdict::NAMES {
+            assert_eq!((verdict.code(), Verdict::from_code(code)), (code, Some(verdict)));
+        }
+    }
+}
