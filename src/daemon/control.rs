@@ -53,7 +53,7 @@ pub fn grade(config: Config, on_progress: impl Fn(Progress)) -> Result<Class> {
 }
 
 /// The caller holds the daemon's lock, so a socket that is there is a dead one's.
-pub(super) fn serve(state: &Path, inbox: Arc<Inbox>, health: Arc<Health>) -> Result<()> {
+pub(super) fn serve(state: &Path, inbox: Arc<Inbox>, health: Arc<Health>) -> Result<SocketFile> {
     _ = fs::remove_file(state.join(SOCKET));
     let listener = at_socket(state, UnixListener::bind).with_context(|| {
         format!(
@@ -70,7 +70,17 @@ pub(super) fn serve(state: &Path, inbox: Arc<Inbox>, health: Arc<Health>) -> Res
                 Err(_) => std::thread::sleep(POLL),
             }
         }
-    })
+    })?;
+    Ok(SocketFile(state.join(SOCKET)))
+}
+
+/// Removed when dropped, as backup tools stumble on a socket.
+pub(super) struct SocketFile(PathBuf);
+
+impl Drop for SocketFile {
+    fn drop(&mut self) {
+        _ = fs::remove_file(&self.0);
+    }
 }
 
 fn answer(client: &UnixStream, inbox: &Inbox, health: &Health) -> Result<()> {

@@ -40,15 +40,16 @@ use locks::{DaemonLock, WriterLock};
 /// A stop that takes longer than this is cut short, which loses nothing.
 const STOP_GRACE: Duration = Duration::from_secs(3);
 
-/// Returns when a signal stops it.
+/// Returns when a signal stops it, and the process should then end.
 pub fn run(config: Config, console: &Console, viewer: Arc<dyn Viewer>) -> Result<()> {
     let inbox = Arc::new(Inbox::new(config.settle));
     forward_signals(inbox.clone())?;
     let state = config.paths.state.clone();
-    let _daemon = DaemonLock::take(&state)?;
+    // Both locks are held to the very end, so that a next daemon finds the port free and no thread writing.
+    std::mem::forget(DaemonLock::take(&state)?);
     let health = Arc::new(Health::new(console.log_file()));
-    control::serve(&state, inbox.clone(), health.clone())?;
-    let _writer = WriterLock::wait_for(&state)?;
+    let _socket = control::serve(&state, inbox.clone(), health.clone())?;
+    std::mem::forget(WriterLock::wait_for(&state)?);
     Engine::open(config, inbox, health, console.clone(), viewer)?.run()
 }
 

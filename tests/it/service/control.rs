@@ -36,6 +36,7 @@ fn start_status_and_stop_work_however_long_the_path() {
     course.put("config.toml", "[broken");
     assert_has(&course.run("stop"), &[&pid]);
     course.exits(1, "status");
+    assert_eq!(course.shell("find . -type s"), "");
     assert_has(&course.read(".dropjudge/daemon.log"), &["AC  ann 1941/1", "stopped"]);
 }
 
