@@ -144,10 +144,8 @@ fn its_own_reads_and_writes_do_not_wake_it() {
     command.env("RUST_LOG", "dropjudge=debug");
     let daemon = Daemon::start(&course, command);
     until("the feedback", || course.read("submissions/ann/_feedback/report.txt").contains("WA"));
-    let visits_to_ann =
-        || daemon.said().lines().filter(|line| line.contains("graded") && line.contains("ann")).count();
-    pass_a_marker(&course, "bob");
-    let before = visits_to_ann();
-    ["cho", "dee", "eun"].iter().for_each(|student| pass_a_marker(&course, student));
-    assert!(before > 0 && visits_to_ann() == before, "{}", daemon.said());
+    ["bob", "cho", "dee"].iter().for_each(|student| pass_a_marker(&course, student));
+    let said = daemon.said();
+    let visits_to_ann = said.lines().filter(|line| line.contains("graded") && line.contains("ann"));
+    assert_eq!(visits_to_ann.count(), 1, "{said}");
 }
