@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::solve::{STANDARD_INPUT, name_of, puzzle_parser, read_input, read_past};
+use super::operands::{STANDARD_INPUT, name_of, puzzle_parser, read_input, read_past};
 use super::{Exit, output};
 use crate::check::{AnswerKey, Comparison, Finding, Judgement, Solved};
 use crate::config::DEFAULT_MAX_FILE_MIB;

@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::solve::{name_of, read_past};
+use super::operands::{name_of, read_within};
 use super::{Exit, grade, output};
 use crate::config::Config;
 use crate::judge::Catalog;
@@ -43,8 +43,11 @@ impl Args {
             self.worksheet.is_none() || self.format == Format::Moodle,
             "--worksheet is for Moodle; add --format moodle"
         );
-        let worksheet =
-            self.worksheet.as_deref().map(|file| anyhow::Ok((file, read_worksheet(file)?))).transpose()?;
+        let worksheet = self
+            .worksheet
+            .as_deref()
+            .map(|file| anyhow::Ok((file, read_within(file, MAX_SHEET_BYTES)?)))
+            .transpose()?;
         let find = |typed| Catalog::read(&config).find(typed).map(|problem| problem.id.clone());
         let chosen = self.problem.as_deref().map(find).transpose()?;
         let is_exported = |problem: &_| chosen.as_ref().is_none_or(|chosen| chosen == problem);
@@ -76,15 +79,4 @@ impl Args {
         }
         Ok(Exit::found_if(!errors.is_empty()))
     }
-}
-
-fn read_worksheet(file: &Path) -> Result<Vec<u8>> {
-    let bytes = read_past(file, MAX_SHEET_BYTES)?;
-    ensure!(
-        bytes.len() as u64 <= MAX_SHEET_BYTES,
-        "{} is larger than the limit of {} MiB; is it the right file?",
-        name_of(file),
-        MAX_SHEET_BYTES >> 20
-    );
-    Ok(bytes)
 }

@@ -10,6 +10,7 @@ mod history;
 mod import;
 mod init;
 mod logging;
+mod operands;
 mod output;
 mod service;
 mod show;

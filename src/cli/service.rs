@@ -1,7 +1,7 @@
 //! `start`, `stop` and `service`: the daemon away from a terminal.
 
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
@@ -11,7 +11,7 @@ use crate::daemon;
 use crate::workspace::User;
 
 pub(super) fn start(config: &Path) -> Result<Exit> {
-    let status = daemon::start(&Config::load(config)?.paths)?;
+    let status = daemon::start(&own_binary()?, &Config::load(config)?.paths)?;
     output::print(status::in_words(&status, output::ink())).map(|()| Exit::Fine)
 }
 
@@ -25,7 +25,10 @@ pub(super) fn stop(config: &Path) -> Result<Exit> {
 /// The service runs as whoever owns the history, even if this is run with `sudo`.
 pub(super) fn unit(config: &Path) -> Result<Exit> {
     let paths = Config::load(config)?.paths;
-    let binary = std::env::current_exe().context("cannot find this program's own file")?;
     let owned = paths.state.metadata().or_else(|_| paths.workspace.metadata())?;
-    output::print(daemon::unit(&binary, &paths, &User(owned.uid()).name())).map(|()| Exit::Fine)
+    output::print(daemon::unit(&own_binary()?, &paths, &User(owned.uid()).name())).map(|()| Exit::Fine)
+}
+
+fn own_binary() -> Result<PathBuf> {
+    std::env::current_exe().context("cannot find this program's own file")
 }

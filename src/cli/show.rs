@@ -40,8 +40,7 @@ impl Args {
             problem.is_none_or(|it| it.id == *id) && case.is_none_or(|it| it == case_id)
         };
         let mut view = course.dossier(enrolled, &store, is_wanted)?.view;
-        view.notices =
-            class.student(&enrolled.student.id).map(|graded| graded.notices.clone()).unwrap_or_default();
+        view.notices = class.notices_about(&enrolled.student.id);
         view.problems.retain(|shown| problem.is_none_or(|it| it.id == shown.id));
         for shown in &mut view.problems {
             shown.cases.retain(|shown| case.is_none_or(|it| *it == shown.id));

@@ -19,11 +19,11 @@ pub const BACKGROUND_FLAG: &str = "background";
 const STOP_PATIENCE: Duration = Duration::from_secs(30);
 
 /// Returns once the first pass is over.
-pub fn start(paths: &Paths) -> Result<Status> {
+pub fn start(binary: &Path, paths: &Paths) -> Result<Status> {
     DaemonLock::ensure_free(&paths.state)?;
     // The daemon outlives this process, so what it says on failing to start goes to a file and not a pipe.
     let mut said = tempfile::tempfile().context("cannot make a temporary file; check TMPDIR")?;
-    let mut command = Command::new(std::env::current_exe().context("cannot find this program's own file")?);
+    let mut command = Command::new(binary);
     command.args(["watch", &format!("--{BACKGROUND_FLAG}"), "--config"]).arg(&paths.config);
     command.current_dir("/").stdin(Stdio::null()).stdout(Stdio::null()).stderr(said.try_clone()?);
     let mut daemon = command.spawn().context("cannot start the daemon")?;

@@ -37,7 +37,7 @@ pub fn landmarks(paths: &Paths) -> Vec<(PathBuf, Chore)> {
         (&paths.submissions, Chore::Rewatch),
         (&paths.config, Chore::Settings),
         (&paths.results, Chore::Scan),
-        (&paths.state, Chore::Heartbeat),
+        (&paths.state, Chore::Wake),
     ];
     let all = fixed.into_iter().chain(paths.roster.iter().map(|roster| (roster, Chore::ClassList)));
     all.map(|(path, chore)| (path.clone(), chore)).collect()

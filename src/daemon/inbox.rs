@@ -28,9 +28,9 @@ pub enum Chore {
     /// Events may have been lost, or may have stopped.
     Rewatch,
     Scan,
-    CollectRuns,
     Announce,
-    Heartbeat,
+    /// Only what every turn does: check the database, tell the watchdog, collect finished runs.
+    Wake,
     Stop,
 }
 

@@ -94,7 +94,7 @@ async fn student(State(site): State<Site>, Extension(asked): Extension<Asked>) -
         let Some(enrolled) = course.enrolment.students.get(&id) else { return Ok(None) };
         let mut dossier =
             course.dossier(enrolled, &Store::open_to_read(&course.config.paths.state)?, |_, _| true)?;
-        dossier.view.notices = class.student(&id).map(|view| view.notices.clone()).unwrap_or_default();
+        dossier.view.notices = class.notices_about(&id);
         Ok(Some(Html(pages::live_student(asked.live(), &dossier.view, &dossier.attempts))))
     })
     .await

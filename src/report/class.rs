@@ -66,8 +66,13 @@ impl Class {
         all
     }
 
-    pub fn student(&self, id: &StudentId) -> Option<&StudentView> {
-        self.students.iter().find(|view| view.student.id == *id).map(Arc::as_ref)
+    /// Notices come from a pass over the folders, so a view made from the history alone has none.
+    pub fn notices_about(&self, id: &StudentId) -> Vec<Notice> {
+        self.students
+            .iter()
+            .find(|view| view.student.id == *id)
+            .map(|view| view.notices.clone())
+            .unwrap_or_default()
     }
 
     /// The cases that the most students got wrong, among those that somebody did.

@@ -69,7 +69,7 @@ impl Engine {
         let watcher = Watcher::start(&config, &inbox);
         inbox.post_after(Chore::Scan, config.settle.min(MAX_START_DELAY));
         let runs_inbox = inbox.clone();
-        let judge = Judge::open(config, move || runs_inbox.post_now(Chore::CollectRuns))?;
+        let judge = Judge::open(config, move || runs_inbox.post_now(Chore::Wake))?;
         judge.store().check_integrity()?;
         Ok(Self {
             publisher: Publisher::start(
@@ -145,12 +145,9 @@ impl Engine {
             self.watcher = Watcher::start(self.config(), &self.inbox);
         }
         let has_new_settings = is_due(Chore::Settings) && self.reload_settings(patience);
+        // Before the first scan no case is known, and there is nothing to grade a student against.
         let is_first = !self.newsroom.is_open && self.scan == Scan::None;
-        if is_due(Chore::Scan)
-            || is_due(Chore::Rewatch)
-            || has_new_settings
-            || is_first && folders().next().is_some()
-        {
+        if is_first || has_new_settings || is_due(Chore::Scan) || is_due(Chore::Rewatch) {
             self.begin_scan(patience)?;
         // A file that follows a new case closely is judged against that case.
         } else if is_due(Chore::Problems)
@@ -165,9 +162,8 @@ impl Engine {
         }
         let enrolment = &self.judge.course().enrolment;
         self.backlog.arrivals.add(folders().filter_map(|name| enrolment.owner_of(name).cloned()));
-        if is_due(Chore::CollectRuns) {
-            self.backlog.arrivals.add(self.judge.collect_runs()?);
-        }
+        // In every turn, as the one that a run woke may have ended in a fault before this.
+        self.backlog.arrivals.add(self.judge.collect_runs()?);
         Ok(())
     }
 
@@ -265,7 +261,7 @@ impl Engine {
         }
         if let Some(interval) = systemd::heartbeat() {
             systemd::tell_alive();
-            self.inbox.post_after(Chore::Heartbeat, interval);
+            self.inbox.post_after(Chore::Wake, interval);
         }
     }
 
