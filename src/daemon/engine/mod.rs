@@ -277,3 +277,40 @@ impl Engine {
         &self.judge.course().config
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::report::text::Ink;
+    use crate::workspace::write_new;
+
+    #[test]
+    fn a_chore_before_the_first_scan_grades_nobody_against_no_cases() {
+        let folder = tempfile::tempdir().unwrap();
+        let grid = "SSSSS\n".repeat(5);
+        for (path, content) in [
+            ("config.toml", "[watch]\nsettle_ms = 0"),
+            ("problems/1941/1.in", &grid),
+            ("submissions/ann/1941/1.out", "3546"),
+        ] {
+            write_new(&folder.path().join(path), content.as_bytes()).unwrap();
+        }
+        let config = Config::load(&folder.path().join("config.toml")).unwrap();
+        let (inbox, console) =
+            (Arc::new(Inbox::new(config.settle)), Console::in_log_file(&config.paths.state).unwrap());
+        let mut engine =
+            Engine::open(config, inbox, Arc::new(Health::new(None)), console, Arc::new(NoViewer)).unwrap();
+        engine.turn(Mail { chores: [Chore::ClassList].into(), ..Mail::default() });
+        assert_eq!(engine.judge.class().students[0].points().0, 100.0);
+    }
+
+    struct NoViewer;
+
+    impl Viewer for NoViewer {
+        fn configure(&self, _: &Config) -> Result<Option<String>> {
+            Ok(None)
+        }
+
+        fn show(&self, _: Arc<crate::daemon::Bulletin>) {}
+    }
+}
