@@ -281,7 +281,6 @@ impl Engine {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::report::text::Ink;
     use crate::workspace::write_new;
 
     #[test]
