@@ -73,7 +73,11 @@ mod tests {
     fn hints(outputs: &[(&str, &str)]) -> Vec<Hint> {
         let judged = outputs.iter().map(|(grid, output)| {
             let input = Princesses.read(grid.as_bytes()).unwrap().input;
-            let key = AnswerKey::from_solver(Solved::new(&Princesses, input), Comparison::Lines);
+            let key = AnswerKey::from_solver(
+                Solved::new(&Princesses, input),
+                Comparison::Lines,
+                Default::default(),
+            );
             (key.judge(output.as_bytes()).finding, key)
         });
         let judged: Vec<_> = judged.collect();

@@ -7,7 +7,7 @@ use super::diff::{Diff, Row};
 use super::{Detail, Finding, Judgement, slips};
 use crate::model::{Digest, Verdict};
 use crate::puzzle::{Evidence, Input, MistakeId, Puzzle};
-use crate::text;
+use crate::text::{self, Region};
 
 /// Raise this when a verdict, a slip or a diff may come out differently, so that stored ones are made again.
 const RULES_VERSION: &[u8] = b"1";
@@ -16,6 +16,8 @@ pub struct AnswerKey {
     input: Vec<u8>,
     answer: Vec<u8>,
     comparison: Comparison,
+    /// For reading outputs.
+    region: Region,
     solved: Option<Solved>,
     pub input_digest: Digest,
     pub answer_digest: Digest,
@@ -39,16 +41,28 @@ impl Solved {
 }
 
 impl AnswerKey {
-    pub fn from_solver(solved: Solved, comparison: Comparison) -> Self {
-        Self::new(solved.input.clean_text().into(), solved.input.answer().into(), comparison, Some(solved))
+    pub fn from_solver(solved: Solved, comparison: Comparison, region: Region) -> Self {
+        Self::new(
+            solved.input.clean_text().into(),
+            solved.input.answer().into(),
+            comparison,
+            region,
+            Some(solved),
+        )
     }
 
     /// Both texts are decoded already.
-    pub fn from_teacher(input: Vec<u8>, answer: Vec<u8>, comparison: Comparison) -> Self {
-        Self::new(input, answer, comparison, None)
+    pub fn from_teacher(input: Vec<u8>, answer: Vec<u8>, comparison: Comparison, region: Region) -> Self {
+        Self::new(input, answer, comparison, region, None)
     }
 
-    fn new(input: Vec<u8>, answer: Vec<u8>, comparison: Comparison, solved: Option<Solved>) -> Self {
+    fn new(
+        input: Vec<u8>,
+        answer: Vec<u8>,
+        comparison: Comparison,
+        region: Region,
+        solved: Option<Solved>,
+    ) -> Self {
         let (input_digest, answer_digest) = (Digest::of(&input), Digest::of(&answer));
         let solver = solved.as_ref().map_or("", |solved| solved.puzzle.name());
         let rules = comparison.identity();
@@ -60,7 +74,7 @@ impl AnswerKey {
             &answer_digest.0,
         ]);
         let answer_print = fingerprint(&answer);
-        Self { input, answer, comparison, solved, input_digest, answer_digest, answer_print, digest }
+        Self { input, answer, comparison, region, solved, input_digest, answer_digest, answer_print, digest }
     }
 
     pub fn input(&self) -> &[u8] {
@@ -81,20 +95,21 @@ impl AnswerKey {
 
     /// Judges a file's bytes, as they were saved.
     pub fn judge(&self, output: &[u8]) -> Judgement {
-        let given = text::decode(output);
-        let verdict = self.comparison.verdict(&self.answer, &given);
+        let decoded = text::decode(output, self.region);
+        let given = decoded.bytes();
+        let verdict = self.comparison.verdict(&self.answer, given);
         if verdict == Verdict::Accepted {
             return self.accepted().into();
         }
         let slip = match verdict {
-            Verdict::WrongAnswer => slips::find(&self.comparison, &self.input, &self.answer, &given),
+            Verdict::WrongAnswer => slips::find(&self.comparison, &self.input, &self.answer, output, given),
             _ => None,
         };
         let section = |line| self.solved.as_ref()?.input.section(line);
-        let diff = slips::file_format(&given)
+        let diff = slips::file_format(output)
             .is_none()
-            .then(|| Diff::new(&self.comparison, &self.answer, &given, section));
-        let finding = Finding { print: Some(fingerprint(&given)), slip, ..Finding::bare(verdict) };
+            .then(|| Diff::new(&self.comparison, &self.answer, given, section));
+        let finding = Finding { print: Some(fingerprint(given)), slip, ..Finding::bare(verdict) };
         Judgement { finding, detail: Detail { diff, log: None } }
     }
 

@@ -4,8 +4,14 @@ use super::compare::{Comparison, pairwise};
 use crate::model::Hint;
 use crate::text::{self, Spaces};
 
-/// The first slip that explains a wrong answer.
-pub fn find(comparison: &Comparison, input: &[u8], expected: &[u8], given: &[u8]) -> Option<Hint> {
+/// The first slip that explains a wrong answer. `given` is `saved`, decoded.
+pub fn find(
+    comparison: &Comparison,
+    input: &[u8],
+    expected: &[u8],
+    saved: &[u8],
+    given: &[u8],
+) -> Option<Hint> {
     let tokens = |text| comparison.spaces().tokens(text);
     let (code, message) = if given.is_empty() {
         (
@@ -14,7 +20,7 @@ pub fn find(comparison: &Comparison, input: &[u8], expected: &[u8], given: &[u8]
         )
     } else if text::is_blank(given) {
         ("empty", "The output holds only spaces and blank lines.".into())
-    } else if let Some(format) = file_format(given) {
+    } else if let Some(format) = file_format(saved) {
         (
             "not-text",
             format!(
@@ -117,7 +123,7 @@ mod tests {
             ("2\n", b"s y\r\nYS", Some("input-submitted")),
         ];
         for (expected, given, code) in cases {
-            let slip = find(&Comparison::Lines, b"SY\nYS\n", expected.as_bytes(), given);
+            let slip = find(&Comparison::Lines, b"SY\nYS\n", expected.as_bytes(), given, given);
             assert_eq!(slip.as_ref().map(|hint| &*hint.code), code, "{}", text::visible_bytes(given));
         }
     }

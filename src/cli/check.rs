@@ -25,7 +25,7 @@ pub struct Args {
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
         let solved = Solved::new(self.puzzle, read_input(self.puzzle, &self.input)?);
-        let key = Arc::new(AnswerKey::from_solver(solved, Comparison::Lines));
+        let key = Arc::new(AnswerKey::from_solver(solved, Comparison::Lines, Default::default()));
         let Judgement { finding, detail } = judge(&key, &self.output)?;
         let exit = Exit::found_if(finding.verdict != Verdict::Accepted);
         let (id, judgement) = (CaseId::new(name_of(&self.output)), Some(key.digest));

@@ -52,6 +52,7 @@ impl Args {
         let chosen = self.problem.as_deref().map(find).transpose()?;
         let is_exported = |problem: &_| chosen.as_ref().is_none_or(|chosen| chosen == problem);
 
+        let region = config.region;
         let mut class = grade::with_progress(config)?;
         class.problems.retain(|(problem, _)| is_exported(problem));
         let notices =
@@ -60,7 +61,7 @@ impl Args {
         let gradebook = class.gradebook();
         let export = match worksheet {
             Some((file, bytes)) => gradebook
-                .moodle(&bytes, self.grade_column.as_deref())
+                .moodle(&crate::text::decode(&bytes, region).document(), self.grade_column.as_deref())
                 .with_context(|| format!("cannot fill in {}", name_of(file)))?,
             None if self.format == Format::Canvas => gradebook.canvas(),
             None => Export { bytes: gradebook.csv(), warnings: Vec::new() },

@@ -41,7 +41,7 @@ impl Args {
                 let digest = digest.with_context(|| {
                     format!("attempt {id} has no bytes: it was too large, or no plain file")
                 })?;
-                print_safely(&store.bytes(digest)?)
+                print_safely(&store.bytes(digest)?, course.config.region)
             }
             None if self.json => output::print(json::history(&attempts)),
             None if attempts.is_empty() => output::print(format!("No attempt is stored for {student}.\n")),
@@ -51,9 +51,9 @@ impl Args {
     }
 }
 
-fn print_safely(bytes: &[u8]) -> Result<()> {
+fn print_safely(bytes: &[u8], region: text::Region) -> Result<()> {
     if std::io::stdout().is_terminal() {
-        output::print(text::visible_lines(&text::decode_document(bytes)) + "\n")
+        output::print(text::visible_lines(&text::decode(bytes, region).document()) + "\n")
     } else {
         output::print(bytes)
     }

@@ -20,7 +20,7 @@ pub fn puzzle_parser() -> impl TypedValueParser<Value = &'static dyn Puzzle> {
 
 pub fn read_input(puzzle: &dyn Puzzle, file: &Path) -> Result<Box<dyn Input>> {
     let (name, bytes) = (name_of(file), read_within(file, MAX_INPUT_BYTES)?);
-    let reading = puzzle.read(&text::decode(&bytes));
+    let reading = puzzle.read(text::decode(&bytes, Default::default()).bytes());
     let reading =
         reading.map_err(|error| anyhow!("{name}:{}: column {}: {error}", error.line, error.column))?;
     reading

@@ -26,6 +26,7 @@ use toml::Spanned;
 use crate::model::{Notice, ShownPath};
 use crate::names;
 use crate::scoring::Clock;
+use crate::text::{Guess, Region};
 use parse::Document;
 use values::{Address, Whole};
 
@@ -42,6 +43,9 @@ pub struct Config {
     pub max_history_bytes: u64,
     pub deliver_feedback: bool,
     pub clock: Clock,
+    pub region: Region,
+    /// How this file itself was read, if by a guess.
+    pub guess: Option<Guess>,
     /// From a folder's name to a student's.
     pub aliases: BTreeMap<String, String>,
     pub dashboard: Option<SocketAddr>,
@@ -54,7 +58,7 @@ impl Config {
         let (file, document) = read(file)?;
         let raw: RawConfig = document.parse()?;
         Ok(Self {
-            paths: Paths::new(file, raw.paths, raw.class.roster).checked(&document)?,
+            paths: Paths::new(file, raw.paths, raw.class.roster, raw.class.region).checked(&document)?,
             settle: Duration::from_millis(raw.watch.settle_ms.map_or(50, Whole::get)),
             rescan: Duration::from_secs(raw.watch.rescan_seconds.map_or(30, Whole::get)),
             use_events: raw.watch.events.unwrap_or(true),
@@ -62,6 +66,8 @@ impl Config {
             max_history_bytes: raw.limits.max_history_mib.map_or(1024, Whole::get) << 20,
             deliver_feedback: raw.class.deliver_feedback,
             clock: if raw.class.trust_mtime { Clock::Modified } else { Clock::Changed },
+            region: raw.class.region,
+            guess: document.guess.clone(),
             aliases: aliases(raw.class.aliases, &document)?,
             dashboard: raw.dashboard.listen.map(|address| address.0),
             workers: raw.programs.workers.map(|workers| workers.get() as usize),
@@ -73,7 +79,7 @@ impl Config {
     pub fn locate_state(file: &Path) -> Result<PathBuf, Notice> {
         let (file, document) = read(file)?;
         let state = document.salvage(&["paths", "state"]).map(PathBuf::from);
-        Ok(Paths::new(file, paths::RawPaths { state, ..Default::default() }, None).state)
+        Ok(Paths::new(file, paths::RawPaths { state, ..Default::default() }, None, Region::default()).state)
     }
 }
 
@@ -102,7 +108,10 @@ fn read(file: &Path) -> Result<(PathBuf, Document), Notice> {
         };
         Notice::error(shown.clone(), format!("cannot read the settings: {error}. {remedy}."))
     })?;
-    Ok((absolute, Document::new(shown, &bytes)?))
+    // The file names the region that it is to be read in. That line is ASCII, so any first reading finds it.
+    let region = Document::new(shown.clone(), &bytes, Region::default())?.salvage(&["class", "region"]);
+    let region = region.and_then(|region| region.try_into().ok()).unwrap_or_default();
+    Ok((absolute, Document::new(shown, &bytes, region)?))
 }
 
 fn aliases(
@@ -152,6 +161,7 @@ struct RawClass {
     roster: Option<PathBuf>,
     deliver_feedback: bool,
     trust_mtime: bool,
+    region: Region,
     aliases: BTreeMap<String, Spanned<String>>,
 }
 

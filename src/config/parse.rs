@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use toml::de::{DeTable, DeValue};
 
 use crate::model::{Notice, ShownPath};
-use crate::text;
+use crate::text::{self, Guess, Region};
 
 pub const MAX_SETTINGS_BYTES: u64 = 1 << 20;
 
@@ -26,15 +26,17 @@ const HOMES: [(&str, &[&str]); 6] = [
 pub struct Document {
     path: ShownPath,
     text: String,
+    pub guess: Option<Guess>,
 }
 
 impl Document {
-    pub fn new(path: ShownPath, bytes: &[u8]) -> Result<Self, Notice> {
+    pub fn new(path: ShownPath, bytes: &[u8], region: Region) -> Result<Self, Notice> {
         if bytes.len() as u64 > MAX_SETTINGS_BYTES {
             return Err(Notice::error(path, "a settings file may be 1 MiB at most; is this the right file?"));
         }
+        let decoded = text::decode(bytes, region);
         // Settings pasted from a web page bring no-break spaces, which TOML refuses.
-        Ok(Self { path, text: text::decode_document(bytes).replace('\u{A0}', " ") })
+        Ok(Self { path, text: decoded.document().replace('\u{A0}', " "), guess: decoded.guess() })
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Notice> {

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use super::parse::Document;
 use crate::model::{CaseId, Notice, ProblemId, ShownPath, StudentId};
 use crate::names;
+use crate::text::Region;
 
 /// All absolute. None is ever stored, so a workspace can be moved.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,6 +20,8 @@ pub struct Paths {
     pub results: PathBuf,
     pub state: PathBuf,
     pub roster: Option<PathBuf>,
+    /// For showing a name that is not UTF-8.
+    region: Region,
 }
 
 #[derive(Default, Deserialize)]
@@ -31,7 +34,7 @@ pub(super) struct RawPaths {
 }
 
 impl Paths {
-    pub(super) fn new(config: PathBuf, raw: RawPaths, roster: Option<PathBuf>) -> Self {
+    pub(super) fn new(config: PathBuf, raw: RawPaths, roster: Option<PathBuf>, region: Region) -> Self {
         let workspace = config.parent().unwrap_or(&config).to_owned();
         let resolve =
             |path: Option<PathBuf>, default: &str| plain(&workspace.join(path.unwrap_or(default.into())));
@@ -43,6 +46,7 @@ impl Paths {
             roster: roster.map(|roster| plain(&workspace.join(roster))),
             workspace,
             config,
+            region,
         }
     }
 
@@ -84,7 +88,7 @@ impl Paths {
             }
             upward.push("..");
         }
-        ShownPath::new(names::decode_path(upward.as_os_str().as_bytes()))
+        ShownPath::new(names::decode_path(upward.as_os_str().as_bytes(), self.region))
     }
 
     /// Where compiled programs wait between runs.

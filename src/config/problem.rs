@@ -13,6 +13,7 @@ use crate::model::{Notice, ProblemId, RunLimits, ShownPath};
 use crate::names;
 use crate::puzzle::{self, Puzzle};
 use crate::scoring::{Clock, LateWork, Policy};
+use crate::text::Region;
 
 const DEFAULT_LIMITS: RunLimits = RunLimits { cpu_ms: 2_000, memory_mib: 256 };
 const DEFAULT_POINTS: f64 = 100.0;
@@ -62,8 +63,8 @@ pub struct Adjustment {
 
 impl ProblemSettings {
     /// Empty `bytes` give the defaults.
-    pub fn parse(problem: &ProblemId, path: ShownPath, bytes: &[u8]) -> Result<Self, Notice> {
-        let document = Document::new(path, bytes)?;
+    pub fn parse(problem: &ProblemId, path: ShownPath, bytes: &[u8], region: Region) -> Result<Self, Notice> {
+        let document = Document::new(path, bytes, region)?;
         let raw: RawProblem = document.parse()?;
         let flags = raw.icpc_flags.as_ref().map(|flags| flags.0).unwrap_or_default();
         let fault = |key, message| Err(document.error(message).at_line(document.line_of(&[key])));
@@ -89,7 +90,9 @@ impl ProblemSettings {
 
     /// Enough to go on storing attempts while the file is broken.
     pub fn salvage(problem: &ProblemId, path: ShownPath, bytes: &[u8]) -> Self {
-        let accepts = Document::new(path, bytes).ok().and_then(|document| document.salvage(&["accepts"]));
+        let accepts = Document::new(path, bytes, Region::default())
+            .ok()
+            .and_then(|document| document.salvage(&["accepts"]));
         let accepts =
             if accepts.as_deref() == Some("programs") { Accepts::Programs } else { Accepts::Outputs };
         Self::from_raw(problem, &RawProblem { accepts, ..RawProblem::default() }, IcpcFlags::default())

@@ -8,7 +8,12 @@ fn config(bytes: impl AsRef<[u8]>) -> Result<Config, Notice> {
 }
 
 fn problem(text: &str) -> Result<ProblemSettings, Notice> {
-    ProblemSettings::parse(&ProblemId::new("BOGGLE"), ShownPath::new("problem.toml"), text.as_bytes())
+    ProblemSettings::parse(
+        &ProblemId::new("BOGGLE"),
+        ShownPath::new("problem.toml"),
+        text.as_bytes(),
+        Region::default(),
+    )
 }
 
 #[track_caller]
@@ -55,6 +60,7 @@ fn faults_in_the_config_give_line_and_remedy() {
         ("[class]\nroster = \"C:\\Users\\a.csv\"", 2, "with /"),
         ("[class.aliases]\na = \"../b\"", 2, "slash"),
         ("[class.aliases]\na = \"b\"\nb = \"c\"", 2, "itself an alias"),
+        ("[class]\nregion = \"korea\"", 2, "top-level domain"),
         ("[dashboard]\nlisten = 8941", 2, "127.0.0.1:8941"),
         ("[paths]\nresults = \"submissions/results\"", 2, "within the `submissions`"),
         ("[paths]\nresults = \".\"", 2, "within the `results`"),

@@ -1,6 +1,5 @@
 //! What a file event asks of the engine. An event is never trusted for more than where to look.
 
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use notify::event::{AccessKind, AccessMode, CreateKind, ModifyKind};
@@ -100,7 +99,7 @@ impl Interpreter {
 }
 
 fn is_junk(below: &Path) -> bool {
-    below.iter().any(|name| names::is_junk(&names::decode(name.as_bytes())))
+    below.iter().any(|name| names::is_junk(&name.to_string_lossy()))
 }
 
 fn brings_folder(kind: EventKind, path: &Path) -> bool {

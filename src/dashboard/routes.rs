@@ -107,7 +107,9 @@ async fn attempt(State(site): State<Site>, Extension(asked): Extension<Asked>) -
         let content = asked.id.parse().map_or(Ok(None), |id| store.attempt_content(AttemptId(id)))?;
         let bytes =
             content.and_then(|content| content.digest()).map(|digest| store.bytes(digest)).transpose()?;
-        Ok(bytes.map(|bytes| text::visible_lines(&text::decode_document(&bytes))))
+        Ok(bytes.map(|bytes| {
+            text::visible_lines(&text::decode(&bytes, bulletin.course.config.region).document())
+        }))
     })
     .await
 }

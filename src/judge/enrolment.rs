@@ -113,7 +113,7 @@ impl Enrolment {
         let Some(path) = path else { return Some(Vec::new()) };
         let shown = config.paths.shown(path);
         let roster = match teacher_file::read(path, MAX_SHEET_BYTES, &config.paths, patience) {
-            Ok(bytes) => roster::read(&shown, &bytes),
+            Ok(bytes) => roster::read(&shown, &bytes, config.region),
             Err(Unread::Faulty(notice)) => roster::Roster { rows: Vec::new(), notices: vec![notice] },
             Err(Unread::Later(wait)) => {
                 self.wait = Some(wait);
@@ -133,7 +133,7 @@ impl Enrolment {
     fn list_folders(&mut self, config: &Config) -> Vec<Entry> {
         let (paths, root) = (&config.paths, &config.paths.submissions);
         // The root is the teacher's, and may be a link.
-        let listing = scan(&root.join("."), STUDENT_FOLDERS);
+        let listing = scan(&root.join("."), STUDENT_FOLDERS, config.region);
         self.is_complete = listing.is_complete();
         self.notices.extend(
             listing

@@ -39,8 +39,11 @@ pub fn take_in(
     marker: &mut Marker,
 ) -> Result<Taken> {
     let root = &course.config.paths.submissions;
-    let listings: Vec<_> =
-        enrolled.homes.iter().map(|home| scan(&root.join(&home.raw), STUDENT_FOLDER)).collect();
+    let listings: Vec<_> = enrolled
+        .homes
+        .iter()
+        .map(|home| scan(&root.join(&home.raw), STUDENT_FOLDER, course.config.region))
+        .collect();
     let mut seen = HashMap::new();
     for (home, listing) in enrolled.homes.iter().zip(&listings) {
         let mut own = store.seen_files(&home.folder)?;

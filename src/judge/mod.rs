@@ -244,7 +244,7 @@ impl Judge {
                 let workers = config.workers.unwrap_or(cores.min(MAX_DEFAULT_WORKERS));
                 Pool::start(
                     workers,
-                    Sandbox::new(&config.paths, config.paths.builds()),
+                    Sandbox::new(&config.paths, config.paths.builds(), config.region),
                     self.on_run_finished.clone(),
                 )
                 .context("cannot start the threads that run programs; lower `workers` under [programs]")?

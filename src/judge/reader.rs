@@ -113,7 +113,7 @@ impl Reader<'_> {
                 if self.submissions.is_borrowed(&metadata, &file.raw).map_err(NotRead::Failed)? {
                     return refused(Refusal::HardLink);
                 }
-                let is_blank = text::is_blank(&text::decode(&bytes));
+                let is_blank = text::is_blank(text::decode(&bytes, config.region).bytes());
                 let content =
                     Content::Stored { digest: Digest::of(&bytes), size: bytes.len() as u64, is_blank };
                 Ok(Reading { bytes, ..unread(content, Stamp::of(&metadata)) })

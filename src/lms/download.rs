@@ -11,6 +11,7 @@ use zip::ZipArchive;
 use super::entry_name::HandIn;
 use crate::model::{Digest, FolderId};
 use crate::names;
+use crate::text::{self, Region};
 
 const MAX_ENTRIES: usize = 200_000;
 const MAX_ENTRIES_IN_STUDENT_ZIP: usize = 2_000;
@@ -41,6 +42,7 @@ pub struct Download {
     spooled: u64,
     unpacked_for: HashMap<FolderId, u64>,
     max_file_bytes: u64,
+    region: Region,
 }
 
 impl Download {
@@ -49,6 +51,7 @@ impl Download {
         zip: impl Read + Seek,
         spool: File,
         max_file_bytes: u64,
+        region: Region,
         is_case_folder: impl Fn(&str) -> bool,
     ) -> Result<Self> {
         let mut archive = ZipArchive::new(zip).context("it is not a whole zip file; download it again")?;
@@ -60,8 +63,9 @@ impl Download {
             spooled: 0,
             unpacked_for: HashMap::new(),
             max_file_bytes,
+            region,
         };
-        for (index, entry) in entries(&archive) {
+        for (index, entry) in entries(&archive, region) {
             let hand_in = HandIn::of(&entry)
                 .ok_or("its name is not one that Canvas or Moodle gives to an uploaded file");
             match stays_inside(&entry).and(hand_in).and_then(|it| stays_inside(&it.path).map(|()| it)) {
@@ -102,7 +106,7 @@ impl Download {
                 return Ok(());
             }
         };
-        let mut inside = entries(&archive);
+        let mut inside = entries(&archive, self.region);
         inside.retain(|(_, name)| stays_inside(name).is_err() || !name.split('/').any(names::is_junk));
         if inside.is_empty() {
             self.leave_out(outer.into(), "it holds no files");
@@ -175,17 +179,12 @@ impl Download {
 }
 
 /// The files, with their positions. What macOS and Windows add to any zip is dropped here.
-fn entries(archive: &ZipArchive<impl Read + Seek>) -> Vec<(usize, String)> {
+fn entries(archive: &ZipArchive<impl Read + Seek>, region: Region) -> Vec<(usize, String)> {
     let named = (0..archive.len()).filter_map(|index| {
-        // Old Windows tools separate folders with a backslash, which is never part of a CP949 letter.
-        let raw: Vec<u8> = archive
-            .by_index_data(index)
-            .ok()?
-            .name_raw()
-            .iter()
-            .map(|byte| if *byte == b'\\' { b'/' } else { *byte })
-            .collect();
-        let name = names::decode_path(raw.strip_prefix(b"./").unwrap_or(&raw));
+        let entry = archive.by_index_data(index).ok()?;
+        // Old Windows tools separate folders with a backslash. Its byte can be half of a letter until it is decoded.
+        let path = text::decode(entry.name_raw(), region).text.replace('\\', "/");
+        let name = names::decode_path(path.strip_prefix("./").unwrap_or(&path).as_bytes(), region);
         let is_litter = name.starts_with("__MACOSX/")
             || [".DS_Store", "Thumbs.db", "desktop.ini"].contains(&name.as_str());
         (!name.is_empty() && !name.ends_with('/') && !is_litter).then_some((index, name))

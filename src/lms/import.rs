@@ -95,7 +95,10 @@ fn open(zip: &Path, to: &Destination, config: &Config) -> Result<(Digest, Downlo
         starts_a_case(folder) || problem_named(to, folder).is_some_and(|problem| problem != to.problem)
     };
     let spool = tempfile::tempfile_in(&config.paths.state)?;
-    Ok((digest, Download::unpack(BufReader::new(file), spool, config.max_file_bytes, is_kept)?))
+    Ok((
+        digest,
+        Download::unpack(BufReader::new(file), spool, config.max_file_bytes, config.region, is_kept)?,
+    ))
 }
 
 fn problem_named<'a>(to: &Destination<'a>, folder: &str) -> Option<&'a ProblemId> {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::sheet::{self, Row};
 use crate::model::{Notice, ShownPath, StudentId};
 use crate::names::{self, RosterRow};
-use crate::text;
+use crate::text::{self, Region};
 
 const ID_HEADERS: [&str; 4] = ["id", "student id", "id number", "학번"];
 const NAME_HEADERS: [&str; 6] = ["name", "full name", "student name", "student", "이름", "성명"];
@@ -19,10 +19,11 @@ pub struct Roster {
 }
 
 /// A faulty row gets a notice, and the others are still read.
-pub fn read(path: &ShownPath, bytes: &[u8]) -> Roster {
+pub fn read(path: &ShownPath, bytes: &[u8], region: Region) -> Roster {
+    let decoded = text::decode(bytes, region);
     let fault =
         |message: &str| Roster { rows: Vec::new(), notices: vec![Notice::error(path.clone(), message)] };
-    let with_header = sheet::readings(bytes).find_map(|mut rows| {
+    let with_header = sheet::readings(&decoded.document()).find_map(|mut rows| {
         let (at, columns) =
             rows.iter().enumerate().find_map(|(at, row)| Some((at, Columns::in_header(row)?)))?;
         Some((columns, rows.split_off(at + 1)))
@@ -124,7 +125,7 @@ mod tests {
     use super::*;
 
     fn read_all(bytes: &[u8]) -> (Vec<String>, Vec<String>) {
-        let roster = read(&ShownPath::new("roster.csv"), bytes);
+        let roster = read(&ShownPath::new("roster.csv"), bytes, Region::default());
         let rows = roster.rows.iter().map(|row| format!("{}={}", row.id, row.name));
         (
             rows.collect(),

@@ -18,9 +18,8 @@ impl Row {
 }
 
 /// The non-empty rows, read with each separator that spreadsheets use, in turn.
-pub fn readings(bytes: &[u8]) -> impl Iterator<Item = Vec<Row>> {
-    let text = text::decode_document(bytes);
-    [b',', b';', b'\t'].into_iter().map(move |separator| rows(&text, separator))
+pub fn readings(text: &str) -> impl Iterator<Item = Vec<Row>> {
+    [b',', b';', b'\t'].into_iter().map(move |separator| rows(text, separator))
 }
 
 fn rows(text: &str, separator: u8) -> Vec<Row> {

@@ -25,7 +25,7 @@ const GRADE_HEADERS: [&str; 12] = [
 ];
 
 impl Gradebook {
-    pub fn moodle(&self, worksheet: &[u8], grade_header: Option<&str>) -> Result<Export> {
+    pub fn moodle(&self, worksheet: &str, grade_header: Option<&str>) -> Result<Export> {
         // A decimal comma splits a row too, but only the real separator splits the header.
         let tables = sheet::readings(worksheet).filter_map(from_the_header);
         let mut rows = tables.max_by_key(|rows| rows[0].cells.len()).context(
@@ -148,8 +148,11 @@ mod tests {
                 "Id,Nimi,Arvosana,Max|Osallistuja 41,A,7.5,10.00",
             ),
         ] {
-            let bytes = gradebook.moodle(saved.as_bytes(), None).unwrap().bytes;
-            assert_eq!(text::decode_document(&bytes).trim_end().replace('\n', "|"), filled);
+            let bytes = gradebook.moodle(saved, None).unwrap().bytes;
+            assert_eq!(
+                text::decode(&bytes, Default::default()).document().trim_end().replace('\n', "|"),
+                filled
+            );
         }
     }
 }

@@ -13,19 +13,14 @@ use std::fmt::Write;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::model::Digest;
-use crate::text;
+use crate::text::{self, Region};
 
 /// The most that a file system takes in one name. Students' names become folders under `results/`.
 const MAX_NAME_BYTES: usize = 255;
 
-/// One name from disk or a zip, in NFC. Bytes that are neither UTF-8 nor CP949 are escaped, so that different
-/// names stay different.
-pub fn decode(raw: &[u8]) -> String {
-    let name = match str::from_utf8(raw) {
-        Ok(name) if name.is_ascii() && !name.contains('\\') => return name.to_owned(),
-        Ok(name) => guard_escapes(&composed(name)),
-        Err(_) => text::as_cp949(raw).map_or_else(|| escaped(raw), |name| guard_escapes(&composed(&name))),
-    };
+/// One name from disk or a zip, in NFC. Bytes that are not text are escaped, so that different names stay different.
+pub fn decode(raw: &[u8], region: Region) -> String {
+    let name = escaped(text::decode(raw, region).bytes());
     if name.len() <= MAX_NAME_BYTES {
         return name;
     }
@@ -33,10 +28,11 @@ pub fn decode(raw: &[u8]) -> String {
 }
 
 /// [`decode`] for each part of a relative path.
-pub fn decode_path(raw: &[u8]) -> String {
+pub fn decode_path(raw: &[u8], region: Region) -> String {
     match str::from_utf8(raw) {
+        // A scan spends much of its time here, and such a path needs neither composing nor escaping.
         Ok(path) if path.is_ascii() && !path.contains('\\') => path.to_owned(),
-        _ => raw.split(|byte| *byte == b'/').map(decode).collect::<Vec<_>>().join("/"),
+        _ => raw.split(|byte| *byte == b'/').map(|name| decode(name, region)).collect::<Vec<_>>().join("/"),
     }
 }
 
@@ -75,15 +71,16 @@ mod tests {
     #[test]
     fn hangul_is_one_name_however_it_was_saved() {
         let decomposed: String = "김민수".nfd().collect();
-        assert_eq!(decode(decomposed.as_bytes()), "김민수");
-        assert_eq!(decode(b"\xB1\xE8\xB9\xCE\xBC\xF6"), "김민수");
+        assert_eq!(decode(decomposed.as_bytes(), Region::default()), "김민수");
+        assert_eq!(decode(b"\xB1\xE8\xB9\xCE\xBC\xF6", Region::default()), "김민수");
     }
 
     #[test]
     fn different_names_stay_different_and_fit_on_disk() {
         let (long, mut other) = (vec![0xFF; 255], vec![0xFF; 255]);
         other[254] = b'a';
-        let names = [&b"a\xFF"[..], b"a\xFE", b"a\\xFF", "a\u{FFFD}".as_bytes(), &long, &other].map(decode);
+        let names = [&b"a\xFF"[..], b"a\xFE", b"a\\xFF", "a\u{FFFD}".as_bytes(), &long, &other]
+            .map(|raw| decode(raw, Region::default()));
         assert_eq!(std::collections::HashSet::from(names.clone()).len(), names.len());
         assert!(names.iter().all(|name| name.len() <= MAX_NAME_BYTES));
     }

@@ -27,6 +27,7 @@ pub struct Sandbox {
     hidden: Vec<PathBuf>,
     /// Where builds wait between runs.
     pub(super) builds: PathBuf,
+    pub(super) region: text::Region,
 }
 
 /// One command, and the world that it runs in.
@@ -40,12 +41,12 @@ pub(super) struct Errand<'a> {
 }
 
 impl Sandbox {
-    pub fn new(paths: &Paths, builds: PathBuf) -> Self {
+    pub fn new(paths: &Paths, builds: PathBuf, region: text::Region) -> Self {
         let private = paths.folders().map(|(_, path)| path).into_iter().chain([&*paths.workspace]);
         let mut hidden: Vec<_> = private.filter_map(|path| path.canonicalize().ok()).collect();
         hidden.sort();
         hidden.dedup_by(|inner, outer| inner.starts_with(outer));
-        Self { hidden, builds }
+        Self { hidden, builds, region }
     }
 
     /// Any files that the request asks for are copied, in frames, to `returned`.

@@ -38,12 +38,11 @@ pub struct Build {
 
 impl Sandbox {
     pub fn compile(&self, language: &Language, source: &[u8]) -> Result<Compiled, Fault> {
-        let text = text::decode_document(source);
+        let text = without_coding_line(&text::decode(source, self.region).document());
         let classes = ClassNames::in_source(&text);
-        let source = if declares_its_encoding(source) { source } else { text.as_bytes() };
         let mut files = Vec::new();
         let name = expand(&language.source, language, &classes, COMPILE_LIMITS);
-        [name.as_bytes(), source, b""]
+        [name.as_bytes(), text.as_bytes(), b""]
             .into_iter()
             .try_for_each(|frame| wire::send(&mut files, frame))
             .map_err(no_room)?;
@@ -135,15 +134,12 @@ fn expand(word: &str, language: &Language, classes: &ClassNames, limits: RunLimi
         .replace("{memory_mib}", &limits.memory_mib.to_string())
 }
 
-/// A script with a `# coding: cp949` line would be misread once converted to UTF-8.
-fn declares_its_encoding(source: &[u8]) -> bool {
-    let declares = |line: text::Line| {
-        let line = String::from_utf8_lossy(line.text).to_lowercase();
-        line.starts_with('#')
-            && (line.contains("coding:") || line.contains("coding="))
-            && !line.contains("utf")
-    };
-    text::lines(source).take(2).any(declares) && text::Encoding::of(source) == text::Encoding::Unmarked
+/// A source is UTF-8 by now, and a script's `# coding: cp949` line would have it misread.
+fn without_coding_line(source: &str) -> String {
+    let is_declaration =
+        |line: &str| line.starts_with('#') && (line.contains("coding:") || line.contains("coding="));
+    let lines = source.split_inclusive('\n').enumerate();
+    lines.map(|(at, line)| if at < 2 && is_declaration(line) { "\n" } else { line }).collect()
 }
 
 fn no_room(error: io::Error) -> Fault {

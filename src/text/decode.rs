@@ -1,111 +1,151 @@
-//! Undoes what editors and shells add to a file. Only a byte-order mark is believed: guessing at UTF-16
-//! would read `2` and a NUL byte as the right answer `2`.
+//! Bytes to text. Every file and every name goes through [`decode`].
 
 use std::borrow::Cow;
+use std::fmt;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Encoding {
-    Unmarked,
-    Utf8Marked,
-    Utf16Le,
-    Utf16Be,
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8};
+use serde::{Deserialize, Serialize};
+
+/// A country's top-level domain. It guides the reading of text that is neither UTF-8 nor marked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Region([u8; 2]);
+
+pub struct Decoded<'a> {
+    /// With U+FFFD in place of any bytes that are not text.
+    pub text: Cow<'a, str>,
+    pub form: Form,
+    saved: &'a [u8],
+    is_malformed: bool,
 }
 
-impl Encoding {
-    pub fn of(bytes: &[u8]) -> Self {
-        match bytes {
-            [0xEF, 0xBB, 0xBF, ..] => Self::Utf8Marked,
-            [0xFF, 0xFE, ..] => Self::Utf16Le,
-            [0xFE, 0xFF, ..] => Self::Utf16Be,
-            _ => Self::Unmarked,
+/// How a file was saved.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Form {
+    Utf8,
+    MarkedUtf8,
+    Utf16,
+    Guessed(Guess),
+}
+
+/// An encoding that the file did not declare, and the setting that led to it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Guess {
+    pub encoding: String,
+    pub region: Region,
+}
+
+pub fn decode(saved: &[u8], region: Region) -> Decoded<'_> {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(saved, true);
+    let (text, encoding, is_malformed) = detector.guess(Some(&region.0), Utf8Detection::Allow).decode(saved);
+    let form = match (encoding == UTF_8, Encoding::for_bom(saved)) {
+        (true, None) => Form::Utf8,
+        (true, Some(_)) => Form::MarkedUtf8,
+        (false, Some(_)) => Form::Utf16,
+        (false, None) => Form::Guessed(Guess { encoding: encoding.name().to_owned(), region }),
+    };
+    Decoded { text, form, saved, is_malformed }
+}
+
+impl Decoded<'_> {
+    /// What to compare: the text as UTF-8. Bytes that are not text stay as they were saved, as replacing them would
+    /// make different files equal.
+    pub fn bytes(&self) -> &[u8] {
+        if self.is_malformed { self.saved } else { self.text.as_bytes() }
+    }
+
+    /// What to read, as a setting, a roster or source code: the text with Unix line ends.
+    pub fn document(&self) -> String {
+        with_unix_line_ends(&self.text)
+    }
+
+    pub fn guess(&self) -> Option<Guess> {
+        match &self.form {
+            Form::Guessed(guess) => Some(guess.clone()),
+            _ => None,
         }
     }
 }
 
-/// UTF-8 wherever the bytes can be decoded. What cannot be stays invalid, and stays distinct.
-pub fn decode(bytes: &[u8]) -> Cow<'_, [u8]> {
-    match Encoding::of(bytes) {
-        Encoding::Unmarked => bytes.into(),
-        Encoding::Utf8Marked => bytes[3..].into(),
-        Encoding::Utf16Le => from_utf16(&bytes[2..], u16::from_le_bytes).into(),
-        Encoding::Utf16Be => from_utf16(&bytes[2..], u16::from_be_bytes).into(),
+pub fn with_unix_line_ends(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+impl Default for Region {
+    fn default() -> Self {
+        Self(*b"kr")
     }
 }
 
-/// For text that is read rather than compared: settings, rosters, source code.
-pub fn decode_document(bytes: &[u8]) -> String {
-    let bytes = decode(bytes);
-    let bytes = with_unix_line_ends(&bytes);
-    match str::from_utf8(&bytes) {
-        Ok(text) => text.to_owned(),
-        Err(_) => as_cp949(&bytes).unwrap_or_else(|| String::from_utf8_lossy(&bytes).into_owned()),
+impl TryFrom<String> for Region {
+    type Error = &'static str;
+
+    fn try_from(domain: String) -> Result<Self, Self::Error> {
+        let letters = <[u8; 2]>::try_from(domain.trim_start_matches('.').to_ascii_lowercase().as_bytes());
+        let letters = letters.ok().filter(|letters| letters.iter().all(u8::is_ascii_lowercase));
+        letters.map(Self).ok_or("expected a country's two-letter top-level domain, such as \"kr\" or \"se\"")
     }
 }
 
-/// The text, if all of the bytes are valid in Korean Windows' encoding.
-pub fn as_cp949(bytes: &[u8]) -> Option<String> {
-    encoding_rs::EUC_KR.decode_without_bom_handling_and_without_replacement(bytes).map(Cow::into_owned)
+impl From<Region> for String {
+    fn from(region: Region) -> Self {
+        region.to_string()
+    }
 }
 
-pub fn with_unix_line_ends(bytes: &[u8]) -> Cow<'_, [u8]> {
-    if !bytes.contains(&b'\r') {
-        return bytes.into();
+impl fmt::Display for Region {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.escape_ascii().fmt(f)
     }
-    let mut unix = Vec::with_capacity(bytes.len());
-    for line in super::lines(bytes) {
-        unix.extend_from_slice(line.text);
-        if line.whole.len() > line.text.len() {
-            unix.push(b'\n');
-        }
-    }
-    unix.into()
-}
-
-fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Vec<u8> {
-    let (pairs, odd_byte) = bytes.as_chunks::<2>();
-    let mut utf8 = Vec::with_capacity(pairs.len());
-    for decoded in char::decode_utf16(pairs.iter().copied().map(unit)) {
-        match decoded {
-            Ok(letter) => utf8.extend_from_slice(letter.encode_utf8(&mut [0; 4]).as_bytes()),
-            Err(lone) => {
-                // The three bytes that UTF-8 would use, were surrogates allowed in it.
-                let lone = lone.unpaired_surrogate();
-                utf8.extend([0xED, 0x80 | (lone >> 6 & 0x3F) as u8, 0x80 | (lone & 0x3F) as u8]);
-            }
-        }
-    }
-    if let [byte] = odd_byte {
-        utf8.extend([0xFF, 0xC0 | byte >> 7, 0xFF, 0x80 | byte]);
-    }
-    utf8
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn read(bytes: &[u8], region: &str) -> Vec<u8> {
+        decode(bytes, region.to_owned().try_into().unwrap()).bytes().to_owned()
+    }
+
     #[test]
-    fn marks_are_decoded() {
-        for bytes in [&b"2\n"[..], b"\xEF\xBB\xBF2\n", b"\xFF\xFE2\0\n\0", b"\xFE\xFF\x002\0\n"] {
-            assert_eq!(&*decode(bytes), b"2\n");
+    fn one_text_is_equal_in_any_encoding() {
+        for (region, saved, text) in [
+            ("kr", &b"2\n"[..], "2\n"),
+            ("kr", b"\xEF\xBB\xBF2\n", "2\n"),
+            ("kr", b"\xFF\xFE2\0\n\0", "2\n"),
+            ("kr", b"\xFE\xFF\x002\0\n", "2\n"),
+            ("kr", b"\xC7\xD5 3", "합 3"),
+            ("kr", b"S\xF8ren B\xE6k", "Søren Bæk"),
+            ("se", b"\xC5sa", "Åsa"),
+            ("se", "합 3".as_bytes(), "합 3"),
+            ("jp", b"\x95\x5C", "表"),
+        ] {
+            assert_eq!(read(saved, region), text.as_bytes(), "{text}");
         }
     }
 
     #[test]
     fn unmarked_utf16_is_not_guessed() {
-        assert_eq!(&*decode(b"2\0"), b"2\0");
+        assert_eq!(read(b"2\0", "kr"), b"2\0");
     }
 
     #[test]
-    fn what_cannot_be_decoded_stays_distinct() {
-        let broken = [&b"\xFF\xFE\x00\xD8"[..], b"\xFF\xFE\x01\xD8", b"\xFF\xFE\n", b"\xFF\xFE\x8A"];
-        let decoded: std::collections::HashSet<_> = broken.map(decode).into();
+    fn what_is_not_text_stays_distinct() {
+        let broken = [
+            &b"\xFF\xFE\x00\xD8"[..],
+            b"\xFF\xFE\x01\xD8",
+            b"\xFF\xFE\n",
+            b"\xEF\xBB\xBF\xFF",
+            "\u{FFFD}".as_bytes(),
+        ];
+        let decoded: std::collections::HashSet<_> = broken.map(|bytes| read(bytes, "kr")).into();
         assert_eq!(decoded.len(), broken.len());
-        assert!(decoded.iter().all(|bytes| str::from_utf8(bytes).is_err()));
     }
 
     #[test]
-    fn documents_may_be_cp949_with_any_line_ends() {
-        assert_eq!(decode_document(b"\xB1\xE8\r\nb\rc"), "김\nb\nc");
+    fn a_document_may_have_any_line_ends() {
+        assert_eq!(decode(b"\xB1\xE8\r\nb\rc", Region::default()).document(), "김\nb\nc");
     }
 }

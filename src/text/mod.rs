@@ -4,7 +4,7 @@ mod decode;
 mod split;
 mod visible;
 
-pub use decode::{Encoding, as_cp949, decode, decode_document, with_unix_line_ends};
+pub use decode::{Decoded, Form, Guess, Region, decode, with_unix_line_ends};
 pub use split::{Line, Spaces, is_blank, lines};
 pub use visible::{visible, visible_bytes, visible_lines};
 

@@ -9,6 +9,7 @@ use walkdir::cursor::{Cursor, CursorEntry};
 use walkdir::os::unix::MetadataExt;
 
 use crate::names;
+use crate::text::Region;
 
 #[derive(Clone, Copy)]
 pub struct Bounds {
@@ -112,7 +113,7 @@ impl Stamp {
 }
 
 /// A fault at the root itself has an empty path.
-pub fn scan(root: &Path, bounds: Bounds) -> Listing {
+pub fn scan(root: &Path, bounds: Bounds, region: Region) -> Listing {
     let mut listing = Listing::default();
     let builder = Cursor::builder().follow_links(bounds.follow_links).follow_root_links(bounds.follow_links);
     let mut cursor = builder.min_depth(1).max_depth(bounds.depth).build(root);
@@ -128,7 +129,7 @@ pub fn scan(root: &Path, bounds: Bounds) -> Listing {
             Err(error) => {
                 let below =
                     error.path().and_then(|path| path.strip_prefix(root).ok()).unwrap_or(Path::new(""));
-                let path = names::decode_path(below.as_os_str().as_bytes());
+                let path = names::decode_path(below.as_os_str().as_bytes(), region);
                 let cause = error
                     .into_io_error()
                     .unwrap_or_else(|| io::Error::other("a link leads back to its own folder"));
@@ -139,7 +140,7 @@ pub fn scan(root: &Path, bounds: Bounds) -> Listing {
             }
         };
         let raw = found.dir_entry().relative_path();
-        let path = names::decode_path(raw.as_os_str().as_bytes());
+        let path = names::decode_path(raw.as_os_str().as_bytes(), region);
         if names::is_junk(path.rsplit('/').next().unwrap_or_default()) {
             if found.dir_entry().file_type().is_dir() {
                 cursor.skip_current_dir();

@@ -95,7 +95,10 @@ fn sources_are_taken_as_learners_save_them() {
     let c = "\u{FEFF}#include <stdio.h>\nint main() { puts(\"42\"); }";
     course.put("submissions/a/double/my answer (1).JAVA", cp949(java));
     course.put("submissions/b/double/-o.c.txt", c);
-    course.put("submissions/c/double/풀이.py", cp949(&format!("# 두 배\n{DOUBLE_PY}")));
+    course.put(
+        "submissions/c/double/풀이.py",
+        cp949(&format!("# coding: cp949\nassert len('두 배') == 3\n{DOUBLE_PY}")),
+    );
     course.put("submissions/d/double/random.py", utf16(&format!("import random\n{DOUBLE_PY}")));
     course.put("submissions/e/double/x.sh", "read n; echo $((2 * n))");
     assert_eq!(

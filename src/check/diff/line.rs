@@ -134,13 +134,10 @@ impl<'a> Piece<'a> {
     }
 
     fn side(&self, marks: &[Range<usize>]) -> Side {
-        // A prompt typed on Korean Windows is shown as its author saw it.
-        let is_cp949 = str::from_utf8(self.bytes).is_err() && reads_as_korean(self.bytes);
         let mut spans = Vec::new();
         let mut room = MAX_DRAWN_CHARS;
         let mut add = |bytes: &[u8], differs: bool| {
-            let korean = is_cp949.then(|| text::as_cp949(bytes)).flatten();
-            let drawn = text::visible_bytes(korean.as_ref().map_or(bytes, String::as_bytes));
+            let drawn = text::visible_bytes(bytes);
             // What agrees may not use up the room that the difference needs.
             let limit = if differs { room.max(LEAD_IN) } else { room };
             let text = text::clip(&if self.draw_spaces { drawn.replace(' ', "·") } else { drawn }, limit);
@@ -157,13 +154,9 @@ impl<'a> Piece<'a> {
             shown = mark.end;
         }
         add(&self.bytes[shown..], false);
-        let endings = [(self.clipped_after && room > 0, "…"), (is_cp949, " ‹CP949›")];
-        let endings = endings.into_iter().filter(|(applies, _)| *applies);
-        spans.extend(endings.map(|(_, text)| Span { text: text.to_owned(), differs: false }));
+        if self.clipped_after && room > 0 {
+            spans.push(Span { text: "…".to_owned(), differs: false });
+        }
         Side { number: self.number, spans }
     }
-}
-
-fn reads_as_korean(bytes: &[u8]) -> bool {
-    text::as_cp949(bytes).is_some_and(|text| text.chars().any(|letter| ('가'..='힣').contains(&letter)))
 }

@@ -71,7 +71,6 @@ fn a_wrong_line_beside_a_dropped_one_finds_its_partner() {
 fn what_looks_the_same_is_drawn_or_named() {
     assert_eq!(lines("2", "2\0\0")[0], "1:[2] | 1:[2‹NUL›‹NUL›]");
     assert_eq!(lines("NO", "N\u{41E}")[0], "1:[NO] | 1:[N\u{41E}] (expected U+004F, found U+041E)");
-    assert!(lines("2", b"\xB4\xE4: 2")[0].starts_with("1:2 | 1:[답:] 2 ‹CP949›"));
     assert!(lines("2", b"2\xFF")[0].starts_with("1:[2] | 1:[2‹xFF›]"));
     let strict = Comparison::Icpc("space_change_sensitive".parse().unwrap());
     assert_eq!(differences(strict, "a b\n", "a  b\r\n")[0], "1:a[·]b[‹LF›] | 1:a[··]b[‹CR›‹LF›]");

@@ -58,7 +58,7 @@ pub fn events(course: &Course) -> Check {
 
 pub fn sandbox(course: &Course) -> Vec<Check> {
     let config = &course.config;
-    let sandbox = Sandbox::new(&config.paths, config.paths.builds());
+    let sandbox = Sandbox::new(&config.paths, config.paths.builds(), config.region);
     let is_needed = course.catalog.problems.iter().any(Problem::takes_programs);
     match sandbox.finds("sh", &[]) {
         Err(fault) if is_needed => return vec![Check::Failed(fault.to_string())],

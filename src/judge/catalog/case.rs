@@ -10,7 +10,7 @@ use crate::config::{Config, ProblemSettings};
 use crate::judge::teacher_file::{self, Unread};
 use crate::model::{Notice, ProblemId, Verdict};
 use crate::puzzle::{self, Puzzle, Untidiness};
-use crate::text::{self, Encoding};
+use crate::text::{self, Decoded, Form};
 use crate::workspace::{Entry, Patience, Wait};
 
 /// Students do not hand inputs in, so these may be larger than `max_file_mib`.
@@ -43,14 +43,16 @@ impl CaseReader<'_> {
     fn key(&self, files: &CaseFiles, notices: &mut Vec<Notice>) -> Result<AnswerKey, Unread> {
         let saved = self.bytes(files.input, MAX_INPUT_BYTES.max(self.config.max_file_bytes))?;
         let answer = files.answer.map(|file| self.bytes(file, self.config.max_file_bytes)).transpose()?;
-        let input = text::decode(&saved);
-        let mut untidy = untidy_encoding(&saved, &input);
+        let region = self.config.region;
+        let input = text::decode(&saved, region);
+        let mut untidy = untidy_encoding(&input);
         let key = match (self.settings.solver, &answer) {
-            (Some(puzzle), _) => self.solve(puzzle, files, &input, &mut untidy, notices)?,
+            (Some(puzzle), _) => self.solve(puzzle, files, input.bytes(), &mut untidy, notices)?,
             (None, Some(answer)) => AnswerKey::from_teacher(
-                clean_input(&input),
-                text::decode(answer).into(),
+                clean_input(&saved, &input),
+                text::decode(answer, region).bytes().into(),
                 self.settings.comparison,
+                region,
             ),
             (None, None) => return Err(self.lacks_an_answer(files).into()),
         };
@@ -119,7 +121,11 @@ impl CaseReader<'_> {
             .at_line(remark.line)
         });
         notices.extend(over_limit);
-        Ok(AnswerKey::from_solver(Solved::new(puzzle, reading.input), self.settings.comparison))
+        Ok(AnswerKey::from_solver(
+            Solved::new(puzzle, reading.input),
+            self.settings.comparison,
+            self.config.region,
+        ))
     }
 
     fn hold_to_solver(&self, key: &AnswerKey, file: &Entry, answer: &[u8]) -> Result<(), Notice> {
@@ -173,23 +179,23 @@ impl CaseReader<'_> {
     }
 }
 
-fn untidy_encoding(saved: &[u8], decoded: &[u8]) -> Vec<Untidiness> {
-    let encoding = match Encoding::of(saved) {
-        Encoding::Unmarked => None,
-        Encoding::Utf8Marked => Some(Untidiness::ByteOrderMark),
-        Encoding::Utf16Le | Encoding::Utf16Be => Some(Untidiness::Utf16),
+fn untidy_encoding(input: &Decoded) -> Vec<Untidiness> {
+    let encoding = match input.form {
+        Form::Utf8 | Form::Guessed(_) => None,
+        Form::MarkedUtf8 => Some(Untidiness::ByteOrderMark),
+        Form::Utf16 => Some(Untidiness::Utf16),
     };
-    let has_odd_spaces = str::from_utf8(decoded).is_ok_and(|text| text.contains('\u{A0}'));
-    encoding.into_iter().chain(has_odd_spaces.then_some(Untidiness::NoBreakSpaces)).collect()
+    encoding.into_iter().chain(input.text.contains('\u{A0}').then_some(Untidiness::NoBreakSpaces)).collect()
 }
 
 /// The teacher's own format is unknown, so only line ends and no-break spaces are mended, and only in text.
-fn clean_input(decoded: &[u8]) -> Vec<u8> {
-    let unix = text::with_unix_line_ends(decoded);
-    match str::from_utf8(&unix) {
+fn clean_input(saved: &[u8], input: &Decoded) -> Vec<u8> {
+    match str::from_utf8(input.bytes()) {
         Ok(text) if !text.is_empty() && !text.contains('\0') => {
-            (text.replace('\u{A0}', " ") + if text.ends_with('\n') { "" } else { "\n" }).into_bytes()
+            let text = input.document().replace('\u{A0}', " ");
+            (if text.ends_with('\n') { text } else { text + "\n" }).into_bytes()
         }
-        _ => decoded.to_owned(),
+        _ if input.guess().is_some() => saved.to_owned(),
+        _ => input.bytes().to_owned(),
     }
 }

@@ -175,7 +175,7 @@ impl Load<'_> {
         }
         let salvage = |bytes| Box::new(ProblemSettings::salvage(id, shown.clone(), bytes));
         let bytes = memory.settings.as_deref().ok_or_else(|| salvage(b""))?;
-        ProblemSettings::parse(id, shown.clone(), bytes).map_err(|notice| {
+        ProblemSettings::parse(id, shown.clone(), bytes, self.config.region).map_err(|notice| {
             self.catalog
                 .notices
                 .push(Notice { message: format!("{} (the problem is set aside)", notice.message), ..notice });
@@ -184,7 +184,7 @@ impl Load<'_> {
     }
 
     fn list(&mut self, folder: &Path, bounds: Bounds) -> Vec<Entry> {
-        let (listing, paths) = (scan(folder, bounds), &self.config.paths);
+        let (listing, paths) = (scan(folder, bounds, self.config.region), &self.config.paths);
         let faults = listing
             .faults
             .iter()
@@ -229,6 +229,7 @@ fn refresh(
         reader.settings.solver.map(|puzzle| puzzle.name()),
         reader.settings.comparison.identity(),
         reader.config.max_file_bytes,
+        reader.config.region,
     );
     let now = Timestamp::now();
     let source = parts

@@ -70,7 +70,7 @@ pub fn of_fault(fault: &Fault) -> Judgement {
 }
 
 fn excerpt(said: &[u8]) -> Option<String> {
-    let said = text::visible_lines(&text::decode_document(said));
+    let said = text::visible_lines(&text::with_unix_line_ends(&String::from_utf8_lossy(said)));
     let mut lines: Vec<_> = said.trim_end().lines().map(|line| text::clip(line, LOG_LINE_LETTERS)).collect();
     if lines.len() > 2 * LOG_LINES + 1 {
         lines.splice(LOG_LINES..lines.len() - LOG_LINES, ["...".to_owned()]);

@@ -45,7 +45,7 @@ fn a_wrong_file_is_shown_readably_with_what_is_wrong() {
         (b"2\nelapsed: 3 ms\n".to_vec(), &["+ elapsed: 3 ms", "extra-output"][..]),
         (b"2\0\0".to_vec(), &["2‹NUL›‹NUL›"]),
         ([cp949("정답: "), b"2".to_vec()].concat(), &["정답: 2"]),
-        (b"2\xFF".to_vec(), &["2‹xFF›"]),
+        (b"\xEF\xBB\xBF2\xFF".to_vec(), &["2‹xFF›"]),
         ("2\u{200B}".into(), &["2‹U+200B›"]),
         (Vec::new(), &["empty"]),
         (b" \n\n".to_vec(), &["only"]),

@@ -114,7 +114,7 @@ fn names_that_are_not_utf8_stay_apart() {
     for (name, answer) in [(&b"a\xFF"[..], "2"), (b"a\xFE", "1"), (b"\xC7\xD0\xBB\xFD", "2")] {
         course.put(std::ffi::OsStr::from_bytes(&[b"submissions/", name, b"/1941/1.out"].concat()), answer);
     }
-    [(r"a\xFF/1941/1", "AC"), (r"a\xFE/1941/1", "WA"), ("학생/1941/1", "AC")]
+    [(r"a\xFF/1941/1", "AC"), ("aţ/1941/1", "WA"), ("학생/1941/1", "AC")]
         .iter()
         .for_each(|(key, verdict)| _ = course.await_verdict(key, verdict));
 }

@@ -4,7 +4,8 @@ use dropjudge::check::{AnswerKey, Comparison, IcpcFlags};
 use dropjudge::lms::roster;
 use dropjudge::model::{CaseId, ShownPath, Verdict};
 use dropjudge::names::{self, CaseIndex, CaseMatch, TeacherFile};
-use dropjudge::{puzzle, text};
+use dropjudge::puzzle;
+use dropjudge::text::{self, Decoded, Region};
 
 pub fn boggle_input(bytes: &[u8]) {
     input_of("boggle", bytes);
@@ -17,7 +18,7 @@ pub fn princesses_input(bytes: &[u8]) {
 /// The clean copy reads as the original did, and needs no cleaning itself.
 fn input_of(name: &str, bytes: &[u8]) {
     let puzzle = puzzle::named(name).unwrap();
-    match puzzle.read(&text::decode(bytes)) {
+    match puzzle.read(decode(bytes).bytes()) {
         Ok(reading) => {
             let clean = puzzle.read(reading.input.clean_text().as_bytes()).unwrap();
             assert_eq!((clean.input.answer(), clean.untidy), (reading.input.answer(), Vec::new()));
@@ -30,10 +31,14 @@ fn input_of(name: &str, bytes: &[u8]) {
 }
 
 pub fn decoding(bytes: &[u8]) {
-    let decoded = text::decode(bytes);
-    assert_safe(&text::visible_bytes(&decoded));
-    assert_safe(&text::visible_lines(&text::decode_document(bytes)).replace('\n', ""));
-    assert_eq!(text::lines(&text::with_unix_line_ends(&decoded)).count(), text::lines(&decoded).count());
+    let decoded = decode(bytes);
+    assert_safe(&text::visible_bytes(decoded.bytes()));
+    assert_safe(&text::visible_lines(&decoded.document()).replace('\n', ""));
+    assert_eq!(decoded.document().lines().count(), text::lines(decoded.text.as_bytes()).count());
+}
+
+fn decode(bytes: &[u8]) -> Decoded<'_> {
+    text::decode(bytes, Region::default())
 }
 
 /// The bytes are an answer and an output, split at the first `|`.
@@ -42,7 +47,8 @@ pub fn comparing(bytes: &[u8]) {
     let flags = ["", "case_sensitive space_change_sensitive", "float_tolerance 1e-3"];
     let icpc = flags.map(|flags| Comparison::Icpc(flags.parse::<IcpcFlags>().unwrap()));
     for comparison in icpc.into_iter().chain([Comparison::Lines]) {
-        let key = AnswerKey::from_teacher(Vec::new(), text::decode(answer).into(), comparison);
+        let key =
+            AnswerKey::from_teacher(Vec::new(), decode(answer).bytes().into(), comparison, Region::default());
         assert_eq!(key.judge(answer).finding.verdict, Verdict::Accepted);
         let diff = key.judge(output.get(1..).unwrap_or_default()).detail.diff;
         for row in diff.iter().flat_map(|diff| &diff.rows) {
@@ -59,7 +65,8 @@ pub fn comparing(bytes: &[u8]) {
 
 /// The bytes are cases' names and then a file's, one to a line.
 pub fn name_matching(bytes: &[u8]) {
-    let mut names: Vec<_> = bytes.split(|byte| *byte == b'\n').map(names::decode_path).collect();
+    let mut names: Vec<_> =
+        bytes.split(|byte| *byte == b'\n').map(|raw| names::decode_path(raw, Region::default())).collect();
     let file = names.pop().unwrap_or_default();
     names.sort();
     names.dedup();
@@ -78,7 +85,7 @@ pub fn name_matching(bytes: &[u8]) {
 
 /// Each id is safe as a folder's name, and there once.
 pub fn class_roster(bytes: &[u8]) {
-    let roster = roster::read(&ShownPath::new("roster.csv"), bytes);
+    let roster = roster::read(&ShownPath::new("roster.csv"), bytes, Region::default());
     let mut seen = std::collections::HashSet::new();
     for id in roster.rows.iter().map(|row| row.id.as_str()) {
         assert!(
