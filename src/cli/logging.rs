@@ -16,9 +16,10 @@ pub fn to_standard_error() {
     start(std::io::stderr, output::error_ink());
 }
 
-pub fn to_console(console: Console) {
-    let ink = if console.log_file().is_some() { Ink::Plain } else { output::error_ink() };
-    start(move || console.clone(), ink);
+pub fn to_console(console: &Console) {
+    let ink = if console.log_file.is_some() { Ink::Plain } else { output::error_ink() };
+    let log = console.log.clone();
+    start(move || log.clone(), ink);
     // A daemon outlives a panic over one student, and its standard error may lead nowhere.
     std::panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));
 }

@@ -19,18 +19,17 @@ pub struct Args {
 impl Args {
     pub(super) fn run(self, config: &Path) -> Result<Exit> {
         let config = Config::load(config)?;
-        let console = if self.background {
+        let (console, _flush) = if self.background {
             _ = rustix::process::setsid();
             Console::in_log_file(&config.paths.state)?
         } else {
-            Console::in_terminal(output::ink())?
+            Console::in_terminal(output::ink())
         };
-        logging::to_console(console.clone());
+        logging::to_console(&console);
         let outcome = daemon::run(config, &console, Arc::new(Dashboard::default()));
         if let Some(fault) = outcome.as_ref().err().filter(|_| self.background) {
             tracing::error!("{fault:#}");
         }
-        console.drain();
         outcome.map(|()| Exit::Fine)
     }
 }

@@ -10,19 +10,6 @@ use crate::text::{self, Guess, Region};
 
 pub const MAX_SETTINGS_BYTES: u64 = 1 << 20;
 
-/// Where keys belong that people put in the wrong table or file.
-const HOMES: [(&str, &[&str]); 6] = [
-    ("under [paths] in config.toml", &["problems", "submissions", "results", "state"]),
-    ("under [watch] in config.toml", &["settle_ms", "rescan_seconds", "events"]),
-    ("under [limits] in config.toml", &["max_file_mib", "max_history_mib"]),
-    ("under [class] in config.toml", &["roster", "deliver_feedback", "trust_mtime", "aliases"]),
-    ("under [dashboard] in config.toml", &["listen"]),
-    (
-        "at the top of a problem.toml, before any [table]",
-        &["solver", "compare", "points", "feedback", "deadline", "late_penalty", "max_attempts", "accepts"],
-    ),
-];
-
 pub struct Document {
     path: ShownPath,
     text: String,
@@ -77,26 +64,8 @@ impl Document {
     }
 }
 
-/// Rewords the parser's message, given the line that it is about.
+/// The parser's own message, with the line that it is about, and a remedy for what word processors and Windows do.
 fn explain(message: &str, source: &str) -> String {
-    let mut quoted = message.split('`').skip(1).step_by(2);
-    let kind = [("unknown field", "key"), ("unknown variant", "value")]
-        .into_iter()
-        .find(|kind| message.starts_with(kind.0));
-    if let Some(((_, kind), typed)) = kind.zip(quoted.next()) {
-        let valid: Vec<_> = quoted.collect();
-        let typed = text::clip(typed, 60);
-        return match HOMES.iter().find(|(_, keys)| kind == "key" && keys.contains(&&*typed)) {
-            Some((home, _)) => format!("`{typed}` does not go here; it belongs {home}"),
-            None => {
-                let nearest = text::nearest(&typed, valid.iter().copied()).unwrap_or_default();
-                format!(
-                    "unknown {kind} `{typed}`; did you mean `{nearest}`? Valid here: {}",
-                    valid.join(", ")
-                )
-            }
-        };
-    }
     let remedy = if source.contains(['“', '”', '‘', '’']) {
         "; use straight quotes (\"), not curly ones"
     } else if source.contains('\\') {
@@ -104,5 +73,5 @@ fn explain(message: &str, source: &str) -> String {
     } else {
         ""
     };
-    format!("{}, in `{}`{remedy}", text::clip(message.trim(), 200), text::clip(source, 80))
+    format!("{}, in `{}`{remedy}", text::clip(message.trim(), 600), text::clip(source, 80))
 }

@@ -47,7 +47,7 @@ pub fn run(config: Config, console: &Console, viewer: Arc<dyn Viewer>) -> Result
     let state = config.paths.state.clone();
     // Both locks are held to the very end, so that a next daemon finds the port free and no thread writing.
     std::mem::forget(DaemonLock::take(&state)?);
-    let health = Arc::new(Health::new(console.log_file()));
+    let health = Arc::new(Health::new(console.log_file.as_deref()));
     let _socket = control::serve(&state, inbox.clone(), health.clone())?;
     std::mem::forget(WriterLock::wait_for(&state)?);
     Engine::open(config, inbox, health, console.clone(), viewer)?.run()

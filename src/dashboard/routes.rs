@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 use axum::Router;
-use axum::body::Body;
 use axum::extract::{Extension, Query, Request, State};
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::{self, Next};
+use axum::response::sse::{Event, Sse};
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
 use serde::Deserialize;
@@ -25,6 +25,7 @@ use crate::text;
 
 /// An open page fetches itself on each event, so events are kept apart.
 const EVENT_SPACING: Duration = Duration::from_millis(250);
+const RECONNECT_DELAY: Duration = Duration::from_secs(1);
 
 #[derive(Clone)]
 struct Site {
@@ -120,9 +121,12 @@ async fn events(State(mut site): State<Site>) -> Response {
     let stream = futures_util::stream::unfold((site.latest, Duration::ZERO), async |(mut latest, pause)| {
         tokio::time::sleep(pause).await;
         latest.changed().await.ok()?;
-        Some((Ok::<_, Infallible>("retry: 1000\ndata: changed\n\n"), (latest, EVENT_SPACING)))
+        Some((
+            Ok::<_, Infallible>(Event::default().retry(RECONNECT_DELAY).data("changed")),
+            (latest, EVENT_SPACING),
+        ))
     });
-    ([(header::CONTENT_TYPE, "text/event-stream")], Body::from_stream(stream)).into_response()
+    Sse::new(stream).into_response()
 }
 
 impl Site {

@@ -68,6 +68,8 @@ impl Folder {
     }
 
     /// Puts a new file in place at once, unless one with these bytes is there. Says whether it wrote.
+    ///
+    /// `tempfile` goes by paths, which a student could redirect with a link, so this works through the open folder.
     pub fn replace(&self, name: &OsStr, bytes: &[u8], owner: Option<Owner>) -> io::Result<bool> {
         let old = self.read(name, bytes.len() as u64, &Patience::default());
         if matches!(old, Ok(Snapshot::Whole(old, _)) if old == bytes) {

@@ -3,10 +3,12 @@
 use std::collections::HashSet;
 use std::fs::{self, DirBuilder, File, Permissions};
 use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+
+const SCRATCH_NAME: &str = ".part";
 
 pub fn make_private_folder(path: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path)
@@ -14,18 +16,27 @@ pub fn make_private_folder(path: &Path) -> io::Result<()> {
 
 /// Says whether it wrote. Only one thread may write to a folder at a time.
 pub fn write_if_changed(path: &Path, bytes: &[u8]) -> Result<bool> {
-    // One fixed name, so that what a crash leaves behind is cleared by the next write.
-    let scratch = path.with_file_name(".part");
     let is_alike = |old: fs::Metadata| old.is_file() && old.len() == bytes.len() as u64;
-    let written = if fs::metadata(path).is_ok_and(is_alike) && fs::read(path).is_ok_and(|old| old == bytes) {
-        Ok(false)
-    } else {
-        replace(path, &scratch, bytes).map(|()| true)
-    };
-    if !matches!(written, Ok(true)) {
-        _ = fs::remove_file(&scratch);
+    if fs::metadata(path).is_ok_and(is_alike) && fs::read(path).is_ok_and(|old| old == bytes) {
+        return Ok(false);
     }
-    written.with_context(|| cannot_write(path))
+    write_with(path, |file| file.write_all(bytes)).map(|()| true)
+}
+
+/// Replaces `path` with a private file that `fill` writes. Only one thread may write to a folder at a time.
+pub fn write_with(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    // One fixed name, so that what a crash leaves behind is cleared by the next write.
+    let create = || tempfile::Builder::new().prefix(SCRATCH_NAME).rand_bytes(0).tempfile_in(folder);
+    let write = || -> io::Result<()> {
+        let mut scratch = create().or_else(|_| {
+            _ = fs::remove_file(folder.join(SCRATCH_NAME));
+            make_private_folder(folder).and_then(|()| create())
+        })?;
+        fill(scratch.as_file_mut())?;
+        Ok(scratch.into_temp_path().persist(path)?)
+    };
+    write().with_context(|| cannot_write(path))
 }
 
 /// Makes the folders above it too. Says whether it wrote, which it does not if the name is taken.
@@ -46,14 +57,6 @@ pub fn write_new(path: &Path, bytes: &[u8]) -> Result<bool> {
 
 fn cannot_write(path: &Path) -> String {
     format!("cannot write {}; check the free space, and the folder's permissions", path.display())
-}
-
-fn replace(path: &Path, scratch: &Path, bytes: &[u8]) -> io::Result<()> {
-    let create = || File::options().write(true).create(true).truncate(true).mode(0o600).open(scratch);
-    create()
-        .or_else(|_| make_private_folder(path.parent().unwrap_or(path)).and_then(|()| create()))?
-        .write_all(bytes)?;
-    fs::rename(scratch, path)
 }
 
 /// Removes all under `root` but the paths in `keep`, with what is inside them and the folders above them.

@@ -295,7 +295,7 @@ mod tests {
             write_new(&folder.path().join(path), content.as_bytes()).unwrap();
         }
         let config = Config::load(&folder.path().join("config.toml")).unwrap();
-        let (inbox, console) =
+        let (inbox, (console, _flush)) =
             (Arc::new(Inbox::new(config.settle)), Console::in_log_file(&config.paths.state).unwrap());
         let mut engine =
             Engine::open(config, inbox, Arc::new(Health::new(None)), console, Arc::new(NoViewer)).unwrap();

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{Ink, Table, Tone, diff, notices, picture};
+use super::{Ink, Tone, diff, notices, picture};
 use crate::model::{Hint, Verdict};
 use crate::report::{CaseView, ProblemView, StudentView};
 use crate::text;
@@ -40,16 +40,7 @@ fn problem(out: &mut String, problem: &ProblemView, ink: Ink) {
     for sentence in problem.terms.iter().chain(&problem.program_note()) {
         _ = writeln!(out, "  {sentence}");
     }
-    let mut table = Table::default();
-    for case in &problem.cases {
-        let verdict = (Tone::of(case.verdict), case.verdict.to_string());
-        table.add([
-            verdict,
-            (Tone::Normal, case.id.to_string()),
-            (Tone::Faint, problem.notes(case).join("; ")),
-        ]);
-    }
-    *out += &format!("\n{}", table.render("  ", ink));
+    list_cases(out, problem, ink);
     for it in problem.diagnosis() {
         out.push('\n');
         hint(out, it, "  ", ink);
@@ -57,6 +48,25 @@ fn problem(out: &mut String, problem: &ProblemView, ink: Ink) {
     for case in problem.cases.iter().filter(|case| case.has_more_to_say()) {
         out.push('\n');
         explain(out, &format!("{}/{}", problem.id, case.id), case, "  ", ink);
+    }
+}
+
+/// A class's reports hold as many of these lines as it has files, so they are padded here: a table library would
+/// take longer over them than grading does.
+fn list_cases(out: &mut String, problem: &ProblemView, ink: Ink) {
+    let names: Vec<_> = problem.cases.iter().map(|case| case.id.to_string()).collect();
+    let verdict_width = problem.cases.iter().map(|case| case.verdict.code().len()).max().unwrap_or(0);
+    let name_width = names.iter().map(|name| text::width(name)).max().unwrap_or(0);
+    out.push('\n');
+    for (case, name) in problem.cases.iter().zip(&names) {
+        let verdict = ink.paint(Tone::of(case.verdict), format_args!("{:verdict_width$}", case.verdict));
+        _ = match problem.notes(case).join("; ") {
+            notes if notes.is_empty() => writeln!(out, "  {verdict}  {name}"),
+            notes => {
+                let padding = " ".repeat(name_width - text::width(name));
+                writeln!(out, "  {verdict}  {name}{padding}  {}", ink.paint(Tone::Faint, notes))
+            }
+        };
     }
 }
 

@@ -1,7 +1,8 @@
 //! Columns that line up, for Hangul too.
 
+use comfy_table::{CellAlignment, presets};
+
 use super::{Ink, Tone};
-use crate::text;
 
 #[derive(Default)]
 pub struct Table {
@@ -20,25 +21,21 @@ impl Table {
 
     /// A column with nothing in it takes no room.
     pub fn render(&self, indent: &str, ink: Ink) -> String {
-        let mut widths = vec![0; self.rows.iter().map(Vec::len).max().unwrap_or(0)];
-        for row in &self.rows {
-            widths.iter_mut().zip(row).for_each(|(width, (_, cell))| *width = text::width(cell).max(*width));
-        }
-        let mut out = String::new();
-        for row in &self.rows {
-            out += indent;
-            for (column, (tone, cell)) in row.iter().enumerate().filter(|(column, _)| widths[*column] > 0) {
-                let padding = widths[column] - text::width(cell);
-                let before = if self.right_aligned.contains(&column) { padding } else { 0 };
-                out.extend(std::iter::repeat_n(' ', before));
-                if !cell.is_empty() {
-                    out += &ink.paint(*tone, cell);
-                }
-                out.extend(std::iter::repeat_n(' ', padding - before + 2));
+        let mut table = comfy_table::Table::new();
+        table.load_style(presets::NOTHING);
+        let paint = |(tone, cell): &(Tone, String)| {
+            if cell.is_empty() { String::new() } else { ink.paint(*tone, cell) }
+        };
+        table.add_rows(self.rows.iter().map(|row| row.iter().map(paint).collect::<Vec<_>>()));
+        for column in table.column_iter_mut() {
+            column.set_padding((0, 2));
+            if self.right_aligned.contains(&column.index) {
+                column.set_cell_alignment(CellAlignment::Right);
             }
-            out.truncate(out.trim_end_matches(' ').len());
-            out.push('\n');
+            if self.rows.iter().filter_map(|row| row.get(column.index)).all(|(_, cell)| cell.is_empty()) {
+                column.set_constraint(comfy_table::ColumnConstraint::Hidden);
+            }
         }
-        out
+        table.lines().map(|line| format!("{indent}{}\n", line.trim_end())).collect()
     }
 }
