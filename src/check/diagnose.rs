@@ -1,6 +1,7 @@
 //! Names a puzzle's mistake when its wrong solver reproduces every one of a student's outputs.
 
 use super::{AnswerKey, Finding};
+use crate::model::message::{self, Support};
 use crate::model::{Hint, Verdict};
 use crate::puzzle::{Mistake, MistakeId};
 use crate::text;
@@ -47,18 +48,9 @@ fn hint(forms: &[(MistakeId, &Mistake)], codes_that_fit: usize, is_firm: bool, o
         forms if forms.is_empty() => (*habit).to_owned(),
         forms => format!("{habit} ({})", forms.join(" or ")),
     };
-    let opening = match (is_firm, codes_that_fit) {
-        (true, 1) if outputs == 1 => format!("The program likely {habit}: that gives exactly this output."),
-        (true, 1) => format!("The program likely {habit}: that gives exactly these {outputs} outputs."),
-        (true, several) => format!(
-            "Several mistakes fit, and this is one of the {several} likely ones: the program {habit}."
-        ),
-        (false, 1) => format!("Possibly the program {habit}, though one wrong number is thin evidence."),
-        (false, several) => format!(
-            "Several mistakes fit this one number. One possibility of {several}: the program {habit}."
-        ),
-    };
-    Hint::new(code, format!("{opening} {lesson}"))
+    let support = if is_firm { Support::Outputs(outputs) } else { Support::OneNumber };
+    let lesson = (*lesson).to_owned();
+    Hint::about_the_program(code, message::Diagnosis { habit, lesson, support, candidates: codes_that_fit })
 }
 
 #[cfg(test)]
@@ -89,12 +81,12 @@ mod tests {
     fn two_numbers_make_it_likely() {
         let [hint] = &hints(&[(SAMPLE, "1"), (ALL_S, "1474")])[..] else { panic!("one mistake fits") };
         assert_eq!(&*hint.code, "1941/paths-only");
-        assert!(hint.message.contains("likely"));
+        assert!(hint.message.to_string().contains("likely"));
     }
 
     #[test]
     fn one_number_is_only_a_possibility() {
-        let message = &hints(&[(ALL_S, "1474")])[0].message;
+        let message = &hints(&[(ALL_S, "1474")])[0].message.to_string();
         assert!(message.starts_with("Possibly") && !message.contains("likely"));
     }
 
@@ -105,7 +97,7 @@ mod tests {
             hints.iter().map(|hint| &*hint.code).collect::<Vec<_>>(),
             ["1941/paths-only", "1941/right-down"]
         );
-        assert!(hints.iter().all(|hint| hint.message.starts_with("Several")));
+        assert!(hints.iter().all(|hint| hint.message.to_string().starts_with("Several")));
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use super::compare::{Comparison, fingerprint};
 use super::diff::{Diff, Row};
 use super::{Detail, Finding, Judgement, slips};
-use crate::model::{Digest, Verdict};
+use crate::model::{Digest, Hint, Verdict};
 use crate::puzzle::{Evidence, Input, MistakeId, Puzzle};
 use crate::text::{self, Region};
 
@@ -102,14 +102,21 @@ impl AnswerKey {
             return self.accepted().into();
         }
         let slip = match verdict {
-            Verdict::WrongAnswer => slips::find(&self.comparison, &self.input, &self.answer, output, given),
+            Verdict::WrongAnswer => {
+                slips::find(&self.comparison, &self.input, &self.answer, output, given).map(Hint::from)
+            }
             _ => None,
         };
         let section = |line| self.solved.as_ref()?.input.section(line);
         let diff = slips::file_format(output)
             .is_none()
             .then(|| Diff::new(&self.comparison, &self.answer, given, section));
-        let finding = Finding { print: Some(fingerprint(given)), slip, ..Finding::bare(verdict) };
+        let finding = Finding {
+            print: Some(fingerprint(given)),
+            slip,
+            read_as: decoded.guess(),
+            ..Finding::bare(verdict)
+        };
         Judgement { finding, detail: Detail { diff, log: None } }
     }
 

@@ -16,7 +16,8 @@ pub use key::{AnswerKey, Solved};
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Digest, Hint, Usage, Verdict};
+use crate::model::{Digest, Hint, Message, Usage, Verdict};
+use crate::text::Guess;
 
 /// The small part of a judgement, which every pass needs.
 #[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
@@ -26,16 +27,19 @@ pub struct Finding {
     pub print: Option<Digest>,
     pub slip: Option<Hint>,
     /// What happened, in a sentence, where the verdict does not say it all.
-    pub remark: Option<String>,
+    pub remark: Option<Message>,
+    /// Set if the file was neither UTF-8 nor marked.
+    #[serde(default)]
+    pub read_as: Option<Guess>,
     pub usage: Option<Usage>,
 }
 
 impl Finding {
     pub fn bare(verdict: Verdict) -> Self {
-        Self { verdict, print: None, slip: None, remark: None, usage: None }
+        Self { verdict, print: None, slip: None, remark: None, read_as: None, usage: None }
     }
 
-    pub fn remarking(verdict: Verdict, remark: impl Into<String>) -> Self {
+    pub fn remarking(verdict: Verdict, remark: impl Into<Message>) -> Self {
         Self { remark: Some(remark.into()), ..Self::bare(verdict) }
     }
 }

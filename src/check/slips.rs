@@ -1,7 +1,7 @@
 //! Everyday slips that a wrong file shows by itself, whatever the puzzle.
 
 use super::compare::{Comparison, pairwise};
-use crate::model::Hint;
+use crate::model::message::{FileFormat, Slip};
 use crate::text::{self, Spaces};
 
 /// The first slip that explains a wrong answer. `given` is `saved`, decoded.
@@ -11,68 +11,50 @@ pub fn find(
     expected: &[u8],
     saved: &[u8],
     given: &[u8],
-) -> Option<Hint> {
+) -> Option<Slip> {
     let tokens = |text| comparison.spaces().tokens(text);
-    let (code, message) = if given.is_empty() {
-        (
-            "empty",
-            "The output is empty. Did the program stop before printing, or print somewhere else?".into(),
-        )
+    Some(if given.is_empty() {
+        Slip::Empty
     } else if text::is_blank(given) {
-        ("empty", "The output holds only spaces and blank lines.".into())
+        Slip::OnlySpaces
     } else if let Some(format) = file_format(saved) {
-        (
-            "not-text",
-            format!(
-                "This is {format}, not plain text. Renaming a file does not convert it: save it as text."
-            ),
-        )
+        Slip::NotText(format)
     } else if letters(input).eq(letters(given)) {
-        ("input-submitted", "This is the case's input. Hand in what your program prints for it.".into())
+        Slip::InputSubmitted
     } else if comparison.minds_letter_case()
         && pairwise(tokens(expected), tokens(given), <[u8]>::eq_ignore_ascii_case)
     {
-        ("letter-case", "Only the letter case is wrong. Capitals and small letters must match.".into())
+        Slip::LetterCase
     } else if is_cut_short(comparison, expected, given) {
-        (
-            "cut-short",
-            "The output is right as far as it goes, but stops early. Did the program finish?".into(),
-        )
+        Slip::CutShort
     } else if has_extra(comparison, expected, given) {
-        (
-            "extra-output",
-            "The right answer is there, with other text. Remove prompts, timings and debugging lines.".into(),
-        )
+        Slip::ExtraOutput
     } else if given.contains(&0) && !expected.contains(&0) {
-        (
-            "not-text",
-            "The output holds NUL bytes, which plain text never does. Save it as UTF-8 text.".to_owned(),
-        )
+        Slip::NulBytes
     } else {
         return None;
-    };
-    Some(Hint::new(code, message))
+    })
 }
 
 /// What the file is, if its first bytes show that it is not text.
-pub fn file_format(bytes: &[u8]) -> Option<&'static str> {
+pub fn file_format(bytes: &[u8]) -> Option<FileFormat> {
     let mentions = |name: &[u8]| bytes.windows(name.len()).take(1 << 16).any(|window| window == name);
-    let signatures: [(&[u8], &str); 10] = [
-        (b"PK\x03\x04", "a zip archive"),
-        (b"PK\x05\x06", "an empty zip archive"),
-        (b"%PDF-", "a PDF document"),
-        (b"{\\rtf", "an RTF (rich text) document"),
-        (b"\xD0\xCF\x11\xE0", "a Word, Excel or HWP document"),
-        (b"\x89PNG", "a PNG picture"),
-        (b"\xFF\xD8\xFF", "a JPEG picture"),
-        (b"\x1F\x8B", "a gzip archive"),
-        (b"\x7FELF", "a compiled program"),
-        (b"MZ\x90\0", "a compiled Windows program"),
+    let signatures: [(&[u8], _); 10] = [
+        (b"PK\x03\x04", FileFormat::Zip),
+        (b"PK\x05\x06", FileFormat::Zip),
+        (b"%PDF-", FileFormat::Pdf),
+        (b"{\\rtf", FileFormat::Rtf),
+        (b"\xD0\xCF\x11\xE0", FileFormat::OldOffice),
+        (b"\x89PNG", FileFormat::Png),
+        (b"\xFF\xD8\xFF", FileFormat::Jpeg),
+        (b"\x1F\x8B", FileFormat::Gzip),
+        (b"\x7FELF", FileFormat::Executable),
+        (b"MZ\x90\0", FileFormat::Executable),
     ];
-    match signatures.iter().find(|(signature, _)| bytes.starts_with(signature))? {
-        ([b'P', b'K', ..], _) if mentions(b"word/") => Some("a Word document"),
-        ([b'P', b'K', ..], _) if mentions(b"xl/workbook") => Some("an Excel workbook"),
-        (_, format) => Some(format),
+    match signatures.iter().find(|(signature, _)| bytes.starts_with(signature))?.1 {
+        FileFormat::Zip if mentions(b"word/") => Some(FileFormat::Word),
+        FileFormat::Zip if mentions(b"xl/workbook") => Some(FileFormat::Excel),
+        format => Some(format),
     }
 }
 
@@ -123,14 +105,15 @@ mod tests {
             ("2\n", b"s y\r\nYS", Some("input-submitted")),
         ];
         for (expected, given, code) in cases {
-            let slip = find(&Comparison::Lines, b"SY\nYS\n", expected.as_bytes(), given, given);
+            let slip = find(&Comparison::Lines, b"SY\nYS\n", expected.as_bytes(), given, given)
+                .map(crate::model::Hint::from);
             assert_eq!(slip.as_ref().map(|hint| &*hint.code), code, "{}", text::visible_bytes(given));
         }
     }
 
     #[test]
     fn a_word_file_is_told_from_a_zip() {
-        assert_eq!(file_format(b"PK\x03\x04....word/document.xml"), Some("a Word document"));
-        assert_eq!(file_format(b"PK\x03\x04....1.out"), Some("a zip archive"));
+        assert_eq!(file_format(b"PK\x03\x04....word/document.xml"), Some(FileFormat::Word));
+        assert_eq!(file_format(b"PK\x03\x04....1.out"), Some(FileFormat::Zip));
     }
 }

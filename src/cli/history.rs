@@ -6,8 +6,9 @@ use anyhow::{Context, Result};
 use super::{Exit, output};
 use crate::config::Config;
 use crate::judge::Course;
+use crate::model::AttemptId;
 use crate::report::{json, text as report};
-use crate::store::{AttemptId, Store};
+use crate::store::Store;
 use crate::text;
 
 /// List a student's attempts, oldest first, or print one of them

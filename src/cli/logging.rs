@@ -9,7 +9,7 @@ use tracing_subscriber::fmt::format::Writer;
 
 use super::output;
 use crate::daemon::Console;
-use crate::report::local_time;
+use crate::model::local_time;
 use crate::report::text::Ink;
 
 pub fn to_standard_error() {

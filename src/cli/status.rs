@@ -7,8 +7,9 @@ use serde::Serialize;
 use super::{Exit, output};
 use crate::config::Config;
 use crate::daemon::{self, Status, WatchMode};
+use crate::model::local_time;
+use crate::report::json;
 use crate::report::text::{Ink, Table, Tone};
-use crate::report::{json, local_time};
 use crate::text::{count, visible};
 
 /// Say whether a daemon runs here, and how it is doing

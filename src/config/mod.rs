@@ -23,9 +23,8 @@ use std::time::Duration;
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::model::{Notice, ShownPath};
+use crate::model::{Clock, Notice, ShownPath};
 use crate::names;
-use crate::scoring::Clock;
 use crate::text::{Guess, Region};
 use parse::Document;
 use values::{Address, Whole};

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::de::DeserializeOwned;
 use toml::de::{DeTable, DeValue};
 
-use crate::model::{Notice, ShownPath};
+use crate::model::{Message, Notice, ShownPath};
 use crate::text::{self, Guess, Region};
 
 pub const MAX_SETTINGS_BYTES: u64 = 1 << 20;
@@ -43,11 +43,11 @@ impl Document {
         self.look_up(keys, |_, span| Some(self.line_at(span.start)))
     }
 
-    pub fn error(&self, message: impl AsRef<str>) -> Notice {
+    pub fn error(&self, message: impl Into<Message>) -> Notice {
         Notice::error(self.path.clone(), message)
     }
 
-    pub fn error_at(&self, span: Range<usize>, message: impl AsRef<str>) -> Notice {
+    pub fn error_at(&self, span: Range<usize>, message: impl Into<Message>) -> Notice {
         self.error(message).at_line(self.line_at(span.start))
     }
 

@@ -9,10 +9,10 @@ use toml::Spanned;
 use super::parse::Document;
 use super::values::{Deadline, Flags, Number, Solver, Whole};
 use crate::check::{Comparison, IcpcFlags};
-use crate::model::{Notice, ProblemId, RunLimits, ShownPath};
+use crate::model::{Clock, Notice, ProblemId, RunLimits, ShownPath};
 use crate::names;
 use crate::puzzle::{self, Puzzle};
-use crate::scoring::{Clock, LateWork, Policy};
+use crate::scoring::{LateWork, Policy};
 use crate::text::Region;
 
 const DEFAULT_LIMITS: RunLimits = RunLimits { cpu_ms: 2_000, memory_mib: 256 };

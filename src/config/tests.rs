@@ -20,7 +20,7 @@ fn problem(text: &str) -> Result<ProblemSettings, Notice> {
 fn assert_fault<T>(result: Result<T, Notice>, line: usize, part: &str) {
     let notice = result.err().expect("a fault");
     assert!(
-        notice.line == Some(line) && notice.message.contains(part),
+        notice.line == Some(line) && notice.message.to_string().contains(part),
         "wanted {part:?} on line {line}: {notice}"
     );
 }

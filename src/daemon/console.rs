@@ -12,7 +12,7 @@ use file_rotate::{ContentLimit, FileRotate};
 use jiff::Timestamp;
 use tracing_appender::non_blocking::{NonBlocking, NonBlockingBuilder, WorkerGuard};
 
-use crate::report::local_time;
+use crate::model::local_time;
 use crate::report::text::Ink;
 use crate::workspace::make_private_folder;
 

@@ -28,6 +28,6 @@ pub fn reload(current: &Config, patience: &Patience) -> Reloaded {
             None,
         ),
         Ok(config) => Reloaded::Changed(config.into()),
-        Err(notice) => broken(&notice.message, notice.line),
+        Err(notice) => broken(&notice.message.to_string(), notice.line),
     }
 }

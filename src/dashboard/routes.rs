@@ -18,9 +18,9 @@ use tokio::sync::watch;
 use super::Edition;
 use super::guard::{Guard, random_word};
 use crate::daemon::Bulletin;
-use crate::model::StudentId;
+use crate::model::{AttemptId, StudentId};
 use crate::report::pages::{self, Extent, Live};
-use crate::store::{AttemptId, Store};
+use crate::store::Store;
 use crate::text;
 
 /// An open page fetches itself on each event, so events are kept apart.

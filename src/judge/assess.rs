@@ -9,10 +9,9 @@ use super::enrolment::Enrolled;
 use super::ledger::{self, Ledger};
 use super::marker::{Marked, Marker};
 use crate::check::Finding;
-use crate::model::{Notice, Verdict};
-use crate::report::{CaseRecord, Counted, Points, ProblemRecord, Score, StudentRecord, Tally, Terms};
-use crate::scoring::{self, Clock, LateWork, Origin, Policy, Standing};
-use crate::store::{Attempt, AttemptId, Slot};
+use crate::model::{Attempt, AttemptId, Clock, Notice, Origin, Points, Slot, Verdict};
+use crate::report::{CaseRecord, Counted, ProblemRecord, Score, StudentRecord, Tally, Terms};
+use crate::scoring::{self, LateWork, Policy, Standing};
 
 pub struct Assessment {
     pub record: StudentRecord,
@@ -97,9 +96,9 @@ impl<'a> Assessor<'a, '_> {
         let scored = || records.iter().filter(|case| case.is_scored);
         let (passed, total) =
             (scored().filter(|case| case.finding.verdict == Verdict::Accepted).count(), scored().count());
-        let earned = Points(scoring::points(problem.settings.points, credit, total));
-        let points = adjustment.and_then(|adjustment| adjustment.points).map_or(earned, Points);
-        let score = Score { passed, total, points, worth: Points(problem.settings.points) };
+        let earned = Points::rounded(scoring::points(problem.settings.points, credit, total));
+        let points = adjustment.and_then(|adjustment| adjustment.points).map_or(earned, Points::rounded);
+        let score = Score { passed, total, points, worth: Points::rounded(problem.settings.points) };
         let terms = Terms { policy, adjustment: adjustment.cloned(), earned };
         self.assessment.record.problems.push(ProblemRecord {
             id: problem.id.clone(),
@@ -118,7 +117,7 @@ impl<'a> Assessor<'a, '_> {
         let overall = if let Some(fault) = with(Verdict::JudgeError) {
             let message = format!(
                 "the judge could not do its part (JE), and will try again: {}",
-                fault.remark.as_deref().unwrap_or_default()
+                fault.remark.as_ref().map(ToString::to_string).unwrap_or_default()
             );
             self.tell_teacher(
                 Notice::error(self.course.config.paths.shown(&problem.folder), message).about(&problem.id),

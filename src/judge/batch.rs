@@ -17,10 +17,10 @@ use super::marker::Marker;
 use super::publish::Reports;
 use super::reader::Submissions;
 use super::runs::Job;
-use crate::model::{Notice, StudentId, Verdict};
+use crate::model::{Notice, Slot, StudentId, Verdict};
 use crate::report::view::NO_DETAILS;
 use crate::report::{Audience, CaseView, News, ProblemView, StudentRecord, StudentView};
-use crate::store::{Slot, Store};
+use crate::store::Store;
 use crate::workspace::{Outbox, Wait};
 
 /// A larger batch is only summed up, so its news needs no diffs.

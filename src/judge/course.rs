@@ -11,9 +11,9 @@ use super::enrolment::{Enrolled, Enrolment};
 use super::ledger::{self, Ledger};
 use super::marker::Marker;
 use crate::config::{Adjustment, Config};
-use crate::model::{CaseId, Notice, ProblemId};
+use crate::model::{CaseId, Notice, ProblemId, RevisionId};
 use crate::report::{AttemptView, Audience, StudentView};
-use crate::scoring::{Policy, RevisionId};
+use crate::scoring::Policy;
 use crate::store::Store;
 use crate::workspace::Patience;
 

@@ -13,10 +13,10 @@ use super::marker::Marker;
 use super::reader::{NotRead, Reader, Reading, Submissions};
 use super::rivals::rank;
 use super::sorting::{Candidate, STUDENT_FOLDER, Sorter};
-use crate::model::{Notice, ShownPath};
+use crate::model::{Arrival, Attempt, AttemptId, Content, Notice, Origin, Refusal, ShownPath, Slot};
 use crate::names;
-use crate::scoring::{Arrival, Origin, Standing};
-use crate::store::{Attempt, AttemptId, Content, Refusal, SeenFile, Slot, Store};
+use crate::scoring::Standing;
+use crate::store::{SeenFile, Store};
 use crate::text;
 use crate::workspace::{Listing, Wait, scan};
 
@@ -271,7 +271,7 @@ impl Intake<'_, '_> {
             last.folder, last.path
         );
         let losers = files.iter().enumerate().filter(|(at, _)| Some(*at) != winner);
-        let notices: Vec<_> = losers.map(|(_, file)| Notice::warning(self.shown(file), &message)).collect();
+        let notices: Vec<_> = losers.map(|(_, file)| Notice::warning(self.shown(file), &*message)).collect();
         self.taken.notices.extend(notices);
     }
 

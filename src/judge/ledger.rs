@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use crate::model::{Digest, FolderId, Verdict};
-use crate::scoring::{Cost, Origin, Policy, Standing, Try};
-use crate::store::{Attempt, Content, Slot, Store};
+use crate::model::{Attempt, Content, Digest, FolderId, Origin, Slot, Verdict};
+use crate::scoring::{Cost, Policy, Standing, Try};
+use crate::store::Store;
 
 /// What an attempt is reckoned to take in the database at least, so that small ones have a limit too.
 const LEAST_ATTEMPT_BYTES: u64 = 16 << 10;

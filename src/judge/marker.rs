@@ -9,8 +9,8 @@ use super::catalog::{Case, Problem};
 use super::runs::{Job, Program};
 use crate::check::{AnswerKey, Detail, Finding, Judgement};
 use crate::config::Config;
-use crate::model::{Digest, Verdict};
-use crate::store::{Attempt, Content, Refusal, Store};
+use crate::model::{Attempt, Content, Digest, Refusal, Verdict};
+use crate::store::Store;
 
 const MAX_SOURCE_BYTES: u64 = 1 << 20;
 

@@ -31,8 +31,8 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use crate::config::Config;
-use crate::model::{ShownPath, StudentId};
-use crate::report::{Class, News, Points, StudentView};
+use crate::model::{Points, ShownPath, StudentId};
+use crate::report::{Class, News, StudentView};
 use crate::sandbox::Sandbox;
 use crate::store::Store;
 use crate::workspace::{Outbox, Patience, Wait};
@@ -207,7 +207,7 @@ impl Judge {
         Class {
             problems: catalog
                 .graded()
-                .map(|problem| (problem.id.clone(), Points(problem.settings.points)))
+                .map(|problem| (problem.id.clone(), Points::rounded(problem.settings.points)))
                 .collect(),
             cases: catalog.cases().count(),
             students: enrolment

@@ -12,8 +12,7 @@ use rustix::io::Errno;
 
 use super::Course;
 use super::sorting::Candidate;
-use crate::model::Digest;
-use crate::store::{Content, Refusal};
+use crate::model::{Content, Digest, Refusal};
 use crate::text;
 use crate::workspace::{Folder, Kind, Patience, Snapshot, Stamp, Wait};
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::sorting::Candidate;
-use crate::scoring::Clock;
+use crate::model::Clock;
 
 /// Only the newest of a case's files are read.
 const MAX_FILES_FOR_ONE_CASE: usize = 32;

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use super::catalog::{Catalog, Problem};
 use super::enrolment::Home;
 use crate::config::Config;
-use crate::model::{CaseId, FolderId, Notice, ShownPath};
+use crate::model::{CaseId, FolderId, Notice, ShownPath, Slot};
 use crate::names::{self, CaseMatch};
-use crate::store::{SeenFile, Slot};
+use crate::store::SeenFile;
 use crate::text;
 use crate::workspace::{Bounds, Entry, Kind, Listing};
 

@@ -1,8 +1,7 @@
 //! Whose file an entry of a download is, going by the names that Canvas and Moodle give.
 
-use crate::model::FolderId;
+use crate::model::{FolderId, Origin};
 use crate::names;
-use crate::scoring::Origin;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum System {

@@ -10,8 +10,7 @@ use anyhow::{Context, Result};
 use super::download::{Download, LeftOut, Unpacked};
 use super::entry_name::System;
 use crate::config::Config;
-use crate::model::{CaseId, Digest, FolderId, ProblemId};
-use crate::scoring::Origin;
+use crate::model::{CaseId, Digest, FolderId, Origin, ProblemId};
 use crate::store::{ImportedFile, Store};
 use crate::workspace::Folder;
 

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
 /// Times are stored as nanoseconds since 1970, which reach to the year 2262.
@@ -12,6 +13,11 @@ pub fn time_from_ns(nanoseconds: i64) -> Timestamp {
 
 pub fn time_to_ns(time: Timestamp) -> i64 {
     time.as_nanosecond().try_into().unwrap_or(i64::MAX)
+}
+
+/// In this machine's time zone, with the offset.
+pub fn local_time(time: Timestamp) -> String {
+    time.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S %:z").to_string()
 }
 
 /// What a program may use on one case.
@@ -32,4 +38,15 @@ impl fmt::Display for Usage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:.2} s, {:.1} MiB", self.cpu_ms as f64 / 1000.0, self.memory_kib as f64 / 1024.0)
     }
+}
+
+/// How a run came to its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Ending {
+    Exited(i32),
+    Signalled(i32),
+    CpuLimit,
+    ClockLimit,
+    MemoryLimit,
+    OutputLimit,
 }

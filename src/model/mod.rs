@@ -1,13 +1,22 @@
 //! The words that every layer shares.
 
+mod attempt;
 mod digest;
+mod english;
+mod hint;
 mod ids;
 mod measures;
+pub mod message;
 mod notice;
+mod points;
 mod verdict;
 
+pub use attempt::{Arrival, Attempt, AttemptId, Clock, Content, Origin, Refusal, RevisionId, Slot};
 pub use digest::Digest;
+pub use hint::Hint;
 pub use ids::{CaseId, FolderId, ProblemId, ShownPath, StudentId};
-pub use measures::{RunLimits, Usage, time_from_ns, time_to_ns};
-pub use notice::{Level, Notice};
-pub use verdict::{Hint, Verdict};
+pub use measures::{Ending, RunLimits, Usage, local_time, time_from_ns, time_to_ns};
+pub use message::Message;
+pub use notice::Notice;
+pub use points::Points;
+pub use verdict::Verdict;

@@ -1,11 +1,11 @@
 //! What a person is told of a file.
 
+use std::cmp::Ordering;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{ProblemId, ShownPath};
-use crate::text;
+use super::{Message, ProblemId, ShownPath};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Level {
@@ -24,23 +24,22 @@ impl Level {
 }
 
 /// Something about a file that a person should know, with the remedy.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Notice {
     pub level: Level,
     pub path: ShownPath,
     pub line: Option<usize>,
-    pub message: String,
+    pub message: Message,
     /// The one problem whose grades it bears on, if it is only one.
     pub problem: Option<ProblemId>,
 }
 
 impl Notice {
-    pub fn error(path: ShownPath, message: impl AsRef<str>) -> Self {
-        let message = text::visible(message.as_ref()).into_owned();
-        Self { level: Level::Error, path, line: None, message, problem: None }
+    pub fn error(path: ShownPath, message: impl Into<Message>) -> Self {
+        Self { level: Level::Error, path, line: None, message: message.into(), problem: None }
     }
 
-    pub fn warning(path: ShownPath, message: impl AsRef<str>) -> Self {
+    pub fn warning(path: ShownPath, message: impl Into<Message>) -> Self {
         Self { level: Level::Warning, ..Self::error(path, message) }
     }
 
@@ -62,6 +61,21 @@ impl Notice {
             Some(line) => format!("{}:{line}", self.path),
             None => self.path.to_string(),
         }
+    }
+}
+
+/// Errors first, then by place.
+impl Ord for Notice {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let by_place = (self.level, &self.path, self.line).cmp(&(other.level, &other.path, other.line));
+        let words = |notice: &Self| (notice.message.to_string(), notice.problem.clone());
+        by_place.then_with(|| words(self).cmp(&words(other)))
+    }
+}
+
+impl PartialOrd for Notice {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 

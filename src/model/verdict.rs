@@ -1,7 +1,6 @@
 //! What a student is told of a case.
 
 use std::fmt;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -59,26 +58,6 @@ impl Verdict {
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.code())
-    }
-}
-
-/// Why an answer may be wrong. It never changes a verdict.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Hint {
-    pub code: Arc<str>,
-    pub message: Arc<str>,
-}
-
-impl Hint {
-    pub const TOO_SLOW: &str = "too-slow";
-
-    pub fn new(code: &str, message: impl AsRef<str>) -> Self {
-        Self { code: code.into(), message: message.as_ref().into() }
-    }
-
-    /// Whether it names a puzzle's mistake or its slow method, rather than a slip in one file.
-    pub fn is_about_the_program(&self) -> bool {
-        self.code.contains('/') || &*self.code == Self::TOO_SLOW
     }
 }
 

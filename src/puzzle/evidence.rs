@@ -1,10 +1,11 @@
 //! A small picture that shows why an answer is wrong, kept as data so that text and pages can both draw it.
 
 use super::grid::{Cells, Letters};
+use crate::model::Message;
 
 #[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Evidence {
-    pub caption: String,
+    pub caption: Message,
     pub letters: Letters,
     pub shape: Shape,
 }

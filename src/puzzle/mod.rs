@@ -11,7 +11,7 @@ pub use evidence::{Evidence, Shape};
 pub use grid::{Cells, SIDE};
 pub use reader::{InputError, Remark, Untidiness};
 
-use crate::model::RunLimits;
+use crate::model::{Message, RunLimits};
 
 /// The registry. A new puzzle is a folder beside this file and an entry here.
 pub static PUZZLES: &[&dyn Puzzle] = &[&boggle::Boggle, &princesses::Princesses];
@@ -53,7 +53,7 @@ pub trait Input: Send + Sync {
     fn mistaken_answer(&self, mistake: MistakeId) -> String;
 
     /// The part of the input that a line of the answer belongs to. Lines count from 1.
-    fn section(&self, _line: usize) -> Option<String> {
+    fn section(&self, _line: usize) -> Option<Message> {
         None
     }
 

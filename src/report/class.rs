@@ -7,9 +7,9 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{CaseView, Points, ProblemView, StudentView};
+use super::{CaseView, ProblemView, StudentView};
 use crate::lms::{Gradebook, GradebookRow};
-use crate::model::{CaseId, Notice, ProblemId, StudentId, Verdict};
+use crate::model::{CaseId, Notice, Points, ProblemId, StudentId, Verdict};
 use crate::puzzle::PUZZLES;
 
 /// Every student has the same problems and cases, in the same order, except while a change is being graded.
@@ -124,10 +124,10 @@ impl Class {
             moodle_ids: view.student.moodle_ids.clone(),
             points: self
                 .row(view)
-                .map(|problem| problem.map_or(0.0, |problem| problem.score.points.0))
+                .map(|problem| problem.map_or(0.0, |problem| problem.score.points.as_f64()))
                 .collect(),
         });
-        let problems = self.problems.iter().map(|(id, worth)| (id.clone(), worth.0)).collect();
+        let problems = self.problems.iter().map(|(id, worth)| (id.clone(), worth.as_f64())).collect();
         Gradebook { problems, rows: rows.collect(), has_roster: self.has_roster }
     }
 }

@@ -2,8 +2,8 @@
 
 use jiff::Timestamp;
 
+use crate::model::Attempt;
 use crate::scoring::Standing;
-use crate::store::Attempt;
 
 pub struct AttemptView {
     pub attempt: Attempt,
@@ -25,7 +25,7 @@ impl AttemptView {
     }
 
     pub fn time(&self) -> String {
-        super::local_time(self.arrived)
+        crate::model::local_time(self.arrived)
     }
 
     pub fn note(&self) -> &'static str {

@@ -63,7 +63,7 @@ fn results(students: &[&StudentView], notices: Vec<&Notice>) -> Vec<u8> {
                 hints: case
                     .hints
                     .iter()
-                    .map(|hint| HintRow { code: &hint.code, message: &hint.message })
+                    .map(|hint| HintRow { code: &hint.code, message: hint.message.to_string() })
                     .collect(),
                 cpu_ms: case.usage.map(|usage| usage.cpu_ms),
                 memory_kib: case.usage.map(|usage| usage.memory_kib),
@@ -75,13 +75,13 @@ fn results(students: &[&StudentView], notices: Vec<&Notice>) -> Vec<u8> {
         problem: problem.id.as_str(),
         passed: problem.score.passed,
         total: problem.score.total,
-        points: problem.score.points.0,
+        points: problem.score.points.as_f64(),
     });
     let notices = notices.iter().map(|notice| NoticeRow {
         level: notice.level.name(),
         path: notice.path.as_str(),
         line: notice.line,
-        message: &notice.message,
+        message: notice.message.to_string(),
     });
     to_bytes(&Results {
         version: VERSION,
@@ -118,7 +118,7 @@ struct ResultRow<'a> {
 #[derive(Serialize)]
 struct HintRow<'a> {
     code: &'a str,
-    message: &'a str,
+    message: String,
 }
 
 #[derive(Serialize)]
@@ -135,7 +135,7 @@ struct NoticeRow<'a> {
     level: &'static str,
     path: &'a str,
     line: Option<usize>,
-    message: &'a str,
+    message: String,
 }
 
 #[derive(Serialize)]

@@ -14,6 +14,6 @@ pub mod view;
 
 pub use class::{Class, HardCase, News, SharedMistake};
 pub use history::AttemptView;
-pub use record::{CaseRecord, Counted, Points, ProblemRecord, Score, Student, StudentRecord, Tally};
-pub use terms::{Terms, local_time};
+pub use record::{CaseRecord, Counted, ProblemRecord, Score, Student, StudentRecord, Tally};
+pub use terms::Terms;
 pub use view::{Audience, CaseView, Explanation, ProblemView, StudentView};

@@ -1,7 +1,5 @@
 //! Everything that the judge found out about one student, secrets included.
 
-use std::fmt;
-use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -9,8 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Terms;
 use crate::check::{AnswerKey, Finding};
-use crate::model::{CaseId, Digest, Notice, ProblemId, StudentId};
-use crate::scoring::rounded;
+use crate::model::{CaseId, Digest, Notice, Points, ProblemId, StudentId};
 
 pub struct StudentRecord {
     pub student: Student,
@@ -80,26 +77,5 @@ pub struct Counted {
 impl Tally {
     pub fn is_late(&self) -> bool {
         self.counted.is_some_and(|counted| counted.is_late)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Points(pub f64);
-
-impl Hash for Points {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.0.to_bits().hash(state);
-    }
-}
-
-impl fmt::Display for Points {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
-
-impl std::iter::Sum for Points {
-    fn sum<I: Iterator<Item = Self>>(points: I) -> Self {
-        Self(rounded(points.map(|points| points.0).sum()))
     }
 }

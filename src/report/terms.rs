@@ -1,11 +1,10 @@
 //! A score explained in words: the rules that held, which attempt counted, and why.
 
-use jiff::Timestamp;
-use jiff::tz::TimeZone;
-
-use super::{Points, Tally};
+use super::Tally;
 use crate::config::Adjustment;
-use crate::scoring::{LateWork, Policy, rounded};
+use crate::model::message::Term;
+use crate::model::{Message, Points, local_time};
+use crate::scoring::{LateWork, Policy};
 use crate::text::count;
 
 /// The rules for one student on one problem.
@@ -17,27 +16,23 @@ pub struct Terms {
 }
 
 impl Terms {
-    pub(super) fn sentences(&self) -> Vec<String> {
+    pub(super) fn sentences(&self) -> Vec<Message> {
         let own = self.adjustment.as_ref();
-        let set_by_teacher = |is_own: bool| if is_own { ", as the teacher set for this student" } else { "" };
-        let deadline = self.policy.deadline.map(|deadline| {
-            let late_work = match self.policy.late_work {
-                LateWork::EarnsNothing => "Late work earns nothing.".to_owned(),
-                LateWork::Penalty(lost) => format!("Late work loses {}%.", rounded(lost * 100.0)),
-                LateWork::Waived => "The teacher has waived the late penalty.".to_owned(),
-            };
-            let extension =
-                if own.is_some_and(|own| own.deadline.is_some()) { " (an extension)" } else { "" };
-            format!("The deadline is {}{extension}. {late_work}", local_time(deadline))
+        let deadline = self
+            .policy
+            .deadline
+            .map(|at| Term::Deadline { at, is_extension: own.is_some_and(|own| own.deadline.is_some()) });
+        let late_work = self.policy.deadline.map(|_| match self.policy.late_work {
+            LateWork::EarnsNothing => Term::LateEarnsNothing,
+            LateWork::Penalty(lost) => Term::LateLoses { percent: Points::rounded(lost * 100.0) },
+            LateWork::Waived => Term::LateWaived,
         });
-        let limit = self.policy.max_attempts.map(|most| {
-            let whose = set_by_teacher(own.is_some_and(|own| own.max_attempts.is_some()));
-            format!("The limit is {}{whose}.", count(most as usize, "attempt"))
-        });
-        let replaced = own.and_then(|own| own.points).map(|points| {
-            format!("The teacher has adjusted the score to {points}; the cases earned {}.", self.earned)
-        });
-        [deadline, limit, replaced].into_iter().flatten().collect()
+        let is_personal = own.is_some_and(|own| own.max_attempts.is_some());
+        let limit = self.policy.max_attempts.map(|attempts| Term::AttemptLimit { attempts, is_personal });
+        let replaced = own
+            .and_then(|own| own.points)
+            .map(|points| Term::ScoreReplaced { points: Points::rounded(points), earned: self.earned });
+        [deadline, late_work, limit, replaced].into_iter().flatten().map(Message::from).collect()
     }
 }
 
@@ -63,9 +58,4 @@ impl Tally {
         }
         Some(words)
     }
-}
-
-/// In this machine's time zone, with the offset.
-pub fn local_time(time: Timestamp) -> String {
-    time.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S %:z").to_string()
 }

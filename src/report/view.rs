@@ -2,14 +2,13 @@
 //!
 //! Hints are worked out here, from the open cases alone, so that no hint draws on a secret one.
 
-use std::sync::Arc;
-
 use serde::{Deserialize, Serialize};
 
-use super::{CaseRecord, Points, ProblemRecord, Score, Student, StudentRecord, Tally};
+use super::{CaseRecord, ProblemRecord, Score, Student, StudentRecord, Tally};
 use crate::check::diff::Diff;
 use crate::check::{Detail, Diagnosis, Specimen};
-use crate::model::{CaseId, Digest, Hint, Notice, ProblemId, Usage, Verdict};
+use crate::model::message::{Remark, Slip};
+use crate::model::{CaseId, Digest, Hint, Message, Notice, Points, ProblemId, Usage, Verdict};
 use crate::puzzle::Evidence;
 use crate::workspace::fingerprint;
 
@@ -40,7 +39,7 @@ pub struct StudentView {
 pub struct ProblemView {
     pub id: ProblemId,
     pub score: Score,
-    pub terms: Vec<String>,
+    pub terms: Vec<Message>,
     pub program: Option<String>,
     pub cases: Vec<CaseView>,
 }
@@ -53,7 +52,7 @@ pub struct CaseView {
     pub is_scored: bool,
     pub tally: Tally,
     pub hints: Vec<Hint>,
-    pub remark: Option<Arc<str>>,
+    pub remarks: Box<[Message]>,
     pub usage: Option<Usage>,
     /// Changes whenever the explanation would. It is never shown.
     pub revision: u64,
@@ -161,7 +160,7 @@ impl CaseView {
     }
 
     pub fn has_more_to_say(&self) -> bool {
-        self.explanation.is_some() || self.remark.is_some() || self.slips().next().is_some()
+        self.explanation.is_some() || !self.remarks.is_empty() || self.slips().next().is_some()
     }
 }
 
@@ -187,7 +186,7 @@ pub fn cases(
             is_scored: case.is_scored,
             tally: case.tally,
             hints: Vec::new(),
-            remark: None,
+            remarks: Box::default(),
             usage: None,
             revision: 0,
             explanation: None,
@@ -198,9 +197,11 @@ pub fn cases(
         let detail = case.judgement.and_then(|key| details(problem, &case.id, key));
         // A fault's cause may name the teacher's paths.
         let may_see_remark = audience == Audience::Teacher || case.finding.verdict != Verdict::JudgeError;
+        let remark = case.finding.remark.clone().filter(|_| may_see_remark);
+        let read_as = case.finding.read_as.clone().map(|guess| Remark::ReadAs(guess).into());
         CaseView {
             hints: hints(case, &open, &diagnosis),
-            remark: case.finding.remark.as_deref().filter(|_| may_see_remark).map(Arc::from),
+            remarks: remark.into_iter().chain(read_as).collect(),
             usage: case.finding.usage,
             revision: case.judgement.map_or(0, fingerprint),
             explanation: detail.and_then(|detail| allowance.explain(case, detail, &diagnosis)).map(Box::new),
@@ -227,7 +228,7 @@ fn hints(case: &CaseRecord, open: &[&CaseRecord], diagnosis: &Diagnosis) -> Vec<
         Verdict::TimeLimit => case
             .key
             .puzzle()
-            .map(|puzzle| Hint::new(Hint::TOO_SLOW, puzzle.speed_advice()))
+            .map(|puzzle| Hint::about_the_program("too-slow", puzzle.speed_advice()))
             .into_iter()
             .collect(),
         Verdict::WrongAnswer => {
@@ -243,9 +244,7 @@ fn other_case(case: &CaseRecord, open: &[&CaseRecord]) -> Option<Hint> {
     let print = case.finding.print.filter(|print| *print != case.key.answer_print)?;
     let other =
         open.iter().find(|other| other.key.answer_print == print && !other.key.answer().is_empty())?;
-    let message =
-        format!("This is the right answer for case {}. Are the files, or their names, mixed up?", other.id);
-    Some(Hint::new("other-case", message))
+    Some(Slip::OtherCase(other.id.clone()).into())
 }
 
 #[derive(Default)]

@@ -18,7 +18,7 @@ pub use supervisor::supervise;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::Usage;
+use crate::model::{Ending, Usage};
 
 /// The hidden command that starts the supervisor.
 pub const SUPERVISE: &str = "__supervise";
@@ -35,16 +35,6 @@ pub struct Run {
     pub stdout: Vec<u8>,
     /// Its start and its end, if there was much.
     pub stderr: Vec<u8>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Ending {
-    Exited(i32),
-    Signalled(i32),
-    CpuLimit,
-    ClockLimit,
-    MemoryLimit,
-    OutputLimit,
 }
 
 #[cfg(not(target_os = "linux"))]

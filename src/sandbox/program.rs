@@ -9,9 +9,9 @@ use tempfile::{NamedTempFile, TempPath};
 use super::bubblewrap::{Errand, Sandbox};
 use super::java::ClassNames;
 use super::wire::{self, Request};
-use super::{Ending, Fault, Run};
+use super::{Fault, Run};
 use crate::config::Language;
-use crate::model::RunLimits;
+use crate::model::{Ending, RunLimits};
 use crate::text;
 use crate::workspace::make_private_folder;
 

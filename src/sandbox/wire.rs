@@ -9,7 +9,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Ending, Fault};
+use super::Fault;
+use crate::model::Ending;
 use crate::model::Usage;
 
 /// The most that a compiler may leave in the working folder.

@@ -4,7 +4,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::model::Digest;
+use crate::model::{Arrival, Clock, Digest, Origin, RevisionId};
 
 /// The rules for one student on one problem.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -22,38 +22,6 @@ pub enum LateWork {
     /// Loses this fraction.
     Penalty(f64),
     Waived,
-}
-
-/// Which of a file's times says when it arrived.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Clock {
-    /// The ctime, which a student cannot set.
-    #[default]
-    Changed,
-    Modified,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Arrival {
-    pub ctime: Timestamp,
-    pub mtime: Timestamp,
-    pub origin: Origin,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Origin {
-    Dropped,
-    Imported,
-    ImportedLate,
-}
-
-impl Arrival {
-    pub fn time(&self, clock: Clock) -> Timestamp {
-        match clock {
-            Clock::Changed => self.ctime,
-            Clock::Modified => self.mtime,
-        }
-    }
 }
 
 /// What scoring needs to know of an attempt.
@@ -148,9 +116,6 @@ impl Policy {
         offered.is_none_or(|offered| offered.input != current.input)
     }
 }
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct RevisionId(pub i64);
 
 /// One input that a case has had.
 #[derive(Clone, Copy, Debug, Hash)]

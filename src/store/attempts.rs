@@ -5,63 +5,12 @@ use rusqlite::types::FromSqlError;
 use rusqlite::{Row, params};
 
 use super::{Store, damaged};
-use crate::model::{CaseId, Digest, FolderId, ProblemId, Verdict, time_from_ns, time_to_ns};
-use crate::scoring::{Arrival, Origin, RevisionId};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct AttemptId(pub i64);
-
-/// What a student's attempts compete for: one case, or a whole problem that takes programs.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Slot {
-    pub problem: ProblemId,
-    pub case: Option<CaseId>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Attempt {
-    pub id: AttemptId,
-    pub folder: FolderId,
-    pub slot: Slot,
-    /// Below the folder.
-    pub path: String,
-    pub content: Content,
-    pub arrival: Arrival,
-    pub revision: Option<RevisionId>,
-    /// The one given at the time.
-    pub verdict: Option<Verdict>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Content {
-    Stored { digest: Digest, size: u64, is_blank: bool },
-    TooLarge { size: u64 },
-    Refused(Refusal),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Refusal {
-    Link,
-    HardLink,
-    Special,
-    Unreadable,
-}
+use crate::model::{
+    Arrival, Attempt, AttemptId, Content, Digest, FolderId, Origin, ProblemId, Refusal, RevisionId, Slot,
+    Verdict, time_from_ns, time_to_ns,
+};
 
 impl Content {
-    pub fn digest(&self) -> Option<Digest> {
-        match self {
-            Self::Stored { digest, .. } => Some(*digest),
-            _ => None,
-        }
-    }
-
-    pub fn size(&self) -> u64 {
-        match self {
-            Self::Stored { size, .. } | Self::TooLarge { size } => *size,
-            Self::Refused(_) => 0,
-        }
-    }
-
     pub(super) fn kind(&self) -> &'static str {
         match self {
             Self::Stored { is_blank: false, .. } => "bytes",

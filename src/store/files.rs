@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use rusqlite::params;
 
-use super::{Content, Store};
-use crate::model::{CaseId, FolderId};
+use super::Store;
+use crate::model::{CaseId, Content, FolderId};
 use crate::workspace::Stamp;
 
 #[derive(Clone, Debug, PartialEq)]

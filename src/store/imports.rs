@@ -4,8 +4,7 @@ use anyhow::Result;
 use rusqlite::params;
 
 use super::Store;
-use crate::model::{Digest, FolderId, ProblemId};
-use crate::scoring::Origin;
+use crate::model::{Digest, FolderId, Origin, ProblemId};
 
 pub struct ImportedFile {
     /// Below the student's folder.

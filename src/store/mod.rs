@@ -9,7 +9,6 @@ mod imports;
 mod revisions;
 mod schema;
 
-pub use attempts::{Attempt, AttemptId, Content, Refusal, Slot};
 pub use files::SeenFile;
 pub use imports::ImportedFile;
 pub use revisions::Revisions;

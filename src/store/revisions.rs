@@ -6,8 +6,8 @@ use anyhow::Result;
 use rusqlite::params;
 
 use super::Store;
-use crate::model::{CaseId, ProblemId, time_from_ns, time_to_ns};
-use crate::scoring::{Revision, RevisionId};
+use crate::model::{CaseId, ProblemId, RevisionId, time_from_ns, time_to_ns};
+use crate::scoring::Revision;
 
 /// Oldest first. Cases that are gone are still here.
 pub type Revisions = HashMap<ProblemId, HashMap<CaseId, Vec<Revision>>>;

@@ -6,6 +6,8 @@ use std::ops::Range;
 use super::align::Pair;
 use super::{Row, Side, Span};
 use crate::check::Comparison;
+use crate::model::Message;
+use crate::model::message::{Character, DiffNote};
 use crate::text::{self, Line};
 
 const MAX_BYTES: usize = 100;
@@ -84,19 +86,19 @@ fn differing_parts(comparison: &Comparison, left: &Piece, right: &Piece) -> (Mar
 }
 
 /// Outside ASCII, two characters can be drawn alike, so the first that differs is named.
-fn look_alike_note(expected: &[u8], given: &[u8]) -> Option<String> {
+fn look_alike_note(expected: &[u8], given: &[u8]) -> Option<Message> {
     let is_ascii = |rest: &[u8]| rest.first().is_none_or(u8::is_ascii);
     let name = |rest: &[u8]| match rest[..rest.len().min(4)]
         .utf8_chunks()
         .next()
         .map(|chunk| chunk.valid().chars().next())
     {
-        Some(Some('\n' | '\r')) | None => "the end of the line".to_owned(),
-        Some(Some(letter)) => format!("U+{:04X}", letter as u32),
-        Some(None) => format!("the byte {:02X}, which is not UTF-8", rest[0]),
+        Some(Some('\n' | '\r')) | None => Character::EndOfLine,
+        Some(Some(letter)) => Character::Letter(letter),
+        Some(None) => Character::NotUtf8(rest[0]),
     };
     (!is_ascii(expected) || !is_ascii(given))
-        .then(|| format!("expected {}, found {}", name(expected), name(given)))
+        .then(|| DiffNote::LookAlike { expected: name(expected), found: name(given) }.into())
 }
 
 /// The start of the UTF-8 character that holds `at`.

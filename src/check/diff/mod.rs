@@ -11,7 +11,8 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::Comparison;
-use crate::text;
+use crate::model::Message;
+use crate::model::message::DiffNote;
 use align::Pair;
 
 const CONTEXT_LINES: usize = 2;
@@ -22,7 +23,7 @@ const MAX_ROWS: usize = 24;
 pub struct Diff {
     pub rows: Vec<Row>,
     /// "3 of 500 lines differ".
-    pub summary: String,
+    pub summary: Message,
     /// Differences that have no row.
     pub not_shown: usize,
 }
@@ -30,7 +31,7 @@ pub struct Diff {
 #[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub enum Row {
     /// Names the part of the input that the next rows belong to.
-    Section(String),
+    Section(Message),
     /// Stands for lines that agree.
     Gap,
     Same {
@@ -43,7 +44,7 @@ pub enum Row {
         /// The start of the given line, with single spaces, for the puzzle to read.
         given_tokens: String,
         /// Names characters that may look alike.
-        note: Option<String>,
+        note: Option<Message>,
     },
     Missing(Side),
     Extra(Side),
@@ -74,7 +75,7 @@ impl Diff {
         comparison: &Comparison,
         expected: &[u8],
         given: &[u8],
-        section: impl Fn(usize) -> Option<String>,
+        section: impl Fn(usize) -> Option<Message>,
     ) -> Self {
         let excerpt = best_pairing(comparison, expected, given);
         let mut rows = Vec::new();
@@ -175,17 +176,8 @@ impl<'a> Excerpt<'a> {
         self.changed + self.missing + self.extra
     }
 
-    fn summary(&self) -> String {
-        let (wrong, total) = (self.changed + self.missing, self.same + self.changed + self.missing);
-        let verb = if wrong == 1 { "differs" } else { "differ" };
-        let parts = [
-            (wrong > 0).then(|| match total {
-                1 => "The line differs".to_owned(),
-                _ => format!("{wrong} of {total} lines {verb}"),
-            }),
-            (self.missing > 0).then(|| format!("{} missing", self.missing)),
-            (self.extra > 0).then(|| text::count(self.extra, "extra line")),
-        ];
-        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    fn summary(&self) -> Message {
+        let Self { same, changed, missing, extra, .. } = *self;
+        DiffNote::Summary { lines: same + changed + missing, changed, missing, extra }.into()
     }
 }

@@ -17,7 +17,7 @@ fn differences(comparison: Comparison, expected: impl AsRef<[u8]>, given: impl A
         Row::Extra(side) => Some(format!("+{}", draw(side))),
         _ => None,
     });
-    rows.chain([diff.summary.clone()]).collect()
+    rows.chain([diff.summary.to_string()]).collect()
 }
 
 fn lines(expected: impl AsRef<[u8]>, given: impl AsRef<[u8]>) -> Vec<String> {

@@ -300,7 +300,7 @@ mod tests {
         let mut engine =
             Engine::open(config, inbox, Arc::new(Health::new(None)), console, Arc::new(NoViewer)).unwrap();
         engine.turn(Mail { chores: [Chore::ClassList].into(), ..Mail::default() });
-        assert_eq!(engine.judge.class().students[0].points().0, 100.0);
+        assert_eq!(engine.judge.class().students[0].points().as_f64(), 100.0);
     }
 
     struct NoViewer;

@@ -176,9 +176,10 @@ impl Load<'_> {
         let salvage = |bytes| Box::new(ProblemSettings::salvage(id, shown.clone(), bytes));
         let bytes = memory.settings.as_deref().ok_or_else(|| salvage(b""))?;
         ProblemSettings::parse(id, shown.clone(), bytes, self.config.region).map_err(|notice| {
-            self.catalog
-                .notices
-                .push(Notice { message: format!("{} (the problem is set aside)", notice.message), ..notice });
+            self.catalog.notices.push(Notice {
+                message: format!("{} (the problem is set aside)", notice.message).into(),
+                ..notice
+            });
             salvage(bytes)
         })
     }

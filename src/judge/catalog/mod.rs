@@ -15,9 +15,9 @@ use jiff::Timestamp;
 
 use crate::check::AnswerKey;
 use crate::config::{Accepts, Config, ProblemSettings};
-use crate::model::{CaseId, Notice, ProblemId, ShownPath};
+use crate::model::{CaseId, Notice, ProblemId, RevisionId, ShownPath};
 use crate::names::{self, CaseIndex};
-use crate::scoring::{Revision, RevisionId};
+use crate::scoring::Revision;
 use crate::text;
 use crate::workspace::{Patience, Wait};
 

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use anyhow::Result;
 
 use super::{Case, Catalog, Problem};
-use crate::model::{CaseId, Notice};
-use crate::scoring::{Clock, Revision, RevisionId};
+use crate::model::{CaseId, Clock, Notice, RevisionId};
+use crate::scoring::Revision;
 use crate::store::Store;
 use crate::workspace::fingerprint;
 

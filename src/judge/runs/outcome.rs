@@ -2,8 +2,8 @@
 
 use super::Program;
 use crate::check::{AnswerKey, Detail, Finding, Judgement};
-use crate::model::Verdict;
-use crate::sandbox::{Ending, Fault, Run};
+use crate::model::{Ending, Verdict};
+use crate::sandbox::{Fault, Run};
 use crate::text;
 
 /// Kept of a log, at each end.
@@ -60,13 +60,13 @@ pub fn of_failed_build(run: &Run) -> Judgement {
     };
     let log = excerpt(&run.stderr).or_else(|| excerpt(&run.stdout));
     Judgement {
-        finding: Finding { remark, ..Finding::bare(Verdict::CompileError) },
+        finding: Finding { remark: remark.map(Into::into), ..Finding::bare(Verdict::CompileError) },
         detail: Detail { diff: None, log },
     }
 }
 
 pub fn of_fault(fault: &Fault) -> Judgement {
-    Finding::remarking(Verdict::JudgeError, text::visible(&fault.0)).into()
+    Finding::remarking(Verdict::JudgeError, fault.0.as_str()).into()
 }
 
 fn excerpt(said: &[u8]) -> Option<String> {

@@ -1,6 +1,7 @@
 //! Shows on the board why a YES or a NO is wrong.
 
 use super::Board;
+use crate::model::message::Caption;
 use crate::puzzle::grid::Cells;
 use crate::puzzle::{Evidence, Shape};
 
@@ -11,15 +12,12 @@ pub fn against(given: &str, number: usize, board: &Board, word: &[u8]) -> Option
     let name = str::from_utf8(word).ok().filter(|name| name.len() <= MAX_DRAWN_LETTERS)?;
     let (caption, shape) = match (given.strip_prefix(name)?, board.ways_to_finish(word)) {
         (" NO", Some(ways)) => {
-            (format!("{name} is on board {number}: follow the numbers."), Shape::Path(path(&ways)))
+            (Caption::WordFound { word: name.into(), board: number }, Shape::Path(path(&ways)))
         }
-        (" YES", None) => {
-            let (reason, shape) = dead_end(board, name);
-            (format!("{name} is not on board {number}: {reason}."), shape)
-        }
+        (" YES", None) => dead_end(number, board, name),
         _ => return None,
     };
-    Some(Evidence { caption, letters: *board.letters(), shape })
+    Some(Evidence { caption: caption.into(), letters: *board.letters(), shape })
 }
 
 /// One way through, on fresh cells where there is a choice, since that is easier to follow.
@@ -35,23 +33,19 @@ fn path(ways: &[Cells]) -> Vec<usize> {
     steps.collect()
 }
 
-fn dead_end(board: &Board, word: &str) -> (String, Shape) {
-    let trail = board.trail(word.as_bytes());
-    let (spelled, rest) = word.split_at(trail.len());
-    let (next, wanted) = (&rest[..1], board.cells_of(rest.as_bytes()[0]));
+fn dead_end(number: usize, board: &Board, word: &str) -> (Caption, Shape) {
+    let (letters, trail) = (word.as_bytes(), board.trail(word.as_bytes()));
+    let (word, spelled) = (word.to_owned(), trail.len());
+    let (next, wanted) = (char::from(letters[spelled]), board.cells_of(letters[spelled]));
     let Some(ends) = trail.last() else {
-        return (format!("the board has no {next}"), Shape::dead_end(Cells::NONE, Cells::NONE));
+        return (
+            Caption::FirstLetterAbsent { word, board: number, letter: next },
+            Shape::dead_end(Cells::NONE, Cells::NONE),
+        );
     };
-    let last = &spelled[spelled.len() - 1..];
-    let why = if wanted.is_empty() {
-        format!("the board has no {next}")
-    } else if next == last {
-        format!("no other {next} is beside it, and the pen may not stay in place")
-    } else {
-        format!("no {next} is beside it")
-    };
+    let (last, is_next_on_board) = (char::from(letters[spelled - 1]), !wanted.is_empty());
     (
-        format!("every path ends at letter {}, the marked {last}, because {why}", spelled.len()),
+        Caption::DeadEnd { word, board: number, spelled, last, next, is_next_on_board },
         Shape::dead_end(*ends, wanted),
     )
 }

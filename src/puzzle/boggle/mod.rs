@@ -9,7 +9,8 @@ mod solve;
 pub use solve::Board;
 
 use super::{Evidence, Generated, Input, InputError, Mistake, MistakeId, Puzzle, Reading, grid};
-use crate::model::RunLimits;
+use crate::model::message::DiffNote;
+use crate::model::{Message, RunLimits};
 use input::Rounds;
 use mistakes::CATALOGUE;
 
@@ -55,9 +56,9 @@ impl Input for Rounds {
         (CATALOGUE[mistake.0].solve)(self)
     }
 
-    fn section(&self, line: usize) -> Option<String> {
+    fn section(&self, line: usize) -> Option<Message> {
         let (number, board, _) = self.question(line)?;
-        Some(format!("board {number}: {}", grid::rows(board.letters(), " ")))
+        Some(DiffNote::Board { number, rows: grid::rows(board.letters(), " ") }.into())
     }
 
     fn evidence(&self, line: usize, given: &str, _: Option<MistakeId>) -> Option<Evidence> {

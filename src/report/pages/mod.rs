@@ -4,9 +4,9 @@ mod drawing;
 
 use askama::Template;
 
-use super::{AttemptView, CaseView, Class, News, ProblemView, StudentView, local_time};
+use super::{AttemptView, CaseView, Class, News, ProblemView, StudentView};
 use crate::check::diff::Row;
-use crate::model::{StudentId, Verdict};
+use crate::model::{StudentId, Verdict, local_time};
 use crate::text;
 use drawing::{Bar, Drawing};
 
@@ -95,11 +95,11 @@ impl Frame<'_> {
 
 impl ClassPage<'_> {
     fn mean_points(&self) -> f64 {
-        let total: f64 = self.class.students.iter().map(|student| student.points().0).sum();
+        let total: f64 = self.class.students.iter().map(|student| student.points().as_f64()).sum();
         (total / self.class.students.len().max(1) as f64 * 10.0).round() / 10.0
     }
 
-    fn worth(&self) -> super::Points {
+    fn worth(&self) -> crate::model::Points {
         self.class.problems.iter().map(|(_, worth)| *worth).sum()
     }
 }

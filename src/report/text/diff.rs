@@ -18,7 +18,7 @@ pub fn render(out: &mut String, diff: &Diff, indent: &str, ink: Ink) {
     let mut page = Page { out, indent, digits, ink };
     for row in &diff.rows {
         match row {
-            Row::Section(name) => page.aside(Tone::Hint, name),
+            Row::Section(name) => page.aside(Tone::Hint, &name.to_string()),
             Row::Gap => page.aside(Tone::Faint, "..."),
             Row::Same { expected, given } => page.line([Some(expected), Some(given)], " ", Tone::Normal),
             Row::Missing(expected) => page.line([Some(expected), None], "-", Tone::Good),
@@ -29,7 +29,7 @@ pub fn render(out: &mut String, diff: &Diff, indent: &str, ink: Ink) {
                 if ink == Ink::Plain {
                     page.aside(Tone::Normal, &carets(given));
                 }
-                note.iter().for_each(|note| page.aside(Tone::Caution, note));
+                note.iter().for_each(|note| page.aside(Tone::Caution, &note.to_string()));
             }
         }
     }

@@ -37,7 +37,8 @@ fn problem(out: &mut String, problem: &ProblemView, ink: Ink) {
         score.passed,
         text::count(score.total, "case")
     );
-    for sentence in problem.terms.iter().chain(&problem.program_note()) {
+    let terms = problem.terms.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ");
+    for sentence in Some(terms).filter(|terms| !terms.is_empty()).into_iter().chain(problem.program_note()) {
         _ = writeln!(out, "  {sentence}");
     }
     list_cases(out, problem, ink);
@@ -78,7 +79,7 @@ fn explain(out: &mut String, title: &str, case: &CaseView, indent: &str, ink: In
     };
     _ = writeln!(out, "{indent}{}  {title}{meaning}", ink.verdict(case.verdict));
     let indent = &format!("{indent}    ");
-    if let Some(remark) = &case.remark {
+    for remark in &case.remarks {
         _ = writeln!(out, "{indent}{remark}");
     }
     if let Some(explanation) = &case.explanation {

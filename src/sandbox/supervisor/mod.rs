@@ -20,7 +20,8 @@ use rustix::fs::{MemfdFlags, SealFlags};
 use walkdir::WalkDir;
 
 use super::wire::{self, MAX_BUILD_BYTES, Reply, Request};
-use super::{Ending, Fault, Run};
+use super::{Fault, Run};
+use crate::model::Ending;
 
 pub fn supervise() -> Result<()> {
     // Anywhere else, ending "every other process" would reach far beyond the run.

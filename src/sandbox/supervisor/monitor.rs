@@ -10,8 +10,9 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Signal, WaitOptions};
 
 use super::meter::Meter;
+use crate::model::Ending;
 use crate::sandbox::wire::Request;
-use crate::sandbox::{Ending, Fault, Run};
+use crate::sandbox::{Fault, Run};
 
 const METER_INTERVAL: Duration = Duration::from_millis(10);
 /// Kept of standard error, at each end: a compiler's cause comes first, and a traceback's last.

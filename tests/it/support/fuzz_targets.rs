@@ -94,7 +94,7 @@ pub fn class_roster(bytes: &[u8]) {
         );
         assert!(seen.insert(id), "{id:?} is there twice");
     }
-    roster.notices.iter().for_each(|notice| assert_safe(&notice.message));
+    roster.notices.iter().for_each(|notice| assert_safe(&notice.message.to_string()));
 }
 
 fn assert_safe(shown: &str) {

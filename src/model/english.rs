@@ -1,0 +1,285 @@
+//! Messages in words. Names and outputs within them are untrusted, so nothing invisible is left in the result.
+
+use std::fmt;
+
+use super::message::*;
+use super::{Ending, Refusal, local_time};
+use crate::text::{self, count};
+
+impl fmt::Display for Message {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let words = match self {
+            Self::File(warning) => file_warning(warning),
+            Self::Remark(it) => remark(it),
+            Self::Slip(it) => slip(it),
+            Self::Diagnosis(it) => diagnosis(it),
+            Self::Diff(note) => diff_note(note),
+            Self::Caption(it) => caption(it),
+            Self::Term(it) => term(it),
+            Self::Verbatim(words) => words.to_string(),
+        };
+        f.write_str(&text::visible(&words))
+    }
+}
+
+impl fmt::Display for Names {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.shown.join(", "))?;
+        if self.more > 0 { write!(f, " and {} more", self.more) } else { Ok(()) }
+    }
+}
+
+fn file_warning(warning: &FileWarning) -> String {
+    use FileWarning::*;
+    match warning {
+        TooDeep => "nothing nested this deep is read; move the files up".into(),
+        Unlistable { cause } => format!("the judge cannot look in here: {cause}. Check the permissions"),
+        TooManyEntries { limit } => {
+            format!("this holds more than {limit} entries, so some were not seen; remove what is not needed")
+        }
+        LinkedFolder => "links are not followed; make this a real folder, with the files in it".into(),
+        FitsSeveralCases { expected } => format!("this fits several cases; name it {expected}"),
+        BelongsAt { path } => format!("this is not graded here; it belongs at {path}"),
+        NoCasesYet { problem } => format!("this fits no case, as {problem} has none yet"),
+        FitsNoCase { problem, expected } => {
+            format!("this fits no case of {problem}; the names expected are {expected}")
+        }
+        NotSource { problem, endings } => {
+            format!("this is not judged: {problem} takes source code, ending in {endings}")
+        }
+        StudentComesFirst { path } => format!("the student's folder comes first: this belongs at {path}"),
+        MayBelongAt { path } => format!("this is in no problem's folder; it may belong at {path}"),
+        NoProblemsYet => "this is not graded, as there are no problems yet".into(),
+        InNoProblem { home, name, problems } => format!(
+            "this is in no problem's folder; it belongs at {home}/<problem>/{name}, and the problems are {problems}"
+        ),
+        Outranked { problem, case, winner } => {
+            let subject = case.as_ref().map_or(problem.to_string(), |case| format!("case {case}"));
+            format!("there are several files for {subject}, and the latest is {winner}. Remove the others")
+        }
+        HistoryFull => {
+            "this is not graded, because the student's stored attempts are at their limit. The teacher \
+                        can raise `max_history_mib`"
+                .into()
+        }
+        StillOpen => "this is still being written; it is graded once it is closed".into(),
+        Undelivered { cause } => format!(
+            "the report cannot be delivered here: {cause}. It must be a real folder that the judge may write to"
+        ),
+        MoreWarnings { count: more } => {
+            format!(
+                "{} about this folder not shown; mend the others to see them",
+                count(*more, "more warning")
+            )
+        }
+    }
+}
+
+fn remark(remark: &Remark) -> String {
+    match remark {
+        Remark::FileTooLarge { bytes, limit_mib } => format!(
+            "The file is {:.1} MiB, and the limit is {limit_mib} MiB. Does the program print without end?",
+            *bytes as f64 / f64::from(1 << 20)
+        ),
+        Remark::Refused(refusal) => match refusal {
+            Refusal::Link => "This is a link. Hand in the file itself.",
+            Refusal::HardLink => {
+                "This is a hard link to a file that is not the student's. Hand in a file of your own."
+            }
+            Refusal::Special => "This is a folder, a pipe, a socket or a device. Hand in a plain file.",
+            Refusal::Unreadable => "The judge may not read this file. Check its permissions.",
+        }
+        .into(),
+        Remark::SourceTooLarge { limit_kib } => format!("The source code may be {limit_kib} KiB at most."),
+        Remark::RunEnded { ending, cpu_ms, memory_mib, output_mib } => {
+            let seconds = *cpu_ms as f64 / 1000.0;
+            match ending {
+                Ending::Exited(status) => {
+                    format!("The program ended with exit status {status}; it must be 0.")
+                }
+                Ending::Signalled(number) => format!("The program was ended by {}.", signal(*number)),
+                Ending::CpuLimit => format!("The program was stopped after {seconds} s of CPU time."),
+                Ending::ClockLimit => format!(
+                    "The program was stopped after three times its {seconds} s by the clock. Is it sleeping, or waiting?"
+                ),
+                Ending::MemoryLimit => format!("The program wanted more than {memory_mib} MiB."),
+                Ending::OutputLimit => format!("The program printed more than {output_mib} MiB."),
+            }
+        }
+        Remark::BuildEnded(ending) => match ending {
+            Ending::Exited(status) => format!("The compiler ended with exit status {status}."),
+            Ending::Signalled(number) => format!("The compiler was ended by {}.", signal(*number)),
+            Ending::CpuLimit | Ending::ClockLimit => "Compiling took too long.".into(),
+            Ending::MemoryLimit => "Compiling took too much memory.".into(),
+            Ending::OutputLimit => "The compiled program is too large.".into(),
+        },
+        Remark::ReadAs(text::Guess { encoding, region }) => format!(
+            "The file is not UTF-8, so it was read as {encoding}, going by the teacher's setting region = \"{region}\". \
+             If its letters look wrong, save it as UTF-8."
+        ),
+    }
+}
+
+fn signal(number: i32) -> String {
+    let words = match number {
+        libc::SIGSEGV => {
+            "a segmentation fault (SIGSEGV): look for an index out of range, a null pointer or endless recursion"
+        }
+        libc::SIGABRT => "an abort (SIGABRT): a failed assertion, an uncaught exception or damaged memory",
+        libc::SIGFPE => "an arithmetic error (SIGFPE): look for a division by zero",
+        libc::SIGILL | libc::SIGTRAP => {
+            "an illegal instruction (SIGILL or SIGTRAP): look for a function that fails to return its value"
+        }
+        libc::SIGBUS => "a bus error (SIGBUS): look for a bad pointer",
+        libc::SIGKILL => "SIGKILL",
+        _ => return format!("signal {number}"),
+    };
+    words.to_owned()
+}
+
+fn slip(slip: &Slip) -> String {
+    let words = match slip {
+        Slip::Empty => "The output is empty. Did the program stop before printing, or print somewhere else?",
+        Slip::OnlySpaces => "The output holds only spaces and blank lines.",
+        Slip::NotText(format) => {
+            let format = file_format(*format);
+            return format!(
+                "This is {format}, not plain text. Renaming a file does not convert it: save it as text."
+            );
+        }
+        Slip::NulBytes => "The output holds NUL bytes, which plain text never does. Save it as UTF-8 text.",
+        Slip::InputSubmitted => "This is the case's input. Hand in what your program prints for it.",
+        Slip::LetterCase => "Only the letter case is wrong. Capitals and small letters must match.",
+        Slip::CutShort => "The output is right as far as it goes, but stops early. Did the program finish?",
+        Slip::ExtraOutput => {
+            "The right answer is there, with other text. Remove prompts, timings and debugging lines."
+        }
+        Slip::OtherCase(case) => {
+            return format!(
+                "This is the right answer for case {case}. Are the files, or their names, mixed up?"
+            );
+        }
+    };
+    words.to_owned()
+}
+
+fn file_format(format: FileFormat) -> &'static str {
+    match format {
+        FileFormat::Zip => "a zip archive",
+        FileFormat::Word => "a Word document",
+        FileFormat::Excel => "an Excel workbook",
+        FileFormat::Pdf => "a PDF document",
+        FileFormat::Rtf => "an RTF (rich text) document",
+        FileFormat::OldOffice => "a Word, Excel or HWP document",
+        FileFormat::Png => "a PNG picture",
+        FileFormat::Jpeg => "a JPEG picture",
+        FileFormat::Gzip => "a gzip archive",
+        FileFormat::Executable => "a compiled program",
+    }
+}
+
+fn diagnosis(Diagnosis { habit, lesson, support, candidates }: &Diagnosis) -> String {
+    let opening = match (support, candidates) {
+        (Support::Outputs(1), 1) => format!("The program likely {habit}: that gives exactly this output."),
+        (Support::Outputs(outputs), 1) => {
+            format!("The program likely {habit}: that gives exactly these {outputs} outputs.")
+        }
+        (Support::Outputs(_), several) => {
+            format!(
+                "Several mistakes fit, and this is one of the {several} likely ones: the program {habit}."
+            )
+        }
+        (Support::OneNumber, 1) => {
+            format!("Possibly the program {habit}, though one wrong number is thin evidence.")
+        }
+        (Support::OneNumber, several) => {
+            format!(
+                "Several mistakes fit this one number. One possibility of {several}: the program {habit}."
+            )
+        }
+    };
+    format!("{opening} {lesson}")
+}
+
+fn diff_note(note: &DiffNote) -> String {
+    match *note {
+        DiffNote::Summary { lines, changed, missing, extra } => {
+            let wrong = match (changed + missing, lines) {
+                (0, _) => None,
+                (_, 1) => Some("The line differs".to_owned()),
+                (1, _) => Some(format!("1 of {lines} lines differs")),
+                (wrong, _) => Some(format!("{wrong} of {lines} lines differ")),
+            };
+            let parts = [
+                wrong,
+                (missing > 0).then(|| format!("{missing} missing")),
+                (extra > 0).then(|| count(extra, "extra line")),
+            ];
+            parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+        }
+        DiffNote::Board { number, ref rows } => format!("board {number}: {rows}"),
+        DiffNote::LookAlike { expected, found } => {
+            let [expected, found] = [expected, found].map(|character| match character {
+                Character::Letter(letter) => format!("U+{:04X}", letter as u32),
+                Character::NotUtf8(byte) => format!("the byte {byte:02X}, which is not UTF-8"),
+                Character::EndOfLine => "the end of the line".to_owned(),
+            });
+            format!("expected {expected}, found {found}")
+        }
+    }
+}
+
+fn caption(caption: &Caption) -> String {
+    match caption {
+        Caption::WordFound { word, board } => format!("{word} is on board {board}: follow the numbers."),
+        Caption::FirstLetterAbsent { word, board, letter } => {
+            format!("{word} is not on board {board}: the board has no {letter}.")
+        }
+        Caption::DeadEnd { word, board, spelled, last, next, is_next_on_board } => {
+            let why = match is_next_on_board {
+                false => format!("the board has no {next}"),
+                true if next == last => {
+                    format!("no other {next} is beside it, and the pen may not stay in place")
+                }
+                true => format!("no {next} is beside it"),
+            };
+            format!(
+                "{word} is not on board {board}: every path ends at letter {spelled}, the marked {last}, because {why}."
+            )
+        }
+        Caption::SetMissed { s_cells } => {
+            format!("This set is connected and holds {s_cells} S, but that mistake misses it.")
+        }
+        Caption::SetNotConnected => {
+            "This set is not connected through edges, but that mistake counts it.".into()
+        }
+        Caption::SetShortOfS { s_cells } => {
+            format!("This set holds only {s_cells} S, but that mistake counts it.")
+        }
+        Caption::SetRepeated { times } => {
+            format!("This is one set, but that mistake counts it {times} times.")
+        }
+    }
+}
+
+fn term(term: &Term) -> String {
+    match *term {
+        Term::Deadline { at, is_extension } => {
+            format!(
+                "The deadline is {}{}.",
+                local_time(at),
+                if is_extension { " (an extension)" } else { "" }
+            )
+        }
+        Term::LateEarnsNothing => "Late work earns nothing.".into(),
+        Term::LateLoses { percent } => format!("Late work loses {percent}%."),
+        Term::LateWaived => "The teacher has waived the late penalty.".into(),
+        Term::AttemptLimit { attempts, is_personal } => {
+            let whose = if is_personal { ", as the teacher set for this student" } else { "" };
+            format!("The limit is {}{whose}.", count(attempts as usize, "attempt"))
+        }
+        Term::ScoreReplaced { points, earned } => {
+            format!("The teacher has adjusted the score to {points}; the cases earned {earned}.")
+        }
+    }
+}

@@ -1,0 +1,230 @@
+//! What a person is told, as values. They are put into words last, by `english.rs`.
+//!
+//! Some are stored with a comparison. One that can no longer be read back is only worked out again.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{CaseId, Ending, Points, ProblemId, Refusal, ShownPath};
+use crate::text::Guess;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Message {
+    File(FileWarning),
+    Remark(Remark),
+    Slip(Slip),
+    Diagnosis(Diagnosis),
+    Diff(DiffNote),
+    Caption(Caption),
+    Term(Term),
+    /// Words that are not ours to choose, or that only the teacher reads.
+    #[serde(untagged)]
+    Verbatim(Arc<str>),
+}
+
+/// The first few of what may be thousands of names.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Names {
+    pub shown: Vec<String>,
+    pub more: usize,
+}
+
+/// Why a file in a student's folder is not graded as they may expect.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum FileWarning {
+    TooDeep,
+    Unlistable {
+        cause: String,
+    },
+    TooManyEntries {
+        limit: usize,
+    },
+    LinkedFolder,
+    FitsSeveralCases {
+        expected: Names,
+    },
+    BelongsAt {
+        path: ShownPath,
+    },
+    NoCasesYet {
+        problem: ProblemId,
+    },
+    FitsNoCase {
+        problem: ProblemId,
+        expected: Names,
+    },
+    NotSource {
+        problem: ProblemId,
+        endings: Names,
+    },
+    StudentComesFirst {
+        path: ShownPath,
+    },
+    MayBelongAt {
+        path: ShownPath,
+    },
+    NoProblemsYet,
+    InNoProblem {
+        home: ShownPath,
+        name: String,
+        problems: Names,
+    },
+    /// `case` is absent for a program.
+    Outranked {
+        problem: ProblemId,
+        case: Option<CaseId>,
+        winner: ShownPath,
+    },
+    HistoryFull,
+    StillOpen,
+    Undelivered {
+        cause: String,
+    },
+    MoreWarnings {
+        count: usize,
+    },
+}
+
+/// What happened, where the verdict does not say it all.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Remark {
+    FileTooLarge {
+        bytes: u64,
+        limit_mib: u64,
+    },
+    Refused(Refusal),
+    SourceTooLarge {
+        limit_kib: u64,
+    },
+    /// The limits are those that the run was held to.
+    RunEnded {
+        ending: Ending,
+        cpu_ms: u64,
+        memory_mib: u64,
+        output_mib: u64,
+    },
+    BuildEnded(Ending),
+    ReadAs(Guess),
+}
+
+/// An everyday fault that an output shows by itself.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Slip {
+    Empty,
+    OnlySpaces,
+    NotText(FileFormat),
+    NulBytes,
+    InputSubmitted,
+    LetterCase,
+    CutShort,
+    ExtraOutput,
+    OtherCase(CaseId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum FileFormat {
+    Zip,
+    Word,
+    Excel,
+    Pdf,
+    Rtf,
+    OldOffice,
+    Png,
+    Jpeg,
+    Gzip,
+    Executable,
+}
+
+/// A known mistake that fits a student's outputs.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Diagnosis {
+    /// Ends the sentence "The program …".
+    pub habit: String,
+    pub lesson: String,
+    pub support: Support,
+    /// How many mistakes fit, this one included.
+    pub candidates: usize,
+}
+
+/// How much a diagnosis rests on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Support {
+    OneNumber,
+    Outputs(usize),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum DiffNote {
+    Summary {
+        lines: usize,
+        changed: usize,
+        missing: usize,
+        extra: usize,
+    },
+    Board {
+        number: usize,
+        rows: String,
+    },
+    /// Two characters that may be drawn alike.
+    LookAlike {
+        expected: Character,
+        found: Character,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Character {
+    Letter(char),
+    NotUtf8(u8),
+    EndOfLine,
+}
+
+/// What a picture of a board shows.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Caption {
+    WordFound { word: String, board: usize },
+    FirstLetterAbsent { word: String, board: usize, letter: char },
+    DeadEnd { word: String, board: usize, spelled: usize, last: char, next: char, is_next_on_board: bool },
+    SetMissed { s_cells: u32 },
+    SetNotConnected,
+    SetShortOfS { s_cells: u32 },
+    SetRepeated { times: u64 },
+}
+
+/// A rule that held for one student on one problem.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Term {
+    Deadline { at: Timestamp, is_extension: bool },
+    LateEarnsNothing,
+    LateLoses { percent: Points },
+    LateWaived,
+    AttemptLimit { attempts: u32, is_personal: bool },
+    ScoreReplaced { points: Points, earned: Points },
+}
+
+impl Names {
+    const MOST_SHOWN: usize = 6;
+
+    pub fn of<T: ToString>(names: impl IntoIterator<Item = T>) -> Self {
+        let mut names = names.into_iter();
+        let shown = names.by_ref().take(Self::MOST_SHOWN).map(|name| name.to_string()).collect();
+        Self { shown, more: names.count() }
+    }
+}
+
+macro_rules! into_message {
+    ($($kind:ty => $variant:ident),*) => {$(
+        impl From<$kind> for Message {
+            fn from(value: $kind) -> Self {
+                Self::$variant(value.into())
+            }
+        }
+    )*};
+}
+
+into_message!(
+    FileWarning => File, Remark => Remark, Slip => Slip, Diagnosis => Diagnosis, DiffNote => Diff, Caption => Caption,
+    Term => Term, String => Verbatim, &str => Verbatim
+);
