@@ -7,7 +7,7 @@ use crate::puzzle::{Mistake, MistakeId};
 use crate::text;
 
 /// One output of the student's, right or wrong.
-pub struct Specimen<'a> {
+pub struct JudgedOutput<'a> {
     pub key: &'a AnswerKey,
     pub finding: &'a Finding,
 }
@@ -23,21 +23,20 @@ pub struct Diagnosis {
 }
 
 impl Diagnosis {
-    pub fn of(specimens: &[Specimen]) -> Self {
-        let mut wrong = specimens.iter().filter(|specimen| specimen.finding.verdict == Verdict::WrongAnswer);
+    pub fn of(outputs: &[JudgedOutput]) -> Self {
+        let mut wrong = outputs.iter().filter(|output| output.finding.verdict == Verdict::WrongAnswer);
         let Some(first) = wrong.next() else { return Self::default() };
         let mut fits = first.key.puzzle().map(|puzzle| puzzle.mistakes()).unwrap_or_default();
         fits.retain(|(id, _)| {
-            specimens
-                .iter()
-                .all(|it| it.finding.print.is_some() && it.finding.print == it.key.mistaken_print(*id))
+            outputs.iter().all(|it| {
+                it.finding.fingerprint.is_some() && it.finding.fingerprint == it.key.mistaken_fingerprint(*id)
+            })
         });
         let is_firm = !fits.is_empty()
             && (text::lines(first.key.answer()).nth(1).is_some()
-                || wrong.any(|other| other.finding.print != first.finding.print));
+                || wrong.any(|other| other.finding.fingerprint != first.finding.fingerprint));
         let by_code: Vec<_> = fits.chunk_by(|a, b| a.1.code == b.1.code).collect();
-        let hints =
-            by_code.iter().map(|forms| hint(forms, by_code.len(), is_firm, specimens.len())).collect();
+        let hints = by_code.iter().map(|forms| hint(forms, by_code.len(), is_firm, outputs.len())).collect();
         Self { hints, likeliest: fits.first().map(|(id, _)| *id), is_firm }
     }
 }
@@ -73,7 +72,7 @@ mod tests {
             (key.judge(output.as_bytes()).finding, key)
         });
         let judged: Vec<_> = judged.collect();
-        Diagnosis::of(&judged.iter().map(|(finding, key)| Specimen { key, finding }).collect::<Vec<_>>())
+        Diagnosis::of(&judged.iter().map(|(finding, key)| JudgedOutput { key, finding }).collect::<Vec<_>>())
             .hints
     }
 

@@ -21,7 +21,7 @@ pub struct AnswerKey {
     solved: Option<Solved>,
     pub input_digest: Digest,
     pub answer_digest: Digest,
-    pub answer_print: Digest,
+    pub answer_fingerprint: Digest,
     /// Changes whenever a judgement could.
     pub digest: Digest,
 }
@@ -31,12 +31,16 @@ pub struct Solved {
     puzzle: &'static dyn Puzzle,
     input: Box<dyn Input>,
     /// Each wrong solver's answer, worked out when first needed.
-    mistaken_prints: Vec<OnceLock<Digest>>,
+    mistaken_fingerprints: Vec<OnceLock<Digest>>,
 }
 
 impl Solved {
     pub fn new(puzzle: &'static dyn Puzzle, input: Box<dyn Input>) -> Self {
-        Self { puzzle, input, mistaken_prints: puzzle.mistakes().iter().map(|_| OnceLock::new()).collect() }
+        Self {
+            puzzle,
+            input,
+            mistaken_fingerprints: puzzle.mistakes().iter().map(|_| OnceLock::new()).collect(),
+        }
     }
 }
 
@@ -73,8 +77,18 @@ impl AnswerKey {
             &input_digest.0,
             &answer_digest.0,
         ]);
-        let answer_print = fingerprint(&answer);
-        Self { input, answer, comparison, region, solved, input_digest, answer_digest, answer_print, digest }
+        let answer_fingerprint = fingerprint(&answer);
+        Self {
+            input,
+            answer,
+            comparison,
+            region,
+            solved,
+            input_digest,
+            answer_digest,
+            answer_fingerprint,
+            digest,
+        }
     }
 
     pub fn input(&self) -> &[u8] {
@@ -90,7 +104,7 @@ impl AnswerKey {
     }
 
     pub fn accepted(&self) -> Finding {
-        Finding { print: Some(self.answer_print), ..Finding::bare(Verdict::Accepted) }
+        Finding { fingerprint: Some(self.answer_fingerprint), ..Finding::bare(Verdict::Accepted) }
     }
 
     /// Judges a file's bytes, as they were saved.
@@ -112,7 +126,7 @@ impl AnswerKey {
             .is_none()
             .then(|| Diff::new(&self.comparison, &self.answer, given, section));
         let finding = Finding {
-            print: Some(fingerprint(given)),
+            fingerprint: Some(fingerprint(given)),
             slip,
             read_as: decoded.guess(),
             ..Finding::bare(verdict)
@@ -122,13 +136,13 @@ impl AnswerKey {
 
     /// Whether a program with this mistake would fail the case.
     pub fn catches(&self, mistake: MistakeId) -> bool {
-        self.mistaken_print(mistake).is_some_and(|print| print != self.answer_print)
+        self.mistaken_fingerprint(mistake).is_some_and(|print| print != self.answer_fingerprint)
     }
 
-    pub(super) fn mistaken_print(&self, mistake: MistakeId) -> Option<Digest> {
+    pub(super) fn mistaken_fingerprint(&self, mistake: MistakeId) -> Option<Digest> {
         let solved = self.solved.as_ref()?;
         let print = || fingerprint(solved.input.mistaken_answer(mistake).as_bytes());
-        Some(*solved.mistaken_prints[mistake.0].get_or_init(print))
+        Some(*solved.mistaken_fingerprints[mistake.0].get_or_init(print))
     }
 
     /// Pictures for the first wrong lines of a diff: one of each shape at most.

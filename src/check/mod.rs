@@ -10,7 +10,7 @@ mod key;
 mod slips;
 
 pub use compare::Comparison;
-pub use diagnose::{Diagnosis, Specimen};
+pub use diagnose::{Diagnosis, JudgedOutput};
 pub use icpc::IcpcFlags;
 pub use key::{AnswerKey, Solved};
 
@@ -24,7 +24,8 @@ use crate::text::Guess;
 pub struct Finding {
     pub verdict: Verdict,
     /// The output's fingerprint, if there was an output to compare.
-    pub print: Option<Digest>,
+    #[serde(alias = "print")]
+    pub fingerprint: Option<Digest>,
     pub slip: Option<Hint>,
     /// What happened, in a sentence, where the verdict does not say it all.
     pub remark: Option<Message>,
@@ -36,7 +37,7 @@ pub struct Finding {
 
 impl Finding {
     pub fn bare(verdict: Verdict) -> Self {
-        Self { verdict, print: None, slip: None, remark: None, read_as: None, usage: None }
+        Self { verdict, fingerprint: None, slip: None, remark: None, read_as: None, usage: None }
     }
 
     pub fn remarking(verdict: Verdict, remark: impl Into<Message>) -> Self {

@@ -31,7 +31,7 @@ impl Args {
         let course = Course::read(config, &store)?;
         let enrolled = course.enrolment.find(&self.student)?;
         let (student, attempts) =
-            (&enrolled.student.id, course.dossier(enrolled, &store, |_, _| false)?.attempts);
+            (&enrolled.student.id, course.history_of(enrolled, &store, |_, _| false)?.attempts);
         match self.attempt {
             Some(id) => {
                 let found = attempts.iter().find(|view| view.attempt.id == AttemptId(id));

@@ -24,7 +24,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::sandbox;
+use crate::runner::sandbox;
 
 /// A grading daemon: drop in test cases and answers; get verdicts, diffs, and the reason why.
 ///

@@ -39,7 +39,7 @@ impl Args {
         let is_wanted = |id: &_, case_id: &_| {
             problem.is_none_or(|it| it.id == *id) && case.is_none_or(|it| it == case_id)
         };
-        let mut view = course.dossier(enrolled, &store, is_wanted)?.view;
+        let mut view = course.history_of(enrolled, &store, is_wanted)?.view;
         view.notices = class.notices_about(&enrolled.student.id);
         view.problems.retain(|shown| problem.is_none_or(|it| it.id == shown.id));
         for shown in &mut view.problems {

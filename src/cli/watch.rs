@@ -6,7 +6,7 @@ use anyhow::Result;
 use super::{Exit, logging, output};
 use crate::config::Config;
 use crate::daemon::{self, Console};
-use crate::dashboard::Dashboard;
+use crate::web::Dashboard;
 
 /// Grade what is there, then what arrives, until stopped (the default)
 #[derive(clap::Args, Default)]

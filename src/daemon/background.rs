@@ -16,7 +16,7 @@ use crate::config::Paths;
 
 /// The hidden flag that makes `watch` leave the terminal and write to the log file.
 pub const BACKGROUND_FLAG: &str = "background";
-const STOP_PATIENCE: Duration = Duration::from_secs(30);
+const STOP_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Returns once the first pass is over.
 pub fn start(binary: &Path, paths: &Paths) -> Result<Status> {
@@ -58,7 +58,7 @@ pub fn stop(state: &Path) -> Result<Option<Pid>> {
     while DaemonLock::holder(state)? == Some(holder) {
         let pid = pid.as_raw_nonzero();
         ensure!(
-            asked.elapsed() < STOP_PATIENCE,
+            asked.elapsed() < STOP_TIMEOUT,
             "pid {pid} has not stopped; `kill -9 {pid}` ends it and loses nothing"
         );
         std::thread::sleep(POLL);

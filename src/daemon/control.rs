@@ -25,12 +25,12 @@ const SOCKET: &str = "control.sock";
 const STATUS: &str = "status";
 const CATCH_UP: &str = "catch-up";
 /// For a daemon that holds its lock and does not answer.
-const PATIENCE: Duration = Duration::from_secs(10);
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(10);
 pub(super) const POLL: Duration = Duration::from_millis(10);
 
 /// `None` if no daemon runs.
 pub fn status(state: &Path) -> Result<Option<Status>> {
-    ask(state, STATUS, |waited| waited < PATIENCE)
+    ask(state, STATUS, |waited| waited < ANSWER_TIMEOUT)
 }
 
 /// Brings the results up to date: through the daemon if one runs, and otherwise here.
@@ -84,7 +84,7 @@ impl Drop for SocketFile {
 }
 
 fn answer(client: &UnixStream, inbox: &Inbox, health: &Health) -> Result<()> {
-    client.set_read_timeout(Some(PATIENCE))?;
+    client.set_read_timeout(Some(ANSWER_TIMEOUT))?;
     let mut request = String::new();
     BufReader::new(client.take(64)).read_line(&mut request)?;
     let mut to = BufWriter::new(client);
@@ -124,7 +124,7 @@ fn ask<T: DeserializeOwned>(
             Ok(reply) => return Ok(Some(reply)),
             Err(error)
                 if error.kind() == io::ErrorKind::WouldBlock
-                    || failing_since.get_or_insert_with(Instant::now).elapsed() > PATIENCE =>
+                    || failing_since.get_or_insert_with(Instant::now).elapsed() > ANSWER_TIMEOUT =>
             {
                 bail!(
                     "the daemon does not answer ({error}). Restart it with `dropjudge stop` and `dropjudge start`."

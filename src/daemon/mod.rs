@@ -21,7 +21,7 @@ pub use background::{BACKGROUND_FLAG, start, stop};
 pub use console::Console;
 pub use control::{grade, status};
 pub use health::{Status, WatchMode};
-pub use publisher::{Bulletin, Viewer};
+pub use publisher::{ClassSnapshot, Viewer};
 pub use systemd::unit;
 
 use std::sync::Arc;

@@ -14,13 +14,13 @@ use crate::config::Config;
 use crate::judge::{Course, publish_class};
 use crate::model::Notice;
 use crate::report::{Class, News, text};
-use crate::workspace::{Outbox, lock};
+use crate::workspace::{RenderCache, lock};
 
 /// The rest after a write is a multiple of its time, up to this.
 const MAX_REST: Duration = Duration::from_millis(700);
 
 /// The class at one moment.
-pub struct Bulletin {
+pub struct ClassSnapshot {
     pub course: Course,
     pub class: Class,
     /// The latest verdicts, oldest first.
@@ -32,7 +32,7 @@ pub trait Viewer: Send + Sync {
     /// Starts, moves or stops to fit the settings, and gives the address to open.
     fn configure(&self, config: &Config) -> Result<Option<String>>;
 
-    fn show(&self, bulletin: Arc<Bulletin>);
+    fn show(&self, snapshot: Arc<ClassSnapshot>);
 }
 
 pub struct Publisher {
@@ -41,10 +41,10 @@ pub struct Publisher {
 }
 
 struct Shared {
-    latest: Mutex<Option<Bulletin>>,
+    latest: Mutex<Option<ClassSnapshot>>,
     /// Held for the whole of a write, so that an older class never lands on a newer.
     printed: Mutex<HashSet<Notice>>,
-    outbox: Arc<Outbox>,
+    render_cache: Arc<RenderCache>,
     health: Arc<Health>,
     console: Console,
     viewer: Arc<dyn Viewer>,
@@ -52,7 +52,7 @@ struct Shared {
 
 impl Publisher {
     pub fn start(
-        outbox: Arc<Outbox>,
+        render_cache: Arc<RenderCache>,
         inbox: Arc<Inbox>,
         health: Arc<Health>,
         console: Console,
@@ -61,7 +61,7 @@ impl Publisher {
         let shared = Arc::new(Shared {
             latest: Mutex::default(),
             printed: Mutex::default(),
-            outbox,
+            render_cache,
             health,
             console,
             viewer,
@@ -78,21 +78,21 @@ impl Publisher {
         Ok(publisher)
     }
 
-    pub fn publish_soon(&self, bulletin: Bulletin) {
-        *lock(&self.shared.latest) = Some(bulletin);
+    pub fn publish_soon(&self, snapshot: ClassSnapshot) {
+        *lock(&self.shared.latest) = Some(snapshot);
         _ = self.wake.try_send(());
     }
 
-    pub fn publish_now(&self, bulletin: Bulletin) -> Result<()> {
-        self.shared.write(Some(bulletin))
+    pub fn publish_now(&self, snapshot: ClassSnapshot) -> Result<()> {
+        self.shared.write(Some(snapshot))
     }
 }
 
 impl Shared {
-    fn write(&self, newest: Option<Bulletin>) -> Result<()> {
+    fn write(&self, newest: Option<ClassSnapshot>) -> Result<()> {
         let mut printed = lock(&self.printed);
-        let Some(bulletin) = newest.or(lock(&self.latest).take()).map(Arc::new) else { return Ok(()) };
-        let (class, notices) = (&bulletin.class, bulletin.class.notices());
+        let Some(snapshot) = newest.or(lock(&self.latest).take()).map(Arc::new) else { return Ok(()) };
+        let (class, notices) = (&snapshot.class, snapshot.class.notices());
         let new = notices.iter().copied().filter(|notice| !printed.contains(notice));
         self.console.print(text::notices(new, self.console.ink));
         self.health.update(|status| {
@@ -102,7 +102,7 @@ impl Shared {
             status.warnings = notices.len() - status.errors;
         });
         *printed = notices.into_iter().cloned().collect();
-        self.viewer.show(bulletin.clone());
-        publish_class(class, &bulletin.course.config.paths, &self.outbox)
+        self.viewer.show(snapshot.clone());
+        publish_class(class, &snapshot.course.config.paths, &self.render_cache)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::config::{Config, MAX_SETTINGS_BYTES};
 use crate::model::Notice;
-use crate::workspace::{Patience, Snapshot, Wait, read_trusted};
+use crate::workspace::{ReadRules, Snapshot, Wait, read_trusted};
 
 pub enum Reloaded {
     Same,
@@ -11,10 +11,10 @@ pub enum Reloaded {
     Later(Wait),
 }
 
-pub fn reload(current: &Config, patience: &Patience) -> Reloaded {
+pub fn reload(current: &Config, rules: &ReadRules) -> Reloaded {
     let paths = &current.paths;
     // An editor empties the file before it writes, and an empty file is valid.
-    if let Ok(Snapshot::Later(wait)) = read_trusted(&paths.config, MAX_SETTINGS_BYTES, patience) {
+    if let Ok(Snapshot::Later(wait)) = read_trusted(&paths.config, MAX_SETTINGS_BYTES, rules) {
         return Reloaded::Later(wait);
     }
     let broken = |fault: &str, line| {

@@ -21,7 +21,7 @@ use crate::model::{Notice, Slot, StudentId, Verdict};
 use crate::report::view::NO_DETAILS;
 use crate::report::{Audience, CaseView, News, ProblemView, StudentRecord, StudentView};
 use crate::store::Store;
-use crate::workspace::{Outbox, Wait};
+use crate::workspace::{RenderCache, Wait};
 
 /// A larger batch is only summed up, so its news needs no diffs.
 const MAX_STUDENTS_EXPLAINED: usize = 12;
@@ -29,7 +29,7 @@ const MAX_STUDENTS_EXPLAINED: usize = 12;
 pub struct Batch<'a> {
     pub course: &'a Course,
     pub store: &'a Store,
-    pub outbox: &'a Outbox,
+    pub render_cache: &'a RenderCache,
     pub submissions: Submissions<'a>,
     pub before: &'a HashMap<StudentId, Arc<StudentView>>,
 }
@@ -87,8 +87,8 @@ impl<'a> Batch<'a> {
         let reports = Reports::new(&record, &details);
         let undelivered = config
             .deliver_feedback
-            .then(|| reports.deliver(enrolled, &self.submissions, &config.paths, self.outbox));
-        let written = reports.write(&config.paths, self.outbox);
+            .then(|| reports.deliver(enrolled, &self.submissions, &config.paths, self.render_cache));
+        let written = reports.write(&config.paths, self.render_cache);
 
         let mut view = StudentView::of(&record, Audience::Teacher, NO_DETAILS);
         view.notices.extend(undelivered.into_iter().flatten());

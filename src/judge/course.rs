@@ -15,7 +15,7 @@ use crate::model::{CaseId, Notice, ProblemId, RevisionId};
 use crate::report::{AttemptView, Audience, StudentView};
 use crate::scoring::Policy;
 use crate::store::Store;
-use crate::workspace::Patience;
+use crate::workspace::ReadRules;
 
 #[derive(Clone)]
 pub struct Course {
@@ -25,7 +25,7 @@ pub struct Course {
 }
 
 /// The teacher's view of one student, from the stored attempts.
-pub struct Dossier {
+pub struct StudentHistory {
     pub view: StudentView,
     /// Oldest first.
     pub attempts: Vec<AttemptView>,
@@ -38,20 +38,20 @@ impl Course {
 
     /// Writes nothing, so it may run beside a daemon.
     pub fn read(config: Config, store: &Store) -> Result<Self> {
-        let patience = Patience::default();
+        let rules = ReadRules::default();
         let mut catalog = Catalog::read(&config);
         catalog.add_revisions(store, |_, _, _| Ok(RevisionId(0)))?;
-        let enrolment = Enrolment::read(&config, store, &patience, &Enrolment::default())?;
+        let enrolment = Enrolment::read(&config, store, &rules, &Enrolment::default())?;
         Ok(Self { config: Arc::new(config), catalog: Arc::new(catalog), enrolment: Arc::new(enrolment) })
     }
 
     /// Only the cases that `is_wanted` are explained.
-    pub fn dossier(
+    pub fn history_of(
         &self,
         enrolled: &Enrolled,
         store: &Store,
         is_wanted: impl Fn(&ProblemId, &CaseId) -> bool,
-    ) -> Result<Dossier> {
+    ) -> Result<StudentHistory> {
         let ledger = Ledger::load(&enrolled.folders, store)?;
         let mut marker = Marker::new(store, &self.config);
         let assessment = assess(self, enrolled, &ledger, &mut marker, store.created)?;
@@ -80,7 +80,7 @@ impl Course {
             }
         }
         attempts.sort_by_key(|(time, view)| (*time, view.attempt.id));
-        Ok(Dossier { view, attempts: attempts.into_iter().map(|(_, view)| view).collect() })
+        Ok(StudentHistory { view, attempts: attempts.into_iter().map(|(_, view)| view).collect() })
     }
 
     /// Those that belong to no student.

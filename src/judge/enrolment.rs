@@ -13,7 +13,7 @@ use crate::names::{self, Directory};
 use crate::report::Student;
 use crate::store::Store;
 use crate::text;
-use crate::workspace::{Bounds, Entry, Kind, Patience, Wait, scan};
+use crate::workspace::{Bounds, Entry, Kind, ReadRules, Wait, scan};
 
 const STUDENT_FOLDERS: Bounds = Bounds { depth: 1, entries: 200_000, follow_links: false };
 const MAX_STRAY_NOTICES: usize = 100;
@@ -48,9 +48,9 @@ pub struct Home {
 
 impl Enrolment {
     /// `before` stands in for a roster that is being written.
-    pub fn read(config: &Config, store: &Store, patience: &Patience, before: &Self) -> Result<Self> {
+    pub fn read(config: &Config, store: &Store, rules: &ReadRules, before: &Self) -> Result<Self> {
         let mut this = Self::default();
-        let rows = this.read_roster(config, patience).unwrap_or_else(|| before.directory.roster().to_owned());
+        let rows = this.read_roster(config, rules).unwrap_or_else(|| before.directory.roster().to_owned());
         this.directory =
             Directory::new(config.aliases.clone(), rows, store.moodle_folders()?.into_iter().collect());
 
@@ -108,19 +108,17 @@ impl Enrolment {
         })
     }
 
-    fn read_roster(&mut self, config: &Config, patience: &Patience) -> Option<Vec<names::RosterRow>> {
+    fn read_roster(&mut self, config: &Config, rules: &ReadRules) -> Option<Vec<names::RosterRow>> {
         let path = config.paths.roster.as_ref();
         let Some(path) = path else { return Some(Vec::new()) };
         let shown = config.paths.shown(path);
-        let roster = match teacher_file::read(path, MAX_SHEET_BYTES, &config.paths, patience) {
+        let roster = match teacher_file::read(path, MAX_SHEET_BYTES, &config.paths, rules) {
             Ok(bytes) => roster::read(&shown, &bytes, config.region),
             Err(Unread::Faulty(notice)) => roster::Roster { rows: Vec::new(), notices: vec![notice] },
             Err(Unread::Later(wait)) => {
                 self.wait = Some(wait);
                 self.notices.extend(
-                    patience
-                        .settle
-                        .is_zero()
+                    (rules.pace == crate::workspace::Pace::OnePass)
                         .then(|| Notice::error(shown, "this is still being written; save and close it")),
                 );
                 return None;

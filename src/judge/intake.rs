@@ -63,7 +63,7 @@ pub fn take_in(
     enrolled.homes.iter().zip(&listings).for_each(|(home, listing)| sorter.sort(home, listing));
 
     let taken = Taken { notices: sorter.notices, ..Taken::default() };
-    let is_patient = !submissions.patience.settle.is_zero();
+    let is_patient = submissions.rules.pace != crate::workspace::Pace::OnePass;
     let mut intake = Intake {
         course,
         store,

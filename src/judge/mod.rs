@@ -21,7 +21,7 @@ mod sorting;
 mod teacher_file;
 
 pub use catalog::{Catalog, MAX_INPUT_BYTES, Problem};
-pub use course::{Course, Dossier};
+pub use course::{Course, StudentHistory};
 pub use pass::{Progress, grade_everything};
 pub use publish::class as publish_class;
 
@@ -33,9 +33,9 @@ use anyhow::{Context, Result};
 use crate::config::Config;
 use crate::model::{Points, ShownPath, StudentId};
 use crate::report::{Class, News, StudentView};
-use crate::sandbox::Sandbox;
+use crate::runner::sandbox::Sandbox;
 use crate::store::Store;
-use crate::workspace::{Outbox, Patience, Wait};
+use crate::workspace::{ReadRules, RenderCache, Wait};
 use batch::Batch;
 use catalog::Loader;
 use enrolment::Enrolment;
@@ -50,7 +50,7 @@ const MAX_DEFAULT_WORKERS: usize = 16;
 pub struct Judge {
     course: Course,
     store: Store,
-    outbox: Arc<Outbox>,
+    render_cache: Arc<RenderCache>,
     loader: Loader,
     views: HashMap<StudentId, Arc<StudentView>>,
     /// Started when the first program needs it.
@@ -80,7 +80,7 @@ impl Judge {
         _ = std::fs::remove_dir_all(config.paths.builds());
         Ok(Self {
             course: Course::empty(config),
-            outbox: Arc::new(Outbox::new(store.marks()?)),
+            render_cache: Arc::new(RenderCache::new(store.render_cache()?)),
             store,
             loader: Loader::default(),
             views: HashMap::new(),
@@ -98,8 +98,8 @@ impl Judge {
         &self.store
     }
 
-    pub fn outbox(&self) -> &Arc<Outbox> {
-        &self.outbox
+    pub fn render_cache(&self) -> &Arc<RenderCache> {
+        &self.render_cache
     }
 
     /// Everyone needs grading again after this.
@@ -111,29 +111,29 @@ impl Judge {
     }
 
     /// Reads the problems and the class list, and writes the expected outputs.
-    pub fn survey(&mut self, patience: &Patience) -> Result<Surveyed> {
-        let mut catalog = self.loader.load(&self.course.config, patience);
+    pub fn survey(&mut self, rules: &ReadRules) -> Result<Surveyed> {
+        let mut catalog = self.loader.load(&self.course.config, rules);
         let store = &self.store;
         store.transaction(|| {
             catalog.add_revisions(store, |problem, case, revision| {
                 store.add_revision(&problem.id, case, revision)
             })
         })?;
-        let has_changed = catalog.fingerprint != self.course.catalog.fingerprint;
+        let has_changed = catalog.change_hash != self.course.catalog.change_hash;
         self.course.catalog = Arc::new(catalog);
 
         let mut new_answers = Vec::new();
-        let written = publish::cases(&self.course, &self.outbox, |answer| {
+        let written = publish::cases(&self.course, &self.render_cache, |answer| {
             new_answers.push(self.course.config.paths.shown(answer))
         });
         self.note(written);
-        let changed_students = self.enrol(patience)?;
+        let changed_students = self.enrol(rules)?;
         Ok(Surveyed { students: if has_changed { self.everyone() } else { changed_students }, new_answers })
     }
 
     /// Reads the class list alone, and gives the students who are new or whose folders have changed.
-    pub fn enrol(&mut self, patience: &Patience) -> Result<Vec<StudentId>> {
-        let now = Enrolment::read(&self.course.config, &self.store, patience, &self.course.enrolment)?;
+    pub fn enrol(&mut self, rules: &ReadRules) -> Result<Vec<StudentId>> {
+        let now = Enrolment::read(&self.course.config, &self.store, rules, &self.course.enrolment)?;
         let before = std::mem::replace(&mut self.course.enrolment, Arc::new(now));
         let now = self.course.enrolment.clone();
         for (gone, _) in self.views.extract_if(|student, _| !now.students.contains_key(student)) {
@@ -156,14 +156,19 @@ impl Judge {
     }
 
     /// On an error nothing was stored, and nothing reported. No student may be named twice.
-    pub fn grade(&mut self, students: &[StudentId], patience: &Patience) -> Result<Graded> {
+    pub fn grade(&mut self, students: &[StudentId], rules: &ReadRules) -> Result<Graded> {
         let course = &self.course;
         let enrolled: Vec<_> =
             students.iter().filter_map(|student| course.enrolment.students.get(student)).collect();
-        let submissions = Submissions::new(course, patience);
-        let outcomes =
-            Batch { course, store: &self.store, outbox: &self.outbox, submissions, before: &self.views }
-                .grade(&enrolled)?;
+        let submissions = Submissions::new(course, rules);
+        let outcomes = Batch {
+            course,
+            store: &self.store,
+            render_cache: &self.render_cache,
+            submissions,
+            before: &self.views,
+        }
+        .grade(&enrolled)?;
         let mut graded = Graded::default();
         for outcome in outcomes {
             let student = outcome.view.student.id.clone();
@@ -221,9 +226,13 @@ impl Judge {
     }
 
     /// Remembers which generated files are up to date, so that the next process need not render them.
-    pub fn save_marks(&self) -> Result<()> {
-        let marks = self.outbox.take_unsaved();
-        if marks.is_empty() { Ok(()) } else { self.store.transaction(|| self.store.save_marks(&marks)) }
+    pub fn save_render_cache(&self) -> Result<()> {
+        let marks = self.render_cache.take_unsaved();
+        if marks.is_empty() {
+            Ok(())
+        } else {
+            self.store.transaction(|| self.store.save_render_cache(&marks))
+        }
     }
 
     /// The first failure to write under `results/` since this was last asked. Attempts are stored regardless.

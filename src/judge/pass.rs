@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::{BATCH, Judge, publish};
 use crate::config::Config;
 use crate::report::Class;
-use crate::workspace::Patience;
+use crate::workspace::ReadRules;
 
 /// Nobody is waiting for a single verdict here, so a batch can be larger than the daemon's.
 const LARGE_BATCH: usize = 4 * BATCH;
@@ -23,12 +23,12 @@ pub enum Progress {
 pub fn grade_everything(config: Config, on_progress: impl Fn(Progress)) -> Result<Class> {
     let (wake, woken) = mpsc::sync_channel(1);
     let mut judge = Judge::open(config, move || _ = wake.try_send(()))?;
-    let patience = Patience::default();
-    judge.survey(&patience)?;
+    let rules = ReadRules::default();
+    judge.survey(&rules)?;
     let everyone = judge.everyone();
     for (number, batch) in everyone.chunks(LARGE_BATCH).enumerate() {
         on_progress(Progress::Students { done: number * LARGE_BATCH, total: everyone.len() });
-        judge.grade(batch, &patience)?;
+        judge.grade(batch, &rules)?;
     }
     let mut total = 0;
     while let left @ 1.. = judge.outstanding_runs().into_values().sum() {
@@ -36,10 +36,10 @@ pub fn grade_everything(config: Config, on_progress: impl Fn(Progress)) -> Resul
         on_progress(Progress::Runs { done: total - left, total });
         woken.recv()?;
         let students = judge.collect_runs()?;
-        judge.grade(&students, &patience)?;
+        judge.grade(&students, &rules)?;
     }
     let class = judge.class();
     judge.take_write_fault()?;
-    publish::class(&class, &judge.course.config.paths, &judge.outbox)?;
-    judge.save_marks().map(|()| class)
+    publish::class(&class, &judge.course.config.paths, &judge.render_cache)?;
+    judge.save_render_cache().map(|()| class)
 }

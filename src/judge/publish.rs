@@ -14,14 +14,18 @@ use crate::model::Notice;
 use crate::report::text::Ink;
 use crate::report::view::{Details, NO_DETAILS};
 use crate::report::{Audience, Class, StudentRecord, StudentView, json, pages, text};
-use crate::workspace::{Outbox, fingerprint, make_private_folder, prune, write_if_changed};
+use crate::workspace::{RenderCache, make_private_folder, prune, quick_hash, write_if_changed};
 
 /// The JSON comes last, so that a script which sees it change finds the others ready.
 const REPORT_NAMES: [&str; 3] = ["report.txt", "report.html", "report.json"];
 const FEEDBACK_FOLDER: &str = "_feedback";
 
 /// The expected outputs, and the clean inputs. `on_new_answer` hears of each answer that it writes.
-pub fn cases(course: &Course, outbox: &Outbox, mut on_new_answer: impl FnMut(&Path)) -> Result<()> {
+pub fn cases(
+    course: &Course,
+    render_cache: &RenderCache,
+    mut on_new_answer: impl FnMut(&Path),
+) -> Result<()> {
     let paths = &course.config.paths;
     let mut keep = HashSet::new();
     // First, so that a new case can take a path that an old case's folder had.
@@ -38,7 +42,7 @@ pub fn cases(course: &Course, outbox: &Outbox, mut on_new_answer: impl FnMut(&Pa
         let (expected, input) =
             (paths.expected(&problem.id, &case.id), paths.clean_input(&problem.id, &case.id));
         let files: Vec<_> = [expected, input].into_iter().filter(|file| keep.contains(file)).collect();
-        let written = outbox.refresh(&files, case.key.digest, || {
+        let written = render_cache.refresh(&files, case.key.digest, || {
             files.get(1).map(|input| write_if_changed(input, case.key.input())).transpose()?;
             write_if_changed(&files[0], case.key.answer())?.then(|| on_new_answer(&files[0]));
             Ok(())
@@ -56,9 +60,9 @@ pub fn remove_former_students(course: &Course) -> Result<()> {
     )
 }
 
-pub fn class(class: &Class, paths: &Paths, outbox: &Outbox) -> Result<()> {
+pub fn class(class: &Class, paths: &Paths, render_cache: &RenderCache) -> Result<()> {
     let files = ["grades.csv", "index.html", "results.json"].map(|name| paths.results.join(name));
-    outbox.refresh(&files, fingerprint(class), || {
+    render_cache.refresh(&files, quick_hash(class), || {
         write_if_changed(&files[0], &class.gradebook().csv())?;
         write_if_changed(&files[1], pages::class(class).as_bytes())?;
         write_if_changed(&files[2], &json::class(class)).map(drop)
@@ -75,13 +79,13 @@ pub struct Reports<'a> {
 
 impl<'a> Reports<'a> {
     pub fn new(record: &'a StudentRecord, details: Details<'a>) -> Self {
-        let source = fingerprint(StudentView::of(record, Audience::Student, NO_DETAILS));
+        let source = quick_hash(StudentView::of(record, Audience::Student, NO_DETAILS));
         Self { record, details, source, rendered: OnceCell::new() }
     }
 
-    pub fn write(&self, paths: &Paths, outbox: &Outbox) -> Result<()> {
+    pub fn write(&self, paths: &Paths, render_cache: &RenderCache) -> Result<()> {
         let files = files_in(&paths.reports(&self.record.student.id));
-        outbox.refresh(&files, self.source, || {
+        render_cache.refresh(&files, self.source, || {
             files
                 .iter()
                 .zip(self.rendered())
@@ -95,11 +99,11 @@ impl<'a> Reports<'a> {
         enrolled: &Enrolled,
         submissions: &Submissions,
         paths: &Paths,
-        outbox: &Outbox,
+        render_cache: &RenderCache,
     ) -> Vec<Notice> {
         let failures = enrolled.homes.iter().filter_map(|home| {
             let folder = paths.submissions.join(&home.raw).join(FEEDBACK_FOLDER);
-            let error = outbox.refresh(&files_in(&folder), self.source, || self.write_into(home, submissions)).err()?;
+            let error = render_cache.refresh(&files_in(&folder), self.source, || self.write_into(home, submissions)).err()?;
             let message = format!("the report cannot be delivered here: {error}. It must be a real folder that the judge may write to");
             Some(Notice::warning(paths.shown(&folder), message))
         });

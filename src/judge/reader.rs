@@ -14,12 +14,12 @@ use super::Course;
 use super::sorting::Candidate;
 use crate::model::{Content, Digest, Refusal};
 use crate::text;
-use crate::workspace::{Folder, Kind, Patience, Snapshot, Stamp, Wait};
+use crate::workspace::{Folder, Kind, ReadRules, Snapshot, Stamp, Wait};
 
 /// Shared by all of the students in a batch.
 pub struct Submissions<'a> {
     course: &'a Course,
-    pub patience: &'a Patience,
+    pub rules: &'a ReadRules,
     root: OnceLock<Option<Folder>>,
     /// Devices and inodes. Only a file with several links needs them.
     answer_files: OnceLock<HashSet<(u64, u64)>>,
@@ -46,8 +46,8 @@ pub enum NotRead {
 }
 
 impl<'a> Submissions<'a> {
-    pub fn new(course: &'a Course, patience: &'a Patience) -> Self {
-        Self { course, patience, root: OnceLock::new(), answer_files: OnceLock::new() }
+    pub fn new(course: &'a Course, rules: &'a ReadRules) -> Self {
+        Self { course, rules, root: OnceLock::new(), answer_files: OnceLock::new() }
     }
 
     pub fn reader(&'a self) -> Reader<'a> {
@@ -101,7 +101,7 @@ impl Reader<'_> {
             Kind::File => {}
         }
         let config = &self.submissions.course.config;
-        if self.bytes_read >= self.submissions.patience.turn_bytes.unwrap_or(config.max_history_bytes) {
+        if self.bytes_read >= self.submissions.rules.turn_bytes.unwrap_or(config.max_history_bytes) {
             return Err(NotRead::Later(Wait::NextTurn));
         }
         match self.open(&file.raw) {
@@ -123,7 +123,7 @@ impl Reader<'_> {
             Ok(Snapshot::NotPlain(_)) => refused(Refusal::Special),
             Ok(Snapshot::Later(wait)) => Err(NotRead::Later(wait)),
             Err(error) => match Errno::from_io_error(&error) {
-                Some(Errno::ACCESS | Errno::PERM) if self.submissions.patience.is_unsettled(&listed) => {
+                Some(Errno::ACCESS | Errno::PERM) if self.submissions.rules.is_unsettled(&listed) => {
                     Err(NotRead::Later(Wait::Unsettled))
                 }
                 Some(Errno::ACCESS | Errno::PERM) => refused(Refusal::Unreadable),
@@ -147,7 +147,7 @@ impl Reader<'_> {
         self.last_folder.insert(folder).read(
             name,
             self.submissions.course.config.max_file_bytes,
-            self.submissions.patience,
+            self.submissions.rules,
         )
     }
 }

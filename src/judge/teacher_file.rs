@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::config::Paths;
 use crate::model::Notice;
-use crate::workspace::{Patience, Snapshot, Wait, read_trusted};
+use crate::workspace::{ReadRules, Snapshot, Wait, read_trusted};
 
 pub enum Unread {
     Later(Wait),
@@ -17,8 +17,8 @@ impl From<Notice> for Unread {
     }
 }
 
-pub fn read(path: &Path, limit: u64, paths: &Paths, patience: &Patience) -> Result<Vec<u8>, Unread> {
-    let fault = match read_trusted(path, limit, patience) {
+pub fn read(path: &Path, limit: u64, paths: &Paths, rules: &ReadRules) -> Result<Vec<u8>, Unread> {
+    let fault = match read_trusted(path, limit, rules) {
         Ok(Snapshot::Whole(bytes, _)) => return Ok(bytes),
         Ok(Snapshot::Later(wait)) => return Err(Unread::Later(wait)),
         Ok(Snapshot::TooLarge(_)) => {

@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{CaseRecord, ProblemRecord, Score, Student, StudentRecord, Tally};
 use crate::check::diff::Diff;
-use crate::check::{Detail, Diagnosis, Specimen};
+use crate::check::{Detail, Diagnosis, JudgedOutput};
 use crate::model::message::{Remark, Slip};
 use crate::model::{CaseId, Digest, Hint, Message, Notice, Points, ProblemId, Usage, Verdict};
 use crate::puzzle::Evidence;
-use crate::workspace::fingerprint;
+use crate::workspace::quick_hash;
 
 /// For one problem. Past these a wrong case gets only its summary, so that a report stays small.
 const MAX_DIFF_ROWS: usize = 400;
@@ -203,7 +203,7 @@ pub fn cases(
             hints: hints(case, &open, &diagnosis),
             remarks: remark.into_iter().chain(read_as).collect(),
             usage: case.finding.usage,
-            revision: case.judgement.map_or(0, fingerprint),
+            revision: case.judgement.map_or(0, quick_hash),
             explanation: detail.and_then(|detail| allowance.explain(case, detail, &diagnosis)).map(Box::new),
             ..verdict_alone
         }
@@ -216,11 +216,11 @@ pub fn cases(
 fn diagnose(open: &[&CaseRecord]) -> Diagnosis {
     let is_evidence = |case: &&&CaseRecord| match case.finding.verdict {
         Verdict::Missing => false,
-        _ => case.finding.print.is_some() || case.finding.usage.is_none(),
+        _ => case.finding.fingerprint.is_some() || case.finding.usage.is_none(),
     };
-    let specimens =
-        open.iter().filter(is_evidence).map(|case| Specimen { key: &case.key, finding: &case.finding });
-    Diagnosis::of(&specimens.collect::<Vec<_>>())
+    let outputs =
+        open.iter().filter(is_evidence).map(|case| JudgedOutput { key: &case.key, finding: &case.finding });
+    Diagnosis::of(&outputs.collect::<Vec<_>>())
 }
 
 fn hints(case: &CaseRecord, open: &[&CaseRecord], diagnosis: &Diagnosis) -> Vec<Hint> {
@@ -241,9 +241,9 @@ fn hints(case: &CaseRecord, open: &[&CaseRecord], diagnosis: &Diagnosis) -> Vec<
 }
 
 fn other_case(case: &CaseRecord, open: &[&CaseRecord]) -> Option<Hint> {
-    let print = case.finding.print.filter(|print| *print != case.key.answer_print)?;
+    let print = case.finding.fingerprint.filter(|print| *print != case.key.answer_fingerprint)?;
     let other =
-        open.iter().find(|other| other.key.answer_print == print && !other.key.answer().is_empty())?;
+        open.iter().find(|other| other.key.answer_fingerprint == print && !other.key.answer().is_empty())?;
     Some(Slip::OtherCase(other.id.clone()).into())
 }
 

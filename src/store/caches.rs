@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use super::Store;
 use crate::check::{Detail, Finding, Judgement};
 use crate::model::{Digest, Verdict};
-use crate::workspace::Mark;
+use crate::workspace::Rendered;
 
 impl Store {
     pub fn finding(&self, key: Digest) -> Result<Option<Finding>> {
@@ -33,15 +33,17 @@ impl Store {
         }
     }
 
-    pub fn marks(&self) -> Result<Vec<Mark>> {
+    pub fn render_cache(&self) -> Result<Vec<Rendered>> {
         self.rows("SELECT files, state FROM published", [], |row| {
-            Ok(Mark { files: row.get::<_, i64>(0)? as u64, state: row.get::<_, i64>(1)? as u64 })
+            Ok(Rendered { files: row.get::<_, i64>(0)? as u64, state: row.get::<_, i64>(1)? as u64 })
         })
     }
 
-    pub fn save_marks(&self, marks: &[Mark]) -> Result<()> {
+    pub fn save_render_cache(&self, entries: &[Rendered]) -> Result<()> {
         let sql = "INSERT OR REPLACE INTO published (files, state) VALUES (?, ?)";
-        marks.iter().try_for_each(|mark| self.write(sql, [mark.files as i64, mark.state as i64]).map(drop))
+        entries
+            .iter()
+            .try_for_each(|entry| self.write(sql, [entry.files as i64, entry.state as i64]).map(drop))
     }
 
     fn json<T: DeserializeOwned>(&self, sql: &str, key: Digest) -> Result<Option<T>> {

@@ -10,7 +10,7 @@ use std::path::{Component, Path, PathBuf};
 use rustix::fs::{AtFlags, Mode, OFlags};
 use rustix::io::Errno;
 
-use super::read::{FOR_READING, Patience, Snapshot, snapshot};
+use super::read::{FOR_READING, ReadRules, Snapshot, snapshot};
 
 const AS_FOLDER: OFlags = OFlags::RDONLY.union(OFlags::DIRECTORY).union(OFlags::CLOEXEC);
 
@@ -58,9 +58,9 @@ impl Folder {
         })
     }
 
-    pub fn read(&self, name: &OsStr, limit: u64, patience: &Patience) -> io::Result<Snapshot> {
+    pub fn read(&self, name: &OsStr, limit: u64, rules: &ReadRules) -> io::Result<Snapshot> {
         let file = rustix::fs::openat(&self.handle, name, FOR_READING | OFlags::NOFOLLOW, Mode::empty())?;
-        snapshot(file.into(), &self.path.join(name), limit, patience)
+        snapshot(file.into(), &self.path.join(name), limit, rules)
     }
 
     pub fn has(&self, name: &OsStr) -> bool {
@@ -71,7 +71,7 @@ impl Folder {
     ///
     /// `tempfile` goes by paths, which a student could redirect with a link, so this works through the open folder.
     pub fn replace(&self, name: &OsStr, bytes: &[u8], owner: Option<Owner>) -> io::Result<bool> {
-        let old = self.read(name, bytes.len() as u64, &Patience::default());
+        let old = self.read(name, bytes.len() as u64, &ReadRules::default());
         if matches!(old, Ok(Snapshot::Whole(old, _)) if old == bytes) {
             return Ok(false);
         }

@@ -1,16 +1,16 @@
 //! The file system: bounded scans, reads that distrust what they open, and atomic writes.
 
 mod folder;
-mod outbox;
 mod read;
+mod render_cache;
 mod scan;
 mod system;
 mod user;
 mod write;
 
 pub use folder::{Folder, Owner};
-pub use outbox::{Mark, Outbox, fingerprint};
-pub use read::{Patience, Snapshot, Wait, read_trusted};
+pub use read::{Pace, ReadRules, Snapshot, Wait, read_trusted};
+pub use render_cache::{RenderCache, Rendered, quick_hash};
 pub use scan::{Bounds, Entry, Kind, Listing, Stamp, scan};
 pub use system::is_network_mount;
 pub use user::User;

@@ -17,14 +17,23 @@ use super::system::has_writer;
 pub(super) const FOR_READING: OFlags =
     OFlags::RDONLY.union(OFlags::NONBLOCK).union(OFlags::NOCTTY).union(OFlags::CLOEXEC);
 
-/// How long a pass leaves new files alone. The default does not wait.
-#[derive(Default)]
-pub struct Patience {
-    pub settle: Duration,
+/// When a file is ready to be read.
+#[derive(Clone, Default)]
+pub struct ReadRules {
+    pub pace: Pace,
     /// Files that events show as written to and not yet closed.
     pub unclosed: HashSet<PathBuf>,
     /// Bytes read for one student before the others get their turn.
     pub turn_bytes: Option<u64>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Pace {
+    /// A closed file is read at once, and an open one gets a notice, as nothing will come back for it.
+    #[default]
+    OnePass,
+    /// A file is left until it has been unchanged for this long, and is then looked at again.
+    Watching(Duration),
 }
 
 pub enum Snapshot {
@@ -46,31 +55,30 @@ pub enum Wait {
     Fault,
 }
 
-impl Patience {
+impl ReadRules {
     /// A ctime in the future is a server's wrong clock, and no reason to wait.
     pub fn is_unsettled(&self, stamp: &Stamp) -> bool {
-        !self.settle.is_zero()
-            && Duration::try_from(Timestamp::now().duration_since(stamp.changed()))
-                .is_ok_and(|age| age < self.settle)
+        let Pace::Watching(settle) = self.pace else { return false };
+        Duration::try_from(Timestamp::now().duration_since(stamp.changed())).is_ok_and(|age| age < settle)
     }
 }
 
 /// Reads one of the teacher's files, following links.
-pub fn read_trusted(path: &Path, limit: u64, patience: &Patience) -> io::Result<Snapshot> {
+pub fn read_trusted(path: &Path, limit: u64, rules: &ReadRules) -> io::Result<Snapshot> {
     let file = rustix::fs::open(path, FOR_READING, Mode::empty())?;
-    snapshot(file.into(), path, limit, patience)
+    snapshot(file.into(), path, limit, rules)
 }
 
-pub(super) fn snapshot(file: File, path: &Path, limit: u64, patience: &Patience) -> io::Result<Snapshot> {
+pub(super) fn snapshot(file: File, path: &Path, limit: u64, rules: &ReadRules) -> io::Result<Snapshot> {
     let before = file.metadata()?;
     if !before.is_file() {
         return Ok(Snapshot::NotPlain(before));
     }
     // A new hard link looks to events like a file that is never closed.
-    if has_writer(&file).unwrap_or_else(|| before.nlink() == 1 && patience.unclosed.contains(path)) {
+    if has_writer(&file).unwrap_or_else(|| before.nlink() == 1 && rules.unclosed.contains(path)) {
         return Ok(Snapshot::Later(Wait::StillOpen));
     }
-    if patience.is_unsettled(&Stamp::of(&before)) {
+    if rules.is_unsettled(&Stamp::of(&before)) {
         return Ok(Snapshot::Later(Wait::Unsettled));
     }
     if before.len() > limit {

@@ -7,7 +7,7 @@ use rustix::fs::Access;
 use super::{Check, failures};
 use crate::config::Paths;
 use crate::judge::{Course, Problem};
-use crate::sandbox::Sandbox;
+use crate::runner::sandbox::Sandbox;
 use crate::text::list;
 use crate::workspace::is_network_mount;
 

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::Engine;
 use crate::daemon::health::WatchMode;
 use crate::daemon::inbox::Chore;
-use crate::daemon::publisher::Bulletin;
+use crate::daemon::publisher::ClassSnapshot;
 use crate::daemon::systemd;
 use crate::model::Notice;
 use crate::report::{Class, News, text};
@@ -17,7 +17,7 @@ const GATHERING: Duration = Duration::from_millis(700);
 const FEED_LENGTH: usize = 50;
 
 #[derive(Default)]
-pub struct Newsroom {
+pub struct Announcements {
     unprinted: Vec<News>,
     feed: Vec<News>,
     /// Whether every student has been graded once. Class files written before that would leave some out.
@@ -26,7 +26,7 @@ pub struct Newsroom {
     pub is_ready: bool,
 }
 
-impl Newsroom {
+impl Announcements {
     pub fn add(&mut self, news: Vec<News>) {
         self.feed.extend_from_slice(&news[news.len().saturating_sub(FEED_LENGTH)..]);
         self.feed.drain(..self.feed.len().saturating_sub(FEED_LENGTH));
@@ -47,27 +47,27 @@ impl Engine {
         }
         self.inbox.withdraw(&Chore::Announce);
         self.print_news();
-        if self.newsroom.is_open {
-            self.publisher.publish_soon(self.bulletin(self.health.fault()));
+        if self.announcements.is_open {
+            self.publisher.publish_soon(self.snapshot(self.health.fault()));
         }
     }
 
-    /// The only proof that an earlier fault has passed.
+    /// A scan that met no fault shows that any earlier one is over.
     pub(super) fn announce_clean_scan(&mut self) -> Result<()> {
-        let is_first = !std::mem::replace(&mut self.newsroom.is_open, true);
+        let is_first = !std::mem::replace(&mut self.announcements.is_open, true);
         if is_first || self.health.fault().is_some() {
             let class = self.publish_now(None)?;
             if is_first {
                 self.console.print(format!("\n{}\n", text::standings(&class, self.console.ink)));
             }
         }
-        self.judge.save_marks()?;
+        self.judge.save_render_cache()?;
         self.health.record_recovery();
         Ok(())
     }
 
     pub(super) fn announce_ready(&mut self) {
-        if std::mem::replace(&mut self.newsroom.is_ready, true) {
+        if std::mem::replace(&mut self.announcements.is_ready, true) {
             return;
         }
         self.announce(true);
@@ -84,9 +84,9 @@ impl Engine {
 
     pub(super) fn publish_now(&mut self, fault: Option<String>) -> Result<Class> {
         self.print_news();
-        let bulletin = self.bulletin(fault);
-        let class = bulletin.class.clone();
-        self.publisher.publish_now(bulletin).map(|()| class)
+        let snapshot = self.snapshot(fault);
+        let class = snapshot.class.clone();
+        self.publisher.publish_now(snapshot).map(|()| class)
     }
 
     /// A busy port is tried again with each scan.
@@ -97,7 +97,7 @@ impl Engine {
             .err()
             .map(|fault| Notice::warning(paths.shown(&paths.config), format!("{fault:#}")));
         let address = outcome.unwrap_or_default();
-        if self.newsroom.is_ready && address != self.health.status().dashboard {
+        if self.announcements.is_ready && address != self.health.status().dashboard {
             self.print_address(address.clone());
         }
         self.health.update(|status| status.dashboard = address);
@@ -105,8 +105,8 @@ impl Engine {
 
     pub(super) fn sign_off(&mut self) {
         systemd::tell_stopping();
-        if self.newsroom.is_open && self.judge.store().is_in_place() {
-            let outcome = self.publish_now(self.health.fault()).and_then(|_| self.judge.save_marks());
+        if self.announcements.is_open && self.judge.store().is_in_place() {
+            let outcome = self.publish_now(self.health.fault()).and_then(|_| self.judge.save_render_cache());
             self.check(outcome);
         }
         self.print_news();
@@ -114,20 +114,20 @@ impl Engine {
     }
 
     fn print_news(&mut self) {
-        self.console.print(text::news(&std::mem::take(&mut self.newsroom.unprinted), self.console.ink));
+        self.console.print(text::news(&std::mem::take(&mut self.announcements.unprinted), self.console.ink));
     }
 
     fn print_address(&self, address: Option<String>) {
         self.console.print(address.map(|address| format!("Dashboard: {address}\n")).unwrap_or_default());
     }
 
-    fn bulletin(&self, fault: Option<String>) -> Bulletin {
+    fn snapshot(&self, fault: Option<String>) -> ClassSnapshot {
         let (mut class, paths) = (self.judge.class(), &self.config().paths);
         let fault = fault.map(|fault| {
             Notice::error(paths.shown(&paths.results), format!("these may be out of date: {fault}"))
         });
         let own = [fault, self.settings_fault.clone(), self.viewer_fault.clone(), self.watcher.notice()];
         class.own_notices.extend(own.into_iter().flatten());
-        Bulletin { course: self.judge.course().clone(), class, feed: self.newsroom.feed.clone() }
+        ClassSnapshot { course: self.judge.course().clone(), class, feed: self.announcements.feed.clone() }
     }
 }

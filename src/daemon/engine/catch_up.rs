@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::{Engine, Scan};
 use crate::daemon::inbox::CatchUp;
 use crate::model::StudentId;
-use crate::workspace::Patience;
+use crate::workspace::ReadRules;
 
 pub struct Waiter {
     reply: CatchUp,
@@ -44,12 +44,12 @@ impl Engine {
     }
 
     fn scan_at_once(&mut self) -> Result<()> {
-        let patience = Patience { unclosed: self.inbox.unclosed(), ..Patience::default() };
-        self.begin_scan(&patience)?;
+        let rules = ReadRules { unclosed: self.inbox.unclosed(), ..ReadRules::default() };
+        self.begin_scan(&rules)?;
         while self.scan == Scan::Clean && !self.backlog.is_empty() {
             self.show_life();
             let batch = self.backlog.next_batch();
-            self.grade(&batch, &patience)?;
+            self.grade(&batch, &rules)?;
         }
         self.judge.take_write_fault()
     }

@@ -21,8 +21,8 @@ use crate::config::Config;
 use crate::judge::Judge;
 use crate::model::{Notice, StudentId};
 use crate::report::text;
-use crate::workspace::{Patience, Wait};
-use announce::Newsroom;
+use crate::workspace::{Pace, ReadRules, Wait};
+use announce::Announcements;
 use catch_up::Waiter;
 
 const TURN_BYTES: u64 = 64 << 20;
@@ -41,7 +41,7 @@ pub struct Engine {
     publisher: Publisher,
     watcher: Watcher,
     backlog: Backlog,
-    newsroom: Newsroom,
+    announcements: Announcements,
     waiters: Vec<Waiter>,
     /// The last delay of each chore that found a file not ready.
     retries: HashMap<Chore, Duration>,
@@ -73,7 +73,7 @@ impl Engine {
         judge.store().check_integrity()?;
         Ok(Self {
             publisher: Publisher::start(
-                judge.outbox().clone(),
+                judge.render_cache().clone(),
                 inbox.clone(),
                 health.clone(),
                 console.clone(),
@@ -86,7 +86,7 @@ impl Engine {
             viewer,
             watcher,
             backlog: Backlog::default(),
-            newsroom: Newsroom::default(),
+            announcements: Announcements::default(),
             waiters: Vec::new(),
             retries: HashMap::new(),
             scan: Scan::None,
@@ -117,11 +117,11 @@ impl Engine {
         if !mail.catch_ups.is_empty() {
             self.catch_up(std::mem::take(&mut mail.catch_ups));
         }
-        let patience = self.patience();
-        let outcome = self.do_chores(&mail, &patience);
+        let rules = self.read_rules();
+        let outcome = self.do_chores(&mail, &rules);
         self.check(outcome);
         let batch = self.backlog.next_batch();
-        let outcome = self.grade(&batch, &patience);
+        let outcome = self.grade(&batch, &rules);
         self.check(outcome);
         if self.scan != Scan::None && self.backlog.sweep.is_empty() {
             self.finish_scan();
@@ -130,7 +130,7 @@ impl Engine {
         self.announce(mail.chores.contains(&Chore::Announce));
     }
 
-    fn do_chores(&mut self, mail: &Mail, patience: &Patience) -> Result<()> {
+    fn do_chores(&mut self, mail: &Mail, rules: &ReadRules) -> Result<()> {
         let is_due = |chore| mail.chores.contains(&chore);
         let folders = || {
             mail.chores
@@ -144,20 +144,20 @@ impl Engine {
         if is_due(Chore::Rewatch) {
             self.watcher = Watcher::start(self.config(), &self.inbox);
         }
-        let has_new_settings = is_due(Chore::Settings) && self.reload_settings(patience);
+        let has_new_settings = is_due(Chore::Settings) && self.reload_settings(rules);
         // Before the first scan no case is known, and there is nothing to grade a student against.
-        let is_first = !self.newsroom.is_open && self.scan == Scan::None;
+        let is_first = !self.announcements.is_open && self.scan == Scan::None;
         if is_first || has_new_settings || is_due(Chore::Scan) || is_due(Chore::Rewatch) {
-            self.begin_scan(patience)?;
+            self.begin_scan(rules)?;
         // A file that follows a new case closely is judged against that case.
         } else if is_due(Chore::Problems)
             || folders().next().is_some() && self.inbox.withdraw(&Chore::Problems)
         {
-            self.survey(patience)?;
+            self.survey(rules)?;
         } else if is_due(Chore::ClassList)
             || folders().any(|name| self.judge.course().enrolment.owner_of(name).is_none())
         {
-            self.backlog.arrivals.add(self.judge.enrol(patience)?);
+            self.backlog.arrivals.add(self.judge.enrol(rules)?);
             self.retry(Chore::ClassList, self.judge.course().enrolment.wait);
         }
         let enrolment = &self.judge.course().enrolment;
@@ -168,8 +168,8 @@ impl Engine {
     }
 
     /// Says whether they changed.
-    fn reload_settings(&mut self, patience: &Patience) -> bool {
-        let reloaded = settings::reload(self.config(), patience);
+    fn reload_settings(&mut self, rules: &ReadRules) -> bool {
+        let reloaded = settings::reload(self.config(), rules);
         self.retry(Chore::Settings, if let Reloaded::Later(wait) = reloaded { Some(wait) } else { None });
         match reloaded {
             Reloaded::Later(_) => {}
@@ -187,15 +187,15 @@ impl Engine {
         false
     }
 
-    fn begin_scan(&mut self, patience: &Patience) -> Result<()> {
+    fn begin_scan(&mut self, rules: &ReadRules) -> Result<()> {
         self.inbox.withdraw(&Chore::Scan);
         self.scan = Scan::Clean;
-        if !self.reload_settings(patience) && self.watcher.is_stale() {
+        if !self.reload_settings(rules) && self.watcher.is_stale() {
             self.watcher = Watcher::start(self.config(), &self.inbox);
         }
         self.configure_viewer();
         self.judge.retry_judge_errors();
-        self.survey(patience)?;
+        self.survey(rules)?;
         self.backlog.sweep.add(self.judge.everyone());
         Ok(())
     }
@@ -206,13 +206,13 @@ impl Engine {
             self.check(outcome);
         }
         // Even if reports cannot be written, the dashboard and `status` can show the class.
-        self.newsroom.is_open |= self.judge.has_graded_everyone();
+        self.announcements.is_open |= self.judge.has_graded_everyone();
         self.announce_ready();
         self.inbox.post_after(Chore::Scan, self.watcher.scan_interval(self.config()));
     }
 
-    fn survey(&mut self, patience: &Patience) -> Result<()> {
-        let surveyed = self.judge.survey(patience)?;
+    fn survey(&mut self, rules: &ReadRules) -> Result<()> {
+        let surveyed = self.judge.survey(rules)?;
         self.console.print(text::new_answers(&surveyed.new_answers, self.console.ink));
         self.backlog.sweep.add(surveyed.students);
         self.retry(Chore::Problems, self.judge.course().catalog.wait);
@@ -220,14 +220,14 @@ impl Engine {
         Ok(())
     }
 
-    fn grade(&mut self, students: &[StudentId], patience: &Patience) -> Result<()> {
+    fn grade(&mut self, students: &[StudentId], rules: &ReadRules) -> Result<()> {
         if !students.is_empty() {
-            let graded = self.judge.grade(students, patience)?;
+            let graded = self.judge.grade(students, rules)?;
             tracing::debug!(waiting = graded.waiting.len(), "graded {}", crate::text::list(students, 3));
             for student in students {
                 self.retry(Chore::Student(student.clone()), graded.waiting.get(student).copied());
             }
-            self.newsroom.add(graded.news);
+            self.announcements.add(graded.news);
         }
         self.judge.take_write_fault()
     }
@@ -256,7 +256,7 @@ impl Engine {
     }
 
     fn show_life(&self) {
-        if !self.newsroom.is_ready {
+        if !self.announcements.is_ready {
             systemd::tell_starting();
         }
         if let Some(interval) = systemd::heartbeat() {
@@ -265,9 +265,9 @@ impl Engine {
         }
     }
 
-    fn patience(&self) -> Patience {
-        Patience {
-            settle: self.config().settle,
+    fn read_rules(&self) -> ReadRules {
+        ReadRules {
+            pace: Pace::Watching(self.config().settle),
             unclosed: self.inbox.unclosed(),
             turn_bytes: Some(TURN_BYTES),
         }
@@ -310,6 +310,6 @@ mod tests {
             Ok(None)
         }
 
-        fn show(&self, _: Arc<crate::daemon::Bulletin>) {}
+        fn show(&self, _: Arc<crate::daemon::ClassSnapshot>) {}
     }
 }

@@ -11,7 +11,7 @@ use crate::judge::teacher_file::{self, Unread};
 use crate::model::{Notice, ProblemId, Verdict};
 use crate::puzzle::{self, Puzzle, Untidiness};
 use crate::text::{self, Decoded, Form};
-use crate::workspace::{Entry, Patience, Wait};
+use crate::workspace::{Entry, ReadRules, Wait};
 
 /// Students do not hand inputs in, so these may be larger than `max_file_mib`.
 pub const MAX_INPUT_BYTES: u64 = 64 << 20;
@@ -21,7 +21,7 @@ pub struct CaseReader<'a> {
     pub folder: &'a Path,
     pub settings: &'a ProblemSettings,
     pub config: &'a Config,
-    pub patience: &'a Patience,
+    pub rules: &'a ReadRules,
 }
 
 #[derive(Clone, Default)]
@@ -167,7 +167,7 @@ impl CaseReader<'_> {
     }
 
     fn bytes(&self, file: &Entry, limit: u64) -> Result<Vec<u8>, Unread> {
-        teacher_file::read(&self.folder.join(&file.raw), limit, &self.config.paths, self.patience)
+        teacher_file::read(&self.folder.join(&file.raw), limit, &self.config.paths, self.rules)
     }
 
     fn set_aside(&self, file: &Entry, fault: &str) -> Notice {

@@ -13,7 +13,7 @@ use crate::config::{Config, Feedback, MAX_SETTINGS_BYTES, ProblemSettings};
 use crate::judge::teacher_file::{self, Unread};
 use crate::model::{CaseId, Digest, Notice, ProblemId, ShownPath};
 use crate::names::CaseIndex;
-use crate::workspace::{Bounds, Entry, Kind, Patience, Wait, fingerprint, scan};
+use crate::workspace::{Bounds, Entry, Kind, ReadRules, Wait, quick_hash, scan};
 
 const PROBLEMS: Bounds = Bounds { depth: 1, entries: 10_000, follow_links: true };
 const ONE_PROBLEM: Bounds = Bounds { depth: 7, entries: 50_000, follow_links: true };
@@ -39,14 +39,14 @@ struct Remembered {
 
 struct Load<'a> {
     config: &'a Config,
-    patience: &'a Patience,
+    rules: &'a ReadRules,
     catalog: Catalog,
 }
 
 impl Loader {
     /// The cases have no revisions yet; see [`Catalog::add_revisions`].
-    pub fn load(&mut self, config: &Config, patience: &Patience) -> Catalog {
-        let mut load = Load { config, patience, catalog: Catalog::default() };
+    pub fn load(&mut self, config: &Config, rules: &ReadRules) -> Catalog {
+        let mut load = Load { config, rules, catalog: Catalog::default() };
         let mut before = std::mem::take(&mut self.problems);
         for (id, folder) in load.problem_folders() {
             let mut memory = before.remove(&id).unwrap_or_default();
@@ -98,13 +98,8 @@ impl Load<'_> {
 
         let (mut cases, mut known) = (Vec::new(), Vec::new());
         if let Ok(settings) = &settings {
-            let reader = CaseReader {
-                problem: id,
-                folder: &folder,
-                settings,
-                config: self.config,
-                patience: self.patience,
-            };
+            let reader =
+                CaseReader { problem: id, folder: &folder, settings, config: self.config, rules: self.rules };
             let read: Vec<_> = layout
                 .cases
                 .par_iter()
@@ -140,8 +135,7 @@ impl Load<'_> {
         }
 
         let keys: Vec<_> = cases.iter().map(|case| (&case.id, case.key.digest)).collect();
-        self.catalog.fingerprint =
-            fingerprint((self.catalog.fingerprint, id, &memory.settings, keys, &known));
+        self.catalog.change_hash = quick_hash((self.catalog.change_hash, id, &memory.settings, keys, &known));
         let settings = settings.unwrap_or_else(|salvaged| *salvaged);
         let index = CaseIndex::new(known.iter().map(|(id, _)| id));
         self.catalog.problems.push(Problem {
@@ -164,7 +158,7 @@ impl Load<'_> {
         memory: &mut Memory,
     ) -> Result<ProblemSettings, Box<ProblemSettings>> {
         match file.map_or(Ok(Vec::new()), |file| {
-            teacher_file::read(&file, MAX_SETTINGS_BYTES, &self.config.paths, self.patience)
+            teacher_file::read(&file, MAX_SETTINGS_BYTES, &self.config.paths, self.rules)
         }) {
             Ok(bytes) => memory.settings = Some(bytes),
             Err(Unread::Later(wait)) => self.wait_for(shown, Some(wait)),
@@ -211,7 +205,7 @@ impl Load<'_> {
 
     fn wait_for(&mut self, file: &ShownPath, wait: Option<Wait>) {
         self.catalog.wait = self.catalog.wait.into_iter().chain(wait).min();
-        if wait.is_some() && self.patience.settle.is_zero() {
+        if wait.is_some() && self.rules.pace == crate::workspace::Pace::OnePass {
             self.catalog.notices.push(Notice::warning(
                 file.clone(),
                 "this, or its answer, is still being written; it is read once it is closed",
@@ -226,7 +220,7 @@ fn refresh(
     before: Option<&Remembered>,
 ) -> (Remembered, Option<Wait>) {
     let parts = [Some(files.input), files.answer].map(|file| file.map(|file| (&file.raw, file.stamp)));
-    let rules = (
+    let settings = (
         reader.settings.solver.map(|puzzle| puzzle.name()),
         reader.settings.comparison.identity(),
         reader.config.max_file_bytes,
@@ -237,7 +231,7 @@ fn refresh(
         .iter()
         .flatten()
         .all(|(_, stamp)| stamp.is_reliable_at(now))
-        .then(|| fingerprint((parts, rules, reader.folder)));
+        .then(|| quick_hash((parts, settings, reader.folder)));
     let before = before.cloned().unwrap_or_default();
     // A case that was set aside is read again, as the fault may have been the system's.
     if source.is_some() && before.source == source && before.loaded.key.is_some() {

@@ -19,7 +19,7 @@ use crate::model::{CaseId, Notice, ProblemId, RevisionId, ShownPath};
 use crate::names::{self, CaseIndex};
 use crate::scoring::Revision;
 use crate::text;
-use crate::workspace::{Patience, Wait};
+use crate::workspace::{ReadRules, Wait};
 
 #[derive(Default)]
 pub struct Catalog {
@@ -28,7 +28,7 @@ pub struct Catalog {
     /// Set if a file was not ready to be read.
     pub wait: Option<Wait>,
     /// Changes whenever a student's results could.
-    pub fingerprint: u64,
+    pub change_hash: u64,
 }
 
 pub struct Problem {
@@ -62,7 +62,7 @@ pub struct Case {
 impl Catalog {
     /// As it is now, with no history.
     pub fn read(config: &Config) -> Self {
-        Loader::default().load(config, &Patience::default())
+        Loader::default().load(config, &ReadRules::default())
     }
 
     /// In any letter case, where only one fits.

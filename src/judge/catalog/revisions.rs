@@ -8,7 +8,7 @@ use super::{Case, Catalog, Problem};
 use crate::model::{CaseId, Clock, Notice, RevisionId};
 use crate::scoring::Revision;
 use crate::store::Store;
-use crate::workspace::fingerprint;
+use crate::workspace::quick_hash;
 
 impl Catalog {
     /// Gives each case its stored revisions. `keep` is handed any new one, and gives it its id.
@@ -41,7 +41,7 @@ impl Catalog {
             for case in &mut problem.cases {
                 case.revisions = own.remove(&case.id).unwrap_or_default();
             }
-            self.fingerprint = fingerprint((self.fingerprint, &problem.known));
+            self.change_hash = quick_hash((self.change_hash, &problem.known));
             self.notices.extend(unscored(problem));
         }
         Ok(())

@@ -3,7 +3,7 @@
 use super::Program;
 use crate::check::{AnswerKey, Detail, Finding, Judgement};
 use crate::model::{Ending, Verdict};
-use crate::sandbox::{Fault, Run};
+use crate::runner::sandbox::{Fault, Run};
 use crate::text;
 
 /// Kept of a log, at each end.

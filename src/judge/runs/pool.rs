@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use super::{Job, Program, outcome};
 use crate::check::{AnswerKey, Judgement};
 use crate::model::{Digest, StudentId, Verdict};
-use crate::sandbox::{Build, Compiled, Fault, Sandbox};
+use crate::runner::sandbox::{Build, Compiled, Fault, Sandbox};
 use crate::workspace::lock;
 
 pub struct Pool {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use tempfile::{NamedTempFile, TempPath};
 
-use super::bubblewrap::{Errand, Sandbox};
+use super::bubblewrap::{Launch, Sandbox};
 use super::java::ClassNames;
 use super::wire::{self, Request};
 use super::{Fault, Run};
@@ -66,7 +66,7 @@ impl Sandbox {
             };
             let (mounts, files) = (&language.mounts, (&mut &files[..] as _, files.len() as u64));
             let run = self.execute(
-                Errand { request, mounts, scratch_bytes: COMPILE_SCRATCH_BYTES, files, stdin: b"" },
+                Launch { request, mounts, scratch_bytes: COMPILE_SCRATCH_BYTES, files, stdin: b"" },
                 &mut built,
             )?;
             if run.ending != Ending::Exited(0) {
@@ -88,8 +88,8 @@ impl Sandbox {
         let mut no_files = Vec::new();
         wire::send(&mut no_files, b"").map_err(no_room)?;
         let files = (&mut &no_files[..] as _, 0);
-        let errand = Errand { request, mounts, scratch_bytes: RUN_SCRATCH_BYTES, files, stdin: b"" };
-        Ok(self.execute(errand, &mut io::sink())?.ending == Ending::Exited(0))
+        let launch = Launch { request, mounts, scratch_bytes: RUN_SCRATCH_BYTES, files, stdin: b"" };
+        Ok(self.execute(launch, &mut io::sink())?.ending == Ending::Exited(0))
     }
 
     pub fn run(
@@ -109,14 +109,14 @@ impl Sandbox {
         };
         let mut files = File::open(&build.files).map_err(no_room)?;
         let length = files.metadata().map_err(no_room)?.len();
-        let errand = Errand {
+        let launch = Launch {
             request,
             mounts: &language.mounts,
             scratch_bytes: RUN_SCRATCH_BYTES,
             files: (&mut files, length),
             stdin,
         };
-        let mut run = self.execute(errand, &mut io::sink())?;
+        let mut run = self.execute(launch, &mut io::sink())?;
         let said = String::from_utf8_lossy(&run.stderr);
         if matches!(run.ending, Ending::Exited(1..) | Ending::Signalled(_))
             && OUT_OF_MEMORY.iter().any(|sign| said.contains(sign))

@@ -10,25 +10,25 @@ use anyhow::Result;
 
 use super::{Stamp, lock};
 
-/// A group of files, and the state in which they were left. Both are fingerprints.
+/// A group of files, and the state in which they were left. Both are quick hashes.
 #[derive(Clone, Copy)]
-pub struct Mark {
+pub struct Rendered {
     pub files: u64,
     pub state: u64,
 }
 
-pub struct Outbox {
-    marks: Mutex<HashMap<u64, u64>>,
-    unsaved: Mutex<Vec<Mark>>,
+pub struct RenderCache {
+    entries: Mutex<HashMap<u64, u64>>,
+    unsaved: Mutex<Vec<Rendered>>,
     /// Another build may render the same facts differently.
     build: Option<(u64, i64)>,
 }
 
-impl Outbox {
-    pub fn new(marks: Vec<Mark>) -> Self {
-        let marks = Mutex::new(marks.iter().map(|mark| (mark.files, mark.state)).collect());
+impl RenderCache {
+    pub fn new(entries: Vec<Rendered>) -> Self {
+        let entries = Mutex::new(entries.iter().map(|entry| (entry.files, entry.state)).collect());
         Self {
-            marks,
+            entries,
             unsaved: Mutex::default(),
             build: std::env::current_exe().ok().and_then(|binary| outline(&binary)),
         }
@@ -41,27 +41,27 @@ impl Outbox {
         source: impl Hash,
         write: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
-        let key = fingerprint(files);
+        let key = quick_hash(files);
         let state =
-            || fingerprint((self.build, &source, files.iter().map(|file| outline(file)).collect::<Vec<_>>()));
-        let known = lock(&self.marks).get(&key).copied();
+            || quick_hash((self.build, &source, files.iter().map(|file| outline(file)).collect::<Vec<_>>()));
+        let known = lock(&self.entries).get(&key).copied();
         if known.is_none_or(|known| known != state()) {
             write()?;
-            let mark = Mark { files: key, state: state() };
-            lock(&self.marks).insert(key, mark.state);
-            lock(&self.unsaved).push(mark);
+            let entry = Rendered { files: key, state: state() };
+            lock(&self.entries).insert(key, entry.state);
+            lock(&self.unsaved).push(entry);
         }
         Ok(())
     }
 
-    /// Marks made since the last call. Losing them costs only a rendering.
-    pub fn take_unsaved(&self) -> Vec<Mark> {
+    /// Entries made since the last call. Losing them costs only a rendering.
+    pub fn take_unsaved(&self) -> Vec<Rendered> {
         std::mem::take(&mut lock(&self.unsaved))
     }
 }
 
 /// A quick hash for noticing change. It may differ between builds, so no verdict ever rests on one.
-pub fn fingerprint(value: impl Hash) -> u64 {
+pub fn quick_hash(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
     hasher.finish()

@@ -14,7 +14,7 @@ use tokio::sync::{Semaphore, oneshot};
 
 /// Well below the limit on open files, which grading needs too.
 const MAX_CONNECTIONS: usize = 128;
-const HEADER_PATIENCE: Duration = Duration::from_secs(5);
+const HEADER_TIMEOUT: Duration = Duration::from_secs(5);
 const MAX_HEADER_BYTES: usize = 32 << 10;
 /// No client keeps its place for longer. An open page connects again by itself.
 const MAX_CONNECTION_AGE: Duration = Duration::from_secs(600);
@@ -62,7 +62,7 @@ async fn accept(listener: TcpListener, router: Router) {
         let service = TowerToHyperService::new(router.clone());
         tokio::spawn(async move {
             let mut http = http1::Builder::new();
-            http.timer(TokioTimer::new()).header_read_timeout(HEADER_PATIENCE).max_buf_size(MAX_HEADER_BYTES);
+            http.timer(TokioTimer::new()).header_read_timeout(HEADER_TIMEOUT).max_buf_size(MAX_HEADER_BYTES);
             _ = tokio::time::timeout(
                 MAX_CONNECTION_AGE,
                 http.serve_connection(TokioIo::new(client), service),

@@ -34,7 +34,7 @@ impl Request {
     }
 
     /// A run that a busy machine has stretched this far is given up, as the judge's fault.
-    pub fn patience(&self) -> Duration {
+    pub fn give_up_after(&self) -> Duration {
         self.clock_limit() * 5 + Duration::from_secs(10)
     }
 }

@@ -11,8 +11,8 @@ use rustix::process::{Pid, Signal, WaitOptions};
 
 use super::meter::Meter;
 use crate::model::Ending;
-use crate::sandbox::wire::Request;
-use crate::sandbox::{Fault, Run};
+use crate::runner::sandbox::wire::Request;
+use crate::runner::sandbox::{Fault, Run};
 
 const METER_INTERVAL: Duration = Duration::from_millis(10);
 /// Kept of standard error, at each end: a compiler's cause comes first, and a traceback's last.
@@ -34,7 +34,7 @@ pub fn watch(mut child: Child, request: &Request, judge: BorrowedFd) -> Result<R
             if started.elapsed().saturating_sub(meter.starved) > request.clock_limit() {
                 break Ok(Ending::ClockLimit);
             }
-            if started.elapsed() > request.patience() {
+            if started.elapsed() > request.give_up_after() {
                 break Err(Fault(
                     "the machine was too busy to time the run. Lower `workers` under [programs]".into(),
                 ));

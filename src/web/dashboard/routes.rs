@@ -17,7 +17,7 @@ use tokio::sync::watch;
 
 use super::Edition;
 use super::guard::{Guard, random_word};
-use crate::daemon::Bulletin;
+use crate::daemon::ClassSnapshot;
 use crate::model::{AttemptId, StudentId};
 use crate::report::pages::{self, Extent, Live};
 use crate::store::Store;
@@ -83,33 +83,33 @@ async fn admit(State(site): State<Site>, mut request: Request, next: Next) -> Re
 }
 
 async fn class(State(site): State<Site>, Extension(asked): Extension<Asked>) -> Response {
-    site.render(move |bulletin| {
-        Ok(Some(Html(pages::live_class(asked.live(), &bulletin.class, &bulletin.feed))))
+    site.render(move |snapshot| {
+        Ok(Some(Html(pages::live_class(asked.live(), &snapshot.class, &snapshot.feed))))
     })
     .await
 }
 
 async fn student(State(site): State<Site>, Extension(asked): Extension<Asked>) -> Response {
-    site.render(move |Bulletin { course, class, .. }| {
+    site.render(move |ClassSnapshot { course, class, .. }| {
         let id = StudentId::new(&asked.id);
         let Some(enrolled) = course.enrolment.students.get(&id) else { return Ok(None) };
-        let mut dossier =
-            course.dossier(enrolled, &Store::open_to_read(&course.config.paths.state)?, |_, _| true)?;
-        dossier.view.notices = class.notices_about(&id);
-        Ok(Some(Html(pages::live_student(asked.live(), &dossier.view, &dossier.attempts))))
+        let mut history =
+            course.history_of(enrolled, &Store::open_to_read(&course.config.paths.state)?, |_, _| true)?;
+        history.view.notices = class.notices_about(&id);
+        Ok(Some(Html(pages::live_student(asked.live(), &history.view, &history.attempts))))
     })
     .await
 }
 
 /// As plain text, with whatever is invisible drawn. `history --attempt` gives the exact bytes.
 async fn attempt(State(site): State<Site>, Extension(asked): Extension<Asked>) -> Response {
-    site.render(move |bulletin| {
-        let store = Store::open_to_read(&bulletin.course.config.paths.state)?;
+    site.render(move |snapshot| {
+        let store = Store::open_to_read(&snapshot.course.config.paths.state)?;
         let content = asked.id.parse().map_or(Ok(None), |id| store.attempt_content(AttemptId(id)))?;
         let bytes =
             content.and_then(|content| content.digest()).map(|digest| store.bytes(digest)).transpose()?;
         Ok(bytes.map(|bytes| {
-            text::visible_lines(&text::decode(&bytes, bulletin.course.config.region).document())
+            text::visible_lines(&text::decode(&bytes, snapshot.course.config.region).document())
         }))
     })
     .await
@@ -133,11 +133,11 @@ impl Site {
     /// Waits for the first pass.
     async fn render<Page: IntoResponse>(
         mut self,
-        page: impl FnOnce(&Bulletin) -> Result<Option<Page>> + Send + 'static,
+        page: impl FnOnce(&ClassSnapshot) -> Result<Option<Page>> + Send + 'static,
     ) -> Response {
         let edition = self.latest.wait_for(Option::is_some).await.ok().and_then(|edition| edition.clone());
         let Some(edition) = edition else { return StatusCode::SERVICE_UNAVAILABLE.into_response() };
-        let rendered = tokio::task::spawn_blocking(move || match page(&edition.bulletin) {
+        let rendered = tokio::task::spawn_blocking(move || match page(&edition.snapshot) {
             Ok(Some(page)) => page.into_response(),
             Ok(None) => (StatusCode::NOT_FOUND, "There is no such student or attempt.\n").into_response(),
             Err(fault) => (StatusCode::INTERNAL_SERVER_ERROR, format!("{fault:#}\n")).into_response(),

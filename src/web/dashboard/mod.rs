@@ -1,8 +1,7 @@
-//! The live view of the class, and the only async code. It reads, and never writes a result.
+//! The live view of the class. It reads, and never writes a result.
 
 mod guard;
 mod routes;
-mod server;
 
 use std::net::SocketAddr;
 use std::sync::{Arc, Mutex};
@@ -10,11 +9,11 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Context, Result};
 use tokio::sync::watch;
 
+use super::server::Server;
 use crate::config::Config;
-use crate::daemon::{Bulletin, Viewer};
-use crate::workspace::{fingerprint, lock};
+use crate::daemon::{ClassSnapshot, Viewer};
+use crate::workspace::{lock, quick_hash};
 use guard::Guard;
-use server::Server;
 
 #[derive(Default)]
 pub struct Dashboard {
@@ -31,8 +30,8 @@ struct Serving {
 
 #[derive(Clone)]
 struct Edition {
-    bulletin: Arc<Bulletin>,
-    fingerprint: u64,
+    snapshot: Arc<ClassSnapshot>,
+    change_hash: u64,
 }
 
 impl Viewer for Dashboard {
@@ -51,13 +50,13 @@ impl Viewer for Dashboard {
         Ok(serving.as_ref().map(|serving| serving.address.clone()))
     }
 
-    fn show(&self, bulletin: Arc<Bulletin>) {
+    fn show(&self, snapshot: Arc<ClassSnapshot>) {
         let is_watched = lock(&self.serving).is_some();
         let edition =
-            Edition { fingerprint: if is_watched { fingerprint(&bulletin.class) } else { 0 }, bulletin };
+            Edition { change_hash: if is_watched { quick_hash(&snapshot.class) } else { 0 }, snapshot };
         self.latest.send_if_modified(|latest| {
-            let fingerprint = edition.fingerprint;
-            latest.replace(edition).is_none_or(|old| old.fingerprint != fingerprint)
+            let change_hash = edition.change_hash;
+            latest.replace(edition).is_none_or(|old| old.change_hash != change_hash)
         });
     }
 }

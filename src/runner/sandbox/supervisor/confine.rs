@@ -8,7 +8,7 @@ use seccompiler::{
     BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule,
 };
 
-use crate::sandbox::wire::Request;
+use crate::runner::sandbox::wire::Request;
 
 /// Threads and the supervisor count too.
 const MAX_PROCESSES: u64 = 64;

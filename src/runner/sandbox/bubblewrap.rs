@@ -31,7 +31,7 @@ pub struct Sandbox {
 }
 
 /// One command, and the world that it runs in.
-pub(super) struct Errand<'a> {
+pub(super) struct Launch<'a> {
     pub request: Request,
     pub mounts: &'a [PathBuf],
     pub scratch_bytes: u64,
@@ -50,17 +50,17 @@ impl Sandbox {
     }
 
     /// Any files that the request asks for are copied, in frames, to `returned`.
-    pub(super) fn execute(&self, mut errand: Errand, returned: &mut impl Write) -> Result<Run, Fault> {
+    pub(super) fn execute(&self, mut launch: Launch, returned: &mut impl Write) -> Result<Run, Fault> {
         let start = || -> io::Result<_> {
             let (socket, far_end) = UnixStream::pair()?;
-            let timeout = Some(errand.request.patience() + Duration::from_secs(20));
+            let timeout = Some(launch.request.give_up_after() + Duration::from_secs(20));
             socket.set_read_timeout(timeout).and(socket.set_write_timeout(timeout))?;
-            let mut command = self.command(&errand)?;
+            let mut command = self.command(&launch)?;
             command.stdin(own_binary()?).stdout(OwnedFd::from(far_end)).stderr(Stdio::piped());
             Ok((socket, command.spawn()?))
         };
         let (mut socket, mut bwrap) = start().map_err(|error| broken(&error.to_string()))?;
-        let outcome = exchange(&mut socket, &mut errand, returned);
+        let outcome = exchange(&mut socket, &mut launch, returned);
         drop(socket);
         if outcome.is_err() {
             _ = bwrap.kill();
@@ -72,7 +72,7 @@ impl Sandbox {
         })
     }
 
-    fn command(&self, errand: &Errand) -> io::Result<Command> {
+    fn command(&self, launch: &Launch) -> io::Result<Command> {
         let mut command = Command::new(find_bwrap()?);
         command.env_clear().current_dir("/").process_group(0);
         if rustix::process::geteuid().is_root() {
@@ -85,11 +85,11 @@ impl Sandbox {
         }
         command.args(["--proc", "/proc", "--dev", "/dev"]);
         let box_bytes =
-            if errand.request.return_files { MAX_BUILD_BYTES } else { errand.files.1 + errand.scratch_bytes };
-        for (folder, bytes) in [("/box", box_bytes), ("/tmp", errand.scratch_bytes), ("/dev/shm", 1 << 20)] {
+            if launch.request.return_files { MAX_BUILD_BYTES } else { launch.files.1 + launch.scratch_bytes };
+        for (folder, bytes) in [("/box", box_bytes), ("/tmp", launch.scratch_bytes), ("/dev/shm", 1 << 20)] {
             command.args(["--size", &bytes.to_string(), "--tmpfs", folder]);
         }
-        self.mount_system(&mut command, errand.mounts);
+        self.mount_system(&mut command, launch.mounts);
         command.args(["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/box"]);
         // The binary is standard input, because its path may be closed to the sandbox's user.
         command.args(["/proc/self/fd/0", SUPERVISE]);
@@ -123,19 +123,19 @@ impl Sandbox {
 
 fn exchange(
     socket: &mut UnixStream,
-    errand: &mut Errand,
+    launch: &mut Launch,
     returned: &mut impl Write,
 ) -> io::Result<Result<Run, Fault>> {
-    wire::send(socket, &serde_json::to_vec(&errand.request)?)?;
-    io::copy(errand.files.0, socket)?;
-    wire::send(socket, errand.stdin)?;
-    let mut from = socket.take(errand.request.output_bytes + 2 * MAX_BUILD_BYTES);
+    wire::send(socket, &serde_json::to_vec(&launch.request)?)?;
+    io::copy(launch.files.0, socket)?;
+    wire::send(socket, launch.stdin)?;
+    let mut from = socket.take(launch.request.output_bytes + 2 * MAX_BUILD_BYTES);
     let (ending, usage) = match serde_json::from_slice::<Reply>(&wire::receive(&mut from)?)? {
         Ok(reply) => reply,
         Err(fault) => return Ok(Err(fault)),
     };
     let run = Run { ending, usage, stdout: wire::receive(&mut from)?, stderr: wire::receive(&mut from)? };
-    if errand.request.return_files {
+    if launch.request.return_files {
         wire::receive_into(&mut from, returned)?;
     }
     Ok(Ok(run))

@@ -1,0 +1,6 @@
+//! What is served over HTTP. This is the only async code.
+
+mod dashboard;
+mod server;
+
+pub use dashboard::Dashboard;
