@@ -33,7 +33,7 @@ impl Diagnosis {
             })
         });
         let is_firm = !fits.is_empty()
-            && (text::lines(first.key.answer()).nth(1).is_some()
+            && (text::lines(&first.key.answer).nth(1).is_some()
                 || wrong.any(|other| other.finding.fingerprint != first.finding.fingerprint));
         let by_code: Vec<_> = fits.chunk_by(|a, b| a.1.code == b.1.code).collect();
         let hints = by_code.iter().map(|forms| hint(forms, by_code.len(), is_firm, outputs.len())).collect();

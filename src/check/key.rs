@@ -1,26 +1,26 @@
 //! Everything needed to judge outputs for one case.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::compare::{Comparison, fingerprint};
 use super::diff::{Diff, Row};
-use super::{Detail, Finding, Judgement, slips};
-use crate::model::{Digest, Hint, Verdict};
+use super::{Finding, Judgement, slips};
+use crate::model::{Blob, Digest, Hint, Verdict};
 use crate::puzzle::{Evidence, Input, MistakeId, Puzzle};
 use crate::text::{self, Region};
 
 /// Raise this when a verdict, a slip or a diff may come out differently, so that stored ones are made again.
-const RULES_VERSION: &[u8] = b"1";
+const RULES_VERSION: u32 = 2;
 
 pub struct AnswerKey {
-    input: Vec<u8>,
-    answer: Vec<u8>,
-    comparison: Comparison,
+    pub input: Arc<[u8]>,
+    pub answer: Arc<[u8]>,
+    pub comparison: Comparison,
     /// For reading outputs.
     region: Region,
     solved: Option<Solved>,
-    pub input_digest: Digest,
-    pub answer_digest: Digest,
+    pub input_blob: Blob,
+    pub answer_blob: Blob,
     pub answer_fingerprint: Digest,
     /// Changes whenever a judgement could.
     pub digest: Digest,
@@ -67,36 +67,29 @@ impl AnswerKey {
         region: Region,
         solved: Option<Solved>,
     ) -> Self {
-        let (input_digest, answer_digest) = (Digest::of(&input), Digest::of(&answer));
-        let solver = solved.as_ref().map_or("", |solved| solved.puzzle.name());
-        let rules = comparison.identity();
-        let digest = Digest::of_parts(&[
+        let (input_blob, answer_blob) = (Blob::of(&input), Blob::of(&answer));
+        let solver = solved.as_ref().map(|solved| solved.puzzle.name());
+        let digest = Digest::of_value(&(
             RULES_VERSION,
-            solver.as_bytes(),
-            rules.as_bytes(),
-            &input_digest.0,
-            &answer_digest.0,
-        ]);
+            solver,
+            comparison.identity(),
+            region,
+            input_blob,
+            answer_blob,
+        ));
         let answer_fingerprint = fingerprint(&answer);
+        let (input, answer) = (input.into(), answer.into());
         Self {
             input,
             answer,
             comparison,
             region,
             solved,
-            input_digest,
-            answer_digest,
+            input_blob,
+            answer_blob,
             answer_fingerprint,
             digest,
         }
-    }
-
-    pub fn input(&self) -> &[u8] {
-        &self.input
-    }
-
-    pub fn answer(&self) -> &[u8] {
-        &self.answer
     }
 
     pub fn puzzle(&self) -> Option<&'static dyn Puzzle> {
@@ -131,7 +124,7 @@ impl AnswerKey {
             read_as: decoded.guess(),
             ..Finding::bare(verdict)
         };
-        Judgement { finding, detail: Detail { diff, log: None } }
+        Judgement { finding, diff }
     }
 
     /// Whether a program with this mistake would fail the case.

@@ -45,22 +45,15 @@ impl Finding {
     }
 }
 
-/// The larger part, which only a report needs. Its size is bounded whatever the output's.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Detail {
-    pub diff: Option<diff::Diff>,
-    /// What the compiler or the program wrote to standard error, safe to show.
-    pub log: Option<String>,
-}
-
 #[derive(Clone, Debug)]
 pub struct Judgement {
     pub finding: Finding,
-    pub detail: Detail,
+    /// Only a report needs it. Its size is bounded whatever the output's.
+    pub diff: Option<diff::Diff>,
 }
 
 impl From<Finding> for Judgement {
     fn from(finding: Finding) -> Self {
-        Self { finding, detail: Detail::default() }
+        Self { finding, diff: None }
     }
 }

@@ -5,8 +5,8 @@ use anyhow::Result;
 
 use super::{Exit, output};
 use crate::config::Config;
-use crate::judge::{Catalog, Problem};
 use crate::model::CaseId;
+use crate::problems::{Catalog, ProblemFolder};
 use crate::puzzle::{Mistake, Puzzle};
 use crate::report::text::{Ink, Table, Tone, notices};
 use crate::text::{count, list};
@@ -34,7 +34,7 @@ impl Args {
     pub(super) fn run(self, config: &Path) -> Result<Exit> {
         let catalog = Catalog::read(&Config::load(config)?);
         let chosen = self.problem.as_deref().map(|typed| catalog.find(typed)).transpose()?;
-        let problems = catalog.problems.iter().filter(|problem| chosen.is_none_or(|it| it.id == problem.id));
+        let problems = catalog.folders.iter().filter(|problem| chosen.is_none_or(|it| it.id == problem.id));
         let (mut sections, mut has_survivor) = (Vec::new(), false);
         for (problem, puzzle) in problems.filter_map(|problem| Some((problem, problem.settings.solver?))) {
             let errors =
@@ -51,10 +51,10 @@ impl Args {
         output::print(sections.join("\n")).map(|()| Exit::found_if(has_survivor))
     }
 
-    fn section(&self, problem: &Problem, trials: &[Trial], ink: Ink) -> String {
+    fn section(&self, problem: &ProblemFolder, trials: &[Trial], ink: Ink) -> String {
         let mistakes: Vec<_> = trials.chunk_by(|a, b| a.mistake.code == b.mistake.code).collect();
         let surviving: Vec<_> = mistakes.iter().filter(|forms| forms.iter().any(Trial::survives)).collect();
-        let (caught, cases) = (mistakes.len() - surviving.len(), count(problem.cases.len(), "case"));
+        let (caught, cases) = (mistakes.len() - surviving.len(), count(problem.problem.cases.len(), "case"));
         let title =
             format!("{}: {caught} of {} known mistakes are caught by {cases}", problem.id, mistakes.len());
         let mut out = ink.paint(Tone::Strong, title) + "\n";
@@ -92,9 +92,9 @@ impl Trial<'_> {
     }
 }
 
-fn trials<'a>(problem: &'a Problem, puzzle: &dyn Puzzle) -> Vec<Trial<'a>> {
+fn trials<'a>(problem: &'a ProblemFolder, puzzle: &dyn Puzzle) -> Vec<Trial<'a>> {
     let trial = |(id, mistake)| {
-        let catching = problem.cases.iter().filter(|case| case.key.catches(id));
+        let catching = problem.problem.cases.iter().filter(|case| case.key.catches(id));
         Trial { mistake, caught_by: catching.map(|case| &case.id).collect() }
     };
     puzzle.mistakes().into_iter().map(trial).collect()

@@ -7,9 +7,11 @@ use super::operands::{STANDARD_INPUT, name_of, puzzle_parser, read_input, read_p
 use super::{Exit, output};
 use crate::check::{AnswerKey, Comparison, Finding, Judgement, Solved};
 use crate::config::DEFAULT_MAX_FILE_MIB;
+use crate::grading::{CaseRecord, CompareSpec, Judged, Tally};
 use crate::model::{CaseId, ProblemId, Verdict};
 use crate::puzzle::Puzzle;
-use crate::report::{Audience, CaseRecord, Tally, text, view};
+use crate::report::view::{self, Details};
+use crate::report::{Audience, text};
 
 /// Judge one output file. Needs no workspace
 #[derive(clap::Args)]
@@ -26,22 +28,22 @@ impl Args {
     pub(super) fn run(self) -> Result<Exit> {
         let solved = Solved::new(self.puzzle, read_input(self.puzzle, &self.input)?);
         let key = Arc::new(AnswerKey::from_solver(solved, Comparison::Lines, Default::default()));
-        let Judgement { finding, detail } = judge(&key, &self.output)?;
+        let Judgement { finding, diff } = judge(&key, &self.output)?;
         let exit = Exit::found_if(finding.verdict != Verdict::Accepted);
-        let (id, judgement) = (CaseId::new(name_of(&self.output)), Some(key.digest));
+        let spec = CompareSpec { key: key.digest, output: key.answer_blob };
+        let judged = Judged { diff: Some(spec), ..finding.into() };
+        let id = CaseId::new(name_of(&self.output));
         let record = CaseRecord {
             id,
             key,
             is_secret: false,
             is_scored: true,
+            is_new: true,
             tally: Tally::default(),
-            finding,
-            judgement,
+            judged,
         };
-        let views =
-            view::cases(&ProblemId::new(self.puzzle.name()), &[record], Audience::Teacher, &|_, _, _| {
-                Some(detail.clone())
-            });
+        let problem = ProblemId::new(self.puzzle.name());
+        let views = view::cases(&problem, &[record], Audience::Teacher, Details::all(&|_| diff.clone()));
         output::print(
             views.iter().map(|view| text::case(view.id.as_str(), view, output::ink())).collect::<String>(),
         )?;

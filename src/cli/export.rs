@@ -5,8 +5,8 @@ use anyhow::{Context, Result, ensure};
 use super::operands::{name_of, read_within};
 use super::{Exit, grade, output};
 use crate::config::Config;
-use crate::judge::Catalog;
 use crate::lms::{Export, MAX_SHEET_BYTES};
+use crate::problems::Catalog;
 use crate::report::text;
 use crate::text::count;
 

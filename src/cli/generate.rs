@@ -5,8 +5,8 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::{Exit, output};
 use crate::config::Config;
-use crate::judge::{Catalog, Problem};
 use crate::model::Digest;
+use crate::problems::{Catalog, ProblemFolder};
 use crate::puzzle::{self, Puzzle};
 use crate::report::text::{Table, Tone};
 use crate::text;
@@ -37,7 +37,7 @@ impl Args {
         let catalog = Catalog::read(&config);
         let problem = catalog.find(&self.problem).ok();
         let (puzzle, home) = match (problem, puzzle::named(&self.problem)) {
-            (Some(problem), _) => (solver(problem, &catalog)?, problem.folder.clone()),
+            (Some(problem), _) => (solver(problem, &catalog)?, problem.path.clone()),
             (None, Some(puzzle)) => (puzzle, config.paths.problems.join(puzzle.name())),
             (None, None) => bail!(no_solver(&self.problem)),
         };
@@ -49,7 +49,7 @@ impl Args {
             self.seed.map_or_else(|| if self.secret { unguessable() } else { Ok(DEFAULT_SEED) }, Ok)?;
 
         let mut known: HashSet<_> =
-            problem.iter().flat_map(|it| &it.cases).map(|case| case.key.input_digest).collect();
+            problem.iter().flat_map(|it| &it.problem.cases).map(|case| case.key.input_blob.digest).collect();
         let inputs = puzzle.generate(seed).filter(|input| known.insert(Digest::of(input.text.as_bytes())));
         let mut table = Table::default();
         for (input, file) in inputs.take(self.count.into()).zip(free_names(problem, &folder)) {
@@ -79,7 +79,7 @@ impl Args {
     }
 }
 
-fn solver(problem: &Problem, catalog: &Catalog) -> Result<&'static dyn Puzzle> {
+fn solver(problem: &ProblemFolder, catalog: &Catalog) -> Result<&'static dyn Puzzle> {
     match catalog.notices.iter().find(|notice| notice.is_error() && notice.path == problem.settings_path) {
         Some(fault) => Err(fault.clone().into()),
         None => problem.settings.solver.with_context(|| no_solver(problem.id.as_str())),
@@ -95,9 +95,9 @@ fn no_solver(problem: &str) -> String {
 }
 
 /// Free in every folder of the problem, so that a student's file can bear the last part alone.
-fn free_names(problem: Option<&Problem>, folder: &Path) -> impl Iterator<Item = PathBuf> {
+fn free_names(problem: Option<&ProblemFolder>, folder: &Path) -> impl Iterator<Item = PathBuf> {
     let taken: HashSet<_> =
-        problem.iter().flat_map(|it| &it.known).map(|(case, _)| case.last_part().to_lowercase()).collect();
+        problem.iter().flat_map(|it| it.case_ids()).map(|case| case.last_part().to_lowercase()).collect();
     let names = (1..).map(|number| format!("gen{number:02}")).filter(move |name| !taken.contains(name));
     let files = names.map(|name| folder.join(name).with_extension("in"));
     files.filter(|file| {

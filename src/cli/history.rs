@@ -8,7 +8,6 @@ use crate::config::Config;
 use crate::judge::Course;
 use crate::model::AttemptId;
 use crate::report::{json, text as report};
-use crate::store::Store;
 use crate::text;
 
 /// List a student's attempts, oldest first, or print one of them
@@ -26,12 +25,9 @@ pub struct Args {
 
 impl Args {
     pub(super) fn run(self, config: &Path) -> Result<Exit> {
-        let config = Config::load(config)?;
-        let store = Store::open_to_read(&config.paths.state)?;
-        let course = Course::read(config, &store)?;
+        let course = Course::read(Config::load(config)?)?;
         let enrolled = course.enrolment.find(&self.student)?;
-        let (student, attempts) =
-            (&enrolled.student.id, course.history_of(enrolled, &store, |_, _| false)?.attempts);
+        let (student, attempts) = (&enrolled.student.id, course.history_of(enrolled, |_, _| false)?.attempts);
         match self.attempt {
             Some(id) => {
                 let found = attempts.iter().find(|view| view.attempt.id == AttemptId(id));
@@ -42,7 +38,7 @@ impl Args {
                 let digest = digest.with_context(|| {
                     format!("attempt {id} has no bytes: it was too large, or no plain file")
                 })?;
-                print_safely(&store.bytes(digest)?, course.config.region)
+                print_safely(&course.store.bytes(digest)?, course.config.region)
             }
             None if self.json => output::print(json::history(&attempts)),
             None if attempts.is_empty() => output::print(format!("No attempt is stored for {student}.\n")),

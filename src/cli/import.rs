@@ -5,8 +5,8 @@ use anyhow::Result;
 
 use super::{Exit, output};
 use crate::config::Config;
-use crate::judge::{Catalog, Problem};
 use crate::lms::{self, Destination, Imported};
+use crate::problems::{Catalog, ProblemFolder};
 use crate::report::text::{Ink, Tone};
 use crate::store::Store;
 use crate::text::{clip, count, visible};
@@ -31,8 +31,8 @@ impl Args {
         let problem = catalog.find(&self.problem)?;
         let destination = Destination {
             problem: &problem.id,
-            cases: problem.known.iter().map(|(case, _)| case).collect(),
-            all_problems: catalog.problems.iter().map(|problem| &problem.id).collect(),
+            cases: problem.case_ids().collect(),
+            all_problems: catalog.folders.iter().map(|problem| &problem.id).collect(),
         };
         let imported = lms::import(&self.file, &destination, &config, &Store::open(&config.paths.state)?)?;
         output::print(summary(&imported, problem, output::ink()))?;
@@ -40,7 +40,7 @@ impl Args {
     }
 }
 
-fn summary(imported: &Imported, problem: &Problem, ink: Ink) -> String {
+fn summary(imported: &Imported, problem: &ProblemFolder, ink: Ink) -> String {
     let Imported { students, filed, already_there, superseded, late, from_moodle, left_out } = imported;
     let mut out =
         format!("Filed {} from {} for {}.\n", count(*filed, "file"), count(*students, "student"), problem.id);

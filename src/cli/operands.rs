@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::output;
-use crate::judge::MAX_INPUT_BYTES;
+use crate::problems::MAX_INPUT_BYTES;
 use crate::puzzle::{self, Input, Puzzle};
 use crate::text;
 

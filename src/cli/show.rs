@@ -4,11 +4,12 @@ use anyhow::{Context, Result, ensure};
 
 use super::{Exit, grade, output};
 use crate::config::Config;
-use crate::judge::{Course, Problem};
+use crate::grading::Problem;
+use crate::judge::Course;
 use crate::model::CaseId;
 use crate::names::CaseMatch;
+use crate::problems::ProblemFolder;
 use crate::report::text as report;
-use crate::store::Store;
 use crate::text;
 
 /// Show one student's verdicts, diffs and hints, secret cases too
@@ -24,11 +25,11 @@ impl Args {
     pub(super) fn run(self, config: &Path) -> Result<Exit> {
         let config = Config::load(config)?;
         let class = grade::with_progress(config.clone())?;
-        let store = Store::open_to_read(&config.paths.state)?;
-        let course = Course::read(config, &store)?;
+
+        let course = Course::read(config)?;
         let enrolled = course.enrolment.find(&self.student)?;
         let problem = self.problem.as_deref().map(|typed| course.catalog.find(typed)).transpose()?;
-        if let Some(Problem { id, cases, .. }) = problem {
+        if let Some(Problem { id, cases, .. }) = problem.map(|folder| &folder.problem) {
             ensure!(!cases.is_empty(), "{id} has no valid case; `dropjudge grade` says why");
         }
         let case = problem
@@ -39,7 +40,7 @@ impl Args {
         let is_wanted = |id: &_, case_id: &_| {
             problem.is_none_or(|it| it.id == *id) && case.is_none_or(|it| it == case_id)
         };
-        let mut view = course.history_of(enrolled, &store, is_wanted)?.view;
+        let mut view = course.history_of(enrolled, is_wanted)?.view;
         view.notices = class.notices_about(&enrolled.student.id);
         view.problems.retain(|shown| problem.is_none_or(|it| it.id == shown.id));
         for shown in &mut view.problems {
@@ -49,12 +50,12 @@ impl Args {
     }
 }
 
-fn find_case<'a>(problem: &'a Problem, typed: &str) -> Result<&'a CaseId> {
+fn find_case<'a>(problem: &'a ProblemFolder, typed: &str) -> Result<&'a CaseId> {
     let named = problem.index.get(typed).or_else(|| match problem.index.find(&format!("{typed}.out")) {
         CaseMatch::One { case, copy: 0 } => Some(case),
         _ => None,
     });
-    let valid = || problem.cases.iter().map(|case| &case.id);
+    let valid = || problem.problem.cases.iter().map(|case| &case.id);
     named.filter(|named| valid().any(|case| case == *named)).with_context(|| {
         format!(
             "{} has no valid case `{}`; its cases are {}",

@@ -2,34 +2,18 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use toml::Spanned;
 
 use super::parse::Document;
 use super::values::{Number, Whole};
-use crate::model::Notice;
+use crate::model::{Language, Notice};
 use crate::names;
 
-/// Its serialized form is part of the key that runs are stored under.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub struct Language {
-    pub name: String,
-    #[serde(skip)]
-    pub extensions: Vec<String>,
-    /// The name that the student's file is given.
-    pub source: String,
-    /// Empty if there is nothing to compile.
-    pub compile: Vec<String>,
-    pub run: Vec<String>,
-    pub extra_memory_mib: u64,
-    pub extra_ms: u64,
-    /// Folders outside `/usr` that it needs to see.
-    pub mounts: Vec<PathBuf>,
-}
-
 #[derive(Clone, Debug, PartialEq)]
-pub struct Languages(Vec<Language>);
+pub struct Languages(Vec<Arc<Language>>);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a [languages.NAME] table")]
@@ -67,23 +51,27 @@ impl Languages {
         Ok(table)
     }
 
-    pub fn of_file(&self, name: &str) -> Option<&Language> {
-        let extension = names::extension(name)?;
-        self.0.iter().rfind(|language| language.extensions.contains(&extension))
+    pub fn of_file(&self, name: &str) -> Option<&Arc<Language>> {
+        names::language_of(name, &self.0)
     }
 
     /// Those that a student can choose. One with no extensions is switched off.
-    pub fn iter(&self) -> impl Iterator<Item = &Language> {
+    pub fn iter(&self) -> impl Iterator<Item = &Arc<Language>> {
         self.0.iter().filter(|language| !language.extensions.is_empty())
     }
 
     /// The language moves to the end of the table, where it wins any extension that two claim.
     fn lay_over(&mut self, name: &str, raw: RawLanguage) -> &Language {
-        let old = self.0.extract_if(.., |language| language.name == name).next().unwrap_or_default();
+        let old = self
+            .0
+            .extract_if(.., |language| language.name == name)
+            .next()
+            .map(Arc::unwrap_or_clone)
+            .unwrap_or_default();
         let tidy = |extension: &String| extension.trim_start_matches('.').to_ascii_lowercase();
         let extensions = raw.extensions.map_or(old.extensions, |listed| listed.iter().map(tidy).collect());
         let source = raw.source.or((!old.source.is_empty()).then_some(old.source));
-        self.0.push(Language {
+        self.0.push(Arc::new(Language {
             name: name.to_owned(),
             source: source.or(extensions.first().map(|first| format!("main.{first}"))).unwrap_or_default(),
             extensions,
@@ -92,7 +80,7 @@ impl Languages {
             extra_memory_mib: raw.extra_memory_mib.map_or(old.extra_memory_mib, Whole::get),
             extra_ms: raw.extra_seconds.map_or(old.extra_ms, Number::thousandths),
             mounts: raw.mounts.unwrap_or(old.mounts),
-        });
+        }));
         &self.0[self.0.len() - 1]
     }
 }

@@ -8,7 +8,7 @@ mod problem;
 mod tests;
 mod values;
 
-pub use languages::{Language, Languages};
+pub use languages::Languages;
 pub use parse::MAX_SETTINGS_BYTES;
 pub use paths::Paths;
 pub use problem::{Accepts, Adjustment, Feedback, ProblemSettings};

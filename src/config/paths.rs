@@ -91,7 +91,7 @@ impl Paths {
         ShownPath::new(names::decode_path(upward.as_os_str().as_bytes(), self.region))
     }
 
-    /// Where compiled programs wait between runs.
+    /// Where compiled programs wait between runs, and large outputs wait to be checked.
     pub fn builds(&self) -> PathBuf {
         self.state.join("builds")
     }

@@ -9,11 +9,11 @@ use toml::Spanned;
 use super::parse::Document;
 use super::values::{Deadline, Flags, Number, Solver, Whole};
 use crate::check::{Comparison, IcpcFlags};
-use crate::model::{Clock, Notice, ProblemId, RunLimits, ShownPath};
+use crate::grading::{LateWork, Policy, Terms};
+use crate::model::{Clock, Notice, Points, ProblemId, RunLimits, ShownPath};
 use crate::names;
 use crate::puzzle::{self, Puzzle};
-use crate::scoring::{LateWork, Policy};
-use crate::text::Region;
+use crate::text::{Guess, Region};
 
 const DEFAULT_LIMITS: RunLimits = RunLimits { cpu_ms: 2_000, memory_mib: 256 };
 const DEFAULT_POINTS: f64 = 100.0;
@@ -30,6 +30,8 @@ pub struct ProblemSettings {
     late_work: LateWork,
     max_attempts: Option<u32>,
     pub adjustments: Vec<Adjustment>,
+    /// How the file was read, if by a guess.
+    pub guess: Option<Guess>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -85,7 +87,11 @@ impl ProblemSettings {
             waive_late: raw.waive_late,
             points: raw.points.map(Number::get),
         });
-        Ok(Self { adjustments: adjustments.collect(), ..Self::from_raw(problem, &raw, flags) })
+        Ok(Self {
+            adjustments: adjustments.collect(),
+            guess: document.guess.clone(),
+            ..Self::from_raw(problem, &raw, flags)
+        })
     }
 
     /// Enough to go on storing attempts while the file is broken.
@@ -98,17 +104,17 @@ impl ProblemSettings {
         Self::from_raw(problem, &RawProblem { accepts, ..RawProblem::default() }, IcpcFlags::default())
     }
 
-    pub fn policy(&self, adjustment: Option<&Adjustment>, clock: Clock) -> Policy {
-        Policy {
-            deadline: adjustment.and_then(|it| it.deadline).or(self.deadline),
-            late_work: if adjustment.is_some_and(|it| it.waive_late) {
-                LateWork::Waived
-            } else {
-                self.late_work
-            },
-            max_attempts: adjustment.and_then(|it| it.max_attempts).or(self.max_attempts),
+    /// `own` is the student's table, if they have one.
+    pub fn terms(&self, own: Option<&Adjustment>, clock: Clock) -> Terms {
+        let (deadline, max_attempts) = own.map_or((None, None), |own| (own.deadline, own.max_attempts));
+        let policy = Policy {
+            deadline: deadline.or(self.deadline),
+            late_work: if own.is_some_and(|own| own.waive_late) { LateWork::Waived } else { self.late_work },
+            max_attempts: max_attempts.or(self.max_attempts),
             clock,
-        }
+        };
+        let points = own.and_then(|own| own.points).map(Points::rounded);
+        Terms { policy, has_own_deadline: deadline.is_some(), has_own_limit: max_attempts.is_some(), points }
     }
 
     fn from_raw(problem: &ProblemId, raw: &RawProblem, flags: IcpcFlags) -> Self {
@@ -132,11 +138,12 @@ impl ProblemSettings {
             late_work: raw.late_penalty.map_or(LateWork::EarnsNothing, |lost| LateWork::Penalty(lost.get())),
             max_attempts: raw.max_attempts.map(|most| most.get() as u32),
             adjustments: Vec::new(),
+            guess: None,
         }
     }
 }
 
-type Points = Number<1_000_000>;
+type Worth = Number<1_000_000>;
 type Attempts = Whole<1, 1_000_000>;
 
 #[derive(Default, Deserialize)]
@@ -145,7 +152,7 @@ struct RawProblem {
     solver: Option<Solver>,
     compare: Compare,
     icpc_flags: Option<Flags>,
-    points: Option<Points>,
+    points: Option<Worth>,
     feedback: Feedback,
     deadline: Option<Deadline>,
     late_penalty: Option<Number<1>>,
@@ -170,5 +177,5 @@ struct RawAdjustment {
     deadline: Option<Deadline>,
     max_attempts: Option<Attempts>,
     waive_late: bool,
-    points: Option<Points>,
+    points: Option<Worth>,
 }

@@ -11,8 +11,8 @@ use rustix::process::{Pid, Signal};
 
 use super::control::{self, POLL};
 use super::health::Status;
-use super::locks::DaemonLock;
 use crate::config::Paths;
+use crate::workspace::DaemonLock;
 
 /// The hidden flag that makes `watch` leave the terminal and write to the log file.
 pub const BACKGROUND_FLAG: &str = "background";

@@ -16,10 +16,10 @@ use serde::de::DeserializeOwned;
 
 use super::health::{Health, Status};
 use super::inbox::Inbox;
-use super::locks::{DaemonLock, WriterLock};
 use crate::config::Config;
 use crate::judge::{Progress, grade_everything};
 use crate::report::Class;
+use crate::workspace::{DaemonLock, WriterLock};
 
 const SOCKET: &str = "control.sock";
 const STATUS: &str = "status";
@@ -45,7 +45,7 @@ pub fn grade(config: Config, on_progress: impl Fn(Progress)) -> Result<Class> {
             return reply.map_err(|fault| anyhow!(fault));
         }
         match WriterLock::try_take(&state)? {
-            Some(_writer) => return grade_everything(config, on_progress),
+            Some(writer) => return grade_everything(config, writer, on_progress),
             None => on_progress(Progress::WaitingForPass),
         }
         std::thread::sleep(POLL);

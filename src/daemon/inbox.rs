@@ -29,7 +29,7 @@ pub enum Chore {
     Rewatch,
     Scan,
     Announce,
-    /// Only what every turn does: check the database, tell the watchdog, collect finished runs.
+    /// Only what every turn does: check the database, tell the watchdog, collect finished work.
     Wake,
     Stop,
 }

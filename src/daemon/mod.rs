@@ -11,7 +11,6 @@ mod engine;
 mod events;
 mod health;
 mod inbox;
-mod locks;
 mod publisher;
 mod settings;
 mod systemd;
@@ -32,10 +31,10 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
 use crate::config::Config;
+use crate::workspace::{DaemonLock, WriterLock};
 use engine::Engine;
 use health::Health;
 use inbox::{Chore, Inbox};
-use locks::{DaemonLock, WriterLock};
 
 /// A stop that takes longer than this is cut short, which loses nothing.
 const STOP_GRACE: Duration = Duration::from_secs(3);
@@ -49,8 +48,9 @@ pub fn run(config: Config, console: &Console, viewer: Arc<dyn Viewer>) -> Result
     std::mem::forget(DaemonLock::take(&state)?);
     let health = Arc::new(Health::new(console.log_file.as_deref()));
     let _socket = control::serve(&state, inbox.clone(), health.clone())?;
-    std::mem::forget(WriterLock::wait_for(&state)?);
-    Engine::open(config, inbox, health, console.clone(), viewer)?.run()
+    let writer = Arc::new(WriterLock::wait_for(&state)?);
+    std::mem::forget(writer.clone());
+    Engine::open(config, writer, inbox, health, console.clone(), viewer)?.run()
 }
 
 fn forward_signals(inbox: Arc<Inbox>) -> Result<()> {

@@ -1,123 +1,160 @@
-//! Grades some students: scan, store, commit, and only then report.
+//! The pass for some students: take in, grade, store, and only then publish.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use anyhow::Result;
-use jiff::Timestamp;
 use rayon::prelude::*;
 
-use super::Course;
-use super::assess::assess;
-use super::enrolment::Enrolled;
-use super::intake::take_in;
-use super::ledger::Ledger;
-use super::marker::Marker;
+use super::background::{Background, Unmet};
+use super::blobs::Blobs;
+use super::needs::Resolver;
 use super::publish::Reports;
-use super::reader::Submissions;
-use super::runs::Job;
-use crate::model::{Notice, Slot, StudentId, Verdict};
-use crate::report::view::NO_DETAILS;
-use crate::report::{Audience, CaseView, News, ProblemView, StudentRecord, StudentView};
-use crate::store::Store;
-use crate::workspace::{RenderCache, Wait};
+use super::{Course, OWN_FAULT};
+use crate::grading::{Need, StudentRecord};
+use crate::intake::{Allowance, Enrolled, History, Submissions, Taken, take_in};
+use crate::model::{Notice, StudentId};
+use crate::report::view::Details;
+use crate::report::{Audience, News, StudentView};
+use crate::store::Changes;
+use crate::workspace::{FilingLock, RenderCache, Wait};
 
-/// A larger batch is only summed up, so its news needs no diffs.
-const MAX_STUDENTS_EXPLAINED: usize = 12;
+/// What is read, and again what is compared, for one student while classmates wait. More goes to the background.
+const BYTES_IN_A_TURN: u64 = 256 << 10;
 
 pub struct Batch<'a> {
     pub course: &'a Course,
-    pub store: &'a Store,
-    pub render_cache: &'a RenderCache,
     pub submissions: Submissions<'a>,
+    pub background: &'a Background,
+    pub render_cache: &'a RenderCache,
     pub before: &'a HashMap<StudentId, Arc<StudentView>>,
+    /// Whether the news comes with diffs.
+    pub explains: bool,
 }
 
 pub struct Outcome {
+    pub next: Next,
+    pub wait: Option<Wait>,
+    /// Absent while large files are being read or compared. The last reports stand until then.
+    pub published: Option<Published>,
+}
+
+/// What the background is to do for the student.
+pub enum Next {
+    TakeInLargeFiles,
+    Meet(Vec<Unmet>),
+}
+
+pub struct Published {
     pub view: StudentView,
     pub news: Vec<News>,
-    pub jobs: Vec<Job>,
-    pub wait: Option<Wait>,
     pub written: Result<()>,
 }
 
-struct Examined<'a> {
-    enrolled: &'a Enrolled,
-    record: StudentRecord,
-    marker: Marker<'a>,
-    new_slots: HashSet<Slot>,
-    wait: Option<Wait>,
+enum Examined<'a> {
+    Partly(Changes),
+    Graded { record: StudentRecord, resolver: Resolver<'a>, unmet: Vec<Unmet>, wait: Option<Wait> },
+    Panicked,
 }
 
 impl<'a> Batch<'a> {
-    pub fn grade(&self, students: &[&'a Enrolled]) -> Result<Vec<Outcome>> {
-        let examined: Vec<_> = self.store.transaction(|| {
-            students.par_iter().map(|enrolled| shielded(|| self.examine(enrolled)).transpose()).collect()
-        })?;
-        let explains = students.len() <= MAX_STUDENTS_EXPLAINED;
-        let outcomes = examined.into_par_iter().zip(students).map(|(examined, enrolled)| {
-            examined
-                .and_then(|examined| shielded(|| self.report(examined, explains)))
-                .unwrap_or_else(|| self.failed(enrolled))
+    /// One transaction covers them all.
+    pub fn grade(&self, students: &'a [(&'a Enrolled, Blobs)]) -> Result<Vec<Outcome>> {
+        let Some((_, Blobs { store, .. })) = students.first() else { return Ok(Vec::new()) };
+        let scanning = FilingLock::to_scan(&self.course.config.paths.state)?;
+        let examined = students.par_iter().map(|(enrolled, blobs)| {
+            shielded(|| self.examine(enrolled, blobs)).unwrap_or(Ok(Examined::Panicked))
+        });
+        let examined: Vec<_> = examined.collect::<Result<_>>()?;
+        drop(scanning);
+        store.save(&examined.iter().filter_map(Examined::changes).collect::<Vec<_>>())?;
+        let outcomes = examined.into_par_iter().zip(students).map(|(examined, (enrolled, _))| {
+            shielded(|| self.conclude(enrolled, examined))
+                .unwrap_or_else(|| self.conclude(enrolled, Examined::Panicked))
         });
         Ok(outcomes.collect())
     }
 
-    fn examine(&self, enrolled: &'a Enrolled) -> Result<Examined<'a>> {
-        let mut ledger = Ledger::load(&enrolled.folders, self.store)?;
-        let mut marker = Marker::new(self.store, &self.course.config);
-        let taken = take_in(self.course, self.store, &self.submissions, enrolled, &mut ledger, &mut marker)?;
-        let assessment = assess(self.course, enrolled, &ledger, &mut marker, self.store.created)?;
-        assessment
-            .first_verdicts
+    fn examine(&self, enrolled: &Enrolled, blobs: &'a Blobs) -> Result<Examined<'a>> {
+        let mut history = History::load(&enrolled.folders, &blobs.store)?;
+        let Taken { changes, mut notices, mut wait, is_partial } = take_in(
+            &self.submissions,
+            &blobs.store,
+            enrolled,
+            &mut history,
+            Allowance::AtMost(BYTES_IN_A_TURN),
+        )?;
+        if is_partial {
+            let Some(stalled) = self.background.stalled.get(&enrolled.student.id) else {
+                return Ok(Examined::Partly(changes));
+            };
+            (notices, wait) = (stalled.notices.clone(), stalled.wait);
+        }
+        let mut resolver = Resolver::new(blobs, &self.background.faults, BYTES_IN_A_TURN, changes);
+        let (record, unmet) = self.course.grade(enrolled, &history, &mut resolver)?;
+        record
+            .problems
             .iter()
-            .try_for_each(|(attempt, verdict)| self.store.set_verdict(*attempt, *verdict))?;
-        marker.save()?;
-        let mut record = assessment.record;
-        let (errors, warnings): (Vec<_>, _) = taken.notices.into_iter().partition(Notice::is_error);
-        record.teacher_notices.extend(errors);
-        record.notices = warnings;
-        Ok(Examined { enrolled, record, marker, new_slots: taken.slots, wait: taken.wait })
+            .flat_map(|problem| &problem.first_verdicts)
+            .for_each(|first| resolver.changes.add_verdict(*first));
+        Ok(Examined::Graded { record: StudentRecord { notices, ..record }, resolver, unmet, wait })
     }
 
-    fn report(&self, examined: Examined, explains: bool) -> Outcome {
-        let Examined { enrolled, record, marker, new_slots, wait } = examined;
-        let (config, details) = (&self.course.config, |_: &_, _: &_, key| marker.detail(key));
-        let reports = Reports::new(&record, &details);
+    fn conclude(&self, enrolled: &Enrolled, examined: Examined) -> Outcome {
+        match examined {
+            Examined::Partly(_) => Outcome { next: Next::TakeInLargeFiles, wait: None, published: None },
+            Examined::Panicked => Outcome {
+                next: Next::Meet(Vec::new()),
+                wait: None,
+                published: Some(self.as_before(enrolled)),
+            },
+            Examined::Graded { record, resolver, unmet, wait } => {
+                let is_comparing = unmet.iter().any(|it| matches!(it.need, Need::Compare(_)));
+                let published = (!is_comparing).then(|| self.publish(enrolled, &record, &resolver));
+                Outcome { next: Next::Meet(unmet), wait, published }
+            }
+        }
+    }
+
+    fn publish(&self, enrolled: &Enrolled, record: &StudentRecord, resolver: &Resolver) -> Published {
+        let (config, diff) = (&self.course.config, |spec| resolver.diff(spec));
+        let reports = Reports::new(record, Details::all(&diff));
         let undelivered = config
             .deliver_feedback
             .then(|| reports.deliver(enrolled, &self.submissions, &config.paths, self.render_cache));
         let written = reports.write(&config.paths, self.render_cache);
 
-        let mut view = StudentView::of(&record, Audience::Teacher, NO_DETAILS);
+        let mut view = StudentView::of(record, Audience::Teacher, Details::NONE);
         view.notices.extend(undelivered.into_iter().flatten());
         let before = self.before.get(&enrolled.student.id).map(Arc::as_ref);
-        let mut news = news(&view, before, &new_slots);
-        if explains && !news.is_empty() {
-            let is_news = |problem: &_, case: &_| {
+        let mut news = News::between(before, &view, record);
+        if self.explains && !news.is_empty() {
+            let is_wanted = |problem: &_, case: &_| {
                 news.iter().any(|it| it.problem == *problem && it.cases.iter().any(|it| it.id == *case))
             };
-            let explained = StudentView::of(&record, Audience::Teacher, &|problem, case, key| {
-                is_news(problem, case).then(|| marker.detail(key))?
-            });
-            news = self::news(&explained, before, &new_slots);
+            let explained =
+                StudentView::of(record, Audience::Teacher, Details { is_wanted: &is_wanted, diff: &diff });
+            news = News::between(before, &explained, record);
         }
-        Outcome { view, news, jobs: marker.jobs, wait, written }
+        Published { view, news, written }
     }
 
     /// The last results stand, with an error beside them.
-    fn failed(&self, enrolled: &Enrolled) -> Outcome {
+    fn as_before(&self, enrolled: &Enrolled) -> Published {
         let (student, paths) = (enrolled.student.clone(), &self.course.config.paths);
-        let message = "a fault in dropjudge itself stopped this student from being graded; see its log. It will be tried again";
+        let message = format!("this student could not be graded, and will be tried again: {OWN_FAULT}");
         let notices = vec![Notice::error(paths.shown(&paths.submissions).join(student.id.as_str()), message)];
         let problems = self.before.get(&student.id).map(|before| before.problems.clone()).unwrap_or_default();
-        Outcome {
-            view: StudentView { student, problems, notices },
-            news: Vec::new(),
-            jobs: Vec::new(),
-            wait: None,
-            written: Ok(()),
+        Published { view: StudentView { student, problems, notices }, news: Vec::new(), written: Ok(()) }
+    }
+}
+
+impl Examined<'_> {
+    fn changes(&self) -> Option<&Changes> {
+        match self {
+            Self::Partly(changes) | Self::Graded { resolver: Resolver { changes, .. }, .. } => Some(changes),
+            Self::Panicked => None,
         }
     }
 }
@@ -125,43 +162,4 @@ impl<'a> Batch<'a> {
 /// A panic over one student's files must not stop the class from being graded.
 fn shielded<T>(work: impl FnOnce() -> T) -> Option<T> {
     catch_unwind(AssertUnwindSafe(work)).ok()
-}
-
-/// A program's verdicts are held back until they are all in.
-fn news(now: &StudentView, before: Option<&StudentView>, new_slots: &HashSet<Slot>) -> Vec<News> {
-    let news = now.problems.iter().filter(|problem| !problem.is_pending()).filter_map(|problem| {
-        let earlier = before.map(|before| before.problems.iter().find(|it| it.id == problem.id));
-        let was_pending = earlier.flatten().is_some_and(ProblemView::is_pending);
-        let is_new = |at: usize, case: &CaseView| match earlier {
-            None => {
-                !new_slots.is_empty()
-                    && new_slots.contains(&Slot {
-                        problem: problem.id.clone(),
-                        case: problem.program.is_none().then(|| case.id.clone()),
-                    })
-            }
-            Some(earlier) => earlier.is_none_or(|earlier| was_pending || has_changed(case, at, earlier)),
-        };
-        let cases = problem
-            .cases
-            .iter()
-            .enumerate()
-            .filter(|(at, case)| case.verdict != Verdict::Missing && is_new(*at, case));
-        let cases: Vec<_> = cases.map(|(_, case)| case.clone()).collect();
-        (!cases.is_empty()).then(|| News {
-            time: Timestamp::now(),
-            student: now.student.id.clone(),
-            problem: problem.id.clone(),
-            cases,
-        })
-    });
-    news.collect()
-}
-
-fn has_changed(case: &CaseView, at: usize, earlier: &ProblemView) -> bool {
-    let is_it = |old: &&CaseView| old.id == case.id;
-    let old = earlier.cases.get(at).filter(is_it).or_else(|| earlier.cases.iter().find(is_it));
-    old.is_none_or(|old| {
-        (old.verdict, old.tally.stored, old.revision) != (case.verdict, case.tally.stored, case.revision)
-    })
 }

@@ -1,20 +1,22 @@
 //! The settings, the problems and the students at one moment. It can be read without holding the workspace.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::assess::assess;
-use super::catalog::{Catalog, Problem};
-use super::enrolment::{Enrolled, Enrolment};
-use super::ledger::{self, Ledger};
-use super::marker::Marker;
-use crate::config::{Adjustment, Config};
-use crate::model::{CaseId, Notice, ProblemId, RevisionId};
+use super::background::Unmet;
+use super::blobs::Blobs;
+use super::concerns;
+use super::needs::Resolver;
+use crate::config::Config;
+use crate::grading::{self, Attempts, Need, StudentRecord, Terms};
+use crate::intake::{Enrolled, Enrolment, History, Submissions};
+use crate::model::{CaseId, Notice, ProblemId};
+use crate::problems::{Catalog, ProblemFolder};
+use crate::report::view::Details;
 use crate::report::{AttemptView, Audience, StudentView};
-use crate::scoring::Policy;
-use crate::store::Store;
+use crate::store::{Changes, Replace, Store};
 use crate::workspace::ReadRules;
 
 #[derive(Clone)]
@@ -22,6 +24,7 @@ pub struct Course {
     pub config: Arc<Config>,
     pub catalog: Arc<Catalog>,
     pub enrolment: Arc<Enrolment>,
+    pub store: Arc<Store>,
 }
 
 /// The teacher's view of one student, from the stored attempts.
@@ -32,51 +35,49 @@ pub struct StudentHistory {
 }
 
 impl Course {
-    pub(super) fn empty(config: Config) -> Self {
-        Self { config: Arc::new(config), catalog: Arc::default(), enrolment: Arc::default() }
-    }
-
     /// Writes nothing, so it may run beside a daemon.
-    pub fn read(config: Config, store: &Store) -> Result<Self> {
-        let rules = ReadRules::default();
+    pub fn read(config: Config) -> Result<Self> {
+        let store = Arc::new(Store::open_to_read(&config.paths.state)?);
         let mut catalog = Catalog::read(&config);
-        catalog.add_revisions(store, |_, _, _| Ok(RevisionId(0)))?;
-        let enrolment = Enrolment::read(&config, store, &rules, &Enrolment::default())?;
-        Ok(Self { config: Arc::new(config), catalog: Arc::new(catalog), enrolment: Arc::new(enrolment) })
+        catalog.read_revisions(&store)?;
+        let enrolment = Enrolment::read(&config, &store, &ReadRules::default(), &Enrolment::default())?;
+        Ok(Self {
+            config: Arc::new(config),
+            catalog: Arc::new(catalog),
+            enrolment: Arc::new(enrolment),
+            store,
+        })
     }
 
     /// Only the cases that `is_wanted` are explained.
     pub fn history_of(
         &self,
         enrolled: &Enrolled,
-        store: &Store,
         is_wanted: impl Fn(&ProblemId, &CaseId) -> bool,
     ) -> Result<StudentHistory> {
-        let ledger = Ledger::load(&enrolled.folders, store)?;
-        let mut marker = Marker::new(store, &self.config);
-        let assessment = assess(self, enrolled, &ledger, &mut marker, store.created)?;
-        let details = |problem: &_, case: &_, key| is_wanted(problem, case).then(|| marker.detail(key))?;
-        let view = StudentView::of(&assessment.record, Audience::Teacher, &details);
+        let (history, blobs, faults) =
+            (History::load(&enrolled.folders, &self.store)?, self.blobs(), HashMap::new());
+        let mut resolver = Resolver::new(&blobs, &faults, u64::MAX, Changes::default());
+        let (record, _) = self.grade(enrolled, &history, &mut resolver)?;
+        let view = StudentView::of(
+            &record,
+            Audience::Teacher,
+            Details { is_wanted: &is_wanted, diff: &|spec| resolver.diff(spec) },
+        );
 
-        let counted: HashSet<_> = assessment.counted.into_iter().collect();
+        let counted: HashSet<_> = record.problems.iter().flat_map(|problem| &problem.counted).collect();
         let mut attempts = Vec::new();
-        for (slot, own) in ledger.slots() {
-            let problem = self.catalog.problems.iter().find(|problem| problem.id == slot.problem);
-            let policy = problem.map(|problem| self.policy(problem, enrolled)).unwrap_or_default();
-            // Within one case the stored order holds, even if a clock was put back.
+        for slot in history.slots() {
+            let problem = self.catalog.folders.iter().find(|problem| problem.id == slot[0].slot.problem);
+            let terms = problem.map(|problem| self.terms(problem, enrolled)).unwrap_or_default();
+            // Within one slot the stored order holds, even if a clock was put back.
             let mut latest = jiff::Timestamp::MIN;
-            for (attempt, standing) in own.iter().zip(ledger::standings(own, &policy)) {
-                let arrived = attempt.arrival.time(self.config.clock);
+            for (attempt, standing) in slot.iter().zip(grading::standings(slot, &terms.policy)) {
+                let (arrived, is_counted) =
+                    (attempt.arrival.time(self.config.clock), counted.contains(&attempt.id));
                 latest = latest.max(arrived);
-                attempts.push((
-                    latest,
-                    AttemptView {
-                        attempt: attempt.clone(),
-                        arrived,
-                        standing,
-                        is_counted: counted.contains(&attempt.id),
-                    },
-                ));
+                attempts
+                    .push((latest, AttemptView { attempt: attempt.clone(), arrived, standing, is_counted }));
             }
         }
         attempts.sort_by_key(|(time, view)| (*time, view.attempt.id));
@@ -85,38 +86,57 @@ impl Course {
 
     /// Those that belong to no student.
     pub fn notices(&self) -> Vec<Notice> {
-        let mut notices = [&self.catalog.notices[..], &self.enrolment.notices].concat();
-        for problem in &self.catalog.problems {
-            let mut adjusted = HashSet::new();
-            for Adjustment { student, line, .. } in &problem.settings.adjustments {
-                let id = self.enrolment.directory.student(student);
-                let message = if !self.enrolment.students.contains_key(&id) {
-                    format!(
-                        "this does nothing, as there is no student `{student}`{}",
-                        self.enrolment.suggestion(student)
-                    )
-                } else if !adjusted.insert(id.clone()) {
-                    format!("this does nothing, as another table is for {id} too; merge the two")
-                } else {
-                    continue;
-                };
-                notices.push(
-                    Notice::warning(problem.settings_path.clone(), message).at_line(*line).about(&problem.id),
-                );
-            }
-        }
-        notices
-    }
-
-    pub(super) fn adjustment<'p>(&self, problem: &'p Problem, enrolled: &Enrolled) -> Option<&'p Adjustment> {
-        problem
-            .settings
-            .adjustments
+        let adjustments = self
+            .catalog
+            .folders
             .iter()
-            .find(|it| self.enrolment.directory.student(&it.student) == enrolled.student.id)
+            .flat_map(|problem| concerns::about_adjustments(problem, &self.enrolment));
+        self.catalog.notices.iter().chain(&self.enrolment.notices).cloned().chain(adjustments).collect()
     }
 
-    pub(super) fn policy(&self, problem: &Problem, enrolled: &Enrolled) -> Policy {
-        problem.settings.policy(self.adjustment(problem, enrolled), self.config.clock)
+    pub(super) fn grade(
+        &self,
+        enrolled: &Enrolled,
+        history: &History,
+        resolver: &mut Resolver,
+    ) -> Result<(StudentRecord, Vec<Unmet>)> {
+        let (mut problems, mut teacher_notices, mut unmet, none) =
+            (Vec::new(), Vec::new(), Vec::new(), Attempts::default());
+        for folder in self.catalog.graded() {
+            let (terms, attempts) =
+                (self.terms(folder, enrolled), history.at_problem(&folder.id).unwrap_or(&none));
+            let (record, needs) =
+                resolver.settle(folder, |known| grading::grade(&folder.problem, &terms, attempts, known))?;
+            unmet.extend(needs.into_iter().map(|need| {
+                let replace =
+                    if let Need::Run(spec) = &need { resolver.replaces(spec) } else { Replace::Nothing };
+                Unmet { problem: folder.id.clone(), need, replace }
+            }));
+            teacher_notices.extend(concerns::about_student(self, folder, &enrolled.student.id, &record));
+            problems.push(record);
+        }
+        teacher_notices.sort();
+        teacher_notices.dedup();
+        Ok((
+            StudentRecord {
+                student: enrolled.student.clone(),
+                problems,
+                notices: Vec::new(),
+                teacher_notices,
+            },
+            unmet,
+        ))
+    }
+
+    pub(super) fn submissions<'a>(&'a self, rules: &'a ReadRules) -> Submissions<'a> {
+        Submissions::new(&self.config, &self.catalog, &self.enrolment, rules)
+    }
+
+    pub(super) fn blobs(&self) -> Blobs {
+        Blobs { catalog: self.catalog.clone(), store: self.store.clone(), spool: Arc::default() }
+    }
+
+    fn terms(&self, problem: &ProblemFolder, enrolled: &Enrolled) -> Terms {
+        self.enrolment.terms(problem, enrolled, self.config.clock)
     }
 }

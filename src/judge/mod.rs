@@ -1,69 +1,71 @@
-//! The grading pass. Results are a function of the folders and the stored attempts; an event only says where to
-//! look again.
+//! The grading pass: load, take in, grade, meet needs, publish. Results are a function of the folders and the stored
+//! attempts; an event only says where to look again.
 //!
-//! [`Judge::survey`] reads the problems and the class list, and [`Judge::grade`] takes any students through scan,
-//! store and report. `grade` calls them once for everyone, and the daemon for whoever has changed.
+//! [`Judge::survey`] reads the problems and the class list, [`Judge::grade`] takes any students through the rest, and
+//! [`Judge::collect`] says whom finished work concerns. `grade` calls them for everyone, and the daemon for whoever
+//! has changed.
 
-mod assess;
+mod background;
 mod batch;
-mod catalog;
+mod blobs;
+mod concerns;
 mod course;
-mod enrolment;
-mod intake;
-mod ledger;
-mod marker;
+mod first_release;
+mod needs;
 mod pass;
 mod publish;
-mod reader;
-mod rivals;
-mod runs;
-mod sorting;
-mod teacher_file;
+mod survey;
 
-pub use catalog::{Catalog, MAX_INPUT_BYTES, Problem};
-pub use course::{Course, StudentHistory};
+pub use course::Course;
 pub use pass::{Progress, grade_everything};
 pub use publish::class as publish_class;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use rayon::prelude::*;
 
 use crate::config::Config;
+use crate::intake::Enrolment;
 use crate::model::{Points, ShownPath, StudentId};
 use crate::report::{Class, News, StudentView};
-use crate::runner::sandbox::Sandbox;
+use crate::runner::Owner;
 use crate::store::Store;
-use crate::workspace::{ReadRules, RenderCache, Wait};
-use batch::Batch;
-use catalog::Loader;
-use enrolment::Enrolment;
-use reader::Submissions;
-use runs::Pool;
+use crate::workspace::{ReadRules, RenderCache, Wait, WriterLock};
+use background::Background;
+use batch::{Batch, Next, Outcome};
+use blobs::Blobs;
+use survey::{Survey, Surveyor};
 
 /// Students in one transaction: enough to share the cost of a sync, and few enough to be done in a moment.
 pub const BATCH: usize = 32;
-const MAX_DEFAULT_WORKERS: usize = 16;
+/// A larger batch is only summed up, so its news needs no diffs.
+const MAX_STUDENTS_EXPLAINED: usize = 12;
+const OWN_FAULT: &str = "a fault in dropjudge itself; see its log";
 
-/// Its owner must hold the workspace's writer lock.
 pub struct Judge {
     course: Course,
-    store: Store,
     render_cache: Arc<RenderCache>,
-    loader: Loader,
+    surveyor: Surveyor,
+    /// Set if a survey was asked for while one was under way.
+    next_survey: Option<ReadRules>,
+    background: Background,
     views: HashMap<StudentId, Arc<StudentView>>,
-    /// Started when the first program needs it.
-    pool: Option<Pool>,
-    on_run_finished: Arc<dyn Fn() + Send + Sync>,
     write_fault: Option<anyhow::Error>,
+    _writer: Arc<WriterLock>,
 }
 
 #[derive(Default)]
-pub struct Surveyed {
-    /// Those whose results may have changed.
+pub struct Changed {
+    /// Those who need grading because the problems have changed.
+    pub whole_class: Vec<StudentId>,
+    /// Those who need grading for a reason of their own.
     pub students: Vec<StudentId>,
     pub new_answers: Vec<ShownPath>,
+    /// Whether a survey ended.
+    pub has_new_catalog: bool,
 }
 
 #[derive(Default)]
@@ -74,28 +76,33 @@ pub struct Graded {
 }
 
 impl Judge {
-    /// `on_run_finished` is called from another thread when [`Self::collect_runs`] has something.
-    pub fn open(config: Config, on_run_finished: impl Fn() + Send + Sync + 'static) -> Result<Self> {
-        let store = Store::open(&config.paths.state)?;
+    /// `on_finish` is called from another thread when [`Self::collect`] has something.
+    pub fn open(
+        config: Config,
+        writer: Arc<WriterLock>,
+        on_finish: impl Fn() + Send + Sync + 'static,
+    ) -> Result<Self> {
+        let (store, on_finish) = (Store::open(&config.paths.state)?, Arc::new(on_finish));
         _ = std::fs::remove_dir_all(config.paths.builds());
         Ok(Self {
-            course: Course::empty(config),
             render_cache: Arc::new(RenderCache::new(store.render_cache()?)),
-            store,
-            loader: Loader::default(),
+            course: Course {
+                config: config.into(),
+                catalog: Arc::default(),
+                enrolment: Arc::default(),
+                store: store.into(),
+            },
+            surveyor: Surveyor::new(on_finish.clone())?,
+            next_survey: None,
+            background: Background::new(on_finish),
             views: HashMap::new(),
-            pool: None,
-            on_run_finished: Arc::new(on_run_finished),
             write_fault: None,
+            _writer: writer,
         })
     }
 
     pub fn course(&self) -> &Course {
         &self.course
-    }
-
-    pub fn store(&self) -> &Store {
-        &self.store
     }
 
     pub fn render_cache(&self) -> &Arc<RenderCache> {
@@ -104,40 +111,37 @@ impl Judge {
 
     /// Everyone needs grading again after this.
     pub fn reconfigure(&mut self, config: Config) {
-        self.pool.take_if(|_| {
-            (&config.paths, config.workers) != (&self.course.config.paths, self.course.config.workers)
-        });
+        if (&config.paths, config.workers) != (&self.course.config.paths, self.course.config.workers) {
+            self.background.stop_runs();
+        }
         self.course.config = Arc::new(config);
     }
 
-    /// Reads the problems and the class list, and writes the expected outputs.
-    pub fn survey(&mut self, rules: &ReadRules) -> Result<Surveyed> {
-        let mut catalog = self.loader.load(&self.course.config, rules);
-        let store = &self.store;
-        store.transaction(|| {
-            catalog.add_revisions(store, |problem, case, revision| {
-                store.add_revision(&problem.id, case, revision)
-            })
-        })?;
-        let has_changed = catalog.change_hash != self.course.catalog.change_hash;
-        self.course.catalog = Arc::new(catalog);
-
-        let mut new_answers = Vec::new();
-        let written = publish::cases(&self.course, &self.render_cache, |answer| {
-            new_answers.push(self.course.config.paths.shown(answer))
-        });
-        self.note(written);
-        let changed_students = self.enrol(rules)?;
-        Ok(Surveyed { students: if has_changed { self.everyone() } else { changed_students }, new_answers })
+    /// Reads the problems and the class list. If the problems take longer than `timeout`, they come with a later
+    /// [`Self::collect`].
+    pub fn survey(&mut self, rules: &ReadRules, timeout: Duration) -> Result<Changed> {
+        let mut changed = Changed::default();
+        if timeout == Duration::MAX {
+            self.finish_survey(timeout, &mut changed)?;
+        }
+        if self.surveyor.is_busy() {
+            self.next_survey = Some(rules.clone());
+        } else {
+            self.next_survey = None;
+            self.surveyor.start(self.course.config.clone(), rules.clone(), self.render_cache.clone());
+            self.finish_survey(timeout, &mut changed)?;
+        }
+        changed.students = self.enrol(rules)?;
+        Ok(changed)
     }
 
     /// Reads the class list alone, and gives the students who are new or whose folders have changed.
     pub fn enrol(&mut self, rules: &ReadRules) -> Result<Vec<StudentId>> {
-        let now = Enrolment::read(&self.course.config, &self.store, rules, &self.course.enrolment)?;
-        let before = std::mem::replace(&mut self.course.enrolment, Arc::new(now));
-        let now = self.course.enrolment.clone();
+        let Course { config, store, enrolment, .. } = &self.course;
+        let now = Arc::new(Enrolment::read(config, store, rules, enrolment)?);
+        let before = std::mem::replace(&mut self.course.enrolment, now.clone());
         for (gone, _) in self.views.extract_if(|student, _| !now.students.contains_key(student)) {
-            self.pool.iter().for_each(|pool| pool.submit(&gone, Vec::new()));
+            self.background.cancel(&gone);
         }
         if now.is_complete {
             self.note(publish::remove_former_students(&self.course));
@@ -155,64 +159,89 @@ impl Judge {
         !self.views.is_empty() && self.views.len() == self.course.enrolment.students.len()
     }
 
-    /// On an error nothing was stored, and nothing reported. No student may be named twice.
+    /// Nothing is reported that was not stored first. No student may be named twice.
     pub fn grade(&mut self, students: &[StudentId], rules: &ReadRules) -> Result<Graded> {
-        let course = &self.course;
-        let enrolled: Vec<_> =
-            students.iter().filter_map(|student| course.enrolment.students.get(student)).collect();
-        let submissions = Submissions::new(course, rules);
-        let outcomes = Batch {
-            course,
-            store: &self.store,
+        let (course, background) = (self.course.clone(), &self.background);
+        let free = students.iter().filter(|student| !background.is_taking_in(student));
+        let enrolled = free.filter_map(|student| {
+            let blobs = Blobs { spool: background.spool(&Owner::Student(student.clone())), ..course.blobs() };
+            Some((course.enrolment.students.get(student)?, blobs))
+        });
+        let enrolled: Vec<_> = enrolled.collect();
+        let batch = Batch {
+            course: &course,
+            submissions: course.submissions(rules),
+            background,
             render_cache: &self.render_cache,
-            submissions,
             before: &self.views,
-        }
-        .grade(&enrolled)?;
+            explains: enrolled.len() <= MAX_STUDENTS_EXPLAINED,
+        };
+        let outcomes: Vec<_> =
+            enrolled.par_chunks(BATCH).map(|students| batch.grade(students)).collect::<Result<_>>()?;
+
         let mut graded = Graded::default();
-        for outcome in outcomes {
-            let student = outcome.view.student.id.clone();
-            if self.pool.is_some() || !outcome.jobs.is_empty() {
-                self.pool()?.submit(&student, outcome.jobs);
+        for (Outcome { next, wait, published }, (enrolled, blobs)) in
+            outcomes.into_iter().flatten().zip(&enrolled)
+        {
+            let student = &enrolled.student.id;
+            self.background.stalled.remove(student);
+            match next {
+                Next::TakeInLargeFiles => self.background.take_in(student, &course, rules)?,
+                Next::Meet(unmet) => {
+                    self.background.submit(&course.config, &Owner::Student(student.clone()), blobs, unmet)?
+                }
             }
-            self.note(outcome.written);
-            graded.news.extend(outcome.news);
-            graded.waiting.extend(outcome.wait.map(|wait| (student.clone(), wait)));
-            self.views.insert(student, Arc::new(outcome.view));
+            graded.waiting.extend(wait.map(|wait| (student.clone(), wait)));
+            if let Some(published) = published {
+                self.note(published.written);
+                graded.news.extend(published.news);
+                self.views.insert(student.clone(), Arc::new(published.view));
+            }
         }
         Ok(graded)
     }
 
-    /// Stores the runs that have finished, and gives the students who now need grading again.
-    pub fn collect_runs(&mut self) -> Result<Vec<StudentId>> {
-        let finished = self.pool.as_ref().map(Pool::collect).unwrap_or_default();
-        if !finished.is_empty() {
-            self.store.transaction(|| {
-                finished.iter().try_for_each(|run| self.store.save_run(run.key, &run.judgement))
-            })?;
+    /// Stores the work that has finished in the background, and says who now needs grading again.
+    pub fn collect(&mut self) -> Result<Changed> {
+        let mut changed = Changed::default();
+        self.finish_survey(Duration::ZERO, &mut changed)?;
+        if let Some(rules) = self.next_survey.take_if(|_| !self.surveyor.is_busy()) {
+            self.surveyor.start(self.course.config.clone(), rules, self.render_cache.clone());
         }
-        let mut students: Vec<_> = finished.into_iter().map(|run| run.student).collect();
-        students.sort();
-        students.dedup();
-        Ok(students)
+        for owner in self.background.collect(&self.course.store)? {
+            match owner {
+                Owner::Student(student) => changed.students.push(student),
+                Owner::Problem(_) => {}
+            }
+        }
+        Ok(changed)
     }
 
-    /// How many runs each student is waiting for.
-    pub fn outstanding_runs(&self) -> HashMap<StudentId, usize> {
-        self.pool.as_ref().map(Pool::outstanding).unwrap_or_default()
+    /// The owners who are waiting for work in the background.
+    pub fn waiting(&self) -> HashSet<Owner> {
+        self.background.waiting()
     }
 
-    /// Runs that ended in JE are tried again when their students are next graded.
-    pub fn retry_judge_errors(&self) {
-        self.pool.iter().for_each(Pool::forgive);
+    pub fn queued_runs(&self) -> usize {
+        self.background.queued_runs()
+    }
+
+    /// Whether some reports are waiting for large files.
+    pub fn has_large_files(&self) -> bool {
+        self.background.has_large_files()
+    }
+
+    /// What ended in JE is tried again when its student is next graded.
+    pub fn retry_faults(&mut self) {
+        self.background.retry_faults();
     }
 
     pub fn class(&self) -> Class {
-        let Course { config, catalog, enrolment } = &self.course;
+        let Course { config, catalog, enrolment, .. } = &self.course;
         Class {
             problems: catalog
                 .graded()
-                .map(|problem| (problem.id.clone(), Points::rounded(problem.settings.points)))
+                .map(|it| (it.id.clone(), Points::rounded(it.problem.points)))
                 .collect(),
             cases: catalog.cases().count(),
             students: enrolment
@@ -227,12 +256,14 @@ impl Judge {
 
     /// Remembers which generated files are up to date, so that the next process need not render them.
     pub fn save_render_cache(&self) -> Result<()> {
-        let marks = self.render_cache.take_unsaved();
-        if marks.is_empty() {
-            Ok(())
-        } else {
-            self.store.transaction(|| self.store.save_render_cache(&marks))
-        }
+        let entries = self.render_cache.take_unsaved();
+        if entries.is_empty() { Ok(()) } else { self.course.store.write(|to| to.save_render_cache(&entries)) }
+    }
+
+    /// Stores every run that has finished, so that the next process need not repeat it.
+    pub fn save_runs(&mut self) -> Result<()> {
+        self.background.flush();
+        self.background.collect(&self.course.store).map(drop)
     }
 
     /// The first failure to write under `results/` since this was last asked. Attempts are stored regardless.
@@ -240,25 +271,22 @@ impl Judge {
         self.write_fault.take().map_or(Ok(()), Err)
     }
 
-    fn note(&mut self, written: Result<()>) {
-        self.write_fault = self.write_fault.take().or(written.err());
+    fn finish_survey(&mut self, timeout: Duration, changed: &mut Changed) -> Result<()> {
+        let Some(Survey { mut catalog, new_answers, written }) = self.surveyor.finish(timeout)? else {
+            return Ok(());
+        };
+        self.note(written);
+        catalog.record_revisions(&self.course.store)?;
+        if catalog.change_hash != self.course.catalog.change_hash {
+            changed.whole_class = self.everyone();
+        }
+        self.course.catalog = Arc::new(catalog);
+        changed.new_answers.extend(new_answers);
+        changed.has_new_catalog = true;
+        Ok(())
     }
 
-    fn pool(&mut self) -> Result<&Pool> {
-        let pool = match self.pool.take() {
-            Some(pool) => pool,
-            None => {
-                let config = &self.course.config;
-                let cores = std::thread::available_parallelism().map_or(1, usize::from);
-                let workers = config.workers.unwrap_or(cores.min(MAX_DEFAULT_WORKERS));
-                Pool::start(
-                    workers,
-                    Sandbox::new(&config.paths, config.paths.builds(), config.region),
-                    self.on_run_finished.clone(),
-                )
-                .context("cannot start the threads that run programs; lower `workers` under [programs]")?
-            }
-        };
-        Ok(self.pool.insert(pool))
+    fn note(&mut self, written: Result<()>) {
+        self.write_fault = self.write_fault.take().or(written.err());
     }
 }

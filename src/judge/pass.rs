@@ -1,41 +1,46 @@
 //! One pass over everything, to the end.
 
 use std::sync::mpsc;
+use std::time::Duration;
 
 use anyhow::Result;
 
 use super::{BATCH, Judge, publish};
 use crate::config::Config;
 use crate::report::Class;
-use crate::workspace::ReadRules;
+use crate::workspace::{ReadRules, WriterLock};
 
-/// Nobody is waiting for a single verdict here, so a batch can be larger than the daemon's.
-const LARGE_BATCH: usize = 4 * BATCH;
+/// Nobody is waiting for a single verdict here, so several batches go at once, and one works while another syncs.
+const LARGE_BATCH: usize = 8 * BATCH;
 
 pub enum Progress {
     WaitingForDaemon,
     WaitingForPass,
+    LargeFiles,
     Students { done: usize, total: usize },
     Runs { done: usize, total: usize },
 }
 
-/// The caller must hold the workspace's writer lock.
-pub fn grade_everything(config: Config, on_progress: impl Fn(Progress)) -> Result<Class> {
+pub fn grade_everything(config: Config, writer: WriterLock, on_progress: impl Fn(Progress)) -> Result<Class> {
     let (wake, woken) = mpsc::sync_channel(1);
-    let mut judge = Judge::open(config, move || _ = wake.try_send(()))?;
+    let mut judge = Judge::open(config, writer.into(), move || _ = wake.try_send(()))?;
     let rules = ReadRules::default();
-    judge.survey(&rules)?;
+    judge.survey(&rules, Duration::MAX)?;
     let everyone = judge.everyone();
     for (number, batch) in everyone.chunks(LARGE_BATCH).enumerate() {
         on_progress(Progress::Students { done: number * LARGE_BATCH, total: everyone.len() });
         judge.grade(batch, &rules)?;
     }
     let mut total = 0;
-    while let left @ 1.. = judge.outstanding_runs().into_values().sum() {
+    while !judge.waiting().is_empty() {
+        let left = judge.queued_runs();
         total = total.max(left);
-        on_progress(Progress::Runs { done: total - left, total });
+        on_progress(match left {
+            0 => Progress::LargeFiles,
+            _ => Progress::Runs { done: total - left, total },
+        });
         woken.recv()?;
-        let students = judge.collect_runs()?;
+        let students = judge.collect()?.students;
         judge.grade(&students, &rules)?;
     }
     let class = judge.class();

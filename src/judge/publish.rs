@@ -7,13 +7,15 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::Course;
-use super::enrolment::{Enrolled, Home};
-use super::reader::Submissions;
 use crate::config::Paths;
+use crate::grading::StudentRecord;
+use crate::intake::{Enrolled, Home, Submissions};
 use crate::model::Notice;
+use crate::model::message::FileWarning;
+use crate::problems::Catalog;
 use crate::report::text::Ink;
-use crate::report::view::{Details, NO_DETAILS};
-use crate::report::{Audience, Class, StudentRecord, StudentView, json, pages, text};
+use crate::report::view::Details;
+use crate::report::{Audience, Class, StudentView, json, pages, text};
 use crate::workspace::{RenderCache, make_private_folder, prune, quick_hash, write_if_changed};
 
 /// The JSON comes last, so that a script which sees it change finds the others ready.
@@ -22,14 +24,14 @@ const FEEDBACK_FOLDER: &str = "_feedback";
 
 /// The expected outputs, and the clean inputs. `on_new_answer` hears of each answer that it writes.
 pub fn cases(
-    course: &Course,
+    paths: &Paths,
+    catalog: &Catalog,
     render_cache: &RenderCache,
     mut on_new_answer: impl FnMut(&Path),
 ) -> Result<()> {
-    let paths = &course.config.paths;
     let mut keep = HashSet::new();
     // First, so that a new case can take a path that an old case's folder had.
-    for (problem, case) in course.catalog.cases() {
+    for (problem, case) in catalog.cases() {
         keep.insert(paths.expected(&problem.id, &case.id));
         keep.extend(
             (!(case.is_secret && problem.takes_programs())).then(|| paths.clean_input(&problem.id, &case.id)),
@@ -38,13 +40,13 @@ pub fn cases(
     _ = make_private_folder(&paths.results);
     let mut outcome =
         [paths.expected_root(), paths.inputs_root()].iter().try_for_each(|root| prune(root, &keep));
-    for (problem, case) in course.catalog.cases() {
+    for (problem, case) in catalog.cases() {
         let (expected, input) =
             (paths.expected(&problem.id, &case.id), paths.clean_input(&problem.id, &case.id));
         let files: Vec<_> = [expected, input].into_iter().filter(|file| keep.contains(file)).collect();
         let written = render_cache.refresh(&files, case.key.digest, || {
-            files.get(1).map(|input| write_if_changed(input, case.key.input())).transpose()?;
-            write_if_changed(&files[0], case.key.answer())?.then(|| on_new_answer(&files[0]));
+            files.get(1).map(|input| write_if_changed(input, &case.key.input)).transpose()?;
+            write_if_changed(&files[0], &case.key.answer)?.then(|| on_new_answer(&files[0]));
             Ok(())
         });
         outcome = outcome.and(written);
@@ -79,7 +81,7 @@ pub struct Reports<'a> {
 
 impl<'a> Reports<'a> {
     pub fn new(record: &'a StudentRecord, details: Details<'a>) -> Self {
-        let source = quick_hash(StudentView::of(record, Audience::Student, NO_DETAILS));
+        let source = quick_hash(StudentView::of(record, Audience::Student, Details::NONE));
         Self { record, details, source, rendered: OnceCell::new() }
     }
 
@@ -103,8 +105,10 @@ impl<'a> Reports<'a> {
     ) -> Vec<Notice> {
         let failures = enrolled.homes.iter().filter_map(|home| {
             let folder = paths.submissions.join(&home.raw).join(FEEDBACK_FOLDER);
-            let error = render_cache.refresh(&files_in(&folder), self.source, || self.write_into(home, submissions)).err()?;
-            let message = format!("the report cannot be delivered here: {error}. It must be a real folder that the judge may write to");
+            let error = render_cache
+                .refresh(&files_in(&folder), self.source, || self.write_into(home, submissions))
+                .err()?;
+            let message = FileWarning::Undelivered { cause: error.to_string() };
             Some(Notice::warning(paths.shown(&folder), message))
         });
         failures.collect()

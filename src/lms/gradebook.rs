@@ -1,8 +1,7 @@
 //! The scores as a table, for a spreadsheet or for Canvas.
 
 use super::sheet::{self, as_text};
-use crate::model::{ProblemId, StudentId};
-use crate::scoring::rounded;
+use crate::model::{Points, ProblemId, StudentId};
 use crate::text;
 
 pub struct Gradebook {
@@ -30,7 +29,7 @@ pub struct Export {
 
 impl GradebookRow {
     pub fn total(&self) -> f64 {
-        rounded(self.points.iter().sum())
+        Points::rounded(self.points.iter().sum()).as_f64()
     }
 
     fn cells(&self, leading: &[&str]) -> Vec<String> {

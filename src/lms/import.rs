@@ -11,8 +11,8 @@ use super::download::{Download, LeftOut, Unpacked};
 use super::entry_name::System;
 use crate::config::Config;
 use crate::model::{CaseId, Digest, FolderId, Origin, ProblemId};
-use crate::store::{ImportedFile, Store};
-use crate::workspace::Folder;
+use crate::store::{ImportedFile, Store, Transaction};
+use crate::workspace::{FilingLock, Folder};
 
 pub struct Destination<'a> {
     pub problem: &'a ProblemId,
@@ -46,31 +46,28 @@ pub fn import(zip: &Path, to: &Destination, config: &Config, store: &Store) -> R
         root.with_context(|| format!("cannot open {}; check its permissions", submissions.display()))?;
 
     // Recorded before any file appears, so that a running daemon never takes one for late.
-    let was_filed =
-        store.transaction(|| record(&plan, store).and_then(|()| store.has_download(digest, to.problem)))?;
+    store.write(|transaction| record(&plan, transaction))?;
+    let was_filed = store.has_download(digest, to.problem)?;
     let mut is_whole = true;
     for (folder, files) in &plan {
-        // Holding the database keeps the daemon waiting, so that it sees a student's files together.
-        store.transaction(|| {
-            // In order of upload, so that the newest program is the newest file.
-            let mut files: Vec<_> = files.iter().collect();
-            files.sort_by_key(|(_, file)| file.hand_in.upload);
-            for (path, file) in files {
-                match place(&root, folder, Path::new(path), &download.bytes(file)?, was_filed) {
-                    Ok(true) => imported.filed += 1,
-                    Ok(false) => imported.already_there += 1,
-                    Err(error) => {
-                        let reason = format!("it cannot be written to {folder}/{path} ({error})");
-                        imported.left_out.push(LeftOut { entry: file.entry.clone(), reason });
-                        is_whole = false;
-                    }
+        let _filing = FilingLock::to_write(&config.paths.state)?;
+        // In order of upload, so that the newest program is the newest file.
+        let mut files: Vec<_> = files.iter().collect();
+        files.sort_by_key(|(_, file)| file.hand_in.upload);
+        for (path, file) in files {
+            match place(&root, folder, Path::new(path), &download.bytes(file)?, was_filed) {
+                Ok(true) => imported.filed += 1,
+                Ok(false) => imported.already_there += 1,
+                Err(error) => {
+                    let reason = format!("it cannot be written to {folder}/{path} ({error})");
+                    imported.left_out.push(LeftOut { entry: file.entry.clone(), reason });
+                    is_whole = false;
                 }
             }
-            Ok(())
-        })?;
+        }
     }
     if is_whole {
-        store.transaction(|| store.add_download(digest, to.problem))?;
+        store.write(|transaction| transaction.add_download(digest, to.problem))?;
     }
     let hand_ins = || plan.values().flat_map(BTreeMap::values).map(|file| &file.hand_in);
     Ok(Imported {
@@ -128,16 +125,16 @@ fn plan<'a>(download: &'a Download, to: &Destination, imported: &mut Imported) -
     plan
 }
 
-fn record(plan: &Plan, store: &Store) -> Result<()> {
+fn record(plan: &Plan, transaction: &Transaction) -> Result<()> {
     for (folder, files) in plan {
         for (path, Unpacked { hand_in, digest, .. }) in files {
-            store.add_imported_file(
+            transaction.add_imported_file(
                 folder,
                 &ImportedFile { path: path.clone(), digest: *digest, origin: hand_in.origin },
             )?;
         }
         if files.values().any(|file| file.hand_in.system == System::Moodle) {
-            store.add_moodle_folder(folder)?;
+            transaction.add_moodle_folder(folder)?;
         }
     }
     Ok(())

@@ -3,16 +3,46 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{CaseId, Digest, FolderId, ProblemId, Verdict};
+use super::{Blob, CaseId, Digest, FolderId, ProblemId, Verdict};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct AttemptId(pub i64);
 
-/// What a student's attempts compete for: one case, or a whole problem that takes programs.
+impl AttemptId {
+    const FIRST_PROVISIONAL: i64 = 1 << 62;
+
+    /// Stands in until the attempt is stored, and sorts after every stored one.
+    pub fn provisional(position: usize) -> Self {
+        Self(Self::FIRST_PROVISIONAL + position as i64)
+    }
+
+    pub fn is_stored(self) -> bool {
+        self.0 < Self::FIRST_PROVISIONAL
+    }
+}
+
+/// What a student's attempts compete for. One attempt in each slot counts.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Slot {
     pub problem: ProblemId,
-    pub case: Option<CaseId>,
+    pub target: Target,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Target {
+    /// An output file answers one case.
+    Output(CaseId),
+    /// A program answers them all.
+    Program,
+}
+
+impl Target {
+    pub fn case(&self) -> Option<&CaseId> {
+        match self {
+            Self::Output(case) => Some(case),
+            Self::Program => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -27,11 +57,13 @@ pub struct Attempt {
     pub revision: Option<RevisionId>,
     /// The one given at the time.
     pub verdict: Option<Verdict>,
+    /// Stands for the answers that gave it, to tell whether they have been corrected since.
+    pub judged_by: Option<i64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Content {
-    Stored { digest: Digest, size: u64, is_blank: bool },
+    Stored { blob: Blob, is_blank: bool },
     TooLarge { size: u64 },
     Refused(Refusal),
 }
@@ -47,14 +79,14 @@ pub enum Refusal {
 impl Content {
     pub fn digest(&self) -> Option<Digest> {
         match self {
-            Self::Stored { digest, .. } => Some(*digest),
+            Self::Stored { blob, .. } => Some(blob.digest),
             _ => None,
         }
     }
 
     pub fn size(&self) -> u64 {
         match self {
-            Self::Stored { size, .. } | Self::TooLarge { size } => *size,
+            Self::Stored { blob: Blob { size, .. }, .. } | Self::TooLarge { size } => *size,
             Self::Refused(_) => 0,
         }
     }

@@ -7,7 +7,30 @@ use serde::{Deserialize, Serialize};
 #[serde(into = "String", try_from = "String")]
 pub struct Digest(pub [u8; 32]);
 
+/// A file's bytes, named by their digest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Blob {
+    pub digest: Digest,
+    pub size: u64,
+}
+
+impl Blob {
+    pub fn of(bytes: &[u8]) -> Self {
+        Self { digest: Digest::of(bytes), size: bytes.len() as u64 }
+    }
+}
+
 impl Digest {
+    /// The digest of plain data, by way of its JSON.
+    pub fn of_value(value: &impl Serialize) -> Self {
+        Self::of(&serde_json::to_vec(value).expect("plain data always serializes"))
+    }
+
+    /// Enough of it to notice a change, where a whole digest would take too much room.
+    pub fn short(self) -> i64 {
+        i64::from_le_bytes(std::array::from_fn(|at| self.0[at]))
+    }
+
     pub fn of(bytes: &[u8]) -> Self {
         Self(blake3::hash(bytes).into())
     }

@@ -63,6 +63,7 @@ fn file_warning(warning: &FileWarning) -> String {
                 .into()
         }
         StillOpen => "this is still being written; it is graded once it is closed".into(),
+        ReadFailed { cause } => format!("the system failed to read this: {cause}. It will be tried again"),
         Undelivered { cause } => format!(
             "the report cannot be delivered here: {cause}. It must be a real folder that the judge may write to"
         ),

@@ -79,6 +79,9 @@ pub enum FileWarning {
     },
     HistoryFull,
     StillOpen,
+    ReadFailed {
+        cause: String,
+    },
     Undelivered {
         cause: String,
     },

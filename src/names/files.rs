@@ -1,5 +1,9 @@
 //! What a file is for, going by its name.
 
+use std::sync::Arc;
+
+use crate::model::Language;
+
 const JUNK_NAMES: [&str; 7] =
     ["__macosx", "thumbs.db", "desktop.ini", "_feedback", "__pycache__", "lost+found", "icon\r"];
 const JUNK_EXTENSIONS: [&str; 6] = ["swp", "swo", "tmp", "part", "crdownload", "filepart"];
@@ -34,6 +38,12 @@ pub fn is_input(name: &str) -> bool {
 /// The extension in lower case, seen through the `.txt` that Notepad adds.
 pub fn extension(name: &str) -> Option<String> {
     without_txt(name).rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase())
+}
+
+/// Of two languages that claim an extension, the later one wins.
+pub fn language_of<'a>(name: &str, languages: &'a [Arc<Language>]) -> Option<&'a Arc<Language>> {
+    let extension = extension(name)?;
+    languages.iter().rfind(|language| language.extensions.contains(&extension))
 }
 
 /// A file in a problem's folder. Each holds its path less the extensions.

@@ -5,7 +5,7 @@ mod files;
 mod students;
 
 pub use cases::{CaseIndex, CaseMatch, without_copy_number};
-pub use files::{TeacherFile, extension, is_build_product, is_input, is_junk, is_source_code};
+pub use files::{TeacherFile, extension, is_build_product, is_input, is_junk, is_source_code, language_of};
 pub use students::{Directory, RosterRow, is_usable_id, lms_id};
 
 use std::fmt::Write;

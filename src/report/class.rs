@@ -4,10 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{CaseView, ProblemView, StudentView};
+use super::{ProblemView, StudentView};
 use crate::lms::{Gradebook, GradebookRow};
 use crate::model::{CaseId, Notice, Points, ProblemId, StudentId, Verdict};
 use crate::puzzle::PUZZLES;
@@ -42,15 +41,6 @@ impl SharedMistake<'_> {
         let mut known = PUZZLES.iter().flat_map(|puzzle| puzzle.mistakes());
         known.find(|(_, mistake)| mistake.code == self.code).map(|(_, mistake)| mistake.habit)
     }
-}
-
-/// New verdicts for one student on one problem.
-#[derive(Clone, Debug)]
-pub struct News {
-    pub time: Timestamp,
-    pub student: StudentId,
-    pub problem: ProblemId,
-    pub cases: Vec<CaseView>,
 }
 
 impl Class {

@@ -2,8 +2,8 @@
 
 use jiff::Timestamp;
 
+use crate::grading::Standing;
 use crate::model::Attempt;
-use crate::scoring::Standing;
 
 pub struct AttemptView {
     pub attempt: Attempt,
@@ -17,7 +17,7 @@ impl AttemptView {
     /// `problem/case`, or the problem alone for a program.
     pub fn subject(&self) -> String {
         let slot = &self.attempt.slot;
-        slot.case.as_ref().map_or_else(|| slot.problem.to_string(), |case| format!("{}/{case}", slot.problem))
+        slot.target.case().map_or_else(|| slot.problem.to_string(), |case| format!("{}/{case}", slot.problem))
     }
 
     pub fn file(&self) -> String {

@@ -7,8 +7,8 @@ use serde::Serialize;
 use serde_json::ser::Formatter;
 
 use super::{AttemptView, Class, StudentView};
+use crate::grading::Standing;
 use crate::model::Notice;
-use crate::scoring::Standing;
 
 pub const VERSION: u32 = 1;
 
@@ -24,7 +24,7 @@ pub fn history(attempts: &[AttemptView]) -> Vec<u8> {
     let attempts = attempts.iter().map(|view| AttemptRow {
         id: view.attempt.id.0,
         problem: view.attempt.slot.problem.as_str(),
-        case: view.attempt.slot.case.as_ref().map(|case| case.as_str()),
+        case: view.attempt.slot.target.case().map(|case| case.as_str()),
         arrived: view.arrived,
         verdict: view.attempt.verdict.map(|verdict| verdict.code()),
         counted: view.is_counted,

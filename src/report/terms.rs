@@ -1,39 +1,22 @@
 //! A score explained in words: the rules that held, which attempt counted, and why.
 
-use super::Tally;
-use crate::config::Adjustment;
+use crate::grading::{LateWork, ProblemRecord, Tally, Terms};
 use crate::model::message::Term;
 use crate::model::{Message, Points, local_time};
-use crate::scoring::{LateWork, Policy};
 use crate::text::count;
 
-/// The rules for one student on one problem.
-pub struct Terms {
-    pub policy: Policy,
-    pub adjustment: Option<Adjustment>,
-    /// What the cases earned, which an adjustment may have replaced.
-    pub earned: Points,
-}
-
-impl Terms {
-    pub(super) fn sentences(&self) -> Vec<Message> {
-        let own = self.adjustment.as_ref();
-        let deadline = self
-            .policy
-            .deadline
-            .map(|at| Term::Deadline { at, is_extension: own.is_some_and(|own| own.deadline.is_some()) });
-        let late_work = self.policy.deadline.map(|_| match self.policy.late_work {
-            LateWork::EarnsNothing => Term::LateEarnsNothing,
-            LateWork::Penalty(lost) => Term::LateLoses { percent: Points::rounded(lost * 100.0) },
-            LateWork::Waived => Term::LateWaived,
-        });
-        let is_personal = own.is_some_and(|own| own.max_attempts.is_some());
-        let limit = self.policy.max_attempts.map(|attempts| Term::AttemptLimit { attempts, is_personal });
-        let replaced = own
-            .and_then(|own| own.points)
-            .map(|points| Term::ScoreReplaced { points: Points::rounded(points), earned: self.earned });
-        [deadline, late_work, limit, replaced].into_iter().flatten().map(Message::from).collect()
-    }
+pub(super) fn sentences(record: &ProblemRecord) -> Vec<Message> {
+    let Terms { policy, has_own_deadline, has_own_limit, points } = record.terms;
+    let deadline = policy.deadline.map(|at| Term::Deadline { at, is_extension: has_own_deadline });
+    let late_work = policy.deadline.map(|_| match policy.late_work {
+        LateWork::EarnsNothing => Term::LateEarnsNothing,
+        LateWork::Penalty(lost) => Term::LateLoses { percent: Points::rounded(lost * 100.0) },
+        LateWork::Waived => Term::LateWaived,
+    });
+    let limit =
+        policy.max_attempts.map(|attempts| Term::AttemptLimit { attempts, is_personal: has_own_limit });
+    let replaced = points.map(|points| Term::ScoreReplaced { points, earned: record.earned });
+    [deadline, late_work, limit, replaced].into_iter().flatten().map(Message::from).collect()
 }
 
 impl Tally {

@@ -1,14 +1,17 @@
-//! What one audience may see of a record. This is the only place where secrets are removed.
+//! What one audience may see of a record. Every report and page is made from a view.
 //!
 //! Hints are worked out here, from the open cases alone, so that no hint draws on a secret one.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-use super::{CaseRecord, ProblemRecord, Score, Student, StudentRecord, Tally};
 use crate::check::diff::Diff;
-use crate::check::{Detail, Diagnosis, JudgedOutput};
+use crate::check::{Diagnosis, JudgedOutput};
+use crate::grading::{CaseRecord, CompareSpec, ProblemRecord, Score, StudentRecord, Tally};
+use crate::model::Student;
 use crate::model::message::{Remark, Slip};
-use crate::model::{CaseId, Digest, Hint, Message, Notice, Points, ProblemId, Usage, Verdict};
+use crate::model::{CaseId, Hint, Message, Notice, Points, ProblemId, Usage, Verdict};
 use crate::puzzle::Evidence;
 use crate::workspace::quick_hash;
 
@@ -23,10 +26,20 @@ pub enum Audience {
     Teacher,
 }
 
-/// Finds a judgement's detail. Cases for which it finds none get no explanation.
-pub type Details<'a> = &'a dyn Fn(&ProblemId, &CaseId, Digest) -> Option<Detail>;
+/// Which cases get an explanation, and where their diffs are found.
+#[derive(Clone, Copy)]
+pub struct Details<'a> {
+    pub is_wanted: &'a dyn Fn(&ProblemId, &CaseId) -> bool,
+    pub diff: &'a dyn Fn(CompareSpec) -> Option<Diff>,
+}
 
-pub const NO_DETAILS: Details<'static> = &|_, _, _| None;
+impl<'a> Details<'a> {
+    pub const NONE: Self = Self { is_wanted: &|_, _| false, diff: &|_| None };
+
+    pub fn all(diff: &'a dyn Fn(CompareSpec) -> Option<Diff>) -> Self {
+        Self { is_wanted: &|_, _| true, diff }
+    }
+}
 
 #[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct StudentView {
@@ -64,7 +77,7 @@ pub struct CaseView {
 pub struct Explanation {
     pub diff: Option<Diff>,
     pub pictures: Vec<Evidence>,
-    pub log: Option<String>,
+    pub log: Option<Arc<str>>,
 }
 
 impl StudentView {
@@ -95,7 +108,7 @@ impl ProblemView {
         Self {
             id: record.id.clone(),
             score: record.score,
-            terms: record.terms.sentences(),
+            terms: super::terms::sentences(record),
             program: record.program.clone(),
             cases: cases(&record.id, &record.cases, audience, details),
         }
@@ -173,7 +186,9 @@ pub fn cases(
 ) -> Vec<CaseView> {
     // The compiler never saw a case, so its message gives none away.
     let is_open = |case: &CaseRecord| {
-        audience == Audience::Teacher || !case.is_secret || case.finding.verdict == Verdict::CompileError
+        audience == Audience::Teacher
+            || !case.is_secret
+            || case.judged.finding.verdict == Verdict::CompileError
     };
     let open: Vec<_> = records.iter().filter(|case| is_open(case)).collect();
     let diagnosis = diagnose(&open);
@@ -181,7 +196,7 @@ pub fn cases(
     let views = records.iter().map(|case| {
         let verdict_alone = CaseView {
             id: case.id.clone(),
-            verdict: case.finding.verdict,
+            verdict: case.judged.finding.verdict,
             is_secret: case.is_secret,
             is_scored: case.is_scored,
             tally: case.tally,
@@ -194,17 +209,26 @@ pub fn cases(
         if !is_open(case) {
             return verdict_alone;
         }
-        let detail = case.judgement.and_then(|key| details(problem, &case.id, key));
+        let is_explained = (case.judged.diff.is_some() || case.judged.log.is_some())
+            && (details.is_wanted)(problem, &case.id);
         // A fault's cause may name the teacher's paths.
-        let may_see_remark = audience == Audience::Teacher || case.finding.verdict != Verdict::JudgeError;
-        let remark = case.finding.remark.clone().filter(|_| may_see_remark);
-        let read_as = case.finding.read_as.clone().map(|guess| Remark::ReadAs(guess).into());
+        let may_see_remark =
+            audience == Audience::Teacher || case.judged.finding.verdict != Verdict::JudgeError;
+        let remark = case.judged.finding.remark.clone().filter(|_| may_see_remark);
+        let read_as = case.judged.finding.read_as.clone().map(|guess| Remark::ReadAs(guess).into());
         CaseView {
             hints: hints(case, &open, &diagnosis),
             remarks: remark.into_iter().chain(read_as).collect(),
-            usage: case.finding.usage,
-            revision: case.judgement.map_or(0, quick_hash),
-            explanation: detail.and_then(|detail| allowance.explain(case, detail, &diagnosis)).map(Box::new),
+            usage: case.judged.finding.usage,
+            revision: if case.verdict().is_failure() {
+                quick_hash((case.judged.diff, &case.judged.log))
+            } else {
+                0
+            },
+            explanation: is_explained
+                .then(|| allowance.explain(case, details, &diagnosis))
+                .flatten()
+                .map(Box::new),
             ..verdict_alone
         }
     });
@@ -214,17 +238,19 @@ pub fn cases(
 /// A run that printed no answer is no evidence. A file that could not be read, or a run still to come, is
 /// evidence that no mistake reproduces.
 fn diagnose(open: &[&CaseRecord]) -> Diagnosis {
-    let is_evidence = |case: &&&CaseRecord| match case.finding.verdict {
+    let is_evidence = |case: &&&CaseRecord| match case.judged.finding.verdict {
         Verdict::Missing => false,
-        _ => case.finding.fingerprint.is_some() || case.finding.usage.is_none(),
+        _ => case.judged.finding.fingerprint.is_some() || case.judged.finding.usage.is_none(),
     };
-    let outputs =
-        open.iter().filter(is_evidence).map(|case| JudgedOutput { key: &case.key, finding: &case.finding });
+    let outputs = open
+        .iter()
+        .filter(is_evidence)
+        .map(|case| JudgedOutput { key: &case.key, finding: &case.judged.finding });
     Diagnosis::of(&outputs.collect::<Vec<_>>())
 }
 
 fn hints(case: &CaseRecord, open: &[&CaseRecord], diagnosis: &Diagnosis) -> Vec<Hint> {
-    match case.finding.verdict {
+    match case.judged.finding.verdict {
         Verdict::TimeLimit => case
             .key
             .puzzle()
@@ -232,18 +258,18 @@ fn hints(case: &CaseRecord, open: &[&CaseRecord], diagnosis: &Diagnosis) -> Vec<
             .into_iter()
             .collect(),
         Verdict::WrongAnswer => {
-            let is_unexplained = !diagnosis.is_firm && case.finding.usage.is_none();
+            let is_unexplained = !diagnosis.is_firm && case.judged.finding.usage.is_none();
             let other = is_unexplained.then(|| other_case(case, open)).flatten();
-            case.finding.slip.iter().chain(&other).chain(&diagnosis.hints).cloned().collect()
+            case.judged.finding.slip.iter().chain(&other).chain(&diagnosis.hints).cloned().collect()
         }
         _ => Vec::new(),
     }
 }
 
 fn other_case(case: &CaseRecord, open: &[&CaseRecord]) -> Option<Hint> {
-    let print = case.finding.fingerprint.filter(|print| *print != case.key.answer_fingerprint)?;
+    let print = case.judged.finding.fingerprint.filter(|print| *print != case.key.answer_fingerprint)?;
     let other =
-        open.iter().find(|other| other.key.answer_fingerprint == print && !other.key.answer().is_empty())?;
+        open.iter().find(|other| other.key.answer_fingerprint == print && !other.key.answer.is_empty())?;
     Some(Slip::OtherCase(other.id.clone()).into())
 }
 
@@ -251,16 +277,12 @@ fn other_case(case: &CaseRecord, open: &[&CaseRecord]) -> Option<Hint> {
 struct Allowance {
     rows: usize,
     pictures: usize,
-    logs: Vec<String>,
+    logs: Vec<Arc<str>>,
 }
 
 impl Allowance {
-    fn explain(
-        &mut self,
-        case: &CaseRecord,
-        Detail { mut diff, log }: Detail,
-        diagnosis: &Diagnosis,
-    ) -> Option<Explanation> {
+    fn explain(&mut self, case: &CaseRecord, details: Details, diagnosis: &Diagnosis) -> Option<Explanation> {
+        let mut diff = case.judged.diff.and_then(details.diff);
         if let Some(diff) = &mut diff {
             self.rows += diff.rows.len();
             if self.rows > MAX_DIFF_ROWS {
@@ -269,10 +291,11 @@ impl Allowance {
         }
         let drawable = diff
             .as_ref()
-            .filter(|_| self.pictures < MAX_PICTURES && case.finding.verdict == Verdict::WrongAnswer);
+            .filter(|_| self.pictures < MAX_PICTURES && case.judged.finding.verdict == Verdict::WrongAnswer);
         let pictures = drawable.map(|diff| case.key.evidence(diff, diagnosis.likeliest)).unwrap_or_default();
         self.pictures += pictures.len();
-        let log = log.filter(|log| self.logs.len() < MAX_LOGS && !self.logs.contains(log));
+        let log =
+            case.judged.log.clone().filter(|log| self.logs.len() < MAX_LOGS && !self.logs.contains(log));
         self.logs.extend(log.clone());
         (diff.is_some() || log.is_some()).then_some(Explanation { diff, pictures, log })
     }

@@ -1,12 +1,13 @@
-//! Attempts, and their bytes.
+//! Attempts, and the folders that they came from.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use rusqlite::types::FromSqlError;
 use rusqlite::{Row, params};
 
-use super::{Store, damaged};
+use super::{Store, Transaction};
+use crate::grading::FirstVerdict;
 use crate::model::{
-    Arrival, Attempt, AttemptId, Content, Digest, FolderId, Origin, ProblemId, Refusal, RevisionId, Slot,
+    Arrival, Attempt, AttemptId, Blob, Content, FolderId, Origin, ProblemId, Refusal, RevisionId, Slot,
     Verdict, time_from_ns, time_to_ns,
 };
 
@@ -28,7 +29,7 @@ impl Content {
         let size = row.get::<_, i64>(2)? as u64;
         Ok(match row.get_ref(0)?.as_str()? {
             kind @ ("bytes" | "blank") => {
-                Self::Stored { digest: row.get(1)?, size, is_blank: kind == "blank" }
+                Self::Stored { blob: Blob { digest: row.get(1)?, size }, is_blank: kind == "blank" }
             }
             "too-large" => Self::TooLarge { size },
             "link" => Self::Refused(Refusal::Link),
@@ -43,14 +44,14 @@ impl Content {
 impl Store {
     /// Oldest first, and all as dropped in: [`Self::imported_files`] says which were not.
     pub fn attempts(&self, folder: &FolderId) -> Result<Vec<Attempt>> {
-        let sql = "SELECT kind, digest, size, id, problem, case_id, path, ctime, mtime, revision, verdict \
+        let sql = "SELECT kind, digest, size, id, problem, case_id, path, ctime, mtime, revision, verdict, judged_by \
                    FROM attempts WHERE folder = ? ORDER BY id";
         self.rows(sql, [folder], |row| {
             Ok(Attempt {
                 content: Content::from_row(row)?,
                 id: AttemptId(row.get(3)?),
                 folder: folder.clone(),
-                slot: Slot { problem: row.get(4)?, case: row.get(5)? },
+                slot: Slot { problem: row.get(4)?, target: row.get(5)? },
                 path: row.get(6)?,
                 arrival: Arrival {
                     ctime: time_from_ns(row.get(7)?),
@@ -59,6 +60,7 @@ impl Store {
                 },
                 revision: row.get::<_, Option<i64>>(9)?.map(RevisionId),
                 verdict: row.get_ref(10)?.as_str_or_null()?.and_then(Verdict::from_code),
+                judged_by: row.get(11)?,
             })
         })
     }
@@ -69,66 +71,42 @@ impl Store {
             .pop())
     }
 
-    /// Its folder must have been [added](Self::add_folder). The id that it comes with is ignored.
-    pub fn add_attempt(&self, attempt: &Attempt) -> Result<AttemptId> {
-        let Attempt { folder, slot, path, content, arrival, revision, verdict, .. } = attempt;
-        let sql = "INSERT INTO attempts (folder, problem, case_id, path, kind, digest, size, ctime, mtime, revision, verdict) \
-                   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
-        let (size, ctime, mtime) =
-            (content.size() as i64, time_to_ns(arrival.ctime), time_to_ns(arrival.mtime));
-        let (kind, digest, revision, verdict) =
-            (content.kind(), content.digest(), revision.map(|id| id.0), verdict.map(Verdict::code));
-        let values = params![
-            folder,
-            slot.problem,
-            slot.case,
-            path,
-            kind,
-            digest,
-            size,
-            ctime,
-            mtime,
-            revision,
-            verdict
-        ];
-        self.write(sql, values).map(AttemptId)
-    }
-
-    /// For a file that could not be read when it arrived, and now can.
-    pub fn fill_in_content(&self, id: AttemptId, content: &Content) -> Result<()> {
-        let sql = "UPDATE attempts SET kind = ?, digest = ?, size = ? WHERE id = ? AND digest IS NULL";
-        self.write(sql, params![content.kind(), content.digest(), content.size() as i64, id.0]).map(drop)
-    }
-
-    pub fn set_verdict(&self, id: AttemptId, verdict: Verdict) -> Result<()> {
-        self.write("UPDATE attempts SET verdict = ? WHERE id = ?", params![verdict.code(), id.0]).map(drop)
-    }
-
     pub fn has_attempts(&self, problem: &ProblemId) -> Result<bool> {
         Ok(self.first::<i64>("SELECT 1 FROM attempts WHERE problem = ? LIMIT 1", [problem])?.is_some())
-    }
-
-    pub fn add_folder(&self, folder: &FolderId) -> Result<()> {
-        self.write("INSERT OR IGNORE INTO folders (name) VALUES (?)", [folder]).map(drop)
     }
 
     /// The folders that have history, on disk or not.
     pub fn folders(&self) -> Result<Vec<FolderId>> {
         self.rows("SELECT name FROM folders", [], |row| row.get(0))
     }
+}
 
-    pub fn add_bytes(&self, digest: Digest, bytes: &[u8]) -> Result<()> {
-        self.write("INSERT OR IGNORE INTO contents (digest, bytes) VALUES (?, ?)", params![digest, bytes])
-            .map(drop)
+impl Transaction<'_> {
+    pub(super) fn add_attempt(&self, attempt: &Attempt) -> Result<()> {
+        let Attempt { folder, slot, path, content, arrival, revision, verdict, judged_by, .. } = attempt;
+        let sql = "INSERT INTO attempts (folder, problem, case_id, path, kind, digest, size, ctime, mtime, revision, verdict, judged_by) \
+                   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        let (kind, digest, size) = (content.kind(), content.digest(), content.size() as i64);
+        let (ctime, mtime) = (time_to_ns(arrival.ctime), time_to_ns(arrival.mtime));
+        let (revision, verdict, Slot { problem, target }) =
+            (revision.map(|id| id.0), verdict.map(Verdict::code), slot);
+        let values = params![
+            folder, problem, target, path, kind, digest, size, ctime, mtime, revision, verdict, judged_by
+        ];
+        self.execute(sql, values).map(drop)
     }
 
-    pub fn bytes(&self, digest: Digest) -> Result<Vec<u8>> {
-        let bytes: Vec<u8> =
-            self.first("SELECT bytes FROM contents WHERE digest = ?", [digest])?.unwrap_or_default();
-        ensure!(
-            Digest::of(&bytes) == digest,
-            damaged(&self.path, "an attempt's bytes do not match their hash")
-        );
-        Ok(bytes)
+    pub(super) fn fill_in_content(&self, id: AttemptId, content: &Content) -> Result<()> {
+        let sql = "UPDATE attempts SET kind = ?, digest = ?, size = ? WHERE id = ? AND digest IS NULL";
+        self.execute(sql, params![content.kind(), content.digest(), content.size() as i64, id.0]).map(drop)
+    }
+
+    pub(super) fn set_verdict(&self, first: &FirstVerdict) -> Result<()> {
+        let sql = "UPDATE attempts SET verdict = ?, judged_by = ? WHERE id = ?";
+        self.execute(sql, params![first.verdict.code(), first.judged_by, first.attempt.0]).map(drop)
+    }
+
+    pub(super) fn add_folder(&self, folder: &FolderId) -> Result<()> {
+        self.execute("INSERT OR IGNORE INTO folders (name) VALUES (?)", [folder]).map(drop)
     }
 }

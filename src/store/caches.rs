@@ -4,33 +4,19 @@ use anyhow::Result;
 use rusqlite::params;
 use serde::de::DeserializeOwned;
 
-use super::Store;
-use crate::check::{Detail, Finding, Judgement};
-use crate::model::{Digest, Verdict};
+use super::{Store, Transaction};
+use crate::check::diff::Diff;
+use crate::check::{Finding, Judgement};
+use crate::model::Digest;
 use crate::workspace::Rendered;
 
 impl Store {
     pub fn finding(&self, key: Digest) -> Result<Option<Finding>> {
-        self.json("SELECT finding FROM judgements WHERE key = ?", key)
+        self.json("SELECT finding FROM comparisons WHERE key = ?", key)
     }
 
-    pub fn detail(&self, key: Digest) -> Result<Option<Detail>> {
-        self.json("SELECT detail FROM judgements WHERE key = ?", key)
-    }
-
-    pub fn save_judgement(&self, key: Digest, judgement: &Judgement) -> Result<()> {
-        let (finding, detail) =
-            (serde_json::to_string(&judgement.finding)?, serde_json::to_string(&judgement.detail)?);
-        let sql = "INSERT OR REPLACE INTO judgements (key, finding, detail) VALUES (?, ?, ?)";
-        self.write(sql, params![key, finding, detail]).map(drop)
-    }
-
-    /// Two students may hand in one program, and a second run must not overturn the first one's verdict.
-    pub fn save_run(&self, key: Digest, judgement: &Judgement) -> Result<()> {
-        match self.finding(key)? {
-            Some(first) if first.verdict != Verdict::JudgeError => Ok(()),
-            _ => self.save_judgement(key, judgement),
-        }
+    pub fn diff(&self, key: Digest) -> Result<Option<Diff>> {
+        self.json("SELECT diff FROM comparisons WHERE key = ?", key)
     }
 
     pub fn render_cache(&self) -> Result<Vec<Rendered>> {
@@ -39,14 +25,23 @@ impl Store {
         })
     }
 
+    pub(super) fn json<T: DeserializeOwned>(&self, sql: &str, key: Digest) -> Result<Option<T>> {
+        Ok(self.first::<String>(sql, [key])?.and_then(|json| serde_json::from_str(&json).ok()))
+    }
+}
+
+impl Transaction<'_> {
+    pub(super) fn add_comparison(&self, key: Digest, judgement: &Judgement) -> Result<()> {
+        let (finding, diff) =
+            (serde_json::to_string(&judgement.finding)?, serde_json::to_string(&judgement.diff)?);
+        let sql = "INSERT OR REPLACE INTO comparisons (key, finding, diff) VALUES (?, ?, ?)";
+        self.execute(sql, params![key, finding, diff]).map(drop)
+    }
+
     pub fn save_render_cache(&self, entries: &[Rendered]) -> Result<()> {
         let sql = "INSERT OR REPLACE INTO published (files, state) VALUES (?, ?)";
         entries
             .iter()
-            .try_for_each(|entry| self.write(sql, [entry.files as i64, entry.state as i64]).map(drop))
-    }
-
-    fn json<T: DeserializeOwned>(&self, sql: &str, key: Digest) -> Result<Option<T>> {
-        Ok(self.first::<String>(sql, [key])?.and_then(|json| serde_json::from_str(&json).ok()))
+            .try_for_each(|entry| self.execute(sql, [entry.files as i64, entry.state as i64]).map(drop))
     }
 }

@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use rusqlite::params;
 
-use super::Store;
-use crate::model::{CaseId, Content, FolderId};
+use super::{Store, Transaction};
+use crate::model::{Content, FolderId, Target};
 use crate::workspace::Stamp;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct SeenFile {
-    pub case: Option<CaseId>,
+    pub target: Target,
     pub content: Content,
     pub stamp: Stamp,
     /// See [`Stamp::is_reliable_at`].
@@ -28,7 +28,7 @@ impl Store {
             let (size, inode) = (row.get::<_, i64>(2)? as u64, row.get::<_, i64>(5)? as u64);
             let stamp = Stamp { size, inode, ctime_ns: row.get(6)?, mtime_ns: row.get(7)? };
             let file = SeenFile {
-                case: row.get(4)?,
+                target: row.get(4)?,
                 content: Content::from_row(row)?,
                 stamp,
                 is_reliable: row.get(8)?,
@@ -36,19 +36,21 @@ impl Store {
             Ok((OsStr::from_bytes(row.get_ref(3)?.as_blob()?).into(), file))
         })
     }
+}
 
-    pub fn remember_file(&self, folder: &FolderId, raw: &Path, file: &SeenFile) -> Result<()> {
-        let SeenFile { case, content, stamp, is_reliable } = file;
+impl Transaction<'_> {
+    pub(super) fn remember_file(&self, folder: &FolderId, raw: &Path, file: &SeenFile) -> Result<()> {
+        let SeenFile { target, content, stamp, is_reliable } = file;
         let sql = "INSERT OR REPLACE INTO files (folder, raw_path, case_id, kind, digest, size, inode, ctime, mtime, reliable) \
                    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
         let (raw, kind, digest) = (raw.as_os_str().as_bytes(), content.kind(), content.digest());
         let (size, inode) = (stamp.size as i64, stamp.inode as i64);
-        self.write(
+        self.execute(
             sql,
             params![
                 folder,
                 raw,
-                case,
+                target,
                 kind,
                 digest,
                 size,
@@ -61,8 +63,8 @@ impl Store {
         .map(drop)
     }
 
-    pub fn forget_file(&self, folder: &FolderId, raw: &Path) -> Result<()> {
-        self.write(
+    pub(super) fn forget_file(&self, folder: &FolderId, raw: &Path) -> Result<()> {
+        self.execute(
             "DELETE FROM files WHERE folder = ? AND raw_path = ?",
             params![folder, raw.as_os_str().as_bytes()],
         )

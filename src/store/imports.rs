@@ -3,7 +3,7 @@
 use anyhow::Result;
 use rusqlite::params;
 
-use super::Store;
+use super::{Store, Transaction};
 use crate::model::{Digest, FolderId, Origin, ProblemId};
 
 pub struct ImportedFile {
@@ -21,18 +21,6 @@ impl Store {
         })
     }
 
-    /// Bytes that any download shows as on time stay on time.
-    pub fn add_imported_file(&self, folder: &FolderId, file: &ImportedFile) -> Result<()> {
-        let sql = "INSERT INTO imports (folder, path, digest, late) VALUES (?, ?, ?, ?) \
-                   ON CONFLICT DO UPDATE SET late = late AND excluded.late";
-        self.write(sql, params![folder, file.path, file.digest, file.origin == Origin::ImportedLate])
-            .map(drop)
-    }
-
-    pub fn add_moodle_folder(&self, folder: &FolderId) -> Result<()> {
-        self.write("INSERT OR REPLACE INTO folders (name, from_moodle) VALUES (?, 1)", [folder]).map(drop)
-    }
-
     pub fn moodle_folders(&self) -> Result<Vec<FolderId>> {
         self.rows("SELECT name FROM folders WHERE from_moodle", [], |row| row.get(0))
     }
@@ -41,9 +29,27 @@ impl Store {
         let sql = "SELECT 1 FROM downloads WHERE digest = ? AND problem = ?";
         Ok(self.first::<i64>(sql, params![digest, problem])?.is_some())
     }
+}
+
+impl Transaction<'_> {
+    /// Bytes that any download shows as on time stay on time.
+    pub fn add_imported_file(&self, folder: &FolderId, file: &ImportedFile) -> Result<()> {
+        let sql = "INSERT INTO imports (folder, path, digest, late) VALUES (?, ?, ?, ?) \
+                   ON CONFLICT DO UPDATE SET late = late AND excluded.late";
+        self.execute(sql, params![folder, file.path, file.digest, file.origin == Origin::ImportedLate])
+            .map(drop)
+    }
+
+    pub fn add_moodle_folder(&self, folder: &FolderId) -> Result<()> {
+        self.execute(
+            "INSERT INTO folders (name, from_moodle) VALUES (?, 1) ON CONFLICT DO UPDATE SET from_moodle = 1",
+            [folder],
+        )
+        .map(drop)
+    }
 
     pub fn add_download(&self, digest: Digest, problem: &ProblemId) -> Result<()> {
-        self.write(
+        self.execute(
             "INSERT OR IGNORE INTO downloads (digest, problem) VALUES (?, ?)",
             params![digest, problem],
         )

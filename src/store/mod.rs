@@ -4,14 +4,18 @@
 
 mod attempts;
 mod caches;
+mod changes;
+mod contents;
 mod files;
 mod imports;
 mod revisions;
+mod runs;
 mod schema;
 
+pub use changes::Changes;
 pub use files::SeenFile;
 pub use imports::ImportedFile;
-pub use revisions::Revisions;
+pub use runs::{FirstReleaseRun, Replace};
 
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -20,19 +24,29 @@ use std::sync::Mutex;
 use anyhow::{Result, anyhow, ensure};
 use jiff::Timestamp;
 use rusqlite::types::{Assign, FromSql, FromSqlResult, ValueRef};
-use rusqlite::{Connection, ErrorCode, Params, Row, ToSql};
+use rusqlite::{Connection, ErrorCode, Params, Row, ToSql, TransactionBehavior};
 
-use crate::model::{CaseId, Digest, FolderId, ProblemId, time_from_ns};
+use crate::model::{CaseId, Digest, FolderId, ProblemId, Target, time_from_ns};
 use crate::workspace::lock;
 
 const FILE_NAME: &str = "history.sqlite";
 
-/// Threads take turns on one connection, and share its transaction.
 pub struct Store {
-    connection: Mutex<Connection>,
+    writer: Mutex<Connection>,
+    /// Taken before the writer, so that a thread which writes again and again lets a waiting one in.
+    turnstile: Mutex<()>,
+    /// Idle connections. Reading waits neither for the writer nor for other readers.
+    readers: Mutex<Vec<Connection>>,
     path: PathBuf,
+    /// Absent where an empty database in memory stands in.
     inode: Option<u64>,
     pub created: Timestamp,
+}
+
+/// All writing goes through one of these.
+pub struct Transaction<'a> {
+    connection: &'a Connection,
+    path: &'a Path,
 }
 
 impl Store {
@@ -53,17 +67,25 @@ impl Store {
     fn over(connection: Connection, path: PathBuf) -> Result<Self> {
         let created = connection.query_row("SELECT created FROM workspace", [], |row| row.get(0));
         let created = time_from_ns(created.map_err(|error| explain(&path, error))?);
-        Ok(Self { connection: Mutex::new(connection), inode: inode(&path), path, created })
+        Ok(Self {
+            writer: Mutex::new(connection),
+            turnstile: Mutex::default(),
+            readers: Mutex::default(),
+            inode: inode(&path),
+            path,
+            created,
+        })
     }
 
     /// Commits all that `work` writes, or none of it. Other processes that write wait their turn.
-    pub fn transaction<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.with(|db| db.execute_batch("BEGIN IMMEDIATE"))?;
-        let outcome = work().and_then(|value| self.with(|db| db.execute_batch("COMMIT")).map(|()| value));
-        if outcome.is_err() {
-            _ = self.with(|db| db.execute_batch("ROLLBACK"));
-        }
-        outcome
+    pub fn write<T>(&self, work: impl FnOnce(&Transaction) -> Result<T>) -> Result<T> {
+        let turn = lock(&self.turnstile);
+        let mut writer = lock(&self.writer);
+        drop(turn);
+        let explained = |error| explain(&self.path, error);
+        let open = writer.transaction_with_behavior(TransactionBehavior::Immediate).map_err(explained)?;
+        let value = work(&Transaction { connection: &open, path: &self.path })?;
+        open.commit().map(|()| value).map_err(explained)
     }
 
     /// Reads every page.
@@ -79,7 +101,16 @@ impl Store {
     }
 
     fn with<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
-        work(&lock(&self.connection)).map_err(|error| explain(&self.path, error))
+        let outcome = if self.inode.is_none() {
+            work(&lock(&self.writer))
+        } else {
+            let idle = lock(&self.readers).pop();
+            let reader = idle.map_or_else(|| schema::open(&self.path), Ok)?;
+            let outcome = work(&reader);
+            lock(&self.readers).push(reader);
+            outcome
+        };
+        outcome.map_err(|error| explain(&self.path, error))
     }
 
     fn rows<T>(
@@ -94,19 +125,13 @@ impl Store {
     fn first<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<Option<T>> {
         Ok(self.rows(sql, params, |row| row.get(0))?.into_iter().next())
     }
+}
 
+impl Transaction<'_> {
     /// Gives the id of the last row inserted.
-    fn write(&self, sql: &str, params: impl Params) -> Result<i64> {
-        self.with(|db| {
-            // A full disk can end the transaction under another thread; what follows must not be committed alone.
-            if db.is_autocommit() {
-                return Err(rusqlite::Error::SqliteFailure(
-                    rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_ABORT),
-                    None,
-                ));
-            }
-            db.prepare_cached(sql)?.execute(params).map(|_| db.last_insert_rowid())
-        })
+    fn execute(&self, sql: &str, params: impl Params) -> Result<i64> {
+        let done = self.connection.prepare_cached(sql).and_then(|mut statement| statement.execute(params));
+        done.map(|_| self.connection.last_insert_rowid()).map_err(|error| explain(self.path, error))
     }
 }
 
@@ -153,6 +178,19 @@ macro_rules! stored_as_text {
 }
 
 stored_as_text!(FolderId, ProblemId, CaseId);
+
+/// The column is the case, or null for a program.
+impl ToSql for Target {
+    fn to_sql(&self, to: Assign) -> rusqlite::Result<()> {
+        self.case().to_sql(to)
+    }
+}
+
+impl FromSql for Target {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        Ok(Option::<CaseId>::column_result(value)?.map_or(Self::Program, Self::Output))
+    }
+}
 
 impl ToSql for Digest {
     fn to_sql(&self, to: Assign) -> rusqlite::Result<()> {

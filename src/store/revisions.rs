@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use anyhow::Result;
 use rusqlite::params;
 
-use super::Store;
+use super::{Store, Transaction};
+use crate::grading::Revision;
 use crate::model::{CaseId, ProblemId, RevisionId, time_from_ns, time_to_ns};
-use crate::scoring::Revision;
 
 /// Oldest first. Cases that are gone are still here.
 pub type Revisions = HashMap<ProblemId, HashMap<CaseId, Vec<Revision>>>;
@@ -27,7 +27,9 @@ impl Store {
         )?;
         Ok(all)
     }
+}
 
+impl Transaction<'_> {
     /// The id that it comes with is ignored.
     pub fn add_revision(
         &self,
@@ -37,7 +39,7 @@ impl Store {
     ) -> Result<RevisionId> {
         let sql = "INSERT INTO revisions (problem, case_id, input, since, followed_attempts) VALUES (?, ?, ?, ?, ?)";
         let since = time_to_ns(revision.since);
-        self.write(sql, params![problem, case, revision.input, since, revision.followed_attempts])
+        self.execute(sql, params![problem, case, revision.input, since, revision.followed_attempts])
             .map(RevisionId)
     }
 }

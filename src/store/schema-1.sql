@@ -69,13 +69,14 @@ CREATE TABLE downloads (
     PRIMARY KEY (digest, problem)
 ) STRICT, WITHOUT ROWID;
 
--- The last two tables only save work. Emptying them loses nothing.
+-- The results of comparisons, and the only record of each run of a program.
 CREATE TABLE judgements (
     key BLOB NOT NULL UNIQUE,
     finding TEXT NOT NULL,
     detail TEXT NOT NULL
 ) STRICT;
 
+-- Only saves work. Emptying it loses nothing.
 CREATE TABLE published (
     files INTEGER PRIMARY KEY,
     state INTEGER NOT NULL

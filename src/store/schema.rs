@@ -14,7 +14,7 @@ use crate::model::time_to_ns;
 use crate::workspace::make_private_folder;
 
 /// Entry N takes the schema from version N to N + 1. A released entry is never edited.
-const MIGRATIONS: [&str; 1] = [include_str!("schema-1.sql")];
+const MIGRATIONS: [&str; 2] = [include_str!("schema-1.sql"), include_str!("schema-2.sql")];
 const VERSION: i64 = MIGRATIONS.len() as i64;
 
 /// The file appears whole or not at all, so an empty one is known to be damage.
@@ -62,7 +62,7 @@ pub fn open(path: &Path) -> Result<Connection> {
         _ => migrate(&mut connection).map_err(explained)?,
     }
     connection.set_prepared_statement_cache_capacity(32);
-    let settings = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -8000; \
+    let settings = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -3000; \
                     PRAGMA journal_size_limit = 16777216";
     connection.execute_batch(settings).map_err(explained)?;
     Ok(connection)

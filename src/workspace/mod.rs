@@ -1,20 +1,23 @@
 //! The file system: bounded scans, reads that distrust what they open, and atomic writes.
 
 mod folder;
+mod locks;
 mod read;
 mod render_cache;
 mod scan;
 mod system;
+pub mod teacher_file;
 mod user;
 mod write;
 
 pub use folder::{Folder, Owner};
+pub use locks::{DaemonLock, FilingLock, WriterLock};
 pub use read::{Pace, ReadRules, Snapshot, Wait, read_trusted};
 pub use render_cache::{RenderCache, Rendered, quick_hash};
 pub use scan::{Bounds, Entry, Kind, Listing, Stamp, scan};
 pub use system::is_network_mount;
 pub use user::User;
-pub use write::{make_private_folder, prune, write_if_changed, write_new};
+pub use write::{make_private_folder, prune, write_if_changed, write_new, write_with};
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -23,8 +23,6 @@ pub struct ReadRules {
     pub pace: Pace,
     /// Files that events show as written to and not yet closed.
     pub unclosed: HashSet<PathBuf>,
-    /// Bytes read for one student before the others get their turn.
-    pub turn_bytes: Option<u64>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -45,8 +43,6 @@ pub enum Snapshot {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Wait {
-    /// The student has had a turn's worth of reading.
-    NextTurn,
     /// It changed a moment ago.
     Unsettled,
     /// Its writer holds it open.

@@ -6,7 +6,8 @@ use rustix::fs::Access;
 
 use super::{Check, failures};
 use crate::config::Paths;
-use crate::judge::{Course, Problem};
+use crate::judge::Course;
+use crate::problems::ProblemFolder;
 use crate::runner::sandbox::Sandbox;
 use crate::text::list;
 use crate::workspace::is_network_mount;
@@ -36,7 +37,7 @@ pub fn storage(paths: &Paths) -> Vec<Check> {
 pub fn events(course: &Course) -> Check {
     let (config, paths) = (&course.config, &course.config.paths);
     let mounted = [&paths.problems, &paths.submissions].into_iter().find(|root| is_network_mount(root));
-    let needed = (course.enrolment.students.len() + 1) * (1 + WATCHES_EACH * course.catalog.problems.len());
+    let needed = (course.enrolment.students.len() + 1) * (1 + WATCHES_EACH * course.catalog.folders.len());
     let limit =
         std::fs::read_to_string(WATCH_LIMIT).ok().and_then(|limit| limit.trim().parse::<usize>().ok());
     match (mounted, limit) {
@@ -58,8 +59,8 @@ pub fn events(course: &Course) -> Check {
 
 pub fn sandbox(course: &Course) -> Vec<Check> {
     let config = &course.config;
-    let sandbox = Sandbox::new(&config.paths, config.paths.builds(), config.region);
-    let is_needed = course.catalog.problems.iter().any(Problem::takes_programs);
+    let sandbox = Sandbox::new(&config.paths);
+    let is_needed = course.catalog.folders.iter().any(ProblemFolder::takes_programs);
     match sandbox.finds("sh", &[]) {
         Err(fault) if is_needed => return vec![Check::Failed(fault.to_string())],
         Err(fault) => {

@@ -12,7 +12,6 @@ use crate::config::Config;
 use crate::daemon;
 use crate::judge::Course;
 use crate::report::text::{Ink, Tone};
-use crate::store::Store;
 use crate::text::{count, visible};
 
 const MAX_FAULTS_LISTED: usize = 10;
@@ -43,12 +42,7 @@ fn examine(config: Config) -> Vec<Check> {
     let paths = config.paths.clone();
     let mut checks = vec![Check::Passed("the settings are valid".into())];
     checks.extend(host::storage(&paths));
-    let read = || {
-        let store = Store::open_to_read(&paths.state)?;
-        store.check_integrity()?;
-        Course::read(config, &store)
-    };
-    match read() {
+    match Course::read(config).and_then(|course| course.store.check_integrity().map(|()| course)) {
         Ok(course) => {
             checks.push(Check::Passed("the database is sound".into()));
             checks.extend(contents(&course));

@@ -31,7 +31,7 @@ pub fn checks(course: &Course) -> Vec<Check> {
         (!files.is_empty()).then(|| list(files.iter().map(|file| paths.shown(file)), 3))
     };
 
-    let answers = course.catalog.cases().filter_map(|(_, case)| case.answer_file.as_ref());
+    let answers = course.catalog.answer_files();
     let answers = answers.filter(|file| visitors.iter().any(|visitor| visitor.may(READ, file)));
     let is_open =
         |home: &&PathBuf| visitors.iter().any(|visitor| !visitor.owns(home) && visitor.may(ENTER, home));

@@ -36,7 +36,7 @@ impl Announcements {
 
 impl Engine {
     pub(super) fn announce(&mut self, is_overdue: bool) {
-        let queued_runs = self.judge.outstanding_runs().into_values().sum();
+        let queued_runs = self.judge.queued_runs();
         self.health.update(|status| {
             (status.queued_students, status.queued_runs) = (self.backlog.len(), queued_runs);
             (status.mode, status.scan_seconds) =
@@ -105,8 +105,9 @@ impl Engine {
 
     pub(super) fn sign_off(&mut self) {
         systemd::tell_stopping();
-        if self.announcements.is_open && self.judge.store().is_in_place() {
+        if self.announcements.is_open && self.judge.course().store.is_in_place() {
             let outcome = self.publish_now(self.health.fault()).and_then(|_| self.judge.save_render_cache());
+            let outcome = self.judge.save_runs().and(outcome);
             self.check(outcome);
         }
         self.print_news();

@@ -1,41 +1,45 @@
 //! A `grade` beside the daemon gets what a pass of its own would have given.
 
 use std::collections::HashSet;
+use std::time::Duration;
 
 use anyhow::Result;
 
 use super::{Engine, Scan};
 use crate::daemon::inbox::CatchUp;
-use crate::model::StudentId;
+use crate::runner::Owner;
 use crate::workspace::ReadRules;
 
 pub struct Waiter {
     reply: CatchUp,
-    /// Those whose programs were still to run when it asked. Later ones do not hold it up.
-    students: HashSet<StudentId>,
+    /// Those who were waiting for work in the background when it asked. Later ones do not hold it up.
+    owners: HashSet<Owner>,
 }
 
 impl Engine {
     pub(super) fn catch_up(&mut self, replies: Vec<CatchUp>) {
         let outcome = self.scan_at_once();
         self.check(outcome);
-        self.finish_scan();
-        let students: HashSet<_> = self.judge.outstanding_runs().into_keys().collect();
-        self.waiters.extend(replies.into_iter().map(|reply| Waiter { reply, students: students.clone() }));
+        if !self.judge.has_large_files() {
+            self.finish_scan();
+        }
+        let owners = self.judge.waiting();
+        self.waiters.extend(replies.into_iter().map(|reply| Waiter { reply, owners: owners.clone() }));
     }
 
     pub(super) fn answer_waiters(&mut self) {
         if self.waiters.is_empty() {
             return;
         }
-        let (outstanding, fault) = (self.judge.outstanding_runs(), self.health.fault());
+        let (waiting, fault) = (self.judge.waiting(), self.health.fault());
         for waiter in &mut self.waiters {
-            waiter.students.retain(|student| {
-                outstanding.contains_key(student) || self.backlog.arrivals.contains(student)
+            waiter.owners.retain(|owner| {
+                waiting.contains(owner)
+                    || matches!(owner, Owner::Student(student) if self.backlog.arrivals.contains(student))
             });
         }
         let served: Vec<_> =
-            self.waiters.extract_if(.., |waiter| waiter.students.is_empty() || fault.is_some()).collect();
+            self.waiters.extract_if(.., |waiter| waiter.owners.is_empty() || fault.is_some()).collect();
         if !served.is_empty() {
             let reply =
                 fault.map_or_else(|| self.publish_now(None).map_err(|fault| format!("{fault:#}")), Err);
@@ -45,7 +49,7 @@ impl Engine {
 
     fn scan_at_once(&mut self) -> Result<()> {
         let rules = ReadRules { unclosed: self.inbox.unclosed(), ..ReadRules::default() };
-        self.begin_scan(&rules)?;
+        self.begin_scan(&rules, Duration::MAX)?;
         while self.scan == Scan::Clean && !self.backlog.is_empty() {
             self.show_life();
             let batch = self.backlog.next_batch();

@@ -18,14 +18,15 @@ use super::settings::{self, Reloaded};
 use super::systemd;
 use super::watcher::Watcher;
 use crate::config::Config;
-use crate::judge::Judge;
+use crate::judge::{Changed, Judge};
 use crate::model::{Notice, StudentId};
 use crate::report::text;
-use crate::workspace::{Pace, ReadRules, Wait};
+use crate::workspace::{Pace, ReadRules, Wait, WriterLock};
 use announce::Announcements;
 use catch_up::Waiter;
 
-const TURN_BYTES: u64 = 64 << 20;
+/// For the problems to be read. Past it, students are graded against them as they were.
+const SURVEY_TIMEOUT: Duration = Duration::from_millis(50);
 /// Files put in place just before the start should make the first pass.
 const MAX_START_DELAY: Duration = Duration::from_millis(250);
 const FAULT_RETRY: Duration = Duration::from_secs(2);
@@ -61,6 +62,7 @@ enum Scan {
 impl Engine {
     pub fn open(
         config: Config,
+        writer: Arc<WriterLock>,
         inbox: Arc<Inbox>,
         health: Arc<Health>,
         console: Console,
@@ -69,8 +71,8 @@ impl Engine {
         let watcher = Watcher::start(&config, &inbox);
         inbox.post_after(Chore::Scan, config.settle.min(MAX_START_DELAY));
         let runs_inbox = inbox.clone();
-        let judge = Judge::open(config, move || runs_inbox.post_now(Chore::Wake))?;
-        judge.store().check_integrity()?;
+        let judge = Judge::open(config, writer, move || runs_inbox.post_now(Chore::Wake))?;
+        judge.course().store.check_integrity()?;
         Ok(Self {
             publisher: Publisher::start(
                 judge.render_cache().clone(),
@@ -103,7 +105,7 @@ impl Engine {
                 return Ok(());
             }
             ensure!(
-                self.judge.store().is_in_place(),
+                self.judge.course().store.is_in_place(),
                 "the database in {} was moved or removed while in use, so new attempts would be lost. Put it back, and start again.",
                 self.config().paths.state.display()
             );
@@ -123,7 +125,11 @@ impl Engine {
         let batch = self.backlog.next_batch();
         let outcome = self.grade(&batch, &rules);
         self.check(outcome);
-        if self.scan != Scan::None && self.backlog.sweep.is_empty() {
+        // The first class files must leave nobody out.
+        let awaits_large_files = !self.announcements.is_open
+            && !self.judge.has_graded_everyone()
+            && (self.judge.has_large_files() || !self.backlog.is_empty());
+        if self.scan != Scan::None && self.backlog.sweep.is_empty() && !awaits_large_files {
             self.finish_scan();
         }
         self.answer_waiters();
@@ -148,12 +154,15 @@ impl Engine {
         // Before the first scan no case is known, and there is nothing to grade a student against.
         let is_first = !self.announcements.is_open && self.scan == Scan::None;
         if is_first || has_new_settings || is_due(Chore::Scan) || is_due(Chore::Rewatch) {
-            self.begin_scan(rules)?;
+            self.begin_scan(
+                rules,
+                if is_first || has_new_settings { Duration::MAX } else { SURVEY_TIMEOUT },
+            )?;
         // A file that follows a new case closely is judged against that case.
         } else if is_due(Chore::Problems)
             || folders().next().is_some() && self.inbox.withdraw(&Chore::Problems)
         {
-            self.survey(rules)?;
+            self.survey(rules, SURVEY_TIMEOUT)?;
         } else if is_due(Chore::ClassList)
             || folders().any(|name| self.judge.course().enrolment.owner_of(name).is_none())
         {
@@ -162,8 +171,10 @@ impl Engine {
         }
         let enrolment = &self.judge.course().enrolment;
         self.backlog.arrivals.add(folders().filter_map(|name| enrolment.owner_of(name).cloned()));
-        // In every turn, as the one that a run woke may have ended in a fault before this.
-        self.backlog.arrivals.add(self.judge.collect_runs()?);
+        // In every turn, as the one that finished work woke may have ended in a fault before this.
+        let changed = self.judge.collect()?;
+        self.backlog.arrivals.add(changed.students.iter().cloned());
+        self.take_up(changed);
         Ok(())
     }
 
@@ -187,15 +198,15 @@ impl Engine {
         false
     }
 
-    fn begin_scan(&mut self, rules: &ReadRules) -> Result<()> {
+    fn begin_scan(&mut self, rules: &ReadRules, timeout: Duration) -> Result<()> {
         self.inbox.withdraw(&Chore::Scan);
         self.scan = Scan::Clean;
         if !self.reload_settings(rules) && self.watcher.is_stale() {
             self.watcher = Watcher::start(self.config(), &self.inbox);
         }
         self.configure_viewer();
-        self.judge.retry_judge_errors();
-        self.survey(rules)?;
+        self.judge.retry_faults();
+        self.survey(rules, timeout)?;
         self.backlog.sweep.add(self.judge.everyone());
         Ok(())
     }
@@ -211,13 +222,21 @@ impl Engine {
         self.inbox.post_after(Chore::Scan, self.watcher.scan_interval(self.config()));
     }
 
-    fn survey(&mut self, rules: &ReadRules) -> Result<()> {
-        let surveyed = self.judge.survey(rules)?;
-        self.console.print(text::new_answers(&surveyed.new_answers, self.console.ink));
-        self.backlog.sweep.add(surveyed.students);
-        self.retry(Chore::Problems, self.judge.course().catalog.wait);
+    fn survey(&mut self, rules: &ReadRules, timeout: Duration) -> Result<()> {
+        let changed = self.judge.survey(rules, timeout)?;
+        self.backlog.sweep.add(changed.students.iter().cloned());
+        self.take_up(changed);
         self.retry(Chore::ClassList, self.judge.course().enrolment.wait);
         Ok(())
+    }
+
+    /// Acts on a survey that has ended.
+    fn take_up(&mut self, changed: Changed) {
+        self.console.print(text::new_answers(&changed.new_answers, self.console.ink));
+        self.backlog.sweep.add(changed.whole_class);
+        if changed.has_new_catalog {
+            self.retry(Chore::Problems, self.judge.course().catalog.wait);
+        }
     }
 
     fn grade(&mut self, students: &[StudentId], rules: &ReadRules) -> Result<()> {
@@ -236,7 +255,7 @@ impl Engine {
     fn retry(&mut self, chore: Chore, wait: Option<Wait>) {
         match wait {
             None => _ = self.retries.remove(&chore),
-            Some(Wait::NextTurn) => self.inbox.post_now(chore),
+
             Some(_) => {
                 let delay =
                     self.retries.get(&chore).map_or(FIRST_RETRY, |last| (*last * 2).min(SLOWEST_RETRY));
@@ -266,11 +285,7 @@ impl Engine {
     }
 
     fn read_rules(&self) -> ReadRules {
-        ReadRules {
-            pace: Pace::Watching(self.config().settle),
-            unclosed: self.inbox.unclosed(),
-            turn_bytes: Some(TURN_BYTES),
-        }
+        ReadRules { pace: Pace::Watching(self.config().settle), unclosed: self.inbox.unclosed() }
     }
 
     fn config(&self) -> &Config {
@@ -295,10 +310,12 @@ mod tests {
             write_new(&folder.path().join(path), content.as_bytes()).unwrap();
         }
         let config = Config::load(&folder.path().join("config.toml")).unwrap();
+        let writer = Arc::new(WriterLock::wait_for(&config.paths.state).unwrap());
         let (inbox, (console, _flush)) =
             (Arc::new(Inbox::new(config.settle)), Console::in_log_file(&config.paths.state).unwrap());
         let mut engine =
-            Engine::open(config, inbox, Arc::new(Health::new(None)), console, Arc::new(NoViewer)).unwrap();
+            Engine::open(config, writer, inbox, Arc::new(Health::new(None)), console, Arc::new(NoViewer))
+                .unwrap();
         engine.turn(Mail { chores: [Chore::ClassList].into(), ..Mail::default() });
         assert_eq!(engine.judge.class().students[0].points().as_f64(), 100.0);
     }

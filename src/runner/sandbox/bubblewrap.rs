@@ -11,7 +11,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use super::wire::{self, MAX_BUILD_BYTES, Reply, Request};
-use super::{Fault, Run, SUPERVISE};
+use super::{Execution, Fault, SUPERVISE};
 use crate::config::Paths;
 use crate::text;
 
@@ -27,7 +27,6 @@ pub struct Sandbox {
     hidden: Vec<PathBuf>,
     /// Where builds wait between runs.
     pub(super) builds: PathBuf,
-    pub(super) region: text::Region,
 }
 
 /// One command, and the world that it runs in.
@@ -41,16 +40,16 @@ pub(super) struct Launch<'a> {
 }
 
 impl Sandbox {
-    pub fn new(paths: &Paths, builds: PathBuf, region: text::Region) -> Self {
+    pub fn new(paths: &Paths) -> Self {
         let private = paths.folders().map(|(_, path)| path).into_iter().chain([&*paths.workspace]);
         let mut hidden: Vec<_> = private.filter_map(|path| path.canonicalize().ok()).collect();
         hidden.sort();
         hidden.dedup_by(|inner, outer| inner.starts_with(outer));
-        Self { hidden, builds, region }
+        Self { hidden, builds: paths.builds() }
     }
 
     /// Any files that the request asks for are copied, in frames, to `returned`.
-    pub(super) fn execute(&self, mut launch: Launch, returned: &mut impl Write) -> Result<Run, Fault> {
+    pub(super) fn execute(&self, mut launch: Launch, returned: &mut impl Write) -> Result<Execution, Fault> {
         let start = || -> io::Result<_> {
             let (socket, far_end) = UnixStream::pair()?;
             let timeout = Some(launch.request.give_up_after() + Duration::from_secs(20));
@@ -125,7 +124,7 @@ fn exchange(
     socket: &mut UnixStream,
     launch: &mut Launch,
     returned: &mut impl Write,
-) -> io::Result<Result<Run, Fault>> {
+) -> io::Result<Result<Execution, Fault>> {
     wire::send(socket, &serde_json::to_vec(&launch.request)?)?;
     io::copy(launch.files.0, socket)?;
     wire::send(socket, launch.stdin)?;
@@ -134,7 +133,8 @@ fn exchange(
         Ok(reply) => reply,
         Err(fault) => return Ok(Err(fault)),
     };
-    let run = Run { ending, usage, stdout: wire::receive(&mut from)?, stderr: wire::receive(&mut from)? };
+    let run =
+        Execution { ending, usage, stdout: wire::receive(&mut from)?, stderr: wire::receive(&mut from)? };
     if launch.request.return_files {
         wire::receive_into(&mut from, returned)?;
     }

@@ -29,12 +29,18 @@ pub const SUPERVISE: &str = "__supervise";
 pub struct Fault(pub String);
 
 #[derive(Debug)]
-pub struct Run {
+pub struct Execution {
     pub ending: Ending,
     pub usage: Usage,
     pub stdout: Vec<u8>,
     /// Its start and its end, if there was much.
     pub stderr: Vec<u8>,
+}
+
+impl Execution {
+    pub fn has_failed(&self) -> bool {
+        self.ending != Ending::Exited(0)
+    }
 }
 
 #[cfg(not(target_os = "linux"))]

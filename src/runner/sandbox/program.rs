@@ -9,10 +9,9 @@ use tempfile::{NamedTempFile, TempPath};
 use super::bubblewrap::{Launch, Sandbox};
 use super::java::ClassNames;
 use super::wire::{self, Request};
-use super::{Fault, Run};
-use crate::config::Language;
+use super::{Execution, Fault};
+use crate::model::Language;
 use crate::model::{Ending, RunLimits};
-use crate::text;
 use crate::workspace::make_private_folder;
 
 const COMPILE_LIMITS: RunLimits = RunLimits { cpu_ms: 30_000, memory_mib: 1024 };
@@ -26,7 +25,7 @@ const OUT_OF_MEMORY: [&str; 3] = ["java.lang.OutOfMemoryError", "std::bad_alloc"
 pub enum Compiled {
     Built(Build),
     /// The compiler's run.
-    Failed(Run),
+    Failed(Execution),
 }
 
 /// The working folder as the compiler left it. It is never unpacked outside a sandbox.
@@ -37,8 +36,8 @@ pub struct Build {
 }
 
 impl Sandbox {
-    pub fn compile(&self, language: &Language, source: &[u8]) -> Result<Compiled, Fault> {
-        let text = without_coding_line(&text::decode(source, self.region).document());
+    pub fn compile(&self, language: &Language, source: &str) -> Result<Compiled, Fault> {
+        let text = without_coding_line(source);
         let classes = ClassNames::in_source(&text);
         let mut files = Vec::new();
         let name = expand(&language.source, language, &classes, COMPILE_LIMITS);
@@ -98,7 +97,7 @@ impl Sandbox {
         stdin: &[u8],
         limits: RunLimits,
         output_bytes: u64,
-    ) -> Result<Run, Fault> {
+    ) -> Result<Execution, Fault> {
         let Build { language, classes, .. } = build;
         let request = Request {
             command: language.run.iter().map(|word| expand(word, language, classes, limits)).collect(),

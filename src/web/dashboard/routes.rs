@@ -20,7 +20,6 @@ use super::guard::{Guard, random_word};
 use crate::daemon::ClassSnapshot;
 use crate::model::{AttemptId, StudentId};
 use crate::report::pages::{self, Extent, Live};
-use crate::store::Store;
 use crate::text;
 
 /// An open page fetches itself on each event, so events are kept apart.
@@ -93,8 +92,7 @@ async fn student(State(site): State<Site>, Extension(asked): Extension<Asked>) -
     site.render(move |ClassSnapshot { course, class, .. }| {
         let id = StudentId::new(&asked.id);
         let Some(enrolled) = course.enrolment.students.get(&id) else { return Ok(None) };
-        let mut history =
-            course.history_of(enrolled, &Store::open_to_read(&course.config.paths.state)?, |_, _| true)?;
+        let mut history = course.history_of(enrolled, |_, _| true)?;
         history.view.notices = class.notices_about(&id);
         Ok(Some(Html(pages::live_student(asked.live(), &history.view, &history.attempts))))
     })
@@ -104,7 +102,7 @@ async fn student(State(site): State<Site>, Extension(asked): Extension<Asked>) -
 /// As plain text, with whatever is invisible drawn. `history --attempt` gives the exact bytes.
 async fn attempt(State(site): State<Site>, Extension(asked): Extension<Asked>) -> Response {
     site.render(move |snapshot| {
-        let store = Store::open_to_read(&snapshot.course.config.paths.state)?;
+        let store = &snapshot.course.store;
         let content = asked.id.parse().map_or(Ok(None), |id| store.attempt_content(AttemptId(id)))?;
         let bytes =
             content.and_then(|content| content.digest()).map(|digest| store.bytes(digest)).transpose()?;

@@ -65,9 +65,10 @@ fn floods_and_deep_nests_leave_reports_small_and_others_alone() {
 fn a_student_cannot_fill_the_database() {
     let course = one_case();
     course.configure("[limits]\nmax_history_mib = 1\n");
-    for digit in ["3", "4"] {
+    for (digit, status) in [("3", 0), ("4", 1)] {
         course.put(ANN, digit.repeat(600_000));
-        assert_eq!(course.grade().row(KEY)["attempts"], 1);
+        course.exits(status, "grade");
+        assert_eq!(course.published().row(KEY)["attempts"], 1);
     }
     assert_has(&course.report("ann").notices(), &["max_history_mib"]);
 }

@@ -50,7 +50,7 @@ pub fn comparing(bytes: &[u8]) {
         let key =
             AnswerKey::from_teacher(Vec::new(), decode(answer).bytes().into(), comparison, Region::default());
         assert_eq!(key.judge(answer).finding.verdict, Verdict::Accepted);
-        let diff = key.judge(output.get(1..).unwrap_or_default()).detail.diff;
+        let diff = key.judge(output.get(1..).unwrap_or_default()).diff;
         for row in diff.iter().flat_map(|diff| &diff.rows) {
             if let dropjudge::check::diff::Row::Changed { expected, given, note, .. } = row {
                 assert_safe(&given.text());

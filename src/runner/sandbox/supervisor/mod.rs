@@ -20,7 +20,7 @@ use rustix::fs::{MemfdFlags, SealFlags};
 use walkdir::WalkDir;
 
 use super::wire::{self, MAX_BUILD_BYTES, Reply, Request};
-use super::{Fault, Run};
+use super::{Execution, Fault};
 use crate::model::Ending;
 
 pub fn supervise() -> Result<()> {
@@ -86,7 +86,7 @@ fn unpack(judge: &mut File) -> io::Result<()> {
 }
 
 /// The working folder's plain files, in frames. Too many bytes of them fail the run.
-fn pack(run: &mut Run) -> io::Result<Vec<u8>> {
+fn pack(run: &mut Execution) -> io::Result<Vec<u8>> {
     let mut frames = Vec::new();
     for entry in
         WalkDir::new(".").max_depth(64).into_iter().flatten().filter(|entry| entry.file_type().is_file())

@@ -12,13 +12,13 @@ use rustix::process::{Pid, Signal, WaitOptions};
 use super::meter::Meter;
 use crate::model::Ending;
 use crate::runner::sandbox::wire::Request;
-use crate::runner::sandbox::{Fault, Run};
+use crate::runner::sandbox::{Execution, Fault};
 
 const METER_INTERVAL: Duration = Duration::from_millis(10);
 /// Kept of standard error, at each end: a compiler's cause comes first, and a traceback's last.
 const STDERR_KEPT: usize = 8 << 10;
 
-pub fn watch(mut child: Child, request: &Request, judge: BorrowedFd) -> Result<Run, Fault> {
+pub fn watch(mut child: Child, request: &Request, judge: BorrowedFd) -> Result<Execution, Fault> {
     let (started, pid) = (Instant::now(), Pid::from_child(&child));
     let mut pipes =
         [Pipe::new(child.stdout.take().map(Into::into)), Pipe::new(child.stderr.take().map(Into::into))];
@@ -48,7 +48,7 @@ pub fn watch(mut child: Child, request: &Request, judge: BorrowedFd) -> Result<R
     meter.read();
     let ending = exceeded(request, &meter, &pipes[0]).map_or(ending, Ok)?;
     let [stdout, stderr] = pipes.map(|pipe| pipe.bytes);
-    Ok(Run { ending, usage: meter.usage, stdout, stderr })
+    Ok(Execution { ending, usage: meter.usage, stdout, stderr })
 }
 
 fn exceeded(request: &Request, meter: &Meter, stdout: &Pipe) -> Option<Ending> {

@@ -3,17 +3,17 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::catalog::{Catalog, Problem};
 use super::enrolment::Home;
 use crate::config::Config;
-use crate::model::{CaseId, FolderId, Notice, ShownPath, Slot};
+use crate::model::message::{FileWarning, Names};
+use crate::model::{CaseId, FolderId, Notice, ShownPath, Slot, Target};
 use crate::names::{self, CaseMatch};
+use crate::problems::{Catalog, ProblemFolder};
 use crate::store::SeenFile;
 use crate::text;
 use crate::workspace::{Bounds, Entry, Kind, Listing};
 
 pub const STUDENT_FOLDER: Bounds = Bounds { depth: 8, entries: 20_000, follow_links: false };
-const MAX_NAMES_LISTED: usize = 6;
 
 /// A file that is meant for some case, or as some problem's program.
 pub struct Candidate<'a> {
@@ -33,14 +33,14 @@ pub struct Sorter<'a> {
     pub catalog: &'a Catalog,
     pub config: &'a Config,
     pub seen: &'a HashMap<PathBuf, SeenFile>,
-    pub slots: HashMap<Slot, (&'a Problem, Vec<Candidate<'a>>)>,
+    pub slots: HashMap<Slot, (&'a ProblemFolder, Vec<Candidate<'a>>)>,
     pub notices: Vec<Notice>,
 }
 
 enum Place<'a> {
-    Slot { problem: &'a Problem, case: Option<&'a CaseId>, copy: u32, family: &'a str },
+    Slot { problem: &'a ProblemFolder, case: Option<&'a CaseId>, copy: u32, family: &'a str },
     Ignored,
-    Stray(String),
+    Stray(FileWarning),
 }
 
 impl<'a> Sorter<'a> {
@@ -51,16 +51,16 @@ impl<'a> Sorter<'a> {
             let seen = self.seen.get(&raw);
             match self.place(entry, seen, &shown) {
                 Place::Slot { problem, case, copy, family } => {
-                    let seen = seen.filter(|seen| seen.case.as_ref() == case);
-                    let slot = Slot { problem: problem.id.clone(), case: case.cloned() };
+                    let seen = seen.filter(|seen| seen.target.case() == case);
+                    let slot = Slot {
+                        problem: problem.id.clone(),
+                        target: case.cloned().map_or(Target::Program, Target::Output),
+                    };
                     let candidate = Candidate { folder: &home.folder, entry, raw, copy, family, seen };
                     self.slots.entry(slot).or_insert((problem, Vec::new())).1.push(candidate);
                 }
                 _ if entry.kind == Kind::Folder && entry.depth() == STUDENT_FOLDER.depth => {
-                    self.notices.push(Notice::warning(
-                        shown.join(&entry.path),
-                        "nothing nested this deep is read; move the files up",
-                    ));
+                    self.notices.push(Notice::warning(shown.join(&entry.path), FileWarning::TooDeep));
                 }
                 Place::Stray(why) if entry.kind != Kind::Folder => {
                     self.notices.push(Notice::warning(shown.join(&entry.path), why))
@@ -72,28 +72,21 @@ impl<'a> Sorter<'a> {
             listing.faults.iter().filter(|(_, error)| error.kind() != std::io::ErrorKind::NotFound)
         {
             let place = if below.is_empty() { shown.clone() } else { shown.join(below) };
-            self.notices.push(Notice::warning(
-                place,
-                format!("the judge cannot look in here: {error}. Check the permissions"),
-            ));
+            self.notices.push(Notice::warning(place, FileWarning::Unlistable { cause: error.to_string() }));
         }
         if listing.overflowed {
-            let message = format!(
-                "this holds more than {} entries, so some were not seen; remove what is not needed",
-                STUDENT_FOLDER.entries
-            );
+            let message = FileWarning::TooManyEntries { limit: STUDENT_FOLDER.entries };
             self.notices.push(Notice::warning(shown, message));
         }
     }
 
     fn place(&self, entry: &'a Entry, seen: Option<&SeenFile>, home: &ShownPath) -> Place<'a> {
-        match entry.path.split_once('/').and_then(|(first, rest)| Some((self.catalog.problem(first)?, rest)))
-        {
+        match entry.path.split_once('/').and_then(|(first, rest)| Some((self.catalog.named(first)?, rest))) {
             Some((problem, _)) if problem.takes_programs() => self.as_program(problem, entry),
             Some((problem, rest)) => self.as_output(problem, rest, seen, home),
             None if entry.kind == Kind::Folder => Place::Ignored,
-            None if entry.kind == Kind::Link && self.catalog.problem(&entry.path).is_some() => {
-                Place::Stray("links are not followed; make this a real folder, with the files in it".into())
+            None if entry.kind == Kind::Link && self.catalog.named(&entry.path).is_some() => {
+                Place::Stray(FileWarning::LinkedFolder)
             }
             None => self.misplaced(entry, home),
         }
@@ -101,43 +94,40 @@ impl<'a> Sorter<'a> {
 
     fn as_output(
         &self,
-        problem: &'a Problem,
+        problem: &'a ProblemFolder,
         path: &str,
         seen: Option<&SeenFile>,
         home: &ShownPath,
     ) -> Place<'a> {
         let slot = |case, copy| Place::Slot { problem, case: Some(case), copy, family: "" };
-        let earlier = seen.and_then(|seen| seen.case.as_ref());
+        let earlier = seen.and_then(|seen| seen.target.case());
         match (problem.index.find(path), earlier.map(|case| problem.index.get(case.as_str()))) {
             (CaseMatch::One { case, copy }, Some(Some(kept))) if case == kept => slot(case, copy),
             (_, Some(Some(kept))) => slot(kept, 0),
             // `1-2.out` was for case `1-2`. That the case has gone does not make it a copy of `1.out`.
             (CaseMatch::One { case, copy }, earlier) if copy == 0 || earlier.is_none() => slot(case, copy),
             _ if is_by_product(path) => Place::Ignored,
-            (CaseMatch::Several(cases), _) => {
-                Place::Stray(format!("this fits several cases; name it {}", expected_names(cases.iter())))
-            }
+            (CaseMatch::Several(cases), _) => Place::Stray(FileWarning::FitsSeveralCases {
+                expected: Names::of(cases.iter().map(Expected)),
+            }),
             _ => {
                 let name = path.rsplit('/').next().unwrap_or(path);
-                let known = || problem.known.iter().map(|(case, _)| case);
+
                 Place::Stray(match problem.index.find(name) {
                     CaseMatch::One { case, .. } if name != path => {
-                        format!("this is not graded here; it belongs at {home}/{}/{case}.out", problem.id)
+                        FileWarning::BelongsAt { path: home.join(&format!("{}/{case}.out", problem.id)) }
                     }
-                    _ if problem.known.is_empty() => {
-                        format!("this fits no case, as {} has none yet", problem.id)
-                    }
-                    _ => format!(
-                        "this fits no case of {}; the names expected are {}",
-                        problem.id,
-                        expected_names(known())
-                    ),
+                    _ if problem.known.is_empty() => FileWarning::NoCasesYet { problem: problem.id.clone() },
+                    _ => FileWarning::FitsNoCase {
+                        problem: problem.id.clone(),
+                        expected: Names::of(problem.case_ids().map(Expected)),
+                    },
                 })
             }
         }
     }
 
-    fn as_program(&self, problem: &'a Problem, entry: &'a Entry) -> Place<'a> {
+    fn as_program(&self, problem: &'a ProblemFolder, entry: &'a Entry) -> Place<'a> {
         let name = entry.name();
         if entry.kind != Kind::Folder && self.config.languages.of_file(name).is_some() {
             let stem =
@@ -154,51 +144,46 @@ impl<'a> Sorter<'a> {
             .iter()
             .filter_map(|language| language.extensions.first())
             .map(|extension| format!(".{extension}"));
-        Place::Stray(format!(
-            "this is not judged: {} takes one source file, ending in {}",
-            problem.id,
-            text::list(endings, 20)
-        ))
+        Place::Stray(FileWarning::NotSource {
+            problem: problem.id.clone(),
+            endings: Names { shown: endings.collect(), more: 0 },
+        })
     }
 
     /// A file that is in no problem's folder.
     fn misplaced(&self, entry: &Entry, home: &ShownPath) -> Place<'a> {
         let (name, is_source) = (entry.name(), self.config.languages.of_file(entry.name()).is_some());
-        if is_by_product(name) && !(is_source && self.catalog.problems.iter().any(Problem::takes_programs)) {
+        if is_by_product(name)
+            && !(is_source && self.catalog.folders.iter().any(ProblemFolder::takes_programs))
+        {
             return Place::Ignored;
         }
         let (root, student) = home.as_str().rsplit_once('/').unwrap_or_default();
-        if let Some((problem, (folder, rest))) = self.catalog.problem(student).zip(entry.path.split_once('/'))
-        {
-            return Place::Stray(format!(
-                "the student's folder comes first: this belongs at {root}/{folder}/{}/{rest}",
-                problem.id
-            ));
+        if let Some((problem, (folder, rest))) = self.catalog.named(student).zip(entry.path.split_once('/')) {
+            return Place::Stray(FileWarning::StudentComesFirst {
+                path: ShownPath::new(format!("{root}/{folder}/{}/{rest}", problem.id)),
+            });
         }
-        let fits = |problem: &&Problem| {
+        let fits = |problem: &&ProblemFolder| {
             if problem.takes_programs() { is_source } else { problem.index.find(name) != CaseMatch::None }
         };
         let fitting: Vec<_> =
-            self.catalog.problems.iter().filter(fits).map(|problem| problem.id.as_str()).collect();
+            self.catalog.folders.iter().filter(fits).map(|problem| problem.id.as_str()).collect();
         let named = entry
             .path
             .rsplit('/')
             .skip(1)
-            .find_map(|folder| self.catalog.problem(folder))
+            .find_map(|folder| self.catalog.named(folder))
             .map(|problem| problem.id.as_str());
         let likeliest = named.or(match entry.path.split_once('/') {
             Some((folder, _)) => text::nearest(folder, fitting.iter().copied()),
             None => fitting.first().copied().filter(|_| fitting.len() == 1),
         });
-        let problems = text::list(self.catalog.problems.iter().map(|problem| &problem.id), MAX_NAMES_LISTED);
+        let problems = Names::of(self.catalog.folders.iter().map(|problem| &problem.id));
         Place::Stray(match likeliest {
-            Some(problem) => {
-                format!("this is in no problem's folder; it may belong at {home}/{problem}/{name}")
-            }
-            None if problems.is_empty() => "this is not graded, as there are no problems yet".to_owned(),
-            None => format!(
-                "this is in no problem's folder; it belongs at {home}/<problem>/{name}, and the problems are {problems}"
-            ),
+            Some(problem) => FileWarning::MayBelongAt { path: home.join(problem).join(name) },
+            None if problems.shown.is_empty() => FileWarning::NoProblemsYet,
+            None => FileWarning::InNoProblem { home: home.clone(), name: name.to_owned(), problems },
         })
     }
 }
@@ -206,10 +191,6 @@ impl<'a> Sorter<'a> {
 /// What working on a problem leaves beside the outputs.
 fn is_by_product(name: &str) -> bool {
     names::is_input(name) || names::is_source_code(name) || names::is_build_product(name)
-}
-
-fn expected_names<'a>(cases: impl Iterator<Item = &'a CaseId>) -> String {
-    text::list(cases.map(Expected), MAX_NAMES_LISTED)
 }
 
 /// Formatted only if it is shown, as there may be thousands.

@@ -27,7 +27,7 @@ fn outcome(policy: Policy, story: &str) -> Option<(usize, f64)> {
         }
     }
     let standings = policy.standings(tries);
-    let counted = policy.counted(&standings, |at| Ok::<_, ()>(right[at])).unwrap()?;
+    let counted = policy.counted(&standings, |at| right[at] as f64)?;
     Some((counted + 1, right[counted] as f64 * policy.credit(standings[counted])))
 }
 
@@ -97,9 +97,4 @@ fn an_input_that_students_never_saw_is_left_out() {
         let got = policy(LateWork::EarnsNothing, None).came_too_late(&revisions.collect::<Vec<_>>());
         assert_eq!(got, too_late, "{history:?}");
     }
-}
-
-#[test]
-fn points_are_shared_equally() {
-    assert_eq!([points(100.0, 3.0, 4), points(100.0, 2.0, 3), points(100.0, 0.0, 0)], [75.0, 66.67, 0.0]);
 }

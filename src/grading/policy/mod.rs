@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::{Arrival, Clock, Digest, Origin, RevisionId};
 
-/// The rules for one student on one problem.
+/// When attempts are due, and how many are allowed.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Policy {
     pub deadline: Option<Timestamp>,
@@ -81,22 +81,18 @@ impl Policy {
         }
     }
 
-    /// The position of the attempt that counts. `passed` gives the cases that an attempt passes, and is asked
+    /// The position of the attempt that counts. `worth` gives what an attempt would earn on time, and is asked
     /// only where the choice depends on it, since asking may mean running a program.
-    pub fn counted<E>(
-        &self,
-        standings: &[Standing],
-        mut passed: impl FnMut(usize) -> Result<usize, E>,
-    ) -> Result<Option<usize>, E> {
+    pub fn counted(&self, standings: &[Standing], mut worth: impl FnMut(usize) -> f64) -> Option<usize> {
         let on_time = standings.iter().rposition(|standing| *standing == Standing::OnTime);
         let mut late = (0..standings.len()).filter(|at| standings[*at] == Standing::Late).peekable();
         if late.peek().is_none() || self.credit(Standing::Late) == 0.0 {
-            return Ok(on_time.or(late.next_back()));
+            return on_time.or(late.next_back());
         }
         let mut best: Option<(usize, f64)> = None;
         for at in on_time.into_iter().chain(late) {
             // Rounded, so that 10 cases at 70% tie with 7 on time.
-            let earned = (passed(at)? as f64 * self.credit(standings[at]) * 1e6).round();
+            let earned = (worth(at) * self.credit(standings[at]) * 1e6).round();
             // Among equals the newest is the one that the student wants to see, but on-time work is kept.
             let wins_ties =
                 |over: usize| at > over && (Some(over) != on_time || self.late_work == LateWork::Waived);
@@ -104,7 +100,7 @@ impl Policy {
                 best = Some((at, earned));
             }
         }
-        Ok(best.map(|(at, _)| at))
+        best.map(|(at, _)| at)
     }
 
     /// Whether a case's input is one that the student could not have answered in time. `history` is oldest
@@ -125,16 +121,6 @@ pub struct Revision {
     pub since: Timestamp,
     /// Whether the problem had attempts by then.
     pub followed_attempts: bool,
-}
-
-/// `worth` shared equally among `cases`, for `credit` cases' worth of right answers, to two decimals.
-pub fn points(worth: f64, credit: f64, cases: usize) -> f64 {
-    if cases == 0 { 0.0 } else { rounded(worth * credit / cases as f64) }
-}
-
-pub fn rounded(points: f64) -> f64 {
-    // Adding zero turns the -0.0 of an empty sum into 0.0.
-    (points * 100.0).round() / 100.0 + 0.0
 }
 
 #[cfg(test)]

@@ -7,10 +7,10 @@ use super::layout::CaseFiles;
 use crate::check::diff::Row;
 use crate::check::{AnswerKey, Solved};
 use crate::config::{Config, ProblemSettings};
-use crate::judge::teacher_file::{self, Unread};
-use crate::model::{Notice, ProblemId, Verdict};
+use crate::model::{Digest, Notice, ProblemId, ShownPath, Verdict};
 use crate::puzzle::{self, Puzzle, Untidiness};
-use crate::text::{self, Decoded, Form};
+use crate::text::{self, Decoded, Form, Guess};
+use crate::workspace::teacher_file::{self, Unread};
 use crate::workspace::{Entry, ReadRules, Wait};
 
 /// Students do not hand inputs in, so these may be larger than `max_file_mib`.
@@ -26,40 +26,55 @@ pub struct CaseReader<'a> {
 
 #[derive(Clone, Default)]
 pub struct Loaded {
+    /// What the input is known by, even if the case is set aside.
+    pub input: Option<Digest>,
     pub key: Option<Arc<AnswerKey>>,
     pub notices: Vec<Notice>,
+    pub guesses: Vec<(ShownPath, Guess)>,
 }
 
 impl CaseReader<'_> {
     pub fn read(&self, files: &CaseFiles) -> Result<Loaded, Wait> {
-        let mut notices = Vec::new();
-        match self.key(files, &mut notices) {
-            Ok(key) => Ok(Loaded { key: Some(Arc::new(key)), notices }),
+        let mut loaded = Loaded::default();
+        match self.key(files, &mut loaded) {
+            Ok(key) => Ok(Loaded { key: Some(Arc::new(key)), ..loaded }),
             Err(Unread::Later(wait)) => Err(wait),
-            Err(Unread::Faulty(notice)) => Ok(Loaded { key: None, notices: vec![notice] }),
+            Err(Unread::Faulty(notice)) => Ok(Loaded { notices: vec![notice], ..loaded }),
         }
     }
 
-    fn key(&self, files: &CaseFiles, notices: &mut Vec<Notice>) -> Result<AnswerKey, Unread> {
-        let saved = self.bytes(files.input, MAX_INPUT_BYTES.max(self.config.max_file_bytes))?;
-        let answer = files.answer.map(|file| self.bytes(file, self.config.max_file_bytes)).transpose()?;
+    fn key(&self, files: &CaseFiles, loaded: &mut Loaded) -> Result<AnswerKey, Unread> {
         let region = self.config.region;
+        let saved = self.bytes(files.input, MAX_INPUT_BYTES.max(self.config.max_file_bytes))?;
         let input = text::decode(&saved, region);
+        loaded.guesses.extend(input.guess().map(|guess| (self.shown(files.input), guess)));
         let mut untidy = untidy_encoding(&input);
-        let key = match (self.settings.solver, &answer) {
-            (Some(puzzle), _) => self.solve(puzzle, files, input.bytes(), &mut untidy, notices)?,
-            (None, Some(answer)) => AnswerKey::from_teacher(
-                clean_input(&saved, &input),
-                text::decode(answer, region).bytes().into(),
-                self.settings.comparison,
-                region,
-            ),
+        let solved = self
+            .settings
+            .solver
+            .map(|puzzle| self.solve(puzzle, files, input.bytes(), &mut untidy, &mut loaded.notices))
+            .transpose()?;
+        let clean = solved.as_ref().map_or_else(|| clean_input(&saved, &input), |key| key.input.to_vec());
+        // Changing `region` must not look like a new input.
+        loaded.input =
+            Some(Digest::of(if solved.is_none() && input.guess().is_some() { &saved } else { &clean }));
+
+        let answer = files.answer.map(|file| self.bytes(file, self.config.max_file_bytes)).transpose()?;
+        let decoded = answer.as_ref().map(|answer| text::decode(answer, region));
+        loaded
+            .guesses
+            .extend(files.answer.map(|file| self.shown(file)).zip(decoded.as_ref().and_then(Decoded::guess)));
+        let key = match (solved, decoded) {
+            (Some(key), _) => key,
+            (None, Some(answer)) => {
+                AnswerKey::from_teacher(clean, answer.bytes().into(), self.settings.comparison, region)
+            }
             (None, None) => return Err(self.lacks_an_answer(files).into()),
         };
         if let Some((file, answer)) = files.answer.zip(answer).filter(|_| key.puzzle().is_some()) {
             self.hold_to_solver(&key, file, &answer)?;
         }
-        if key.answer().len() as u64 > self.config.max_file_bytes {
+        if key.answer.len() as u64 > self.config.max_file_bytes {
             return Err(self
                 .set_aside(
                     files.input,
@@ -73,7 +88,7 @@ impl CaseReader<'_> {
             let message = format!(
                 "a student's program would misread this input ({forms}); hand out the clean copy, {clean}"
             );
-            notices.push(Notice::warning(self.shown(files.input), message));
+            loaded.notices.push(Notice::warning(self.shown(files.input), message));
         }
         Ok(key)
     }
@@ -133,7 +148,7 @@ impl CaseReader<'_> {
         if judgement.finding.verdict == Verdict::Accepted {
             return Ok(());
         }
-        let first = judgement.detail.diff.iter().flat_map(|diff| &diff.rows).find_map(|row| match row {
+        let first = judgement.diff.iter().flat_map(|diff| &diff.rows).find_map(|row| match row {
             Row::Changed { expected, given, .. } => Some((
                 given.number,
                 format!("it has `{}` where the solver has `{}`", given.text(), expected.text()),
@@ -174,7 +189,7 @@ impl CaseReader<'_> {
         Notice::error(self.shown(file), format!("{} (the case is set aside)", fault))
     }
 
-    fn shown(&self, file: &Entry) -> crate::model::ShownPath {
+    fn shown(&self, file: &Entry) -> ShownPath {
         self.config.paths.shown(&self.folder.join(&file.raw))
     }
 }

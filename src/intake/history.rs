@@ -4,49 +4,55 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use crate::model::{Attempt, Content, Digest, FolderId, Origin, Slot, Verdict};
-use crate::scoring::{Cost, Policy, Standing, Try};
+use crate::grading::Attempts;
+use crate::model::{Attempt, Content, Digest, FolderId, Origin, ProblemId, Slot};
 use crate::store::Store;
 
 /// What an attempt is reckoned to take in the database at least, so that small ones have a limit too.
 const LEAST_ATTEMPT_BYTES: u64 = 16 << 10;
 
 #[derive(Default)]
-pub struct Ledger {
-    slots: HashMap<Slot, Vec<Attempt>>,
+pub struct History {
+    problems: HashMap<ProblemId, Attempts>,
     imports: HashMap<(FolderId, String, Digest), Origin>,
     bytes_used: u64,
 }
 
-impl Ledger {
+impl History {
     pub fn load(folders: &[FolderId], store: &Store) -> Result<Self> {
-        let mut ledger = Self::default();
+        let mut history = Self::default();
         for folder in folders {
             let imports = store.imported_files(folder)?.into_iter();
-            ledger
+            history
                 .imports
                 .extend(imports.map(|file| ((folder.clone(), file.path, file.digest), file.origin)));
-            let attempts = store.attempts(folder)?;
-            ledger.slots.reserve(attempts.len());
-            for mut attempt in attempts {
-                attempt.arrival.origin = ledger.origin(folder, &attempt.path, &attempt.content);
-                ledger.bytes_used += reckoned(&attempt.content);
-                ledger.slots.entry(attempt.slot.clone()).or_default().push(attempt);
+            for mut attempt in store.attempts(folder)? {
+                attempt.arrival.origin = history.origin(folder, &attempt.path, &attempt.content);
+                history.bytes_used += reckoned(&attempt.content);
+                history.slot_mut(&attempt.slot).push(attempt);
             }
         }
         if folders.len() > 1 {
-            ledger.slots.values_mut().for_each(interleave);
+            history.problems.values_mut().flat_map(Attempts::slots_mut).for_each(interleave);
         }
-        Ok(ledger)
+        Ok(history)
     }
 
     /// Oldest first.
     pub fn attempts(&self, slot: &Slot) -> &[Attempt] {
-        self.slots.get(slot).map_or(&[], Vec::as_slice)
+        self.problems.get(&slot.problem).map_or(&[], |attempts| attempts.of(&slot.target))
     }
 
-    pub fn slots(&self) -> impl Iterator<Item = (&Slot, &[Attempt])> {
-        self.slots.iter().map(|(slot, attempts)| (slot, attempts.as_slice()))
+    pub fn at_problem(&self, problem: &ProblemId) -> Option<&Attempts> {
+        self.problems.get(problem)
+    }
+
+    pub fn slots(&self) -> impl Iterator<Item = &[Attempt]> {
+        self.problems
+            .values()
+            .flat_map(Attempts::slots)
+            .map(Vec::as_slice)
+            .filter(|attempts| !attempts.is_empty())
     }
 
     pub fn origin(&self, folder: &FolderId, path: &str, content: &Content) -> Origin {
@@ -62,26 +68,18 @@ impl Ledger {
 
     pub fn add(&mut self, attempt: Attempt) {
         self.bytes_used += reckoned(&attempt.content);
-        let attempts = self.slots.entry(attempt.slot.clone()).or_default();
+        let attempts = self.slot_mut(&attempt.slot);
         attempts.push(attempt);
         interleave(attempts);
     }
 
     pub fn last_mut(&mut self, slot: &Slot) -> Option<&mut Attempt> {
-        self.slots.get_mut(slot)?.last_mut()
+        self.slot_mut(slot).last_mut()
     }
-}
 
-pub fn standings<'a>(attempts: impl IntoIterator<Item = &'a Attempt>, policy: &Policy) -> Vec<Standing> {
-    policy.standings(attempts.into_iter().map(|attempt| {
-        let is_free = matches!(attempt.content, Content::Stored { is_blank: true, .. } | Content::Refused(_))
-            || attempt.verdict == Some(Verdict::JudgeError);
-        Try {
-            arrival: attempt.arrival,
-            cost: if is_free { Cost::Free } else { Cost::OneAttempt },
-            revision: attempt.revision,
-        }
-    }))
+    fn slot_mut(&mut self, slot: &Slot) -> &mut Vec<Attempt> {
+        self.problems.entry(slot.problem.clone()).or_default().of_mut(&slot.target)
+    }
 }
 
 fn reckoned(content: &Content) -> u64 {

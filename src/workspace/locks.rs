@@ -9,9 +9,10 @@ use rustix::fs::FlockOperation;
 use rustix::io::Errno;
 use rustix::process::{Flock, FlockType};
 
-use crate::workspace::make_private_folder;
+use super::make_private_folder;
 
 const DAEMON_LOCK: &str = "daemon.lock";
+const FILING_LOCK: &str = "filing.lock";
 const WRITER_LOCK: &str = "writer.lock";
 
 /// Held by the one daemon. It is a record lock, as only those tell who holds them.
@@ -22,6 +23,23 @@ pub struct DaemonLock {
 /// Held by whoever grades: the daemon, or a single pass.
 pub struct WriterLock {
     _file: File,
+}
+
+/// Keeps a scan from seeing only some of the files that are being filed for one student.
+pub struct FilingLock {
+    _file: File,
+}
+
+impl FilingLock {
+    pub fn to_write(state: &Path) -> Result<Self> {
+        let file = open(state, FILING_LOCK)?;
+        file.lock().with_context(|| cannot_lock(state)).map(|()| Self { _file: file })
+    }
+
+    pub fn to_scan(state: &Path) -> Result<Self> {
+        let file = open(state, FILING_LOCK)?;
+        file.lock_shared().with_context(|| cannot_lock(state)).map(|()| Self { _file: file })
+    }
 }
 
 /// As this process sees it. A daemon in another container has none.

@@ -5,15 +5,16 @@ use std::ffi::{OsStr, OsString};
 
 use anyhow::Result;
 
-use super::teacher_file::{self, Unread};
 use crate::config::Config;
+use crate::grading::Terms;
 use crate::lms::{MAX_SHEET_BYTES, roster};
-use crate::model::{FolderId, Notice, ShownPath, StudentId};
+use crate::model::{Clock, FolderId, Notice, ShownPath, Student, StudentId};
 use crate::names::{self, Directory};
-use crate::report::Student;
+use crate::problems::ProblemFolder;
 use crate::store::Store;
-use crate::text;
-use crate::workspace::{Bounds, Entry, Kind, ReadRules, Wait, scan};
+use crate::text::{self, Guess};
+use crate::workspace::teacher_file::{self, Unread};
+use crate::workspace::{Bounds, Entry, Kind, Pace, ReadRules, Wait, scan};
 
 const STUDENT_FOLDERS: Bounds = Bounds { depth: 1, entries: 200_000, follow_links: false };
 const MAX_STRAY_NOTICES: usize = 100;
@@ -28,6 +29,8 @@ pub struct Enrolment {
     /// False if `submissions/` could not be listed, so that nobody can be said to have gone.
     pub is_complete: bool,
     pub wait: Option<Wait>,
+    /// How the roster was read, if by a guess.
+    pub guess: Option<(ShownPath, Guess)>,
     by_home: HashMap<OsString, StudentId>,
 }
 
@@ -88,6 +91,13 @@ impl Enrolment {
         Ok(this)
     }
 
+    pub fn terms(&self, problem: &ProblemFolder, enrolled: &Enrolled, clock: Clock) -> Terms {
+        let mut adjustments = problem.settings.adjustments.iter();
+        problem
+            .settings
+            .terms(adjustments.find(|it| self.directory.student(&it.student) == enrolled.student.id), clock)
+    }
+
     pub fn owner_of(&self, home: &OsStr) -> Option<&StudentId> {
         self.by_home.get(home)
     }
@@ -113,12 +123,15 @@ impl Enrolment {
         let Some(path) = path else { return Some(Vec::new()) };
         let shown = config.paths.shown(path);
         let roster = match teacher_file::read(path, MAX_SHEET_BYTES, &config.paths, rules) {
-            Ok(bytes) => roster::read(&shown, &bytes, config.region),
+            Ok(bytes) => {
+                self.guess = text::decode(&bytes, config.region).guess().map(|guess| (shown.clone(), guess));
+                roster::read(&shown, &bytes, config.region)
+            }
             Err(Unread::Faulty(notice)) => roster::Roster { rows: Vec::new(), notices: vec![notice] },
             Err(Unread::Later(wait)) => {
                 self.wait = Some(wait);
                 self.notices.extend(
-                    (rules.pace == crate::workspace::Pace::OnePass)
+                    (rules.pace == Pace::OnePass)
                         .then(|| Notice::error(shown, "this is still being written; save and close it")),
                 );
                 return None;

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
+use super::{ReadRules, Snapshot, Wait, read_trusted};
 use crate::config::Paths;
 use crate::model::Notice;
-use crate::workspace::{ReadRules, Snapshot, Wait, read_trusted};
 
 pub enum Unread {
     Later(Wait),

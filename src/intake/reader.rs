@@ -10,26 +10,44 @@ use std::sync::OnceLock;
 use jiff::Timestamp;
 use rustix::io::Errno;
 
-use super::Course;
+use super::Enrolment;
 use super::sorting::Candidate;
-use crate::model::{Content, Digest, Refusal};
+use crate::config::Config;
+use crate::model::{Blob, Content, Refusal};
+use crate::problems::Catalog;
 use crate::text;
 use crate::workspace::{Folder, Kind, ReadRules, Snapshot, Stamp, Wait};
 
-/// Shared by all of the students in a batch.
+/// A file this small can be rewritten within one tick of the clock, and costs little to read again.
+const ALWAYS_CHECKED_BYTES: u64 = 64 << 10;
+
+/// The folders of a batch of students, and what they are read against.
 pub struct Submissions<'a> {
-    course: &'a Course,
+    pub config: &'a Config,
+    pub catalog: &'a Catalog,
+    pub enrolment: &'a Enrolment,
     pub rules: &'a ReadRules,
     root: OnceLock<Option<Folder>>,
     /// Devices and inodes. Only a file with several links needs them.
     answer_files: OnceLock<HashSet<(u64, u64)>>,
 }
 
+/// How many bytes of one student's files are read in one turn.
+#[derive(Clone, Copy)]
+pub enum Allowance {
+    /// Classmates are waiting, so a file that would pass it is left.
+    AtMost(u64),
+    /// No slot is begun once it is passed.
+    About(u64),
+}
+
 /// One student's turn at reading.
 pub struct Reader<'a> {
     submissions: &'a Submissions<'a>,
     last_folder: Option<Folder>,
+    allowance: Allowance,
     bytes_read: u64,
+    bytes_read_before_slot: u64,
 }
 
 pub struct Reading {
@@ -40,22 +58,27 @@ pub struct Reading {
 }
 
 pub enum NotRead {
-    Gone,
+    PastAllowance,
     Later(Wait),
     Failed(io::Error),
 }
 
 impl<'a> Submissions<'a> {
-    pub fn new(course: &'a Course, rules: &'a ReadRules) -> Self {
-        Self { course, rules, root: OnceLock::new(), answer_files: OnceLock::new() }
+    pub fn new(
+        config: &'a Config,
+        catalog: &'a Catalog,
+        enrolment: &'a Enrolment,
+        rules: &'a ReadRules,
+    ) -> Self {
+        Self { config, catalog, enrolment, rules, root: OnceLock::new(), answer_files: OnceLock::new() }
     }
 
-    pub fn reader(&'a self) -> Reader<'a> {
-        Reader { submissions: self, last_folder: None, bytes_read: 0 }
+    pub(super) fn reader(&'a self, allowance: Allowance) -> Reader<'a> {
+        Reader { submissions: self, last_folder: None, allowance, bytes_read: 0, bytes_read_before_slot: 0 }
     }
 
     pub fn root(&self) -> io::Result<&Folder> {
-        let root = self.root.get_or_init(|| Folder::open(&self.course.config.paths.submissions).ok());
+        let root = self.root.get_or_init(|| Folder::open(&self.config.paths.submissions).ok());
         root.as_ref().ok_or_else(|| io::Error::other("the submissions folder cannot be opened"))
     }
 
@@ -65,12 +88,10 @@ impl<'a> Submissions<'a> {
             return Ok(false);
         }
         let answer_files = self.answer_files.get_or_init(|| {
-            let paths = &self.course.config.paths;
-            let files = self.course.catalog.cases().flat_map(|(problem, case)| {
-                [Some(paths.expected(&problem.id, &case.id)), case.answer_file.clone()]
-            });
-            files
-                .flatten()
+            let expected =
+                self.catalog.cases().map(|(problem, case)| self.config.paths.expected(&problem.id, &case.id));
+            expected
+                .chain(self.catalog.answer_files().cloned())
                 .filter_map(|file| file.metadata().ok())
                 .map(|file| (file.dev(), file.ino()))
                 .collect()
@@ -81,7 +102,35 @@ impl<'a> Submissions<'a> {
 }
 
 impl Reader<'_> {
-    pub fn read(&mut self, file: &Candidate) -> Result<Reading, NotRead> {
+    pub fn begin_slot(&mut self) {
+        self.bytes_read_before_slot = self.bytes_read;
+    }
+
+    /// `None` if the file is as it was, or has gone.
+    pub fn read_if_changed(&mut self, file: &Candidate) -> Result<Option<Reading>, NotRead> {
+        let (stamp, most) = (file.entry.stamp, self.submissions.config.max_file_bytes);
+        let has_changed = file.seen.is_none_or(|seen| match seen.content {
+            Content::TooLarge { size } if size <= most => true,
+            Content::Refused(Refusal::Unreadable) => true,
+            _ => seen.stamp != stamp,
+        });
+        // A stamp that was too young to rely on is checked once more, when it no longer is.
+        let is_in_doubt = || {
+            let is_cheap = stamp.size <= ALWAYS_CHECKED_BYTES && self.has_room_for(stamp.size);
+            file.seen.is_some_and(|seen| !seen.is_reliable)
+                && (is_cheap || stamp.is_reliable_at(Timestamp::now()))
+        };
+        if has_changed || is_in_doubt() { self.read(file) } else { Ok(None) }
+    }
+
+    fn has_room_for(&self, bytes: u64) -> bool {
+        match self.allowance {
+            Allowance::AtMost(most) => self.bytes_read + bytes <= most,
+            Allowance::About(about) => self.bytes_read_before_slot < about,
+        }
+    }
+
+    fn read(&mut self, file: &Candidate) -> Result<Option<Reading>, NotRead> {
         let (now, listed) = (Timestamp::now(), file.entry.stamp);
         let unread = |content, stamp: Stamp| Reading {
             content,
@@ -89,7 +138,7 @@ impl Reader<'_> {
             stamp,
             is_reliable: stamp.is_reliable_at(now),
         };
-        let refused = |refusal| Ok(unread(Content::Refused(refusal), listed));
+        let refused = |refusal| Ok(Some(unread(Content::Refused(refusal), listed)));
         // Removing the original would otherwise make a refused link look like a file of the student's own.
         let was_borrowed = file.seen.is_some_and(|seen| {
             seen.content == Content::Refused(Refusal::HardLink) && seen.stamp.same_data(&listed)
@@ -100,25 +149,22 @@ impl Reader<'_> {
             Kind::File if was_borrowed => return refused(Refusal::HardLink),
             Kind::File => {}
         }
-        let config = &self.submissions.course.config;
-        if self.bytes_read >= self.submissions.rules.turn_bytes.unwrap_or(config.max_history_bytes) {
-            return Err(NotRead::Later(Wait::NextTurn));
+        let config = &self.submissions.config;
+        if listed.size <= config.max_file_bytes && !self.has_room_for(listed.size) {
+            return Err(NotRead::PastAllowance);
         }
         match self.open(&file.raw) {
             Ok(Snapshot::Whole(bytes, metadata)) => {
-                // A file that is only being checked again takes no turn, or the same ones would fill every turn.
-                self.bytes_read +=
-                    if file.seen.is_some_and(|seen| seen.stamp == listed) { 0 } else { bytes.len() as u64 };
+                self.bytes_read += bytes.len() as u64;
                 if self.submissions.is_borrowed(&metadata, &file.raw).map_err(NotRead::Failed)? {
                     return refused(Refusal::HardLink);
                 }
                 let is_blank = text::is_blank(text::decode(&bytes, config.region).bytes());
-                let content =
-                    Content::Stored { digest: Digest::of(&bytes), size: bytes.len() as u64, is_blank };
-                Ok(Reading { bytes, ..unread(content, Stamp::of(&metadata)) })
+                let content = Content::Stored { blob: Blob::of(&bytes), is_blank };
+                Ok(Some(Reading { bytes, ..unread(content, Stamp::of(&metadata)) }))
             }
             Ok(Snapshot::TooLarge(metadata)) => {
-                Ok(unread(Content::TooLarge { size: metadata.len() }, Stamp::of(&metadata)))
+                Ok(Some(unread(Content::TooLarge { size: metadata.len() }, Stamp::of(&metadata))))
             }
             Ok(Snapshot::NotPlain(_)) => refused(Refusal::Special),
             Ok(Snapshot::Later(wait)) => Err(NotRead::Later(wait)),
@@ -127,7 +173,7 @@ impl Reader<'_> {
                     Err(NotRead::Later(Wait::Unsettled))
                 }
                 Some(Errno::ACCESS | Errno::PERM) => refused(Refusal::Unreadable),
-                Some(Errno::NOENT) => Err(NotRead::Gone),
+                Some(Errno::NOENT) => Ok(None),
                 // Something else was put in its place since the scan.
                 Some(Errno::LOOP | Errno::NOTDIR | Errno::NXIO) => Err(NotRead::Later(Wait::Unsettled)),
                 // Its owner holds a lease on it.
@@ -146,7 +192,7 @@ impl Reader<'_> {
         };
         self.last_folder.insert(folder).read(
             name,
-            self.submissions.course.config.max_file_bytes,
+            self.submissions.config.max_file_bytes,
             self.submissions.rules,
         )
     }

@@ -8,12 +8,13 @@ use rayon::prelude::*;
 
 use super::case::{CaseReader, Loaded};
 use super::layout::{CaseFiles, Layout};
-use super::{Case, Catalog, Problem};
-use crate::config::{Config, Feedback, MAX_SETTINGS_BYTES, ProblemSettings};
-use crate::judge::teacher_file::{self, Unread};
-use crate::model::{CaseId, Digest, Notice, ProblemId, ShownPath};
+use super::{Catalog, KnownCase, ProblemFolder};
+use crate::config::{Accepts, Config, Feedback, MAX_SETTINGS_BYTES, ProblemSettings};
+use crate::grading::{Case, Checker, Problem, ProgramRules, Task};
+use crate::model::{CaseId, Notice, ProblemId, ShownPath};
 use crate::names::CaseIndex;
-use crate::workspace::{Bounds, Entry, Kind, ReadRules, Wait, quick_hash, scan};
+use crate::workspace::teacher_file::{self, Unread};
+use crate::workspace::{Bounds, Entry, Kind, Pace, ReadRules, Wait, quick_hash, scan};
 
 const PROBLEMS: Bounds = Bounds { depth: 1, entries: 10_000, follow_links: true };
 const ONE_PROBLEM: Bounds = Bounds { depth: 7, entries: 50_000, follow_links: true };
@@ -32,9 +33,9 @@ struct Memory {
 
 #[derive(Clone, Default)]
 struct Remembered {
-    /// A fingerprint of the files' stamps and the settings, if those can be relied on.
+    /// A quick hash of the files' stamps and the settings, if those can be relied on.
     source: Option<u64>,
-    loaded: Loaded,
+    loaded: Option<Loaded>,
 }
 
 struct Load<'a> {
@@ -96,57 +97,98 @@ impl Load<'_> {
         let settings =
             self.settings(id, layout.settings.map(|file| folder.join(&file.raw)), &settings_path, memory);
 
+        let config = self.config;
+        let loaded = match &settings {
+            Ok(settings) => {
+                let reader = CaseReader { problem: id, folder: &folder, settings, config, rules: self.rules };
+                self.read_cases(&reader, &layout.cases, memory)
+            }
+            Err(_) => vec![Some(Loaded::default()); layout.cases.len()],
+        };
+        let is_sound = settings.is_ok();
+        let settings = settings.unwrap_or_else(|salvaged| *salvaged);
+        let subfolders: Vec<_> = entries.iter().filter(|entry| entry.kind == Kind::Folder).collect();
         let (mut cases, mut known) = (Vec::new(), Vec::new());
-        if let Ok(settings) = &settings {
-            let reader =
-                CaseReader { problem: id, folder: &folder, settings, config: self.config, rules: self.rules };
-            let read: Vec<_> = layout
-                .cases
-                .par_iter()
-                .map(|files| refresh(&reader, files, memory.cases.get(&files.id)))
-                .collect();
-            memory.cases.clear();
-            let subfolders: Vec<_> = entries.iter().filter(|entry| entry.kind == Kind::Folder).collect();
-            for (files, (remembered, wait)) in layout.cases.iter().zip(read) {
-                self.wait_for(&shown.join(&files.input.path), wait);
-                self.catalog.notices.extend(remembered.loaded.notices.iter().cloned());
-                cases.extend(remembered.loaded.key.clone().map(|key| Case {
-                    id: files.id.clone(),
-                    key,
-                    is_secret: files.id.is_in_secret_folder() || settings.feedback == Feedback::Verdict,
-                    input_path: shown.join(&files.input.path),
-                    answer_file: files.answer.map(|file| folder.join(&file.raw)),
-                    revisions: Vec::new(),
-                    changed: files.input.stamp.changed(),
-                    folders_changed: folders_above(files.input, &subfolders),
-                }));
-                known.extend(
-                    (!files.is_guess || remembered.loaded.key.is_some()).then(|| (files.id.clone(), None)),
-                );
-                memory.cases.insert(files.id.clone(), remembered);
+        for (files, loaded) in layout.cases.iter().zip(loaded) {
+            let Some(Loaded { input, key, notices, guesses }) = loaded else { continue };
+            self.catalog.notices.extend(notices);
+            self.catalog.guesses.extend(guesses);
+            if files.is_guess && is_sound && key.is_none() {
+                continue;
             }
-            if settings.deadline.is_some() && !cases.is_empty() && cases.iter().all(|case| !case.is_secret) {
-                let message = "this problem has a deadline and no secret case, so a wrong try shows a student every answer. Move \
-                               cases into secret/, or set feedback = \"verdict\"";
-                self.catalog.notices.push(Notice::warning(settings_path.clone(), message));
-            }
-        } else {
-            known.extend(layout.cases.iter().map(|files| (files.id.clone(), None)));
+            known.push(KnownCase {
+                id: files.id.clone(),
+                input_path: shown.join(&files.input.path),
+                answer_file: files.answer.map(|file| folder.join(&file.raw)),
+                input,
+                changed: files.input.stamp.changed(),
+                folders_changed: folders_above(files.input, &subfolders),
+            });
+            let is_secret = files.id.is_in_secret_folder() || settings.feedback == Feedback::Verdict;
+            cases.extend(key.map(|key| Case { id: files.id.clone(), key, is_secret, revisions: Vec::new() }));
+        }
+        if settings.deadline.is_some() && !cases.is_empty() && cases.iter().all(|case| !case.is_secret) {
+            let message = "this problem has a deadline and no secret case, so a wrong try shows a student every answer. Move \
+                           cases into secret/, or set feedback = \"verdict\"";
+            self.catalog.notices.push(Notice::warning(settings_path.clone(), message));
+        }
+        self.catalog.guesses.extend(settings.guess.clone().map(|guess| (settings_path.clone(), guess)));
+        for Case { key, .. } in &cases {
+            self.catalog.keys.insert(key.digest, key.clone());
+            self.catalog.blobs.extend([
+                (key.input_blob.digest, key.input.clone()),
+                (key.answer_blob.digest, key.answer.clone()),
+            ]);
         }
 
         let keys: Vec<_> = cases.iter().map(|case| (&case.id, case.key.digest)).collect();
-        self.catalog.change_hash = quick_hash((self.catalog.change_hash, id, &memory.settings, keys, &known));
-        let settings = settings.unwrap_or_else(|salvaged| *salvaged);
-        let index = CaseIndex::new(known.iter().map(|(id, _)| id));
-        self.catalog.problems.push(Problem {
+        let ids: Vec<_> = known.iter().map(|case| &case.id).collect();
+        self.catalog.change_hash = quick_hash((self.catalog.change_hash, id, &memory.settings, keys, &ids));
+        let task = match settings.accepts {
+            Accepts::Outputs => Task::Outputs(Checker::Comparison),
+            Accepts::Programs => {
+                let languages = config.languages.iter().cloned().collect();
+                Task::Programs(
+                    ProgramRules { languages, limits: settings.limits, region: config.region },
+                    Checker::Comparison,
+                )
+            }
+        };
+        self.catalog.folders.push(ProblemFolder {
             id: id.clone(),
-            folder,
+            path: folder,
+            problem: Problem {
+                id: id.clone(),
+                task,
+                cases,
+                points: settings.points,
+                max_file_bytes: config.max_file_bytes,
+            },
             settings,
             settings_path,
-            cases,
+            index: CaseIndex::new(ids),
             known,
-            index,
+            revisions: HashMap::new(),
         });
+    }
+
+    /// A case whose files are being written stays as it was. If it is new, it is `None` for now.
+    fn read_cases(
+        &mut self,
+        reader: &CaseReader,
+        cases: &[CaseFiles],
+        memory: &mut Memory,
+    ) -> Vec<Option<Loaded>> {
+        let read: Vec<_> =
+            cases.par_iter().map(|files| refresh(reader, files, memory.cases.get(&files.id))).collect();
+        memory.cases.clear();
+        let loaded = cases.iter().zip(read).map(|(files, (remembered, wait))| {
+            self.wait_for(&self.config.paths.shown(&reader.folder.join(&files.input.raw)), wait);
+            let loaded = remembered.loaded.clone();
+            memory.cases.insert(files.id.clone(), remembered);
+            loaded
+        });
+        loaded.collect()
     }
 
     /// An `Err` sets the problem aside, and holds what could be salvaged.
@@ -205,7 +247,7 @@ impl Load<'_> {
 
     fn wait_for(&mut self, file: &ShownPath, wait: Option<Wait>) {
         self.catalog.wait = self.catalog.wait.into_iter().chain(wait).min();
-        if wait.is_some() && self.rules.pace == crate::workspace::Pace::OnePass {
+        if wait.is_some() && self.rules.pace == Pace::OnePass {
             self.catalog.notices.push(Notice::warning(
                 file.clone(),
                 "this, or its answer, is still being written; it is read once it is closed",
@@ -233,18 +275,18 @@ fn refresh(
         .all(|(_, stamp)| stamp.is_reliable_at(now))
         .then(|| quick_hash((parts, settings, reader.folder)));
     let before = before.cloned().unwrap_or_default();
+    let old_key = before.loaded.as_ref().and_then(|loaded| loaded.key.clone());
     // A case that was set aside is read again, as the fault may have been the system's.
-    if source.is_some() && before.source == source && before.loaded.key.is_some() {
+    if source.is_some() && before.source == source && old_key.is_some() {
         return (before, None);
     }
     match reader.read(files) {
         Ok(mut loaded) => {
             // The old key has the wrong solvers' answers worked out already.
-            let digest = |loaded: &Loaded| -> Option<Digest> { loaded.key.as_ref().map(|key| key.digest) };
-            if digest(&before.loaded) == digest(&loaded) {
-                loaded.key = before.loaded.key;
+            if old_key.as_ref().map(|key| key.digest) == loaded.key.as_ref().map(|key| key.digest) {
+                loaded.key = old_key;
             }
-            (Remembered { source, loaded }, None)
+            (Remembered { source, loaded: Some(loaded) }, None)
         }
         Err(wait) => (Remembered { source: None, ..before }, Some(wait)),
     }

@@ -1,0 +1,154 @@
+//! Everything that the grader found out about one student, secrets included.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{Judged, LateWork, Policy, Problem, Standing, Terms};
+use crate::check::AnswerKey;
+use crate::model::{
+    Attempt, AttemptId, CaseId, Message, Notice, Origin, Points, ProblemId, Student, Target, Verdict,
+};
+
+pub struct StudentRecord {
+    pub student: Student,
+    pub problems: Vec<ProblemRecord>,
+    /// About the student's own files.
+    pub notices: Vec<Notice>,
+    pub teacher_notices: Vec<Notice>,
+}
+
+pub struct ProblemRecord {
+    pub id: ProblemId,
+    pub terms: Terms,
+    pub score: Score,
+    /// What the cases earned, which the terms may have replaced.
+    pub earned: Points,
+    /// The source file that counts, where the problem takes programs.
+    pub program: Option<String>,
+    pub cases: Vec<CaseRecord>,
+    pub counted: Vec<AttemptId>,
+    pub first_verdicts: Vec<FirstVerdict>,
+    pub concerns: Vec<Concern>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Hash, Serialize, Deserialize)]
+pub struct Score {
+    pub passed: usize,
+    pub total: usize,
+    pub points: Points,
+    pub worth: Points,
+}
+
+pub struct CaseRecord {
+    pub id: CaseId,
+    pub key: Arc<AnswerKey>,
+    pub is_secret: bool,
+    /// False for a case that came after the deadline.
+    pub is_scored: bool,
+    /// Whether its last attempt has only just come.
+    pub is_new: bool,
+    pub tally: Tally,
+    pub judged: Judged,
+}
+
+/// The verdict that an attempt's history keeps.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct FirstVerdict {
+    pub attempt: AttemptId,
+    pub verdict: Verdict,
+    pub judged_by: i64,
+}
+
+/// What the teacher may need to hear.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Concern {
+    JudgeFault(Option<Message>),
+    /// An attempt counts as late by this ctime, which copying a folder would have changed.
+    LateByCtime(Timestamp),
+    /// An earlier attempt was called wrong and is right now, while the one that counts is wrong.
+    Misled {
+        target: Target,
+        right: AttemptId,
+    },
+}
+
+/// The attempts in one slot.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
+pub struct Tally {
+    pub stored: u32,
+    pub counted: Option<Counted>,
+    /// Late ones that came after the one that counts.
+    pub late_since: u32,
+    pub over_limit: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Hash, Serialize, Deserialize)]
+pub struct Counted {
+    /// From 1.
+    pub number: u32,
+    pub is_late: bool,
+    /// Only where the time was held against a deadline.
+    pub arrived: Option<Timestamp>,
+}
+
+impl ProblemRecord {
+    pub(super) fn blank(problem: &Problem, terms: &Terms) -> Self {
+        Self {
+            id: problem.id.clone(),
+            terms: *terms,
+            score: Score { worth: Points::rounded(problem.points), ..Score::default() },
+            earned: Points::default(),
+            program: None,
+            cases: Vec::with_capacity(problem.cases.len()),
+            counted: Vec::new(),
+            first_verdicts: Vec::new(),
+            concerns: Vec::new(),
+        }
+    }
+
+    pub(super) fn raise(&mut self, concern: Concern) {
+        if self.concerns.last() != Some(&concern) {
+            self.concerns.push(concern);
+        }
+    }
+}
+
+impl CaseRecord {
+    pub fn verdict(&self) -> Verdict {
+        self.judged.finding.verdict
+    }
+}
+
+impl Tally {
+    pub(super) fn of(
+        attempts: &[Attempt],
+        standings: &[Standing],
+        counted: Option<usize>,
+        policy: &Policy,
+    ) -> Self {
+        let how_many =
+            |standings: &[Standing], wanted| standings.iter().filter(|it| **it == wanted).count() as u32;
+        let is_waived = policy.late_work == LateWork::Waived;
+        Self {
+            stored: attempts.len() as u32,
+            counted: counted.map(|at| {
+                let arrival = attempts[at].arrival;
+                let is_timed = policy.deadline.is_some() && arrival.origin == Origin::Dropped && !is_waived;
+                let is_late = standings[at] == Standing::Late && !is_waived;
+                Counted {
+                    number: at as u32 + 1,
+                    is_late,
+                    arrived: is_timed.then(|| arrival.time(policy.clock)),
+                }
+            }),
+            late_since: counted.map_or(0, |at| how_many(&standings[at + 1..], Standing::Late)),
+            over_limit: how_many(standings, Standing::OverLimit),
+        }
+    }
+
+    pub fn is_late(&self) -> bool {
+        self.counted.is_some_and(|counted| counted.is_late)
+    }
+}

@@ -1,0 +1,215 @@
+//! Students' folders in, attempts out. Nothing here judges, and nothing here writes: what is to be stored is gathered
+//! as [`Changes`].
+
+mod enrolment;
+mod history;
+mod outputs;
+mod reader;
+mod rivals;
+mod sorting;
+
+pub use enrolment::{Enrolled, Enrolment, Home};
+pub use history::History;
+pub use reader::{Allowance, Submissions};
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::grading::Policy;
+use crate::model::message::FileWarning;
+use crate::model::{Arrival, Attempt, AttemptId, Content, Notice, Refusal, ShownPath, Slot};
+use crate::problems::ProblemFolder;
+use crate::store::{Changes, SeenFile, Store};
+use crate::workspace::{Listing, Pace, Wait, scan};
+use reader::{NotRead, Reader, Reading};
+use sorting::{Candidate, STUDENT_FOLDER, Sorter};
+
+const MAX_NOTICES: usize = 20;
+
+#[derive(Default)]
+pub struct Taken {
+    pub changes: Changes,
+    /// For the student, and so for the teacher too.
+    pub notices: Vec<Notice>,
+    /// Set if a file was not ready to be read.
+    pub wait: Option<Wait>,
+    /// Whether some files were left unread, for being past the allowance.
+    pub is_partial: bool,
+}
+
+/// New attempts are added to `history` as well.
+pub fn take_in(
+    submissions: &Submissions,
+    store: &Store,
+    enrolled: &Enrolled,
+    history: &mut History,
+    allowance: Allowance,
+) -> Result<Taken> {
+    let config = submissions.config;
+    let list = |home: &Home| scan(&config.paths.submissions.join(&home.raw), STUDENT_FOLDER, config.region);
+    let listings: Vec<_> = enrolled.homes.iter().map(list).collect();
+    let (mut seen, mut taken) = (HashMap::new(), Taken::default());
+    for (home, listing) in enrolled.homes.iter().zip(&listings) {
+        let mut own = store.seen_files(&home.folder)?;
+        own.retain(|(raw, _)| raw.starts_with(&home.raw));
+        taken
+            .changes
+            .gone
+            .extend(gone(&own, listing).into_iter().map(|raw| (home.folder.clone(), raw.to_owned())));
+        seen.extend(own);
+    }
+    let mut sorter = Sorter {
+        catalog: submissions.catalog,
+        config,
+        seen: &seen,
+        slots: HashMap::new(),
+        notices: Vec::new(),
+    };
+    enrolled.homes.iter().zip(&listings).for_each(|(home, listing)| sorter.sort(home, listing));
+    taken.notices = sorter.notices;
+
+    let mut intake = Intake { submissions, enrolled, history, reader: submissions.reader(allowance), taken };
+    let mut slots: Vec<_> = sorter.slots.into_iter().collect();
+    slots.sort_unstable_by(|(_, (_, a)), (_, (_, b))| a[0].entry.path.cmp(&b[0].entry.path));
+    for (slot, (problem, files)) in slots {
+        intake.take_one_of(&slot, problem, files);
+    }
+    Ok(intake.finish())
+}
+
+/// An empty or unreadable folder may be a share that is not mounted, so nothing in one is taken as gone.
+fn gone<'a>(seen: &'a [(PathBuf, SeenFile)], listing: &Listing) -> Vec<&'a Path> {
+    if seen.is_empty() || listing.entries.is_empty() || !listing.is_complete() {
+        return Vec::new();
+    }
+    let present: HashSet<_> = listing.entries.iter().map(|entry| entry.raw.as_os_str()).collect();
+    let is_gone = |raw: &&Path| {
+        let mut below_home = raw.components();
+        below_home.next();
+        !present.contains(below_home.as_path().as_os_str())
+    };
+    seen.iter().map(|(raw, _)| raw.as_path()).filter(is_gone).collect()
+}
+
+/// One student's turn.
+struct Intake<'a> {
+    submissions: &'a Submissions<'a>,
+    enrolled: &'a Enrolled,
+    history: &'a mut History,
+    reader: Reader<'a>,
+    taken: Taken,
+}
+
+/// A file of a slot cannot be read yet. The whole slot waits, as that file might be the one that counts.
+struct MustWait;
+
+impl Intake<'_> {
+    /// `None` if the file is as it was, or has gone.
+    fn read_if_changed(&mut self, file: &Candidate) -> Result<Option<Reading>, MustWait> {
+        let (wait, notice) = match self.reader.read_if_changed(file) {
+            Ok(reading) => return Ok(reading),
+            Err(NotRead::PastAllowance) => {
+                self.taken.is_partial = true;
+                return Err(MustWait);
+            }
+            Err(NotRead::Later(wait)) => {
+                let is_final = self.submissions.rules.pace == Pace::OnePass;
+                (wait, is_final.then(|| Notice::warning(self.shown(file), FileWarning::StillOpen)))
+            }
+            Err(NotRead::Failed(error)) => (
+                Wait::Fault,
+                Some(Notice::error(self.shown(file), FileWarning::ReadFailed { cause: error.to_string() })),
+            ),
+        };
+        self.taken.wait = self.taken.wait.into_iter().chain([wait]).min();
+        self.taken.notices.extend(notice);
+        Err(MustWait)
+    }
+
+    /// Says whether the file is now accounted for.
+    fn add_attempt(
+        &mut self,
+        slot: &Slot,
+        problem: &ProblemFolder,
+        file: &Candidate,
+        reading: &mut Reading,
+    ) -> bool {
+        let (path, content) = (&file.entry.path, reading.content);
+        if !self.history.has_room_for(&content, self.submissions.config.max_history_bytes) {
+            self.taken
+                .notices
+                .push(Notice::error(self.shown(file), FileWarning::HistoryFull).about(&problem.id));
+            return false;
+        }
+        self.taken
+            .changes
+            .contents
+            .extend(content.digest().map(|digest| (digest, std::mem::take(&mut reading.bytes))));
+
+        // Raising the size limit, or mending permissions, lets the judge read what had arrived already.
+        let was_unread = |seen: &&SeenFile| {
+            matches!(seen.content, Content::TooLarge { .. } | Content::Refused(Refusal::Unreadable))
+                && seen.stamp == reading.stamp
+        };
+        if let Some((seen, last)) = file.seen.filter(was_unread).zip(self.history.last_mut(slot))
+            && (last.content, &last.path) == (seen.content, path)
+        {
+            last.content = content;
+            self.taken.changes.filled_in.push((last.id, content));
+            return true;
+        }
+        let attempt = Attempt {
+            id: AttemptId::provisional(self.taken.changes.attempts.len()),
+            folder: file.folder.clone(),
+            slot: slot.clone(),
+            path: path.clone(),
+            content,
+            arrival: self.arrival(file, reading),
+            revision: slot.target.case().and_then(|case| problem.revisions.get(case).copied()),
+            verdict: None,
+            judged_by: None,
+        };
+        self.taken.changes.attempts.push(attempt.clone());
+        self.history.add(attempt);
+        true
+    }
+
+    fn remember(&mut self, slot: &Slot, file: &Candidate, reading: &Reading) {
+        let Reading { content, stamp, is_reliable, .. } = *reading;
+        let now = SeenFile { target: slot.target.clone(), content, stamp, is_reliable };
+        if file.seen != Some(&now) {
+            self.taken.changes.seen.push((file.folder.clone(), file.raw.clone(), now));
+        }
+    }
+
+    fn arrival(&self, file: &Candidate, reading: &Reading) -> Arrival {
+        let origin = self.history.origin(file.folder, &file.entry.path, &reading.content);
+        Arrival { ctime: reading.stamp.changed(), mtime: reading.stamp.modified(), origin }
+    }
+
+    fn policy(&self, problem: &ProblemFolder) -> Policy {
+        self.submissions.enrolment.terms(problem, self.enrolled, self.submissions.config.clock).policy
+    }
+
+    fn shown(&self, file: &Candidate) -> ShownPath {
+        let paths = &self.submissions.config.paths;
+        paths.shown(&paths.submissions.join(&file.raw))
+    }
+
+    fn finish(mut self) -> Taken {
+        let notices = &mut self.taken.notices;
+        if notices.len() > MAX_NOTICES {
+            // The shortest paths come first, so that a notice about the whole folder is kept.
+            notices.sort_by_cached_key(|notice| {
+                (notice.level, notice.path.as_str().len(), notice.path.as_str().to_owned())
+            });
+            let (count, paths) = (notices.drain(MAX_NOTICES..).count(), &self.submissions.config.paths);
+            let home = paths.shown(&paths.submissions).join(self.enrolled.homes[0].folder.as_str());
+            notices.push(Notice::warning(home, FileWarning::MoreWarnings { count }));
+        }
+        notices.sort();
+        self.taken
+    }
+}

@@ -1,0 +1,222 @@
+//! Work that would hold up other students: running programs, and reading or comparing large files.
+
+mod large_files;
+mod runs;
+
+pub use large_files::Stalled;
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+
+use super::Course;
+use super::blobs::{Blobs, Spool};
+use crate::check::Finding;
+use crate::config::Config;
+use crate::grading::{CompareSpec, Need};
+use crate::model::{Digest, ProblemId, StudentId, Verdict};
+use crate::runner::{Finished, Job, Owner, Pool};
+use crate::store::{Changes, Replace, Store};
+use crate::workspace::ReadRules;
+use large_files::{Done, LargeFiles, Task};
+use runs::{Output, RunTask, Runs};
+
+const MAX_DEFAULT_WORKERS: usize = 16;
+
+/// A need that could not be met at once.
+pub struct Unmet {
+    pub problem: ProblemId,
+    pub need: Need,
+    pub replace: Replace,
+}
+
+/// Each pool is started when it is first needed.
+pub struct Background {
+    runs: Option<Pool<Runs>>,
+    large_files: Option<Pool<LargeFiles>>,
+    spools: HashMap<Owner, Arc<Spool>>,
+    /// Nothing else may look at these students' folders meanwhile.
+    taking_in: HashSet<StudentId>,
+    /// Those whose last turn at taking in read everything and found nothing to store.
+    pub stalled: HashMap<StudentId, Stalled>,
+    pub faults: HashMap<CompareSpec, Finding>,
+    on_finish: Arc<dyn Fn() + Send + Sync>,
+}
+
+impl Background {
+    pub fn new(on_finish: Arc<dyn Fn() + Send + Sync>) -> Self {
+        Self {
+            runs: None,
+            large_files: None,
+            spools: HashMap::new(),
+            taking_in: HashSet::new(),
+            stalled: HashMap::new(),
+            faults: HashMap::new(),
+            on_finish,
+        }
+    }
+
+    pub fn spool(&self, owner: &Owner) -> Arc<Spool> {
+        self.spools.get(owner).cloned().unwrap_or_default()
+    }
+
+    pub fn is_taking_in(&self, student: &StudentId) -> bool {
+        self.taking_in.contains(student)
+    }
+
+    /// Replaces whatever the owner was waiting for.
+    pub fn submit(&mut self, config: &Config, owner: &Owner, blobs: &Blobs, unmet: Vec<Unmet>) -> Result<()> {
+        let wanted: HashSet<_> =
+            unmet.iter().flat_map(|it| it.need.outputs()).map(|blob| blob.digest).collect();
+        let mut spool = self.spools.remove(owner).map(Arc::unwrap_or_clone).unwrap_or_default();
+        spool.retain(|digest, _| wanted.contains(digest));
+        let blobs = Arc::new(Blobs { spool: Arc::new(spool), ..blobs.clone() });
+        self.spools.extend((!blobs.spool.is_empty()).then(|| (owner.clone(), blobs.spool.clone())));
+
+        let (mut runs, mut comparisons) = (Vec::new(), Vec::new());
+        for Unmet { problem, need, replace } in unmet {
+            let (problem, blobs) = (Some(problem), blobs.clone());
+            match need {
+                Need::Compare(spec) => {
+                    comparisons.push(Job { key: spec.key(), problem, task: Task::Compare(spec, blobs) })
+                }
+                Need::Run(spec) => {
+                    let build = self.runs(config)?.worker().runner.reserve(&spec.program);
+                    runs.push(Job {
+                        key: spec.key(),
+                        problem,
+                        task: RunTask { spec, replace, blobs, _build: build },
+                    });
+                }
+                Need::Recall(_) => {}
+            }
+        }
+        if let Some(pool) = &self.runs {
+            pool.submit(owner, runs);
+        }
+        if self.large_files.is_some() || !comparisons.is_empty() {
+            self.large_files()?.submit(owner, comparisons);
+        }
+        Ok(())
+    }
+
+    pub fn take_in(&mut self, student: &StudentId, course: &Course, rules: &ReadRules) -> Result<()> {
+        let task = Task::TakeIn { student: student.clone(), course: course.clone(), rules: rules.clone() };
+        self.large_files()?.submit(
+            &Owner::Student(student.clone()),
+            vec![Job { key: Digest::of(b"take in"), problem: None, task }],
+        );
+        self.taking_in.insert(student.clone());
+        Ok(())
+    }
+
+    /// For a student who has left the class.
+    pub fn cancel(&mut self, student: &StudentId) {
+        let owner = Owner::Student(student.clone());
+        self.runs.iter().for_each(|pool| pool.submit(&owner, Vec::new()));
+        self.spools.remove(&owner);
+    }
+
+    /// Stores what has finished, and gives the owners who now need grading again.
+    pub fn collect(&mut self, store: &Store) -> Result<Vec<Owner>> {
+        let (mut changes, mut owners, mut outcome) = (Changes::default(), Vec::new(), Ok(()));
+        let runs = self.runs.iter().flat_map(|pool| pool.collect(|done| done.record.is_fault()));
+        for Finished { owner, job, done } in runs {
+            changes.runs.push((job.key, done.record, job.task.replace));
+            for (digest, output) in done.outputs {
+                match output {
+                    Output::Kept(bytes) => _ = changes.contents.insert(digest, bytes),
+                    Output::Spooled(file) => {
+                        _ = Arc::make_mut(self.spools.entry(owner.clone()).or_default()).insert(digest, file)
+                    }
+                }
+            }
+            owners.push(owner);
+        }
+        for Finished { owner, done, .. } in self.large_files.iter().flat_map(|pool| pool.collect(|_| false)) {
+            match done {
+                Done::Compared(spec, judgement) if judgement.finding.verdict == Verdict::JudgeError => {
+                    self.faults.insert(spec, judgement.finding);
+                }
+                Done::Compared(spec, judgement) => _ = changes.comparisons.insert(spec, *judgement),
+                Done::TakenIn(student, stalled) => {
+                    self.taking_in.remove(&student);
+                    match stalled {
+                        Ok(stalled) => self.stalled.extend(stalled.map(|stalled| (student, stalled))),
+                        Err(fault) => outcome = Err(fault),
+                    }
+                }
+            }
+            owners.push(owner);
+        }
+        let mut distinct = HashSet::new();
+        owners.retain(|owner| distinct.insert(owner.clone()));
+        store.save(&[&changes]).and(outcome).map(|()| owners)
+    }
+
+    /// Has the next [`Self::collect`] take every run that has finished.
+    pub fn flush(&self) {
+        self.runs.iter().for_each(Pool::flush);
+    }
+
+    /// Lets what the judge failed at be tried again.
+    pub fn retry_faults(&mut self) {
+        self.runs.iter().for_each(Pool::retry_failed);
+        self.faults.clear();
+    }
+
+    /// For new settings. What was waiting is asked for again when its owner is next graded.
+    pub fn stop_runs(&mut self) {
+        self.runs = None;
+    }
+
+    /// The owners who are waiting for anything.
+    pub fn waiting(&self) -> HashSet<Owner> {
+        let (runs, files) = (
+            self.runs.iter().flat_map(Pool::outstanding),
+            self.large_files.iter().flat_map(Pool::outstanding),
+        );
+        runs.chain(files).map(|(owner, _)| owner).collect()
+    }
+
+    pub fn queued_runs(&self) -> usize {
+        self.runs.iter().flat_map(Pool::outstanding).map(|(_, runs)| runs).sum()
+    }
+
+    pub fn has_large_files(&self) -> bool {
+        self.large_files.as_ref().is_some_and(|pool| !pool.outstanding().is_empty())
+    }
+
+    fn runs(&mut self, config: &Config) -> Result<&Pool<Runs>> {
+        let pool = match self.runs.take() {
+            Some(pool) => pool,
+            None => Pool::start(
+                "runs",
+                config.workers.unwrap_or_else(cores),
+                Runs::new(&config.paths),
+                self.on_finish.clone(),
+            )
+            .context("cannot start the threads that run programs; lower `workers` under [programs]")?,
+        };
+        Ok(self.runs.insert(pool))
+    }
+
+    fn large_files(&mut self) -> Result<&Pool<LargeFiles>> {
+        let pool = match self.large_files.take() {
+            Some(pool) => pool,
+            None => Pool::start(
+                "large files",
+                cores().min(large_files::MAX_THREADS),
+                LargeFiles,
+                self.on_finish.clone(),
+            )
+            .context("cannot start a thread; check the limit on processes (`ulimit -u`)")?,
+        };
+        Ok(self.large_files.insert(pool))
+    }
+}
+
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from).min(MAX_DEFAULT_WORKERS)
+}

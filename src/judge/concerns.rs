@@ -1,0 +1,61 @@
+//! What the teacher is told of a student's grade that may not be what they meant.
+
+use std::collections::HashSet;
+
+use super::Course;
+use crate::config::Adjustment;
+use crate::grading::{Concern, ProblemRecord};
+use crate::intake::Enrolment;
+use crate::model::{Notice, StudentId};
+use crate::problems::ProblemFolder;
+
+pub fn about_student(
+    course: &Course,
+    problem: &ProblemFolder,
+    student: &StudentId,
+    record: &ProblemRecord,
+) -> Vec<Notice> {
+    let (paths, id) = (&course.config.paths, &problem.id);
+    let notices = record.concerns.iter().filter_map(|concern| match concern {
+        Concern::JudgeFault(cause) => {
+            let cause = cause.as_ref().map(ToString::to_string).unwrap_or_default();
+            Some(Notice::error(paths.shown(&problem.path), format!("the judge could not do its part (JE), and will try again: {cause}")))
+        }
+        Concern::LateByCtime(ctime) if *ctime > course.store.created => None,
+        Concern::LateByCtime(_) => Some(Notice::warning(
+            paths.shown(&paths.submissions),
+            format!(
+                "files for {id} were already late when the judge first ran here. If they were copied in after the deadline, set \
+                 `trust_mtime = true` under [class] in config.toml"
+            ),
+        )),
+        Concern::Misled { .. } if record.terms.points.is_some() => None,
+        Concern::Misled { target, right } => {
+            let subject = target.case().map_or(id.to_string(), |case| format!("{id}/{case}"));
+            let message = format!(
+                "{student} was told that a right answer for {subject} was wrong (id {} in `dropjudge history`), and the attempt \
+                 that counts is wrong. To make up for it, set `points` under [students.\"{student}\"]",
+                right.0
+            );
+            Some(Notice::warning(problem.settings_path.clone(), message))
+        }
+    });
+    notices.map(|notice| notice.about(id)).collect()
+}
+
+pub fn about_adjustments(problem: &ProblemFolder, enrolment: &Enrolment) -> Vec<Notice> {
+    let (mut adjusted, worth) = (HashSet::new(), problem.problem.points);
+    let notices = problem.settings.adjustments.iter().filter_map(|Adjustment { student, line, points, .. }| {
+        let id = enrolment.directory.student(student);
+        let message = if !enrolment.students.contains_key(&id) {
+            format!("this does nothing, as there is no student `{student}`{}", enrolment.suggestion(student))
+        } else if !adjusted.insert(id.clone()) {
+            format!("this does nothing, as another table is for {id} too; merge the two")
+        } else {
+            let points = points.filter(|points| *points > worth)?;
+            format!("{id} is given {points} points, and the problem is worth only {worth}. If that is no bonus, lower it")
+        };
+        Some(Notice::warning(problem.settings_path.clone(), message).at_line(*line).about(&problem.id))
+    });
+    notices.collect()
+}

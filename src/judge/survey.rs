@@ -1,0 +1,73 @@
+//! Reads `problems/` and writes the expected outputs, on threads of its own. A large case takes a while, and students
+//! are graded against the problems as they were until it is done.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+
+use super::{OWN_FAULT, publish};
+use crate::config::Config;
+use crate::model::ShownPath;
+use crate::problems::{Catalog, Loader};
+use crate::workspace::{ReadRules, RenderCache};
+
+const MAX_THREADS: usize = 4;
+
+pub struct Surveyor {
+    threads: rayon::ThreadPool,
+    /// The survey that is under way has it.
+    loader: Loader,
+    under_way: Option<mpsc::Receiver<Option<(Loader, Survey)>>>,
+    on_finish: Arc<dyn Fn() + Send + Sync>,
+}
+
+pub struct Survey {
+    pub catalog: Catalog,
+    pub new_answers: Vec<ShownPath>,
+    pub written: Result<()>,
+}
+
+impl Surveyor {
+    pub fn new(on_finish: Arc<dyn Fn() + Send + Sync>) -> Result<Self> {
+        let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
+        let threads =
+            rayon::ThreadPoolBuilder::new().num_threads(threads).thread_name(|_| "survey".into()).build();
+        let threads = threads.context("cannot start a thread; check the limit on processes (`ulimit -u`)")?;
+        Ok(Self { threads, loader: Loader::default(), under_way: None, on_finish })
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.under_way.is_some()
+    }
+
+    pub fn start(&mut self, config: Arc<Config>, rules: ReadRules, render_cache: Arc<RenderCache>) {
+        let (mut loader, on_finish) = (std::mem::take(&mut self.loader), self.on_finish.clone());
+        let (reply, replied) = mpsc::channel();
+        self.under_way = Some(replied);
+        self.threads.spawn(move || {
+            let survey = catch_unwind(AssertUnwindSafe(|| {
+                let (catalog, mut new_answers) = (loader.load(&config, &rules), Vec::new());
+                let written = publish::cases(&config.paths, &catalog, &render_cache, |answer| {
+                    new_answers.push(config.paths.shown(answer))
+                });
+                Survey { catalog, new_answers, written }
+            }));
+            _ = reply.send(survey.ok().map(|survey| (loader, survey)));
+            on_finish();
+        });
+    }
+
+    /// `None` if no survey is under way, or it has not ended within `timeout`.
+    pub fn finish(&mut self, timeout: Duration) -> Result<Option<Survey>> {
+        let Some(reply) = self.under_way.as_ref().and_then(|replied| replied.recv_timeout(timeout).ok())
+        else {
+            return Ok(None);
+        };
+        self.under_way = None;
+        let (loader, survey) = reply.ok_or_else(|| anyhow!("the problems could not be read: {OWN_FAULT}"))?;
+        self.loader = loader;
+        Ok(Some(survey))
+    }
+}

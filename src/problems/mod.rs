@@ -1,0 +1,116 @@
+//! `problems/` in, the problems and their cases out.
+
+mod case;
+mod layout;
+mod loader;
+mod revisions;
+
+pub use case::MAX_INPUT_BYTES;
+pub use loader::Loader;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use crate::check::AnswerKey;
+use crate::config::{Config, ProblemSettings};
+use crate::grading::{Case, Problem};
+use crate::model::{CaseId, Digest, Notice, ProblemId, RevisionId, ShownPath};
+use crate::names::{self, CaseIndex};
+use crate::text::{self, Guess};
+use crate::workspace::{ReadRules, Wait};
+
+#[derive(Default)]
+pub struct Catalog {
+    pub folders: Vec<ProblemFolder>,
+    pub notices: Vec<Notice>,
+    /// The files that were neither UTF-8 nor marked.
+    pub guesses: Vec<(ShownPath, Guess)>,
+    /// Set if a file was not ready to be read.
+    pub wait: Option<Wait>,
+    /// Changes whenever a student's results could.
+    pub change_hash: u64,
+    /// What a need may name, by digest.
+    pub keys: HashMap<Digest, Arc<AnswerKey>>,
+    pub blobs: HashMap<Digest, Arc<[u8]>>,
+}
+
+/// A problem, and the folder that it was read from.
+pub struct ProblemFolder {
+    pub id: ProblemId,
+    pub path: PathBuf,
+    pub settings: ProblemSettings,
+    /// Where the settings are, or would be.
+    pub settings_path: ShownPath,
+    /// It has no cases while the settings are broken.
+    pub problem: Problem,
+    /// Every case, valid or set aside, so that files for a broken case are still stored on time.
+    pub known: Vec<KnownCase>,
+    pub index: CaseIndex,
+    /// The input that each case has now.
+    pub revisions: HashMap<CaseId, RevisionId>,
+}
+
+pub struct KnownCase {
+    pub id: CaseId,
+    pub input_path: ShownPath,
+    /// The teacher's own.
+    pub answer_file: Option<PathBuf>,
+    /// What its input is known by, if that could be read.
+    input: Option<Digest>,
+    /// When its input file last changed.
+    changed: Timestamp,
+    /// When the folders between the problem and the input last changed, by their part of the id.
+    folders_changed: Vec<(String, Timestamp)>,
+}
+
+impl Catalog {
+    /// As it is now, with no history.
+    pub fn read(config: &Config) -> Self {
+        Loader::default().load(config, &ReadRules::default())
+    }
+
+    /// In any letter case, where only one fits.
+    pub fn named(&self, name: &str) -> Option<&ProblemFolder> {
+        names::find_by_name(&self.folders, name, |folder| folder.id.as_str())
+    }
+
+    /// A problem by a name that the teacher typed.
+    pub fn find(&self, typed: &str) -> anyhow::Result<&ProblemFolder> {
+        self.named(typed.trim_end_matches('/')).ok_or_else(|| {
+            let known = text::list(self.folders.iter().map(|folder| &folder.id), 20);
+            let remedy = if known.is_empty() {
+                "make its folder first".into()
+            } else {
+                format!("the problems are {known}")
+            };
+            anyhow::anyhow!("there is no problem `{}`; {remedy}", text::visible(typed))
+        })
+    }
+
+    /// The problems that students have results for.
+    pub fn graded(&self) -> impl Iterator<Item = &ProblemFolder> {
+        self.folders.iter().filter(|folder| !folder.problem.cases.is_empty())
+    }
+
+    pub fn cases(&self) -> impl Iterator<Item = (&ProblemFolder, &Case)> {
+        self.folders.iter().flat_map(|folder| folder.problem.cases.iter().map(move |case| (folder, case)))
+    }
+
+    /// The teacher's own.
+    pub fn answer_files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.folders.iter().flat_map(|folder| &folder.known).filter_map(|case| case.answer_file.as_ref())
+    }
+}
+
+impl ProblemFolder {
+    pub fn takes_programs(&self) -> bool {
+        self.problem.task.program_rules().is_some()
+    }
+
+    pub fn case_ids(&self) -> impl Iterator<Item = &CaseId> {
+        self.known.iter().map(|case| &case.id)
+    }
+}

@@ -1,0 +1,52 @@
+//! Which verdicts are new.
+
+use jiff::Timestamp;
+
+use super::{CaseView, ProblemView, StudentView};
+use crate::grading::StudentRecord;
+use crate::model::{ProblemId, StudentId, Verdict};
+
+/// New verdicts for one student on one problem.
+#[derive(Clone, Debug)]
+pub struct News {
+    pub time: Timestamp,
+    pub student: StudentId,
+    pub problem: ProblemId,
+    pub cases: Vec<CaseView>,
+}
+
+impl News {
+    /// `now` is a view of `record`. A program's verdicts are held back until they are all in.
+    pub fn between(before: Option<&StudentView>, now: &StudentView, record: &StudentRecord) -> Vec<Self> {
+        let finished = now.problems.iter().zip(&record.problems).filter(|(problem, _)| !problem.is_pending());
+        let news = finished.filter_map(|(problem, record)| {
+            let earlier = before.map(|before| before.problems.iter().find(|it| it.id == problem.id));
+            let was_pending = earlier.flatten().is_some_and(ProblemView::is_pending);
+            let is_new = |at: usize, case: &CaseView| match earlier {
+                None => record.cases[at].is_new,
+                Some(earlier) => earlier.is_none_or(|earlier| was_pending || has_changed(case, at, earlier)),
+            };
+            let cases = problem
+                .cases
+                .iter()
+                .enumerate()
+                .filter(|(at, case)| case.verdict != Verdict::Missing && is_new(*at, case));
+            let cases: Vec<_> = cases.map(|(_, case)| case.clone()).collect();
+            (!cases.is_empty()).then(|| Self {
+                time: Timestamp::now(),
+                student: now.student.id.clone(),
+                problem: problem.id.clone(),
+                cases,
+            })
+        });
+        news.collect()
+    }
+}
+
+fn has_changed(case: &CaseView, at: usize, earlier: &ProblemView) -> bool {
+    let is_it = |old: &&CaseView| old.id == case.id;
+    let old = earlier.cases.get(at).filter(is_it).or_else(|| earlier.cases.iter().find(is_it));
+    old.is_none_or(|old| {
+        (old.verdict, old.tally.stored, old.revision) != (case.verdict, case.tally.stored, case.revision)
+    })
+}

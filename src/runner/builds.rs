@@ -1,0 +1,51 @@
+//! Keeps each compiled program while runs are waiting for it, and the latest few for longer.
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
+
+use super::sandbox::{Compiled, Fault};
+use crate::model::{Digest, Program};
+use crate::text::{Guess, Region};
+use crate::workspace::lock;
+
+/// A checker is wanted again by the next student, when no run may be waiting for it.
+const RECENT_BUILDS: usize = 32;
+
+/// With how its source was read.
+type Built = (Compiled, Option<Guess>);
+type Cell = OnceLock<Result<Built, Fault>>;
+
+#[derive(Clone)]
+pub struct BuildHandle(Arc<Cell>);
+
+#[derive(Default)]
+pub(super) struct Builds {
+    held: Mutex<HashMap<(Digest, Region), Weak<Cell>>>,
+    recent: Mutex<VecDeque<Arc<Cell>>>,
+}
+
+impl Builds {
+    pub fn handle(&self, program: &Program) -> BuildHandle {
+        let (mut held, key) = (lock(&self.held), (program.digest, program.region));
+        BuildHandle(held.get(&key).and_then(Weak::upgrade).unwrap_or_else(|| {
+            held.retain(|_, cell| cell.strong_count() > 0);
+            let cell = Arc::default();
+            held.insert(key, Arc::downgrade(&cell));
+            cell
+        }))
+    }
+
+    /// A fault is forgotten as soon as no run is waiting, so that the next one tries again.
+    pub fn get_or_compile<'a>(
+        &self,
+        BuildHandle(cell): &'a BuildHandle,
+        compile: impl FnOnce() -> Result<Built, Fault>,
+    ) -> Result<&'a Built, Fault> {
+        let built = cell.get_or_init(compile).as_ref().map_err(Fault::clone)?;
+        let mut recent = lock(&self.recent);
+        recent.retain(|other| !Arc::ptr_eq(other, cell));
+        recent.push_front(cell.clone());
+        recent.truncate(RECENT_BUILDS);
+        Ok(built)
+    }
+}

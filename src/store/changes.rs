@@ -1,0 +1,79 @@
+//! What a pass has to write. It is gathered first, so that the database is held only for the writing itself.
+
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::{Replace, SeenFile, Store, Transaction};
+use crate::check::Judgement;
+use crate::grading::{CompareSpec, FirstVerdict};
+use crate::model::{Attempt, AttemptId, Content, Digest, FolderId, RunRecord};
+
+#[derive(Default)]
+pub struct Changes {
+    pub contents: HashMap<Digest, Vec<u8>>,
+    /// In the order of their provisional ids.
+    pub attempts: Vec<Attempt>,
+    /// Files that could not be read when they arrived, and now can.
+    pub filled_in: Vec<(AttemptId, Content)>,
+    /// Each with its path below `submissions/`, as it is on disk.
+    pub seen: Vec<(FolderId, PathBuf, SeenFile)>,
+    pub gone: Vec<(FolderId, PathBuf)>,
+    pub comparisons: HashMap<CompareSpec, Judgement>,
+    pub runs: Vec<(Digest, RunRecord, Replace)>,
+    verdicts: Vec<FirstVerdict>,
+}
+
+impl Changes {
+    pub fn add_verdict(&mut self, first: FirstVerdict) {
+        match self.attempts.binary_search_by_key(&first.attempt, |attempt| attempt.id) {
+            Ok(at) => {
+                (self.attempts[at].verdict, self.attempts[at].judged_by) =
+                    (Some(first.verdict), Some(first.judged_by))
+            }
+            Err(_) => self.verdicts.push(first),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        let Self { contents, attempts, filled_in, seen, gone, comparisons, runs, verdicts } = self;
+        contents.len()
+            + attempts.len()
+            + filled_in.len()
+            + seen.len()
+            + gone.len()
+            + comparisons.len()
+            + runs.len()
+            + verdicts.len()
+            == 0
+    }
+
+    fn apply(&self, to: &Transaction) -> Result<()> {
+        let folders: HashSet<_> = self.attempts.iter().map(|attempt| &attempt.folder).collect();
+        folders.into_iter().try_for_each(|folder| to.add_folder(folder))?;
+        self.attempts.iter().try_for_each(|attempt| to.add_attempt(attempt))?;
+        self.filled_in.iter().try_for_each(|(id, content)| to.fill_in_content(*id, content))?;
+        self.verdicts.iter().try_for_each(|first| to.set_verdict(first))?;
+        self.gone.iter().try_for_each(|(folder, raw)| to.forget_file(folder, raw))?;
+        self.seen.iter().try_for_each(|(folder, raw, file)| to.remember_file(folder, raw, file))?;
+        self.comparisons.iter().try_for_each(|(spec, judgement)| to.add_comparison(spec.key(), judgement))?;
+        self.runs.iter().try_for_each(|(key, record, replace)| to.add_run(*key, record, *replace))
+    }
+}
+
+impl Store {
+    /// Stores all of the changes, synced to disk, or none of them.
+    pub fn save(&self, all: &[&Changes]) -> Result<()> {
+        if all.iter().all(|changes| changes.is_empty()) {
+            return Ok(());
+        }
+        // Classmates' right answers are the same bytes.
+        let contents: HashMap<_, _> = all.iter().flat_map(|changes| &changes.contents).collect();
+        contents.iter().try_for_each(|(digest, bytes)| self.add_later_parts(**digest, bytes))?;
+        self.write(|to| {
+            contents.iter().try_for_each(|(digest, bytes)| to.add_first_part(**digest, bytes))?;
+            all.iter().try_for_each(|changes| changes.apply(to))
+        })
+    }
+}
