@@ -33,13 +33,17 @@ pub fn heartbeat() -> Option<Duration> {
 }
 
 pub fn unit(binary: &Path, paths: &Paths, user: &str) -> String {
-    // A folder is replaced, or made again, through its parent.
-    let outside = paths.folders().into_iter().filter(|(_, folder)| !folder.starts_with(&paths.workspace));
+    let outside = || paths.folders().into_iter().filter(|(_, folder)| !folder.starts_with(&paths.workspace));
     let mut needed = vec![paths.workspace.clone()];
-    needed.extend(outside.map(|(key, folder)| match folder.parent() {
-        Some(parent) if matches!(key, "results" | "state") && !folder.exists() => parent.to_owned(),
-        _ => folder.to_owned(),
-    }));
+    needed.extend(outside().map(|(_, folder)| folder.to_owned()));
+    // The service may write only inside these, so it could not make one. The `+` runs a command outside those limits.
+    let unmade = outside().filter(|(key, folder)| matches!(*key, "results" | "state") && !folder.exists());
+    let make = unmade.map(|(_, folder)| {
+        format!(
+            "ExecStartPre=+/usr/bin/install -d -m 700 -o {user} {}\n",
+            quoted("", folder).replace('$', "$$")
+        )
+    });
     let linked = paths.folders().into_iter().filter_map(|(_, folder)| folder.canonicalize().ok());
     needed.extend(linked.collect::<Vec<_>>());
     needed.sort();
@@ -54,6 +58,7 @@ pub fn unit(binary: &Path, paths: &Paths, user: &str) -> String {
         writable = list("-"),
         binary = quoted("", binary),
         config = quoted("", &paths.config).replace('$', "$$"),
+        make = make.collect::<String>(),
         user = user,
         private_tmp = private_tmp,
     )
@@ -79,6 +84,23 @@ fn quoted(prefix: &str, path: &Path) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_state_folder_that_is_not_made_yet_opens_nothing_above_it() {
+        let workspace = tempfile::tempdir().unwrap();
+        let settings = workspace.path().join("config.toml");
+        std::fs::write(&settings, "[paths]\nstate = '/var/lib/not-made-yet'").unwrap();
+        let unit = unit(
+            Path::new("/bin/dropjudge"),
+            &crate::config::Config::load(&settings).unwrap().paths,
+            "teacher",
+        );
+        assert!(unit.contains("\"-/var/lib/not-made-yet\"") && !unit.contains("/var/lib\""), "{unit}");
+        assert!(
+            unit.contains("ExecStartPre=+/usr/bin/install -d -m 700 -o teacher \"/var/lib/not-made-yet\"\n"),
+            "{unit}"
+        );
+    }
 
     #[test]
     fn a_path_stays_one_word_and_one_line() {
