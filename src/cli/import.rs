@@ -5,10 +5,10 @@ use anyhow::Result;
 
 use super::{Exit, output};
 use crate::config::Config;
+use crate::judge::open_store;
 use crate::lms::{self, Destination, Imported};
 use crate::problems::{Catalog, ProblemFolder};
 use crate::report::text::{Ink, Tone};
-use crate::store::Store;
 use crate::text::{clip, count, visible};
 
 const MAX_NAME_LETTERS: usize = 300;
@@ -34,7 +34,7 @@ impl Args {
             cases: problem.case_ids().collect(),
             all_problems: catalog.folders.iter().map(|problem| &problem.id).collect(),
         };
-        let imported = lms::import(&self.file, &destination, &config, &Store::open(&config.paths.state)?)?;
+        let imported = lms::import(&self.file, &destination, &config, &open_store(&config.paths)?)?;
         output::print(summary(&imported, problem, output::ink()))?;
         Ok(Exit::found_if(!imported.left_out.is_empty()))
     }

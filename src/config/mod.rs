@@ -74,6 +74,17 @@ impl Config {
         })
     }
 
+    /// The file's text, with every path put back to where a backup has it.
+    pub fn with_usual_paths(file: &Path) -> Result<String, Notice> {
+        Ok(read(file)?.1.with_strings(&[
+            (["paths", "problems"], Paths::PROBLEMS),
+            (["paths", "submissions"], Paths::SUBMISSIONS),
+            (["paths", "results"], Paths::RESULTS),
+            (["paths", "state"], Paths::STATE),
+            (["class", "roster"], Paths::ROSTER),
+        ]))
+    }
+
     /// The state folder alone, so that a daemon can be found while its settings are broken.
     pub fn locate_state(file: &Path) -> Result<PathBuf, Notice> {
         let (file, document) = read(file)?;

@@ -39,6 +39,18 @@ impl Document {
         self.look_up(keys, |value, _| value.as_str().map(str::to_owned))
     }
 
+    /// The text, with new values for those of the keys that it has. The values need no escaping.
+    pub fn with_strings(&self, values: &[([&str; 2], &str)]) -> String {
+        let mut edits: Vec<_> = values
+            .iter()
+            .filter_map(|(keys, value)| Some((self.look_up(keys, |_, span| Some(span))?, value)))
+            .collect();
+        edits.sort_by_key(|(span, _)| std::cmp::Reverse(span.start));
+        let mut text = self.text.clone();
+        edits.into_iter().for_each(|(span, value)| text.replace_range(span, &format!("\"{value}\"")));
+        text
+    }
+
     pub fn line_of(&self, keys: &[&str]) -> Option<usize> {
         self.look_up(keys, |_, span| Some(self.line_at(span.start)))
     }

@@ -34,15 +34,22 @@ pub(super) struct RawPaths {
 }
 
 impl Paths {
+    pub const PROBLEMS: &str = "problems";
+    pub const SUBMISSIONS: &str = "submissions";
+    pub const RESULTS: &str = "results";
+    pub const STATE: &str = ".dropjudge";
+    /// What a backup calls it.
+    pub const ROSTER: &str = "roster.csv";
+
     pub(super) fn new(config: PathBuf, raw: RawPaths, roster: Option<PathBuf>, region: Region) -> Self {
         let workspace = config.parent().unwrap_or(&config).to_owned();
         let resolve =
             |path: Option<PathBuf>, default: &str| plain(&workspace.join(path.unwrap_or(default.into())));
         Self {
-            problems: resolve(raw.problems, "problems"),
-            submissions: resolve(raw.submissions, "submissions"),
-            results: resolve(raw.results, "results"),
-            state: resolve(raw.state, ".dropjudge"),
+            problems: resolve(raw.problems, Self::PROBLEMS),
+            submissions: resolve(raw.submissions, Self::SUBMISSIONS),
+            results: resolve(raw.results, Self::RESULTS),
+            state: resolve(raw.state, Self::STATE),
             roster: roster.map(|roster| plain(&workspace.join(roster))),
             workspace,
             config,

@@ -30,6 +30,8 @@ pub struct ProblemSettings {
     late_work: LateWork,
     max_attempts: Option<u32>,
     pub adjustments: Vec<Adjustment>,
+    /// Its earlier names. An empty list says that it had none.
+    pub formerly: Option<Vec<ProblemId>>,
     /// How the file was read, if by a guess.
     pub guess: Option<Guess>,
 }
@@ -139,6 +141,10 @@ impl ProblemSettings {
             max_attempts: raw.max_attempts.map(|most| most.get() as u32),
             adjustments: Vec::new(),
             guess: None,
+            formerly: raw
+                .formerly
+                .as_ref()
+                .map(|all| all.iter().map(|name| ProblemId::new(names::composed(name))).collect()),
         }
     }
 }
@@ -160,6 +166,7 @@ struct RawProblem {
     accepts: Accepts,
     time_limit_seconds: Option<Number<600>>,
     memory_limit_mib: Option<Whole<8, 65_536>>,
+    formerly: Option<Vec<String>>,
     students: BTreeMap<Spanned<String>, RawAdjustment>,
 }
 

@@ -1,17 +1,18 @@
 //! Who is in the class: the folders under `submissions/`, the roster, and the aliases that join them.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
 
 use anyhow::Result;
 
+use super::renames::Departed;
 use crate::config::Config;
 use crate::grading::Terms;
 use crate::lms::{MAX_SHEET_BYTES, roster};
 use crate::model::{Clock, FolderId, Notice, ShownPath, Student, StudentId};
 use crate::names::{self, Directory};
 use crate::problems::ProblemFolder;
-use crate::store::Store;
+use crate::store::{Store, StoredHome};
 use crate::text::{self, Guess};
 use crate::workspace::teacher_file::{self, Unread};
 use crate::workspace::{Bounds, Entry, Kind, Pace, ReadRules, Wait, scan};
@@ -32,6 +33,8 @@ pub struct Enrolment {
     /// How the roster was read, if by a guess.
     pub guess: Option<(ShownPath, Guess)>,
     by_home: HashMap<OsString, StudentId>,
+    pub(super) stored_homes: HashMap<OsString, StoredHome>,
+    pub(super) departed: Vec<Departed>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -59,23 +62,37 @@ impl Enrolment {
 
         let mut homes: HashMap<StudentId, Vec<Home>> =
             this.directory.roster().iter().map(|row| (row.id.clone(), Vec::new())).collect();
+        this.stored_homes = store.homes()?.into_iter().map(|home| (home.raw.clone(), home)).collect();
+        let with_history: HashSet<_> = store.folders()?.into_iter().collect();
+        let imported: HashSet<_> = store.imported_folders()?.into_iter().collect();
+        let root = config.paths.shown(&config.paths.submissions);
         for entry in this.list_folders(config) {
-            let student = this.directory.student(&entry.path);
-            if !this.directory.roster().is_empty() && this.directory.row(student.as_str()).is_none() {
-                let message = "this student is not on the roster, and is graded all the same. Add a row, or an alias under [class.aliases]";
-                this.notices.push(Notice::warning(
-                    config.paths.shown(&config.paths.submissions).join(&entry.path),
-                    message,
-                ));
-            }
+            // Another `region` may read the same bytes as another name.
+            let stored = this
+                .stored_homes
+                .get(entry.raw.as_os_str())
+                .map(|home| &home.folder)
+                .filter(|it| with_history.contains(it));
+            let folder = stored.cloned().unwrap_or_else(|| FolderId::new(&entry.path));
+            let student = this.directory.student(folder.as_str());
+            let doubt = match this.directory.row(student.as_str()) {
+                None if !this.directory.roster().is_empty() => {
+                    Some("this student is not on the roster, and is graded all the same. Add a row, or an alias under [class.aliases]".into())
+                }
+                Some(row) if this.directory.is_joined_by_number(&folder) && !imported.contains(&folder) => Some(format!(
+                    "this counts for {student} ({}) only because its name ends in that number. If that is right, add the alias \
+                     \"{folder}\" = \"{student}\" under [class.aliases]; if not, rename it, or add an alias to its real owner",
+                    row.name
+                )),
+                _ => None,
+            };
+            this.notices
+                .extend(doubt.map(|doubt: String| Notice::warning(root.join(folder.as_str()), doubt)));
             this.by_home.insert(entry.raw.clone().into(), student.clone());
-            homes
-                .entry(student)
-                .or_default()
-                .push(Home { folder: FolderId::new(entry.path), raw: entry.raw.into() });
+            homes.entry(student).or_default().push(Home { folder, raw: entry.raw.into() });
         }
         let mut stored: HashMap<StudentId, Vec<FolderId>> = HashMap::new();
-        for folder in store.folders()? {
+        for folder in with_history {
             stored.entry(this.directory.student(folder.as_str())).or_default().push(folder);
         }
         let enrolled =
@@ -88,6 +105,7 @@ impl Enrolment {
             })
             .collect();
         this.former = stored.into_iter().map(|(id, folders)| enrolled(id, Vec::new(), folders)).collect();
+        this.departed = this.find_departed(store)?;
         Ok(this)
     }
 

@@ -5,7 +5,9 @@ use std::collections::HashMap;
 use anyhow::Result;
 
 use crate::grading::Attempts;
-use crate::model::{Attempt, Content, Digest, FolderId, Origin, ProblemId, Slot};
+use crate::model::{Attempt, Content, Digest, FolderId, Origin, ProblemId, Slot, Target};
+use crate::names::extension;
+use crate::problems::Aliases;
 use crate::store::Store;
 
 /// What an attempt is reckoned to take in the database at least, so that small ones have a limit too.
@@ -19,8 +21,8 @@ pub struct History {
 }
 
 impl History {
-    pub fn load(folders: &[FolderId], store: &Store) -> Result<Self> {
-        let mut history = Self::default();
+    pub fn load(folders: &[FolderId], aliases: &Aliases, store: &Store) -> Result<Self> {
+        let (mut history, mut is_joined) = (Self::default(), folders.len() > 1);
         for folder in folders {
             let imports = store.imported_files(folder)?.into_iter();
             history
@@ -28,11 +30,15 @@ impl History {
                 .extend(imports.map(|file| ((folder.clone(), file.path, file.digest), file.origin)));
             for mut attempt in store.attempts(folder)? {
                 attempt.arrival.origin = history.origin(folder, &attempt.path, &attempt.content);
+                if let Some(problem) = aliases.problem(&attempt.slot.problem) {
+                    (attempt.slot.problem, is_joined) = (problem.clone(), true);
+                }
+                attempt.revision = attempt.revision.map(|revision| aliases.revision(revision));
                 history.bytes_used += reckoned(&attempt.content);
                 history.slot_mut(&attempt.slot).push(attempt);
             }
         }
-        if folders.len() > 1 {
+        if is_joined {
             history.problems.values_mut().flat_map(Attempts::slots_mut).for_each(interleave);
         }
         Ok(history)
@@ -70,7 +76,9 @@ impl History {
         self.bytes_used += reckoned(&attempt.content);
         let attempts = self.slot_mut(&attempt.slot);
         attempts.push(attempt);
-        interleave(attempts);
+        if attempts.iter().any(|attempt| attempt.folder != attempts[0].folder) {
+            interleave(attempts);
+        }
     }
 
     pub fn last_mut(&mut self, slot: &Slot) -> Option<&mut Attempt> {
@@ -86,12 +94,9 @@ fn reckoned(content: &Content) -> u64 {
     content.digest().map_or(0, |_| content.size()).max(LEAST_ATTEMPT_BYTES)
 }
 
-/// Merges several folders' attempts by time, keeping each folder's own order. A folder that was renamed has its
-/// last file under both names, and that is one attempt.
+/// Merges several folders' attempts by time, keeping each folder's own order. After a rename that was not
+/// followed at once, the last file is stored under both names, and that is one attempt.
 fn interleave(attempts: &mut Vec<Attempt>) {
-    if attempts.iter().all(|attempt| attempt.folder == attempts[0].folder) {
-        return;
-    }
     attempts.sort_by_key(|attempt| attempt.id);
     let mut latest = HashMap::new();
     let timed = attempts.drain(..).map(|attempt| {
@@ -102,5 +107,8 @@ fn interleave(attempts: &mut Vec<Attempt>) {
     let mut timed: Vec<_> = timed.collect();
     timed.sort_by_key(|(time, _)| *time);
     attempts.extend(timed.into_iter().map(|(_, attempt)| attempt));
-    attempts.dedup_by(|later, earlier| later.content == earlier.content && later.folder != earlier.folder);
+    attempts.dedup_by(|later, earlier| {
+        later.content == earlier.content
+            && (later.slot.target != Target::Program || extension(&later.path) == extension(&earlier.path))
+    });
 }

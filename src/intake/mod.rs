@@ -5,6 +5,7 @@ mod enrolment;
 mod history;
 mod outputs;
 mod reader;
+mod renames;
 mod rivals;
 mod sorting;
 
@@ -49,7 +50,7 @@ pub fn take_in(
 ) -> Result<Taken> {
     let config = submissions.config;
     let list = |home: &Home| scan(&config.paths.submissions.join(&home.raw), STUDENT_FOLDER, config.region);
-    let listings: Vec<_> = enrolled.homes.iter().map(list).collect();
+    let mut listings: Vec<_> = enrolled.homes.iter().map(list).collect();
     let (mut seen, mut taken) = (HashMap::new(), Taken::default());
     for (home, listing) in enrolled.homes.iter().zip(&listings) {
         let mut own = store.seen_files(&home.folder)?;
@@ -60,6 +61,10 @@ pub fn take_in(
             .extend(gone(&own, listing).into_iter().map(|raw| (home.folder.clone(), raw.to_owned())));
         seen.extend(own);
     }
+    let mut intake = Intake { submissions, enrolled, history, reader: submissions.reader(allowance), taken };
+    for (home, listing) in enrolled.homes.iter().zip(&mut listings) {
+        intake.release_rewritten(home, listing, &mut seen);
+    }
     let mut sorter = Sorter {
         catalog: submissions.catalog,
         config,
@@ -68,9 +73,7 @@ pub fn take_in(
         notices: Vec::new(),
     };
     enrolled.homes.iter().zip(&listings).for_each(|(home, listing)| sorter.sort(home, listing));
-    taken.notices = sorter.notices;
-
-    let mut intake = Intake { submissions, enrolled, history, reader: submissions.reader(allowance), taken };
+    intake.taken.notices.extend(sorter.notices);
     let mut slots: Vec<_> = sorter.slots.into_iter().collect();
     slots.sort_unstable_by(|(_, (_, a)), (_, (_, b))| a[0].entry.path.cmp(&b[0].entry.path));
     for (slot, (problem, files)) in slots {
@@ -106,6 +109,35 @@ struct Intake<'a> {
 struct MustWait;
 
 impl Intake<'_> {
+    /// A file whose case was renamed stays with that case until it is rewritten, and then goes by its name again.
+    fn release_rewritten(
+        &mut self,
+        home: &Home,
+        listing: &mut Listing,
+        seen: &mut HashMap<PathBuf, SeenFile>,
+    ) {
+        if seen.values().all(|file| file.moved_to.is_none()) {
+            return;
+        }
+        listing.entries.retain(|entry| {
+            let raw = Path::new(&home.raw).join(&entry.raw);
+            let Some(before) = seen.get(&raw).filter(|before| before.moved_to.is_some()) else { return true };
+            let file = Candidate {
+                folder: &home.folder,
+                entry,
+                raw: raw.clone(),
+                copy: 0,
+                family: "",
+                seen: Some(before),
+            };
+            let Ok(reading) = self.read_if_changed(&file) else { return false };
+            if reading.is_some_and(|reading| reading.content != before.content) {
+                seen.remove(&raw);
+            }
+            true
+        });
+    }
+
     /// `None` if the file is as it was, or has gone.
     fn read_if_changed(&mut self, file: &Candidate) -> Result<Option<Reading>, MustWait> {
         let (wait, notice) = match self.reader.read_if_changed(file) {
@@ -178,9 +210,10 @@ impl Intake<'_> {
 
     fn remember(&mut self, slot: &Slot, file: &Candidate, reading: &Reading) {
         let Reading { content, stamp, is_reliable, .. } = *reading;
-        let now = SeenFile { target: slot.target.clone(), content, stamp, is_reliable };
+        let moved_to = file.seen.and_then(|seen| seen.moved_to.clone());
+        let now = SeenFile { target: slot.target.clone(), moved_to, content, stamp, is_reliable };
         if file.seen != Some(&now) {
-            self.taken.changes.seen.push((file.folder.clone(), file.raw.clone(), now));
+            self.taken.changes.seen.push((file.folder.clone(), file.raw.clone(), slot.problem.clone(), now));
         }
     }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::enrolment::Home;
 use crate::config::Config;
 use crate::model::message::{FileWarning, Names};
-use crate::model::{CaseId, FolderId, Notice, ShownPath, Slot, Target};
+use crate::model::{CaseId, FolderId, Notice, ProblemId, ShownPath, Slot, Target};
 use crate::names::{self, CaseMatch};
 use crate::problems::{Catalog, ProblemFolder};
 use crate::store::SeenFile;
@@ -81,7 +81,14 @@ impl<'a> Sorter<'a> {
     }
 
     fn place(&self, entry: &'a Entry, seen: Option<&SeenFile>, home: &ShownPath) -> Place<'a> {
-        match entry.path.split_once('/').and_then(|(first, rest)| Some((self.catalog.named(first)?, rest))) {
+        if let Some((problem, target)) = seen.and_then(|seen| Some((seen.moved_to.as_ref()?, &seen.target))) {
+            return self.as_moved(problem, target, entry);
+        }
+        match entry
+            .path
+            .split_once('/')
+            .and_then(|(first, rest)| Some((self.catalog.for_folder(first)?, rest)))
+        {
             Some((problem, _)) if problem.takes_programs() => self.as_program(problem, entry),
             Some((problem, rest)) => self.as_output(problem, rest, seen, home),
             None if entry.kind == Kind::Folder => Place::Ignored,
@@ -89,6 +96,17 @@ impl<'a> Sorter<'a> {
                 Place::Stray(FileWarning::LinkedFolder)
             }
             None => self.misplaced(entry, home),
+        }
+    }
+
+    fn as_moved(&self, problem: &ProblemId, target: &Target, entry: &'a Entry) -> Place<'a> {
+        let Some(problem) = self.catalog.for_folder(problem.as_str()) else { return Place::Ignored };
+        match target.case().map(|case| problem.index.get(case.as_str())) {
+            None if problem.takes_programs() => self.as_program(problem, entry),
+            Some(case @ Some(_)) if !problem.takes_programs() => {
+                Place::Slot { problem, case, copy: 0, family: "" }
+            }
+            _ => Place::Ignored,
         }
     }
 

@@ -37,9 +37,10 @@ pub struct StudentHistory {
 impl Course {
     /// Writes nothing, so it may run beside a daemon.
     pub fn read(config: Config) -> Result<Self> {
+        super::lost_history::refuse(&config.paths)?;
         let store = Arc::new(Store::open_to_read(&config.paths.state)?);
         let mut catalog = Catalog::read(&config);
-        catalog.read_revisions(&store)?;
+        catalog.read_history(&store)?;
         let enrolment = Enrolment::read(&config, &store, &ReadRules::default(), &Enrolment::default())?;
         Ok(Self {
             config: Arc::new(config),
@@ -55,8 +56,11 @@ impl Course {
         enrolled: &Enrolled,
         is_wanted: impl Fn(&ProblemId, &CaseId) -> bool,
     ) -> Result<StudentHistory> {
-        let (history, blobs, faults) =
-            (History::load(&enrolled.folders, &self.store)?, self.blobs(), HashMap::new());
+        let (history, blobs, faults) = (
+            History::load(&enrolled.folders, &self.catalog.aliases, &self.store)?,
+            self.blobs(),
+            HashMap::new(),
+        );
         let mut resolver = Resolver::new(&blobs, &faults, u64::MAX, Changes::default());
         let (record, _) = self.grade(enrolled, &history, &mut resolver)?;
         let view = StudentView::of(
@@ -115,6 +119,7 @@ impl Course {
             teacher_notices.extend(concerns::about_student(self, folder, &enrolled.student.id, &record));
             problems.push(record);
         }
+        teacher_notices.extend(self.enrolment.doubt_newcomer(enrolled, history, &self.config.paths));
         teacher_notices.sort();
         teacher_notices.dedup();
         Ok((

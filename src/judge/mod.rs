@@ -11,12 +11,14 @@ mod blobs;
 mod concerns;
 mod course;
 mod first_release;
+mod lost_history;
 mod needs;
 mod pass;
 mod publish;
 mod survey;
 
 pub use course::Course;
+pub use lost_history::open_store;
 pub use pass::{Progress, grade_everything};
 pub use publish::class as publish_class;
 
@@ -32,7 +34,6 @@ use crate::intake::Enrolment;
 use crate::model::{Points, ShownPath, StudentId};
 use crate::report::{Class, News, StudentView};
 use crate::runner::Owner;
-use crate::store::Store;
 use crate::workspace::{ReadRules, RenderCache, Wait, WriterLock};
 use background::Background;
 use batch::{Batch, Next, Outcome};
@@ -82,7 +83,7 @@ impl Judge {
         writer: Arc<WriterLock>,
         on_finish: impl Fn() + Send + Sync + 'static,
     ) -> Result<Self> {
-        let (store, on_finish) = (Store::open(&config.paths.state)?, Arc::new(on_finish));
+        let (store, on_finish) = (open_store(&config.paths)?, Arc::new(on_finish));
         _ = std::fs::remove_dir_all(config.paths.builds());
         Ok(Self {
             render_cache: Arc::new(RenderCache::new(store.render_cache()?)),
@@ -138,7 +139,11 @@ impl Judge {
     /// Reads the class list alone, and gives the students who are new or whose folders have changed.
     pub fn enrol(&mut self, rules: &ReadRules) -> Result<Vec<StudentId>> {
         let Course { config, store, enrolment, .. } = &self.course;
-        let now = Arc::new(Enrolment::read(config, store, rules, enrolment)?);
+        let mut now = Enrolment::read(config, store, rules, enrolment)?;
+        if now.record_homes(&config.paths, store)? {
+            now = Enrolment::read(config, store, rules, enrolment)?;
+        }
+        let now = Arc::new(now);
         let before = std::mem::replace(&mut self.course.enrolment, now.clone());
         for (gone, _) in self.views.extract_if(|student, _| !now.students.contains_key(student)) {
             self.background.cancel(&gone);
@@ -276,7 +281,7 @@ impl Judge {
             return Ok(());
         };
         self.note(written);
-        catalog.record_revisions(&self.course.store)?;
+        catalog.record_history(&self.course.store)?;
         if catalog.change_hash != self.course.catalog.change_hash {
             changed.whole_class = self.everyone();
         }

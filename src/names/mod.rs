@@ -2,6 +2,7 @@
 
 mod cases;
 mod files;
+pub mod moves;
 mod students;
 
 pub use cases::{CaseIndex, CaseMatch, without_copy_number};

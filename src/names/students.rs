@@ -40,6 +40,14 @@ impl Directory {
         row.map_or_else(|| StudentId::new(name), |row| row.id.clone())
     }
 
+    /// Whether only the number at its end says whose the folder is.
+    pub fn is_joined_by_number(&self, folder: &FolderId) -> bool {
+        let name = folder.as_str();
+        !self.aliases.contains_key(name)
+            && self.row(name).is_none()
+            && self.canvas_id(folder).is_some_and(|id| self.row(id).is_some())
+    }
+
     pub fn roster(&self) -> &[RosterRow] {
         &self.roster
     }

@@ -182,7 +182,14 @@ impl CaseReader<'_> {
     }
 
     fn bytes(&self, file: &Entry, limit: u64) -> Result<Vec<u8>, Unread> {
-        teacher_file::read(&self.folder.join(&file.raw), limit, &self.config.paths, self.rules)
+        let path = self.folder.join(&file.raw);
+        match teacher_file::read(&path, limit, &self.config.paths, self.rules) {
+            // It has been moved since the listing.
+            Err(Unread::Faulty(_)) if path.try_exists().is_ok_and(|exists| !exists) => {
+                Err(Unread::Later(Wait::Unsettled))
+            }
+            read => read,
+        }
     }
 
     fn set_aside(&self, file: &Entry, fault: &str) -> Notice {

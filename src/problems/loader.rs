@@ -1,6 +1,6 @@
 //! Builds the catalog, reading and solving only the cases whose files have changed.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
@@ -14,10 +14,13 @@ use crate::grading::{Case, Checker, Problem, ProgramRules, Task};
 use crate::model::{CaseId, Notice, ProblemId, ShownPath};
 use crate::names::CaseIndex;
 use crate::workspace::teacher_file::{self, Unread};
-use crate::workspace::{Bounds, Entry, Kind, Pace, ReadRules, Wait, quick_hash, scan};
+use crate::workspace::{Bounds, Entry, Identity, Kind, Pace, ReadRules, Wait, quick_hash, scan};
 
 const PROBLEMS: Bounds = Bounds { depth: 1, entries: 10_000, follow_links: true };
 const ONE_PROBLEM: Bounds = Bounds { depth: 7, entries: 50_000, follow_links: true };
+
+/// Of each level, for one problem. The rest are counted.
+const MAX_NOTICES: usize = 20;
 
 #[derive(Default)]
 pub struct Loader {
@@ -49,10 +52,14 @@ impl Loader {
     pub fn load(&mut self, config: &Config, rules: &ReadRules) -> Catalog {
         let mut load = Load { config, rules, catalog: Catalog::default() };
         let mut before = std::mem::take(&mut self.problems);
-        for (id, folder) in load.problem_folders() {
+        let folders = load.problem_folders();
+        sum_up(&mut load.catalog.notices, 0, &config.paths.shown(&config.paths.problems));
+        for (id, folder) in folders {
             let mut memory = before.remove(&id).unwrap_or_default();
             let first_notice = load.catalog.notices.len();
+            let shown = config.paths.shown(&folder);
             load.problem(&id, folder, &mut memory);
+            sum_up(&mut load.catalog.notices, first_notice, &shown);
             load.catalog.notices[first_notice..]
                 .iter_mut()
                 .for_each(|notice| notice.problem = Some(id.clone()));
@@ -90,7 +97,7 @@ impl Load<'_> {
 
     fn problem(&mut self, id: &ProblemId, folder: PathBuf, memory: &mut Memory) {
         let shown = self.config.paths.shown(&folder);
-        let entries = self.list(&folder, ONE_PROBLEM);
+        let (identity, entries) = (Identity::of(&folder), self.list(&folder, ONE_PROBLEM));
         let mut layout = Layout::of(&entries, &shown);
         self.catalog.notices.append(&mut layout.notices);
         let settings_path = shown.join(layout.settings.map_or("problem.toml", |file| &file.path));
@@ -156,6 +163,7 @@ impl Load<'_> {
         };
         self.catalog.folders.push(ProblemFolder {
             id: id.clone(),
+            identity,
             path: folder,
             problem: Problem {
                 id: id.clone(),
@@ -179,8 +187,9 @@ impl Load<'_> {
         cases: &[CaseFiles],
         memory: &mut Memory,
     ) -> Vec<Option<Loaded>> {
-        let read: Vec<_> =
+        let mut read: Vec<_> =
             cases.par_iter().map(|files| refresh(reader, files, memory.cases.get(&files.id))).collect();
+        hold_back_moves(cases, &mut read, memory);
         memory.cases.clear();
         let loaded = cases.iter().zip(read).map(|(files, (remembered, wait))| {
             self.wait_for(&self.config.paths.shown(&reader.folder.join(&files.input.raw)), wait);
@@ -256,6 +265,23 @@ impl Load<'_> {
     }
 }
 
+/// Keeps the first few of the notices from `start` on, which are about `folder`.
+fn sum_up(notices: &mut Vec<Notice>, start: usize, folder: &ShownPath) {
+    let mut own = notices.split_off(start);
+    own.sort();
+    for alike in own.chunk_by(|a, b| a.level == b.level) {
+        notices.extend(alike.iter().take(MAX_NOTICES).cloned());
+        if let more @ 1.. = alike.len().saturating_sub(MAX_NOTICES) {
+            let (level, noun) = (alike[0].level, format!("more {}", alike[0].level.name()));
+            let message = format!(
+                "{} about this folder not shown; mend the others to see them",
+                crate::text::count(more, &noun)
+            );
+            notices.push(Notice { level, ..Notice::error(folder.clone(), message) });
+        }
+    }
+}
+
 fn refresh(
     reader: &CaseReader,
     files: &CaseFiles,
@@ -289,6 +315,30 @@ fn refresh(
             (Remembered { source, loaded: Some(loaded) }, None)
         }
         Err(wait) => (Remembered { source: None, ..before }, Some(wait)),
+    }
+}
+
+/// While cases are being renamed, one may be read with an input that another, not ready yet, still seems to have. It
+/// then waits too, so that the whole move is seen at once.
+fn hold_back_moves(cases: &[CaseFiles], read: &mut [(Remembered, Option<Wait>)], memory: &Memory) {
+    let input = |remembered: &Remembered| remembered.loaded.as_ref()?.input;
+    loop {
+        let held: HashSet<_> =
+            read.iter().filter(|(_, wait)| wait.is_some()).filter_map(|(old, _)| input(old)).collect();
+        let mut has_changed = false;
+        for (files, (now, wait)) in cases.iter().zip(read.iter_mut()).filter(|_| !held.is_empty()) {
+            let before = memory.cases.get(&files.id).cloned().unwrap_or_default();
+            if wait.is_none()
+                && input(now) != input(&before)
+                && input(now).is_some_and(|input| held.contains(&input))
+            {
+                (*now, *wait, has_changed) =
+                    (Remembered { source: None, ..before }, Some(Wait::Unsettled), true);
+            }
+        }
+        if !has_changed {
+            return;
+        }
     }
 }
 

@@ -3,10 +3,12 @@
 mod case;
 mod layout;
 mod loader;
+mod renames;
 mod revisions;
 
 pub use case::MAX_INPUT_BYTES;
 pub use loader::Loader;
+pub use renames::Aliases;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -20,7 +22,7 @@ use crate::grading::{Case, Problem};
 use crate::model::{CaseId, Digest, Notice, ProblemId, RevisionId, ShownPath};
 use crate::names::{self, CaseIndex};
 use crate::text::{self, Guess};
-use crate::workspace::{ReadRules, Wait};
+use crate::workspace::{Identity, ReadRules, Wait};
 
 #[derive(Default)]
 pub struct Catalog {
@@ -32,6 +34,8 @@ pub struct Catalog {
     pub wait: Option<Wait>,
     /// Changes whenever a student's results could.
     pub change_hash: u64,
+    /// Earlier names of problems, under which attempts are stored or students have folders.
+    pub aliases: Aliases,
     /// What a need may name, by digest.
     pub keys: HashMap<Digest, Arc<AnswerKey>>,
     pub blobs: HashMap<Digest, Arc<[u8]>>,
@@ -51,6 +55,7 @@ pub struct ProblemFolder {
     pub index: CaseIndex,
     /// The input that each case has now.
     pub revisions: HashMap<CaseId, RevisionId>,
+    identity: Option<Identity>,
 }
 
 pub struct KnownCase {
@@ -75,6 +80,11 @@ impl Catalog {
     /// In any letter case, where only one fits.
     pub fn named(&self, name: &str) -> Option<&ProblemFolder> {
         names::find_by_name(&self.folders, name, |folder| folder.id.as_str())
+    }
+
+    /// The problem that a folder of a student's is for, which may bear an earlier name.
+    pub fn for_folder(&self, name: &str) -> Option<&ProblemFolder> {
+        self.named(name).or_else(|| self.named(self.aliases.for_folder(name)?.as_str()))
     }
 
     /// A problem by a name that the teacher typed.

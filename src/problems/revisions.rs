@@ -6,60 +6,93 @@ use anyhow::Result;
 
 use super::{Catalog, KnownCase, ProblemFolder};
 use crate::grading::Revision;
-use crate::model::{CaseId, Clock, Notice, ProblemId, RevisionId};
+use crate::model::{CaseId, Clock, Notice, RevisionId};
 use crate::store::Store;
 use crate::workspace::quick_hash;
 
-/// A revision that has yet to be stored, and so to get its id.
-pub type NewRevision = (ProblemId, CaseId, Revision);
+/// Each case's, oldest first.
+type CaseRevisions = HashMap<CaseId, Vec<Revision>>;
 
 impl Catalog {
-    /// Stores a revision for each input that is new, and gives every case its own.
-    pub fn record_revisions(&mut self, store: &Store) -> Result<()> {
-        let new = self.new_revisions(store)?;
-        if !new.is_empty() {
-            store.write(|to| {
-                new.iter().try_for_each(|(problem, case, revision)| {
-                    to.add_revision(problem, case, revision).map(drop)
-                })
-            })?;
+    /// Follows renames, stores a revision for each input that is new, and gives every case its own.
+    pub fn record_history(&mut self, store: &Store) -> Result<()> {
+        self.follow_problems(store)?;
+        self.resolve_aliases(store)?;
+        let stored = store.problems()?;
+        let revisions = self.stored_revisions(store)?;
+        self.folders
+            .iter()
+            .zip(&revisions)
+            .try_for_each(|(folder, own)| self.follow_cases(folder, own, &stored, store))?;
+        let revisions = self.stored_revisions(store)?;
+        for (folder, own) in self.folders.iter().zip(revisions) {
+            let new = self.new_revisions(folder, &own, store)?;
+            if !new.is_empty() {
+                store.write(|to| {
+                    new.iter().try_for_each(|(case, revision)| {
+                        to.add_revision(&folder.id, case, revision).map(drop)
+                    })
+                })?;
+            }
         }
-        self.attach(store, Vec::new())
+        self.record_presence(store)?;
+        let revisions = self.stored_revisions(store)?;
+        self.attach(revisions);
+        Ok(())
     }
 
-    /// The same, for a reader: nothing is stored.
-    pub fn read_revisions(&mut self, store: &Store) -> Result<()> {
-        self.attach(store, self.new_revisions(store)?)
+    /// The same for a reader, who stores nothing and so follows only the renames that are known.
+    pub fn read_history(&mut self, store: &Store) -> Result<()> {
+        self.resolve_aliases(store)?;
+        let mut revisions = self.stored_revisions(store)?;
+        for (folder, own) in self.folders.iter().zip(&mut revisions) {
+            for (case, revision) in self.new_revisions(folder, own, store)? {
+                own.entry(case).or_default().push(revision);
+            }
+        }
+        self.attach(revisions);
+        Ok(())
     }
 
-    fn new_revisions(&self, store: &Store) -> Result<Vec<NewRevision>> {
-        let (mut stored, mut new) = (store.revisions()?, Vec::new());
+    /// For each problem, under all of its names.
+    fn stored_revisions(&mut self, store: &Store) -> Result<Vec<CaseRevisions>> {
+        let (mut stored, mut same, mut all) = (store.revisions()?, HashMap::new(), Vec::new());
         for folder in &self.folders {
-            let own = stored.remove(&folder.id).unwrap_or_default();
-            let latest =
-                |case: &KnownCase| own.get(&case.id).and_then(|all| all.last()).map(|last| last.input);
-            let changed: Vec<_> = folder
-                .known
-                .iter()
-                .filter_map(|case| Some((case, case.input.filter(|_| case.input != latest(case))?)))
-                .collect();
-            let followed_attempts = !changed.is_empty() && store.has_attempts(&folder.id)?;
-            new.extend(changed.into_iter().map(|(case, input)| {
-                let revision =
-                    Revision { id: RevisionId(0), input, since: since(case, &own), followed_attempts };
-                (folder.id.clone(), case.id.clone(), revision)
-            }));
+            let mut parts =
+                self.aliases.names_of(&folder.id).filter_map(|name| stored.remove(name)).collect::<Vec<_>>();
+            all.push(if parts.len() > 1 {
+                merged(parts, &mut same)
+            } else {
+                parts.pop().unwrap_or_default()
+            });
         }
-        Ok(new)
+        self.aliases.revisions = same;
+        Ok(all)
     }
 
-    fn attach(&mut self, store: &Store, unstored: Vec<NewRevision>) -> Result<()> {
-        let mut stored = store.revisions()?;
-        for (problem, case, revision) in unstored {
-            stored.entry(problem).or_default().entry(case).or_default().push(revision);
+    fn new_revisions(
+        &self,
+        folder: &ProblemFolder,
+        own: &CaseRevisions,
+        store: &Store,
+    ) -> Result<Vec<(CaseId, Revision)>> {
+        let latest = |case: &KnownCase| own.get(&case.id).and_then(|all| all.last()).map(|last| last.input);
+        let changed: Vec<_> = folder
+            .known
+            .iter()
+            .filter_map(|case| Some((case, case.input.filter(|_| case.input != latest(case))?)))
+            .collect();
+        let mut followed_attempts = false;
+        for name in self.aliases.names_of(&folder.id).filter(|_| !changed.is_empty()) {
+            followed_attempts |= store.has_attempts(name)?;
         }
-        for folder in &mut self.folders {
-            let mut own = stored.remove(&folder.id).unwrap_or_default();
+        let revision =
+            |case, input| Revision { id: RevisionId(0), input, since: since(case, own), followed_attempts };
+        Ok(changed.into_iter().map(|(case, input)| (case.id.clone(), revision(case, input))).collect())
+    }
+
+    fn attach(&mut self, revisions: Vec<CaseRevisions>) {
+        for (folder, mut own) in self.folders.iter_mut().zip(revisions) {
             let latest: Vec<_> = folder
                 .case_ids()
                 .filter_map(|case| Some((case.clone(), own.get(case)?.last()?.id)))
@@ -71,12 +104,33 @@ impl Catalog {
             }
             self.notices.extend(unscored(folder));
         }
-        Ok(())
     }
 }
 
+/// Joins what was recorded under each of a problem's names. `same` learns which revisions are repeats.
+fn merged(mut parts: Vec<CaseRevisions>, same: &mut HashMap<RevisionId, RevisionId>) -> CaseRevisions {
+    parts.sort_by_key(|part| part.values().flatten().map(|revision| revision.id.0).min());
+    let mut joined = CaseRevisions::new();
+    for (at, part) in parts.into_iter().enumerate() {
+        for (case, revisions) in part {
+            // Under a later name, the problem only seemed to have no attempts.
+            let revisions = revisions
+                .into_iter()
+                .map(|it| Revision { followed_attempts: it.followed_attempts || at > 0, ..it });
+            joined.entry(case).or_default().extend(revisions);
+        }
+    }
+    for revisions in joined.values_mut() {
+        revisions.sort_by_key(|revision| revision.id.0);
+        revisions.dedup_by(|later, earlier| {
+            later.input == earlier.input && same.insert(later.id, earlier.id).is_none()
+        });
+    }
+    joined
+}
+
 /// Moving a folder in changes the folder's ctime and not its files', so a new folder's time counts too.
-fn since(case: &KnownCase, known: &HashMap<CaseId, Vec<Revision>>) -> jiff::Timestamp {
+fn since(case: &KnownCase, known: &CaseRevisions) -> jiff::Timestamp {
     let is_new = |prefix: &str| known.keys().all(|other| !other.as_str().starts_with(prefix));
     let new_folders = case.folders_changed.iter().filter(|(prefix, _)| !known.is_empty() && is_new(prefix));
     new_folders.fold(case.changed, |latest, (_, changed)| latest.max(*changed))

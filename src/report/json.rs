@@ -1,9 +1,11 @@
 //! The JSON that scripts read. These types are the promise: fields may be added, never renamed or removed.
 
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, BufReader, Write};
+use std::path::Path;
 
 use jiff::Timestamp;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::ser::Formatter;
 
 use super::{AttemptView, Class, StudentView};
@@ -33,6 +35,22 @@ pub fn history(attempts: &[AttemptView]) -> Vec<u8> {
         size: view.attempt.content.size(),
     });
     to_bytes(&History { version: VERSION, attempts: attempts.collect() })
+}
+
+/// Whether a file that [`class`] or [`student`] made counts any attempt.
+pub fn shows_attempts(file: &Path) -> bool {
+    #[derive(Deserialize)]
+    struct Results {
+        results: Vec<Row>,
+    }
+    #[derive(Deserialize)]
+    struct Row {
+        attempts: u32,
+    }
+    let results = File::open(file)
+        .ok()
+        .and_then(|file| serde_json::from_reader::<_, Results>(BufReader::new(file)).ok());
+    results.is_some_and(|it| it.results.iter().any(|row| row.attempts > 0))
 }
 
 /// One record to a line, so that `grep` and `diff` work on it too.

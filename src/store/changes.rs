@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::{Replace, SeenFile, Store, Transaction};
 use crate::check::Judgement;
 use crate::grading::{CompareSpec, FirstVerdict};
-use crate::model::{Attempt, AttemptId, Content, Digest, FolderId, RunRecord};
+use crate::model::{Attempt, AttemptId, Content, Digest, FolderId, ProblemId, RunRecord};
 
 #[derive(Default)]
 pub struct Changes {
@@ -18,7 +18,7 @@ pub struct Changes {
     /// Files that could not be read when they arrived, and now can.
     pub filled_in: Vec<(AttemptId, Content)>,
     /// Each with its path below `submissions/`, as it is on disk.
-    pub seen: Vec<(FolderId, PathBuf, SeenFile)>,
+    pub seen: Vec<(FolderId, PathBuf, ProblemId, SeenFile)>,
     pub gone: Vec<(FolderId, PathBuf)>,
     pub comparisons: HashMap<CompareSpec, Judgement>,
     pub runs: Vec<(Digest, RunRecord, Replace)>,
@@ -56,7 +56,9 @@ impl Changes {
         self.filled_in.iter().try_for_each(|(id, content)| to.fill_in_content(*id, content))?;
         self.verdicts.iter().try_for_each(|first| to.set_verdict(first))?;
         self.gone.iter().try_for_each(|(folder, raw)| to.forget_file(folder, raw))?;
-        self.seen.iter().try_for_each(|(folder, raw, file)| to.remember_file(folder, raw, file))?;
+        self.seen
+            .iter()
+            .try_for_each(|(folder, raw, problem, file)| to.remember_file(folder, raw, problem, file))?;
         self.comparisons.iter().try_for_each(|(spec, judgement)| to.add_comparison(spec.key(), judgement))?;
         self.runs.iter().try_for_each(|(key, record, replace)| to.add_run(*key, record, *replace))
     }

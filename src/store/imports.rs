@@ -21,6 +21,10 @@ impl Store {
         })
     }
 
+    pub fn imported_folders(&self) -> Result<Vec<FolderId>> {
+        self.rows("SELECT DISTINCT folder FROM imports", [], |row| row.get(0))
+    }
+
     pub fn moodle_folders(&self) -> Result<Vec<FolderId>> {
         self.rows("SELECT name FROM folders WHERE from_moodle", [], |row| row.get(0))
     }

@@ -7,14 +7,18 @@ mod caches;
 mod changes;
 mod contents;
 mod files;
+mod homes;
 mod imports;
+mod problems;
 mod revisions;
 mod runs;
 mod schema;
 
 pub use changes::Changes;
 pub use files::SeenFile;
+pub use homes::StoredHome;
 pub use imports::ImportedFile;
+pub use problems::{FormerName, StoredProblem};
 pub use runs::{FirstReleaseRun, Replace};
 
 use std::os::unix::fs::MetadataExt;
@@ -60,8 +64,7 @@ impl Store {
     /// For reading: where there is no database, an empty one stands in and nothing is made.
     pub fn open_to_read(state: &Path) -> Result<Self> {
         let path = state.join(FILE_NAME);
-        let is_absent = path.try_exists().is_ok_and(|exists| !exists);
-        Self::over(if is_absent { schema::in_memory()? } else { schema::open(&path)? }, path)
+        Self::over(if Self::exists(state) { schema::open(&path)? } else { schema::in_memory()? }, path)
     }
 
     fn over(connection: Connection, path: PathBuf) -> Result<Self> {
@@ -86,6 +89,17 @@ impl Store {
         let open = writer.transaction_with_behavior(TransactionBehavior::Immediate).map_err(explained)?;
         let value = work(&Transaction { connection: &open, path: &self.path })?;
         open.commit().map(|()| value).map_err(explained)
+    }
+
+    pub fn exists(state: &Path) -> bool {
+        !state.join(FILE_NAME).try_exists().is_ok_and(|exists| !exists)
+    }
+
+    /// Makes a sound copy in `folder`, even while others write, and gives its path.
+    pub fn copy_into(&self, folder: &Path) -> Result<PathBuf> {
+        let copy = folder.join(FILE_NAME);
+        self.with(|db| db.execute("VACUUM INTO CAST(? AS TEXT)", [copy.as_os_str().as_encoded_bytes()]))
+            .map(|_| copy)
     }
 
     /// Reads every page.
@@ -156,7 +170,7 @@ fn explain(path: &Path, error: rusqlite::Error) -> anyhow::Error {
 fn damaged(path: &Path, how: &str) -> String {
     format!(
         "the database {} is damaged ({how}). It holds the only copy of the attempts, so it was left as it is. Restore \
-         its folder from a backup, or move the folder away to start a new history.",
+         its folder from a backup, or move the folder away and delete the results to start a new history.",
         path.display()
     )
 }

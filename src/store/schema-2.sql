@@ -24,3 +24,44 @@ CREATE TABLE comparisons (
     finding TEXT NOT NULL,
     diff TEXT NOT NULL
 ) STRICT;
+
+-- The rest is for noticing renames. An identity is a folder's inode and time of birth, where the disk tells that.
+
+-- Each folder that has been seen under submissions/.
+CREATE TABLE homes (
+    raw BLOB PRIMARY KEY,         -- its name on disk
+    folder TEXT NOT NULL,
+    identity TEXT,
+    after_attempt INTEGER NOT NULL  -- the newest of anyone's attempts when it appeared
+) STRICT, WITHOUT ROWID;
+INSERT OR IGNORE INTO homes SELECT substr(raw_path, 1, instr(raw_path, x'2f') - 1), folder, NULL, 0 FROM files;
+
+-- Each problem as it was last seen, with its cases.
+CREATE TABLE problems (
+    name TEXT PRIMARY KEY,
+    identity TEXT,
+    is_present INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+INSERT INTO problems SELECT DISTINCT problem, NULL, 1 FROM revisions;
+
+CREATE TABLE present_cases (
+    problem TEXT NOT NULL,
+    case_id TEXT NOT NULL,
+    input BLOB,  -- null if it could not be read
+    PRIMARY KEY (problem, case_id)
+) STRICT, WITHOUT ROWID;
+INSERT OR REPLACE INTO present_cases SELECT problem, case_id, input FROM revisions ORDER BY id;
+
+-- Names that a problem had or, where that is not certain, may have had.
+CREATE TABLE former_names (
+    name TEXT NOT NULL,
+    problem TEXT NOT NULL,
+    is_certain INTEGER NOT NULL,
+    PRIMARY KEY (name, problem)
+) STRICT, WITHOUT ROWID;
+
+-- A file whose case or problem was renamed stays with it until its content changes, whatever it is called.
+ALTER TABLE files ADD COLUMN problem TEXT COLLATE NOCASE;
+ALTER TABLE files ADD COLUMN has_moved INTEGER NOT NULL DEFAULT 0;
+UPDATE files SET problem = CAST(substr(raw_path, instr(raw_path, x'2f') + 1) AS TEXT);
+UPDATE files SET problem = substr(problem, 1, instr(problem, '/') - 1);

@@ -35,6 +35,10 @@ impl Folder {
         &self.path
     }
 
+    pub fn metadata(&self) -> io::Result<std::fs::Metadata> {
+        self.handle.metadata()
+    }
+
     pub fn owner(&self) -> io::Result<Owner> {
         self.handle.metadata().map(|folder| Owner { user: folder.uid(), group: folder.gid() })
     }

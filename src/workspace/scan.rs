@@ -56,6 +56,20 @@ pub struct Stamp {
     pub ctime_ns: i64,
 }
 
+/// What a folder keeps when it is renamed, and no other folder ever has: its inode and its time of birth.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Identity(pub String);
+
+impl Identity {
+    /// `None` where the disk keeps no time of birth, as an inode alone is soon used again.
+    pub fn of(folder: &Path) -> Option<Self> {
+        use std::os::unix::fs::MetadataExt;
+        let folder = folder.metadata().ok()?;
+        let born = folder.created().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?.as_nanos();
+        (born > 0).then(|| Self(format!("{} {born}", folder.ino())))
+    }
+}
+
 impl Listing {
     pub fn is_complete(&self) -> bool {
         self.faults.is_empty() && !self.overflowed

@@ -162,3 +162,24 @@ fn a_database_from_each_released_schema_opens_whole() {
         assert_eq!(course.json("history 학생")["attempts"][0]["verdict"], "WA");
     }
 }
+
+#[test]
+fn large_files_are_graded_and_kept_whole() {
+    let long = |first: usize| (first..400_000).map(|line| format!("{line}\n")).collect::<String>();
+    let course = Course::with(&[
+        ("problems/p/1.in", "1"),
+        ("problems/p/1.ans", &long(0)),
+        ("problems/p/2.in", "2"),
+        ("problems/p/2.ans", &long(1)),
+    ]);
+    course.put("submissions/ann/p/1.out", long(0).replace('\n', "\r\n"));
+    course.put("submissions/ann/p/2.out", long(2));
+    assert_eq!(course.grade().verdicts(), ["ann/p/1 AC", "ann/p/2 WA"]);
+    assert_eq!(course.run("history ann --attempt 2"), long(2));
+
+    let _daemon = course.watch();
+    course.put("problems/p/2.ans", long(2));
+    course.await_verdict("ann/p/2", "AC");
+    course.put("submissions/ann/p/1.out", long(3));
+    assert_eq!(course.grade().verdicts(), ["ann/p/1 WA", "ann/p/2 AC"]);
+}

@@ -4,4 +4,5 @@ mod deadlines;
 mod files;
 mod lms;
 mod people;
+mod renames;
 mod secrets;

@@ -3,6 +3,7 @@
 mod control;
 mod faults;
 mod model;
+mod renaming;
 mod untrusted;
 mod watching;
 

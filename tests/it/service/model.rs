@@ -1,5 +1,6 @@
 //! Random writes, renames, deletes, case edits and kills against the live daemon, which has only events to go
-//! on. Its verdicts must end as those of one pass over the final folders.
+//! on. Its verdicts must end as those of one pass over the final folders. `renaming.rs` does the same for cases and
+//! problems that move, where the history must make the difference.
 //!
 //! `DROPJUDGE_MODEL_RUNS`, `DROPJUDGE_MODEL_STEPS` and `DROPJUDGE_SEED` make a longer or another run.
 
@@ -16,6 +17,19 @@ const CASES: [&str; 3] = ["a", "b", "secret/c"];
 const INPUTS: [&str; 4] = [GRID_0, GRID_2, GRID_3546, "broken"];
 const OUTPUTS: [&str; 5] = ["0\n", "2\n", "3546\n", "1474\n", ""];
 
+/// Another grid with the same answer for each case, as an input that two cases share would count as moved.
+fn variant(grid: &str, case: usize) -> String {
+    let mut cells = grid.to_owned().into_bytes();
+    match grid {
+        GRID_0 => cells[case] = b'S',
+        GRID_3546 => cells[case] = b'Y',
+        _ if case == 1 => cells[..grid.len() - 1].reverse(),
+        _ if case == 2 => cells.chunks_mut(6).for_each(|row| row[..5].reverse()),
+        _ => {}
+    }
+    String::from_utf8(cells).unwrap()
+}
+
 struct Run {
     course: Course,
     daemon: Option<Daemon>,
@@ -24,6 +38,8 @@ struct Run {
     held: BTreeMap<String, BTreeSet<String>>,
     /// The most attempts that any report has shown.
     reported: BTreeMap<String, u64>,
+    /// Attempts may follow a student's folder from one name to the other.
+    renamed: Vec<(String, String)>,
     steps: Vec<String>,
 }
 
@@ -38,6 +54,7 @@ fn the_daemon_ends_where_one_pass_does() {
             random: Rng::with_seed(seed),
             held: BTreeMap::new(),
             reported: BTreeMap::new(),
+            renamed: Vec::new(),
             steps: Vec::new(),
         };
         for _ in 0..3 {
@@ -54,8 +71,12 @@ impl Run {
             format!("{home}/1941/{}.out", self.pick(&CASES)),
             format!("{other_home}/1941/{}.out", self.pick(&CASES)),
         );
-        let (case, output, input) =
-            (format!("problems/1941/{}.in", self.pick(&CASES)), self.pick(&OUTPUTS), self.pick(&INPUTS));
+        let number = self.random.usize(..CASES.len());
+        let (case, output, input) = (
+            format!("problems/1941/{}.in", CASES[number]),
+            self.pick(&OUTPUTS),
+            variant(self.pick(&INPUTS), number),
+        );
         let course = &self.course;
         let rename = |from: &str, to: &str| _ = fs::rename(course.path(from), course.path(to));
         let choice = self.random.u8(..20);
@@ -66,7 +87,10 @@ impl Run {
                 rename(&format!("{file}.tmp"), &file);
             }
             9 => rename(&file, &other_file),
-            10 => rename(&home, &other_home),
+            10 => {
+                rename(&home, &other_home);
+                self.renamed.push((home.replace("submissions/", ""), other_home.replace("submissions/", "")));
+            }
             11 => _ = fs::remove_file(course.path(&file)),
             12 => _ = fs::remove_dir_all(course.path(&home)),
             13..16 => _ = course.put(&case, input),
@@ -128,8 +152,18 @@ impl Run {
         let answer = fresh.read(format!("results/expected/1941/{}.ans", live["case"].as_str().unwrap()));
         let once_earned = |content: &String| live["verdict"] == if *content == answer { "AC" } else { "WA" };
         let is_right = live["verdict"] == fresh_row["verdict"]
-            || fresh_row["verdict"] == "MISSING" && self.held[key].iter().any(once_earned);
-        is_right && live["attempts"].as_u64() >= self.reported.get(key).copied()
+            || fresh_row["verdict"] == "MISSING" && self.once_held(key).any(once_earned);
+        let gave_attempts_away = self.renamed.iter().any(|(old, _)| live["student"] == **old);
+        is_right && (gave_attempts_away || live["attempts"].as_u64() >= self.reported.get(key).copied())
+    }
+
+    fn once_held<'a>(&'a self, key: &'a str) -> impl Iterator<Item = &'a String> {
+        let (student, case) = key.split_once('/').unwrap();
+        let mut names = BTreeSet::from([student]);
+        for (old, new) in self.renamed.iter().rev() {
+            names.extend(names.contains(&**new).then_some(&**old));
+        }
+        names.into_iter().flat_map(move |name| &self.held[&format!("{name}/{case}")])
     }
 
     fn home(&mut self) -> String {
