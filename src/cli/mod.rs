@@ -1,6 +1,7 @@
 //! The command line: one file for each command. An `Err` from any of them is exit status 2.
 
 mod audit;
+mod backup;
 mod check;
 mod doctor;
 mod export;
@@ -52,6 +53,7 @@ enum Command {
     Audit(audit::Args),
     Import(import::Args),
     Export(export::Args),
+    Backup(backup::Args),
     /// Start the daemon in the background, and wait until it is ready
     #[command(after_help = "Example:\n  dropjudge start --config ~/course/config.toml")]
     Start,
@@ -122,6 +124,7 @@ fn run(command: Command, config: &Path) -> Result<Exit> {
         Command::Audit(args) => args.run(config),
         Command::Import(args) => args.run(config),
         Command::Export(args) => args.run(config),
+        Command::Backup(args) => args.run(config),
         Command::Start => service::start(config),
         Command::Stop => service::stop(config),
         Command::Status(args) => args.run(config),

@@ -3,6 +3,7 @@
 mod host;
 mod privacy;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Result;
@@ -12,8 +13,9 @@ use crate::config::Config;
 use crate::daemon;
 use crate::judge::Course;
 use crate::report::text::{Ink, Tone};
-use crate::text::{count, visible};
+use crate::text::{count, list, visible};
 
+const MAX_FILES_LISTED: usize = 50;
 const MAX_FAULTS_LISTED: usize = 10;
 
 /// What one check found.
@@ -46,6 +48,7 @@ fn examine(config: Config) -> Vec<Check> {
         Ok(course) => {
             checks.push(Check::Passed("the database is sound".into()));
             checks.extend(contents(&course));
+            checks.extend(encodings(&course));
             checks.extend(privacy::checks(&course));
             checks.push(host::events(&course));
             checks.extend(host::sandbox(&course));
@@ -71,6 +74,24 @@ fn contents(course: &Course) -> Vec<Check> {
         )));
     }
     checks
+}
+
+fn encodings(course: &Course) -> Vec<Check> {
+    let config = &course.config;
+    let settings = config.guess.clone().map(|guess| (config.paths.shown(&config.paths.config), guess));
+    let mut by_encoding: BTreeMap<&str, Vec<_>> = BTreeMap::new();
+    for (file, guess) in settings.iter().chain(&course.enrolment.guess).chain(&course.catalog.guesses) {
+        by_encoding.entry(&guess.encoding).or_default().push(file);
+    }
+    let notes = by_encoding.into_iter().map(|(encoding, files)| {
+        Check::Noted(format!(
+            "not UTF-8, so read as {encoding}, going by region = \"{}\" under [class]: {}. If the letters look wrong, change \
+             that setting, or save them as UTF-8",
+            config.region,
+            list(files, MAX_FILES_LISTED)
+        ))
+    });
+    notes.collect()
 }
 
 fn running(state: &Path) -> Check {

@@ -6,3 +6,4 @@ mod lms;
 mod people;
 mod renames;
 mod secrets;
+mod surprises;
