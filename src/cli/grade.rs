@@ -30,11 +30,11 @@ pub struct Args {
 impl Args {
     pub(super) fn run(self, config: &Path) -> Result<Exit> {
         let class = with_progress(Config::load(config)?)?;
-        output::print(if self.json {
-            json::class(&class)
+        if self.json {
+            output::print_with(|to| json::class(&class, to))?;
         } else {
-            text::class(&class, output::ink()).into()
-        })?;
+            output::print(text::class(&class, output::ink()))?;
+        }
         let exit = Exit::found_if(class.notices().iter().any(|notice| notice.is_error()));
         // The process is about to end, and freeing a large class piece by piece takes a while.
         std::mem::forget(class);

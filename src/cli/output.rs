@@ -18,10 +18,14 @@ pub fn error_ink() -> Ink {
     ink_for(&io::stderr())
 }
 
-/// A reader that has gone, as `head` does, is no failure.
 pub fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
+    print_with(|to| to.write_all(bytes.as_ref()))
+}
+
+/// A reader that has gone, as `head` does, is no failure.
+pub fn print_with(write: impl FnOnce(&mut io::StdoutLock) -> io::Result<()>) -> Result<()> {
     let mut out = io::stdout().lock();
-    match out.write_all(bytes.as_ref()).and_then(|()| out.flush()) {
+    match write(&mut out).and_then(|()| out.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => written.context("cannot write the output; check the free space where it goes"),
     }

@@ -14,7 +14,8 @@ pub use history::History;
 pub use reader::{Allowance, Submissions};
 
 use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
 
 use anyhow::Result;
 
@@ -54,11 +55,11 @@ pub fn take_in(
     let (mut seen, mut taken) = (HashMap::new(), Taken::default());
     for (home, listing) in enrolled.homes.iter().zip(&listings) {
         let mut own = store.seen_files(&home.folder)?;
-        own.retain(|(raw, _)| raw.starts_with(&home.raw));
+        own.retain(|(raw, _)| below(home, raw).is_some());
         taken
             .changes
             .gone
-            .extend(gone(&own, listing).into_iter().map(|raw| (home.folder.clone(), raw.to_owned())));
+            .extend(gone(home, &own, listing).into_iter().map(|raw| (home.folder.clone(), raw.into())));
         seen.extend(own);
     }
     let mut intake = Intake { submissions, enrolled, history, reader: submissions.reader(allowance), taken };
@@ -83,17 +84,21 @@ pub fn take_in(
 }
 
 /// An empty or unreadable folder may be a share that is not mounted, so nothing in one is taken as gone.
-fn gone<'a>(seen: &'a [(PathBuf, SeenFile)], listing: &Listing) -> Vec<&'a Path> {
+fn gone<'a>(home: &Home, seen: &'a [(OsString, SeenFile)], listing: &Listing) -> Vec<&'a OsString> {
     if seen.is_empty() || listing.entries.is_empty() || !listing.is_complete() {
         return Vec::new();
     }
-    let present: HashSet<_> = listing.entries.iter().map(|entry| entry.raw.as_os_str()).collect();
-    let is_gone = |raw: &&Path| {
-        let mut below_home = raw.components();
-        below_home.next();
-        !present.contains(below_home.as_path().as_os_str())
-    };
-    seen.iter().map(|(raw, _)| raw.as_path()).filter(is_gone).collect()
+    let present: HashSet<_> =
+        listing.entries.iter().map(|entry| entry.raw.as_os_str().as_encoded_bytes()).collect();
+    seen.iter()
+        .map(|(raw, _)| raw)
+        .filter(|raw| below(home, raw).is_some_and(|below| !present.contains(below)))
+        .collect()
+}
+
+/// The rest of a path that starts at the student's folder. It goes by bytes, as comparing paths part by part is slow.
+fn below<'a>(home: &Home, raw: &'a OsStr) -> Option<&'a [u8]> {
+    raw.as_encoded_bytes().strip_prefix(home.raw.as_encoded_bytes())?.strip_prefix(b"/")
 }
 
 /// One student's turn.
@@ -114,14 +119,16 @@ impl Intake<'_> {
         &mut self,
         home: &Home,
         listing: &mut Listing,
-        seen: &mut HashMap<PathBuf, SeenFile>,
+        seen: &mut HashMap<OsString, SeenFile>,
     ) {
         if seen.values().all(|file| file.moved_to.is_none()) {
             return;
         }
         listing.entries.retain(|entry| {
             let raw = Path::new(&home.raw).join(&entry.raw);
-            let Some(before) = seen.get(&raw).filter(|before| before.moved_to.is_some()) else { return true };
+            let Some(before) = seen.get(raw.as_os_str()).filter(|before| before.moved_to.is_some()) else {
+                return true;
+            };
             let file = Candidate {
                 folder: &home.folder,
                 entry,
@@ -132,7 +139,7 @@ impl Intake<'_> {
             };
             let Ok(reading) = self.read_if_changed(&file) else { return false };
             if reading.is_some_and(|reading| reading.content != before.content) {
-                seen.remove(&raw);
+                seen.remove(raw.as_os_str());
             }
             true
         });

@@ -1,6 +1,7 @@
 //! Sorts the files in a student's folder by the case that each is for, and says why the rest fit none.
 
 use std::collections::HashMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::enrolment::Home;
@@ -32,7 +33,7 @@ pub struct Candidate<'a> {
 pub struct Sorter<'a> {
     pub catalog: &'a Catalog,
     pub config: &'a Config,
-    pub seen: &'a HashMap<PathBuf, SeenFile>,
+    pub seen: &'a HashMap<OsString, SeenFile>,
     pub slots: HashMap<Slot, (&'a ProblemFolder, Vec<Candidate<'a>>)>,
     pub notices: Vec<Notice>,
 }
@@ -48,7 +49,7 @@ impl<'a> Sorter<'a> {
         let shown = self.config.paths.shown(&self.config.paths.submissions).join(home.folder.as_str());
         for entry in &listing.entries {
             let raw = Path::new(&home.raw).join(&entry.raw);
-            let seen = self.seen.get(&raw);
+            let seen = self.seen.get(raw.as_os_str());
             match self.place(entry, seen, &shown) {
                 Place::Slot { problem, case, copy, family } => {
                     let seen = seen.filter(|seen| seen.target.case() == case);

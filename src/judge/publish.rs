@@ -16,7 +16,7 @@ use crate::problems::Catalog;
 use crate::report::text::Ink;
 use crate::report::view::Details;
 use crate::report::{Audience, Class, StudentView, json, pages, text};
-use crate::workspace::{RenderCache, make_private_folder, prune, quick_hash, write_if_changed};
+use crate::workspace::{RenderCache, make_private_folder, prune, quick_hash, write_if_changed, write_with};
 
 /// The JSON comes last, so that a script which sees it change finds the others ready.
 const REPORT_NAMES: [&str; 3] = ["report.txt", "report.html", "report.json"];
@@ -67,7 +67,7 @@ pub fn class(class: &Class, paths: &Paths, render_cache: &RenderCache) -> Result
     render_cache.refresh(&files, quick_hash(class), || {
         write_if_changed(&files[0], &class.gradebook().csv())?;
         write_if_changed(&files[1], pages::class(class).as_bytes())?;
-        write_if_changed(&files[2], &json::class(class)).map(drop)
+        write_with(&files[2], |file| json::class(class, file))
     })
 }
 

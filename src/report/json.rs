@@ -1,7 +1,7 @@
 //! The JSON that scripts read. These types are the promise: fields may be added, never renamed or removed.
 
 use std::fs::File;
-use std::io::{self, BufReader, Write};
+use std::io::{self, BufReader, BufWriter, Write};
 use std::path::Path;
 
 use jiff::Timestamp;
@@ -14,12 +14,17 @@ use crate::model::Notice;
 
 pub const VERSION: u32 = 1;
 
-pub fn class(class: &Class) -> Vec<u8> {
-    results(&class.students.iter().map(|student| &**student).collect::<Vec<_>>(), class.notices())
+/// A large class's is many megabytes, so it is never held in memory.
+pub fn class(class: &Class, to: impl Write) -> io::Result<()> {
+    let mut to = BufWriter::with_capacity(1 << 16, to);
+    results(&class.students.iter().map(|student| &**student).collect::<Vec<_>>(), class.notices(), &mut to)?;
+    to.flush()
 }
 
 pub fn student(view: &StudentView) -> Vec<u8> {
-    results(&[view], view.notices.iter().collect())
+    let mut bytes = Vec::new();
+    results(&[view], view.notices.iter().collect(), &mut bytes).expect("memory takes every write");
+    bytes
 }
 
 pub fn history(attempts: &[AttemptView]) -> Vec<u8> {
@@ -53,16 +58,19 @@ pub fn shows_attempts(file: &Path) -> bool {
     results.is_some_and(|it| it.results.iter().any(|row| row.attempts > 0))
 }
 
-/// One record to a line, so that `grep` and `diff` work on it too.
 pub fn to_bytes(value: &impl Serialize) -> Vec<u8> {
     let mut bytes = Vec::new();
-    let mut serializer = serde_json::Serializer::with_formatter(&mut bytes, RecordPerLine::default());
-    value.serialize(&mut serializer).expect("these types always serialize");
-    bytes.push(b'\n');
+    write(&mut bytes, value).expect("memory takes every write");
     bytes
 }
 
-fn results(students: &[&StudentView], notices: Vec<&Notice>) -> Vec<u8> {
+/// One record to a line, so that `grep` and `diff` work on it too.
+fn write(mut to: impl Write, value: &impl Serialize) -> io::Result<()> {
+    value.serialize(&mut serde_json::Serializer::with_formatter(&mut to, RecordPerLine::default()))?;
+    to.write_all(b"\n")
+}
+
+fn results(students: &[&StudentView], notices: Vec<&Notice>, to: impl Write) -> io::Result<()> {
     let problems = || {
         students
             .iter()
@@ -101,12 +109,15 @@ fn results(students: &[&StudentView], notices: Vec<&Notice>) -> Vec<u8> {
         line: notice.line,
         message: notice.message.to_string(),
     });
-    to_bytes(&Results {
-        version: VERSION,
-        results: Streamed(results),
-        scores: scores.collect(),
-        notices: notices.collect(),
-    })
+    write(
+        to,
+        &Results {
+            version: VERSION,
+            results: Streamed(results),
+            scores: scores.collect(),
+            notices: notices.collect(),
+        },
+    )
 }
 
 #[derive(Serialize)]

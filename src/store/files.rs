@@ -1,7 +1,7 @@
 //! Submitted files as they were last seen, so that an unchanged one is not opened again.
 
 use std::collections::HashSet;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
@@ -25,7 +25,7 @@ pub struct SeenFile {
 
 impl Store {
     /// Each with its path below `submissions/`, as it is on disk.
-    pub fn seen_files(&self, folder: &FolderId) -> Result<Vec<(PathBuf, SeenFile)>> {
+    pub fn seen_files(&self, folder: &FolderId) -> Result<Vec<(OsString, SeenFile)>> {
         let sql = "SELECT kind, digest, size, raw_path, case_id, inode, ctime, mtime, reliable, iif(has_moved, problem, NULL) \
                    FROM files WHERE folder = ?";
         self.rows(sql, [folder], |row| {
