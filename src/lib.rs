@@ -16,6 +16,7 @@ pub mod problems;
 pub mod puzzle;
 pub mod report;
 pub mod runner;
+pub mod sources;
 pub mod store;
 pub mod text;
 pub mod web;

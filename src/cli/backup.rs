@@ -15,7 +15,7 @@ use crate::judge::Course;
 use crate::text::{count, list};
 use crate::workspace::{Bounds, Folder, Kind, ReadRules, Snapshot, scan};
 
-const SUBMISSIONS: Bounds = Bounds { depth: 9, entries: usize::MAX, follow_links: false };
+const SUBMISSIONS: Bounds = Bounds { depth: 15, entries: usize::MAX, follow_links: false };
 /// What the state folder holds beside the database that cannot be made again.
 const STATE_FILES: [&str; 1] = ["token"];
 

@@ -21,6 +21,9 @@ pub struct Args {
     /// Print this attempt's exact bytes. A terminal is shown its control characters by name
     #[arg(long, value_name = "ID")]
     attempt: Option<i64>,
+    /// For a program of several files: print this one, and not the one with the entry point
+    #[arg(long, value_name = "NAME", requires = "attempt")]
+    file: Option<String>,
 }
 
 impl Args {
@@ -34,7 +37,15 @@ impl Args {
                 let found = found.with_context(|| {
                     format!("{student} has no attempt {id}; leave out --attempt to list them")
                 })?;
-                let digest = found.attempt.content.digest();
+                let files = || found.attempt.sources.iter().flat_map(|sources| sources.files());
+                let named = self.file.map(|name| {
+                    let names = text::list(files().map(|file| &file.name), 200);
+                    files()
+                        .find(|file| file.name == name)
+                        .with_context(|| format!("attempt {id} has no such file; it has [{names}]"))
+                });
+                let digest =
+                    named.transpose()?.map(|file| file.blob.digest).or(found.attempt.content.digest());
                 let digest = digest.with_context(|| {
                     format!("attempt {id} has no bytes: it was too large, or no plain file")
                 })?;

@@ -15,7 +15,10 @@ use crate::names;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Languages(Vec<Arc<Language>>);
 
-#[derive(Deserialize)]
+const BUILT_IN: &str = include_str!("languages.toml");
+const FIRST_RELEASE: &str = include_str!("first-release-languages.toml");
+
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a [languages.NAME] table")]
 pub(super) struct RawLanguage {
     extensions: Option<Vec<String>>,
@@ -25,9 +28,10 @@ pub(super) struct RawLanguage {
     extra_memory_mib: Option<Whole<0, 65_536>>,
     extra_seconds: Option<Number<600>>,
     mounts: Option<Vec<PathBuf>>,
+    slow: Option<bool>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(untagged, expecting = "expected a command, such as [\"python3\", \"{source}\"]")]
 enum Command {
     Words(Vec<String>),
@@ -36,19 +40,31 @@ enum Command {
 
 impl Languages {
     pub(super) fn new(
-        own: BTreeMap<Spanned<String>, RawLanguage>,
+        own: &BTreeMap<Spanned<String>, RawLanguage>,
         document: &Document,
     ) -> Result<Self, Notice> {
-        let built_in: BTreeMap<String, RawLanguage> =
-            toml::from_str(include_str!("languages.toml")).expect("the built-in table is valid");
-        let mut table = Self(Vec::new());
-        built_in.into_iter().for_each(|(name, raw)| _ = table.lay_over(&name, raw));
+        let mut table = Self::parse(BUILT_IN);
         for (name, raw) in own {
-            if let Some(fault) = table.lay_over(name.get_ref(), raw).fault() {
+            if let Some(fault) = table.lay_over(name.get_ref(), raw.clone()).fault() {
                 return Err(document.error_at(name.span(), format!("[languages.{}] {fault}", name.get_ref())));
             }
         }
         Ok(table)
+    }
+
+    /// What the first release made of the same settings.
+    pub(super) fn of_first_release(own: &BTreeMap<Spanned<String>, RawLanguage>) -> Self {
+        let mut table = Self::parse(FIRST_RELEASE);
+        own.iter().for_each(|(name, raw)| _ = table.lay_over(name.get_ref(), raw.clone()));
+        table
+    }
+
+    fn parse(built_in: &str) -> Self {
+        let built_in: BTreeMap<String, RawLanguage> =
+            toml::from_str(built_in).expect("the built-in table is valid");
+        let mut table = Self(Vec::new());
+        built_in.into_iter().for_each(|(name, raw)| _ = table.lay_over(&name, raw));
+        table
     }
 
     pub fn of_file(&self, name: &str) -> Option<&Arc<Language>> {
@@ -79,6 +95,7 @@ impl Languages {
             run: raw.run.map_or(old.run, Command::words),
             extra_memory_mib: raw.extra_memory_mib.map_or(old.extra_memory_mib, Whole::get),
             extra_ms: raw.extra_seconds.map_or(old.extra_ms, Number::thousandths),
+            is_slow: raw.slow.unwrap_or(old.is_slow),
             mounts: raw.mounts.unwrap_or(old.mounts),
         }));
         &self.0[self.0.len() - 1]

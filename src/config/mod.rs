@@ -50,6 +50,7 @@ pub struct Config {
     pub dashboard: Option<SocketAddr>,
     pub workers: Option<usize>,
     pub languages: Languages,
+    pub first_release_languages: Languages,
 }
 
 impl Config {
@@ -70,7 +71,8 @@ impl Config {
             aliases: aliases(raw.class.aliases, &document)?,
             dashboard: raw.dashboard.listen.map(|address| address.0),
             workers: raw.programs.workers.map(|workers| workers.get() as usize),
-            languages: Languages::new(raw.languages, &document)?,
+            languages: Languages::new(&raw.languages, &document)?,
+            first_release_languages: Languages::of_first_release(&raw.languages),
         })
     }
 

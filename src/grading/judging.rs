@@ -6,7 +6,10 @@ use super::facts::Inquiry;
 use super::{Case, Checker, CompareSpec, Need, Problem, ProgramRules, Task};
 use crate::check::Finding;
 use crate::model::message::Remark;
-use crate::model::{Attempt, Blob, Content, Ending, Program, Run, RunRecord, RunSpec, Verdict};
+use crate::model::{
+    Attempt, Blob, Content, Ending, Input, MAX_BUILD_MIB, Message, Program, Purpose, Run, RunRecord, RunSpec,
+    Sources, Trouble, Verdict,
+};
 use crate::names;
 
 const MAX_SOURCE_BYTES: u64 = 1 << 20;
@@ -19,6 +22,8 @@ pub struct Judged {
     pub diff: Option<CompareSpec>,
     /// What the compiler or the program wrote to standard error.
     pub log: Option<Arc<str>>,
+    /// What likely led to the failure.
+    pub cause: Option<Message>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,7 +34,7 @@ pub(super) enum Effort {
 
 impl From<Finding> for Judged {
     fn from(finding: Finding) -> Self {
-        Self { finding, diff: None, log: None }
+        Self { finding, diff: None, log: None, cause: None }
     }
 }
 
@@ -58,13 +63,14 @@ pub(super) fn attempt(
         }
         Task::Programs(rules, checker) => match program(rules, attempt, file) {
             Ok(program) => {
-                let (limits, output_bytes) = (rules.limits, problem.max_file_bytes);
-                let spec = |case: &Case| RunSpec {
-                    program: program.clone(),
-                    stdin: case.key.input_blob,
-                    limits,
-                    output_bytes,
-                };
+                let usual = RunSpec::new(
+                    &program,
+                    Purpose::Submission(Default::default()),
+                    rules.limits_for(&program.language),
+                    problem.max_file_bytes,
+                );
+                let spec =
+                    |case: &Case| RunSpec { stdin: Some(Input::Exact(case.key.input_blob)), ..usual.clone() };
                 cases.iter().map(|case| run(checker, case, &spec(case), effort, inquiry)).collect()
             }
             Err(finding) => throughout(*finding),
@@ -85,7 +91,8 @@ pub(super) fn overall(judged: &[Judged]) -> Option<Verdict> {
 }
 
 fn program(rules: &ProgramRules, attempt: &Attempt, source: Blob) -> Result<Arc<Program>, Box<Finding>> {
-    if source.size > MAX_SOURCE_BYTES {
+    let sources = attempt.sources.as_deref().cloned().unwrap_or_else(|| Sources::single(source));
+    if sources.size() > MAX_SOURCE_BYTES {
         let remark = Remark::SourceTooLarge { limit_kib: MAX_SOURCE_BYTES >> 10 };
         return Err(Finding::remarking(Verdict::CompileError, remark).into());
     }
@@ -94,7 +101,7 @@ fn program(rules: &ProgramRules, attempt: &Attempt, source: Blob) -> Result<Arc<
             "a stored program's language is no longer set up. Restore it under [languages] in config.toml";
         Finding::remarking(Verdict::JudgeError, remark)
     })?;
-    Ok(Arc::new(Program::new(language.clone(), source, rules.region)))
+    Ok(Program::new(language.clone(), sources, rules.region))
 }
 
 fn output_file(checker: &Checker, case: &Case, file: Blob, inquiry: &mut Inquiry) -> Judged {
@@ -115,6 +122,9 @@ fn run(checker: &Checker, case: &Case, spec: &RunSpec, effort: Effort, inquiry: 
             return Finding::remarking(Verdict::JudgeError, fault.as_str()).into();
         }
         Some(RunRecord::NotBuilt(compiler)) => return not_built(compiler),
+        Some(RunRecord::PartnerNotBuilt(_) | RunRecord::Talked { .. }) => {
+            return Finding::bare(Verdict::JudgeError).into();
+        }
         Some(RunRecord::Ran(run)) if run.ending != Ending::Exited(0) => (run, failed(run, spec)),
         Some(RunRecord::Ran(run)) => match check(checker, case, run.stdout, inquiry) {
             Some(judged) => (run, judged),
@@ -124,6 +134,7 @@ fn run(checker: &Checker, case: &Case, spec: &RunSpec, effort: Effort, inquiry: 
             }
         },
     };
+    let judged = with_trouble(run, judged);
     let read_as =
         run.read_as.clone().filter(|_| judged.finding.verdict.is_failure()).or(judged.finding.read_as);
     Judged { finding: Finding { usage: Some(run.usage), read_as, ..judged.finding }, ..judged }
@@ -138,12 +149,27 @@ fn check(checker: &Checker, case: &Case, output: Blob, inquiry: &mut Inquiry) ->
             let finding = inquiry.comparison(spec).cloned();
             finding.map(|finding| Judged {
                 diff: finding.verdict.is_failure().then_some(spec),
-                finding,
-                log: None,
+                ..finding.into()
             })
         }
     };
     judged.or_else(|| (!inquiry.known.dropped.contains(&output.digest)).then(pending))
+}
+
+/// Gives a failure the cause that the run points to.
+fn with_trouble(run: &Run, judged: Judged) -> Judged {
+    let Some(trouble) = run.trouble.clone().filter(|_| judged.finding.verdict.is_failure()) else {
+        return judged;
+    };
+    match trouble {
+        Trouble::ThreadCrashed | Trouble::TooManyThreads { .. } => Judged {
+            log: run.log.clone(),
+            ..Finding::remarking(Verdict::RuntimeError, Remark::Trouble(trouble)).into()
+        },
+        Trouble::HugeGlobals { .. } | Trouble::ShortCharArray { .. } => {
+            Judged { cause: Some(Remark::Trouble(trouble).into()), ..judged }
+        }
+    }
 }
 
 fn pending() -> Judged {
@@ -152,11 +178,11 @@ fn pending() -> Judged {
 
 fn not_built(compiler: &Run) -> Judged {
     // A compiler that ended by itself has said why.
-    let remark =
-        (!matches!(compiler.ending, Ending::Exited(_))).then(|| Remark::BuildEnded(compiler.ending).into());
+    let remark = (!matches!(compiler.ending, Ending::Exited(_)))
+        .then(|| Remark::BuildEnded { ending: compiler.ending, limit_mib: MAX_BUILD_MIB }.into());
     let finding =
         Finding { remark, read_as: compiler.read_as.clone(), ..Finding::bare(Verdict::CompileError) };
-    Judged { finding, diff: None, log: compiler.log.clone() }
+    Judged { log: compiler.log.clone(), ..finding.into() }
 }
 
 fn failed(run: &Run, spec: &RunSpec) -> Judged {
@@ -173,5 +199,5 @@ fn failed(run: &Run, spec: &RunSpec) -> Judged {
         output_mib: spec.output_bytes >> 20,
     };
     let log = run.log.clone().filter(|_| verdict == Verdict::RuntimeError);
-    Judged { finding: Finding::remarking(verdict, remark), diff: None, log }
+    Judged { log, ..Finding::remarking(verdict, remark).into() }
 }

@@ -16,7 +16,9 @@ pub use problem::{Attempts, Case, Checker, Problem, ProgramRules, Task, Terms};
 pub use record::{CaseRecord, Concern, Counted, FirstVerdict, ProblemRecord, Score, StudentRecord, Tally};
 
 use crate::check::Finding;
+use crate::model::message::{Names, Term};
 use crate::model::{Attempt, Clock, Content, Origin, Points, Verdict};
+use crate::names;
 use facts::Inquiry;
 use judging::Effort;
 use policy::{Cost, Try};
@@ -39,6 +41,11 @@ pub fn grade(
         Task::Programs(..) => grader.slot(&problem.cases, &attempts.programs),
     }
     let Grader { mut record, credits, inquiry, .. } = grader;
+    if attempts.programs.is_empty() != attempts.outputs.is_empty()
+        && attempts.programs.is_empty() == problem.task.program_rules().is_some()
+    {
+        record.raise(Concern::OtherKind);
+    }
     let scored = || record.cases.iter().zip(&credits).filter(|(case, _)| case.is_scored);
     let passed = || scored().filter(|(case, _)| case.verdict() == Verdict::Accepted);
     let total = scored().count();
@@ -55,6 +62,7 @@ pub fn grade(
 pub fn standings(attempts: &[Attempt], policy: &Policy) -> Vec<Standing> {
     policy.standings(attempts.iter().map(|attempt| {
         let is_free = matches!(attempt.content, Content::Stored { is_blank: true, .. } | Content::Refused(_))
+            || attempt.is_free
             || attempt.verdict == Some(Verdict::JudgeError);
         let cost = if is_free { Cost::Free } else { Cost::OneAttempt };
         Try { arrival: attempt.arrival, cost, revision: attempt.revision }
@@ -123,9 +131,7 @@ impl Grader<'_> {
     fn note_counted(&mut self, attempt: &Attempt) {
         let (policy, arrival) = (self.policy, &attempt.arrival);
         self.record.counted.push(attempt.id);
-        if self.problem.task.program_rules().is_some() {
-            self.record.program = Some(attempt.path.clone());
-        }
+        self.record.program = self.problem.task.program_rules().map(|rules| describe(rules, attempt).into());
         if policy.clock == Clock::Changed && arrival.origin == Origin::Dropped && policy.is_late(arrival) {
             self.record.raise(Concern::LateByCtime(arrival.ctime));
         }
@@ -170,6 +176,19 @@ impl Grader<'_> {
             }
         }
     }
+}
+
+fn describe(rules: &ProgramRules, attempt: &Attempt) -> Term {
+    let others =
+        Names::of(attempt.sources.iter().flat_map(|sources| sources.files().skip(1)).map(|file| &file.name));
+    let compile =
+        names::language_of(&attempt.path, &rules.languages).map_or(&[][..], |language| &language.compile);
+    // The JVM's own options only tune the compiler.
+    let words = compile
+        .iter()
+        .filter(|word| !word.starts_with("-J"))
+        .map(|word| if word.contains('{') { "…" } else { word });
+    Term::Program { entry: attempt.path.clone(), others, command: words.collect::<Vec<_>>().join(" ") }
 }
 
 fn judged_by(cases: &[Case]) -> i64 {

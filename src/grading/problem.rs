@@ -36,6 +36,8 @@ pub enum Checker {
 pub struct ProgramRules {
     pub languages: Vec<Arc<Language>>,
     pub limits: RunLimits,
+    /// False if the time limit is only a default.
+    pub has_time_limit: bool,
     pub region: Region,
 }
 
@@ -71,6 +73,16 @@ impl Task {
         match self {
             Self::Outputs(_) => None,
             Self::Programs(rules, _) => Some(rules),
+        }
+    }
+}
+
+impl ProgramRules {
+    pub fn limits_for(&self, language: &Language) -> RunLimits {
+        let has_more_time = language.is_slow && !self.has_time_limit;
+        RunLimits {
+            cpu_ms: if has_more_time { 3 * self.limits.cpu_ms + 2000 } else { self.limits.cpu_ms },
+            ..self.limits
         }
     }
 }

@@ -25,8 +25,8 @@ pub struct ProblemRecord {
     pub score: Score,
     /// What the cases earned, which the terms may have replaced.
     pub earned: Points,
-    /// The source file that counts, where the problem takes programs.
-    pub program: Option<String>,
+    /// The files that count and how they are built, where the problem takes programs.
+    pub program: Option<Message>,
     pub cases: Vec<CaseRecord>,
     pub counted: Vec<AttemptId>,
     pub first_verdicts: Vec<FirstVerdict>,
@@ -67,6 +67,8 @@ pub enum Concern {
     JudgeFault(Option<Message>),
     /// An attempt counts as late by this ctime, which copying a folder would have changed.
     LateByCtime(Timestamp),
+    /// There are attempts of the kind that the problem no longer accepts, and none of the kind that it does.
+    OtherKind,
     /// An earlier attempt was called wrong and is right now, while the one that counts is wrong.
     Misled {
         target: Target,

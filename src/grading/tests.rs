@@ -38,7 +38,12 @@ fn programs() -> Task {
     let language = Language { extensions: vec!["x".into()], ..Language::default() };
     let limits = RunLimits { cpu_ms: 1000, memory_mib: 64 };
     Task::Programs(
-        ProgramRules { languages: vec![language.into()], limits, region: Default::default() },
+        ProgramRules {
+            languages: vec![language.into()],
+            limits,
+            has_time_limit: true,
+            region: Default::default(),
+        },
         Checker::Comparison,
     )
 }
@@ -91,6 +96,8 @@ impl World {
             revision: None,
             verdict: None,
             judged_by: None,
+            sources: None,
+            is_free: false,
         };
         self.attempts.of_mut(&target).push(attempt);
     }
@@ -125,9 +132,9 @@ impl World {
                 self.known.comparisons.insert(*spec, finding).is_none()
             }
             Need::Run(spec) => {
-                let source = self.files[&spec.program.source.digest].clone();
+                let source = self.files[&spec.program.sources.units[0].blob.digest].clone();
                 let stdout = self.keep(&source);
-                let run = |ending| Run { ending, usage: Usage::default(), stdout, log: None, read_as: None };
+                let run = |ending| Run::plain(ending, Usage::default(), stdout);
                 let record = match source.as_str() {
                     "fault" => RunRecord::Fault("no sandbox".into()),
                     "typo" => RunRecord::NotBuilt(run(Ending::Exited(1))),

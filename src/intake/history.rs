@@ -5,8 +5,7 @@ use std::collections::HashMap;
 use anyhow::Result;
 
 use crate::grading::Attempts;
-use crate::model::{Attempt, Content, Digest, FolderId, Origin, ProblemId, Slot, Target};
-use crate::names::extension;
+use crate::model::{Attempt, Content, Digest, FolderId, Origin, ProblemId, Slot};
 use crate::problems::Aliases;
 use crate::store::Store;
 
@@ -29,12 +28,17 @@ impl History {
                 .imports
                 .extend(imports.map(|file| ((folder.clone(), file.path, file.digest), file.origin)));
             for mut attempt in store.attempts(folder)? {
-                attempt.arrival.origin = history.origin(folder, &attempt.path, &attempt.content);
+                // A program of several files came with the last of them, which need not be the one that it is named by.
+                match history.origin(folder, &attempt.path, &attempt.content) {
+                    Origin::Dropped => {}
+                    _ if attempt.sources.is_some() => {}
+                    imported => attempt.arrival.origin = imported,
+                }
                 if let Some(problem) = aliases.problem(&attempt.slot.problem) {
                     (attempt.slot.problem, is_joined) = (problem.clone(), true);
                 }
                 attempt.revision = attempt.revision.map(|revision| aliases.revision(revision));
-                history.bytes_used += reckoned(&attempt.content);
+                history.bytes_used += reckoned(&attempt);
                 history.slot_mut(&attempt.slot).push(attempt);
             }
         }
@@ -68,12 +72,12 @@ impl History {
             .unwrap_or(Origin::Dropped)
     }
 
-    pub fn has_room_for(&self, content: &Content, most: u64) -> bool {
-        self.bytes_used + reckoned(content) <= most
+    pub fn has_room_for(&self, attempt: &Attempt, most: u64) -> bool {
+        self.bytes_used + reckoned(attempt) <= most
     }
 
     pub fn add(&mut self, attempt: Attempt) {
-        self.bytes_used += reckoned(&attempt.content);
+        self.bytes_used += reckoned(&attempt);
         let attempts = self.slot_mut(&attempt.slot);
         attempts.push(attempt);
         if attempts.iter().any(|attempt| attempt.folder != attempts[0].folder) {
@@ -90,8 +94,8 @@ impl History {
     }
 }
 
-fn reckoned(content: &Content) -> u64 {
-    content.digest().map_or(0, |_| content.size()).max(LEAST_ATTEMPT_BYTES)
+fn reckoned(attempt: &Attempt) -> u64 {
+    attempt.content.digest().map_or(0, |_| attempt.size()).max(LEAST_ATTEMPT_BYTES)
 }
 
 /// Merges several folders' attempts by time, keeping each folder's own order. After a rename that was not
@@ -107,8 +111,5 @@ fn interleave(attempts: &mut Vec<Attempt>) {
     let mut timed: Vec<_> = timed.collect();
     timed.sort_by_key(|(time, _)| *time);
     attempts.extend(timed.into_iter().map(|(_, attempt)| attempt));
-    attempts.dedup_by(|later, earlier| {
-        later.content == earlier.content
-            && (later.slot.target != Target::Program || extension(&later.path) == extension(&earlier.path))
-    });
+    attempts.dedup_by(|later, earlier| later.repeats(earlier));
 }

@@ -4,6 +4,7 @@
 mod enrolment;
 mod history;
 mod outputs;
+mod programs;
 mod reader;
 mod renames;
 mod rivals;
@@ -21,10 +22,11 @@ use anyhow::Result;
 
 use crate::grading::Policy;
 use crate::model::message::FileWarning;
-use crate::model::{Arrival, Attempt, AttemptId, Content, Notice, Refusal, ShownPath, Slot};
+use crate::model::{Arrival, Attempt, AttemptId, Content, Digest, Notice, Refusal, ShownPath, Slot, Target};
+use crate::names;
 use crate::problems::ProblemFolder;
 use crate::store::{Changes, SeenFile, Store};
-use crate::workspace::{Listing, Pace, Wait, scan};
+use crate::workspace::{Listing, Pace, Stamp, Wait, scan_but};
 use reader::{NotRead, Reader, Reading};
 use sorting::{Candidate, STUDENT_FOLDER, Sorter};
 
@@ -50,7 +52,15 @@ pub fn take_in(
     allowance: Allowance,
 ) -> Result<Taken> {
     let config = submissions.config;
-    let list = |home: &Home| scan(&config.paths.submissions.join(&home.raw), STUDENT_FOLDER, config.region);
+    let is_build_folder = |path: &str| {
+        let takes_programs =
+            |(first, _)| submissions.catalog.for_folder(first).is_some_and(ProblemFolder::takes_programs);
+        path.rsplit('/').next().is_some_and(names::is_build_folder)
+            && path.split_once('/').is_some_and(takes_programs)
+    };
+    let list = |home: &Home| {
+        scan_but(&config.paths.submissions.join(&home.raw), STUDENT_FOLDER, config.region, is_build_folder)
+    };
     let mut listings: Vec<_> = enrolled.homes.iter().map(list).collect();
     let (mut seen, mut taken) = (HashMap::new(), Taken::default());
     for (home, listing) in enrolled.homes.iter().zip(&listings) {
@@ -78,7 +88,10 @@ pub fn take_in(
     let mut slots: Vec<_> = sorter.slots.into_iter().collect();
     slots.sort_unstable_by(|(_, (_, a)), (_, (_, b))| a[0].entry.path.cmp(&b[0].entry.path));
     for (slot, (problem, files)) in slots {
-        intake.take_one_of(&slot, problem, files);
+        match slot.target {
+            Target::Output(_) => intake.take_output(&slot, problem, files),
+            Target::Program => intake.take_program(&slot, problem, files),
+        }
     }
     Ok(intake.finish())
 }
@@ -129,14 +142,8 @@ impl Intake<'_> {
             let Some(before) = seen.get(raw.as_os_str()).filter(|before| before.moved_to.is_some()) else {
                 return true;
             };
-            let file = Candidate {
-                folder: &home.folder,
-                entry,
-                raw: raw.clone(),
-                copy: 0,
-                family: "",
-                seen: Some(before),
-            };
+            let file =
+                Candidate { folder: &home.folder, entry, raw: raw.clone(), copy: 0, seen: Some(before) };
             let Ok(reading) = self.read_if_changed(&file) else { return false };
             if reading.is_some_and(|reading| reading.content != before.content) {
                 seen.remove(raw.as_os_str());
@@ -147,7 +154,12 @@ impl Intake<'_> {
 
     /// `None` if the file is as it was, or has gone.
     fn read_if_changed(&mut self, file: &Candidate) -> Result<Option<Reading>, MustWait> {
-        let (wait, notice) = match self.reader.read_if_changed(file) {
+        if self.reader.may_have_changed(file) { self.read(file) } else { Ok(None) }
+    }
+
+    /// `None` if the file has gone.
+    fn read(&mut self, file: &Candidate) -> Result<Option<Reading>, MustWait> {
+        let (wait, notice) = match self.reader.read(file) {
             Ok(reading) => return Ok(reading),
             Err(NotRead::PastAllowance) => {
                 self.taken.is_partial = true;
@@ -167,51 +179,56 @@ impl Intake<'_> {
         Err(MustWait)
     }
 
-    /// Says whether the file is now accounted for.
-    fn add_attempt(
-        &mut self,
-        slot: &Slot,
-        problem: &ProblemFolder,
-        file: &Candidate,
-        reading: &mut Reading,
-    ) -> bool {
-        let (path, content) = (&file.entry.path, reading.content);
-        if !self.history.has_room_for(&content, self.submissions.config.max_history_bytes) {
-            self.taken
-                .notices
-                .push(Notice::error(self.shown(file), FileWarning::HistoryFull).about(&problem.id));
-            return false;
-        }
-        self.taken
-            .changes
-            .contents
-            .extend(content.digest().map(|digest| (digest, std::mem::take(&mut reading.bytes))));
-
-        // Raising the size limit, or mending permissions, lets the judge read what had arrived already.
-        let was_unread = |seen: &&SeenFile| {
-            matches!(seen.content, Content::TooLarge { .. } | Content::Refused(Refusal::Unreadable))
-                && seen.stamp == reading.stamp
-        };
-        if let Some((seen, last)) = file.seen.filter(was_unread).zip(self.history.last_mut(slot))
-            && (last.content, &last.path) == (seen.content, path)
-        {
-            last.content = content;
-            self.taken.changes.filled_in.push((last.id, content));
-            return true;
-        }
-        let attempt = Attempt {
+    /// What a file would be as an attempt.
+    fn draft(&self, slot: &Slot, problem: &ProblemFolder, file: &Candidate, reading: &Reading) -> Attempt {
+        Attempt {
             id: AttemptId::provisional(self.taken.changes.attempts.len()),
             folder: file.folder.clone(),
             slot: slot.clone(),
-            path: path.clone(),
-            content,
+            path: file.entry.path.clone(),
+            content: reading.content,
+            sources: None,
             arrival: self.arrival(file, reading),
             revision: slot.target.case().and_then(|case| problem.revisions.get(case).copied()),
             verdict: None,
             judged_by: None,
+            is_free: !problem.can_judge(&slot.target),
+        }
+    }
+
+    /// Adds it unless it repeats the last. Says whether `file`, which it came from, is now accounted for.
+    fn add_attempt(
+        &mut self,
+        attempt: Attempt,
+        file: &Candidate,
+        stamp: Stamp,
+        contents: Vec<(Digest, Vec<u8>)>,
+    ) -> bool {
+        if self.history.attempts(&attempt.slot).last().is_some_and(|last| attempt.repeats(last)) {
+            return true;
+        }
+        if !self.history.has_room_for(&attempt, self.submissions.config.max_history_bytes) {
+            self.taken
+                .notices
+                .push(Notice::error(self.shown(file), FileWarning::HistoryFull).about(&attempt.slot.problem));
+            return false;
+        }
+        self.taken.changes.contents.extend(contents);
+
+        // Raising the size limit, or mending permissions, lets the judge read what had arrived already.
+        let was_unread = |seen: &&SeenFile| {
+            matches!(seen.content, Content::TooLarge { .. } | Content::Refused(Refusal::Unreadable))
+                && seen.stamp == stamp
         };
-        self.taken.changes.attempts.push(attempt.clone());
-        self.history.add(attempt);
+        if let Some((seen, last)) = file.seen.filter(was_unread).zip(self.history.last_mut(&attempt.slot))
+            && (last.content, &last.path, &None) == (seen.content, &attempt.path, &attempt.sources)
+        {
+            last.content = attempt.content;
+            self.taken.changes.filled_in.push((last.id, attempt.content));
+        } else {
+            self.taken.changes.attempts.push(attempt.clone());
+            self.history.add(attempt);
+        }
         true
     }
 

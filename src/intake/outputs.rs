@@ -1,12 +1,11 @@
-//! Takes in the files that compete for one slot, of which the latest becomes the attempt.
+//! Takes in the output files for one case, of which the latest becomes the attempt.
 
 use super::reader::Reading;
 use super::rivals::rank;
 use super::sorting::Candidate;
 use super::{Intake, MustWait};
 use crate::model::message::FileWarning;
-use crate::model::{Attempt, Notice, ShownPath, Slot, Target};
-use crate::names;
+use crate::model::{Notice, ShownPath, Slot};
 use crate::problems::ProblemFolder;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,7 +17,7 @@ enum Fate {
 }
 
 impl Intake<'_> {
-    pub(super) fn take_one_of(&mut self, slot: &Slot, problem: &ProblemFolder, mut files: Vec<Candidate>) {
+    pub(super) fn take_output(&mut self, slot: &Slot, problem: &ProblemFolder, mut files: Vec<Candidate>) {
         if files.len() > 1 {
             rank(&mut files, self.submissions.config.clock);
         }
@@ -26,14 +25,15 @@ impl Intake<'_> {
         for (file, mut reading, fate) in
             self.read_rivals(&files, problem).unwrap_or_default().into_iter().rev()
         {
-            let repeats = |last: &Attempt| {
-                last.content == reading.content
-                    && (slot.target != Target::Program
-                        || names::extension(&last.path) == names::extension(&file.entry.path))
-            };
-            let is_attempt =
-                fate == Fate::Attempt && !self.history.attempts(slot).last().is_some_and(repeats);
-            if !is_attempt || self.add_attempt(slot, problem, file, &mut reading) {
+            let contents = reading
+                .content
+                .digest()
+                .map(|digest| (digest, std::mem::take(&mut reading.bytes)))
+                .into_iter()
+                .collect();
+            if fate == Fate::OnlyRemembered
+                || self.add_attempt(self.draft(slot, problem, file, &reading), file, reading.stamp, contents)
+            {
                 self.remember(slot, file, &reading);
             }
         }
@@ -68,11 +68,7 @@ impl Intake<'_> {
     fn warn_of_rivals(&mut self, slot: &Slot, files: &[Candidate]) {
         let Some(last) = self.history.attempts(slot).last() else { return };
         let winner = ShownPath::new(last.folder.as_str()).join(&last.path);
-        let warning = FileWarning::Outranked {
-            problem: slot.problem.clone(),
-            case: slot.target.case().cloned(),
-            winner,
-        };
+        let warning = FileWarning::Outranked { case: slot.target.case().cloned(), winner };
         // The winner may have been moved since, and is then known by what it holds.
         let won = files.iter().position(|file| (file.folder, &file.entry.path) == (&last.folder, &last.path));
         let won = won.or_else(|| {

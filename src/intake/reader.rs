@@ -106,8 +106,7 @@ impl Reader<'_> {
         self.bytes_read_before_slot = self.bytes_read;
     }
 
-    /// `None` if the file is as it was, or has gone.
-    pub fn read_if_changed(&mut self, file: &Candidate) -> Result<Option<Reading>, NotRead> {
+    pub fn may_have_changed(&self, file: &Candidate) -> bool {
         let (stamp, most) = (file.entry.stamp, self.submissions.config.max_file_bytes);
         let has_changed = file.seen.is_none_or(|seen| match seen.content {
             Content::TooLarge { size } if size <= most => true,
@@ -120,7 +119,14 @@ impl Reader<'_> {
             file.seen.is_some_and(|seen| !seen.is_reliable)
                 && (is_cheap || stamp.is_reliable_at(Timestamp::now()))
         };
-        if has_changed || is_in_doubt() { self.read(file) } else { Ok(None) }
+        has_changed || is_in_doubt()
+    }
+
+    /// Counts work that reading led to, and says whether the allowance covers it.
+    pub fn spend(&mut self, bytes: u64) -> bool {
+        let has_room = self.has_room_for(bytes);
+        self.bytes_read += bytes;
+        has_room
     }
 
     fn has_room_for(&self, bytes: u64) -> bool {
@@ -130,7 +136,8 @@ impl Reader<'_> {
         }
     }
 
-    fn read(&mut self, file: &Candidate) -> Result<Option<Reading>, NotRead> {
+    /// `None` if the file has gone.
+    pub fn read(&mut self, file: &Candidate) -> Result<Option<Reading>, NotRead> {
         let (now, listed) = (Timestamp::now(), file.entry.stamp);
         let unread = |content, stamp: Stamp| Reading {
             content,

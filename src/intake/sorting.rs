@@ -10,11 +10,12 @@ use crate::model::message::{FileWarning, Names};
 use crate::model::{CaseId, FolderId, Notice, ProblemId, ShownPath, Slot, Target};
 use crate::names::{self, CaseMatch};
 use crate::problems::{Catalog, ProblemFolder};
+use crate::sources;
 use crate::store::SeenFile;
 use crate::text;
 use crate::workspace::{Bounds, Entry, Kind, Listing};
 
-pub const STUDENT_FOLDER: Bounds = Bounds { depth: 8, entries: 20_000, follow_links: false };
+pub const STUDENT_FOLDER: Bounds = Bounds { depth: 14, entries: 20_000, follow_links: false };
 
 /// A file that is meant for some case, or as some problem's program.
 pub struct Candidate<'a> {
@@ -24,8 +25,6 @@ pub struct Candidate<'a> {
     pub raw: PathBuf,
     /// The number that a browser or Canvas added to the name, or 0.
     pub copy: u32,
-    /// Files of one family are copies of each other.
-    pub family: &'a str,
     /// As it was when last read for this same case.
     pub seen: Option<&'a SeenFile>,
 }
@@ -39,34 +38,46 @@ pub struct Sorter<'a> {
 }
 
 enum Place<'a> {
-    Slot { problem: &'a ProblemFolder, case: Option<&'a CaseId>, copy: u32, family: &'a str },
+    Slot { problem: &'a ProblemFolder, case: Option<&'a CaseId>, copy: u32 },
     Ignored,
     Stray(FileWarning),
 }
 
 impl<'a> Sorter<'a> {
     pub fn sort(&mut self, home: &'a Home, listing: &'a Listing) {
+        let mut beside_programs = Vec::new();
         let shown = self.config.paths.shown(&self.config.paths.submissions).join(home.folder.as_str());
         for entry in &listing.entries {
             let raw = Path::new(&home.raw).join(&entry.raw);
             let seen = self.seen.get(raw.as_os_str());
             match self.place(entry, seen, &shown) {
-                Place::Slot { problem, case, copy, family } => {
+                Place::Slot { problem, case, copy } => {
                     let seen = seen.filter(|seen| seen.target.case() == case);
                     let slot = Slot {
                         problem: problem.id.clone(),
                         target: case.cloned().map_or(Target::Program, Target::Output),
                     };
-                    let candidate = Candidate { folder: &home.folder, entry, raw, copy, family, seen };
+                    let candidate = Candidate { folder: &home.folder, entry, raw, copy, seen };
                     self.slots.entry(slot).or_insert((problem, Vec::new())).1.push(candidate);
                 }
                 _ if entry.kind == Kind::Folder && entry.depth() == STUDENT_FOLDER.depth => {
                     self.notices.push(Notice::warning(shown.join(&entry.path), FileWarning::TooDeep));
                 }
+                Place::Stray(why @ FileWarning::NotSource { .. }) if !names::is_source_code(entry.name()) => {
+                    beside_programs
+                        .extend((entry.kind != Kind::Folder).then(|| (shown.join(&entry.path), why)));
+                }
                 Place::Stray(why) if entry.kind != Kind::Folder => {
                     self.notices.push(Notice::warning(shown.join(&entry.path), why))
                 }
                 Place::Stray(_) | Place::Ignored => {}
+            }
+        }
+        // Beside source code, other files are only the rest of a project.
+        for (path, why) in beside_programs {
+            if !matches!(&why, FileWarning::NotSource { problem, .. } if self.slots.contains_key(&Slot { problem: problem.clone(), target: Target::Program }))
+            {
+                self.notices.push(Notice::warning(path, why));
             }
         }
         for (below, error) in
@@ -104,9 +115,7 @@ impl<'a> Sorter<'a> {
         let Some(problem) = self.catalog.for_folder(problem.as_str()) else { return Place::Ignored };
         match target.case().map(|case| problem.index.get(case.as_str())) {
             None if problem.takes_programs() => self.as_program(problem, entry),
-            Some(case @ Some(_)) if !problem.takes_programs() => {
-                Place::Slot { problem, case, copy: 0, family: "" }
-            }
+            Some(case @ Some(_)) if !problem.takes_programs() => Place::Slot { problem, case, copy: 0 },
             _ => Place::Ignored,
         }
     }
@@ -118,7 +127,7 @@ impl<'a> Sorter<'a> {
         seen: Option<&SeenFile>,
         home: &ShownPath,
     ) -> Place<'a> {
-        let slot = |case, copy| Place::Slot { problem, case: Some(case), copy, family: "" };
+        let slot = |case, copy| Place::Slot { problem, case: Some(case), copy };
         let earlier = seen.and_then(|seen| seen.target.case());
         match (problem.index.find(path), earlier.map(|case| problem.index.get(case.as_str()))) {
             (CaseMatch::One { case, copy }, Some(Some(kept))) if case == kept => slot(case, copy),
@@ -148,11 +157,14 @@ impl<'a> Sorter<'a> {
 
     fn as_program(&self, problem: &'a ProblemFolder, entry: &'a Entry) -> Place<'a> {
         let name = entry.name();
-        if entry.kind != Kind::Folder && self.config.languages.of_file(name).is_some() {
-            let stem =
-                entry.path[..entry.path.len() - name.len() + name.find('.').unwrap_or(name.len())].trim_end();
-            let (family, copy) = names::without_copy_number(stem).unwrap_or((stem, 0));
-            return Place::Slot { problem, case: None, copy, family };
+        let is_source = self.config.languages.of_file(name).is_some() || sources::is_header(name);
+        if entry.kind != Kind::Folder && (is_source || names::is_zip(name)) {
+            let stem = name.split('.').next().unwrap_or(name).trim_end();
+            return Place::Slot {
+                problem,
+                case: None,
+                copy: names::without_copy_number(stem).map_or(0, |(_, copy)| copy),
+            };
         }
         if names::is_input(name) || names::is_build_product(name) {
             return Place::Ignored;

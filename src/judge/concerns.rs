@@ -21,6 +21,14 @@ pub fn about_student(
             let cause = cause.as_ref().map(ToString::to_string).unwrap_or_default();
             Some(Notice::error(paths.shown(&problem.path), format!("the judge could not do its part (JE), and will try again: {cause}")))
         }
+        Concern::OtherKind => {
+            let (handed_in, setting) = if problem.takes_programs() { ("output files", "outputs") } else { ("programs", "programs") };
+            let message = format!(
+                "some students have handed in only {handed_in}, which earn nothing since `accepts` was changed. To count them \
+                 again, set accepts = \"{setting}\"; nothing is lost. To take both kinds, make a second problem"
+            );
+            Some(Notice::warning(problem.settings_path.clone(), message))
+        }
         Concern::LateByCtime(ctime) if *ctime > course.store.created => None,
         Concern::LateByCtime(_) => Some(Notice::warning(
             paths.shown(&paths.submissions),

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use crate::check::{AnswerKey, Finding, Judgement};
 use crate::grading::CompareSpec;
-use crate::model::{Blob, Digest, Ending, Run, RunRecord, RunSpec, Verdict};
+use crate::model::{Blob, Digest, Ending, Input, Purpose, Run, RunRecord, RunSpec, Verdict};
 use crate::problems::ProblemFolder;
 use crate::store::{FirstReleaseRun, Store};
 
@@ -17,8 +17,22 @@ pub fn adopt(store: &Store, problem: &ProblemFolder, spec: &RunSpec) -> Result<O
     if !store.has_first_release_runs()? {
         return Ok(None);
     }
-    for case in problem.problem.cases.iter().filter(|case| case.key.input_blob == spec.stdin) {
-        let key = old_key(spec, &case.key);
+    let is_plain = spec.program.sources.files().count() == 1
+        && spec.args.is_empty()
+        && spec.files.is_empty()
+        && spec.partner.is_none();
+    let language =
+        problem.first_release_languages.iter().find(|language| language.name == spec.program.language.name);
+    let Some(language) = language.filter(|_| is_plain && matches!(spec.purpose, Purpose::Submission(_)))
+    else {
+        return Ok(None);
+    };
+    let conditions = serde_json::to_vec(&(language, problem.settings.limits, spec.output_bytes))?;
+    let program = Digest::of_parts(&[&spec.program.sources.units[0].blob.digest.0, &conditions]);
+    for case in
+        problem.problem.cases.iter().filter(|case| Some(Input::Exact(case.key.input_blob)) == spec.stdin)
+    {
+        let key = old_key(program, &case.key);
         if let Some(old) = store.first_release_run(key)? {
             return Ok(Some(convert(old, key, &case.key)));
         }
@@ -26,10 +40,7 @@ pub fn adopt(store: &Store, problem: &ProblemFolder, spec: &RunSpec) -> Result<O
     Ok(None)
 }
 
-fn old_key(spec: &RunSpec, case: &AnswerKey) -> Digest {
-    let conditions = serde_json::to_vec(&(&spec.program.language, spec.limits, spec.output_bytes))
-        .expect("plain data always serializes");
-    let program = Digest::of_parts(&[&spec.program.source.digest.0, &conditions]);
+fn old_key(program: Digest, case: &AnswerKey) -> Digest {
     let (solver, rules) = (case.puzzle().map_or("", |puzzle| puzzle.name()), case.comparison.identity());
     let case = Digest::of_parts(&[
         b"1",
@@ -44,13 +55,8 @@ fn old_key(spec: &RunSpec, case: &AnswerKey) -> Digest {
 fn convert(FirstReleaseRun { finding, detail }: FirstReleaseRun, key: Digest, case: &AnswerKey) -> Adopted {
     let remark = finding.remark.as_ref().map(ToString::to_string).unwrap_or_default();
     let stdout = Blob { digest: key, size: 0 };
-    let run = Run {
-        ending: ending(finding.verdict, &remark),
-        usage: finding.usage.unwrap_or_default(),
-        stdout,
-        log: detail.log.map(Into::into),
-        read_as: None,
-    };
+    let run = Run::plain(ending(finding.verdict, &remark), finding.usage.unwrap_or_default(), stdout);
+    let run = Run { log: detail.log.map(Into::into), ..run };
     match finding.verdict {
         Verdict::CompileError => (RunRecord::NotBuilt(run), None),
         _ if run.ending != Ending::Exited(0) => (RunRecord::Ran(run), None),

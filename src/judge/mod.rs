@@ -84,7 +84,8 @@ impl Judge {
         on_finish: impl Fn() + Send + Sync + 'static,
     ) -> Result<Self> {
         let (store, on_finish) = (open_store(&config.paths)?, Arc::new(on_finish));
-        _ = std::fs::remove_dir_all(config.paths.builds());
+        let builds = config.paths.builds();
+        _ = std::fs::remove_dir_all(&builds);
         Ok(Self {
             render_cache: Arc::new(RenderCache::new(store.render_cache()?)),
             course: Course {
@@ -95,7 +96,7 @@ impl Judge {
             },
             surveyor: Surveyor::new(on_finish.clone())?,
             next_survey: None,
-            background: Background::new(on_finish),
+            background: Background::new(builds, on_finish),
             views: HashMap::new(),
             write_fault: None,
             _writer: writer,

@@ -119,7 +119,7 @@ impl<'a> Reports<'a> {
         let owner = Some(home.owner()?);
         let folder = home.make_below(FEEDBACK_FOLDER.as_ref(), owner)?;
         for (name, bytes) in REPORT_NAMES.iter().zip(self.rendered()) {
-            folder.replace(name.as_ref(), bytes, owner)?;
+            folder.replace(name.as_ref(), bytes, owner, None)?;
         }
         Ok(())
     }

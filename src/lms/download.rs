@@ -10,15 +10,14 @@ use zip::ZipArchive;
 
 use super::entry_name::HandIn;
 use crate::model::{Digest, FolderId};
-use crate::names;
-use crate::text::{self, Region};
+use crate::names::{self, is_zip};
+use crate::text::Region;
+use crate::workspace::archive::{self, MAX_ENTRIES_IN_STUDENT_ZIP, entries, stays_inside};
 
 const MAX_ENTRIES: usize = 200_000;
-const MAX_ENTRIES_IN_STUDENT_ZIP: usize = 2_000;
 const MAX_TOTAL_BYTES: u64 = 4 << 30;
 /// A student may unpack to this many times `max_file_mib`.
 const LARGE_FILES_PER_STUDENT: u64 = 8;
-const MAX_FOLDER_DEPTH: usize = 8;
 
 pub struct LeftOut {
     pub entry: String,
@@ -30,6 +29,8 @@ pub struct Unpacked {
     /// As the download names it, to show the teacher.
     pub entry: String,
     pub digest: Digest,
+    /// Set for a file from the student's own zip.
+    pub date: Option<jiff::Timestamp>,
     offset: u64,
     size: usize,
 }
@@ -75,7 +76,7 @@ impl Download {
                     Ok(bytes) if is_zip(&entry) => {
                         download.unpack_own_zip(&entry, &hand_in, bytes, &is_case_folder)?
                     }
-                    Ok(bytes) => download.keep(entry, hand_in, &bytes)?,
+                    Ok(bytes) => download.keep(entry, hand_in, None, &bytes)?,
                     Err(reason) => download.leave_out(entry, reason),
                 },
             }
@@ -95,6 +96,7 @@ impl Download {
         zip: Vec<u8>,
         is_case_folder: impl Fn(&str) -> bool,
     ) -> Result<()> {
+        let is_left_out = |folder: &str| names::is_build_folder(folder) && !is_case_folder(folder);
         let mut archive = match ZipArchive::new(Cursor::new(zip)) {
             Ok(archive) if archive.len() <= MAX_ENTRIES_IN_STUDENT_ZIP => archive,
             opened => {
@@ -107,7 +109,10 @@ impl Download {
             }
         };
         let mut inside = entries(&archive, self.region);
-        inside.retain(|(_, name)| stays_inside(name).is_err() || !name.split('/').any(names::is_junk));
+        inside.retain(|(_, name)| {
+            stays_inside(name).is_err()
+                || !name.split('/').any(names::is_junk) && !name.rsplit('/').skip(1).any(&is_left_out)
+        });
         if inside.is_empty() {
             self.leave_out(outer.into(), "it holds no files");
         }
@@ -120,9 +125,12 @@ impl Download {
             let allowed =
                 if is_zip(&name) { Err("zips are opened only one level deep") } else { stays_inside(&name) };
             match allowed.map_err(String::from).and_then(|()| self.read(&mut archive, index, &owner.folder)) {
-                Ok(bytes) => {
-                    self.keep(entry, HandIn { path: name[wrapper..].to_owned(), ..owner.clone() }, &bytes)?
-                }
+                Ok(bytes) => self.keep(
+                    entry,
+                    HandIn { path: name[wrapper..].to_owned(), ..owner.clone() },
+                    archive::date(&archive, index),
+                    &bytes,
+                )?,
                 Err(reason) => self.leave_out(entry, reason),
             }
         }
@@ -160,11 +168,18 @@ impl Download {
         if bytes.len() as u64 > self.max_file_bytes { Err(too_large()) } else { Ok(bytes) }
     }
 
-    fn keep(&mut self, entry: String, hand_in: HandIn, bytes: &[u8]) -> Result<()> {
+    fn keep(
+        &mut self,
+        entry: String,
+        hand_in: HandIn,
+        date: Option<jiff::Timestamp>,
+        bytes: &[u8],
+    ) -> Result<()> {
         self.spool.write_all(bytes).context("cannot unpack it; check the free space in the state folder")?;
         self.files.push(Unpacked {
             hand_in,
             entry,
+            date,
             digest: Digest::of(bytes),
             offset: self.spooled,
             size: bytes.len(),
@@ -176,34 +191,6 @@ impl Download {
     fn leave_out(&mut self, entry: String, reason: impl Into<String>) {
         self.left_out.push(LeftOut { entry, reason: reason.into() });
     }
-}
-
-/// The files, with their positions. What macOS and Windows add to any zip is dropped here.
-fn entries(archive: &ZipArchive<impl Read + Seek>, region: Region) -> Vec<(usize, String)> {
-    let named = (0..archive.len()).filter_map(|index| {
-        let entry = archive.by_index_data(index).ok()?;
-        // Old Windows tools separate folders with a backslash. Its byte can be half of a letter until it is decoded.
-        let path = text::decode(entry.name_raw(), region).text.replace('\\', "/");
-        let name = names::decode_path(path.strip_prefix("./").unwrap_or(&path).as_bytes(), region);
-        let is_litter = name.starts_with("__MACOSX/")
-            || [".DS_Store", "Thumbs.db", "desktop.ini"].contains(&name.as_str());
-        (!name.is_empty() && !name.ends_with('/') && !is_litter).then_some((index, name))
-    });
-    named.collect()
-}
-
-fn stays_inside(path: &str) -> Result<(), &'static str> {
-    if path.split('/').any(|part| matches!(part, "" | "." | "..") || part.contains('\0')) {
-        Err("its path would leave the student's folder")
-    } else if path.split('/').count() > MAX_FOLDER_DEPTH {
-        Err("it is nested too many folders deep")
-    } else {
-        Ok(())
-    }
-}
-
-fn is_zip(name: &str) -> bool {
-    name.to_ascii_lowercase().ends_with(".zip")
 }
 
 /// How many bytes of every name are folders that wrap the whole zip.

@@ -53,9 +53,9 @@ pub fn import(zip: &Path, to: &Destination, config: &Config, store: &Store) -> R
         let _filing = FilingLock::to_write(&config.paths.state)?;
         // In order of upload, so that the newest program is the newest file.
         let mut files: Vec<_> = files.iter().collect();
-        files.sort_by_key(|(_, file)| file.hand_in.upload);
+        files.sort_by_key(|(_, file)| (file.hand_in.upload, file.date));
         for (path, file) in files {
-            match place(&root, folder, Path::new(path), &download.bytes(file)?, was_filed) {
+            match place(&root, folder, Path::new(path), &download.bytes(file)?, file.date, was_filed) {
                 Ok(true) => imported.filed += 1,
                 Ok(false) => imported.already_there += 1,
                 Err(error) => {
@@ -146,11 +146,12 @@ fn place(
     student: &FolderId,
     path: &Path,
     bytes: &[u8],
+    date: Option<jiff::Timestamp>,
     was_filed: bool,
 ) -> std::io::Result<bool> {
     let home = root.make_below(student.as_str().as_ref(), None)?;
     let owner = Some(home.owner()?).filter(|owner| owner.user != rustix::process::geteuid().as_raw());
     let folder = home.make_below(path.parent().unwrap_or(path), owner)?;
     let name = path.file_name().unwrap_or_default();
-    if was_filed && folder.has(name) { Ok(false) } else { folder.replace(name, bytes, owner) }
+    if was_filed && folder.has(name) { Ok(false) } else { folder.replace(name, bytes, owner, date) }
 }

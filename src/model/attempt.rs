@@ -1,9 +1,11 @@
 //! What a student handed in, and when.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Blob, CaseId, Digest, FolderId, ProblemId, Verdict};
+use super::{Blob, CaseId, Digest, FolderId, ProblemId, Sources, Verdict};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct AttemptId(pub i64);
@@ -52,13 +54,18 @@ pub struct Attempt {
     pub slot: Slot,
     /// Below the folder.
     pub path: String,
+    /// For a program, the file with the entry point.
     pub content: Content,
+    /// Set for a program of several files.
+    pub sources: Option<Arc<Sources>>,
     pub arrival: Arrival,
     pub revision: Option<RevisionId>,
     /// The one given at the time.
     pub verdict: Option<Verdict>,
     /// Stands for the answers that gave it, to tell whether they have been corrected since.
     pub judged_by: Option<i64>,
+    /// Whether it came while nothing could judge it. It then uses up no attempt.
+    pub is_free: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,6 +81,23 @@ pub enum Refusal {
     HardLink,
     Special,
     Unreadable,
+}
+
+impl Attempt {
+    /// Whether it hands in nothing that the other did not.
+    pub fn repeats(&self, other: &Self) -> bool {
+        // The ending chooses a program's language.
+        let ending = |attempt: &Self| {
+            attempt.path.to_lowercase().trim_end_matches(".txt").rsplit('.').next().map(str::to_owned)
+        };
+        (self.content, &self.sources) == (other.content, &other.sources)
+            && (self.slot.target != Target::Program || ending(self) == ending(other))
+    }
+
+    /// What its files take.
+    pub fn size(&self) -> u64 {
+        self.sources.as_ref().map_or(self.content.size(), |sources| sources.size())
+    }
 }
 
 impl Content {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::message::*;
-use super::{Ending, Refusal, local_time};
+use super::{Ending, Refusal, Trouble, local_time};
 use crate::text::{self, count};
 
 impl fmt::Display for Message {
@@ -53,10 +53,16 @@ fn file_warning(warning: &FileWarning) -> String {
         InNoProblem { home, name, problems } => format!(
             "this is in no problem's folder; it belongs at {home}/<problem>/{name}, and the problems are {problems}"
         ),
-        Outranked { problem, case, winner } => {
-            let subject = case.as_ref().map_or(problem.to_string(), |case| format!("case {case}"));
-            format!("there are several files for {subject}, and the latest is {winner}. Remove the others")
+        Outranked { case: Some(case), winner } => {
+            format!("there are several files for case {case}, and the latest is {winner}. Remove the others")
         }
+        Outranked { case: None, winner } => format!(
+            "this is no part of the latest program, which is {winner}. Remove it, unless that should use it"
+        ),
+        BadZip { cause } => format!("this zip is not judged: {cause}. Hand in the source files themselves"),
+        TooManySources { limit } => format!(
+            "there are more than {limit} source files here, so the oldest were not read; remove what is not needed"
+        ),
         HistoryFull => {
             "this is not graded, because the student's stored attempts are at their limit. The teacher \
                         can raise `max_history_mib`"
@@ -107,16 +113,37 @@ fn remark(remark: &Remark) -> String {
                 Ending::OutputLimit => format!("The program printed more than {output_mib} MiB."),
             }
         }
-        Remark::BuildEnded(ending) => match ending {
+        Remark::Trouble(it) => trouble(it),
+        Remark::BuildEnded { ending, limit_mib } => match ending {
             Ending::Exited(status) => format!("The compiler ended with exit status {status}."),
             Ending::Signalled(number) => format!("The compiler was ended by {}.", signal(*number)),
             Ending::CpuLimit | Ending::ClockLimit => "Compiling took too long.".into(),
             Ending::MemoryLimit => "Compiling took too much memory.".into(),
-            Ending::OutputLimit => "The compiled program is too large.".into(),
+            Ending::OutputLimit => format!(
+                "The compiled program is larger than the limit of {limit_mib} MiB. A large global array that is given any \
+                 value but zero is stored whole; fill it when the program starts."
+            ),
         },
         Remark::ReadAs(text::Guess { encoding, region }) => format!(
             "The file is not UTF-8, so it was read as {encoding}, going by the teacher's setting region = \"{region}\". \
              If its letters look wrong, save it as UTF-8."
+        ),
+    }
+}
+
+fn trouble(trouble: &Trouble) -> String {
+    match trouble {
+        Trouble::ThreadCrashed => "One of the program's threads was ended by an exception.".into(),
+        Trouble::TooManyThreads { limit } => {
+            format!("The program tried to start more than the limit of {limit} threads and processes.")
+        }
+        Trouble::HugeGlobals { mib } => format!(
+            "Its global variables take {mib} MiB, which is more than the memory limit. Check the sizes of its arrays."
+        ),
+        Trouble::ShortCharArray { name, size } => format!(
+            "In C++20, `cin >> {name}` reads at most {} letters into an array of {size}, to leave room for the final '\\0', \
+             and this input has a word of {size}. Make the array larger, or use a string.",
+            size - 1
         ),
     }
 }
@@ -278,6 +305,12 @@ fn term(term: &Term) -> String {
         Term::AttemptLimit { attempts, is_personal } => {
             let whose = if is_personal { ", as the teacher set for this student" } else { "" };
             format!("The limit is {}{whose}.", count(attempts as usize, "attempt"))
+        }
+        Term::Program { ref entry, ref others, ref command } => {
+            let others = if others.shown.is_empty() { String::new() } else { format!(", with {others}") };
+            let command =
+                if command.is_empty() { String::new() } else { format!(" It is built with `{command}`.") };
+            format!("The program is {entry}{others}.{command}")
         }
         Term::ScoreReplaced { points, earned } => {
             format!("The teacher has adjusted the score to {points}; the cases earned {earned}.")

@@ -10,7 +10,7 @@ pub struct Language {
     pub name: String,
     #[serde(skip)]
     pub extensions: Vec<String>,
-    /// The name that the student's file is given.
+    /// The name that a program of one file is given.
     pub source: String,
     /// Empty if there is nothing to compile.
     pub compile: Vec<String>,
@@ -19,4 +19,16 @@ pub struct Language {
     pub extra_ms: u64,
     /// Folders outside `/usr` that it needs to see.
     pub mounts: Vec<PathBuf>,
+    /// Whether it gets more time where the teacher has set no limit.
+    #[serde(skip)]
+    pub is_slow: bool,
+}
+
+impl Language {
+    /// The programs that it needs to find installed.
+    pub fn tools(&self) -> impl Iterator<Item = &str> {
+        let tools = [&self.compile, &self.run]
+            .map(|command| command.iter().find(|word| *word != "env" && !word.contains('=')));
+        tools.into_iter().flatten().map(String::as_str).filter(|tool| !tool.starts_with("./"))
+    }
 }

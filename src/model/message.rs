@@ -7,7 +7,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{CaseId, Ending, Points, ProblemId, Refusal, ShownPath};
+use super::{CaseId, Ending, Points, ProblemId, Refusal, ShownPath, Trouble};
 use crate::text::Guess;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -73,9 +73,14 @@ pub enum FileWarning {
     },
     /// `case` is absent for a program.
     Outranked {
-        problem: ProblemId,
         case: Option<CaseId>,
         winner: ShownPath,
+    },
+    BadZip {
+        cause: String,
+    },
+    TooManySources {
+        limit: usize,
     },
     HistoryFull,
     StillOpen,
@@ -108,8 +113,12 @@ pub enum Remark {
         memory_mib: u64,
         output_mib: u64,
     },
-    BuildEnded(Ending),
+    BuildEnded {
+        ending: Ending,
+        limit_mib: u64,
+    },
     ReadAs(Guess),
+    Trouble(Trouble),
 }
 
 /// An everyday fault that an output shows by itself.
@@ -199,12 +208,29 @@ pub enum Caption {
 /// A rule that held for one student on one problem.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Term {
-    Deadline { at: Timestamp, is_extension: bool },
+    Deadline {
+        at: Timestamp,
+        is_extension: bool,
+    },
     LateEarnsNothing,
-    LateLoses { percent: Points },
+    LateLoses {
+        percent: Points,
+    },
     LateWaived,
-    AttemptLimit { attempts: u32, is_personal: bool },
-    ScoreReplaced { points: Points, earned: Points },
+    AttemptLimit {
+        attempts: u32,
+        is_personal: bool,
+    },
+    /// `command` is empty where nothing is compiled.
+    Program {
+        entry: String,
+        others: Names,
+        command: String,
+    },
+    ScoreReplaced {
+        points: Points,
+        earned: Points,
+    },
 }
 
 impl Names {

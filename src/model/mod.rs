@@ -23,6 +23,9 @@ pub use measures::{Ending, RunLimits, Usage, local_time, time_from_ns, time_to_n
 pub use message::Message;
 pub use notice::Notice;
 pub use points::Points;
-pub use run::{Program, Run, RunRecord, RunSpec};
+pub use run::{
+    Confinement, FEEDBACK_FOLDER, FeedbackFile, Input, MAX_BUILD_MIB, NEXT_PASS, NamedFile, Program, Purpose,
+    Run, RunRecord, RunSpec, Sources, Trouble,
+};
 pub use student::Student;
 pub use verdict::Verdict;

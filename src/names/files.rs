@@ -31,6 +31,26 @@ pub fn is_build_product(name: &str) -> bool {
     has_extension(name, &["o", "obj", "class", "pyc", "exe"])
 }
 
+/// Made by a compiler, an IDE or a package manager, and never the student's own work.
+pub fn is_build_folder(name: &str) -> bool {
+    let made = [
+        "build",
+        "target",
+        "node_modules",
+        "venv",
+        "virtualenv",
+        "site-packages",
+        "CMakeFiles",
+        "nbproject",
+        "gradle",
+    ];
+    made.contains(&name) || name.starts_with("cmake-build-")
+}
+
+pub fn is_zip(name: &str) -> bool {
+    has_extension(name, &["zip"])
+}
+
 pub fn is_input(name: &str) -> bool {
     has_extension(without_txt(name), &["in"])
 }
@@ -85,7 +105,8 @@ fn has_extension(name: &str, extensions: &[&str]) -> bool {
     strip_extension(name, extensions).is_some()
 }
 
-fn without_txt(mut name: &str) -> &str {
+/// Without the `.txt` that Notepad adds.
+pub fn without_txt(mut name: &str) -> &str {
     while let Some(stem) = strip_extension(name, &["txt"]) {
         name = stem;
     }

@@ -6,7 +6,10 @@ pub mod moves;
 mod students;
 
 pub use cases::{CaseIndex, CaseMatch, without_copy_number};
-pub use files::{TeacherFile, extension, is_build_product, is_input, is_junk, is_source_code, language_of};
+pub use files::{
+    TeacherFile, extension, is_build_folder, is_build_product, is_input, is_junk, is_source_code, is_zip,
+    language_of, without_txt,
+};
 pub use students::{Directory, RosterRow, is_usable_id, lms_id};
 
 use std::fmt::Write;

@@ -156,7 +156,12 @@ impl Load<'_> {
             Accepts::Programs => {
                 let languages = config.languages.iter().cloned().collect();
                 Task::Programs(
-                    ProgramRules { languages, limits: settings.limits, region: config.region },
+                    ProgramRules {
+                        languages,
+                        limits: settings.limits,
+                        has_time_limit: settings.has_time_limit,
+                        region: config.region,
+                    },
                     Checker::Comparison,
                 )
             }
@@ -177,6 +182,7 @@ impl Load<'_> {
             index: CaseIndex::new(ids),
             known,
             revisions: HashMap::new(),
+            first_release_languages: config.first_release_languages.clone(),
         });
     }
 

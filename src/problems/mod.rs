@@ -17,9 +17,9 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use crate::check::AnswerKey;
-use crate::config::{Config, ProblemSettings};
+use crate::config::{Config, Languages, ProblemSettings};
 use crate::grading::{Case, Problem};
-use crate::model::{CaseId, Digest, Notice, ProblemId, RevisionId, ShownPath};
+use crate::model::{CaseId, Digest, Notice, ProblemId, RevisionId, ShownPath, Target};
 use crate::names::{self, CaseIndex};
 use crate::text::{self, Guess};
 use crate::workspace::{Identity, ReadRules, Wait};
@@ -55,6 +55,7 @@ pub struct ProblemFolder {
     pub index: CaseIndex,
     /// The input that each case has now.
     pub revisions: HashMap<CaseId, RevisionId>,
+    pub first_release_languages: Languages,
     identity: Option<Identity>,
 }
 
@@ -118,6 +119,16 @@ impl Catalog {
 impl ProblemFolder {
     pub fn takes_programs(&self) -> bool {
         self.problem.task.program_rules().is_some()
+    }
+
+    /// False while the problem, or that case, is set aside.
+    pub fn can_judge(&self, target: &Target) -> bool {
+        let cases = &self.problem.cases;
+        match target {
+            Target::Output(_) if cases.len() == self.known.len() => true,
+            Target::Output(id) => cases.binary_search_by(|case| case.id.cmp(id)).is_ok(),
+            Target::Program => !cases.is_empty(),
+        }
     }
 
     pub fn case_ids(&self) -> impl Iterator<Item = &CaseId> {

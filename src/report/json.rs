@@ -38,6 +38,7 @@ pub fn history(attempts: &[AttemptView]) -> Vec<u8> {
         late: view.standing == Standing::Late,
         file: format!("{}/{}", view.attempt.folder.as_str(), view.attempt.path),
         size: view.attempt.content.size(),
+        files: view.attempt.sources.iter().flat_map(|it| it.files()).map(|file| &*file.name).collect(),
     });
     to_bytes(&History { version: VERSION, attempts: attempts.collect() })
 }
@@ -184,6 +185,9 @@ struct AttemptRow<'a> {
     late: bool,
     file: String,
     size: u64,
+    /// Those of a program of several files.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    files: Vec<&'a str>,
 }
 
 /// An array that is never held in memory.

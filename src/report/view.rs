@@ -53,7 +53,8 @@ pub struct ProblemView {
     pub id: ProblemId,
     pub score: Score,
     pub terms: Vec<Message>,
-    pub program: Option<String>,
+    /// The files that count and how they are built, where the problem takes programs.
+    pub program: Option<Box<Message>>,
     pub cases: Vec<CaseView>,
 }
 
@@ -109,7 +110,7 @@ impl ProblemView {
             id: record.id.clone(),
             score: record.score,
             terms: super::terms::sentences(record),
-            program: record.program.clone(),
+            program: record.program.clone().map(Box::new),
             cases: cases(&record.id, &record.cases, audience, details),
         }
     }
@@ -146,12 +147,9 @@ impl ProblemView {
 
     /// Which attempt counts, where one source file stands for all of the cases.
     pub fn program_note(&self) -> Option<String> {
-        let program = crate::text::visible(self.program.as_ref()?);
-        let tally = self.cases.first().and_then(|case| case.tally.explanation());
-        Some(format!(
-            "The program is {program}{}.",
-            tally.map(|tally| format!(": {tally}")).unwrap_or_default()
-        ))
+        let (program, tally) =
+            (self.program.as_ref()?, self.cases.first().and_then(|case| case.tally.explanation()));
+        Some(tally.map_or(program.to_string(), |tally| format!("{program} A{}.", &tally[1..])))
     }
 
     /// The short facts that go beside a case's verdict.
@@ -218,7 +216,7 @@ pub fn cases(
         let read_as = case.judged.finding.read_as.clone().map(|guess| Remark::ReadAs(guess).into());
         CaseView {
             hints: hints(case, &open, &diagnosis),
-            remarks: remark.into_iter().chain(read_as).collect(),
+            remarks: remark.into_iter().chain(case.judged.cause.clone()).chain(read_as).collect(),
             usage: case.judged.finding.usage,
             revision: if case.verdict().is_failure() {
                 quick_hash((case.judged.diff, &case.judged.log))

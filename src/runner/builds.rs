@@ -3,16 +3,22 @@
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
+use super::autopsy::Traits;
+use super::recipe::Recipe;
 use super::sandbox::{Compiled, Fault};
 use crate::model::{Digest, Program};
-use crate::text::{Guess, Region};
+use crate::text::Region;
 use crate::workspace::lock;
 
 /// A checker is wanted again by the next student, when no run may be waiting for it.
 const RECENT_BUILDS: usize = 32;
 
-/// With how its source was read.
-type Built = (Compiled, Option<Guess>);
+pub(super) struct Built {
+    pub compiled: Compiled,
+    pub recipe: Recipe,
+    pub traits: Traits,
+}
+
 type Cell = OnceLock<Result<Built, Fault>>;
 
 #[derive(Clone)]

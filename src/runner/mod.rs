@@ -1,20 +1,31 @@
 //! A run's spec in, its record out.
 
+mod autopsy;
 mod builds;
 mod pool;
+mod recipe;
 pub mod sandbox;
 
 pub use builds::BuildHandle;
 pub use pool::{Finished, Job, Owner, Pool, Worker};
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::config::Paths;
-use crate::model::{Blob, Program, Run, RunRecord, RunSpec};
-use crate::text::{self, Guess};
-use builds::Builds;
-use sandbox::{Compiled, Execution, Fault, Sandbox};
+use crate::model::{
+    Blob, Confinement, Ending, FeedbackFile, Input, NEXT_PASS, Program, Purpose, Run, RunLimits, RunRecord,
+    RunSpec,
+};
+use crate::text;
+use autopsy::Traits;
+use builds::{Builds, Built};
+use recipe::Recipe;
+use sandbox::{Command, Compiled, Execution, Fault, Invocation, Sandbox};
 
+/// With which an interactor accepts. Any other ending settles the run.
+const ACCEPTED: Ending = Ending::Exited(42);
+const MAX_FEEDBACK_FILES: usize = 64;
 /// Kept of a log, at each end.
 const LOG_LINES: usize = 15;
 const LOG_LINE_LETTERS: usize = 200;
@@ -22,57 +33,189 @@ const LOG_LINE_LETTERS: usize = 200;
 /// Gives the bytes that a spec names.
 pub type ReadBlob<'a> = &'a dyn Fn(Blob) -> anyhow::Result<Arc<[u8]>>;
 
+pub struct Output {
+    pub bytes: Vec<u8>,
+    /// Otherwise it is needed only until it has been checked.
+    pub must_be_kept: bool,
+}
+
 pub struct Runner {
     sandbox: Sandbox,
     builds: Builds,
 }
 
 impl Runner {
-    pub fn new(paths: &Paths) -> Self {
-        Self { sandbox: Sandbox::new(paths), builds: Builds::default() }
+    /// Compiled programs are kept in `builds`.
+    pub fn new(paths: &Paths, builds: PathBuf) -> Self {
+        Self { sandbox: Sandbox::new(paths, builds), builds: Builds::default() }
     }
 
-    /// The program is compiled at most once while this is held.
-    pub fn reserve(&self, program: &Program) -> BuildHandle {
-        self.builds.handle(program)
+    /// Its programs are compiled at most once while these are held.
+    pub fn reserve(&self, spec: &RunSpec) -> Vec<BuildHandle> {
+        [Some(spec), spec.partner.as_deref()]
+            .into_iter()
+            .flatten()
+            .map(|spec| self.builds.handle(&spec.program))
+            .collect()
     }
 
     /// The record, and the bytes of the outputs that it names.
-    pub fn run(&self, spec: &RunSpec, read: ReadBlob) -> (RunRecord, Vec<Vec<u8>>) {
-        self.try_run(spec, read).unwrap_or_else(|fault| (RunRecord::Fault(fault.0), Vec::new()))
+    pub fn run(&self, spec: &RunSpec, read: ReadBlob) -> (RunRecord, Vec<Output>) {
+        let mut outputs = Vec::new();
+        (self.try_run(spec, read, &mut outputs).unwrap_or_else(|fault| RunRecord::Fault(fault.0)), outputs)
     }
 
-    fn try_run(&self, spec: &RunSpec, read: ReadBlob) -> Result<(RunRecord, Vec<Vec<u8>>), Fault> {
-        let read = |blob| read(blob).map_err(|error| Fault(format!("{error:#}")));
-        let program = &spec.program;
-        let handle = self.reserve(program);
-        let (compiled, read_as) = self.builds.get_or_compile(&handle, || {
-            let source = read(program.source)?;
-            let decoded = text::decode(&source, program.region);
-            Ok((self.sandbox.compile(&program.language, &decoded.document())?, decoded.guess()))
-        })?;
-        match compiled {
-            Compiled::Failed(compiler) => {
-                let log = excerpt(&compiler.stderr).or_else(|| excerpt(&compiler.stdout));
-                Ok((RunRecord::NotBuilt(Run { log, ..record(compiler, read_as) }), Vec::new()))
+    fn try_run(&self, spec: &RunSpec, read: ReadBlob, outputs: &mut Vec<Output>) -> Result<RunRecord, Fault> {
+        let handles = self.reserve(spec);
+        let built = self.build(&handles[0], &spec.program, read)?;
+        let ours = match invocation(spec, built, read)? {
+            Ok(_) if spec.purpose == Purpose::Building => return Ok(RunRecord::Ran(nothing())),
+            Ok(invocation) => invocation,
+            Err(compiler) => return Ok(RunRecord::NotBuilt(*compiler)),
+        };
+        let Some(partner) = &spec.partner else {
+            return Ok(RunRecord::Ran(record(self.sandbox.run(&ours)?, spec, built, &ours, outputs)));
+        };
+        let partner_built = self.build(&handles[1], &partner.program, read)?;
+        let theirs = match invocation(partner, partner_built, read)? {
+            Ok(invocation) => invocation,
+            Err(compiler) => return Ok(RunRecord::PartnerNotBuilt(*compiler)),
+        };
+        let (execution, reply) =
+            self.sandbox.talk(&ours, &theirs, |interactor| interactor.ending != ACCEPTED)?;
+        Ok(RunRecord::Talked {
+            has_partner_ended_first: execution.as_ref().is_none_or(|execution| reply.ended < execution.ended),
+            program: execution
+                .map_or_else(nothing, |execution| record(execution, spec, built, &ours, outputs)),
+            partner: record(reply, partner, partner_built, &theirs, outputs).into(),
+        })
+    }
+
+    fn build<'a>(
+        &self,
+        handle: &'a BuildHandle,
+        program: &Program,
+        read: ReadBlob,
+    ) -> Result<&'a Built, Fault> {
+        self.builds.get_or_compile(handle, || {
+            let contents = program.sources.files().map(|file| bytes_of(Input::Exact(file.blob), read));
+            let (recipe, files) = Recipe::new(program, contents.collect::<Result<_, _>>()?);
+            let compiled = self.sandbox.compile(
+                Command { words: recipe.compile_command(), mounts: &program.language.mounts },
+                &files,
+            )?;
+            // `env` and `sh` start even where the tool that they are to start is missing.
+            if let Compiled::Failed(Execution { ending: Ending::Exited(127), .. }) = compiled {
+                for tool in program.language.tools() {
+                    self.sandbox
+                        .finds(tool, &program.language.mounts)?
+                        .then_some(())
+                        .ok_or_else(|| Fault::lacking(tool, "not found"))?;
+                }
             }
-            Compiled::Built(build) => {
-                let execution =
-                    self.sandbox.run(build, &read(spec.stdin)?, spec.limits, spec.output_bytes)?;
-                Ok((RunRecord::Ran(record(&execution, read_as)), vec![execution.stdout]))
-            }
-        }
+            Ok(Built { compiled, traits: Traits::of(&program.language, &files), recipe })
+        })
     }
 }
 
-fn record(execution: &Execution, read_as: &Option<Guess>) -> Run {
-    let Execution { ending, usage, stdout, stderr } = execution;
-    let log = execution.has_failed().then(|| excerpt(stderr)).flatten();
-    Run { ending: *ending, usage: *usage, stdout: Blob::of(stdout), log, read_as: read_as.clone() }
+/// The inner `Err` is the run of a compiler that failed.
+fn invocation<'a>(
+    spec: &'a RunSpec,
+    built: &'a Built,
+    read: ReadBlob,
+) -> Result<Result<Invocation<'a>, Box<Run>>, Fault> {
+    let build = match &built.compiled {
+        Compiled::Built(build) => build,
+        Compiled::Failed(compiler) => {
+            let log = excerpt(&compiler.stderr).or_else(|| excerpt(&compiler.stdout));
+            return Ok(Err(Run {
+                ending: compiler.ending,
+                log,
+                read_as: built.recipe.read_as.clone(),
+                ..nothing()
+            }
+            .into()));
+        }
+    };
+    let (language, RunLimits { cpu_ms, memory_mib }) = (&spec.program.language, spec.limits);
+    let files = spec.files.iter().map(|(name, input)| Ok((name.clone(), bytes_of(*input, read)?)));
+    Ok(Ok(Invocation {
+        build,
+        command: Command {
+            words: [built.recipe.run_command(spec.limits), spec.args.clone()].concat(),
+            mounts: &language.mounts,
+        },
+        files: files.collect::<Result<_, Fault>>()?,
+        stdin: spec.stdin.map(|input| bytes_of(input, read)).transpose()?.unwrap_or_default(),
+        limits: RunLimits {
+            cpu_ms: cpu_ms + language.extra_ms,
+            memory_mib: memory_mib + language.extra_memory_mib,
+        },
+        output_bytes: spec.output_bytes,
+        confinement: if let Purpose::Submission(confinement) = spec.purpose {
+            confinement
+        } else {
+            Confinement::default()
+        },
+        has_feedback: spec.purpose == Purpose::Checking,
+    }))
+}
+
+fn bytes_of(input: Input, read: ReadBlob) -> Result<Arc<[u8]>, Fault> {
+    let bytes = read(input.blob()).map_err(|error| Fault(format!("{error:#}")))?;
+    let (Input::Decoded(_, region) | Input::Document(_, region)) = input else { return Ok(bytes) };
+    let decoded = text::decode(&bytes, region);
+    Ok(match (input, str::from_utf8(decoded.bytes())) {
+        (Input::Document(..), Ok(_)) => decoded.document().into_bytes().into(),
+        _ => decoded.bytes().into(),
+    })
+}
+
+fn record(
+    mut execution: Execution,
+    spec: &RunSpec,
+    built: &Built,
+    invocation: &Invocation,
+    outputs: &mut Vec<Output>,
+) -> Run {
+    let trouble =
+        built.traits.examine(&mut execution, invocation.build, &invocation.stdin, spec.limits.memory_mib);
+    let log = match spec.purpose {
+        Purpose::Checking => excerpt(&[&execution.stdout[..], &execution.stderr].concat()),
+        _ => (execution.has_failed() || trouble.is_some()).then(|| excerpt(&execution.stderr)).flatten(),
+    };
+    let mut run = Run {
+        log,
+        trouble,
+        read_as: built.recipe.read_as.clone(),
+        ..Run::plain(execution.ending, execution.usage, Blob::of(&execution.stdout))
+    };
+    if spec.purpose != Purpose::Checking && !execution.has_failed() {
+        outputs.push(Output { bytes: execution.stdout, must_be_kept: spec.purpose == Purpose::Making });
+    }
+    let has_next_pass = execution.feedback.iter().any(|(name, _)| name == NEXT_PASS);
+    execution.feedback.sort_by_key(|(name, _)| (name != NEXT_PASS && !name.ends_with(".txt"), name.clone()));
+    for (name, bytes) in execution.feedback.into_iter().take(MAX_FEEDBACK_FILES) {
+        let excerpt = name.ends_with(".txt").then(|| excerpt(&bytes)).flatten();
+        run.feedback.push(FeedbackFile { name, blob: Blob::of(&bytes), excerpt });
+        outputs.extend(has_next_pass.then_some(Output { bytes, must_be_kept: true }));
+    }
+    run
+}
+
+/// Stands for a run that did not take place, or was stopped because its verdict was settled.
+fn nothing() -> Run {
+    Run::plain(Ending::Exited(0), Default::default(), Blob::of(b""))
 }
 
 fn excerpt(said: &[u8]) -> Option<Arc<str>> {
-    let said = text::visible_lines(&text::with_unix_line_ends(&String::from_utf8_lossy(said)));
+    const ENOUGH_BYTES: usize = 16 << 10;
+    let ends = [
+        &said[..said.len().min(ENOUGH_BYTES)],
+        &said[said.len().saturating_sub(ENOUGH_BYTES).max(said.len().min(ENOUGH_BYTES))..],
+    ]
+    .concat();
+    let said = text::visible_lines(&text::with_unix_line_ends(&String::from_utf8_lossy(&ends)));
     let mut lines: Vec<_> = said.trim_end().lines().map(|line| text::clip(line, LOG_LINE_LETTERS)).collect();
     if lines.len() > 2 * LOG_LINES + 1 {
         lines.splice(LOG_LINES..lines.len() - LOG_LINES, ["...".to_owned()]);

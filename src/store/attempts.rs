@@ -42,9 +42,10 @@ impl Content {
 }
 
 impl Store {
-    /// Oldest first, and all as dropped in: [`Self::imported_files`] says which were not.
+    /// Oldest first. [`Self::imported_files`] may know better where one came from.
     pub fn attempts(&self, folder: &FolderId) -> Result<Vec<Attempt>> {
-        let sql = "SELECT kind, digest, size, id, problem, case_id, path, ctime, mtime, revision, verdict, judged_by \
+        let sql = "SELECT kind, digest, size, id, problem, case_id, path, ctime, mtime, revision, verdict, judged_by, sources, is_free, \
+                   is_marked_late \
                    FROM attempts WHERE folder = ? ORDER BY id";
         self.rows(sql, [folder], |row| {
             Ok(Attempt {
@@ -56,11 +57,22 @@ impl Store {
                 arrival: Arrival {
                     ctime: time_from_ns(row.get(7)?),
                     mtime: time_from_ns(row.get(8)?),
-                    origin: Origin::Dropped,
+                    origin: match row.get(14)? {
+                        None => Origin::Dropped,
+                        Some(false) => Origin::Imported,
+                        Some(true) => Origin::ImportedLate,
+                    },
                 },
                 revision: row.get::<_, Option<i64>>(9)?.map(RevisionId),
                 verdict: row.get_ref(10)?.as_str_or_null()?.and_then(Verdict::from_code),
                 judged_by: row.get(11)?,
+                sources: row
+                    .get_ref(12)?
+                    .as_str_or_null()?
+                    .map(serde_json::from_str)
+                    .transpose()
+                    .map_err(|error| FromSqlError::Other(error.into()))?,
+                is_free: row.get(13)?,
             })
         })
     }
@@ -83,15 +95,45 @@ impl Store {
 
 impl Transaction<'_> {
     pub(super) fn add_attempt(&self, attempt: &Attempt) -> Result<()> {
-        let Attempt { folder, slot, path, content, arrival, revision, verdict, judged_by, .. } = attempt;
-        let sql = "INSERT INTO attempts (folder, problem, case_id, path, kind, digest, size, ctime, mtime, revision, verdict, judged_by) \
-                   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        let Attempt {
+            folder,
+            slot,
+            path,
+            content,
+            arrival,
+            revision,
+            verdict,
+            judged_by,
+            sources,
+            is_free,
+            ..
+        } = attempt;
+        let sql = "INSERT INTO attempts (folder, problem, case_id, path, kind, digest, size, ctime, mtime, revision, verdict, judged_by, \
+                   sources, is_free, is_marked_late) \
+                   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
         let (kind, digest, size) = (content.kind(), content.digest(), content.size() as i64);
         let (ctime, mtime) = (time_to_ns(arrival.ctime), time_to_ns(arrival.mtime));
         let (revision, verdict, Slot { problem, target }) =
             (revision.map(|id| id.0), verdict.map(Verdict::code), slot);
+        let is_marked_late =
+            (arrival.origin != Origin::Dropped).then_some(arrival.origin == Origin::ImportedLate);
+        let sources = sources.as_ref().map(serde_json::to_string).transpose()?;
         let values = params![
-            folder, problem, target, path, kind, digest, size, ctime, mtime, revision, verdict, judged_by
+            folder,
+            problem,
+            target,
+            path,
+            kind,
+            digest,
+            size,
+            ctime,
+            mtime,
+            revision,
+            verdict,
+            judged_by,
+            sources,
+            is_free,
+            is_marked_late
         ];
         self.execute(sql, values).map(drop)
     }

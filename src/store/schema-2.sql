@@ -1,4 +1,7 @@
-ALTER TABLE attempts ADD COLUMN judged_by INTEGER;
+ALTER TABLE attempts ADD COLUMN judged_by INTEGER;                  -- stands for the answers that gave its verdict
+ALTER TABLE attempts ADD COLUMN sources TEXT;                       -- as JSON, for a program of several files
+ALTER TABLE attempts ADD COLUMN is_marked_late INTEGER;             -- null unless it came from a download
+ALTER TABLE attempts ADD COLUMN is_free INTEGER NOT NULL DEFAULT 0;  -- it came while nothing could judge it
 
 -- What follows the first part of a large content, which is written a little at a time.
 CREATE TABLE content_parts (

@@ -6,6 +6,7 @@ use std::fs::{File, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Component, Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
 use rustix::fs::{AtFlags, Mode, OFlags};
 use rustix::io::Errno;
@@ -74,7 +75,13 @@ impl Folder {
     /// Puts a new file in place at once, unless one with these bytes is there. Says whether it wrote.
     ///
     /// `tempfile` goes by paths, which a student could redirect with a link, so this works through the open folder.
-    pub fn replace(&self, name: &OsStr, bytes: &[u8], owner: Option<Owner>) -> io::Result<bool> {
+    pub fn replace(
+        &self,
+        name: &OsStr,
+        bytes: &[u8],
+        owner: Option<Owner>,
+        mtime: Option<jiff::Timestamp>,
+    ) -> io::Result<bool> {
         let old = self.read(name, bytes.len() as u64, &ReadRules::default());
         if matches!(old, Ok(Snapshot::Whole(old, _)) if old == bytes) {
             return Ok(false);
@@ -85,6 +92,7 @@ impl Folder {
         let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
         let mut file = File::from(rustix::fs::openat(&self.handle, scratch, flags, Mode::from(0o666))?);
         let written = file.write_all(bytes).and_then(|()| hand_over(&file, owner, 0o644));
+        _ = mtime.map(|mtime| file.set_modified(UNIX_EPOCH + mtime.as_duration().unsigned_abs()));
         drop(file);
         let placed =
             written.and_then(|()| Ok(rustix::fs::renameat(&self.handle, scratch, &self.handle, name)?));

@@ -1,5 +1,6 @@
 //! The file system: bounded scans, reads that distrust what they open, and atomic writes.
 
+pub mod archive;
 mod folder;
 mod locks;
 mod read;
@@ -14,7 +15,7 @@ pub use folder::{Folder, Owner};
 pub use locks::{DaemonLock, FilingLock, WriterLock};
 pub use read::{Pace, ReadRules, Snapshot, Wait, read_trusted};
 pub use render_cache::{RenderCache, Rendered, quick_hash};
-pub use scan::{Bounds, Entry, Identity, Kind, Listing, Stamp, scan};
+pub use scan::{Bounds, Entry, Identity, Kind, Listing, Stamp, scan, scan_but};
 pub use system::is_network_mount;
 pub use user::User;
 pub use write::{make_private_folder, prune, write_if_changed, write_new, write_with};

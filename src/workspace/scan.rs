@@ -128,6 +128,11 @@ impl Stamp {
 
 /// A fault at the root itself has an empty path.
 pub fn scan(root: &Path, bounds: Bounds, region: Region) -> Listing {
+    scan_but(root, bounds, region, |_| false)
+}
+
+/// As [`scan`], without the folders whose paths `is_skipped`.
+pub fn scan_but(root: &Path, bounds: Bounds, region: Region, is_skipped: impl Fn(&str) -> bool) -> Listing {
     let mut listing = Listing::default();
     let builder = Cursor::builder().follow_links(bounds.follow_links).follow_root_links(bounds.follow_links);
     let mut cursor = builder.min_depth(1).max_depth(bounds.depth).build(root);
@@ -155,8 +160,9 @@ pub fn scan(root: &Path, bounds: Bounds, region: Region) -> Listing {
         };
         let raw = found.dir_entry().relative_path();
         let path = names::decode_path(raw.as_os_str().as_bytes(), region);
-        if names::is_junk(path.rsplit('/').next().unwrap_or_default()) {
-            if found.dir_entry().file_type().is_dir() {
+        let is_folder = found.dir_entry().file_type().is_dir();
+        if names::is_junk(path.rsplit('/').next().unwrap_or_default()) || is_folder && is_skipped(&path) {
+            if is_folder {
                 cursor.skip_current_dir();
             }
             continue;

@@ -10,6 +10,7 @@ mod explaining;
 mod fuzz;
 mod grading;
 mod programs;
+mod projects;
 mod sandbox;
 mod service;
 mod solvers;

@@ -42,7 +42,7 @@ fn judge_fixtures(course: &Course, problem: &str) -> Results {
 }
 
 #[test]
-#[ignore = "needs bubblewrap, gcc, g++, python3 and a JDK"]
+#[ignore = "needs bubblewrap and every built-in language"]
 fn each_failure_gets_its_verdict_in_words() {
     let course = doubling();
     let results = judge_fixtures(&course, "double");
@@ -52,13 +52,17 @@ fn each_failure_gets_its_verdict_in_words() {
         ("exit_status.py", "exit status 3"),
         ("typo.cpp", "error"),
         ("sleep.py", "by the clock"),
+        ("huge_global.c", "global variables take 38146 MiB"),
+        ("InAThread.java", "ArrayIndexOutOfBounds"),
+        ("ManyThreads.java", "limit of 64 threads"),
+        ("double.c", "gcc -O2 -std=gnu17"),
     ] {
         assert_has(&course.read(format!("results/students/{student}/report.txt")), &[words]);
     }
 }
 
 #[test]
-#[ignore = "needs root, bubblewrap, gcc, g++, python3 and a JDK"]
+#[ignore = "needs root, bubblewrap and every built-in language"]
 fn the_verdicts_are_the_same_for_an_ordinary_user() {
     let mut course = doubling();
     course.run_as(4242);

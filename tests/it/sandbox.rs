@@ -17,7 +17,8 @@ fn escapes(course: &Course, port: u16) -> Vec<(&'static str, String)> {
         ("environment", "any('hush' in value for value in os.environ.values())".into()),
         ("supervisor", "open('/proc/1/fd/1', 'w')".into()),
         ("scratch", "[open(f'/tmp/{n}', 'wb', 0).write(bytes(1 << 20)) for n in range(40)]".into()),
-        ("processes", "[os.posix_spawn('/bin/sleep', ['sleep', '9'], {}) for _ in range(65)]".into()),
+        ("x32", "(c := ctypes.CDLL(None, use_errno=True)).syscall(0x40000000 + 39) and ctypes.get_errno() not in (1, 38 * (os.uname().machine != 'x86_64'))".into()),
+("processes", "[os.posix_spawn('/bin/sleep', ['sleep', '9'], {}) for _ in range(65)]".into()),
     ]
 }
 
@@ -26,7 +27,7 @@ fn assert_contained(course: &Course) {
     let mut wanted = vec!["include/double/1 CE".to_owned()];
     for (name, escape) in escapes(course, listener.local_addr().unwrap().port()) {
         let source = format!(
-            "import os, socket\ntry:\n    out = {escape}\nexcept OSError:\n    out = False\nprint('out' if out else 42)\n"
+            "import ctypes, os, socket\ntry:\n    out = {escape}\nexcept OSError:\n    out = False\nprint('out' if out else 42)\n"
         );
         course.put(format!("submissions/{name}/double/a.py"), source);
         wanted.push(format!("{name}/double/1 AC"));

@@ -7,8 +7,9 @@ use rustix::fs::Access;
 use super::{Check, failures};
 use crate::config::Paths;
 use crate::judge::Course;
+use crate::model::Language;
 use crate::problems::ProblemFolder;
-use crate::runner::sandbox::Sandbox;
+use crate::runner::sandbox::{Sandbox, has_per_sandbox_thread_limit};
 use crate::text::list;
 use crate::workspace::is_network_mount;
 
@@ -59,7 +60,7 @@ pub fn events(course: &Course) -> Check {
 
 pub fn sandbox(course: &Course) -> Vec<Check> {
     let config = &course.config;
-    let sandbox = Sandbox::new(&config.paths);
+    let sandbox = Sandbox::new(&config.paths, config.paths.builds());
     let is_needed = course.catalog.folders.iter().any(ProblemFolder::takes_programs);
     match sandbox.finds("sh", &[]) {
         Err(fault) if is_needed => return vec![Check::Failed(fault.to_string())],
@@ -71,21 +72,36 @@ pub fn sandbox(course: &Course) -> Vec<Check> {
         }
         Ok(_) => {}
     }
-    let faults = config.languages.iter().filter_map(|language| {
-        let mut tools = [&language.compile, &language.run].into_iter().filter_map(|command| command.first());
-        let lacking = tools.find(|tool| !tool.starts_with("./") && !sandbox.finds(tool, &language.mounts).unwrap_or(false))?;
-        Some(format!(
-            "programs cannot use `{lacking}`. Install it under /usr, or set `mounts`, or `extensions = []`, under [languages.{}]",
-            language.name
-        ))
-    });
-    failures(
-        faults,
-        format!(
-            "the sandbox works, with {}",
-            list(config.languages.iter().map(|language| &language.name), 20)
-        ),
-    )
+    let lacking = |language: &Language| {
+        language
+            .tools()
+            .find(|tool| !sandbox.finds(tool, &language.mounts).unwrap_or(false))
+            .map(str::to_owned)
+    };
+    let (mut installed, mut checks) = (Vec::new(), Vec::new());
+    for language in config.languages.iter() {
+        match lacking(language) {
+            None => installed.push(&language.name),
+            Some(tool) => checks.push(Check::Noted(format!(
+                "{0} is not installed, so such a program would be JE: the sandbox has no `{tool}`. Install it under /usr, or set \
+                 `mounts`, or `extensions = []`, under [languages.{0}]",
+                language.name
+            ))),
+        }
+    }
+    checks.insert(
+        0,
+        match installed[..] {
+            [] => Check::Failed("the sandbox works, but no language is installed".into()),
+            _ => Check::Passed(format!("the sandbox works, with {}", list(installed, 20))),
+        },
+    );
+    if !has_per_sandbox_thread_limit() {
+        checks.push(Check::Noted(
+            "before Linux 5.14, a program's threads can be limited only loosely. Upgrade the kernel".into(),
+        ));
+    }
+    checks
 }
 
 fn nearest_existing(path: &Path) -> &Path {

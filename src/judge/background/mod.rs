@@ -6,6 +6,7 @@ mod runs;
 pub use large_files::Stalled;
 
 use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -41,11 +42,13 @@ pub struct Background {
     /// Those whose last turn at taking in read everything and found nothing to store.
     pub stalled: HashMap<StudentId, Stalled>,
     pub faults: HashMap<CompareSpec, Finding>,
+    folder: PathBuf,
     on_finish: Arc<dyn Fn() + Send + Sync>,
 }
 
 impl Background {
-    pub fn new(on_finish: Arc<dyn Fn() + Send + Sync>) -> Self {
+    /// Builds and long outputs wait in `folder`.
+    pub fn new(folder: PathBuf, on_finish: Arc<dyn Fn() + Send + Sync>) -> Self {
         Self {
             runs: None,
             large_files: None,
@@ -53,6 +56,7 @@ impl Background {
             taking_in: HashSet::new(),
             stalled: HashMap::new(),
             faults: HashMap::new(),
+            folder,
             on_finish,
         }
     }
@@ -82,11 +86,11 @@ impl Background {
                     comparisons.push(Job { key: spec.key(), problem, task: Task::Compare(spec, blobs) })
                 }
                 Need::Run(spec) => {
-                    let build = self.runs(config)?.worker().runner.reserve(&spec.program);
+                    let builds = self.runs(config)?.worker().runner.reserve(&spec);
                     runs.push(Job {
                         key: spec.key(),
                         problem,
-                        task: RunTask { spec, replace, blobs, _build: build },
+                        task: RunTask { spec, replace, blobs, _builds: builds },
                     });
                 }
                 Need::Recall(_) => {}
@@ -194,7 +198,7 @@ impl Background {
             None => Pool::start(
                 "runs",
                 config.workers.unwrap_or_else(cores),
-                Runs::new(&config.paths),
+                Runs::new(&config.paths, self.folder.clone()),
                 self.on_finish.clone(),
             )
             .context("cannot start the threads that run programs; lower `workers` under [programs]")?,

@@ -9,7 +9,7 @@ use tempfile::{NamedTempFile, TempPath};
 use crate::config::Paths;
 use crate::judge::blobs::Blobs;
 use crate::model::{Digest, RunRecord, RunSpec};
-use crate::runner::{BuildHandle, Runner, Worker};
+use crate::runner::{self, BuildHandle, Runner, Worker};
 use crate::store::Replace;
 
 /// A longer output is dropped once it has been checked, so that programs cannot fill the database.
@@ -24,7 +24,7 @@ pub struct RunTask {
     pub spec: RunSpec,
     pub replace: Replace,
     pub blobs: Arc<Blobs>,
-    pub _build: BuildHandle,
+    pub _builds: Vec<BuildHandle>,
 }
 
 pub struct Ran {
@@ -39,13 +39,16 @@ pub enum Output {
 }
 
 impl Runs {
-    pub fn new(paths: &Paths) -> Self {
-        Self { runner: Runner::new(paths), spool: paths.builds() }
+    pub fn new(paths: &Paths, folder: PathBuf) -> Self {
+        Self { runner: Runner::new(paths, folder.clone()), spool: folder }
     }
 
-    fn put_away(&self, bytes: Vec<u8>) -> std::io::Result<(Digest, Output)> {
+    fn put_away(
+        &self,
+        runner::Output { bytes, must_be_kept }: runner::Output,
+    ) -> std::io::Result<(Digest, Output)> {
         let digest = Digest::of(&bytes);
-        if bytes.len() <= MAX_KEPT_BYTES {
+        if must_be_kept || bytes.len() <= MAX_KEPT_BYTES {
             return Ok((digest, Output::Kept(bytes)));
         }
         let mut file = NamedTempFile::new_in(&self.spool)?;
@@ -59,8 +62,8 @@ impl Worker for Runs {
 
     fn perform(&self, task: &RunTask) -> Ran {
         let (record, outputs) = self.runner.run(&task.spec, &|blob| task.blobs.read(blob));
-        let bytes = outputs.iter().map(|bytes| bytes.len() as u64).sum();
-        match outputs.into_iter().map(|bytes| self.put_away(bytes)).collect() {
+        let bytes = outputs.iter().map(|output| output.bytes.len() as u64).sum();
+        match outputs.into_iter().map(|output| self.put_away(output)).collect() {
             Ok(outputs) => Ran { record, outputs, bytes },
             Err(error) => fault(format!(
                 "cannot keep a program's output ({error}). Check the free space in the state folder"

@@ -7,13 +7,13 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use super::wire::{self, MAX_BUILD_BYTES, Reply, Request};
+use super::host::broken;
+use super::wire::{self, MAX_BUILD_BYTES, Reply, Report, Request};
 use super::{Execution, Fault, SUPERVISE};
 use crate::config::Paths;
-use crate::text;
 
 /// The limit on processes does not bind root, so root's runs belong to this user.
 const NOBODY: u32 = 65534;
@@ -35,17 +35,22 @@ pub(super) struct Launch<'a> {
     pub mounts: &'a [PathBuf],
     pub scratch_bytes: u64,
     /// Already in frames, with their length.
-    pub files: (&'a mut dyn Read, u64),
+    pub build: (Box<dyn Read + Send + 'a>, u64),
+    pub files: &'a [(String, Arc<[u8]>)],
     pub stdin: &'a [u8],
+    /// Its standard input and output, if it has a partner.
+    pub pipes: Option<[OwnedFd; 2]>,
+    /// Is given a handle whose shutting ends the run.
+    pub on_start: &'a (dyn Fn(&UnixStream) + Sync),
 }
 
 impl Sandbox {
-    pub fn new(paths: &Paths) -> Self {
+    pub fn new(paths: &Paths, builds: PathBuf) -> Self {
         let private = paths.folders().map(|(_, path)| path).into_iter().chain([&*paths.workspace]);
         let mut hidden: Vec<_> = private.filter_map(|path| path.canonicalize().ok()).collect();
         hidden.sort();
         hidden.dedup_by(|inner, outer| inner.starts_with(outer));
-        Self { hidden, builds: paths.builds() }
+        Self { hidden, builds }
     }
 
     /// Any files that the request asks for are copied, in frames, to `returned`.
@@ -59,6 +64,7 @@ impl Sandbox {
             Ok((socket, command.spawn()?))
         };
         let (mut socket, mut bwrap) = start().map_err(|error| broken(&error.to_string()))?;
+        (launch.on_start)(&socket);
         let outcome = exchange(&mut socket, &mut launch, returned);
         drop(socket);
         if outcome.is_err() {
@@ -83,9 +89,9 @@ impl Sandbox {
             command.args(["--setenv", name, value]);
         }
         command.args(["--proc", "/proc", "--dev", "/dev"]);
-        let box_bytes =
-            if launch.request.return_files { MAX_BUILD_BYTES } else { launch.files.1 + launch.scratch_bytes };
-        for (folder, bytes) in [("/box", box_bytes), ("/tmp", launch.scratch_bytes), ("/dev/shm", 1 << 20)] {
+        let given: u64 = launch.files.iter().map(|(_, bytes)| bytes.len() as u64 + 4096).sum();
+        let [box_bytes, tmp_bytes] = [launch.build.1, 0].map(|held| held + given + launch.scratch_bytes);
+        for (folder, bytes) in [("/box", box_bytes), ("/tmp", tmp_bytes), ("/dev/shm", 1 << 20)] {
             command.args(["--size", &bytes.to_string(), "--tmpfs", folder]);
         }
         self.mount_system(&mut command, launch.mounts);
@@ -126,19 +132,22 @@ fn exchange(
     returned: &mut impl Write,
 ) -> io::Result<Result<Execution, Fault>> {
     wire::send(socket, &serde_json::to_vec(&launch.request)?)?;
-    io::copy(launch.files.0, socket)?;
+    if let Some(pipes) = launch.pipes.take() {
+        wire::send_pipes(&*socket, &pipes)?;
+    }
+    io::copy(&mut launch.build.0, socket)?;
+    wire::send_files(socket, launch.files.iter().map(|(name, bytes)| (name.as_str(), &**bytes)))?;
     wire::send(socket, launch.stdin)?;
     let mut from = socket.take(launch.request.output_bytes + 2 * MAX_BUILD_BYTES);
-    let (ending, usage) = match serde_json::from_slice::<Reply>(&wire::receive(&mut from)?)? {
-        Ok(reply) => reply,
+    let Report { ending, usage, ended } = match serde_json::from_slice::<Reply>(&wire::receive(&mut from)?)? {
+        Ok(report) => report,
         Err(fault) => return Ok(Err(fault)),
     };
-    let run =
-        Execution { ending, usage, stdout: wire::receive(&mut from)?, stderr: wire::receive(&mut from)? };
-    if launch.request.return_files {
+    let (stdout, stderr) = (wire::receive(&mut from)?, wire::receive(&mut from)?);
+    if launch.request.returns.is_some() {
         wire::receive_into(&mut from, returned)?;
     }
-    Ok(Ok(run))
+    Ok(Ok(Execution { ending, usage, stdout, stderr, ended, feedback: Vec::new() }))
 }
 
 fn find_bwrap() -> io::Result<PathBuf> {
@@ -169,12 +178,4 @@ fn copy_to_memory(mut binary: File) -> io::Result<File> {
 #[cfg(not(target_os = "linux"))]
 fn copy_to_memory(_: File) -> io::Result<File> {
     Err(io::ErrorKind::Unsupported.into())
-}
-
-fn broken(cause: &str) -> Fault {
-    let cause = text::clip(&cause.replace('\n', "; "), 300);
-    Fault(format!(
-        "the sandbox does not work ({cause}). Install bubblewrap 0.8 or later (`apt install bubblewrap`), and allow \
-         unprivileged user namespaces; `dropjudge doctor` tests it"
-    ))
 }

@@ -5,14 +5,16 @@
 //! back a record, so the program's own fate is never mistaken for a fault of the sandbox.
 
 mod bubblewrap;
-mod java;
+mod host;
 mod program;
 #[cfg(target_os = "linux")]
 mod supervisor;
+mod talk;
 mod wire;
 
 pub use bubblewrap::Sandbox;
-pub use program::{Build, Compiled};
+pub use host::has_per_sandbox_thread_limit;
+pub use program::{Build, Command, Compiled, Invocation};
 #[cfg(target_os = "linux")]
 pub use supervisor::supervise;
 
@@ -20,6 +22,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::{Ending, Usage};
 
+/// Threads and the supervisor count too.
+pub const MAX_PROCESSES: u64 = 64;
 /// The hidden command that starts the supervisor.
 pub const SUPERVISE: &str = "__supervise";
 
@@ -35,6 +39,19 @@ pub struct Execution {
     pub stdout: Vec<u8>,
     /// Its start and its end, if there was much.
     pub stderr: Vec<u8>,
+    /// When it ended, by the machine's monotonic clock.
+    pub ended: std::time::Duration,
+    /// What it left in the feedback folder.
+    pub feedback: Vec<(String, Vec<u8>)>,
+}
+
+impl Fault {
+    pub fn lacking(tool: &str, cause: impl std::fmt::Display) -> Self {
+        Self(format!(
+            "cannot start `{tool}` in the sandbox ({cause}). Install it under /usr, or give its full path and `mounts` under \
+             [languages] in config.toml"
+        ))
+    }
 }
 
 impl Execution {

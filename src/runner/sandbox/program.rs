@@ -1,26 +1,21 @@
-//! A source file in, a build out; a build and an input in, a run out.
+//! Source files in, a build out; a build and an input in, an execution out.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Write};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use tempfile::{NamedTempFile, TempPath};
 
 use super::bubblewrap::{Launch, Sandbox};
-use super::java::ClassNames;
-use super::wire::{self, Request};
+use super::wire::{self, MAX_BUILD_BYTES, Request};
 use super::{Execution, Fault};
-use crate::model::Language;
-use crate::model::{Ending, RunLimits};
+use crate::model::{Confinement, Ending, FEEDBACK_FOLDER, RunLimits};
 use crate::workspace::make_private_folder;
 
-const COMPILE_LIMITS: RunLimits = RunLimits { cpu_ms: 30_000, memory_mib: 1024 };
+const COMPILE_LIMITS: RunLimits = RunLimits { cpu_ms: 60_000, memory_mib: 2048 };
 const COMPILE_OUTPUT_BYTES: u64 = 1 << 20;
-const COMPILE_SCRATCH_BYTES: u64 = 256 << 20;
 const RUN_SCRATCH_BYTES: u64 = 16 << 20;
-
-/// What runtimes print when they are refused memory.
-const OUT_OF_MEMORY: [&str; 3] = ["java.lang.OutOfMemoryError", "std::bad_alloc", "\nMemoryError"];
 
 pub enum Compiled {
     Built(Build),
@@ -31,114 +26,149 @@ pub enum Compiled {
 /// The working folder as the compiler left it. It is never unpacked outside a sandbox.
 pub struct Build {
     files: TempPath,
-    language: Language,
-    classes: ClassNames,
+}
+
+pub struct Command<'a> {
+    pub words: Vec<String>,
+    pub mounts: &'a [PathBuf],
+}
+
+/// One run of a build.
+pub struct Invocation<'a> {
+    pub build: &'a Build,
+    pub command: Command<'a>,
+    pub files: Vec<(String, Arc<[u8]>)>,
+    pub stdin: Arc<[u8]>,
+    pub limits: RunLimits,
+    pub output_bytes: u64,
+    pub confinement: Confinement,
+    pub has_feedback: bool,
 }
 
 impl Sandbox {
-    pub fn compile(&self, language: &Language, source: &str) -> Result<Compiled, Fault> {
-        let text = without_coding_line(source);
-        let classes = ClassNames::in_source(&text);
-        let mut files = Vec::new();
-        let name = expand(&language.source, language, &classes, COMPILE_LIMITS);
-        [name.as_bytes(), text.as_bytes(), b""]
-            .into_iter()
-            .try_for_each(|frame| wire::send(&mut files, frame))
-            .map_err(no_room)?;
-
+    /// With no words in the command, the files are the build.
+    pub fn compile(&self, command: Command, files: &[(String, Arc<[u8]>)]) -> Result<Compiled, Fault> {
         let mut built = make_private_folder(&self.builds)
             .and_then(|()| NamedTempFile::new_in(&self.builds))
             .map_err(no_room)?;
-        if language.compile.is_empty() {
-            io::copy(&mut &files[..], &mut built).map_err(no_room)?;
+        if command.words.is_empty() {
+            wire::send_files(&mut built, files.iter().map(|(name, bytes)| (name.as_str(), &**bytes)))
+                .map_err(no_room)?;
         } else {
-            let request = Request {
-                command: language
-                    .compile
-                    .iter()
-                    .map(|word| expand(word, language, &classes, COMPILE_LIMITS))
-                    .collect(),
-                cpu_ms: COMPILE_LIMITS.cpu_ms,
-                memory_mib: COMPILE_LIMITS.memory_mib,
-                output_bytes: COMPILE_OUTPUT_BYTES,
-                return_files: true,
+            let mut launch = Launch {
+                files,
+                scratch_bytes: 2 * MAX_BUILD_BYTES,
+                ..Launch::of(command, COMPILE_LIMITS, COMPILE_OUTPUT_BYTES)
             };
-            let (mounts, files) = (&language.mounts, (&mut &files[..] as _, files.len() as u64));
-            let run = self.execute(
-                Launch { request, mounts, scratch_bytes: COMPILE_SCRATCH_BYTES, files, stdin: b"" },
-                &mut built,
-            )?;
-            if run.ending != Ending::Exited(0) {
-                return Ok(Compiled::Failed(run));
+            launch.request.returns = Some((".".into(), MAX_BUILD_BYTES));
+            let mut compiler = self.execute(launch, &mut built)?;
+            if compiler.has_failed() {
+                if String::from_utf8_lossy(&compiler.stderr).contains("No space left on device") {
+                    compiler.ending = Ending::OutputLimit;
+                }
+                return Ok(Compiled::Failed(compiler));
             }
         }
-        Ok(Compiled::Built(Build { files: built.into_temp_path(), language: language.clone(), classes }))
+        Ok(Compiled::Built(Build { files: built.into_temp_path() }))
     }
 
-    /// Whether programs can start this command. An `Err` means that the sandbox itself does not work.
-    pub fn finds(&self, command: &str, mounts: &[PathBuf]) -> Result<bool, Fault> {
-        let request = Request {
-            command: ["sh", "-c", "command -v \"$0\"", command].map(String::from).into(),
-            cpu_ms: COMPILE_LIMITS.cpu_ms,
-            memory_mib: COMPILE_LIMITS.memory_mib,
-            output_bytes: COMPILE_OUTPUT_BYTES,
-            return_files: false,
-        };
-        let mut no_files = Vec::new();
-        wire::send(&mut no_files, b"").map_err(no_room)?;
-        let files = (&mut &no_files[..] as _, 0);
-        let launch = Launch { request, mounts, scratch_bytes: RUN_SCRATCH_BYTES, files, stdin: b"" };
-        Ok(self.execute(launch, &mut io::sink())?.ending == Ending::Exited(0))
+    /// Whether programs can start this tool. An `Err` means that the sandbox itself does not work.
+    pub fn finds(&self, tool: &str, mounts: &[PathBuf]) -> Result<bool, Fault> {
+        let words = ["sh", "-c", "command -v \"$0\"", tool].map(String::from).into();
+        Ok(!self
+            .execute(
+                Launch::of(Command { words, mounts }, COMPILE_LIMITS, COMPILE_OUTPUT_BYTES),
+                &mut io::sink(),
+            )?
+            .has_failed())
     }
 
-    pub fn run(
-        &self,
-        build: &Build,
-        stdin: &[u8],
-        limits: RunLimits,
-        output_bytes: u64,
-    ) -> Result<Execution, Fault> {
-        let Build { language, classes, .. } = build;
-        let request = Request {
-            command: language.run.iter().map(|word| expand(word, language, classes, limits)).collect(),
-            cpu_ms: limits.cpu_ms + language.extra_ms,
-            memory_mib: limits.memory_mib + language.extra_memory_mib,
-            output_bytes,
-            return_files: false,
-        };
-        let mut files = File::open(&build.files).map_err(no_room)?;
-        let length = files.metadata().map_err(no_room)?.len();
-        let launch = Launch {
-            request,
-            mounts: &language.mounts,
-            scratch_bytes: RUN_SCRATCH_BYTES,
-            files: (&mut files, length),
-            stdin,
-        };
-        let mut run = self.execute(launch, &mut io::sink())?;
-        let said = String::from_utf8_lossy(&run.stderr);
-        if matches!(run.ending, Ending::Exited(1..) | Ending::Signalled(_))
-            && OUT_OF_MEMORY.iter().any(|sign| said.contains(sign))
-        {
-            run.ending = Ending::MemoryLimit;
+    pub fn run(&self, invocation: &Invocation) -> Result<Execution, Fault> {
+        self.run_launch(invocation.launch()?)
+    }
+
+    pub(super) fn run_launch(&self, launch: Launch) -> Result<Execution, Fault> {
+        let mut returned = Vec::new();
+        let execution = self.execute(launch, &mut returned)?;
+        Ok(Execution { feedback: wire::receive_files(&mut &returned[..]).unwrap_or_default(), ..execution })
+    }
+}
+
+impl Build {
+    /// The first bytes of the file of that name.
+    pub fn head_of(&self, wanted: &str, length: u64) -> io::Result<Vec<u8>> {
+        let mut frames = io::BufReader::new(File::open(&self.files)?);
+        while let name @ [_, ..] = &wire::receive(&mut frames)?[..] {
+            let mut head = Head { bytes: Vec::new(), length: length as usize };
+            wire::receive_into(&mut frames, &mut head)?;
+            if name == wanted.as_bytes() {
+                return Ok(head.bytes);
+            }
         }
-        Ok(run)
+        Err(io::ErrorKind::NotFound.into())
     }
 }
 
-fn expand(word: &str, language: &Language, classes: &ClassNames, limits: RunLimits) -> String {
-    word.replace("{source}", &language.source)
-        .replace("{public_class}", &classes.public)
-        .replace("{main_class}", &classes.main)
-        .replace("{memory_mib}", &limits.memory_mib.to_string())
+/// Keeps the start of what is written to it.
+struct Head {
+    bytes: Vec<u8>,
+    length: usize,
 }
 
-/// A source is UTF-8 by now, and a script's `# coding: cp949` line would have it misread.
-fn without_coding_line(source: &str) -> String {
-    let is_declaration =
-        |line: &str| line.starts_with('#') && (line.contains("coding:") || line.contains("coding="));
-    let lines = source.split_inclusive('\n').enumerate();
-    lines.map(|(at, line)| if at < 2 && is_declaration(line) { "\n" } else { line }).collect()
+impl Write for Head {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.bytes.extend(bytes.iter().take(self.length - self.bytes.len()));
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Invocation<'_> {
+    pub(super) fn launch(&self) -> Result<Launch<'_>, Fault> {
+        let build = File::open(&self.build.files).map_err(no_room)?;
+        let length = build.metadata().map_err(no_room)?.len();
+        let command = Command { words: self.command.words.clone(), ..self.command };
+        let mut launch = Launch {
+            build: (Box::new(build), length),
+            files: &self.files,
+            stdin: &self.stdin,
+            ..Launch::of(command, self.limits, self.output_bytes)
+        };
+        launch.request.confinement = self.confinement;
+        if self.has_feedback {
+            launch.request.returns = Some((FEEDBACK_FOLDER.into(), self.output_bytes));
+            launch.scratch_bytes += self.output_bytes;
+        }
+        Ok(launch)
+    }
+}
+
+impl<'a> Launch<'a> {
+    fn of(command: Command<'a>, RunLimits { cpu_ms, memory_mib }: RunLimits, output_bytes: u64) -> Self {
+        const NO_FILES: &[u8] = &[0; 8];
+        Self {
+            request: Request {
+                command: command.words,
+                cpu_ms,
+                memory_mib,
+                output_bytes,
+                returns: None,
+                confinement: Confinement::default(),
+                talk: None,
+                extra_clock: Default::default(),
+            },
+            mounts: command.mounts,
+            scratch_bytes: RUN_SCRATCH_BYTES,
+            build: (Box::new(NO_FILES), 0),
+            files: &[],
+            stdin: b"",
+            pipes: None,
+            on_start: &|_| {},
+        }
+    }
 }
 
 fn no_room(error: io::Error) -> Fault {

@@ -1,20 +1,22 @@
 //! What the judge and the supervisor say to each other: frames, each a length and that many bytes.
 //!
-//! In: a [`Request`], the working folder's files, standard input.
-//! Out: a [`Reply`], standard output, standard error, and the files again if they were asked for.
+//! In: a [`Request`], two pipe ends if it has a partner, the build's files, further files, standard input.
+//! Out: a [`Reply`], standard output, standard error, and files if they were asked for.
 //! Files are a name frame and a content frame each, ended by an empty name.
 
-use std::io::{self, Read, Write};
+use std::io::{self, IoSlice, Read, Write};
+use std::mem::MaybeUninit;
+use std::os::fd::{AsFd, OwnedFd};
 use std::time::Duration;
 
+use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags};
 use serde::{Deserialize, Serialize};
 
 use super::Fault;
 use crate::model::Ending;
-use crate::model::Usage;
+use crate::model::{Confinement, Usage};
 
-/// The most that a compiler may leave in the working folder.
-pub const MAX_BUILD_BYTES: u64 = 64 << 20;
+pub const MAX_BUILD_BYTES: u64 = crate::model::MAX_BUILD_MIB << 20;
 
 #[derive(Serialize, Deserialize)]
 pub struct Request {
@@ -22,21 +24,84 @@ pub struct Request {
     pub cpu_ms: u64,
     pub memory_mib: u64,
     pub output_bytes: u64,
-    pub return_files: bool,
+    /// The folder whose files are sent back, and how many bytes they may take.
+    pub returns: Option<(String, u64)>,
+    pub confinement: Confinement,
+    pub talk: Option<Talk>,
+    pub extra_clock: Duration,
 }
 
-pub type Reply = Result<(Ending, Usage), Fault>;
+/// Which of two programs that talk to each other this is.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Talk {
+    Submission,
+    Interactor,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Report {
+    pub ending: Ending,
+    pub usage: Usage,
+    /// When it ended, by the machine's monotonic clock.
+    pub ended: Duration,
+}
+
+pub type Reply = Result<Report, Fault>;
 
 impl Request {
     /// Time spent waiting for a processor does not count towards it.
     pub fn clock_limit(&self) -> Duration {
-        Duration::from_millis(self.cpu_ms * 3)
+        Duration::from_millis(self.cpu_ms * 3) + self.extra_clock
     }
 
     /// A run that a busy machine has stretched this far is given up, as the judge's fault.
     pub fn give_up_after(&self) -> Duration {
         self.clock_limit() * 5 + Duration::from_secs(10)
     }
+}
+
+/// The list is ended too.
+pub fn send_files<'a>(
+    to: &mut impl Write,
+    files: impl IntoIterator<Item = (&'a str, &'a [u8])>,
+) -> io::Result<()> {
+    files
+        .into_iter()
+        .try_for_each(|(name, bytes)| send(to, name.as_bytes()).and_then(|()| send(to, bytes)))?;
+    send(to, b"")
+}
+
+pub fn receive_files(from: &mut impl Read) -> io::Result<Vec<(String, Vec<u8>)>> {
+    let mut files = Vec::new();
+    while let name @ [_, ..] = &receive(from)?[..] {
+        files.push((String::from_utf8_lossy(name).trim_start_matches("./").to_owned(), receive(from)?));
+    }
+    Ok(files)
+}
+
+pub fn send_pipes(socket: impl AsFd, pipes: &[OwnedFd; 2]) -> io::Result<()> {
+    let (mut space, ends) =
+        ([MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))], pipes.each_ref().map(AsFd::as_fd));
+    let mut control = SendAncillaryBuffer::new(&mut space);
+    control.push(SendAncillaryMessage::ScmRights(&ends));
+    Ok(rustix::net::sendmsg(socket, &[IoSlice::new(&[0])], &mut control, SendFlags::empty()).map(drop)?)
+}
+
+#[cfg(target_os = "linux")]
+pub fn receive_pipes(socket: impl AsFd) -> io::Result<[OwnedFd; 2]> {
+    use rustix::net::{RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags};
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
+    let mut control = RecvAncillaryBuffer::new(&mut space);
+    rustix::net::recvmsg(
+        socket,
+        &mut [io::IoSliceMut::new(&mut [0])],
+        &mut control,
+        RecvFlags::CMSG_CLOEXEC,
+    )?;
+    let ends = control.drain().flat_map(|message| {
+        if let RecvAncillaryMessage::ScmRights(ends) = message { ends.collect() } else { Vec::new() }
+    });
+    ends.collect::<Vec<_>>().try_into().map_err(|_| io::Error::other("the pipes did not arrive"))
 }
 
 pub fn send(to: &mut impl Write, bytes: &[u8]) -> io::Result<()> {

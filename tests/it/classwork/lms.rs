@@ -68,7 +68,7 @@ fn moodle_fills_in_the_teachers_own_worksheet() {
 
 #[test]
 fn what_is_left_out_is_named_and_the_rest_is_filed() {
-    let many: Vec<_> = (0..2001).map(|number| format!("{number}.out")).collect();
+    let many: Vec<_> = (0..20_001).map(|number| format!("{number}.out")).collect();
     let course = with_download(&[
         ("Good_1_assignsubmission_file/1.out", b"2"),
         ("Climber_2_assignsubmission_file/../../../problems/1941/1.in", b"gone"),

@@ -78,10 +78,10 @@ fn settings_reload_and_the_last_good_ones_stand() {
     until("a notice", || course.published().notices().contains("error config.toml:2"));
     course.put(ANN, "2\n");
     until("feedback", || course.read("submissions/ann/_feedback/report.txt").contains("AC"));
-    course.put("elsewhere/bob/1941/1.out", "2\n");
+    course.put("elsewhere/bob/1941/1.out", "3\n");
     course.configure("[paths]\nsubmissions = 'elsewhere'\n");
     until("the other class", || {
-        course.published().verdicts() == ["bob/1941/1 AC"] && course.published().notices().is_empty()
+        course.published().verdicts() == ["bob/1941/1 WA"] && course.published().notices().is_empty()
     });
 }
 

@@ -82,3 +82,14 @@ pub fn http() -> ureq::Agent {
         .build()
         .into()
 }
+
+/// Each file has its name, its content and a day of the month.
+pub fn zipped<'a>(files: impl IntoIterator<Item = (&'a str, impl AsRef<[u8]>, u8)>) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, content, day) in files {
+        let date = zip::DateTime::from_date_and_time(2026, 3, day, 10, 0, 0).unwrap();
+        zip.start_file(name, zip::write::SimpleFileOptions::default().last_modified_time(date)).unwrap();
+        std::io::Write::write_all(&mut zip, content.as_ref()).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}

@@ -9,9 +9,10 @@ use seccompiler::{
 };
 
 use crate::runner::sandbox::wire::Request;
+use crate::runner::sandbox::{MAX_PROCESSES, has_per_sandbox_thread_limit};
 
-/// Threads and the supervisor count too.
-const MAX_PROCESSES: u64 = 64;
+/// Where the kernel counts all of a user's threads together, this still stops a fork bomb.
+const MAX_PROCESSES_OF_USER: u64 = 4096;
 const MAX_OPEN_FILES: u64 = 256;
 
 /// Calls that hold memory where the meter cannot see it, could slow the supervisor down, or expose much of the
@@ -49,9 +50,11 @@ pub fn apply(request: &Request) -> Result<()> {
     _ = std::fs::write("/proc/self/oom_score_adj", "1000");
     rustix::process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
     // Memory has no such limit: a refused allocation would turn MLE into RTE, and stop the JVM from starting.
-    let stack = request.memory_mib.min(1024) << 20;
+    // The stack may outgrow the memory limit for the same reason, so that a large local array is MLE.
+    let stack = (2 * request.memory_mib).clamp(1024, 4096) << 20;
+    let processes = if has_per_sandbox_thread_limit() { MAX_PROCESSES } else { MAX_PROCESSES_OF_USER };
     for (resource, limit) in [
-        (Resource::Nproc, MAX_PROCESSES),
+        (Resource::Nproc, processes),
         (Resource::Nofile, MAX_OPEN_FILES),
         (Resource::Stack, stack),
         (Resource::Core, 0),
@@ -60,11 +63,28 @@ pub fn apply(request: &Request) -> Result<()> {
         rustix::process::setrlimit(resource, Rlimit { current: limit, maximum: limit })?;
     }
 
+    #[cfg(target_arch = "x86_64")]
+    refuse_x32_calls()?;
     let mut refused: BTreeMap<_, _> = REFUSED_CALLS.map(|call| (call, Vec::new())).into();
     let on_the_supervisor = SeccompCondition::new(0, SeccompCmpArgLen::Dword, SeccompCmpOp::Eq, 1)?;
     refused.insert(libc::SYS_prlimit64, vec![SeccompRule::new(vec![on_the_supervisor])?]);
     filter(refused, SeccompAction::Errno(libc::EPERM as u32))?;
     filter([(libc::SYS_mmap, vec![more_than_the_machine_has()?])].into(), SeccompAction::KillProcess)
+}
+
+/// An x32 call reports the same architecture, with one more bit in its number, and so would match no rule.
+#[cfg(target_arch = "x86_64")]
+fn refuse_x32_calls() -> Result<()> {
+    use libc::{BPF_ABS, BPF_JMP, BPF_JSET, BPF_LD, BPF_RET, BPF_W};
+    const X32_BIT: u32 = 0x4000_0000;
+    let step = |code: u32, k, jf| seccompiler::sock_filter { code: code as u16, jt: 0, jf, k };
+    Ok(seccompiler::apply_filter(&[
+        // The call's number comes first in what a filter is shown.
+        step(BPF_LD | BPF_W | BPF_ABS, 0, 0),
+        step(BPF_JMP | BPF_JSET, X32_BIT, 1),
+        step(BPF_RET, libc::SECCOMP_RET_ERRNO | libc::EPERM as u32, 0),
+        step(BPF_RET, libc::SECCOMP_RET_ALLOW, 0),
+    ])?)
 }
 
 /// The one allocation that the kernel refuses outright. Ending the program there, with SIGSYS, lets it be MLE

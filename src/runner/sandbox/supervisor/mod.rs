@@ -11,7 +11,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek};
 use std::os::fd::AsFd;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::OpenOptionsExt;
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
@@ -19,9 +19,13 @@ use anyhow::{Result, ensure};
 use rustix::fs::{MemfdFlags, SealFlags};
 use walkdir::WalkDir;
 
-use super::wire::{self, MAX_BUILD_BYTES, Reply, Request};
+use super::wire::{self, Reply, Report, Request, Talk};
 use super::{Execution, Fault};
 use crate::model::Ending;
+
+/// An interactor that rejects what a submission printed just before it failed gets this long to say so. Otherwise the
+/// verdict would depend on which of the two happened to end first.
+const TIME_TO_REJECT: std::time::Duration = std::time::Duration::from_millis(150);
 
 pub fn supervise() -> Result<()> {
     // Anywhere else, ending "every other process" would reach far beyond the run.
@@ -32,21 +36,47 @@ pub fn supervise() -> Result<()> {
     confine::close_inherited_files();
     let mut judge = File::from(io::stdout().as_fd().try_clone_to_owned()?);
     let request: Request = serde_json::from_slice(&wire::receive(&mut judge)?)?;
+    let pipes = request.talk.map(|_| wire::receive_pipes(&judge)).transpose()?;
+    unpack(&mut judge)?;
     unpack(&mut judge)?;
     let stdin = sealed_file(|file| wire::receive_into(&mut judge, file))?;
+    prepare_folders(&request)?;
     confine::apply(&request)?;
 
+    // Held, so that the interactor learns that the submission has gone only after this process has.
+    let held = pipes
+        .as_ref()
+        .filter(|_| request.talk == Some(Talk::Submission))
+        .map(|[_, output]| output.try_clone())
+        .transpose()?;
+    let streams =
+        pipes.map_or((stdin.into(), Stdio::piped()), |[input, output]| (input.into(), output.into()));
     let mut run =
-        match start(&request, stdin).and_then(|child| monitor::watch(child, &request, judge.as_fd())) {
+        match start(&request, streams).and_then(|child| monitor::watch(child, &request, judge.as_fd())) {
             Ok(run) => run,
             Err(fault) => return Ok(wire::send(&mut judge, &serde_json::to_vec(&Reply::Err(fault))?)?),
         };
-    let files = if request.return_files { pack(&mut run)? } else { Vec::new() };
-    wire::send(&mut judge, &serde_json::to_vec(&Reply::Ok((run.ending, run.usage)))?)?;
+    if held.is_some() && run.has_failed() {
+        std::thread::sleep(TIME_TO_REJECT);
+    }
+    let ended = rustix::time::clock_gettime(rustix::time::ClockId::Monotonic).try_into()?;
+    drop(held);
+    let files = request.returns.as_ref().map(|(folder, most)| pack(folder, *most, &mut run)).transpose()?;
+    wire::send(
+        &mut judge,
+        &serde_json::to_vec(&Reply::Ok(Report { ending: run.ending, usage: run.usage, ended }))?,
+    )?;
     wire::send(&mut judge, &run.stdout)?;
     wire::send(&mut judge, &run.stderr)?;
-    if request.return_files {
-        wire::send(&mut judge, &files)?;
+    Ok(files.map_or(Ok(()), |files| wire::send(&mut judge, &files))?)
+}
+
+fn prepare_folders(request: &Request) -> io::Result<()> {
+    request.returns.iter().try_for_each(|(folder, _)| fs::create_dir_all(folder))?;
+    if request.confinement.is_folder_read_only {
+        for entry in WalkDir::new(".").into_iter().flatten() {
+            fs::set_permissions(entry.path(), fs::Permissions::from_mode(0o555))?;
+        }
     }
     Ok(())
 }
@@ -63,39 +93,40 @@ pub(super) fn sealed_file(fill: impl FnOnce(&mut File) -> io::Result<()>) -> io:
     file.rewind().map(|()| file)
 }
 
-fn start(request: &Request, stdin: File) -> Result<std::process::Child, Fault> {
+fn start(request: &Request, (stdin, stdout): (Stdio, Stdio)) -> Result<std::process::Child, Fault> {
     let (program, arguments) =
         request.command.split_first().ok_or(Fault("the language has an empty command".into()))?;
     let mut command = Command::new(program);
-    command.args(arguments).stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
-    command.spawn().map_err(|error| {
-        Fault(format!(
-            "cannot start `{program}` in the sandbox ({error}). Install it under /usr, or give its full path and `mounts` \
-             under [languages] in config.toml"
-        ))
-    })
+    command.args(arguments).stdin(stdin).stdout(stdout).stderr(Stdio::piped());
+    command.spawn().map_err(|error| Fault::lacking(program, error))
 }
 
 fn unpack(judge: &mut File) -> io::Result<()> {
     while let name @ [_, ..] = &wire::receive(judge)?[..] {
         let path = Path::new(OsStr::from_bytes(name));
         fs::create_dir_all(path.parent().unwrap_or(path))?;
-        wire::receive_into(judge, &mut File::options().write(true).create_new(true).mode(0o755).open(path)?)?;
+        wire::receive_into(
+            judge,
+            &mut File::options().write(true).create(true).truncate(true).mode(0o755).open(path)?,
+        )?;
     }
     Ok(())
 }
 
-/// The working folder's plain files, in frames. Too many bytes of them fail the run.
-fn pack(run: &mut Execution) -> io::Result<Vec<u8>> {
+/// The folder's plain files, in frames. Too many bytes of them fail the run.
+fn pack(folder: &str, most: u64, run: &mut Execution) -> io::Result<Vec<u8>> {
     let mut frames = Vec::new();
     for entry in
-        WalkDir::new(".").max_depth(64).into_iter().flatten().filter(|entry| entry.file_type().is_file())
+        WalkDir::new(folder).max_depth(64).into_iter().flatten().filter(|entry| entry.file_type().is_file())
     {
         let mut bytes = Vec::new();
-        File::open(entry.path())?.take(MAX_BUILD_BYTES).read_to_end(&mut bytes)?;
-        wire::send(&mut frames, entry.path().as_os_str().as_bytes())?;
+        File::open(entry.path())?.take(most + 1).read_to_end(&mut bytes)?;
+        wire::send(
+            &mut frames,
+            entry.path().strip_prefix(folder).unwrap_or(entry.path()).as_os_str().as_bytes(),
+        )?;
         wire::send(&mut frames, &bytes)?;
-        if frames.len() as u64 > MAX_BUILD_BYTES {
+        if frames.len() as u64 > most {
             run.ending = Ending::OutputLimit;
             return Ok(Vec::new());
         }

@@ -25,7 +25,7 @@ pub fn watch(mut child: Child, request: &Request, judge: BorrowedFd) -> Result<E
     let (mut meter, mut metered) = (Meter::default(), started);
     let ending = loop {
         pump(&mut pipes, judge)?;
-        if let Some(ending) = reap(pid).or(exceeded(request, &meter, &pipes[0])) {
+        if let Some(ending) = reap(pid).or(exceeded(request, &meter, &pipes)) {
             break Ok(ending);
         }
         if metered.elapsed() >= METER_INTERVAL {
@@ -46,15 +46,16 @@ pub fn watch(mut child: Child, request: &Request, judge: BorrowedFd) -> Result<E
         pump(&mut pipes, judge)?;
     }
     meter.read();
-    let ending = exceeded(request, &meter, &pipes[0]).map_or(ending, Ok)?;
+    let ending = exceeded(request, &meter, &pipes).map_or(ending, Ok)?;
     let [stdout, stderr] = pipes.map(|pipe| pipe.bytes);
-    Ok(Execution { ending, usage: meter.usage, stdout, stderr })
+    Ok(Execution { ending, usage: meter.usage, stdout, stderr, ended: Duration::ZERO, feedback: Vec::new() })
 }
 
-fn exceeded(request: &Request, meter: &Meter, stdout: &Pipe) -> Option<Ending> {
+fn exceeded(request: &Request, meter: &Meter, [stdout, stderr]: &[Pipe; 2]) -> Option<Ending> {
+    let printed = stdout.length + if request.confinement.is_stderr_output { stderr.length } else { 0 };
     let limits = [
         (meter.usage.memory_kib > request.memory_mib << 10, Ending::MemoryLimit),
-        (stdout.bytes.len() as u64 > request.output_bytes, Ending::OutputLimit),
+        (printed > request.output_bytes, Ending::OutputLimit),
         (meter.usage.cpu_ms > request.cpu_ms, Ending::CpuLimit),
     ];
     limits.into_iter().find(|(passed, _)| *passed).map(|(_, ending)| ending)
@@ -80,11 +81,13 @@ fn end_all_others() {
 struct Pipe {
     open: Option<File>,
     bytes: Vec<u8>,
+    /// Of all that came, kept or not.
+    length: u64,
 }
 
 impl Pipe {
     fn new(end: Option<OwnedFd>) -> Self {
-        Self { open: end.map(File::from), bytes: Vec::new() }
+        Self { open: end.map(File::from), bytes: Vec::new(), length: 0 }
     }
 }
 
@@ -105,7 +108,10 @@ fn pump(pipes: &mut [Pipe; 2], judge: BorrowedFd) -> Result<(), Fault> {
     for (at, _) in open.into_iter().zip(&ready[1..]).filter(|(_, ready)| **ready) {
         let (pipe, mut buffer) = (&mut pipes[at], [0; 1 << 16]);
         match pipe.open.as_mut().map(|file| file.read(&mut buffer)) {
-            Some(Ok(length @ 1..)) => pipe.bytes.extend_from_slice(&buffer[..length]),
+            Some(Ok(length @ 1..)) => {
+                pipe.bytes.extend_from_slice(&buffer[..length]);
+                pipe.length += length as u64;
+            }
             _ => pipe.open = None,
         }
     }

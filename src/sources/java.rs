@@ -1,11 +1,14 @@
 //! Finds the names that `javac` and `java` insist on, so that a learner's class need not be called Main.
 
-#[derive(Debug, PartialEq, Eq)]
+use super::tokens::{is_name_letter, tokens};
+
+#[derive(Debug, Default, PartialEq, Eq)]
 pub struct ClassNames {
     /// What the file must be called.
     pub public: String,
     /// The class with `main`, in the form that `java` takes.
     pub main: String,
+    pub has_public: bool,
 }
 
 const MAX_NAME_BYTES: usize = 200;
@@ -53,48 +56,17 @@ impl ClassNames {
         } else {
             ""
         };
-        Self { public: public.unwrap_or("Main").to_owned(), main: format!("{package}{main}") }
+        Self {
+            public: public.unwrap_or("Main").to_owned(),
+            main: format!("{package}{main}"),
+            has_public: public.is_some(),
+        }
     }
 }
 
 /// Only such names reach a command line or a path.
 fn is_name(token: &str) -> bool {
     (1..=MAX_NAME_BYTES).contains(&token.len()) && token.chars().all(is_name_letter)
-}
-
-fn is_name_letter(letter: char) -> bool {
-    letter.is_alphanumeric() || letter == '_' || letter == '$'
-}
-
-/// Words and single signs, without comments and literals.
-fn tokens(mut rest: &str) -> Vec<&str> {
-    let mut tokens = Vec::new();
-    while let Some(letter) = rest.chars().next() {
-        let skipped = [("//", "\n"), ("/*", "*/"), ("\"\"\"", "\"\"\""), ("\"", "\""), ("'", "'")];
-        if let Some((inside, close)) =
-            skipped.iter().find_map(|(open, close)| Some((rest.strip_prefix(open)?, close)))
-        {
-            rest = after(inside, close, letter != '/');
-            continue;
-        }
-        let length = rest.find(|letter| !is_name_letter(letter)).unwrap_or(rest.len()).max(letter.len_utf8());
-        tokens.extend((!letter.is_whitespace()).then_some(&rest[..length]));
-        rest = &rest[length..];
-    }
-    tokens
-}
-
-fn after<'a>(text: &'a str, close: &str, has_escapes: bool) -> &'a str {
-    let mut letters = text.char_indices();
-    while let Some((at, letter)) = letters.next() {
-        if let Some(rest) = text[at..].strip_prefix(close) {
-            return rest;
-        }
-        if has_escapes && letter == '\\' {
-            letters.next();
-        }
-    }
-    ""
 }
 
 #[cfg(test)]
@@ -120,11 +92,8 @@ mod tests {
             (format!("package -jar/x; class A {{ {main} }}"), "Main", "A"),
             ("not java".to_owned(), "Main", "Main"),
         ] {
-            assert_eq!(
-                ClassNames::in_source(&source),
-                ClassNames { public: public.into(), main: main.into() },
-                "{source}"
-            );
+            let found = ClassNames::in_source(&source);
+            assert_eq!((&*found.public, &*found.main), (public, main), "{source}");
         }
     }
 }

@@ -1,0 +1,249 @@
+//! Takes in a program: the newest file with an entry point and the files that it needs, loose or in a zip.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+use std::io::{Cursor, Read};
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use zip::ZipArchive;
+
+use super::reader::Reading;
+use super::sorting::Candidate;
+use super::{Intake, MustWait};
+use crate::model::message::FileWarning;
+use crate::model::{Arrival, Attempt, Blob, Content, Notice, ShownPath, Slot};
+use crate::problems::ProblemFolder;
+use crate::sources::{self, Project, SourceFile};
+use crate::workspace::archive::{self, MAX_ENTRIES_IN_STUDENT_ZIP};
+use crate::{names, text};
+
+/// Only the newest are read.
+const MAX_FILES: usize = 200;
+/// A larger file is not looked into. The grader refuses it, if it is the program.
+const MAX_SOURCE_BYTES: u64 = 1 << 20;
+const MAX_UNPACKED_BYTES: u64 = 16 << 20;
+
+/// A source file, loose or from a zip.
+struct Source {
+    /// The position of the file on disk that holds it.
+    holder: usize,
+    path: String,
+    content: Content,
+    bytes: Vec<u8>,
+    text: Option<String>,
+    /// Its holder's mtime, and then its date within that.
+    date: (Timestamp, Option<Timestamp>),
+}
+
+/// A file on disk, read.
+struct Holder<'a> {
+    file: &'a Candidate<'a>,
+    reading: Reading,
+    arrival: Arrival,
+    is_new: bool,
+    is_late: bool,
+}
+
+impl Intake<'_> {
+    pub(super) fn take_program(&mut self, slot: &Slot, problem: &ProblemFolder, mut files: Vec<Candidate>) {
+        if files.len() > MAX_FILES {
+            files.sort_by_key(|file| Reverse(file.entry.stamp.ctime_ns));
+            self.taken.notices.push(Notice::warning(
+                self.shown(&files[MAX_FILES]),
+                FileWarning::TooManySources { limit: MAX_FILES },
+            ));
+            files.truncate(MAX_FILES);
+        }
+        let mut unused: Vec<_> = files
+            .iter()
+            .filter(|file| file.seen.is_some())
+            .map(|file| (file, file.seen.map(|seen| seen.content)))
+            .collect();
+        // A zip that could not be opened is not remembered, so its warning stays.
+        if files.iter().any(|file| self.reader.may_have_changed(file)) {
+            let Ok(holders) = self.take_changes(slot, problem, &files) else { return };
+            unused = holders.iter().map(|holder| (holder.file, Some(holder.reading.content))).collect();
+        }
+        let Some(last) = self.history.attempts(slot).last() else { return };
+        let used: HashSet<_> = last
+            .sources
+            .iter()
+            .flat_map(|it| it.files())
+            .map(|file| file.blob.digest)
+            .chain(last.content.digest())
+            .collect();
+        unused.retain(|(file, content)| {
+            let is_used = last.path.starts_with(&file.entry.path)
+                || content.and_then(|it| it.digest()).is_some_and(|digest| used.contains(&digest));
+            let is_filler = matches!(content, Some(Content::Stored { is_blank: true, .. }))
+                || file.entry.name().contains("-info.java");
+            !is_used && !is_filler
+        });
+        let warning = FileWarning::Outranked {
+            case: None,
+            winner: ShownPath::new(last.folder.as_str()).join(&last.path),
+        };
+        let notices: Vec<_> =
+            unused.iter().map(|(file, _)| Notice::warning(self.shown(file), warning.clone())).collect();
+        self.taken.notices.extend(notices);
+    }
+
+    /// Gives the files that are now accounted for.
+    fn take_changes<'f>(
+        &mut self,
+        slot: &Slot,
+        problem: &ProblemFolder,
+        files: &'f [Candidate<'f>],
+    ) -> Result<Vec<Holder<'f>>, MustWait> {
+        self.reader.begin_slot();
+        let (mut holders, mut sources) = (Vec::new(), Vec::new());
+        for file in files {
+            let Some(mut reading) = self.read(file)? else { continue };
+            match self.sources_in(holders.len(), file, &mut reading) {
+                Ok(found) => sources.extend(found),
+                Err(cause) => {
+                    self.taken.notices.push(Notice::warning(self.shown(file), FileWarning::BadZip { cause }));
+                    continue;
+                }
+            }
+            let (arrival, is_new) =
+                (self.arrival(file, &reading), file.seen.is_none_or(|seen| seen.content != reading.content));
+            holders.push(Holder {
+                file,
+                reading,
+                arrival,
+                is_new,
+                is_late: self.policy(problem).is_late(&arrival),
+            });
+        }
+        let unpacked =
+            sources.iter().filter(|source| source.date.1.is_some()).map(|source| source.content.size()).sum();
+        if !self.reader.spend(unpacked) {
+            self.taken.is_partial = true;
+            return Err(MustWait);
+        }
+        let last = self.history.attempts(slot).last().map(|last| (last.path.clone(), last.arrival.ctime));
+        sources.sort_by_cached_key(|source| {
+            let Holder { file, is_new, arrival, .. } = &holders[source.holder];
+            let is_news = *is_new && last.as_ref().is_none_or(|(_, then)| arrival.ctime >= *then);
+            let is_current = last.as_ref().is_some_and(|(path, _)| *path == source.path);
+            (
+                !is_news,
+                !is_news && !is_current,
+                Reverse(if file.seen.is_none() { file.copy } else { 0 }),
+                Reverse(source.date),
+                source.path.clone(),
+            )
+        });
+        sources.truncate(MAX_FILES);
+
+        // A late program must not cost the student another that came on time with it.
+        let has_late_news = holders.iter().any(|holder| holder.is_new && holder.is_late);
+        let on_time = |source: &Source| !holders[source.holder].is_late;
+        let rounds: [&dyn Fn(&Source) -> bool; 2] = [&on_time, &|_| true];
+        let mut is_stored = true;
+        for may_count in rounds.into_iter().skip(usize::from(!has_late_news)) {
+            is_stored &= self.add_program(slot, problem, &holders, &sources, may_count);
+        }
+        holders
+            .iter()
+            .filter(|_| is_stored)
+            .for_each(|holder| self.remember(slot, holder.file, &holder.reading));
+        Ok(holders)
+    }
+
+    /// Adds the first program whose files all `may_count`, if any of them is new. False if there was no room for it.
+    fn add_program(
+        &mut self,
+        slot: &Slot,
+        problem: &ProblemFolder,
+        holders: &[Holder],
+        sources: &[Source],
+        may_count: &dyn Fn(&Source) -> bool,
+    ) -> bool {
+        let languages = &self.submissions.config.languages;
+        let project = Project::new(sources.iter().map(|source| SourceFile {
+            path: &source.path,
+            text: source.text.as_deref(),
+            has_language: languages.of_file(&source.path).is_some(),
+        }));
+        let Some(entry) = project.entry_among(|at| may_count(&sources[at])) else { return true };
+        let parts = project.parts(entry);
+        let used = || parts.iter().map(|part| &sources[part.file]);
+        let arrivals = || used().map(|source| &holders[source.holder]).filter(|holder| holder.is_new);
+        // It is whole when its last file has come, and late if any of them is.
+        let Some(last) =
+            arrivals().max_by_key(|it| (it.is_late, it.arrival.ctime)).filter(|_| used().all(may_count))
+        else {
+            return true;
+        };
+        let blob = |at: usize| Blob::of(&sources[at].bytes);
+        let Holder { file, reading, .. } = &holders[sources[entry].holder];
+        let attempt = Attempt {
+            path: sources[entry].path.clone(),
+            content: sources[entry].content,
+            sources: (parts.len() > 1).then(|| Arc::new(sources::sources_of(&parts, blob))),
+            arrival: last.arrival,
+            ..self.draft(slot, problem, file, reading)
+        };
+        let contents =
+            used().filter_map(|source| Some((source.content.digest()?, source.bytes.clone()))).collect();
+        self.add_attempt(attempt, file, reading.stamp, contents)
+    }
+
+    /// The file itself, or what it holds if it is a zip. An `Err` says why that cannot be opened.
+    fn sources_in(
+        &self,
+        holder: usize,
+        file: &Candidate,
+        reading: &mut Reading,
+    ) -> Result<Vec<Source>, String> {
+        let (config, bytes, modified) =
+            (self.submissions.config, std::mem::take(&mut reading.bytes), reading.stamp.modified());
+        let source = |path: String, content: Content, bytes: Vec<u8>, date| {
+            let is_legible = content.digest().is_some() && content.size() <= MAX_SOURCE_BYTES;
+            let text = is_legible.then(|| text::decode(&bytes, config.region).document());
+            Source { holder, path, content, bytes, text, date: (modified, date) }
+        };
+        if !names::is_zip(&file.entry.path) {
+            return Ok(vec![source(file.entry.path.clone(), reading.content, bytes, None)]);
+        }
+        if let Content::TooLarge { .. } = reading.content {
+            return Err(format!("it is larger than {} MiB", config.max_file_bytes >> 20));
+        }
+        let mut zip =
+            ZipArchive::new(Cursor::new(bytes)).map_err(|error| format!("it cannot be opened ({error})"))?;
+        if zip.len() > MAX_ENTRIES_IN_STUDENT_ZIP {
+            return Err(format!("it has more than {MAX_ENTRIES_IN_STUDENT_ZIP} entries"));
+        }
+        let mut entries = archive::entries(&zip, config.region);
+        entries.retain(|(_, path)| {
+            let is_litter =
+                path.split('/').any(names::is_junk) || path.rsplit('/').skip(1).any(names::is_build_folder);
+            archive::stays_inside(path).is_ok()
+                && !is_litter
+                && (config.languages.of_file(path).is_some() || sources::is_header(path))
+        });
+        let (mut found, mut room) = (Vec::new(), MAX_UNPACKED_BYTES);
+        for (index, path) in entries {
+            let mut bytes = Vec::new();
+            let read = zip
+                .by_index(index)
+                .map_err(std::io::Error::from)
+                .and_then(|entry| entry.take(room + 1).read_to_end(&mut bytes));
+            let size = read.map_err(|error| format!("it cannot be unpacked ({error})"))? as u64;
+            room = room
+                .checked_sub(size)
+                .ok_or(format!("its source files take more than {} MiB", MAX_UNPACKED_BYTES >> 20))?;
+            let content = Content::Stored { blob: Blob::of(&bytes), is_blank: text::is_blank(&bytes) };
+            found.push(source(
+                format!("{}/{path}", file.entry.path),
+                content,
+                bytes,
+                Some(archive::date(&zip, index).unwrap_or_default()),
+            ));
+        }
+        if found.is_empty() { Err("it holds no source code".into()) } else { Ok(found) }
+    }
+}

@@ -1,0 +1,48 @@
+//! The entries of a zip. The sizes that it claims are not believed, nor the paths.
+
+use std::io::{Read, Seek};
+
+use jiff::Timestamp;
+use zip::ZipArchive;
+
+use crate::names;
+use crate::text::{self, Region};
+
+pub const MAX_ENTRIES_IN_STUDENT_ZIP: usize = 20_000;
+const MAX_FOLDER_DEPTH: usize = 12;
+
+/// The files, with their positions. What macOS and Windows add to any zip is dropped here.
+pub fn entries(archive: &ZipArchive<impl Read + Seek>, region: Region) -> Vec<(usize, String)> {
+    let named = (0..archive.len()).filter_map(|index| {
+        let entry = archive.by_index_data(index).ok()?;
+        // Old Windows tools separate folders with a backslash. Its byte can be half of a letter until it is decoded.
+        let path = text::decode(entry.name_raw(), region).text.replace('\\', "/");
+        let name = names::decode_path(path.strip_prefix("./").unwrap_or(&path).as_bytes(), region);
+        let is_litter = name.starts_with("__MACOSX/")
+            || [".DS_Store", "Thumbs.db", "desktop.ini"].contains(&name.as_str());
+        (!name.is_empty() && !name.ends_with('/') && !is_litter).then_some((index, name))
+    });
+    named.collect()
+}
+
+pub fn stays_inside(path: &str) -> Result<(), &'static str> {
+    if path.split('/').any(|part| matches!(part, "" | "." | "..") || part.contains('\0')) {
+        Err("its path would leave the student's folder")
+    } else if path.split('/').count() > MAX_FOLDER_DEPTH {
+        Err("it is nested too many folders deep")
+    } else {
+        Ok(())
+    }
+}
+
+/// A zip's dates have no time zone, so they serve only to compare its files.
+pub fn date(archive: &ZipArchive<impl Read + Seek>, index: usize) -> Option<Timestamp> {
+    let it = archive.by_index_data(index).ok()?.last_modified()?;
+    let (day, time) = (
+        [it.month(), it.day()].map(|part| part as i8),
+        [it.hour(), it.minute(), it.second()].map(|part| part as i8),
+    );
+    let civil =
+        jiff::civil::DateTime::new(it.year() as i16, day[0], day[1], time[0], time[1], time[2], 0).ok()?;
+    jiff::tz::Offset::UTC.to_timestamp(civil).ok()
+}
