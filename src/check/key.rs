@@ -68,15 +68,7 @@ impl AnswerKey {
         solved: Option<Solved>,
     ) -> Self {
         let (input_blob, answer_blob) = (Blob::of(&input), Blob::of(&answer));
-        let solver = solved.as_ref().map(|solved| solved.puzzle.name());
-        let digest = Digest::of_value(&(
-            RULES_VERSION,
-            solver,
-            comparison.identity(),
-            region,
-            input_blob,
-            answer_blob,
-        ));
+        let digest = digest(solved.as_ref(), comparison, region, input_blob, answer_blob);
         let answer_fingerprint = fingerprint(&answer);
         let (input, answer) = (input.into(), answer.into());
         Self {
@@ -90,6 +82,11 @@ impl AnswerKey {
             answer_fingerprint,
             digest,
         }
+    }
+
+    /// The digest that it would have with another answer.
+    pub fn digest_with(&self, answer: Blob) -> Digest {
+        digest(self.solved.as_ref(), self.comparison, self.region, self.input_blob, answer)
     }
 
     pub fn puzzle(&self) -> Option<&'static dyn Puzzle> {
@@ -154,4 +151,15 @@ impl AnswerKey {
         }
         pictures
     }
+}
+
+fn digest(
+    solved: Option<&Solved>,
+    comparison: Comparison,
+    region: Region,
+    input: Blob,
+    answer: Blob,
+) -> Digest {
+    let solver = solved.map(|solved| solved.puzzle.name());
+    Digest::of_value(&(RULES_VERSION, solver, comparison.identity(), region, input, answer))
 }

@@ -5,7 +5,9 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::{Exit, output};
 use crate::config::Config;
-use crate::model::Digest;
+use crate::grading::{Need, Tool};
+use crate::judge::Workshop;
+use crate::model::{Digest, Ending, Purpose, RunRecord, RunSpec};
 use crate::problems::{Catalog, ProblemFolder};
 use crate::puzzle::{self, Puzzle};
 use crate::report::text::{Table, Tone};
@@ -13,14 +15,17 @@ use crate::text;
 use crate::workspace::write_new;
 
 const DEFAULT_SEED: u64 = 1;
+const MAX_SIZE: usize = 100;
+/// For inputs that come out the same as another.
+const MAX_ROUNDS: usize = 20;
 
 /// Add strong cases to a problem. Overwrites nothing
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  dropjudge gen boggle --count 10 --secret")]
 pub struct Args {
-    /// A problem with a built-in solver; its folder is made if need be
+    /// A problem with a `generator`, or a built-in puzzle, whose folder is made if need be
     problem: String,
-    /// How many; ten catch every known mistake and tell them all apart
+    /// How many; for a built-in puzzle, ten catch every known mistake and tell them all apart
     #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u16).range(1..=1000))]
     count: u16,
     /// The same seed gives the same cases [default: 1, or a random one with --secret]
@@ -31,15 +36,20 @@ pub struct Args {
     secret: bool,
 }
 
+enum Source<'a> {
+    BuiltIn(&'static dyn Puzzle),
+    Teachers(&'a ProblemFolder, &'a Tool),
+}
+
 impl Args {
     pub(super) fn run(self, config: &Path) -> Result<Exit> {
         let config = Config::load(config)?;
         let catalog = Catalog::read(&config);
         let problem = catalog.find(&self.problem).ok();
-        let (puzzle, home) = match (problem, puzzle::named(&self.problem)) {
-            (Some(problem), _) => (solver(problem, &catalog)?, problem.path.clone()),
-            (None, Some(puzzle)) => (puzzle, config.paths.problems.join(puzzle.name())),
-            (None, None) => bail!(no_solver(&self.problem)),
+        let (source, home) = match (problem, puzzle::named(&self.problem)) {
+            (Some(problem), _) => (source(problem, &catalog)?, problem.path.clone()),
+            (None, Some(puzzle)) => (Source::BuiltIn(puzzle), config.paths.problems.join(puzzle.name())),
+            (None, None) => bail!(no_generator(&self.problem)),
         };
         let folder = self.folder_within(home);
         // Students have the binary too, and could make the secret cases from a seed that they can guess.
@@ -50,18 +60,27 @@ impl Args {
 
         let mut known: HashSet<_> =
             problem.iter().flat_map(|it| &it.problem.cases).map(|case| case.key.input_blob.digest).collect();
-        let inputs = puzzle.generate(seed).filter(|input| known.insert(Digest::of(input.text.as_bytes())));
+        let (mut is_new, count) = (|input: &[u8]| known.insert(Digest::of(input)), usize::from(self.count));
+        let inputs: Vec<_> = match source {
+            Source::BuiltIn(puzzle) => {
+                let inputs =
+                    puzzle.generate(seed).map(|input| (input.text.into_bytes(), input.purpose.to_owned()));
+                inputs.filter(|(input, _)| is_new(input)).take(count).collect()
+            }
+            Source::Teachers(problem, generator) => generate(
+                &mut Workshop::open(&config)?,
+                &catalog,
+                problem,
+                generator,
+                seed,
+                count,
+                &mut is_new,
+            )?,
+        };
         let mut table = Table::default();
-        for (input, file) in inputs.take(self.count.into()).zip(free_names(problem, &folder)) {
-            ensure!(
-                write_new(&file, input.text.as_bytes())?,
-                "{} appeared meanwhile; run this again",
-                file.display()
-            );
-            table.add([
-                (Tone::Normal, config.paths.shown(&file).to_string()),
-                (Tone::Faint, input.purpose.into()),
-            ]);
+        for ((input, purpose), file) in inputs.into_iter().zip(free_names(problem, &folder)) {
+            ensure!(write_new(&file, &input)?, "{} appeared meanwhile; run this again", file.display());
+            table.add([(Tone::Normal, config.paths.shown(&file).to_string()), (Tone::Faint, purpose)]);
         }
         let added = text::count(self.count.into(), "case");
         output::print(format!("{}Added {added}, from seed {seed}.\n", table.render("", output::ink())))
@@ -79,18 +98,84 @@ impl Args {
     }
 }
 
-fn solver(problem: &ProblemFolder, catalog: &Catalog) -> Result<&'static dyn Puzzle> {
-    match catalog.notices.iter().find(|notice| notice.is_error() && notice.path == problem.settings_path) {
-        Some(fault) => Err(fault.clone().into()),
-        None => problem.settings.solver.with_context(|| no_solver(problem.id.as_str())),
+fn source<'a>(problem: &'a ProblemFolder, catalog: &Catalog) -> Result<Source<'a>> {
+    if let Some(fault) =
+        catalog.notices.iter().find(|notice| notice.is_error() && notice.path == problem.settings_path)
+    {
+        return Err(fault.clone().into());
     }
+    let own = problem.roles.generator.as_ref().map(|generator| Source::Teachers(problem, generator));
+    own.or(problem.settings.solver.map(Source::BuiltIn)).with_context(|| no_generator(problem.id.as_str()))
 }
 
-fn no_solver(problem: &str) -> String {
-    let solvers = text::list(puzzle::names(), 20);
+fn no_generator(problem: &str) -> String {
+    let (problem, puzzles) = (text::visible(problem), text::list(puzzle::names(), 20));
     format!(
-        "`{}` has no built-in solver. Name one ({solvers}), or set `solver` in its problem.toml",
-        text::visible(problem)
+        "`{problem}` has no generator and no built-in solver. Name a built-in puzzle ({puzzles}), or set `generator` or `solver` in its problem.toml"
+    )
+}
+
+/// Inputs from the teacher's generator, each with a word on how it was made. Their sizes rise evenly to the largest.
+fn generate(
+    workshop: &mut Workshop,
+    catalog: &Catalog,
+    problem: &ProblemFolder,
+    generator: &Tool,
+    seed: u64,
+    count: usize,
+    is_new: &mut dyn FnMut(&[u8]) -> bool,
+) -> Result<Vec<(Vec<u8>, String)>> {
+    let mut inputs = Vec::new();
+    let mut sizes: Vec<_> = (0..count)
+        .map(|at| if count == 1 { MAX_SIZE } else { 1 + at * (MAX_SIZE - 1) / (count - 1) })
+        .collect();
+    for round in 0..MAX_ROUNDS {
+        // Seeds fit a signed 32-bit integer, as that is what generators parse them into.
+        let spec = |(at, size): (usize, &usize)| {
+            let own_seed = Digest::of_value(&(seed, round, at)).short() & i64::from(i32::MAX);
+            RunSpec { args: vec![own_seed.to_string(), size.to_string()], ..generator.spec(Purpose::Making) }
+        };
+        let specs: Vec<_> = sizes.iter().enumerate().map(spec).collect();
+        let records = workshop.settle(problem, &catalog.library, |known| {
+            let records: Vec<_> = specs.iter().map(|spec| known.runs.get(&spec.key()).cloned()).collect();
+            let lacking = specs
+                .iter()
+                .zip(&records)
+                .filter(|(_, record)| record.as_ref().is_none_or(RunRecord::is_fault));
+            let needs = lacking.map(|(spec, _)| Need::Run(spec.clone())).collect();
+            (records, needs)
+        })?;
+        let mut repeated = Vec::new();
+        for ((spec, record), size) in specs.iter().zip(records).zip(sizes) {
+            let call = spec.args.join(" ");
+            let input = match record.context("the generator was not run")? {
+                RunRecord::Ran(run) if run.ending == Ending::Exited(0) => workshop.read(run.stdout)?,
+                RunRecord::Ran(run) => {
+                    bail!("{}, given `{call}`. No case was added", generator.failure(&run))
+                }
+                other => bail!(generator.why_unrun(&other)),
+            };
+            ensure!(
+                !text::is_blank(&input),
+                "{} printed nothing, given `{call}`. It must print one input",
+                generator.name
+            );
+            if is_new(&input) {
+                inputs.push((size, input, format!("{} {call}", generator.name)));
+            } else {
+                repeated.push((size + MAX_SIZE / MAX_ROUNDS).min(MAX_SIZE));
+            }
+        }
+        sizes = repeated;
+        if sizes.is_empty() {
+            inputs.sort_by_key(|(size, ..)| *size);
+            return Ok(inputs.into_iter().map(|(_, input, call)| (input, call)).collect());
+        }
+    }
+    bail!(
+        "{} gave only {} of {count} new inputs, so none was added. Does it use its first argument as its seed?",
+        generator.name,
+        inputs.len()
     )
 }
 

@@ -51,7 +51,7 @@ pub fn with_progress(config: Config) -> Result<Class> {
             _ if started.elapsed() < QUIET_START => return,
             Progress::WaitingForDaemon => (0, 1, "waiting for the daemon to catch up".to_owned()),
             Progress::WaitingForPass => (0, 1, "waiting for another command to finish grading".to_owned()),
-            Progress::LargeFiles => (0, 1, "grading large files".to_owned()),
+            Progress::LargeFiles => (0, 1, "reading large files".to_owned()),
             Progress::Students { done, total } => {
                 (done, total, format!("graded {done} of {}", count(total, "student")))
             }

@@ -11,7 +11,7 @@ mod values;
 pub use languages::Languages;
 pub use parse::MAX_SETTINGS_BYTES;
 pub use paths::Paths;
-pub use problem::{Accepts, Adjustment, Feedback, ProblemSettings};
+pub use problem::{Accepts, Adjustment, Feedback, ProblemSettings, ProgramPath, Sharing};
 
 use std::collections::BTreeMap;
 use std::fs::File;

@@ -9,7 +9,7 @@ use toml::Spanned;
 use super::parse::Document;
 use super::values::{Deadline, Flags, Number, Solver, Whole};
 use crate::check::{Comparison, IcpcFlags};
-use crate::grading::{LateWork, Policy, Terms};
+use crate::grading::{CheckerStyle, LateWork, Policy, Terms};
 use crate::model::{Clock, Notice, Points, ProblemId, RunLimits, ShownPath};
 use crate::names;
 use crate::puzzle::{self, Puzzle};
@@ -21,12 +21,22 @@ const DEFAULT_POINTS: f64 = 100.0;
 #[derive(Clone)]
 pub struct ProblemSettings {
     pub solver: Option<&'static dyn Puzzle>,
-    pub comparison: Comparison,
+    /// Absent where the file leaves it to the package, or to the default.
+    pub comparison: Option<Comparison>,
+    pub solution: Option<ProgramPath>,
+    pub validator: Option<ProgramPath>,
+    pub checker: Option<ProgramPath>,
+    pub checker_style: CheckerStyle,
+    pub generator: Option<ProgramPath>,
+    pub scoring: Option<Sharing>,
+    pub groups: Vec<GroupSettings>,
+    free_compile_errors: bool,
     pub points: f64,
     pub feedback: Feedback,
-    pub accepts: Accepts,
+    pub accepts: Option<Accepts>,
     pub limits: RunLimits,
     pub has_time_limit: bool,
+    pub has_memory_limit: bool,
     pub deadline: Option<Timestamp>,
     late_work: LateWork,
     max_attempts: Option<u32>,
@@ -46,12 +56,34 @@ pub enum Feedback {
     Verdict,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Accepts {
-    #[default]
     Outputs,
     Programs,
+}
+
+/// How cases share points.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Sharing {
+    Each,
+    All,
+}
+
+#[derive(Clone, Debug)]
+pub struct GroupSettings {
+    pub folder: String,
+    pub line: usize,
+    pub points: f64,
+    pub scoring: Sharing,
+}
+
+/// A file or a folder in the problem's folder.
+#[derive(Clone, Debug)]
+pub struct ProgramPath {
+    pub path: String,
+    pub line: usize,
 }
 
 /// An extension or an appeal.
@@ -73,10 +105,19 @@ impl ProblemSettings {
         let raw: RawProblem = document.parse()?;
         let flags = raw.icpc_flags.as_ref().map(|flags| flags.0).unwrap_or_default();
         let fault = |key, message| Err(document.error(message).at_line(document.line_of(&[key])));
-        if raw.compare == Compare::Lines && flags != IcpcFlags::default() {
+        if raw.compare != Some(Compare::Icpc) && flags != IcpcFlags::default() {
             return fault(
                 "icpc_flags",
                 "`icpc_flags` does nothing without compare = \"icpc\"; add that, or remove the flags",
+            );
+        }
+        if raw.checker.is_some() && raw.compare.is_some() {
+            return fault("compare", "a `checker` decides alone; remove `compare`, or the checker");
+        }
+        if raw.checker.is_none() && raw.checker_style.is_some() {
+            return fault(
+                "checker_style",
+                "`checker_style` does nothing without a `checker`; add one, or remove this",
             );
         }
         if raw.time_limit_seconds.is_some_and(|seconds| seconds.thousandths() == 0) {
@@ -90,7 +131,27 @@ impl ProblemSettings {
             waive_late: raw.waive_late,
             points: raw.points.map(Number::get),
         });
+        let tidy = |path: &str| names::composed(path.trim_start_matches("./").trim_end_matches('/'));
+        let program = |path: &Option<Spanned<String>>| {
+            path.as_ref().map(|path| ProgramPath {
+                path: tidy(path.get_ref()),
+                line: document.line_at(path.span().start),
+            })
+        };
+        let groups = raw.groups.iter().map(|(folder, raw)| GroupSettings {
+            folder: tidy(folder.get_ref()),
+            line: document.line_at(folder.span().start),
+            points: raw.points.get(),
+            scoring: raw.scoring.unwrap_or(Sharing::All),
+        });
+        let mut groups: Vec<_> = groups.collect();
+        groups.sort_by_key(|group| group.line);
         Ok(Self {
+            solution: program(&raw.solution),
+            validator: program(&raw.validator),
+            checker: program(&raw.checker),
+            generator: program(&raw.generator),
+            groups,
             adjustments: adjustments.collect(),
             guess: document.guess.clone(),
             ..Self::from_raw(problem, &raw, flags)
@@ -102,8 +163,7 @@ impl ProblemSettings {
         let accepts = Document::new(path, bytes, Region::default())
             .ok()
             .and_then(|document| document.salvage(&["accepts"]));
-        let accepts =
-            if accepts.as_deref() == Some("programs") { Accepts::Programs } else { Accepts::Outputs };
+        let accepts = (accepts.as_deref() == Some("programs")).then_some(Accepts::Programs);
         Self::from_raw(problem, &RawProblem { accepts, ..RawProblem::default() }, IcpcFlags::default())
     }
 
@@ -115,6 +175,7 @@ impl ProblemSettings {
             late_work: if own.is_some_and(|own| own.waive_late) { LateWork::Waived } else { self.late_work },
             max_attempts: max_attempts.or(self.max_attempts),
             clock,
+            free_compile_errors: self.free_compile_errors,
         };
         let points = own.and_then(|own| own.points).map(Points::rounded);
         Terms { policy, has_own_deadline: deadline.is_some(), has_own_limit: max_attempts.is_some(), points }
@@ -125,12 +186,23 @@ impl ProblemSettings {
         let usual = solver.map_or(DEFAULT_LIMITS, Puzzle::limits);
         Self {
             solver,
-            comparison: if raw.compare == Compare::Icpc {
-                Comparison::Icpc(flags)
-            } else {
-                Comparison::Lines
-            },
-            points: raw.points.map_or(DEFAULT_POINTS, Number::get),
+            comparison: raw.compare.map(|compare| {
+                if compare == Compare::Icpc { Comparison::Icpc(flags) } else { Comparison::Lines }
+            }),
+            solution: None,
+            validator: None,
+            checker: None,
+            checker_style: raw.checker_style.unwrap_or_default(),
+            generator: None,
+            scoring: raw.scoring,
+            groups: Vec::new(),
+            free_compile_errors: raw.free_compile_errors,
+            has_memory_limit: raw.memory_limit_mib.is_some(),
+            points: raw
+                .points
+                .map(Number::get)
+                .or(raw.groups.values().map(|group| group.points.get()).reduce(|a, b| a + b))
+                .unwrap_or(DEFAULT_POINTS),
             feedback: raw.feedback,
             accepts: raw.accepts,
             limits: RunLimits {
@@ -158,24 +230,38 @@ type Attempts = Whole<1, 1_000_000>;
 #[serde(default, deny_unknown_fields)]
 struct RawProblem {
     solver: Option<Solver>,
-    compare: Compare,
+    compare: Option<Compare>,
+    solution: Option<Spanned<String>>,
+    validator: Option<Spanned<String>>,
+    checker: Option<Spanned<String>>,
+    checker_style: Option<CheckerStyle>,
+    generator: Option<Spanned<String>>,
+    scoring: Option<Sharing>,
+    groups: BTreeMap<Spanned<String>, RawGroup>,
+    free_compile_errors: bool,
     icpc_flags: Option<Flags>,
     points: Option<Worth>,
     feedback: Feedback,
     deadline: Option<Deadline>,
     late_penalty: Option<Number<1>>,
     max_attempts: Option<Attempts>,
-    accepts: Accepts,
+    accepts: Option<Accepts>,
     time_limit_seconds: Option<Number<600>>,
     memory_limit_mib: Option<Whole<8, 65_536>>,
     formerly: Option<Vec<String>>,
     students: BTreeMap<Spanned<String>, RawAdjustment>,
 }
 
-#[derive(Default, PartialEq, Deserialize)]
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [groups.FOLDER] table")]
+struct RawGroup {
+    points: Worth,
+    scoring: Option<Sharing>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Compare {
-    #[default]
     Lines,
     Icpc,
 }

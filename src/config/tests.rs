@@ -83,6 +83,8 @@ fn faults_in_a_problem_give_line_and_remedy() {
         ("solver = \"bogle\"", 1, "boggle, 1941"),
         ("\nicpc_flags = \"case_sensitive\"", 2, "compare = \"icpc\""),
         ("compare = \"icpc\"\nicpc_flags = \"float_tolerance\"", 2, "needs a number"),
+        ("checker = \"c.py\"\ncompare = \"icpc\"", 2, "decides alone"),
+        ("[groups.small]\nscoring = \"each\"", 1, "`points`"),
         ("[students.ann]\nwaive = true", 2, "`waive_late`"),
     ] {
         assert_fault(problem(text), line, part);

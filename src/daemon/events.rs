@@ -55,7 +55,7 @@ impl Interpreter {
         for path in &event.paths {
             let chores = match path.strip_prefix(&self.tree.real) {
                 Ok(below) if below.as_os_str().is_empty() => vec![Chore::Rewatch],
-                Ok(below) if is_junk(below) => continue,
+                Ok(below) if is_junk(below) && !below.ends_with(".timelimit") => continue,
                 Ok(below) => {
                     track_writer(event.kind, self.tree.named.join(below), inbox);
                     self.within_tree(event.kind, path, below)

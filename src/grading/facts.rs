@@ -34,7 +34,7 @@ impl Need {
     pub fn outputs(&self) -> Vec<Blob> {
         match self {
             Self::Compare(spec) => vec![spec.output],
-            Self::Run(spec) | Self::Recall(spec) => spec.inputs().collect(),
+            Self::Run(spec) | Self::Recall(spec) => spec.outputs().collect(),
         }
     }
 }

@@ -3,18 +3,21 @@
 use std::sync::Arc;
 
 use super::facts::Inquiry;
-use super::{Case, Checker, CompareSpec, Need, Problem, ProgramRules, Task};
+use super::trial::Trial;
+use super::{Case, CompareSpec, Need, Problem, ProgramRules, Task};
 use crate::check::Finding;
-use crate::model::message::Remark;
+use crate::model::message::{Names, Remark};
 use crate::model::{
-    Attempt, Blob, Content, Ending, Input, MAX_BUILD_MIB, Message, Program, Purpose, Run, RunRecord, RunSpec,
-    Sources, Trouble, Verdict,
+    Attempt, Blob, Content, Input, Language, Message, NamedFile, Program, Purpose, RunSpec, Sources, Verdict,
 };
 use crate::names;
+use crate::text::Region;
 
-const MAX_SOURCE_BYTES: u64 = 1 << 20;
+/// With one of these names, an included file is the entry point, and calls the student's code.
+const DRIVERS: [&str; 8] =
+    ["__main__.py", "main.py", "Main.java", "Main.kt", "main.kt", "main.js", "main.rs", "main.go"];
 
-/// A verdict, and where to find what explains it.
+/// A verdict, and what explains it.
 #[derive(Clone, Debug)]
 pub struct Judged {
     pub finding: Finding,
@@ -23,27 +26,49 @@ pub struct Judged {
     /// What the compiler or the program wrote to standard error.
     pub log: Option<Arc<str>>,
     /// What likely led to the failure.
-    pub cause: Option<Message>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Effort {
-    Full,
-    NoNewRuns,
+    pub cause: Option<Box<Message>>,
+    /// What the checker says to the student, and what to the teacher alone.
+    pub for_student: Option<Arc<str>>,
+    pub for_teacher: Option<Arc<str>>,
+    /// From the checker; see [`super::Scored`].
+    pub score: Option<f64>,
 }
 
 impl From<Finding> for Judged {
     fn from(finding: Finding) -> Self {
-        Self { finding, diff: None, log: None, cause: None }
+        Self {
+            finding,
+            diff: None,
+            log: None,
+            cause: None,
+            for_student: None,
+            for_teacher: None,
+            score: None,
+        }
     }
 }
 
-/// One for each of the cases.
+impl Judged {
+    pub fn has_details(&self) -> bool {
+        self.diff.is_some() || self.log.is_some() || self.for_student.is_some() || self.for_teacher.is_some()
+    }
+
+    pub(super) fn pending() -> Self {
+        Finding::bare(Verdict::Pending).into()
+    }
+
+    /// Only the teacher is shown the cause.
+    pub(super) fn fault(cause: impl Into<Message>) -> Self {
+        Finding::remarking(Verdict::JudgeError, cause).into()
+    }
+}
+
+/// One for each of the cases. `ask` makes the need for a run.
 pub(super) fn attempt(
     problem: &Problem,
     cases: &[Case],
     attempt: &Attempt,
-    effort: Effort,
+    ask: fn(RunSpec) -> Need,
     inquiry: &mut Inquiry,
 ) -> Vec<Judged> {
     let throughout = |finding: Finding| vec![finding.into(); cases.len()];
@@ -57,24 +82,18 @@ pub(super) fn attempt(
             return throughout(Finding::remarking(Verdict::Invalid, Remark::Refused(refusal)));
         }
     };
+    let mut trial = Trial { task: &problem.task, region: problem.region, ask, inquiry };
     match &problem.task {
-        Task::Outputs(checker) => {
-            cases.iter().map(|case| output_file(checker, case, file, inquiry)).collect()
-        }
-        Task::Programs(rules, checker) => match program(rules, attempt, file) {
-            Ok(program) => {
-                let usual = RunSpec::new(
-                    &program,
-                    Purpose::Submission(Default::default()),
-                    rules.limits_for(&program.language),
-                    problem.max_file_bytes,
-                );
-                let spec =
-                    |case: &Case| RunSpec { stdin: Some(Input::Exact(case.key.input_blob)), ..usual.clone() };
-                cases.iter().map(|case| run(checker, case, &spec(case), effort, inquiry)).collect()
+        Task::Outputs(checker) => cases
+            .iter()
+            .map(|case| trial.output_file(checker, case, Input::Document(file, problem.region)))
+            .collect(),
+        Task::Programs(rules, _) | Task::Interactive(rules, _) => {
+            match submission(rules, attempt, file, problem.region) {
+                Ok(spec) => cases.iter().map(|case| trial.program(&spec, case)).collect(),
+                Err(finding) => throughout(*finding),
             }
-            Err(finding) => throughout(*finding),
-        },
+        }
     }
 }
 
@@ -90,114 +109,67 @@ pub(super) fn overall(judged: &[Judged]) -> Option<Verdict> {
     }
 }
 
-fn program(rules: &ProgramRules, attempt: &Attempt, source: Blob) -> Result<Arc<Program>, Box<Finding>> {
-    let sources = attempt.sources.as_deref().cloned().unwrap_or_else(|| Sources::single(source));
-    if sources.size() > MAX_SOURCE_BYTES {
-        let remark = Remark::SourceTooLarge { limit_kib: MAX_SOURCE_BYTES >> 10 };
-        return Err(Finding::remarking(Verdict::CompileError, remark).into());
-    }
+fn submission(
+    rules: &ProgramRules,
+    attempt: &Attempt,
+    entry: Blob,
+    region: Region,
+) -> Result<RunSpec, Box<Finding>> {
     let language = names::language_of(&attempt.path, &rules.languages).ok_or_else(|| {
         let remark =
             "a stored program's language is no longer set up. Restore it under [languages] in config.toml";
         Finding::remarking(Verdict::JudgeError, remark)
     })?;
-    Ok(Program::new(language.clone(), sources, rules.region))
+    let name = names::without_txt(attempt.path.rsplit('/').next().unwrap_or_default()).to_owned();
+    let sources = attempt
+        .sources
+        .as_deref()
+        .cloned()
+        .unwrap_or_else(|| Sources { units: vec![NamedFile { name, blob: entry }], others: Vec::new() });
+    rules.submission(language, sources, region)
 }
 
-fn output_file(checker: &Checker, case: &Case, file: Blob, inquiry: &mut Inquiry) -> Judged {
-    check(checker, case, file, inquiry).unwrap_or_else(|| {
-        Finding::remarking(
-            Verdict::JudgeError,
-            "the database lacks an attempt's bytes. Restore it from a backup",
-        )
-        .into()
-    })
-}
-
-fn run(checker: &Checker, case: &Case, spec: &RunSpec, effort: Effort, inquiry: &mut Inquiry) -> Judged {
-    let ask = if effort == Effort::Full { Need::Run } else { Need::Recall };
-    let (run, judged) = match inquiry.run(spec, ask) {
-        None => return pending(),
-        Some(RunRecord::Fault(fault)) => {
-            return Finding::remarking(Verdict::JudgeError, fault.as_str()).into();
+impl ProgramRules {
+    /// How the program is run, on no case yet. An `Err` is its verdict on every case.
+    pub(super) fn submission(
+        &self,
+        language: &Arc<Language>,
+        sources: Sources,
+        region: Region,
+    ) -> Result<RunSpec, Box<Finding>> {
+        let refused = |remark| Err(Finding::remarking(Verdict::CompileError, remark).into());
+        if sources.size() > self.source_bytes {
+            return refused(Remark::SourceTooLarge { limit_kib: self.source_bytes >> 10 });
         }
-        Some(RunRecord::NotBuilt(compiler)) => return not_built(compiler),
-        Some(RunRecord::PartnerNotBuilt(_) | RunRecord::Talked { .. }) => {
-            return Finding::bare(Verdict::JudgeError).into();
+        if let Some(allowed) = self.allowed.as_ref().filter(|allowed| !allowed.contains(&language.name)) {
+            return refused(Remark::LanguageNotAllowed { allowed: Names::of(allowed) });
         }
-        Some(RunRecord::Ran(run)) if run.ending != Ending::Exited(0) => (run, failed(run, spec)),
-        Some(RunRecord::Ran(run)) => match check(checker, case, run.stdout, inquiry) {
-            Some(judged) => (run, judged),
-            None => {
-                inquiry.needs.push(ask(spec.clone()));
-                return pending();
-            }
-        },
-    };
-    let judged = with_trouble(run, judged);
-    let read_as =
-        run.read_as.clone().filter(|_| judged.finding.verdict.is_failure()).or(judged.finding.read_as);
-    Judged { finding: Finding { usage: Some(run.usage), read_as, ..judged.finding }, ..judged }
-}
-
-/// `None` if the output's bytes are needed, and were not kept.
-fn check(checker: &Checker, case: &Case, output: Blob, inquiry: &mut Inquiry) -> Option<Judged> {
-    let judged = match checker {
-        Checker::Comparison if output == case.key.answer_blob => Some(case.key.accepted().into()),
-        Checker::Comparison => {
-            let spec = CompareSpec { key: case.key.digest, output };
-            let finding = inquiry.comparison(spec).cloned();
-            finding.map(|finding| Judged {
-                diff: finding.verdict.is_failure().then_some(spec),
-                ..finding.into()
-            })
-        }
-    };
-    judged.or_else(|| (!inquiry.known.dropped.contains(&output.digest)).then(pending))
-}
-
-/// Gives a failure the cause that the run points to.
-fn with_trouble(run: &Run, judged: Judged) -> Judged {
-    let Some(trouble) = run.trouble.clone().filter(|_| judged.finding.verdict.is_failure()) else {
-        return judged;
-    };
-    match trouble {
-        Trouble::ThreadCrashed | Trouble::TooManyThreads { .. } => Judged {
-            log: run.log.clone(),
-            ..Finding::remarking(Verdict::RuntimeError, Remark::Trouble(trouble)).into()
-        },
-        Trouble::HugeGlobals { .. } | Trouble::ShortCharArray { .. } => {
-            Judged { cause: Some(Remark::Trouble(trouble).into()), ..judged }
-        }
+        let sources = match self.included.get(&language.name) {
+            Some(included) => with_included(sources, included, language),
+            // Its name does not matter, so classmates who hand in the same file share its runs.
+            None if sources.files().count() == 1 => Sources::single(sources.units[0].blob),
+            None => sources,
+        };
+        let program = Program::new(language.clone(), sources, region);
+        Ok(RunSpec::new(
+            &program,
+            Purpose::Submission(self.confinement),
+            self.limits_for(language),
+            self.output_bytes,
+        ))
     }
 }
 
-fn pending() -> Judged {
-    Finding::bare(Verdict::Pending).into()
-}
-
-fn not_built(compiler: &Run) -> Judged {
-    // A compiler that ended by itself has said why.
-    let remark = (!matches!(compiler.ending, Ending::Exited(_)))
-        .then(|| Remark::BuildEnded { ending: compiler.ending, limit_mib: MAX_BUILD_MIB }.into());
-    let finding =
-        Finding { remark, read_as: compiler.read_as.clone(), ..Finding::bare(Verdict::CompileError) };
-    Judged { log: compiler.log.clone(), ..finding.into() }
-}
-
-fn failed(run: &Run, spec: &RunSpec) -> Judged {
-    let verdict = match run.ending {
-        Ending::Exited(_) | Ending::Signalled(_) => Verdict::RuntimeError,
-        Ending::CpuLimit | Ending::ClockLimit => Verdict::TimeLimit,
-        Ending::MemoryLimit => Verdict::MemoryLimit,
-        Ending::OutputLimit => Verdict::OutputLimit,
-    };
-    let remark = Remark::RunEnded {
-        ending: run.ending,
-        cpu_ms: spec.limits.cpu_ms + spec.program.language.extra_ms,
-        memory_mib: spec.limits.memory_mib,
-        output_mib: spec.output_bytes >> 20,
-    };
-    let log = run.log.clone().filter(|_| verdict == Verdict::RuntimeError);
-    Judged { log, ..Finding::remarking(verdict, remark).into() }
+fn with_included(mut sources: Sources, included: &[NamedFile], language: &Arc<Language>) -> Sources {
+    for file in included {
+        let is_code = names::language_of(&file.name, std::slice::from_ref(language)).is_some();
+        match sources.units.iter_mut().chain(&mut sources.others).find(|own| own.name == file.name) {
+            Some(own) => own.blob = file.blob,
+            None if is_code => sources.units.push(file.clone()),
+            None => sources.others.push(file.clone()),
+        }
+    }
+    let is_driver = |unit: &NamedFile| DRIVERS.contains(&&*unit.name) && included.contains(unit);
+    sources.units.sort_by_key(|unit| !is_driver(unit));
+    sources
 }

@@ -1,27 +1,41 @@
 //! The grader: a pure function from a problem, a student's terms and attempts, and the known facts to a record and a
 //! list of needs. It reads no file and no clock, and is called again when a need has been met.
 
+mod checkers;
+pub mod examples;
 mod facts;
 mod judging;
 mod policy;
 mod problem;
 mod record;
+pub mod scoring;
 #[cfg(test)]
 mod tests;
+mod trial;
+mod vetting;
 
 pub use facts::{CompareSpec, Facts, Need};
 pub use judging::Judged;
 pub use policy::{LateWork, Policy, Revision, Standing};
-pub use problem::{Attempts, Case, Checker, Problem, ProgramRules, Task, Terms};
-pub use record::{CaseRecord, Concern, Counted, FirstVerdict, ProblemRecord, Score, StudentRecord, Tally};
+pub use problem::{
+    Attempts, Case, CaseSetup, Checker, CheckerProgram, CheckerStyle, Problem, ProgramRules, Scored, Task,
+    Terms, Tool,
+};
+pub use record::{
+    CaseRecord, Concern, Counted, FirstVerdict, GroupScore, ProblemRecord, Score, StudentRecord, Tally,
+};
+pub use scoring::Scoring;
+pub use vetting::{Roles, Timing, ToolFault, Validator, Vetted, Vetting, vet};
+
+use std::borrow::Cow;
 
 use crate::check::Finding;
 use crate::model::message::{Names, Term};
 use crate::model::{Attempt, Clock, Content, Origin, Points, Verdict};
 use crate::names;
 use facts::Inquiry;
-use judging::Effort;
 use policy::{Cost, Try};
+use scoring::Outcome;
 
 pub fn grade(
     problem: &Problem,
@@ -38,7 +52,7 @@ pub fn grade(
                 grader.slot(case, attempts.outputs.get(&case[0].id).map_or(&[], Vec::as_slice));
             }
         }
-        Task::Programs(..) => grader.slot(&problem.cases, &attempts.programs),
+        Task::Programs(..) | Task::Interactive(..) => grader.slot(&problem.cases, &attempts.programs),
     }
     let Grader { mut record, credits, inquiry, .. } = grader;
     if attempts.programs.is_empty() != attempts.outputs.is_empty()
@@ -47,13 +61,20 @@ pub fn grade(
         record.raise(Concern::OtherKind);
     }
     let scored = || record.cases.iter().zip(&credits).filter(|(case, _)| case.is_scored);
-    let passed = || scored().filter(|(case, _)| case.verdict() == Verdict::Accepted);
-    let total = scored().count();
-    let earned = Points::rounded(
-        problem.points * passed().map(|(_, credit)| credit).sum::<f64>() / total.max(1) as f64,
-    );
-    record.score =
-        Score { passed: passed().count(), total, points: terms.points.unwrap_or(earned), ..record.score };
+    let (whole, groups) =
+        problem.scoring.add_up(scored().map(|(case, credit)| (&case.id, outcome(&case.judged, *credit))));
+    let (passed, total) =
+        (scored().filter(|(case, _)| case.verdict() == Verdict::Accepted).count(), scored().count());
+    let scaled = |score: f64| {
+        Points::rounded(if whole.best > 0.0 { problem.points * score / whole.best } else { 0.0 })
+    };
+    let groups = groups.into_iter().map(|(name, it)| GroupScore {
+        name,
+        score: Score { passed: it.passed, total: it.total, points: scaled(it.score), worth: scaled(it.best) },
+    });
+    let earned = Points::rounded(problem.points * whole.share());
+    record.groups = groups.collect();
+    record.score = Score { passed, total, points: terms.points.unwrap_or(earned), ..record.score };
     record.earned = earned;
     (record, inquiry.needs)
 }
@@ -63,6 +84,7 @@ pub fn standings(attempts: &[Attempt], policy: &Policy) -> Vec<Standing> {
     policy.standings(attempts.iter().map(|attempt| {
         let is_free = matches!(attempt.content, Content::Stored { is_blank: true, .. } | Content::Refused(_))
             || attempt.is_free
+            || policy.free_compile_errors && attempt.verdict == Some(Verdict::CompileError)
             || attempt.verdict == Some(Verdict::JudgeError);
         let cost = if is_free { Cost::Free } else { Cost::OneAttempt };
         Try { arrival: attempt.arrival, cost, revision: attempt.revision }
@@ -82,13 +104,8 @@ impl Grader<'_> {
     /// `cases` are those that each of the attempts answers.
     fn slot(&mut self, cases: &[Case], attempts: &[Attempt]) {
         let policy = self.policy;
-        let standings = standings(attempts, policy);
-        let counted = policy.counted(&standings, |at| {
-            self.judge(cases, &attempts[at])
-                .iter()
-                .filter(|it| it.finding.verdict == Verdict::Accepted)
-                .count() as f64
-        });
+        let standings = standings(&self.with_costs_known(cases, attempts), policy);
+        let counted = policy.counted(&standings, |at| self.worth(cases, &attempts[at]));
         let judged = match counted {
             Some(at) => self.judge(cases, &attempts[at]),
             None => vec![Finding::bare(Verdict::Missing).into(); cases.len()],
@@ -112,8 +129,9 @@ impl Grader<'_> {
     }
 
     fn judge(&mut self, cases: &[Case], attempt: &Attempt) -> Vec<Judged> {
-        let judged = judging::attempt(self.problem, cases, attempt, Effort::Full, &mut self.inquiry);
-        if let Some(fault) = judged.iter().find(|it| it.finding.verdict == Verdict::JudgeError) {
+        let judged = judging::attempt(self.problem, cases, attempt, Need::Run, &mut self.inquiry);
+        let has_one = self.record.concerns.iter().any(|concern| matches!(concern, Concern::JudgeFault(_)));
+        if let Some(fault) = judged.iter().find(|it| !has_one && it.finding.verdict == Verdict::JudgeError) {
             self.record.raise(Concern::JudgeFault(fault.finding.remark.clone()));
         }
         let is_open = matches!(attempt.verdict, None | Some(Verdict::JudgeError));
@@ -122,10 +140,44 @@ impl Grader<'_> {
             self.record.first_verdicts.push(FirstVerdict {
                 attempt: attempt.id,
                 verdict,
-                judged_by: judged_by(cases),
+                judged_by: judged_by(self.problem, cases),
             });
         }
         judged
+    }
+
+    /// Whether an attempt uses one up can depend on its verdict, even if the next came before it was judged.
+    fn with_costs_known<'s>(&mut self, cases: &[Case], attempts: &'s [Attempt]) -> Cow<'s, [Attempt]> {
+        let mut attempts = Cow::from(attempts);
+        let may_be_free = self.policy.free_compile_errors || self.problem.task.checker_program().is_some();
+        let earlier = if may_be_free && self.policy.max_attempts.is_some() {
+            attempts.len().saturating_sub(1)
+        } else {
+            0
+        };
+        for at in 0..earlier {
+            if attempts[at].verdict.is_none() {
+                if standings(&attempts[..=at], self.policy)[at] == Standing::OverLimit {
+                    continue;
+                }
+                attempts.to_mut()[at].verdict = judging::overall(&self.judge(cases, &attempts[at]));
+            }
+        }
+        attempts
+    }
+
+    /// What an attempt would earn on time, in units that serve only to compare it with others in its slot.
+    fn worth(&mut self, cases: &[Case], attempt: &Attempt) -> f64 {
+        let judged = self.judge(cases, attempt);
+        match (&self.problem.task, &judged[..]) {
+            (Task::Outputs(_), [only]) => f64::from(outcome(only, 1.0).is_right) * only.score.unwrap_or(1.0),
+            _ => self
+                .problem
+                .scoring
+                .add_up(cases.iter().zip(&judged).map(|(case, it)| (&case.id, outcome(it, 1.0))))
+                .0
+                .share(),
+        }
     }
 
     fn note_counted(&mut self, attempt: &Attempt) {
@@ -163,12 +215,12 @@ impl Grader<'_> {
         for (at, attempt) in earlier.iter().enumerate().rev() {
             let may_have_been_misjudged = attempt.verdict.is_some_and(Verdict::is_failure)
                 && attempt.revision == counted.revision
-                && attempt.judged_by != Some(judged_by(cases))
+                && attempt.judged_by != Some(judged_by(self.problem, cases))
                 && self.policy.credit(standings[at]) > 0.0;
             if !may_have_been_misjudged {
                 continue;
             }
-            let judged = judging::attempt(self.problem, cases, attempt, Effort::NoNewRuns, &mut self.inquiry);
+            let judged = judging::attempt(self.problem, cases, attempt, Need::Recall, &mut self.inquiry);
             if judging::overall(&judged) == Some(Verdict::Accepted) {
                 return self
                     .record
@@ -176,6 +228,10 @@ impl Grader<'_> {
             }
         }
     }
+}
+
+fn outcome(judged: &Judged, credit: f64) -> Outcome {
+    Outcome { is_right: judged.finding.verdict == Verdict::Accepted, score: judged.score, credit }
 }
 
 fn describe(rules: &ProgramRules, attempt: &Attempt) -> Term {
@@ -191,6 +247,7 @@ fn describe(rules: &ProgramRules, attempt: &Attempt) -> Term {
     Term::Program { entry: attempt.path.clone(), others, command: words.collect::<Vec<_>>().join(" ") }
 }
 
-fn judged_by(cases: &[Case]) -> i64 {
-    cases.iter().fold(0, |sum, case| sum.wrapping_add(case.key.digest.short()))
+fn judged_by(problem: &Problem, cases: &[Case]) -> i64 {
+    let checker = problem.task.checker_program().map_or(0, |checker| checker.tool.program.digest.short());
+    cases.iter().fold(checker, |sum, case| sum.wrapping_add(case.key.digest.short()))
 }

@@ -3,9 +3,14 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Policy, Revision};
+use serde::{Deserialize, Serialize};
+
+use super::{Policy, Revision, Scoring};
 use crate::check::AnswerKey;
-use crate::model::{Attempt, CaseId, Language, Points, ProblemId, RunLimits, Target};
+use crate::model::{
+    Attempt, CaseId, Confinement, Language, NamedFile, Points, ProblemId, Program, Purpose, RunLimits,
+    RunSpec, Target,
+};
 use crate::text::Region;
 
 #[derive(Clone)]
@@ -15,7 +20,9 @@ pub struct Problem {
     /// The valid ones, in order.
     pub cases: Vec<Case>,
     pub points: f64,
+    pub scoring: Scoring,
     pub max_file_bytes: u64,
+    pub region: Region,
 }
 
 /// What students hand in.
@@ -23,6 +30,8 @@ pub struct Problem {
 pub enum Task {
     Outputs(Checker),
     Programs(ProgramRules, Checker),
+    /// A program that talks to the teacher's.
+    Interactive(ProgramRules, CheckerProgram),
 }
 
 /// What decides whether an output is right.
@@ -30,15 +39,48 @@ pub enum Task {
 pub enum Checker {
     /// The comparison in each case's answer key.
     Comparison,
+    Program(CheckerProgram),
+}
+
+#[derive(Clone)]
+pub struct CheckerProgram {
+    pub tool: Tool,
+    pub style: CheckerStyle,
+    /// How many times it may have the student's program run on one case.
+    pub passes: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum CheckerStyle {
+    #[default]
+    Icpc,
+    Testlib,
+}
+
+/// One of the teacher's programs.
+#[derive(Clone)]
+pub struct Tool {
+    /// Its path in the problem's folder.
+    pub name: String,
+    pub program: Arc<Program>,
+    pub limits: RunLimits,
+    pub output_bytes: u64,
 }
 
 #[derive(Clone)]
 pub struct ProgramRules {
     pub languages: Vec<Arc<Language>>,
+    /// The names of those that this problem allows, if not all.
+    pub allowed: Option<Vec<String>>,
     pub limits: RunLimits,
     /// False if the time limit is only a default.
     pub has_time_limit: bool,
-    pub region: Region,
+    pub output_bytes: u64,
+    pub source_bytes: u64,
+    pub confinement: Confinement,
+    /// Files that are added to every program, by the name of its language.
+    pub included: HashMap<String, Vec<NamedFile>>,
 }
 
 #[derive(Clone)]
@@ -46,8 +88,33 @@ pub struct Case {
     pub id: CaseId,
     pub key: Arc<AnswerKey>,
     pub is_secret: bool,
+    pub setup: Arc<CaseSetup>,
     /// Oldest first.
     pub revisions: Vec<Revision>,
+}
+
+/// What an ICPC package may set for one case.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct CaseSetup {
+    pub args: Vec<String>,
+    /// Put beside the program.
+    pub files: Vec<NamedFile>,
+    pub checker_args: Vec<String>,
+    /// For each of the validators, in order.
+    pub validator_args: Vec<Vec<String>>,
+    pub scored: Scored,
+}
+
+/// What a checker may say of a case's score.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub enum Scored {
+    #[default]
+    Ignored,
+    Forbidden,
+    /// A score up to this, or a multiplier. Either gives a fraction of the case.
+    UpTo(f64),
+    /// A score, taken as it is.
+    Required,
 }
 
 /// The rules for one student on one problem.
@@ -72,8 +139,31 @@ impl Task {
     pub fn program_rules(&self) -> Option<&ProgramRules> {
         match self {
             Self::Outputs(_) => None,
-            Self::Programs(rules, _) => Some(rules),
+            Self::Programs(rules, _) | Self::Interactive(rules, _) => Some(rules),
         }
+    }
+
+    pub fn checker_program(&self) -> Option<&CheckerProgram> {
+        match self {
+            Self::Outputs(Checker::Comparison) | Self::Programs(_, Checker::Comparison) => None,
+            Self::Outputs(Checker::Program(checker))
+            | Self::Programs(_, Checker::Program(checker))
+            | Self::Interactive(_, checker) => Some(checker),
+        }
+    }
+
+    /// The same task for programs, under these rules.
+    pub fn for_programs(&self, rules: ProgramRules) -> Self {
+        match self.clone() {
+            Self::Outputs(checker) | Self::Programs(_, checker) => Self::Programs(rules, checker),
+            Self::Interactive(_, interactor) => Self::Interactive(rules, interactor),
+        }
+    }
+}
+
+impl Tool {
+    pub fn spec(&self, purpose: Purpose) -> RunSpec {
+        RunSpec::new(&self.program, purpose, self.limits, self.output_bytes)
     }
 }
 

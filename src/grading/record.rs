@@ -5,6 +5,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::scoring::{Group, Rule, Scoring};
 use super::{Judged, LateWork, Policy, Problem, Standing, Terms};
 use crate::check::AnswerKey;
 use crate::model::{
@@ -27,6 +28,8 @@ pub struct ProblemRecord {
     pub earned: Points,
     /// The files that count and how they are built, where the problem takes programs.
     pub program: Option<Message>,
+    pub groups: Vec<GroupScore>,
+    pub is_all_or_nothing: bool,
     pub cases: Vec<CaseRecord>,
     pub counted: Vec<AttemptId>,
     pub first_verdicts: Vec<FirstVerdict>,
@@ -39,6 +42,12 @@ pub struct Score {
     pub total: usize,
     pub points: Points,
     pub worth: Points,
+}
+
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
+pub struct GroupScore {
+    pub name: String,
+    pub score: Score,
 }
 
 pub struct CaseRecord {
@@ -103,6 +112,8 @@ impl ProblemRecord {
             score: Score { worth: Points::rounded(problem.points), ..Score::default() },
             earned: Points::default(),
             program: None,
+            groups: Vec::new(),
+            is_all_or_nothing: matches!(problem.scoring, Scoring::Groups(Group { rule: Rule::Worst(_), .. })),
             cases: Vec::with_capacity(problem.cases.len()),
             counted: Vec::new(),
             first_verdicts: Vec::new(),

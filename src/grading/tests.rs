@@ -37,15 +37,17 @@ fn key(case: usize, answer: &str) -> Arc<AnswerKey> {
 fn programs() -> Task {
     let language = Language { extensions: vec!["x".into()], ..Language::default() };
     let limits = RunLimits { cpu_ms: 1000, memory_mib: 64 };
-    Task::Programs(
-        ProgramRules {
-            languages: vec![language.into()],
-            limits,
-            has_time_limit: true,
-            region: Default::default(),
-        },
-        Checker::Comparison,
-    )
+    let rules = ProgramRules {
+        languages: vec![language.into()],
+        allowed: None,
+        limits,
+        has_time_limit: true,
+        output_bytes: 1 << 20,
+        source_bytes: 1 << 20,
+        confinement: Default::default(),
+        included: HashMap::new(),
+    };
+    Task::Programs(rules, Checker::Comparison)
 }
 
 impl World {
@@ -54,11 +56,19 @@ impl World {
             id: CaseId::new(at.to_string()),
             key: key(at, answer),
             is_secret: false,
+            setup: Arc::default(),
             revisions: Vec::new(),
         };
         let cases = answers.iter().enumerate().map(case).collect();
-        let problem =
-            Problem { id: ProblemId::new("p"), task, cases, points: 100.0, max_file_bytes: 1 << 20 };
+        let problem = Problem {
+            id: ProblemId::new("p"),
+            task,
+            cases,
+            points: 100.0,
+            scoring: Scoring::Each,
+            max_file_bytes: 1 << 20,
+            region: Default::default(),
+        };
         let terms = Terms { policy, ..Terms::default() };
         Self {
             problem,
@@ -156,7 +166,13 @@ fn summary(record: &ProblemRecord) -> String {
 }
 
 fn policy(late_work: LateWork, max_attempts: Option<u32>) -> Policy {
-    Policy { deadline: Timestamp::from_second(DEADLINE).ok(), late_work, max_attempts, clock: Clock::Changed }
+    Policy {
+        deadline: Timestamp::from_second(DEADLINE).ok(),
+        late_work,
+        max_attempts,
+        clock: Clock::Changed,
+        free_compile_errors: false,
+    }
 }
 
 #[test]
@@ -248,4 +264,17 @@ fn a_late_file_gets_a_verdict_for_its_history_and_a_late_program_is_not_run() {
     let mut world = World::new(programs(), &["3"], policy(LateWork::EarnsNothing, None));
     world.tell("9 | 3");
     assert_eq!(world.runs, 1);
+}
+
+#[test]
+fn a_free_compile_error_is_found_even_if_the_next_attempt_came_first() {
+    for (story, expected) in [("typo typo 3", "AC 100"), ("typo 9 3", "WA 0")] {
+        let mut world = World::new(
+            programs(),
+            &["3"],
+            Policy { max_attempts: Some(1), free_compile_errors: true, ..Policy::default() },
+        );
+        story.split(' ').for_each(|source| world.hand_in(Target::Program, source));
+        assert_eq!(summary(&world.settle()), expected, "{story}");
+    }
 }

@@ -77,7 +77,7 @@ impl<'a> Batch<'a> {
     }
 
     fn examine(&self, enrolled: &Enrolled, blobs: &'a Blobs) -> Result<Examined<'a>> {
-        let mut history = History::load(&enrolled.folders, &blobs.catalog.aliases, &blobs.store)?;
+        let mut history = History::load(&enrolled.folders, &self.course.catalog.aliases, &blobs.store)?;
         let Taken { changes, mut notices, mut wait, is_partial } = take_in(
             &self.submissions,
             &blobs.store,

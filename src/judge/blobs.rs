@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use tempfile::TempPath;
 
 use crate::model::{Blob, Digest};
-use crate::problems::Catalog;
+use crate::problems::Library;
 use crate::store::Store;
 
 /// Outputs too large to keep, which wait on disk until they have been checked.
@@ -15,20 +15,20 @@ pub type Spool = HashMap<Digest, Arc<TempPath>>;
 
 #[derive(Clone)]
 pub struct Blobs {
-    pub catalog: Arc<Catalog>,
+    pub library: Arc<Library>,
     pub store: Arc<Store>,
     pub spool: Arc<Spool>,
 }
 
 impl Blobs {
     pub fn has(&self, Blob { digest, .. }: Blob) -> Result<bool> {
-        Ok(self.catalog.blobs.contains_key(&digest)
+        Ok(self.library.blobs.contains_key(&digest)
             || self.spool.contains_key(&digest)
             || self.store.has_bytes(digest)?)
     }
 
     pub fn read(&self, Blob { digest, .. }: Blob) -> Result<Arc<[u8]>> {
-        match (self.catalog.blobs.get(&digest), self.spool.get(&digest)) {
+        match (self.library.blobs.get(&digest), self.spool.get(&digest)) {
             (Some(bytes), _) => Ok(bytes.clone()),
             (_, Some(file)) => {
                 Ok(std::fs::read(&**file).context("cannot read a program's output back")?.into())

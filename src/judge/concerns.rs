@@ -19,7 +19,7 @@ pub fn about_student(
     let notices = record.concerns.iter().filter_map(|concern| match concern {
         Concern::JudgeFault(cause) => {
             let cause = cause.as_ref().map(ToString::to_string).unwrap_or_default();
-            Some(Notice::error(paths.shown(&problem.path), format!("the judge could not do its part (JE), and will try again: {cause}")))
+            Some(Notice::error(paths.shown(&problem.path), format!("the judge could not do its part (JE), which costs no student an attempt: {cause}")))
         }
         Concern::OtherKind => {
             let (handed_in, setting) = if problem.takes_programs() { ("output files", "outputs") } else { ("programs", "programs") };

@@ -7,16 +7,16 @@ use anyhow::Result;
 
 use super::background::Unmet;
 use super::blobs::Blobs;
-use super::concerns;
 use super::needs::Resolver;
+use super::{concerns, survey};
 use crate::config::Config;
-use crate::grading::{self, Attempts, Need, StudentRecord, Terms};
+use crate::grading::{self, Attempts, StudentRecord, Terms};
 use crate::intake::{Enrolled, Enrolment, History, Submissions};
 use crate::model::{CaseId, Notice, ProblemId};
 use crate::problems::{Catalog, ProblemFolder};
 use crate::report::view::Details;
 use crate::report::{AttemptView, Audience, StudentView};
-use crate::store::{Changes, Replace, Store};
+use crate::store::{Changes, Store};
 use crate::workspace::ReadRules;
 
 #[derive(Clone)]
@@ -40,6 +40,7 @@ impl Course {
         super::lost_history::refuse(&config.paths)?;
         let store = Arc::new(Store::open_to_read(&config.paths.state)?);
         let mut catalog = Catalog::read(&config);
+        survey::vet(&mut catalog, &config, &Catalog::default(), &store)?;
         catalog.read_history(&store)?;
         let enrolment = Enrolment::read(&config, &store, &ReadRules::default(), &Enrolment::default())?;
         Ok(Self {
@@ -111,11 +112,7 @@ impl Course {
                 (self.terms(folder, enrolled), history.at_problem(&folder.id).unwrap_or(&none));
             let (record, needs) =
                 resolver.settle(folder, |known| grading::grade(&folder.problem, &terms, attempts, known))?;
-            unmet.extend(needs.into_iter().map(|need| {
-                let replace =
-                    if let Need::Run(spec) = &need { resolver.replaces(spec) } else { Replace::Nothing };
-                Unmet { problem: folder.id.clone(), need, replace }
-            }));
+            unmet.extend(needs);
             teacher_notices.extend(concerns::about_student(self, folder, &enrolled.student.id, &record));
             problems.push(record);
         }
@@ -138,7 +135,7 @@ impl Course {
     }
 
     pub(super) fn blobs(&self) -> Blobs {
-        Blobs { catalog: self.catalog.clone(), store: self.store.clone(), spool: Arc::default() }
+        Blobs { library: self.catalog.library.clone(), store: self.store.clone(), spool: Arc::default() }
     }
 
     fn terms(&self, problem: &ProblemFolder, enrolled: &Enrolled) -> Terms {

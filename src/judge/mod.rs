@@ -16,11 +16,13 @@ mod needs;
 mod pass;
 mod publish;
 mod survey;
+mod workshop;
 
 pub use course::Course;
 pub use lost_history::open_store;
 pub use pass::{Progress, grade_everything};
 pub use publish::class as publish_class;
+pub use workshop::Workshop;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -50,8 +52,10 @@ pub struct Judge {
     course: Course,
     render_cache: Arc<RenderCache>,
     surveyor: Surveyor,
-    /// Set if a survey was asked for while one was under way.
-    next_survey: Option<ReadRules>,
+    /// Set if another survey is due once the one under way has ended.
+    wants_survey: bool,
+    /// Those of the latest survey.
+    survey_rules: ReadRules,
     background: Background,
     views: HashMap<StudentId, Arc<StudentView>>,
     write_fault: Option<anyhow::Error>,
@@ -95,7 +99,8 @@ impl Judge {
                 store: store.into(),
             },
             surveyor: Surveyor::new(on_finish.clone())?,
-            next_survey: None,
+            wants_survey: false,
+            survey_rules: ReadRules::default(),
             background: Background::new(builds, on_finish),
             views: HashMap::new(),
             write_fault: None,
@@ -126,11 +131,9 @@ impl Judge {
         if timeout == Duration::MAX {
             self.finish_survey(timeout, &mut changed)?;
         }
-        if self.surveyor.is_busy() {
-            self.next_survey = Some(rules.clone());
-        } else {
-            self.next_survey = None;
-            self.surveyor.start(self.course.config.clone(), rules.clone(), self.render_cache.clone());
+        (self.survey_rules, self.wants_survey) = (rules.clone(), self.surveyor.is_busy());
+        if !self.wants_survey {
+            self.surveyor.start(self.course.clone(), rules.clone(), self.render_cache.clone());
             self.finish_survey(timeout, &mut changed)?;
         }
         changed.students = self.enrol(rules)?;
@@ -211,14 +214,15 @@ impl Judge {
     pub fn collect(&mut self) -> Result<Changed> {
         let mut changed = Changed::default();
         self.finish_survey(Duration::ZERO, &mut changed)?;
-        if let Some(rules) = self.next_survey.take_if(|_| !self.surveyor.is_busy()) {
-            self.surveyor.start(self.course.config.clone(), rules, self.render_cache.clone());
-        }
         for owner in self.background.collect(&self.course.store)? {
             match owner {
                 Owner::Student(student) => changed.students.push(student),
-                Owner::Problem(_) => {}
+                Owner::Problem(_) => self.wants_survey = true,
             }
+        }
+        if self.wants_survey && !self.surveyor.is_busy() {
+            self.wants_survey = false;
+            self.surveyor.start(self.course.clone(), self.survey_rules.clone(), self.render_cache.clone());
         }
         Ok(changed)
     }
@@ -226,6 +230,13 @@ impl Judge {
     /// The owners who are waiting for work in the background.
     pub fn waiting(&self) -> HashSet<Owner> {
         self.background.waiting()
+    }
+
+    /// Whether the problems are still being read, or the teacher's programs run.
+    pub fn is_preparing(&self) -> bool {
+        self.surveyor.is_busy()
+            || self.wants_survey
+            || self.waiting().iter().any(|owner| matches!(owner, Owner::Problem(_)))
     }
 
     pub fn queued_runs(&self) -> usize {
@@ -278,7 +289,7 @@ impl Judge {
     }
 
     fn finish_survey(&mut self, timeout: Duration, changed: &mut Changed) -> Result<()> {
-        let Some(Survey { mut catalog, new_answers, written }) = self.surveyor.finish(timeout)? else {
+        let Some(Survey { mut catalog, unmet, new_answers, written }) = self.surveyor.finish(timeout)? else {
             return Ok(());
         };
         self.note(written);
@@ -287,6 +298,17 @@ impl Judge {
             changed.whole_class = self.everyone();
         }
         self.course.catalog = Arc::new(catalog);
+        let (config, blobs, mut unmet) =
+            (&self.course.config, self.course.blobs(), HashMap::<_, _>::from_iter(unmet));
+        // A problem that has gone, or has no programs now, waits for nothing.
+        for owner in self.background.waiting() {
+            if let Owner::Problem(problem) = owner {
+                unmet.entry(problem).or_default();
+            }
+        }
+        unmet.into_iter().try_for_each(|(problem, unmet)| {
+            self.background.submit(config, &Owner::Problem(problem), &blobs, unmet)
+        })?;
         changed.new_answers.extend(new_answers);
         changed.has_new_catalog = true;
         Ok(())

@@ -4,12 +4,13 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
+use super::background::Unmet;
 use super::blobs::Blobs;
 use super::first_release;
 use crate::check::diff::Diff;
 use crate::check::{Finding, Judgement};
 use crate::grading::{CompareSpec, Facts, Need};
-use crate::model::{Digest, RunSpec, Verdict};
+use crate::model::{Digest, RunRecord, RunSpec, Verdict};
 use crate::problems::ProblemFolder;
 use crate::store::{Changes, Replace};
 
@@ -50,9 +51,9 @@ impl<'a> Resolver<'a> {
         &mut self,
         problem: &ProblemFolder,
         ask: impl Fn(&Facts) -> (T, Vec<Need>),
-    ) -> Result<(T, Vec<Need>)> {
+    ) -> Result<(T, Vec<Unmet>)> {
         loop {
-            let (result, mut needs) = ask(&self.facts);
+            let (result, needs) = ask(&self.facts);
             let mut has_learned = false;
             for need in &needs {
                 has_learned |= match need {
@@ -63,14 +64,21 @@ impl<'a> Resolver<'a> {
                 };
             }
             if !has_learned {
-                needs.retain(|need| !matches!(need, Need::Recall(_)));
-                return Ok((result, needs));
+                let unmet = needs.into_iter().filter_map(|need| {
+                    let replace = match &need {
+                        Need::Recall(_) => return None,
+                        Need::Run(spec) => self.replaces(spec),
+                        Need::Compare(_) => Replace::Nothing,
+                    };
+                    Some(Unmet { problem: problem.id.clone(), need, replace })
+                });
+                return Ok((result, unmet.collect()));
             }
         }
     }
 
     /// Whether a new record of this run takes the place of one that is stored.
-    pub fn replaces(&self, spec: &RunSpec) -> Replace {
+    fn replaces(&self, spec: &RunSpec) -> Replace {
         if self.outdated.contains(&spec.key()) || self.facts.runs.contains_key(&spec.key()) {
             Replace::Anything
         } else {
@@ -91,7 +99,7 @@ impl<'a> Resolver<'a> {
             return Ok(self.facts.comparisons.insert(spec, finding).is_none());
         }
         let (key, unstored) =
-            (&self.blobs.catalog.keys[&spec.key], self.changes.contents.get(&spec.output.digest));
+            (&self.blobs.library.keys[&spec.key], self.changes.contents.get(&spec.output.digest));
         if unstored.is_none() && !self.blobs.has(spec.output)? {
             return Ok(self.facts.dropped.insert(spec.output.digest));
         }
@@ -109,7 +117,13 @@ impl<'a> Resolver<'a> {
 
     /// Says whether anything was learned.
     fn recall(&mut self, problem: &ProblemFolder, spec: &RunSpec) -> Result<bool> {
-        let record = match self.blobs.store.run(spec.key())? {
+        let stored = self.blobs.store.run(spec.key())?;
+        let mut has_learned = false;
+        for output in spec.outputs().filter(|_| stored.as_ref().is_none_or(RunRecord::is_fault)) {
+            let is_at_hand = self.changes.contents.contains_key(&output.digest) || self.blobs.has(output)?;
+            has_learned |= !is_at_hand && self.facts.dropped.insert(output.digest);
+        }
+        let record = match stored {
             Some(record) if record.read_as().is_some_and(|guess| guess.region != spec.program.region) => {
                 self.outdated.insert(spec.key());
                 return Ok(false);
@@ -118,7 +132,7 @@ impl<'a> Resolver<'a> {
             None => {
                 let Some((record, comparison)) = first_release::adopt(&self.blobs.store, problem, spec)?
                 else {
-                    return Ok(false);
+                    return Ok(has_learned);
                 };
                 self.facts
                     .comparisons
@@ -135,7 +149,7 @@ impl<'a> Resolver<'a> {
 /// Bytes that cannot be read back make it the judge's fault.
 pub fn compare(blobs: &Blobs, spec: CompareSpec) -> Judgement {
     match blobs.read(spec.output) {
-        Ok(bytes) => blobs.catalog.keys[&spec.key].judge(&bytes),
+        Ok(bytes) => blobs.library.keys[&spec.key].judge(&bytes),
         Err(error) => Finding::remarking(Verdict::JudgeError, format!("{error:#}")).into(),
     }
 }

@@ -26,21 +26,28 @@ pub fn grade_everything(config: Config, writer: WriterLock, on_progress: impl Fn
     let mut judge = Judge::open(config, writer.into(), move || _ = wake.try_send(()))?;
     let rules = ReadRules::default();
     judge.survey(&rules, Duration::MAX)?;
+    let mut total = 0;
+    let mut wait = |judge: &mut Judge| {
+        let left = judge.queued_runs();
+        total = total.max(left);
+        on_progress(if left == 0 {
+            Progress::LargeFiles
+        } else {
+            Progress::Runs { done: total - left, total }
+        });
+        woken.recv()?;
+        judge.collect()
+    };
+    while judge.is_preparing() {
+        wait(&mut judge)?;
+    }
     let everyone = judge.everyone();
     for (number, batch) in everyone.chunks(LARGE_BATCH).enumerate() {
         on_progress(Progress::Students { done: number * LARGE_BATCH, total: everyone.len() });
         judge.grade(batch, &rules)?;
     }
-    let mut total = 0;
     while !judge.waiting().is_empty() {
-        let left = judge.queued_runs();
-        total = total.max(left);
-        on_progress(match left {
-            0 => Progress::LargeFiles,
-            _ => Progress::Runs { done: total - left, total },
-        });
-        woken.recv()?;
-        let students = judge.collect()?.students;
+        let students = wait(&mut judge)?.students;
         judge.grade(&students, &rules)?;
     }
     let class = judge.class();

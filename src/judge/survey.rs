@@ -1,16 +1,22 @@
 //! Reads `problems/` and writes the expected outputs, on threads of its own. A large case takes a while, and students
 //! are graded against the problems as they were until it is done.
 
+use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 
-use super::{OWN_FAULT, publish};
+use super::background::Unmet;
+use super::blobs::Blobs;
+use super::needs::Resolver;
+use super::{Course, OWN_FAULT, publish};
 use crate::config::Config;
-use crate::model::ShownPath;
-use crate::problems::{Catalog, Loader};
+use crate::grading;
+use crate::model::{ProblemId, ShownPath};
+use crate::problems::{Catalog, Library, Loader, ProblemFolder};
+use crate::store::{Changes, Store};
 use crate::workspace::{ReadRules, RenderCache};
 
 const MAX_THREADS: usize = 4;
@@ -19,12 +25,14 @@ pub struct Surveyor {
     threads: rayon::ThreadPool,
     /// The survey that is under way has it.
     loader: Loader,
-    under_way: Option<mpsc::Receiver<Option<(Loader, Survey)>>>,
+    under_way: Option<mpsc::Receiver<Option<(Loader, Result<Survey>)>>>,
     on_finish: Arc<dyn Fn() + Send + Sync>,
 }
 
 pub struct Survey {
     pub catalog: Catalog,
+    /// The runs of the teacher's programs that each problem is waiting for.
+    pub unmet: Vec<(ProblemId, Vec<Unmet>)>,
     pub new_answers: Vec<ShownPath>,
     pub written: Result<()>,
 }
@@ -42,17 +50,20 @@ impl Surveyor {
         self.under_way.is_some()
     }
 
-    pub fn start(&mut self, config: Arc<Config>, rules: ReadRules, render_cache: Arc<RenderCache>) {
+    pub fn start(&mut self, course: Course, rules: ReadRules, render_cache: Arc<RenderCache>) {
         let (mut loader, on_finish) = (std::mem::take(&mut self.loader), self.on_finish.clone());
         let (reply, replied) = mpsc::channel();
         self.under_way = Some(replied);
         self.threads.spawn(move || {
             let survey = catch_unwind(AssertUnwindSafe(|| {
-                let (catalog, mut new_answers) = (loader.load(&config, &rules), Vec::new());
+                let Course { config, catalog: before, store, .. } = &course;
+                let (mut catalog, mut new_answers) = (loader.load(config, &rules), Vec::new());
+                let (unmet, learned) = vet(&mut catalog, config, before, store)?;
+                store.save(&learned.iter().collect::<Vec<_>>())?;
                 let written = publish::cases(&config.paths, &catalog, &render_cache, |answer| {
                     new_answers.push(config.paths.shown(answer))
                 });
-                Survey { catalog, new_answers, written }
+                Ok(Survey { catalog, unmet, new_answers, written })
             }));
             _ = reply.send(survey.ok().map(|survey| (loader, survey)));
             on_finish();
@@ -68,6 +79,25 @@ impl Surveyor {
         self.under_way = None;
         let (loader, survey) = reply.ok_or_else(|| anyhow!("the problems could not be read: {OWN_FAULT}"))?;
         self.loader = loader;
-        Ok(Some(survey))
+        survey.map(Some)
     }
+}
+
+type Vetted = (Vec<(ProblemId, Vec<Unmet>)>, Vec<Changes>);
+
+/// Vets the problems with the runs that are stored. Gives those that are lacking, and what was learned meanwhile.
+pub fn vet(catalog: &mut Catalog, config: &Config, before: &Catalog, store: &Arc<Store>) -> Result<Vetted> {
+    let (mut unmet, mut learned) = (Vec::new(), Vec::new());
+    let mut vet = |folder: &ProblemFolder, library: &Arc<Library>| {
+        let (blobs, faults) =
+            (Blobs { library: library.clone(), store: store.clone(), spool: Arc::default() }, HashMap::new());
+        let mut resolver = Resolver::new(&blobs, &faults, u64::MAX, Changes::default());
+        let (vetting, needs) =
+            resolver.settle(folder, |known| grading::vet(&folder.problem, &folder.roles, known))?;
+        unmet.push((folder.id.clone(), needs));
+        learned.push(resolver.changes);
+        Ok(vetting)
+    };
+    catalog.vet(&config.paths, before, &mut vet, &|blob| store.bytes(blob.digest))?;
+    Ok((unmet, learned))
 }

@@ -113,6 +113,8 @@ fn remark(remark: &Remark) -> String {
                 Ending::OutputLimit => format!("The program printed more than {output_mib} MiB."),
             }
         }
+        Remark::LanguageNotAllowed { allowed } => format!("This problem takes programs only in: {allowed}."),
+        Remark::MayNotFlush => "If it waits for a reply, it must flush its output first.".into(),
         Remark::Trouble(it) => trouble(it),
         Remark::BuildEnded { ending, limit_mib } => match ending {
             Ending::Exited(status) => format!("The compiler ended with exit status {status}."),
@@ -301,6 +303,8 @@ fn term(term: &Term) -> String {
         }
         Term::LateEarnsNothing => "Late work earns nothing.".into(),
         Term::LateLoses { percent } => format!("Late work loses {percent}%."),
+        Term::FreeCompileErrors => "A compile error uses up none.".into(),
+        Term::AllOrNothing => "The points are all or nothing: every case that counts must be right.".into(),
         Term::LateWaived => "The teacher has waived the late penalty.".into(),
         Term::AttemptLimit { attempts, is_personal } => {
             let whose = if is_personal { ", as the teacher set for this student" } else { "" };

@@ -118,6 +118,10 @@ pub enum Remark {
         limit_mib: u64,
     },
     ReadAs(Guess),
+    LanguageNotAllowed {
+        allowed: Names,
+    },
+    MayNotFlush,
     Trouble(Trouble),
 }
 
@@ -227,6 +231,8 @@ pub enum Term {
         others: Names,
         command: String,
     },
+    FreeCompileErrors,
+    AllOrNothing,
     ScoreReplaced {
         points: Points,
         earned: Points,

@@ -183,8 +183,10 @@ impl RunSpec {
         Digest::of_value(self)
     }
 
-    pub fn inputs(&self) -> impl Iterator<Item = Blob> {
-        self.stdin.iter().chain(self.files.iter().map(|(_, input)| input)).map(|input| input.blob())
+    /// What it is given to check. All else that it is given is a case's, or is kept.
+    pub fn outputs(&self) -> impl Iterator<Item = Blob> {
+        let inputs = self.stdin.iter().chain(self.files.iter().map(|(_, input)| input));
+        inputs.filter(|input| !matches!(input, Input::Exact(_))).map(|input| input.blob())
     }
 }
 

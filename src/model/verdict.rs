@@ -24,7 +24,7 @@ impl Verdict {
     const NAMES: [(Self, &str, &str); 12] = [
         (Self::Accepted, "AC", "Right"),
         (Self::WrongAnswer, "WA", "Wrong answer"),
-        (Self::PresentationError, "PE", "The right tokens, broken into lines differently"),
+        (Self::PresentationError, "PE", "The output is laid out wrongly"),
         (Self::CompileError, "CE", "Compile error"),
         (Self::TimeLimit, "TLE", "Time limit exceeded"),
         (Self::MemoryLimit, "MLE", "Memory limit exceeded"),

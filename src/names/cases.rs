@@ -25,6 +25,8 @@ pub struct CaseIndex {
     by_last_part: Table,
     by_loose_id: Table,
     by_loose_last_part: Table,
+    /// The teacher's own names for the answers, where those are not the usual ones.
+    by_answer_file: Table,
 }
 
 type Table = HashMap<String, Vec<CaseId>>;
@@ -42,12 +44,32 @@ impl CaseIndex {
         index
     }
 
+    /// Lets a student's file bear the name of the teacher's answer file.
+    pub fn add_answer_file(&mut self, path: &str, case: &CaseId) {
+        let name = path.rsplit('/').next().filter(|name| *name != path);
+        [path]
+            .into_iter()
+            .chain(name)
+            .for_each(|name| self.by_answer_file.entry(loose(name)).or_default().push(case.clone()));
+    }
+
     pub fn get(&self, id: &str) -> Option<&CaseId> {
         self.by_id.get(id)?.first()
     }
 
     /// `path` is relative to the student's folder for the problem.
     pub fn find(&self, path: &str) -> CaseMatch<'_> {
+        match self.find_by_case(path) {
+            CaseMatch::None => match self.by_answer_file.get(&loose(path)).map(Vec::as_slice) {
+                Some([case]) => CaseMatch::One { case, copy: 0 },
+                Some(several) => CaseMatch::Several(several),
+                None => CaseMatch::None,
+            },
+            found => found,
+        }
+    }
+
+    fn find_by_case(&self, path: &str) -> CaseMatch<'_> {
         let Some(mut stem) = strip_extension(path, &OUTPUT_EXTENSIONS) else { return CaseMatch::None };
         let mut copy = 0;
         loop {

@@ -3,6 +3,7 @@
 mod cases;
 mod files;
 pub mod moves;
+mod pairs;
 mod students;
 
 pub use cases::{CaseIndex, CaseMatch, without_copy_number};
@@ -10,6 +11,7 @@ pub use files::{
     TeacherFile, extension, is_build_folder, is_build_product, is_input, is_junk, is_source_code, is_zip,
     language_of, without_txt,
 };
+pub use pairs::{Half, half_of_a_case};
 pub use students::{Directory, RosterRow, is_usable_id, lms_id};
 
 use std::fmt::Write;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::layout::CaseFiles;
 use crate::check::diff::Row;
-use crate::check::{AnswerKey, Solved};
+use crate::check::{AnswerKey, Comparison, Solved};
 use crate::config::{Config, ProblemSettings};
 use crate::model::{Digest, Notice, ProblemId, ShownPath, Verdict};
 use crate::puzzle::{self, Puzzle, Untidiness};
@@ -22,6 +22,8 @@ pub struct CaseReader<'a> {
     pub settings: &'a ProblemSettings,
     pub config: &'a Config,
     pub rules: &'a ReadRules,
+    /// Whether a case may come without an answer file.
+    pub may_lack_answer: bool,
 }
 
 #[derive(Clone, Default)]
@@ -34,16 +36,21 @@ pub struct Loaded {
 }
 
 impl CaseReader<'_> {
-    pub fn read(&self, files: &CaseFiles) -> Result<Loaded, Wait> {
+    pub fn read(&self, files: &CaseFiles, comparison: Comparison) -> Result<Loaded, Wait> {
         let mut loaded = Loaded::default();
-        match self.key(files, &mut loaded) {
+        match self.key(files, comparison, &mut loaded) {
             Ok(key) => Ok(Loaded { key: Some(Arc::new(key)), ..loaded }),
             Err(Unread::Later(wait)) => Err(wait),
             Err(Unread::Faulty(notice)) => Ok(Loaded { notices: vec![notice], ..loaded }),
         }
     }
 
-    fn key(&self, files: &CaseFiles, loaded: &mut Loaded) -> Result<AnswerKey, Unread> {
+    fn key(
+        &self,
+        files: &CaseFiles,
+        comparison: Comparison,
+        loaded: &mut Loaded,
+    ) -> Result<AnswerKey, Unread> {
         let region = self.config.region;
         let saved = self.bytes(files.input, MAX_INPUT_BYTES.max(self.config.max_file_bytes))?;
         let input = text::decode(&saved, region);
@@ -52,7 +59,9 @@ impl CaseReader<'_> {
         let solved = self
             .settings
             .solver
-            .map(|puzzle| self.solve(puzzle, files, input.bytes(), &mut untidy, &mut loaded.notices))
+            .map(|puzzle| {
+                self.solve(puzzle, comparison, files, input.bytes(), &mut untidy, &mut loaded.notices)
+            })
             .transpose()?;
         let clean = solved.as_ref().map_or_else(|| clean_input(&saved, &input), |key| key.input.to_vec());
         // Changing `region` must not look like a new input.
@@ -66,8 +75,9 @@ impl CaseReader<'_> {
             .extend(files.answer.map(|file| self.shown(file)).zip(decoded.as_ref().and_then(Decoded::guess)));
         let key = match (solved, decoded) {
             (Some(key), _) => key,
-            (None, Some(answer)) => {
-                AnswerKey::from_teacher(clean, answer.bytes().into(), self.settings.comparison, region)
+            (None, Some(answer)) => AnswerKey::from_teacher(clean, answer.bytes().into(), comparison, region),
+            (None, None) if self.may_lack_answer && !files.is_guess => {
+                AnswerKey::from_teacher(clean, Vec::new(), comparison, region)
             }
             (None, None) => return Err(self.lacks_an_answer(files).into()),
         };
@@ -96,6 +106,7 @@ impl CaseReader<'_> {
     fn solve(
         &self,
         puzzle: &'static dyn Puzzle,
+        comparison: Comparison,
         files: &CaseFiles,
         input: &[u8],
         untidy: &mut Vec<Untidiness>,
@@ -136,11 +147,7 @@ impl CaseReader<'_> {
             .at_line(remark.line)
         });
         notices.extend(over_limit);
-        Ok(AnswerKey::from_solver(
-            Solved::new(puzzle, reading.input),
-            self.settings.comparison,
-            self.config.region,
-        ))
+        Ok(AnswerKey::from_solver(Solved::new(puzzle, reading.input), comparison, self.config.region))
     }
 
     fn hold_to_solver(&self, key: &AnswerKey, file: &Entry, answer: &[u8]) -> Result<(), Notice> {
@@ -175,7 +182,7 @@ impl CaseReader<'_> {
         self.set_aside(
             files.input,
             &format!(
-                "it has no answer. Put one beside it as {}.ans, or set `solver` ({solvers}) in problem.toml",
+                "it has no answer. Put one beside it as {}.ans, or name a `solution` or a `solver` ({solvers}) in problem.toml",
                 id.last_part()
             ),
         )

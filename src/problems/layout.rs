@@ -1,36 +1,13 @@
 //! Which files in a problem's folder make up which case, going by their names.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::model::{CaseId, Notice, ShownPath};
-use crate::names::TeacherFile;
-use crate::workspace::{Entry, Kind};
-
-/// Folders of an ICPC package whose `.in` files are not cases.
-const PACKAGE_FOLDERS: [&str; 18] = [
-    "answer_validators",
-    "attachments",
-    "data/invalid_input",
-    "data/invalid_inputs",
-    "data/invalid_output",
-    "data/invalid_outputs",
-    "data/valid_output",
-    "generators",
-    "graders",
-    "include",
-    "input_format_validators",
-    "input_validators",
-    "output_validator",
-    "output_validators",
-    "problem_statement",
-    "solution",
-    "statement",
-    "submissions",
-];
+use crate::names::{self, Half, TeacherFile};
+use crate::workspace::Entry;
 
 #[derive(Default)]
 pub struct Layout<'a> {
-    pub settings: Option<&'a Entry>,
     pub cases: Vec<CaseFiles<'a>>,
     pub notices: Vec<Notice>,
 }
@@ -41,61 +18,96 @@ pub struct CaseFiles<'a> {
     pub answer: Option<&'a Entry>,
     /// A `.txt` file is a case only if it turns out to be one.
     pub is_guess: bool,
+    /// Whether the files are named as another judge would.
+    pub is_foreign: bool,
 }
 
-/// Files that claim one role, the best claim first.
+/// What bears on how a folder's files are read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Style {
+    /// Each input needs an answer.
+    Answered,
+    Solved(Solver),
+    /// Only the usual endings count, and other files are the package's own business.
+    Package,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Solver {
+    BuiltIn,
+    Teachers,
+}
+
+/// Files that claim one role. Each has a rank, and the lowest wins.
 #[derive(Default)]
 struct Claims<'a> {
-    inputs: Vec<(bool, &'a Entry)>,
-    answers: Vec<(bool, &'a Entry)>,
+    inputs: Vec<(Rank, &'a Entry)>,
+    answers: Vec<(Rank, &'a Entry)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    Usual,
+    Foreign,
+    Weak,
 }
 
 impl<'a> Layout<'a> {
-    pub fn of(entries: &'a [Entry], folder: &ShownPath) -> Self {
-        let is_package = entries
-            .iter()
-            .any(|entry| ["problem.yaml", "data/sample", "data/secret"].contains(&entry.path.as_str()));
-        let mut files: Vec<_> = entries.iter().filter(|entry| entry.kind != Kind::Folder).collect();
-        files.retain(|file| !is_package || !is_package_extra(&file.path));
+    pub fn of(mut files: Vec<&'a Entry>, style: Style, folder: &ShownPath) -> Self {
         // The plainest name wins: `1.in` before `1.IN` and `1.in.txt`.
         files.sort_by_key(|file| (file.path.len(), std::cmp::Reverse(&file.path)));
-
         let mut layout = Self::default();
         let mut by_case: BTreeMap<CaseId, Claims> = BTreeMap::new();
         let mut warn = |file: &Entry, message: String| {
             layout.notices.push(Notice::warning(folder.join(&file.path), message))
         };
+        let foreign = if style == Style::Package { HashMap::new() } else { foreign_names(&files, style) };
         for file in files {
-            let id = |stem: &str| CaseId::new(stem.strip_prefix("data/").unwrap_or(stem));
-            match TeacherFile::of(&file.path) {
-                TeacherFile::Settings if layout.settings.is_none() => layout.settings = Some(file),
-                TeacherFile::Input(stem) => by_case.entry(id(stem)).or_default().inputs.push((false, file)),
-                TeacherFile::Answer(stem) => by_case.entry(id(stem)).or_default().answers.push((false, file)),
-                TeacherFile::Output(stem) => by_case.entry(id(stem)).or_default().answers.push((true, file)),
-                _ if is_package => {}
-                TeacherFile::Text(stem) => by_case.entry(id(stem)).or_default().inputs.push((true, file)),
+            let (half, rank, stem) = match (foreign.get(file.path.as_str()), TeacherFile::of(&file.path)) {
+                (Some((half, case)), _) => (*half, Rank::Foreign, case.as_str()),
+                (_, TeacherFile::Input(stem)) => (Half::Input, Rank::Usual, stem),
+                (_, TeacherFile::Answer(stem)) => (Half::Answer, Rank::Usual, stem),
+                (_, TeacherFile::Output(stem)) => (Half::Answer, Rank::Weak, stem),
+                _ if style == Style::Package => continue,
+                (_, TeacherFile::Text(stem)) => (Half::Input, Rank::Weak, stem),
                 _ if TeacherFile::of(file.name()) == TeacherFile::Settings => {
                     warn(file, format!("these settings are not read; they belong in {folder}/problem.toml"));
+                    continue;
                 }
-                _ => warn(
-                    file,
-                    format!(
-                        "this is not used; a case is {folder}/<case>.in. Start its name with a dot to hide it"
-                    ),
-                ),
-            }
+                _ if names::is_source_code(file.name()) => {
+                    warn(file, "this is not used. Name it in problem.toml as `solution`, `validator`, `checker` or `generator`".into());
+                    continue;
+                }
+                _ => {
+                    warn(
+                        file,
+                        format!(
+                            "this is not used; a case is {folder}/<case>.in. Start its name with a dot to hide it"
+                        ),
+                    );
+                    continue;
+                }
+            };
+            let claims = by_case.entry(CaseId::new(stem.strip_prefix("data/").unwrap_or(stem))).or_default();
+            if half == Half::Input { &mut claims.inputs } else { &mut claims.answers }.push((rank, file));
         }
         for (id, Claims { mut inputs, mut answers }) in by_case {
-            inputs.sort_by_key(|(is_guess, _)| *is_guess);
-            answers.sort_by_key(|(is_output, _)| *is_output);
-            let Some(&(is_guess, input)) = inputs.first() else {
-                answers.iter().for_each(|(_, file)| {
-                    warn(file, format!("this answer has no input; that would be {folder}/{id}.in"))
-                });
+            inputs.sort_by_key(|(rank, _)| *rank);
+            answers.sort_by_key(|(rank, _)| *rank);
+            let Some(&(rank, input)) = inputs.first() else {
+                let message = format!("this answer has no input; that would be {folder}/{id}.in");
+                answers
+                    .iter()
+                    .filter(|_| style != Style::Package)
+                    .for_each(|(_, file)| warn(file, message.clone()));
                 continue;
             };
             for (role, claims) in [("input", &inputs), ("answer", &answers)] {
-                for (_, spare) in claims.iter().skip(1).filter(|(is_output, _)| !(is_package && *is_output)) {
+                for (_, spare) in claims
+                    .iter()
+                    .skip(1)
+                    .filter(|(rank, _)| !(style == Style::Package && *rank == Rank::Weak))
+                {
                     warn(
                         spare,
                         format!(
@@ -105,20 +117,49 @@ impl<'a> Layout<'a> {
                     );
                 }
             }
+            let answer = answers.first().map(|(_, file)| *file);
             layout.cases.push(CaseFiles {
                 id,
                 input,
-                answer: answers.first().map(|(_, file)| *file),
-                is_guess,
+                answer,
+                is_guess: rank == Rank::Weak,
+                is_foreign: rank == Rank::Foreign,
             });
         }
         layout
     }
 }
 
-fn is_package_extra(path: &str) -> bool {
-    path.contains(".files/")
-        || PACKAGE_FOLDERS
-            .iter()
-            .any(|folder| path.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/')))
+/// For each file that is half of a case by another judge's naming, which half and of which case.
+fn foreign_names<'a>(files: &[&'a Entry], style: Style) -> HashMap<&'a str, (Half, String)> {
+    let halves: Vec<_> = files
+        .iter()
+        .filter_map(|file| Some((file.path.as_str(), names::half_of_a_case(&file.path)?)))
+        .collect();
+    let present: HashSet<_> = halves.iter().map(|(_, (half, case))| (*half, case)).collect();
+    let usual_answers: HashSet<_> = files
+        .iter()
+        .filter_map(|file| match TeacherFile::of(&file.path) {
+            TeacherFile::Answer(stem) | TeacherFile::Output(stem) => Some(stem),
+            _ => None,
+        })
+        .collect();
+    // An input that is a case by its ending alone keeps the name that this gives it.
+    let mut names: HashMap<&String, &str> = HashMap::new();
+    for (path, (_, case)) in halves.iter().filter(|(_, (half, _))| *half == Half::Input) {
+        let stem = match TeacherFile::of(path) {
+            TeacherFile::Input(stem) | TeacherFile::Text(stem) => Some(stem),
+            _ => None,
+        };
+        if stem.is_some_and(|stem| usual_answers.contains(stem)) {
+            continue;
+        }
+        if present.contains(&(Half::Answer, case)) || style == Style::Solved(Solver::Teachers) {
+            names.insert(case, stem.filter(|_| style == Style::Solved(Solver::BuiltIn)).unwrap_or(case));
+        }
+    }
+    halves
+        .iter()
+        .filter_map(|(path, (half, case))| Some((*path, (*half, (*names.get(case)?).to_owned()))))
+        .collect()
 }

@@ -1,18 +1,23 @@
-//! Builds the catalog, reading and solving only the cases whose files have changed.
+//! Builds the catalog from `problems/`.
 
-use std::collections::{HashMap, HashSet};
+use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use rayon::prelude::*;
 
 use super::case::{CaseReader, Loaded};
-use super::layout::{CaseFiles, Layout};
+use super::case_cache::{Remembered, hold_back_moves, refresh};
+use super::files::{FileCache, Files};
+use super::layout::CaseFiles;
+use super::plan::{Plan, Setup};
 use super::{Catalog, KnownCase, ProblemFolder};
-use crate::config::{Accepts, Config, Feedback, MAX_SETTINGS_BYTES, ProblemSettings};
-use crate::grading::{Case, Checker, Problem, ProgramRules, Task};
-use crate::model::{CaseId, Notice, ProblemId, ShownPath};
-use crate::names::CaseIndex;
+use crate::config::{Config, Feedback, MAX_SETTINGS_BYTES, ProblemSettings};
+use crate::grading::{Case, Problem, Task};
+use crate::model::{CaseId, Digest, Notice, ProblemId, ShownPath};
+use crate::names::{CaseIndex, TeacherFile};
 use crate::workspace::teacher_file::{self, Unread};
 use crate::workspace::{Bounds, Entry, Identity, Kind, Pace, ReadRules, Wait, quick_hash, scan};
 
@@ -31,14 +36,8 @@ pub struct Loader {
 #[derive(Default)]
 struct Memory {
     settings: Option<Vec<u8>>,
+    files: FileCache,
     cases: HashMap<CaseId, Remembered>,
-}
-
-#[derive(Clone, Default)]
-struct Remembered {
-    /// A quick hash of the files' stamps and the settings, if those can be relied on.
-    source: Option<u64>,
-    loaded: Option<Loaded>,
 }
 
 struct Load<'a> {
@@ -96,43 +95,76 @@ impl Load<'_> {
     }
 
     fn problem(&mut self, id: &ProblemId, folder: PathBuf, memory: &mut Memory) {
-        let shown = self.config.paths.shown(&folder);
+        let (config, shown) = (self.config, self.config.paths.shown(&folder));
         let (identity, entries) = (Identity::of(&folder), self.list(&folder, ONE_PROBLEM));
-        let mut layout = Layout::of(&entries, &shown);
-        self.catalog.notices.append(&mut layout.notices);
-        let settings_path = shown.join(layout.settings.map_or("problem.toml", |file| &file.path));
-        let settings =
-            self.settings(id, layout.settings.map(|file| folder.join(&file.raw)), &settings_path, memory);
-
-        let config = self.config;
-        let loaded = match &settings {
-            Ok(settings) => {
-                let reader = CaseReader { problem: id, folder: &folder, settings, config, rules: self.rules };
-                self.read_cases(&reader, &layout.cases, memory)
-            }
-            Err(_) => vec![Some(Loaded::default()); layout.cases.len()],
+        let is_settings = |entry: &&Entry| {
+            entry.kind != Kind::Folder && TeacherFile::of(&entry.path) == TeacherFile::Settings
         };
-        let is_sound = settings.is_ok();
+        let settings_file =
+            entries.iter().filter(is_settings).min_by_key(|file| (file.path.len(), Reverse(&file.path)));
+        let settings_path = shown.join(settings_file.map_or("problem.toml", |file| &file.path));
+        let settings =
+            self.settings(id, settings_file.map(|file| folder.join(&file.raw)), &settings_path, memory);
+        let are_settings_sound = settings.is_ok();
         let settings = settings.unwrap_or_else(|salvaged| *salvaged);
+
+        let mut files = Files::new(&folder, &entries, config, self.rules, std::mem::take(&mut memory.files));
+        let Plan { mut definition, mut layout, scoring, setups, examples, fault } =
+            Plan::of(&settings, &settings_path, settings_file, &mut files);
+        self.catalog.notices.append(&mut layout.notices);
+        self.wait_for(&shown, files.wait);
+        let (is_sound, is_waiting) =
+            (are_settings_sound && fault.is_none(), matches!(fault, Some(Unread::Later(_))));
+        match fault.filter(|_| are_settings_sound) {
+            Some(Unread::Faulty(notice)) => self.catalog.notices.push(set_aside(notice)),
+            Some(Unread::Later(wait)) => self.wait_for(&shown, Some(wait)),
+            None => {}
+        }
+        let is_interactive = matches!(definition.task, Task::Interactive(..));
+        let loaded = if is_sound {
+            let may_lack_answer = is_interactive || definition.roles.solution.is_some();
+            let reader = CaseReader {
+                problem: id,
+                folder: &folder,
+                settings: &settings,
+                config,
+                rules: self.rules,
+                may_lack_answer,
+            };
+            self.read_cases(&reader, &layout.cases, &setups, memory)
+        } else {
+            vec![Some(Loaded::default()); layout.cases.len()]
+        };
+
         let subfolders: Vec<_> = entries.iter().filter(|entry| entry.kind == Kind::Folder).collect();
-        let (mut cases, mut known) = (Vec::new(), Vec::new());
-        for (files, loaded) in layout.cases.iter().zip(loaded) {
+        let (mut cases, mut known, mut answer_names) = (Vec::new(), Vec::new(), Vec::new());
+        for (at, (case, loaded)) in layout.cases.iter().zip(loaded).enumerate() {
             let Some(Loaded { input, key, notices, guesses }) = loaded else { continue };
             self.catalog.notices.extend(notices);
             self.catalog.guesses.extend(guesses);
-            if files.is_guess && is_sound && key.is_none() {
+            if case.is_guess && is_sound && key.is_none() {
                 continue;
             }
             known.push(KnownCase {
-                id: files.id.clone(),
-                input_path: shown.join(&files.input.path),
-                answer_file: files.answer.map(|file| folder.join(&file.raw)),
+                id: case.id.clone(),
+                input_path: shown.join(&case.input.path),
+                answer_file: case.answer.map(|file| folder.join(&file.raw)),
                 input,
-                changed: files.input.stamp.changed(),
-                folders_changed: folders_above(files.input, &subfolders),
+                changed: case.input.stamp.changed(),
+                folders_changed: folders_above(case.input, &subfolders),
             });
-            let is_secret = files.id.is_in_secret_folder() || settings.feedback == Feedback::Verdict;
-            cases.extend(key.map(|key| Case { id: files.id.clone(), key, is_secret, revisions: Vec::new() }));
+            answer_names.extend(case.answer.filter(|_| case.is_foreign).map(|file| (&file.path, &case.id)));
+            if case.answer.is_none() && settings.solver.is_none() && !is_interactive {
+                definition.roles.unanswered.insert(case.id.clone());
+            }
+            let is_secret = case.id.is_in_secret_folder() || settings.feedback == Feedback::Verdict;
+            cases.extend(key.map(|key| Case {
+                id: case.id.clone(),
+                key,
+                is_secret,
+                setup: setups[at].1.clone(),
+                revisions: Vec::new(),
+            }));
         }
         if settings.deadline.is_some() && !cases.is_empty() && cases.iter().all(|case| !case.is_secret) {
             let message = "this problem has a deadline and no secret case, so a wrong try shows a student every answer. Move \
@@ -140,46 +172,31 @@ impl Load<'_> {
             self.catalog.notices.push(Notice::warning(settings_path.clone(), message));
         }
         self.catalog.guesses.extend(settings.guess.clone().map(|guess| (settings_path.clone(), guess)));
-        for Case { key, .. } in &cases {
-            self.catalog.keys.insert(key.digest, key.clone());
-            self.catalog.blobs.extend([
-                (key.input_blob.digest, key.input.clone()),
-                (key.answer_blob.digest, key.answer.clone()),
-            ]);
-        }
+        let library = Arc::make_mut(&mut self.catalog.library);
+        cases.iter().for_each(|case| library.add(&case.key));
+        let mut read: Vec<_> =
+            files.cache.iter().map(|(path, (_, bytes))| (path, Digest::of(bytes))).collect();
+        read.sort_by_key(|(path, _)| *path);
+        self.catalog.change_hash =
+            quick_hash((self.catalog.change_hash, id, &memory.settings, read, definition.roles.rules.limits));
+        library.blobs.extend(files.blobs);
+        memory.files = files.cache;
 
-        let keys: Vec<_> = cases.iter().map(|case| (&case.id, case.key.digest)).collect();
-        let ids: Vec<_> = known.iter().map(|case| &case.id).collect();
-        self.catalog.change_hash = quick_hash((self.catalog.change_hash, id, &memory.settings, keys, &ids));
-        let task = match settings.accepts {
-            Accepts::Outputs => Task::Outputs(Checker::Comparison),
-            Accepts::Programs => {
-                let languages = config.languages.iter().cloned().collect();
-                Task::Programs(
-                    ProgramRules {
-                        languages,
-                        limits: settings.limits,
-                        has_time_limit: settings.has_time_limit,
-                        region: config.region,
-                    },
-                    Checker::Comparison,
-                )
-            }
-        };
+        let mut index = CaseIndex::new(known.iter().map(|case| &case.id));
+        answer_names.into_iter().for_each(|(path, case)| index.add_answer_file(path, case));
+        let (task, points, max_file_bytes, region) =
+            (definition.task, settings.points, config.max_file_bytes, config.region);
         self.catalog.folders.push(ProblemFolder {
             id: id.clone(),
             identity,
-            path: folder,
-            problem: Problem {
-                id: id.clone(),
-                task,
-                cases,
-                points: settings.points,
-                max_file_bytes: config.max_file_bytes,
-            },
+            path: folder.clone(),
+            problem: Problem { id: id.clone(), task, cases, points, scoring, max_file_bytes, region },
+            roles: definition.roles,
+            examples,
+            is_waiting,
             settings,
             settings_path,
-            index: CaseIndex::new(ids),
+            index,
             known,
             revisions: HashMap::new(),
             first_release_languages: config.first_release_languages.clone(),
@@ -191,11 +208,15 @@ impl Load<'_> {
         &mut self,
         reader: &CaseReader,
         cases: &[CaseFiles],
+        setups: &[Setup],
         memory: &mut Memory,
     ) -> Vec<Option<Loaded>> {
-        let mut read: Vec<_> =
-            cases.par_iter().map(|files| refresh(reader, files, memory.cases.get(&files.id))).collect();
-        hold_back_moves(cases, &mut read, memory);
+        let mut read: Vec<_> = cases
+            .par_iter()
+            .zip(setups)
+            .map(|(files, (comparison, _))| refresh(reader, files, *comparison, memory.cases.get(&files.id)))
+            .collect();
+        hold_back_moves(cases, &mut read, &memory.cases);
         memory.cases.clear();
         let loaded = cases.iter().zip(read).map(|(files, (remembered, wait))| {
             self.wait_for(&self.config.paths.shown(&reader.folder.join(&files.input.raw)), wait);
@@ -227,10 +248,7 @@ impl Load<'_> {
         let salvage = |bytes| Box::new(ProblemSettings::salvage(id, shown.clone(), bytes));
         let bytes = memory.settings.as_deref().ok_or_else(|| salvage(b""))?;
         ProblemSettings::parse(id, shown.clone(), bytes, self.config.region).map_err(|notice| {
-            self.catalog.notices.push(Notice {
-                message: format!("{} (the problem is set aside)", notice.message).into(),
-                ..notice
-            });
+            self.catalog.notices.push(set_aside(notice));
             salvage(bytes)
         })
     }
@@ -265,14 +283,18 @@ impl Load<'_> {
         if wait.is_some() && self.rules.pace == Pace::OnePass {
             self.catalog.notices.push(Notice::warning(
                 file.clone(),
-                "this, or its answer, is still being written; it is read once it is closed",
+                "a file for this is still being written; it is read once it is closed",
             ));
         }
     }
 }
 
+fn set_aside(notice: Notice) -> Notice {
+    Notice { message: format!("{} (the problem is set aside)", notice.message).into(), ..notice }
+}
+
 /// Keeps the first few of the notices from `start` on, which are about `folder`.
-fn sum_up(notices: &mut Vec<Notice>, start: usize, folder: &ShownPath) {
+pub(super) fn sum_up(notices: &mut Vec<Notice>, start: usize, folder: &ShownPath) {
     let mut own = notices.split_off(start);
     own.sort();
     for alike in own.chunk_by(|a, b| a.level == b.level) {
@@ -284,66 +306,6 @@ fn sum_up(notices: &mut Vec<Notice>, start: usize, folder: &ShownPath) {
                 crate::text::count(more, &noun)
             );
             notices.push(Notice { level, ..Notice::error(folder.clone(), message) });
-        }
-    }
-}
-
-fn refresh(
-    reader: &CaseReader,
-    files: &CaseFiles,
-    before: Option<&Remembered>,
-) -> (Remembered, Option<Wait>) {
-    let parts = [Some(files.input), files.answer].map(|file| file.map(|file| (&file.raw, file.stamp)));
-    let settings = (
-        reader.settings.solver.map(|puzzle| puzzle.name()),
-        reader.settings.comparison.identity(),
-        reader.config.max_file_bytes,
-        reader.config.region,
-    );
-    let now = Timestamp::now();
-    let source = parts
-        .iter()
-        .flatten()
-        .all(|(_, stamp)| stamp.is_reliable_at(now))
-        .then(|| quick_hash((parts, settings, reader.folder)));
-    let before = before.cloned().unwrap_or_default();
-    let old_key = before.loaded.as_ref().and_then(|loaded| loaded.key.clone());
-    // A case that was set aside is read again, as the fault may have been the system's.
-    if source.is_some() && before.source == source && old_key.is_some() {
-        return (before, None);
-    }
-    match reader.read(files) {
-        Ok(mut loaded) => {
-            // The old key has the wrong solvers' answers worked out already.
-            if old_key.as_ref().map(|key| key.digest) == loaded.key.as_ref().map(|key| key.digest) {
-                loaded.key = old_key;
-            }
-            (Remembered { source, loaded: Some(loaded) }, None)
-        }
-        Err(wait) => (Remembered { source: None, ..before }, Some(wait)),
-    }
-}
-
-/// While cases are being renamed, one may be read with an input that another, not ready yet, still seems to have. It
-/// then waits too, so that the whole move is seen at once.
-fn hold_back_moves(cases: &[CaseFiles], read: &mut [(Remembered, Option<Wait>)], memory: &Memory) {
-    let input = |remembered: &Remembered| remembered.loaded.as_ref()?.input;
-    loop {
-        let held: HashSet<_> =
-            read.iter().filter(|(_, wait)| wait.is_some()).filter_map(|(old, _)| input(old)).collect();
-        let mut has_changed = false;
-        for (files, (now, wait)) in cases.iter().zip(read.iter_mut()).filter(|_| !held.is_empty()) {
-            let before = memory.cases.get(&files.id).cloned().unwrap_or_default();
-            if wait.is_none()
-                && input(now) != input(&before)
-                && input(now).is_some_and(|input| held.contains(&input))
-            {
-                (*now, *wait, has_changed) =
-                    (Remembered { source: None, ..before }, Some(Wait::Unsettled), true);
-            }
-        }
-        if !has_changed {
-            return;
         }
     }
 }

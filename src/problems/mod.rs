@@ -1,12 +1,21 @@
 //! `problems/` in, the problems and their cases out.
 
 mod case;
+mod case_cache;
+mod definition;
+mod examples;
+mod files;
 mod layout;
 mod loader;
+mod package;
+mod plan;
+mod programs;
 mod renames;
 mod revisions;
+mod vetting;
 
 pub use case::MAX_INPUT_BYTES;
+pub use examples::{Example, Examples};
 pub use loader::Loader;
 pub use renames::Aliases;
 
@@ -18,7 +27,7 @@ use jiff::Timestamp;
 
 use crate::check::AnswerKey;
 use crate::config::{Config, Languages, ProblemSettings};
-use crate::grading::{Case, Problem};
+use crate::grading::{Case, Problem, Roles};
 use crate::model::{CaseId, Digest, Notice, ProblemId, RevisionId, ShownPath, Target};
 use crate::names::{self, CaseIndex};
 use crate::text::{self, Guess};
@@ -36,9 +45,24 @@ pub struct Catalog {
     pub change_hash: u64,
     /// Earlier names of problems, under which attempts are stored or students have folders.
     pub aliases: Aliases,
-    /// What a need may name, by digest.
+    pub library: Arc<Library>,
+}
+
+/// What a need may name, by digest.
+#[derive(Clone, Default)]
+pub struct Library {
     pub keys: HashMap<Digest, Arc<AnswerKey>>,
     pub blobs: HashMap<Digest, Arc<[u8]>>,
+}
+
+impl Library {
+    fn add(&mut self, key: &Arc<AnswerKey>) {
+        self.keys.insert(key.digest, key.clone());
+        self.blobs.extend([
+            (key.input_blob.digest, key.input.clone()),
+            (key.answer_blob.digest, key.answer.clone()),
+        ]);
+    }
 }
 
 /// A problem, and the folder that it was read from.
@@ -48,8 +72,12 @@ pub struct ProblemFolder {
     pub settings: ProblemSettings,
     /// Where the settings are, or would be.
     pub settings_path: ShownPath,
-    /// It has no cases while the settings are broken.
+    /// It has no cases while it is set aside.
     pub problem: Problem,
+    pub roles: Roles,
+    pub examples: Examples,
+    /// Whether one of its files, or a run of the teacher's programs, has yet to be finished.
+    pub is_waiting: bool,
     /// Every case, valid or set aside, so that files for a broken case are still stored on time.
     pub known: Vec<KnownCase>,
     pub index: CaseIndex,
@@ -73,7 +101,7 @@ pub struct KnownCase {
 }
 
 impl Catalog {
-    /// As it is now, with no history.
+    /// As it is now, with no history, and before the teacher's programs have vetted it.
     pub fn read(config: &Config) -> Self {
         Loader::default().load(config, &ReadRules::default())
     }

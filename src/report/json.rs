@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::ser::Formatter;
 
 use super::{AttemptView, Class, StudentView};
+use crate::grading::GroupScore;
 use crate::grading::Standing;
 use crate::model::Notice;
 
@@ -103,6 +104,17 @@ fn results(students: &[&StudentView], notices: Vec<&Notice>, to: impl Write) -> 
         passed: problem.score.passed,
         total: problem.score.total,
         points: problem.score.points.as_f64(),
+        groups: problem
+            .groups
+            .iter()
+            .map(|GroupScore { name, score }| GroupRow {
+                name,
+                passed: score.passed,
+                total: score.total,
+                points: score.points.as_f64(),
+                worth: score.worth.as_f64(),
+            })
+            .collect(),
     });
     let notices = notices.iter().map(|notice| NoticeRow {
         level: notice.level.name(),
@@ -158,6 +170,17 @@ struct ScoreRow<'a> {
     passed: usize,
     total: usize,
     points: f64,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    groups: Vec<GroupRow<'a>>,
+}
+
+#[derive(Serialize)]
+struct GroupRow<'a> {
+    name: &'a str,
+    passed: usize,
+    total: usize,
+    points: f64,
+    worth: f64,
 }
 
 #[derive(Serialize)]

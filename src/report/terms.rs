@@ -16,7 +16,12 @@ pub(super) fn sentences(record: &ProblemRecord) -> Vec<Message> {
     let limit =
         policy.max_attempts.map(|attempts| Term::AttemptLimit { attempts, is_personal: has_own_limit });
     let replaced = points.map(|points| Term::ScoreReplaced { points, earned: record.earned });
-    [deadline, late_work, limit, replaced].into_iter().flatten().map(Message::from).collect()
+    let free = (limit.is_some() && policy.free_compile_errors).then_some(Term::FreeCompileErrors);
+    [record.is_all_or_nothing.then_some(Term::AllOrNothing), deadline, late_work, limit, free, replaced]
+        .into_iter()
+        .flatten()
+        .map(Message::from)
+        .collect()
 }
 
 impl Tally {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::check::diff::Diff;
 use crate::check::{Diagnosis, JudgedOutput};
-use crate::grading::{CaseRecord, CompareSpec, ProblemRecord, Score, StudentRecord, Tally};
+use crate::grading::{CaseRecord, CompareSpec, GroupScore, ProblemRecord, Score, StudentRecord, Tally};
 use crate::model::Student;
 use crate::model::message::{Remark, Slip};
 use crate::model::{CaseId, Hint, Message, Notice, Points, ProblemId, Usage, Verdict};
@@ -18,6 +18,7 @@ use crate::workspace::quick_hash;
 /// For one problem. Past these a wrong case gets only its summary, so that a report stays small.
 const MAX_DIFF_ROWS: usize = 400;
 const MAX_PICTURES: usize = 6;
+const MAX_CHECKER_LINES: usize = 200;
 const MAX_LOGS: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,6 +53,7 @@ pub struct StudentView {
 pub struct ProblemView {
     pub id: ProblemId,
     pub score: Score,
+    pub groups: Vec<GroupScore>,
     pub terms: Vec<Message>,
     /// The files that count and how they are built, where the problem takes programs.
     pub program: Option<Box<Message>>,
@@ -79,6 +81,9 @@ pub struct Explanation {
     pub diff: Option<Diff>,
     pub pictures: Vec<Evidence>,
     pub log: Option<Arc<str>>,
+    /// What the checker said to the student, and to the teacher alone.
+    pub for_student: Option<Arc<str>>,
+    pub for_teacher: Option<Arc<str>>,
 }
 
 impl StudentView {
@@ -109,6 +114,7 @@ impl ProblemView {
         Self {
             id: record.id.clone(),
             score: record.score,
+            groups: record.groups.clone(),
             terms: super::terms::sentences(record),
             program: record.program.clone().map(Box::new),
             cases: cases(&record.id, &record.cases, audience, details),
@@ -207,8 +213,7 @@ pub fn cases(
         if !is_open(case) {
             return verdict_alone;
         }
-        let is_explained = (case.judged.diff.is_some() || case.judged.log.is_some())
-            && (details.is_wanted)(problem, &case.id);
+        let is_explained = case.judged.has_details() && (details.is_wanted)(problem, &case.id);
         // A fault's cause may name the teacher's paths.
         let may_see_remark =
             audience == Audience::Teacher || case.judged.finding.verdict != Verdict::JudgeError;
@@ -216,15 +221,15 @@ pub fn cases(
         let read_as = case.judged.finding.read_as.clone().map(|guess| Remark::ReadAs(guess).into());
         CaseView {
             hints: hints(case, &open, &diagnosis),
-            remarks: remark.into_iter().chain(case.judged.cause.clone()).chain(read_as).collect(),
+            remarks: remark.into_iter().chain(case.judged.cause.as_deref().cloned()).chain(read_as).collect(),
             usage: case.judged.finding.usage,
-            revision: if case.verdict().is_failure() {
-                quick_hash((case.judged.diff, &case.judged.log))
+            revision: if case.judged.has_details() {
+                quick_hash((case.judged.diff, &case.judged.log, &case.judged.for_student))
             } else {
                 0
             },
             explanation: is_explained
-                .then(|| allowance.explain(case, details, &diagnosis))
+                .then(|| allowance.explain(case, audience, details, &diagnosis))
                 .flatten()
                 .map(Box::new),
             ..verdict_alone
@@ -275,11 +280,18 @@ fn other_case(case: &CaseRecord, open: &[&CaseRecord]) -> Option<Hint> {
 struct Allowance {
     rows: usize,
     pictures: usize,
+    checker_lines: usize,
     logs: Vec<Arc<str>>,
 }
 
 impl Allowance {
-    fn explain(&mut self, case: &CaseRecord, details: Details, diagnosis: &Diagnosis) -> Option<Explanation> {
+    fn explain(
+        &mut self,
+        case: &CaseRecord,
+        audience: Audience,
+        details: Details,
+        diagnosis: &Diagnosis,
+    ) -> Option<Explanation> {
         let mut diff = case.judged.diff.and_then(details.diff);
         if let Some(diff) = &mut diff {
             self.rows += diff.rows.len();
@@ -295,7 +307,17 @@ impl Allowance {
         let log =
             case.judged.log.clone().filter(|log| self.logs.len() < MAX_LOGS && !self.logs.contains(log));
         self.logs.extend(log.clone());
-        (diff.is_some() || log.is_some()).then_some(Explanation { diff, pictures, log })
+        let mut quote = |words: &Option<Arc<str>>| {
+            words
+                .clone()
+                .filter(|_| self.checker_lines < MAX_CHECKER_LINES)
+                .inspect(|words| self.checker_lines += words.lines().count())
+        };
+        let for_student = quote(&case.judged.for_student);
+        let for_teacher = if audience == Audience::Teacher { quote(&case.judged.for_teacher) } else { None };
+        let is_empty =
+            diff.is_none() && [&log, &for_student, &for_teacher].iter().all(|words| words.is_none());
+        (!is_empty).then_some(Explanation { diff, pictures, log, for_student, for_teacher })
     }
 }
 

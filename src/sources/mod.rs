@@ -77,6 +77,18 @@ impl<'a> Project<'a> {
 
     /// The entry first. Paths are relative to the innermost folder that holds them all.
     pub fn parts(&self, entry: usize) -> Vec<Part> {
+        let mut parts = self.parts_in_place(entry);
+        let folders = self.path(entry).match_indices('/').map(|(at, _)| &self.path(entry)[..=at]);
+        let shared = folders
+            .take_while(|folder| parts.iter().all(|part| part.path.starts_with(folder)))
+            .last()
+            .map_or(0, str::len);
+        parts.iter_mut().for_each(|part| part.path = names::without_txt(&part.path[shared..]).to_owned());
+        parts
+    }
+
+    /// As [`Self::parts`], with paths as the project has them.
+    pub fn parts_in_place(&self, entry: usize) -> Vec<Part> {
         let mut parts = vec![Part { file: entry, path: self.path(entry).to_owned(), is_compiled: true }];
         let mut done = 0;
         loop {
@@ -89,16 +101,9 @@ impl<'a> Project<'a> {
             }
             match self.linked_with(&parts) {
                 Some(file) => parts.push(Part { file, path: self.path(file).to_owned(), is_compiled: true }),
-                None => break,
+                None => return parts,
             }
         }
-        let folders = self.path(entry).match_indices('/').map(|(at, _)| &self.path(entry)[..=at]);
-        let shared = folders
-            .take_while(|folder| parts.iter().all(|part| part.path.starts_with(folder)))
-            .last()
-            .map_or(0, str::len);
-        parts.iter_mut().for_each(|part| part.path = names::without_txt(&part.path[shared..]).to_owned());
-        parts
     }
 
     /// The files that one names, or whose types and functions it names. `chosen` are in the program already.

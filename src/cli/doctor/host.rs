@@ -8,7 +8,6 @@ use super::{Check, failures};
 use crate::config::Paths;
 use crate::judge::Course;
 use crate::model::Language;
-use crate::problems::ProblemFolder;
 use crate::runner::sandbox::{Sandbox, has_per_sandbox_thread_limit};
 use crate::text::list;
 use crate::workspace::is_network_mount;
@@ -61,7 +60,12 @@ pub fn events(course: &Course) -> Check {
 pub fn sandbox(course: &Course) -> Vec<Check> {
     let config = &course.config;
     let sandbox = Sandbox::new(&config.paths, config.paths.builds());
-    let is_needed = course.catalog.folders.iter().any(ProblemFolder::takes_programs);
+    let is_needed = course.catalog.folders.iter().any(|folder| {
+        folder.takes_programs()
+            || folder.roles.solution.is_some()
+            || folder.problem.task.checker_program().is_some()
+            || !folder.roles.validators.is_empty()
+    });
     match sandbox.finds("sh", &[]) {
         Err(fault) if is_needed => return vec![Check::Failed(fault.to_string())],
         Err(fault) => {

@@ -14,6 +14,8 @@ pub struct Waiter {
     reply: CatchUp,
     /// Those who were waiting for work in the background when it asked. Later ones do not hold it up.
     owners: HashSet<Owner>,
+    /// Whether the problems were still being made ready, which may give everyone more to wait for.
+    awaits_problems: bool,
 }
 
 impl Engine {
@@ -23,8 +25,12 @@ impl Engine {
         if !self.judge.has_large_files() {
             self.finish_scan();
         }
-        let owners = self.judge.waiting();
-        self.waiters.extend(replies.into_iter().map(|reply| Waiter { reply, owners: owners.clone() }));
+        let (owners, awaits_problems) = (self.judge.waiting(), self.judge.is_preparing());
+        self.waiters.extend(replies.into_iter().map(|reply| Waiter {
+            reply,
+            owners: owners.clone(),
+            awaits_problems,
+        }));
     }
 
     pub(super) fn answer_waiters(&mut self) {
@@ -32,14 +38,21 @@ impl Engine {
             return;
         }
         let (waiting, fault) = (self.judge.waiting(), self.health.fault());
+        let is_settled = !self.judge.is_preparing() && self.backlog.sweep.is_empty();
         for waiter in &mut self.waiters {
+            if waiter.awaits_problems {
+                waiter.owners.extend(waiting.iter().cloned());
+                waiter.awaits_problems = !is_settled;
+            }
             waiter.owners.retain(|owner| {
                 waiting.contains(owner)
                     || matches!(owner, Owner::Student(student) if self.backlog.arrivals.contains(student))
             });
         }
-        let served: Vec<_> =
-            self.waiters.extract_if(.., |waiter| waiter.owners.is_empty() || fault.is_some()).collect();
+        let served: Vec<_> = self
+            .waiters
+            .extract_if(.., |waiter| waiter.owners.is_empty() && !waiter.awaits_problems || fault.is_some())
+            .collect();
         if !served.is_empty() {
             let reply =
                 fault.map_or_else(|| self.publish_now(None).map_err(|fault| format!("{fault:#}")), Err);

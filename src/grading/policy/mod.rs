@@ -13,6 +13,7 @@ pub struct Policy {
     pub late_work: LateWork,
     pub max_attempts: Option<u32>,
     pub clock: Clock,
+    pub free_compile_errors: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

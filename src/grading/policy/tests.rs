@@ -7,7 +7,13 @@ fn at(second: i64) -> Timestamp {
 }
 
 fn policy(late_work: LateWork, max_attempts: Option<u32>) -> Policy {
-    Policy { deadline: Some(at(DEADLINE)), late_work, max_attempts, clock: Clock::Changed }
+    Policy {
+        deadline: Some(at(DEADLINE)),
+        late_work,
+        max_attempts,
+        clock: Clock::Changed,
+        free_compile_errors: false,
+    }
 }
 
 /// Reads a story such as "W A | W": Accepted, Wrong and Empty files, the deadline `|`, and a new input `*`.

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::{Ink, Tone, diff, notices, picture};
+use crate::grading::GroupScore;
 use crate::model::{Hint, Verdict};
 use crate::report::{CaseView, ProblemView, StudentView};
 use crate::text;
@@ -40,6 +41,14 @@ fn problem(out: &mut String, problem: &ProblemView, ink: Ink) {
     let terms = problem.terms.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ");
     for sentence in Some(terms).filter(|terms| !terms.is_empty()).into_iter().chain(problem.program_note()) {
         _ = writeln!(out, "  {sentence}");
+    }
+    for GroupScore { name, score } in &problem.groups {
+        let name = ink.paint(Tone::Strong, text::visible(name));
+        _ = writeln!(
+            out,
+            "  {name}: {} of {} points, {} of {} right",
+            score.points, score.worth, score.passed, score.total
+        );
     }
     list_cases(out, problem, ink);
     for it in problem.diagnosis() {
@@ -85,6 +94,18 @@ fn explain(out: &mut String, title: &str, case: &CaseView, indent: &str, ink: In
     if let Some(explanation) = &case.explanation {
         for line in explanation.log.iter().flat_map(|log| log.lines()) {
             _ = writeln!(out, "{indent}{} {line}", ink.paint(Tone::Faint, "|"));
+        }
+        for (label, words) in [
+            ("The checker:", &explanation.for_student),
+            ("The checker, to the teacher:", &explanation.for_teacher),
+        ] {
+            for (at, line) in words.iter().flat_map(|words| words.lines()).enumerate() {
+                _ = writeln!(
+                    out,
+                    "{indent}{} {line}",
+                    ink.paint(Tone::Faint, if at == 0 { label } else { "|" })
+                );
+            }
         }
         explanation.diff.iter().for_each(|it| diff::render(out, it, indent, ink));
         explanation.pictures.iter().for_each(|it| picture::render(out, it, indent, ink));

@@ -1,0 +1,76 @@
+//! `audit`: whether a problem's cases, limits and checker tell right programs from wrong ones.
+
+mod examples;
+mod mistakes;
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::{Exit, output};
+use crate::config::Config;
+use crate::judge::Workshop;
+use crate::problems::Catalog;
+use crate::report::text::notices;
+
+/// Run a problem's example programs, and list the known mistakes that its cases fail to catch
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  dropjudge audit 1941 --all")]
+pub struct Args {
+    /// Every problem if absent
+    problem: Option<String>,
+    /// Also list what is as it should be
+    #[arg(long)]
+    all: bool,
+}
+
+impl Args {
+    pub(super) fn run(self, config: &Path) -> Result<Exit> {
+        let (config, ink) = (Config::load(config)?, output::ink());
+        let mut catalog = Catalog::read(&config);
+        if let Some(chosen) =
+            self.problem.as_deref().map(|typed| catalog.find(typed).map(|it| it.id.clone())).transpose()?
+        {
+            catalog.folders.retain(|folder| folder.id == chosen);
+        }
+        catalog
+            .folders
+            .iter_mut()
+            .filter(|folder| !folder.examples.all.is_empty())
+            .for_each(|folder| folder.take_programs());
+        let runs_programs = catalog
+            .folders
+            .iter()
+            .any(|folder| !folder.examples.all.is_empty() || folder.has_programs_to_run());
+        let mut workshop = runs_programs.then(|| Workshop::open(&config)).transpose()?;
+        workshop.iter_mut().try_for_each(|workshop| workshop.vet(&mut catalog))?;
+
+        let (mut has_printed, mut has_found) = (false, false);
+        for folder in &catalog.folders {
+            let errors =
+                catalog.notices.iter().filter(|it| it.is_error() && it.problem.as_ref() == Some(&folder.id));
+            let errors: Vec<_> = errors.chain(&folder.examples.faults).collect();
+            output::remark(&notices(errors.iter().copied(), output::error_ink()));
+            has_found |= !errors.is_empty() && folder.settings.solver.is_none();
+            let mut sections = Vec::from_iter(
+                folder.settings.solver.map(|puzzle| mistakes::section(folder, puzzle, self.all, ink)),
+            );
+            if let Some(workshop) = workshop
+                .as_mut()
+                .filter(|_| !folder.examples.all.is_empty() && !folder.problem.cases.is_empty())
+            {
+                sections.push(examples::section(workshop, &catalog, folder, self.all, ink)?);
+            }
+            for (section, is_amiss) in sections {
+                output::print(format!("{}{section}", if has_printed { "\n" } else { "" }))?;
+                (has_printed, has_found) = (true, has_found || is_amiss);
+            }
+        }
+        if !has_printed && !has_found {
+            output::print(
+                "Nothing to audit: that takes cases, and a built-in solver or example programs in submissions/accepted/.\n",
+            )?;
+        }
+        Ok(Exit::found_if(has_found))
+    }
+}

@@ -1,0 +1,177 @@
+//! How a teacher's checker is called, and what its answer means.
+
+use super::trial::Pass;
+use super::{Case, CheckerProgram, CheckerStyle, Judged, Scored, Tool};
+use crate::check::Finding;
+use crate::model::{Ending, FEEDBACK_FOLDER, Input, NEXT_PASS, Purpose, Run, RunRecord, RunSpec, Verdict};
+use crate::text;
+
+const INPUT: &str = "/tmp/case/input.in";
+const ANSWER: &str = "/tmp/case/answer.ans";
+const OUTPUT: &str = "/tmp/case/output.out";
+/// A testlib checker rejects with status 1, with which a script also ends when it crashes.
+const SIGNS_OF_A_CRASH: [&str; 3] =
+    ["Traceback (most recent call last)", "Exception in thread ", "\n    at "];
+const MAX_QUOTED_LETTERS: usize = 600;
+
+pub(super) enum Ruling<'k> {
+    Final(Box<Judged>),
+    /// The checker's run, whose feedback holds the next input.
+    NextPass(&'k Run),
+}
+
+impl From<Judged> for Ruling<'_> {
+    fn from(judged: Judged) -> Self {
+        Self::Final(judged.into())
+    }
+}
+
+impl Ruling<'_> {
+    pub fn verdict(&self) -> Option<Verdict> {
+        match self {
+            Self::Final(judged) => Some(judged.finding.verdict),
+            Self::NextPass(_) => None,
+        }
+    }
+}
+
+impl CheckerProgram {
+    /// An interactor has no `output`: it reads the program as that runs.
+    pub(super) fn spec(&self, case: &Case, pass: &Pass, output: Option<Input>) -> RunSpec {
+        let mut files =
+            vec![(INPUT.to_owned(), pass.input), (ANSWER.to_owned(), Input::Exact(case.key.answer_blob))];
+        let earlier = pass.feedback.iter().filter(|file| file.name != NEXT_PASS);
+        files
+            .extend(earlier.map(|file| (format!("{FEEDBACK_FOLDER}{}", file.name), Input::Exact(file.blob))));
+        let (paths, stdin) = match self.style {
+            CheckerStyle::Icpc => ([INPUT, ANSWER, FEEDBACK_FOLDER], output),
+            CheckerStyle::Testlib => {
+                files.extend(output.map(|output| (OUTPUT.to_owned(), output)));
+                ([INPUT, OUTPUT, ANSWER], None)
+            }
+        };
+        let args =
+            paths.map(String::from).into_iter().chain(case.setup.checker_args.iter().cloned()).collect();
+        RunSpec { args, stdin, files, ..self.tool.spec(Purpose::Checking) }
+    }
+
+    pub(super) fn ruling<'k>(&self, run: &'k Run, case: &Case, pass: &Pass) -> Ruling<'k> {
+        let has_crashed =
+            || run.log.as_ref().is_some_and(|log| SIGNS_OF_A_CRASH.iter().any(|sign| log.contains(sign)));
+        let verdict = match (self.style, run.ending) {
+            (CheckerStyle::Icpc, Ending::Exited(42)) | (CheckerStyle::Testlib, Ending::Exited(0)) => {
+                Verdict::Accepted
+            }
+            (CheckerStyle::Icpc, Ending::Exited(43)) => Verdict::WrongAnswer,
+            (CheckerStyle::Testlib, Ending::Exited(1)) if !has_crashed() => Verdict::WrongAnswer,
+            (CheckerStyle::Testlib, Ending::Exited(2 | 4 | 8)) => Verdict::PresentationError,
+            (style, _) => {
+                let wanted =
+                    if style == CheckerStyle::Icpc { "42 or 43" } else { "0, 1 or 2, and not crash" };
+                return Judged::fault(format!(
+                    "{} (on {}; it must end with {wanted})",
+                    self.tool.failure(run),
+                    case.id
+                ))
+                .into();
+            }
+        };
+        let misuse = |how: &str| Judged::fault(format!("{} {how} (on {})", self.tool.name, case.id)).into();
+        match (run.feedback(NEXT_PASS), verdict) {
+            (None, _) => {}
+            (Some(_), Verdict::Accepted) if pass.number < self.passes => return Ruling::NextPass(run),
+            (Some(_), Verdict::Accepted) => {
+                return misuse(&format!(
+                    "asks for more than the {} allowed",
+                    text::count(self.passes as usize, "run")
+                ));
+            }
+            (Some(_), _) => return misuse("both rejects and asks for another pass"),
+        }
+        let score = match score(run, verdict, case.setup.scored) {
+            Ok(score) => score,
+            Err(how) => return misuse(how),
+        };
+        let said = |name| run.feedback(name).and_then(|file| file.excerpt.clone());
+        let (for_student, for_teacher) = match self.style {
+            CheckerStyle::Icpc => (said("teammessage.txt"), said("judgemessage.txt").or(run.log.clone())),
+            CheckerStyle::Testlib => (run.log.clone().filter(|_| verdict != Verdict::Accepted), None),
+        };
+        Judged { for_student, for_teacher, score, ..Finding::bare(verdict).into() }.into()
+    }
+}
+
+fn score(run: &Run, verdict: Verdict, scored: Scored) -> Result<Option<f64>, &'static str> {
+    let number = |name| {
+        let parsed = |text: &str| text.trim().parse().ok().filter(|number: &f64| number.is_finite());
+        run.feedback(name)
+            .map(|file| file.excerpt.as_deref().and_then(parsed).ok_or("writes a score that is no number"))
+            .transpose()
+    };
+    if scored == Scored::Ignored || scored == Scored::Required && verdict != Verdict::Accepted {
+        return Ok(None);
+    }
+    match (scored, number("score.txt")?, number("score_multiplier.txt")?) {
+        (Scored::Required, Some(score), None) => Ok(Some(score)),
+        (Scored::Required, ..) => Err("must write score.txt, and no score_multiplier.txt"),
+        (_, None, None) => Ok(None),
+        _ if verdict != Verdict::Accepted => Err("writes a score for an output that it rejects"),
+        (Scored::UpTo(most), Some(score), None) if (0.0..=most * (1.0 + 1e-9)).contains(&score) => {
+            Ok(Some(if most > 0.0 { (score / most).min(1.0) } else { 1.0 }))
+        }
+        (Scored::UpTo(_), None, Some(multiplier)) if (0.0..=1.0).contains(&multiplier) => {
+            Ok(Some(multiplier))
+        }
+        (Scored::UpTo(_), ..) => {
+            Err("writes a score beyond the case's range, or both a score and a multiplier")
+        }
+        _ => Err("writes a score, where the package's settings allow none"),
+    }
+}
+
+impl Tool {
+    /// For a record that holds no run of it.
+    pub fn why_unrun(&self, record: &RunRecord) -> String {
+        match record {
+            RunRecord::Fault(fault) => format!("{} cannot be run: {fault}", self.name),
+            RunRecord::NotBuilt(run)
+            | RunRecord::PartnerNotBuilt(run)
+            | RunRecord::Ran(run)
+            | RunRecord::Talked { program: run, .. } => {
+                format!("{} does not compile{}", self.name, quoted(run.log.as_deref()))
+            }
+        }
+    }
+
+    /// How it ended, with its own words.
+    pub fn failure(&self, run: &Run) -> String {
+        let seconds = self.limits.cpu_ms as f64 / 1000.0;
+        let how = match run.ending {
+            Ending::Exited(status) => format!("ended with exit status {status}"),
+            Ending::Signalled(signal) => format!("crashed with signal {signal}"),
+            Ending::CpuLimit | Ending::ClockLimit => format!("did not end within {seconds} s"),
+            Ending::MemoryLimit => format!("wanted more than {} MiB", self.limits.memory_mib),
+            Ending::OutputLimit => format!("wrote more than {} MiB", self.output_bytes >> 20),
+        };
+        format!("{} {how}{}", self.name, quoted(run.log.as_deref()))
+    }
+}
+
+/// A program's own words, on one line. A compiler's cause comes first, and a traceback's last.
+pub(super) fn quoted(log: Option<&str>) -> String {
+    let Some(log) = log else { return String::new() };
+    let words: Vec<_> = log
+        .lines()
+        .map(str::trim)
+        .filter(|line| line.contains(char::is_alphanumeric))
+        .collect::<Vec<_>>()
+        .join(" | ")
+        .chars()
+        .collect();
+    let (half, spell) = (MAX_QUOTED_LETTERS / 2, String::from_iter);
+    if words.len() <= MAX_QUOTED_LETTERS {
+        format!(": {}", spell(&words[..]))
+    } else {
+        format!(": {} … {}", spell(&words[..half]), spell(&words[words.len() - half..]))
+    }
+}

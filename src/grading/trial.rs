@@ -1,0 +1,233 @@
+//! One output, or one program, on one case: the runs that it takes, and what their endings mean.
+
+use super::checkers::Ruling;
+use super::facts::Inquiry;
+use super::{Case, Checker, CheckerProgram, CompareSpec, Judged, Need, Task};
+use crate::check::Finding;
+use crate::model::message::Remark;
+use crate::model::{
+    Ending, FeedbackFile, Input, MAX_BUILD_MIB, NEXT_PASS, Run, RunRecord, RunSpec, Trouble, Usage, Verdict,
+};
+use crate::text::Region;
+
+pub(super) struct Trial<'a, 'k> {
+    pub task: &'a Task,
+    pub region: Region,
+    /// Makes the need for a run.
+    pub ask: fn(RunSpec) -> Need,
+    pub inquiry: &'a mut Inquiry<'k>,
+}
+
+/// Where a case has got to. Most have one pass.
+pub(super) struct Pass<'k> {
+    pub number: u32,
+    pub input: Input,
+    /// What the checker left in the pass before.
+    pub feedback: &'k [FeedbackFile],
+}
+
+/// An output's bytes are needed, and were not kept.
+struct Dropped;
+
+impl<'k> Trial<'_, 'k> {
+    pub fn output_file(&mut self, checker: &Checker, case: &Case, file: Input) -> Judged {
+        match self.check(checker, case, &Pass::first(case), file) {
+            Ok(Ruling::Final(judged)) => *judged,
+            Ok(Ruling::NextPass(_)) => {
+                Judged::fault("the checker asks for another pass, which needs a program")
+            }
+            Err(Dropped) => Judged::fault("the database lacks an attempt's bytes. Restore it from a backup"),
+        }
+    }
+
+    /// `usual` says how the program is run, on no case yet.
+    pub fn program(&mut self, usual: &RunSpec, case: &Case) -> Judged {
+        let (mut pass, mut most) = (Pass::first(case), Usage::default());
+        loop {
+            let (run, ruling) = match self.pass(usual, case, &pass) {
+                Ok(outcome) => outcome,
+                Err(unrun) => return *unrun,
+            };
+            most = Usage {
+                cpu_ms: most.cpu_ms.max(run.usage.cpu_ms),
+                memory_kib: most.memory_kib.max(run.usage.memory_kib),
+            };
+            match ruling {
+                Ruling::NextPass(checker) => pass = pass.next(checker),
+                Ruling::Final(judged) => return with_run(run, most, *judged),
+            }
+        }
+    }
+
+    /// The program's run, and what came of it. An `Err` is the verdict where there is no run.
+    fn pass(
+        &mut self,
+        usual: &RunSpec,
+        case: &Case,
+        pass: &Pass,
+    ) -> Result<(&'k Run, Ruling<'k>), Box<Judged>> {
+        let spec = spec_for(self.task, usual, case, pass);
+        let run = match (self.inquiry.run(&spec, self.ask), self.task) {
+            (None, _) => return Err(Judged::pending().into()),
+            (Some(RunRecord::Fault(fault)), _) => return Err(Judged::fault(fault.as_str()).into()),
+            (Some(RunRecord::NotBuilt(compiler)), _) => return Err(not_built(compiler).into()),
+            (Some(record @ RunRecord::PartnerNotBuilt(_)), Task::Interactive(_, interactor)) => {
+                return Err(Judged::fault(interactor.tool.why_unrun(record)).into());
+            }
+            (
+                Some(RunRecord::Talked { program, partner, has_partner_ended_first }),
+                Task::Interactive(_, interactor),
+            ) => {
+                return Ok((
+                    program,
+                    talked(&spec, program, interactor, partner, *has_partner_ended_first, case, pass),
+                ));
+            }
+            (Some(RunRecord::Ran(run)), _) => run,
+            (Some(_), _) => return Err(Judged::fault("a stored run is of the wrong kind").into()),
+        };
+        match self.task {
+            Task::Outputs(checker) | Task::Programs(_, checker) if run.ending == Ending::Exited(0) => {
+                let ruling = self.check(checker, case, pass, Input::Decoded(run.stdout, self.region));
+                ruling.map(|ruling| (run, ruling)).map_err(|Dropped| {
+                    self.inquiry.needs.push((self.ask)(spec));
+                    Judged::pending().into()
+                })
+            }
+            _ => Ok((run, failed(run, &spec).into())),
+        }
+    }
+
+    fn check(
+        &mut self,
+        checker: &Checker,
+        case: &Case,
+        pass: &Pass,
+        output: Input,
+    ) -> Result<Ruling<'k>, Dropped> {
+        let (blob, known) = (output.blob(), self.inquiry.known);
+        let is_dropped = known.dropped.contains(&blob.digest);
+        match checker {
+            Checker::Comparison if blob == case.key.answer_blob => {
+                Ok(Judged::from(case.key.accepted()).into())
+            }
+            Checker::Comparison => {
+                let spec = CompareSpec { key: case.key.digest, output: blob };
+                match self.inquiry.comparison(spec) {
+                    Some(finding) => Ok(Judged {
+                        diff: finding.verdict.is_failure().then_some(spec),
+                        ..finding.clone().into()
+                    }
+                    .into()),
+                    None if is_dropped => Err(Dropped),
+                    None => Ok(Judged::pending().into()),
+                }
+            }
+            Checker::Program(checker) => {
+                let spec = checker.spec(case, pass, Some(output));
+                if is_dropped && known.runs.get(&spec.key()).is_none_or(RunRecord::is_fault) {
+                    return Err(Dropped);
+                }
+                Ok(match self.inquiry.run(&spec, self.ask) {
+                    None => Judged::pending().into(),
+                    Some(RunRecord::Ran(run)) => checker.ruling(run, case, pass),
+                    Some(other) => Judged::fault(checker.tool.why_unrun(other)).into(),
+                })
+            }
+        }
+    }
+}
+
+impl<'k> Pass<'k> {
+    pub fn first(case: &Case) -> Self {
+        Self { number: 1, input: Input::Exact(case.key.input_blob), feedback: &[] }
+    }
+
+    fn next(self, checker: &'k Run) -> Self {
+        let input = checker.feedback(NEXT_PASS).map_or(self.input, |file| Input::Exact(file.blob));
+        Self { number: self.number + 1, input, feedback: &checker.feedback }
+    }
+}
+
+pub(super) fn spec_for(task: &Task, usual: &RunSpec, case: &Case, pass: &Pass) -> RunSpec {
+    let files = case.setup.files.iter().map(|file| (file.name.clone(), Input::Exact(file.blob))).collect();
+    let spec = RunSpec { args: case.setup.args.clone(), files, ..usual.clone() };
+    match task {
+        Task::Interactive(_, interactor) => {
+            RunSpec { partner: Some(interactor.spec(case, pass, None).into()), ..spec }
+        }
+        Task::Outputs(_) | Task::Programs(..) => RunSpec { stdin: Some(pass.input), ..spec },
+    }
+}
+
+/// Whichever failed first is at fault, as the other then finds its input cut off.
+fn talked<'k>(
+    spec: &RunSpec,
+    program: &Run,
+    interactor: &CheckerProgram,
+    partner: &'k Run,
+    has_partner_ended_first: bool,
+    case: &Case,
+    pass: &Pass,
+) -> Ruling<'k> {
+    let ruling = interactor.ruling(partner, case, pass);
+    let has_accepted = ruling.verdict().is_none_or(|verdict| verdict == Verdict::Accepted);
+    let has_hung = matches!(partner.ending, Ending::CpuLimit | Ending::ClockLimit);
+    if program.ending == Ending::Exited(0) || has_hung || has_partner_ended_first && !has_accepted {
+        ruling
+    } else if program.ending == Ending::ClockLimit && partner.usage.cpu_ms > 2 * spec.limits.cpu_ms + 1000 {
+        Judged::fault(format!(
+            "{} took so long to answer that the program's time ran out. Make it faster",
+            interactor.tool.name
+        ))
+        .into()
+    } else {
+        failed(program, spec).into()
+    }
+}
+
+/// Adds what the program's own run tells.
+fn with_run(run: &Run, usage: Usage, judged: Judged) -> Judged {
+    let has_failed = judged.finding.verdict.is_failure();
+    let judged = match run.trouble.clone().filter(|_| has_failed) {
+        None => judged,
+        Some(trouble @ (Trouble::ThreadCrashed | Trouble::TooManyThreads { .. })) => Judged {
+            log: run.log.clone(),
+            ..Finding::remarking(Verdict::RuntimeError, Remark::Trouble(trouble)).into()
+        },
+        Some(trouble) => Judged { cause: Some(Box::new(Remark::Trouble(trouble).into())), ..judged },
+    };
+    let read_as = run.read_as.clone().filter(|_| has_failed).or(judged.finding.read_as);
+    Judged { finding: Finding { usage: Some(usage), read_as, ..judged.finding }, ..judged }
+}
+
+fn not_built(compiler: &Run) -> Judged {
+    // A compiler that ended by itself has said why.
+    let remark = Remark::BuildEnded { ending: compiler.ending, limit_mib: MAX_BUILD_MIB };
+    let remark = (!matches!(compiler.ending, Ending::Exited(_))).then(|| remark.into());
+    let finding =
+        Finding { remark, read_as: compiler.read_as.clone(), ..Finding::bare(Verdict::CompileError) };
+    Judged { log: compiler.log.clone(), ..finding.into() }
+}
+
+fn failed(run: &Run, spec: &RunSpec) -> Judged {
+    let verdict = match run.ending {
+        Ending::Exited(_) | Ending::Signalled(_) => Verdict::RuntimeError,
+        Ending::CpuLimit | Ending::ClockLimit => Verdict::TimeLimit,
+        Ending::MemoryLimit => Verdict::MemoryLimit,
+        Ending::OutputLimit => Verdict::OutputLimit,
+    };
+    let remark = Remark::RunEnded {
+        ending: run.ending,
+        cpu_ms: spec.limits.cpu_ms + spec.program.language.extra_ms,
+        memory_mib: spec.limits.memory_mib,
+        output_mib: spec.output_bytes >> 20,
+    };
+    let cause = (spec.partner.is_some() && run.ending == Ending::ClockLimit)
+        .then(|| Box::new(Remark::MayNotFlush.into()));
+    Judged {
+        log: run.log.clone().filter(|_| verdict == Verdict::RuntimeError),
+        cause,
+        ..Finding::remarking(verdict, remark).into()
+    }
+}

@@ -1,0 +1,161 @@
+//! Joins a problem's settings and its teacher's programs into what the grader is given.
+
+use std::collections::{HashMap, HashSet};
+
+use super::files::Files;
+use super::programs::{self, Reading};
+use crate::config::{Accepts, ProblemSettings, ProgramPath, Sharing};
+use crate::grading::scoring::{Group, Member, Rule};
+use crate::grading::{Checker, CheckerProgram, ProgramRules, Roles, Scoring, Task, Tool, Validator};
+use crate::model::{CaseId, Notice, Program, RunLimits, ShownPath};
+use crate::text;
+use crate::workspace::teacher_file::Unread;
+
+/// For a validator, a checker or a generator.
+pub const TOOL_LIMITS: RunLimits = RunLimits { cpu_ms: 10_000, memory_mib: 2048 };
+pub const TOOL_OUTPUT_BYTES: u64 = 8 << 20;
+const MAX_SOURCE_BYTES: u64 = 1 << 20;
+
+pub struct Definition {
+    pub task: Task,
+    pub roles: Roles,
+    /// The files of the teacher's programs.
+    pub program_files: HashSet<String>,
+}
+
+pub struct Definer<'a, 'f> {
+    pub settings: &'a ProblemSettings,
+    pub settings_path: &'a ShownPath,
+    pub files: &'a mut Files<'f>,
+}
+
+impl Definer<'_, '_> {
+    /// With none of the teacher's programs. It is enough to go on storing attempts while the problem is set aside.
+    pub fn plain(&self) -> Definition {
+        let (settings, config) = (self.settings, self.files.config);
+        let rules = ProgramRules {
+            languages: config.languages.iter().cloned().collect(),
+            allowed: None,
+            limits: settings.limits,
+            has_time_limit: settings.has_time_limit,
+            output_bytes: config.max_file_bytes,
+            source_bytes: MAX_SOURCE_BYTES,
+            confinement: Default::default(),
+            included: HashMap::new(),
+        };
+        let task = match settings.accepts {
+            Some(Accepts::Programs) => Task::Programs(rules.clone(), Checker::Comparison),
+            Some(Accepts::Outputs) | None => Task::Outputs(Checker::Comparison),
+        };
+        let roles = Roles {
+            rules,
+            solution: None,
+            validators: Vec::new(),
+            generator: None,
+            unanswered: HashSet::new(),
+            timing: None,
+        };
+        Definition { task, roles, program_files: HashSet::new() }
+    }
+
+    /// Adds the programs that `problem.toml` names.
+    pub fn add_programs(&mut self, definition: &mut Definition) -> Result<(), Unread> {
+        let (settings, max_file_bytes) = (self.settings, self.files.config.max_file_bytes);
+        let mut tool = |path: &Option<ProgramPath>| {
+            path.as_ref().map(|path| self.tool(path, &mut definition.program_files)).transpose()
+        };
+        let [solution, validator, checker, generator] =
+            [&settings.solution, &settings.validator, &settings.checker, &settings.generator].map(&mut tool);
+        let roles = &mut definition.roles;
+        roles.solution = solution?.map(|tool| Tool {
+            limits: roles.rules.limits_for(&tool.program.language),
+            output_bytes: max_file_bytes,
+            ..tool
+        });
+        roles.generator = generator?.map(|tool| Tool { output_bytes: super::MAX_INPUT_BYTES, ..tool });
+        if let Some(tool) = validator? {
+            roles.validators = vec![Validator { tool, is_a_packages: false }];
+        }
+        if let Some(tool) = checker? {
+            let passes = definition.task.checker_program().map_or(1, |checker| checker.passes);
+            let own = CheckerProgram { tool, style: settings.checker_style, passes };
+            match &mut definition.task {
+                Task::Outputs(checker) | Task::Programs(_, checker) => *checker = Checker::Program(own),
+                Task::Interactive(_, interactor) => *interactor = own,
+            }
+        }
+        Ok(())
+    }
+
+    /// `None` if `problem.toml` says nothing of it.
+    pub fn scoring(&self, cases: &[CaseId]) -> Result<Option<Scoring>, Notice> {
+        let ProblemSettings { scoring, groups, .. } = self.settings;
+        let rule =
+            |sharing, points| if sharing == Sharing::All { Rule::Worst(points) } else { Rule::Share(points) };
+        if groups.is_empty() {
+            let all = || Scoring::Groups(Group::of_cases(None, Rule::Worst(1.0), cases.iter().cloned()));
+            return Ok(scoring.map(|sharing| if sharing == Sharing::All { all() } else { Scoring::Each }));
+        }
+        let mut members = vec![Vec::new(); groups.len()];
+        for case in cases {
+            let holds = |at: &usize| {
+                case.as_str()
+                    .strip_prefix(groups[*at].folder.trim_start_matches("data/"))
+                    .is_some_and(|rest| rest.starts_with('/'))
+            };
+            // The innermost, where one group's folder lies in another's.
+            (0..groups.len())
+                .filter(holds)
+                .max_by_key(|at| groups[*at].folder.len())
+                .into_iter()
+                .for_each(|at| members[at].push(case.clone()));
+        }
+        let groups = groups.iter().zip(members).map(|(group, members)| {
+            if members.is_empty() {
+                let mut folders: Vec<_> =
+                    cases.iter().filter_map(|case| Some(case.as_str().rsplit_once('/')?.0)).collect();
+                folders.dedup();
+                let message = format!(
+                    "the group `{}` has no cases. Name a folder of cases; there are [{}]",
+                    group.folder,
+                    text::list(folders, 10)
+                );
+                return Err(Notice::error(self.settings_path.clone(), message).at_line(group.line));
+            }
+            Ok(Member::Group(Group::of_cases(
+                Some(group.folder.clone()),
+                rule(group.scoring, group.points),
+                members,
+            )))
+        });
+        let total = self.settings.groups.iter().map(|group| group.points).sum();
+        let rule = if *scoring == Some(Sharing::All) { Rule::Worst(total) } else { Rule::Sum { spare: 0.0 } };
+        Ok(Some(Scoring::Groups(Group {
+            name: None,
+            rule,
+            members: groups.collect::<Result<_, _>>()?,
+            requires: Vec::new(),
+        })))
+    }
+
+    fn tool(
+        &mut self,
+        ProgramPath { path, line }: &ProgramPath,
+        used: &mut HashSet<String>,
+    ) -> Result<Tool, Unread> {
+        let fault = |message: String| Notice::error(self.settings_path.clone(), message).at_line(*line);
+        let entry = self.files.get(path).ok_or_else(|| {
+            fault(format!("there is no `{path}` in the problem's folder. Put it there, or mend the name"))
+        })?;
+        let how = Reading { has_neighbours: true, may_be_script: true, ..Reading::default() };
+        let Some(read) = programs::read(self.files, entry, &how)? else {
+            let endings =
+                self.files.config.languages.iter().filter_map(|language| language.extensions.first());
+            let endings = text::list(endings.map(|ending| format!(".{ending}")), 20);
+            return Err(fault(format!("`{path}` is in no language that is set up. It must be source code, ending in {endings} or .sh")).into());
+        };
+        used.extend(read.paths);
+        let program = Program::new(read.language, read.sources, self.files.config.region);
+        Ok(Tool { name: path.clone(), program, limits: TOOL_LIMITS, output_bytes: TOOL_OUTPUT_BYTES })
+    }
+}

@@ -1,0 +1,323 @@
+//! A scoring package's groups, as rules that the grader can add up.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::metadata::Trait;
+use super::test_data::{RawGroup, Settings};
+use super::yaml::{scalar, words};
+use super::{Package, Version};
+use crate::grading::scoring::{Accepts, Combine, DefaultGrader, Group, Member, Rule};
+use crate::grading::{Scored, Scoring};
+use crate::model::{CaseId, Notice};
+
+const SECRET: &str = "secret";
+const DEFAULT_MAX_SCORE: f64 = 100.0;
+
+/// How the drafts of 2025-09 spelled `max_score` and `score_aggregation`.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct DraftScoring {
+    score: Option<Value>,
+    aggregation: Option<String>,
+    #[serde(alias = "require-pass")]
+    require_pass: Value,
+}
+
+/// With what the checker may say of each case's score.
+pub fn scoring(
+    package: &Package,
+    settings: &Settings,
+    cases: &[CaseId],
+) -> Result<(Scoring, HashMap<CaseId, Scored>), Notice> {
+    let with = |has: fn(&RawGroup) -> bool| settings.0.values().find(|yaml| has(&yaml.value));
+    let legacy = with(|raw| {
+        raw.on_reject.is_some()
+            || raw.grading.is_some()
+            || [&raw.grader_flags, &raw.accept_score, &raw.reject_score, &raw.range]
+                .iter()
+                .any(|key| key.is_some())
+    });
+    let current = with(|raw| {
+        raw.max_score.is_some()
+            || raw.score_aggregation.is_some()
+            || raw.scoring.is_some()
+            || !raw.require_pass.is_null()
+    });
+    let mut builder = Builder { package, settings, cases, scored: HashMap::new() };
+    let root = match (legacy, current) {
+        (Some(yaml), Some(_)) => return Err(yaml.error("", "these are the legacy format's keys for scores, and another group has those of 2025-09; use one kind")),
+        (None, None) if package.version == Version::Current => builder.secret()?,
+        (None, Some(_)) => builder.secret()?,
+        _ => builder.legacy("", cases.iter().collect())?,
+    };
+    Ok((Scoring::Groups(root), builder.scored))
+}
+
+struct Builder<'a> {
+    package: &'a Package,
+    settings: &'a Settings,
+    cases: &'a [CaseId],
+    scored: HashMap<CaseId, Scored>,
+}
+
+impl Builder<'_> {
+    fn secret(&mut self) -> Result<Group, Notice> {
+        let is_group = |name: &&String| {
+            name.starts_with("secret/") && self.cases.binary_search(&CaseId::new(name)).is_err()
+        };
+        let names: Vec<_> = self.settings.0.keys().filter(is_group).collect();
+        let (worth, aggregation) =
+            (self.max_score(SECRET)?.unwrap_or(DEFAULT_MAX_SCORE), self.aggregation(SECRET, "sum"));
+        if names.is_empty() {
+            return self
+                .group_of_cases(SECRET, worth, &aggregation)
+                .map(|group| Group { name: None, ..group });
+        }
+        let (mut members, mut total, mut grouped) = (Vec::new(), 0.0, 0);
+        for name in names {
+            if name.matches('/').count() > 1 {
+                return Err(self.error(name, "", "a group cannot lie within another; remove this file"));
+            }
+            let worth = self.max_score(name)?.ok_or_else(|| {
+                self.error(name, "", "this group needs a `max_score`, for its score to be turned into points")
+            })?;
+            let group = self.group_of_cases(name, worth, &self.aggregation(name, "pass-fail"))?;
+            (total, grouped) = (total + worth, grouped + group.members.len());
+            members.push(Member::Group(group));
+        }
+        let rule = match &*aggregation {
+            _ if grouped < self.cases_in(SECRET).len() => {
+                return Err(self.error(
+                    SECRET,
+                    "",
+                    "some secret cases are in no group; give each folder a test_group.yaml",
+                ));
+            }
+            "sum" if total > worth + 1e-9 => return Err(self.error(
+                SECRET,
+                "max_score",
+                &format!(
+                    "the groups are worth {total}, which is more than the `max_score` of data/secret, {worth}"
+                ),
+            )),
+            "sum" => Rule::Sum { spare: worth - total },
+            "min" => Rule::Least(worth),
+            "pass-fail" => Rule::Worst(worth),
+            other => return Err(self.unknown_aggregation(SECRET, other)),
+        };
+        Ok(Group { name: None, rule, members, requires: self.requires(SECRET)? })
+    }
+
+    fn group_of_cases(&mut self, name: &str, worth: f64, aggregation: &str) -> Result<Group, Notice> {
+        let cases = self.cases_in(name);
+        let (rule, scored) = match aggregation {
+            "sum" => (Rule::Share(worth), Scored::UpTo(worth / cases.len().max(1) as f64)),
+            "min" => (Rule::Worst(worth), Scored::UpTo(worth)),
+            "pass-fail" => (Rule::Worst(worth), Scored::Forbidden),
+            other => return Err(self.unknown_aggregation(name, other)),
+        };
+        if cases.is_empty() {
+            return Err(self.error(
+                name,
+                "",
+                &format!("data/{name} has no cases, so its score cannot be earned"),
+            ));
+        }
+        self.scored.extend(cases.iter().map(|case| (case.clone(), scored)));
+        Ok(Group { requires: self.requires(name)?, ..Group::of_cases(Some(name.to_owned()), rule, cases) })
+    }
+
+    fn max_score(&self, name: &str) -> Result<Option<f64>, Notice> {
+        let Some(value) = self
+            .raw(name)
+            .and_then(|raw| raw.max_score.as_ref().or_else(|| raw.scoring.as_ref()?.score.as_ref()))
+        else {
+            return Ok(None);
+        };
+        let message = format!("a score of `{}` cannot be turned into points; give a number", scalar(value));
+        number(value)
+            .filter(|score| *score >= 0.0)
+            .map(Some)
+            .ok_or_else(|| self.error(name, "score", &message))
+    }
+
+    fn aggregation(&self, name: &str, default: &str) -> String {
+        let given = self.raw(name).and_then(|raw| {
+            raw.score_aggregation.as_deref().or_else(|| raw.scoring.as_ref()?.aggregation.as_deref())
+        });
+        given.unwrap_or(default).to_owned()
+    }
+
+    /// With those that they require in turn, as a group that is not run counts as failed.
+    fn requires(&self, name: &str) -> Result<Vec<CaseId>, Notice> {
+        let (mut pending, mut groups) = (vec![name.to_owned()], Vec::new());
+        while let Some(name) = pending.pop() {
+            let Some(raw) = self.raw(&name) else { continue };
+            for required in words(&raw.require_pass)
+                .into_iter()
+                .chain(raw.scoring.iter().flat_map(|draft| words(&draft.require_pass)))
+            {
+                if required != "sample" && (required >= name || self.cases_in(&required).is_empty()) {
+                    return Err(self.error(
+                        &name,
+                        "require_pass",
+                        &format!("`{required}` is no earlier group"),
+                    ));
+                }
+                if !groups.contains(&required) {
+                    groups.push(required.clone());
+                    pending.push(required);
+                }
+            }
+        }
+        Ok(groups.iter().flat_map(|group| self.cases_in(group)).collect())
+    }
+
+    /// Every folder is a group, and inherits from the one above.
+    fn legacy(&mut self, name: &str, cases: Vec<&CaseId>) -> Result<Group, Notice> {
+        let (grader, ignores_sample) = self.default_grader(name)?;
+        let mut by_name: BTreeMap<(&str, bool), Vec<&CaseId>> = BTreeMap::new();
+        for case in cases {
+            let rest = case.as_str()[name.len()..].trim_start_matches('/');
+            by_name
+                .entry(rest.split_once('/').map_or((rest, false), |(folder, _)| (folder, true)))
+                .or_default()
+                .push(case);
+        }
+        let mut members = Vec::new();
+        for ((child, is_folder), cases) in by_name {
+            if !is_folder {
+                let scored =
+                    if self.package.is(Trait::CustomScore) { Scored::Required } else { Scored::Forbidden };
+                self.scored.insert(cases[0].clone(), scored);
+                members.push(Member::Case(cases[0].clone()));
+            } else if !(name.is_empty() && child == "sample" && ignores_sample) {
+                members.push(Member::Group(
+                    self.legacy(format!("{name}/{child}").trim_start_matches('/'), cases)?,
+                ));
+            }
+        }
+        let has_cases = members.iter().any(|member| matches!(member, Member::Case(_)));
+        let is_bounded = |member: &Member| {
+            matches!(
+                member,
+                Member::Group(Group { rule: Rule::Legacy(DefaultGrader { top: Some(_), .. }), .. })
+            )
+        };
+        if self.package.is(Trait::CustomScore)
+            && name.is_empty()
+            && grader.top.is_none()
+            && (has_cases || !members.iter().all(is_bounded))
+        {
+            return Err(self.error(
+                name,
+                "range",
+                "scores with no upper limit cannot be turned into points. Set `range` in data/testdata.yaml",
+            ));
+        }
+        let is_shown = name.strip_prefix("secret/").is_some_and(|below| !below.contains('/'));
+        Ok(Group {
+            name: is_shown.then(|| name.to_owned()),
+            rule: Rule::Legacy(grader),
+            members,
+            requires: Vec::new(),
+        })
+    }
+
+    /// With whether it ignores the samples.
+    fn default_grader(&self, name: &str) -> Result<(DefaultGrader, bool), Notice> {
+        let settings = self.settings;
+        if let Some((_, yaml)) = settings
+            .inherited(name, |raw| raw.grading.as_deref())
+            .filter(|(grading, _)| *grading != "default")
+        {
+            return Err(yaml.error(
+                "grading",
+                "custom graders are not supported. Set the points with [groups] in problem.toml",
+            ));
+        }
+        let score = |key, pick: fn(&RawGroup) -> Option<&Value>, default| match settings.inherited(name, pick)
+        {
+            Some((value, yaml)) => {
+                number(value).ok_or_else(|| yaml.error(key, format!("`{key}` must be a number")))
+            }
+            None => Ok(default),
+        };
+        let top = settings
+            .inherited(name, |raw| raw.range.as_ref())
+            .and_then(|(range, _)| number(&words(range).pop()?.into()));
+        let mut grader = DefaultGrader {
+            stops_at_reject: match settings.inherited(name, |raw| raw.on_reject.as_deref()) {
+                None | Some(("break", _)) => true,
+                Some(("continue", _)) => false,
+                Some((_, yaml)) => {
+                    return Err(yaml.error("on_reject", "`on_reject` must be break or continue"));
+                }
+            },
+            accepts: Accepts::IfAll,
+            combine: Combine::Sum,
+            accept_score: score("accept_score", |raw| raw.accept_score.as_ref(), 1.0)?,
+            reject_score: score("reject_score", |raw| raw.reject_score.as_ref(), 0.0)?,
+            top: top.filter(|_| self.package.is(Trait::CustomScore)),
+        };
+        let Some((flags, yaml)) = settings.inherited(name, |raw| raw.grader_flags.as_ref()) else {
+            return Ok((grader, false));
+        };
+        let (flags, mut always) = (words(flags), false);
+        for flag in &flags {
+            match flag.as_str() {
+                "worst_error" | "first_error" | "always_accept" => always = flag == "always_accept",
+                "accept_if_any_accepted" => grader.accepts = Accepts::IfAny,
+                "sum" => grader.combine = Combine::Sum,
+                "avg" => grader.combine = Combine::Mean,
+                "min" => grader.combine = Combine::Least,
+                "max" => grader.combine = Combine::Most,
+                "ignore_sample" => {}
+                _ => {
+                    return Err(
+                        yaml.error("grader_flags", format!("the default grader has no flag `{flag}`"))
+                    );
+                }
+            }
+        }
+        Ok((
+            DefaultGrader { accepts: if always { Accepts::Always } else { grader.accepts }, ..grader },
+            flags.iter().any(|flag| flag == "ignore_sample"),
+        ))
+    }
+
+    fn cases_in(&self, group: &str) -> Vec<CaseId> {
+        self.cases
+            .iter()
+            .filter(|case| case.as_str().strip_prefix(group).is_some_and(|rest| rest.starts_with('/')))
+            .cloned()
+            .collect()
+    }
+
+    fn raw(&self, name: &str) -> Option<&RawGroup> {
+        self.settings.0.get(name).map(|yaml| &yaml.value)
+    }
+
+    fn unknown_aggregation(&self, name: &str, aggregation: &str) -> Notice {
+        self.error(
+            name,
+            "aggregation",
+            &format!("the aggregation `{aggregation}` is not known; it may be pass-fail, sum or min"),
+        )
+    }
+
+    /// In the group's own file, if it has one.
+    fn error(&self, name: &str, key: &str, message: &str) -> Notice {
+        self.settings
+            .0
+            .get(name)
+            .map_or_else(|| self.package.metadata.error("type", message), |yaml| yaml.error(key, message))
+    }
+}
+
+fn number(value: &Value) -> Option<f64> {
+    scalar(value).parse().ok().filter(|number: &f64| number.is_finite())
+}

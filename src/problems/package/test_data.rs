@@ -1,0 +1,178 @@
+//! What a package's `data/` sets for each case: `testdata.yaml`, `test_group.yaml`, and a case's own YAML and files.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::Value;
+
+use super::groups::DraftScoring;
+use super::metadata::Trait;
+use super::yaml::{Yaml, words};
+use super::{Package, groups, named_files};
+use crate::check::Comparison;
+use crate::grading::{CaseSetup, Scored, Scoring, Validator};
+use crate::model::{CaseId, Notice};
+use crate::problems::definition::{Definer, Definition};
+use crate::problems::plan::Setup;
+use crate::workspace::teacher_file::Unread;
+
+/// The keys of both formats, for a group and for a case.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RawGroup {
+    args: Option<Value>,
+    #[serde(alias = "input_validator_flags")]
+    input_validator_args: Option<Value>,
+    #[serde(alias = "output_validator_flags")]
+    output_validator_args: Option<Value>,
+    pub max_score: Option<Value>,
+    pub score_aggregation: Option<String>,
+    pub require_pass: Value,
+    pub scoring: Option<DraftScoring>,
+    pub on_reject: Option<String>,
+    pub grading: Option<String>,
+    pub grader_flags: Option<Value>,
+    pub accept_score: Option<Value>,
+    pub reject_score: Option<Value>,
+    pub range: Option<Value>,
+    static_validation_score: Option<Value>,
+    // None of the rest bears on judging.
+    static_validator_args: IgnoredAny,
+    answer_validator_args: IgnoredAny,
+    input_visualizer_args: IgnoredAny,
+    output_visualizer_args: IgnoredAny,
+    full_feedback: IgnoredAny,
+    hint: IgnoredAny,
+    description: IgnoredAny,
+}
+
+/// By the folder or the case below `data/` that each is for. `data/` itself has an empty name.
+pub struct Settings(pub BTreeMap<String, Yaml<RawGroup>>);
+
+impl Settings {
+    /// From the nearest file at or above `path` that has it.
+    pub fn inherited<'a, T>(
+        &'a self,
+        path: &str,
+        pick: impl Fn(&'a RawGroup) -> Option<T>,
+    ) -> Option<(T, &'a Yaml<RawGroup>)> {
+        let mut upward = std::iter::successors(Some(path), |path| {
+            (!path.is_empty()).then(|| path.rsplit_once('/').map_or("", |(above, _)| above))
+        });
+        upward.find_map(|path| self.0.get(path).and_then(|yaml| Some((pick(&yaml.value)?, yaml))))
+    }
+}
+
+impl Package {
+    /// Each case's setup, and how the cases are scored. With `has_own_scoring`, the package's scores are not used.
+    pub fn test_data(
+        &self,
+        definer: &mut Definer,
+        definition: &Definition,
+        cases: &[CaseId],
+        has_own_scoring: bool,
+    ) -> Result<(Vec<Setup>, Scoring), Unread> {
+        let settings = self.read_settings(definer, cases)?;
+        let (scoring, scored) = match self.is(Trait::Scoring) && !has_own_scoring {
+            true => groups::scoring(self, &settings, cases)?,
+            false => Default::default(),
+        };
+        let setups = cases.iter().map(|case| {
+            let inherited = |pick: fn(&RawGroup) -> Option<&Value>| settings.inherited(case.as_str(), pick);
+            let flags = inherited(|raw| raw.output_validator_args.as_ref());
+            let own_flags =
+                flags.map(|(value, _)| words(value.get("flags").unwrap_or(value))).unwrap_or_default();
+            let mut checker_args = [words(&self.metadata.value.validator_flags), own_flags].concat();
+            let comparison = match definer.settings.comparison {
+                Some(comparison) => comparison,
+                None if definition.task.checker_program().is_some()
+                    || !self.has_metadata && checker_args.is_empty() =>
+                {
+                    Comparison::Lines
+                }
+                None => Comparison::Icpc(last_of_each(&checker_args).parse().map_err(
+                    |fault: String| -> Notice {
+                        flags.map_or_else(
+                            || self.metadata.error("validator_flags", &fault),
+                            |(_, yaml)| yaml.error("output_validator_args", &fault),
+                        )
+                    },
+                )?),
+            };
+            if definer.settings.checker.is_some() {
+                checker_args.clear();
+            }
+            let for_validators = inherited(|raw| raw.input_validator_args.as_ref()).map(|(value, _)| value);
+            let setup = CaseSetup {
+                args: inherited(|raw| raw.args.as_ref()).map(|(value, _)| words(value)).unwrap_or_default(),
+                files: named_files(definer.files, &format!("data/{}.files", case.as_str()), None)?,
+                checker_args,
+                validator_args: definition
+                    .roles
+                    .validators
+                    .iter()
+                    .map(|validator| args_for(validator, for_validators))
+                    .collect(),
+                scored: scored.get(case).copied().unwrap_or(Scored::Ignored),
+            };
+            Ok((comparison, Arc::new(setup)))
+        });
+        Ok((setups.collect::<Result<_, Unread>>()?, scoring))
+    }
+
+    fn read_settings(&self, definer: &mut Definer, cases: &[CaseId]) -> Result<Settings, Unread> {
+        let mut settings = BTreeMap::new();
+        for file in definer.files.below("data") {
+            let Some(stem) = file.path["data/".len()..].strip_suffix(".yaml") else { continue };
+            let (folder, name) = stem.rsplit_once('/').unwrap_or(("", stem));
+            let is_judged = folder.is_empty()
+                || ["sample", "secret"].contains(&folder.split('/').next().unwrap_or_default());
+            let subject = match name {
+                "testdata" | "test_group" if is_judged && !folder.contains(".files") => folder,
+                _ if cases.binary_search(&CaseId::new(stem)).is_ok() => stem,
+                _ => continue,
+            };
+            let yaml = Yaml::<RawGroup>::read(definer.files, &file.path, Some(&self.constants))?;
+            if yaml.value.static_validation_score.is_some() {
+                return Err(yaml
+                    .error("static_validation_score", "static validators are not supported")
+                    .into());
+            }
+            if let Some(other) = settings.insert(subject.to_owned(), yaml) {
+                return Err(other
+                    .error(
+                        "",
+                        "another file sets the same group; remove one of testdata.yaml and test_group.yaml",
+                    )
+                    .into());
+            }
+        }
+        Ok(Settings(settings))
+    }
+}
+
+/// A legacy group may give a tolerance again that `problem.yaml` has given, and the later one holds.
+fn last_of_each(flags: &[String]) -> String {
+    let is_overridden = |at: usize| flags[at].ends_with("_tolerance") && flags[at + 1..].contains(&flags[at]);
+    let kept = (0..flags.len()).filter(|at| !is_overridden(*at) && !(*at > 0 && is_overridden(at - 1)));
+    kept.map(|at| flags[at].as_str()).collect::<Vec<_>>().join(" ")
+}
+
+/// The arguments are for every validator, or in a map by its name.
+fn args_for(validator: &Validator, args: Option<&Value>) -> Vec<String> {
+    let file = validator.tool.name.rsplit('/').next().unwrap_or_default();
+    let names = [file, file.split('.').next().unwrap_or(file)];
+    match args.filter(|_| validator.is_a_packages) {
+        Some(Value::Object(map)) => {
+            let named = map
+                .get("name")
+                .and_then(Value::as_str)
+                .filter(|name| names.contains(name))
+                .and_then(|_| map.get("flags"));
+            named.or_else(|| names.iter().find_map(|name| map.get(*name))).map(words).unwrap_or_default()
+        }
+        other => other.map(words).unwrap_or_default(),
+    }
+}

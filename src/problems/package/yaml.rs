@@ -1,0 +1,68 @@
+//! A package's YAML files, with errors that give the line.
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::config::MAX_SETTINGS_BYTES;
+use crate::model::{Notice, ShownPath};
+use crate::problems::files::Files;
+use crate::problems::programs::{Constants, with_constants};
+use crate::text;
+use crate::workspace::teacher_file::Unread;
+
+pub struct Yaml<T> {
+    pub value: T,
+    path: ShownPath,
+    text: String,
+}
+
+impl<T: DeserializeOwned + Default> Yaml<T> {
+    /// A file that is absent or empty gives the defaults.
+    pub fn read(files: &mut Files, path: &str, constants: Option<&Constants>) -> Result<Self, Unread> {
+        let bytes = files
+            .get(path)
+            .map(|entry| files.read(entry, MAX_SETTINGS_BYTES))
+            .transpose()?
+            .unwrap_or_default();
+        let text = text::decode(&with_constants(bytes, constants), files.config.region).document();
+        Ok(Self::parse(files.shown(path), text)?)
+    }
+
+    pub fn parse(path: ShownPath, text: String) -> Result<Self, Notice> {
+        match serde_saphyr::from_str::<Option<T>>(&text) {
+            Ok(value) => Ok(Self { value: value.unwrap_or_default(), path, text }),
+            Err(error) => {
+                let message = format!(
+                    "{}. Mend it, or remove it if it does not bear on judging",
+                    text::clip(&error.without_snippet().to_string(), 500)
+                );
+                Err(Notice::error(path, message).at_line(error.location().map(|place| place.line() as usize)))
+            }
+        }
+    }
+}
+
+impl<T> Yaml<T> {
+    /// At the first line that has the key.
+    pub fn error(&self, key: &str, message: impl AsRef<str>) -> Notice {
+        let line = self
+            .text
+            .lines()
+            .position(|line| line.split('#').next().is_some_and(|line| line.contains(&format!("{key}:"))));
+        Notice::error(self.path.clone(), message.as_ref()).at_line(line.map(|at| at + 1))
+    }
+}
+
+/// A string is split at its spaces, and a list gives a word for each item.
+pub fn words(value: &Value) -> Vec<String> {
+    match value {
+        Value::Null => Vec::new(),
+        Value::String(text) => text.split_whitespace().map(str::to_owned).collect(),
+        Value::Array(items) => items.iter().map(scalar).collect(),
+        other => vec![scalar(other)],
+    }
+}
+
+pub fn scalar(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}

@@ -1,0 +1,152 @@
+//! Applies what the teacher's programs found to the catalog.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::{Catalog, Library, ProblemFolder, loader};
+use crate::check::AnswerKey;
+use crate::config::Paths;
+use crate::grading::{Case, Task, ToolFault, Vetted, Vetting};
+use crate::model::{Blob, Notice};
+use crate::text;
+use crate::workspace::quick_hash;
+
+/// Vets one problem, with whatever runs are at hand or can be had.
+pub type Vet<'a> = &'a mut dyn FnMut(&ProblemFolder, &Arc<Library>) -> Result<Vetting>;
+
+impl Catalog {
+    /// A problem that is still waiting for a file or a run stays as it was in `before`.
+    pub fn vet(
+        &mut self,
+        paths: &Paths,
+        before: &Self,
+        vet: Vet,
+        read: &dyn Fn(Blob) -> Result<Vec<u8>>,
+    ) -> Result<()> {
+        for folder in &mut self.folders {
+            let mut notices = Vec::new();
+            if folder.has_programs_to_run() {
+                let vetting = vet(folder, &self.library)?;
+                folder.is_waiting |= vetting.is_waiting;
+                notices.extend(vetting.tool_faults.iter().map(|fault| tool_notice(folder, fault, paths)));
+                if !folder.is_waiting {
+                    folder.set_time_limit(vetting.time_limit_ms, &mut notices);
+                    folder.keep_sound_cases(vetting.cases, &before.library, read, &mut notices)?;
+                }
+            }
+            if folder.is_waiting {
+                let old = before
+                    .folders
+                    .iter()
+                    .find(|old| old.id == folder.id)
+                    .filter(|old| !old.problem.cases.is_empty());
+                match old {
+                    Some(old) => folder.problem = old.problem.clone(),
+                    None => folder.problem.cases.clear(),
+                }
+                let message = "this problem is being made ready, and its results are not up to date yet";
+                notices.push(Notice::warning(paths.shown(&folder.path), message));
+                Arc::make_mut(&mut self.library).blobs.extend(before.library.blobs.clone());
+            }
+            if folder.is_waiting || folder.roles.solution.is_some() {
+                folder.problem.cases.iter().for_each(|case| Arc::make_mut(&mut self.library).add(&case.key));
+            }
+            loader::sum_up(&mut notices, 0, &paths.shown(&folder.path));
+            self.notices.extend(notices.into_iter().map(|notice| notice.about(&folder.id)));
+            let cases: Vec<_> = folder.problem.cases.iter().map(|case| (&case.id, case.key.digest)).collect();
+            let limits = folder.problem.task.program_rules().map(|rules| rules.limits);
+            self.change_hash = quick_hash((
+                self.change_hash,
+                cases,
+                folder.case_ids().collect::<Vec<_>>(),
+                limits,
+                folder.is_waiting,
+            ));
+        }
+        Ok(())
+    }
+}
+
+impl ProblemFolder {
+    pub fn has_programs_to_run(&self) -> bool {
+        let (roles, task) = (&self.roles, &self.problem.task);
+        let is_timed = roles.timing.is_some() && task.program_rules().is_some();
+        !self.problem.cases.is_empty()
+            && (roles.solution.is_some()
+                || !roles.validators.is_empty()
+                || task.checker_program().is_some()
+                || is_timed)
+    }
+
+    /// Makes it take programs, as its examples need.
+    pub fn take_programs(&mut self) {
+        self.problem.task = self.problem.task.for_programs(self.roles.rules.clone());
+    }
+
+    fn set_time_limit(&mut self, inferred_ms: Option<u64>, notices: &mut Vec<Notice>) {
+        let (Task::Programs(rules, _) | Task::Interactive(rules, _)) = &mut self.problem.task else { return };
+        match inferred_ms {
+            Some(cpu_ms) => (rules.limits.cpu_ms, rules.has_time_limit) = (cpu_ms, true),
+            None if self.roles.timing.is_some() => {
+                let message = format!(
+                    "the package sets no time limit, and none of its accepted programs could be run to work one out, so it is {} s. \
+                     Set `time_limit_seconds`",
+                    rules.limits.cpu_ms as f64 / 1000.0
+                );
+                notices.push(Notice::warning(self.settings_path.clone(), message));
+            }
+            None => {}
+        }
+    }
+
+    fn keep_sound_cases(
+        &mut self,
+        vetted: Vec<Vetted>,
+        before: &Library,
+        read: &dyn Fn(Blob) -> Result<Vec<u8>>,
+        notices: &mut Vec<Notice>,
+    ) -> Result<()> {
+        let paths: HashMap<_, _> = self.known.iter().map(|case| (&case.id, &case.input_path)).collect();
+        for (case, vetted) in std::mem::take(&mut self.problem.cases).into_iter().zip(vetted) {
+            match vetted {
+                Vetted::Sound { made_answer: None } => self.problem.cases.push(case),
+                Vetted::Sound { made_answer: Some(answer) } => {
+                    let key = match before.keys.get(&case.key.digest_with(answer)) {
+                        Some(key) => key.clone(),
+                        None => {
+                            let (answer, region) = (read(answer)?, self.problem.region);
+                            let answer = text::decode(&answer, region).bytes().to_owned();
+                            AnswerKey::from_teacher(
+                                case.key.input.to_vec(),
+                                answer,
+                                case.key.comparison,
+                                region,
+                            )
+                            .into()
+                        }
+                    };
+                    self.problem.cases.push(Case { key, ..case });
+                }
+                Vetted::Faulty(cause) => notices
+                    .push(Notice::error(paths[&case.id].clone(), format!("{cause} (the case is set aside)"))),
+                Vetted::Unknown => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+fn tool_notice(
+    folder: &ProblemFolder,
+    ToolFault { tool, cause, is_harmless }: &ToolFault,
+    paths: &Paths,
+) -> Notice {
+    let path = paths.shown(&folder.path).join(tool);
+    if *is_harmless {
+        Notice::warning(path, format!("the inputs are not validated, as {cause}"))
+    } else {
+        Notice::error(path, cause.as_str())
+    }
+}
