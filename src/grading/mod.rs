@@ -21,9 +21,7 @@ pub use problem::{
     Attempts, Case, CaseSetup, Checker, CheckerProgram, CheckerStyle, Problem, ProgramRules, Scored, Task,
     Terms, Tool,
 };
-pub use record::{
-    CaseRecord, Concern, Counted, FirstVerdict, GroupScore, ProblemRecord, Score, StudentRecord, Tally,
-};
+pub use record::{CaseRecord, Concern, FirstVerdict, GroupScore, ProblemRecord, Score, StudentRecord, Tally};
 pub use scoring::Scoring;
 pub use vetting::{Roles, Timing, ToolFault, Validator, Vetted, Vetting, vet};
 

@@ -173,7 +173,7 @@ impl Reader<'_> {
             Ok(Snapshot::TooLarge(metadata)) => {
                 Ok(Some(unread(Content::TooLarge { size: metadata.len() }, Stamp::of(&metadata))))
             }
-            Ok(Snapshot::NotPlain(_)) => refused(Refusal::Special),
+            Ok(Snapshot::NotPlain) => refused(Refusal::Special),
             Ok(Snapshot::Later(wait)) => Err(NotRead::Later(wait)),
             Err(error) => match Errno::from_io_error(&error) {
                 Some(Errno::ACCESS | Errno::PERM) if self.submissions.rules.is_unsettled(&listed) => {

@@ -54,7 +54,7 @@ pub struct Published {
 
 enum Examined<'a> {
     Partly(Changes),
-    Graded { record: StudentRecord, resolver: Resolver<'a>, unmet: Vec<Unmet>, wait: Option<Wait> },
+    Graded { record: StudentRecord, resolver: Box<Resolver<'a>>, unmet: Vec<Unmet>, wait: Option<Wait> },
     Panicked,
 }
 
@@ -98,7 +98,12 @@ impl<'a> Batch<'a> {
             .iter()
             .flat_map(|problem| &problem.first_verdicts)
             .for_each(|first| resolver.changes.add_verdict(*first));
-        Ok(Examined::Graded { record: StudentRecord { notices, ..record }, resolver, unmet, wait })
+        Ok(Examined::Graded {
+            record: StudentRecord { notices, ..record },
+            resolver: resolver.into(),
+            unmet,
+            wait,
+        })
     }
 
     fn conclude(&self, enrolled: &Enrolled, examined: Examined) -> Outcome {
@@ -153,7 +158,8 @@ impl<'a> Batch<'a> {
 impl Examined<'_> {
     fn changes(&self) -> Option<&Changes> {
         match self {
-            Self::Partly(changes) | Self::Graded { resolver: Resolver { changes, .. }, .. } => Some(changes),
+            Self::Partly(changes) => Some(changes),
+            Self::Graded { resolver, .. } => Some(&resolver.changes),
             Self::Panicked => None,
         }
     }

@@ -25,9 +25,12 @@ pub struct Surveyor {
     threads: rayon::ThreadPool,
     /// The survey that is under way has it.
     loader: Loader,
-    under_way: Option<mpsc::Receiver<Option<(Loader, Result<Survey>)>>>,
+    under_way: Option<mpsc::Receiver<Reply>>,
     on_finish: Arc<dyn Fn() + Send + Sync>,
 }
+
+/// `None` after a panic.
+type Reply = Option<(Loader, Result<Survey>)>;
 
 pub struct Survey {
     pub catalog: Catalog,

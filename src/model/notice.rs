@@ -29,14 +29,14 @@ pub struct Notice {
     pub level: Level,
     pub path: ShownPath,
     pub line: Option<usize>,
-    pub message: Message,
+    pub message: Box<Message>,
     /// The one problem whose grades it bears on, if it is only one.
     pub problem: Option<ProblemId>,
 }
 
 impl Notice {
     pub fn error(path: ShownPath, message: impl Into<Message>) -> Self {
-        Self { level: Level::Error, path, line: None, message: message.into(), problem: None }
+        Self { level: Level::Error, path, line: None, message: Box::new(message.into()), problem: None }
     }
 
     pub fn warning(path: ShownPath, message: impl Into<Message>) -> Self {

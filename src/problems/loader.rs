@@ -290,7 +290,7 @@ impl Load<'_> {
 }
 
 fn set_aside(notice: Notice) -> Notice {
-    Notice { message: format!("{} (the problem is set aside)", notice.message).into(), ..notice }
+    Notice { message: Box::new(format!("{} (the problem is set aside)", notice.message).into()), ..notice }
 }
 
 /// Keeps the first few of the notices from `start` on, which are about `folder`.

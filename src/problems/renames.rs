@@ -91,8 +91,7 @@ impl Catalog {
             .certain
             .iter()
             .for_each(|(from, to)| tracing::info!("{from} is now {to}; its attempts follow it"));
-        let renames =
-            making_room(moves.certain, |name| stored.contains_key(name), |name| ProblemId::new(name));
+        let renames = making_room(moves.certain, |name| stored.contains_key(name), ProblemId::new);
         store.write(|to| {
             to.rename_problems(&renames)
                 .and_then(|()| new.iter().try_for_each(|name| to.add_former_name(name)))
@@ -136,7 +135,7 @@ impl Catalog {
             crate::text::count(moves.len(), "case"),
             folder.id
         );
-        let renames = making_room(moves, |case| history.contains_key(case), |name| CaseId::new(name));
+        let renames = making_room(moves, |case| history.contains_key(case), CaseId::new);
         store.write(|to| names.iter().try_for_each(|name| to.rename_cases(name, &renames)))
     }
 

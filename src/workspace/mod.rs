@@ -11,7 +11,7 @@ pub mod teacher_file;
 mod user;
 mod write;
 
-pub use folder::{Folder, Owner};
+pub use folder::Folder;
 pub use locks::{DaemonLock, FilingLock, WriterLock};
 pub use read::{Pace, ReadRules, Snapshot, Wait, read_trusted};
 pub use render_cache::{RenderCache, Rendered, quick_hash};

@@ -37,7 +37,7 @@ pub enum Pace {
 pub enum Snapshot {
     Whole(Vec<u8>, Metadata),
     TooLarge(Metadata),
-    NotPlain(Metadata),
+    NotPlain,
     Later(Wait),
 }
 
@@ -68,7 +68,7 @@ pub fn read_trusted(path: &Path, limit: u64, rules: &ReadRules) -> io::Result<Sn
 pub(super) fn snapshot(file: File, path: &Path, limit: u64, rules: &ReadRules) -> io::Result<Snapshot> {
     let before = file.metadata()?;
     if !before.is_file() {
-        return Ok(Snapshot::NotPlain(before));
+        return Ok(Snapshot::NotPlain);
     }
     // A new hard link looks to events like a file that is never closed.
     if has_writer(&file).unwrap_or_else(|| before.nlink() == 1 && rules.unclosed.contains(path)) {

@@ -24,7 +24,7 @@ pub fn read(path: &Path, limit: u64, paths: &Paths, rules: &ReadRules) -> Result
         Ok(Snapshot::TooLarge(_)) => {
             format!("this is larger than the limit of {} MiB; is it the right file?", limit >> 20)
         }
-        Ok(Snapshot::NotPlain(_)) => "this is not a plain file; replace it with one".to_owned(),
+        Ok(Snapshot::NotPlain) => "this is not a plain file; replace it with one".to_owned(),
         Err(error) => format!("cannot read this: {error}. Check the path and its permissions"),
     };
     Err(Notice::error(paths.shown(path), fault).into())

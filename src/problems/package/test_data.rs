@@ -156,7 +156,7 @@ impl Package {
 /// A legacy group may give a tolerance again that `problem.yaml` has given, and the later one holds.
 fn last_of_each(flags: &[String]) -> String {
     let is_overridden = |at: usize| flags[at].ends_with("_tolerance") && flags[at + 1..].contains(&flags[at]);
-    let kept = (0..flags.len()).filter(|at| !is_overridden(*at) && !(*at > 0 && is_overridden(at - 1)));
+    let kept = (0..flags.len()).filter(|at| !(at.saturating_sub(1)..=*at).any(is_overridden));
     kept.map(|at| flags[at].as_str()).collect::<Vec<_>>().join(" ")
 }
 
