@@ -9,6 +9,8 @@ mod dashboard;
 mod explaining;
 mod fuzz;
 mod grading;
+mod own_problems;
+mod packages;
 mod programs;
 mod projects;
 mod sandbox;
