@@ -205,5 +205,5 @@ fn the_page_on_writing_a_problem_leads_to_a_graded_class() {
     let course = Course::new();
     let binary = env!("CARGO_BIN_EXE_dropjudge");
     let said = course.shell(&format!("set -e\ndropjudge() {{ '{binary}' \"$@\"; }}\n{script}"));
-    assert_has(&said, &["2 of 2 examples get what their folders say", "ann,100,100", "bob,30,30"]);
+    assert_has(&said, &["2 of 2 examples as expected", "ann,100,100", "bob,30,30"]);
 }

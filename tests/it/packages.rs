@@ -49,7 +49,7 @@ fn both_formats_scores_are_scaled_to_the_points() {
     let legacy = [
         ("data/testdata.yaml", "on_reject: continue\ngrader_flags: accept_if_any_accepted"),
         ("data/secret/a/testdata.yaml", "accept_score: 10\ngrader_flags: min"),
-        ("data/secret/b/testdata.yaml", "accept_score: 90\ngrader_flags: min"),
+        ("data/secret/b/testdata.yaml", "accept_score: 90\ngrader_flags: no_errors min"),
     ];
     let current = [
         ("data/secret/test_group.yaml", ""),

@@ -45,7 +45,7 @@ pub fn section(
     let (examples, cases) = (count(outcomes.len(), "example"), count(problem.cases.len(), "case"));
     let mut out = ink.paint(
         Tone::Strong,
-        format!("{}: {agreeing} of {examples} get what their folders say, on {cases}", folder.id),
+        format!("{}: {agreeing} of {examples} as expected, on {cases}", folder.id),
     ) + "\n";
     let mut slowest = None;
     for ((example, _), outcome) in runnable.iter().zip(&outcomes) {
@@ -69,7 +69,7 @@ pub fn section(
         }
     }
     if !skipped.is_empty() {
-        _ = writeln!(out, "  Not run, as their languages are not installed: {}", list(skipped, 20));
+        _ = writeln!(out, "  Not run, as their languages are not set up here: {}", list(skipped, 20));
     }
     if let Some(((cpu_ms, name, case), rules)) = slowest.zip(problem.task.program_rules()) {
         let origin = if folder.roles.timing.is_some() { ", worked out from the right examples" } else { "" };

@@ -269,7 +269,8 @@ impl Builder<'_> {
         let (flags, mut always) = (words(flags), false);
         for flag in &flags {
             match flag.as_str() {
-                "worst_error" | "first_error" | "always_accept" => always = flag == "always_accept",
+                // `no_errors` is what older packages call `worst_error`.
+"worst_error" | "no_errors" | "first_error" | "always_accept" => always = flag == "always_accept",
                 "accept_if_any_accepted" => grader.accepts = Accepts::IfAny,
                 "sum" => grader.combine = Combine::Sum,
                 "avg" => grader.combine = Combine::Mean,
