@@ -2,6 +2,7 @@
 //!
 //! `DROPJUDGE_STUDENTS` changes the size of the class from 1,000.
 
+mod neighbour;
 mod workload;
 
 use std::fs;
@@ -22,6 +23,7 @@ fn main() {
     // `cargo test --all-targets` runs this too, without the flag.
     if std::env::args().any(|word| word == "--bench") {
         output_files(std::env::var("DROPJUDGE_STUDENTS").map_or(1000, |students| students.parse().unwrap()));
+        neighbour::measure();
         PROGRAMS.into_iter().for_each(|(extension, source)| programs(extension, source));
     }
 }
