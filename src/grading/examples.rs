@@ -63,7 +63,11 @@ impl Expectation {
             results.iter().find(|(_, it)| !is_among(self.permitted.as_deref().unwrap_or(&usual), it))
         {
             let said = [
-                wrong.finding.remark.as_ref().map(|remark| format!(". {}", remark.to_string().trim_end_matches('.'))),
+                wrong
+                    .finding
+                    .remark
+                    .as_ref()
+                    .map(|remark| format!(". {}", remark.to_string().trim_end_matches('.'))),
                 wrong
                     .log
                     .as_deref()

@@ -103,6 +103,15 @@ fn what_is_not_honoured_sets_the_problem_aside_and_is_named() {
 }
 
 #[test]
+fn a_package_whose_cases_are_not_generated_yet_says_so() {
+    let course = package("", &[("generators/generators.yaml", "")]);
+    course.shell("mv problems/p/data/secret problems/p/data/sample");
+    assert_has(&course.grade().notices(), &["warning problems/p/generators", "its samples alone"]);
+    course.put("problems/p/problem.yaml", "type: scoring");
+    assert_has(&course.grade_with_errors().notices(), &["its score cannot be earned"]);
+}
+
+#[test]
 #[ignore = "needs bubblewrap and Python"]
 fn an_interactor_talks_to_the_program_and_whoever_fails_first_is_at_fault() {
     let interactor = "import sys\nprint(open(sys.argv[1]).read().strip(), flush=True)\n\

@@ -43,10 +43,9 @@ pub fn section(
 
     let agreeing = outcomes.iter().filter(|outcome| outcome.surprise.is_none()).count();
     let (examples, cases) = (count(outcomes.len(), "example"), count(problem.cases.len(), "case"));
-    let mut out = ink.paint(
-        Tone::Strong,
-        format!("{}: {agreeing} of {examples} as expected, on {cases}", folder.id),
-    ) + "\n";
+    let mut out = ink
+        .paint(Tone::Strong, format!("{}: {agreeing} of {examples} as expected, on {cases}", folder.id))
+        + "\n";
     let mut slowest = None;
     for ((example, _), outcome) in runnable.iter().zip(&outcomes) {
         let name = visible(&example.name);

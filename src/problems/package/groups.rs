@@ -200,6 +200,13 @@ impl Builder<'_> {
                 ));
             }
         }
+        if name.is_empty()
+            && !self.cases.is_empty()
+            && self.cases.iter().all(|case| case.as_str().starts_with("sample/"))
+        {
+            let message = "the package has only samples, so its score cannot be earned. Put its cases in data/secret/, or run its generators first";
+            return Err(self.error(name, "", message));
+        }
         let has_cases = members.iter().any(|member| matches!(member, Member::Case(_)));
         let is_bounded = |member: &Member| {
             matches!(
@@ -270,7 +277,9 @@ impl Builder<'_> {
         for flag in &flags {
             match flag.as_str() {
                 // `no_errors` is what older packages call `worst_error`.
-"worst_error" | "no_errors" | "first_error" | "always_accept" => always = flag == "always_accept",
+                "worst_error" | "no_errors" | "first_error" | "always_accept" => {
+                    always = flag == "always_accept"
+                }
                 "accept_if_any_accepted" => grader.accepts = Accepts::IfAny,
                 "sum" => grader.combine = Combine::Sum,
                 "avg" => grader.combine = Combine::Mean,

@@ -24,6 +24,7 @@ use metadata::{RawMetadata, Trait};
 use yaml::{Yaml, words};
 
 const METADATA: &str = "problem.yaml";
+const GENERATORS: &str = "generators/generators.yaml";
 /// The format's typical defaults, which packages that set no limit are made for.
 const DEFAULT_MEMORY_MIB: u64 = 2048;
 const DEFAULT_VALIDATION_MS: u64 = 60_000;
@@ -83,6 +84,10 @@ pub fn layout<'a>(files: &Files<'a>, folder: &ShownPath) -> Layout<'a> {
             folder.clone(),
             "this package has no cases. Put them in data/secret/, or run its generators first",
         ));
+    } else if files.get(GENERATORS).is_some() && files.below("data/secret").is_empty() {
+        let message =
+            "the package has no secret cases, so it is judged on its samples alone. Run its generators first";
+        layout.notices.push(Notice::warning(folder.join(GENERATORS), message));
     }
     layout
 }
