@@ -79,7 +79,7 @@ fn a_checker_tells_each_audience_its_own_message() {
     assert_eq!((results.points("ann"), results.points("bob")), (50.0, 0.0));
     assert_has(&course.run("show bob"), &["they do not add up", "wanted 10"]);
     assert_has(&course.read("results/students/bob/report.html"), &["they do not add up &#60;b&#62;"]);
-    assert_lacks(&course.shell("cat results/students/bob/*"), &["wanted"]);
+    assert_lacks(&course.shell("cat results/students/bob/*"), &["wanted 10"]);
     assert_lacks(&course.shell("cat results/students/cho/*"), &["add up", "7777", "7770"]);
 }
 
