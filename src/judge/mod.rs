@@ -144,7 +144,8 @@ impl Judge {
     pub fn enrol(&mut self, rules: &ReadRules) -> Result<Vec<StudentId>> {
         let Course { config, store, enrolment, .. } = &self.course;
         let mut now = Enrolment::read(config, store, rules, enrolment)?;
-        if now.record_homes(&config.paths, store)? {
+        // Another folder may have been renamed by the time that the list is read again.
+        while now.record_homes(&config.paths, store)? {
             now = Enrolment::read(config, store, rules, enrolment)?;
         }
         let now = Arc::new(now);
