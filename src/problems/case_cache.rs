@@ -8,7 +8,7 @@ use super::case::{CaseReader, Loaded};
 use super::layout::CaseFiles;
 use crate::check::Comparison;
 use crate::model::CaseId;
-use crate::workspace::{Wait, quick_hash};
+use crate::workspace::{Entry, Wait, quick_hash};
 
 #[derive(Clone, Default)]
 pub struct Remembered {
@@ -55,6 +55,26 @@ pub fn refresh(
     }
 }
 
+/// A listing and the reading after it take time, so a file that moved meanwhile may have been seen twice, or under its
+/// old name. `again` is the listing after the reading, and a case whose input is not the same in it waits.
+pub fn hold_back_unsteady(
+    cases: &[CaseFiles],
+    read: &mut [(Remembered, Option<Wait>)],
+    memory: &HashMap<CaseId, Remembered>,
+    again: &[Entry],
+) {
+    let steady: HashSet<_> = again.iter().map(|file| (&file.raw, file.stamp)).collect();
+    for (files, now) in cases.iter().zip(read) {
+        if !steady.contains(&(&files.input.raw, files.input.stamp)) {
+            *now = held_back(memory.get(&files.id));
+        }
+    }
+}
+
+fn held_back(before: Option<&Remembered>) -> (Remembered, Option<Wait>) {
+    (Remembered { source: None, loaded: before.and_then(|it| it.loaded.clone()) }, Some(Wait::Unsettled))
+}
+
 /// While cases are being renamed, one may be read with an input that another, not ready yet, still seems to have. It
 /// then waits too, so that the whole move is seen at once.
 pub fn hold_back_moves(
@@ -68,13 +88,12 @@ pub fn hold_back_moves(
             read.iter().filter(|(_, wait)| wait.is_some()).filter_map(|(old, _)| input(old)).collect();
         let mut has_changed = false;
         for (files, (now, wait)) in cases.iter().zip(read.iter_mut()).filter(|_| !held.is_empty()) {
-            let before = memory.get(&files.id).cloned().unwrap_or_default();
+            let before = memory.get(&files.id);
             if wait.is_none()
-                && input(now) != input(&before)
+                && input(now) != before.and_then(input)
                 && input(now).is_some_and(|input| held.contains(&input))
             {
-                (*now, *wait, has_changed) =
-                    (Remembered { source: None, ..before }, Some(Wait::Unsettled), true);
+                ((*now, *wait), has_changed) = (held_back(before), true);
             }
         }
         if !has_changed {

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 
 use super::case::{CaseReader, Loaded};
-use super::case_cache::{Remembered, hold_back_moves, refresh};
+use super::case_cache::{Remembered, hold_back_moves, hold_back_unsteady, refresh};
 use super::files::{FileCache, Files};
 use super::layout::CaseFiles;
 use super::plan::{Plan, Setup};
@@ -131,7 +131,7 @@ impl Load<'_> {
                 rules: self.rules,
                 may_lack_answer,
             };
-            self.read_cases(&reader, &layout.cases, &setups, memory)
+            self.read_cases(&reader, &entries, &layout.cases, &setups, memory)
         } else {
             vec![Some(Loaded::default()); layout.cases.len()]
         };
@@ -207,6 +207,7 @@ impl Load<'_> {
     fn read_cases(
         &mut self,
         reader: &CaseReader,
+        listed: &[Entry],
         cases: &[CaseFiles],
         setups: &[Setup],
         memory: &mut Memory,
@@ -216,6 +217,12 @@ impl Load<'_> {
             .zip(setups)
             .map(|(files, (comparison, _))| refresh(reader, files, *comparison, memory.cases.get(&files.id)))
             .collect();
+        let again = scan(reader.folder, ONE_PROBLEM, self.config.region).entries;
+        hold_back_unsteady(cases, &mut read, &memory.cases, &again);
+        // A file that is renamed as its folder is listed may be missed under both names.
+        if again.len() > listed.len() {
+            self.wait_for(&self.config.paths.shown(reader.folder), Some(Wait::Unsettled));
+        }
         hold_back_moves(cases, &mut read, &memory.cases);
         memory.cases.clear();
         let loaded = cases.iter().zip(read).map(|(files, (remembered, wait))| {

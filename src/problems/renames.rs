@@ -139,22 +139,25 @@ impl Catalog {
         store.write(|to| names.iter().try_for_each(|name| to.rename_cases(name, &renames)))
     }
 
-    /// Records what is there now, for the next survey to go by.
+    /// Records what is there now, for the next survey to go by. While a file is not ready, nothing counts as gone, as
+    /// that file may be it under a new name.
     pub(super) fn record_presence(&self, store: &Store) -> Result<()> {
-        // A file that was just renamed may not have been read yet.
-        if self.wait.is_some() {
-            return Ok(());
-        }
-        let stored = store.problems()?;
-        let mut now: HashMap<_, _> = stored
-            .iter()
-            .map(|(name, old)| (name.clone(), StoredProblem { is_present: false, ..old.clone() }))
-            .collect();
+        let (stored, is_whole) = (store.problems()?, self.wait.is_none());
+        let mut now = stored.clone();
+        now.values_mut().for_each(|problem| problem.is_present &= !is_whole);
         // A folder that was moved while it was being listed seems empty.
         for folder in self.folders.iter().filter(|folder| !folder.known.is_empty()) {
-            let cases = folder.known.iter().map(|case| (case.id.clone(), case.input)).collect();
-            let identity = folder.identity.clone().or_else(|| stored.get(&folder.id)?.identity.clone());
-            now.insert(folder.id.clone(), StoredProblem { identity, is_present: true, cases });
+            let cases = folder.known.iter().map(|case| (case.id.clone(), case.input));
+            if is_whole {
+                let identity = folder.identity.clone().or_else(|| stored.get(&folder.id)?.identity.clone());
+                now.insert(
+                    folder.id.clone(),
+                    StoredProblem { identity, is_present: true, cases: cases.collect() },
+                );
+            } else if let Some(problem) = now.get_mut(&folder.id).filter(|it| it.identity == folder.identity)
+            {
+                problem.cases.extend(cases);
+            }
         }
         now.retain(|name, problem| stored.get(name) != Some(problem));
         if now.is_empty() {

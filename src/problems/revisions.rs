@@ -24,6 +24,7 @@ impl Catalog {
             .iter()
             .zip(&revisions)
             .try_for_each(|(folder, own)| self.follow_cases(folder, own, &stored, store))?;
+        self.record_presence(store)?;
         let revisions = self.stored_revisions(store)?;
         for (folder, own) in self.folders.iter().zip(revisions) {
             let new = self.new_revisions(folder, &own, store)?;
@@ -35,7 +36,6 @@ impl Catalog {
                 })?;
             }
         }
-        self.record_presence(store)?;
         let revisions = self.stored_revisions(store)?;
         self.attach(revisions);
         Ok(())

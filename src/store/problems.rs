@@ -101,6 +101,12 @@ impl Transaction<'_> {
                 params![problem, renames],
             )?;
         }
-        Ok(())
+        // This table's names are unique, so they go by way of names that no case can have.
+        self.execute(
+            &format!("UPDATE present_cases SET case_id = '/' || new {new_names}"),
+            params![problem, renames],
+        )?;
+        let sql = "UPDATE OR REPLACE present_cases SET case_id = substr(case_id, 2) WHERE problem = ? AND case_id LIKE '/%'";
+        self.execute(sql, [problem]).map(drop)
     }
 }

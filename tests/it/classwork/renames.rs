@@ -1,6 +1,6 @@
 //! Renaming a case, a problem or a student's folder moves no grade.
 
-use crate::support::{Course, assert_has};
+use crate::support::{Course, GRID_0, GRID_2, GRID_3546, assert_has};
 
 /// ann's right answer came in time and bob has used his one attempt, though the files on disk now suggest otherwise.
 fn closed() -> (Course, String) {
@@ -103,4 +103,22 @@ fn a_stored_name_keeps_its_history_in_another_region() {
     std::fs::remove_file(file).unwrap();
     course.configure("[class]\nregion = 'cn'\n");
     assert_eq!(course.grade().verdicts(), ["학생/sum/1 AC"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_swap_that_is_seen_half_done_loses_no_attempt() {
+    let course = Course::with(&[("problems/1941/problem.toml", "max_attempts = 1")]);
+    for (case, input, output) in [(1, GRID_0, "0"), (2, GRID_2, "2"), (3, GRID_3546, "3546")] {
+        course.put(format!("problems/1941/{case}.in"), input);
+        course.put(format!("submissions/ann/1941/{case}.out"), output);
+    }
+    course.grade();
+    let swap = |a, b| course.shell(&format!("cd problems/1941; mv {a}.in 0; mv {b}.in {a}.in; mv 0 {b}.in"));
+    swap(1, 2);
+    let unready = std::fs::File::options().append(true).open(course.path("problems/1941/1.in")).unwrap();
+    assert_has(&course.grade().notices(), &["still being written"]);
+    drop(unready);
+    swap(1, 3);
+    assert_eq!(course.grade().verdicts(), ["ann/1941/1 AC", "ann/1941/2 AC", "ann/1941/3 AC"]);
 }
