@@ -2,15 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use jiff::Timestamp;
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::parse::Document;
-use super::values::{Deadline, Flags, Number, Solver, Whole};
+use super::values::{Flags, Number, Solver, Time, Whole};
 use crate::check::{Comparison, IcpcFlags};
 use crate::grading::{CheckerStyle, LateWork, Policy, Terms};
-use crate::model::{Clock, Notice, Points, ProblemId, RunLimits, ShownPath};
+use crate::model::{Clock, Moment, Notice, Points, ProblemId, RunLimits, ShownPath};
 use crate::names;
 use crate::puzzle::{self, Puzzle};
 use crate::text::{Guess, Region};
@@ -37,7 +36,7 @@ pub struct ProblemSettings {
     pub limits: RunLimits,
     pub has_time_limit: bool,
     pub has_memory_limit: bool,
-    pub deadline: Option<Timestamp>,
+    pub deadline: Option<Moment>,
     late_work: LateWork,
     max_attempts: Option<u32>,
     pub adjustments: Vec<Adjustment>,
@@ -92,7 +91,7 @@ pub struct Adjustment {
     /// As the teacher typed it.
     pub student: String,
     pub line: usize,
-    pub deadline: Option<Timestamp>,
+    pub deadline: Option<Moment>,
     pub max_attempts: Option<u32>,
     pub waive_late: bool,
     pub points: Option<f64>,
@@ -242,7 +241,7 @@ struct RawProblem {
     icpc_flags: Option<Flags>,
     points: Option<Worth>,
     feedback: Feedback,
-    deadline: Option<Deadline>,
+    deadline: Option<Time>,
     late_penalty: Option<Number<1>>,
     max_attempts: Option<Attempts>,
     accepts: Option<Accepts>,
@@ -269,7 +268,7 @@ enum Compare {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a [students.NAME] table")]
 struct RawAdjustment {
-    deadline: Option<Deadline>,
+    deadline: Option<Time>,
     max_attempts: Option<Attempts>,
     waive_late: bool,
     points: Option<Worth>,

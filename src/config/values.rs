@@ -2,11 +2,12 @@
 
 use std::net::SocketAddr;
 
-use jiff::Timestamp;
+use jiff::fmt::temporal::Pieces;
 use serde::Deserialize;
 use toml::Value;
 
 use crate::check::IcpcFlags;
+use crate::model::Moment;
 use crate::puzzle::{self, Puzzle};
 
 #[derive(Clone, Copy, Deserialize)]
@@ -55,16 +56,22 @@ impl<const MOST: u32> TryFrom<Value> for Number<MOST> {
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "Value")]
-pub struct Deadline(pub Timestamp);
+pub struct Time(pub Moment);
 
-impl TryFrom<Value> for Deadline {
+impl Time {
+    pub fn parse(written: &str) -> Option<Self> {
+        let offset = Pieces::parse(written).ok()?.to_numeric_offset()?;
+        Some(Self(Moment { at: written.parse().ok()?, offset_seconds: offset.seconds() }))
+    }
+}
+
+impl TryFrom<Value> for Time {
     type Error = &'static str;
 
     fn try_from(value: Value) -> Result<Self, Self::Error> {
         let written = value.as_datetime().map(ToString::to_string).or(value.as_str().map(str::to_owned));
-        let moment = written.and_then(|written| written.parse().ok());
-        moment
-            .map(Self)
+        written
+            .and_then(|written| Self::parse(&written))
             .ok_or("expected a date, a time and an offset from UTC, such as 2027-03-01T23:59:00+09:00")
     }
 }

@@ -9,7 +9,7 @@ use super::scoring::{Group, Rule, Scoring};
 use super::{Judged, LateWork, Policy, Problem, Standing, Terms};
 use crate::check::AnswerKey;
 use crate::model::{
-    Attempt, AttemptId, CaseId, Message, Notice, Origin, Points, ProblemId, Student, Target, Verdict,
+    Attempt, AttemptId, CaseId, Message, Moment, Notice, Origin, Points, ProblemId, Student, Target, Verdict,
 };
 
 pub struct StudentRecord {
@@ -101,7 +101,7 @@ pub struct Counted {
     pub number: u32,
     pub is_late: bool,
     /// Only where the time was held against a deadline.
-    pub arrived: Option<Timestamp>,
+    pub arrived: Option<Moment>,
 }
 
 impl ProblemRecord {
@@ -148,12 +148,12 @@ impl Tally {
             stored: attempts.len() as u32,
             counted: counted.map(|at| {
                 let arrival = attempts[at].arrival;
-                let is_timed = policy.deadline.is_some() && arrival.origin == Origin::Dropped && !is_waived;
+                let deadline = policy.deadline.filter(|_| arrival.origin == Origin::Dropped && !is_waived);
                 let is_late = standings[at] == Standing::Late && !is_waived;
                 Counted {
                     number: at as u32 + 1,
                     is_late,
-                    arrived: is_timed.then(|| arrival.time(policy.clock)),
+                    arrived: deadline.map(|deadline| deadline.in_same_zone(arrival.time(policy.clock))),
                 }
             }),
             late_since: counted.map_or(0, |at| how_many(&standings[at + 1..], Standing::Late)),

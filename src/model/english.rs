@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::message::*;
-use super::{Ending, Refusal, Trouble, local_time};
+use super::{Ending, Refusal, Trouble};
 use crate::text::{self, count};
 
 impl fmt::Display for Message {
@@ -295,11 +295,7 @@ fn caption(caption: &Caption) -> String {
 fn term(term: &Term) -> String {
     match *term {
         Term::Deadline { at, is_extension } => {
-            format!(
-                "The deadline is {}{}.",
-                local_time(at),
-                if is_extension { " (an extension)" } else { "" }
-            )
+            format!("The deadline is {at}{}.", if is_extension { " (an extension)" } else { "" })
         }
         Term::LateEarnsNothing => "Late work earns nothing.".into(),
         Term::LateLoses { percent } => format!("Late work loses {percent}%."),

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
+use jiff::tz::{Offset, TimeZone};
 use serde::{Deserialize, Serialize};
 
 /// Times are stored as nanoseconds since 1970, which reach to the year 2262.
@@ -17,7 +17,38 @@ pub fn time_to_ns(time: Timestamp) -> i64 {
 
 /// In this machine's time zone, with the offset.
 pub fn local_time(time: Timestamp) -> String {
-    time.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S %:z").to_string()
+    Moment::in_system_zone(time).to_string()
+}
+
+/// A time that the teacher wrote. It is shown with their offset from UTC, wherever the judge runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Moment {
+    pub at: Timestamp,
+    pub offset_seconds: i32,
+}
+
+impl Moment {
+    /// Another time, to be shown beside this one.
+    pub fn in_same_zone(self, at: Timestamp) -> Self {
+        Self { at, ..self }
+    }
+
+    pub fn in_system_zone(at: Timestamp) -> Self {
+        Self { at, offset_seconds: at.to_zoned_datetime(TimeZone::system()).offset().seconds() }
+    }
+}
+
+impl From<Timestamp> for Moment {
+    fn from(at: Timestamp) -> Self {
+        Self { at, offset_seconds: 0 }
+    }
+}
+
+impl fmt::Display for Moment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let zone = TimeZone::fixed(Offset::from_seconds(self.offset_seconds).unwrap_or(Offset::UTC));
+        self.at.to_zoned_datetime(zone).strftime("%Y-%m-%d %H:%M:%S %:z").fmt(f)
+    }
 }
 
 /// What a program may use on one case.

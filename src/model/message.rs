@@ -4,10 +4,9 @@
 
 use std::sync::Arc;
 
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{CaseId, Ending, Points, ProblemId, Refusal, ShownPath, Trouble};
+use super::{CaseId, Ending, Moment, Points, ProblemId, Refusal, ShownPath, Trouble};
 use crate::text::Guess;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -213,7 +212,7 @@ pub enum Caption {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Term {
     Deadline {
-        at: Timestamp,
+        at: Moment,
         is_extension: bool,
     },
     LateEarnsNothing,

@@ -19,7 +19,7 @@ pub use digest::{Blob, Digest};
 pub use hint::Hint;
 pub use ids::{CaseId, FolderId, ProblemId, ShownPath, StudentId};
 pub use language::Language;
-pub use measures::{Ending, RunLimits, Usage, local_time, time_from_ns, time_to_ns};
+pub use measures::{Ending, Moment, RunLimits, Usage, local_time, time_from_ns, time_to_ns};
 pub use message::Message;
 pub use notice::Notice;
 pub use points::Points;

@@ -2,7 +2,7 @@
 
 use crate::grading::{LateWork, ProblemRecord, Tally, Terms};
 use crate::model::message::Term;
-use crate::model::{Message, Points, local_time};
+use crate::model::{Message, Points};
 use crate::text::count;
 
 pub(super) fn sentences(record: &ProblemRecord) -> Vec<Message> {
@@ -30,7 +30,7 @@ impl Tally {
         let counted =
             self.counted.filter(|counted| self.stored > 1 || counted.is_late || counted.arrived.is_some())?;
         let mut words = format!("attempt {} of {} counts", counted.number, self.stored);
-        let when = counted.arrived.map(|time| format!(", {}", local_time(time))).unwrap_or_default();
+        let when = counted.arrived.map(|time| format!(", {time}")).unwrap_or_default();
         words += &match (counted.is_late, counted.arrived) {
             (true, _) => format!(" (late{when})"),
             (false, Some(_)) => format!(" (on time{when})"),

@@ -4,12 +4,12 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Arrival, Clock, Digest, Origin, RevisionId};
+use crate::model::{Arrival, Clock, Digest, Moment, Origin, RevisionId};
 
 /// When attempts are due, and how many are allowed.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Policy {
-    pub deadline: Option<Timestamp>,
+    pub deadline: Option<Moment>,
     pub late_work: LateWork,
     pub max_attempts: Option<u32>,
     pub clock: Clock,
@@ -51,7 +51,7 @@ pub enum Standing {
 impl Policy {
     pub fn is_late(&self, arrival: &Arrival) -> bool {
         self.deadline.is_some_and(|deadline| match arrival.origin {
-            Origin::Dropped => arrival.time(self.clock) > deadline,
+            Origin::Dropped => arrival.time(self.clock) > deadline.at,
             Origin::Imported => false,
             Origin::ImportedLate => true,
         })
@@ -109,7 +109,7 @@ impl Policy {
     pub fn came_too_late(&self, history: &[Revision]) -> bool {
         let (Some(deadline), Some(current)) = (self.deadline, history.last()) else { return false };
         let offered =
-            history.iter().rfind(|revision| revision.since <= deadline || !revision.followed_attempts);
+            history.iter().rfind(|revision| revision.since <= deadline.at || !revision.followed_attempts);
         offered.is_none_or(|offered| offered.input != current.input)
     }
 }

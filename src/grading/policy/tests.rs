@@ -8,7 +8,7 @@ fn at(second: i64) -> Timestamp {
 
 fn policy(late_work: LateWork, max_attempts: Option<u32>) -> Policy {
     Policy {
-        deadline: Some(at(DEADLINE)),
+        deadline: Some(at(DEADLINE).into()),
         late_work,
         max_attempts,
         clock: Clock::Changed,
@@ -75,7 +75,8 @@ fn lateness_follows_the_clock_and_the_origin() {
         (Some(DEADLINE), Clock::Modified, Origin::ImportedLate, true),
         (None, Clock::Changed, Origin::ImportedLate, false),
     ] {
-        let policy = Policy { deadline: deadline.map(at), clock, ..Policy::default() };
+        let policy =
+            Policy { deadline: deadline.map(|second| at(second).into()), clock, ..Policy::default() };
         let arrival = Arrival { ctime: at(DEADLINE + 1), mtime: at(0), origin };
         assert_eq!(policy.is_late(&arrival), late, "{clock:?} {origin:?}");
     }

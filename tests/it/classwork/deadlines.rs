@@ -92,3 +92,15 @@ fn an_adjustment_for_nobody_is_pointed_out() {
     answer(&course, "ann", "2");
     assert_has(&course.grade().notices(), &["warning problems/1941/problem.toml:2", "did you mean `ann`?"]);
 }
+
+#[test]
+fn a_report_gives_times_in_the_offset_that_the_teacher_wrote() {
+    let course = Course::with(&[
+        ("problems/1941/problem.toml", "deadline = 2099-03-01T23:59:00+09:00"),
+        ("problems/1941/secret/1.in", GRID_2),
+        ("submissions/ann/1941/1.out", "2"),
+    ]);
+    course.grade();
+    let report = course.read("results/students/ann/report.txt");
+    assert_has(&report, &["The deadline is 2099-03-01 23:59:00 +09:00.", " +09:00)"]);
+}
