@@ -48,13 +48,13 @@ impl Args {
             .as_deref()
             .map(|file| anyhow::Ok((file, read_within(file, MAX_SHEET_BYTES)?)))
             .transpose()?;
-        let find = |typed| Catalog::read(&config).find(typed).map(|problem| problem.id.clone());
+        let find = |typed| Catalog::read(&config).find_opened(typed).map(|problem| problem.id.clone());
         let chosen = self.problem.as_deref().map(find).transpose()?;
         let is_exported = |problem: &_| chosen.as_ref().is_none_or(|chosen| chosen == problem);
 
         let region = config.region;
         let mut class = grade::with_progress(config)?;
-        class.problems.retain(|(problem, _)| is_exported(problem));
+        class.problems.retain(|problem| is_exported(&problem.id));
         let notices =
             class.notices().into_iter().filter(|notice| notice.problem.as_ref().is_none_or(is_exported));
         let (errors, warnings): (Vec<_>, Vec<_>) = notices.partition(|notice| notice.is_error());

@@ -28,7 +28,7 @@ impl Args {
 
         let course = Course::read(config)?;
         let enrolled = course.enrolment.find(&self.student)?;
-        let problem = self.problem.as_deref().map(|typed| course.catalog.find(typed)).transpose()?;
+        let problem = self.problem.as_deref().map(|typed| course.catalog.find_opened(typed)).transpose()?;
         if let Some(Problem { id, cases, .. }) = problem.map(|folder| &folder.problem) {
             ensure!(!cases.is_empty(), "{id} has no valid case; `dropjudge grade` says why");
         }

@@ -39,6 +39,15 @@ impl Document {
         self.look_up(keys, |value, _| value.as_str().map(str::to_owned))
     }
 
+    /// A top-level value as it is written, even if it does not parse.
+    pub fn salvage_line(&self, key: &str) -> Option<&str> {
+        let value = self
+            .text
+            .lines()
+            .find_map(|line| line.trim_start().strip_prefix(key)?.trim_start().strip_prefix('='))?;
+        Some(value.split('#').next()?.trim().trim_matches(['"', '\'']))
+    }
+
     /// The text, with new values for those of the keys that it has. The values need no escaping.
     pub fn with_strings(&self, values: &[([&str; 2], &str)]) -> String {
         let mut edits: Vec<_> = values

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -36,6 +37,7 @@ pub struct ProblemSettings {
     pub limits: RunLimits,
     pub has_time_limit: bool,
     pub has_memory_limit: bool,
+    pub opens: Option<Moment>,
     pub deadline: Option<Moment>,
     late_work: LateWork,
     max_attempts: Option<u32>,
@@ -122,6 +124,9 @@ impl ProblemSettings {
         if raw.time_limit_seconds.is_some_and(|seconds| seconds.thousandths() == 0) {
             return fault("time_limit_seconds", "`time_limit_seconds` must be above 0");
         }
+        if raw.opens.zip(raw.deadline).is_some_and(|(opens, deadline)| opens.0.at >= deadline.0.at) {
+            return fault("opens", "`opens` must come before the `deadline`, or all work would be late");
+        }
         let adjustments = raw.students.iter().map(|(student, raw)| Adjustment {
             student: names::composed(student.get_ref()),
             line: document.line_at(student.span().start),
@@ -157,13 +162,14 @@ impl ProblemSettings {
         })
     }
 
-    /// Enough to go on storing attempts while the file is broken.
+    /// Enough to go on storing attempts while the file is broken, and to keep a problem shut that may not be open.
     pub fn salvage(problem: &ProblemId, path: ShownPath, bytes: &[u8]) -> Self {
-        let accepts = Document::new(path, bytes, Region::default())
-            .ok()
-            .and_then(|document| document.salvage(&["accepts"]));
+        let document = Document::new(path, bytes, Region::default()).ok();
+        let accepts = document.as_ref().and_then(|document| document.salvage(&["accepts"]));
         let accepts = (accepts.as_deref() == Some("programs")).then_some(Accepts::Programs);
-        Self::from_raw(problem, &RawProblem { accepts, ..RawProblem::default() }, IcpcFlags::default())
+        let opens = document.as_ref().and_then(|document| document.salvage_line("opens"));
+        let opens = opens.map(|written| Time::parse(written).unwrap_or(Time(Timestamp::MAX.into())));
+        Self::from_raw(problem, &RawProblem { accepts, opens, ..RawProblem::default() }, IcpcFlags::default())
     }
 
     /// `own` is the student's table, if they have one.
@@ -209,6 +215,7 @@ impl ProblemSettings {
                 memory_mib: raw.memory_limit_mib.map_or(usual.memory_mib, Whole::get),
             },
             has_time_limit: raw.time_limit_seconds.is_some(),
+            opens: raw.opens.map(|opens| opens.0),
             deadline: raw.deadline.map(|deadline| deadline.0),
             late_work: raw.late_penalty.map_or(LateWork::EarnsNothing, |lost| LateWork::Penalty(lost.get())),
             max_attempts: raw.max_attempts.map(|most| most.get() as u32),
@@ -241,6 +248,7 @@ struct RawProblem {
     icpc_flags: Option<Flags>,
     points: Option<Worth>,
     feedback: Feedback,
+    opens: Option<Time>,
     deadline: Option<Time>,
     late_penalty: Option<Number<1>>,
     max_attempts: Option<Attempts>,

@@ -24,6 +24,8 @@ pub enum Chore {
     Student(StudentId),
     ClassList,
     Problems,
+    /// A problem's time to open has come.
+    Opening,
     Settings,
     /// Events may have been lost, or may have stopped.
     Rewatch,

@@ -101,8 +101,18 @@ impl<'a> Sorter<'a> {
             .split_once('/')
             .and_then(|(first, rest)| Some((self.catalog.for_folder(first)?, rest)))
         {
-            Some((problem, _)) if problem.takes_programs() => self.as_program(problem, entry),
-            Some((problem, rest)) => self.as_output(problem, rest, seen, home),
+            Some((problem, rest)) => {
+                let place = if problem.takes_programs() {
+                    self.as_program(problem, entry)
+                } else {
+                    self.as_output(problem, rest, seen, home)
+                };
+                match place {
+                    // The warning would name its cases.
+                    Place::Stray(_) if !problem.is_open => Place::Ignored,
+                    place => place,
+                }
+            }
             None if entry.kind == Kind::Folder => Place::Ignored,
             None if entry.kind == Kind::Link && self.catalog.named(&entry.path).is_some() => {
                 Place::Stray(FileWarning::LinkedFolder)
@@ -198,19 +208,18 @@ impl<'a> Sorter<'a> {
         let fits = |problem: &&ProblemFolder| {
             if problem.takes_programs() { is_source } else { problem.index.find(name) != CaseMatch::None }
         };
-        let fitting: Vec<_> =
-            self.catalog.folders.iter().filter(fits).map(|problem| problem.id.as_str()).collect();
+        let fitting: Vec<_> = self.catalog.open().filter(fits).map(|problem| problem.id.as_str()).collect();
         let named = entry
             .path
             .rsplit('/')
             .skip(1)
-            .find_map(|folder| self.catalog.named(folder))
+            .find_map(|folder| self.catalog.named(folder).filter(|problem| problem.is_open))
             .map(|problem| problem.id.as_str());
         let likeliest = named.or(match entry.path.split_once('/') {
             Some((folder, _)) => text::nearest(folder, fitting.iter().copied()),
             None => fitting.first().copied().filter(|_| fitting.len() == 1),
         });
-        let problems = Names::of(self.catalog.folders.iter().map(|problem| &problem.id));
+        let problems = Names::of(self.catalog.open().map(|problem| &problem.id));
         Place::Stray(match likeliest {
             Some(problem) => FileWarning::MayBelongAt { path: home.join(problem).join(name) },
             None if problems.shown.is_empty() => FileWarning::NoProblemsYet,

@@ -34,7 +34,7 @@ use rayon::prelude::*;
 use crate::config::Config;
 use crate::intake::Enrolment;
 use crate::model::{Points, ShownPath, StudentId};
-use crate::report::{Class, News, StudentView};
+use crate::report::{Class, ClassProblem, News, StudentView};
 use crate::runner::Owner;
 use crate::workspace::{ReadRules, RenderCache, Wait, WriterLock};
 use background::Background;
@@ -259,9 +259,14 @@ impl Judge {
         Class {
             problems: catalog
                 .graded()
-                .map(|it| (it.id.clone(), Points::rounded(it.problem.points)))
+                .map(|it| ClassProblem {
+                    id: it.id.clone(),
+                    worth: Points::rounded(it.problem.points),
+                    date: it.date(),
+                })
                 .collect(),
-            cases: catalog.cases().count(),
+            upcoming: catalog.upcoming().map(|(it, opens)| (it.id.clone(), opens)).collect(),
+            cases: catalog.graded().map(|it| it.problem.cases.len()).sum(),
             students: enrolment
                 .students
                 .keys()

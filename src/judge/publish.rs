@@ -8,11 +8,11 @@ use anyhow::Result;
 
 use super::Course;
 use crate::config::Paths;
-use crate::grading::{Case, StudentRecord, Task};
+use crate::grading::StudentRecord;
 use crate::intake::{Enrolled, Home, Submissions};
 use crate::model::Notice;
 use crate::model::message::FileWarning;
-use crate::problems::{Catalog, ProblemFolder};
+use crate::problems::Catalog;
 use crate::report::text::Ink;
 use crate::report::view::Details;
 use crate::report::{Audience, Class, StudentView, json, pages, text};
@@ -33,7 +33,7 @@ pub fn cases(
     // First, so that a new case can take a path that an old case's folder had.
     for (problem, case) in catalog.cases() {
         keep.insert(paths.expected(&problem.id, &case.id));
-        keep.extend(is_handed_out(problem, case).then(|| paths.clean_input(&problem.id, &case.id)));
+        keep.extend(problem.hands_out(case).then(|| paths.clean_input(&problem.id, &case.id)));
     }
     _ = make_private_folder(&paths.results);
     let mut outcome =
@@ -50,15 +50,6 @@ pub fn cases(
         outcome = outcome.and(written);
     }
     outcome
-}
-
-/// A program gets its secret inputs only as it runs, and an interactor's input is the secret itself.
-fn is_handed_out(problem: &ProblemFolder, case: &Case) -> bool {
-    match problem.problem.task {
-        Task::Outputs(_) => true,
-        Task::Programs(..) => !case.is_secret,
-        Task::Interactive(..) => false,
-    }
 }
 
 pub fn remove_former_students(course: &Course) -> Result<()> {

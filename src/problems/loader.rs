@@ -108,6 +108,9 @@ impl Load<'_> {
         let are_settings_sound = settings.is_ok();
         let settings = settings.unwrap_or_else(|salvaged| *salvaged);
 
+        let is_open =
+            memory.settings.is_some() && settings.opens.is_none_or(|opens| opens.at <= Timestamp::now());
+
         let mut files = Files::new(&folder, &entries, config, self.rules, std::mem::take(&mut memory.files));
         let Plan { mut definition, mut layout, scoring, setups, examples, fault } =
             Plan::of(&settings, &settings_path, settings_file, &mut files);
@@ -177,8 +180,14 @@ impl Load<'_> {
         let mut read: Vec<_> =
             files.cache.iter().map(|(path, (_, bytes))| (path, Digest::of(bytes))).collect();
         read.sort_by_key(|(path, _)| *path);
-        self.catalog.change_hash =
-            quick_hash((self.catalog.change_hash, id, &memory.settings, read, definition.roles.rules.limits));
+        self.catalog.change_hash = quick_hash((
+            self.catalog.change_hash,
+            id,
+            &memory.settings,
+            is_open,
+            read,
+            definition.roles.rules.limits,
+        ));
         library.blobs.extend(files.blobs);
         memory.files = files.cache;
 
@@ -194,6 +203,7 @@ impl Load<'_> {
             roles: definition.roles,
             examples,
             is_waiting,
+            is_open,
             settings,
             settings_path,
             index,

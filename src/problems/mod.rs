@@ -27,8 +27,8 @@ use jiff::Timestamp;
 
 use crate::check::AnswerKey;
 use crate::config::{Config, Languages, ProblemSettings};
-use crate::grading::{Case, Problem, Roles};
-use crate::model::{CaseId, Digest, Notice, ProblemId, RevisionId, ShownPath, Target};
+use crate::grading::{Case, Problem, Roles, Task};
+use crate::model::{CaseId, Digest, Moment, Notice, ProblemId, RevisionId, ShownPath, Target};
 use crate::names::{self, CaseIndex};
 use crate::text::{self, Guess};
 use crate::workspace::{Identity, ReadRules, Wait};
@@ -78,6 +78,8 @@ pub struct ProblemFolder {
     pub examples: Examples,
     /// Whether one of its files, or a run of the teacher's programs, has yet to be finished.
     pub is_waiting: bool,
+    /// False before `opens`, and while its settings cannot be read. Students then hear nothing of it.
+    pub is_open: bool,
     /// Every case, valid or set aside, so that files for a broken case are still stored on time.
     pub known: Vec<KnownCase>,
     pub index: CaseIndex,
@@ -131,7 +133,26 @@ impl Catalog {
 
     /// The problems that students have results for.
     pub fn graded(&self) -> impl Iterator<Item = &ProblemFolder> {
-        self.folders.iter().filter(|folder| !folder.problem.cases.is_empty())
+        self.open().filter(|folder| !folder.problem.cases.is_empty())
+    }
+
+    pub fn open(&self) -> impl Iterator<Item = &ProblemFolder> {
+        self.folders.iter().filter(|folder| folder.is_open)
+    }
+
+    /// The problems that are ready and have yet to open, each with its time.
+    pub fn upcoming(&self) -> impl Iterator<Item = (&ProblemFolder, Moment)> {
+        let shut = self.folders.iter().filter(|folder| !folder.is_open && !folder.problem.cases.is_empty());
+        shut.filter_map(|folder| Some((folder, folder.settings.opens?)))
+    }
+
+    /// As [`Self::find`], for a command that needs its results.
+    pub fn find_opened(&self, typed: &str) -> anyhow::Result<&ProblemFolder> {
+        let found = self.find(typed)?;
+        match self.upcoming().find(|(folder, _)| folder.id == found.id) {
+            Some((_, opens)) => anyhow::bail!("{} has no results until it opens, at {opens}", found.id),
+            None => Ok(found),
+        }
     }
 
     pub fn cases(&self) -> impl Iterator<Item = (&ProblemFolder, &Case)> {
@@ -149,10 +170,26 @@ impl ProblemFolder {
         self.problem.task.program_rules().is_some()
     }
 
-    /// False while the problem, or that case, is set aside.
+    /// A program gets its secret inputs only as it runs, and an interactor's input is the secret itself.
+    pub fn hands_out(&self, case: &Case) -> bool {
+        self.is_open
+            && match self.problem.task {
+                Task::Outputs(_) => true,
+                Task::Programs(..) => !case.is_secret,
+                Task::Interactive(..) => false,
+            }
+    }
+
+    /// What problems are listed by: the deadline, or else the opening.
+    pub fn date(&self) -> Option<Timestamp> {
+        self.settings.deadline.or(self.settings.opens).map(|moment| moment.at)
+    }
+
+    /// False while the problem, or that case, is set aside or not open.
     pub fn can_judge(&self, target: &Target) -> bool {
         let cases = &self.problem.cases;
         match target {
+            _ if !self.is_open => false,
             Target::Output(_) if cases.len() == self.known.len() => true,
             Target::Output(id) => cases.binary_search_by(|case| case.id.cmp(id)).is_ok(),
             Target::Program => !cases.is_empty(),

@@ -4,23 +4,34 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{ProblemView, StudentView};
 use crate::lms::{Gradebook, GradebookRow};
-use crate::model::{CaseId, Notice, Points, ProblemId, StudentId, Verdict};
+use crate::model::{CaseId, Moment, Notice, Points, ProblemId, StudentId, Verdict};
 use crate::puzzle::PUZZLES;
 
 /// Every student has the same problems and cases, in the same order, except while a change is being graded.
 #[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
 pub struct Class {
-    /// Those that have a valid case, each with its worth.
-    pub problems: Vec<(ProblemId, Points)>,
+    /// Those that are open and have a valid case.
+    pub problems: Vec<ClassProblem>,
+    /// Those that are ready, each with the time that it opens.
+    pub upcoming: Vec<(ProblemId, Moment)>,
     pub cases: usize,
     pub students: Vec<Arc<StudentView>>,
     /// Those that belong to no student.
     pub own_notices: Vec<Notice>,
     pub has_roster: bool,
+}
+
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
+pub struct ClassProblem {
+    pub id: ProblemId,
+    pub worth: Points,
+    /// Its deadline, or else its opening.
+    pub date: Option<Timestamp>,
 }
 
 pub struct HardCase<'a> {
@@ -103,7 +114,7 @@ impl Class {
 
     /// A student's problems, in the order of the class's.
     pub fn row<'a>(&'a self, student: &'a StudentView) -> impl Iterator<Item = Option<&'a ProblemView>> {
-        self.problems.iter().map(|(id, _)| student.problems.iter().find(|problem| problem.id == *id))
+        self.problems.iter().map(|it| student.problem(&it.id))
     }
 
     pub fn gradebook(&self) -> Gradebook {
@@ -117,7 +128,7 @@ impl Class {
                 .map(|problem| problem.map_or(0.0, |problem| problem.score.points.as_f64()))
                 .collect(),
         });
-        let problems = self.problems.iter().map(|(id, worth)| (id.clone(), worth.as_f64())).collect();
+        let problems = self.problems.iter().map(|it| (it.id.clone(), it.worth.as_f64())).collect();
         Gradebook { problems, rows: rows.collect(), has_roster: self.has_roster }
     }
 }

@@ -12,7 +12,7 @@ mod terms;
 pub mod text;
 pub mod view;
 
-pub use class::Class;
+pub use class::{Class, ClassProblem};
 pub use history::AttemptView;
 pub use news::News;
 pub use view::{Audience, CaseView, ProblemView, StudentView};

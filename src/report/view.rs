@@ -100,6 +100,10 @@ impl StudentView {
         }
     }
 
+    pub fn problem(&self, id: &ProblemId) -> Option<&ProblemView> {
+        self.problems.iter().find(|problem| problem.id == *id)
+    }
+
     pub fn points(&self) -> Points {
         self.problems.iter().map(|problem| problem.score.points).sum()
     }

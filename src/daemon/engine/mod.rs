@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use jiff::Timestamp;
 
 use super::backlog::Backlog;
 use super::console::Console;
@@ -29,6 +30,8 @@ use catch_up::Waiter;
 const SURVEY_TIMEOUT: Duration = Duration::from_millis(50);
 /// Files put in place just before the start should make the first pass.
 const MAX_START_DELAY: Duration = Duration::from_millis(250);
+/// The clock may be set meanwhile.
+const LONGEST_SLEEP: Duration = Duration::from_secs(3600);
 const FAULT_RETRY: Duration = Duration::from_secs(2);
 const FIRST_RETRY: Duration = Duration::from_millis(25);
 const SLOWEST_RETRY: Duration = Duration::from_secs(5);
@@ -160,6 +163,7 @@ impl Engine {
             )?;
         // A file that follows a new case closely is judged against that case.
         } else if is_due(Chore::Problems)
+            || is_due(Chore::Opening)
             || folders().next().is_some() && self.inbox.withdraw(&Chore::Problems)
         {
             self.survey(rules, SURVEY_TIMEOUT)?;
@@ -236,6 +240,10 @@ impl Engine {
         self.backlog.sweep.add(changed.whole_class);
         if changed.has_new_catalog {
             self.retry(Chore::Problems, self.judge.course().catalog.wait);
+            if let Some(next) = self.judge.course().catalog.upcoming().map(|(_, opens)| opens.at).min() {
+                let left = Duration::try_from(next.duration_since(Timestamp::now())).unwrap_or_default();
+                self.inbox.post_after(Chore::Opening, left.min(LONGEST_SLEEP));
+            }
         }
     }
 

@@ -100,7 +100,7 @@ impl ClassPage<'_> {
     }
 
     fn worth(&self) -> crate::model::Points {
-        self.class.problems.iter().map(|(_, worth)| *worth).sum()
+        self.class.problems.iter().map(|problem| problem.worth).sum()
     }
 }
 

@@ -15,7 +15,12 @@ pub fn class(class: &Class, ink: Ink) -> String {
 
 /// The class without its notices.
 pub fn standings(class: &Class, ink: Ink) -> String {
-    paragraphs([hardest_cases(class, ink), shared_mistakes(class, ink), scores(class, ink)])
+    paragraphs([
+        hardest_cases(class, ink),
+        shared_mistakes(class, ink),
+        upcoming(class, ink),
+        scores(class, ink),
+    ])
 }
 
 pub fn notices<'a>(notices: impl IntoIterator<Item = &'a Notice>, ink: Ink) -> String {
@@ -74,6 +79,11 @@ fn shared_mistakes(class: &Class, ink: Ink) -> String {
     listing("Likely mistakes", rows.collect(), ink)
 }
 
+fn upcoming(class: &Class, ink: Ink) -> String {
+    let rows = class.upcoming.iter().map(|(problem, opens)| [problem.to_string(), format!("opens {opens}")]);
+    listing("Not open yet", rows.collect(), ink)
+}
+
 fn listing(title: &str, rows: Vec<[String; 2]>, ink: Ink) -> String {
     if rows.is_empty() {
         return String::new();
@@ -84,6 +94,9 @@ fn listing(title: &str, rows: Vec<[String; 2]>, ink: Ink) -> String {
 }
 
 fn scores(class: &Class, ink: Ink) -> String {
+    if class.problems.is_empty() && !class.upcoming.is_empty() {
+        return String::new();
+    }
     if class.problems.is_empty() {
         return "No cases yet. Put an input in problems/boggle/ or problems/1941/, or run `dropjudge gen boggle`.\n".into();
     }
@@ -94,7 +107,7 @@ fn scores(class: &Class, ink: Ink) -> String {
         );
     }
     let mut table = Table::with_numbers_in((0..=class.problems.len()).map(|at| 2 + 2 * at));
-    let titles = class.problems.iter().flat_map(|(id, _)| [id.to_string(), String::new()]);
+    let titles = class.problems.iter().flat_map(|it| [it.id.to_string(), String::new()]);
     let titles = ["student".into(), if class.has_roster { "name" } else { "" }.into()]
         .into_iter()
         .chain(titles)

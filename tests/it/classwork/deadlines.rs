@@ -104,3 +104,28 @@ fn a_report_gives_times_in_the_offset_that_the_teacher_wrote() {
     let report = course.read("results/students/ann/report.txt");
     assert_has(&report, &["The deadline is 2099-03-01 23:59:00 +09:00.", " +09:00)"]);
 }
+
+#[test]
+fn a_problem_is_out_of_sight_and_out_of_the_totals_until_it_opens() {
+    let course = Course::with(&[
+        ("problems/1941/1.in", GRID_2),
+        ("problems/exam/problem.toml", "solver = '1941'\nopens = 2099-03-01T09:00:00+09:00"),
+        ("problems/exam/trap.in", GRID_2),
+        ("submissions/ann/exam/trap.out", "2"),
+        ("submissions/ann/exam/guess.out", "2"),
+        ("submissions/ann/lost/stray.out", "2"),
+    ]);
+    assert_eq!(course.grade().verdicts(), ["ann/1941/1 MISSING"]);
+    assert_has(&course.run("grade"), &["exam  opens 2099-03-01 09:00:00 +09:00"]);
+    assert_has(&course.exits(2, "export --problem exam").err, &["until it opens"]);
+    assert_eq!(
+        course.shell("grep -rl exam results/students results/grades.csv || ls results/inputs"),
+        "1941\n"
+    );
+
+    let _daemon = course.watch();
+    let soon = jiff::Timestamp::now() + std::time::Duration::from_millis(300);
+    course.put("problems/exam/problem.toml", format!("solver = '1941'\nopens = {soon}"));
+    course.await_verdict("ann/exam/trap", "AC");
+    assert_eq!(course.read("results/inputs/exam/trap.in"), GRID_2);
+}
