@@ -19,5 +19,5 @@ mod runner;
 mod sources;
 mod store;
 pub mod text;
-mod web;
+pub mod web;
 mod workspace;

@@ -38,6 +38,7 @@ impl Args {
             key,
             is_secret: false,
             is_scored: true,
+            is_first_verdict: false,
             is_new: true,
             tally: Tally::default(),
             judged,

@@ -7,7 +7,7 @@ use super::{Exit, output};
 use crate::config::Config;
 use crate::judge::Course;
 use crate::model::AttemptId;
-use crate::report::{json, text as report};
+use crate::report::{Audience, json, text as report};
 use crate::text;
 
 /// List a student's attempts, oldest first, or print one of them
@@ -30,7 +30,8 @@ impl Args {
     pub(super) fn run(self, config: &Path) -> Result<Exit> {
         let course = Course::read(Config::load(config)?)?;
         let enrolled = course.enrolment.find(&self.student)?;
-        let (student, attempts) = (&enrolled.student.id, course.history_of(enrolled, |_, _| false)?.attempts);
+        let (student, attempts) =
+            (&enrolled.student.id, course.history_of(enrolled, Audience::Teacher, |_, _| false)?.attempts);
         match self.attempt {
             Some(id) => {
                 let found = attempts.iter().find(|view| view.attempt.id == AttemptId(id));

@@ -10,6 +10,7 @@ mod grade;
 mod history;
 mod import;
 mod init;
+mod links;
 mod logging;
 mod operands;
 mod output;
@@ -51,6 +52,7 @@ enum Command {
     Check(check::Args),
     Gen(generate::Args),
     Audit(audit::Args),
+    Links(links::Args),
     Import(import::Args),
     Export(export::Args),
     Backup(backup::Args),
@@ -122,6 +124,7 @@ fn run(command: Command, config: &Path) -> Result<Exit> {
         Command::Check(args) => args.run(),
         Command::Gen(args) => args.run(config),
         Command::Audit(args) => args.run(config),
+        Command::Links(args) => args.run(config),
         Command::Import(args) => args.run(config),
         Command::Export(args) => args.run(config),
         Command::Backup(args) => args.run(config),

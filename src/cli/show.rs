@@ -9,7 +9,7 @@ use crate::judge::Course;
 use crate::model::CaseId;
 use crate::names::CaseMatch;
 use crate::problems::ProblemFolder;
-use crate::report::text as report;
+use crate::report::{Audience, text as report};
 use crate::text;
 
 /// Show one student's verdicts, diffs and hints, secret cases too
@@ -40,8 +40,8 @@ impl Args {
         let is_wanted = |id: &_, case_id: &_| {
             problem.is_none_or(|it| it.id == *id) && case.is_none_or(|it| it == case_id)
         };
-        let mut view = course.history_of(enrolled, is_wanted)?.view;
-        view.notices = class.notices_about(&enrolled.student.id);
+        let mut view = course.history_of(enrolled, Audience::Teacher, is_wanted)?.view;
+        view.notices = class.notices_about(&enrolled.student.id, Audience::Teacher);
         view.problems.retain(|shown| problem.is_none_or(|it| it.id == shown.id));
         for shown in &mut view.problems {
             shown.cases.retain(|shown| case.is_none_or(|it| *it == shown.id));

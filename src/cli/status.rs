@@ -28,6 +28,7 @@ struct StatusJson<'a> {
     running: bool,
     pid: Option<u32>,
     dashboard: Option<&'a str>,
+    portal: Option<&'a str>,
     #[serde(flatten)]
     details: Option<DetailsJson<'a>>,
 }
@@ -95,6 +96,7 @@ pub fn in_words(status: &Status, ink: Ink) -> String {
         ("Last error", Some(last_error)),
         ("Log", status.log_file.as_deref().map(|file| visible(file).into()).and_then(plain)),
         ("Dashboard", status.dashboard.clone().and_then(plain)),
+        ("Portal", status.portal.clone().and_then(plain)),
     ];
     let mut table = Table::default();
     for (label, value) in rows {
@@ -123,7 +125,8 @@ fn to_json(status: Option<&Status>) -> StatusJson<'_> {
         last_error: status.last_error.as_ref().map(|error| error.message.as_str()),
     });
     let (pid, dashboard) = (status.map(|it| it.pid), status.and_then(|it| it.dashboard.as_deref()));
-    StatusJson { version: json::VERSION, running: status.is_some(), pid, dashboard, details }
+    let portal = status.and_then(|it| it.portal.as_deref());
+    StatusJson { version: json::VERSION, running: status.is_some(), pid, dashboard, portal, details }
 }
 
 fn uptime_seconds(status: &Status) -> i64 {

@@ -6,7 +6,7 @@ use anyhow::Result;
 use super::{Exit, logging, output};
 use crate::config::Config;
 use crate::daemon::{self, Console};
-use crate::web::Dashboard;
+use crate::web::Sites;
 
 /// Grade what is there, then what arrives, until stopped (the default)
 #[derive(clap::Args, Default)]
@@ -26,7 +26,7 @@ impl Args {
             Console::in_terminal(output::ink())
         };
         logging::to_console(&console);
-        let outcome = daemon::run(config, &console, Arc::new(Dashboard::default()));
+        let outcome = daemon::run(config, &console, Arc::new(Sites::default()));
         if let Some(fault) = outcome.as_ref().err().filter(|_| self.background) {
             tracing::error!("{fault:#}");
         }

@@ -3,6 +3,7 @@
 mod languages;
 mod parse;
 mod paths;
+mod portal;
 mod problem;
 #[cfg(test)]
 mod tests;
@@ -11,6 +12,7 @@ mod values;
 pub use languages::Languages;
 pub use parse::MAX_SETTINGS_BYTES;
 pub use paths::Paths;
+pub use portal::{BaseUrl, PortalSettings};
 pub use problem::{Accepts, Adjustment, Feedback, ProblemSettings, ProgramPath, Sharing};
 
 use std::collections::BTreeMap;
@@ -30,6 +32,7 @@ use parse::Document;
 use values::{Address, Whole};
 
 pub const DEFAULT_MAX_FILE_MIB: u64 = 16;
+const LARGE_FILES_AT_ONCE: u64 = 8;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Config {
@@ -48,6 +51,7 @@ pub struct Config {
     /// From a folder's name to a student's.
     pub aliases: BTreeMap<String, String>,
     pub dashboard: Option<SocketAddr>,
+    pub portal: Option<PortalSettings>,
     pub workers: Option<usize>,
     pub languages: Languages,
     pub first_release_languages: Languages,
@@ -70,10 +74,16 @@ impl Config {
             guess: document.guess.clone(),
             aliases: aliases(raw.class.aliases, &document)?,
             dashboard: raw.dashboard.listen.map(|address| address.0),
+            portal: raw.portal.settings(),
             workers: raw.programs.workers.map(|workers| workers.get() as usize),
             languages: Languages::new(&raw.languages, &document)?,
             first_release_languages: Languages::of_first_release(&raw.languages),
         })
+    }
+
+    /// What one student may hand in at once, unpacked.
+    pub fn max_hand_in_bytes(&self) -> u64 {
+        LARGE_FILES_AT_ONCE * self.max_file_bytes
     }
 
     /// The file's text, with every path put back to where a backup has it.
@@ -148,6 +158,7 @@ struct RawConfig {
     limits: RawLimits,
     class: RawClass,
     dashboard: RawDashboard,
+    portal: portal::RawPortal,
     programs: RawPrograms,
     languages: BTreeMap<Spanned<String>, languages::RawLanguage>,
 }

@@ -25,6 +25,7 @@ pub struct Status {
     pub mode: WatchMode,
     pub scan_seconds: u64,
     pub dashboard: Option<String>,
+    pub portal: Option<String>,
     pub log_file: Option<String>,
     pub last_error: Option<LastError>,
 }

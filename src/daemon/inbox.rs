@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Condvar, Mutex, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
+use super::Receipt;
+use crate::intake::Filing;
 use crate::model::StudentId;
 use crate::report::Class;
 use crate::workspace::lock;
@@ -39,10 +41,24 @@ pub enum Chore {
 /// Where a `grade` that waits for the daemon gets its answer.
 pub type CatchUp = mpsc::Sender<Result<Class, String>>;
 
+/// An upload, and where its answer goes.
+pub struct HandIn {
+    pub filing: Filing,
+    pub reply: Box<dyn FnOnce(Receipt) + Send>,
+}
+
+impl HandIn {
+    pub fn answer(self, receipt: Receipt) {
+        drop(self.filing);
+        (self.reply)(receipt);
+    }
+}
+
 #[derive(Default)]
 pub struct Mail {
     pub chores: HashSet<Chore>,
     pub catch_ups: Vec<CatchUp>,
+    pub hand_ins: Vec<HandIn>,
     /// From other threads.
     pub fault: Option<anyhow::Error>,
 }
@@ -99,6 +115,11 @@ impl Inbox {
         self.has_news.notify_one();
     }
 
+    pub fn post_hand_in(&self, hand_in: HandIn) {
+        lock(&self.state).mail.hand_ins.push(hand_in);
+        self.has_news.notify_one();
+    }
+
     pub fn post_fault(&self, fault: anyhow::Error) {
         lock(&self.state).mail.fault = Some(fault);
         self.has_news.notify_one();
@@ -123,7 +144,11 @@ impl Inbox {
         let mut state = lock(&self.state);
         loop {
             let mail = state.take_due();
-            if !mail.chores.is_empty() || !mail.catch_ups.is_empty() || mail.fault.is_some() {
+            if !mail.chores.is_empty()
+                || !mail.catch_ups.is_empty()
+                || !mail.hand_ins.is_empty()
+                || mail.fault.is_some()
+            {
                 return mail;
             }
             let sleeps =

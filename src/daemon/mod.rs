@@ -1,7 +1,7 @@
 //! The grading pass, run for ever.
 //!
 //! Events, signals and timers all become chores in one [`inbox`], and one thread, the [`engine`], does them. It
-//! waits for nobody: class files, printing, the dashboard and the control socket each have their own thread.
+//! waits for nobody: class files, printing, the pages and the control socket each have their own thread.
 
 mod background;
 mod backlog;
@@ -14,14 +14,15 @@ mod inbox;
 mod publisher;
 mod settings;
 mod systemd;
+mod viewer;
 mod watcher;
 
 pub use background::{BACKGROUND_FLAG, start, stop};
 pub use console::Console;
 pub use control::{grade, status};
 pub use health::{Status, WatchMode};
-pub use publisher::{ClassSnapshot, Viewer};
 pub use systemd::unit;
+pub use viewer::{Addresses, ClassSnapshot, Letterbox, Receipt, Viewer};
 
 use std::sync::Arc;
 use std::time::Duration;

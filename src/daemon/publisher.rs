@@ -10,30 +10,14 @@ use anyhow::Result;
 use super::console::Console;
 use super::health::Health;
 use super::inbox::Inbox;
-use crate::config::Config;
-use crate::judge::{Course, publish_class};
+use super::{ClassSnapshot, Viewer};
+use crate::judge::publish_class;
 use crate::model::Notice;
-use crate::report::{Class, News, text};
+use crate::report::text;
 use crate::workspace::{RenderCache, lock};
 
 /// The rest after a write is a multiple of its time, up to this.
 const MAX_REST: Duration = Duration::from_millis(700);
-
-/// The class at one moment.
-pub struct ClassSnapshot {
-    pub course: Course,
-    pub class: Class,
-    /// The latest verdicts, oldest first.
-    pub feed: Vec<News>,
-}
-
-/// Whatever shows the class live. Neither call may wait on a client.
-pub trait Viewer: Send + Sync {
-    /// Starts, moves or stops to fit the settings, and gives the address to open.
-    fn configure(&self, config: &Config) -> Result<Option<String>>;
-
-    fn show(&self, snapshot: Arc<ClassSnapshot>);
-}
 
 pub struct Publisher {
     shared: Arc<Shared>,
@@ -102,7 +86,7 @@ impl Shared {
             status.warnings = notices.len() - status.errors;
         });
         *printed = notices.into_iter().cloned().collect();
-        self.viewer.show(snapshot.clone());
+        self.viewer.show_class(snapshot.clone());
         publish_class(class, &snapshot.course.config.paths, &self.render_cache)
     }
 }

@@ -11,6 +11,11 @@ use crate::config::Paths;
 /// Each sign of life during the first pass buys this much more time to start.
 const START_EXTENSION_MICROSECONDS: u32 = 120_000_000;
 
+/// Whether what is printed goes into systemd's journal.
+pub fn is_journalled() -> bool {
+    std::env::var_os("JOURNAL_STREAM").is_some() && !std::io::IsTerminal::is_terminal(&std::io::stdout())
+}
+
 pub fn tell_ready() {
     _ = sd_notify::notify(&[NotifyState::Ready]);
 }

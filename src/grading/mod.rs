@@ -79,14 +79,18 @@ pub fn grade(
 
 /// The standing of each of one slot's attempts, oldest first.
 pub fn standings(attempts: &[Attempt], policy: &Policy) -> Vec<Standing> {
-    policy.standings(attempts.iter().map(|attempt| {
+    policy.standings(tries(attempts, policy))
+}
+
+fn tries(attempts: &[Attempt], policy: &Policy) -> impl DoubleEndedIterator<Item = Try> {
+    attempts.iter().map(|attempt| {
         let is_free = matches!(attempt.content, Content::Stored { is_blank: true, .. } | Content::Refused(_))
             || attempt.is_free
             || policy.free_compile_errors && attempt.verdict == Some(Verdict::CompileError)
             || attempt.verdict == Some(Verdict::JudgeError);
         let cost = if is_free { Cost::Free } else { Cost::OneAttempt };
         Try { arrival: attempt.arrival, cost, revision: attempt.revision }
-    }))
+    })
 }
 
 struct Grader<'a> {
@@ -102,7 +106,9 @@ impl Grader<'_> {
     /// `cases` are those that each of the attempts answers.
     fn slot(&mut self, cases: &[Case], attempts: &[Attempt]) {
         let policy = self.policy;
-        let standings = standings(&self.with_costs_known(cases, attempts), policy);
+        let verdicts_before = self.record.first_verdicts.len();
+        let mut costed = self.with_costs_known(cases, attempts);
+        let standings = standings(&costed, policy);
         let counted = policy.counted(&standings, |at| self.worth(cases, &attempts[at]));
         let judged = match counted {
             Some(at) => self.judge(cases, &attempts[at]),
@@ -115,13 +121,33 @@ impl Grader<'_> {
                 self.look_for_a_right_one(cases, &attempts[..=at], &standings);
             }
         }
-        let tally = Tally::of(attempts, &standings, counted, policy);
+        let first_verdicts = &self.record.first_verdicts[verdicts_before..];
+        let is_first_verdict = !first_verdicts.is_empty();
+        let last = attempts.last().filter(|_| policy.max_attempts.is_some()).map(|last| last.id);
+        if let Some(first) = first_verdicts.iter().find(|first| Some(first.attempt) == last) {
+            costed.to_mut()[attempts.len() - 1].verdict = Some(first.verdict);
+        }
+        let revision = cases
+            .first()
+            .and_then(|case| case.revisions.last())
+            .filter(|_| self.problem.task.program_rules().is_none());
+        let left = policy.attempts_left(tries(&costed, policy), revision.map(|revision| revision.id));
+        let tally = Tally::of(attempts, &standings, counted, policy, left);
         let is_new = attempts.last().is_some_and(|last| !last.id.is_stored());
         for (case, judged) in cases.iter().zip(judged) {
             let is_scored =
                 self.problem.task.program_rules().is_some() || !policy.came_too_late(&case.revisions);
             let (id, key, is_secret) = (case.id.clone(), case.key.clone(), case.is_secret);
-            self.record.cases.push(CaseRecord { id, key, is_secret, is_scored, is_new, tally, judged });
+            self.record.cases.push(CaseRecord {
+                id,
+                key,
+                is_secret,
+                is_scored,
+                is_new,
+                is_first_verdict,
+                tally,
+                judged,
+            });
             self.credits.push(counted.map_or(0.0, |at| policy.credit(standings[at])));
         }
     }

@@ -9,7 +9,7 @@ use super::scoring::{Group, Rule, Scoring};
 use super::{Judged, LateWork, Policy, Problem, Standing, Terms};
 use crate::check::AnswerKey;
 use crate::model::{
-    Attempt, AttemptId, CaseId, Message, Moment, Notice, Origin, Points, ProblemId, Student, Target, Verdict,
+    Attempt, AttemptId, CaseId, Message, Moment, Notice, Points, ProblemId, Student, Target, Verdict,
 };
 
 pub struct StudentRecord {
@@ -58,6 +58,8 @@ pub struct CaseRecord {
     pub is_scored: bool,
     /// Whether its last attempt has only just come.
     pub is_new: bool,
+    /// Whether one of its attempts has only now been given a verdict.
+    pub is_first_verdict: bool,
     pub tally: Tally,
     pub judged: Judged,
 }
@@ -93,6 +95,8 @@ pub struct Tally {
     /// Late ones that came after the one that counts.
     pub late_since: u32,
     pub over_limit: u32,
+    /// How many more would be judged, where there is a limit.
+    pub left: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Hash, Serialize, Deserialize)]
@@ -140,6 +144,7 @@ impl Tally {
         standings: &[Standing],
         counted: Option<usize>,
         policy: &Policy,
+        left: Option<u32>,
     ) -> Self {
         let how_many =
             |standings: &[Standing], wanted| standings.iter().filter(|it| **it == wanted).count() as u32;
@@ -148,7 +153,7 @@ impl Tally {
             stored: attempts.len() as u32,
             counted: counted.map(|at| {
                 let arrival = attempts[at].arrival;
-                let deadline = policy.deadline.filter(|_| arrival.origin == Origin::Dropped && !is_waived);
+                let deadline = policy.deadline.filter(|_| arrival.origin.is_timed() && !is_waived);
                 let is_late = standings[at] == Standing::Late && !is_waived;
                 Counted {
                     number: at as u32 + 1,
@@ -158,6 +163,7 @@ impl Tally {
             }),
             late_since: counted.map_or(0, |at| how_many(&standings[at + 1..], Standing::Late)),
             over_limit: how_many(standings, Standing::OverLimit),
+            left,
         }
     }
 

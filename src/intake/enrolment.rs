@@ -32,6 +32,8 @@ pub struct Enrolment {
     pub wait: Option<Wait>,
     /// How the roster was read, if by a guess.
     pub guess: Option<(ShownPath, Guess)>,
+    /// Each folder that this process has seen renamed, with its new name.
+    pub(super) renamed: HashMap<FolderId, FolderId>,
     by_home: HashMap<OsString, StudentId>,
     pub(super) stored_homes: HashMap<OsString, StoredHome>,
     pub(super) departed: Vec<Departed>,
@@ -55,7 +57,7 @@ pub struct Home {
 impl Enrolment {
     /// `before` stands in for a roster that is being written.
     pub fn read(config: &Config, store: &Store, rules: &ReadRules, before: &Self) -> Result<Self> {
-        let mut this = Self::default();
+        let mut this = Self { renamed: before.renamed.clone(), ..Self::default() };
         let rows = this.read_roster(config, rules).unwrap_or_else(|| before.directory.roster().to_owned());
         this.directory =
             Directory::new(config.aliases.clone(), rows, store.moodle_folders()?.into_iter().collect());
@@ -118,6 +120,14 @@ impl Enrolment {
 
     pub fn owner_of(&self, home: &OsStr) -> Option<&StudentId> {
         self.by_home.get(home)
+    }
+
+    /// Whose the work is now that went by this name before an alias or a rename.
+    pub fn successor(&self, former: &StudentId) -> Option<&Enrolled> {
+        let names = std::iter::successors(Some(former.as_str()), |name| {
+            self.renamed.get(&FolderId::new(name)).map(FolderId::as_str)
+        });
+        names.take(self.renamed.len() + 1).find_map(|name| self.students.get(&self.directory.student(name)))
     }
 
     /// A student by a name that the teacher typed, present or not.
@@ -205,6 +215,7 @@ impl Enrolled {
             folders.iter().filter(|folder| directory.canvas_id(folder).is_none()).filter_map(names::lms_id);
         let student = Student {
             name: row.map(|row| row.name.clone()),
+            section: row.and_then(|row| row.section.clone()),
             canvas_id: from_canvas.or(row.map(|row| row.id.as_str())).map(str::to_owned),
             moodle_ids: from_moodle.map(str::to_owned).collect(),
             id,

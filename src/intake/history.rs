@@ -31,14 +31,14 @@ impl History {
                 // A program of several files came with the last of them, which need not be the one that it is named by.
                 match history.origin(folder, &attempt.path, &attempt.content) {
                     Origin::Dropped => {}
-                    _ if attempt.sources.is_some() => {}
+                    _ if attempt.sources.is_some() || attempt.arrival.origin == Origin::Uploaded => {}
                     imported => attempt.arrival.origin = imported,
                 }
                 if let Some(problem) = aliases.problem(&attempt.slot.problem) {
                     (attempt.slot.problem, is_joined) = (problem.clone(), true);
                 }
                 attempt.revision = attempt.revision.map(|revision| aliases.revision(revision));
-                history.bytes_used += reckoned(&attempt);
+                history.bytes_used += reckoned_for(&attempt);
                 history.slot_mut(&attempt.slot).push(attempt);
             }
         }
@@ -72,12 +72,16 @@ impl History {
             .unwrap_or(Origin::Dropped)
     }
 
+    pub fn bytes_used(&self) -> u64 {
+        self.bytes_used
+    }
+
     pub fn has_room_for(&self, attempt: &Attempt, most: u64) -> bool {
-        self.bytes_used + reckoned(attempt) <= most
+        self.bytes_used + reckoned_for(attempt) <= most
     }
 
     pub fn add(&mut self, attempt: Attempt) {
-        self.bytes_used += reckoned(&attempt);
+        self.bytes_used += reckoned_for(&attempt);
         let attempts = self.slot_mut(&attempt.slot);
         attempts.push(attempt);
         if attempts.iter().any(|attempt| attempt.folder != attempts[0].folder) {
@@ -94,8 +98,12 @@ impl History {
     }
 }
 
-fn reckoned(attempt: &Attempt) -> u64 {
-    attempt.content.digest().map_or(0, |_| attempt.size()).max(LEAST_ATTEMPT_BYTES)
+pub fn reckoned(bytes: u64) -> u64 {
+    bytes.max(LEAST_ATTEMPT_BYTES)
+}
+
+fn reckoned_for(attempt: &Attempt) -> u64 {
+    reckoned(attempt.content.digest().map_or(0, |_| attempt.size()))
 }
 
 /// Merges several folders' attempts by time, keeping each folder's own order. After a rename that was not

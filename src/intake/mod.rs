@@ -1,18 +1,23 @@
-//! Students' folders in, attempts out. Nothing here judges, and nothing here writes: what is to be stored is gathered
-//! as [`Changes`].
+//! Students' folders in, attempts out. Nothing here judges, and [`take_in`] writes nothing: what is to be stored is
+//! gathered as [`Changes`].
 
 mod enrolment;
+mod filing;
 mod history;
+mod links;
 mod outputs;
 mod programs;
 mod reader;
 mod renames;
 mod rivals;
 mod sorting;
+mod upload;
 
 pub use enrolment::{Enrolled, Enrolment, Home};
+pub use filing::{Filing, Intaken, unstored};
 pub use history::History;
 pub use reader::{Allowance, Submissions};
+pub use upload::{MAX_UPLOADED_FILES, Upload};
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
@@ -22,7 +27,9 @@ use anyhow::Result;
 
 use crate::grading::Policy;
 use crate::model::message::FileWarning;
-use crate::model::{Arrival, Attempt, AttemptId, Content, Digest, Notice, Refusal, ShownPath, Slot, Target};
+use crate::model::{
+    Arrival, Attempt, AttemptId, Content, Digest, Notice, Origin, Refusal, ShownPath, Slot, Target,
+};
 use crate::names;
 use crate::problems::ProblemFolder;
 use crate::store::{Changes, SeenFile, Store};
@@ -62,7 +69,7 @@ pub fn take_in(
         scan_but(&config.paths.submissions.join(&home.raw), STUDENT_FOLDER, config.region, is_build_folder)
     };
     let mut listings: Vec<_> = enrolled.homes.iter().map(list).collect();
-    let (mut seen, mut taken) = (HashMap::new(), Taken::default());
+    let (mut seen, mut taken) = (HashMap::<_, SeenFile>::new(), Taken::default());
     for (home, listing) in enrolled.homes.iter().zip(&listings) {
         let mut own = store.seen_files(&home.folder)?;
         own.retain(|(raw, _)| below(home, raw).is_some());
@@ -71,6 +78,15 @@ pub fn take_in(
             .gone
             .extend(gone(home, &own, listing).into_iter().map(|raw| (home.folder.clone(), raw.into())));
         seen.extend(own);
+        // An upload is meant to count, even if it brings a file back to what it was.
+        for entry in
+            listing.entries.iter().filter(|entry| submissions.rules.uploaded.contains_key(&entry.stamp))
+        {
+            let raw = Path::new(&home.raw).join(&entry.raw).into_os_string();
+            if seen.get(&raw).is_some_and(|before| before.stamp != entry.stamp) {
+                seen.remove(&raw);
+            }
+        }
     }
     let mut intake = Intake { submissions, enrolled, history, reader: submissions.reader(allowance), taken };
     for (home, listing) in enrolled.homes.iter().zip(&mut listings) {
@@ -242,6 +258,9 @@ impl Intake<'_> {
     }
 
     fn arrival(&self, file: &Candidate, reading: &Reading) -> Arrival {
+        if let Some(&arrived) = self.submissions.rules.uploaded.get(&reading.stamp) {
+            return Arrival { ctime: arrived, mtime: arrived, origin: Origin::Uploaded };
+        }
         let origin = self.history.origin(file.folder, &file.entry.path, &reading.content);
         Arrival { ctime: reading.stamp.changed(), mtime: reading.stamp.modified(), origin }
     }

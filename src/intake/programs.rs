@@ -11,6 +11,7 @@ use zip::ZipArchive;
 use super::reader::Reading;
 use super::sorting::Candidate;
 use super::{Intake, MustWait};
+use crate::config::Config;
 use crate::model::message::FileWarning;
 use crate::model::{Arrival, Attempt, Blob, Content, Notice, ShownPath, Slot};
 use crate::problems::ProblemFolder;
@@ -19,7 +20,7 @@ use crate::workspace::archive::{self, MAX_ENTRIES_IN_STUDENT_ZIP};
 use crate::{names, text};
 
 /// Only the newest are read.
-const MAX_FILES: usize = 200;
+pub(super) const MAX_FILES: usize = 200;
 /// A larger file is not looked into. The grader refuses it, if it is the program.
 const MAX_SOURCE_BYTES: u64 = 1 << 20;
 const MAX_UNPACKED_BYTES: u64 = 16 << 20;
@@ -78,7 +79,7 @@ impl Intake<'_> {
                 || content.and_then(|it| it.digest()).is_some_and(|digest| used.contains(&digest));
             let is_filler = matches!(content, Some(Content::Stored { is_blank: true, .. }))
                 || file.entry.name().contains("-info.java");
-            !is_used && !is_filler
+            !is_used && !is_filler && !file.is_replaced_by(last)
         });
         let warning = FileWarning::Outranked {
             case: None,
@@ -212,38 +213,45 @@ impl Intake<'_> {
         if let Content::TooLarge { .. } = reading.content {
             return Err(format!("it is larger than {} MiB", config.max_file_bytes >> 20));
         }
-        let mut zip =
-            ZipArchive::new(Cursor::new(bytes)).map_err(|error| format!("it cannot be opened ({error})"))?;
-        if zip.len() > MAX_ENTRIES_IN_STUDENT_ZIP {
-            return Err(format!("it has more than {MAX_ENTRIES_IN_STUDENT_ZIP} entries"));
-        }
-        let mut entries = archive::entries(&zip, config.region);
-        entries.retain(|(_, path)| {
-            let is_litter =
-                path.split('/').any(names::is_junk) || path.rsplit('/').skip(1).any(names::is_build_folder);
-            archive::stays_inside(path).is_ok()
-                && !is_litter
-                && (config.languages.of_file(path).is_some() || sources::is_header(path))
-        });
-        let (mut found, mut room) = (Vec::new(), MAX_UNPACKED_BYTES);
-        for (index, path) in entries {
-            let mut bytes = Vec::new();
-            let read = zip
-                .by_index(index)
-                .map_err(std::io::Error::from)
-                .and_then(|entry| entry.take(room + 1).read_to_end(&mut bytes));
-            let size = read.map_err(|error| format!("it cannot be unpacked ({error})"))? as u64;
-            room = room
-                .checked_sub(size)
-                .ok_or(format!("its source files take more than {} MiB", MAX_UNPACKED_BYTES >> 20))?;
+        let sources = unzip(&bytes, config)?.into_iter().map(|Zipped { path, bytes, date }| {
             let content = Content::Stored { blob: Blob::of(&bytes), is_blank: text::is_blank(&bytes) };
-            found.push(source(
-                format!("{}/{path}", file.entry.path),
-                content,
-                bytes,
-                Some(archive::date(&zip, index).unwrap_or_default()),
-            ));
-        }
-        if found.is_empty() { Err("it holds no source code".into()) } else { Ok(found) }
+            source(format!("{}/{path}", file.entry.path), content, bytes, Some(date))
+        });
+        Ok(sources.collect())
     }
+}
+
+pub(super) struct Zipped {
+    path: String,
+    pub bytes: Vec<u8>,
+    date: Timestamp,
+}
+
+/// The source files in a zip. An `Err` says why it is of no use.
+pub(super) fn unzip(zip: &[u8], config: &Config) -> Result<Vec<Zipped>, String> {
+    let mut zip =
+        ZipArchive::new(Cursor::new(zip)).map_err(|error| format!("it cannot be opened ({error})"))?;
+    if zip.len() > MAX_ENTRIES_IN_STUDENT_ZIP {
+        return Err(format!("it has more than {MAX_ENTRIES_IN_STUDENT_ZIP} entries"));
+    }
+    let mut entries = archive::entries(&zip, config.region);
+    entries.retain(|(_, path)| {
+        archive::stays_inside(path).is_ok()
+            && !archive::is_litter(path, |_| false)
+            && (config.languages.of_file(path).is_some() || sources::is_header(path))
+    });
+    let (mut found, mut room) = (Vec::new(), MAX_UNPACKED_BYTES);
+    for (index, path) in entries {
+        let mut bytes = Vec::new();
+        let read = zip
+            .by_index(index)
+            .map_err(std::io::Error::from)
+            .and_then(|entry| entry.take(room + 1).read_to_end(&mut bytes));
+        let size = read.map_err(|error| format!("it cannot be unpacked ({error})"))? as u64;
+        room = room
+            .checked_sub(size)
+            .ok_or(format!("its source files take more than {} MiB", MAX_UNPACKED_BYTES >> 20))?;
+        found.push(Zipped { path, bytes, date: archive::date(&zip, index).unwrap_or_default() });
+    }
+    if found.is_empty() { Err("it holds no source code".into()) } else { Ok(found) }
 }

@@ -21,7 +21,7 @@ pub(super) struct Departed {
 impl Enrolment {
     /// Records the folders that are there. A folder that is certainly an old one under a new name takes its history
     /// along. Says whether any did, in which case the class list must be read again.
-    pub fn record_homes(&self, paths: &Paths, store: &Store) -> Result<bool> {
+    pub fn record_homes(&mut self, paths: &Paths, store: &Store) -> Result<bool> {
         let homes = || self.students.values().flat_map(|enrolled| &enrolled.homes);
         let by_identity: HashMap<_, _> =
             self.stored_homes.values().filter_map(|home| Some((home.identity.as_ref()?, home))).collect();
@@ -61,6 +61,9 @@ impl Enrolment {
         renamed.iter().for_each(|(old, new)| {
             tracing::info!("{} is now {}; the attempts follow", old.folder, new.folder)
         });
+        let renamed: Vec<_> =
+            renamed.into_iter().map(|(old, new)| (old.folder.clone(), new.folder)).collect();
+        self.renamed.extend(renamed.iter().cloned());
         Ok(!renamed.is_empty())
     }
 

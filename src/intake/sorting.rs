@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::enrolment::Home;
 use crate::config::Config;
 use crate::model::message::{FileWarning, Names};
-use crate::model::{CaseId, FolderId, Notice, ProblemId, ShownPath, Slot, Target};
+use crate::model::{Attempt, CaseId, FolderId, Notice, Origin, ProblemId, ShownPath, Slot, Target};
 use crate::names::{self, CaseMatch};
 use crate::problems::{Catalog, ProblemFolder};
 use crate::sources;
@@ -27,6 +27,13 @@ pub struct Candidate<'a> {
     pub copy: u32,
     /// As it was when last read for this same case.
     pub seen: Option<&'a SeenFile>,
+}
+
+impl Candidate<'_> {
+    /// A student who uploads cannot remove their earlier files, and so is not asked to.
+    pub fn is_replaced_by(&self, last: &Attempt) -> bool {
+        last.arrival.origin == Origin::Uploaded && self.entry.stamp.modified() <= last.arrival.mtime
+    }
 }
 
 pub struct Sorter<'a> {
@@ -145,9 +152,7 @@ impl<'a> Sorter<'a> {
             // `1-2.out` was for case `1-2`. That the case has gone does not make it a copy of `1.out`.
             (CaseMatch::One { case, copy }, earlier) if copy == 0 || earlier.is_none() => slot(case, copy),
             _ if is_by_product(path) => Place::Ignored,
-            (CaseMatch::Several(cases), _) => Place::Stray(FileWarning::FitsSeveralCases {
-                expected: Names::of(cases.iter().map(Expected)),
-            }),
+            (CaseMatch::Several(cases), _) => Place::Stray(fits_several(cases)),
             _ => {
                 let name = path.rsplit('/').next().unwrap_or(path);
 
@@ -155,11 +160,7 @@ impl<'a> Sorter<'a> {
                     CaseMatch::One { case, .. } if name != path => {
                         FileWarning::BelongsAt { path: home.join(&format!("{}/{case}.out", problem.id)) }
                     }
-                    _ if problem.known.is_empty() => FileWarning::NoCasesYet { problem: problem.id.clone() },
-                    _ => FileWarning::FitsNoCase {
-                        problem: problem.id.clone(),
-                        expected: Names::of(problem.case_ids().map(Expected)),
-                    },
+                    _ => fits_no_case(problem),
                 })
             }
         }
@@ -167,8 +168,7 @@ impl<'a> Sorter<'a> {
 
     fn as_program(&self, problem: &'a ProblemFolder, entry: &'a Entry) -> Place<'a> {
         let name = entry.name();
-        let is_source = self.config.languages.of_file(name).is_some() || sources::is_header(name);
-        if entry.kind != Kind::Folder && (is_source || names::is_zip(name)) {
+        if entry.kind != Kind::Folder && is_for_a_program(name, self.config) {
             let stem = name.split('.').next().unwrap_or(name).trim_end();
             return Place::Slot {
                 problem,
@@ -179,16 +179,7 @@ impl<'a> Sorter<'a> {
         if names::is_input(name) || names::is_build_product(name) {
             return Place::Ignored;
         }
-        let endings = self
-            .config
-            .languages
-            .iter()
-            .filter_map(|language| language.extensions.first())
-            .map(|extension| format!(".{extension}"));
-        Place::Stray(FileWarning::NotSource {
-            problem: problem.id.clone(),
-            endings: Names { shown: endings.collect(), more: 0 },
-        })
+        Place::Stray(not_source(problem, self.config))
     }
 
     /// A file that is in no problem's folder.
@@ -229,8 +220,35 @@ impl<'a> Sorter<'a> {
 }
 
 /// What working on a problem leaves beside the outputs.
-fn is_by_product(name: &str) -> bool {
+pub fn is_by_product(name: &str) -> bool {
     names::is_input(name) || names::is_source_code(name) || names::is_build_product(name)
+}
+
+pub fn is_for_a_program(name: &str, config: &Config) -> bool {
+    config.languages.of_file(name).is_some() || sources::is_header(name) || names::is_zip(name)
+}
+
+pub fn not_source(problem: &ProblemFolder, config: &Config) -> FileWarning {
+    let endings = config.languages.iter().filter_map(|language| language.extensions.first());
+    let endings = Names { shown: endings.map(|extension| format!(".{extension}")).collect(), more: 0 };
+    FileWarning::NotSource { problem: problem.id.clone(), endings }
+}
+
+pub fn fits_no_case(problem: &ProblemFolder) -> FileWarning {
+    if problem.known.is_empty() {
+        return FileWarning::NoCasesYet { problem: problem.id.clone() };
+    }
+    FileWarning::FitsNoCase {
+        problem: problem.id.clone(),
+        expected: Names::of(problem.case_ids().map(Expected)),
+    }
+}
+
+/// The flat names come too, as a browser and a download cannot hold a folder.
+pub fn fits_several(cases: &[CaseId]) -> FileWarning {
+    let flat =
+        cases.iter().filter(|case| case.as_str().contains('/')).map(|case| format!("{}.out", case.flat()));
+    FileWarning::FitsSeveralCases { expected: Names::of(cases.iter().map(Expected)), flat: Names::of(flat) }
 }
 
 /// Formatted only if it is shown, as there may be thousands.

@@ -21,7 +21,7 @@ use crate::store::Changes;
 use crate::workspace::{FilingLock, RenderCache, Wait};
 
 /// What is read, and again what is compared, for one student while classmates wait. More goes to the background.
-const BYTES_IN_A_TURN: u64 = 256 << 10;
+pub const BYTES_IN_A_TURN: u64 = 256 << 10;
 
 pub struct Batch<'a> {
     pub course: &'a Course,
@@ -49,7 +49,16 @@ pub enum Next {
 pub struct Published {
     pub view: StudentView,
     pub news: Vec<News>,
+    pub report: Option<OwnReport>,
     pub written: Result<()>,
+}
+
+/// What a student's live page needs, beside the store.
+pub struct OwnReport {
+    pub student: StudentId,
+    /// Those that the student may see.
+    pub notices: Vec<Notice>,
+    pub change_hash: u64,
 }
 
 enum Examined<'a> {
@@ -142,7 +151,12 @@ impl<'a> Batch<'a> {
                 StudentView::of(record, Audience::Teacher, Details { is_wanted: &is_wanted, diff: &diff });
             news = News::between(before, &explained, record);
         }
-        Published { view, news, written }
+        let report = OwnReport {
+            student: enrolled.student.id.clone(),
+            notices: record.notices.clone(),
+            change_hash: reports.source,
+        };
+        Published { view, news, report: Some(report), written }
     }
 
     /// The last results stand, with an error beside them.
@@ -151,7 +165,12 @@ impl<'a> Batch<'a> {
         let message = format!("this student could not be graded, and will be tried again: {OWN_FAULT}");
         let notices = vec![Notice::error(paths.shown(&paths.submissions).join(student.id.as_str()), message)];
         let problems = self.before.get(&student.id).map(|before| before.problems.clone()).unwrap_or_default();
-        Published { view: StudentView { student, problems, notices }, news: Vec::new(), written: Ok(()) }
+        Published {
+            view: StudentView { student, problems, notices, own_notices: 0 },
+            news: Vec::new(),
+            report: None,
+            written: Ok(()),
+        }
     }
 }
 

@@ -6,12 +6,14 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::background::Unmet;
+use super::batch::BYTES_IN_A_TURN;
 use super::blobs::Blobs;
 use super::needs::Resolver;
 use super::{concerns, survey};
 use crate::config::Config;
 use crate::grading::{self, Attempts, StudentRecord, Terms};
-use crate::intake::{Enrolled, Enrolment, History, Submissions};
+use crate::intake::{Enrolled, Enrolment, Filing, History, Submissions, Upload, unstored};
+use crate::model::message::UploadRefusal;
 use crate::model::{CaseId, Notice, ProblemId};
 use crate::problems::{Catalog, ProblemFolder};
 use crate::report::view::Details;
@@ -27,7 +29,7 @@ pub struct Course {
     pub store: Arc<Store>,
 }
 
-/// The teacher's view of one student, from the stored attempts.
+/// One student, from the stored attempts.
 pub struct StudentHistory {
     pub view: StudentView,
     /// Oldest first.
@@ -51,10 +53,11 @@ impl Course {
         })
     }
 
-    /// Only the cases that `is_wanted` are explained.
+    /// Only the cases that `is_wanted` are explained. A student is not kept waiting for a large comparison.
     pub fn history_of(
         &self,
         enrolled: &Enrolled,
+        audience: Audience,
         is_wanted: impl Fn(&ProblemId, &CaseId) -> bool,
     ) -> Result<StudentHistory> {
         let (history, blobs, faults) = (
@@ -62,11 +65,12 @@ impl Course {
             self.blobs(),
             HashMap::new(),
         );
-        let mut resolver = Resolver::new(&blobs, &faults, u64::MAX, Changes::default());
+        let allowance = if audience == Audience::Student { BYTES_IN_A_TURN } else { u64::MAX };
+        let mut resolver = Resolver::new(&blobs, &faults, allowance, Changes::default());
         let (record, _) = self.grade(enrolled, &history, &mut resolver)?;
         let view = StudentView::of(
             &record,
-            Audience::Teacher,
+            audience,
             Details { is_wanted: &is_wanted, diff: &|spec| resolver.diff(spec) },
         );
 
@@ -74,6 +78,9 @@ impl Course {
         let mut attempts = Vec::new();
         for slot in history.slots() {
             let problem = self.catalog.folders.iter().find(|problem| problem.id == slot[0].slot.problem);
+            if audience == Audience::Student && problem.is_none_or(|problem| !problem.is_open) {
+                continue;
+            }
             let terms = problem.map(|problem| self.terms(problem, enrolled)).unwrap_or_default();
             // Within one slot the stored order holds, even if a clock was put back.
             let mut latest = jiff::Timestamp::MIN;
@@ -81,8 +88,16 @@ impl Course {
                 let (arrived, is_counted) =
                     (attempt.arrival.time(self.config.clock), counted.contains(&attempt.id));
                 latest = latest.max(arrived);
-                attempts
-                    .push((latest, AttemptView { attempt: attempt.clone(), arrived, standing, is_counted }));
+                attempts.push((
+                    latest,
+                    AttemptView {
+                        attempt: attempt.clone(),
+                        arrived,
+                        standing,
+                        is_counted,
+                        deadline: terms.policy.deadline,
+                    },
+                ));
             }
         }
         attempts.sort_by_key(|(time, view)| (*time, view.attempt.id));
@@ -97,6 +112,13 @@ impl Course {
             .iter()
             .flat_map(|problem| concerns::about_adjustments(problem, &self.enrolment));
         self.catalog.notices.iter().chain(&self.enrolment.notices).cloned().chain(adjustments).collect()
+    }
+
+    /// Checks an upload, and writes its files under hidden names.
+    pub fn stage(&self, upload: &Upload) -> Result<Filing, UploadRefusal> {
+        let history = History::load(&upload.enrolled.folders, &self.catalog.aliases, &self.store);
+        let history = history.map_err(|fault| unstored(&upload.enrolled.student.id, fault))?;
+        upload.stage(&self.submissions(&ReadRules::default()), &history)
     }
 
     pub(super) fn grade(
@@ -138,7 +160,7 @@ impl Course {
         Blobs { library: self.catalog.library.clone(), store: self.store.clone(), spool: Arc::default() }
     }
 
-    fn terms(&self, problem: &ProblemFolder, enrolled: &Enrolled) -> Terms {
+    pub fn terms(&self, problem: &ProblemFolder, enrolled: &Enrolled) -> Terms {
         self.enrolment.terms(problem, enrolled, self.config.clock)
     }
 }

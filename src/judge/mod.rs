@@ -18,7 +18,8 @@ mod publish;
 mod survey;
 mod workshop;
 
-pub use course::Course;
+pub use batch::OwnReport;
+pub use course::{Course, StudentHistory};
 pub use lost_history::open_store;
 pub use pass::{Progress, grade_everything};
 pub use publish::class as publish_class;
@@ -78,6 +79,7 @@ pub struct Graded {
     pub news: Vec<News>,
     /// Those who have a file that was not ready.
     pub waiting: HashMap<StudentId, Wait>,
+    pub reports: Vec<OwnReport>,
 }
 
 impl Judge {
@@ -146,7 +148,7 @@ impl Judge {
         let mut now = Enrolment::read(config, store, rules, enrolment)?;
         // Another folder may have been renamed by the time that the list is read again.
         while now.record_homes(&config.paths, store)? {
-            now = Enrolment::read(config, store, rules, enrolment)?;
+            now = Enrolment::read(config, store, rules, &now)?;
         }
         let now = Arc::new(now);
         let before = std::mem::replace(&mut self.course.enrolment, now.clone());
@@ -205,6 +207,7 @@ impl Judge {
             if let Some(published) = published {
                 self.note(published.written);
                 graded.news.extend(published.news);
+                graded.reports.extend(published.report);
                 self.views.insert(student.clone(), Arc::new(published.view));
             }
         }
@@ -242,6 +245,11 @@ impl Judge {
 
     pub fn queued_runs(&self) -> usize {
         self.background.queued_runs()
+    }
+
+    /// Whether the student's folder is being read in the background.
+    pub fn is_taking_in(&self, student: &StudentId) -> bool {
+        self.background.is_taking_in(student)
     }
 
     /// Whether some reports are waiting for large files.

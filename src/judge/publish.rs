@@ -73,7 +73,8 @@ pub fn class(class: &Class, paths: &Paths, render_cache: &RenderCache) -> Result
 pub struct Reports<'a> {
     record: &'a StudentRecord,
     details: Details<'a>,
-    source: u64,
+    /// Changes whenever the reports would.
+    pub source: u64,
     rendered: OnceCell<[Vec<u8>; 3]>,
 }
 

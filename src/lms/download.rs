@@ -96,7 +96,6 @@ impl Download {
         zip: Vec<u8>,
         is_case_folder: impl Fn(&str) -> bool,
     ) -> Result<()> {
-        let is_left_out = |folder: &str| names::is_build_folder(folder) && !is_case_folder(folder);
         let mut archive = match ZipArchive::new(Cursor::new(zip)) {
             Ok(archive) if archive.len() <= MAX_ENTRIES_IN_STUDENT_ZIP => archive,
             opened => {
@@ -109,14 +108,11 @@ impl Download {
             }
         };
         let mut inside = entries(&archive, self.region);
-        inside.retain(|(_, name)| {
-            stays_inside(name).is_err()
-                || !name.split('/').any(names::is_junk) && !name.rsplit('/').skip(1).any(&is_left_out)
-        });
+        inside.retain(|(_, name)| stays_inside(name).is_err() || !archive::is_litter(name, &is_case_folder));
         if inside.is_empty() {
             self.leave_out(outer.into(), "it holds no files");
         }
-        let wrapper = wrapper_length(
+        let wrapper = archive::wrapper_length(
             inside.iter().map(|(_, name)| name.as_str()).filter(|name| stays_inside(name).is_ok()),
             is_case_folder,
         );
@@ -191,20 +187,4 @@ impl Download {
     fn leave_out(&mut self, entry: String, reason: impl Into<String>) {
         self.left_out.push(LeftOut { entry, reason: reason.into() });
     }
-}
-
-/// How many bytes of every name are folders that wrap the whole zip.
-fn wrapper_length<'a>(
-    names: impl Iterator<Item = &'a str> + Clone,
-    is_case_folder: impl Fn(&str) -> bool,
-) -> usize {
-    let first = names.clone().next().unwrap_or_default();
-    let folders = first
-        .split_inclusive('/')
-        .take_while(|part| part.strip_suffix('/').is_some_and(|name| !is_case_folder(name)));
-    let ends = folders.scan(0, |end, folder| {
-        *end += folder.len();
-        Some(*end)
-    });
-    ends.take_while(|end| names.clone().all(|name| name.starts_with(&first[..*end]))).last().unwrap_or(0)
 }

@@ -82,11 +82,7 @@ fn open(zip: &Path, to: &Destination, config: &Config) -> Result<(Digest, Downlo
     let mut file = File::open(zip)?;
     let digest = Digest(blake3::Hasher::new().update_reader(&mut file)?.finalize().into());
     file.rewind()?;
-    let starts_a_case = |folder: &str| {
-        to.cases.iter().any(|case| {
-            case.as_str().split_once('/').is_some_and(|(first, _)| first.eq_ignore_ascii_case(folder))
-        })
-    };
+    let starts_a_case = |folder: &str| to.cases.iter().any(|case| case.is_below(folder));
     let is_kept = |folder: &str| {
         starts_a_case(folder) || problem_named(to, folder).is_some_and(|problem| problem != to.problem)
     };
@@ -149,8 +145,8 @@ fn place(
     date: Option<jiff::Timestamp>,
     was_filed: bool,
 ) -> std::io::Result<bool> {
-    let home = root.make_below(student.as_str().as_ref(), None)?;
-    let owner = Some(home.owner()?).filter(|owner| owner.user != rustix::process::geteuid().as_raw());
+    let home = root.make_private(student.as_str().as_ref())?;
+    let owner = home.other_owner()?;
     let folder = home.make_below(path.parent().unwrap_or(path), owner)?;
     let name = path.file_name().unwrap_or_default();
     if was_filed && folder.has(name) { Ok(false) } else { folder.replace(name, bytes, owner, date) }

@@ -6,7 +6,7 @@ mod entry_name;
 mod gradebook;
 mod import;
 pub mod roster;
-mod sheet;
+pub(crate) mod sheet;
 mod worksheet;
 
 pub use download::LeftOut;

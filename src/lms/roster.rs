@@ -9,6 +9,7 @@ use crate::text::{self, Region};
 
 const ID_HEADERS: [&str; 4] = ["id", "student id", "id number", "학번"];
 const NAME_HEADERS: [&str; 6] = ["name", "full name", "student name", "student", "이름", "성명"];
+const SECTION_HEADERS: [&str; 2] = ["section", "분반"];
 const MAX_STUDENTS: usize = 100_000;
 const MAX_NOTICES: usize = 20;
 
@@ -45,6 +46,7 @@ pub fn read(path: &ShownPath, bytes: &[u8], region: Region) -> Roster {
 struct Columns {
     id: usize,
     name: usize,
+    section: Option<usize>,
     count: usize,
 }
 
@@ -54,7 +56,12 @@ impl Columns {
         let find = |headers: &[&str]| {
             headers.iter().find_map(|header| titles.iter().position(|title| title == header))
         };
-        Some(Self { id: find(&ID_HEADERS)?, name: find(&NAME_HEADERS)?, count: titles.len() })
+        Some(Self {
+            id: find(&ID_HEADERS)?,
+            name: find(&NAME_HEADERS)?,
+            section: find(&SECTION_HEADERS),
+            count: titles.len(),
+        })
     }
 
     fn read(&self, path: &ShownPath, rows: &[Row]) -> Roster {
@@ -79,7 +86,13 @@ impl Columns {
                 )),
                 None => {
                     first_seen.insert(id.to_lowercase(), (row.line, name.clone()));
-                    roster.rows.push(RosterRow { id: StudentId::new(id), name });
+                    let optional =
+                        |column: Option<usize>| Some(tidy(row.cell(column?))).filter(|cell| !cell.is_empty());
+                    roster.rows.push(RosterRow {
+                        id: StudentId::new(id),
+                        name,
+                        section: optional(self.section),
+                    });
                     self.doubt(row).and_then(warning)
                 }
             };

@@ -135,8 +135,17 @@ pub struct Arrival {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Origin {
     Dropped,
+    /// Through the portal. Both of its times are that of the request's last byte.
+    Uploaded,
     Imported,
     ImportedLate,
+}
+
+impl Origin {
+    /// Whether it is late or not by its time. A download says so itself.
+    pub fn is_timed(self) -> bool {
+        matches!(self, Self::Dropped | Self::Uploaded)
+    }
 }
 
 impl Arrival {

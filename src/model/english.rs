@@ -16,6 +16,9 @@ impl fmt::Display for Message {
             Self::Diff(note) => diff_note(note),
             Self::Caption(it) => caption(it),
             Self::Term(it) => term(it),
+            Self::Upload(refusal) => format!("Nothing was handed in. {}", upload_refusal(refusal)),
+            Self::Receipt(it) => receipt(it),
+            Self::Obstacle(it) => obstacle(*it).into(),
             Self::Verbatim(words) => words.to_string(),
         };
         f.write_str(&text::visible(&words))
@@ -38,7 +41,12 @@ fn file_warning(warning: &FileWarning) -> String {
             format!("this holds more than {limit} entries, so some were not seen; remove what is not needed")
         }
         LinkedFolder => "links are not followed; make this a real folder, with the files in it".into(),
-        FitsSeveralCases { expected } => format!("this fits several cases; name it {expected}"),
+        FitsSeveralCases { expected, flat } if flat.shown.is_empty() => {
+            format!("this fits several cases; name it {expected}")
+        }
+        FitsSeveralCases { expected, flat } => {
+            format!("this fits several cases; name it {expected}, or without a folder {flat}")
+        }
         BelongsAt { path } => format!("this is not graded here; it belongs at {path}"),
         NoCasesYet { problem } => format!("this fits no case, as {problem} has none yet"),
         FitsNoCase { problem, expected } => {
@@ -79,6 +87,52 @@ fn file_warning(warning: &FileWarning) -> String {
                 count(*more, "more warning")
             )
         }
+    }
+}
+
+fn receipt(receipt: &Receipt) -> String {
+    match receipt {
+        Receipt::Stored(files) => format!("Handed in: {files}."),
+        Receipt::Late(files) => format!("Handed in late, after the deadline: {files}."),
+        Receipt::OverLimit(files) => {
+            format!("Stored but not judged, as it is over the limit on attempts: {files}.")
+        }
+        Receipt::Repeated(files) => format!("The same as your last attempt, so no new one is used: {files}."),
+    }
+}
+
+fn obstacle(obstacle: Obstacle) -> &'static str {
+    match obstacle {
+        Obstacle::UnknownLink => {
+            "This link opens nothing. Check that you have all of it, or ask your teacher for a new one."
+        }
+        Obstacle::NoSuchPage => "There is no such page, or its problem is not open.",
+        Obstacle::TooManyAtOnce => {
+            "Too many of your pages or uploads are open at once. Close some, and try again."
+        }
+        Obstacle::Unavailable => "The judge cannot answer just now. Try again in a minute.",
+    }
+}
+
+fn upload_refusal(refusal: &UploadRefusal) -> String {
+    use UploadRefusal::*;
+    match refusal {
+        NoFile => "Choose a file, or paste some text.".into(),
+        BadForm => "The request is no whole form. Send multipart parts named `file`, as `curl -F file=@1.out` does.".into(),
+        BadName { name } => format!("{name} cannot be a file's name here. Give it a short, plain one."),
+        BadZip { name, cause } => format!("{name} cannot be unpacked ({cause}). Hand in the files themselves."),
+        Stray { name, why } if name.is_empty() => format!("A file has no name: {}.", file_warning(why)),
+        Stray { name, why } => format!("{name}: {}.", file_warning(why)),
+        SameName { name } => format!("Two files are named {name}. Put the program in a zip, with its folders."),
+        SameCase { names: [first, second], case } => format!("{first} and {second} are both for case {case}. Choose one."),
+        NotInProgram => "No file here has an entry point such as `main`, and your last program uses none of them. Hand in the whole program.".into(),
+        FileTooLarge { name, limit_mib } => format!("{name} is larger than the limit of {limit_mib} MiB."),
+        TooLarge { limit_mib } => format!("The files take more than {limit_mib} MiB together. Hand in fewer at a time."),
+        TooManyFiles { limit } => format!("There are more than {limit} files. Leave out what is not needed."),
+        HistoryFull => "Your stored files are at their limit. Ask your teacher to raise `max_history_mib`.".into(),
+        TooOften { per_minute, wait_seconds } => format!("The limit is {} a minute. Try again in {wait_seconds} s.", count(*per_minute, "upload")),
+        TooSlow => "The upload stalled or broke off. Check your connection, and try again.".into(),
+        Unstored => "The judge cannot store files just now; its disk may be full. Keep them, tell your teacher, and try again.".into(),
     }
 }
 

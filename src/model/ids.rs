@@ -65,6 +65,16 @@ impl CaseId {
         self.0.rsplit('/').next().unwrap_or_default()
     }
 
+    /// Whether its first folder has this name, in any letter case.
+    pub fn is_below(&self, folder: &str) -> bool {
+        self.0.split_once('/').is_some_and(|(first, _)| first.eq_ignore_ascii_case(folder))
+    }
+
+    /// The name that it also answers to, for where a file cannot be in a folder: `secret-07`.
+    pub fn flat(&self) -> String {
+        self.0.replace('/', "-")
+    }
+
     pub fn is_in_secret_folder(&self) -> bool {
         self.0.rsplit('/').skip(1).any(|folder| folder.eq_ignore_ascii_case("secret"))
     }

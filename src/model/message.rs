@@ -18,6 +18,9 @@ pub enum Message {
     Diff(DiffNote),
     Caption(Caption),
     Term(Term),
+    Upload(UploadRefusal),
+    Receipt(Receipt),
+    Obstacle(Obstacle),
     /// Words that are not ours to choose, or that only the teacher reads.
     #[serde(untagged)]
     Verbatim(Arc<str>),
@@ -43,6 +46,7 @@ pub enum FileWarning {
     LinkedFolder,
     FitsSeveralCases {
         expected: Names,
+        flat: Names,
     },
     BelongsAt {
         path: ShownPath,
@@ -92,6 +96,45 @@ pub enum FileWarning {
     MoreWarnings {
         count: usize,
     },
+}
+
+/// What became of some files of an upload.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Receipt {
+    Stored(Names),
+    Late(Names),
+    OverLimit(Names),
+    /// They hold what the last attempts did.
+    Repeated(Names),
+}
+
+/// Why the portal shows no page.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Obstacle {
+    UnknownLink,
+    NoSuchPage,
+    TooManyAtOnce,
+    Unavailable,
+}
+
+/// Why nothing of an upload was stored.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum UploadRefusal {
+    NoFile,
+    BadForm,
+    BadName { name: String },
+    BadZip { name: String, cause: String },
+    Stray { name: String, why: Box<FileWarning> },
+    SameName { name: String },
+    SameCase { names: [String; 2], case: CaseId },
+    NotInProgram,
+    FileTooLarge { name: String, limit_mib: u64 },
+    TooLarge { limit_mib: u64 },
+    TooManyFiles { limit: usize },
+    HistoryFull,
+    TooOften { per_minute: usize, wait_seconds: u64 },
+    TooSlow,
+    Unstored,
 }
 
 /// What happened, where the verdict does not say it all.
@@ -260,5 +303,6 @@ macro_rules! into_message {
 
 into_message!(
     FileWarning => File, Remark => Remark, Slip => Slip, Diagnosis => Diagnosis, DiffNote => Diff, Caption => Caption,
-    Term => Term, String => Verbatim, &str => Verbatim
+    Term => Term, UploadRefusal => Upload,
+    Receipt => Receipt, Obstacle => Obstacle, String => Verbatim, &str => Verbatim
 );

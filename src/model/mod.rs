@@ -3,6 +3,7 @@
 mod attempt;
 mod digest;
 mod english;
+mod handout;
 mod hint;
 mod ids;
 mod language;
@@ -11,21 +12,24 @@ pub mod message;
 mod notice;
 mod points;
 mod run;
+mod secret;
 mod student;
 mod verdict;
 
 pub use attempt::{Arrival, Attempt, AttemptId, Clock, Content, Origin, Refusal, RevisionId, Slot, Target};
 pub use digest::{Blob, Digest};
+pub use handout::{Handout, HandoutFile, Statement};
 pub use hint::Hint;
 pub use ids::{CaseId, FolderId, ProblemId, ShownPath, StudentId};
 pub use language::Language;
 pub use measures::{Ending, Moment, RunLimits, Usage, local_time, time_from_ns, time_to_ns};
 pub use message::Message;
-pub use notice::Notice;
+pub use notice::{Level, Notice};
 pub use points::Points;
 pub use run::{
     Confinement, FEEDBACK_FOLDER, FeedbackFile, Input, MAX_BUILD_MIB, NEXT_PASS, NamedFile, Program, Purpose,
     Run, RunRecord, RunSpec, Sources, Trouble,
 };
+pub use secret::Secret;
 pub use student::Student;
 pub use verdict::Verdict;

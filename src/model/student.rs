@@ -9,6 +9,15 @@ pub struct Student {
     pub id: StudentId,
     /// From the roster.
     pub name: Option<String>,
+    pub section: Option<String>,
     pub canvas_id: Option<String>,
     pub moodle_ids: Vec<String>,
+}
+
+impl Student {
+    /// What they are called on their own pages.
+    pub fn title(&self) -> String {
+        let name = self.name.as_deref().filter(|name| !name.is_empty());
+        name.map_or(self.id.to_string(), |name| format!("{} ({})", crate::text::visible(name), self.id))
+    }
 }

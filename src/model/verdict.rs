@@ -45,6 +45,10 @@ impl Verdict {
         Self::NAMES[self as usize].2
     }
 
+    pub fn codes() -> impl Iterator<Item = &'static str> {
+        Self::NAMES.iter().map(|names| names.1)
+    }
+
     pub fn from_code(code: &str) -> Option<Self> {
         Self::NAMES.iter().find(|names| names.1 == code).map(|names| names.0)
     }

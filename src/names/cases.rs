@@ -25,6 +25,7 @@ pub struct CaseIndex {
     by_last_part: Table,
     by_loose_id: Table,
     by_loose_last_part: Table,
+    by_flat_name: Table,
     /// The teacher's own names for the answers, where those are not the usual ones.
     by_answer_file: Table,
 }
@@ -40,6 +41,9 @@ impl CaseIndex {
             add(&mut index.by_last_part, case.last_part().to_owned());
             add(&mut index.by_loose_id, loose(case.as_str()));
             add(&mut index.by_loose_last_part, loose(case.last_part()));
+            if case.as_str().contains('/') {
+                add(&mut index.by_flat_name, loose(&case.flat()).replace('_', "-"));
+            }
         }
         index
     }
@@ -97,7 +101,8 @@ impl CaseIndex {
         let exact = self.by_id.get(stem).or_else(|| self.by_last_part.get(stem));
         let cases = exact.or_else(|| {
             let stem = loose(stem);
-            self.by_loose_id.get(&stem).or_else(|| self.by_loose_last_part.get(&stem))
+            let flat = || self.by_flat_name.get(&stem.replace('_', "-"));
+            self.by_loose_id.get(&stem).or_else(|| self.by_loose_last_part.get(&stem)).or_else(flat)
         });
         cases.map(Vec::as_slice)
     }
@@ -170,6 +175,9 @@ mod tests {
             ("secret/big", "other/big.out", "none"),
             ("1 secret/1", "1.out", "1"),
             ("sample/1 secret/1", "1.out", "several"),
+            ("sample/1 secret/1", "secret-1.out", "secret/1"),
+            ("sample/1 secret/1", "Sample_01 (2).txt", "sample/1 copy 2"),
+            ("secret-1 secret/1", "secret-1.out", "secret-1"),
         ] {
             assert_eq!(find(cases, path), found, "{path} among {cases}");
         }

@@ -22,7 +22,7 @@ use crate::model::Digest;
 use crate::text::{self, Region};
 
 /// The most that a file system takes in one name. Students' names become folders under `results/`.
-const MAX_NAME_BYTES: usize = 255;
+pub const MAX_NAME_BYTES: usize = 255;
 
 /// One name from disk or a zip, in NFC. Bytes that are not text are escaped, so that different names stay different.
 pub fn decode(raw: &[u8], region: Region) -> String {

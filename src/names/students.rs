@@ -10,6 +10,7 @@ use crate::model::{FolderId, StudentId};
 pub struct RosterRow {
     pub id: StudentId,
     pub name: String,
+    pub section: Option<String>,
 }
 
 #[derive(Default)]
@@ -81,8 +82,11 @@ mod tests {
 
     #[test]
     fn folders_find_their_student() {
-        let roster =
-            ["ABC123", "007", "41"].map(|id| RosterRow { id: StudentId::new(id), name: String::new() });
+        let roster = ["ABC123", "007", "41"].map(|id| RosterRow {
+            id: StudentId::new(id),
+            name: String::new(),
+            section: None,
+        });
         let aliases = [("alcie", "alice"), ("typo", "abc123")].map(|(folder, to)| (folder.into(), to.into()));
         let directory = Directory::new(aliases.into(), roster.into(), [FolderId::new("Ann Lee_41")].into());
         for (folder, student) in [

@@ -112,7 +112,7 @@ impl Load<'_> {
             memory.settings.is_some() && settings.opens.is_none_or(|opens| opens.at <= Timestamp::now());
 
         let mut files = Files::new(&folder, &entries, config, self.rules, std::mem::take(&mut memory.files));
-        let Plan { mut definition, mut layout, scoring, setups, examples, fault } =
+        let Plan { mut definition, mut layout, scoring, setups, examples, handout, fault } =
             Plan::of(&settings, &settings_path, settings_file, &mut files);
         self.catalog.notices.append(&mut layout.notices);
         self.wait_for(&shown, files.wait);
@@ -202,6 +202,7 @@ impl Load<'_> {
             problem: Problem { id: id.clone(), task, cases, points, scoring, max_file_bytes, region },
             roles: definition.roles,
             examples,
+            handout,
             is_waiting,
             is_open,
             settings,

@@ -5,6 +5,7 @@ mod case_cache;
 mod definition;
 mod examples;
 mod files;
+mod handout;
 mod layout;
 mod loader;
 mod package;
@@ -28,7 +29,7 @@ use jiff::Timestamp;
 use crate::check::AnswerKey;
 use crate::config::{Config, Languages, ProblemSettings};
 use crate::grading::{Case, Problem, Roles, Task};
-use crate::model::{CaseId, Digest, Moment, Notice, ProblemId, RevisionId, ShownPath, Target};
+use crate::model::{CaseId, Digest, Handout, Moment, Notice, ProblemId, RevisionId, ShownPath, Target};
 use crate::names::{self, CaseIndex};
 use crate::text::{self, Guess};
 use crate::workspace::{Identity, ReadRules, Wait};
@@ -76,6 +77,7 @@ pub struct ProblemFolder {
     pub problem: Problem,
     pub roles: Roles,
     pub examples: Examples,
+    pub handout: Handout,
     /// Whether one of its files, or a run of the teacher's programs, has yet to be finished.
     pub is_waiting: bool,
     /// False before `opens`, and while its settings cannot be read. Students then hear nothing of it.
@@ -178,6 +180,11 @@ impl ProblemFolder {
                 Task::Programs(..) => !case.is_secret,
                 Task::Interactive(..) => false,
             }
+    }
+
+    /// Whether the portal shows it. One that is set aside still takes files, so that they are on time.
+    pub fn is_offered(&self) -> bool {
+        self.is_open && !self.known.is_empty()
     }
 
     /// What problems are listed by: the deadline, or else the opening.

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use super::definition::{Definer, Definition};
 use super::examples::{self, Examples};
 use super::files::Files;
+use super::handout;
 use super::layout::{Layout, Solver, Style};
 use super::package::{self, Package};
 use crate::check::Comparison;
 use crate::config::ProblemSettings;
 use crate::grading::{CaseSetup, Scoring};
-use crate::model::ShownPath;
+use crate::model::{Handout, ShownPath};
 use crate::workspace::Entry;
 use crate::workspace::teacher_file::Unread;
 
@@ -23,6 +24,7 @@ pub struct Plan<'a> {
     /// For each case of the layout.
     pub setups: Vec<Setup>,
     pub examples: Examples,
+    pub handout: Handout,
     /// What sets the problem aside. The rest is then only enough to go on storing attempts.
     pub fault: Option<Unread>,
 }
@@ -40,7 +42,8 @@ impl<'a> Plan<'a> {
         let package = package.and_then(|package| definer.add_programs(&mut definition).map(|()| package));
 
         let folder = definer.files.config.paths.shown(definer.files.folder);
-        let layout = if is_package {
+        let found = handout::read(definer.files);
+        let mut layout = if is_package {
             package::layout(definer.files, &folder)
         } else {
             let mut rest = definer.files.below("");
@@ -48,6 +51,7 @@ impl<'a> Plan<'a> {
                 let is_program = definition.program_files.contains(&file.path)
                     || package.is_err() && crate::names::is_source_code(&file.path);
                 !is_program
+                    && !found.paths.contains(&file.path)
                     && !file.path.starts_with("submissions/")
                     && settings_file.is_none_or(|it| it.path != file.path)
             });
@@ -57,6 +61,7 @@ impl<'a> Plan<'a> {
                 .or(settings.solution.as_ref().map(|_| Solver::Teachers));
             Layout::of(rest, solver.map_or(Style::Answered, Style::Solved), &folder)
         };
+        layout.notices.extend(found.notices);
         let usual = (settings.comparison.unwrap_or_default(), Arc::default());
         let mut plan = Self {
             definition,
@@ -64,6 +69,7 @@ impl<'a> Plan<'a> {
             setups: vec![usual; layout.cases.len()],
             layout,
             examples: Examples::default(),
+            handout: found.handout,
             fault: None,
         };
         plan.fault = package.and_then(|package| plan.complete(&mut definer, package)).err();

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{ProblemView, StudentView};
+use super::{Audience, ProblemView, StudentView};
 use crate::lms::{Gradebook, GradebookRow};
 use crate::model::{CaseId, Moment, Notice, Points, ProblemId, StudentId, Verdict};
 use crate::puzzle::PUZZLES;
@@ -68,11 +68,15 @@ impl Class {
     }
 
     /// Notices come from a pass over the folders, so a view made from the history alone has none.
-    pub fn notices_about(&self, id: &StudentId) -> Vec<Notice> {
+    pub fn notices_about(&self, id: &StudentId, audience: Audience) -> Vec<Notice> {
         self.students
             .iter()
             .find(|view| view.student.id == *id)
-            .map(|view| view.notices.clone())
+            .map(|view| {
+                view.notices
+                    [..if audience == Audience::Student { view.own_notices } else { view.notices.len() }]
+                    .to_vec()
+            })
             .unwrap_or_default()
     }
 
@@ -95,6 +99,10 @@ impl Class {
         hard.sort_by_key(|case| (Reverse(case.failed), case.tried, case.problem, case.case));
         hard.truncate(most);
         hard
+    }
+
+    pub fn idle_students(&self) -> usize {
+        self.students.iter().filter(|view| view.is_idle() && !view.problems.is_empty()).count()
     }
 
     /// The commonest first.

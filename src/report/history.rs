@@ -1,16 +1,17 @@
-//! One line of a student's history. Only the teacher sees these.
+//! One line of a student's history.
 
 use jiff::Timestamp;
 
 use crate::grading::Standing;
-use crate::model::Attempt;
+use crate::model::{Attempt, Moment};
 
 pub struct AttemptView {
     pub attempt: Attempt,
-    /// By today's settings, as are the next two.
+    /// By today's settings, as is the rest.
     pub arrived: Timestamp,
     pub standing: Standing,
     pub is_counted: bool,
+    pub deadline: Option<Moment>,
 }
 
 impl AttemptView {
@@ -24,8 +25,14 @@ impl AttemptView {
         format!("{}/{}", self.attempt.folder, crate::text::visible(&self.attempt.path))
     }
 
-    pub fn time(&self) -> String {
-        crate::model::local_time(self.arrived)
+    /// Its path below the student's folder for the problem.
+    pub fn own_file(&self) -> String {
+        let path = &self.attempt.path;
+        crate::text::visible(path.split_once('/').map_or(path, |(_, below)| below)).into()
+    }
+
+    pub fn moment(&self) -> Moment {
+        self.deadline.map_or_else(|| Moment::in_system_zone(self.arrived), |it| it.in_same_zone(self.arrived))
     }
 
     pub fn note(&self) -> &'static str {

@@ -8,10 +8,10 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::ser::Formatter;
 
-use super::{AttemptView, Class, StudentView};
+use super::{AttemptView, Class, Stored, StudentView};
 use crate::grading::GroupScore;
 use crate::grading::Standing;
-use crate::model::Notice;
+use crate::model::{AttemptId, Message, Notice};
 
 pub const VERSION: u32 = 1;
 
@@ -42,6 +42,21 @@ pub fn history(attempts: &[AttemptView]) -> Vec<u8> {
         files: view.attempt.sources.iter().flat_map(|it| it.files()).map(|file| &*file.name).collect(),
     });
     to_bytes(&History { version: VERSION, attempts: attempts.collect() })
+}
+
+/// The answer to an upload.
+pub fn receipt(attempts: &[AttemptId], stored: &Stored) -> Vec<u8> {
+    let (late, over_limit) = (stored.count(Standing::Late) > 0, stored.count(Standing::OverLimit) > 0);
+    to_bytes(&Receipt {
+        attempts: attempts.iter().map(|id| id.0).collect(),
+        arrived: stored.arrived,
+        late,
+        over_limit,
+    })
+}
+
+pub fn refusal(message: &Message) -> Vec<u8> {
+    to_bytes(&Refusal { error: message.to_string() })
 }
 
 /// Whether a file that [`class`] or [`student`] made counts any attempt.
@@ -211,6 +226,19 @@ struct AttemptRow<'a> {
     /// Those of a program of several files.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     files: Vec<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Receipt {
+    attempts: Vec<i64>,
+    arrived: Timestamp,
+    late: bool,
+    over_limit: bool,
+}
+
+#[derive(Serialize)]
+struct Refusal {
+    error: String,
 }
 
 /// An array that is never held in memory.

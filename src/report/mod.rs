@@ -3,6 +3,7 @@
 //! The judge hands over a record, which holds everything. [`view`] turns it into what one audience
 //! may see, and the renderers take nothing but views.
 
+mod assignment;
 mod class;
 mod history;
 pub mod json;
@@ -12,6 +13,7 @@ mod terms;
 pub mod text;
 pub mod view;
 
+pub use assignment::{Assignment, Outcome, Stored};
 pub use class::{Class, ClassProblem};
 pub use history::AttemptView;
 pub use news::News;

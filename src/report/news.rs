@@ -1,10 +1,12 @@
 //! Which verdicts are new.
 
+use std::collections::HashSet;
+
 use jiff::Timestamp;
 
 use super::{CaseView, ProblemView, StudentView};
 use crate::grading::StudentRecord;
-use crate::model::{ProblemId, StudentId, Verdict};
+use crate::model::{CaseId, ProblemId, StudentId, Verdict};
 
 /// New verdicts for one student on one problem.
 #[derive(Clone, Debug)]
@@ -13,6 +15,8 @@ pub struct News {
     pub student: StudentId,
     pub problem: ProblemId,
     pub cases: Vec<CaseView>,
+    /// Those of them whose verdict is the first that an attempt has had. The rest were only graded again.
+    first_judged: HashSet<CaseId>,
 }
 
 impl News {
@@ -37,9 +41,21 @@ impl News {
                 student: now.student.id.clone(),
                 problem: problem.id.clone(),
                 cases,
+                first_judged: record
+                    .cases
+                    .iter()
+                    .filter(|case| case.is_first_verdict)
+                    .map(|case| case.id.clone())
+                    .collect(),
             })
         });
         news.collect()
+    }
+
+    pub fn on_new_attempts(&self) -> Option<Self> {
+        let cases: Vec<_> =
+            self.cases.iter().filter(|case| self.first_judged.contains(&case.id)).cloned().collect();
+        (!cases.is_empty()).then(|| Self { cases, ..self.clone() })
     }
 }
 

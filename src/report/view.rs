@@ -46,7 +46,10 @@ impl<'a> Details<'a> {
 pub struct StudentView {
     pub student: Student,
     pub problems: Vec<ProblemView>,
+    /// The student's own come first.
     pub notices: Vec<Notice>,
+    /// How many of those the student may see.
+    pub own_notices: usize,
 }
 
 #[derive(Clone, Debug, Hash, Serialize, Deserialize)]
@@ -97,6 +100,7 @@ impl StudentView {
                 .map(|problem| ProblemView::of(problem, audience, details))
                 .collect(),
             notices: record.notices.iter().chain(teacher_notices).cloned().collect(),
+            own_notices: record.notices.len(),
         }
     }
 
@@ -106,6 +110,11 @@ impl StudentView {
 
     pub fn points(&self) -> Points {
         self.problems.iter().map(|problem| problem.score.points).sum()
+    }
+
+    /// Whether they have handed in nothing at all, not even a file that fits no case.
+    pub fn is_idle(&self) -> bool {
+        self.own_notices == 0 && !self.problems.iter().any(ProblemView::has_attempts)
     }
 
     pub fn worth(&self) -> Points {
@@ -145,6 +154,17 @@ impl ProblemView {
             .collect();
         verdicts.sort();
         verdicts.chunk_by(Verdict::eq).map(|alike| (alike[0], alike.len())).collect()
+    }
+
+    /// Whether each case has a count of attempts left that is worth showing.
+    pub fn is_limited_by_case(&self) -> bool {
+        self.program.is_none()
+            && self.has_attempts()
+            && self.cases.iter().any(|case| case.tally.left.is_some())
+    }
+
+    pub fn has_attempts(&self) -> bool {
+        self.cases.iter().any(|case| case.tally.stored > 0)
     }
 
     pub fn is_late(&self) -> bool {

@@ -11,6 +11,9 @@ use crate::model::{
     Verdict, time_from_ns, time_to_ns,
 };
 
+const ORIGINS: [(Origin, &str); 3] =
+    [(Origin::Uploaded, "upload"), (Origin::Imported, "download"), (Origin::ImportedLate, "late-download")];
+
 impl Content {
     pub(super) fn kind(&self) -> &'static str {
         match self {
@@ -45,9 +48,12 @@ impl Store {
     /// Oldest first. [`Self::imported_files`] may know better where one came from.
     pub fn attempts(&self, folder: &FolderId) -> Result<Vec<Attempt>> {
         let sql = "SELECT kind, digest, size, id, problem, case_id, path, ctime, mtime, revision, verdict, judged_by, sources, is_free, \
-                   is_marked_late \
+                   origin \
                    FROM attempts WHERE folder = ? ORDER BY id";
         self.rows(sql, [folder], |row| {
+            let origin = row.get_ref(14)?.as_str_or_null()?;
+            let origin =
+                ORIGINS.iter().find(|(_, name)| Some(*name) == origin).map_or(Origin::Dropped, |it| it.0);
             Ok(Attempt {
                 content: Content::from_row(row)?,
                 id: AttemptId(row.get(3)?),
@@ -57,11 +63,7 @@ impl Store {
                 arrival: Arrival {
                     ctime: time_from_ns(row.get(7)?),
                     mtime: time_from_ns(row.get(8)?),
-                    origin: match row.get(14)? {
-                        None => Origin::Dropped,
-                        Some(false) => Origin::Imported,
-                        Some(true) => Origin::ImportedLate,
-                    },
+                    origin,
                 },
                 revision: row.get::<_, Option<i64>>(9)?.map(RevisionId),
                 verdict: row.get_ref(10)?.as_str_or_null()?.and_then(Verdict::from_code),
@@ -109,31 +111,17 @@ impl Transaction<'_> {
             ..
         } = attempt;
         let sql = "INSERT INTO attempts (folder, problem, case_id, path, kind, digest, size, ctime, mtime, revision, verdict, judged_by, \
-                   sources, is_free, is_marked_late) \
+                   sources, is_free, origin) \
                    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
         let (kind, digest, size) = (content.kind(), content.digest(), content.size() as i64);
         let (ctime, mtime) = (time_to_ns(arrival.ctime), time_to_ns(arrival.mtime));
         let (revision, verdict, Slot { problem, target }) =
             (revision.map(|id| id.0), verdict.map(Verdict::code), slot);
-        let is_marked_late =
-            (arrival.origin != Origin::Dropped).then_some(arrival.origin == Origin::ImportedLate);
+        let origin = ORIGINS.iter().find(|(origin, _)| *origin == arrival.origin).map(|(_, name)| name);
         let sources = sources.as_ref().map(serde_json::to_string).transpose()?;
         let values = params![
-            folder,
-            problem,
-            target,
-            path,
-            kind,
-            digest,
-            size,
-            ctime,
-            mtime,
-            revision,
-            verdict,
-            judged_by,
-            sources,
-            is_free,
-            is_marked_late
+            folder, problem, target, path, kind, digest, size, ctime, mtime, revision, verdict, judged_by,
+            sources, is_free, origin
         ];
         self.execute(sql, values).map(drop)
     }

@@ -9,6 +9,7 @@ mod contents;
 mod files;
 mod homes;
 mod imports;
+mod links;
 mod problems;
 mod revisions;
 mod runs;
@@ -30,7 +31,7 @@ use jiff::Timestamp;
 use rusqlite::types::{Assign, FromSql, FromSqlResult, ValueRef};
 use rusqlite::{Connection, ErrorCode, Params, Row, ToSql, TransactionBehavior};
 
-use crate::model::{CaseId, Digest, FolderId, ProblemId, Target, time_from_ns};
+use crate::model::{CaseId, Digest, FolderId, ProblemId, StudentId, Target, time_from_ns};
 use crate::workspace::lock;
 
 const FILE_NAME: &str = "history.sqlite";
@@ -191,7 +192,7 @@ macro_rules! stored_as_text {
     )*};
 }
 
-stored_as_text!(FolderId, ProblemId, CaseId);
+stored_as_text!(FolderId, ProblemId, CaseId, StudentId);
 
 /// The column is the case, or null for a program.
 impl ToSql for Target {

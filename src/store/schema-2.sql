@@ -1,6 +1,6 @@
 ALTER TABLE attempts ADD COLUMN judged_by INTEGER;                  -- stands for the answers that gave its verdict
 ALTER TABLE attempts ADD COLUMN sources TEXT;                       -- as JSON, for a program of several files
-ALTER TABLE attempts ADD COLUMN is_marked_late INTEGER;             -- null unless it came from a download
+ALTER TABLE attempts ADD COLUMN origin TEXT;                        -- upload, download, late-download, or null if dropped
 ALTER TABLE attempts ADD COLUMN is_free INTEGER NOT NULL DEFAULT 0;  -- it came while nothing could judge it
 
 -- What follows the first part of a large content, which is written a little at a time.
@@ -26,6 +26,13 @@ CREATE TABLE comparisons (
     key BLOB NOT NULL UNIQUE,
     finding TEXT NOT NULL,
     diff TEXT NOT NULL
+) STRICT;
+
+-- Students' private links to the portal, each under the name that its student had when it was made.
+CREATE TABLE links (
+    digest BLOB NOT NULL UNIQUE,
+    secret TEXT NOT NULL,
+    student TEXT NOT NULL
 ) STRICT;
 
 -- The rest is for noticing renames. An identity is a folder's inode and time of birth, where the disk tells that.

@@ -46,3 +46,25 @@ pub fn date(archive: &ZipArchive<impl Read + Seek>, index: usize) -> Option<Time
         jiff::civil::DateTime::new(it.year() as i16, day[0], day[1], time[0], time[1], time[2], 0).ok()?;
     jiff::tz::Offset::UTC.to_timestamp(civil).ok()
 }
+
+/// How many bytes of every name are folders that wrap the whole zip.
+pub fn wrapper_length<'a>(
+    names: impl Iterator<Item = &'a str> + Clone,
+    is_case_folder: impl Fn(&str) -> bool,
+) -> usize {
+    let first = names.clone().next().unwrap_or_default();
+    let folders = first
+        .split_inclusive('/')
+        .take_while(|part| part.strip_suffix('/').is_some_and(|name| !is_case_folder(name)));
+    let ends = folders.scan(0, |end, folder| {
+        *end += folder.len();
+        Some(*end)
+    });
+    ends.take_while(|end| names.clone().all(|name| name.starts_with(&first[..*end]))).last().unwrap_or(0)
+}
+
+/// Whether it is junk, or lies in a build folder. `is_case_folder` says which folders are part of case names.
+pub fn is_litter(path: &str, is_case_folder: impl Fn(&str) -> bool) -> bool {
+    path.split('/').any(names::is_junk)
+        || path.rsplit('/').skip(1).any(|folder| names::is_build_folder(folder) && !is_case_folder(folder))
+}

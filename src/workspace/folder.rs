@@ -8,9 +8,10 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Component, Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
-use rustix::fs::{AtFlags, Mode, OFlags};
+use rustix::fs::{AtFlags, FileType, Mode, OFlags};
 use rustix::io::Errno;
 
+use super::Stamp;
 use super::read::{FOR_READING, ReadRules, Snapshot, snapshot};
 
 const AS_FOLDER: OFlags = OFlags::RDONLY.union(OFlags::DIRECTORY).union(OFlags::CLOEXEC);
@@ -44,6 +45,19 @@ impl Folder {
         self.handle.metadata().map(|folder| Owner { user: folder.uid(), group: folder.gid() })
     }
 
+    /// Its owner, unless that is the judge's own user.
+    pub fn other_owner(&self) -> io::Result<Option<Owner>> {
+        Ok(Some(self.owner()?).filter(|owner| owner.user != rustix::process::geteuid().as_raw()))
+    }
+
+    /// A student's own folder. If it has to be made, no other user can look in it.
+    pub fn make_private(&self, name: &OsStr) -> io::Result<Self> {
+        match rustix::fs::mkdirat(&self.handle, name, Mode::from(0o700)) {
+            Ok(()) | Err(Errno::EXIST) => self.child(name),
+            Err(error) => Err(error.into()),
+        }
+    }
+
     pub fn below(&self, relative: &Path) -> io::Result<Self> {
         self.descend(relative, Self::child)
     }
@@ -72,6 +86,17 @@ impl Folder {
         rustix::fs::statat(&self.handle, name, AtFlags::SYMLINK_NOFOLLOW).is_ok()
     }
 
+    /// Whether anything but a folder has the name.
+    pub fn has_file(&self, name: &OsStr) -> bool {
+        let found = rustix::fs::statat(&self.handle, name, AtFlags::SYMLINK_NOFOLLOW);
+        found.is_ok_and(|found| FileType::from_raw_mode(found.st_mode) != FileType::Directory)
+    }
+
+    pub fn stamp(&self, name: &OsStr) -> io::Result<Stamp> {
+        let file = rustix::fs::openat(&self.handle, name, FOR_READING | OFlags::NOFOLLOW, Mode::empty())?;
+        File::from(file).metadata().map(|file| Stamp::of(&file))
+    }
+
     /// Puts a new file in place at once, unless one with these bytes is there. Says whether it wrote.
     ///
     /// `tempfile` goes by paths, which a student could redirect with a link, so this works through the open folder.
@@ -87,18 +112,37 @@ impl Folder {
             return Ok(false);
         }
         // Whatever has the scratch name may be a trap, so it is removed and never opened.
-        let scratch = ".dropjudge.part";
-        _ = rustix::fs::unlinkat(&self.handle, scratch, AtFlags::empty());
+        let scratch = OsStr::new(".dropjudge.part");
+        _ = self.remove(scratch);
+        let placed = self
+            .create(scratch, bytes, owner, mtime)
+            .map(drop)
+            .and_then(|()| self.rename(scratch, self, name));
+        placed.map(|()| true).inspect_err(|_| _ = self.remove(scratch))
+    }
+
+    /// The name must be free.
+    pub fn create(
+        &self,
+        name: &OsStr,
+        bytes: &[u8],
+        owner: Option<Owner>,
+        mtime: Option<jiff::Timestamp>,
+    ) -> io::Result<File> {
         let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
-        let mut file = File::from(rustix::fs::openat(&self.handle, scratch, flags, Mode::from(0o666))?);
-        let written = file.write_all(bytes).and_then(|()| hand_over(&file, owner, 0o644));
+        let mut file = File::from(rustix::fs::openat(&self.handle, name, flags, Mode::from(0o666))?);
+        file.write_all(bytes)?;
+        hand_over(&file, owner, 0o644)?;
         _ = mtime.map(|mtime| file.set_modified(UNIX_EPOCH + mtime.as_duration().unsigned_abs()));
-        drop(file);
-        let placed =
-            written.and_then(|()| Ok(rustix::fs::renameat(&self.handle, scratch, &self.handle, name)?));
-        placed
-            .map(|()| true)
-            .inspect_err(|_| _ = rustix::fs::unlinkat(&self.handle, scratch, AtFlags::empty()))
+        Ok(file)
+    }
+
+    pub fn rename(&self, name: &OsStr, to: &Self, new_name: &OsStr) -> io::Result<()> {
+        Ok(rustix::fs::renameat(&self.handle, name, &to.handle, new_name)?)
+    }
+
+    pub fn remove(&self, name: &OsStr) -> io::Result<()> {
+        Ok(rustix::fs::unlinkat(&self.handle, name, AtFlags::empty())?)
     }
 
     fn child(&self, name: &OsStr) -> io::Result<Self> {

@@ -16,7 +16,7 @@ pub use locks::{DaemonLock, FilingLock, WriterLock};
 pub use read::{Pace, ReadRules, Snapshot, Wait, read_trusted};
 pub use render_cache::{RenderCache, Rendered, quick_hash};
 pub use scan::{Bounds, Entry, Identity, Kind, Listing, Stamp, scan, scan_but};
-pub use system::is_network_mount;
+pub use system::{allow_open_files, is_network_mount, new_secret};
 pub use user::User;
 pub use write::{make_private_folder, prune, write_if_changed, write_new, write_with};
 

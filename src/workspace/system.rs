@@ -1,4 +1,6 @@
-//! Questions that only Linux answers. Elsewhere the answer is "cannot tell".
+//! Questions for the operating system. Where only Linux answers, the answer elsewhere is "cannot tell".
+
+use crate::model::Secret;
 
 #[cfg(target_os = "linux")]
 pub use linux::{has_writer, is_network_mount};
@@ -62,4 +64,24 @@ mod linux {
     fn is_network(mount: &rustix::fs::StatFs) -> bool {
         NETWORK_FILE_SYSTEMS.contains(&(mount.f_type as u32))
     }
+}
+
+pub fn new_secret() -> anyhow::Result<Secret> {
+    let mut random = [0; Secret::BYTES];
+    getrandom::fill(&mut random)
+        .map_err(|error| anyhow::anyhow!("the system gives no random numbers: {error}"))?;
+    Ok(Secret::of(random))
+}
+
+/// Raises this process's limit on open files towards `wanted`, and gives what it then is.
+pub fn allow_open_files(wanted: u64) -> u64 {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+    if current.is_some_and(|current| current < wanted) {
+        _ = setrlimit(
+            Resource::Nofile,
+            Rlimit { current: Some(wanted.min(maximum.unwrap_or(wanted))), maximum },
+        );
+    }
+    getrlimit(Resource::Nofile).current.unwrap_or(wanted)
 }

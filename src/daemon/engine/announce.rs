@@ -5,16 +5,15 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::Engine;
-use crate::daemon::health::WatchMode;
+use crate::daemon::health::{Status, WatchMode};
 use crate::daemon::inbox::Chore;
-use crate::daemon::publisher::ClassSnapshot;
-use crate::daemon::systemd;
+use crate::daemon::{Addresses, ClassSnapshot, Letterbox, systemd};
 use crate::model::Notice;
 use crate::report::{Class, News, text};
 
 /// While files keep arriving, news is gathered for this long, so that a large batch is summed up.
 const GATHERING: Duration = Duration::from_millis(700);
-const FEED_LENGTH: usize = 50;
+const FEED_LENGTH: usize = 30;
 
 #[derive(Default)]
 pub struct Announcements {
@@ -28,7 +27,7 @@ pub struct Announcements {
 
 impl Announcements {
     pub fn add(&mut self, news: Vec<News>) {
-        self.feed.extend_from_slice(&news[news.len().saturating_sub(FEED_LENGTH)..]);
+        self.feed.extend(news.iter().filter_map(News::on_new_attempts));
         self.feed.drain(..self.feed.len().saturating_sub(FEED_LENGTH));
         self.unprinted.extend(news);
     }
@@ -77,7 +76,7 @@ impl Engine {
         );
         tracing::info!("{how} {}/ and {}/", paths.shown(&paths.problems), paths.shown(&paths.submissions));
         self.console.print("`dropjudge show STUDENT` explains any student's verdicts.\n".into());
-        self.print_address(self.health.status().dashboard);
+        self.print_addresses();
         self.health.update(|status| status.is_ready = true);
         systemd::tell_ready();
     }
@@ -91,16 +90,19 @@ impl Engine {
 
     /// A busy port is tried again with each scan.
     pub(super) fn configure_viewer(&mut self) {
-        let (paths, outcome) = (&self.config().paths, self.viewer.configure(self.config()));
-        self.viewer_fault = outcome
-            .as_ref()
-            .err()
-            .map(|fault| Notice::warning(paths.shown(&paths.config), format!("{fault:#}")));
-        let address = outcome.unwrap_or_default();
-        if self.announcements.is_ready && address != self.health.status().dashboard {
-            self.print_address(address.clone());
+        let Addresses { dashboard, portal } =
+            self.viewer.configure(self.config(), &Letterbox(self.inbox.clone()));
+        let (settings, before) =
+            (self.config().paths.shown(&self.config().paths.config), self.health.status());
+        let faults = [&dashboard, &portal].into_iter().filter_map(|outcome| outcome.as_ref().err());
+        self.viewer_faults =
+            faults.map(|fault| Notice::warning(settings.clone(), format!("{fault:#}"))).collect();
+        let now = (dashboard.unwrap_or_default(), portal.unwrap_or_default());
+        let has_moved = now != (before.dashboard, before.portal);
+        self.health.update(|status| (status.dashboard, status.portal) = now);
+        if has_moved && self.announcements.is_ready {
+            self.print_addresses();
         }
-        self.health.update(|status| status.dashboard = address);
     }
 
     pub(super) fn sign_off(&mut self) {
@@ -118,8 +120,19 @@ impl Engine {
         self.console.print(text::news(&std::mem::take(&mut self.announcements.unprinted), self.console.ink));
     }
 
-    fn print_address(&self, address: Option<String>) {
-        self.console.print(address.map(|address| format!("Dashboard: {address}\n")).unwrap_or_default());
+    fn print_addresses(&self) {
+        let Status { dashboard, portal, log_file, .. } = self.health.status();
+        let is_logged = log_file.is_some() || systemd::is_journalled();
+        let sample =
+            portal.as_ref().filter(|_| !is_logged).and_then(|_| self.viewer.sample_link(self.judge.course()));
+        let lines = [
+            dashboard.map(|address| format!("Dashboard: {address}\n")),
+            portal.map(|address| {
+                format!("Portal: {address}; `dropjudge links` gives each student's own link.\n")
+            }),
+            sample.map(|link| format!("What a sample student sees: {link}\n")),
+        ];
+        self.console.print(lines.into_iter().flatten().collect());
     }
 
     fn snapshot(&self, fault: Option<String>) -> ClassSnapshot {
@@ -127,8 +140,8 @@ impl Engine {
         let fault = fault.map(|fault| {
             Notice::error(paths.shown(&paths.results), format!("these may be out of date: {fault}"))
         });
-        let own = [fault, self.settings_fault.clone(), self.viewer_fault.clone(), self.watcher.notice()];
-        class.own_notices.extend(own.into_iter().flatten());
+        let own = [fault, self.settings_fault.clone(), self.watcher.notice()];
+        class.own_notices.extend(own.into_iter().flatten().chain(self.viewer_faults.iter().cloned()));
         ClassSnapshot { course: self.judge.course().clone(), class, feed: self.announcements.feed.clone() }
     }
 }

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::{Engine, Scan};
 use crate::daemon::inbox::CatchUp;
 use crate::runner::Owner;
-use crate::workspace::ReadRules;
+use crate::workspace::{Pace, ReadRules};
 
 pub struct Waiter {
     reply: CatchUp,
@@ -61,7 +61,7 @@ impl Engine {
     }
 
     fn scan_at_once(&mut self) -> Result<()> {
-        let rules = ReadRules { unclosed: self.inbox.unclosed(), ..ReadRules::default() };
+        let rules = ReadRules { pace: Pace::OnePass, ..self.read_rules() };
         self.begin_scan(&rules, Duration::MAX)?;
         while self.scan == Scan::Clean && !self.backlog.is_empty() {
             self.show_life();

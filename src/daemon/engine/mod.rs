@@ -2,6 +2,7 @@
 
 mod announce;
 mod catch_up;
+mod uploads;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -14,17 +15,18 @@ use super::backlog::Backlog;
 use super::console::Console;
 use super::health::Health;
 use super::inbox::{Chore, Inbox, Mail};
-use super::publisher::{Publisher, Viewer};
+use super::publisher::Publisher;
 use super::settings::{self, Reloaded};
-use super::systemd;
 use super::watcher::Watcher;
+use super::{Viewer, systemd};
 use crate::config::Config;
-use crate::judge::{Changed, Judge};
+use crate::judge::{Changed, Graded, Judge};
 use crate::model::{Notice, StudentId};
 use crate::report::text;
 use crate::workspace::{Pace, ReadRules, Wait, WriterLock};
 use announce::Announcements;
 use catch_up::Waiter;
+use uploads::Uploads;
 
 /// For the problems to be read. Past it, students are graded against them as they were.
 const SURVEY_TIMEOUT: Duration = Duration::from_millis(50);
@@ -47,11 +49,12 @@ pub struct Engine {
     backlog: Backlog,
     announcements: Announcements,
     waiters: Vec<Waiter>,
+    uploads: Uploads,
     /// The last delay of each chore that found a file not ready.
     retries: HashMap<Chore, Duration>,
     scan: Scan,
     settings_fault: Option<Notice>,
-    viewer_fault: Option<Notice>,
+    viewer_faults: Vec<Notice>,
 }
 
 /// How the current look at everything is going.
@@ -93,10 +96,11 @@ impl Engine {
             backlog: Backlog::default(),
             announcements: Announcements::default(),
             waiters: Vec::new(),
+            uploads: Uploads::default(),
             retries: HashMap::new(),
             scan: Scan::None,
             settings_fault: None,
-            viewer_fault: None,
+            viewer_faults: Vec::new(),
         })
     }
 
@@ -122,6 +126,7 @@ impl Engine {
         if !mail.catch_ups.is_empty() {
             self.catch_up(std::mem::take(&mut mail.catch_ups));
         }
+        self.place_uploads(&mut mail);
         let rules = self.read_rules();
         let outcome = self.do_chores(&mail, &rules);
         self.check(outcome);
@@ -248,15 +253,20 @@ impl Engine {
     }
 
     fn grade(&mut self, students: &[StudentId], rules: &ReadRules) -> Result<()> {
-        if !students.is_empty() {
-            let graded = self.judge.grade(students, rules)?;
-            tracing::debug!(waiting = graded.waiting.len(), "graded {}", crate::text::list(students, 3));
+        let graded =
+            if students.is_empty() { Ok(Graded::default()) } else { self.judge.grade(students, rules) };
+        let outcome = graded.map(|Graded { news, waiting, reports }| {
             for student in students {
-                self.retry(Chore::Student(student.clone()), graded.waiting.get(student).copied());
+                self.retry(Chore::Student(student.clone()), waiting.get(student).copied());
             }
-            self.announcements.add(graded.news);
-        }
-        self.judge.take_write_fault()
+            if !students.is_empty() {
+                tracing::debug!(waiting = waiting.len(), "graded {}", crate::text::list(students, 3));
+            }
+            self.announcements.add(news);
+            self.viewer.show_reports(self.judge.course(), reports);
+        });
+        self.answer_uploads(students, outcome.as_ref().err());
+        outcome.and_then(|()| self.judge.take_write_fault())
     }
 
     /// An event usually comes first. This is for when none does.
@@ -293,7 +303,11 @@ impl Engine {
     }
 
     fn read_rules(&self) -> ReadRules {
-        ReadRules { pace: Pace::Watching(self.config().settle), unclosed: self.inbox.unclosed() }
+        ReadRules {
+            pace: Pace::Watching(self.config().settle),
+            unclosed: self.inbox.unclosed(),
+            uploaded: self.uploads.arrivals(),
+        }
     }
 
     fn config(&self) -> &Config {
@@ -304,6 +318,8 @@ impl Engine {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::daemon::{Addresses, ClassSnapshot, Letterbox};
+    use crate::judge::{Course, OwnReport};
     use crate::workspace::write_new;
 
     #[test]
@@ -331,10 +347,16 @@ mod tests {
     struct NoViewer;
 
     impl Viewer for NoViewer {
-        fn configure(&self, _: &Config) -> Result<Option<String>> {
-            Ok(None)
+        fn configure(&self, _: &Config, _: &Letterbox) -> Addresses {
+            Addresses { dashboard: Ok(None), portal: Ok(None) }
         }
 
-        fn show(&self, _: Arc<crate::daemon::ClassSnapshot>) {}
+        fn show_class(&self, _: Arc<ClassSnapshot>) {}
+
+        fn show_reports(&self, _: &Course, _: Vec<OwnReport>) {}
+
+        fn sample_link(&self, _: &Course) -> Option<String> {
+            None
+        }
     }
 }

@@ -51,7 +51,7 @@ pub enum Standing {
 impl Policy {
     pub fn is_late(&self, arrival: &Arrival) -> bool {
         self.deadline.is_some_and(|deadline| match arrival.origin {
-            Origin::Dropped => arrival.time(self.clock) > deadline.at,
+            Origin::Dropped | Origin::Uploaded => arrival.time(self.clock) > deadline.at,
             Origin::Imported => false,
             Origin::ImportedLate => true,
         })
@@ -71,6 +71,18 @@ impl Policy {
             if self.is_late(&attempt.arrival) { Standing::Late } else { Standing::OnTime }
         });
         standings.collect()
+    }
+
+    /// How many more attempts would be judged, now that the case's input is `revision`.
+    pub fn attempts_left(
+        &self,
+        tries: impl DoubleEndedIterator<Item = Try>,
+        revision: Option<RevisionId>,
+    ) -> Option<u32> {
+        let most = self.max_attempts?;
+        let used =
+            tries.rev().take_while(|it| it.revision == revision).filter(|it| it.cost == Cost::OneAttempt);
+        Some(most.saturating_sub(used.count() as u32))
     }
 
     /// The fraction of its points that an attempt keeps.

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::{Ink, Tone, diff, notices, picture};
 use crate::grading::GroupScore;
 use crate::model::{Hint, Verdict};
-use crate::report::{CaseView, ProblemView, StudentView};
+use crate::report::{CaseView, ProblemView, Stored, StudentView};
 use crate::text;
 
 pub fn student(view: &StudentView, ink: Ink) -> String {
@@ -17,6 +17,13 @@ pub fn student(view: &StudentView, ink: Ink) -> String {
         out += &format!("\n{}", notices(&view.notices, ink));
     }
     view.problems.iter().for_each(|it| problem(&mut out, it, ink));
+    out
+}
+
+/// The answer to an upload, with the report on its problem.
+pub fn receipt(stored: &Stored, results: Option<&ProblemView>, ink: Ink) -> String {
+    let mut out = stored.sentences().iter().map(|sentence| format!("{sentence}\n")).collect();
+    results.iter().for_each(|it| problem(&mut out, it, ink));
     out
 }
 

@@ -3,15 +3,15 @@
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use crate::workspace::write_if_changed;
+use crate::model::Secret;
+use crate::workspace::{new_secret, write_if_changed};
 
 const TOKEN_FILE: &str = "token";
-const RANDOM_BYTES: usize = 16;
 
 pub struct Guard {
-    pub token: String,
+    pub token: Secret,
     bound: SocketAddr,
 }
 
@@ -19,24 +19,16 @@ impl Guard {
     /// The token is kept, so that a bookmark outlives a restart.
     pub fn new(bound: SocketAddr, state: &Path) -> Result<Self> {
         let file = state.join(TOKEN_FILE);
-        let is_sound = |token: &String| {
-            token.len() == 2 * RANDOM_BYTES && token.bytes().all(|byte| byte.is_ascii_hexdigit())
-        };
-        let kept = std::fs::read_to_string(&file).ok().map(|token| token.trim().to_owned()).filter(is_sound);
-        let token = kept.map_or_else(random_word, Ok)?;
-        write_if_changed(&file, format!("{token}\n").as_bytes())?;
+        let kept = std::fs::read_to_string(&file).ok().and_then(|token| Secret::parse(token.trim()));
+        let token = kept.map_or_else(new_secret, Ok)?;
+        write_if_changed(&file, format!("{}\n", token.as_str()).as_bytes())?;
         Ok(Self { token, bound })
     }
 
     pub fn address(&self) -> String {
         let host =
             if self.bound.ip().is_unspecified() { Ipv4Addr::LOCALHOST.into() } else { self.bound.ip() };
-        format!("http://{}/?token={}", SocketAddr::new(host, self.bound.port()), self.token)
-    }
-
-    /// Hashes are compared in constant time.
-    pub fn accepts_token(&self, offered: &str) -> bool {
-        blake3::hash(offered.as_bytes()) == blake3::hash(self.token.as_bytes())
+        format!("http://{}/?token={}", SocketAddr::new(host, self.bound.port()), self.token.as_str())
     }
 
     /// Another site's name must not pass, even if it was made to resolve to this host. Any port may, for a tunnel.
@@ -55,19 +47,13 @@ impl Guard {
     }
 }
 
-pub fn random_word() -> Result<String> {
-    let mut bytes = [0; RANDOM_BYTES];
-    getrandom::fill(&mut bytes).ok().context("the system gives no random numbers")?;
-    Ok(bytes.iter().map(|byte| format!("{byte:02x}")).collect())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn only_this_hosts_own_names_pass() {
-        let guard = |bound: &str| Guard { token: String::new(), bound: bound.parse().unwrap() };
+        let guard = |bound: &str| Guard { token: new_secret().unwrap(), bound: bound.parse().unwrap() };
         let (local, open) = (guard("127.0.0.1:8941"), guard("0.0.0.0:8941"));
         for (host, passes_local, passes_open) in [
             ("127.0.0.1:8941", true, true),

@@ -1,0 +1,56 @@
+//! What the daemon knows of whoever serves its pages.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::inbox::{HandIn, Inbox};
+use crate::config::Config;
+use crate::intake::Filing;
+use crate::judge::{Course, OwnReport};
+use crate::model::AttemptId;
+use crate::model::message::UploadRefusal;
+use crate::report::{Class, News};
+
+/// The class at one moment.
+pub struct ClassSnapshot {
+    pub course: Course,
+    pub class: Class,
+    /// The latest verdicts on new attempts, oldest first.
+    pub feed: Vec<News>,
+}
+
+/// Where each site is served. `None` if it is off, and an `Err` if it could not start.
+pub struct Addresses {
+    pub dashboard: Result<Option<String>>,
+    pub portal: Result<Option<String>>,
+}
+
+/// No call may wait on a client.
+pub trait Viewer: Send + Sync {
+    /// Starts, moves or stops the sites to fit the settings.
+    fn configure(&self, config: &Config, letterbox: &Letterbox) -> Addresses;
+
+    /// For the teacher. It comes with the class files, and so up to two seconds after a change.
+    fn show_class(&self, snapshot: Arc<ClassSnapshot>);
+
+    /// For the students, at once. `reports` are those that have just been made.
+    fn show_reports(&self, course: &Course, reports: Vec<OwnReport>);
+
+    /// A link to try, if this is still the example's class.
+    fn sample_link(&self, course: &Course) -> Option<String>;
+}
+
+/// The stored attempts that hold an upload's files.
+pub type Receipt = Result<Vec<AttemptId>, UploadRefusal>;
+
+/// Takes uploads to the engine.
+#[derive(Clone)]
+pub struct Letterbox(pub(super) Arc<Inbox>);
+
+impl Letterbox {
+    /// `reply` is dropped uncalled if the daemon stops first.
+    pub fn hand_in(&self, filing: Filing, reply: impl FnOnce(Receipt) + Send + 'static) {
+        self.0.post_hand_in(HandIn { filing, reply: Box::new(reply) });
+    }
+}

@@ -1,0 +1,176 @@
+//! Finds a problem's statement, its pictures and its attachments. Nothing else in the folder is ever served.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::files::Files;
+use crate::model::{Handout, HandoutFile, Level, Notice, Statement};
+use crate::workspace::Entry;
+use crate::workspace::teacher_file::Unread;
+use crate::{names, text};
+
+const MAX_TEXT_BYTES: u64 = 1 << 20;
+const MAX_FILE_BYTES: u64 = 32 << 20;
+const MAX_FILES: usize = 100;
+const ATTACHMENTS: &str = "attachments";
+const PICTURES: [&str; 6] = ["png", "jpg", "jpeg", "gif", "webp", "svg"];
+
+#[derive(Default)]
+pub struct Found {
+    pub handout: Handout,
+    /// The paths that belong to it, and so are no cases.
+    pub paths: HashSet<String>,
+    /// Warnings: grading goes on without a statement.
+    pub notices: Vec<Notice>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    Markdown,
+    Pdf,
+    Tex,
+}
+
+pub fn read(files: &mut Files) -> Found {
+    let mut candidates: Vec<_> =
+        files.below("").into_iter().filter_map(|file| Some((file, statement_form(&file.path)?))).collect();
+    candidates.sort_by_key(|(file, (_, language))| {
+        (language.as_ref().is_some_and(|it| it != "en"), file.path.len())
+    });
+    let first = |wanted| candidates.iter().find(|(_, (form, _))| *form == wanted).map(|(file, _)| *file);
+    let mut found = Found::default();
+    found.paths.extend(candidates.iter().map(|(file, _)| file.path.clone()));
+
+    if let Some(file) = first(Form::Pdf) {
+        found.add("statement.pdf", file, true, files);
+    }
+    if let Some(file) = first(Form::Markdown) {
+        found.add_statement(file, files, |text| Statement::Markdown(without_html_comments(text)));
+    } else if let Some(file) = first(Form::Tex).filter(|_| first(Form::Pdf).is_none()) {
+        found.add_statement(file, files, |text| Statement::Tex(without_tex_comments(text)));
+    }
+    for file in files.below(ATTACHMENTS) {
+        // A folder of cases may have that name.
+        if super::package::is_package(files)
+            || names::TeacherFile::of(&file.path) == names::TeacherFile::Other
+        {
+            found.add(&file.path, file, true, files);
+        }
+    }
+    found
+}
+
+impl Found {
+    fn add_statement(&mut self, file: &Entry, files: &mut Files, tidy: impl Fn(&str) -> Statement) {
+        let Some(bytes) = self.bytes(file, MAX_TEXT_BYTES, files) else { return };
+        let statement = tidy(&text::decode(&bytes, files.config.region).document());
+        let folder = file.path.strip_suffix(file.name()).unwrap_or_default();
+        for picture in files.below(folder.trim_end_matches('/')) {
+            let name = &picture.path[folder.len()..];
+            let Some((stem, _)) =
+                name.rsplit_once('.').filter(|(_, ending)| PICTURES.contains(&&*ending.to_lowercase()))
+            else {
+                continue;
+            };
+            match &statement {
+                Statement::Markdown(text)
+                    if text.contains(name) || text.contains(&name.replace(' ', "%20")) =>
+                {
+                    self.add(name, picture, false, files)
+                }
+                Statement::Tex(text) if [name, stem].iter().any(|it| text.contains(&format!("{{{it}}}"))) => {
+                    self.add(name, picture, true, files)
+                }
+                _ => {}
+            }
+        }
+        self.handout.statement = Some(statement);
+    }
+
+    fn add(&mut self, name: &str, file: &Entry, is_listed: bool, files: &mut Files) {
+        self.paths.insert(file.path.clone());
+        if self.handout.files.len() == MAX_FILES {
+            let message = format!(
+                "students do not get this, as a problem may hand out {MAX_FILES} files; put some in a zip"
+            );
+            self.notices.push(Notice::warning(files.shown(&file.path), message));
+        } else if let Some(bytes) = self.bytes(file, MAX_FILE_BYTES, files) {
+            self.handout.files.insert(name.to_owned(), HandoutFile { bytes, is_listed });
+        }
+    }
+
+    fn bytes(&mut self, file: &Entry, limit: u64, files: &mut Files) -> Option<Arc<[u8]>> {
+        match files.read(file, limit) {
+            Ok(bytes) => return Some(bytes),
+            Err(Unread::Later(wait)) => files.wait = Some(wait),
+            Err(Unread::Faulty(notice)) => self.notices.push(Notice { level: Level::Warning, ..notice }),
+        }
+        None
+    }
+}
+
+/// With the language that its name gives, if any. A package keeps its solutions in the same folder, under other names.
+fn statement_form(path: &str) -> Option<(Form, Option<String>)> {
+    let path = names::without_txt(path).to_lowercase();
+    let rest = ["statement.", "problem.", "statement/problem.", "problem_statement/problem."]
+        .iter()
+        .find_map(|start| path.strip_prefix(start))?;
+    let (language, ending) =
+        rest.rsplit_once('.').map_or((None, rest), |(language, ending)| (Some(language), ending));
+    let form = match ending {
+        "md" => Form::Markdown,
+        "pdf" => Form::Pdf,
+        "tex" => Form::Tex,
+        _ => return None,
+    };
+    let is_language = |tag: &str| {
+        tag.split('-').next().is_some_and(|code| (2..=3).contains(&code.len())) && !tag.contains(['.', '/'])
+    };
+    language.is_none_or(is_language).then(|| (form, language.map(str::to_owned)))
+}
+
+fn without_html_comments(text: &str) -> String {
+    let mut parts = text.split("<!--");
+    let first = parts.next().unwrap_or_default();
+    [first].into_iter().chain(parts.filter_map(|part| Some(part.split_once("-->")?.1))).collect()
+}
+
+fn without_tex_comments(text: &str) -> String {
+    let lines = text.lines().filter(|line| !line.trim_start().starts_with('%')).map(|line| {
+        let comment = line.match_indices('%').find(|(at, _)| !line[..*at].ends_with('\\'));
+        comment.map_or(line, |(at, _)| &line[..at])
+    });
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_statement_is_taken_for_one() {
+        for path in [
+            "statement.md",
+            "Statement.MD.txt",
+            "statement.ko.pdf",
+            "statement/problem.pt-BR.md",
+            "problem_statement/problem.tex",
+        ] {
+            assert!(statement_form(path).is_some(), "{path}");
+        }
+        for path in [
+            "problem_statement/solution.en.tex",
+            "statement.answers.pdf",
+            "problem.toml",
+            "secret/statement.md",
+        ] {
+            assert!(statement_form(path).is_none(), "{path}");
+        }
+    }
+
+    #[test]
+    fn comments_are_the_teachers_own() {
+        assert_eq!(without_html_comments("a<!-- it is 42 -->b<!-- never closed"), "ab");
+        assert_eq!(without_tex_comments("% it is 42\n50\\% of them % or so"), "50\\% of them ");
+    }
+}

@@ -1,0 +1,138 @@
+//! The teacher's page of the whole class.
+
+use std::collections::{BTreeSet, HashMap};
+
+use askama::Template;
+use jiff::Timestamp;
+
+use super::drawing::Bar;
+use super::edition::{Edition, List};
+use super::{Frame, render};
+use crate::model::{Notice, Points, Student, StudentId, Verdict};
+use crate::report::{CaseView, Class, ClassProblem, News, StudentView, pages};
+use crate::text;
+
+const STYLE: &str = include_str!("class.css");
+const SCRIPT: &str = include_str!("class.js");
+const MAX_NOTICES: usize = 200;
+const NOTHING: &str = "Handed in nothing";
+
+pub fn class(class: &Class) -> String {
+    live_class(Frame::ON_DISK, class, &[], None).0
+}
+
+/// `feed` is oldest first. What the open page has already, going by `before`, is left out.
+pub fn live_class(frame: Frame, class: &Class, feed: &[News], before: Option<&Edition>) -> (String, Edition) {
+    let mut problems: Vec<_> = class.problems.iter().collect();
+    problems.sort_by_key(|problem| problem.date.unwrap_or(Timestamp::MAX));
+    let (mut edition, before) = (Edition::default(), before.filter(|_| !frame.is_whole()));
+
+    let (errors, warnings): (Vec<_>, Vec<_>) =
+        class.notices().into_iter().partition(|notice| notice.is_error());
+    let [errors, warnings] = [errors, warnings].map(|all| {
+        let items = all.iter().take(MAX_NOTICES).map(|notice| render(&NoticeItem { notice }));
+        List { total: all.len(), ..edition.add_list(items, before) }
+    });
+    let students: HashMap<&StudentId, _> =
+        class.students.iter().map(|view| (&view.student.id, &view.student)).collect();
+    let feed = feed.iter().rev().filter_map(|news| {
+        let case = news.cases.iter().find(|case| case.verdict.is_failure()).or(news.cases.first())?;
+        Some(render(&FeedItem { frame, news, case, student: students.get(&news.student)? }))
+    });
+    let feed = edition.add_list(feed, before);
+    let rows = edition.add_list(
+        class.students.iter().map(|view| render(&StudentRow { frame, view, problems: &problems })),
+        before,
+    );
+    let page =
+        ClassPage { frame, class, problems: &problems, edition: edition.id(), errors, warnings, feed, rows };
+    (render(&page), edition)
+}
+
+#[derive(Template)]
+#[template(path = "class.html", config = "src/report/pages/askama.toml")]
+struct ClassPage<'a> {
+    frame: Frame<'a>,
+    class: &'a Class,
+    /// By date.
+    problems: &'a [&'a ClassProblem],
+    edition: String,
+    errors: List,
+    warnings: List,
+    feed: List,
+    rows: List,
+}
+
+#[derive(Template)]
+#[template(path = "class_row.html", config = "src/report/pages/askama.toml")]
+struct StudentRow<'a> {
+    frame: Frame<'a>,
+    view: &'a StudentView,
+    problems: &'a [&'a ClassProblem],
+}
+
+#[derive(Template)]
+#[template(path = "class_news.html", config = "src/report/pages/askama.toml")]
+struct FeedItem<'a> {
+    frame: Frame<'a>,
+    news: &'a News,
+    /// The one that the line stands for: the first that went wrong.
+    case: &'a CaseView,
+    student: &'a Student,
+}
+
+#[derive(Template)]
+#[template(
+    source = r#"{% import "parts.html" as parts %}{{ parts::notice(notice) }}"#,
+    ext = "html",
+    config = "src/report/pages/askama.toml"
+)]
+struct NoticeItem<'a> {
+    notice: &'a Notice,
+}
+
+impl ClassPage<'_> {
+    fn mean_points(&self) -> f64 {
+        let total: f64 = self.class.students.iter().map(|student| student.points().as_f64()).sum();
+        (total / self.class.students.len().max(1) as f64 * 10.0).round() / 10.0
+    }
+
+    fn worth(&self) -> Points {
+        self.class.problems.iter().map(|problem| problem.worth).sum()
+    }
+}
+
+impl StudentRow<'_> {
+    /// What the filters find the row by: `kind:value`, between tabs, which no name holds once it is made visible.
+    fn tags(&self) -> String {
+        let (view, mut tags) = (self.view, Vec::new());
+        let verdicts: BTreeSet<_> =
+            view.problems.iter().flat_map(|it| &it.cases).map(|case| case.verdict).collect();
+        tags.extend(verdicts.iter().map(|verdict| format!("verdict:{verdict}")));
+        for problem in &view.problems {
+            let failed = problem.cases.iter().filter(|case| case.verdict.is_failure());
+            tags.extend(failed.map(|case| format!("case:{}/{}", problem.id, case.id)));
+            tags.extend(problem.hints().iter().map(|hint| format!("mistake:{}", text::visible(&hint.code))));
+            tags.extend(
+                (!problem.has_attempts() && view.problems.len() > 1)
+                    .then(|| format!("status:Nothing for {}", problem.id)),
+            );
+        }
+        tags.extend(view.student.section.iter().map(|section| format!("section:{}", text::visible(section))));
+        let statuses = [
+            (view.is_idle(), NOTHING),
+            (view.problems.iter().any(|it| it.is_late()), "Late"),
+            (view.own_notices > 0, "Files to look at"),
+        ];
+        tags.extend(
+            statuses.iter().filter(|(holds, _)| *holds).map(|(_, status)| format!("status:{status}")),
+        );
+        tags.join("\t")
+    }
+}
+
+impl FeedItem<'_> {
+    fn anchor(&self) -> String {
+        pages::anchor(&self.news.problem, Some(self.case).filter(|case| case.verdict.is_failure()))
+    }
+}

@@ -1,0 +1,100 @@
+//! The pages under a student's link.
+
+use askama::Template;
+
+use super::drawing::{Bar, Drawing};
+use super::{Frame, render, statement, url_encoded};
+use crate::check::diff::Row;
+use crate::model::message::Term;
+use crate::model::{CaseId, Message, Moment, Statement};
+use crate::report::{Assignment, Outcome, StudentView, pages};
+use crate::text;
+
+const STYLE: &str = include_str!("portal.css");
+const SCRIPT: &str = include_str!("hand_in.js");
+
+pub fn home(frame: Frame, view: &StudentView, assignments: &[Assignment]) -> String {
+    render(&HomePage { frame, view, assignments })
+}
+
+/// `outcome` is that of the upload which the page answers.
+pub fn problem(
+    frame: Frame,
+    view: &StudentView,
+    assignment: &Assignment,
+    outcome: Option<Outcome>,
+) -> String {
+    render(&ProblemPage { frame, view, assignment, outcome })
+}
+
+pub fn obstacle(frame: Frame, message: &Message) -> String {
+    render(&ObstaclePage { frame, message })
+}
+
+#[derive(Template)]
+#[template(path = "portal_home.html", config = "src/report/pages/askama.toml")]
+struct HomePage<'a> {
+    frame: Frame<'a>,
+    view: &'a StudentView,
+    assignments: &'a [Assignment<'a>],
+}
+
+#[derive(Template)]
+#[template(path = "portal_problem.html", config = "src/report/pages/askama.toml")]
+struct ProblemPage<'a> {
+    frame: Frame<'a>,
+    view: &'a StudentView,
+    assignment: &'a Assignment<'a>,
+    outcome: Option<Outcome<'a>>,
+}
+
+#[derive(Template)]
+#[template(path = "portal_obstacle.html", config = "src/report/pages/askama.toml")]
+struct ObstaclePage<'a> {
+    frame: Frame<'a>,
+    message: &'a Message,
+}
+
+impl ProblemPage<'_> {
+    fn link(&self) -> String {
+        self.frame.problem_link(self.assignment.id)
+    }
+
+    fn markdown(&self, text: &str) -> String {
+        statement::to_html(text, &self.link())
+    }
+
+    /// Each with its link.
+    fn downloads(&self) -> Vec<(&str, String)> {
+        let listed = self.assignment.handout.files.iter().filter(|(_, file)| file.is_listed);
+        let link = |name: &str| format!("{}/{}", self.link(), url_encoded(name).replace("%2F", "/"));
+        listed.map(|(name, _)| (name.rsplit('/').next().unwrap_or(name), link(name))).collect()
+    }
+
+    /// The deadline has a place of its own, where it can be given in the reader's time.
+    fn terms(&self) -> impl Iterator<Item = &Message> {
+        let terms = self.assignment.results.iter().flat_map(|results| &results.terms);
+        terms.filter(|term| !matches!(term, Message::Term(Term::Deadline { .. })))
+    }
+
+    fn late_rule(&self) -> Option<&Message> {
+        self.terms()
+            .find(|term| matches!(term, Message::Term(Term::LateEarnsNothing | Term::LateLoses { .. })))
+    }
+
+    /// The shortest name that only this case answers to.
+    fn output_name(&self, case: &CaseId) -> String {
+        let is_shared =
+            self.assignment.cases.iter().any(|other| *other != case && other.last_part() == case.last_part());
+        format!("{}.out", text::visible(&if is_shared { case.flat() } else { case.last_part().into() }))
+    }
+
+    fn is_pending(&self) -> bool {
+        self.assignment.results.is_some_and(|results| results.is_pending())
+    }
+}
+
+/// When an open page should fetch itself, as the deadline will have passed.
+fn milliseconds_left(assignment: &Assignment) -> Option<i128> {
+    Some(assignment.deadline()?.at.duration_since(assignment.now).as_millis()).filter(|left| *left >= 0)
+}

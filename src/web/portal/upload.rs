@@ -1,0 +1,170 @@
+//! Receives an upload. Its time is taken as its last byte comes, before it waits for anything else.
+
+use std::io::{Seek, Write};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use axum::body::{Body, HttpBody};
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use futures_util::StreamExt;
+use jiff::Timestamp;
+use tempfile::SpooledTempFile;
+use tokio::sync::oneshot;
+
+use super::visitor::{Format, Visitor};
+use super::{form, routes};
+use crate::config::Config;
+use crate::daemon::Receipt;
+use crate::intake::{Upload, unstored};
+use crate::model::message::UploadRefusal;
+use crate::model::{AttemptId, StudentId};
+use crate::report::text::{self, Ink};
+use crate::report::{Outcome, Stored, json};
+use crate::web::replies;
+
+/// A larger body waits on disk.
+const BYTES_IN_MEMORY: usize = 32 << 10;
+const LARGE_BYTES: u64 = 1 << 20;
+/// For the form's own headers and boundaries.
+const FORM_BYTES: u64 = 1 << 20;
+/// The longest pause, and the time that an upload has beyond what [`SLOWEST_BYTES_A_SECOND`] gives it.
+const GRACE: Duration = Duration::from_secs(20);
+const SLOWEST_BYTES_A_SECOND: u64 = 4 << 10;
+
+struct Received {
+    body: SpooledTempFile,
+    size: u64,
+    content_type: String,
+    arrived: Timestamp,
+}
+
+pub async fn receive(mut visitor: Visitor, headers: HeaderMap, body: Body) -> Response {
+    if visitor.problem().is_none() {
+        return visitor.not_found();
+    }
+    let received = match visitor.desk.begin_upload(visitor.site.settings.uploads_per_minute, Instant::now()) {
+        Ok(()) => spool(&headers, body, &visitor.course.config, &visitor.enrolled.student.id).await,
+        Err(refusal) => Err(refusal),
+    };
+    // Once it has all come, it is seen through even if the client goes away.
+    let stored = tokio::spawn(async move {
+        let outcome = match received {
+            Ok(received) => {
+                let arrived = received.arrived;
+                store(&mut visitor, received).await.map(|attempts| (arrived, attempts))
+            }
+            Err(refusal) => Err(refusal),
+        };
+        visitor
+            .answer(move |visitor| match outcome {
+                Ok((arrived, attempts)) => receipt(visitor, arrived, &attempts),
+                Err(refusal) => refuse(visitor, refusal),
+            })
+            .await
+    });
+    stored.await.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
+}
+
+async fn spool(
+    headers: &HeaderMap,
+    body: Body,
+    config: &Config,
+    student: &StudentId,
+) -> Result<Received, UploadRefusal> {
+    let most = config.max_hand_in_bytes();
+    let check_size = |size| {
+        if size > most + FORM_BYTES { Err(UploadRefusal::TooLarge { limit_mib: most >> 20 }) } else { Ok(()) }
+    };
+    check_size(body.size_hint().lower())?;
+    let (mut chunks, mut size, began) = (body.into_data_stream(), 0, Instant::now());
+    let mut body = tempfile::spooled_tempfile_in(BYTES_IN_MEMORY, &config.paths.state);
+    loop {
+        let allowed =
+            (GRACE + Duration::from_secs(size / SLOWEST_BYTES_A_SECOND)).saturating_sub(began.elapsed());
+        let next = tokio::time::timeout(allowed.min(GRACE), chunks.next()).await;
+        let Some(chunk) = next.map_err(|_| UploadRefusal::TooSlow)? else { break };
+        let chunk = chunk.map_err(|_| UploadRefusal::TooSlow)?;
+        size += chunk.len() as u64;
+        check_size(size)?;
+        body.write_all(&chunk).map_err(|error| unstored(student, error))?;
+    }
+    let arrived = Timestamp::now();
+    body.rewind().map_err(|error| unstored(student, error))?;
+    let content_type =
+        headers.get(header::CONTENT_TYPE).and_then(|it| it.to_str().ok()).unwrap_or_default().into();
+    Ok(Received { body, size, content_type, arrived })
+}
+
+async fn store(visitor: &mut Visitor, Received { body, size, content_type, arrived }: Received) -> Receipt {
+    let (site, desk) = (Arc::clone(&visitor.site), Arc::clone(&visitor.desk));
+    let _turn = desk.upload_turn.lock().await;
+    let lane = if size > LARGE_BYTES { site.large_uploads.acquire().await.ok() } else { None };
+    visitor.refresh();
+    let (course, enrolled, problem) =
+        (visitor.course.clone(), visitor.enrolled.clone(), visitor.part("problem").to_owned());
+    let staged = tokio::task::spawn_blocking(move || {
+        let problem = course
+            .catalog
+            .for_folder(&problem)
+            .ok_or_else(|| unstored(&enrolled.student.id, "its problem has just gone"))?;
+        let files = form::files(&content_type, body)?;
+        let files = files.iter().map(|(name, bytes)| (name.as_str(), &bytes[..])).collect();
+        course.stage(&Upload { files, problem, enrolled: &enrolled, arrived })
+    });
+    let filing = staged.await.map_err(|fault| unstored(&visitor.enrolled.student.id, fault))??;
+    drop(lane);
+    let (reply, replied) = oneshot::channel();
+    site.letterbox.hand_in(filing, |receipt| _ = reply.send(receipt));
+    replied.await.unwrap_or(Err(UploadRefusal::Unstored))
+}
+
+fn receipt(visitor: &Visitor, arrived: Timestamp, attempts: &[AttemptId]) -> Result<Option<Response>> {
+    let problem = visitor.problem();
+    let history = visitor
+        .history(problem.filter(|_| visitor.client.format != Format::Json).map(|problem| &problem.id))?;
+    let stored = Stored::among(&history.attempts, attempts, arrived);
+    Ok(Some(match (visitor.client.format, problem) {
+        (Format::Page, Some(problem)) => routes::problem_page(visitor, problem, &history, Some(Ok(stored))),
+        (Format::Text, Some(problem)) => {
+            text::receipt(&stored, history.view.problem(&problem.id), Ink::Plain).into_response()
+        }
+        _ => replies::json(json::receipt(attempts, &stored)),
+    }))
+}
+
+fn refuse(visitor: &Visitor, refusal: UploadRefusal) -> Result<Option<Response>> {
+    use UploadRefusal::*;
+    let status = match refusal {
+        FileTooLarge { .. } | TooLarge { .. } | TooManyFiles { .. } | HistoryFull => {
+            StatusCode::PAYLOAD_TOO_LARGE
+        }
+        NoFile
+        | BadName { .. }
+        | BadZip { .. }
+        | Stray { .. }
+        | SameName { .. }
+        | SameCase { .. }
+        | NotInProgram => StatusCode::UNPROCESSABLE_ENTITY,
+        BadForm => StatusCode::BAD_REQUEST,
+        TooOften { .. } => StatusCode::TOO_MANY_REQUESTS,
+        TooSlow => StatusCode::REQUEST_TIMEOUT,
+        Unstored => StatusCode::INSUFFICIENT_STORAGE,
+    };
+    let retry = if let TooOften { wait_seconds, .. } = refusal {
+        Some([(header::RETRY_AFTER, wait_seconds.to_string())])
+    } else {
+        None
+    };
+    let message = refusal.into();
+    let reply = match (visitor.client.in_brief(&message), visitor.problem()) {
+        (Some(brief), _) => brief,
+        (None, Some(problem)) => {
+            let outcome: Outcome = Err(message);
+            routes::problem_page(visitor, problem, &visitor.history(Some(&problem.id))?, Some(outcome))
+        }
+        (None, None) => return Ok(None),
+    };
+    Ok(Some((status, retry, reply).into_response()))
+}
