@@ -50,6 +50,7 @@ fn examine(config: Config) -> Vec<Check> {
             checks.extend(contents(&course));
             checks.extend(encodings(&course));
             checks.extend(privacy::checks(&course));
+            checks.extend(privacy::plain_http(&course.config));
             checks.push(host::events(&course));
             checks.extend(host::sandbox(&course));
         }

@@ -1,11 +1,13 @@
-//! Who else on this machine can read an answer or a classmate's work. It goes by modes, and not by ACLs.
+//! Who else can read an answer or a classmate's work. It goes by modes, and not by ACLs.
 
 use std::collections::BTreeSet;
 use std::fs::Metadata;
+use std::net::SocketAddr;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use super::{Check, failures};
+use crate::config::Config;
 use crate::judge::Course;
 use crate::text::list;
 use crate::workspace::User;
@@ -48,6 +50,22 @@ pub fn checks(course: &Course) -> Vec<Check> {
             .map(|folders| format!("the answers and grades in {folders} are open to other users. Run `chmod go-rwx` on each")),
     ];
     failures(faults.into_iter().flatten(), "no other user can read an answer or a student's folder".into())
+}
+
+/// Whoever can watch the network can read a link or the token there, and use it.
+pub fn plain_http(config: &Config) -> Vec<Check> {
+    let is_open = |address: &SocketAddr| !address.ip().is_loopback();
+    let portal = config.portal.as_ref();
+    let listening = portal.map(|portal| portal.listen).filter(is_open).map(|address| {
+        format!("warning: the portal speaks plain HTTP on {address}, beyond this machine, so students' links can be overheard. Listen on 127.0.0.1, behind a proxy for TLS")
+    });
+    let url = portal.and_then(|portal| portal.url.as_ref()).filter(|url| !url.is_encrypted && !url.is_loopback()).map(|url| {
+        format!("warning: students reach the portal by plain HTTP, at {url}, so their links can be overheard. Give the proxy a certificate, and use https://")
+    });
+    let dashboard = config.dashboard.filter(is_open).map(|address| {
+        format!("warning: the dashboard speaks plain HTTP on {address}, beyond this machine, so its token can be overheard. Listen on 127.0.0.1, and use an SSH tunnel")
+    });
+    [listening, url, dashboard].into_iter().flatten().map(Check::Noted).collect()
 }
 
 fn visitors(homes: &[PathBuf], workspace: &Path) -> Vec<Visitor> {
