@@ -102,3 +102,23 @@ fn a_busy_port_is_a_warning_until_it_is_free() {
     course.configure("");
     until("it to close", || course.json("status")["dashboard"].is_null());
 }
+
+#[test]
+fn no_one_client_can_take_every_connection() {
+    let course = served();
+    let _daemon = course.watch();
+    let (host, token) = address(&course);
+    let open = |request: &str| {
+        TcpStream::connect(&host)
+            .and_then(|mut client| client.write_all(request.as_bytes()).map(|()| client))
+            .unwrap()
+    };
+    let events = format!("GET /events?token={token} HTTP/1.1\r\nHost: localhost\r\n\r\n");
+    let streams: Vec<_> = (0..130)
+        .map(|_| open(&events))
+        .map(|it| (BufReader::new(&it).lines().next().unwrap().unwrap(), it))
+        .collect();
+    assert_has(&streams[129].0, &["429"]);
+    let _idle: Vec<_> = (0..130).map(|_| open("")).collect();
+    assert_eq!(http().get(format!("http://{host}/?token={token}")).call().unwrap().status(), 200);
+}

@@ -11,6 +11,7 @@ mod fuzz;
 mod grading;
 mod own_problems;
 mod packages;
+mod portal;
 mod programs;
 mod projects;
 mod sandbox;

@@ -67,10 +67,15 @@ function show() {
   showRows();
 }
 
+function showFromTheTop() {
+  show();
+  byId("sheet")?.scrollTo({ top: 0 });
+}
+
 document.addEventListener("input", ({ target }) => {
   if (target.id === "search") state.search = target.value;
   else state.filters[target.id.replace("by-", "")] = target.value;
-  show();
+  showFromTheTop();
 });
 document.addEventListener("click", (event) => {
   const { id, dataset } = event.target.closest("button, [data-filter]") ?? {};
@@ -81,7 +86,7 @@ document.addEventListener("click", (event) => {
     event.preventDefault();
     byId(dataset.filter ? `by-${dataset.filter}` : "search")?.focus({ preventScroll: true });
   } else return;
-  show();
+  showFromTheTop();
   if (dataset.filter) byId("students")?.scrollIntoView();
 });
 document.addEventListener("updated", show);

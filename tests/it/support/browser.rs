@@ -4,6 +4,8 @@ use serde_json::{Value, json};
 
 use super::{Daemon, http, until};
 
+pub const ENTER: &str = "\u{E007}";
+
 pub struct Browser {
     session: String,
     _driver: Daemon,
@@ -29,8 +31,16 @@ impl Browser {
         let started = browser
             .post("", json!({"capabilities": {"alwaysMatch": {"goog:chromeOptions": {"args": flags}}}}));
         browser.session += &format!("/{}", started["sessionId"].as_str().unwrap());
-        browser.post("/url", json!({"url": address}));
+        browser.go(address);
         browser
+    }
+
+    pub fn go(&self, address: &str) {
+        self.post("/url", json!({"url": address}));
+    }
+
+    pub fn go_back(&self) {
+        self.post("/back", json!({}));
     }
 
     pub fn evaluate(&self, expression: &str) -> Value {
@@ -54,10 +64,11 @@ impl Browser {
 
     pub fn set_width(&self, pixels: u32) {
         let screen = json!({"width": pixels, "height": 800, "deviceScaleFactor": 1, "mobile": false});
-        self.post(
-            "/goog/cdp/execute",
-            json!({"cmd": "Emulation.setDeviceMetricsOverride", "params": screen}),
-        );
+        self.emulate("DeviceMetricsOverride", screen);
+    }
+
+    pub fn emulate(&self, what: &str, how: Value) {
+        self.post("/goog/cdp/execute", json!({"cmd": format!("Emulation.set{what}"), "params": how}));
     }
 
     fn element(&self, selector: &str) -> String {

@@ -4,6 +4,7 @@ pub mod browser;
 mod course;
 mod daemon;
 pub mod fuzz_targets;
+pub mod portal;
 mod results;
 pub mod textbook;
 

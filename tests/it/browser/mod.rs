@@ -1,0 +1,4 @@
+//! The pages in a real browser.
+
+mod class;
+mod portal;

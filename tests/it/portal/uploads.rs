@@ -1,0 +1,224 @@
+//! An upload is one more way to drop a file.
+
+use std::fs::File;
+
+use serde_json::json;
+
+use super::{attempts, class};
+use crate::support::{Course, assert_has, eventually, until, zipped};
+
+fn files_of(course: &Course) -> String {
+    course.shell("cd submissions; find . -type f | sort")
+}
+
+#[test]
+fn each_receipt_is_an_attempt_and_a_file_even_after_a_kill() {
+    let course = class("");
+    // No file settles within the test, so only the upload's own path can store one.
+    course.put("config.toml", course.read("config.toml").replace("settle_ms = 10", "settle_ms = 600000"));
+    course.grade();
+    let daemon = course.watch();
+    course.grade();
+    let link = course.link("ann");
+    let ids = ["1", "5", "2"]
+        .map(|output| link.upload("1941", &[("open.out", output)]).json(200)["attempts"][0].clone());
+    drop(daemon);
+    let stored: Vec<_> =
+        attempts(&course, "ann").iter().map(|it| json!([it["id"], it["verdict"], it["counted"]])).collect();
+    assert_eq!(
+        stored,
+        [json!([ids[0], "WA", false]), json!([ids[1], "WA", false]), json!([ids[2], "AC", true])]
+    );
+    assert_eq!(
+        (&*files_of(&course), &*course.read("submissions/ann/1941/open.out")),
+        ("./ann/1941/open.out\n", "2")
+    );
+    assert_eq!(course.grade().row("ann/1941/open")["attempts"], 3);
+    course.run("doctor");
+}
+
+#[test]
+fn the_last_upload_counts_whatever_it_is_called() {
+    let course = class("");
+    let _daemon = course.watch();
+    let link = course.link("ann");
+    let ids = [("open.out", "2"), ("OPEN (1).txt", "7"), ("open.out", "2"), ("open.ans", "2")]
+        .map(|file| link.upload("1941", &[file]).json(200)["attempts"][0].as_u64().unwrap());
+    assert_eq!(ids, [1, 2, 3, 3]);
+    let results = course.grade();
+    assert_eq!((&results.row("ann/1941/open")["verdict"], &*results.notices()), (&json!("AC"), ""));
+}
+
+#[test]
+fn a_zip_is_opened_as_a_dropped_folder_would_be() {
+    let course = class("");
+    let _daemon = course.watch();
+    let zip = zipped([
+        ("hw/open.out", "2", 1),
+        ("hw/secret/hidden.out", "3546", 1),
+        ("hw/open.in", "", 1),
+        ("hw/a.py", "", 1),
+        ("__MACOSX/._x", "", 1),
+    ]);
+    assert_eq!(
+        course.link("ann").upload("1941", &[("hw.zip", zip)]).json(200)["attempts"].as_array().unwrap().len(),
+        2
+    );
+    assert_eq!(files_of(&course), "./ann/1941/open.out\n./ann/1941/secret/hidden.out\n");
+    assert_eq!(course.report("ann").points("ann"), 100.0);
+}
+
+#[test]
+fn a_refusal_says_why_and_stores_nothing() {
+    let course = class("[limits]\nmax_file_mib = 1\n");
+    course.put("problems/other/open.in", "1");
+    course.put("problems/other/open.ans", "2");
+    let _daemon = course.watch();
+    let (link, large, right) = (course.link("ann"), vec![b'2'; (1 << 20) + 1], ("open.out", b"2".to_vec()));
+    for (name, content, status, words) in [
+        ("essay.out", vec![], 422, "the names expected are open.out, secret/hidden.out"),
+        ("../../bob/1941/hidden.out", vec![], 422, "cannot be a file's name"),
+        ("open.txt", vec![], 422, "both for case open"),
+        ("a.zip", b"PK".to_vec(), 422, "cannot be unpacked"),
+        (
+            "a.zip",
+            zipped([("hidden.out", "1", 1), ("notes.docx", "", 1)]),
+            422,
+            "notes.docx: this fits no case",
+        ),
+        ("a.zip", zipped([("other/hidden.out", "1", 1)]), 422, "fits no case"),
+        ("hidden.out", large.clone(), 413, "limit of 1 MiB"),
+        ("a.zip", zipped([("hidden.out", &large, 1)]), 413, "limit of 1 MiB"),
+        ("hidden.out", large.repeat(10), 413, "more than 8 MiB together"),
+    ] {
+        let reply = link.upload("1941", &[right.clone(), (name, content)]);
+        assert_has(reply.json(status)["error"].as_str().unwrap(), &["Nothing was handed in", words]);
+    }
+    assert_has(&link.upload("1941", &[("", "")]).text(), &["Choose a file"]);
+    assert_eq!((attempts(&course, "ann").len(), &*files_of(&course)), (0, ""));
+}
+
+#[test]
+fn a_late_or_surplus_upload_is_stored_and_the_page_says_so() {
+    let course = class("");
+    course.put(
+        "problems/1941/problem.toml",
+        "deadline = 2001-01-01T00:00:00Z\nmax_attempts = 1\nlate_penalty = 0.5",
+    );
+    let _daemon = course.watch();
+    let link = course.link("ann");
+    assert_has(
+        &link.get("/problems/1941").text(),
+        &["The deadline has passed", "Late work loses 50%", "1 attempt</b> left"],
+    );
+    let flags = |output| {
+        let receipt = link.upload("1941", &[("open.out", output)]).json(200);
+        json!([receipt["late"], receipt["over_limit"]])
+    };
+    assert_eq!([flags("2"), flags("3")], [json!([true, false]), json!([false, true])]);
+    assert_has(
+        &link.get("/problems/1941").text(),
+        &["No attempts are left for open", "counts, late", "over the limit"],
+    );
+    assert_eq!(course.grade().points("ann"), 25.0);
+}
+
+#[test]
+fn an_upload_is_on_time_however_long_the_judge_is_held_up() {
+    let course = class("");
+    let _daemon = course.watch();
+    let link = course.link("ann");
+    // As `import` does, which keeps any pass from reading a folder.
+    let filing = File::options()
+        .write(true)
+        .create(true)
+        .truncate(false)
+        .open(course.path(".dropjudge/filing.lock"))
+        .unwrap();
+    filing.lock().unwrap();
+    course.put("submissions/bob/1941/open.out", "2");
+    let deadline = std::thread::scope(|threads| {
+        let upload = threads.spawn(|| link.upload("1941", &[("open.out", "2")]));
+        until("the last byte", || course.path("submissions/ann/1941").exists());
+        // The file system's clock lags the judge's by up to a tick.
+        let deadline = jiff::Timestamp::now();
+        until("the deadline to pass", || course.moment() > deadline);
+        filing.unlock().unwrap();
+        upload.join().unwrap().json(200);
+        deadline
+    });
+    course.put("problems/1941/problem.toml", format!("deadline = {deadline}"));
+    assert_eq!(course.grade().points("ann"), 50.0);
+}
+
+#[test]
+fn a_large_upload_is_stored_whole_before_its_receipt() {
+    let course = class("");
+    let daemon = course.watch();
+    let large = "1 2 3 4 5 6 7\n".repeat(200_000);
+    course.link("ann").upload("1941", &[("open.out", &*large), ("hidden.out", "3546")]).json(200);
+    drop(daemon);
+    let sizes: Vec<_> =
+        attempts(&course, "ann").iter().map(|it| it["size"].as_u64().unwrap() as usize).collect();
+    assert_eq!(sizes, [4, large.len()]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_is_a_refusal_that_leaves_the_last_file_in_place() {
+    use rustix::process::{Resource, Rlimit, prlimit};
+    let course = class("");
+    let daemon = course.watch();
+    let link = course.link("ann");
+    link.upload("1941", &[("open.out", "2")]).json(200);
+    let limit_files_to =
+        |current| prlimit(Some(daemon.pid()), Resource::Fsize, Rlimit { current, maximum: None }).unwrap();
+    // The upload's own file fits, and the database's next page does not.
+    limit_files_to(Some(1000));
+    for output in ["7".to_owned(), "7".repeat(2000)] {
+        let refusal = link.upload("1941", &[("open.out", &output), ("hidden.out", &output)]).json(507);
+        assert_has(refusal["error"].as_str().unwrap(), &["Nothing was handed in", "disk may be full"]);
+    }
+    limit_files_to(None);
+    assert!(eventually(|| course.json("status")["healthy"] == true));
+    assert_eq!(
+        (&*files_of(&course), &*course.read("submissions/ann/1941/open.out")),
+        ("./ann/1941/open.out\n", "2")
+    );
+    assert_eq!((course.grade().points("ann"), attempts(&course, "ann").len()), (50.0, 1));
+}
+
+#[test]
+#[ignore = "needs bubblewrap and Python"]
+fn a_program_may_come_loose_in_a_zip_or_a_file_at_a_time() {
+    let course = class("");
+    course.put("problems/1941/problem.toml", "accepts = 'programs'");
+    let _daemon = course.watch();
+    let link = course.link("ann");
+    let hand_in = |files: &[(&str, Vec<u8>)], verdict: &str| {
+        assert_eq!(link.upload("1941", files).json(200)["attempts"].as_array().unwrap().len(), 1);
+        let results = course.grade();
+        assert_eq!((&results.row("ann/1941/open")["verdict"], &*results.notices()), (&json!(verdict), ""));
+    };
+    hand_in(&[("first.py", "print(2)".into())], "AC");
+    hand_in(
+        &[
+            ("main.py", "from util import N\nprint(N)".into()),
+            ("util.py", "N = 1".into()),
+            ("README", vec![]),
+        ],
+        "WA",
+    );
+    hand_in(&[("util.py", "N = 2".into())], "AC");
+    hand_in(&[("v3.zip", zipped([("v3/solve.py", "print(3)", 1)]))], "WA");
+    hand_in(&[("first.py", "print(2)".into())], "AC");
+    assert_has(&link.upload("1941", &[("open.out", "2")]).json(422).to_string(), &["takes source code"]);
+    assert_has(
+        &link.upload("1941", &[("helper.c", "int f(void) { return 2; }")]).json(422).to_string(),
+        &["entry point"],
+    );
+    assert_eq!(
+        (attempts(&course, "ann").len(), course.path("submissions/ann/1941/helper.c").exists()),
+        (5, false)
+    );
+}

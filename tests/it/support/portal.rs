@@ -1,0 +1,77 @@
+//! A student at their link.
+
+use serde_json::Value;
+
+use super::{Course, http};
+
+pub const PORTAL: &str = "[portal]\nlisten = '127.0.0.1:0'\n";
+pub const FORM: &str = "multipart/form-data; boundary=edge";
+
+pub struct Link(pub String);
+
+pub struct Reply {
+    pub status: u16,
+    pub bytes: Vec<u8>,
+    pub headers: ureq::http::HeaderMap,
+}
+
+impl Course {
+    #[track_caller]
+    pub fn link(&self, student: &str) -> Link {
+        let links = self.json("links");
+        let row = links["links"].as_array().unwrap().iter().find(|row| row["student"] == student);
+        Link(row.unwrap()["link"].as_str().unwrap().to_owned())
+    }
+}
+
+impl Link {
+    pub fn get(&self, path: &str) -> Reply {
+        Reply::of(http().get(format!("{}{path}", self.0)).call().unwrap())
+    }
+
+    pub fn upload(&self, problem: &str, files: &[(&str, impl AsRef<[u8]>)]) -> Reply {
+        self.try_upload(problem, files).unwrap()
+    }
+
+    pub fn try_upload(
+        &self,
+        problem: &str,
+        files: &[(&str, impl AsRef<[u8]>)],
+    ) -> Result<Reply, ureq::Error> {
+        let request =
+            http().post(format!("{}/problems/{problem}", self.0)).header("Accept", "application/json");
+        request.content_type(FORM).send(form(files)).map(Reply::of)
+    }
+
+    /// The host with its port, and the path.
+    pub fn parts(&self) -> (&str, &str) {
+        let rest = self.0.split_once("://").unwrap().1;
+        rest.split_at(rest.find('/').unwrap())
+    }
+}
+
+impl Reply {
+    pub fn of(mut response: ureq::http::Response<ureq::Body>) -> Self {
+        let bytes = response.body_mut().read_to_vec().unwrap_or_default();
+        Self { status: response.status().as_u16(), bytes, headers: response.headers().clone() }
+    }
+
+    pub fn text(&self) -> String {
+        String::from_utf8_lossy(&self.bytes).into_owned()
+    }
+
+    #[track_caller]
+    pub fn json(&self, status: u16) -> Value {
+        assert_eq!(self.status, status, "{}", self.text());
+        serde_json::from_slice(&self.bytes).unwrap()
+    }
+}
+
+pub fn form(files: &[(&str, impl AsRef<[u8]>)]) -> Vec<u8> {
+    let parts = files.iter().flat_map(|(name, content)| {
+        let head =
+            format!("--edge\r\nContent-Disposition: form-data; name=\"file\"; filename=\"{name}\"\r\n\r\n");
+        [head.as_bytes(), content.as_ref(), b"\r\n"].concat()
+    });
+    parts.chain(*b"--edge--\r\n").collect()
+}
