@@ -265,6 +265,14 @@ impl Intake<'_> {
         Arrival { ctime: reading.stamp.changed(), mtime: reading.stamp.modified(), origin }
     }
 
+    /// A student who uploads cannot remove an earlier file or a second copy, and so is not asked to.
+    fn needs_no_removal(&self, file: &Candidate, last: &Attempt) -> bool {
+        let is_copy = file.seen.is_some_and(|seen| seen.content == last.content);
+        self.submissions.rules.uploaded.contains_key(&file.entry.stamp)
+            || last.arrival.origin == Origin::Uploaded
+                && (is_copy || file.entry.stamp.modified() <= last.arrival.mtime)
+    }
+
     fn policy(&self, problem: &ProblemFolder) -> Policy {
         self.submissions.enrolment.terms(problem, self.enrolled, self.submissions.config.clock).policy
     }

@@ -74,8 +74,10 @@ impl Intake<'_> {
         let won = won.or_else(|| {
             files.iter().position(|file| file.seen.is_some_and(|seen| seen.content == last.content))
         });
-        let losers =
-            files.iter().enumerate().filter(|(at, file)| Some(*at) != won && !file.is_replaced_by(last));
+        let losers = files
+            .iter()
+            .enumerate()
+            .filter(|(at, file)| Some(*at) != won && !self.needs_no_removal(file, last));
         let notices: Vec<_> =
             losers.map(|(_, file)| Notice::warning(self.shown(file), warning.clone())).collect();
         self.taken.notices.extend(notices);

@@ -79,7 +79,7 @@ impl Intake<'_> {
                 || content.and_then(|it| it.digest()).is_some_and(|digest| used.contains(&digest));
             let is_filler = matches!(content, Some(Content::Stored { is_blank: true, .. }))
                 || file.entry.name().contains("-info.java");
-            !is_used && !is_filler && !file.is_replaced_by(last)
+            !is_used && !is_filler && !self.needs_no_removal(file, last)
         });
         let warning = FileWarning::Outranked {
             case: None,

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::enrolment::Home;
 use crate::config::Config;
 use crate::model::message::{FileWarning, Names};
-use crate::model::{Attempt, CaseId, FolderId, Notice, Origin, ProblemId, ShownPath, Slot, Target};
+use crate::model::{CaseId, FolderId, Notice, ProblemId, ShownPath, Slot, Target};
 use crate::names::{self, CaseMatch};
 use crate::problems::{Catalog, ProblemFolder};
 use crate::sources;
@@ -27,13 +27,6 @@ pub struct Candidate<'a> {
     pub copy: u32,
     /// As it was when last read for this same case.
     pub seen: Option<&'a SeenFile>,
-}
-
-impl Candidate<'_> {
-    /// A student who uploads cannot remove their earlier files, and so is not asked to.
-    pub fn is_replaced_by(&self, last: &Attempt) -> bool {
-        last.arrival.origin == Origin::Uploaded && self.entry.stamp.modified() <= last.arrival.mtime
-    }
 }
 
 pub struct Sorter<'a> {
