@@ -1,8 +1,10 @@
 //! The binary on a whole class, beside the shell loops that a teacher would otherwise use.
 //!
-//! `DROPJUDGE_STUDENTS` changes the size of the class from 1,000.
+//! `DROPJUDGE_STUDENTS` changes the size of the class from 1,000, and `DROPJUDGE_BINARY` measures another build. A word
+//! on the command line picks one part.
 
 mod neighbour;
+mod portal;
 mod workload;
 
 use std::fs;
@@ -21,9 +23,21 @@ const PROGRAMS: [(&str, &str); 3] = [
 
 fn main() {
     // `cargo test --all-targets` runs this too, without the flag.
-    if std::env::args().any(|word| word == "--bench") {
+    let words: Vec<_> = std::env::args().skip(1).collect();
+    let is_wanted = |part: &str| {
+        words.iter().any(|word| word == "--bench")
+            && words.iter().all(|word| word.starts_with('-') || word == part)
+    };
+    if is_wanted("files") {
         output_files(std::env::var("DROPJUDGE_STUDENTS").map_or(1000, |students| students.parse().unwrap()));
+    }
+    if is_wanted("neighbour") {
         neighbour::measure();
+    }
+    if is_wanted("portal") {
+        portal::measure();
+    }
+    if is_wanted("programs") {
         PROGRAMS.into_iter().for_each(|(extension, source)| programs(extension, source));
     }
 }
@@ -71,13 +85,19 @@ fn daemon(class: &Workload) -> (f64, u64) {
         wait(|| report() != before);
         saved.elapsed().as_secs_f64()
     });
-    let status = fs::read_to_string(format!("/proc/{}/status", daemon.id())).unwrap_or_default();
-    let peak_kib = status
-        .lines()
-        .find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse::<u64>().ok());
+    let peak_mib = memory_mib(&daemon, "VmHWM");
     daemon.kill().and_then(|()| daemon.wait()).unwrap();
     class.put(format!("submissions/s0/{}", class.answers[0].0), &class.answers[0].1);
-    (latency, peak_kib.unwrap_or(0) >> 10)
+    (latency, peak_mib)
+}
+
+/// `field` is one of those in Linux's `/proc/<pid>/status`.
+fn memory_mib(process: &std::process::Child, field: &str) -> u64 {
+    let status = fs::read_to_string(format!("/proc/{}/status", process.id())).unwrap_or_default();
+    let kib = status
+        .lines()
+        .find_map(|line| line.strip_prefix(field)?.split_whitespace().nth(1)?.parse::<u64>().ok());
+    kib.unwrap_or(0) >> 10
 }
 
 /// Twenty students, each with a source file of their own, on ten generated BOGGLE cases.

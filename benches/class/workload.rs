@@ -10,7 +10,7 @@ use dropjudge::puzzle::PUZZLES;
 use fastrand::Rng;
 use tempfile::TempDir;
 
-pub const BINARY: &str = env!("CARGO_BIN_EXE_dropjudge");
+const BINARY: &str = env!("CARGO_BIN_EXE_dropjudge");
 const CASES_FOR_EACH_PUZZLE: usize = 50;
 
 pub struct Workload {
@@ -73,7 +73,7 @@ impl Workload {
     pub fn shell(&self, script: &str) -> Command {
         let mut command = Command::new("sh");
         command
-            .args(["-c", script, BINARY])
+            .args(["-c", script, &std::env::var("DROPJUDGE_BINARY").unwrap_or(BINARY.into())])
             .current_dir(&self.folder)
             .stdout(Stdio::null())
             .env("RUST_LOG", "warn");
