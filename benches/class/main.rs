@@ -5,6 +5,7 @@
 
 mod neighbour;
 mod portal;
+mod slips;
 mod workload;
 
 use std::fs;
@@ -36,6 +37,9 @@ fn main() {
     }
     if is_wanted("portal") {
         portal::measure();
+    }
+    if is_wanted("slips") {
+        slips::measure();
     }
     if is_wanted("programs") {
         PROGRAMS.into_iter().for_each(|(extension, source)| programs(extension, source));
