@@ -6,6 +6,7 @@ pub mod check;
 pub mod cli;
 mod config;
 mod daemon;
+mod explain;
 mod grading;
 mod intake;
 mod judge;

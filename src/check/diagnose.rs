@@ -1,15 +1,34 @@
-//! Names a puzzle's mistake when its wrong solver reproduces every one of a student's outputs.
+//! Names a known mistake when it reproduces a student's outputs. It is a puzzle's wrong solver, or a teacher's wrong
+//! program.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use super::{AnswerKey, Finding};
-use crate::model::message::{self, Support};
-use crate::model::{Hint, Verdict};
-use crate::puzzle::{Mistake, MistakeId};
+use crate::model::message::{self, Insight, Support};
+use crate::model::{Digest, Hint, Verdict};
+use crate::puzzle::{Mistake, MistakeId, Puzzle};
 use crate::text;
 
 /// One output of the student's, right or wrong.
 pub struct JudgedOutput<'a> {
     pub key: &'a AnswerKey,
     pub finding: &'a Finding,
+}
+
+/// What a teacher's wrong program does.
+#[derive(Clone, Debug)]
+pub struct TeachersMistake {
+    pub code: Arc<str>,
+    pub hint: String,
+    /// By the digest of each case's key. There is none where it printed no answer, or has yet to run.
+    pub fingerprints: HashMap<Digest, Digest>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Suspect<'a> {
+    BuiltIn(MistakeId, &'static Mistake),
+    Teachers(&'a TeachersMistake),
 }
 
 #[derive(Default)]
@@ -20,43 +39,133 @@ pub struct Diagnosis {
     pub likeliest: Option<MistakeId>,
     /// Whether it rests on more than a single wrong number.
     pub is_firm: bool,
+    /// The keys of the outputs that it does not explain.
+    pub exceptions: HashSet<Digest>,
 }
 
-impl Diagnosis {
-    pub fn of(outputs: &[JudgedOutput]) -> Self {
-        let mut wrong = outputs.iter().filter(|output| output.finding.verdict == Verdict::WrongAnswer);
-        let Some(first) = wrong.next() else { return Self::default() };
-        let mut fits = first.key.puzzle().map(|puzzle| puzzle.mistakes()).unwrap_or_default();
-        fits.retain(|(id, _)| {
-            outputs.iter().all(|it| {
-                it.finding.fingerprint.is_some() && it.finding.fingerprint == it.key.mistaken_fingerprint(*id)
-            })
-        });
-        let is_firm = !fits.is_empty()
-            && (text::lines(&first.key.answer).nth(1).is_some()
-                || wrong.any(|other| other.finding.fingerprint != first.finding.fingerprint));
-        let by_code: Vec<_> = fits.chunk_by(|a, b| a.1.code == b.1.code).collect();
-        let hints = by_code.iter().map(|forms| hint(forms, by_code.len(), is_firm, outputs.len())).collect();
-        Self { hints, likeliest: fits.first().map(|(id, _)| *id), is_firm }
+impl<'a> Suspect<'a> {
+    /// Less those whose names are `ruled_out`.
+    pub fn all(
+        puzzle: Option<&'static dyn Puzzle>,
+        teachers: &'a [TeachersMistake],
+        ruled_out: &[String],
+    ) -> Vec<Self> {
+        let built_in = puzzle
+            .into_iter()
+            .flat_map(|puzzle| puzzle.mistakes())
+            .map(|(id, mistake)| Self::BuiltIn(id, mistake));
+        let all = built_in.chain(teachers.iter().map(Self::Teachers));
+        all.filter(|suspect| ruled_out.is_empty() || !ruled_out.contains(&suspect.name())).collect()
+    }
+
+    /// Its code, and its form if it has several.
+    pub fn name(&self) -> String {
+        self.form().map_or_else(|| self.code().into(), |form| format!("{} ({form})", self.code()))
+    }
+
+    pub fn form(&self) -> Option<&'static str> {
+        if let Self::BuiltIn(_, mistake) = self { mistake.form } else { None }
+    }
+
+    /// Whether a program with this mistake fails the case.
+    pub fn is_caught_by(&self, key: &AnswerKey) -> bool {
+        self.output_on(key) != Some(key.answer_fingerprint)
+    }
+
+    /// The fingerprint of what it prints, if that is known.
+    pub fn output_on(&self, key: &AnswerKey) -> Option<Digest> {
+        match self {
+            Self::BuiltIn(id, _) => key.mistaken_fingerprint(*id),
+            Self::Teachers(mistake) => mistake.fingerprints.get(&key.digest).copied(),
+        }
+    }
+
+    pub fn code(&self) -> &'a str {
+        match self {
+            Self::BuiltIn(_, mistake) => mistake.code,
+            Self::Teachers(mistake) => &mistake.code,
+        }
+    }
+
+    /// The positions of the outputs that it does not reproduce, unless there are more than `most`.
+    fn exceptions(&self, outputs: &[JudgedOutput], most: usize) -> Option<Vec<usize>> {
+        let differs = |it: &JudgedOutput| match (self.output_on(it.key), it.finding.fingerprint) {
+            (Some(own), Some(given)) => own != given,
+            (None, Some(_)) => it.finding.verdict != Verdict::Accepted,
+            (_, None) => true,
+        };
+        Some((0..outputs.len()).filter(|at| differs(&outputs[*at])).take(most + 1).collect())
+            .filter(|found: &Vec<_>| found.len() <= most)
     }
 }
 
-fn hint(forms: &[(MistakeId, &Mistake)], codes_that_fit: usize, is_firm: bool, outputs: usize) -> Hint {
-    let Mistake { code, habit, lesson, .. } = forms[0].1;
-    let habit = match forms.iter().filter_map(|(_, mistake)| mistake.form).collect::<Vec<_>>() {
+impl Diagnosis {
+    /// Files that `may_be_edited` need not all come from one program: a few may have been mended by hand, if the rest
+    /// are evidence enough.
+    pub fn of(outputs: &[JudgedOutput], suspects: &[Suspect], may_be_edited: bool) -> Self {
+        let wrong = |exceptions: &[usize]| -> Vec<_> {
+            let explained = outputs.iter().enumerate().filter(|(at, _)| !exceptions.contains(at));
+            explained.map(|(_, it)| it).filter(|it| it.finding.verdict == Verdict::WrongAnswer).collect()
+        };
+        let distinct = |wrong: &[&JudgedOutput]| {
+            wrong.iter().map(|it| it.finding.fingerprint).collect::<HashSet<_>>().len()
+        };
+        let all_wrong = wrong(&[]);
+        if all_wrong.is_empty() {
+            return Self::default();
+        }
+        let most = if may_be_edited && distinct(&all_wrong) > 1 { all_wrong.len().div_ceil(4) } else { 0 };
+        let mut fits: Vec<_> = suspects
+            .iter()
+            .filter_map(|suspect| Some((suspect, suspect.exceptions(outputs, most)?)))
+            .collect();
+        fits.retain(|(_, exceptions)| {
+            exceptions.is_empty() || distinct(&wrong(exceptions)) > exceptions.len()
+        });
+        let Some(exceptions) =
+            fits.iter().map(|(_, exceptions)| exceptions).min_by_key(|it| it.len()).cloned()
+        else {
+            return Self::default();
+        };
+        let fits: Vec<_> =
+            fits.into_iter().filter(|(_, own)| *own == exceptions).map(|(suspect, _)| *suspect).collect();
+        let explained = wrong(&exceptions);
+        let is_firm = text::lines(&explained[0].key.answer).nth(1).is_some() || distinct(&explained) > 1;
+        let support =
+            if is_firm { Support::Outputs(outputs.len() - exceptions.len()) } else { Support::OneNumber };
+        let by_code: Vec<_> = fits.chunk_by(|a, b| a.code() == b.code()).collect();
+        Self {
+            hints: by_code.iter().map(|forms| hint(forms, by_code.len(), support)).collect(),
+            likeliest: if let Suspect::BuiltIn(id, _) = fits[0] { Some(id) } else { None },
+            is_firm,
+            exceptions: exceptions.iter().map(|at| outputs[*at].key.digest).collect(),
+        }
+    }
+}
+
+fn hint(forms: &[Suspect], candidates: usize, support: Support) -> Hint {
+    let Mistake { code, habit, lesson, .. } = match forms[0] {
+        Suspect::BuiltIn(_, mistake) => mistake,
+        Suspect::Teachers(TeachersMistake { code, hint, .. }) => {
+            let is_sure = candidates == 1 && support != Support::OneNumber;
+            return Hint::about_the_program(code, Insight::TeachersMistake { hint: hint.clone(), is_sure });
+        }
+    };
+    let habit = match forms.iter().filter_map(Suspect::form).collect::<Vec<_>>() {
         forms if forms.is_empty() => (*habit).to_owned(),
         forms => format!("{habit} ({})", forms.join(" or ")),
     };
-    let support = if is_firm { Support::Outputs(outputs) } else { Support::OneNumber };
-    let lesson = (*lesson).to_owned();
-    Hint::about_the_program(code, message::Diagnosis { habit, lesson, support, candidates: codes_that_fit })
+    Hint::about_the_program(
+        code,
+        message::Diagnosis { habit, lesson: (*lesson).to_owned(), support, candidates },
+    )
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::check::{Comparison, Solved};
-    use crate::puzzle::{Puzzle, princesses::Princesses};
+    use crate::puzzle::princesses::Princesses;
 
     const SAMPLE: &str = "YYYYY\nSYSYS\nYYYYY\nYSYYS\nYYYYY\n";
     const ALL_S: &str = "SSSSS\nSSSSS\nSSSSS\nSSSSS\nSSSSS\n";
@@ -72,8 +181,8 @@ mod tests {
             (key.judge(output.as_bytes()).finding, key)
         });
         let judged: Vec<_> = judged.collect();
-        Diagnosis::of(&judged.iter().map(|(finding, key)| JudgedOutput { key, finding }).collect::<Vec<_>>())
-            .hints
+        let outputs: Vec<_> = judged.iter().map(|(finding, key)| JudgedOutput { key, finding }).collect();
+        Diagnosis::of(&outputs, &Suspect::all(Some(&Princesses), &[], &[]), true).hints
     }
 
     #[test]
@@ -97,6 +206,14 @@ mod tests {
             ["1941/paths-only", "1941/right-down"]
         );
         assert!(hints.iter().all(|hint| hint.message.to_string().starts_with("Several")));
+    }
+
+    #[test]
+    fn one_file_that_was_mended_by_hand_does_not_hide_the_rest() {
+        const ONE_Y: &str = "YSSSS\nSSSSS\nSSSSS\nSSSSS\nSSSSS\n";
+        let codes = |outputs| hints(outputs).iter().map(|hint| hint.code.to_string()).collect::<Vec<_>>();
+        assert_eq!(codes(&[(SAMPLE, "1"), (ALL_S, "1474"), (ONE_Y, "3546")]), ["1941/paths-only"]);
+        assert_eq!(codes(&[(SAMPLE, "2"), (ALL_S, "1474"), (ONE_Y, "1474")]), [""; 0]);
     }
 
     #[test]

@@ -10,7 +10,7 @@ use crate::puzzle::{Evidence, Input, MistakeId, Puzzle};
 use crate::text::{self, Region};
 
 /// Raise this when a verdict, a slip or a diff may come out differently, so that stored ones are made again.
-const RULES_VERSION: u32 = 2;
+const RULES_VERSION: u32 = 3;
 
 pub struct AnswerKey {
     pub input: Arc<[u8]>,
@@ -93,6 +93,15 @@ impl AnswerKey {
         self.solved.as_ref().map(|solved| solved.puzzle)
     }
 
+    pub fn puzzle_input(&self) -> Option<&dyn Input> {
+        self.solved.as_ref().map(|solved| &*solved.input)
+    }
+
+    /// For choosing the case that is easiest to follow by hand.
+    pub fn size(&self) -> u64 {
+        self.puzzle_input().map_or(self.input_blob.size, |input| input.size() as u64)
+    }
+
     pub fn accepted(&self) -> Finding {
         Finding { fingerprint: Some(self.answer_fingerprint), ..Finding::bare(Verdict::Accepted) }
     }
@@ -107,7 +116,10 @@ impl AnswerKey {
         }
         let slip = match verdict {
             Verdict::WrongAnswer => {
-                slips::find(&self.comparison, &self.input, &self.answer, output, given).map(Hint::from)
+                let of_the_puzzle = self.puzzle_input().and_then(|input| input.slip(&decoded.text));
+                of_the_puzzle
+                    .or_else(|| slips::find(&self.comparison, &self.input, &self.answer, output, given))
+                    .map(Hint::from)
             }
             _ => None,
         };
@@ -122,11 +134,6 @@ impl AnswerKey {
             ..Finding::bare(verdict)
         };
         Judgement { finding, diff }
-    }
-
-    /// Whether a program with this mistake would fail the case.
-    pub fn catches(&self, mistake: MistakeId) -> bool {
-        self.mistaken_fingerprint(mistake).is_some_and(|print| print != self.answer_fingerprint)
     }
 
     pub(super) fn mistaken_fingerprint(&self, mistake: MistakeId) -> Option<Digest> {

@@ -5,12 +5,14 @@
 mod compare;
 mod diagnose;
 pub mod diff;
+mod findings;
 mod icpc;
 mod key;
 mod slips;
 
 pub use compare::Comparison;
-pub use diagnose::{Diagnosis, JudgedOutput};
+pub use diagnose::{Diagnosis, JudgedOutput, Suspect, TeachersMistake};
+pub use findings::{Counterexample, Findings};
 pub use icpc::IcpcFlags;
 pub use key::{AnswerKey, Solved};
 

@@ -68,8 +68,12 @@ fn is_cut_short(comparison: &Comparison, expected: &[u8], given: &[u8]) -> bool 
     for token in comparison.spaces().token_ranges(given) {
         match wanted.next() {
             Some(whole) if comparison.tokens_agree(whole, &given[token.clone()]) => {}
-            // Half a token is a cut only at the very end: `35` and a line end is just another number.
-            Some(whole) => return token.end == given.len() && whole.starts_with(&given[token]),
+            // Half a word is a cut only at the very end, and half a number is just another number.
+            Some(whole) => {
+                return token.end == given.len()
+                    && whole.starts_with(&given[token])
+                    && !whole.iter().any(u8::is_ascii_digit);
+            }
             None => return false,
         }
     }
@@ -88,7 +92,7 @@ mod tests {
 
     #[test]
     fn each_slip_is_named_and_a_plain_wrong_answer_is_not() {
-        let cases: [(&str, &[u8], Option<&str>); 14] = [
+        let cases: [(&str, &[u8], Option<&str>); 15] = [
             ("A YES\nB NO\n", b"", Some("empty")),
             ("A YES\nB NO\n", b" \n\t\n", Some("empty")),
             ("A YES\nB NO\n", b"A YES\n", Some("cut-short")),
@@ -99,6 +103,7 @@ mod tests {
             ("2\n", b"2\nelapsed 3 ms\n", Some("extra-output")),
             ("2\n", b"25\n", None),
             ("3546\n", b"35\n", None),
+            ("1731\n", b"1", None),
             ("2\n", b"2\0\0", Some("not-text")),
             ("2\n", b"{\\rtf1 2 }", Some("not-text")),
             ("2\n", b"%PDF-1.7", Some("not-text")),

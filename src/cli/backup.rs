@@ -12,6 +12,7 @@ use walkdir::WalkDir;
 use super::{Exit, grade, output};
 use crate::config::{Config, Paths};
 use crate::judge::Course;
+use crate::judge::Depth;
 use crate::text::{count, list};
 use crate::workspace::{Bounds, Folder, Kind, ReadRules, Snapshot, scan};
 
@@ -49,7 +50,7 @@ impl Args {
             "a backup holds every answer; put it outside the folders of problems and submissions"
         );
         // A file that is not stored yet would arrive only when it is restored.
-        if let Err(fault) = grade::with_progress(config.clone()) {
+        if let Err(fault) = grade::with_progress(config.clone(), Depth::Verdicts) {
             output::warn(&format!(
                 "the newest files may have no arrival time in this backup, as grading failed: {fault:#}"
             ));

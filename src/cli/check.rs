@@ -7,11 +7,11 @@ use super::operands::{STANDARD_INPUT, name_of, puzzle_parser, read_input, read_p
 use super::{Exit, output};
 use crate::check::{AnswerKey, Comparison, Finding, Judgement, Solved};
 use crate::config::DEFAULT_MAX_FILE_MIB;
-use crate::grading::{CaseRecord, CompareSpec, Judged, Tally};
+use crate::grading::{CaseRecord, CompareSpec, Judged, ProblemRecord, Tally};
 use crate::model::{CaseId, ProblemId, Verdict};
 use crate::puzzle::Puzzle;
-use crate::report::view::{self, Details};
-use crate::report::{Audience, text};
+use crate::report::view::Details;
+use crate::report::{Audience, cases, text};
 
 /// Judge one output file. Needs no workspace
 #[derive(clap::Args)]
@@ -43,8 +43,8 @@ impl Args {
             tally: Tally::default(),
             judged,
         };
-        let problem = ProblemId::new(self.puzzle.name());
-        let views = view::cases(&problem, &[record], Audience::Teacher, Details::all(&|_| diff.clone()));
+        let record = ProblemRecord::of_one_case(ProblemId::new(self.puzzle.name()), record);
+        let views = cases::of(&record, Audience::Teacher, Details::all(&|_| diff.clone()));
         output::print(
             views.iter().map(|view| text::case(view.id.as_str(), view, output::ink())).collect::<String>(),
         )?;

@@ -5,6 +5,7 @@ use anyhow::{Context, Result, ensure};
 use super::operands::{name_of, read_within};
 use super::{Exit, grade, output};
 use crate::config::Config;
+use crate::judge::Depth;
 use crate::lms::{Export, MAX_SHEET_BYTES};
 use crate::problems::Catalog;
 use crate::report::text;
@@ -53,7 +54,7 @@ impl Args {
         let is_exported = |problem: &_| chosen.as_ref().is_none_or(|chosen| chosen == problem);
 
         let region = config.region;
-        let mut class = grade::with_progress(config)?;
+        let mut class = grade::with_progress(config, Depth::Verdicts)?;
         class.problems.retain(|problem| is_exported(&problem.id));
         let notices =
             class.notices().into_iter().filter(|notice| notice.problem.as_ref().is_none_or(is_exported));

@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::{Exit, output};
 use crate::config::Config;
 use crate::daemon;
-use crate::judge::Progress;
+use crate::judge::{Depth, Progress};
 use crate::report::{Class, json, text};
 use crate::text::count;
 
@@ -29,7 +29,7 @@ pub struct Args {
 
 impl Args {
     pub(super) fn run(self, config: &Path) -> Result<Exit> {
-        let class = with_progress(Config::load(config)?)?;
+        let class = with_progress(Config::load(config)?, Depth::Explanations)?;
         if self.json {
             output::print_with(|to| json::class(&class, to))?;
         } else {
@@ -42,16 +42,19 @@ impl Args {
     }
 }
 
-pub fn with_progress(config: Config) -> Result<Class> {
+pub fn with_progress(config: Config, depth: Depth) -> Result<Class> {
     let (started, logged) = (Instant::now(), Cell::new(Instant::now()));
     let style = ProgressStyle::with_template("{bar:30} {msg}")?.progress_chars("=> ");
     let bar = ProgressBar::no_length().with_style(style);
-    let class = daemon::grade(config, |progress| {
+    let class = daemon::grade(config, depth, |progress| {
         let (done, total, message) = match progress {
             _ if started.elapsed() < QUIET_START => return,
             Progress::WaitingForDaemon => (0, 1, "waiting for the daemon to catch up".to_owned()),
             Progress::WaitingForPass => (0, 1, "waiting for another command to finish grading".to_owned()),
             Progress::LargeFiles => (0, 1, "reading large files".to_owned()),
+            Progress::Explaining { students } => {
+                (0, 1, format!("looking for why the programs of {} fail", count(students, "student")))
+            }
             Progress::Students { done, total } => {
                 (done, total, format!("graded {done} of {}", count(total, "student")))
             }

@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 use super::{Exit, grade, output};
 use crate::config::Config;
 use crate::grading::Problem;
-use crate::judge::Course;
+use crate::judge::{Course, Depth};
 use crate::model::CaseId;
 use crate::names::CaseMatch;
 use crate::problems::ProblemFolder;
@@ -24,7 +24,7 @@ pub struct Args {
 impl Args {
     pub(super) fn run(self, config: &Path) -> Result<Exit> {
         let config = Config::load(config)?;
-        let class = grade::with_progress(config.clone())?;
+        let class = grade::with_progress(config.clone(), Depth::Explanations)?;
 
         let course = Course::read(config)?;
         let enrolled = course.enrolment.find(&self.student)?;
@@ -45,6 +45,9 @@ impl Args {
         view.problems.retain(|shown| problem.is_none_or(|it| it.id == shown.id));
         for shown in &mut view.problems {
             shown.cases.retain(|shown| case.is_none_or(|it| *it == shown.id));
+            if case.is_some() {
+                shown.search = Default::default();
+            }
         }
         output::print(report::student(&view, output::ink())).map(|()| Exit::Fine)
     }

@@ -28,6 +28,8 @@ pub struct ProblemSettings {
     pub checker: Option<ProgramPath>,
     pub checker_style: CheckerStyle,
     pub generator: Option<ProgramPath>,
+    pub mistakes: Vec<MistakeSettings>,
+    pub counterexamples: bool,
     pub scoring: Option<Sharing>,
     pub groups: Vec<GroupSettings>,
     free_compile_errors: bool,
@@ -78,6 +80,13 @@ pub struct GroupSettings {
     pub line: usize,
     pub points: f64,
     pub scoring: Sharing,
+}
+
+#[derive(Clone, Debug)]
+pub struct MistakeSettings {
+    pub name: String,
+    pub program: ProgramPath,
+    pub hint: String,
 }
 
 /// A file or a folder in the problem's folder.
@@ -136,12 +145,16 @@ impl ProblemSettings {
             points: raw.points.map(Number::get),
         });
         let tidy = |path: &str| names::composed(path.trim_start_matches("./").trim_end_matches('/'));
-        let program = |path: &Option<Spanned<String>>| {
-            path.as_ref().map(|path| ProgramPath {
-                path: tidy(path.get_ref()),
-                line: document.line_at(path.span().start),
-            })
+        let located = |path: &Spanned<String>| ProgramPath {
+            path: tidy(path.get_ref()),
+            line: document.line_at(path.span().start),
         };
+        let program = |path: &Option<Spanned<String>>| path.as_ref().map(located);
+        let mistakes = raw.mistakes.iter().map(|(name, raw)| MistakeSettings {
+            name: names::composed(name),
+            program: located(&raw.program),
+            hint: raw.hint.split_whitespace().collect::<Vec<_>>().join(" "),
+        });
         let groups = raw.groups.iter().map(|(folder, raw)| GroupSettings {
             folder: tidy(folder.get_ref()),
             line: document.line_at(folder.span().start),
@@ -155,6 +168,7 @@ impl ProblemSettings {
             validator: program(&raw.validator),
             checker: program(&raw.checker),
             generator: program(&raw.generator),
+            mistakes: mistakes.collect(),
             groups,
             adjustments: adjustments.collect(),
             guess: document.guess.clone(),
@@ -199,6 +213,8 @@ impl ProblemSettings {
             checker: None,
             checker_style: raw.checker_style.unwrap_or_default(),
             generator: None,
+            mistakes: Vec::new(),
+            counterexamples: raw.counterexamples.unwrap_or(true),
             scoring: raw.scoring,
             groups: Vec::new(),
             free_compile_errors: raw.free_compile_errors,
@@ -243,6 +259,8 @@ struct RawProblem {
     checker_style: Option<CheckerStyle>,
     generator: Option<Spanned<String>>,
     scoring: Option<Sharing>,
+    mistakes: BTreeMap<String, RawMistake>,
+    counterexamples: Option<bool>,
     groups: BTreeMap<Spanned<String>, RawGroup>,
     free_compile_errors: bool,
     icpc_flags: Option<Flags>,
@@ -264,6 +282,13 @@ struct RawProblem {
 struct RawGroup {
     points: Worth,
     scoring: Option<Sharing>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [mistakes.NAME] table")]
+struct RawMistake {
+    program: Spanned<String>,
+    hint: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]

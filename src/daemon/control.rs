@@ -15,15 +15,16 @@ use anyhow::{Context, Result, anyhow, bail};
 use serde::de::DeserializeOwned;
 
 use super::health::{Health, Status};
-use super::inbox::Inbox;
+use super::inbox::{CatchUp, Inbox};
 use crate::config::Config;
-use crate::judge::{Progress, grade_everything};
+use crate::judge::{Depth, Progress, grade_everything};
 use crate::report::Class;
 use crate::workspace::{DaemonLock, WriterLock};
 
 const SOCKET: &str = "control.sock";
 const STATUS: &str = "status";
 const CATCH_UP: &str = "catch-up";
+const CATCH_UP_ON_VERDICTS: &str = "verdicts";
 /// For a daemon that holds its lock and does not answer.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(10);
 pub(super) const POLL: Duration = Duration::from_millis(10);
@@ -34,18 +35,19 @@ pub fn status(state: &Path) -> Result<Option<Status>> {
 }
 
 /// Brings the results up to date: through the daemon if one runs, and otherwise here.
-pub fn grade(config: Config, on_progress: impl Fn(Progress)) -> Result<Class> {
+pub fn grade(config: Config, depth: Depth, on_progress: impl Fn(Progress)) -> Result<Class> {
     let state = config.paths.state.clone();
+    let request = if depth == Depth::Verdicts { CATCH_UP_ON_VERDICTS } else { CATCH_UP };
     loop {
         let keep_waiting = |_| {
             on_progress(Progress::WaitingForDaemon);
             true
         };
-        if let Some(reply) = ask::<Result<Class, String>>(&state, CATCH_UP, keep_waiting)? {
+        if let Some(reply) = ask::<Result<Class, String>>(&state, request, keep_waiting)? {
             return reply.map_err(|fault| anyhow!(fault));
         }
         match WriterLock::try_take(&state)? {
-            Some(writer) => return grade_everything(config, writer, on_progress),
+            Some(writer) => return grade_everything(config, writer, depth, on_progress),
             None => on_progress(Progress::WaitingForPass),
         }
         std::thread::sleep(POLL);
@@ -90,9 +92,10 @@ fn answer(client: &UnixStream, inbox: &Inbox, health: &Health) -> Result<()> {
     let mut to = BufWriter::new(client);
     match request.trim_end() {
         STATUS => serde_json::to_writer(&mut to, &health.status())?,
-        CATCH_UP => {
+        word @ (CATCH_UP | CATCH_UP_ON_VERDICTS) => {
+            let depth = if word == CATCH_UP { Depth::Explanations } else { Depth::Verdicts };
             let (reply, replied) = mpsc::channel();
-            inbox.post_catch_up(reply);
+            inbox.post_catch_up(CatchUp { depth, reply });
             serde_json::to_writer(&mut to, &replied.recv()?)?;
         }
         _ => {}

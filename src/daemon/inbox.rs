@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::Receipt;
 use crate::intake::Filing;
+use crate::judge::Depth;
 use crate::model::StudentId;
 use crate::report::Class;
 use crate::workspace::lock;
@@ -39,7 +40,10 @@ pub enum Chore {
 }
 
 /// Where a `grade` that waits for the daemon gets its answer.
-pub type CatchUp = mpsc::Sender<Result<Class, String>>;
+pub struct CatchUp {
+    pub depth: Depth,
+    pub reply: mpsc::Sender<Result<Class, String>>,
+}
 
 /// An upload, and where its answer goes.
 pub struct HandIn {
@@ -110,8 +114,8 @@ impl Inbox {
         self.post_after(chore, Duration::ZERO);
     }
 
-    pub fn post_catch_up(&self, reply: CatchUp) {
-        lock(&self.state).mail.catch_ups.push(reply);
+    pub fn post_catch_up(&self, asked: CatchUp) {
+        lock(&self.state).mail.catch_ups.push(asked);
         self.has_news.notify_one();
     }
 

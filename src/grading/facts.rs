@@ -1,9 +1,12 @@
 //! What the grader knows, and what it asks for.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
-use crate::check::Finding;
-use crate::model::{Blob, Digest, RunRecord, RunSpec};
+use serde::Serialize;
+
+use crate::check::{Finding, Findings};
+use crate::model::{Blob, CaseId, Digest, RunRecord, RunSpec, Verdict};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Need {
@@ -11,6 +14,18 @@ pub enum Need {
     Run(RunSpec),
     /// The record of this run, if there is one. It is not worth running.
     Recall(RunSpec),
+    /// It decides no verdict.
+    Explain(ExplainSpec),
+}
+
+/// A program that has failed, to be asked why.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ExplainSpec {
+    /// How it is run, on no case yet.
+    pub program: RunSpec,
+    pub failures: Vec<(CaseId, Verdict)>,
+    /// See [`super::Explaining::digest`].
+    pub problem: Digest,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,6 +42,8 @@ pub struct Facts {
     pub runs: HashMap<Digest, RunRecord>,
     /// Outputs whose bytes were too large to keep. Only a new run brings one back.
     pub dropped: HashSet<Digest>,
+    /// By their specs' keys.
+    pub findings: HashMap<Digest, Arc<Findings>>,
 }
 
 impl Need {
@@ -35,7 +52,21 @@ impl Need {
         match self {
             Self::Compare(spec) => vec![spec.output],
             Self::Run(spec) | Self::Recall(spec) => spec.outputs().collect(),
+            Self::Explain(_) => Vec::new(),
         }
+    }
+}
+
+impl ExplainSpec {
+    /// Raise this when a search may come out differently, so that stored findings are made again.
+    const RULES_VERSION: u32 = 1;
+
+    pub fn key(&self) -> Digest {
+        Digest::of_value(&(Self::RULES_VERSION, self))
+    }
+
+    pub fn has_wrong_answers_or_crashes(&self) -> bool {
+        self.failures.iter().any(|(_, verdict)| verdict.is_wrong_or_crashed())
     }
 }
 

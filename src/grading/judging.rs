@@ -8,7 +8,8 @@ use super::{Case, CompareSpec, Need, Problem, ProgramRules, Task};
 use crate::check::Finding;
 use crate::model::message::{Names, Remark};
 use crate::model::{
-    Attempt, Blob, Content, Input, Language, Message, NamedFile, Program, Purpose, RunSpec, Sources, Verdict,
+    Attempt, Blob, Content, CrashSite, Input, Language, Message, NamedFile, Program, Purpose, RunSpec,
+    Sources, Verdict,
 };
 use crate::names;
 use crate::text::Region;
@@ -27,6 +28,7 @@ pub struct Judged {
     pub log: Option<Arc<str>>,
     /// What likely led to the failure.
     pub cause: Option<Box<Message>>,
+    pub crash_site: Option<Box<CrashSite>>,
     /// What the checker says to the student, and what to the teacher alone.
     pub for_student: Option<Arc<str>>,
     pub for_teacher: Option<Arc<str>>,
@@ -41,6 +43,7 @@ impl From<Finding> for Judged {
             diff: None,
             log: None,
             cause: None,
+            crash_site: None,
             for_student: None,
             for_teacher: None,
             score: None,
@@ -51,6 +54,13 @@ impl From<Finding> for Judged {
 impl Judged {
     pub fn has_details(&self) -> bool {
         self.diff.is_some() || self.log.is_some() || self.for_student.is_some() || self.for_teacher.is_some()
+    }
+
+    /// The student's own line comes first.
+    pub fn remarks(&self) -> impl Iterator<Item = Message> {
+        let site = self.crash_site.as_deref().cloned().map(|site| Remark::Crashed(site).into());
+        let read_as = self.finding.read_as.clone().map(|guess| Remark::ReadAs(guess).into());
+        [site, self.finding.remark.clone(), self.cause.as_deref().cloned(), read_as].into_iter().flatten()
     }
 
     pub(super) fn pending() -> Self {
@@ -109,7 +119,7 @@ pub(super) fn overall(judged: &[Judged]) -> Option<Verdict> {
     }
 }
 
-fn submission(
+pub(super) fn submission(
     rules: &ProgramRules,
     attempt: &Attempt,
     entry: Blob,

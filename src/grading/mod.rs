@@ -14,22 +14,24 @@ mod tests;
 mod trial;
 mod vetting;
 
-pub use facts::{CompareSpec, Facts, Need};
+pub use facts::{CompareSpec, ExplainSpec, Facts, Need};
 pub use judging::Judged;
 pub use policy::{LateWork, Policy, Revision, Standing};
 pub use problem::{
-    Attempts, Case, CaseSetup, Checker, CheckerProgram, CheckerStyle, Problem, ProgramRules, Scored, Task,
-    Terms, Tool,
+    Attempts, Case, CaseSetup, Checker, CheckerProgram, CheckerStyle, Explaining, Problem, ProgramRules,
+    Scored, Task, Terms, Tool,
 };
-pub use record::{CaseRecord, Concern, FirstVerdict, GroupScore, ProblemRecord, Score, StudentRecord, Tally};
+pub use record::{
+    CaseRecord, Concern, FirstVerdict, GroupScore, ProblemRecord, Score, SearchState, StudentRecord, Tally,
+};
 pub use scoring::Scoring;
-pub use vetting::{Roles, Timing, ToolFault, Validator, Vetted, Vetting, vet};
+pub use vetting::{Roles, Timing, ToolFault, Validator, Vetted, Vetting, WrongProgram, try_mistakes, vet};
 
 use std::borrow::Cow;
 
 use crate::check::Finding;
 use crate::model::message::{Names, Term};
-use crate::model::{Attempt, Clock, Content, Origin, Points, Verdict};
+use crate::model::{Attempt, Clock, Content, Origin, Points, RunSpec, Verdict};
 use crate::names;
 use facts::Inquiry;
 use policy::{Cost, Try};
@@ -77,6 +79,14 @@ pub fn grade(
     (record, inquiry.needs)
 }
 
+/// One program on one case, which need not be among the problem's. `usual` says how it is run, on no case yet.
+pub fn try_case(problem: &Problem, usual: &RunSpec, case: &Case, known: &Facts) -> (Judged, Vec<Need>) {
+    let mut inquiry = Inquiry::new(known);
+    let mut trial =
+        trial::Trial { task: &problem.task, region: problem.region, ask: Need::Run, inquiry: &mut inquiry };
+    (trial.program(usual, case), inquiry.needs)
+}
+
 /// The standing of each of one slot's attempts, oldest first.
 pub fn standings(attempts: &[Attempt], policy: &Policy) -> Vec<Standing> {
     policy.standings(tries(attempts, policy))
@@ -117,6 +127,7 @@ impl Grader<'_> {
         if let Some(at) = counted {
             self.note_counted(&attempts[at]);
             self.judge_for_the_history(cases, attempts, &standings, at);
+            self.ask_why(cases, &attempts[at], &judged);
             if judging::overall(&judged).is_some_and(Verdict::is_failure) {
                 self.look_for_a_right_one(cases, &attempts[..=at], &standings);
             }
@@ -211,6 +222,31 @@ impl Grader<'_> {
         if policy.clock == Clock::Changed && arrival.origin == Origin::Dropped && policy.is_late(arrival) {
             self.record.raise(Concern::LateByCtime(arrival.ctime));
         }
+    }
+
+    /// Once a failing program's verdicts are all in.
+    fn ask_why(&mut self, cases: &[Case], attempt: &Attempt, judged: &[Judged]) {
+        let (problem, has_failed) = (self.problem, judging::overall(judged).is_some_and(Verdict::is_failure));
+        let (Some(rules), Content::Stored { blob, .. }, true) =
+            (problem.task.program_rules(), attempt.content, has_failed)
+        else {
+            return;
+        };
+        let Ok(program) = judging::submission(rules, attempt, blob, problem.region) else { return };
+        let failures = cases.iter().zip(judged).map(|(case, it)| (case.id.clone(), it.finding.verdict));
+        let failures =
+            failures.filter(|(_, verdict)| verdict.is_wrong_or_crashed() || *verdict == Verdict::MemoryLimit);
+        let spec = ExplainSpec { program, failures: failures.collect(), problem: problem.explaining.digest };
+        let may_find_more = problem.explaining.finds_counterexamples && spec.has_wrong_answers_or_crashes()
+            || spec.program.program.language.has_sanitizers() && !spec.failures.is_empty();
+        self.record.search = match self.inquiry.known.findings.get(&spec.key()) {
+            _ if !may_find_more => SearchState::NotCalledFor,
+            Some(findings) => SearchState::Done(findings.clone()),
+            None => {
+                self.inquiry.needs.push(Need::Explain(spec));
+                SearchState::Pending
+            }
+        };
     }
 
     /// An output file that has just come gets its verdict even if another counts. A program is not run for that alone.

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Policy, Revision, Scoring};
-use crate::check::AnswerKey;
+use crate::check::{AnswerKey, TeachersMistake};
 use crate::model::{
-    Attempt, CaseId, Confinement, Language, NamedFile, Points, ProblemId, Program, Purpose, RunLimits,
-    RunSpec, Target,
+    Attempt, CaseId, Confinement, Digest, Language, NamedFile, Points, ProblemId, Program, Purpose,
+    RunLimits, RunSpec, Target,
 };
 use crate::text::Region;
 
@@ -23,6 +23,18 @@ pub struct Problem {
     pub scoring: Scoring,
     pub max_file_bytes: u64,
     pub region: Region,
+    pub mistakes: Arc<[TeachersMistake]>,
+    pub explaining: Explaining,
+}
+
+/// How much a failing student is told.
+#[derive(Clone, Copy, Default)]
+pub struct Explaining {
+    /// Whether a secret case may have a hint that holds nothing of it.
+    pub hints_at_secret_cases: bool,
+    pub finds_counterexamples: bool,
+    /// Changes whenever a search could come out differently: with the cases, and with the teacher's programs.
+    pub digest: Digest,
 }
 
 /// What students hand in.
@@ -164,6 +176,14 @@ impl Task {
 impl Tool {
     pub fn spec(&self, purpose: Purpose) -> RunSpec {
         RunSpec::new(&self.program, purpose, self.limits, self.output_bytes)
+    }
+
+    /// A generator's run. Its seed fits a signed 32-bit integer, as that is what generators parse it into.
+    pub fn generating(&self, seed: Digest, size: u8) -> RunSpec {
+        RunSpec {
+            args: vec![(seed.short() & i64::from(i32::MAX)).to_string(), size.to_string()],
+            ..self.spec(Purpose::Making)
+        }
     }
 }
 

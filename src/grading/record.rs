@@ -6,8 +6,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::scoring::{Group, Rule, Scoring};
-use super::{Judged, LateWork, Policy, Problem, Standing, Terms};
-use crate::check::AnswerKey;
+use super::{Judged, LateWork, Policy, Problem, Standing, Task, Terms};
+use crate::check::{AnswerKey, Findings, TeachersMistake};
 use crate::model::{
     Attempt, AttemptId, CaseId, Message, Moment, Notice, Points, ProblemId, Student, Target, Verdict,
 };
@@ -20,6 +20,7 @@ pub struct StudentRecord {
     pub teacher_notices: Vec<Notice>,
 }
 
+#[derive(Default)]
 pub struct ProblemRecord {
     pub id: ProblemId,
     pub terms: Terms,
@@ -34,6 +35,20 @@ pub struct ProblemRecord {
     pub counted: Vec<AttemptId>,
     pub first_verdicts: Vec<FirstVerdict>,
     pub concerns: Vec<Concern>,
+    pub search: SearchState,
+    pub mistakes: Arc<[TeachersMistake]>,
+    pub hints_at_secret_cases: bool,
+    /// Whether an open case's input may be shown. An interactor's is the secret itself.
+    pub shows_inputs: bool,
+}
+
+/// The search for why the program that counts fails.
+#[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
+pub enum SearchState {
+    #[default]
+    NotCalledFor,
+    Pending,
+    Done(Arc<Findings>),
 }
 
 #[derive(Clone, Copy, Debug, Default, Hash, Serialize, Deserialize)]
@@ -114,21 +129,30 @@ impl ProblemRecord {
             id: problem.id.clone(),
             terms: *terms,
             score: Score { worth: Points::rounded(problem.points), ..Score::default() },
-            earned: Points::default(),
-            program: None,
-            groups: Vec::new(),
             is_all_or_nothing: matches!(problem.scoring, Scoring::Groups(Group { rule: Rule::Worst(_), .. })),
             cases: Vec::with_capacity(problem.cases.len()),
-            counted: Vec::new(),
-            first_verdicts: Vec::new(),
-            concerns: Vec::new(),
+            mistakes: problem.mistakes.clone(),
+            hints_at_secret_cases: problem.explaining.hints_at_secret_cases,
+            shows_inputs: !matches!(problem.task, Task::Interactive(..)),
+            ..Self::default()
         }
+    }
+
+    /// For a file that is judged outside any course.
+    pub fn of_one_case(id: ProblemId, case: CaseRecord) -> Self {
+        Self { id, cases: vec![case], ..Self::default() }
     }
 
     pub(super) fn raise(&mut self, concern: Concern) {
         if self.concerns.last() != Some(&concern) {
             self.concerns.push(concern);
         }
+    }
+}
+
+impl SearchState {
+    pub fn findings(&self) -> Option<&Findings> {
+        if let Self::Done(findings) = self { Some(findings) } else { None }
     }
 }
 

@@ -68,6 +68,8 @@ impl World {
             scoring: Scoring::Each,
             max_file_bytes: 1 << 20,
             region: Default::default(),
+            mistakes: Default::default(),
+            explaining: Default::default(),
         };
         let terms = Terms { policy, ..Terms::default() };
         Self {
@@ -135,7 +137,7 @@ impl World {
     /// Says whether anything was learned.
     fn meet(&mut self, need: &Need) -> bool {
         match need {
-            Need::Recall(_) => false,
+            Need::Recall(_) | Need::Explain(_) => false,
             Need::Compare(spec) => {
                 let case = self.problem.cases.iter().find(|case| case.key.digest == spec.key).unwrap();
                 let finding = case.key.judge(self.files[&spec.output.digest].as_bytes()).finding;

@@ -4,9 +4,10 @@ use super::checkers::Ruling;
 use super::facts::Inquiry;
 use super::{Case, Checker, CheckerProgram, CompareSpec, Judged, Need, Task};
 use crate::check::Finding;
-use crate::model::message::Remark;
+use crate::model::message::{Insight, Remark};
 use crate::model::{
-    Ending, FeedbackFile, Input, MAX_BUILD_MIB, NEXT_PASS, Run, RunRecord, RunSpec, Trouble, Usage, Verdict,
+    Blob, Digest, Ending, FeedbackFile, Hint, Input, MAX_BUILD_MIB, NEXT_PASS, Run, RunRecord, RunSpec,
+    Trouble, Usage, Verdict,
 };
 use crate::text::Region;
 
@@ -130,10 +131,29 @@ impl<'k> Trial<'_, 'k> {
                 }
                 Ok(match self.inquiry.run(&spec, self.ask) {
                     None => Judged::pending().into(),
-                    Some(RunRecord::Ran(run)) => checker.ruling(run, case, pass),
+                    Some(RunRecord::Ran(run)) => {
+                        let mut ruling = checker.ruling(run, case, pass);
+                        if let Ruling::Final(judged) = &mut ruling
+                            && pass.number == 1
+                        {
+                            judged.finding.fingerprint = self.fingerprint(judged.finding.verdict, case, blob);
+                        }
+                        ruling
+                    }
                     Some(other) => Judged::fault(checker.tool.why_unrun(other)).into(),
                 })
             }
+        }
+    }
+
+    /// For an output that a checker has ruled on, so that it can be matched with known mistakes and with classmates'.
+    fn fingerprint(&mut self, verdict: Verdict, case: &Case, output: Blob) -> Option<Digest> {
+        match verdict {
+            Verdict::Accepted => Some(case.key.answer_fingerprint),
+            Verdict::WrongAnswer => {
+                self.inquiry.comparison(CompareSpec { key: case.key.digest, output })?.fingerprint
+            }
+            _ => None,
         }
     }
 }
@@ -195,10 +215,22 @@ fn with_run(run: &Run, usage: Usage, judged: Judged) -> Judged {
             log: run.log.clone(),
             ..Finding::remarking(Verdict::RuntimeError, Remark::Trouble(trouble)).into()
         },
+        Some(Trouble::LocalFile { name }) => with_hint("local-file", Insight::LocalFile { name }, judged),
+        Some(Trouble::MemoryError { fault, at, code }) => {
+            with_hint("memory-error", Insight::MemoryError { fault, at, code }, judged)
+        }
         Some(trouble) => Judged { cause: Some(Box::new(Remark::Trouble(trouble).into())), ..judged },
     };
     let read_as = run.read_as.clone().filter(|_| has_failed).or(judged.finding.read_as);
-    Judged { finding: Finding { usage: Some(usage), read_as, ..judged.finding }, ..judged }
+    let crash_site = run.crash_site.clone().filter(|_| has_failed);
+    Judged { finding: Finding { usage: Some(usage), read_as, ..judged.finding }, crash_site, ..judged }
+}
+
+fn with_hint(code: &str, insight: Insight, judged: Judged) -> Judged {
+    Judged {
+        finding: Finding { slip: Some(Hint::about_the_program(code, insight)), ..judged.finding },
+        ..judged
+    }
 }
 
 fn not_built(compiler: &Run) -> Judged {

@@ -7,8 +7,12 @@ use std::sync::Arc;
 use super::checkers::quoted;
 use super::facts::Inquiry;
 use super::trial::{self, Pass, Trial};
-use super::{Case, Checker, Facts, Judged, Need, Problem, ProgramRules, Task, Tool};
-use crate::model::{Blob, CaseId, Ending, Language, Purpose, RunRecord, RunSpec, Sources, Trouble, Verdict};
+use super::{Case, CaseSetup, Checker, Facts, Judged, Need, Problem, ProgramRules, Task, Tool};
+use crate::check::{Comparison, TeachersMistake};
+use crate::model::{
+    Blob, CaseId, Ending, Language, Purpose, Run, RunRecord, RunSpec, Sources, Trouble, Verdict,
+};
+use crate::puzzle::Puzzle;
 
 /// For an example that is being timed.
 const TIMING_LIMIT_MS: u64 = 30_000;
@@ -18,9 +22,14 @@ const TIMING_LIMIT_MS: u64 = 30_000;
 pub struct Roles {
     /// What a program is held to here, even if students hand in outputs.
     pub rules: ProgramRules,
+    pub solver: Option<&'static dyn Puzzle>,
+    /// How a case is compared and run that is in no folder.
+    pub comparison: Comparison,
+    pub setup: Arc<CaseSetup>,
     pub solution: Option<Tool>,
     pub validators: Vec<Validator>,
     pub generator: Option<Tool>,
+    pub mistakes: Vec<WrongProgram>,
     /// Cases whose answers the solution is to make.
     pub unanswered: HashSet<CaseId>,
     pub timing: Option<Timing>,
@@ -31,6 +40,26 @@ pub struct Validator {
     pub tool: Tool,
     /// A package's must end with 42, and the cases stand where it cannot be run, as its makers have run it.
     pub is_a_packages: bool,
+}
+
+/// A mistake that the teacher has named.
+#[derive(Clone)]
+pub struct WrongProgram {
+    pub code: Arc<str>,
+    pub hint: String,
+    pub tool: Tool,
+}
+
+impl WrongProgram {
+    pub fn spec(&self) -> RunSpec {
+        self.tool.spec(Purpose::Making)
+    }
+}
+
+impl Validator {
+    pub fn passes(&self, run: &Run) -> bool {
+        run.ending == Ending::Exited(42) || run.ending == Ending::Exited(0) && !self.is_a_packages
+    }
 }
 
 /// How an ICPC package with no time limit gets one.
@@ -48,6 +77,7 @@ pub struct Vetting {
     pub tool_faults: Vec<ToolFault>,
     /// `None` if it is not to be inferred, or no example could be timed.
     pub time_limit_ms: Option<u64>,
+    pub mistakes: Vec<TeachersMistake>,
     pub is_waiting: bool,
 }
 
@@ -95,6 +125,26 @@ pub fn vet(problem: &Problem, roles: &Roles, known: &Facts) -> (Vetting, Vec<Nee
     (vetter.vetting, vetter.inquiry.needs)
 }
 
+/// Runs the teacher's wrong programs on the cases that [`vet`] has passed. No verdict waits for this.
+pub fn try_mistakes(problem: &Problem, roles: &Roles, known: &Facts) -> (Vetting, Vec<Need>) {
+    let mut vetter = Vetter { problem, roles, inquiry: Inquiry::new(known), vetting: Vetting::default() };
+    for mistake in &roles.mistakes {
+        if !vetter.is_built(&mistake.tool, false) {
+            continue;
+        }
+        let outputs = problem.cases.iter().filter_map(|case| {
+            Some((case.key.digest, vetter.judge(&mistake.spec(), case).finding.fingerprint?))
+        });
+        let fingerprints = outputs.collect();
+        vetter.vetting.mistakes.push(TeachersMistake {
+            code: mistake.code.clone(),
+            hint: mistake.hint.clone(),
+            fingerprints,
+        });
+    }
+    (vetter.vetting, vetter.inquiry.needs)
+}
+
 struct Vetter<'a> {
     problem: &'a Problem,
     roles: &'a Roles,
@@ -121,7 +171,7 @@ impl<'a> Vetter<'a> {
 
     fn case(&mut self, case: &Case, validators: &[(usize, &Validator)]) -> Vetted {
         let mut is_valid = true;
-        for (at, Validator { tool, is_a_packages }) in validators {
+        for (at, validator @ Validator { tool, .. }) in validators {
             let args = case
                 .setup
                 .validator_args
@@ -139,9 +189,7 @@ impl<'a> Vetter<'a> {
             );
             match self.run(&RunSpec { args, ..usual }) {
                 None => is_valid = false,
-                Some(RunRecord::Ran(run))
-                    if run.ending == Ending::Exited(42)
-                        || run.ending == Ending::Exited(0) && !is_a_packages => {}
+                Some(RunRecord::Ran(run)) if validator.passes(run) => {}
                 Some(RunRecord::Ran(run)) => {
                     return Vetted::Faulty(format!("the validator refuses it: {}", tool.failure(run)));
                 }

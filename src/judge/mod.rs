@@ -49,7 +49,16 @@ pub const BATCH: usize = 32;
 const MAX_STUDENTS_EXPLAINED: usize = 12;
 const OWN_FAULT: &str = "a fault in dropjudge itself; see its log";
 
+/// How far a command waits for work.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    Verdicts,
+    /// The searches for why programs fail, too.
+    Explanations,
+}
+
 pub struct Judge {
+    depth: Depth,
     course: Course,
     render_cache: Arc<RenderCache>,
     surveyor: Surveyor,
@@ -87,12 +96,14 @@ impl Judge {
     pub fn open(
         config: Config,
         writer: Arc<WriterLock>,
+        depth: Depth,
         on_finish: impl Fn() + Send + Sync + 'static,
     ) -> Result<Self> {
         let (store, on_finish) = (open_store(&config.paths)?, Arc::new(on_finish));
         let builds = config.paths.builds();
         _ = std::fs::remove_dir_all(&builds);
         Ok(Self {
+            depth,
             render_cache: Arc::new(RenderCache::new(store.render_cache()?)),
             course: Course {
                 config: config.into(),
@@ -200,6 +211,9 @@ impl Judge {
             match next {
                 Next::TakeInLargeFiles => self.background.take_in(student, &course, rules)?,
                 Next::Meet(unmet) => {
+                    if self.depth == Depth::Explanations {
+                        self.background.search(student, &course, &unmet)?;
+                    }
                     self.background.submit(&course.config, &Owner::Student(student.clone()), blobs, unmet)?
                 }
             }
@@ -232,15 +246,15 @@ impl Judge {
     }
 
     /// The owners who are waiting for work in the background.
-    pub fn waiting(&self) -> HashSet<Owner> {
-        self.background.waiting()
+    pub fn waiting(&self, depth: Depth) -> HashSet<Owner> {
+        self.background.waiting(depth)
     }
 
     /// Whether the problems are still being read, or the teacher's programs run.
     pub fn is_preparing(&self) -> bool {
         self.surveyor.is_busy()
             || self.wants_survey
-            || self.waiting().iter().any(|owner| matches!(owner, Owner::Problem(_)))
+            || self.waiting(Depth::Verdicts).iter().any(|owner| matches!(owner, Owner::Problem(_)))
     }
 
     pub fn queued_runs(&self) -> usize {
@@ -303,7 +317,8 @@ impl Judge {
     }
 
     fn finish_survey(&mut self, timeout: Duration, changed: &mut Changed) -> Result<()> {
-        let Some(Survey { mut catalog, unmet, new_answers, written }) = self.surveyor.finish(timeout)? else {
+        let Some(Survey { mut catalog, mut unmet, new_answers, written }) = self.surveyor.finish(timeout)?
+        else {
             return Ok(());
         };
         self.note(written);
@@ -312,10 +327,9 @@ impl Judge {
             changed.whole_class = self.everyone();
         }
         self.course.catalog = Arc::new(catalog);
-        let (config, blobs, mut unmet) =
-            (&self.course.config, self.course.blobs(), HashMap::<_, _>::from_iter(unmet));
+        let (config, blobs) = (&self.course.config, self.course.blobs());
         // A problem that has gone, or has no programs now, waits for nothing.
-        for owner in self.background.waiting() {
+        for owner in self.background.waiting(Depth::Verdicts) {
             if let Owner::Problem(problem) = owner {
                 unmet.entry(problem).or_default();
             }

@@ -61,6 +61,9 @@ impl<'a> Resolver<'a> {
                     Need::Run(spec) | Need::Recall(spec) => {
                         self.tried.insert(spec.key()) && self.recall(problem, spec)?
                     }
+                    Need::Explain(spec) => {
+                        self.tried.insert(spec.key()) && self.recall_findings(spec.key())?
+                    }
                 };
             }
             if !has_learned {
@@ -68,7 +71,7 @@ impl<'a> Resolver<'a> {
                     let replace = match &need {
                         Need::Recall(_) => return None,
                         Need::Run(spec) => self.replaces(spec),
-                        Need::Compare(_) => Replace::Nothing,
+                        Need::Compare(_) | Need::Explain(_) => Replace::Nothing,
                     };
                     Some(Unmet { problem: problem.id.clone(), need, replace })
                 });
@@ -113,6 +116,12 @@ impl<'a> Resolver<'a> {
             self.changes.comparisons.insert(spec, judgement);
         }
         Ok(true)
+    }
+
+    /// Says whether anything was learned.
+    fn recall_findings(&mut self, search: Digest) -> Result<bool> {
+        let findings = self.blobs.store.findings(search)?;
+        Ok(findings.is_some_and(|findings| self.facts.findings.insert(search, findings.into()).is_none()))
     }
 
     /// Says whether anything was learned.

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{BATCH, Judge, publish};
+use super::{BATCH, Depth, Judge, publish};
 use crate::config::Config;
 use crate::report::Class;
 use crate::workspace::{ReadRules, WriterLock};
@@ -17,23 +17,31 @@ pub enum Progress {
     WaitingForDaemon,
     WaitingForPass,
     LargeFiles,
+    Explaining { students: usize },
     Students { done: usize, total: usize },
     Runs { done: usize, total: usize },
 }
 
-pub fn grade_everything(config: Config, writer: WriterLock, on_progress: impl Fn(Progress)) -> Result<Class> {
+pub fn grade_everything(
+    config: Config,
+    writer: WriterLock,
+    depth: Depth,
+    on_progress: impl Fn(Progress),
+) -> Result<Class> {
     let (wake, woken) = mpsc::sync_channel(1);
-    let mut judge = Judge::open(config, writer.into(), move || _ = wake.try_send(()))?;
+    let mut judge = Judge::open(config, writer.into(), depth, move || _ = wake.try_send(()))?;
     let rules = ReadRules::default();
     judge.survey(&rules, Duration::MAX)?;
     let mut total = 0;
     let mut wait = |judge: &mut Judge| {
         let left = judge.queued_runs();
         total = total.max(left);
-        on_progress(if left == 0 {
-            Progress::LargeFiles
-        } else {
-            Progress::Runs { done: total - left, total }
+        on_progress(match left {
+            0 if judge.waiting(Depth::Verdicts).is_empty() && !judge.is_preparing() => {
+                Progress::Explaining { students: judge.waiting(depth).len() }
+            }
+            0 => Progress::LargeFiles,
+            _ => Progress::Runs { done: total - left, total },
         });
         woken.recv()?;
         judge.collect()
@@ -46,7 +54,7 @@ pub fn grade_everything(config: Config, writer: WriterLock, on_progress: impl Fn
         on_progress(Progress::Students { done: number * LARGE_BATCH, total: everyone.len() });
         judge.grade(batch, &rules)?;
     }
-    while !judge.waiting().is_empty() {
+    while !judge.waiting(depth).is_empty() {
         let students = wait(&mut judge)?.students;
         judge.grade(&students, &rules)?;
     }

@@ -13,9 +13,8 @@ use super::blobs::Blobs;
 use super::needs::Resolver;
 use super::{Course, OWN_FAULT, publish};
 use crate::config::Config;
-use crate::grading;
 use crate::model::{ProblemId, ShownPath};
-use crate::problems::{Catalog, Library, Loader, ProblemFolder};
+use crate::problems::{Catalog, Library, Loader, ProblemFolder, VettingStep};
 use crate::store::{Changes, Store};
 use crate::workspace::{ReadRules, RenderCache};
 
@@ -35,7 +34,7 @@ type Reply = Option<(Loader, Result<Survey>)>;
 pub struct Survey {
     pub catalog: Catalog,
     /// The runs of the teacher's programs that each problem is waiting for.
-    pub unmet: Vec<(ProblemId, Vec<Unmet>)>,
+    pub unmet: HashMap<ProblemId, Vec<Unmet>>,
     pub new_answers: Vec<ShownPath>,
     pub written: Result<()>,
 }
@@ -86,18 +85,18 @@ impl Surveyor {
     }
 }
 
-type Vetted = (Vec<(ProblemId, Vec<Unmet>)>, Vec<Changes>);
+type Vetted = (HashMap<ProblemId, Vec<Unmet>>, Vec<Changes>);
 
 /// Vets the problems with the runs that are stored. Gives those that are lacking, and what was learned meanwhile.
 pub fn vet(catalog: &mut Catalog, config: &Config, before: &Catalog, store: &Arc<Store>) -> Result<Vetted> {
-    let (mut unmet, mut learned) = (Vec::new(), Vec::new());
-    let mut vet = |folder: &ProblemFolder, library: &Arc<Library>| {
+    let (mut unmet, mut learned) = (HashMap::<_, Vec<_>>::new(), Vec::new());
+    let mut vet = |step: VettingStep, folder: &ProblemFolder, library: &Arc<Library>| {
         let (blobs, faults) =
             (Blobs { library: library.clone(), store: store.clone(), spool: Arc::default() }, HashMap::new());
         let mut resolver = Resolver::new(&blobs, &faults, u64::MAX, Changes::default());
         let (vetting, needs) =
-            resolver.settle(folder, |known| grading::vet(&folder.problem, &folder.roles, known))?;
-        unmet.push((folder.id.clone(), needs));
+            resolver.settle(folder, |known| step(&folder.problem, &folder.roles, known))?;
+        unmet.entry(folder.id.clone()).or_default().extend(needs);
         learned.push(resolver.changes);
         Ok(vetting)
     };

@@ -6,14 +6,15 @@ use std::sync::{Arc, mpsc};
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
-use super::background::Background;
+use super::background::{Background, Bench};
 use super::blobs::Blobs;
 use super::needs::Resolver;
-use super::open_store;
+use super::{Depth, open_store};
 use crate::config::Config;
-use crate::grading::{self, Facts, Need};
-use crate::model::{Blob, Language};
-use crate::problems::{Catalog, Library, ProblemFolder};
+use crate::explain::Lab;
+use crate::grading::{Facts, Need};
+use crate::model::{Blob, Digest, Language};
+use crate::problems::{Catalog, Library, ProblemFolder, VettingStep};
 use crate::runner::Owner;
 use crate::runner::sandbox::Sandbox;
 use crate::store::{Changes, Store};
@@ -38,8 +39,8 @@ impl<'a> Workshop<'a> {
 
     pub fn vet(&mut self, catalog: &mut Catalog) -> Result<()> {
         let (config, store) = (self.config, self.store.clone());
-        let mut vet = |folder: &ProblemFolder, library: &Arc<Library>| {
-            self.settle(folder, library, |known| grading::vet(&folder.problem, &folder.roles, known))
+        let mut vet = |step: VettingStep, folder: &ProblemFolder, library: &Arc<Library>| {
+            self.settle(folder, library, |known| step(&folder.problem, &folder.roles, known))
         };
         catalog.vet(&config.paths, &Catalog::default(), &mut vet, &|blob| store.bytes(blob.digest))
     }
@@ -62,12 +63,18 @@ impl<'a> Workshop<'a> {
             let (result, unmet) = resolver.settle(folder, &ask)?;
             self.store.save(&[&resolver.changes])?;
             self.background.submit(self.config, &owner, &blobs, unmet)?;
-            if self.background.waiting().is_empty() {
+            if self.background.waiting(Depth::Verdicts).is_empty() {
                 return Ok(result);
             }
             self.woken.recv()?;
             self.background.collect(&self.store)?;
         }
+    }
+
+    /// Lends a lab, for runs that depend on each other.
+    pub fn in_lab<T>(&mut self, library: &Arc<Library>, work: impl FnOnce(&mut dyn Lab) -> T) -> Result<T> {
+        let blobs = Blobs { library: library.clone(), store: self.store.clone(), spool: Arc::default() };
+        Ok(work(&mut Bench::new(&self.background.spare_time(self.config)?, blobs, Digest::of(b""), &|| true)))
     }
 
     /// The output of a run that makes something.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::message::*;
-use super::{Ending, Refusal, Trouble};
+use super::{CrashSite, Ending, Refusal, SourceLine, Trouble};
 use crate::text::{self, count};
 
 impl fmt::Display for Message {
@@ -13,6 +13,7 @@ impl fmt::Display for Message {
             Self::Remark(it) => remark(it),
             Self::Slip(it) => slip(it),
             Self::Diagnosis(it) => diagnosis(it),
+            Self::Insight(it) => insight(it),
             Self::Diff(note) => diff_note(note),
             Self::Caption(it) => caption(it),
             Self::Term(it) => term(it),
@@ -170,6 +171,9 @@ fn remark(remark: &Remark) -> String {
         Remark::LanguageNotAllowed { allowed } => format!("This problem takes programs only in: {allowed}."),
         Remark::MayNotFlush => "If it waits for a reply, it must flush its output first.".into(),
         Remark::Trouble(it) => trouble(it),
+        Remark::Crashed(CrashSite { at, code, error }) => {
+            format!("{} raised {error}. It is: {code}", source_line(at))
+        }
         Remark::BuildEnded { ending, limit_mib } => match ending {
             Ending::Exited(status) => format!("The compiler ended with exit status {status}."),
             Ending::Signalled(number) => format!("The compiler was ended by {}.", signal(*number)),
@@ -201,6 +205,10 @@ fn trouble(trouble: &Trouble) -> String {
              and this input has a word of {size}. Make the array larger, or use a string.",
             size - 1
         ),
+        Trouble::LocalFile { name } => insight(&Insight::LocalFile { name: name.clone() }),
+        Trouble::MemoryError { fault, at, code } => {
+            insight(&Insight::MemoryError { fault: *fault, at: at.clone(), code: code.clone() })
+        }
     }
 }
 
@@ -237,6 +245,10 @@ fn slip(slip: &Slip) -> String {
         Slip::CutShort => "The output is right as far as it goes, but stops early. Did the program finish?",
         Slip::ExtraOutput => {
             "The right answer is there, with other text. Remove prompts, timings and debugging lines."
+        }
+        Slip::OutOfStep => {
+            "Board 1 is right, and after it the output is out of step: it answers other words than board 2 has. Is each \
+             board read anew, and the list of words emptied?"
         }
         Slip::OtherCase(case) => {
             return format!(
@@ -283,6 +295,89 @@ fn diagnosis(Diagnosis { habit, lesson, support, candidates }: &Diagnosis) -> St
         }
     };
     format!("{opening} {lesson}")
+}
+
+fn insight(insight: &Insight) -> String {
+    let seconds = |cpu_ms: &u64| *cpu_ms as f64 / 1000.0;
+    match insight {
+        Insight::TooSlow { cpu_ms, may_be_plain_recursion } => {
+            let cause = if *may_be_plain_recursion {
+                "It is slow only on inputs that defeat plain recursion, which reaches one cell at one position in the word \
+                 over and over. If you do not yet, remember the result for each (cell, position)."
+            } else {
+                "It may repeat work, or never end. Time it on the largest input that you can make."
+            };
+            format!(
+                "The program was still computing at the limit of {} s of CPU time. {cause}",
+                seconds(cpu_ms)
+            )
+        }
+        Insight::Waited { cpu_ms } => format!(
+            "The program waited, and did not compute: it was stopped by the clock before it had used its {} s. Look for a \
+             sleep, or for a thread or a read that never ends.",
+            seconds(cpu_ms)
+        ),
+        Insight::LocalFile { name } => {
+            format!(
+                "The program opens the file {name}, which the judge does not have. Read the standard input instead."
+            )
+        }
+        Insight::MemoryError { fault, at, code } => {
+            format!("{} {}: {code}", source_line(at), memory_fault(*fault))
+        }
+        Insight::RightAlone { word, after } => format!(
+            "{word} is right alone, and wrong after {}. Look at what one {} leaves for the next: a memo, a flag, a list, or \
+             input that was not read.",
+            after.as_ref().map_or("another board".into(), |earlier| format!("the word {earlier}")),
+            if after.is_some() { "word" } else { "board" }
+        ),
+        Insight::OnlyAt { place, fails_there, tried } => {
+            let place = match place {
+                Place::FirstRow => "the first row",
+                Place::LastRow => "the last row",
+                Place::FirstColumn => "the first column",
+                Place::LastColumn => "the last column",
+                Place::FirstCell => "the top left cell",
+                Place::LastCell => "the bottom right cell",
+                Place::Edge => "the edge",
+            };
+            let outcome = if *fails_there { "fails" } else { "is right" };
+            format!(
+                "This was moved to each of its {tried} places on the grid, and the program {outcome} only where it touches {place}."
+            )
+        }
+        Insight::Unsteady => {
+            "The program gives different answers to one input. Look for a variable that is never set, an \
+                              order that is left to chance, or a use of the time."
+                .into()
+        }
+        Insight::TeachersMistake { hint, is_sure: true } => {
+            format!("The outputs are exactly those of a known mistake. {hint}")
+        }
+        Insight::TeachersMistake { hint, is_sure: false } => {
+            format!("The outputs fit a known mistake, though that may be chance. {hint}")
+        }
+        Insight::Searching => "The judge has yet to finish looking for the cause.".into(),
+    }
+}
+
+fn source_line(SourceLine { file, line }: &SourceLine) -> String {
+    format!("Line {line}{}", file.as_ref().map(|file| format!(" of {file}")).unwrap_or_default())
+}
+
+fn memory_fault(fault: MemoryFault) -> &'static str {
+    match fault {
+        MemoryFault::OutOfBounds => "reaches outside an array, a string or a vector",
+        MemoryFault::EmptyContainer => "takes an item from an empty container",
+        MemoryFault::NoLongerThere => "uses memory that has been freed, or a variable that is gone",
+        MemoryFault::EndlessRecursion => "is in a recursion that fills the stack",
+        MemoryFault::Overflow => "makes a number that is too large for its type",
+        MemoryFault::Shift => "shifts by more than its type holds, or by a negative amount",
+        MemoryFault::DivisionByZero => "divides by zero",
+        MemoryFault::NoReturn => "belongs to a function that ended without returning a value",
+        MemoryFault::Uninitialised => "reads a value that was never set, or lies outside its array",
+        MemoryFault::BadPointer => "follows a null or stray pointer, or an index far out of range",
+    }
 }
 
 fn diff_note(note: &DiffNote) -> String {
@@ -334,6 +429,9 @@ fn caption(caption: &Caption) -> String {
         Caption::SetMissed { s_cells } => {
             format!("This set is connected and holds {s_cells} S, but that mistake misses it.")
         }
+        Caption::Grid { sets: 0 } => "No seven connected cells of this grid hold four S.".into(),
+        Caption::Grid { sets: 1 } => "This is the only set in the grid.".into(),
+        Caption::Grid { sets } => format!("This grid has {sets} sets."),
         Caption::SetNotConnected => {
             "This set is not connected through edges, but that mistake counts it.".into()
         }

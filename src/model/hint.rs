@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Message;
-use super::message::Slip;
+use super::message::{Insight, Slip};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Hint {
@@ -30,6 +30,17 @@ impl Hint {
         Self { code: code.into(), message: Arc::new(message.into()), scope: Scope::WholeProgram }
     }
 
+    /// Whether it may be shown for a secret case.
+    pub fn holds_nothing_of_a_case(&self) -> bool {
+        match &*self.message {
+            Message::Slip(slip) => {
+                matches!(slip, Slip::Empty | Slip::OnlySpaces | Slip::NotText(_) | Slip::InputSubmitted)
+            }
+            Message::Insight(insight) => !matches!(insight, Insight::TeachersMistake { .. }),
+            _ => false,
+        }
+    }
+
     pub fn is_about_the_program(&self) -> bool {
         self.scope == Scope::WholeProgram
     }
@@ -45,6 +56,7 @@ impl From<Slip> for Hint {
             Slip::CutShort => "cut-short",
             Slip::ExtraOutput => "extra-output",
             Slip::OtherCase(_) => "other-case",
+            Slip::OutOfStep => "out-of-step",
         };
         Self { code: code.into(), message: Arc::new(slip.into()), scope: Scope::OneOutput }
     }

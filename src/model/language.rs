@@ -25,6 +25,15 @@ pub struct Language {
 }
 
 impl Language {
+    /// Whether its compiler is one that takes `-fsanitize`.
+    pub fn has_sanitizers(&self) -> bool {
+        let compiler =
+            self.tools().next().filter(|_| !self.compile.is_empty()).and_then(|tool| tool.rsplit('/').next());
+        compiler.is_some_and(|name| {
+            ["gcc", "g++", "clang", "clang++"].contains(&name.split('-').next().unwrap_or(name))
+        })
+    }
+
     /// The programs that it needs to find installed.
     pub fn tools(&self) -> impl Iterator<Item = &str> {
         let tools = [&self.compile, &self.run]

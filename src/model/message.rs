@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CaseId, Ending, Moment, Points, ProblemId, Refusal, ShownPath, Trouble};
+use super::{CaseId, CrashSite, Ending, Moment, Points, ProblemId, Refusal, ShownPath, SourceLine, Trouble};
 use crate::text::Guess;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -15,6 +15,7 @@ pub enum Message {
     Remark(Remark),
     Slip(Slip),
     Diagnosis(Diagnosis),
+    Insight(Insight),
     Diff(DiffNote),
     Caption(Caption),
     Term(Term),
@@ -165,6 +166,7 @@ pub enum Remark {
     },
     MayNotFlush,
     Trouble(Trouble),
+    Crashed(CrashSite),
 }
 
 /// An everyday fault that an output shows by itself.
@@ -179,6 +181,7 @@ pub enum Slip {
     CutShort,
     ExtraOutput,
     OtherCase(CaseId),
+    OutOfStep,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -204,6 +207,69 @@ pub struct Diagnosis {
     pub support: Support,
     /// How many mistakes fit, this one included.
     pub candidates: usize,
+}
+
+/// What is known of a program as a whole.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Insight {
+    TooSlow {
+        cpu_ms: u64,
+        may_be_plain_recursion: bool,
+    },
+    Waited {
+        cpu_ms: u64,
+    },
+    LocalFile {
+        name: String,
+    },
+    MemoryError {
+        fault: MemoryFault,
+        at: SourceLine,
+        code: String,
+    },
+    /// `after` is the word before it, or absent if that is on another board.
+    RightAlone {
+        word: String,
+        after: Option<String>,
+    },
+    /// It fails just where it touches the place, or else is right just there.
+    OnlyAt {
+        place: Place,
+        fails_there: bool,
+        tried: usize,
+    },
+    Unsteady,
+    TeachersMistake {
+        hint: String,
+        is_sure: bool,
+    },
+    Searching,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum MemoryFault {
+    OutOfBounds,
+    EmptyContainer,
+    NoLongerThere,
+    EndlessRecursion,
+    Overflow,
+    Shift,
+    DivisionByZero,
+    NoReturn,
+    Uninitialised,
+    BadPointer,
+}
+
+/// A part of a grid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Place {
+    FirstRow,
+    LastRow,
+    FirstColumn,
+    LastColumn,
+    FirstCell,
+    LastCell,
+    Edge,
 }
 
 /// How much a diagnosis rests on.
@@ -246,6 +312,7 @@ pub enum Caption {
     FirstLetterAbsent { word: String, board: usize, letter: char },
     DeadEnd { word: String, board: usize, spelled: usize, last: char, next: char, is_next_on_board: bool },
     SetMissed { s_cells: u32 },
+    Grid { sets: u32 },
     SetNotConnected,
     SetShortOfS { s_cells: u32 },
     SetRepeated { times: u64 },
@@ -303,6 +370,6 @@ macro_rules! into_message {
 
 into_message!(
     FileWarning => File, Remark => Remark, Slip => Slip, Diagnosis => Diagnosis, DiffNote => Diff, Caption => Caption,
-    Term => Term, UploadRefusal => Upload,
+    Term => Term, Insight => Insight, UploadRefusal => Upload,
     Receipt => Receipt, Obstacle => Obstacle, String => Verbatim, &str => Verbatim
 );

@@ -27,8 +27,8 @@ pub use message::Message;
 pub use notice::{Level, Notice};
 pub use points::Points;
 pub use run::{
-    Confinement, FEEDBACK_FOLDER, FeedbackFile, Input, MAX_BUILD_MIB, NEXT_PASS, NamedFile, Program, Purpose,
-    Run, RunRecord, RunSpec, Sources, Trouble,
+    Confinement, CrashSite, FEEDBACK_FOLDER, FeedbackFile, Input, MAX_BUILD_MIB, NEXT_PASS, NamedFile,
+    Program, Purpose, Run, RunRecord, RunSpec, SourceLine, Sources, Trouble,
 };
 pub use secret::Secret;
 pub use student::Student;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::message::MemoryFault;
 use super::{Blob, Digest, Ending, Language, RunLimits, Usage};
 use crate::text::{Guess, Region};
 
@@ -55,6 +56,8 @@ pub struct RunSpec {
     pub purpose: Purpose,
     /// Runs at the same time, and each reads what the other prints.
     pub partner: Option<Box<RunSpec>>,
+    /// Tells a second run of the same thing from the first, which is 0.
+    pub repeat: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -70,6 +73,8 @@ pub enum Input {
 pub enum Purpose {
     /// Its output is checked, and need not be kept.
     Submission(Confinement),
+    /// A submission on an input that decides no verdict. Its output comes back even if it fails.
+    Probing(Confinement),
     /// Its output is an answer or an input, and is kept however long.
     Making,
     /// It tells by its exit status, by what it prints, and by files in the [`FEEDBACK_FOLDER`].
@@ -112,8 +117,25 @@ pub struct Run {
     pub read_as: Option<Guess>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub trouble: Option<Trouble>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub crash_site: Option<Box<CrashSite>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub feedback: Vec<FeedbackFile>,
+}
+
+/// The student's own line from which an exception came.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct CrashSite {
+    pub at: SourceLine,
+    pub code: String,
+    pub error: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct SourceLine {
+    /// Absent in a program of one file.
+    pub file: Option<String>,
+    pub line: usize,
 }
 
 /// A likely cause, if the run turns out to have failed.
@@ -131,6 +153,16 @@ pub enum Trouble {
     ShortCharArray {
         name: String,
         size: usize,
+    },
+    /// It reads its input from this file, which only its author has.
+    LocalFile {
+        name: String,
+    },
+    /// From a run under sanitizers.
+    MemoryError {
+        fault: MemoryFault,
+        at: SourceLine,
+        code: String,
     },
 }
 
@@ -175,6 +207,7 @@ impl RunSpec {
             output_bytes,
             purpose,
             partner: None,
+            repeat: 0,
         }
     }
 
@@ -194,6 +227,16 @@ impl Input {
     pub fn blob(self) -> Blob {
         let (Self::Exact(blob) | Self::Decoded(blob, _) | Self::Document(blob, _)) = self;
         blob
+    }
+}
+
+impl Purpose {
+    pub fn confinement(self) -> Confinement {
+        if let Self::Submission(confinement) | Self::Probing(confinement) = self {
+            confinement
+        } else {
+            Confinement::default()
+        }
     }
 }
 
@@ -217,7 +260,16 @@ impl RunRecord {
 impl Run {
     /// One that said nothing, and of which nothing more is known.
     pub fn plain(ending: Ending, usage: Usage, stdout: Blob) -> Self {
-        Self { ending, usage, stdout, log: None, read_as: None, trouble: None, feedback: Vec::new() }
+        Self {
+            ending,
+            usage,
+            stdout,
+            log: None,
+            read_as: None,
+            trouble: None,
+            crash_site: None,
+            feedback: Vec::new(),
+        }
     }
 
     pub fn feedback(&self, name: &str) -> Option<&FeedbackFile> {

@@ -53,6 +53,11 @@ impl Verdict {
         Self::NAMES.iter().find(|names| names.1 == code).map(|names| names.0)
     }
 
+    /// Whether it is a failure that a small input can show as well as a large one.
+    pub fn is_wrong_or_crashed(self) -> bool {
+        matches!(self, Self::WrongAnswer | Self::PresentationError | Self::RuntimeError)
+    }
+
     /// Whether the student handed something in, and it was at fault.
     pub fn is_failure(self) -> bool {
         !matches!(self, Self::Accepted | Self::JudgeError | Self::Pending | Self::Missing)

@@ -6,8 +6,10 @@ use super::files::Files;
 use super::programs::{self, Reading};
 use crate::config::{Accepts, ProblemSettings, ProgramPath, Sharing};
 use crate::grading::scoring::{Group, Member, Rule};
-use crate::grading::{Checker, CheckerProgram, ProgramRules, Roles, Scoring, Task, Tool, Validator};
-use crate::model::{CaseId, Notice, Program, RunLimits, ShownPath};
+use crate::grading::{
+    Checker, CheckerProgram, ProgramRules, Roles, Scoring, Task, Tool, Validator, WrongProgram,
+};
+use crate::model::{CaseId, Notice, ProblemId, Program, RunLimits, ShownPath};
 use crate::text;
 use crate::workspace::teacher_file::Unread;
 
@@ -24,6 +26,7 @@ pub struct Definition {
 }
 
 pub struct Definer<'a, 'f> {
+    pub problem: &'a ProblemId,
     pub settings: &'a ProblemSettings,
     pub settings_path: &'a ShownPath,
     pub files: &'a mut Files<'f>,
@@ -49,9 +52,13 @@ impl Definer<'_, '_> {
         };
         let roles = Roles {
             rules,
+            solver: settings.solver,
+            comparison: settings.comparison.unwrap_or_default(),
+            setup: Default::default(),
             solution: None,
             validators: Vec::new(),
             generator: None,
+            mistakes: Vec::new(),
             unanswered: HashSet::new(),
             timing: None,
         };
@@ -66,12 +73,19 @@ impl Definer<'_, '_> {
         };
         let [solution, validator, checker, generator] =
             [&settings.solution, &settings.validator, &settings.checker, &settings.generator].map(&mut tool);
-        let roles = &mut definition.roles;
-        roles.solution = solution?.map(|tool| Tool {
-            limits: roles.rules.limits_for(&tool.program.language),
+        let rules = definition.roles.rules.clone();
+        let as_a_students = |tool: Tool| Tool {
+            limits: rules.limits_for(&tool.program.language),
             output_bytes: max_file_bytes,
             ..tool
-        });
+        };
+        for mistake in &settings.mistakes {
+            let tool = as_a_students(self.tool(&mistake.program, &mut definition.program_files)?);
+            let code = format!("{}/{}", self.problem, text::visible(&mistake.name)).into();
+            definition.roles.mistakes.push(WrongProgram { code, hint: mistake.hint.clone(), tool });
+        }
+        let roles = &mut definition.roles;
+        roles.solution = solution?.map(as_a_students);
         roles.generator = generator?.map(|tool| Tool { output_bytes: super::MAX_INPUT_BYTES, ..tool });
         if let Some(tool) = validator? {
             roles.validators = vec![Validator { tool, is_a_packages: false }];

@@ -113,7 +113,7 @@ impl Load<'_> {
 
         let mut files = Files::new(&folder, &entries, config, self.rules, std::mem::take(&mut memory.files));
         let Plan { mut definition, mut layout, scoring, setups, examples, handout, fault } =
-            Plan::of(&settings, &settings_path, settings_file, &mut files);
+            Plan::of(id, &settings, &settings_path, settings_file, &mut files);
         self.catalog.notices.append(&mut layout.notices);
         self.wait_for(&shown, files.wait);
         let (is_sound, is_waiting) =
@@ -199,7 +199,17 @@ impl Load<'_> {
             id: id.clone(),
             identity,
             path: folder.clone(),
-            problem: Problem { id: id.clone(), task, cases, points, scoring, max_file_bytes, region },
+            problem: Problem {
+                id: id.clone(),
+                task,
+                cases,
+                points,
+                scoring,
+                max_file_bytes,
+                region,
+                mistakes: Arc::default(),
+                explaining: Default::default(),
+            },
             roles: definition.roles,
             examples,
             handout,

@@ -19,6 +19,7 @@ pub use case::MAX_INPUT_BYTES;
 pub use examples::{Example, Examples};
 pub use loader::Loader;
 pub use renames::Aliases;
+pub use vetting::VettingStep;
 
 use std::collections::HashMap;
 use std::path::PathBuf;

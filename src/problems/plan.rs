@@ -11,7 +11,7 @@ use super::package::{self, Package};
 use crate::check::Comparison;
 use crate::config::ProblemSettings;
 use crate::grading::{CaseSetup, Scoring};
-use crate::model::{Handout, ShownPath};
+use crate::model::{Handout, ProblemId, ShownPath};
 use crate::workspace::Entry;
 use crate::workspace::teacher_file::Unread;
 
@@ -31,12 +31,13 @@ pub struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub fn of(
+        problem: &ProblemId,
         settings: &ProblemSettings,
         settings_path: &ShownPath,
         settings_file: Option<&Entry>,
         files: &mut Files<'a>,
     ) -> Self {
-        let mut definer = Definer { settings, settings_path, files };
+        let mut definer = Definer { problem, settings, settings_path, files };
         let (mut definition, is_package) = (definer.plain(), package::is_package(definer.files));
         let package = is_package.then(|| Package::read(&mut definer, &mut definition)).transpose();
         let package = package.and_then(|package| definer.add_programs(&mut definition).map(|()| package));
@@ -85,6 +86,9 @@ impl<'a> Plan<'a> {
                 package.test_data(definer, &self.definition, &cases, own.is_some())?;
             self.definition.roles.timing =
                 package.timing(&self.examples).filter(|_| !self.definition.roles.rules.has_time_limit);
+        }
+        if let Some(last) = self.setups.last() {
+            (self.definition.roles.comparison, self.definition.roles.setup) = last.clone();
         }
         self.scoring = own.unwrap_or(std::mem::take(&mut self.scoring));
         Ok(())

@@ -7,14 +7,15 @@ use anyhow::Result;
 
 use super::{Catalog, Library, ProblemFolder, loader};
 use crate::check::AnswerKey;
-use crate::config::Paths;
-use crate::grading::{Case, Task, ToolFault, Vetted, Vetting};
-use crate::model::{Blob, Notice};
+use crate::config::{Feedback, Paths};
+use crate::grading::{self, Case, Explaining, Facts, Need, Problem, Roles, Task, ToolFault, Vetted, Vetting};
+use crate::model::{Blob, Digest, Notice};
 use crate::text;
 use crate::workspace::quick_hash;
 
 /// Vets one problem, with whatever runs are at hand or can be had.
-pub type Vet<'a> = &'a mut dyn FnMut(&ProblemFolder, &Arc<Library>) -> Result<Vetting>;
+pub type Vet<'a> = &'a mut dyn FnMut(VettingStep, &ProblemFolder, &Arc<Library>) -> Result<Vetting>;
+pub type VettingStep = fn(&Problem, &Roles, &Facts) -> (Vetting, Vec<Need>);
 
 impl Catalog {
     /// A problem that is still waiting for a file or a run stays as it was in `before`.
@@ -28,7 +29,7 @@ impl Catalog {
         for folder in &mut self.folders {
             let mut notices = Vec::new();
             if folder.has_programs_to_run() {
-                let vetting = vet(folder, &self.library)?;
+                let vetting = vet(grading::vet, folder, &self.library)?;
                 folder.is_waiting |= vetting.is_waiting;
                 notices.extend(vetting.tool_faults.iter().map(|fault| tool_notice(folder, fault, paths)));
                 if !folder.is_waiting {
@@ -53,6 +54,19 @@ impl Catalog {
             if folder.is_waiting || folder.roles.solution.is_some() {
                 folder.problem.cases.iter().for_each(|case| Arc::make_mut(&mut self.library).add(&case.key));
             }
+            if !folder.is_waiting {
+                if !folder.roles.mistakes.is_empty() {
+                    let tried = vet(grading::try_mistakes, folder, &self.library)?;
+                    // A mistake that does not compile costs nobody a grade.
+                    let faults = tried.tool_faults.iter().map(|fault| {
+                        Notice::warning(paths.shown(&folder.path).join(&fault.tool), fault.cause.as_str())
+                    });
+                    notices.extend(faults);
+                    folder.problem.mistakes =
+                        if tried.is_waiting { Arc::default() } else { tried.mistakes.into() };
+                }
+                folder.problem.explaining = folder.explaining();
+            }
             loader::sum_up(&mut notices, 0, &paths.shown(&folder.path));
             self.notices.extend(notices.into_iter().map(|notice| notice.about(&folder.id)));
             let cases: Vec<_> = folder.problem.cases.iter().map(|case| (&case.id, case.key.digest)).collect();
@@ -63,6 +77,7 @@ impl Catalog {
                 folder.case_ids().collect::<Vec<_>>(),
                 limits,
                 folder.is_waiting,
+                folder.problem.mistakes.len(),
             ));
         }
         Ok(())
@@ -76,6 +91,7 @@ impl ProblemFolder {
         !self.problem.cases.is_empty()
             && (roles.solution.is_some()
                 || !roles.validators.is_empty()
+                || !roles.mistakes.is_empty()
                 || task.checker_program().is_some()
                 || is_timed)
     }
@@ -83,6 +99,33 @@ impl ProblemFolder {
     /// Makes it take programs, as its examples need.
     pub fn take_programs(&mut self) {
         self.problem.task = self.problem.task.for_programs(self.roles.rules.clone());
+    }
+
+    /// Fresh inputs can stand for the cases only if those are all run alike, with nothing but their input.
+    fn explaining(&self) -> Explaining {
+        let (Problem { task, cases, .. }, roles) = (&self.problem, &self.roles);
+        let is_told = self.settings.feedback == Feedback::Full;
+        let has_source =
+            self.settings.solver.is_some() || roles.solution.is_some() && roles.generator.is_some();
+        let is_plain = matches!(task, Task::Programs(..))
+            && task.checker_program().is_none_or(|checker| checker.passes == 1)
+            && cases.iter().all(|case| {
+                let setup = &case.setup;
+                setup.args.is_empty()
+                    && setup.files.is_empty()
+                    && (&setup.checker_args, case.key.comparison.identity())
+                        == (&roles.setup.checker_args, roles.comparison.identity())
+            });
+        let finds_counterexamples = is_told && self.settings.counterexamples && has_source && is_plain;
+        let tools = (roles.solution.iter().chain(&roles.generator))
+            .chain(roles.validators.iter().map(|validator| &validator.tool))
+            .chain(roles.mistakes.iter().map(|mistake| &mistake.tool))
+            .chain(task.checker_program().map(|checker| &checker.tool));
+        let tools: Vec<_> = tools.map(|tool| tool.program.digest).collect();
+        let mistakes: Vec<_> = roles.mistakes.iter().map(|mistake| &mistake.code).collect();
+        let cases: Vec<_> = cases.iter().map(|case| (case.key.digest, case.is_secret)).collect();
+        let digest = Digest::of_value(&(finds_counterexamples, tools, mistakes, cases));
+        Explaining { hints_at_secret_cases: is_told, finds_counterexamples, digest }
     }
 
     fn set_time_limit(&mut self, inferred_ms: Option<u64>, notices: &mut Vec<Notice>) {

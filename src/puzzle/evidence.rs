@@ -1,9 +1,11 @@
 //! A small picture that shows why an answer is wrong, kept as data so that text and pages can both draw it.
 
+use serde::{Deserialize, Serialize};
+
 use super::grid::{Cells, Letters};
 use crate::model::Message;
 
-#[derive(Clone, Debug, PartialEq, Hash)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Evidence {
     pub caption: Message,
     pub letters: Letters,
@@ -11,7 +13,7 @@ pub struct Evidence {
 }
 
 /// Cells are numbered row by row from 0.
-#[derive(Clone, Debug, PartialEq, Hash)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub enum Shape {
     /// The cells that spell a word, in order.
     Path(Vec<usize>),

@@ -75,6 +75,20 @@ impl Cells {
         steps.into_iter().fold(Self::NONE, |reached, step| reached | self.shifted(step))
     }
 
+    /// The same shape at each place where it fits, with how far each cell's number has moved.
+    pub fn translations(self) -> impl Iterator<Item = (Self, isize)> {
+        let side = SIDE as isize;
+        let moves = (1 - side..side).flat_map(move |down| (1 - side..side).map(move |right| (down, right)));
+        moves.filter(move |_| !self.is_empty()).filter_map(move |(down, right)| {
+            let moved = self.iter().map(|cell| {
+                let (row, column) =
+                    ((cell / SIDE).checked_add_signed(down)?, (cell % SIDE).checked_add_signed(right)?);
+                (row < SIDE && column < SIDE).then_some(row * SIDE + column)
+            });
+            Some((moved.collect::<Option<_>>()?, down * side + right))
+        })
+    }
+
     #[inline]
     fn shifted(self, (down, right): Step) -> Self {
         let by = down * SIDE as i32 + right;

@@ -11,6 +11,7 @@ pub use evidence::{Evidence, Shape};
 pub use grid::{Cells, SIDE};
 pub use reader::{InputError, Remark, Untidiness};
 
+use crate::model::message::{Insight, Slip};
 use crate::model::{Message, RunLimits};
 
 /// The registry. A new puzzle is a folder beside this file and an entry here.
@@ -39,8 +40,8 @@ pub trait Puzzle: Sync {
     /// Inputs without end, the strongest first. The first ten tell all of the mistakes apart.
     fn generate(&self, seed: u64) -> Box<dyn Iterator<Item = Generated>>;
 
-    /// What to tell a student whose program is too slow.
-    fn speed_advice(&self) -> &'static str;
+    /// Inputs to find a wrong program out with, small ones first. None is meant to be slow.
+    fn probes(&self, seed: u64) -> Vec<String>;
 }
 
 /// One valid input of a puzzle.
@@ -59,6 +60,36 @@ pub trait Input: Send + Sync {
 
     /// A picture of why `given` is wrong for that line of the answer.
     fn evidence(&self, line: usize, given: &str, diagnosis: Option<MistakeId>) -> Option<Evidence>;
+
+    /// How much there is to follow by hand.
+    fn size(&self) -> usize;
+
+    /// Inputs to try next, the boldest cuts first, for a program that printed `given` and went wrong at that line.
+    fn smaller(&self, wrong_line: usize, given: &str) -> Vec<String>;
+
+    /// Each of its few items as an input of its own, and what it shows if a program is right on every one.
+    fn apart(&self, _wrong_line: usize) -> Option<(Vec<String>, Insight)> {
+        None
+    }
+
+    /// The same small input, at each place on the grid.
+    fn placements(&self) -> Vec<Placement>;
+
+    /// What a wrong output shows by itself, in this puzzle's terms.
+    fn slip(&self, _given: &str) -> Option<Slip> {
+        None
+    }
+
+    /// Whether a search that remembers nothing would take minutes over it.
+    fn defeats_plain_recursion(&self) -> bool {
+        false
+    }
+}
+
+pub struct Placement {
+    /// Those that matter to it.
+    pub cells: Cells,
+    pub input: String,
 }
 
 pub struct Reading {
@@ -90,6 +121,17 @@ pub struct MistakeId(pub usize);
 pub struct Generated {
     pub purpose: &'static str,
     pub text: String,
+}
+
+/// The items less each half in turn, then less each quarter, and so on down to single items.
+pub fn without_chunks<T: Clone>(items: &[T]) -> impl Iterator<Item = Vec<T>> {
+    let sizes =
+        std::iter::successors(Some(items.len().div_ceil(2)), |size| (*size > 1).then(|| size.div_ceil(2)));
+    sizes.filter(|size| *size > 0).flat_map(move |size| {
+        (0..items.len())
+            .step_by(size)
+            .map(move |from| [&items[..from], &items[items.len().min(from + size)..]].concat())
+    })
 }
 
 /// Whether the right solver and each of the wrong ones all give different answers.

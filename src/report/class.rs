@@ -46,6 +46,25 @@ pub struct SharedMistake<'a> {
     pub students: Vec<&'a StudentId>,
 }
 
+/// Students whose wrong outputs on one problem are all the same.
+pub struct SameOutputs<'a> {
+    /// As the first of them has it.
+    pub problem: &'a ProblemView,
+    pub students: Vec<&'a StudentId>,
+}
+
+impl SameOutputs<'_> {
+    pub fn label(&self) -> String {
+        format!("{}, like {}", self.problem.id, self.students[0])
+    }
+
+    /// The codes that explain them, if any does.
+    pub fn causes(&self) -> String {
+        let codes = crate::text::list(self.problem.hints().iter().map(|hint| &hint.code), 2);
+        if codes.is_empty() { "no known mistake".into() } else { codes }
+    }
+}
+
 impl SharedMistake<'_> {
     /// What such a program does, for a puzzle's mistake.
     pub fn habit(&self) -> Option<&'static str> {
@@ -118,6 +137,24 @@ impl Class {
             by_code.into_iter().map(|(code, students)| SharedMistake { code, students }).collect();
         shared.sort_by_key(|mistake| Reverse(mistake.students.len()));
         shared
+    }
+
+    /// The largest group first.
+    pub fn same_outputs(&self) -> Vec<SameOutputs<'_>> {
+        let mut groups = std::collections::HashMap::new();
+        for (view, problem) in
+            self.students.iter().flat_map(|view| view.problems.iter().map(move |it| (view, it)))
+        {
+            if let Some(outputs) = problem.wrong_outputs {
+                let group = groups
+                    .entry((&problem.id, outputs))
+                    .or_insert(SameOutputs { problem, students: Vec::new() });
+                group.students.push(&view.student.id);
+            }
+        }
+        let mut groups: Vec<_> = groups.into_values().filter(|group| group.students.len() > 1).collect();
+        groups.sort_by_key(|group| (Reverse(group.students.len()), &group.problem.id, group.students[0]));
+        groups
     }
 
     /// A student's problems, in the order of the class's.

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::ser::Formatter;
 
 use super::{AttemptView, Class, Stored, StudentView};
-use crate::grading::GroupScore;
-use crate::grading::Standing;
+use crate::check::Counterexample;
+use crate::grading::{GroupScore, Standing};
 use crate::model::{AttemptId, Message, Notice};
 
 pub const VERSION: u32 = 1;
@@ -131,6 +131,17 @@ fn results(students: &[&StudentView], notices: Vec<&Notice>, to: impl Write) -> 
             })
             .collect(),
     });
+    let counterexamples = problems().filter_map(|(student, problem)| {
+        let Counterexample { input, expected, given, verdict, .. } = problem.counterexample()?;
+        Some(CounterexampleRow {
+            student,
+            problem: problem.id.as_str(),
+            verdict: verdict.code(),
+            input,
+            expected,
+            given,
+        })
+    });
     let notices = notices.iter().map(|notice| NoticeRow {
         level: notice.level.name(),
         path: notice.path.as_str(),
@@ -144,6 +155,7 @@ fn results(students: &[&StudentView], notices: Vec<&Notice>, to: impl Write) -> 
             results: Streamed(results),
             scores: scores.collect(),
             notices: notices.collect(),
+            counterexamples: counterexamples.collect(),
         },
     )
 }
@@ -154,6 +166,17 @@ struct Results<'a, Rows> {
     results: Rows,
     scores: Vec<ScoreRow<'a>>,
     notices: Vec<NoticeRow<'a>>,
+    counterexamples: Vec<CounterexampleRow<'a>>,
+}
+
+#[derive(Serialize)]
+struct CounterexampleRow<'a> {
+    student: &'a str,
+    problem: &'a str,
+    verdict: &'static str,
+    input: &'a str,
+    expected: &'a str,
+    given: &'a str,
 }
 
 #[derive(Serialize)]

@@ -4,6 +4,7 @@
 //! may see, and the renderers take nothing but views.
 
 mod assignment;
+pub mod cases;
 mod class;
 mod history;
 pub mod json;
@@ -14,7 +15,7 @@ pub mod text;
 pub mod view;
 
 pub use assignment::{Assignment, Outcome, Stored};
-pub use class::{Class, ClassProblem};
+pub use class::{Class, ClassProblem, SameOutputs};
 pub use history::AttemptView;
 pub use news::News;
 pub use view::{Audience, CaseView, ProblemView, StudentView};

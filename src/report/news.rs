@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use jiff::Timestamp;
 
 use super::{CaseView, ProblemView, StudentView};
-use crate::grading::StudentRecord;
+use crate::grading::{SearchState, StudentRecord};
 use crate::model::{CaseId, ProblemId, StudentId, Verdict};
 
 /// New verdicts for one student on one problem.
@@ -15,6 +15,8 @@ pub struct News {
     pub student: StudentId,
     pub problem: ProblemId,
     pub cases: Vec<CaseView>,
+    /// Set if the search for why the program fails has just ended.
+    pub explained: Option<Box<ProblemView>>,
     /// Those of them whose verdict is the first that an attempt has had. The rest were only graded again.
     first_judged: HashSet<CaseId>,
 }
@@ -36,7 +38,12 @@ impl News {
                 .enumerate()
                 .filter(|(at, case)| case.verdict != Verdict::Missing && is_new(*at, case));
             let cases: Vec<_> = cases.map(|(_, case)| case.clone()).collect();
-            (!cases.is_empty()).then(|| Self {
+            let was_searching =
+                earlier.flatten().is_some_and(|earlier| matches!(earlier.search, SearchState::Pending));
+            let explained =
+                (was_searching && problem.search.findings().is_some()).then(|| Box::new(problem.clone()));
+            (!cases.is_empty() || explained.is_some()).then(|| Self {
+                explained,
                 time: Timestamp::now(),
                 student: now.student.id.clone(),
                 problem: problem.id.clone(),
@@ -55,7 +62,7 @@ impl News {
     pub fn on_new_attempts(&self) -> Option<Self> {
         let cases: Vec<_> =
             self.cases.iter().filter(|case| self.first_judged.contains(&case.id)).cloned().collect();
-        (!cases.is_empty()).then(|| Self { cases, ..self.clone() })
+        (!cases.is_empty()).then(|| Self { cases, explained: None, ..self.clone() })
     }
 }
 

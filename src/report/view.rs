@@ -1,25 +1,16 @@
 //! What one audience may see of a record. Every report and page is made from a view.
-//!
-//! Hints are worked out here, from the open cases alone, so that no hint draws on a secret one.
-
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::check::Counterexample;
 use crate::check::diff::Diff;
-use crate::check::{Diagnosis, JudgedOutput};
-use crate::grading::{CaseRecord, CompareSpec, GroupScore, ProblemRecord, Score, StudentRecord, Tally};
+use crate::grading::{CompareSpec, GroupScore, ProblemRecord, Score, SearchState, StudentRecord, Tally};
 use crate::model::Student;
-use crate::model::message::{Remark, Slip};
+use crate::model::message::Insight;
 use crate::model::{CaseId, Hint, Message, Notice, Points, ProblemId, Usage, Verdict};
 use crate::puzzle::Evidence;
 use crate::workspace::quick_hash;
-
-/// For one problem. Past these a wrong case gets only its summary, so that a report stays small.
-const MAX_DIFF_ROWS: usize = 400;
-const MAX_PICTURES: usize = 6;
-const MAX_CHECKER_LINES: usize = 200;
-const MAX_LOGS: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Audience {
@@ -61,6 +52,9 @@ pub struct ProblemView {
     /// The files that count and how they are built, where the problem takes programs.
     pub program: Option<Box<Message>>,
     pub cases: Vec<CaseView>,
+    pub search: SearchState,
+    /// For the teacher: the same for two students whose wrong outputs are all the same.
+    pub wrong_outputs: Option<u64>,
 }
 
 #[derive(Clone, Debug, Hash, Serialize, Deserialize)]
@@ -81,6 +75,10 @@ pub struct CaseView {
 
 #[derive(Clone, Debug, Hash)]
 pub struct Explanation {
+    /// Among the problem's explained cases, from 0 for the smallest.
+    pub rank: usize,
+    /// The start of the case's input, if the report leads with it.
+    pub input: Option<String>,
     pub diff: Option<Diff>,
     pub pictures: Vec<Evidence>,
     pub log: Option<Arc<str>>,
@@ -124,19 +122,57 @@ impl StudentView {
 
 impl ProblemView {
     fn of(record: &ProblemRecord, audience: Audience, details: Details) -> Self {
+        let wrong = record.cases.iter().filter(|case| case.verdict() == Verdict::WrongAnswer);
+        let wrong: Vec<_> =
+            wrong.filter_map(|case| Some((&case.id, case.judged.finding.fingerprint?))).collect();
         Self {
             id: record.id.clone(),
             score: record.score,
             groups: record.groups.clone(),
             terms: super::terms::sentences(record),
             program: record.program.clone().map(Box::new),
-            cases: cases(&record.id, &record.cases, audience, details),
+            cases: super::cases::of(record, audience, details),
+            search: if audience == Audience::Teacher || record.hints_at_secret_cases {
+                record.search.clone()
+            } else {
+                SearchState::NotCalledFor
+            },
+            wrong_outputs: (audience == Audience::Teacher && !wrong.is_empty()).then(|| quick_hash(wrong)),
         }
     }
 
     /// Hints about the program as a whole, each once.
     pub fn diagnosis(&self) -> Vec<&Hint> {
-        distinct(self.cases.iter().flat_map(|case| &case.hints).filter(|hint| hint.is_about_the_program()))
+        let of_fresh_inputs = self.search.findings().into_iter().flat_map(|findings| &findings.diagnosis);
+        distinct(
+            self.cases
+                .iter()
+                .flat_map(|case| &case.hints)
+                .filter(|hint| hint.is_about_the_program())
+                .chain(of_fresh_inputs),
+        )
+    }
+
+    pub fn counterexample(&self) -> Option<&Counterexample> {
+        self.search.findings()?.counterexample.as_ref()
+    }
+
+    /// What the search has shown beside its hints, or that it is not over.
+    pub fn observations(&self) -> Vec<Message> {
+        match &self.search {
+            SearchState::NotCalledFor => Vec::new(),
+            SearchState::Pending => vec![Insight::Searching.into()],
+            SearchState::Done(findings) => findings.observations.clone(),
+        }
+    }
+
+    /// The cases that have more to say, smallest first: the one to lead with, unless a counterexample does, and the rest.
+    pub fn explained(&self) -> (Option<&CaseView>, Vec<&CaseView>) {
+        let mut all: Vec<_> = self.cases.iter().filter(|case| case.has_more_to_say()).collect();
+        all.sort_by_key(|case| {
+            (!case.verdict.is_failure(), case.explanation.as_ref().map_or(usize::MAX, |it| it.rank))
+        });
+        ((!all.is_empty() && self.counterexample().is_none()).then(|| all.remove(0)), all)
     }
 
     /// One hint of each code.
@@ -202,146 +238,6 @@ impl CaseView {
 
     pub fn has_more_to_say(&self) -> bool {
         self.explanation.is_some() || !self.remarks.is_empty() || self.slips().next().is_some()
-    }
-}
-
-/// One student's cases of one problem.
-pub fn cases(
-    problem: &ProblemId,
-    records: &[CaseRecord],
-    audience: Audience,
-    details: Details,
-) -> Vec<CaseView> {
-    // The compiler never saw a case, so its message gives none away.
-    let is_open = |case: &CaseRecord| {
-        audience == Audience::Teacher
-            || !case.is_secret
-            || case.judged.finding.verdict == Verdict::CompileError
-    };
-    let open: Vec<_> = records.iter().filter(|case| is_open(case)).collect();
-    let diagnosis = diagnose(&open);
-    let mut allowance = Allowance::default();
-    let views = records.iter().map(|case| {
-        let verdict_alone = CaseView {
-            id: case.id.clone(),
-            verdict: case.judged.finding.verdict,
-            is_secret: case.is_secret,
-            is_scored: case.is_scored,
-            tally: case.tally,
-            hints: Vec::new(),
-            remarks: Box::default(),
-            usage: None,
-            revision: 0,
-            explanation: None,
-        };
-        if !is_open(case) {
-            return verdict_alone;
-        }
-        let is_explained = case.judged.has_details() && (details.is_wanted)(problem, &case.id);
-        // A fault's cause may name the teacher's paths.
-        let may_see_remark =
-            audience == Audience::Teacher || case.judged.finding.verdict != Verdict::JudgeError;
-        let remark = case.judged.finding.remark.clone().filter(|_| may_see_remark);
-        let read_as = case.judged.finding.read_as.clone().map(|guess| Remark::ReadAs(guess).into());
-        CaseView {
-            hints: hints(case, &open, &diagnosis),
-            remarks: remark.into_iter().chain(case.judged.cause.as_deref().cloned()).chain(read_as).collect(),
-            usage: case.judged.finding.usage,
-            revision: if case.judged.has_details() {
-                quick_hash((case.judged.diff, &case.judged.log, &case.judged.for_student))
-            } else {
-                0
-            },
-            explanation: is_explained
-                .then(|| allowance.explain(case, audience, details, &diagnosis))
-                .flatten()
-                .map(Box::new),
-            ..verdict_alone
-        }
-    });
-    views.collect()
-}
-
-/// A run that printed no answer is no evidence. A file that could not be read, or a run still to come, is
-/// evidence that no mistake reproduces.
-fn diagnose(open: &[&CaseRecord]) -> Diagnosis {
-    let is_evidence = |case: &&&CaseRecord| match case.judged.finding.verdict {
-        Verdict::Missing => false,
-        _ => case.judged.finding.fingerprint.is_some() || case.judged.finding.usage.is_none(),
-    };
-    let outputs = open
-        .iter()
-        .filter(is_evidence)
-        .map(|case| JudgedOutput { key: &case.key, finding: &case.judged.finding });
-    Diagnosis::of(&outputs.collect::<Vec<_>>())
-}
-
-fn hints(case: &CaseRecord, open: &[&CaseRecord], diagnosis: &Diagnosis) -> Vec<Hint> {
-    match case.judged.finding.verdict {
-        Verdict::TimeLimit => case
-            .key
-            .puzzle()
-            .map(|puzzle| Hint::about_the_program("too-slow", puzzle.speed_advice()))
-            .into_iter()
-            .collect(),
-        Verdict::WrongAnswer => {
-            let is_unexplained = !diagnosis.is_firm && case.judged.finding.usage.is_none();
-            let other = is_unexplained.then(|| other_case(case, open)).flatten();
-            case.judged.finding.slip.iter().chain(&other).chain(&diagnosis.hints).cloned().collect()
-        }
-        _ => Vec::new(),
-    }
-}
-
-fn other_case(case: &CaseRecord, open: &[&CaseRecord]) -> Option<Hint> {
-    let print = case.judged.finding.fingerprint.filter(|print| *print != case.key.answer_fingerprint)?;
-    let other =
-        open.iter().find(|other| other.key.answer_fingerprint == print && !other.key.answer.is_empty())?;
-    Some(Slip::OtherCase(other.id.clone()).into())
-}
-
-#[derive(Default)]
-struct Allowance {
-    rows: usize,
-    pictures: usize,
-    checker_lines: usize,
-    logs: Vec<Arc<str>>,
-}
-
-impl Allowance {
-    fn explain(
-        &mut self,
-        case: &CaseRecord,
-        audience: Audience,
-        details: Details,
-        diagnosis: &Diagnosis,
-    ) -> Option<Explanation> {
-        let mut diff = case.judged.diff.and_then(details.diff);
-        if let Some(diff) = &mut diff {
-            self.rows += diff.rows.len();
-            if self.rows > MAX_DIFF_ROWS {
-                diff.drop_rows();
-            }
-        }
-        let drawable = diff
-            .as_ref()
-            .filter(|_| self.pictures < MAX_PICTURES && case.judged.finding.verdict == Verdict::WrongAnswer);
-        let pictures = drawable.map(|diff| case.key.evidence(diff, diagnosis.likeliest)).unwrap_or_default();
-        self.pictures += pictures.len();
-        let log =
-            case.judged.log.clone().filter(|log| self.logs.len() < MAX_LOGS && !self.logs.contains(log));
-        self.logs.extend(log.clone());
-        let mut quote = |words: &Option<Arc<str>>| {
-            words
-                .clone()
-                .filter(|_| self.checker_lines < MAX_CHECKER_LINES)
-                .inspect(|words| self.checker_lines += words.lines().count())
-        };
-        let for_student = quote(&case.judged.for_student);
-        let for_teacher = if audience == Audience::Teacher { quote(&case.judged.for_teacher) } else { None };
-        let is_empty =
-            diff.is_none() && [&log, &for_student, &for_teacher].iter().all(|words| words.is_none());
-        (!is_empty).then_some(Explanation { diff, pictures, log, for_student, for_teacher })
     }
 }
 

@@ -1,8 +1,9 @@
 //! What a run's ending really means, going by what its runtime said and by its source.
 
 use super::recipe::Files;
-use super::sandbox::{Build, Execution, MAX_PROCESSES};
-use crate::model::{Ending, Language, Trouble};
+use super::sandbox::{Compiled, Execution, Invocation, MAX_PROCESSES};
+use super::traces;
+use crate::model::{CrashSite, Ending, Language, Trouble};
 use crate::sources::{Family, tokens};
 
 /// What runtimes print when they are refused a thread.
@@ -22,39 +23,68 @@ const OUT_OF_MEMORY: [&str; 6] = [
     "runtime: out of memory",
     "memory allocation of ",
 ];
+/// Of an executable, for the names that it holds.
+const MAX_SEARCHED_BYTES: u64 = 4 << 20;
 /// Java's and Python's words for a thread that an exception ended.
 const THREAD_CRASHED: &str = "Exception in thread ";
 
 /// What in a program's source bears on how its runs are read.
 #[derive(Default)]
 pub struct Traits {
+    files: Files,
+    is_sanitized: bool,
     has_void_main: bool,
     /// Arrays of `char` that `>>` reads into, each with its size.
     char_arrays: Vec<(String, usize)>,
+    /// Files that it may take its input from, and the one that it must.
+    input_names: Vec<String>,
+    sole_input: Option<String>,
 }
 
 impl Traits {
-    pub fn of(language: &Language, files: &Files) -> Self {
-        let Some((name, source)) = files.first().filter(|(name, _)| Family::of(name) == Family::C) else {
-            return Self::default();
+    pub fn of(language: &Language, files: Files, compiled: &Compiled) -> Self {
+        let has_flag = |start: &str| language.compile.iter().any(|word| word.starts_with(start));
+        let mut traits = Self {
+            input_names: traces::input_names(&files),
+            is_sanitized: has_flag("-fsanitize="),
+            ..Self::default()
         };
-        let source = String::from_utf8_lossy(source);
-        let tokens = tokens(&source);
-        let has_void_main = name.ends_with(".c") && tokens.windows(3).any(|it| it == ["void", "main", "("]);
-        let is_cpp20 = language.compile.iter().any(|word| word.starts_with("-std=") && word.contains("++2"));
-        Self { has_void_main, char_arrays: if is_cpp20 { char_arrays(&tokens) } else { Vec::new() } }
+        if let Some((name, source)) = files.first().filter(|(name, _)| Family::of(name) == Family::C) {
+            let source = String::from_utf8_lossy(source);
+            let tokens = tokens(&source);
+            traits.has_void_main =
+                name.ends_with(".c") && tokens.windows(3).any(|it| it == ["void", "main", "("]);
+            if has_flag("-std=gnu++2") || has_flag("-std=c++2") {
+                traits.char_arrays = char_arrays(&tokens);
+            }
+            if let (Compiled::Built(build), [_, ..]) = (compiled, &traits.input_names[..]) {
+                let executable = build.head_of("main", MAX_SEARCHED_BYTES).unwrap_or_default();
+                traits.sole_input =
+                    traces::sole_input_file(&source, &executable, &traits.input_names).cloned();
+            }
+        }
+        Self { files, ..traits }
+    }
+
+    pub fn crash_site(&self, execution: &Execution) -> Option<CrashSite> {
+        traces::crash_site(&String::from_utf8_lossy(&execution.stderr), &self.files)
     }
 
     /// Corrects the ending where it misleads, and gives the likely cause of a failure.
     pub fn examine(
         &self,
         execution: &mut Execution,
-        build: &Build,
-        stdin: &[u8],
+        invocation: &Invocation,
         memory_mib: u64,
     ) -> Option<Trouble> {
+        let Invocation { build, stdin, .. } = invocation;
         let said = String::from_utf8_lossy(&execution.stderr);
         let says = |signs: &[&str]| signs.iter().any(|sign| said.contains(sign));
+        if let Some(found) =
+            self.is_sanitized.then(|| traces::sanitizer_finding(&said, &self.files)).flatten()
+        {
+            return Some(found);
+        }
         // What such a `main` leaves as its exit status is an accident.
         if self.has_void_main && matches!(execution.ending, Ending::Exited(_)) {
             execution.ending = Ending::Exited(0);
@@ -70,6 +100,11 @@ impl Traits {
         }
         if execution.ending == Ending::Exited(0) && has_crashed {
             return Some(Trouble::ThreadCrashed);
+        }
+        let local_file = traces::missing_file(&said, &self.input_names).or(self.sole_input.as_ref());
+        if let Some(name) = local_file.filter(|name| invocation.files.iter().all(|(given, _)| given != *name))
+        {
+            return Some(Trouble::LocalFile { name: name.clone() });
         }
         let globals_mib = || {
             static_bytes(&build.head_of("main", 4096).ok()?)

@@ -5,17 +5,17 @@ mod builds;
 mod pool;
 mod recipe;
 pub mod sandbox;
+mod traces;
 
 pub use builds::BuildHandle;
-pub use pool::{Finished, Job, Owner, Pool, Worker};
+pub use pool::{Finished, Job, Owner, Pool, SpareTime, Worker};
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::config::Paths;
 use crate::model::{
-    Blob, Confinement, Ending, FeedbackFile, Input, NEXT_PASS, Program, Purpose, Run, RunLimits, RunRecord,
-    RunSpec,
+    Blob, Ending, FeedbackFile, Input, NEXT_PASS, Program, Purpose, Run, RunLimits, RunRecord, RunSpec,
 };
 use crate::text;
 use autopsy::Traits;
@@ -113,7 +113,7 @@ impl Runner {
                         .ok_or_else(|| Fault::lacking(tool, "not found"))?;
                 }
             }
-            Ok(Built { compiled, traits: Traits::of(&program.language, &files), recipe })
+            Ok(Built { traits: Traits::of(&program.language, files, &compiled), compiled, recipe })
         })
     }
 }
@@ -152,11 +152,7 @@ fn invocation<'a>(
             memory_mib: memory_mib + language.extra_memory_mib,
         },
         output_bytes: spec.output_bytes,
-        confinement: if let Purpose::Submission(confinement) = spec.purpose {
-            confinement
-        } else {
-            Confinement::default()
-        },
+        confinement: spec.purpose.confinement(),
         has_feedback: spec.purpose == Purpose::Checking,
     }))
 }
@@ -178,8 +174,7 @@ fn record(
     invocation: &Invocation,
     outputs: &mut Vec<Output>,
 ) -> Run {
-    let trouble =
-        built.traits.examine(&mut execution, invocation.build, &invocation.stdin, spec.limits.memory_mib);
+    let trouble = built.traits.examine(&mut execution, invocation, spec.limits.memory_mib);
     let log = match spec.purpose {
         Purpose::Checking => excerpt(&[&execution.stdout[..], &execution.stderr].concat()),
         _ => (execution.has_failed() || trouble.is_some()).then(|| excerpt(&execution.stderr)).flatten(),
@@ -187,10 +182,16 @@ fn record(
     let mut run = Run {
         log,
         trouble,
+        crash_site: built.traits.crash_site(&execution).map(Box::new),
         read_as: built.recipe.read_as.clone(),
         ..Run::plain(execution.ending, execution.usage, Blob::of(&execution.stdout))
     };
-    if spec.purpose != Purpose::Checking && !execution.has_failed() {
+    let is_wanted = match spec.purpose {
+        Purpose::Checking => false,
+        Purpose::Probing(_) => execution.ending != Ending::OutputLimit,
+        _ => !execution.has_failed(),
+    };
+    if is_wanted {
         outputs.push(Output { bytes: execution.stdout, must_be_kept: spec.purpose == Purpose::Making });
     }
     let has_next_pass = execution.feedback.iter().any(|(name, _)| name == NEXT_PASS);

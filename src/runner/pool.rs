@@ -53,8 +53,15 @@ pub struct Pool<W: Worker> {
     shared: Arc<Shared<W>>,
 }
 
+/// Lends what the pool's own jobs leave free. They never wait for it.
+pub struct SpareTime<W: Worker>(Arc<Shared<W>>);
+
+/// One thread's worth, until it is dropped.
+pub struct SpareTurn<'a, W: Worker>(&'a Shared<W>);
+
 struct Shared<W: Worker> {
     worker: W,
+    threads: usize,
     state: Mutex<State<W>>,
     has_work: Condvar,
     on_finish: Arc<dyn Fn() + Send + Sync>,
@@ -64,6 +71,7 @@ struct State<W: Worker> {
     queues: HashMap<Owner, Queue<W>>,
     /// Jobs that are not queued again until [`Pool::retry_failed`].
     failed: HashSet<(Owner, Digest)>,
+    lent: usize,
     is_closed: bool,
 }
 
@@ -88,8 +96,10 @@ impl<W: Worker> Pool<W> {
         worker: W,
         on_finish: Arc<dyn Fn() + Send + Sync>,
     ) -> std::io::Result<Self> {
-        let state = Mutex::new(State { queues: HashMap::new(), failed: HashSet::new(), is_closed: false });
-        let pool = Self { shared: Arc::new(Shared { worker, state, has_work: Condvar::new(), on_finish }) };
+        let state =
+            Mutex::new(State { queues: HashMap::new(), failed: HashSet::new(), lent: 0, is_closed: false });
+        let pool =
+            Self { shared: Arc::new(Shared { worker, threads, state, has_work: Condvar::new(), on_finish }) };
         for _ in 0..threads {
             let shared = pool.shared.clone();
             std::thread::Builder::new().name(name.into()).spawn(move || shared.work())?;
@@ -99,6 +109,10 @@ impl<W: Worker> Pool<W> {
 
     pub fn worker(&self) -> &W {
         &self.shared.worker
+    }
+
+    pub fn spare_time(&self) -> SpareTime<W> {
+        SpareTime(self.shared.clone())
     }
 
     /// Replaces whatever the owner had waiting.
@@ -138,6 +152,9 @@ impl<W: Worker> Pool<W> {
             }
         }
         queues.retain(|_, queue| queue.len() > 0);
+        if !all.is_empty() {
+            self.shared.has_work.notify_all();
+        }
         all
     }
 
@@ -160,6 +177,36 @@ impl<W: Worker> Drop for Pool<W> {
     fn drop(&mut self) {
         lock(&self.shared.state).is_closed = true;
         self.shared.has_work.notify_all();
+    }
+}
+
+impl<W: Worker> SpareTime<W> {
+    pub fn worker(&self) -> &W {
+        &self.0.worker
+    }
+
+    /// `None` once the pool has gone.
+    pub fn wait(&self) -> Option<SpareTurn<'_, W>> {
+        let is_busy = |state: &mut State<W>| {
+            let wanted = state.queues.iter().map(|(owner, queue)| match owner {
+                Owner::Student(_) => queue.len().min(1),
+                Owner::Problem(_) => queue.len(),
+            });
+            !state.is_closed && wanted.sum::<usize>() + state.lent >= self.0.threads
+        };
+        let mut state =
+            self.0.has_work.wait_while(lock(&self.0.state), is_busy).unwrap_or_else(PoisonError::into_inner);
+        state.lent += 1;
+        let is_open = !state.is_closed;
+        drop(state);
+        Some(SpareTurn(&self.0)).filter(|_| is_open)
+    }
+}
+
+impl<W: Worker> Drop for SpareTurn<'_, W> {
+    fn drop(&mut self) {
+        lock(&self.0.state).lent -= 1;
+        self.0.has_work.notify_all();
     }
 }
 

@@ -14,6 +14,7 @@ mod problems;
 mod revisions;
 mod runs;
 mod schema;
+mod searches;
 
 pub use changes::Changes;
 pub use files::SeenFile;

@@ -28,6 +28,20 @@ CREATE TABLE comparisons (
     diff TEXT NOT NULL
 ) STRICT;
 
+-- Only save work: what the search for a failing program's cause found, and its runs while it is under way.
+CREATE TABLE searches (
+    key BLOB NOT NULL UNIQUE,
+    findings TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE probes (
+    search BLOB NOT NULL,
+    run BLOB NOT NULL,
+    record TEXT NOT NULL,
+    output BLOB NOT NULL,
+    UNIQUE (search, run)
+) STRICT;
+
 -- Students' private links to the portal, each under the name that its student had when it was made.
 CREATE TABLE links (
     digest BLOB NOT NULL UNIQUE,

@@ -8,6 +8,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::{Exit, output};
+use crate::check::Suspect;
 use crate::config::Config;
 use crate::judge::Workshop;
 use crate::problems::Catalog;
@@ -38,23 +39,32 @@ impl Args {
             .iter_mut()
             .filter(|folder| !folder.examples.all.is_empty())
             .for_each(|folder| folder.take_programs());
-        let runs_programs = catalog
-            .folders
-            .iter()
-            .any(|folder| !folder.examples.all.is_empty() || folder.has_programs_to_run());
+        let runs_programs = catalog.folders.iter().any(|folder| {
+            !folder.examples.all.is_empty()
+                || !folder.roles.mistakes.is_empty()
+                || folder.has_programs_to_run()
+        });
         let mut workshop = runs_programs.then(|| Workshop::open(&config)).transpose()?;
         workshop.iter_mut().try_for_each(|workshop| workshop.vet(&mut catalog))?;
 
         let (mut has_printed, mut has_found) = (false, false);
         for folder in &catalog.folders {
-            let errors =
-                catalog.notices.iter().filter(|it| it.is_error() && it.problem.as_ref() == Some(&folder.id));
+            let lacks_a_mistake = folder.problem.mistakes.len() < folder.roles.mistakes.len();
+            has_found |= lacks_a_mistake;
+            let errors = catalog
+                .notices
+                .iter()
+                .filter(|it| (it.is_error() || lacks_a_mistake) && it.problem.as_ref() == Some(&folder.id));
             let errors: Vec<_> = errors.chain(&folder.examples.faults).collect();
             output::remark(&notices(errors.iter().copied(), output::error_ink()));
             has_found |= !errors.is_empty() && folder.settings.solver.is_none();
-            let mut sections = Vec::from_iter(
-                folder.settings.solver.map(|puzzle| mistakes::section(folder, puzzle, self.all, ink)),
+            let (problem, roles) = (&folder.problem, &folder.roles);
+            let (suspects, can_generate) = (
+                Suspect::all(roles.solver, &problem.mistakes, &[]),
+                roles.solver.is_some() || roles.generator.is_some(),
             );
+            let mut sections =
+                Vec::from_iter(mistakes::section(problem, suspects, can_generate, self.all, ink));
             if let Some(workshop) = workshop
                 .as_mut()
                 .filter(|_| !folder.examples.all.is_empty() && !folder.problem.cases.is_empty())
@@ -68,7 +78,7 @@ impl Args {
         }
         if !has_printed && !has_found {
             output::print(
-                "Nothing to audit: that takes cases, and a built-in solver or example programs in submissions/accepted/.\n",
+                "Nothing to audit: that takes cases, and a built-in solver, named mistakes or example programs in submissions/accepted/.\n",
             )?;
         }
         Ok(Exit::found_if(has_found))

@@ -11,7 +11,7 @@ use crate::runner::Owner;
 use crate::workspace::{Pace, ReadRules};
 
 pub struct Waiter {
-    reply: CatchUp,
+    asked: CatchUp,
     /// Those who were waiting for work in the background when it asked. Later ones do not hold it up.
     owners: HashSet<Owner>,
     /// Whether the problems were still being made ready, which may give everyone more to wait for.
@@ -19,16 +19,16 @@ pub struct Waiter {
 }
 
 impl Engine {
-    pub(super) fn catch_up(&mut self, replies: Vec<CatchUp>) {
+    pub(super) fn catch_up(&mut self, asked: Vec<CatchUp>) {
         let outcome = self.scan_at_once();
         self.check(outcome);
         if !self.judge.has_large_files() {
             self.finish_scan();
         }
-        let (owners, awaits_problems) = (self.judge.waiting(), self.judge.is_preparing());
-        self.waiters.extend(replies.into_iter().map(|reply| Waiter {
-            reply,
-            owners: owners.clone(),
+        let awaits_problems = self.judge.is_preparing();
+        self.waiters.extend(asked.into_iter().map(|asked| Waiter {
+            owners: self.judge.waiting(asked.depth),
+            asked,
             awaits_problems,
         }));
     }
@@ -37,9 +37,10 @@ impl Engine {
         if self.waiters.is_empty() {
             return;
         }
-        let (waiting, fault) = (self.judge.waiting(), self.health.fault());
+        let fault = self.health.fault();
         let is_settled = !self.judge.is_preparing() && self.backlog.sweep.is_empty();
         for waiter in &mut self.waiters {
+            let waiting = self.judge.waiting(waiter.asked.depth);
             if waiter.awaits_problems {
                 waiter.owners.extend(waiting.iter().cloned());
                 waiter.awaits_problems = !is_settled;
@@ -56,7 +57,7 @@ impl Engine {
         if !served.is_empty() {
             let reply =
                 fault.map_or_else(|| self.publish_now(None).map_err(|fault| format!("{fault:#}")), Err);
-            served.iter().for_each(|waiter| _ = waiter.reply.send(reply.clone()));
+            served.iter().for_each(|waiter| _ = waiter.asked.reply.send(reply.clone()));
         }
     }
 

@@ -20,7 +20,7 @@ use super::settings::{self, Reloaded};
 use super::watcher::Watcher;
 use super::{Viewer, systemd};
 use crate::config::Config;
-use crate::judge::{Changed, Graded, Judge};
+use crate::judge::{Changed, Depth, Graded, Judge};
 use crate::model::{Notice, StudentId};
 use crate::report::text;
 use crate::workspace::{Pace, ReadRules, Wait, WriterLock};
@@ -77,7 +77,8 @@ impl Engine {
         let watcher = Watcher::start(&config, &inbox);
         inbox.post_after(Chore::Scan, config.settle.min(MAX_START_DELAY));
         let runs_inbox = inbox.clone();
-        let judge = Judge::open(config, writer, move || runs_inbox.post_now(Chore::Wake))?;
+        let judge =
+            Judge::open(config, writer, Depth::Explanations, move || runs_inbox.post_now(Chore::Wake))?;
         judge.course().store.check_integrity()?;
         Ok(Self {
             publisher: Publisher::start(

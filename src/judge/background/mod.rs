@@ -1,9 +1,11 @@
-//! Work that would hold up other students: running programs, and reading or comparing large files.
+//! Work that would hold up other students: running programs, explaining them, and reading or comparing large files.
 
 mod large_files;
 mod runs;
+mod searches;
 
 pub use large_files::Stalled;
+pub use searches::Bench;
 
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
@@ -11,17 +13,18 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::Course;
 use super::blobs::{Blobs, Spool};
+use super::{Course, Depth};
 use crate::check::Finding;
 use crate::config::Config;
 use crate::grading::{CompareSpec, Need};
 use crate::model::{Digest, ProblemId, StudentId, Verdict};
-use crate::runner::{Finished, Job, Owner, Pool};
+use crate::runner::{Finished, Job, Owner, Pool, SpareTime};
 use crate::store::{Changes, Replace, Store};
-use crate::workspace::ReadRules;
+use crate::workspace::{ReadRules, lock};
 use large_files::{Done, LargeFiles, Task};
 use runs::{Output, RunTask, Runs};
+use searches::{SearchTask, Searches};
 
 const MAX_DEFAULT_WORKERS: usize = 16;
 
@@ -35,6 +38,7 @@ pub struct Unmet {
 /// Each pool is started when it is first needed.
 pub struct Background {
     runs: Option<Pool<Runs>>,
+    searches: Option<Pool<Searches>>,
     large_files: Option<Pool<LargeFiles>>,
     spools: HashMap<Owner, Arc<Spool>>,
     /// Nothing else may look at these students' folders meanwhile.
@@ -51,6 +55,7 @@ impl Background {
     pub fn new(folder: PathBuf, on_finish: Arc<dyn Fn() + Send + Sync>) -> Self {
         Self {
             runs: None,
+            searches: None,
             large_files: None,
             spools: HashMap::new(),
             taking_in: HashSet::new(),
@@ -93,7 +98,7 @@ impl Background {
                         task: RunTask { spec, replace, blobs, _builds: builds },
                     });
                 }
-                Need::Recall(_) => {}
+                Need::Recall(_) | Need::Explain(_) => {}
             }
         }
         if let Some(pool) = &self.runs {
@@ -103,6 +108,42 @@ impl Background {
             self.large_files()?.submit(owner, comparisons);
         }
         Ok(())
+    }
+
+    /// Replaces the searches that the student was waiting for with those among `unmet`.
+    pub fn search(&mut self, student: &StudentId, course: &Course, unmet: &[Unmet]) -> Result<()> {
+        let jobs = unmet.iter().filter_map(|Unmet { problem, need, .. }| {
+            let Need::Explain(spec) = need else { return None };
+            let task = SearchTask {
+                student: student.clone(),
+                problem: problem.clone(),
+                spec: spec.clone(),
+                course: course.clone(),
+            };
+            Some(Job { key: spec.key(), problem: Some(problem.clone()), task })
+        });
+        let jobs: Vec<_> = jobs.collect();
+        if self.searches.is_none() && !jobs.is_empty() {
+            let worker =
+                Searches { spare_time: self.spare_time(&course.config)?, wanted: Default::default() };
+            let pool = Pool::start(
+                "searches",
+                course.config.workers.unwrap_or_else(cores),
+                worker,
+                self.on_finish.clone(),
+            );
+            self.searches =
+                Some(pool.context("cannot start a thread; check the limit on processes (`ulimit -u`)")?);
+        }
+        if let Some(pool) = &self.searches {
+            lock(&pool.worker().wanted).insert(student.clone(), jobs.iter().map(|job| job.key).collect());
+            pool.submit(&Owner::Student(student.clone()), jobs);
+        }
+        Ok(())
+    }
+
+    pub fn spare_time(&mut self, config: &Config) -> Result<SpareTime<Runs>> {
+        self.runs(config).map(Pool::spare_time)
     }
 
     pub fn take_in(&mut self, student: &StudentId, course: &Course, rules: &ReadRules) -> Result<()> {
@@ -119,6 +160,7 @@ impl Background {
     pub fn cancel(&mut self, student: &StudentId) {
         let owner = Owner::Student(student.clone());
         self.runs.iter().for_each(|pool| pool.submit(&owner, Vec::new()));
+        self.searches.iter().for_each(|pool| _ = lock(&pool.worker().wanted).remove(student));
         self.spools.remove(&owner);
     }
 
@@ -154,6 +196,18 @@ impl Background {
             }
             owners.push(owner);
         }
+        for Finished { owner, job, done } in
+            self.searches.iter().flat_map(|pool| pool.collect(Result::is_err))
+        {
+            if let Err(stop) = done {
+                tracing::warn!(
+                    "the program of {} for {} could not be explained: {stop}",
+                    job.task.student,
+                    job.task.problem
+                );
+            }
+            owners.push(owner);
+        }
         let mut distinct = HashSet::new();
         owners.retain(|owner| distinct.insert(owner.clone()));
         store.save(&[&changes]).and(outcome).map(|()| owners)
@@ -167,21 +221,24 @@ impl Background {
     /// Lets what the judge failed at be tried again.
     pub fn retry_faults(&mut self) {
         self.runs.iter().for_each(Pool::retry_failed);
+        self.searches.iter().for_each(Pool::retry_failed);
         self.faults.clear();
     }
 
     /// For new settings. What was waiting is asked for again when its owner is next graded.
     pub fn stop_runs(&mut self) {
-        self.runs = None;
+        (self.runs, self.searches) = (None, None);
     }
 
-    /// The owners who are waiting for anything.
-    pub fn waiting(&self) -> HashSet<Owner> {
+    /// The owners who are waiting for anything up to that depth.
+    pub fn waiting(&self, depth: Depth) -> HashSet<Owner> {
         let (runs, files) = (
             self.runs.iter().flat_map(Pool::outstanding),
             self.large_files.iter().flat_map(Pool::outstanding),
         );
-        runs.chain(files).map(|(owner, _)| owner).collect()
+        let searches =
+            self.searches.iter().filter(|_| depth == Depth::Explanations).flat_map(Pool::outstanding);
+        runs.chain(files).chain(searches).map(|(owner, _)| owner).collect()
     }
 
     pub fn queued_runs(&self) -> usize {

@@ -21,7 +21,7 @@ pub fn against(given: &str, number: usize, board: &Board, word: &[u8]) -> Option
 }
 
 /// One way through, on fresh cells where there is a choice, since that is easier to follow.
-fn path(ways: &[Cells]) -> Vec<usize> {
+pub(super) fn path(ways: &[Cells]) -> Vec<usize> {
     let (mut within_reach, mut used) = (Cells::ALL, Cells::NONE);
     let steps = ways.iter().filter_map(|way| {
         let choices = *way & within_reach;

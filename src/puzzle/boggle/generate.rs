@@ -27,6 +27,31 @@ pub fn inputs(seed: u64) -> impl Iterator<Item = Generated> {
     recipes.map(move |(purpose, make)| Generated { purpose, text: make(&mut random).clean_text() })
 }
 
+pub fn probes(seed: u64) -> Vec<String> {
+    let random = &mut Random::new(seed);
+    let mut all = vec![
+        rounds(random, 3, 1, 2),
+        rounds(random, 4, 2, 4),
+        crowded(random, 4),
+        rounds(random, 4, MAX_LETTERS, MAX_LETTERS),
+    ];
+    all.extend([crowded(random, MAX_BOARDS), rounds(random, MAX_BOARDS, 1, 3)]);
+    all.extend((0..4).map(|_| rounds(random, MAX_BOARDS, 1, MAX_LETTERS)));
+    all.iter().map(Input::clean_text).collect()
+}
+
+/// Boards of few letters, on which paths cross and words repeat.
+fn crowded(random: &mut Random, boards: usize) -> Rounds {
+    let rounds = (0..boards).map(|_| {
+        let kinds = random.between(3, 8);
+        let board = Board::new(std::array::from_fn(|_| b'A' + random.below(kinds) as u8));
+        let words = (0..MAX_WORDS)
+            .map(|_| (0..random.between(2, 6)).map(|_| b'A' + random.below(kinds) as u8).collect());
+        Round { words: words.collect(), board }
+    });
+    Rounds(rounds.collect())
+}
+
 fn telling(random: &mut Random) -> Rounds {
     loop {
         let rounds = rounds(random, 4, 1, 6);

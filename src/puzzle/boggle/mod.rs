@@ -4,12 +4,13 @@ mod evidence;
 mod generate;
 mod input;
 mod mistakes;
+mod shrink;
 mod solve;
 
 pub use solve::Board;
 
-use super::{Evidence, Generated, Input, InputError, Mistake, MistakeId, Puzzle, Reading, grid};
-use crate::model::message::DiffNote;
+use super::{Evidence, Generated, Input, InputError, Mistake, MistakeId, Placement, Puzzle, Reading, grid};
+use crate::model::message::{DiffNote, Insight, Slip};
 use crate::model::{Message, RunLimits};
 use input::Rounds;
 use mistakes::CATALOGUE;
@@ -37,9 +38,8 @@ impl Puzzle for Boggle {
         Box::new(generate::inputs(seed))
     }
 
-    fn speed_advice(&self) -> &'static str {
-        "Plain recursion reaches the same cell at the same position in the word over and over, up to 8 ways \
-         for each letter. Remember the result for each (cell, position), and work it out only once."
+    fn probes(&self, seed: u64) -> Vec<String> {
+        generate::probes(seed)
     }
 }
 
@@ -64,5 +64,44 @@ impl Input for Rounds {
     fn evidence(&self, line: usize, given: &str, _: Option<MistakeId>) -> Option<Evidence> {
         let (number, board, word) = self.question(line)?;
         evidence::against(given, number, board, word)
+    }
+
+    fn size(&self) -> usize {
+        self.words()
+    }
+
+    fn smaller(&self, wrong_line: usize, _: &str) -> Vec<String> {
+        Rounds::smaller(self, wrong_line).iter().map(Self::clean_text).collect()
+    }
+
+    fn apart(&self, wrong_line: usize) -> Option<(Vec<String>, Insight)> {
+        Rounds::apart(self, wrong_line)
+            .map(|(inputs, insight)| (inputs.iter().map(Self::clean_text).collect(), insight))
+    }
+
+    fn placements(&self) -> Vec<Placement> {
+        Rounds::placements(self)
+    }
+
+    /// Board 1 is right, and then other words are answered than the next board's.
+    fn slip(&self, given: &str) -> Option<Slip> {
+        let [first, second, ..] = &self.0[..] else { return None };
+        let mut lines = given
+            .lines()
+            .map(|line| line.split_whitespace().take(3).collect::<Vec<_>>())
+            .filter(|line| !line.is_empty());
+        let answer = |word: &[u8]| if first.board.spells(word) { "YES" } else { "NO" };
+        let is_first_right = first.words.iter().all(|word| {
+            lines.next().is_some_and(|line| line == [&*String::from_utf8_lossy(word), answer(word)])
+        });
+        let (_, line) = second.words.iter().zip(lines).find(|(word, line)| line[0].as_bytes() != *word)?;
+        (is_first_right && matches!(line[..], ["YES" | "NO"] | [_, "YES" | "NO"])).then_some(Slip::OutOfStep)
+    }
+
+    fn defeats_plain_recursion(&self) -> bool {
+        const HOPELESS_STEPS: f64 = 2e8;
+        let steps =
+            self.0.iter().flat_map(|round| round.words.iter().map(|word| round.board.plain_steps(word)));
+        steps.sum::<f64>() > HOPELESS_STEPS
     }
 }

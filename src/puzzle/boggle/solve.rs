@@ -1,7 +1,7 @@
 //! The reference solver. It keeps every cell that the pen could be on as one bit set, so a word costs a few
 //! instructions for each letter.
 
-use crate::puzzle::grid::{Cells, Letters};
+use crate::puzzle::grid::{AREA, Cells, Letters};
 
 #[derive(Clone)]
 pub struct Board {
@@ -46,6 +46,27 @@ impl Board {
             pen
         });
         stops.take_while(|pen| !pen.is_empty()).collect()
+    }
+
+    /// How many beginnings of the word can be spelled, each way counted apart. A search with no memory tries them all,
+    /// unless it finds the word.
+    pub(super) fn plain_steps(&self, word: &[u8]) -> f64 {
+        if self.spells(word) {
+            return 0.0;
+        }
+        let (mut ways, mut total) = ([1.0; AREA], 0.0);
+        for (position, letter) in word.iter().enumerate() {
+            let into = |cell| {
+                if position == 0 {
+                    1.0
+                } else {
+                    Cells::one(cell).neighbours().iter().map(|from| ways[from]).sum()
+                }
+            };
+            ways = std::array::from_fn(|cell| if self.letters[cell] == *letter { into(cell) } else { 0.0 });
+            total += ways.iter().sum::<f64>();
+        }
+        total
     }
 
     /// For each letter, the cells from which the rest of the word can be spelled.

@@ -18,6 +18,13 @@ pub fn against(wrong: &WrongSolver, room: &Classroom) -> Option<Evidence> {
     })
 }
 
+/// The grid, with its set if it has just one.
+pub fn plain(room: &Classroom) -> Evidence {
+    let sets = count_groups(room.s_cells);
+    let drawn = if sets == 1 { room.sets().flat_map(Cells::iter).collect() } else { Vec::new() };
+    Evidence { caption: Caption::Grid { sets }.into(), letters: room.letters(), shape: Shape::Group(drawn) }
+}
+
 fn missed(wrong: &WrongSolver, s_cells: Cells) -> Option<(Cells, Caption)> {
     CONNECTED.iter().find_map(|&(set, _)| {
         let s = (set & s_cells).len();

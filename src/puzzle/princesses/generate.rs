@@ -4,6 +4,7 @@
 use super::input::Classroom;
 use super::mistakes::CATALOGUE;
 use super::sets::CONNECTED;
+use super::{count_groups, shrink};
 use crate::puzzle::grid::{AREA, Cells};
 use crate::puzzle::random::Random;
 use crate::puzzle::{Generated, Input, tells_all_apart};
@@ -28,6 +29,22 @@ pub fn inputs(seed: u64) -> impl Iterator<Item = Generated> {
         purpose,
         text: Classroom { s_cells: make(&mut random) }.clean_text(),
     })
+}
+
+pub fn probes(seed: u64) -> Vec<String> {
+    let random = &mut Random::new(seed);
+    let without_a_set =
+        std::iter::repeat_with(|| scattered(random, 4, 4)).filter(|s_cells| count_groups(*s_cells) == 0);
+    let mut all: Vec<_> = without_a_set.take(2).collect();
+    all.extend(shrink::lone_grids(8));
+    all.extend(
+        [(6, 8), (9, 11), (12, 14), (12, 14), (15, 18), (24, 24)]
+            .map(|(least, most)| scattered(random, least, most)),
+    );
+    all.into_iter()
+        .chain([Cells::ALL, Cells::NONE])
+        .map(|s_cells| Classroom { s_cells }.clean_text())
+        .collect()
 }
 
 fn telling(random: &mut Random) -> Cells {

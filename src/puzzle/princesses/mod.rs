@@ -6,11 +6,12 @@ mod generate;
 mod input;
 mod mistakes;
 mod sets;
+mod shrink;
 mod solve;
 
 pub use solve::count_groups;
 
-use super::{Evidence, Generated, Input, InputError, Mistake, MistakeId, Puzzle, Reading, grid};
+use super::{Evidence, Generated, Input, InputError, Mistake, MistakeId, Placement, Puzzle, Reading, grid};
 use crate::model::RunLimits;
 use input::Classroom;
 use mistakes::CATALOGUE;
@@ -38,9 +39,8 @@ impl Puzzle for Princesses {
         Box::new(generate::inputs(seed))
     }
 
-    fn speed_advice(&self) -> &'static str {
-        "There are only 480,700 ways to pick seven cells. Visit each pick once, not once for each order, and \
-         give up on a pick at its fourth Y."
+    fn probes(&self, seed: u64) -> Vec<String> {
+        generate::probes(seed)
     }
 }
 
@@ -58,6 +58,20 @@ impl Input for Classroom {
     }
 
     fn evidence(&self, _: usize, _: &str, diagnosis: Option<MistakeId>) -> Option<Evidence> {
-        evidence::against(&CATALOGUE[diagnosis?.0], self)
+        diagnosis
+            .and_then(|mistake| evidence::against(&CATALOGUE[mistake.0], self))
+            .or_else(|| Some(evidence::plain(self)))
+    }
+
+    fn size(&self) -> usize {
+        count_groups(self.s_cells) as usize
+    }
+
+    fn smaller(&self, _: usize, given: &str) -> Vec<String> {
+        Classroom::smaller(self, given.trim().parse().ok()).iter().map(Self::clean_text).collect()
+    }
+
+    fn placements(&self) -> Vec<Placement> {
+        Classroom::placements(self)
     }
 }

@@ -9,12 +9,13 @@ use super::drawing::Bar;
 use super::edition::{Edition, List};
 use super::{Frame, render};
 use crate::model::{Notice, Points, Student, StudentId, Verdict};
-use crate::report::{CaseView, Class, ClassProblem, News, StudentView, pages};
+use crate::report::{CaseView, Class, ClassProblem, News, SameOutputs, StudentView, pages};
 use crate::text;
 
 const STYLE: &str = include_str!("class.css");
 const SCRIPT: &str = include_str!("class.js");
 const MAX_NOTICES: usize = 200;
+const MAX_GROUPS: usize = 5;
 const NOTHING: &str = "Handed in nothing";
 
 pub fn class(class: &Class) -> String {
@@ -40,12 +41,26 @@ pub fn live_class(frame: Frame, class: &Class, feed: &[News], before: Option<&Ed
         Some(render(&FeedItem { frame, news, case, student: students.get(&news.student)? }))
     });
     let feed = edition.add_list(feed, before);
+    let mut alike = class.same_outputs();
+    alike.truncate(MAX_GROUPS);
     let rows = edition.add_list(
-        class.students.iter().map(|view| render(&StudentRow { frame, view, problems: &problems })),
+        class
+            .students
+            .iter()
+            .map(|view| render(&StudentRow { frame, view, problems: &problems, alike: &alike })),
         before,
     );
-    let page =
-        ClassPage { frame, class, problems: &problems, edition: edition.id(), errors, warnings, feed, rows };
+    let page = ClassPage {
+        frame,
+        class,
+        problems: &problems,
+        alike: &alike,
+        edition: edition.id(),
+        errors,
+        warnings,
+        feed,
+        rows,
+    };
     (render(&page), edition)
 }
 
@@ -56,6 +71,7 @@ struct ClassPage<'a> {
     class: &'a Class,
     /// By date.
     problems: &'a [&'a ClassProblem],
+    alike: &'a [SameOutputs<'a>],
     edition: String,
     errors: List,
     warnings: List,
@@ -69,6 +85,7 @@ struct StudentRow<'a> {
     frame: Frame<'a>,
     view: &'a StudentView,
     problems: &'a [&'a ClassProblem],
+    alike: &'a [SameOutputs<'a>],
 }
 
 #[derive(Template)]
@@ -118,6 +135,9 @@ impl StudentRow<'_> {
                     .then(|| format!("status:Nothing for {}", problem.id)),
             );
         }
+        let groups =
+            self.alike.iter().filter(|group| group.students.binary_search(&&view.student.id).is_ok());
+        tags.extend(groups.map(|group| format!("mistake:{}", group.label())));
         tags.extend(view.student.section.iter().map(|section| format!("section:{}", text::visible(section))));
         let statuses = [
             (view.is_idle(), NOTHING),

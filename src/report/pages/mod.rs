@@ -15,6 +15,7 @@ pub use student::{Inspection, gone_student, live_student, student};
 
 use askama::Template;
 
+use super::cases::excerpt;
 use super::{CaseView, ProblemView};
 use crate::model::{ProblemId, Verdict, local_time};
 

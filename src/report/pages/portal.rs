@@ -5,6 +5,7 @@ use askama::Template;
 use super::drawing::{Bar, Drawing};
 use super::{Frame, render, statement, url_encoded};
 use crate::check::diff::Row;
+use crate::grading::SearchState;
 use crate::model::message::Term;
 use crate::model::{CaseId, Message, Moment, Statement};
 use crate::report::{Assignment, Outcome, StudentView, pages};
@@ -90,7 +91,9 @@ impl ProblemPage<'_> {
     }
 
     fn is_pending(&self) -> bool {
-        self.assignment.results.is_some_and(|results| results.is_pending())
+        self.assignment
+            .results
+            .is_some_and(|results| results.is_pending() || matches!(results.search, SearchState::Pending))
     }
 }
 

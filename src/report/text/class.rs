@@ -18,6 +18,7 @@ pub fn standings(class: &Class, ink: Ink) -> String {
     paragraphs([
         hardest_cases(class, ink),
         shared_mistakes(class, ink),
+        same_outputs(class, ink),
         upcoming(class, ink),
         scores(class, ink),
     ])
@@ -77,6 +78,15 @@ fn shared_mistakes(class: &Class, ink: Ink) -> String {
         [mistake.code.to_owned(), students]
     });
     listing("Likely mistakes", rows.collect(), ink)
+}
+
+fn same_outputs(class: &Class, ink: Ink) -> String {
+    let rows = class.same_outputs().into_iter().take(MAX_LISTED).map(|group| {
+        let students =
+            format!("{}: {}", count(group.students.len(), "student"), text::list(&group.students, 3));
+        [format!("{} ({})", group.problem.id, group.causes()), students]
+    });
+    listing("The same wrong outputs", rows.collect(), ink)
 }
 
 fn upcoming(class: &Class, ink: Ink) -> String {

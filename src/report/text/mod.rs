@@ -11,5 +11,5 @@ mod table;
 pub use class::{class, history, notices, standings};
 pub use ink::{Ink, Tone};
 pub use news::{new_answers, news};
-pub use student::{case, receipt, student};
+pub use student::{case, cause, receipt, student};
 pub use table::Table;

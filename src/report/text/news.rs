@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::{Ink, Tone, case};
+use super::{Ink, Tone, case, cause};
 use crate::model::ShownPath;
 use crate::report::{CaseView, News};
 use crate::text::count;
@@ -23,6 +23,14 @@ pub fn new_answers(paths: &[ShownPath], ink: Ink) -> String {
 }
 
 pub fn news(batch: &[News], ink: Ink) -> String {
+    let causes = batch.iter().filter_map(|news| Some((news, cause(news.explained.as_ref()?, ink))));
+    let causes = causes.filter(|(_, words)| !words.is_empty() && batch.len() <= MAX_SUMMARY_LINES);
+    let causes: String =
+        causes.map(|(news, words)| format!("{} {}, explained:{words}", news.student, news.problem)).collect();
+    verdicts(&batch.iter().filter(|news| !news.cases.is_empty()).collect::<Vec<_>>(), ink) + &causes
+}
+
+fn verdicts(batch: &[&News], ink: Ink) -> String {
     let cases = || batch.iter().flat_map(|news| &news.cases);
     if cases().count() <= MAX_VERDICTS_IN_FULL {
         return batch.iter().map(|news| in_full(news, ink)).collect();

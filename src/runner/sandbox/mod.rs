@@ -14,7 +14,7 @@ mod wire;
 
 pub use bubblewrap::Sandbox;
 pub use host::has_per_sandbox_thread_limit;
-pub use program::{Build, Command, Compiled, Invocation};
+pub use program::{Command, Compiled, Invocation};
 #[cfg(target_os = "linux")]
 pub use supervisor::supervise;
 

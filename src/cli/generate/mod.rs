@@ -1,3 +1,5 @@
+mod catching;
+
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
@@ -7,7 +9,7 @@ use super::{Exit, output};
 use crate::config::Config;
 use crate::grading::{Need, Tool};
 use crate::judge::Workshop;
-use crate::model::{Digest, Ending, Purpose, RunRecord, RunSpec};
+use crate::model::{Digest, Ending, RunRecord};
 use crate::problems::{Catalog, ProblemFolder};
 use crate::puzzle::{self, Puzzle};
 use crate::report::text::{Table, Tone};
@@ -44,7 +46,16 @@ enum Source<'a> {
 impl Args {
     pub(super) fn run(self, config: &Path) -> Result<Exit> {
         let config = Config::load(config)?;
-        let catalog = Catalog::read(&config);
+        let mut catalog = Catalog::read(&config);
+        let chosen = catalog
+            .find(&self.problem)
+            .ok()
+            .filter(|it| !it.roles.mistakes.is_empty())
+            .map(|it| it.id.clone());
+        if let Some(id) = &chosen {
+            catalog.folders.retain(|folder| folder.id == *id);
+            Workshop::open(&config)?.vet(&mut catalog)?;
+        }
         let problem = catalog.find(&self.problem).ok();
         let (source, home) = match (problem, puzzle::named(&self.problem)) {
             (Some(problem), _) => (source(problem, &catalog)?, problem.path.clone()),
@@ -61,7 +72,7 @@ impl Args {
         let mut known: HashSet<_> =
             problem.iter().flat_map(|it| &it.problem.cases).map(|case| case.key.input_blob.digest).collect();
         let (mut is_new, count) = (|input: &[u8]| known.insert(Digest::of(input)), usize::from(self.count));
-        let inputs: Vec<_> = match source {
+        let mut inputs: Vec<_> = match source {
             Source::BuiltIn(puzzle) => {
                 let inputs =
                     puzzle.generate(seed).map(|input| (input.text.into_bytes(), input.purpose.to_owned()));
@@ -77,12 +88,15 @@ impl Args {
                 &mut is_new,
             )?,
         };
+        if let Some(problem) = problem.filter(|_| chosen.is_some()) {
+            catching::catch_mistakes(&mut Workshop::open(&config)?, &catalog, problem, seed, &mut inputs)?;
+        }
         let mut table = Table::default();
+        let added = text::count(inputs.len(), "case");
         for ((input, purpose), file) in inputs.into_iter().zip(free_names(problem, &folder)) {
             ensure!(write_new(&file, &input)?, "{} appeared meanwhile; run this again", file.display());
             table.add([(Tone::Normal, config.paths.shown(&file).to_string()), (Tone::Faint, purpose)]);
         }
-        let added = text::count(self.count.into(), "case");
         output::print(format!("{}Added {added}, from seed {seed}.\n", table.render("", output::ink())))
             .map(|()| Exit::Fine)
     }
@@ -130,10 +144,8 @@ fn generate(
         .map(|at| if count == 1 { MAX_SIZE } else { 1 + at * (MAX_SIZE - 1) / (count - 1) })
         .collect();
     for round in 0..MAX_ROUNDS {
-        // Seeds fit a signed 32-bit integer, as that is what generators parse them into.
         let spec = |(at, size): (usize, &usize)| {
-            let own_seed = Digest::of_value(&(seed, round, at)).short() & i64::from(i32::MAX);
-            RunSpec { args: vec![own_seed.to_string(), size.to_string()], ..generator.spec(Purpose::Making) }
+            generator.generating(Digest::of_value(&(seed, round, at)), *size as u8)
         };
         let specs: Vec<_> = sizes.iter().enumerate().map(spec).collect();
         let records = workshop.settle(problem, &catalog.library, |known| {

@@ -1,0 +1,241 @@
+//! Makes cases that no folder holds, and tries programs on them, within a budget. A built-in puzzle and a teacher's
+//! programs fill the same roles here.
+
+use std::sync::Arc;
+
+use crate::check::diff::Diff;
+use crate::check::{AnswerKey, Counterexample, JudgedOutput, Solved};
+use crate::grading::{self, Case, Facts, Judged, Need, Problem, Roles, Tool};
+use crate::model::{Blob, CaseId, Digest, Ending, Input, Purpose, Run, RunRecord, RunSpec, Verdict};
+use crate::text;
+
+/// A larger input or answer explains nothing, and is not tried.
+const MAX_FRESH_BYTES: u64 = 64 << 10;
+const MAX_SHOWN_BYTES: usize = 8 << 10;
+/// What a program may print beyond twice the answer.
+const SPARE_OUTPUT_BYTES: u64 = 16 << 10;
+const MAX_PROBE_CPU_MS: u64 = 10_000;
+const FRESH_SEED: u64 = 0x5EA2_C4ED_1941_B066;
+/// Small ones are the most use, and differ the most from seed to seed.
+const GENERATOR_SIZES: [u8; 40] = [
+    1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 3, 3, 3, 3, 3, 4, 4, 4, 4, 5, 5, 5, 6, 7, 8, 10, 10, 12, 15, 20, 25, 30,
+    40, 50, 60, 80, 100, 100, 100,
+];
+
+/// Runs programs, and remembers the runs.
+pub trait Lab {
+    /// `given` are files that the spec may name, and that nothing else has. The record is never a fault.
+    fn run(&mut self, spec: &RunSpec, given: &[Arc<[u8]>]) -> Result<RunRecord, Stop>;
+
+    /// What a run of this lab's printed.
+    fn read(&mut self, output: Blob) -> Result<Arc<[u8]>, Stop>;
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Stop {
+    #[error("the limit on runs was reached")]
+    Spent,
+    #[error("it is no longer wanted")]
+    Unwanted,
+    #[error("{0}")]
+    Fault(String),
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Budget {
+    pub runs: u64,
+    pub cpu_ms: u64,
+}
+
+pub struct Examiner<'a> {
+    pub problem: &'a Problem,
+    pub roles: &'a Roles,
+    lab: &'a mut dyn Lab,
+    left: Budget,
+    /// What must be left over.
+    pub(super) reserve: Budget,
+}
+
+/// A program on one case.
+#[derive(Clone)]
+pub struct Tried {
+    pub case: Case,
+    pub judged: Judged,
+    pub given: Arc<[u8]>,
+    pub diff: Option<Diff>,
+}
+
+impl<'a> Examiner<'a> {
+    /// `problem` must take programs.
+    pub fn new(problem: &'a Problem, roles: &'a Roles, lab: &'a mut dyn Lab, budget: Budget) -> Self {
+        Self { problem, roles, lab, left: budget, reserve: Budget::default() }
+    }
+
+    /// The input at this position in a series that the seed fixes, small ones first. The inner `None` is one that the
+    /// generator failed to make.
+    pub fn fresh_input(&mut self, position: usize, seed: u64) -> Result<Option<Option<Arc<[u8]>>>, Stop> {
+        let seed = Self::fresh_seed(seed);
+        if let Some(puzzle) = self.roles.solver {
+            return Ok(puzzle.probes(seed).get(position).map(|input| Some(input.as_bytes().into())));
+        }
+        let (Some(generator), Some(size)) = (&self.roles.generator, GENERATOR_SIZES.get(position)) else {
+            return Ok(None);
+        };
+        let spec = RunSpec {
+            output_bytes: MAX_FRESH_BYTES,
+            ..generator.generating(Digest::of_value(&(seed, position)), *size)
+        };
+        self.output_of(&spec, &[]).map(|input| Some(input.filter(|input| !text::is_blank(input))))
+    }
+
+    /// Far from any that a teacher would give to `gen`.
+    pub(super) fn fresh_seed(number: u64) -> u64 {
+        FRESH_SEED.wrapping_add(number)
+    }
+
+    /// `None` if the input has no answer: the puzzle cannot read it, or the solution fails on it.
+    pub fn case_for(&mut self, input: &[u8]) -> Result<Option<Case>, Stop> {
+        let (Roles { solver, solution, comparison, setup, .. }, region) = (self.roles, self.problem.region);
+        let key = match (solver, solution) {
+            (Some(puzzle), _) => puzzle
+                .read(input)
+                .ok()
+                .map(|it| AnswerKey::from_solver(Solved::new(*puzzle, it.input), *comparison, region)),
+            (None, Some(solution)) => {
+                let spec = RunSpec { output_bytes: MAX_FRESH_BYTES, ..fed(solution, Purpose::Making, input) };
+                let answer = self.output_of(&spec, &[input.into()])?;
+                answer.map(|answer| {
+                    AnswerKey::from_teacher(
+                        input.into(),
+                        text::decode(&answer, region).bytes().into(),
+                        *comparison,
+                        region,
+                    )
+                })
+            }
+            (None, None) => None,
+        };
+        Ok(key.map(|key| Case {
+            id: CaseId::new("a fresh input"),
+            key: key.into(),
+            is_secret: false,
+            setup: setup.clone(),
+            revisions: Vec::new(),
+        }))
+    }
+
+    pub fn is_valid(&mut self, input: &[u8]) -> Result<bool, Stop> {
+        for (at, validator) in self.roles.validators.iter().enumerate() {
+            let args = self.roles.setup.validator_args.get(at).cloned().unwrap_or_default();
+            let record = self
+                .run(&RunSpec { args, ..fed(&validator.tool, Purpose::Checking, input) }, &[input.into()])?;
+            if !matches!(record, RunRecord::Ran(run) if validator.passes(&run)) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// `usual` says how the program is run on a case of the teacher's.
+    pub fn try_on(&mut self, usual: &RunSpec, case: &Case) -> Result<Tried, Stop> {
+        let mut spec = usual.clone();
+        if let Purpose::Submission(confinement) = usual.purpose {
+            spec.purpose = Purpose::Probing(confinement);
+        }
+        spec.output_bytes = usual.output_bytes.min(2 * case.key.answer_blob.size + SPARE_OUTPUT_BYTES);
+        spec.limits.cpu_ms = usual.limits.cpu_ms.min(MAX_PROBE_CPU_MS);
+        let (mut known, mut given, mut diff) = (Facts::default(), Arc::from([]), None);
+        loop {
+            let (judged, needs) = grading::try_case(self.problem, &spec, case, &known);
+            if needs.is_empty() {
+                return Ok(Tried { case: case.clone(), judged, given, diff });
+            }
+            for need in needs {
+                match need {
+                    Need::Run(run) | Need::Recall(run) => {
+                        let record = self.run(&run, &[case.key.input.clone(), case.key.answer.clone()])?;
+                        if let RunRecord::Ran(Run { stdout, .. }) = &record
+                            && run.program == spec.program
+                        {
+                            given = self.lab.read(*stdout).unwrap_or(given);
+                        }
+                        known.runs.insert(run.key(), record);
+                    }
+                    Need::Compare(compare) => {
+                        let judgement = case.key.judge(&self.lab.read(compare.output)?);
+                        diff = judgement.diff;
+                        known.comparisons.insert(compare, judgement.finding);
+                    }
+                    Need::Explain(_) => {
+                        return Err(Stop::Fault("one case cannot ask for an explanation".into()));
+                    }
+                }
+            }
+        }
+    }
+
+    fn output_of(&mut self, spec: &RunSpec, given: &[Arc<[u8]>]) -> Result<Option<Arc<[u8]>>, Stop> {
+        match self.run(spec, given)? {
+            RunRecord::Ran(run) if run.ending == Ending::Exited(0) => self.lab.read(run.stdout).map(Some),
+            _ => Ok(None),
+        }
+    }
+
+    fn run(&mut self, spec: &RunSpec, given: &[Arc<[u8]>]) -> Result<RunRecord, Stop> {
+        if self.left.runs <= self.reserve.runs || self.left.cpu_ms <= self.reserve.cpu_ms {
+            return Err(Stop::Spent);
+        }
+        let record = self.lab.run(spec, given)?;
+        self.left.runs -= 1;
+        if let RunRecord::Ran(run) | RunRecord::Talked { program: run, .. } = &record {
+            self.left.cpu_ms = self.left.cpu_ms.saturating_sub(run.usage.cpu_ms);
+        }
+        Ok(record)
+    }
+}
+
+fn fed(tool: &Tool, purpose: Purpose, input: &[u8]) -> RunSpec {
+    RunSpec { stdin: Some(Input::Exact(Blob::of(input))), ..tool.spec(purpose) }
+}
+
+impl Tried {
+    pub fn verdict(&self) -> Verdict {
+        self.judged.finding.verdict
+    }
+
+    pub(super) fn as_evidence(&self) -> JudgedOutput<'_> {
+        JudgedOutput { key: &self.case.key, finding: &self.judged.finding }
+    }
+
+    pub(super) fn given_text(&self) -> String {
+        text::decode(&self.given, Default::default()).text.into_owned()
+    }
+
+    /// The first line of the answer that is not as given, from 1, or else the one after the last.
+    pub(super) fn wrong_line(&self) -> usize {
+        let (expected, given) = (String::from_utf8_lossy(&self.case.key.answer), self.given_text());
+        let given = given.lines().filter(|line| !line.trim().is_empty());
+        1 + expected
+            .lines()
+            .zip(given)
+            .take_while(|(a, b)| a.split_whitespace().eq(b.split_whitespace()))
+            .count()
+    }
+
+    /// `None` if it is too large to be of use.
+    pub(super) fn as_counterexample(&self) -> Option<Counterexample> {
+        let (key, judged) = (&self.case.key, &self.judged);
+        let diff = self.diff.clone().filter(|_| judged.diff.is_some());
+        (key.input.len() + key.answer.len() <= MAX_SHOWN_BYTES).then(|| Counterexample {
+            input: String::from_utf8_lossy(&key.input).into(),
+            expected: String::from_utf8_lossy(&key.answer).into(),
+            given: self.given_text(),
+            verdict: self.verdict(),
+            remarks: judged.remarks().collect(),
+            pictures: diff.as_ref().map(|diff| key.evidence(diff, None)).unwrap_or_default(),
+            diff,
+            log: judged.log.clone(),
+            checker: judged.for_student.clone(),
+        })
+    }
+}

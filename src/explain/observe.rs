@@ -1,0 +1,100 @@
+//! Patterns in a shrunk failure. Each is said only if runs show it.
+
+use super::examiner::{Stop, Tried};
+use super::search::Search;
+use crate::model::message::{Insight, Place};
+use crate::model::{Hint, Message, Verdict};
+use crate::puzzle::{Cells, SIDE};
+
+/// On each side of a pattern. With fewer, it may be chance.
+const LEAST_PLACES: usize = 3;
+
+/// Whether each item is right alone, and a later one wrong after an earlier.
+pub fn leak(search: &mut Search, failure: &Tried) -> Result<Option<Hint>, Stop> {
+    let is_later = match failure.verdict() {
+        Verdict::WrongAnswer => failure.wrong_line() > 1,
+        verdict => verdict == Verdict::RuntimeError,
+    };
+    let apart = failure
+        .case
+        .key
+        .puzzle_input()
+        .filter(|_| is_later)
+        .and_then(|input| input.apart(failure.wrong_line()));
+    let Some((inputs, insight)) = apart else { return Ok(None) };
+    for input in inputs {
+        if search.try_input(input.as_bytes())?.is_none_or(|alone| alone.verdict() != Verdict::Accepted) {
+            return Ok(None);
+        }
+    }
+    Ok(Some(Hint::about_the_program("state-not-reset", insight)))
+}
+
+/// Whether it matters where on the grid the failure lies.
+pub fn place(search: &mut Search, failure: &Tried) -> Result<Option<Message>, Stop> {
+    let placements = failure.case.key.puzzle_input().map(|input| input.placements()).unwrap_or_default();
+    let mut outcomes = Vec::new();
+    for placement in placements.iter().filter(|_| placements.len() >= LEAST_PLACES) {
+        match search.try_input(placement.input.as_bytes())?.map(|tried| tried.verdict()) {
+            Some(verdict) if verdict == Verdict::Accepted || verdict.is_wrong_or_crashed() => {
+                outcomes.push((placement.cells, verdict != Verdict::Accepted))
+            }
+            _ => return Ok(None),
+        }
+    }
+    Ok(pattern(&outcomes).map(Message::from))
+}
+
+/// `outcomes` are the cells of each placement, and whether it failed. Only a pattern with no rival is given.
+fn pattern(outcomes: &[(Cells, bool)]) -> Option<Insight> {
+    let last = SIDE - 1;
+    let cells = |is_in: &dyn Fn(usize, usize) -> bool| {
+        Cells::ALL.iter().filter(|cell| is_in(cell / SIDE, cell % SIDE)).collect::<Cells>()
+    };
+    let places = [
+        (Place::FirstRow, cells(&|row, _| row == 0)),
+        (Place::LastRow, cells(&|row, _| row == last)),
+        (Place::FirstColumn, cells(&|_, column| column == 0)),
+        (Place::LastColumn, cells(&|_, column| column == last)),
+        (Place::FirstCell, Cells::one(0)),
+        (Place::LastCell, Cells::one(SIDE * SIDE - 1)),
+        (Place::Edge, cells(&|row, column| [row, column].iter().any(|it| *it == 0 || *it == last))),
+    ];
+    let failures = outcomes.iter().filter(|(_, has_failed)| *has_failed).count();
+    let mut fits = [true, false].into_iter().flat_map(|fails_there| {
+        let is_exact = move |(_, region): &(Place, Cells)| {
+            outcomes
+                .iter()
+                .all(|(cells, has_failed)| *has_failed == ((*cells & *region).is_empty() != fails_there))
+        };
+        places.into_iter().filter(is_exact).map(move |(place, _)| Insight::OnlyAt {
+            place,
+            fails_there,
+            tried: outcomes.len(),
+        })
+    });
+    fits.next().filter(|_| fits.next().is_none() && (1..outcomes.len()).contains(&failures))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_place_is_named_only_if_it_alone_fits() {
+        let found = |fails: fn(usize) -> bool| {
+            pattern(&(0..25).map(|cell| (Cells::one(cell), fails(cell))).collect::<Vec<_>>())
+        };
+        assert_eq!(
+            found(|cell| cell >= 20),
+            Some(Insight::OnlyAt { place: Place::LastRow, fails_there: true, tried: 25 })
+        );
+        assert_eq!(
+            found(|cell| cell != 24),
+            Some(Insight::OnlyAt { place: Place::LastCell, fails_there: false, tried: 25 })
+        );
+        assert_eq!([found(|cell| cell >= 19), found(|_| true)], [None, None]);
+        // Wrong in the last row, or right only in the first.
+        assert_eq!(pattern(&[(Cells::one(1), false), (Cells::one(2), false), (Cells::one(21), true)]), None);
+    }
+}

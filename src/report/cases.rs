@@ -1,0 +1,229 @@
+//! What one audience is told of each case: its verdict, its hints and, smallest case first, its explanation.
+//!
+//! For a student, a named mistake is worked out from the open cases alone, and a secret case gets only the hints that
+//! hold nothing of it.
+
+use std::sync::Arc;
+
+use super::view::{Audience, CaseView, Details, Explanation};
+use crate::check::{Diagnosis, JudgedOutput, Suspect};
+use crate::grading::{CaseRecord, ProblemRecord, SearchState};
+use crate::model::message::{Insight, Remark, Slip};
+use crate::model::{Ending, Hint, Message, Verdict};
+use crate::text;
+use crate::workspace::quick_hash;
+
+/// For one problem. Past these a wrong case gets only its summary, so that a report stays small.
+const MAX_DIFF_ROWS: usize = 1200;
+const MAX_PICTURES: usize = 6;
+const MAX_CHECKER_LINES: usize = 200;
+const MAX_LOGS: usize = 3;
+const MAX_INPUT_LINES: usize = 20;
+const MAX_INPUT_LINE_LETTERS: usize = 100;
+
+struct Viewer<'a> {
+    record: &'a ProblemRecord,
+    audience: Audience,
+    open: Vec<&'a CaseRecord>,
+    diagnosis: Diagnosis,
+    /// Whether every case that took too long is one that defeats plain recursion.
+    may_be_plain_recursion: bool,
+}
+
+pub fn of(record: &ProblemRecord, audience: Audience, details: Details) -> Vec<CaseView> {
+    let open: Vec<_> = record.cases.iter().filter(|case| is_open(case, audience)).collect();
+    let mut slow = record.cases.iter().filter(|case| case.verdict() == Verdict::TimeLimit);
+    let may_be_plain_recursion =
+        slow.all(|case| case.key.puzzle_input().is_some_and(|input| input.defeats_plain_recursion()));
+    let viewer =
+        Viewer { record, audience, diagnosis: diagnose(record, &open), open, may_be_plain_recursion };
+    let mut views: Vec<_> = record.cases.iter().map(|case| viewer.view(case)).collect();
+
+    let is_explained = |(_, case): &(usize, &CaseRecord)| {
+        case.judged.has_details() && is_open(case, audience) && (details.is_wanted)(&record.id, &case.id)
+    };
+    let mut explained: Vec<_> = record.cases.iter().enumerate().filter(is_explained).collect();
+    explained.sort_by_cached_key(|(_, case)| (!case.verdict().is_failure(), case.key.size()));
+    let mut allowance = Allowance::default();
+    for (rank, (at, case)) in explained.into_iter().enumerate() {
+        views[at].explanation = viewer.explain(case, rank, details, &mut allowance).map(Box::new);
+    }
+    views
+}
+
+/// The compiler never saw a case, so its message gives none away.
+fn is_open(case: &CaseRecord, audience: Audience) -> bool {
+    audience == Audience::Teacher || !case.is_secret || case.verdict() == Verdict::CompileError
+}
+
+/// A run that printed no answer is no evidence. A file that could not be read, or a run still to come, is evidence that
+/// no mistake reproduces. While a search may yet contradict a mistake, none is named.
+fn diagnose(record: &ProblemRecord, open: &[&CaseRecord]) -> Diagnosis {
+    let wrong = open.iter().find(|case| case.verdict() == Verdict::WrongAnswer);
+    let Some(wrong) = wrong.filter(|_| !matches!(record.search, SearchState::Pending)) else {
+        return Diagnosis::default();
+    };
+    let is_evidence = |case: &&&CaseRecord| {
+        case.verdict() != Verdict::Missing
+            && (case.judged.finding.fingerprint.is_some() || case.judged.finding.usage.is_none())
+    };
+    let outputs = open
+        .iter()
+        .filter(is_evidence)
+        .map(|case| JudgedOutput { key: &case.key, finding: &case.judged.finding });
+    let ruled_out = record.search.findings().map_or(&[][..], |findings| &findings.ruled_out);
+    Diagnosis::of(
+        &outputs.collect::<Vec<_>>(),
+        &Suspect::all(wrong.key.puzzle(), &record.mistakes, ruled_out),
+        record.program.is_none(),
+    )
+}
+
+#[derive(Default)]
+struct Allowance {
+    rows: usize,
+    pictures: usize,
+    checker_lines: usize,
+    logs: Vec<Arc<str>>,
+}
+
+impl Viewer<'_> {
+    fn view(&self, case: &CaseRecord) -> CaseView {
+        let mut view = CaseView {
+            id: case.id.clone(),
+            verdict: case.verdict(),
+            is_secret: case.is_secret,
+            is_scored: case.is_scored,
+            tally: case.tally,
+            hints: if case.verdict().is_failure() { self.hints(case) } else { Vec::new() },
+            remarks: Box::default(),
+            usage: None,
+            revision: 0,
+            explanation: None,
+        };
+        if !is_open(case, self.audience) {
+            view.hints.retain(|hint| self.record.hints_at_secret_cases && hint.holds_nothing_of_a_case());
+            return view;
+        }
+        // A fault's cause may name the teacher's paths.
+        let may_see_remarks = self.audience == Audience::Teacher || case.verdict() != Verdict::JudgeError;
+        // Of a program, runs say better whether something is left over from one board to the next.
+        let out_of_step = view
+            .hints
+            .extract_if(.., |hint| self.record.program.is_some() && *hint.message == Slip::OutOfStep.into());
+        let out_of_step: Vec<_> = out_of_step.map(|hint| Message::clone(&hint.message)).collect();
+        let judged = &case.judged;
+        CaseView {
+            remarks: judged.remarks().filter(|_| may_see_remarks).chain(out_of_step).collect(),
+            usage: judged.finding.usage,
+            revision: if judged.has_details() {
+                quick_hash((judged.diff, &judged.log, &judged.for_student))
+            } else {
+                0
+            },
+            ..view
+        }
+    }
+
+    fn hints(&self, case: &CaseRecord) -> Vec<Hint> {
+        let finding = &case.judged.finding;
+        let mut hints: Vec<_> = finding.slip.iter().cloned().chain(self.on_time_limit(case)).collect();
+        if finding.verdict == Verdict::WrongAnswer {
+            let is_explained = !self.diagnosis.exceptions.contains(&case.key.digest);
+            hints.extend(
+                (!(self.diagnosis.is_firm && is_explained) && finding.usage.is_none())
+                    .then(|| self.other_case(case))
+                    .flatten(),
+            );
+            hints.extend(self.diagnosis.hints.iter().filter(|_| is_explained).cloned());
+        }
+        let of_the_search = self.record.search.findings().into_iter().flat_map(|findings| &findings.hints);
+        hints.extend(
+            of_the_search
+                .filter(|_| finding.verdict.is_wrong_or_crashed() || finding.verdict == Verdict::MemoryLimit)
+                .cloned(),
+        );
+        hints
+    }
+
+    fn on_time_limit(&self, case: &CaseRecord) -> Option<Hint> {
+        match *case.judged.finding.remark.as_ref()? {
+            Message::Remark(Remark::RunEnded { ending: Ending::CpuLimit, cpu_ms, .. }) => {
+                Some(Hint::about_the_program(
+                    "too-slow",
+                    Insight::TooSlow { cpu_ms, may_be_plain_recursion: self.may_be_plain_recursion },
+                ))
+            }
+            Message::Remark(Remark::RunEnded { ending: Ending::ClockLimit, cpu_ms, .. }) => {
+                Some(Hint::about_the_program("waited", Insight::Waited { cpu_ms }))
+            }
+            _ => None,
+        }
+    }
+
+    fn other_case(&self, case: &CaseRecord) -> Option<Hint> {
+        let print = case.judged.finding.fingerprint.filter(|print| *print != case.key.answer_fingerprint)?;
+        let other = self
+            .open
+            .iter()
+            .find(|other| other.key.answer_fingerprint == print && !other.key.answer.is_empty())?;
+        Some(Slip::OtherCase(other.id.clone()).into())
+    }
+
+    fn explain(
+        &self,
+        case: &CaseRecord,
+        rank: usize,
+        details: Details,
+        allowance: &mut Allowance,
+    ) -> Option<Explanation> {
+        let mut diff = case.judged.diff.and_then(details.diff);
+        if let Some(diff) = &mut diff {
+            allowance.rows += diff.rows.len();
+            if allowance.rows > MAX_DIFF_ROWS {
+                diff.drop_rows();
+            }
+        }
+        let drawable = diff
+            .as_ref()
+            .filter(|_| allowance.pictures < MAX_PICTURES && case.verdict() == Verdict::WrongAnswer);
+        let mistake =
+            self.diagnosis.likeliest.filter(|_| !self.diagnosis.exceptions.contains(&case.key.digest));
+        let pictures = drawable.map(|diff| case.key.evidence(diff, mistake)).unwrap_or_default();
+        allowance.pictures += pictures.len();
+        let log = case
+            .judged
+            .log
+            .clone()
+            .filter(|log| allowance.logs.len() < MAX_LOGS && !allowance.logs.contains(log));
+        allowance.logs.extend(log.clone());
+        let mut quote = |words: &Option<Arc<str>>| {
+            let words = words.clone().filter(|_| allowance.checker_lines < MAX_CHECKER_LINES);
+            words.inspect(|words| allowance.checker_lines += words.lines().count())
+        };
+        let for_student = quote(&case.judged.for_student);
+        let for_teacher =
+            if self.audience == Audience::Teacher { quote(&case.judged.for_teacher) } else { None };
+        let has_counterexample =
+            self.record.search.findings().is_some_and(|findings| findings.counterexample.is_some());
+        let leads = rank == 0 && case.verdict().is_wrong_or_crashed() && !has_counterexample;
+        let input = (leads && (self.record.shows_inputs || self.audience == Audience::Teacher))
+            .then(|| excerpt(&case.key.input));
+        let is_empty =
+            diff.is_none() && [&log, &for_student, &for_teacher].iter().all(|words| words.is_none());
+        (!is_empty).then_some(Explanation { rank, input, diff, pictures, log, for_student, for_teacher })
+    }
+}
+
+/// The start of an input or an output, safe to show.
+pub fn excerpt(bytes: &[u8]) -> String {
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(1 << 16)]);
+    let mut lines = start.lines();
+    let shown = lines
+        .by_ref()
+        .take(MAX_INPUT_LINES)
+        .map(|line| text::clip(&text::visible_lines(line), MAX_INPUT_LINE_LETTERS));
+    let mut shown: Vec<_> = shown.collect();
+    shown.extend(lines.next().map(|_| "…".to_owned()));
+    shown.join("\n")
+}
