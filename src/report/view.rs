@@ -102,6 +102,13 @@ impl StudentView {
         }
     }
 
+    /// Those with something to mend come first.
+    pub fn in_reading_order(&self) -> Vec<&ProblemView> {
+        let mut problems: Vec<_> = self.problems.iter().collect();
+        problems.sort_by_key(|problem| !problem.cases.iter().any(|case| case.verdict.is_failure()));
+        problems
+    }
+
     pub fn problem(&self, id: &ProblemId) -> Option<&ProblemView> {
         self.problems.iter().find(|problem| problem.id == *id)
     }

@@ -27,7 +27,7 @@ pub fn student(view: &StudentView, ink: Ink) -> String {
     if !view.notices.is_empty() {
         out += &format!("\n{}", notices(&view.notices, ink));
     }
-    view.problems.iter().for_each(|it| problem(&mut out, it, ink));
+    view.in_reading_order().iter().for_each(|it| problem(&mut out, it, ink));
     out
 }
 
