@@ -15,6 +15,7 @@ mod portal;
 mod programs;
 mod projects;
 mod sandbox;
+mod saying_why;
 mod service;
 mod solvers;
 mod support;

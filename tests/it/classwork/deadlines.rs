@@ -119,7 +119,7 @@ fn a_problem_is_out_of_sight_and_out_of_the_totals_until_it_opens() {
     assert_has(&course.run("grade"), &["exam  opens 2099-03-01 09:00:00 +09:00"]);
     assert_has(&course.exits(2, "export --problem exam").err, &["until it opens"]);
     assert_eq!(
-        course.shell("grep -rl exam results/students results/grades.csv || ls results/inputs"),
+        course.shell("grep -rlw exam results/students results/grades.csv || ls results/inputs"),
         "1941\n"
     );
 

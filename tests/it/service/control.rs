@@ -24,7 +24,7 @@ fn start_status_and_stop_work_however_long_the_path() {
     course.put(ANN, "2\n");
     assert_eq!(
         course.exits(1, "status --json").out,
-        "{\"version\":1,\"running\":false,\"pid\":null,\"dashboard\":null}\n"
+        "{\"version\":1,\"running\":false,\"pid\":null,\"dashboard\":null,\"portal\":null}\n"
     );
     let _started = Started(&course);
     assert_has(&course.run("start"), &["running", "1 student, 1 problem, 1 case", "events"]);
