@@ -6,9 +6,10 @@ use super::operands::{name_of, read_within};
 use super::{Exit, grade, output};
 use crate::config::Config;
 use crate::judge::Depth;
-use crate::lms::{Export, MAX_SHEET_BYTES};
+use crate::lms::{Accounts, Export, MAX_SHEET_BYTES};
 use crate::problems::Catalog;
 use crate::report::text;
+use crate::store::Store;
 use crate::text::count;
 
 /// Grade, then print the gradebook
@@ -53,18 +54,18 @@ impl Args {
         let chosen = self.problem.as_deref().map(find).transpose()?;
         let is_exported = |problem: &_| chosen.as_ref().is_none_or(|chosen| chosen == problem);
 
-        let region = config.region;
+        let (region, state) = (config.region, config.paths.state.clone());
         let mut class = grade::with_progress(config, Depth::Verdicts)?;
         class.problems.retain(|problem| is_exported(&problem.id));
         let notices =
             class.notices().into_iter().filter(|notice| notice.problem.as_ref().is_none_or(is_exported));
         let (errors, warnings): (Vec<_>, Vec<_>) = notices.partition(|notice| notice.is_error());
-        let gradebook = class.gradebook();
+        let (gradebook, accounts) = (class.gradebook(), Accounts::read(&Store::open_to_read(&state)?)?);
         let export = match worksheet {
             Some((file, bytes)) => gradebook
-                .moodle(&crate::text::decode(&bytes, region).document(), self.grade_column.as_deref())
+                .moodle(&crate::text::decode(&bytes, region).text, self.grade_column.as_deref(), &accounts)
                 .with_context(|| format!("cannot fill in {}", name_of(file)))?,
-            None if self.format == Format::Canvas => gradebook.canvas(),
+            None if self.format == Format::Canvas => gradebook.canvas(&accounts),
             None => Export { bytes: gradebook.csv(), warnings: Vec::new() },
         };
         output::print(export.bytes)?;

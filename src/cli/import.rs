@@ -5,15 +5,19 @@ use anyhow::Result;
 
 use super::{Exit, output};
 use crate::config::Config;
+use crate::intake::Enrolment;
 use crate::judge::open_store;
-use crate::lms::{self, Destination, Imported};
+use crate::lms::{self, Destination, Imported, Setting, System};
+use crate::names::{self, CaseMatch};
 use crate::problems::{Catalog, ProblemFolder};
 use crate::report::text::{Ink, Tone};
+use crate::sources;
 use crate::text::{clip, count, visible};
+use crate::workspace::ReadRules;
 
 const MAX_NAME_LETTERS: usize = 300;
 
-/// File a Canvas or Moodle download under submissions/
+/// File a download under submissions/: Canvas's, Moodle's, or any zip whose names hold roster ids
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  dropjudge import submissions.zip --problem boggle")]
 pub struct Args {
@@ -29,19 +33,31 @@ impl Args {
         let config = Config::load(config)?;
         let catalog = Catalog::read(&config);
         let problem = catalog.find(&self.problem)?;
+        let store = open_store(&config.paths)?;
+        let enrolment = Enrolment::read(&config, &store, &ReadRules::default(), &Enrolment::default())?;
+        let fits = |path: &str| {
+            names::is_zip(path)
+                || match problem.problem.task.program_rules() {
+                    Some(rules) => {
+                        names::language_of(path, &rules.languages).is_some() || sources::is_header(path)
+                    }
+                    None => problem.index.find(path) != CaseMatch::None,
+                }
+        };
         let destination = Destination {
+            setting: Setting { directory: &enrolment.directory, problem: problem.id.as_str(), fits: &fits },
             problem: &problem.id,
             cases: problem.case_ids().collect(),
             all_problems: catalog.folders.iter().map(|problem| &problem.id).collect(),
         };
-        let imported = lms::import(&self.file, &destination, &config, &open_store(&config.paths)?)?;
+        let imported = lms::import(&self.file, &destination, &config, &store)?;
         output::print(summary(&imported, problem, output::ink()))?;
         Ok(Exit::found_if(!imported.left_out.is_empty()))
     }
 }
 
 fn summary(imported: &Imported, problem: &ProblemFolder, ink: Ink) -> String {
-    let Imported { students, filed, already_there, superseded, late, from_moodle, left_out } = imported;
+    let Imported { students, filed, already_there, superseded, late, systems, left_out } = imported;
     let mut out =
         format!("Filed {} from {} for {}.\n", count(*filed, "file"), count(*students, "student"), problem.id);
     let lateness = if problem.settings.deadline.is_some() {
@@ -56,8 +72,12 @@ fn summary(imported: &Imported, problem: &ProblemFolder, ink: Ink) -> String {
             _ = writeln!(out, "{label}: {}.", count(*files, "file"));
         }
     }
-    if *from_moodle {
-        out += "Moodle marks nothing as late, so all of its files count as on time.\n";
+    for system in systems {
+        out += match system {
+            System::Canvas => "",
+            System::Moodle => "Moodle marks nothing as late, so all of its files count as on time.\n",
+            System::Other => "Files that were known by a roster id count as on time.\n",
+        };
     }
     for it in left_out {
         _ = writeln!(

@@ -5,6 +5,7 @@ mod parse;
 mod paths;
 mod portal;
 mod problem;
+mod terms;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -13,7 +14,8 @@ pub use languages::Languages;
 pub use parse::MAX_SETTINGS_BYTES;
 pub use paths::Paths;
 pub use portal::{BaseUrl, PortalSettings};
-pub use problem::{Accepts, Adjustment, Feedback, ProblemSettings, ProgramPath, Sharing};
+pub use problem::{Accepts, Feedback, ProblemSettings, ProgramPath, Sharing};
+pub use terms::{Adjustment, Party};
 
 use std::collections::BTreeMap;
 use std::fs::File;

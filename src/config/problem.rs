@@ -7,10 +7,11 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::parse::Document;
+use super::terms::{Adjustment, Section};
 use super::values::{Flags, Number, Solver, Time, Whole};
 use crate::check::{Comparison, IcpcFlags};
-use crate::grading::{CheckerStyle, LateWork, Policy, Terms};
-use crate::model::{Clock, Moment, Notice, Points, ProblemId, RunLimits, ShownPath};
+use crate::grading::{CheckerStyle, LateWork};
+use crate::model::{Moment, Notice, ProblemId, RunLimits, ShownPath};
 use crate::names;
 use crate::puzzle::{self, Puzzle};
 use crate::text::{Guess, Region};
@@ -32,7 +33,7 @@ pub struct ProblemSettings {
     pub counterexamples: bool,
     pub scoring: Option<Sharing>,
     pub groups: Vec<GroupSettings>,
-    free_compile_errors: bool,
+    pub(super) free_compile_errors: bool,
     pub points: f64,
     pub feedback: Feedback,
     pub accepts: Option<Accepts>,
@@ -41,9 +42,11 @@ pub struct ProblemSettings {
     pub has_memory_limit: bool,
     pub opens: Option<Moment>,
     pub deadline: Option<Moment>,
-    late_work: LateWork,
-    max_attempts: Option<u32>,
+    pub(super) late_work: LateWork,
+    pub(super) max_attempts: Option<u32>,
     pub adjustments: Vec<Adjustment>,
+    pub sections: Vec<Section>,
+    pub teams: bool,
     /// Its earlier names. An empty list says that it had none.
     pub formerly: Option<Vec<ProblemId>>,
     /// How the file was read, if by a guess.
@@ -96,18 +99,6 @@ pub struct ProgramPath {
     pub line: usize,
 }
 
-/// An extension or an appeal.
-#[derive(Clone, Debug)]
-pub struct Adjustment {
-    /// As the teacher typed it.
-    pub student: String,
-    pub line: usize,
-    pub deadline: Option<Moment>,
-    pub max_attempts: Option<u32>,
-    pub waive_late: bool,
-    pub points: Option<f64>,
-}
-
 impl ProblemSettings {
     /// Empty `bytes` give the defaults.
     pub fn parse(problem: &ProblemId, path: ShownPath, bytes: &[u8], region: Region) -> Result<Self, Notice> {
@@ -143,6 +134,12 @@ impl ProblemSettings {
             max_attempts: raw.max_attempts.map(|most| most.get() as u32),
             waive_late: raw.waive_late,
             points: raw.points.map(Number::get),
+            comment: Some(raw.comment.trim()).filter(|comment| !comment.is_empty()).map(Into::into),
+        });
+        let sections = raw.sections.iter().map(|(name, raw)| Section {
+            name: name.get_ref().clone(),
+            line: document.line_at(name.span().start),
+            deadline: raw.deadline.0,
         });
         let tidy = |path: &str| names::composed(path.trim_start_matches("./").trim_end_matches('/'));
         let located = |path: &Spanned<String>| ProgramPath {
@@ -171,6 +168,7 @@ impl ProblemSettings {
             mistakes: mistakes.collect(),
             groups,
             adjustments: adjustments.collect(),
+            sections: sections.collect(),
             guess: document.guess.clone(),
             ..Self::from_raw(problem, &raw, flags)
         })
@@ -184,20 +182,6 @@ impl ProblemSettings {
         let opens = document.as_ref().and_then(|document| document.salvage_line("opens"));
         let opens = opens.map(|written| Time::parse(written).unwrap_or(Time(Timestamp::MAX.into())));
         Self::from_raw(problem, &RawProblem { accepts, opens, ..RawProblem::default() }, IcpcFlags::default())
-    }
-
-    /// `own` is the student's table, if they have one.
-    pub fn terms(&self, own: Option<&Adjustment>, clock: Clock) -> Terms {
-        let (deadline, max_attempts) = own.map_or((None, None), |own| (own.deadline, own.max_attempts));
-        let policy = Policy {
-            deadline: deadline.or(self.deadline),
-            late_work: if own.is_some_and(|own| own.waive_late) { LateWork::Waived } else { self.late_work },
-            max_attempts: max_attempts.or(self.max_attempts),
-            clock,
-            free_compile_errors: self.free_compile_errors,
-        };
-        let points = own.and_then(|own| own.points).map(Points::rounded);
-        Terms { policy, has_own_deadline: deadline.is_some(), has_own_limit: max_attempts.is_some(), points }
     }
 
     fn from_raw(problem: &ProblemId, raw: &RawProblem, flags: IcpcFlags) -> Self {
@@ -236,6 +220,8 @@ impl ProblemSettings {
             late_work: raw.late_penalty.map_or(LateWork::EarnsNothing, |lost| LateWork::Penalty(lost.get())),
             max_attempts: raw.max_attempts.map(|most| most.get() as u32),
             adjustments: Vec::new(),
+            sections: Vec::new(),
+            teams: raw.teams,
             guess: None,
             formerly: raw
                 .formerly
@@ -274,7 +260,15 @@ struct RawProblem {
     time_limit_seconds: Option<Number<600>>,
     memory_limit_mib: Option<Whole<8, 65_536>>,
     formerly: Option<Vec<String>>,
+    teams: bool,
+    sections: BTreeMap<Spanned<String>, RawSection>,
     students: BTreeMap<Spanned<String>, RawAdjustment>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [sections.NAME] table")]
+struct RawSection {
+    deadline: Time,
 }
 
 #[derive(Deserialize)]
@@ -305,4 +299,5 @@ struct RawAdjustment {
     max_attempts: Option<Attempts>,
     waive_late: bool,
     points: Option<Worth>,
+    comment: String,
 }

@@ -16,7 +16,7 @@ mod vetting;
 
 pub use facts::{CompareSpec, ExplainSpec, Facts, Need};
 pub use judging::Judged;
-pub use policy::{LateWork, Policy, Revision, Standing};
+pub use policy::{DeadlineOf, LateWork, Policy, Revision, Standing};
 pub use problem::{
     Attempts, Case, CaseSetup, Checker, CheckerProgram, CheckerStyle, Explaining, Problem, ProgramRules,
     Scored, Task, Terms, Tool,
@@ -221,6 +221,10 @@ impl Grader<'_> {
         self.record.program = self.problem.task.program_rules().map(|rules| describe(rules, attempt).into());
         if policy.clock == Clock::Changed && arrival.origin == Origin::Dropped && policy.is_late(arrival) {
             self.record.raise(Concern::LateByCtime(arrival.ctime));
+        }
+        let is_extended = policy.deadline_of == DeadlineOf::Student && policy.late_work != LateWork::Waived;
+        if is_extended && arrival.origin == Origin::ImportedLate && policy.is_late(arrival) {
+            self.record.raise(Concern::MayBeOnTime);
         }
     }
 

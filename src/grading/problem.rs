@@ -130,13 +130,15 @@ pub enum Scored {
 }
 
 /// The rules for one student on one problem.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Terms {
     pub policy: Policy,
-    pub has_own_deadline: bool,
     pub has_own_limit: bool,
     /// Replaces the score.
     pub points: Option<Points>,
+    /// Whether the attempts are a team's.
+    pub is_shared: bool,
+    pub comment: Option<Arc<str>>,
 }
 
 /// One student's attempts at one problem. Each list is oldest first.

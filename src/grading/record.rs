@@ -93,6 +93,8 @@ pub enum Concern {
     JudgeFault(Option<Message>),
     /// An attempt counts as late by this ctime, which copying a folder would have changed.
     LateByCtime(Timestamp),
+    /// An attempt counts as late on a download's word, which knows nothing of the student's extension.
+    MayBeOnTime,
     /// There are attempts of the kind that the problem no longer accepts, and none of the kind that it does.
     OtherKind,
     /// An earlier attempt was called wrong and is right now, while the one that counts is wrong.
@@ -127,7 +129,7 @@ impl ProblemRecord {
     pub(super) fn blank(problem: &Problem, terms: &Terms) -> Self {
         Self {
             id: problem.id.clone(),
-            terms: *terms,
+            terms: terms.clone(),
             score: Score { worth: Points::rounded(problem.points), ..Score::default() },
             is_all_or_nothing: matches!(problem.scoring, Scoring::Groups(Group { rule: Rule::Worst(_), .. })),
             cases: Vec::with_capacity(problem.cases.len()),

@@ -170,6 +170,7 @@ fn summary(record: &ProblemRecord) -> String {
 fn policy(late_work: LateWork, max_attempts: Option<u32>) -> Policy {
     Policy {
         deadline: Timestamp::from_second(DEADLINE).ok().map(Into::into),
+        deadline_of: DeadlineOf::Class,
         late_work,
         max_attempts,
         clock: Clock::Changed,

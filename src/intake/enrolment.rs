@@ -2,16 +2,16 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
+use std::sync::Arc;
 
 use anyhow::Result;
 
 use super::renames::Departed;
+use super::teams::Team;
 use crate::config::Config;
-use crate::grading::Terms;
-use crate::lms::{MAX_SHEET_BYTES, roster};
-use crate::model::{Clock, FolderId, Notice, ShownPath, Student, StudentId};
+use crate::lms::{Accounts, MAX_SHEET_BYTES, roster};
+use crate::model::{FolderId, Notice, ShownPath, Student, StudentId};
 use crate::names::{self, Directory};
-use crate::problems::ProblemFolder;
 use crate::store::{Store, StoredHome};
 use crate::text::{self, Guess};
 use crate::workspace::teacher_file::{self, Unread};
@@ -42,8 +42,7 @@ pub struct Enrolment {
 #[derive(Clone, PartialEq)]
 pub struct Enrolled {
     pub student: Student,
-    /// All that may hold history, on disk or not.
-    pub folders: Vec<FolderId>,
+    pub team: Option<Arc<Team>>,
     /// The folders on disk.
     pub homes: Vec<Home>,
 }
@@ -59,15 +58,13 @@ impl Enrolment {
     pub fn read(config: &Config, store: &Store, rules: &ReadRules, before: &Self) -> Result<Self> {
         let mut this = Self { renamed: before.renamed.clone(), ..Self::default() };
         let rows = this.read_roster(config, rules).unwrap_or_else(|| before.directory.roster().to_owned());
-        this.directory =
-            Directory::new(config.aliases.clone(), rows, store.moodle_folders()?.into_iter().collect());
+        let accounts = Accounts::read(store)?;
+        this.directory = Directory::new(config.aliases.clone(), rows, accounts.clues());
 
         let mut homes: HashMap<StudentId, Vec<Home>> =
             this.directory.roster().iter().map(|row| (row.id.clone(), Vec::new())).collect();
         this.stored_homes = store.homes()?.into_iter().map(|home| (home.raw.clone(), home)).collect();
         let with_history: HashSet<_> = store.folders()?.into_iter().collect();
-        let imported: HashSet<_> = store.imported_folders()?.into_iter().collect();
-        let root = config.paths.shown(&config.paths.submissions);
         for entry in this.list_folders(config) {
             // Another `region` may read the same bytes as another name.
             let stored = this
@@ -77,19 +74,6 @@ impl Enrolment {
                 .filter(|it| with_history.contains(it));
             let folder = stored.cloned().unwrap_or_else(|| FolderId::new(&entry.path));
             let student = this.directory.student(folder.as_str());
-            let doubt = match this.directory.row(student.as_str()) {
-                None if !this.directory.roster().is_empty() => {
-                    Some("this student is not on the roster, and is graded all the same. Add a row, or an alias under [class.aliases]".into())
-                }
-                Some(row) if this.directory.is_joined_by_number(&folder) && !imported.contains(&folder) => Some(format!(
-                    "this counts for {student} ({}) only because its name ends in that number. If that is right, add the alias \
-                     \"{folder}\" = \"{student}\" under [class.aliases]; if not, rename it, or add an alias to its real owner",
-                    row.name
-                )),
-                _ => None,
-            };
-            this.notices
-                .extend(doubt.map(|doubt: String| Notice::warning(root.join(folder.as_str()), doubt)));
             this.by_home.insert(entry.raw.clone().into(), student.clone());
             homes.entry(student).or_default().push(Home { folder, raw: entry.raw.into() });
         }
@@ -107,15 +91,10 @@ impl Enrolment {
             })
             .collect();
         this.former = stored.into_iter().map(|(id, folders)| enrolled(id, Vec::new(), folders)).collect();
+        this.form_teams();
+        this.notices.extend(this.doubts(&accounts, &config.paths));
         this.departed = this.find_departed(store)?;
         Ok(this)
-    }
-
-    pub fn terms(&self, problem: &ProblemFolder, enrolled: &Enrolled, clock: Clock) -> Terms {
-        let mut adjustments = problem.settings.adjustments.iter();
-        problem
-            .settings
-            .terms(adjustments.find(|it| self.directory.student(&it.student) == enrolled.student.id), clock)
     }
 
     pub fn owner_of(&self, home: &OsStr) -> Option<&StudentId> {
@@ -130,20 +109,32 @@ impl Enrolment {
         names.take(self.renamed.len() + 1).find_map(|name| self.students.get(&self.directory.student(name)))
     }
 
-    /// A student by a name that the teacher typed, present or not.
-    pub fn find(&self, typed: &str) -> Result<&Enrolled> {
-        let id = self.directory.student(&names::composed(typed));
-        let all: Vec<_> = self.students.values().chain(self.former.values()).collect();
-        names::find_by_name(&all, id.as_str(), |it| it.student.id.as_str()).copied().ok_or_else(|| {
-            anyhow::anyhow!("there is no student `{}`{}", text::visible(typed), self.suggestion(typed))
-        })
+    /// Whom the teacher means by an id, a folder's name, or a name that only one student on the roster has.
+    pub fn meant_by(&self, typed: &str) -> StudentId {
+        let id = self.directory.student(typed);
+        let is_known = self.students.contains_key(&id) || self.former.contains_key(&id);
+        if is_known { id } else { self.directory.only_one_called(typed).map_or(id, |row| row.id.clone()) }
     }
 
-    pub fn suggestion(&self, typed: &str) -> String {
-        let nearest = text::nearest(typed, self.students.keys().map(StudentId::as_str));
-        nearest.map_or("; the class is empty".into(), |name| {
-            format!("; did you mean `{}`?", text::visible(name))
-        })
+    /// As [`Self::meant_by`], present or not.
+    pub fn find(&self, typed: &str) -> Result<&Enrolled> {
+        let id = self.meant_by(&names::composed(typed));
+        let all: Vec<_> = self.students.values().chain(self.former.values()).collect();
+        let found = names::find_by_name(&all, id.as_str(), |it| it.student.id.as_str());
+        found.copied().ok_or_else(|| anyhow::anyhow!(self.why_not_found(typed)))
+    }
+
+    pub fn why_not_found(&self, typed: &str) -> String {
+        let (shown, namesakes) = (text::visible(typed), self.directory.called(typed));
+        if !namesakes.is_empty() {
+            let ids = text::list(namesakes.iter().map(|row| &row.id), 10);
+            return format!("several students are called `{shown}`; use an id: {ids}");
+        }
+        let names = self.directory.roster().iter().map(|row| row.name.as_str());
+        match text::nearest(typed, self.students.keys().map(StudentId::as_str).chain(names)) {
+            Some(name) => format!("there is no student `{shown}`; did you mean `{}`?", text::visible(name)),
+            None => format!("there is no student `{shown}`; the class is empty"),
+        }
     }
 
     fn read_roster(&mut self, config: &Config, rules: &ReadRules) -> Option<Vec<names::RosterRow>> {
@@ -210,17 +201,8 @@ impl Enrolled {
         folders.sort();
         folders.dedup();
         let row = directory.row(id.as_str());
-        let from_canvas = folders.iter().find_map(|folder| directory.canvas_id(folder));
-        let from_moodle =
-            folders.iter().filter(|folder| directory.canvas_id(folder).is_none()).filter_map(names::lms_id);
-        let student = Student {
-            name: row.map(|row| row.name.clone()),
-            section: row.and_then(|row| row.section.clone()),
-            canvas_id: from_canvas.or(row.map(|row| row.id.as_str())).map(str::to_owned),
-            moodle_ids: from_moodle.map(str::to_owned).collect(),
-            id,
-        };
-        Self { student, folders, homes }
+        let (name, section) = (row.map(|row| row.name.clone()), row.and_then(|row| row.section.clone()));
+        Self { student: Student { id, name, section, folders }, team: None, homes }
     }
 }
 

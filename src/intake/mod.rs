@@ -1,6 +1,7 @@
 //! Students' folders in, attempts out. Nothing here judges, and [`take_in`] writes nothing: what is to be stored is
 //! gathered as [`Changes`].
 
+mod doubts;
 mod enrolment;
 mod filing;
 mod history;
@@ -11,12 +12,14 @@ mod reader;
 mod renames;
 mod rivals;
 mod sorting;
+mod teams;
 mod upload;
 
 pub use enrolment::{Enrolled, Enrolment, Home};
 pub use filing::{Filing, Intaken, unstored};
 pub use history::History;
 pub use reader::{Allowance, Submissions};
+pub use teams::{MAX_TEAM_MEMBERS, Team};
 pub use upload::{MAX_UPLOADED_FILES, Upload};
 
 use std::collections::{HashMap, HashSet};

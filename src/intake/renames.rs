@@ -75,7 +75,9 @@ impl Enrolment {
         let own: HashSet<_> =
             attempts.filter_map(|it| Some((it.content.digest()?, it.arrival.mtime.as_second()))).collect();
         let is_theirs = |old: &&Departed| {
-            old.newest <= appeared && old.files.is_subset(&own) && !enrolled.folders.contains(&old.folder)
+            old.newest <= appeared
+                && old.files.is_subset(&own)
+                && !enrolled.student.folders.contains(&old.folder)
         };
         let (old, new) = (&self.departed.iter().find(is_theirs)?.folder, &enrolled.student.id);
         let message = format!(
@@ -93,6 +95,7 @@ impl Enrolment {
         let mut departed = Vec::new();
         for enrolled in self.students.values().chain(self.former.values()) {
             for folder in enrolled
+                .student
                 .folders
                 .iter()
                 .filter(|folder| enrolled.homes.iter().all(|home| home.folder != **folder))

@@ -86,7 +86,8 @@ impl<'a> Batch<'a> {
     }
 
     fn examine(&self, enrolled: &Enrolled, blobs: &'a Blobs) -> Result<Examined<'a>> {
-        let mut history = History::load(&enrolled.folders, &self.course.catalog.aliases, &blobs.store)?;
+        let mut history =
+            History::load(&enrolled.student.folders, &self.course.catalog.aliases, &blobs.store)?;
         let Taken { changes, mut notices, mut wait, is_partial } = take_in(
             &self.submissions,
             &blobs.store,
@@ -100,6 +101,7 @@ impl<'a> Batch<'a> {
             };
             (notices, wait) = (stalled.notices.clone(), stalled.wait);
         }
+        history.join_team(enrolled, &self.course.catalog, &blobs.store)?;
         let mut resolver = Resolver::new(blobs, &self.background.faults, BYTES_IN_A_TURN, changes);
         let (record, unmet) = self.course.grade(enrolled, &history, &mut resolver)?;
         record

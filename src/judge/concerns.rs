@@ -1,13 +1,15 @@
 //! What the teacher is told of a student's grade that may not be what they meant.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use super::Course;
 use crate::config::Adjustment;
 use crate::grading::{Concern, ProblemRecord};
-use crate::intake::Enrolment;
+use crate::intake::{Enrolment, MAX_TEAM_MEMBERS};
 use crate::model::{Notice, StudentId};
+use crate::names::name_key;
 use crate::problems::ProblemFolder;
+use crate::text;
 
 pub fn about_student(
     course: &Course,
@@ -37,6 +39,13 @@ pub fn about_student(
                  `trust_mtime = true` under [class] in config.toml"
             ),
         )),
+        Concern::MayBeOnTime => {
+            let message = format!(
+                "{student} has an extension, and the download marks their file late without saying when it came, so it counts as \
+                 late. If it came in time, set `waive_late = true` under [students.\"{student}\"]"
+            );
+            Some(Notice::warning(problem.settings_path.clone(), message))
+        }
         Concern::Misled { .. } if record.terms.points.is_some() => None,
         Concern::Misled { target, right } => {
             let subject = target.case().map_or(id.to_string(), |case| format!("{id}/{case}"));
@@ -54,9 +63,9 @@ pub fn about_student(
 pub fn about_adjustments(problem: &ProblemFolder, enrolment: &Enrolment) -> Vec<Notice> {
     let (mut adjusted, worth) = (HashSet::new(), problem.problem.points);
     let notices = problem.settings.adjustments.iter().filter_map(|Adjustment { student, line, points, .. }| {
-        let id = enrolment.directory.student(student);
+        let id = enrolment.meant_by(student);
         let message = if !enrolment.students.contains_key(&id) {
-            format!("this does nothing, as there is no student `{student}`{}", enrolment.suggestion(student))
+            format!("this does nothing, as {}", enrolment.why_not_found(student))
         } else if !adjusted.insert(id.clone()) {
             format!("this does nothing, as another table is for {id} too; merge the two")
         } else {
@@ -66,4 +75,45 @@ pub fn about_adjustments(problem: &ProblemFolder, enrolment: &Enrolment) -> Vec<
         Some(Notice::warning(problem.settings_path.clone(), message).at_line(*line).about(&problem.id))
     });
     notices.collect()
+}
+
+pub fn about_sections(problem: &ProblemFolder, enrolment: &Enrolment) -> Vec<Notice> {
+    let notices = problem.settings.sections.iter().filter_map(|section| {
+        let known = || enrolment.directory.roster().iter().filter_map(|row| row.section.as_deref());
+        if known().any(|known| name_key(known) == name_key(&section.name)) {
+            return None;
+        }
+        let remedy = text::nearest(&section.name, known())
+            .map_or("give the roster a `section` column".into(), |nearest| {
+                format!("did you mean `{nearest}`?")
+            });
+        let message = format!("this does nothing, as nobody is in the section `{}`; {remedy}", section.name);
+        Some(Notice::warning(problem.settings_path.clone(), message).at_line(section.line).about(&problem.id))
+    });
+    notices.collect()
+}
+
+pub fn about_teams(problem: &ProblemFolder, enrolment: &Enrolment) -> Vec<Notice> {
+    if !problem.settings.teams {
+        return Vec::new();
+    }
+    let teams = enrolment.students.values().filter_map(|enrolled| enrolled.team.as_ref());
+    let (teams, path) =
+        (teams.map(|team| (&team.name, &team.members)).collect::<BTreeMap<_, _>>(), &problem.settings_path);
+    let none = teams.is_empty().then(|| {
+        Notice::warning(
+            path.clone(),
+            "`teams` does nothing, as nobody has a team; give the roster a `team` column",
+        )
+    });
+    let notices = teams.into_iter().filter_map(|(name, members)| {
+        let sections: HashSet<_> = members.iter().filter_map(|member| member.section.as_deref().map(name_key)).collect();
+        if members.len() > MAX_TEAM_MEMBERS {
+            let message = format!("the team `{name}` has more than {MAX_TEAM_MEMBERS} members, so each is graded alone; mend the roster");
+            return Some(Notice::error(path.clone(), message));
+        }
+        let message = format!("the team `{name}` has members in several sections. If each section has its own, name them apart in the roster");
+        (sections.len() > 1).then(|| Notice::warning(path.clone(), message))
+    });
+    none.into_iter().chain(notices).map(|notice| notice.about(&problem.id)).collect()
 }

@@ -60,11 +60,12 @@ impl Course {
         audience: Audience,
         is_wanted: impl Fn(&ProblemId, &CaseId) -> bool,
     ) -> Result<StudentHistory> {
-        let (history, blobs, faults) = (
-            History::load(&enrolled.folders, &self.catalog.aliases, &self.store)?,
+        let (mut history, blobs, faults) = (
+            History::load(&enrolled.student.folders, &self.catalog.aliases, &self.store)?,
             self.blobs(),
             HashMap::new(),
         );
+        history.join_team(enrolled, &self.catalog, &self.store)?;
         let allowance = if audience == Audience::Student { BYTES_IN_A_TURN } else { u64::MAX };
         let mut resolver = Resolver::new(&blobs, &faults, allowance, Changes::default());
         let (record, _) = self.grade(enrolled, &history, &mut resolver)?;
@@ -110,13 +111,17 @@ impl Course {
             .catalog
             .folders
             .iter()
-            .flat_map(|problem| concerns::about_adjustments(problem, &self.enrolment));
+            .flat_map(|problem| {
+                [concerns::about_adjustments, concerns::about_sections, concerns::about_teams]
+                    .map(|about| about(problem, &self.enrolment))
+            })
+            .flatten();
         self.catalog.notices.iter().chain(&self.enrolment.notices).cloned().chain(adjustments).collect()
     }
 
     /// Checks an upload, and writes its files under hidden names.
     pub fn stage(&self, upload: &Upload) -> Result<Filing, UploadRefusal> {
-        let history = History::load(&upload.enrolled.folders, &self.catalog.aliases, &self.store);
+        let history = History::load(&upload.enrolled.student.folders, &self.catalog.aliases, &self.store);
         let history = history.map_err(|fault| unstored(&upload.enrolled.student.id, fault))?;
         upload.stage(&self.submissions(&ReadRules::default()), &history)
     }

@@ -16,6 +16,7 @@ mod needs;
 mod pass;
 mod publish;
 mod survey;
+mod team_work;
 mod workshop;
 
 pub use batch::OwnReport;
@@ -42,6 +43,7 @@ use background::Background;
 use batch::{Batch, Next, Outcome};
 use blobs::Blobs;
 use survey::{Survey, Surveyor};
+use team_work::TeamWork;
 
 /// Students in one transaction: enough to share the cost of a sync, and few enough to be done in a moment.
 pub const BATCH: usize = 32;
@@ -68,6 +70,7 @@ pub struct Judge {
     survey_rules: ReadRules,
     background: Background,
     views: HashMap<StudentId, Arc<StudentView>>,
+    team_work: TeamWork,
     write_fault: Option<anyhow::Error>,
     _writer: Arc<WriterLock>,
 }
@@ -116,6 +119,7 @@ impl Judge {
             survey_rules: ReadRules::default(),
             background: Background::new(builds, on_finish),
             views: HashMap::new(),
+            team_work: TeamWork::default(),
             write_fault: None,
             _writer: writer,
         })
@@ -184,6 +188,16 @@ impl Judge {
 
     /// Nothing is reported that was not stored first. No student may be named twice.
     pub fn grade(&mut self, students: &[StudentId], rules: &ReadRules) -> Result<Graded> {
+        let (mut graded, mut due) = (Graded::default(), students.to_owned());
+        while !due.is_empty() {
+            let teams = self.team_work.watch(&due, &self.course)?;
+            self.grade_each(&due, rules, &mut graded)?;
+            due = self.team_work.members_behind(teams, &self.course.store)?;
+        }
+        Ok(graded)
+    }
+
+    fn grade_each(&mut self, students: &[StudentId], rules: &ReadRules, graded: &mut Graded) -> Result<()> {
         let (course, background) = (self.course.clone(), &self.background);
         let free = students.iter().filter(|student| !background.is_taking_in(student));
         let enrolled = free.filter_map(|student| {
@@ -202,7 +216,6 @@ impl Judge {
         let outcomes: Vec<_> =
             enrolled.par_chunks(BATCH).map(|students| batch.grade(students)).collect::<Result<_>>()?;
 
-        let mut graded = Graded::default();
         for (Outcome { next, wait, published }, (enrolled, blobs)) in
             outcomes.into_iter().flatten().zip(&enrolled)
         {
@@ -225,7 +238,7 @@ impl Judge {
                 self.views.insert(student.clone(), Arc::new(published.view));
             }
         }
-        Ok(graded)
+        Ok(())
     }
 
     /// Stores the work that has finished in the background, and says who now needs grading again.

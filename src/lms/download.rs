@@ -8,7 +8,8 @@ use std::os::unix::fs::FileExt;
 use anyhow::{Context, Result, ensure};
 use zip::ZipArchive;
 
-use super::entry_name::HandIn;
+use super::entry_name::{EntryNames, HandIn, Setting};
+use crate::config::Config;
 use crate::model::{Digest, FolderId};
 use crate::names::{self, is_zip};
 use crate::text::Region;
@@ -16,8 +17,6 @@ use crate::workspace::archive::{self, MAX_ENTRIES_IN_STUDENT_ZIP, entries, stays
 
 const MAX_ENTRIES: usize = 200_000;
 const MAX_TOTAL_BYTES: u64 = 4 << 30;
-/// A student may unpack to this many times `max_file_mib`.
-const LARGE_FILES_PER_STUDENT: u64 = 8;
 
 pub struct LeftOut {
     pub entry: String,
@@ -43,6 +42,7 @@ pub struct Download {
     spooled: u64,
     unpacked_for: HashMap<FolderId, u64>,
     max_file_bytes: u64,
+    max_student_bytes: u64,
     region: Region,
 }
 
@@ -51,8 +51,8 @@ impl Download {
     pub fn unpack(
         zip: impl Read + Seek,
         spool: File,
-        max_file_bytes: u64,
-        region: Region,
+        config: &Config,
+        setting: Setting,
         is_case_folder: impl Fn(&str) -> bool,
     ) -> Result<Self> {
         let mut archive = ZipArchive::new(zip).context("it is not a whole zip file; download it again")?;
@@ -63,13 +63,15 @@ impl Download {
             spool,
             spooled: 0,
             unpacked_for: HashMap::new(),
-            max_file_bytes,
-            region,
+            max_file_bytes: config.max_file_bytes,
+            max_student_bytes: config.max_hand_in_bytes(),
+            region: config.region,
         };
-        for (index, entry) in entries(&archive, region) {
-            let hand_in = HandIn::of(&entry)
-                .ok_or("its name is not one that Canvas or Moodle gives to an uploaded file");
-            match stays_inside(&entry).and(hand_in).and_then(|it| stays_inside(&it.path).map(|()| it)) {
+        let entries = entries(&archive, config.region);
+        let entry_names = EntryNames::new(setting, entries.iter().map(|(_, entry)| entry.as_str()));
+        for (index, entry) in entries {
+            let hand_in = stays_inside(&entry).map_err(String::from).and_then(|()| entry_names.read(&entry));
+            match hand_in.and_then(|it| Ok(stays_inside(&it.path).map(|()| it)?)) {
                 Err(reason) => download.leave_out(entry, reason),
                 Ok(hand_in) if hand_in.path.split('/').any(names::is_junk) => {}
                 Ok(hand_in) => match download.read(&mut archive, index, &hand_in.folder) {
@@ -143,16 +145,15 @@ impl Download {
         let unreadable = |error: &dyn std::fmt::Display| format!("it cannot be unpacked ({error})");
         let too_large = || format!("it is larger than max_file_mib ({} MiB)", self.max_file_bytes >> 20);
         let file = archive.by_index(index).map_err(|error| unreadable(&error))?;
-        let (unpacked, allowance) = (
-            self.unpacked_for.entry(folder.clone()).or_default(),
-            LARGE_FILES_PER_STUDENT * self.max_file_bytes,
-        );
+        let (unpacked, allowance) =
+            (self.unpacked_for.entry(folder.clone()).or_default(), self.max_student_bytes);
+        let too_much = || format!("this student's files unpack to more than {} MiB", allowance >> 20);
         if file.is_symlink() {
             return Err("it is a link".into());
         } else if file.size() > self.max_file_bytes {
             return Err(too_large());
-        } else if *unpacked >= allowance {
-            return Err(format!("this student's files unpack to more than {} MiB", allowance >> 20));
+        } else if *unpacked + file.size() > allowance {
+            return Err(too_much());
         } else if self.spooled >= MAX_TOTAL_BYTES {
             return Err(format!("the download unpacks to more than {} GiB", MAX_TOTAL_BYTES >> 30));
         }
@@ -161,7 +162,13 @@ impl Download {
         // An empty file takes a block on disk too.
         *unpacked += bytes.len().max(4096) as u64;
         read.map_err(|error| unreadable(&error))?;
-        if bytes.len() as u64 > self.max_file_bytes { Err(too_large()) } else { Ok(bytes) }
+        if bytes.len() as u64 > self.max_file_bytes {
+            Err(too_large())
+        } else if *unpacked > allowance {
+            Err(too_much())
+        } else {
+            Ok(bytes)
+        }
     }
 
     fn keep(

@@ -1,12 +1,19 @@
-//! Whose file an entry of a download is, going by the names that Canvas and Moodle give.
+//! Whose file an entry of a download is. A file goes to a student only when that is certain.
 
+use serde::{Deserialize, Serialize};
+
+use super::{canvas, moodle, roster_names};
 use crate::model::{FolderId, Origin};
-use crate::names;
+use crate::names::{self, Directory};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Where a download came from. The database stores these names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum System {
     Canvas,
     Moodle,
+    /// Any that puts roster ids in its names.
+    Other,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,74 +27,149 @@ pub struct HandIn {
     pub path: String,
 }
 
+/// What a system makes of a name: `None` if it gives no such names, and else a hand-in or why it is left out.
+pub type Reading = Option<Result<HandIn, String>>;
+
+/// What is known of the class and the problem.
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
+    pub directory: &'a Directory,
+    pub problem: &'a str,
+    /// Whether a file of this name would be graded.
+    pub fits: &'a dyn Fn(&str) -> bool,
+}
+
+pub struct EntryNames<'a> {
+    setting: Setting<'a>,
+    canvas: canvas::Evidence,
+}
+
 impl HandIn {
-    pub fn of(entry: &str) -> Option<Self> {
-        // A download that was unpacked and zipped again has a folder around it.
-        let below_folders = std::iter::successors(Some(entry), |rest| Some(rest.split_once('/')?.1));
-        let hand_in = below_folders.into_iter().find_map(|rest| moodle(rest).or_else(|| canvas(rest)))?;
-        (names::is_usable_id(hand_in.folder.as_str()) && !hand_in.path.is_empty()).then_some(hand_in)
+    pub fn on_time(system: System, folder: impl AsRef<str>, path: impl Into<String>) -> Self {
+        let folder = FolderId::new(folder.as_ref().trim_start_matches('.'));
+        Self { system, folder, origin: Origin::Imported, upload: 0, path: path.into() }
     }
 }
 
-/// `<Full Name>_<participant id>_assignsubmission_file`, then `/`, `_/` or `_`, then the file.
-fn moodle(entry: &str) -> Option<HandIn> {
-    let (folder, rest) =
-        entry.split_once("_assignsubmission_file").filter(|(folder, _)| !folder.contains('/'))?;
-    let path = ["_/", "/", "_"].iter().find_map(|separator| rest.strip_prefix(separator))?;
-    let folder = FolderId::new(folder.trim_start_matches('.'));
-    names::lms_id(&folder)?;
-    Some(HandIn {
-        system: System::Moodle,
-        folder,
-        origin: Origin::Imported,
-        upload: 0,
-        path: path.to_owned(),
-    })
-}
-
-/// `<name>[_LATE]_<user id>_<attachment id>_<file>`, or `[LATE_]anon_<id>_<attachment id>_<file>`.
-fn canvas(entry: &str) -> Option<HandIn> {
-    if entry.contains('/') {
-        return None;
+impl<'a> EntryNames<'a> {
+    /// One entry's name can settle how another's is read, so this takes them all.
+    pub fn new<'e>(setting: Setting<'a>, entries: impl Iterator<Item = &'e str>) -> Self {
+        Self { setting, canvas: canvas::Evidence::in_names(entries) }
     }
-    let parts: Vec<_> = entry.split('_').collect();
-    let is_number = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
-    let is_id = |at: usize| is_number(parts[at]) || matches!(parts[..at], ["anon"] | ["LATE", "anon"]);
-    let id = (1..parts.len().saturating_sub(2)).find(|at| is_id(*at) && is_number(parts[at + 1]))?;
-    let (name, origin) = match &parts[..id] {
-        [name @ .., "LATE"] | ["LATE", name @ ..] => (name, Origin::ImportedLate),
-        name => (name, Origin::Imported),
-    };
-    let folder = FolderId::new(format!("{}_{}", name.join("_").trim_start_matches('.'), parts[id]));
-    Some(HandIn {
-        system: System::Canvas,
-        folder,
-        origin,
-        upload: parts[id + 1].parse().ok()?,
-        path: parts[id + 2..].join("_"),
-    })
+
+    pub fn read(&self, entry: &str) -> Result<HandIn, String> {
+        let by_roster = || roster_names::read(entry, self.setting);
+        let reading = moodle::read(entry).or_else(|| match canvas::read(entry, &self.canvas, self.setting) {
+            Some(Ok(hand_in)) if self.is_on_roster(&hand_in) => Some(Ok(hand_in)),
+            // Any name with two numbers in a row looks like one of Canvas's.
+            Some(doubtful) => by_roster().filter(roster_names::is_beyond_chance).or(Some(doubtful)),
+            None => by_roster(),
+        });
+        let hand_in = reading.unwrap_or_else(|| Err(self.why_unread().into()))?;
+        if names::is_usable_id(hand_in.folder.as_str()) && !hand_in.path.is_empty() {
+            Ok(hand_in)
+        } else {
+            Err("its name is empty, or too long for a folder".into())
+        }
+    }
+
+    fn is_on_roster(&self, hand_in: &HandIn) -> bool {
+        canvas::user_id(&hand_in.folder).is_some_and(|id| self.setting.directory.row(id).is_some())
+    }
+
+    fn why_unread(&self) -> &'static str {
+        if self.setting.directory.roster().is_empty() {
+            "its name is not one that Canvas or Moodle gives to an uploaded file. Other names need a `roster`, and an id of it"
+        } else {
+            "its name is not one that Canvas or Moodle gives to an uploaded file, and holds no id of the roster"
+        }
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::names::RosterRow;
+
+    /// `roster` is ids, each perhaps with `=name`. The first of `entries` is read.
+    fn read(roster: &str, entries: &[&str]) -> String {
+        let rows = roster.split_terminator(' ').map(|row| row.split_once('=').unwrap_or((row, "")));
+        let rows = rows.map(|(id, name)| RosterRow::new(id, name)).collect();
+        let directory = Directory::new(Default::default(), rows, Default::default());
+        let fits = |path: &str| ["1.out", "secret_1.out"].contains(&path) || path.ends_with(".c");
+        let setting = Setting { directory: &directory, problem: "1941", fits: &fits };
+        let read = EntryNames::new(setting, entries.iter().copied()).read(entries[0]);
+        read.map_or("left out".into(), |it| {
+            format!(
+                "{}/{}{}",
+                it.folder,
+                it.path,
+                if it.origin == Origin::ImportedLate { " late" } else { "" }
+            )
+        })
+    }
 
     #[test]
-    fn entries_find_their_student() {
+    fn canvas_and_moodle_names_find_their_student() {
         for (entry, expected) in [
-            ("kimminsu_3143_900_case_1-1.out", "kimminsu_3143/case_1-1.out Imported"),
-            ("leeann_LATE_77_901_1_2_3.out", "leeann_77/1_2_3.out ImportedLate"),
-            ("_12_902_1.out", "_12/1.out Imported"),
-            ("LATE_anon_x7Kq_903_1.out", "anon_x7Kq/1.out ImportedLate"),
-            ("submissions/de_la_cruz_5_904_1.out", "de_la_cruz_5/1.out Imported"),
-            ("김 민수_41_assignsubmission_file/secret/1.out", "김 민수_41/secret/1.out Imported"),
-            ("Ann Lee_42_assignsubmission_file_/1.out", "Ann Lee_42/1.out Imported"),
-            ("Ann Lee_42_assignsubmission_file_a_1_2_b.out", "Ann Lee_42/a_1_2_b.out Imported"),
-            ("Ann Lee_42_assignsubmission_onlinetext/onlinetext.html", "none"),
-            ("notes.txt", "none"),
+            ("kimminsu_3143_900_case_1-1.out", "kimminsu_3143/case_1-1.out"),
+            ("leeann_LATE_77_901_1_2_3.out", "leeann_77/1_2_3.out late"),
+            ("_12_902_1.out", "_12/1.out"),
+            ("LATE_anon_x7Kq_903_1.out", "anon_x7Kq/1.out late"),
+            ("submissions/de_la_cruz_5_904_1.out", "de_la_cruz_5/1.out"),
+            ("team_3_4021_9001_1.out", "team_3_4021/1.out"),
+            ("team_3_LATE_4021_9001_a.c", "team_3_4021/a.c late"),
+            ("ann_77_900_1941_a.c", "ann_77/1941_a.c"),
+            ("ann_77_900_1-5c1e0a9b-7d42-4e6f-9a10-2b3c4d5e6f7a.out", "ann_77/1-9.out"),
+            ("lee_ann4021_question_12_900_1.out", "leeann_4021/1.out"),
+            ("ann_77_text.html", "left out"),
+            ("김 민수_41_assignsubmission_file/secret/1.out", "김 민수_41/secret/1.out"),
+            ("Ann Lee_42_assignsubmission_file_/1.out", "Ann Lee_42/1.out"),
+            ("week 1/Ann Lee_42_assignsubmission_file_a_1_2_b.out", "Ann Lee_42/a_1_2_b.out"),
+            ("Ann Lee_42_assignsubmission_onlinetext/a_1_2_onlinetext.html", "left out"),
+            ("Default group__assignsubmission_file/a_1_2_1.out", "left out"),
+            ("notes.txt", "left out"),
         ] {
-            let found = HandIn::of(entry).map(|it| format!("{}/{} {:?}", it.folder, it.path, it.origin));
-            assert_eq!(found.as_deref().unwrap_or("none"), expected);
+            assert_eq!(read("", &[entry]), expected, "{entry}");
+        }
+    }
+
+    #[test]
+    fn a_canvas_name_with_two_readings_needs_evidence_that_agrees() {
+        for (roster, entries, expected) in [
+            ("", &["team_3_4021_9001_a.c"][..], "left out"),
+            ("3 4021", &["team_3_4021_9001_a.c"], "left out"),
+            ("4021", &["team_3_4021_9001_a.c"], "team_3_4021/a.c"),
+            ("3", &["team_3_4021_9001_1.out"], "left out"),
+            ("", &["team_3_4021_9001_a.c", "ann_77_9005_a.c"], "team_3_4021/a.c"),
+            ("", &["ann_77_900_2_a.c", "ann_77_901_b.c"], "ann_77/2_a.c"),
+            ("77", &["ann_77_900_5_1.out"], "left out"),
+            ("4021", &["student14021_question_12_900_1.out"], "left out"),
+        ] {
+            assert_eq!(read(roster, entries), expected, "{entries:?} with {roster}");
+        }
+    }
+
+    #[test]
+    fn any_name_that_holds_one_roster_id_finds_its_student() {
+        let roster = "202410001=학생가 202410004=학생나 20241000 s-abc 1 2=Bob";
+        for (entry, expected) in [
+            ("202410001_학생가/1.out", "202410001/1.out"),
+            ("학생나(202410004)_1.out", "202410004/1.out"),
+            ("week 1/202410001/secret/1.out", "202410001/secret/1.out"),
+            ("202410001_학생가_secret_1.out", "202410001/secret_1.out"),
+            ("1_202410001.out", "202410001/1.out"),
+            ("hw_7_202410001_1.out", "202410001/1.out"),
+            ("S-ABC.c", "s-abc/S-ABC.c"),
+            ("2/1.out", "2/1.out"),
+            ("Bob 2/1.out", "2/1.out"),
+            ("week 2/1.out", "left out"),
+            ("2024100011/1.out", "left out"),
+            ("202410001_202410004/1.out", "left out"),
+            ("202410001/202410004_1.out", "left out"),
+            ("202410001_학생나/1.out", "left out"),
+        ] {
+            assert_eq!(read(roster, &[entry]), expected, "{entry}");
         }
     }
 }

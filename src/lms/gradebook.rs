@@ -1,8 +1,24 @@
 //! The scores as a table, for a spreadsheet or for Canvas.
 
+use std::collections::HashMap;
+
+use super::Accounts;
 use super::sheet::{self, as_text};
-use crate::model::{Points, ProblemId, StudentId};
+use crate::model::{Points, ProblemId, Student};
 use crate::text;
+
+/// Canvas takes a column with one of these titles for its own.
+const CANVAS_COLUMNS: [&str; 9] = [
+    "Student",
+    "LastName",
+    "FirstName",
+    "ID",
+    "SIS User ID",
+    "SIS Login ID",
+    "Section",
+    "Integration ID",
+    "Root Account",
+];
 
 pub struct Gradebook {
     /// Each with the points that it is worth.
@@ -12,11 +28,9 @@ pub struct Gradebook {
 }
 
 pub struct GradebookRow {
-    pub student: StudentId,
-    /// From the roster.
-    pub name: Option<String>,
-    pub canvas_id: Option<String>,
-    pub moodle_ids: Vec<String>,
+    pub student: Student,
+    /// For any of the problems.
+    pub has_handed_in: bool,
     /// In the order of the problems.
     pub points: Vec<f64>,
 }
@@ -43,40 +57,70 @@ impl GradebookRow {
 
 impl Gradebook {
     pub fn csv(&self) -> Vec<u8> {
-        let leading = if self.has_roster { 3 } else { 1 };
-        let mut header = self.header(&["student", "id", "name"][..leading]);
-        header.push("total".into());
+        let has_sections = self.rows.iter().any(|row| row.student.section.is_some());
+        let leading = if self.has_roster { 3 + usize::from(has_sections) } else { 1 };
+        let titles = self.problems.iter().map(|(problem, _)| problem.as_str());
+        let header =
+            ["student", "id", "name", "section"].into_iter().take(leading).chain(titles).chain(["total"]);
         let rows = self.rows.iter().map(|row| {
-            let student = row.student.as_str();
-            let (id, name) = row.name.as_deref().map_or(("", ""), |name| (student, name));
-            let mut cells = row.cells(&[student, id, name][..leading]);
+            let Student { id: student, name, section, .. } = &row.student;
+            let (id, name) = name.as_deref().map_or(("", ""), |name| (student.as_str(), name));
+            let mut cells =
+                row.cells(&[student.as_str(), id, name, section.as_deref().unwrap_or("")][..leading]);
             cells.push(row.total().to_string());
             cells
         });
-        sheet::write([header].into_iter().chain(rows))
+        sheet::write([header.map(|title| as_text(title).into()).collect()].into_iter().chain(rows))
     }
 
-    pub fn canvas(&self) -> Export {
+    pub fn canvas(&self, accounts: &Accounts) -> Export {
+        let titles = self.problems.iter().map(|(problem, _)| match as_text(problem.as_str()) {
+            title if CANVAS_COLUMNS.contains(&&*title) => format!("{title} problem"),
+            title => title.into(),
+        });
+        let header = ["Student", "ID", "Section"].map(String::from).into_iter().chain(titles).collect();
         let possible = ["Points Possible", "", ""].map(String::from).into_iter();
         let possible = possible.chain(self.problems.iter().map(|(_, points)| points.to_string())).collect();
-        let rows = self.rows.iter().map(|row| {
+
+        let ids: Vec<_> = self.rows.iter().map(|row| canvas_id(&row.student, accounts)).collect();
+        let mut uses = HashMap::<_, usize>::new();
+        ids.iter().flatten().for_each(|id| *uses.entry(*id).or_default() += 1);
+        let rows = self.rows.iter().zip(&ids).map(|(row, id)| {
+            let Student { id: student, name, section, .. } = &row.student;
             row.cells(&[
-                row.name.as_deref().unwrap_or(row.student.as_str()),
-                row.canvas_id.as_deref().unwrap_or(""),
-                "",
+                name.as_deref().unwrap_or(student.as_str()),
+                id.unwrap_or(""),
+                section.as_deref().unwrap_or(""),
             ])
         });
-        let bytes =
-            sheet::write([self.header(&["Student", "ID", "Section"]), possible].into_iter().chain(rows));
-        let unknown =
-            text::list(self.rows.iter().filter(|row| row.canvas_id.is_none()).map(|row| &row.student), 10);
-        let warning = (!unknown.is_empty())
-            .then(|| format!("no Canvas id is known for {unknown}; fill in their `ID` before uploading"));
-        Export { bytes, warnings: warning.into_iter().collect() }
+        let whose = |is_meant: &dyn Fn(Option<&str>) -> bool| {
+            let rows = self.rows.iter().zip(&ids).filter(|(_, id)| is_meant(**id));
+            Some(text::list(rows.map(|(row, _)| &row.student.id), 10)).filter(|names| !names.is_empty())
+        };
+        let warnings = [
+            whose(&|id| id.is_none())
+                .map(|who| format!("no Canvas id is known for {who}; fill in their `ID` before uploading")),
+            whose(&|id| id.is_some_and(|id| uses[id] > 1)).map(|who| {
+                format!(
+                    "some of {who} have one Canvas id between them; join each one's folders with an alias"
+                )
+            }),
+        ];
+        Export {
+            bytes: sheet::write([header, possible].into_iter().chain(rows)),
+            warnings: warnings.into_iter().flatten().collect(),
+        }
     }
+}
 
-    fn header(&self, leading: &[&str]) -> Vec<String> {
-        let titles = leading.iter().copied().chain(self.problems.iter().map(|(problem, _)| problem.as_str()));
-        titles.map(|title| as_text(title).into()).collect()
-    }
+fn canvas_id<'a>(student: &'a Student, accounts: &Accounts) -> Option<&'a str> {
+    // A roster's id may itself end in a number.
+    let folders = student
+        .folders
+        .iter()
+        .filter(|folder| student.name.is_none() || folder.as_str() != student.id.as_str());
+    folders
+        .filter_map(|folder| accounts.in_canvas(folder))
+        .next()
+        .or(student.name.as_ref().map(|_| student.id.as_str()))
 }

@@ -1,6 +1,6 @@
 //! Files a download under `submissions/`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{BufReader, Seek};
 use std::path::Path;
@@ -8,7 +8,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::download::{Download, LeftOut, Unpacked};
-use super::entry_name::System;
+use super::entry_name::{Setting, System};
 use crate::config::Config;
 use crate::model::{CaseId, Digest, FolderId, Origin, ProblemId};
 use crate::store::{ImportedFile, Store, Transaction};
@@ -18,6 +18,7 @@ pub struct Destination<'a> {
     pub problem: &'a ProblemId,
     pub cases: Vec<&'a CaseId>,
     pub all_problems: Vec<&'a ProblemId>,
+    pub setting: Setting<'a>,
 }
 
 #[derive(Default)]
@@ -28,7 +29,7 @@ pub struct Imported {
     /// Earlier uploads of a name that was uploaded again.
     pub superseded: usize,
     pub late: usize,
-    pub from_moodle: bool,
+    pub systems: BTreeSet<System>,
     pub left_out: Vec<LeftOut>,
 }
 
@@ -73,7 +74,7 @@ pub fn import(zip: &Path, to: &Destination, config: &Config, store: &Store) -> R
     Ok(Imported {
         students: plan.len(),
         late: hand_ins().filter(|hand_in| hand_in.origin == Origin::ImportedLate).count(),
-        from_moodle: hand_ins().any(|hand_in| hand_in.system == System::Moodle),
+        systems: hand_ins().map(|hand_in| hand_in.system).collect(),
         ..imported
     })
 }
@@ -87,10 +88,7 @@ fn open(zip: &Path, to: &Destination, config: &Config) -> Result<(Digest, Downlo
         starts_a_case(folder) || problem_named(to, folder).is_some_and(|problem| problem != to.problem)
     };
     let spool = tempfile::tempfile_in(&config.paths.state)?;
-    Ok((
-        digest,
-        Download::unpack(BufReader::new(file), spool, config.max_file_bytes, config.region, is_kept)?,
-    ))
+    Ok((digest, Download::unpack(BufReader::new(file), spool, config, to.setting, is_kept)?))
 }
 
 fn problem_named<'a>(to: &Destination<'a>, folder: &str) -> Option<&'a ProblemId> {
@@ -129,8 +127,8 @@ fn record(plan: &Plan, transaction: &Transaction) -> Result<()> {
                 &ImportedFile { path: path.clone(), digest: *digest, origin: hand_in.origin },
             )?;
         }
-        if files.values().any(|file| file.hand_in.system == System::Moodle) {
-            transaction.add_moodle_folder(folder)?;
+        if let Some(file) = files.values().next() {
+            transaction.set_folder_source(folder, &file.hand_in.system)?;
         }
     }
     Ok(())

@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 
 use super::sheet::{self, Row};
-use crate::model::{Notice, ShownPath, StudentId};
+use crate::model::{Notice, ShownPath};
 use crate::names::{self, RosterRow};
 use crate::text::{self, Region};
 
 const ID_HEADERS: [&str; 4] = ["id", "student id", "id number", "학번"];
 const NAME_HEADERS: [&str; 6] = ["name", "full name", "student name", "student", "이름", "성명"];
 const SECTION_HEADERS: [&str; 2] = ["section", "분반"];
+const TEAM_HEADERS: [&str; 3] = ["team", "팀", "조"];
 const MAX_STUDENTS: usize = 100_000;
 const MAX_NOTICES: usize = 20;
 
@@ -47,6 +48,7 @@ struct Columns {
     id: usize,
     name: usize,
     section: Option<usize>,
+    team: Option<usize>,
     count: usize,
 }
 
@@ -60,6 +62,7 @@ impl Columns {
             id: find(&ID_HEADERS)?,
             name: find(&NAME_HEADERS)?,
             section: find(&SECTION_HEADERS),
+            team: find(&TEAM_HEADERS),
             count: titles.len(),
         })
     }
@@ -89,9 +92,10 @@ impl Columns {
                     let optional =
                         |column: Option<usize>| Some(tidy(row.cell(column?))).filter(|cell| !cell.is_empty());
                     roster.rows.push(RosterRow {
-                        id: StudentId::new(id),
-                        name,
                         section: optional(self.section),
+                        // A dash is how people write "none".
+                        team: optional(self.team).filter(|team| team.contains(char::is_alphanumeric)),
+                        ..RosterRow::new(&id, &name)
                     });
                     self.doubt(row).and_then(warning)
                 }

@@ -15,6 +15,14 @@ impl Row {
     pub fn cell(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", |cell| cell.trim())
     }
+
+    /// The column under the first of `titles` that this header has. Of two with one title it is the last, as Moodle
+    /// puts a school's own fields before its own.
+    pub fn titled(&self, titles: &[&str]) -> Option<usize> {
+        titles.iter().find_map(|title| {
+            (1..self.cells.len()).rfind(|column| self.cell(*column).to_lowercase() == title.to_lowercase())
+        })
+    }
 }
 
 /// The non-empty rows, read with each separator that spreadsheets use, in turn.

@@ -464,6 +464,10 @@ fn term(term: &Term) -> String {
                 if command.is_empty() { String::new() } else { format!(" It is built with `{command}`.") };
             format!("The program is {entry}{others}.{command}")
         }
+        Term::SharedWithTeam => "Your team shares its attempts and its score.".into(),
+        Term::Comment(ref comment) => {
+            format!("The teacher's comment: {}", crate::text::visible_lines(comment))
+        }
         Term::ScoreReplaced { points, earned } => {
             format!("The teacher has adjusted the score to {points}; the cases earned {earned}.")
         }

@@ -342,6 +342,8 @@ pub enum Term {
     },
     FreeCompileErrors,
     AllOrNothing,
+    SharedWithTeam,
+    Comment(String),
     ScoreReplaced {
         points: Points,
         earned: Points,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::StudentId;
+use super::{FolderId, StudentId};
 
 #[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Student {
@@ -10,8 +10,8 @@ pub struct Student {
     /// From the roster.
     pub name: Option<String>,
     pub section: Option<String>,
-    pub canvas_id: Option<String>,
-    pub moodle_ids: Vec<String>,
+    /// All that may hold their history, on disk or not.
+    pub folders: Vec<FolderId>,
 }
 
 impl Student {

@@ -12,7 +12,7 @@ pub use files::{
     language_of, without_txt,
 };
 pub use pairs::{Half, half_of_a_case};
-pub use students::{Directory, RosterRow, is_usable_id, lms_id};
+pub use students::{Clue, Directory, RosterRow, closing_number, is_usable_id, name_key};
 
 use std::fmt::Write;
 

@@ -1,6 +1,6 @@
 //! Which student a folder belongs to.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +11,16 @@ pub struct RosterRow {
     pub id: StudentId,
     pub name: String,
     pub section: Option<String>,
+    pub team: Option<String>,
+}
+
+/// What a folder's name says of its owner, where the number at its end is not their id.
+pub enum Clue {
+    /// A person's, or a team's.
+    Name(String),
+    /// Two people are known to have it.
+    SharedName(String),
+    Nothing,
 }
 
 #[derive(Default)]
@@ -19,25 +29,40 @@ pub struct Directory {
     roster: Vec<RosterRow>,
     /// Positions in the roster, by id in lower case.
     positions: HashMap<String, usize>,
-    /// A Moodle folder's number is not a person's id, and may equal someone else's.
-    moodle_folders: HashSet<FolderId>,
+    /// The same, by each name's key.
+    named: HashMap<String, Vec<usize>>,
+    clues: HashMap<FolderId, Clue>,
+}
+
+impl RosterRow {
+    pub fn new(id: &str, name: &str) -> Self {
+        Self { id: StudentId::new(id), name: name.to_owned(), section: None, team: None }
+    }
 }
 
 impl Directory {
     pub fn new(
         aliases: BTreeMap<String, String>,
         roster: Vec<RosterRow>,
-        moodle_folders: HashSet<FolderId>,
+        clues: HashMap<FolderId, Clue>,
     ) -> Self {
-        let positions =
-            roster.iter().enumerate().map(|(at, row)| (row.id.as_str().to_lowercase(), at)).collect();
-        Self { aliases, roster, positions, moodle_folders }
+        let (mut positions, mut named) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
+        for (at, row) in roster.iter().enumerate() {
+            positions.insert(row.id.as_str().to_lowercase(), at);
+            named.entry(name_key(&row.name)).or_default().push(at);
+        }
+        named.remove("");
+        Self { aliases, roster, positions, named, clues }
     }
 
-    /// The student meant by a folder's name, or by a name that the teacher typed.
+    /// The student meant by a folder's name.
     pub fn student(&self, name: &str) -> StudentId {
         let name = self.aliases.get(name).map_or(name, String::as_str);
-        let row = self.row(name).or_else(|| self.row(self.canvas_id(&FolderId::new(name))?));
+        let row = self.row(name).or_else(|| match self.clue(&FolderId::new(name)) {
+            None => self.row(closing_number(name)?),
+            Some(Clue::Name(name)) => self.only_one_called(name),
+            Some(Clue::SharedName(_) | Clue::Nothing) => None,
+        });
         row.map_or_else(|| StudentId::new(name), |row| row.id.clone())
     }
 
@@ -45,8 +70,13 @@ impl Directory {
     pub fn is_joined_by_number(&self, folder: &FolderId) -> bool {
         let name = folder.as_str();
         !self.aliases.contains_key(name)
+            && self.clue(folder).is_none()
             && self.row(name).is_none()
-            && self.canvas_id(folder).is_some_and(|id| self.row(id).is_some())
+            && closing_number(name).is_some_and(|id| self.row(id).is_some())
+    }
+
+    pub fn clue(&self, folder: &FolderId) -> Option<&Clue> {
+        self.clues.get(folder)
     }
 
     pub fn roster(&self) -> &[RosterRow] {
@@ -60,15 +90,28 @@ impl Directory {
         self.positions.get(&id.to_lowercase()).map(|at| &self.roster[*at])
     }
 
-    pub fn canvas_id<'a>(&self, folder: &'a FolderId) -> Option<&'a str> {
-        lms_id(folder).filter(|_| !self.moodle_folders.contains(folder))
+    pub fn called(&self, name: &str) -> Vec<&RosterRow> {
+        self.named.get(&name_key(name)).into_iter().flatten().map(|at| &self.roster[*at]).collect()
+    }
+
+    pub fn only_one_called(&self, name: &str) -> Option<&RosterRow> {
+        if let [only] = self.called(name)[..] { Some(only) } else { None }
     }
 }
 
-/// The number that ends a folder made by `import`.
-pub fn lms_id(folder: &FolderId) -> Option<&str> {
-    let (_, id) = folder.as_str().rsplit_once('_')?;
+/// The number in `name_41`.
+pub fn closing_number(folder: &str) -> Option<&str> {
+    let (_, id) = folder.rsplit_once('_')?;
     (!id.is_empty() && id.bytes().all(|byte| byte.is_ascii_digit())).then_some(id)
+}
+
+/// What is left of a name when it has been typed by another hand, or made into a file's name.
+pub fn name_key(name: &str) -> String {
+    super::composed(name)
+        .chars()
+        .filter(|letter| letter.is_alphanumeric())
+        .flat_map(char::to_lowercase)
+        .collect()
 }
 
 /// Whether a typed id can name a folder under `results/students/`.
@@ -82,13 +125,17 @@ mod tests {
 
     #[test]
     fn folders_find_their_student() {
-        let roster = ["ABC123", "007", "41"].map(|id| RosterRow {
-            id: StudentId::new(id),
-            name: String::new(),
-            section: None,
-        });
+        let roster = [("ABC123", "Cho O'Neil"), ("007", "Bob"), ("41", "Bob"), ("9", "Dan")];
+        let roster = roster.map(|(id, name)| RosterRow::new(id, name));
         let aliases = [("alcie", "alice"), ("typo", "abc123")].map(|(folder, to)| (folder.into(), to.into()));
-        let directory = Directory::new(aliases.into(), roster.into(), [FolderId::new("Ann Lee_41")].into());
+        let clues = [
+            ("Ann Lee_41", Clue::Name("Ann Lee".into())),
+            ("Cho ONeil_41", Clue::Name("Cho ONeil".into())),
+            ("Bob_5", Clue::Name("Bob".into())),
+            ("Dan_6", Clue::SharedName("Dan".into())),
+        ];
+        let clues = clues.map(|(folder, clue)| (FolderId::new(folder), clue));
+        let directory = Directory::new(aliases.into(), roster.into(), clues.into());
         for (folder, student) in [
             ("abc123", "ABC123"),
             ("alcie", "alice"),
@@ -96,7 +143,10 @@ mod tests {
             ("7", "7"),
             ("leeann_41", "41"),
             ("Ann Lee_41", "Ann Lee_41"),
-            ("stranger_9", "stranger_9"),
+            ("Cho ONeil_41", "ABC123"),
+            ("Bob_5", "Bob_5"),
+            ("Dan_6", "Dan_6"),
+            ("stranger_8", "stranger_8"),
         ] {
             assert_eq!(directory.student(folder).as_str(), student);
         }

@@ -137,7 +137,7 @@ fn since(case: &KnownCase, known: &CaseRevisions) -> jiff::Timestamp {
 }
 
 fn unscored(folder: &ProblemFolder) -> Vec<Notice> {
-    let policy = folder.settings.terms(None, Clock::default()).policy;
+    let policy = folder.settings.terms(Default::default(), &[], Clock::default()).policy;
     let too_late = folder
         .problem
         .cases

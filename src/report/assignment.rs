@@ -4,7 +4,7 @@
 use jiff::Timestamp;
 
 use super::{AttemptView, ProblemView};
-use crate::grading::{LateWork, ProgramRules, Standing, Terms};
+use crate::grading::{DeadlineOf, LateWork, ProgramRules, Standing, Terms};
 use crate::model::message::{Names, Receipt};
 use crate::model::{AttemptId, CaseId, Handout, Message, Moment, ProblemId};
 
@@ -36,6 +36,10 @@ pub struct Stored<'a> {
 impl Assignment<'_> {
     pub fn deadline(&self) -> Option<Moment> {
         self.terms.policy.deadline
+    }
+
+    pub fn has_extension(&self) -> bool {
+        self.terms.policy.deadline_of == DeadlineOf::Student
     }
 
     pub fn is_past_deadline(&self) -> bool {

@@ -164,10 +164,8 @@ impl Class {
 
     pub fn gradebook(&self) -> Gradebook {
         let rows = self.students.iter().map(|view| GradebookRow {
-            student: view.student.id.clone(),
-            name: view.student.name.clone(),
-            canvas_id: view.student.canvas_id.clone(),
-            moodle_ids: view.student.moodle_ids.clone(),
+            student: view.student.clone(),
+            has_handed_in: self.row(view).flatten().any(ProblemView::has_attempts),
             points: self
                 .row(view)
                 .map(|problem| problem.map_or(0.0, |problem| problem.score.points.as_f64()))

@@ -1,13 +1,15 @@
 //! A score explained in words: the rules that held, which attempt counted, and why.
 
-use crate::grading::{LateWork, ProblemRecord, Tally, Terms};
+use crate::grading::{DeadlineOf, LateWork, ProblemRecord, Tally, Terms};
 use crate::model::message::Term;
 use crate::model::{Message, Points};
 use crate::text::count;
 
 pub(super) fn sentences(record: &ProblemRecord) -> Vec<Message> {
-    let Terms { policy, has_own_deadline, has_own_limit, points } = record.terms;
-    let deadline = policy.deadline.map(|at| Term::Deadline { at, is_extension: has_own_deadline });
+    let Terms { policy, has_own_limit, points, is_shared, .. } = record.terms;
+    let deadline = policy
+        .deadline
+        .map(|at| Term::Deadline { at, is_extension: policy.deadline_of == DeadlineOf::Student });
     let late_work = policy.deadline.map(|_| match policy.late_work {
         LateWork::EarnsNothing => Term::LateEarnsNothing,
         LateWork::Penalty(lost) => Term::LateLoses { percent: Points::rounded(lost * 100.0) },
@@ -17,11 +19,21 @@ pub(super) fn sentences(record: &ProblemRecord) -> Vec<Message> {
         policy.max_attempts.map(|attempts| Term::AttemptLimit { attempts, is_personal: has_own_limit });
     let replaced = points.map(|points| Term::ScoreReplaced { points, earned: record.earned });
     let free = (limit.is_some() && policy.free_compile_errors).then_some(Term::FreeCompileErrors);
-    [record.is_all_or_nothing.then_some(Term::AllOrNothing), deadline, late_work, limit, free, replaced]
-        .into_iter()
-        .flatten()
-        .map(Message::from)
-        .collect()
+    let comment = record.terms.comment.as_deref().map(|comment| Term::Comment(comment.into()));
+    [
+        is_shared.then_some(Term::SharedWithTeam),
+        record.is_all_or_nothing.then_some(Term::AllOrNothing),
+        deadline,
+        late_work,
+        limit,
+        free,
+        replaced,
+        comment,
+    ]
+    .into_iter()
+    .flatten()
+    .map(Message::from)
+    .collect()
 }
 
 impl Tally {

@@ -1,7 +1,9 @@
-//! What came from Canvas or Moodle. Such a file's ctime says when it was imported, not when it was handed in.
+//! What came in a download. Such a file's ctime says when it was imported, not when it was handed in.
 
 use anyhow::Result;
 use rusqlite::params;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::{Store, Transaction};
 use crate::model::{Digest, FolderId, Origin, ProblemId};
@@ -21,12 +23,18 @@ impl Store {
         })
     }
 
-    pub fn imported_folders(&self) -> Result<Vec<FolderId>> {
-        self.rows("SELECT DISTINCT folder FROM imports", [], |row| row.get(0))
+    /// Each folder that a download has filled, with the problem that it was for.
+    pub fn imported_problems(&self) -> Result<Vec<(FolderId, ProblemId)>> {
+        let sql = "SELECT DISTINCT folder, substr(path, 1, instr(path, '/') - 1) FROM imports";
+        self.rows(sql, [], |row| Ok((row.get(0)?, row.get(1)?)))
     }
 
-    pub fn moodle_folders(&self) -> Result<Vec<FolderId>> {
-        self.rows("SELECT name FROM folders WHERE from_moodle", [], |row| row.get(0))
+    pub fn folder_sources<T: DeserializeOwned>(&self) -> Result<Vec<(FolderId, T)>> {
+        let rows: Vec<(FolderId, String)> =
+            self.rows("SELECT name, source FROM folders WHERE source NOT NULL", [], |row| {
+                Ok((row.get(0)?, row.get(1)?))
+            })?;
+        rows.into_iter().map(|(folder, source)| Ok((folder, serde_json::from_str(&source)?))).collect()
     }
 
     pub fn has_download(&self, digest: Digest, problem: &ProblemId) -> Result<bool> {
@@ -44,12 +52,9 @@ impl Transaction<'_> {
             .map(drop)
     }
 
-    pub fn add_moodle_folder(&self, folder: &FolderId) -> Result<()> {
-        self.execute(
-            "INSERT INTO folders (name, from_moodle) VALUES (?, 1) ON CONFLICT DO UPDATE SET from_moodle = 1",
-            [folder],
-        )
-        .map(drop)
+    pub fn set_folder_source(&self, folder: &FolderId, source: &impl Serialize) -> Result<()> {
+        let sql = "INSERT INTO folders (name, source) VALUES (?, ?) ON CONFLICT DO UPDATE SET source = excluded.source";
+        self.execute(sql, params![folder, serde_json::to_string(source)?]).map(drop)
     }
 
     pub fn add_download(&self, digest: Digest, problem: &ProblemId) -> Result<()> {

@@ -3,6 +3,10 @@ ALTER TABLE attempts ADD COLUMN sources TEXT;                       -- as JSON, 
 ALTER TABLE attempts ADD COLUMN origin TEXT;                        -- upload, download, late-download, or null if dropped
 ALTER TABLE attempts ADD COLUMN is_free INTEGER NOT NULL DEFAULT 0;  -- it came while nothing could judge it
 
+ALTER TABLE folders ADD COLUMN source TEXT;  -- as JSON, the system whose download made it
+UPDATE folders SET source = '"moodle"' WHERE from_moodle;
+ALTER TABLE folders DROP COLUMN from_moodle;
+
 -- What follows the first part of a large content, which is written a little at a time.
 CREATE TABLE content_parts (
     digest BLOB NOT NULL,

@@ -96,7 +96,7 @@ impl Engine {
             return Ok(Intaken::NotYet);
         };
         hand_in.filing.look_up(
-            &History::load(&enrolled.folders, &course.catalog.aliases, &course.store)?,
+            &History::load(&enrolled.student.folders, &course.catalog.aliases, &course.store)?,
             &course.store,
         )
     }

@@ -10,10 +10,19 @@ use crate::model::{Arrival, Clock, Digest, Moment, Origin, RevisionId};
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Policy {
     pub deadline: Option<Moment>,
+    pub deadline_of: DeadlineOf,
     pub late_work: LateWork,
     pub max_attempts: Option<u32>,
     pub clock: Clock,
     pub free_compile_errors: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum DeadlineOf {
+    #[default]
+    Class,
+    Section,
+    Student,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -53,7 +62,8 @@ impl Policy {
         self.deadline.is_some_and(|deadline| match arrival.origin {
             Origin::Dropped | Origin::Uploaded => arrival.time(self.clock) > deadline.at,
             Origin::Imported => false,
-            Origin::ImportedLate => true,
+            // It was marked by the class's deadline, and was handed in before it was imported.
+            Origin::ImportedLate => self.deadline_of == DeadlineOf::Class || arrival.ctime > deadline.at,
         })
     }
 

@@ -9,6 +9,7 @@ fn at(second: i64) -> Timestamp {
 fn policy(late_work: LateWork, max_attempts: Option<u32>) -> Policy {
     Policy {
         deadline: Some(at(DEADLINE).into()),
+        deadline_of: DeadlineOf::Class,
         late_work,
         max_attempts,
         clock: Clock::Changed,

@@ -68,7 +68,7 @@ fn take_a_turn(student: &StudentId, course: &Course, rules: &ReadRules) -> Resul
     let Some(enrolled) = course.enrolment.students.get(student) else { return Ok(None) };
     let store = &course.store;
     let scanning = FilingLock::to_scan(&course.config.paths.state)?;
-    let mut history = History::load(&enrolled.folders, &course.catalog.aliases, store)?;
+    let mut history = History::load(&enrolled.student.folders, &course.catalog.aliases, store)?;
     let Taken { changes, notices, wait, .. } =
         take_in(&course.submissions(rules), store, enrolled, &mut history, TURN)?;
     drop(scanning);

@@ -104,3 +104,69 @@ fn an_error_fails_only_an_export_that_it_touches() {
     course.exits(1, "export --problem boggle");
     assert_eq!(course.run("export --problem 1941"), "\u{FEFF}student,1941,total\r\nann,100,100\r\n");
 }
+
+fn with_roster(course: &Course, roster: &str) {
+    course.configure("[class]\nroster = \"roster.csv\"\n");
+    course.put("roster.csv", roster);
+}
+
+#[test]
+fn a_moodle_name_joins_the_roster_only_if_one_person_has_it() {
+    let course = with_download(&[
+        ("Student A_41_assignsubmission_file/1.out", b"2"),
+        ("Student B_42_assignsubmission_file/1.out", b"2"),
+        ("Student C_43_assignsubmission_file/1.out", b"2"),
+        ("Student C_44_assignsubmission_file/1.out", b"2"),
+    ]);
+    with_roster(&course, "id,name\na,Student A\nb1,Student B\nb2,Student B\nc,Student C\n");
+    course.run(IMPORT);
+    let results = course.grade();
+    assert_eq!(["a", "b1", "b2", "c"].map(|student| results.points(student)), [100.0, 0.0, 0.0, 0.0]);
+    assert_has(
+        &results.notices(),
+        &["more than one student is called Student B", "\"Student C_44\" = \"<id>\""],
+    );
+}
+
+#[test]
+fn work_from_the_portal_finds_its_row_in_a_worksheet() {
+    let course = with_download(&[]);
+    with_roster(&course, "id,name\n1,Student A\n2,Student B\n3,Student B\n4,Student D\n");
+    ["1", "2"].iter().for_each(|id| _ = course.put(format!("submissions/{id}/1941/1.out"), "2"));
+    let rows = "Participant 7,Student A,,\nParticipant 8,Student B,3,\nParticipant 9,Student B,2,\nParticipant 1,Student D,4,\n";
+    course.put("sheet.csv", format!("Identifier,Full name,ID number,Grade\n{rows}"));
+    let filled = course.run("export --format moodle --worksheet sheet.csv");
+    let grades: Vec<_> = filled.lines().skip(1).map(|row| row.rsplit(',').next().unwrap()).collect();
+    assert_eq!(grades, ["100", "", "100", ""]);
+}
+
+#[test]
+fn a_late_mark_yields_to_an_extension_or_is_pointed_out() {
+    let course = with_download(&[("a_LATE_1_901_1.out", b"2"), ("b_LATE_2_902_1.out", b"2")]);
+    let tables =
+        "[students.a_1]\ndeadline = 2099-01-01T00:00:00Z\n[students.b_2]\ndeadline = 2020-02-01T00:00:00Z\n";
+    course.put("problems/1941/problem.toml", format!("deadline = 2020-01-01T00:00:00Z\n{tables}"));
+    course.run(IMPORT);
+    let results = course.grade();
+    assert_eq!([results.points("a_1"), results.points("b_2")], [100.0, 0.0]);
+    assert_has(&results.notices(), &["set `waive_late = true` under [students.\"b_2\"]"]);
+}
+
+#[test]
+fn a_zip_from_any_system_is_filed_by_roster_id() {
+    let inner = zipped(&[("1.out", b"2")]);
+    let course = with_download(&[("학생가(2401)_1.out", b"2"), ("2402.zip", &inner), ("2403_1.out", b"2")]);
+    with_roster(&course, "학번,이름\n2401,학생가\n2402,학생나\n");
+    assert_has(&course.exits(1, IMPORT).out, &["Filed 2 files", "2403_1.out", "holds no id of the roster"]);
+    assert_eq!(course.grade().verdicts(), ["2401/1941/1 AC", "2402/1941/1 AC"]);
+    assert_has(&course.run("show 학생나"), &["2402 (학생나): 100"]);
+}
+
+#[test]
+fn no_file_is_taken_past_a_students_limit() {
+    let large = vec![b'2'; 1_000_000];
+    let names: Vec<_> = (1..=9).map(|number| format!("a_1_90{number}_file{number}.out")).collect();
+    let course = with_download(&names.iter().map(|name| (name.as_str(), &large[..])).collect::<Vec<_>>());
+    course.configure("[limits]\nmax_file_mib = 1\n");
+    assert_has(&course.exits(1, IMPORT).out, &["Filed 8 files", "unpack to more than 8 MiB"]);
+}

@@ -7,3 +7,4 @@ mod people;
 mod renames;
 mod secrets;
 mod surprises;
+mod teams;

@@ -1,0 +1,32 @@
+//! The names that Moodle gives to the files in a download: `<name>_<number>_assignsubmission_<plugin>`, then `/`, `_/` or
+//! `_`, then the file. The name and number are a participant's in this one assignment, or a group's, and look alike.
+
+use super::entry_name::{HandIn, Reading, System};
+use crate::model::FolderId;
+use crate::names;
+
+#[derive(Clone, Copy)]
+pub struct Label<'a> {
+    pub name: &'a str,
+    pub number: &'a str,
+}
+
+impl<'a> Label<'a> {
+    pub fn of(folder: &'a FolderId) -> Option<Self> {
+        let number = names::closing_number(folder.as_str())?;
+        Some(Self { name: folder.as_str().rsplit_once('_')?.0, number })
+    }
+}
+
+pub fn read(entry: &str) -> Reading {
+    let (before, rest) = entry.split_once("_assignsubmission_")?;
+    let folder = before.rsplit('/').next()?;
+    let path = ["file_/", "file/", "file_"].iter().find_map(|start| rest.strip_prefix(start));
+    Some(match (names::closing_number(folder), path) {
+        (None, _) => {
+            Err("it is from students who are in no group; put them in one, and download again".into())
+        }
+        (_, None) => Err("it was typed into Moodle, as online text or a comment; ask for a file".into()),
+        (_, Some(path)) => Ok(HandIn::on_time(System::Moodle, folder, path)),
+    })
+}

@@ -1,0 +1,115 @@
+//! Whose grade goes into each row of a Moodle worksheet.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::Gradebook;
+use super::accounts::Accounts;
+use super::moodle::Label;
+use super::sheet::Row;
+use crate::names::name_key;
+
+const GROUP_HEADERS: [&str; 8] = ["group", "그룹", "모둠", "gruppe", "groupe", "grupo", "gruppo", "groep"];
+const ID_HEADERS: [&str; 5] = ["id number", "username", "학번", "id 번호", "사용자 아이디"];
+const NAME_COLUMN: usize = 1;
+
+pub struct Participants<'a> {
+    rows: &'a [Row],
+    by_number: HashMap<&'a str, usize>,
+    /// The rows that hold each value, by its key and then its column.
+    by_cell: HashMap<String, HashMap<usize, Vec<usize>>>,
+    group_column: Option<usize>,
+    id_column: Option<usize>,
+    /// The grade and the comments, which name nobody, start here.
+    end_column: usize,
+}
+
+impl<'a> Participants<'a> {
+    pub fn new(header: &Row, rows: &'a [Row], grade_column: usize) -> Self {
+        let group_column = header.titled(&GROUP_HEADERS);
+        let mut by_cell = HashMap::<_, HashMap<_, Vec<_>>>::new();
+        for (at, row) in rows.iter().enumerate() {
+            for column in (NAME_COLUMN..grade_column).chain(group_column.filter(|it| *it > grade_column)) {
+                let key = Some(name_key(row.cell(column))).filter(|key| !key.is_empty());
+                key.into_iter()
+                    .for_each(|key| by_cell.entry(key).or_default().entry(column).or_default().push(at));
+            }
+        }
+        let by_number = rows.iter().enumerate().filter_map(|(at, row)| Some((number_of(row)?, at))).collect();
+        Self {
+            rows,
+            by_number,
+            by_cell,
+            group_column,
+            id_column: header.titled(&ID_HEADERS),
+            end_column: grade_column,
+        }
+    }
+
+    /// For each row, the students of the gradebook who have a claim to it.
+    pub fn claims(&self, gradebook: &Gradebook, accounts: &Accounts) -> Vec<BTreeSet<usize>> {
+        let mut claims = vec![BTreeSet::new(); self.rows.len()];
+        let (mut namesakes, mut unplaced) = (HashMap::<_, usize>::new(), Vec::new());
+        for (at, entry) in gradebook.rows.iter().enumerate() {
+            let labels = entry.student.folders.iter().filter_map(|folder| accounts.in_moodle(folder));
+            let rows: Vec<_> = labels.flat_map(|label| self.labelled(label)).collect();
+            rows.iter().for_each(|row| _ = claims[*row].insert(at));
+            if let Some(name) = entry.student.name.as_deref().map(name_key) {
+                *namesakes.entry(name.clone()).or_default() += 1;
+                unplaced.extend((rows.is_empty() && entry.has_handed_in).then_some((at, name)));
+            }
+        }
+        // Those who handed in some other way are known by the roster.
+        let is_claimed: Vec<_> = claims.iter().map(|claims| !claims.is_empty()).collect();
+        for (at, name) in unplaced {
+            let id = name_key(gradebook.rows[at].student.id.as_str());
+            let by_id = self.id_column.and_then(|column| self.only_row(&id, column));
+            let by_name = || self.only_row(&name, NAME_COLUMN).filter(|_| namesakes[&name] == 1);
+            if let Some(row) = by_id.or_else(by_name).filter(|row| !is_claimed[*row]) {
+                claims[row].insert(at);
+            }
+        }
+        claims
+    }
+
+    /// The rows that a folder of a download stands for.
+    fn labelled(&self, label: Label) -> Vec<usize> {
+        let columns = self.by_cell.get(&name_key(label.name));
+        let as_group = |column: usize| {
+            let members = columns?.get(&column)?;
+            let is_one_group =
+                members.iter().all(|at| self.rows[*at].cell(column) == self.rows[members[0]].cell(column));
+            Some(if is_one_group { members.clone() } else { Vec::new() })
+        };
+        let as_participant = || {
+            let at = *self.by_number.get(label.number)?;
+            self.bears(&self.rows[at], label).then(|| vec![at])
+        };
+        // In a language whose header for it is not known, a group is found by its name alone.
+        let in_any_column = || (NAME_COLUMN + 1..self.end_column).rev().find_map(as_group);
+        let found = match self.group_column {
+            Some(column) => as_group(column).or_else(as_participant),
+            None => as_participant().or_else(in_any_column),
+        };
+        found.unwrap_or_default()
+    }
+
+    /// The number alone proves nothing, as it may be a group's. Under blind marking the name is `Participant`.
+    fn bears(&self, row: &Row, label: Label) -> bool {
+        let words = |name: &str| name.split_whitespace().map(name_key).collect::<BTreeSet<_>>();
+        let (name, own) = (name_key(label.name), row.cell(NAME_COLUMN));
+        name_key(own) == name
+            || words(own) == words(label.name)
+            || name_key(row.cell(0)) == name + label.number
+    }
+
+    fn only_row(&self, key: &str, column: usize) -> Option<usize> {
+        if let [only] = self.by_cell.get(key)?.get(&column)?[..] { Some(only) } else { None }
+    }
+}
+
+/// The number in a first cell such as `Participant 41` or `Teilnehmer/in41`.
+pub fn number_of(row: &Row) -> Option<&str> {
+    let cell = row.cell(0);
+    let word = cell.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    (row.cells.len() > 1 && !row.cell(1).is_empty() && word.len() < cell.len()).then(|| &cell[word.len()..])
+}

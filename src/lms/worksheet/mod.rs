@@ -1,0 +1,145 @@
+//! Fills in Moodle's offline grading worksheet. Its headers are in the teacher's language, so the teacher's
+//! own copy is filled in, and all else in it is kept.
+
+use anyhow::{Context, Result, ensure};
+
+use super::participants::{Participants, number_of};
+use super::sheet::{self, Row};
+use super::{Accounts, Export, Gradebook};
+use crate::text;
+
+const SCALE_HEADERS: [&str; 6] = ["scale", "척도", "skala", "barème", "escala", "scala"];
+const STATUS_HEADERS: [&str; 5] = ["status", "상태", "statut", "estado", "stato"];
+const LATE_WORDS: [&str; 7] = [" late", "overdue", "늦", "지각", "spät", "retard", "tarde"];
+const DRAFT_WORDS: [&str; 6] = ["draft", "초안", "임시", "entwurf", "brouillon", "borrador"];
+const GRADE_HEADERS: [&str; 12] = [
+    "grade",
+    "성적",
+    "점수",
+    "bewertung",
+    "note",
+    "calificación",
+    "nota",
+    "valutazione",
+    "cijfer",
+    "оценка",
+    "評点",
+    "成绩",
+];
+
+impl Gradebook {
+    pub fn moodle(&self, worksheet: &str, grade_header: Option<&str>, accounts: &Accounts) -> Result<Export> {
+        // A decimal comma splits a row too, but only the real separator splits the header.
+        let tables = sheet::readings(worksheet).filter_map(from_the_header);
+        let mut rows = tables.max_by_key(|rows| rows[0].cells.len()).context(
+            "found no rows that start like `Participant 41`; use the assignment's \"Download grading worksheet\"",
+        )?;
+        let (header, participants) = rows.split_first_mut().context("the worksheet has no header")?;
+        let column = grade_column(header, participants, grade_header).with_context(|| {
+            format!(
+                "cannot tell which column holds the grade; name one with --grade-column: {}",
+                text::list(&header.cells, 30)
+            )
+        })?;
+
+        let is_scale = |row: &Row| {
+            row.cell(column + 1).lines().count() > 1
+                && row.cell(column + 1) == participants[0].cell(column + 1)
+        };
+        ensure!(
+            header.titled(&SCALE_HEADERS) != Some(column + 1)
+                && !(participants.len() > 1 && participants.iter().all(is_scale)),
+            "this assignment is graded on a scale, which takes no points; set its grade type to Point, and download it again"
+        );
+
+        let claims = Participants::new(header, participants, column).claims(self, accounts);
+        let (status, mut is_placed) = (header.titled(&STATUS_HEADERS), vec![false; self.rows.len()]);
+        let [mut absent, mut contested, mut above_maximum, mut late, mut draft] = [const { Vec::new() }; 5];
+        for (row, claims) in participants.iter_mut().zip(claims) {
+            let who = text::visible(row.cell(0)).into_owned();
+            claims.iter().for_each(|at| is_placed[*at] = true);
+            let mut totals = claims.iter().map(|at| self.rows[*at].total());
+            let Some(total) = totals.next() else {
+                absent.push(who);
+                continue;
+            };
+            if totals.any(|other| other != total) {
+                contested.push(format!(
+                    "{who} ({})",
+                    text::list(claims.iter().map(|at| &self.rows[*at].student.id), 3)
+                ));
+                continue;
+            }
+            let status = status.map_or(String::new(), |status| row.cell(status).to_lowercase());
+            for (words, list) in [(&LATE_WORDS[..], &mut late), (&DRAFT_WORDS, &mut draft)] {
+                list.extend(words.iter().any(|word| status.contains(word)).then(|| who.clone()));
+            }
+            above_maximum
+                .extend(number(row.cell(column + 1)).is_some_and(|maximum| total > maximum).then_some(who));
+            row.cells.resize(row.cells.len().max(column + 1), String::new());
+            row.cells[column] = total.to_string();
+        }
+
+        let unplaced = self.rows.iter().zip(is_placed).filter(|(_, is_placed)| !is_placed);
+        let warnings = [
+            (absent, "handed nothing in, so the grade is as it was"),
+            (
+                contested,
+                "these folders all fit the row, so the grade is as it was; join them with an alias, or enter it by hand",
+            ),
+            (
+                above_maximum,
+                "scored above the worksheet's maximum; pick one problem with --problem, or change `points`",
+            ),
+            (
+                late,
+                "late, says the worksheet, and graded as on time. For a penalty, set `points` under [students.NAME]",
+            ),
+            (draft, "only a draft, says the worksheet, and graded all the same"),
+            (
+                unplaced.map(|(row, _)| row.student.id.to_string()).collect(),
+                "not in the worksheet, by number and name or as a group",
+            ),
+        ];
+        let warnings = warnings.iter().filter(|(who, _)| !who.is_empty());
+        Ok(Export {
+            // Moodle saves any comment that differs, and tells the student, so no cell is made safe for a spreadsheet.
+            bytes: sheet::write(rows.into_iter().map(|row| row.cells)),
+            warnings: warnings.map(|(who, what)| format!("{}: {what}", text::list(who, 10))).collect(),
+        })
+    }
+}
+
+/// The header, and then the rows from the first participant on.
+fn from_the_header(mut rows: Vec<Row>) -> Option<Vec<Row>> {
+    let first = rows.iter().position(|row| number_of(row).is_some())?;
+    let header = rows[..first].iter().rposition(|row| !row.cell(0).is_empty())?;
+    rows.drain(header + 1..first);
+    Some(rows.split_off(header))
+}
+
+fn grade_column(header: &Row, participants: &[Row], chosen: Option<&str>) -> Option<usize> {
+    let columns = 1..header.cells.len();
+    if let Some(chosen) = chosen {
+        return header.titled(&[chosen]);
+    }
+    // In any language, the grade is followed by the maximum: the same decimal number in every row.
+    let is_maximum = |column: usize| {
+        let first = participants[0].cell(column);
+        first.contains(['.', ','])
+            && number(first).is_some()
+            && participants.iter().all(|row| row.cell(column) == first)
+    };
+    let holds_grades = |column: usize| {
+        participants.iter().all(|row| row.cell(column).is_empty() || number(row.cell(column)).is_some())
+    };
+    let before_maximum = || columns.clone().rfind(|column| is_maximum(column + 1) && holds_grades(*column));
+    header.titled(&GRADE_HEADERS).or_else(before_maximum)
+}
+
+fn number(cell: &str) -> Option<f64> {
+    cell.replace(',', ".").parse().ok()
+}
+
+#[cfg(test)]
+mod tests;
