@@ -4,7 +4,6 @@ use anyhow::{Context, Result, ensure};
 
 use super::{Exit, grade, output};
 use crate::config::Config;
-use crate::grading::Problem;
 use crate::judge::{Course, Depth};
 use crate::model::CaseId;
 use crate::names::CaseMatch;
@@ -29,8 +28,8 @@ impl Args {
         let course = Course::read(config)?;
         let enrolled = course.enrolment.find(&self.student)?;
         let problem = self.problem.as_deref().map(|typed| course.catalog.find_opened(typed)).transpose()?;
-        if let Some(Problem { id, cases, .. }) = problem.map(|folder| &folder.problem) {
-            ensure!(!cases.is_empty(), "{id} has no valid case; `dropjudge grade` says why");
+        if let Some(problem) = problem {
+            ensure!(problem.has_cases(), "{} has no valid case; `dropjudge grade` says why", problem.id);
         }
         let case = problem
             .zip(self.case.as_deref())
@@ -58,7 +57,7 @@ fn find_case<'a>(problem: &'a ProblemFolder, typed: &str) -> Result<&'a CaseId> 
         CaseMatch::One { case, copy: 0 } => Some(case),
         _ => None,
     });
-    let valid = || problem.problem.cases.iter().map(|case| &case.id);
+    let valid = || problem.valid_case_ids();
     named.filter(|named| valid().any(|case| case == *named)).with_context(|| {
         format!(
             "{} has no valid case `{}`; its cases are {}",

@@ -14,7 +14,7 @@ pub use languages::Languages;
 pub use parse::MAX_SETTINGS_BYTES;
 pub use paths::Paths;
 pub use portal::{BaseUrl, PortalSettings};
-pub use problem::{Accepts, Feedback, ProblemSettings, ProgramPath, Sharing};
+pub use problem::{Accepts, Feedback, PERSONAL, ProblemSettings, ProgramPath, Sharing};
 pub use terms::{Adjustment, Party};
 
 use std::collections::BTreeMap;

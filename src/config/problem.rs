@@ -11,12 +11,14 @@ use super::terms::{Adjustment, Section};
 use super::values::{Flags, Number, Solver, Time, Whole};
 use crate::check::{Comparison, IcpcFlags};
 use crate::grading::{CheckerStyle, LateWork};
-use crate::model::{Moment, Notice, ProblemId, RunLimits, ShownPath};
+use crate::model::{CaseId, Moment, Notice, ProblemId, RunLimits, ShownPath};
 use crate::names;
 use crate::puzzle::{self, Puzzle};
 use crate::text::{Guess, Region};
 
 const DEFAULT_LIMITS: RunLimits = RunLimits { cpu_ms: 2_000, memory_mib: 256 };
+/// What personal cases are called, with a number, and what their group is called.
+pub const PERSONAL: &str = "personal";
 const DEFAULT_POINTS: f64 = 100.0;
 
 #[derive(Clone)]
@@ -47,6 +49,8 @@ pub struct ProblemSettings {
     pub adjustments: Vec<Adjustment>,
     pub sections: Vec<Section>,
     pub teams: bool,
+    /// The cases of which each student has their own.
+    pub personal: Vec<CaseId>,
     /// Its earlier names. An empty list says that it had none.
     pub formerly: Option<Vec<ProblemId>>,
     /// How the file was read, if by a guess.
@@ -222,6 +226,9 @@ impl ProblemSettings {
             adjustments: Vec::new(),
             sections: Vec::new(),
             teams: raw.teams,
+            personal: (1..=raw.personal.map_or(0, Whole::get))
+                .map(|number| CaseId::new(format!("{PERSONAL}{number}")))
+                .collect(),
             guess: None,
             formerly: raw
                 .formerly
@@ -261,6 +268,7 @@ struct RawProblem {
     memory_limit_mib: Option<Whole<8, 65_536>>,
     formerly: Option<Vec<String>>,
     teams: bool,
+    personal: Option<Whole<0, 50>>,
     sections: BTreeMap<Spanned<String>, RawSection>,
     students: BTreeMap<Spanned<String>, RawAdjustment>,
 }

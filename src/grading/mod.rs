@@ -25,7 +25,9 @@ pub use record::{
     CaseRecord, Concern, FirstVerdict, GroupScore, ProblemRecord, Score, SearchState, StudentRecord, Tally,
 };
 pub use scoring::Scoring;
-pub use vetting::{Roles, Timing, ToolFault, Validator, Vetted, Vetting, WrongProgram, try_mistakes, vet};
+pub use vetting::{
+    Roles, Timing, ToolFault, Validator, Vetted, Vetting, WrongProgram, generate, try_mistakes, vet, vet_case,
+};
 
 use std::borrow::Cow;
 

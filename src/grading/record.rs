@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::scoring::{Group, Rule, Scoring};
-use super::{Judged, LateWork, Policy, Problem, Standing, Task, Terms};
+use super::{Case, Judged, LateWork, Policy, Problem, Standing, Task, Terms};
 use crate::check::{AnswerKey, Findings, TeachersMistake};
 use crate::model::{
     Attempt, AttemptId, CaseId, Message, Moment, Notice, Points, ProblemId, Student, Target, Verdict,
@@ -15,6 +15,8 @@ use crate::model::{
 pub struct StudentRecord {
     pub student: Student,
     pub problems: Vec<ProblemRecord>,
+    /// The student's personal cases.
+    pub inputs: Vec<(ProblemId, Case)>,
     /// About the student's own files.
     pub notices: Vec<Notice>,
     pub teacher_notices: Vec<Notice>,

@@ -10,7 +10,7 @@ use super::trial::{self, Pass, Trial};
 use super::{Case, CaseSetup, Checker, Facts, Judged, Need, Problem, ProgramRules, Task, Tool};
 use crate::check::{Comparison, TeachersMistake};
 use crate::model::{
-    Blob, CaseId, Ending, Language, Purpose, Run, RunRecord, RunSpec, Sources, Trouble, Verdict,
+    Blob, CaseId, Digest, Ending, Language, Purpose, Run, RunRecord, RunSpec, Sources, Trouble, Verdict,
 };
 use crate::puzzle::Puzzle;
 
@@ -123,6 +123,32 @@ pub fn vet(problem: &Problem, roles: &Roles, known: &Facts) -> (Vetting, Vec<Nee
         .filter(|_| problem.task.program_rules().is_some())
         .and_then(|timing| vetter.time_limit(timing));
     (vetter.vetting, vetter.inquiry.needs)
+}
+
+/// Vets one case that is not among the problem's. It is `Unknown` only while a run is awaited.
+pub fn vet_case(problem: &Problem, roles: &Roles, case: &Case, known: &Facts) -> (Vetted, Vec<Need>) {
+    let mut vetter = Vetter { problem, roles, inquiry: Inquiry::new(known), vetting: Vetting::default() };
+    let validators = roles.validators.iter().enumerate();
+    let validators: Vec<_> =
+        validators.filter(|(_, it)| !it.is_a_packages || vetter.is_built(&it.tool, true)).collect();
+    let vetted = if vetter.vetting.is_waiting { Vetted::Unknown } else { vetter.case(case, &validators) };
+    (vetted, vetter.inquiry.needs)
+}
+
+/// What a generator prints for a seed, or why it prints nothing. `None` while the run is awaited.
+pub fn generate(
+    generator: &Tool,
+    seed: Digest,
+    size: u8,
+    known: &Facts,
+) -> (Option<Result<Blob, String>>, Vec<Need>) {
+    let mut inquiry = Inquiry::new(known);
+    let made = inquiry.run(&generator.generating(seed, size), Need::Run).map(|record| match record {
+        RunRecord::Ran(run) if run.ending == Ending::Exited(0) => Ok(run.stdout),
+        RunRecord::Ran(run) => Err(format!("the generator fails: {}", generator.failure(run))),
+        record => Err(generator.why_unrun(record)),
+    });
+    (made, inquiry.needs)
 }
 
 /// Runs the teacher's wrong programs on the cases that [`vet`] has passed. No verdict waits for this.

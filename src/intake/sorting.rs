@@ -228,7 +228,7 @@ pub fn not_source(problem: &ProblemFolder, config: &Config) -> FileWarning {
 }
 
 pub fn fits_no_case(problem: &ProblemFolder) -> FileWarning {
-    if problem.known.is_empty() {
+    if problem.case_ids().next().is_none() {
         return FileWarning::NoCasesYet { problem: problem.id.clone() };
     }
     FileWarning::FitsNoCase {

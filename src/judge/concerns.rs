@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::Course;
+use super::personal::Lack;
 use crate::config::Adjustment;
 use crate::grading::{Concern, ProblemRecord};
 use crate::intake::{Enrolment, MAX_TEAM_MEMBERS};
@@ -57,7 +58,30 @@ pub fn about_student(
             Some(Notice::warning(problem.settings_path.clone(), message))
         }
     });
-    notices.map(|notice| notice.about(id)).collect()
+    let is_unscored =
+        record.cases.iter().any(|case| !case.is_scored && problem.settings.personal.contains(&case.id));
+    let unscored = is_unscored.then(|| {
+        let message = "some personal cases were made after their student's deadline, so they earn and cost nothing. To score them, \
+                       move the deadline. With a `roster`, everyone has theirs from the start";
+        Notice::warning(problem.settings_path.clone(), message)
+    });
+    notices.chain(unscored).map(|notice| notice.about(id)).collect()
+}
+
+/// It names no student, so that the class's are one notice.
+pub fn about_personal_cases(problem: &ProblemFolder, lack: &Lack) -> Notice {
+    let path = problem.settings_path.clone();
+    let notice = match lack {
+        Lack::Waiting => Notice::warning(
+            path,
+            "personal cases are being made, and their students have no results here yet",
+        ),
+        Lack::Fault(cause) => Notice::error(
+            path,
+            format!("some students have no results here, for lack of personal cases: {cause}"),
+        ),
+    };
+    notice.about(&problem.id)
 }
 
 pub fn about_adjustments(problem: &ProblemFolder, enrolment: &Enrolment) -> Vec<Notice> {

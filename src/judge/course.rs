@@ -1,5 +1,6 @@
 //! The settings, the problems and the students at one moment. It can be read without holding the workspace.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -9,7 +10,9 @@ use super::background::Unmet;
 use super::batch::BYTES_IN_A_TURN;
 use super::blobs::Blobs;
 use super::needs::Resolver;
+use super::personal::{Claims, Dealer};
 use super::{concerns, survey};
+
 use crate::config::Config;
 use crate::grading::{self, Attempts, StudentRecord, Terms};
 use crate::intake::{Enrolled, Enrolment, Filing, History, Submissions, Upload, unstored};
@@ -27,6 +30,7 @@ pub struct Course {
     pub catalog: Arc<Catalog>,
     pub enrolment: Arc<Enrolment>,
     pub store: Arc<Store>,
+    pub(super) claims: Arc<Claims>,
 }
 
 /// One student, from the stored attempts.
@@ -50,6 +54,7 @@ impl Course {
             catalog: Arc::new(catalog),
             enrolment: Arc::new(enrolment),
             store,
+            claims: Arc::default(),
         })
     }
 
@@ -134,11 +139,29 @@ impl Course {
     ) -> Result<(StudentRecord, Vec<Unmet>)> {
         let (mut problems, mut teacher_notices, mut unmet, none) =
             (Vec::new(), Vec::new(), Vec::new(), Attempts::default());
+        let mut inputs = Vec::new();
         for folder in self.catalog.graded() {
             let (terms, attempts) =
                 (self.terms(folder, enrolled), history.at_problem(&folder.id).unwrap_or(&none));
+            let mut problem = Cow::Borrowed(&folder.problem);
+            if folder.has_personal_cases {
+                let has_attempts = attempts.slots().any(|slot| !slot.is_empty());
+                match (Dealer { course: self, folder, enrolled, has_attempts, resolver, unmet: &mut unmet })
+                    .cases()?
+                {
+                    Ok(cases) => {
+                        inputs.extend(cases.iter().map(|case| (folder.id.clone(), case.clone())));
+                        problem.to_mut().cases.extend(cases);
+                        problem.to_mut().cases.sort_by(|a, b| a.id.cmp(&b.id));
+                    }
+                    Err(lack) => {
+                        teacher_notices.push(concerns::about_personal_cases(folder, &lack));
+                        continue;
+                    }
+                }
+            }
             let (record, needs) =
-                resolver.settle(folder, |known| grading::grade(&folder.problem, &terms, attempts, known))?;
+                resolver.settle(folder, |known| grading::grade(&problem, &terms, attempts, known))?;
             unmet.extend(needs);
             teacher_notices.extend(concerns::about_student(self, folder, &enrolled.student.id, &record));
             problems.push(record);
@@ -150,6 +173,7 @@ impl Course {
             StudentRecord {
                 student: enrolled.student.clone(),
                 problems,
+                inputs,
                 notices: Vec::new(),
                 teacher_notices,
             },
@@ -162,7 +186,7 @@ impl Course {
     }
 
     pub(super) fn blobs(&self) -> Blobs {
-        Blobs { library: self.catalog.library.clone(), store: self.store.clone(), spool: Arc::default() }
+        Blobs::new(&self.catalog.library, &self.store)
     }
 
     pub fn terms(&self, problem: &ProblemFolder, enrolled: &Enrolled) -> Terms {

@@ -14,6 +14,7 @@ mod first_release;
 mod lost_history;
 mod needs;
 mod pass;
+mod personal;
 mod publish;
 mod survey;
 mod team_work;
@@ -113,6 +114,7 @@ impl Judge {
                 catalog: Arc::default(),
                 enrolment: Arc::default(),
                 store: store.into(),
+                claims: Arc::default(),
             },
             surveyor: Surveyor::new(on_finish.clone())?,
             wants_survey: false,
@@ -301,7 +303,7 @@ impl Judge {
                 })
                 .collect(),
             upcoming: catalog.upcoming().map(|(it, opens)| (it.id.clone(), opens)).collect(),
-            cases: catalog.graded().map(|it| it.problem.cases.len()).sum(),
+            cases: catalog.graded().map(|it| it.valid_case_ids().count()).sum(),
             students: enrolment
                 .students
                 .keys()

@@ -1,6 +1,7 @@
 //! Meets the needs that can be met at once: from the store, or by a small comparison. The rest go to the background.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use anyhow::Result;
 
@@ -10,12 +11,12 @@ use super::first_release;
 use crate::check::diff::Diff;
 use crate::check::{Finding, Judgement};
 use crate::grading::{CompareSpec, Facts, Need};
-use crate::model::{Digest, RunRecord, RunSpec, Verdict};
+use crate::model::{Blob, Digest, RunRecord, RunSpec, Verdict};
 use crate::problems::ProblemFolder;
 use crate::store::{Changes, Replace};
 
 pub struct Resolver<'a> {
-    blobs: &'a Blobs,
+    pub blobs: &'a Blobs,
     /// Comparisons that the background could not make.
     faults: &'a HashMap<CompareSpec, Finding>,
     /// How many more bytes may be compared here.
@@ -89,6 +90,14 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    /// Bytes that may not be stored yet.
+    pub fn read(&self, blob: Blob) -> Result<Arc<[u8]>> {
+        self.changes
+            .contents
+            .get(&blob.digest)
+            .map_or_else(|| self.blobs.read(blob), |bytes| Ok(bytes[..].into()))
+    }
+
     pub fn diff(&self, spec: CompareSpec) -> Option<Diff> {
         let fresh = self.changes.comparisons.get(&spec).map(|judgement| judgement.diff.clone());
         fresh.unwrap_or_else(|| self.blobs.store.diff(spec.key()).ok().flatten())
@@ -101,8 +110,7 @@ impl<'a> Resolver<'a> {
         {
             return Ok(self.facts.comparisons.insert(spec, finding).is_none());
         }
-        let (key, unstored) =
-            (&self.blobs.library.keys[&spec.key], self.changes.contents.get(&spec.output.digest));
+        let (key, unstored) = (self.blobs.key(spec.key), self.changes.contents.get(&spec.output.digest));
         if unstored.is_none() && !self.blobs.has(spec.output)? {
             return Ok(self.facts.dropped.insert(spec.output.digest));
         }
@@ -158,7 +166,7 @@ impl<'a> Resolver<'a> {
 /// Bytes that cannot be read back make it the judge's fault.
 pub fn compare(blobs: &Blobs, spec: CompareSpec) -> Judgement {
     match blobs.read(spec.output) {
-        Ok(bytes) => blobs.library.keys[&spec.key].judge(&bytes),
+        Ok(bytes) => blobs.key(spec.key).judge(&bytes),
         Err(error) => Finding::remarking(Verdict::JudgeError, format!("{error:#}")).into(),
     }
 }

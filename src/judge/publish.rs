@@ -20,6 +20,7 @@ use crate::workspace::{RenderCache, make_private_folder, prune, quick_hash, writ
 
 /// The JSON comes last, so that a script which sees it change finds the others ready.
 const REPORT_NAMES: [&str; 3] = ["report.txt", "report.html", "report.json"];
+const INPUTS_FOLDER: &str = "inputs";
 const FEEDBACK_FOLDER: &str = "_feedback";
 
 /// The expected outputs, and the clean inputs. `on_new_answer` hears of each answer that it writes.
@@ -80,17 +81,20 @@ pub struct Reports<'a> {
 
 impl<'a> Reports<'a> {
     pub fn new(record: &'a StudentRecord, details: Details<'a>) -> Self {
-        let source = quick_hash(StudentView::of(record, Audience::Student, Details::NONE));
+        let inputs: Vec<_> = record.inputs.iter().map(|(_, case)| case.key.input_blob.digest).collect();
+        let source = quick_hash((StudentView::of(record, Audience::Student, Details::NONE), inputs));
         Self { record, details, source, rendered: OnceCell::new() }
     }
 
     pub fn write(&self, paths: &Paths, render_cache: &RenderCache) -> Result<()> {
-        let files = files_in(&paths.reports(&self.record.student.id));
+        let folder = paths.reports(&self.record.student.id);
+        let files = self.files_in(&folder);
         render_cache.refresh(&files, self.source, || {
             files
                 .iter()
-                .zip(self.rendered())
-                .try_for_each(|(file, bytes)| write_if_changed(file, bytes).map(drop))
+                .zip(self.contents())
+                .try_for_each(|(file, bytes)| write_if_changed(file, bytes).map(drop))?;
+            prune(&folder.join(INPUTS_FOLDER), &files.iter().cloned().collect())
         })
     }
 
@@ -105,7 +109,7 @@ impl<'a> Reports<'a> {
         let failures = enrolled.homes.iter().filter_map(|home| {
             let folder = paths.submissions.join(&home.raw).join(FEEDBACK_FOLDER);
             let error = render_cache
-                .refresh(&files_in(&folder), self.source, || self.write_into(home, submissions))
+                .refresh(&self.files_in(&folder), self.source, || self.write_into(home, submissions))
                 .err()?;
             let message = FileWarning::Undelivered { cause: error.to_string() };
             Some(Notice::warning(paths.shown(&folder), message))
@@ -116,11 +120,25 @@ impl<'a> Reports<'a> {
     fn write_into(&self, home: &Home, submissions: &Submissions) -> Result<()> {
         let home = submissions.root()?.below(home.raw.as_ref())?;
         let owner = Some(home.owner()?);
-        let folder = home.make_below(FEEDBACK_FOLDER.as_ref(), owner)?;
-        for (name, bytes) in REPORT_NAMES.iter().zip(self.rendered()) {
-            folder.replace(name.as_ref(), bytes, owner, None)?;
+        for (file, bytes) in self.files_in(FEEDBACK_FOLDER.as_ref()).iter().zip(self.contents()) {
+            let folder = home.make_below(file.parent().unwrap_or(file), owner)?;
+            folder.replace(file.file_name().unwrap_or_default(), bytes, owner, None)?;
         }
         Ok(())
+    }
+
+    /// The personal inputs, and then the reports.
+    fn files_in(&self, folder: &Path) -> Vec<PathBuf> {
+        let inputs = self.record.inputs.iter().map(|(problem, case)| {
+            folder.join(format!("{INPUTS_FOLDER}/{}/{}.in", problem.as_str(), case.id.as_str()))
+        });
+        inputs.chain(REPORT_NAMES.map(|name| folder.join(name))).collect()
+    }
+
+    /// In the order of [`Self::files_in`].
+    fn contents(&self) -> impl Iterator<Item = &[u8]> {
+        let inputs = self.record.inputs.iter().map(|(_, case)| &*case.key.input);
+        inputs.chain(self.rendered().iter().map(Vec::as_slice))
     }
 
     fn rendered(&self) -> &[Vec<u8>; 3] {
@@ -129,8 +147,4 @@ impl<'a> Reports<'a> {
             [text::student(&view, Ink::Plain).into(), pages::student(&view).into(), json::student(&view)]
         })
     }
-}
-
-fn files_in(folder: &Path) -> [PathBuf; 3] {
-    REPORT_NAMES.map(|name| folder.join(name))
 }

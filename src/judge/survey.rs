@@ -91,8 +91,7 @@ type Vetted = (HashMap<ProblemId, Vec<Unmet>>, Vec<Changes>);
 pub fn vet(catalog: &mut Catalog, config: &Config, before: &Catalog, store: &Arc<Store>) -> Result<Vetted> {
     let (mut unmet, mut learned) = (HashMap::<_, Vec<_>>::new(), Vec::new());
     let mut vet = |step: VettingStep, folder: &ProblemFolder, library: &Arc<Library>| {
-        let (blobs, faults) =
-            (Blobs { library: library.clone(), store: store.clone(), spool: Arc::default() }, HashMap::new());
+        let (blobs, faults) = (Blobs::new(library, store), HashMap::new());
         let mut resolver = Resolver::new(&blobs, &faults, u64::MAX, Changes::default());
         let (vetting, needs) =
             resolver.settle(folder, |known| step(&folder.problem, &folder.roles, known))?;

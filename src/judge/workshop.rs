@@ -54,11 +54,7 @@ impl<'a> Workshop<'a> {
     ) -> Result<T> {
         let (owner, faults) = (Owner::Problem(folder.id.clone()), HashMap::new());
         loop {
-            let blobs = Blobs {
-                library: library.clone(),
-                store: self.store.clone(),
-                spool: self.background.spool(&owner),
-            };
+            let blobs = Blobs { spool: self.background.spool(&owner), ..Blobs::new(library, &self.store) };
             let mut resolver = Resolver::new(&blobs, &faults, u64::MAX, Changes::default());
             let (result, unmet) = resolver.settle(folder, &ask)?;
             self.store.save(&[&resolver.changes])?;
@@ -73,7 +69,7 @@ impl<'a> Workshop<'a> {
 
     /// Lends a lab, for runs that depend on each other.
     pub fn in_lab<T>(&mut self, library: &Arc<Library>, work: impl FnOnce(&mut dyn Lab) -> T) -> Result<T> {
-        let blobs = Blobs { library: library.clone(), store: self.store.clone(), spool: Arc::default() };
+        let blobs = Blobs::new(library, &self.store);
         Ok(work(&mut Bench::new(&self.background.spare_time(self.config)?, blobs, Digest::of(b""), &|| true)))
     }
 

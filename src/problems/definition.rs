@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::files::Files;
 use super::programs::{self, Reading};
-use crate::config::{Accepts, ProblemSettings, ProgramPath, Sharing};
+use crate::config::{Accepts, PERSONAL, ProblemSettings, ProgramPath, Sharing};
 use crate::grading::scoring::{Group, Member, Rule};
 use crate::grading::{
     Checker, CheckerProgram, ProgramRules, Roles, Scoring, Task, Tool, Validator, WrongProgram,
@@ -113,9 +113,12 @@ impl Definer<'_, '_> {
         let mut members = vec![Vec::new(); groups.len()];
         for case in cases {
             let holds = |at: &usize| {
-                case.as_str()
-                    .strip_prefix(groups[*at].folder.trim_start_matches("data/"))
-                    .is_some_and(|rest| rest.starts_with('/'))
+                case.as_str().strip_prefix(groups[*at].folder.trim_start_matches("data/")).is_some_and(
+                    |rest| {
+                        rest.starts_with('/')
+                            || groups[*at].folder == PERSONAL && self.settings.personal.contains(case)
+                    },
+                )
             };
             // The innermost, where one group's folder lies in another's.
             (0..groups.len())

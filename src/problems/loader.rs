@@ -169,7 +169,11 @@ impl Load<'_> {
                 revisions: Vec::new(),
             }));
         }
-        if settings.deadline.is_some() && !cases.is_empty() && cases.iter().all(|case| !case.is_secret) {
+        if settings.deadline.is_some()
+            && settings.personal.is_empty()
+            && !cases.is_empty()
+            && cases.iter().all(|case| !case.is_secret)
+        {
             let message = "this problem has a deadline and no secret case, so a wrong try shows a student every answer. Move \
                            cases into secret/, or set feedback = \"verdict\"";
             self.catalog.notices.push(Notice::warning(settings_path.clone(), message));
@@ -191,7 +195,11 @@ impl Load<'_> {
         library.blobs.extend(files.blobs);
         memory.files = files.cache;
 
-        let mut index = CaseIndex::new(known.iter().map(|case| &case.id));
+        let mut index = CaseIndex::new(known.iter().map(|case| &case.id).chain(&settings.personal));
+        definition
+            .roles
+            .unanswered
+            .extend(settings.personal.iter().filter(|_| settings.solver.is_none()).cloned());
         answer_names.into_iter().for_each(|(path, case)| index.add_answer_file(path, case));
         let (task, points, max_file_bytes, region) =
             (definition.task, settings.points, config.max_file_bytes, config.region);
@@ -213,6 +221,7 @@ impl Load<'_> {
             roles: definition.roles,
             examples,
             handout,
+            has_personal_cases: is_sound && !settings.personal.is_empty(),
             is_waiting,
             is_open,
             settings,

@@ -19,6 +19,7 @@ pub use case::MAX_INPUT_BYTES;
 pub use examples::{Example, Examples};
 pub use loader::Loader;
 pub use renames::Aliases;
+pub use revisions::PERSONAL_REVISION;
 pub use vetting::VettingStep;
 
 use std::collections::HashMap;
@@ -58,7 +59,7 @@ pub struct Library {
 }
 
 impl Library {
-    fn add(&mut self, key: &Arc<AnswerKey>) {
+    pub fn add(&mut self, key: &Arc<AnswerKey>) {
         self.keys.insert(key.digest, key.clone());
         self.blobs.extend([
             (key.input_blob.digest, key.input.clone()),
@@ -76,6 +77,8 @@ pub struct ProblemFolder {
     pub settings_path: ShownPath,
     /// It has no cases while it is set aside.
     pub problem: Problem,
+    /// False while it is set aside.
+    pub has_personal_cases: bool,
     pub roles: Roles,
     pub examples: Examples,
     pub handout: Handout,
@@ -136,7 +139,7 @@ impl Catalog {
 
     /// The problems that students have results for.
     pub fn graded(&self) -> impl Iterator<Item = &ProblemFolder> {
-        self.open().filter(|folder| !folder.problem.cases.is_empty())
+        self.open().filter(|folder| folder.has_cases())
     }
 
     pub fn open(&self) -> impl Iterator<Item = &ProblemFolder> {
@@ -145,7 +148,7 @@ impl Catalog {
 
     /// The problems that are ready and have yet to open, each with its time.
     pub fn upcoming(&self) -> impl Iterator<Item = (&ProblemFolder, Moment)> {
-        let shut = self.folders.iter().filter(|folder| !folder.is_open && !folder.problem.cases.is_empty());
+        let shut = self.folders.iter().filter(|folder| !folder.is_open && folder.has_cases());
         shut.filter_map(|folder| Some((folder, folder.settings.opens?)))
     }
 
@@ -185,7 +188,7 @@ impl ProblemFolder {
 
     /// Whether the portal shows it. One that is set aside still takes files, so that they are on time.
     pub fn is_offered(&self) -> bool {
-        self.is_open && !self.known.is_empty()
+        self.is_open && self.case_ids().next().is_some()
     }
 
     /// What problems are listed by: the deadline, or else the opening.
@@ -198,13 +201,24 @@ impl ProblemFolder {
         let cases = &self.problem.cases;
         match target {
             _ if !self.is_open => false,
+            Target::Output(id) if self.settings.personal.contains(id) => self.has_personal_cases,
             Target::Output(_) if cases.len() == self.known.len() => true,
             Target::Output(id) => cases.binary_search_by(|case| case.id.cmp(id)).is_ok(),
-            Target::Program => !cases.is_empty(),
+            Target::Program => self.has_cases(),
         }
     }
 
     pub fn case_ids(&self) -> impl Iterator<Item = &CaseId> {
-        self.known.iter().map(|case| &case.id)
+        self.known.iter().map(|case| &case.id).chain(&self.settings.personal)
+    }
+
+    /// Those that are not set aside.
+    pub fn valid_case_ids(&self) -> impl Iterator<Item = &CaseId> {
+        let personal = self.settings.personal.iter().filter(|_| self.has_personal_cases);
+        self.problem.cases.iter().map(|case| &case.id).chain(personal)
+    }
+
+    pub fn has_cases(&self) -> bool {
+        self.valid_case_ids().next().is_some()
     }
 }

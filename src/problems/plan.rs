@@ -9,9 +9,9 @@ use super::handout;
 use super::layout::{Layout, Solver, Style};
 use super::package::{self, Package};
 use crate::check::Comparison;
-use crate::config::ProblemSettings;
-use crate::grading::{CaseSetup, Scoring};
-use crate::model::{Handout, ProblemId, ShownPath};
+use crate::config::{PERSONAL, ProblemSettings};
+use crate::grading::{CaseSetup, Scoring, Task};
+use crate::model::{CaseId, Handout, Notice, ProblemId, ShownPath};
 use crate::workspace::Entry;
 use crate::workspace::teacher_file::Unread;
 
@@ -79,7 +79,7 @@ impl<'a> Plan<'a> {
 
     fn complete(&mut self, definer: &mut Definer, package: Option<Package>) -> Result<(), Unread> {
         let cases: Vec<_> = self.layout.cases.iter().map(|case| case.id.clone()).collect();
-        let own = definer.scoring(&cases)?;
+        let own = definer.scoring(&[&cases[..], &definer.settings.personal].concat())?;
         self.examples = examples::read(definer.files, package.as_ref());
         if let Some(package) = &package {
             (self.setups, self.scoring) =
@@ -91,6 +91,25 @@ impl<'a> Plan<'a> {
             (self.definition.roles.comparison, self.definition.roles.setup) = last.clone();
         }
         self.scoring = own.unwrap_or(std::mem::take(&mut self.scoring));
-        Ok(())
+        match self.why_not_personal(definer.settings, &cases) {
+            Some(fault) => Err(Notice::error(definer.settings_path.clone(), fault).into()),
+            None => Ok(()),
+        }
+    }
+
+    fn why_not_personal(&self, settings: &ProblemSettings, shared: &[CaseId]) -> Option<String> {
+        let (first, Definition { task, roles, .. }) = (settings.personal.first()?, &self.definition);
+        if matches!(task, Task::Interactive(..)) {
+            Some("an interactive problem's inputs cannot be handed out; remove `personal`".into())
+        } else if roles.solver.is_none() && (roles.generator.is_none() || roles.solution.is_none()) {
+            Some("`personal` needs a `generator` to make the inputs and a `solution` to answer them; name both".into())
+        } else if let Some(case) = shared.iter().find(|case| settings.personal.contains(case)) {
+            Some(format!("`personal` makes a case called {case}, and there is one already; rename that one"))
+        } else {
+            let fault = format!(
+                "personal cases are in no group, and would earn nothing; give [groups.{PERSONAL}] its `points`"
+            );
+            (!self.scoring.counts(first)).then_some(fault)
+        }
     }
 }

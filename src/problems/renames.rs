@@ -39,7 +39,7 @@ impl Aliases {
     }
 
     /// Every name that its history is stored under, today's last.
-    pub(super) fn names_of<'a>(&'a self, problem: &'a ProblemId) -> impl Iterator<Item = &'a ProblemId> {
+    pub fn names_of<'a>(&'a self, problem: &'a ProblemId) -> impl Iterator<Item = &'a ProblemId> {
         self.stored.iter().filter(move |(_, now)| *now == problem).map(|(former, _)| former).chain([problem])
     }
 }
@@ -146,7 +146,7 @@ impl Catalog {
         let mut now = stored.clone();
         now.values_mut().for_each(|problem| problem.is_present &= !is_whole);
         // A folder that was moved while it was being listed seems empty.
-        for folder in self.folders.iter().filter(|folder| !folder.known.is_empty()) {
+        for folder in self.folders.iter().filter(|folder| folder.case_ids().next().is_some()) {
             let cases = folder.known.iter().map(|case| (case.id.clone(), case.input));
             if is_whole {
                 let identity = folder.identity.clone().or_else(|| stored.get(&folder.id)?.identity.clone());

@@ -10,6 +10,9 @@ use crate::model::{CaseId, Clock, Notice, RevisionId};
 use crate::store::Store;
 use crate::workspace::quick_hash;
 
+/// A personal case has one input, for good.
+pub const PERSONAL_REVISION: RevisionId = RevisionId(-1);
+
 /// Each case's, oldest first.
 type CaseRevisions = HashMap<CaseId, Vec<Revision>>;
 
@@ -98,7 +101,8 @@ impl Catalog {
                 .filter_map(|case| Some((case.clone(), own.get(case)?.last()?.id)))
                 .collect();
             self.change_hash = quick_hash((self.change_hash, &latest));
-            folder.revisions = latest.into_iter().collect();
+            let personal = folder.settings.personal.iter().map(|case| (case.clone(), PERSONAL_REVISION));
+            folder.revisions = latest.into_iter().chain(personal).collect();
             for case in &mut folder.problem.cases {
                 case.revisions = own.remove(&case.id).unwrap_or_default();
             }

@@ -38,11 +38,10 @@ impl Catalog {
                 }
             }
             if folder.is_waiting {
-                let old = before
-                    .folders
-                    .iter()
-                    .find(|old| old.id == folder.id)
-                    .filter(|old| !old.problem.cases.is_empty());
+                let old = before.folders.iter().find(|old| old.id == folder.id).filter(|old| old.has_cases());
+                folder.has_personal_cases = old.is_some_and(|old| {
+                    old.has_personal_cases && old.settings.personal == folder.settings.personal
+                });
                 match old {
                     Some(old) => folder.problem = old.problem.clone(),
                     None => folder.problem.cases.clear(),
@@ -77,6 +76,7 @@ impl Catalog {
                 folder.case_ids().collect::<Vec<_>>(),
                 limits,
                 folder.is_waiting,
+                folder.has_personal_cases,
                 folder.problem.mistakes.len(),
             ));
         }
@@ -88,8 +88,9 @@ impl ProblemFolder {
     pub fn has_programs_to_run(&self) -> bool {
         let (roles, task) = (&self.roles, &self.problem.task);
         let is_timed = roles.timing.is_some() && task.program_rules().is_some();
-        !self.problem.cases.is_empty()
+        self.has_cases()
             && (roles.solution.is_some()
+                || roles.generator.is_some() && self.has_personal_cases
                 || !roles.validators.is_empty()
                 || !roles.mistakes.is_empty()
                 || task.checker_program().is_some()

@@ -40,6 +40,9 @@ pub trait Puzzle: Sync {
     /// Inputs without end, the strongest first. The first ten tell all of the mistakes apart.
     fn generate(&self, seed: u64) -> Box<dyn Iterator<Item = Generated>>;
 
+    /// An input for one student alone. Each is of one size and tells all of the mistakes apart, so none is easier.
+    fn personal(&self, seed: u64) -> String;
+
     /// Inputs to find a wrong program out with, small ones first. None is meant to be slow.
     fn probes(&self, seed: u64) -> Vec<String>;
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::{Replace, SeenFile, Store, Transaction};
+use super::{PersonalCase, Replace, SeenFile, Store, Transaction};
 use crate::check::Judgement;
 use crate::grading::{CompareSpec, FirstVerdict};
 use crate::model::{Attempt, AttemptId, Content, Digest, FolderId, ProblemId, RunRecord};
@@ -22,6 +22,7 @@ pub struct Changes {
     pub gone: Vec<(FolderId, PathBuf)>,
     pub comparisons: HashMap<CompareSpec, Judgement>,
     pub runs: Vec<(Digest, RunRecord, Replace)>,
+    pub personal_cases: Vec<PersonalCase>,
     verdicts: Vec<FirstVerdict>,
 }
 
@@ -37,7 +38,8 @@ impl Changes {
     }
 
     pub fn is_empty(&self) -> bool {
-        let Self { contents, attempts, filled_in, seen, gone, comparisons, runs, verdicts } = self;
+        let Self { contents, attempts, filled_in, seen, gone, comparisons, runs, personal_cases, verdicts } =
+            self;
         contents.len()
             + attempts.len()
             + filled_in.len()
@@ -45,6 +47,7 @@ impl Changes {
             + gone.len()
             + comparisons.len()
             + runs.len()
+            + personal_cases.len()
             + verdicts.len()
             == 0
     }
@@ -54,6 +57,7 @@ impl Changes {
         folders.into_iter().try_for_each(|folder| to.add_folder(folder))?;
         self.attempts.iter().try_for_each(|attempt| to.add_attempt(attempt))?;
         self.filled_in.iter().try_for_each(|(id, content)| to.fill_in_content(*id, content))?;
+        self.personal_cases.iter().try_for_each(|case| to.add_personal_case(case))?;
         self.verdicts.iter().try_for_each(|first| to.set_verdict(first))?;
         self.gone.iter().try_for_each(|(folder, raw)| to.forget_file(folder, raw))?;
         self.seen

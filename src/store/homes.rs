@@ -56,6 +56,7 @@ impl Transaction<'_> {
         for sql in [
             "UPDATE attempts SET folder = ?2 WHERE folder = ?1",
             "UPDATE OR IGNORE imports SET folder = ?2 WHERE folder = ?1",
+            "UPDATE OR IGNORE personal_cases SET holder = ?2 WHERE holder = ?1",
             "UPDATE links SET student = ?2 WHERE student = ?1",
             "UPDATE OR REPLACE folders SET name = ?2 WHERE name = ?1",
         ] {

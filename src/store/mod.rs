@@ -10,6 +10,7 @@ mod files;
 mod homes;
 mod imports;
 mod links;
+mod personal;
 mod problems;
 mod revisions;
 mod runs;
@@ -20,6 +21,7 @@ pub use changes::Changes;
 pub use files::SeenFile;
 pub use homes::StoredHome;
 pub use imports::ImportedFile;
+pub use personal::{Holder, PersonalCase};
 pub use problems::{FormerName, StoredProblem};
 pub use runs::{FirstReleaseRun, Replace};
 

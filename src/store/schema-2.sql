@@ -53,6 +53,22 @@ CREATE TABLE links (
     student TEXT NOT NULL
 ) STRICT;
 
+-- Personal cases are drawn from this secret, so a restored backup draws again those that were made after it.
+CREATE TABLE personal_secret (bytes BLOB NOT NULL) STRICT;
+INSERT INTO personal_secret VALUES (randomblob(32));
+
+-- Their inputs are in `contents`. A holder is the name that a student had then, or `team/` and a team's.
+CREATE TABLE personal_cases (
+    holder TEXT NOT NULL,
+    problem TEXT NOT NULL,
+    case_id TEXT NOT NULL,
+    input BLOB NOT NULL,
+    since INTEGER NOT NULL,
+    followed_attempts INTEGER NOT NULL,  -- whether the holder had attempts at the problem by then
+    PRIMARY KEY (holder, problem, case_id)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX personal_cases_by_input ON personal_cases (input);
+
 -- The rest is for noticing renames. An identity is a folder's inode and time of birth, where the disk tells that.
 
 -- Each folder that has been seen under submissions/.

@@ -96,6 +96,14 @@ pub struct Earned {
 }
 
 impl Scoring {
+    /// Whether a case can earn anything.
+    pub fn counts(&self, case: &CaseId) -> bool {
+        match self {
+            Self::Each => true,
+            Self::Groups(group) => group.holds(case),
+        }
+    }
+
     /// The whole, and each named group. A case without an outcome earns and costs nothing.
     pub fn add_up<'a>(
         &self,
@@ -112,6 +120,13 @@ impl Scoring {
 }
 
 impl Group {
+    fn holds(&self, case: &CaseId) -> bool {
+        self.members.iter().any(|member| match member {
+            Member::Case(own) => own == case,
+            Member::Group(group) => group.holds(case),
+        })
+    }
+
     pub fn of_cases(name: Option<String>, rule: Rule, cases: impl IntoIterator<Item = CaseId>) -> Self {
         Self { name, rule, members: cases.into_iter().map(Member::Case).collect(), requires: Vec::new() }
     }

@@ -27,6 +27,10 @@ pub fn inputs(seed: u64) -> impl Iterator<Item = Generated> {
     recipes.map(move |(purpose, make)| Generated { purpose, text: make(&mut random).clean_text() })
 }
 
+pub fn personal(seed: u64) -> String {
+    telling(&mut Random::new(seed)).clean_text()
+}
+
 pub fn probes(seed: u64) -> Vec<String> {
     let random = &mut Random::new(seed);
     let mut all = vec![

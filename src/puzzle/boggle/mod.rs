@@ -38,6 +38,10 @@ impl Puzzle for Boggle {
         Box::new(generate::inputs(seed))
     }
 
+    fn personal(&self, seed: u64) -> String {
+        generate::personal(seed)
+    }
+
     fn probes(&self, seed: u64) -> Vec<String> {
         generate::probes(seed)
     }

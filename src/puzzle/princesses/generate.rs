@@ -31,6 +31,10 @@ pub fn inputs(seed: u64) -> impl Iterator<Item = Generated> {
     })
 }
 
+pub fn personal(seed: u64) -> String {
+    Classroom { s_cells: telling(&mut Random::new(seed)) }.clean_text()
+}
+
 pub fn probes(seed: u64) -> Vec<String> {
     let random = &mut Random::new(seed);
     let without_a_set =

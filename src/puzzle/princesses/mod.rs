@@ -39,6 +39,10 @@ impl Puzzle for Princesses {
         Box::new(generate::inputs(seed))
     }
 
+    fn personal(&self, seed: u64) -> String {
+        generate::personal(seed)
+    }
+
     fn probes(&self, seed: u64) -> Vec<String> {
         generate::probes(seed)
     }

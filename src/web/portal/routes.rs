@@ -108,7 +108,10 @@ async fn file(visitor: Visitor) -> Response {
             if name == INPUTS {
                 return Ok(Some(download(
                     &format!("{}-{INPUTS}", problem.id),
-                    visitor.site.input_zips.of(problem)?,
+                    visitor
+                        .site
+                        .input_zips
+                        .with(problem, &visitor.course.personal_inputs(problem, &visitor.enrolled)?)?,
                 )));
             }
             Ok(problem
@@ -132,7 +135,8 @@ fn assignment<'a>(
         terms: visitor.course.terms(problem, &visitor.enrolled),
         rules: problem.problem.task.program_rules(),
         cases: problem.case_ids().collect(),
-        inputs: problem.problem.cases.iter().filter(|case| problem.hands_out(case)).count(),
+        inputs: problem.problem.cases.iter().filter(|case| problem.hands_out(case)).count()
+            + history.view.problem(&problem.id).map_or(0, |_| problem.settings.personal.len()),
         max_file_mib: visitor.course.config.max_file_bytes >> 20,
         results: history.view.problem(&problem.id),
         attempts: history.attempts.iter().filter(|it| it.attempt.slot.problem == problem.id).collect(),

@@ -4,6 +4,7 @@ mod deadlines;
 mod files;
 mod lms;
 mod people;
+mod personal;
 mod renames;
 mod secrets;
 mod surprises;
