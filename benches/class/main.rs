@@ -4,6 +4,7 @@
 //! on the command line picks one part.
 
 mod neighbour;
+mod personal;
 mod portal;
 mod slips;
 mod workload;
@@ -34,6 +35,9 @@ fn main() {
     }
     if is_wanted("neighbour") {
         neighbour::measure();
+    }
+    if is_wanted("personal") {
+        personal::measure();
     }
     if is_wanted("portal") {
         portal::measure();
