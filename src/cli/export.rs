@@ -3,16 +3,16 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::operands::{name_of, read_within};
-use super::{Exit, grade, output};
+use super::{Exit, grade, output, sources};
 use crate::config::Config;
-use crate::judge::Depth;
+use crate::judge::{Course, Depth};
 use crate::lms::{Accounts, Export, MAX_SHEET_BYTES};
 use crate::problems::Catalog;
 use crate::report::text;
 use crate::store::Store;
 use crate::text::count;
 
-/// Grade, then print the gradebook
+/// Grade, then print the gradebook, or pack the programs that count
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  dropjudge export --format moodle --worksheet Grades.csv --problem 1941 > upload.csv"
@@ -21,8 +21,11 @@ pub struct Args {
     #[arg(long, value_enum, default_value_t = Format::Csv)]
     format: Format,
     /// Only this problem
-    #[arg(long, value_name = "P")]
+    #[arg(long, value_name = "P", required_if_eq("format", "sources"))]
     problem: Option<String>,
+    /// Write to this file instead
+    #[arg(long, value_name = "FILE", required_if_eq("format", "sources"))]
+    output: Option<PathBuf>,
     /// For Moodle: the assignment's offline grading worksheet, to fill in
     #[arg(long, value_name = "FILE", required_if_eq("format", "moodle"))]
     worksheet: Option<PathBuf>,
@@ -36,6 +39,7 @@ enum Format {
     Csv,
     Canvas,
     Moodle,
+    Sources,
 }
 
 impl Args {
@@ -54,21 +58,32 @@ impl Args {
         let chosen = self.problem.as_deref().map(find).transpose()?;
         let is_exported = |problem: &_| chosen.as_ref().is_none_or(|chosen| chosen == problem);
 
-        let (region, state) = (config.region, config.paths.state.clone());
-        let mut class = grade::with_progress(config, Depth::Verdicts)?;
+        let mut class = grade::with_progress(config.clone(), Depth::Verdicts)?;
         class.problems.retain(|problem| is_exported(&problem.id));
         let notices =
             class.notices().into_iter().filter(|notice| notice.problem.as_ref().is_none_or(is_exported));
         let (errors, warnings): (Vec<_>, Vec<_>) = notices.partition(|notice| notice.is_error());
-        let (gradebook, accounts) = (class.gradebook(), Accounts::read(&Store::open_to_read(&state)?)?);
+        let (gradebook, accounts) =
+            (class.gradebook(), Accounts::read(&Store::open_to_read(&config.paths.state)?)?);
         let export = match worksheet {
             Some((file, bytes)) => gradebook
-                .moodle(&crate::text::decode(&bytes, region).text, self.grade_column.as_deref(), &accounts)
+                .moodle(
+                    &crate::text::decode(&bytes, config.region).text,
+                    self.grade_column.as_deref(),
+                    &accounts,
+                )
                 .with_context(|| format!("cannot fill in {}", name_of(file)))?,
             None if self.format == Format::Canvas => gradebook.canvas(&accounts),
-            None => Export { bytes: gradebook.csv(), warnings: Vec::new() },
+            None => match chosen.as_ref().filter(|_| self.format == Format::Sources) {
+                Some(problem) => sources::zip(&Course::read(config)?, problem)?,
+                None => Export { bytes: gradebook.csv(), warnings: Vec::new() },
+            },
         };
-        output::print(export.bytes)?;
+        match &self.output {
+            Some(file) => std::fs::write(file, export.bytes)
+                .with_context(|| format!("cannot write {}", name_of(file)))?,
+            None => output::print(export.bytes)?,
+        }
         export.warnings.iter().for_each(|warning| output::warn(warning));
         if !warnings.is_empty() {
             output::warn(&format!(

@@ -3,6 +3,7 @@
 mod audit;
 mod backup;
 mod check;
+mod copies;
 mod doctor;
 mod export;
 mod generate;
@@ -17,6 +18,7 @@ mod output;
 mod service;
 mod show;
 mod solve;
+mod sources;
 mod status;
 mod watch;
 
@@ -54,6 +56,7 @@ enum Command {
     Audit(audit::Args),
     Links(links::Args),
     Import(import::Args),
+    Copies(copies::Args),
     Export(export::Args),
     Backup(backup::Args),
     /// Start the daemon in the background, and wait until it is ready
@@ -126,6 +129,7 @@ fn run(command: Command, config: &Path) -> Result<Exit> {
         Command::Audit(args) => args.run(config),
         Command::Links(args) => args.run(config),
         Command::Import(args) => args.run(config),
+        Command::Copies(args) => args.run(config),
         Command::Export(args) => args.run(config),
         Command::Backup(args) => args.run(config),
         Command::Start => service::start(config),

@@ -9,7 +9,7 @@ use super::scoring::{Group, Rule, Scoring};
 use super::{Case, Judged, LateWork, Policy, Problem, Standing, Task, Terms};
 use crate::check::{AnswerKey, Findings, TeachersMistake};
 use crate::model::{
-    Attempt, AttemptId, CaseId, Message, Moment, Notice, Points, ProblemId, Student, Target, Verdict,
+    Attempt, AttemptId, CaseId, Message, Moment, Notice, Points, ProblemId, Student, Target, Traces, Verdict,
 };
 
 pub struct StudentRecord {
@@ -42,6 +42,8 @@ pub struct ProblemRecord {
     pub hints_at_secret_cases: bool,
     /// Whether an open case's input may be shown. An interactor's is the secret itself.
     pub shows_inputs: bool,
+    /// The judge adds these.
+    pub traces: Option<Box<Traces>>,
 }
 
 /// The search for why the program that counts fails.

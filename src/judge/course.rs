@@ -11,10 +11,10 @@ use super::batch::BYTES_IN_A_TURN;
 use super::blobs::Blobs;
 use super::needs::Resolver;
 use super::personal::{Claims, Dealer};
-use super::{concerns, survey};
+use super::{concerns, survey, traces};
 
 use crate::config::Config;
-use crate::grading::{self, Attempts, StudentRecord, Terms};
+use crate::grading::{self, Attempts, ProblemRecord, StudentRecord, Terms};
 use crate::intake::{Enrolled, Enrolment, Filing, History, Submissions, Upload, unstored};
 use crate::model::message::UploadRefusal;
 use crate::model::{CaseId, Notice, ProblemId};
@@ -164,7 +164,10 @@ impl Course {
                 resolver.settle(folder, |known| grading::grade(&problem, &terms, attempts, known))?;
             unmet.extend(needs);
             teacher_notices.extend(concerns::about_student(self, folder, &enrolled.student.id, &record));
-            problems.push(record);
+            problems.push(ProblemRecord {
+                traces: traces::of(folder, enrolled, attempts, &record, resolver)?,
+                ..record
+            });
         }
         teacher_notices.extend(self.enrolment.doubt_newcomer(enrolled, history, &self.config.paths));
         teacher_notices.sort();

@@ -18,6 +18,7 @@ mod personal;
 mod publish;
 mod survey;
 mod team_work;
+mod traces;
 mod workshop;
 
 pub use batch::OwnReport;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Blob, CaseId, Digest, FolderId, ProblemId, Sources, Verdict};
+use super::{Blob, CaseId, Digest, FolderId, NamedFile, ProblemId, Sources, Verdict};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct AttemptId(pub i64);
@@ -92,6 +92,17 @@ impl Attempt {
         };
         (self.content, &self.sources) == (other.content, &other.sources)
             && (self.slot.target != Target::Program || ending(self) == ending(other))
+    }
+
+    /// Those whose bytes are stored, by their names in the program.
+    pub fn files(&self) -> Vec<NamedFile> {
+        match (&self.sources, self.content) {
+            (Some(sources), _) => sources.files().cloned().collect(),
+            (None, Content::Stored { blob, .. }) => {
+                vec![NamedFile { name: self.path.rsplit('/').next().unwrap_or(&self.path).into(), blob }]
+            }
+            (None, _) => Vec::new(),
+        }
     }
 
     /// What its files take.

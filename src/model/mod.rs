@@ -14,6 +14,7 @@ mod points;
 mod run;
 mod secret;
 mod student;
+mod traces;
 mod verdict;
 
 pub use attempt::{Arrival, Attempt, AttemptId, Clock, Content, Origin, Refusal, RevisionId, Slot, Target};
@@ -32,4 +33,5 @@ pub use run::{
 };
 pub use secret::Secret;
 pub use student::Student;
+pub use traces::{Answer, Print, Traces};
 pub use verdict::Verdict;

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::ser::Formatter;
 
-use super::{AttemptView, Class, Stored, StudentView};
+use super::{AttemptView, Class, Match, Stored, StudentView};
 use crate::check::Counterexample;
 use crate::grading::{GroupScore, Standing};
 use crate::model::{AttemptId, Message, Notice};
@@ -53,6 +53,13 @@ pub fn receipt(attempts: &[AttemptId], stored: &Stored) -> Vec<u8> {
         late,
         over_limit,
     })
+}
+
+pub fn copies(copies: &[Match]) -> Vec<u8> {
+    let rows = copies
+        .iter()
+        .map(|it| serde_json::json!({"problem": it.problem, "students": it.students, "reason": it.reason}));
+    to_bytes(&serde_json::json!({"version": VERSION, "copies": rows.collect::<Vec<_>>()}))
 }
 
 pub fn refusal(message: &Message) -> Vec<u8> {

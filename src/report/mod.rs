@@ -6,6 +6,7 @@
 mod assignment;
 pub mod cases;
 mod class;
+mod copies;
 mod history;
 pub mod json;
 mod news;
@@ -16,6 +17,7 @@ pub mod view;
 
 pub use assignment::{Assignment, Outcome, Stored};
 pub use class::{Class, ClassProblem, SameOutputs};
+pub use copies::Match;
 pub use history::AttemptView;
 pub use news::News;
 pub use view::{Audience, CaseView, ProblemView, StudentView};

@@ -8,7 +8,7 @@ use crate::check::diff::Diff;
 use crate::grading::{CompareSpec, GroupScore, ProblemRecord, Score, SearchState, StudentRecord, Tally};
 use crate::model::Student;
 use crate::model::message::Insight;
-use crate::model::{CaseId, Hint, Message, Notice, Points, ProblemId, Usage, Verdict};
+use crate::model::{CaseId, Hint, Message, Notice, Points, ProblemId, Traces, Usage, Verdict};
 use crate::puzzle::Evidence;
 use crate::workspace::quick_hash;
 
@@ -55,6 +55,8 @@ pub struct ProblemView {
     pub search: SearchState,
     /// For the teacher: the same for two students whose wrong outputs are all the same.
     pub wrong_outputs: Option<u64>,
+    /// For the teacher.
+    pub traces: Option<Box<Traces>>,
 }
 
 #[derive(Clone, Debug, Hash, Serialize, Deserialize)]
@@ -145,6 +147,7 @@ impl ProblemView {
                 SearchState::NotCalledFor
             },
             wrong_outputs: (audience == Audience::Teacher && !wrong.is_empty()).then(|| quick_hash(wrong)),
+            traces: record.traces.clone().filter(|_| audience == Audience::Teacher),
         }
     }
 

@@ -9,7 +9,7 @@ mod tokens;
 
 pub use java::ClassNames;
 pub use outline::{Family, is_header};
-pub use tokens::tokens;
+pub use tokens::{tokens, without_comments};
 
 use std::collections::HashSet;
 

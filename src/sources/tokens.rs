@@ -1,21 +1,42 @@
-//! Splits source code in the family of C into tokens, well enough to find its names.
+//! Splits source code into tokens, well enough to find its names and to tell whether two files say the same.
+
+use super::Family;
+
+/// What opens and closes a comment or a literal.
+type Pair = (&'static str, &'static str);
+
+const C_COMMENTS: [Pair; 2] = [("//", "\n"), ("/*", "*/")];
+const C_LITERALS: [Pair; 3] = [("\"\"\"", "\"\"\""), ("\"", "\""), ("'", "'")];
+/// Three quotes hold a docstring far more often than data.
+const PYTHON_COMMENTS: [Pair; 3] = [("#", "\n"), ("\"\"\"", "\"\"\""), ("'''", "'''")];
 
 pub fn is_name_letter(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_' || letter == '$'
 }
 
-/// Words and single signs, without comments and literals.
-pub fn tokens(mut rest: &str) -> Vec<&str> {
+/// Words and single signs, without comments and literals, in the family of C.
+pub fn tokens(text: &str) -> Vec<&str> {
+    let mut tokens = without_comments(text, Family::C);
+    tokens.retain(|token| !token.starts_with(['"', '\'']));
+    tokens
+}
+
+/// Words, single signs and whole literals.
+pub fn without_comments(mut rest: &str, family: Family) -> Vec<&str> {
+    let comments = if family == Family::Python { &PYTHON_COMMENTS[..] } else { &C_COMMENTS };
     let mut tokens = Vec::new();
     while let Some(letter) = rest.chars().next() {
-        let skipped = [("//", "\n"), ("/*", "*/"), ("\"\"\"", "\"\"\""), ("\"", "\""), ("'", "'")];
-        if let Some((inside, close)) =
-            skipped.iter().find_map(|(open, close)| Some((rest.strip_prefix(open)?, close)))
-        {
-            rest = after(inside, close, letter != '/');
+        let past = |pairs: &[Pair], has_escapes| {
+            pairs.iter().find_map(|(open, close)| Some(after(rest.strip_prefix(open)?, close, has_escapes)))
+        };
+        if let Some(after_comment) = past(comments, false) {
+            rest = after_comment;
             continue;
         }
-        let length = rest.find(|letter| !is_name_letter(letter)).unwrap_or(rest.len()).max(letter.len_utf8());
+        let word =
+            || rest.find(|letter| !is_name_letter(letter)).unwrap_or(rest.len()).max(letter.len_utf8());
+        let length =
+            past(&C_LITERALS, true).map_or_else(word, |after_literal| rest.len() - after_literal.len());
         tokens.extend((!letter.is_whitespace()).then_some(&rest[..length]));
         rest = &rest[length..];
     }

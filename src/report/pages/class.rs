@@ -9,13 +9,14 @@ use super::drawing::Bar;
 use super::edition::{Edition, List};
 use super::{Frame, render};
 use crate::model::{Notice, Points, Student, StudentId, Verdict};
-use crate::report::{CaseView, Class, ClassProblem, News, SameOutputs, StudentView, pages};
+use crate::report::{CaseView, Class, ClassProblem, Match, News, SameOutputs, StudentView, pages};
 use crate::text;
 
 const STYLE: &str = include_str!("class.css");
 const SCRIPT: &str = include_str!("class.js");
 const MAX_NOTICES: usize = 200;
 const MAX_GROUPS: usize = 5;
+const MAX_COPIES: usize = 10;
 const NOTHING: &str = "Handed in nothing";
 
 pub fn class(class: &Class) -> String {
@@ -55,6 +56,7 @@ pub fn live_class(frame: Frame, class: &Class, feed: &[News], before: Option<&Ed
         class,
         problems: &problems,
         alike: &alike,
+        copies: class.copies(),
         edition: edition.id(),
         errors,
         warnings,
@@ -72,6 +74,7 @@ struct ClassPage<'a> {
     /// By date.
     problems: &'a [&'a ClassProblem],
     alike: &'a [SameOutputs<'a>],
+    copies: Vec<Match<'a>>,
     edition: String,
     errors: List,
     warnings: List,

@@ -2,7 +2,7 @@
 
 use super::{Ink, Table, Tone};
 use crate::model::Notice;
-use crate::report::{AttemptView, Class, ProblemView};
+use crate::report::{AttemptView, Class, Match, ProblemView};
 use crate::text::{self, count};
 
 const MAX_NOTICES: usize = 100;
@@ -58,6 +58,21 @@ pub fn history(attempts: &[AttemptView], ink: Ink) -> String {
         ]);
     }
     table.render("", ink)
+}
+
+pub fn copies(copies: &[Match], ink: Ink) -> String {
+    if copies.is_empty() {
+        return "Nothing matches beyond chance. Programs and answers to personal cases are compared, but not outputs for shared cases.\n".into();
+    }
+    let entries = copies.iter().map(|Match { problem, students, reason }| {
+        format!(
+            "{}: {}\n  {reason}\n",
+            ink.paint(Tone::Strong, &problem.to_string()),
+            text::list(students, students.len())
+        )
+    });
+    entries.collect::<String>()
+        + "\nA match does not say who copied from whom, or why. No grade has changed.\n"
 }
 
 fn paragraphs(sections: impl IntoIterator<Item = String>) -> String {

@@ -8,7 +8,7 @@ mod picture;
 mod student;
 mod table;
 
-pub use class::{class, history, notices, standings};
+pub use class::{class, copies, history, notices, standings};
 pub use ink::{Ink, Tone};
 pub use news::{new_answers, news};
 pub use student::{case, cause, receipt, student};

@@ -1,5 +1,6 @@
 //! A real class: untidy files, secrets, deadlines, and the school's systems.
 
+mod copies;
 mod deadlines;
 mod files;
 mod lms;

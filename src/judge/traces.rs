@@ -1,0 +1,103 @@
+//! Takes the traces that `copies` compares. No grade depends on them.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+
+use super::needs::Resolver;
+use crate::grading::{Attempts, ProblemRecord};
+use crate::intake::Enrolled;
+use crate::model::{Answer, Attempt, Digest, Print, Statement, Traces, Verdict};
+use crate::problems::ProblemFolder;
+use crate::sources::{Family, without_comments};
+use crate::text::{self, Region};
+
+const MAX_SOURCE_BYTES: u64 = 1 << 20;
+
+/// `None` where nothing could be compared, as when all hand in outputs for the same cases.
+pub fn of(
+    folder: &ProblemFolder,
+    enrolled: &Enrolled,
+    attempts: &Attempts,
+    record: &ProblemRecord,
+    resolver: &Resolver,
+) -> Result<Option<Box<Traces>>> {
+    if !folder.takes_programs() && !folder.has_personal_cases {
+        return Ok(None);
+    }
+    let team = enrolled.team_at(folder).map(|team| team.name.clone());
+    let counted = attempts.programs.iter().find(|attempt| record.counted.contains(&attempt.id));
+    let source = counted.map(|attempt| source(folder, attempt, resolver)).transpose()?.flatten();
+    let personal = || {
+        record
+            .cases
+            .iter()
+            .filter(|case| !folder.takes_programs() && folder.settings.personal.contains(&case.id))
+    };
+    let answers = personal()
+        .map(|case| Answer { print: print(case.key.answer_fingerprint), bits: bits(&case.key.answer) });
+    let wrong =
+        personal().filter(|case| matches!(case.verdict(), Verdict::WrongAnswer | Verdict::PresentationError));
+    let wrong_outputs = wrong.filter_map(|case| case.judged.finding.fingerprint).map(print).collect();
+    Ok(Some(Traces { team, source, answers: answers.collect(), wrong_outputs }.into()))
+}
+
+fn print(digest: Digest) -> Print {
+    Print(digest.short())
+}
+
+fn source(folder: &ProblemFolder, attempt: &Attempt, resolver: &Resolver) -> Result<Option<Print>> {
+    if attempt.size() > MAX_SOURCE_BYTES {
+        return Ok(None);
+    }
+    let (family, region) = (Family::of(&attempt.path), folder.problem.region);
+    let texts = attempt
+        .files()
+        .into_iter()
+        .map(|file| Ok(text::decode(&resolver.read(file.blob)?, region).document()));
+    let texts: Vec<_> = texts.collect::<Result<_>>()?;
+    let mut files: Vec<_> = texts.iter().map(|text| without_comments(text, family)).collect();
+    files.sort();
+
+    let mut own = HashMap::<&str, usize>::new();
+    files.iter().flatten().for_each(|token| *own.entry(token).or_default() += 1);
+    for starter in starters(folder, family, region) {
+        for token in without_comments(&starter, family) {
+            own.get_mut(token).into_iter().for_each(|count| *count = count.saturating_sub(1));
+        }
+    }
+    Ok((own.values().sum::<usize>() >= least_own_tokens(family)).then(|| print(Digest::of_value(&files))))
+}
+
+/// About half as many again as it takes to read two numbers and print their sum.
+fn least_own_tokens(family: Family) -> usize {
+    match family {
+        Family::Python => 40,
+        Family::Java | Family::Rust => 100,
+        _ => 60,
+    }
+}
+
+/// The code that students were given: attachments, and the statement's code blocks.
+fn starters(folder: &ProblemFolder, family: Family, region: Region) -> Vec<String> {
+    let files = folder.handout.files.iter();
+    let files = files
+        .filter(|(name, file)| Family::of(name) == family && file.bytes.len() as u64 <= MAX_SOURCE_BYTES);
+    let statement = match &folder.handout.statement {
+        Some(Statement::Markdown(text)) => text.as_str(),
+        _ => "",
+    };
+    let blocks = statement.split("```").skip(1).step_by(2).map(str::to_owned);
+    files.map(|(_, file)| text::decode(&file.bytes, region).document()).chain(blocks).collect()
+}
+
+/// A low estimate: a number's first digit and a short word may each be one of two.
+fn bits(answer: &[u8]) -> u8 {
+    const LONGEST_COMMON_WORD: usize = 12;
+    let of_token = |token: &[u8]| match token.iter().filter(|byte| byte.is_ascii_digit()).count() {
+        0 => 1 + 2 * token.len().saturating_sub(LONGEST_COMMON_WORD),
+        digits => 1 + 3 * (digits - 1),
+    };
+    let tokens = answer.split(u8::is_ascii_whitespace).filter(|token| !token.is_empty());
+    u8::try_from(tokens.take(u8::MAX.into()).map(of_token).sum::<usize>()).unwrap_or(u8::MAX)
+}

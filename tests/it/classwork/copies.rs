@@ -1,0 +1,73 @@
+//! What `copies` reports, and where it stays quiet.
+
+use std::fs::File;
+
+use super::personal::{answer, class};
+use crate::support::{Course, assert_has, assert_lacks};
+
+const LONG: &str = "a, b = map(int, input().split())\ntotal = 0\nfor step in range(a):\n    total += 1\nwhile b > 0:\n    total, b = total + 1, b - 1\nprint(total, end=\"\\n\")\n";
+const SHORT: &str = "print(sum(map(int, input().split())))\n";
+
+fn copies(course: &Course) -> Vec<String> {
+    course.json("copies")["copies"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|row| row["students"].to_string().replace('"', ""))
+        .collect()
+}
+
+fn with_programs(settings: &str, programs: [&str; 3]) -> Course {
+    let course = class("sum", &format!("accepts = \"programs\"\n{settings}"));
+    course.put("problems/sum/1.in", "1 2");
+    course.put("problems/sum/1.ans", "3");
+    for (student, program) in ["a", "b", "c"].iter().zip(programs) {
+        course.put(format!("submissions/{student}/sum/{student}.py"), program);
+    }
+    course
+}
+
+#[test]
+fn programs_match_whatever_their_space_and_comments() {
+    let respaced = format!("\u{FEFF}# mine\n{}", LONG.replace(" = ", "=").replace('\n', "  # see\r\n"));
+    let course = with_programs("", [LONG, &LONG.replace("\\n", " "), &respaced]);
+    assert_eq!(copies(&course), ["[a,c]"]);
+    assert_eq!(course.grade().points("c"), 100.0);
+    assert_has(&course.read("results/index.html"), &["Work that matches", "sum: a, c"]);
+    assert_lacks(&course.read("results/students/c/report.html"), &["same, but for"]);
+}
+
+#[test]
+fn chance_starter_code_and_teammates_are_not_reported() {
+    assert_eq!(copies(&with_programs("", [SHORT; 3])), [""; 0]);
+    assert_eq!(copies(&with_programs("teams = true\n", [LONG, LONG, SHORT])), [""; 0]);
+    assert_eq!(copies(&with_programs("teams = true\n", [LONG; 3])), ["[a,b,c]"]);
+    let course = with_programs("", [LONG; 3]);
+    course.put(
+        "problems/sum/statement.md",
+        format!("Start from this:\n```python\n{}```\n", LONG.replace("total += 1", "pass")),
+    );
+    assert_eq!(copies(&course), [""; 0]);
+}
+
+#[test]
+fn a_classmates_answers_show_unless_they_are_one_small_number() {
+    let course = class("boggle", "personal = 1\n");
+    course.put("problems/1941/problem.toml", "personal = 1\n");
+    course.grade();
+    answer(&course, "c", "b", "1941/personal1");
+    assert_eq!(copies(&course), [""; 0]);
+    answer(&course, "c", "a", "boggle/personal1");
+    assert_has(
+        &course.run("copies boggle"),
+        &["boggle: a, c", "c handed in the right output for 1 personal case of a"],
+    );
+}
+
+#[test]
+fn the_sources_that_count_are_exported_once_for_each_team() {
+    let course = with_programs("teams = true\n", [LONG, LONG, SHORT]);
+    course.run("export --format sources --problem sum --output sources.zip");
+    let zip = zip::ZipArchive::new(File::open(course.path("sources.zip")).unwrap()).unwrap();
+    assert_eq!(zip.file_names().flatten().collect::<Vec<_>>(), ["a/a.py", "c/c.py"]);
+}
