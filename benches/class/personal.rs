@@ -37,6 +37,7 @@ fn class(puzzle: &dyn Puzzle, is_personal: bool) -> (f64, f64) {
             class.put(format!("problems/{name}/secret/personal{case}.in"), &puzzle.personal(case))
         });
     }
+    fs::create_dir(class.path("submissions")).unwrap();
     let dealing = class.seconds(GRADE);
     class.seconds("cp -a .dropjudge state-before; cp -a results results-before");
     for (student, case) in (0..STUDENTS).flat_map(|student| (1..=CASES).map(move |case| (student, case))) {
