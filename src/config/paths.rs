@@ -123,6 +123,11 @@ impl Paths {
         self.inputs_root().join(problem.as_str()).join(format!("{}.in", case.as_str()))
     }
 
+    /// What no program may see.
+    pub fn private(&self) -> Vec<PathBuf> {
+        self.folders().into_iter().map(|(_, path)| path.to_owned()).chain([self.workspace.clone()]).collect()
+    }
+
     pub fn reports(&self, student: &StudentId) -> PathBuf {
         self.reports_root().join(student.as_str())
     }

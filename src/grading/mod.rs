@@ -305,10 +305,10 @@ fn describe(rules: &ProgramRules, attempt: &Attempt) -> Term {
         Names::of(attempt.sources.iter().flat_map(|sources| sources.files().skip(1)).map(|file| &file.name));
     let compile =
         names::language_of(&attempt.path, &rules.languages).map_or(&[][..], |language| &language.compile);
-    // The JVM's own options only tune the compiler.
+    // These options only tune the compiler.
     let words = compile
         .iter()
-        .filter(|word| !word.starts_with("-J"))
+        .filter(|word| !word.starts_with("-J") && !word.starts_with("-XD"))
         .map(|word| if word.contains('{') { "…" } else { word });
     Term::Program { entry: attempt.path.clone(), others, command: words.collect::<Vec<_>>().join(" ") }
 }

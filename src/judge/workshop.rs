@@ -79,7 +79,7 @@ impl<'a> Workshop<'a> {
     }
 
     pub fn is_installed(&self, language: &Language) -> Result<bool> {
-        let sandbox = Sandbox::new(&self.config.paths, self.builds.path().to_owned());
+        let sandbox = Sandbox::new(&self.config.paths.private(), self.builds.path().to_owned());
         language.tools().try_fold(true, |so_far, tool| Ok(so_far && sandbox.finds(tool, &language.mounts)?))
     }
 }

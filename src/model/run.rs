@@ -121,6 +121,9 @@ pub struct Run {
     pub crash_site: Option<Box<CrashSite>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub feedback: Vec<FeedbackFile>,
+    /// The name of the host that it ran on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub machine: Option<Arc<str>>,
 }
 
 /// The student's own line from which an exception came.
@@ -243,13 +246,32 @@ impl Purpose {
 impl RunRecord {
     /// How the sources were read, if by a guess. Such a record holds only for that guess's region.
     pub fn read_as(&self) -> Option<&Guess> {
+        self.run()?.read_as.as_ref()
+    }
+
+    /// The program's, or its compiler's.
+    pub fn run(&self) -> Option<&Run> {
         match self {
             Self::Fault(_) => None,
             Self::NotBuilt(run)
             | Self::PartnerNotBuilt(run)
             | Self::Ran(run)
-            | Self::Talked { program: run, .. } => run.read_as.as_ref(),
+            | Self::Talked { program: run, .. } => Some(run),
         }
+    }
+
+    pub fn run_mut(&mut self) -> Option<&mut Run> {
+        match self {
+            Self::Fault(_) => None,
+            Self::NotBuilt(run)
+            | Self::PartnerNotBuilt(run)
+            | Self::Ran(run)
+            | Self::Talked { program: run, .. } => Some(run),
+        }
+    }
+
+    pub fn is_out_of_time(&self) -> bool {
+        self.run().is_some_and(|run| matches!(run.ending, Ending::CpuLimit | Ending::ClockLimit))
     }
 
     pub fn is_fault(&self) -> bool {
@@ -269,6 +291,7 @@ impl Run {
             trouble: None,
             crash_site: None,
             feedback: Vec::new(),
+            machine: None,
         }
     }
 

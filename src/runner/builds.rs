@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
+use std::time::{Duration, Instant};
 
 use super::autopsy::Traits;
 use super::recipe::Recipe;
@@ -12,6 +13,8 @@ use crate::workspace::lock;
 
 /// A checker is wanted again by the next student, when no run may be waiting for it.
 const RECENT_BUILDS: usize = 32;
+/// After a pause, the compiler may be a new one, and `rejudge` should use it.
+const RECENT_TIME: Duration = Duration::from_secs(60);
 
 pub(super) struct Built {
     pub compiled: Compiled,
@@ -27,11 +30,12 @@ pub struct BuildHandle(Arc<Cell>);
 #[derive(Default)]
 pub(super) struct Builds {
     held: Mutex<HashMap<(Digest, Region), Weak<Cell>>>,
-    recent: Mutex<VecDeque<Arc<Cell>>>,
+    recent: Mutex<VecDeque<(Arc<Cell>, Instant)>>,
 }
 
 impl Builds {
     pub fn handle(&self, program: &Program) -> BuildHandle {
+        lock(&self.recent).retain(|(_, used)| used.elapsed() < RECENT_TIME);
         let (mut held, key) = (lock(&self.held), (program.digest, program.region));
         BuildHandle(held.get(&key).and_then(Weak::upgrade).unwrap_or_else(|| {
             held.retain(|_, cell| cell.strong_count() > 0);
@@ -49,8 +53,8 @@ impl Builds {
     ) -> Result<&'a Built, Fault> {
         let built = cell.get_or_init(compile).as_ref().map_err(Fault::clone)?;
         let mut recent = lock(&self.recent);
-        recent.retain(|other| !Arc::ptr_eq(other, cell));
-        recent.push_front(cell.clone());
+        recent.retain(|(other, _)| !Arc::ptr_eq(other, cell));
+        recent.push_front((cell.clone(), Instant::now()));
         recent.truncate(RECENT_BUILDS);
         Ok(built)
     }

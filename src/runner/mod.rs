@@ -2,6 +2,7 @@
 
 mod autopsy;
 mod builds;
+mod head_starts;
 mod pool;
 mod recipe;
 pub mod sandbox;
@@ -13,18 +14,19 @@ pub use pool::{Finished, Job, Owner, Pool, SpareTime, Worker};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::config::Paths;
 use crate::model::{
     Blob, Ending, FeedbackFile, Input, NEXT_PASS, Program, Purpose, Run, RunLimits, RunRecord, RunSpec,
 };
 use crate::text;
 use autopsy::Traits;
 use builds::{Builds, Built};
+use head_starts::HeadStarts;
 use recipe::Recipe;
 use sandbox::{Command, Compiled, Execution, Fault, Invocation, Sandbox};
 
 /// With which an interactor accepts. Any other ending settles the run.
 const ACCEPTED: Ending = Ending::Exited(42);
+const MORE_TRIES: usize = 2;
 const MAX_FEEDBACK_FILES: usize = 64;
 /// Kept of a log, at each end.
 const LOG_LINES: usize = 15;
@@ -33,6 +35,12 @@ const LOG_LINE_LETTERS: usize = 200;
 /// Gives the bytes that a spec names.
 pub type ReadBlob<'a> = &'a dyn Fn(Blob) -> anyhow::Result<Arc<[u8]>>;
 
+/// A run's record, and the bytes of the outputs that it names.
+pub struct Ran {
+    pub record: RunRecord,
+    pub outputs: Vec<Output>,
+}
+
 pub struct Output {
     pub bytes: Vec<u8>,
     /// Otherwise it is needed only until it has been checked.
@@ -40,14 +48,21 @@ pub struct Output {
 }
 
 pub struct Runner {
-    sandbox: Sandbox,
+    sandbox: Arc<Sandbox>,
     builds: Builds,
+    head_starts: HeadStarts,
+    machine: Arc<str>,
 }
 
 impl Runner {
     /// Compiled programs are kept in `builds`.
-    pub fn new(paths: &Paths, builds: PathBuf) -> Self {
-        Self { sandbox: Sandbox::new(paths, builds), builds: Builds::default() }
+    pub fn new(private: &[PathBuf], builds: PathBuf) -> Self {
+        Self {
+            sandbox: Sandbox::new(private, builds).into(),
+            builds: Builds::default(),
+            head_starts: HeadStarts::default(),
+            machine: rustix::system::uname().nodename().to_string_lossy().into(),
+        }
     }
 
     /// Its programs are compiled at most once while these are held.
@@ -59,10 +74,15 @@ impl Runner {
             .collect()
     }
 
-    /// The record, and the bytes of the outputs that it names.
-    pub fn run(&self, spec: &RunSpec, read: ReadBlob) -> (RunRecord, Vec<Output>) {
-        let mut outputs = Vec::new();
-        (self.try_run(spec, read, &mut outputs).unwrap_or_else(|fault| RunRecord::Fault(fault.0)), outputs)
+    pub fn run(&self, spec: &RunSpec, read: ReadBlob) -> Ran {
+        let once = || {
+            let mut outputs = Vec::new();
+            let mut record =
+                self.try_run(spec, read, &mut outputs).unwrap_or_else(|fault| RunRecord::Fault(fault.0));
+            record.run_mut().into_iter().for_each(|run| run.machine = Some(self.machine.clone()));
+            Ran { record, outputs }
+        };
+        best_of_a_near_miss(cpu_limit_ms(spec) + grace_ms(spec), once)
     }
 
     fn try_run(&self, spec: &RunSpec, read: ReadBlob, outputs: &mut Vec<Output>) -> Result<RunRecord, Fault> {
@@ -100,10 +120,15 @@ impl Runner {
         self.builds.get_or_compile(handle, || {
             let contents = program.sources.files().map(|file| bytes_of(Input::Exact(file.blob), read));
             let (recipe, files) = Recipe::new(program, contents.collect::<Result<_, _>>()?);
-            let compiled = self.sandbox.compile(
-                Command { words: recipe.compile_command(), mounts: &program.language.mounts },
-                &files,
-            )?;
+            let (words, mounts) = (recipe.compile_command(), &program.language.mounts);
+            let quicker = self.head_starts.quicken(&self.sandbox, &program.language, &words, &files);
+            let quicker = quicker
+                .map(|(words, aid)| self.sandbox.compile(Command { words, mounts }, &files, Some(aid)));
+            // Only the plain command may call a program wrong, in its own words.
+            let compiled = match quicker {
+                Some(Ok(built @ Compiled::Built(_))) => built,
+                _ => self.sandbox.compile(Command { words, mounts }, &files, None)?,
+            };
             // `env` and `sh` start even where the tool that they are to start is missing.
             if let Compiled::Failed(Execution { ending: Ending::Exited(127), .. }) = compiled {
                 for tool in program.language.tools() {
@@ -116,6 +141,25 @@ impl Runner {
             Ok(Built { traits: Traits::of(&program.language, files, &compiled), compiled, recipe })
         })
     }
+}
+
+fn cpu_limit_ms(spec: &RunSpec) -> u64 {
+    spec.limits.cpu_ms + spec.program.language.extra_ms
+}
+
+/// A busy machine slows a program by about this much.
+fn grace_ms(spec: &RunSpec) -> u64 {
+    if matches!(spec.purpose, Purpose::Submission(_)) { cpu_limit_ms(spec) / 5 } else { 0 }
+}
+
+/// A run that passes its limit, but ends before `stopped_at_ms`, is tried again.
+fn best_of_a_near_miss(stopped_at_ms: u64, mut run: impl FnMut() -> Ran) -> Ran {
+    let cpu_ms = |ran: &Ran| ran.record.run().map_or(u64::MAX, |run| run.usage.cpu_ms);
+    let first = run();
+    let is_near_miss = first.record.run().is_some_and(|run| run.ending == Ending::CpuLimit)
+        && cpu_ms(&first) < stopped_at_ms;
+    let more = if is_near_miss && !matches!(first.record, RunRecord::NotBuilt(_)) { MORE_TRIES } else { 0 };
+    (0..more).fold(first, |best, _| std::cmp::min_by_key(best, run(), cpu_ms))
 }
 
 /// The inner `Err` is the run of a compiler that failed.
@@ -137,7 +181,7 @@ fn invocation<'a>(
             .into()));
         }
     };
-    let (language, RunLimits { cpu_ms, memory_mib }) = (&spec.program.language, spec.limits);
+    let (language, RunLimits { memory_mib, .. }) = (&spec.program.language, spec.limits);
     let files = spec.files.iter().map(|(name, input)| Ok((name.clone(), bytes_of(*input, read)?)));
     Ok(Ok(Invocation {
         build,
@@ -147,12 +191,10 @@ fn invocation<'a>(
         },
         files: files.collect::<Result<_, Fault>>()?,
         stdin: spec.stdin.map(|input| bytes_of(input, read)).transpose()?.unwrap_or_default(),
-        limits: RunLimits {
-            cpu_ms: cpu_ms + language.extra_ms,
-            memory_mib: memory_mib + language.extra_memory_mib,
-        },
+        limits: RunLimits { cpu_ms: cpu_limit_ms(spec), memory_mib: memory_mib + language.extra_memory_mib },
         output_bytes: spec.output_bytes,
         confinement: spec.purpose.confinement(),
+        grace_ms: grace_ms(spec),
         has_feedback: spec.purpose == Purpose::Checking,
     }))
 }
@@ -222,4 +264,32 @@ fn excerpt(said: &[u8]) -> Option<Arc<str>> {
         lines.splice(LOG_LINES..lines.len() - LOG_LINES, ["...".to_owned()]);
     }
     (!lines.is_empty()).then(|| lines.join("\n").into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Usage;
+
+    #[test]
+    fn only_a_near_miss_is_tried_again_and_its_best_time_counts() {
+        for (times, best) in
+            [(&[900][..], 900), (&[1201], 1201), (&[1100, 1205, 950], 950), (&[1199, 1050, 1100], 1050)]
+        {
+            let mut left = times.iter();
+            let ran = best_of_a_near_miss(1200, || {
+                let cpu_ms = *left.next().unwrap();
+                let ending = if cpu_ms > 1000 { Ending::CpuLimit } else { Ending::Exited(0) };
+                Ran {
+                    record: RunRecord::Ran(Run::plain(
+                        ending,
+                        Usage { cpu_ms, memory_kib: 0 },
+                        Blob::of(b""),
+                    )),
+                    outputs: Vec::new(),
+                }
+            });
+            assert_eq!((ran.record.run().unwrap().usage.cpu_ms, left.len()), (best, 0));
+        }
+    }
 }

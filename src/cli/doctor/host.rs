@@ -59,7 +59,7 @@ pub fn events(course: &Course) -> Check {
 
 pub fn sandbox(course: &Course) -> Vec<Check> {
     let config = &course.config;
-    let sandbox = Sandbox::new(&config.paths, config.paths.builds());
+    let sandbox = Sandbox::new(&config.paths.private(), config.paths.builds());
     let is_needed = course.catalog.folders.iter().any(|folder| {
         folder.takes_programs()
             || folder.roles.solution.is_some()

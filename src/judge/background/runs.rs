@@ -40,7 +40,7 @@ pub enum Output {
 
 impl Runs {
     pub fn new(paths: &Paths, folder: PathBuf) -> Self {
-        Self { runner: Runner::new(paths, folder.clone()), spool: folder }
+        Self { runner: Runner::new(&paths.private(), folder.clone()), spool: folder }
     }
 
     fn put_away(
@@ -61,7 +61,7 @@ impl Worker for Runs {
     type Done = Ran;
 
     fn perform(&self, task: &RunTask) -> Ran {
-        let (record, outputs) = self.runner.run(&task.spec, &|blob| task.blobs.read(blob));
+        let runner::Ran { record, outputs } = self.runner.run(&task.spec, &|blob| task.blobs.read(blob));
         let bytes = outputs.iter().map(|output| output.bytes.len() as u64).sum();
         match outputs.into_iter().map(|output| self.put_away(output)).collect() {
             Ok(outputs) => Ran { record, outputs, bytes },

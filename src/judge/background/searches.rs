@@ -119,7 +119,7 @@ impl Lab for Bench<'_> {
             Some(bytes) => Ok(bytes.clone()),
             None => self.blobs.read(blob),
         };
-        let (record, outputs) = runner.run(spec, &read);
+        let crate::runner::Ran { record, outputs } = runner.run(spec, &read);
         drop(turn);
         self.time_left = self.time_left.saturating_sub(began.elapsed());
         if let RunRecord::Fault(cause) = record {

@@ -1,4 +1,4 @@
-//! Starts `bwrap` around the supervisor, and exchanges one request with it.
+//! Starts `bwrap` around the supervisor, and exchanges requests with it.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -6,27 +6,42 @@ use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::sync::{Arc, OnceLock};
-use std::time::Duration;
+use std::process::{Child, Command, Stdio};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::thread::{self, ThreadId};
+use std::time::{Duration, Instant};
 
 use super::host::broken;
 use super::wire::{self, MAX_BUILD_BYTES, Reply, Report, Request};
 use super::{Execution, Fault, SUPERVISE};
-use crate::config::Paths;
+use crate::workspace::lock;
 
 /// The limit on processes does not bind root, so root's runs belong to this user.
 const NOBODY: u32 = 65534;
 const SYSTEM_FOLDERS: [&str; 7] = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32"];
 /// What compilers and the JVM need of `/etc`, by the start of the name.
 const SYSTEM_SETTINGS: [&str; 3] = ["alternatives", "ld.so.", "java"];
+/// An older sandbox may still show a system file that an upgrade has replaced.
+const MAX_AGE: Duration = Duration::from_secs(60);
 const SEARCH_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 
 pub struct Sandbox {
     /// Covered over if they lie within a folder that programs can see.
     hidden: Vec<PathBuf>,
     /// Where builds wait between runs.
-    pub(super) builds: PathBuf,
+    pub builds: PathBuf,
+    idle: Mutex<Vec<Instance>>,
+}
+
+/// One running `bwrap`.
+struct Instance {
+    bwrap: Child,
+    socket: UnixStream,
+    mounts: Vec<PathBuf>,
+    /// It dies with this thread, so no other may use it.
+    parent: ThreadId,
+    started: Instant,
+    used: Instant,
 }
 
 /// One command, and the world that it runs in.
@@ -38,42 +53,72 @@ pub(super) struct Launch<'a> {
     pub build: (Box<dyn Read + Send + 'a>, u64),
     pub files: &'a [(String, Arc<[u8]>)],
     pub stdin: &'a [u8],
-    /// Its standard input and output, if it has a partner.
-    pub pipes: Option<[OwnedFd; 2]>,
+    /// Take the place of its standard input, and then of its standard output.
+    pub streams: Vec<OwnedFd>,
     /// Is given a handle whose shutting ends the run.
     pub on_start: &'a (dyn Fn(&UnixStream) + Sync),
 }
 
 impl Sandbox {
-    pub fn new(paths: &Paths, builds: PathBuf) -> Self {
-        let private = paths.folders().map(|(_, path)| path).into_iter().chain([&*paths.workspace]);
-        let mut hidden: Vec<_> = private.filter_map(|path| path.canonicalize().ok()).collect();
+    /// Programs see nothing of the `private` folders.
+    pub fn new(private: &[PathBuf], builds: PathBuf) -> Self {
+        let mut hidden: Vec<_> = private.iter().filter_map(|path| path.canonicalize().ok()).collect();
         hidden.sort();
         hidden.dedup_by(|inner, outer| inner.starts_with(outer));
-        Self { hidden, builds }
+        Self { hidden, builds, idle: Mutex::default() }
     }
 
     /// Any files that the request asks for are copied, in frames, to `returned`.
     pub(super) fn execute(&self, mut launch: Launch, returned: &mut impl Write) -> Result<Execution, Fault> {
-        let start = || -> io::Result<_> {
-            let (socket, far_end) = UnixStream::pair()?;
-            let timeout = Some(launch.request.give_up_after() + Duration::from_secs(20));
-            socket.set_read_timeout(timeout).and(socket.set_write_timeout(timeout))?;
-            let mut command = self.command(&launch)?;
-            command.stdin(own_binary()?).stdout(OwnedFd::from(far_end)).stderr(Stdio::piped());
-            Ok((socket, command.spawn()?))
-        };
-        let (mut socket, mut bwrap) = start().map_err(|error| broken(&error.to_string()))?;
-        (launch.on_start)(&socket);
-        let outcome = exchange(&mut socket, &mut launch, returned);
-        drop(socket);
-        if outcome.is_err() {
-            _ = bwrap.kill();
+        let given: u64 = launch.files.iter().map(|(_, bytes)| bytes.len() as u64 + 4096).sum();
+        let [box_bytes, tmp_bytes] = [launch.build.1, 0].map(|held| held + given + launch.scratch_bytes);
+        launch.request.folders =
+            vec![("/box".into(), box_bytes), ("/tmp".into(), tmp_bytes), ("/dev/shm".into(), 1 << 20)];
+        launch.request.has_streams = !launch.streams.is_empty();
+
+        let mut instance = self.instance(&launch).map_err(|error| broken(&error.to_string()))?;
+        (launch.on_start)(&instance.socket);
+        match exchange(&mut instance.socket, &mut launch, returned) {
+            // A partner may yet shut the socket of a run that talks.
+            Ok((outcome, true)) if launch.request.talk.is_none() => {
+                instance.used = Instant::now();
+                lock(&self.idle).push(instance);
+                outcome
+            }
+            Ok((outcome, _)) => outcome,
+            Err(error) => Err(broken(&instance.last_words().unwrap_or(error.to_string()))),
         }
-        let said = bwrap.wait_with_output().map(|output| output.stderr).unwrap_or_default();
-        outcome.unwrap_or_else(|error| match String::from_utf8_lossy(&said).trim() {
-            "" => Err(broken(&error.to_string())),
-            said => Err(broken(said)),
+    }
+
+    fn instance(&self, launch: &Launch) -> io::Result<Instance> {
+        let mut idle = lock(&self.idle);
+        idle.retain_mut(Instance::is_fresh);
+        let found = idle
+            .iter()
+            .rposition(|it| it.mounts == launch.mounts && it.parent == thread::current().id())
+            .map(|at| idle.remove(at));
+        drop(idle);
+        let instance = found.map_or_else(|| self.start(launch), Ok)?;
+        let timeout = Some(launch.request.give_up_after() + Duration::from_secs(20));
+        instance
+            .socket
+            .set_read_timeout(timeout)
+            .and(instance.socket.set_write_timeout(timeout))
+            .map(|()| instance)
+    }
+
+    fn start(&self, launch: &Launch) -> io::Result<Instance> {
+        let (socket, far_end) = UnixStream::pair()?;
+        let mut command = self.command(launch)?;
+        let bwrap =
+            command.stdin(own_binary()?).stdout(OwnedFd::from(far_end)).stderr(Stdio::piped()).spawn()?;
+        Ok(Instance {
+            bwrap,
+            socket,
+            mounts: launch.mounts.to_owned(),
+            parent: thread::current().id(),
+            started: Instant::now(),
+            used: Instant::now(),
         })
     }
 
@@ -85,17 +130,17 @@ impl Sandbox {
         }
         command.args(["--unshare-all", "--unshare-user", "--disable-userns", "--hostname", "judge"]);
         command.args(["--die-with-parent", "--new-session", "--as-pid-1", "--cap-drop", "ALL"]);
+        // It holds only within the sandbox's own namespaces, and a cell gives it up before it reads any file.
+        command.args(["--cap-add", "CAP_SYS_ADMIN"]);
         for (name, value) in [("PATH", SEARCH_PATH), ("HOME", "/tmp"), ("LANG", "C.UTF-8")] {
             command.args(["--setenv", name, value]);
         }
         command.args(["--proc", "/proc", "--dev", "/dev"]);
-        let given: u64 = launch.files.iter().map(|(_, bytes)| bytes.len() as u64 + 4096).sum();
-        let [box_bytes, tmp_bytes] = [launch.build.1, 0].map(|held| held + given + launch.scratch_bytes);
-        for (folder, bytes) in [("/box", box_bytes), ("/tmp", tmp_bytes), ("/dev/shm", 1 << 20)] {
+        for (folder, bytes) in &launch.request.folders {
             command.args(["--size", &bytes.to_string(), "--tmpfs", folder]);
         }
         self.mount_system(&mut command, launch.mounts);
-        command.args(["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/box"]);
+        command.args(["--remount-ro", "/dev", "--remount-ro", "/"]);
         // The binary is standard input, because its path may be closed to the sandbox's user.
         command.args(["/proc/self/fd/0", SUPERVISE]);
         Ok(command)
@@ -126,28 +171,54 @@ impl Sandbox {
     }
 }
 
+impl Instance {
+    fn is_fresh(&mut self) -> bool {
+        self.used.elapsed() < wire::MAX_IDLE
+            && self.started.elapsed() < MAX_AGE
+            && matches!(self.bwrap.try_wait(), Ok(None))
+    }
+
+    /// Ends it, and gives the first thing that it complained of.
+    fn last_words(mut self) -> Option<String> {
+        let errors = self.bwrap.stderr.take()?;
+        drop(self);
+        io::read_to_string(errors).ok()?.lines().next().map(str::to_owned)
+    }
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        // The supervisor goes by the socket, in case it has yet to tie its life to `bwrap`'s.
+        _ = self.socket.shutdown(std::net::Shutdown::Both);
+        _ = self.bwrap.kill();
+        _ = self.bwrap.wait();
+    }
+}
+
+/// Also says whether the sandbox takes another request.
 fn exchange(
     socket: &mut UnixStream,
     launch: &mut Launch,
     returned: &mut impl Write,
-) -> io::Result<Result<Execution, Fault>> {
+) -> io::Result<(Result<Execution, Fault>, bool)> {
     wire::send(socket, &serde_json::to_vec(&launch.request)?)?;
-    if let Some(pipes) = launch.pipes.take() {
-        wire::send_pipes(&*socket, &pipes)?;
+    if launch.request.has_streams {
+        wire::send_streams(&*socket, &std::mem::take(&mut launch.streams))?;
     }
     io::copy(&mut launch.build.0, socket)?;
     wire::send_files(socket, launch.files.iter().map(|(name, bytes)| (name.as_str(), &**bytes)))?;
     wire::send(socket, launch.stdin)?;
     let mut from = socket.take(launch.request.output_bytes + 2 * MAX_BUILD_BYTES);
-    let Report { ending, usage, ended } = match serde_json::from_slice::<Reply>(&wire::receive(&mut from)?)? {
-        Ok(report) => report,
-        Err(fault) => return Ok(Err(fault)),
-    };
+    let Report { ending, usage, ended, takes_another } =
+        match serde_json::from_slice::<Reply>(&wire::receive(&mut from)?)? {
+            Ok(report) => report,
+            Err(fault) => return Ok((Err(fault), false)),
+        };
     let (stdout, stderr) = (wire::receive(&mut from)?, wire::receive(&mut from)?);
     if launch.request.returns.is_some() {
         wire::receive_into(&mut from, returned)?;
     }
-    Ok(Ok(Execution { ending, usage, stdout, stderr, ended, feedback: Vec::new() }))
+    Ok((Ok(Execution { ending, usage, stdout, stderr, ended, feedback: Vec::new() }), takes_another))
 }
 
 fn find_bwrap() -> io::Result<PathBuf> {

@@ -43,11 +43,17 @@ pub struct Invocation<'a> {
     pub output_bytes: u64,
     pub confinement: Confinement,
     pub has_feedback: bool,
+    pub grace_ms: u64,
 }
 
 impl Sandbox {
-    /// With no words in the command, the files are the build.
-    pub fn compile(&self, command: Command, files: &[(String, Arc<[u8]>)]) -> Result<Compiled, Fault> {
+    /// With no words in the command, the files are the build. The compiler has `aid` as its standard input.
+    pub fn compile(
+        &self,
+        command: Command,
+        files: &[(String, Arc<[u8]>)],
+        aid: Option<File>,
+    ) -> Result<Compiled, Fault> {
         let mut built = make_private_folder(&self.builds)
             .and_then(|()| NamedTempFile::new_in(&self.builds))
             .map_err(no_room)?;
@@ -57,6 +63,7 @@ impl Sandbox {
         } else {
             let mut launch = Launch {
                 files,
+                streams: aid.into_iter().map(Into::into).collect(),
                 scratch_bytes: 2 * MAX_BUILD_BYTES,
                 ..Launch::of(command, COMPILE_LIMITS, COMPILE_OUTPUT_BYTES)
             };
@@ -97,13 +104,17 @@ impl Sandbox {
 impl Build {
     /// The first bytes of the file of that name.
     pub fn head_of(&self, wanted: &str, length: u64) -> io::Result<Vec<u8>> {
+        let mut head = Head { bytes: Vec::new(), length: length as usize };
+        self.copy(wanted, &mut head).map(|()| head.bytes)
+    }
+
+    pub fn copy(&self, wanted: &str, to: &mut impl Write) -> io::Result<()> {
         let mut frames = io::BufReader::new(File::open(&self.files)?);
         while let name @ [_, ..] = &wire::receive(&mut frames)?[..] {
-            let mut head = Head { bytes: Vec::new(), length: length as usize };
-            wire::receive_into(&mut frames, &mut head)?;
             if name == wanted.as_bytes() {
-                return Ok(head.bytes);
+                return wire::receive_into(&mut frames, to);
             }
+            wire::receive_into(&mut frames, &mut io::sink())?;
         }
         Err(io::ErrorKind::NotFound.into())
     }
@@ -137,7 +148,7 @@ impl Invocation<'_> {
             stdin: &self.stdin,
             ..Launch::of(command, self.limits, self.output_bytes)
         };
-        launch.request.confinement = self.confinement;
+        (launch.request.confinement, launch.request.grace_ms) = (self.confinement, self.grace_ms);
         if self.has_feedback {
             launch.request.returns = Some((FEEDBACK_FOLDER.into(), self.output_bytes));
             launch.scratch_bytes += self.output_bytes;
@@ -153,6 +164,9 @@ impl<'a> Launch<'a> {
             request: Request {
                 command: command.words,
                 cpu_ms,
+                grace_ms: 0,
+                folders: Vec::new(),
+                has_streams: false,
                 memory_mib,
                 output_bytes,
                 returns: None,
@@ -165,7 +179,7 @@ impl<'a> Launch<'a> {
             build: (Box::new(NO_FILES), 0),
             files: &[],
             stdin: b"",
-            pipes: None,
+            streams: Vec::new(),
             on_start: &|_| {},
         }
     }

@@ -29,11 +29,11 @@ impl Sandbox {
         let (handle, is_stopped) = (OnceLock::new(), OnceLock::new());
         let keep_handle = |socket: &UnixStream| _ = socket.try_clone().map(|socket| handle.set(socket));
         let mut ours = Launch {
-            pipes: Some([answers.into(), asks.into()]),
+            streams: vec![answers.into(), asks.into()],
             on_start: &keep_handle,
             ..submission.launch()?
         };
-        let mut theirs = Launch { pipes: Some([questions.into(), replies.into()]), ..interactor.launch()? };
+        let mut theirs = Launch { streams: vec![questions.into(), replies.into()], ..interactor.launch()? };
         (ours.request.talk, theirs.request.talk) = (Some(Talk::Submission), Some(Talk::Interactor));
         // Each spends time waiting for the other, and the interactor must outlast a submission that keeps it waiting.
         ours.request.extra_clock = TIME_FOR_REPLIES;

@@ -1,6 +1,6 @@
 //! What the judge and the supervisor say to each other: frames, each a length and that many bytes.
 //!
-//! In: a [`Request`], two pipe ends if it has a partner, the build's files, further files, standard input.
+//! In: a [`Request`], open files for its standard streams if it has any, the build's files, further files, standard input.
 //! Out: a [`Reply`], standard output, standard error, and files if they were asked for.
 //! Files are a name frame and a content frame each, ended by an empty name.
 
@@ -18,11 +18,19 @@ use crate::model::{Confinement, Usage};
 
 pub const MAX_BUILD_BYTES: u64 = crate::model::MAX_BUILD_MIB << 20;
 
+/// A sandbox is given another request only this soon after the last, and ends itself some time later.
+pub const MAX_IDLE: Duration = Duration::from_secs(3);
+
 #[derive(Serialize, Deserialize)]
 pub struct Request {
     pub command: Vec<String>,
     pub cpu_ms: u64,
+    /// How far past `cpu_ms` it may go on, to show whether it only just misses the limit.
+    pub grace_ms: u64,
     pub memory_mib: u64,
+    /// Those that it may write in, each with its size. The first is its working folder.
+    pub folders: Vec<(String, u64)>,
+    pub has_streams: bool,
     pub output_bytes: u64,
     /// The folder whose files are sent back, and how many bytes they may take.
     pub returns: Option<(String, u64)>,
@@ -44,6 +52,7 @@ pub struct Report {
     pub usage: Usage,
     /// When it ended, by the machine's monotonic clock.
     pub ended: Duration,
+    pub takes_another: bool,
 }
 
 pub type Reply = Result<Report, Fault>;
@@ -79,16 +88,17 @@ pub fn receive_files(from: &mut impl Read) -> io::Result<Vec<(String, Vec<u8>)>>
     Ok(files)
 }
 
-pub fn send_pipes(socket: impl AsFd, pipes: &[OwnedFd; 2]) -> io::Result<()> {
-    let (mut space, ends) =
-        ([MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))], pipes.each_ref().map(AsFd::as_fd));
+/// Standard input, and perhaps standard output.
+pub fn send_streams(socket: impl AsFd, streams: &[OwnedFd]) -> io::Result<()> {
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
+    let ends: Vec<_> = streams.iter().map(AsFd::as_fd).collect();
     let mut control = SendAncillaryBuffer::new(&mut space);
     control.push(SendAncillaryMessage::ScmRights(&ends));
     Ok(rustix::net::sendmsg(socket, &[IoSlice::new(&[0])], &mut control, SendFlags::empty()).map(drop)?)
 }
 
 #[cfg(target_os = "linux")]
-pub fn receive_pipes(socket: impl AsFd) -> io::Result<[OwnedFd; 2]> {
+pub fn receive_streams(socket: impl AsFd) -> io::Result<Vec<OwnedFd>> {
     use rustix::net::{RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags};
     let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
     let mut control = RecvAncillaryBuffer::new(&mut space);
@@ -101,7 +111,9 @@ pub fn receive_pipes(socket: impl AsFd) -> io::Result<[OwnedFd; 2]> {
     let ends = control.drain().flat_map(|message| {
         if let RecvAncillaryMessage::ScmRights(ends) = message { ends.collect() } else { Vec::new() }
     });
-    ends.collect::<Vec<_>>().try_into().map_err(|_| io::Error::other("the pipes did not arrive"))
+    Some(ends.collect::<Vec<_>>())
+        .filter(|ends| !ends.is_empty())
+        .ok_or(io::Error::other("the streams did not arrive"))
 }
 
 pub fn send(to: &mut impl Write, bytes: &[u8]) -> io::Result<()> {

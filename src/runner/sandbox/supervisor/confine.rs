@@ -45,14 +45,15 @@ pub fn close_inherited_files() {
     }
 }
 
-pub fn apply(request: &Request) -> Result<()> {
+pub fn apply(request: &Request, keepers: u64) -> Result<()> {
     // If the machine runs out of memory, the kernel should end a run and not the judge.
     _ = std::fs::write("/proc/self/oom_score_adj", "1000");
     rustix::process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
     // Memory has no such limit: a refused allocation would turn MLE into RTE, and stop the JVM from starting.
     // The stack may outgrow the memory limit for the same reason, so that a large local array is MLE.
     let stack = (2 * request.memory_mib).clamp(1024, 4096) << 20;
-    let processes = if has_per_sandbox_thread_limit() { MAX_PROCESSES } else { MAX_PROCESSES_OF_USER };
+    let processes =
+        if has_per_sandbox_thread_limit() { MAX_PROCESSES + keepers } else { MAX_PROCESSES_OF_USER };
     for (resource, limit) in [
         (Resource::Nproc, processes),
         (Resource::Nofile, MAX_OPEN_FILES),

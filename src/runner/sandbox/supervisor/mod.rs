@@ -2,6 +2,7 @@
 //!
 //! The program cannot signal process 1 or look into it, and when process 1 ends the kernel ends the rest.
 
+mod cells;
 mod confine;
 mod meter;
 mod monitor;
@@ -9,7 +10,7 @@ mod monitor;
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek};
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::Path;
@@ -22,6 +23,8 @@ use walkdir::WalkDir;
 use super::wire::{self, Reply, Report, Request, Talk};
 use super::{Execution, Fault};
 use crate::model::Ending;
+use cells::Lodging;
+use rustix::event::{PollFd, PollFlags, poll};
 
 /// An interactor that rejects what a submission printed just before it failed gets this long to say so. Otherwise the
 /// verdict would depend on which of the two happened to end first.
@@ -34,23 +37,35 @@ pub fn supervise() -> Result<()> {
         "this command is the judge's own, for use inside its sandbox"
     );
     confine::close_inherited_files();
+    cells::keep(serve)
+}
+
+fn serve(lodging: Lodging) -> Result<()> {
     let mut judge = File::from(io::stdout().as_fd().try_clone_to_owned()?);
+    let patience = (2 * wire::MAX_IDLE).try_into()?;
+    ensure!(poll(&mut [PollFd::new(&judge, PollFlags::IN)], Some(&patience))? > 0, "no request came");
     let request: Request = serde_json::from_slice(&wire::receive(&mut judge)?)?;
-    let pipes = request.talk.map(|_| wire::receive_pipes(&judge)).transpose()?;
+    cells::furnish(lodging, &request.folders)?;
+    let mut streams = request
+        .has_streams
+        .then(|| wire::receive_streams(&judge))
+        .transpose()?
+        .unwrap_or_default()
+        .into_iter();
+    let (input, output) = (streams.next(), streams.next());
     unpack(&mut judge)?;
     unpack(&mut judge)?;
     let stdin = sealed_file(|file| wire::receive_into(&mut judge, file))?;
     prepare_folders(&request)?;
-    confine::apply(&request)?;
+    confine::apply(&request, if lodging == Lodging::Cell { cells::KEEPERS } else { 0 })?;
 
     // Held, so that the interactor learns that the submission has gone only after this process has.
-    let held = pipes
+    let held = output
         .as_ref()
         .filter(|_| request.talk == Some(Talk::Submission))
-        .map(|[_, output]| output.try_clone())
+        .map(OwnedFd::try_clone)
         .transpose()?;
-    let streams =
-        pipes.map_or((stdin.into(), Stdio::piped()), |[input, output]| (input.into(), output.into()));
+    let streams = (input.map_or(stdin.into(), Stdio::from), output.map_or(Stdio::piped(), Stdio::from));
     let mut run =
         match start(&request, streams).and_then(|child| monitor::watch(child, &request, judge.as_fd())) {
             Ok(run) => run,
@@ -64,7 +79,12 @@ pub fn supervise() -> Result<()> {
     let files = request.returns.as_ref().map(|(folder, most)| pack(folder, *most, &mut run)).transpose()?;
     wire::send(
         &mut judge,
-        &serde_json::to_vec(&Reply::Ok(Report { ending: run.ending, usage: run.usage, ended }))?,
+        &serde_json::to_vec(&Reply::Ok(Report {
+            ending: run.ending,
+            usage: run.usage,
+            ended,
+            takes_another: lodging == Lodging::Cell,
+        }))?,
     )?;
     wire::send(&mut judge, &run.stdout)?;
     wire::send(&mut judge, &run.stderr)?;

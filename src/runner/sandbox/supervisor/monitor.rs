@@ -7,7 +7,7 @@ use std::process::Child;
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::process::{Pid, Signal, WaitOptions};
+use rustix::process::{Pid, PidfdFlags, Signal, WaitOptions};
 
 use super::meter::Meter;
 use crate::model::Ending;
@@ -23,9 +23,11 @@ pub fn watch(mut child: Child, request: &Request, judge: BorrowedFd) -> Result<E
     let mut pipes =
         [Pipe::new(child.stdout.take().map(Into::into)), Pipe::new(child.stderr.take().map(Into::into))];
     let (mut meter, mut metered) = (Meter::default(), started);
+    // Before Linux 5.3 there is none, and the end is noticed a moment later.
+    let end = rustix::process::pidfd_open(pid, PidfdFlags::empty()).ok();
     let ending = loop {
-        pump(&mut pipes, judge)?;
-        if let Some(ending) = reap(pid).or(exceeded(request, &meter, &pipes)) {
+        pump(&mut pipes, judge, end.as_ref())?;
+        if let Some(ending) = reap(pid).or(exceeded(request, request.grace_ms, &meter, &pipes)) {
             break Ok(ending);
         }
         if metered.elapsed() >= METER_INTERVAL {
@@ -43,20 +45,20 @@ pub fn watch(mut child: Child, request: &Request, judge: BorrowedFd) -> Result<E
     };
     end_all_others();
     while pipes.iter().any(|pipe| pipe.open.is_some()) {
-        pump(&mut pipes, judge)?;
+        pump(&mut pipes, judge, None)?;
     }
     meter.read();
-    let ending = exceeded(request, &meter, &pipes).map_or(ending, Ok)?;
+    let ending = exceeded(request, 0, &meter, &pipes).map_or(ending, Ok)?;
     let [stdout, stderr] = pipes.map(|pipe| pipe.bytes);
     Ok(Execution { ending, usage: meter.usage, stdout, stderr, ended: Duration::ZERO, feedback: Vec::new() })
 }
 
-fn exceeded(request: &Request, meter: &Meter, [stdout, stderr]: &[Pipe; 2]) -> Option<Ending> {
+fn exceeded(request: &Request, grace_ms: u64, meter: &Meter, [stdout, stderr]: &[Pipe; 2]) -> Option<Ending> {
     let printed = stdout.length + if request.confinement.is_stderr_output { stderr.length } else { 0 };
     let limits = [
         (meter.usage.memory_kib > request.memory_mib << 10, Ending::MemoryLimit),
         (printed > request.output_bytes, Ending::OutputLimit),
-        (meter.usage.cpu_ms > request.cpu_ms, Ending::CpuLimit),
+        (meter.usage.cpu_ms > request.cpu_ms + grace_ms, Ending::CpuLimit),
     ];
     limits.into_iter().find(|(passed, _)| *passed).map(|(_, ending)| ending)
 }
@@ -91,16 +93,15 @@ impl Pipe {
     }
 }
 
-/// Waits a moment for output, and takes what there is.
-fn pump(pipes: &mut [Pipe; 2], judge: BorrowedFd) -> Result<(), Fault> {
+/// Waits a moment for output or the `end`, and takes what there is.
+fn pump(pipes: &mut [Pipe; 2], judge: BorrowedFd, end: Option<&OwnedFd>) -> Result<(), Fault> {
     let open: Vec<_> = (0..pipes.len()).filter(|at| pipes[*at].open.is_some()).collect();
     let mut waiting = vec![PollFd::new(&judge, PollFlags::IN)];
     waiting.extend(
         pipes.iter().filter_map(|pipe| pipe.open.as_ref()).map(|file| PollFd::new(file, PollFlags::IN)),
     );
-    // With both pipes closed the program is most likely ending, so look again soon.
-    let wait = if open.is_empty() { METER_INTERVAL / 10 } else { METER_INTERVAL };
-    _ = poll(&mut waiting, Timespec::try_from(wait).ok().as_ref());
+    waiting.extend(end.map(|end| PollFd::new(end, PollFlags::IN)));
+    _ = poll(&mut waiting, Timespec::try_from(METER_INTERVAL).ok().as_ref());
     let ready: Vec<_> = waiting.iter().map(|file| !file.revents().is_empty()).collect();
     if ready[0] {
         return Err(Fault("the judge went away".into()));
