@@ -9,7 +9,7 @@ pub mod sandbox;
 mod traces;
 
 pub use builds::BuildHandle;
-pub use pool::{Finished, Job, Owner, Pool, SpareTime, Worker};
+pub use pool::{Capacity, Finished, Job, Owner, Pool, SpareTime, Worker};
 
 use std::path::PathBuf;
 use std::sync::Arc;

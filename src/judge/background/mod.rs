@@ -19,7 +19,7 @@ use crate::check::Finding;
 use crate::config::Config;
 use crate::grading::{CompareSpec, Need};
 use crate::model::{Digest, ProblemId, StudentId, Verdict};
-use crate::runner::{Finished, Job, Owner, Pool, SpareTime};
+use crate::runner::{Capacity, Finished, Job, Owner, Pool, SpareTime};
 use crate::store::{Changes, Replace, Store};
 use crate::workspace::{ReadRules, lock};
 use large_files::{Done, LargeFiles, Task};
@@ -87,14 +87,18 @@ impl Background {
         for Unmet { problem, need, replace } in unmet {
             let (problem, blobs) = (Some(problem), blobs.clone());
             match need {
-                Need::Compare(spec) => {
-                    comparisons.push(Job { key: spec.key(), problem, task: Task::Compare(spec, blobs) })
-                }
+                Need::Compare(spec) => comparisons.push(Job {
+                    key: spec.key(),
+                    problem,
+                    batch: None,
+                    task: Task::Compare(spec, blobs),
+                }),
                 Need::Run(spec) => {
                     let builds = self.runs(config)?.worker().runner.reserve(&spec);
                     runs.push(Job {
                         key: spec.key(),
                         problem,
+                        batch: None,
                         task: RunTask { spec, replace, blobs, _builds: builds },
                     });
                 }
@@ -120,7 +124,7 @@ impl Background {
                 spec: spec.clone(),
                 course: course.clone(),
             };
-            Some(Job { key: spec.key(), problem: Some(problem.clone()), task })
+            Some(Job { key: spec.key(), problem: Some(problem.clone()), batch: None, task })
         });
         let jobs: Vec<_> = jobs.collect();
         if self.searches.is_none() && !jobs.is_empty() {
@@ -128,7 +132,7 @@ impl Background {
                 Searches { spare_time: self.spare_time(&course.config)?, wanted: Default::default() };
             let pool = Pool::start(
                 "searches",
-                course.config.workers.unwrap_or_else(cores),
+                Capacity::of(course.config.workers.unwrap_or_else(cores)),
                 worker,
                 self.on_finish.clone(),
             );
@@ -150,7 +154,7 @@ impl Background {
         let task = Task::TakeIn { student: student.clone(), course: course.clone(), rules: rules.clone() };
         self.large_files()?.submit(
             &Owner::Student(student.clone()),
-            vec![Job { key: Digest::of(b"take in"), problem: None, task }],
+            vec![Job { key: Digest::of(b"take in"), problem: None, batch: None, task }],
         );
         self.taking_in.insert(student.clone());
         Ok(())
@@ -254,7 +258,7 @@ impl Background {
             Some(pool) => pool,
             None => Pool::start(
                 "runs",
-                config.workers.unwrap_or_else(cores),
+                Capacity::of(config.workers.unwrap_or_else(cores)),
                 Runs::new(&config.paths, self.folder.clone()),
                 self.on_finish.clone(),
             )
@@ -268,7 +272,7 @@ impl Background {
             Some(pool) => pool,
             None => Pool::start(
                 "large files",
-                cores().min(large_files::MAX_THREADS),
+                Capacity::of(cores().min(large_files::MAX_THREADS)),
                 LargeFiles,
                 self.on_finish.clone(),
             )

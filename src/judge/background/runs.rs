@@ -75,6 +75,10 @@ impl Worker for Runs {
         fault(crate::judge::OWN_FAULT.into())
     }
 
+    fn has_run_out_of_time(done: &Ran) -> bool {
+        done.record.is_out_of_time()
+    }
+
     fn size(done: &Ran) -> u64 {
         done.bytes
     }

@@ -1,5 +1,5 @@
-//! A fixed number of threads, shared fairly. A student has at most one of them at a time, and whoever has had the
-//! least time goes next, so slow work delays only its owner.
+//! A fixed number of threads, shared fairly. A student has one of them at a time. Whoever came first is served to the
+//! end, unless their work is slow, so slow work delays mostly its owner.
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -12,8 +12,14 @@ use crate::workspace::lock;
 /// Each handing over has its owner graded again, which costs as much as they have cases. So results are handed over
 /// in this many lots, and not one by one, unless they are slow or large.
 const LOTS: usize = 4;
+const MAX_BATCH: usize = 64;
 const MAX_HELD_TIME: Duration = Duration::from_secs(5);
 const MAX_HELD_BYTES: u64 = 32 << 20;
+
+/// Enough to compile a program and run it on every case, if it is quick.
+const QUICK_WORK: Duration = Duration::from_secs(3);
+/// Each second of slow work puts its owner behind those who came up to this many seconds later.
+const SLOW_WORK_WEIGHT: u32 = 30;
 
 /// Who is waiting for a job.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -29,7 +35,17 @@ pub trait Worker: Send + Sync + 'static {
 
     fn perform(&self, task: &Self::Task) -> Self::Done;
 
+    /// For jobs of one batch. It may do only the first few, or none once they are no longer wanted.
+    fn perform_batch(&self, tasks: &[&Self::Task], _is_wanted: &dyn Fn() -> bool) -> Vec<Self::Done> {
+        tasks.iter().map(|task| self.perform(task)).collect()
+    }
+
     fn after_panic(task: &Self::Task) -> Self::Done;
+
+    /// Such a result is handed over at once, as it may spare the student's other jobs.
+    fn has_run_out_of_time(_: &Self::Done) -> bool {
+        false
+    }
 
     /// How much memory or disk the result takes until it is collected.
     fn size(done: &Self::Done) -> u64;
@@ -40,7 +56,23 @@ pub struct Job<Task> {
     pub key: Digest,
     /// Results are handed over when the owner's next job is for another problem.
     pub problem: Option<ProblemId>,
+    /// Neighbouring jobs that have the same are taken together.
+    pub batch: Option<Digest>,
     pub task: Task,
+}
+
+#[derive(Clone, Copy)]
+pub struct Capacity {
+    pub threads: usize,
+    pub for_one_student: usize,
+    /// Time is lent only while the pool's own jobs want fewer threads than this.
+    pub lends_below: usize,
+}
+
+impl Capacity {
+    pub fn of(threads: usize) -> Self {
+        Self { threads, for_one_student: 1, lends_below: threads }
+    }
 }
 
 pub struct Finished<W: Worker> {
@@ -61,7 +93,7 @@ pub struct SpareTurn<'a, W: Worker>(&'a Shared<W>);
 
 struct Shared<W: Worker> {
     worker: W,
-    threads: usize,
+    capacity: Capacity,
     state: Mutex<State<W>>,
     has_work: Condvar,
     on_finish: Arc<dyn Fn() + Send + Sync>,
@@ -69,6 +101,8 @@ struct Shared<W: Worker> {
 
 struct State<W: Worker> {
     queues: HashMap<Owner, Queue<W>>,
+    /// Of owners whose results are all collected, and who may ask for more because of them.
+    kept_places: HashMap<Owner, Place>,
     /// Jobs that are not queued again until [`Pool::retry_failed`].
     failed: HashSet<(Owner, Digest)>,
     lent: usize,
@@ -85,22 +119,38 @@ struct Queue<W: Worker> {
     /// The most jobs that it has held.
     longest: usize,
     collected: Instant,
-    served: Duration,
+    /// The keys of the jobs that were last asked for.
+    wanted: HashSet<Digest>,
+    threads: usize,
+    place: Place,
+}
+
+/// The earliest `turn` goes next.
+#[derive(Clone, Copy)]
+struct Place {
+    turn: Instant,
+    quick_time_left: Duration,
 }
 
 impl<W: Worker> Pool<W> {
     /// `on_finish` is called from another thread when [`Self::collect`] has something.
     pub fn start(
         name: &str,
-        threads: usize,
+        capacity: Capacity,
         worker: W,
         on_finish: Arc<dyn Fn() + Send + Sync>,
     ) -> std::io::Result<Self> {
-        let state =
-            Mutex::new(State { queues: HashMap::new(), failed: HashSet::new(), lent: 0, is_closed: false });
-        let pool =
-            Self { shared: Arc::new(Shared { worker, threads, state, has_work: Condvar::new(), on_finish }) };
-        for _ in 0..threads {
+        let state = Mutex::new(State {
+            queues: HashMap::new(),
+            kept_places: HashMap::new(),
+            failed: HashSet::new(),
+            lent: 0,
+            is_closed: false,
+        });
+        let pool = Self {
+            shared: Arc::new(Shared { worker, capacity, state, has_work: Condvar::new(), on_finish }),
+        };
+        for _ in 0..capacity.threads {
             let shared = pool.shared.clone();
             std::thread::Builder::new().name(name.into()).spawn(move || shared.work())?;
         }
@@ -117,22 +167,23 @@ impl<W: Worker> Pool<W> {
 
     /// Replaces whatever the owner had waiting.
     pub fn submit(&self, owner: &Owner, mut jobs: Vec<Job<W::Task>>) {
-        let State { queues, failed, .. } = &mut *lock(&self.shared.state);
+        let State { queues, kept_places, failed, .. } = &mut *lock(&self.shared.state);
         let mut distinct = HashSet::new();
         jobs.retain(|job| {
             distinct.insert(job.key) && (failed.is_empty() || !failed.contains(&(owner.clone(), job.key)))
         });
+        let place = kept_places.remove(owner);
         if jobs.is_empty() && !queues.contains_key(owner) {
             return;
         }
-        // A newcomer starts level with the others, or a stream of newcomers would starve them.
-        let served = queues.values().map(|queue| queue.served).min().unwrap_or_default();
-        let queue = queues.entry(owner.clone()).or_insert_with(|| Queue::new(served));
+        let place = place.unwrap_or(Place { turn: Instant::now(), quick_time_left: QUICK_WORK });
+        let queue = queues.entry(owner.clone()).or_insert_with(|| Queue::new(place));
+        queue.wanted = distinct;
         queue.waiting = jobs.into_iter().filter(|job| !queue.taken.contains(&job.key)).collect();
         queue.longest = queue.longest.max(queue.waiting.len());
         if queue.len() == 0 {
             queues.remove(owner);
-        } else if queue.waiting.is_empty() && queue.running() == 0 {
+        } else if queue.waiting.is_empty() && queue.threads == 0 {
             queue.is_due = true;
             (self.shared.on_finish)();
         }
@@ -141,7 +192,7 @@ impl<W: Worker> Pool<W> {
 
     /// The results that are due. Those that `has_failed` are held back from running again.
     pub fn collect(&self, has_failed: impl Fn(&W::Done) -> bool) -> Vec<Finished<W>> {
-        let State { queues, failed, .. } = &mut *lock(&self.shared.state);
+        let State { queues, kept_places, failed, .. } = &mut *lock(&self.shared.state);
         let mut all = Vec::new();
         for queue in queues.values_mut().filter(|queue| queue.is_due) {
             (queue.is_due, queue.finished_bytes, queue.collected) = (false, 0, Instant::now());
@@ -151,7 +202,9 @@ impl<W: Worker> Pool<W> {
                 all.push(finished);
             }
         }
-        queues.retain(|_, queue| queue.len() > 0);
+        let emptied =
+            queues.extract_if(|_, queue| queue.len() == 0).filter(|(_, queue)| !queue.wanted.is_empty());
+        kept_places.extend(emptied.map(|(owner, queue)| (owner, queue.place)));
         if !all.is_empty() {
             self.shared.has_work.notify_all();
         }
@@ -192,7 +245,8 @@ impl<W: Worker> SpareTime<W> {
                 Owner::Student(_) => queue.len().min(1),
                 Owner::Problem(_) => queue.len(),
             });
-            !state.is_closed && wanted.sum::<usize>() + state.lent >= self.0.threads
+            let (wanted, Capacity { threads, lends_below, .. }) = (wanted.sum::<usize>(), self.0.capacity);
+            !state.is_closed && (wanted >= lends_below || wanted + state.lent >= threads)
         };
         let mut state =
             self.0.has_work.wait_while(lock(&self.0.state), is_busy).unwrap_or_else(PoisonError::into_inner);
@@ -212,14 +266,19 @@ impl<W: Worker> Drop for SpareTurn<'_, W> {
 
 impl<W: Worker> Shared<W> {
     fn work(&self) {
-        while let Some((owner, job)) = self.next_job() {
-            let started = Instant::now();
-            let done = catch_unwind(AssertUnwindSafe(|| self.worker.perform(&job.task)));
-            let done = done.unwrap_or_else(|_| W::after_panic(&job.task));
+        while let Some((owner, jobs)) = self.next_batch() {
+            let (started, tasks) = (Instant::now(), jobs.iter().map(|job| &job.task).collect::<Vec<_>>());
+            let is_wanted = || {
+                let state = lock(&self.state);
+                !state.is_closed && jobs.iter().any(|job| state.queues[&owner].wanted.contains(&job.key))
+            };
+            let done = catch_unwind(AssertUnwindSafe(|| self.worker.perform_batch(&tasks, &is_wanted)));
+            let done = done.unwrap_or_else(|_| vec![W::after_panic(tasks[0])]);
             let mut state = lock(&self.state);
-            let Some(queue) = state.queues.get_mut(&owner) else { continue };
-            queue.served += started.elapsed();
-            let is_due = queue.finish(Finished { owner, job, done });
+            let is_due = state
+                .queues
+                .get_mut(&owner)
+                .is_some_and(|queue| queue.end_batch(&owner, jobs, done, started.elapsed()));
             drop(state);
             if is_due {
                 (self.on_finish)();
@@ -227,16 +286,15 @@ impl<W: Worker> Shared<W> {
         }
     }
 
-    fn next_job(&self) -> Option<(Owner, Job<W::Task>)> {
+    fn next_batch(&self) -> Option<(Owner, Vec<Job<W::Task>>)> {
         let mut state = lock(&self.state);
         while !state.is_closed {
             let ready = state.queues.iter_mut().filter(|(owner, queue)| {
-                !queue.waiting.is_empty() && (queue.running() == 0 || matches!(owner, Owner::Problem(_)))
+                !queue.waiting.is_empty()
+                    && (queue.threads < self.capacity.for_one_student || matches!(owner, Owner::Problem(_)))
             });
-            if let Some((owner, queue)) = ready.min_by_key(|(_, queue)| queue.served) {
-                let job = queue.waiting.pop_front()?;
-                queue.taken.insert(job.key);
-                return Some((owner.clone(), job));
+            if let Some((owner, queue)) = ready.min_by_key(|(_, queue)| queue.place.turn) {
+                return Some((owner.clone(), queue.take_batch()));
             }
             state = self.has_work.wait(state).unwrap_or_else(PoisonError::into_inner);
         }
@@ -245,7 +303,7 @@ impl<W: Worker> Shared<W> {
 }
 
 impl<W: Worker> Queue<W> {
-    fn new(served: Duration) -> Self {
+    fn new(place: Place) -> Self {
         Self {
             waiting: VecDeque::new(),
             taken: HashSet::new(),
@@ -254,7 +312,9 @@ impl<W: Worker> Queue<W> {
             is_due: false,
             longest: 0,
             collected: Instant::now(),
-            served,
+            wanted: HashSet::new(),
+            threads: 0,
+            place,
         }
     }
 
@@ -262,12 +322,50 @@ impl<W: Worker> Queue<W> {
         self.waiting.len() + self.taken.len()
     }
 
-    fn running(&self) -> usize {
-        self.taken.len() - self.finished.len()
+    fn take_batch(&mut self) -> Vec<Job<W::Task>> {
+        let batch = self.waiting.front().and_then(|job| job.batch);
+        let alike = self
+            .waiting
+            .iter()
+            .take(MAX_BATCH)
+            .take_while(|job| batch.is_some() && job.batch == batch)
+            .count();
+        let jobs: Vec<_> = self.waiting.drain(..alike.max(1)).collect();
+        self.taken.extend(jobs.iter().map(|job| job.key));
+        self.threads += 1;
+        jobs
     }
 
-    /// Says whether the results are due.
-    fn finish(&mut self, finished: Finished<W>) -> bool {
+    /// `done` may be shorter than `jobs`. Says whether the results are due.
+    fn end_batch(
+        &mut self,
+        owner: &Owner,
+        mut jobs: Vec<Job<W::Task>>,
+        done: Vec<W::Done>,
+        took: Duration,
+    ) -> bool {
+        self.threads -= 1;
+        for job in jobs.split_off(done.len()).into_iter().rev() {
+            self.taken.remove(&job.key);
+            if self.wanted.contains(&job.key) {
+                self.waiting.push_front(job);
+            }
+        }
+        if matches!(owner, Owner::Student(_)) && done.iter().any(W::has_run_out_of_time) {
+            // Those that still matter are asked for again.
+            self.waiting.clear();
+            self.place.quick_time_left = Duration::ZERO;
+        }
+        self.place.turn += took.saturating_sub(self.place.quick_time_left) * SLOW_WORK_WEIGHT;
+        self.place.quick_time_left = self.place.quick_time_left.saturating_sub(took);
+        jobs.into_iter()
+            .zip(done)
+            .for_each(|(job, done)| self.finish(Finished { owner: owner.clone(), job, done }));
+        self.is_due |= self.waiting.is_empty();
+        self.is_due
+    }
+
+    fn finish(&mut self, finished: Finished<W>) {
         let ends_a_problem = self.waiting.front().is_none_or(|next| next.problem != finished.job.problem);
         self.finished_bytes += W::size(&finished.done);
         self.finished.push(finished);
@@ -275,50 +373,8 @@ impl<W: Worker> Queue<W> {
             || self.finished.len() * LOTS >= self.longest
             || self.finished_bytes > MAX_HELD_BYTES
             || self.collected.elapsed() > MAX_HELD_TIME;
-        self.is_due
     }
 }
 
 #[cfg(test)]
-mod tests {
-    use std::sync::mpsc;
-
-    use super::*;
-
-    /// Each job waits to be let through.
-    struct Gate(Mutex<mpsc::Receiver<()>>);
-
-    impl Worker for Gate {
-        type Task = usize;
-        type Done = usize;
-
-        fn perform(&self, task: &usize) -> usize {
-            _ = lock(&self.0).recv();
-            *task
-        }
-
-        fn after_panic(_: &usize) -> usize {
-            usize::MAX
-        }
-
-        fn size(_: &usize) -> u64 {
-            0
-        }
-    }
-
-    #[test]
-    fn results_come_in_a_few_lots_and_no_job_is_done_twice() {
-        let ((open, gate), (wake, woken)) = (mpsc::channel(), mpsc::channel());
-        let pool =
-            Pool::start("test", 1, Gate(Mutex::new(gate)), Arc::new(move || _ = wake.send(()))).unwrap();
-        let (ann, mut done) = (Owner::Student(StudentId::new("ann")), Vec::new());
-        let job = |task: usize| Job { key: Digest::of_value(&task), problem: None, task };
-        for _ in 0..LOTS {
-            pool.submit(&ann, (done.len()..1000).map(job).collect());
-            (0..1000 / LOTS).for_each(|_| open.send(()).unwrap());
-            woken.recv().unwrap();
-            done.extend(pool.collect(|_| false).iter().map(|finished| finished.done));
-        }
-        assert_eq!((done, pool.outstanding()), ((0..1000).collect(), Vec::new()));
-    }
-}
+mod tests;
