@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::facts::Inquiry;
 use super::trial::Trial;
-use super::{Case, CompareSpec, Need, Problem, ProgramRules, Task};
+use super::{Case, CompareSpec, Need, Problem, ProgramRules, Task, skipping};
 use crate::check::Finding;
 use crate::model::message::{Names, Remark};
 use crate::model::{
@@ -100,7 +100,7 @@ pub(super) fn attempt(
             .collect(),
         Task::Programs(rules, _) | Task::Interactive(rules, _) => {
             match submission(rules, attempt, file, problem.region) {
-                Ok(spec) => cases.iter().map(|case| trial.program(&spec, case)).collect(),
+                Ok(spec) => skipping::judge(&mut trial, &spec, cases, &problem.scoring),
                 Err(finding) => throughout(*finding),
             }
         }

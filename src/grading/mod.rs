@@ -9,6 +9,7 @@ mod policy;
 mod problem;
 mod record;
 pub mod scoring;
+mod skipping;
 #[cfg(test)]
 mod tests;
 mod trial;

@@ -18,10 +18,11 @@ pub enum Verdict {
     JudgeError,
     Pending,
     Missing,
+    Skipped,
 }
 
 impl Verdict {
-    const NAMES: [(Self, &str, &str); 12] = [
+    const NAMES: [(Self, &str, &str); 13] = [
         (Self::Accepted, "AC", "Right"),
         (Self::WrongAnswer, "WA", "Wrong answer"),
         (Self::PresentationError, "PE", "The output is laid out wrongly"),
@@ -34,6 +35,7 @@ impl Verdict {
         (Self::JudgeError, "JE", "The judge's own fault; it will be tried again"),
         (Self::Pending, "PENDING", "Waiting to be run"),
         (Self::Missing, "MISSING", "Nothing submitted"),
+        (Self::Skipped, "SKIPPED", "Not run, as an earlier case has lost its group"),
     ];
 
     /// The stable name that users, scripts and the database see.
@@ -60,7 +62,7 @@ impl Verdict {
 
     /// Whether the student handed something in, and it was at fault.
     pub fn is_failure(self) -> bool {
-        !matches!(self, Self::Accepted | Self::JudgeError | Self::Pending | Self::Missing)
+        !matches!(self, Self::Accepted | Self::JudgeError | Self::Pending | Self::Missing | Self::Skipped)
     }
 }
 

@@ -64,7 +64,7 @@ fn diagnose(record: &ProblemRecord, open: &[&CaseRecord]) -> Diagnosis {
         return Diagnosis::default();
     };
     let is_evidence = |case: &&&CaseRecord| {
-        case.verdict() != Verdict::Missing
+        !matches!(case.verdict(), Verdict::Missing | Verdict::Skipped)
             && (case.judged.finding.fingerprint.is_some() || case.judged.finding.usage.is_none())
     };
     let outputs = open

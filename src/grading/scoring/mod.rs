@@ -100,7 +100,15 @@ impl Scoring {
     pub fn counts(&self, case: &CaseId) -> bool {
         match self {
             Self::Each => true,
-            Self::Groups(group) => group.holds(case),
+            Self::Groups(group) => group.cases().contains(&case),
+        }
+    }
+
+    /// The cases of each group that one failure loses, in the order of judging.
+    pub fn all_or_nothing(&self) -> Vec<Vec<&CaseId>> {
+        match self {
+            Self::Each => Vec::new(),
+            Self::Groups(group) => group.all_or_nothing(),
         }
     }
 
@@ -120,11 +128,35 @@ impl Scoring {
 }
 
 impl Group {
-    fn holds(&self, case: &CaseId) -> bool {
-        self.members.iter().any(|member| match member {
-            Member::Case(own) => own == case,
-            Member::Group(group) => group.holds(case),
-        })
+    fn cases(&self) -> Vec<&CaseId> {
+        let members = self.members.iter().flat_map(|member| match member {
+            Member::Case(case) => vec![case],
+            Member::Group(group) => group.cases(),
+        });
+        members.collect()
+    }
+
+    fn all_or_nothing(&self) -> Vec<Vec<&CaseId>> {
+        if self.needs_every_case() {
+            return vec![self.cases()];
+        }
+        self.subgroups().flat_map(Self::all_or_nothing).collect()
+    }
+
+    fn needs_every_case(&self) -> bool {
+        matches!(self.rule, Rule::Worst(_) | Rule::Legacy(DefaultGrader { stops_at_reject: true, .. }))
+            && self.fails_with_any_case()
+    }
+
+    fn fails_with_any_case(&self) -> bool {
+        !matches!(self.rule, Rule::Legacy(grader) if grader.accepts != Accepts::IfAll)
+            && self.subgroups().all(Self::fails_with_any_case)
+    }
+
+    fn subgroups(&self) -> impl Iterator<Item = &Self> {
+        self.members
+            .iter()
+            .filter_map(|member| if let Member::Group(group) = member { Some(group) } else { None })
     }
 
     pub fn of_cases(name: Option<String>, rule: Rule, cases: impl IntoIterator<Item = CaseId>) -> Self {

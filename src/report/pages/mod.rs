@@ -47,7 +47,7 @@ fn anchor(problem: &ProblemId, case: Option<&CaseView>) -> String {
 fn mood(verdict: &Verdict) -> &'static str {
     match verdict {
         Verdict::Accepted => "good",
-        Verdict::Missing | Verdict::Pending => "none",
+        Verdict::Missing | Verdict::Pending | Verdict::Skipped => "none",
         Verdict::PresentationError | Verdict::JudgeError => "odd",
         _ => "bad",
     }

@@ -49,7 +49,7 @@ impl Tone {
     pub fn of(verdict: Verdict) -> Self {
         match verdict {
             Verdict::Accepted => Self::Good,
-            Verdict::Missing | Verdict::Pending => Self::Faint,
+            Verdict::Missing | Verdict::Pending | Verdict::Skipped => Self::Faint,
             Verdict::PresentationError | Verdict::JudgeError => Self::Caution,
             _ => Self::Bad,
         }
