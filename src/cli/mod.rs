@@ -15,6 +15,7 @@ mod links;
 mod logging;
 mod operands;
 mod output;
+mod rejudge;
 mod service;
 mod show;
 mod solve;
@@ -54,6 +55,7 @@ enum Command {
     Check(check::Args),
     Gen(generate::Args),
     Audit(audit::Args),
+    Rejudge(rejudge::Args),
     Links(links::Args),
     Import(import::Args),
     Copies(copies::Args),
@@ -130,6 +132,7 @@ fn run(command: Command, config: &Path) -> Result<Exit> {
         Command::Links(args) => args.run(config),
         Command::Import(args) => args.run(config),
         Command::Copies(args) => args.run(config),
+        Command::Rejudge(args) => args.run(config),
         Command::Export(args) => args.run(config),
         Command::Backup(args) => args.run(config),
         Command::Start => service::start(config),

@@ -17,7 +17,7 @@ use crate::config::Config;
 use crate::grading::{self, Attempts, ProblemRecord, StudentRecord, Terms};
 use crate::intake::{Enrolled, Enrolment, Filing, History, Submissions, Upload, unstored};
 use crate::model::message::UploadRefusal;
-use crate::model::{CaseId, Notice, ProblemId};
+use crate::model::{CaseId, Digest, Notice, ProblemId};
 use crate::problems::{Catalog, ProblemFolder};
 use crate::report::view::Details;
 use crate::report::{AttemptView, Audience, StudentView};
@@ -65,12 +65,7 @@ impl Course {
         audience: Audience,
         is_wanted: impl Fn(&ProblemId, &CaseId) -> bool,
     ) -> Result<StudentHistory> {
-        let (mut history, blobs, faults) = (
-            History::load(&enrolled.student.folders, &self.catalog.aliases, &self.store)?,
-            self.blobs(),
-            HashMap::new(),
-        );
-        history.join_team(enrolled, &self.catalog, &self.store)?;
+        let (history, blobs, faults) = (self.shared_history(enrolled)?, self.blobs(), HashMap::new());
         let allowance = if audience == Audience::Student { BYTES_IN_A_TURN } else { u64::MAX };
         let mut resolver = Resolver::new(&blobs, &faults, allowance, Changes::default());
         let (record, _) = self.grade(enrolled, &history, &mut resolver)?;
@@ -108,6 +103,19 @@ impl Course {
         }
         attempts.sort_by_key(|(time, view)| (*time, view.attempt.id));
         Ok(StudentHistory { view, attempts: attempts.into_iter().map(|(_, view)| view).collect() })
+    }
+
+    /// The keys of the runs that a student's results rest on, each with its problem.
+    pub fn runs_of(&self, enrolled: &Enrolled) -> Result<Vec<(ProblemId, Digest)>> {
+        let (blobs, faults) = (self.blobs(), HashMap::new());
+        let mut resolver = Resolver::new(&blobs, &faults, u64::MAX, Changes::default());
+        self.grade(enrolled, &self.shared_history(enrolled)?, &mut resolver)?;
+        Ok(resolver.submissions)
+    }
+
+    fn shared_history(&self, enrolled: &Enrolled) -> Result<History> {
+        let mut history = History::load(&enrolled.student.folders, &self.catalog.aliases, &self.store)?;
+        history.join_team(enrolled, &self.catalog, &self.store).map(|()| history)
     }
 
     /// Those that belong to no student.

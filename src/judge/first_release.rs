@@ -14,7 +14,7 @@ use crate::store::{FirstReleaseRun, Store};
 type Adopted = (RunRecord, Option<(CompareSpec, Judgement)>);
 
 pub fn adopt(store: &Store, problem: &ProblemFolder, spec: &RunSpec) -> Result<Option<Adopted>> {
-    if !store.has_first_release_runs()? {
+    if !store.has_first_release_runs()? || store.is_run_withdrawn(spec.key())? {
         return Ok(None);
     }
     let is_plain = spec.program.sources.files().count() == 1

@@ -11,7 +11,7 @@ use super::first_release;
 use crate::check::diff::Diff;
 use crate::check::{Finding, Judgement};
 use crate::grading::{CompareSpec, Facts, Need};
-use crate::model::{Blob, Digest, RunRecord, RunSpec, Verdict};
+use crate::model::{Blob, Digest, ProblemId, Purpose, RunRecord, RunSpec, Verdict};
 use crate::problems::ProblemFolder;
 use crate::store::{Changes, Replace};
 
@@ -25,6 +25,8 @@ pub struct Resolver<'a> {
     tried: HashSet<Digest>,
     /// Runs whose stored records were made for another region.
     outdated: HashSet<Digest>,
+    /// The runs of students' programs that were looked up.
+    pub submissions: Vec<(ProblemId, Digest)>,
     /// What has been learned, and is not stored yet.
     pub changes: Changes,
 }
@@ -43,6 +45,7 @@ impl<'a> Resolver<'a> {
             facts: Facts::default(),
             tried: HashSet::new(),
             outdated: HashSet::new(),
+            submissions: Vec::new(),
             changes,
         }
     }
@@ -135,6 +138,8 @@ impl<'a> Resolver<'a> {
     /// Says whether anything was learned.
     fn recall(&mut self, problem: &ProblemFolder, spec: &RunSpec) -> Result<bool> {
         let stored = self.blobs.store.run(spec.key())?;
+        self.submissions
+            .extend(matches!(spec.purpose, Purpose::Submission(_)).then(|| (problem.id.clone(), spec.key())));
         let mut has_learned = false;
         for output in spec.outputs().filter(|_| stored.as_ref().is_none_or(RunRecord::is_fault)) {
             let is_at_hand = self.changes.contents.contains_key(&output.digest) || self.blobs.has(output)?;

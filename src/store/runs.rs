@@ -34,7 +34,12 @@ impl Store {
         let json = self.first::<String>("SELECT record FROM runs WHERE key = ?", [key])?;
         json.map(|json| serde_json::from_str(&json))
             .transpose()
+            .map(Option::flatten)
             .with_context(|| damaged(&self.path, "a run cannot be read"))
+    }
+
+    pub fn is_run_withdrawn(&self, key: Digest) -> Result<bool> {
+        Ok(self.first::<i64>("SELECT 1 FROM runs WHERE key = ? AND record = 'null'", [key])?.is_some())
     }
 
     pub fn has_first_release_runs(&self) -> Result<bool> {
@@ -49,9 +54,14 @@ impl Store {
 }
 
 impl Transaction<'_> {
+    /// The row stays, so that the first release's record does not come back in its place.
+    pub fn withdraw_run(&self, key: Digest) -> Result<()> {
+        self.execute("INSERT OR REPLACE INTO runs (key, record) VALUES (?, 'null')", [key]).map(drop)
+    }
+
     pub(super) fn add_run(&self, key: Digest, record: &RunRecord, replace: Replace) -> Result<()> {
         let sql = "INSERT INTO runs (key, record) VALUES (?, ?) \
-                   ON CONFLICT DO UPDATE SET record = excluded.record WHERE ? OR record ->> 'Fault' IS NOT NULL";
+                   ON CONFLICT DO UPDATE SET record = excluded.record WHERE ? OR record = 'null' OR record ->> 'Fault' IS NOT NULL";
         self.execute(sql, params![key, serde_json::to_string(record)?, replace == Replace::Anything])
             .map(drop)
     }

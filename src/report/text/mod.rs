@@ -1,5 +1,6 @@
 //! Reports for a terminal or a text file. They are as clear without colour as with it.
 
+mod changes;
 mod class;
 mod diff;
 mod ink;
@@ -8,6 +9,7 @@ mod picture;
 mod student;
 mod table;
 
+pub use changes::rejudged;
 pub use class::{class, copies, history, notices, standings};
 pub use ink::{Ink, Tone};
 pub use news::{new_answers, news};

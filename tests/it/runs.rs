@@ -1,0 +1,80 @@
+//! Which runs take place, and what one leaves for the next.
+
+use crate::support::{Course, assert_has};
+
+/// Each case's answer is its input.
+pub fn echoing(settings: &str, cases: &[&str]) -> Course {
+    let course = Course::with(&[("problems/p/problem.toml", &format!("accepts = \"programs\"\n{settings}"))]);
+    for (case, ending) in cases.iter().flat_map(|case| [(case, "in"), (case, "ans")]) {
+        course.put(format!("problems/p/{case}.{ending}"), case);
+    }
+    course
+}
+
+fn verdicts(course: &Course) -> String {
+    course.grade().verdicts().iter().map(|row| row.rsplit(' ').next().unwrap()).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+#[ignore = "needs bubblewrap and python3"]
+fn a_lost_group_skips_its_later_secret_cases_alone() {
+    let groups =
+        "[groups.\"secret/a\"]\npoints = 1\n[groups.\"secret/b\"]\npoints = 2\n[groups.open]\npoints = 4\n";
+    let course =
+        echoing(groups, &["open/1", "open/2", "secret/a/1", "secret/a/2", "secret/a/3", "secret/b/3"]);
+    course.put("submissions/ann/p/a.py", "print(input().replace('a/2', '').replace('n/1', ''))");
+    assert_eq!(verdicts(&course), "WA AC AC WA SKIPPED AC");
+    assert_eq!(course.grade().points("ann"), 2.0);
+
+    course.put("problems/p/secret/a/2.ans", "secret/");
+    assert_eq!(verdicts(&course), "WA AC AC AC AC AC");
+    course.put("submissions/ann/p/a.py", "print(");
+    assert_eq!(verdicts(&course), "CE CE CE CE CE CE");
+}
+
+#[test]
+#[ignore = "needs bubblewrap and python3"]
+fn a_run_finds_nothing_of_the_one_before() {
+    let course = echoing("", &["1", "2", "3"]);
+    course.configure("[programs]\nworkers = 1\n");
+    let program = r#"
+import os, socket, time
+found = ["CapPrm:\t0000000000000000" not in open("/proc/self/status").read(), len(os.listdir("/proc/1/task")) != 1]
+found += [sum(name.isdigit() for name in os.listdir("/proc")) > 2, len(open("/proc/net/tcp").readlines()) > 1]
+for folder in ["/box", "/tmp", "/dev/shm", "/dev/pts", "/dev", "/"]:
+    found += [os.path.exists(folder + "/note"), os.stat(folder).st_mtime == 7]
+    for leave in [lambda: open(folder + "/note", "w"), lambda: os.utime(folder, (7, 7))]:
+        try: leave()
+        except OSError: pass
+listener = socket.socket(socket.AF_UNIX)
+listener.bind("\0note")
+print(found if any(found) else input(), flush=True)
+if os.fork() == 0: time.sleep(60)
+"#;
+    course.put("submissions/ann/p/a.py", program);
+    course.put("submissions/bob/p/a.py", format!("{program}\n"));
+    assert_eq!(verdicts(&course), "AC AC AC AC AC AC");
+}
+
+#[test]
+#[ignore = "needs bubblewrap and python3"]
+fn rejudge_runs_only_what_it_is_told_to_and_says_what_changed() {
+    let course = echoing("max_attempts = 1\ncounterexamples = false\n", &["1"]);
+    let tools = tempfile::tempdir().unwrap();
+    course.shell(&format!("chmod 755 {}", tools.path().display()));
+    course.configure(&format!("[languages.python]\nmounts = [{:?}]\n", tools.path()));
+    let program = format!("print(open({:?}).read())", tools.path().join("answer"));
+    course.put("submissions/ann/p/a.py", &program);
+    course.put("submissions/bob/p/a.py", format!("{program}\n"));
+    assert_eq!(verdicts(&course), "RTE RTE");
+
+    std::fs::write(tools.path().join("answer"), "1").unwrap();
+    assert_has(
+        &course.run("rejudge p --student ann"),
+        &["Ran 1 program again", "0 → 100 points", "1 RTE → AC"],
+    );
+    assert_eq!(verdicts(&course), "AC RTE");
+    let _daemon = course.watch();
+    assert_has(&course.run("rejudge"), &["Ran 2 programs again. 1 result changed", "bob"]);
+    assert_eq!(course.grade().row("bob/p/1")["attempts"], 1);
+}
