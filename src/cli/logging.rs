@@ -27,13 +27,20 @@ pub fn to_console(console: &Console) {
 fn start<W: Write>(writer: impl Fn() -> W + Send + Sync + 'static, ink: Ink) {
     let clock: fn(&mut Writer) -> std::fmt::Result = |to| to.write_str(&local_time(Timestamp::now()));
     tracing_subscriber::fmt()
-        .with_env_filter(
-            EnvFilter::builder().with_default_directive(LevelFilter::INFO.into()).from_env_lossy(),
-        )
+        .with_env_filter(filter())
         .with_writer(writer)
         .with_ansi(ink == Ink::Colour)
         .with_timer(clock)
         .with_target(false)
         .log_internal_errors(false)
         .init();
+}
+
+/// The queue's client would log each try to reconnect, where one warning says enough.
+fn filter() -> EnvFilter {
+    let filter = EnvFilter::builder().with_default_directive(LevelFilter::INFO.into()).from_env_lossy();
+    if std::env::var_os(EnvFilter::DEFAULT_ENV).is_some() {
+        return filter;
+    }
+    filter.add_directive("async_nats=off".parse().expect("this directive is valid"))
 }

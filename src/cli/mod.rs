@@ -15,6 +15,7 @@ mod links;
 mod logging;
 mod operands;
 mod output;
+mod queue;
 mod rejudge;
 mod service;
 mod show;
@@ -22,6 +23,7 @@ mod solve;
 mod sources;
 mod status;
 mod watch;
+mod worker;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -68,6 +70,7 @@ enum Command {
     #[command(after_help = "Example:\n  dropjudge stop")]
     Stop,
     Status(status::Args),
+    Worker(worker::Args),
     /// Print a systemd unit for this workspace and this binary
     #[command(after_help = "Example:\n  dropjudge service | sudo tee /etc/systemd/system/dropjudge.service")]
     Service,
@@ -133,6 +136,7 @@ fn run(command: Command, config: &Path) -> Result<Exit> {
         Command::Import(args) => args.run(config),
         Command::Copies(args) => args.run(config),
         Command::Rejudge(args) => args.run(config),
+        Command::Worker(args) => args.run(),
         Command::Export(args) => args.run(config),
         Command::Backup(args) => args.run(config),
         Command::Start => service::start(config),

@@ -4,6 +4,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::queue::QueueStatus;
 use super::{Exit, output};
 use crate::config::Config;
 use crate::daemon::{self, Status, WatchMode};
@@ -29,6 +30,8 @@ struct StatusJson<'a> {
     pid: Option<u32>,
     dashboard: Option<&'a str>,
     portal: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    queue: Option<QueueStatus>,
     #[serde(flatten)]
     details: Option<DetailsJson<'a>>,
 }
@@ -52,16 +55,17 @@ struct DetailsJson<'a> {
 impl Args {
     pub(super) fn run(self, config: &Path) -> Result<Exit> {
         let status = daemon::status(&Config::locate_state(config)?)?;
+        let queue = Config::load(config).ok().and_then(|config| QueueStatus::of(&config));
         match &status {
-            _ if self.json => output::print(json::to_bytes(&to_json(status.as_ref()))),
-            Some(status) => output::print(in_words(status, output::ink())),
+            _ if self.json => output::print(json::to_bytes(&to_json(status.as_ref(), queue))),
+            Some(status) => output::print(in_words(status, queue.as_ref(), output::ink())),
             None => output::print("No daemon runs here. `dropjudge start` starts one.\n"),
         }?;
         Ok(Exit::found_if(status.is_none()))
     }
 }
 
-pub fn in_words(status: &Status, ink: Ink) -> String {
+pub fn in_words(status: &Status, queue: Option<&QueueStatus>, ink: Ink) -> String {
     let Status { pid, scan_seconds, .. } = status;
     let state = if status.is_ready { "running" } else { "running its first pass" };
     let watching = match status.mode {
@@ -92,6 +96,14 @@ pub fn in_words(status: &Status, ink: Ink) -> String {
         ),
         ("Notices", Some((notices_tone, counts(&[(status.errors, "error"), (status.warnings, "warning")])))),
         ("Queue", plain(counts(&[(status.queued_students, "student"), (status.queued_runs, "run")]))),
+        (
+            "NATS",
+            queue.map(|queue| match &queue.fault {
+                Some(fault) => (Tone::Bad, format!("programs wait: {}", visible(fault))),
+                None => (Tone::Normal, queue.url.clone()),
+            }),
+        ),
+        ("Workers", queue.map(QueueStatus::workers_in_words).and_then(plain)),
         ("Watch mode", plain(watching)),
         ("Last error", Some(last_error)),
         ("Log", status.log_file.as_deref().map(|file| visible(file).into()).and_then(plain)),
@@ -105,7 +117,7 @@ pub fn in_words(status: &Status, ink: Ink) -> String {
     table.render("", ink)
 }
 
-fn to_json(status: Option<&Status>) -> StatusJson<'_> {
+fn to_json(status: Option<&Status>, queue: Option<QueueStatus>) -> StatusJson<'_> {
     let details = status.map(|status| DetailsJson {
         ready: status.is_ready,
         uptime_seconds: uptime_seconds(status),
@@ -126,7 +138,7 @@ fn to_json(status: Option<&Status>) -> StatusJson<'_> {
     });
     let (pid, dashboard) = (status.map(|it| it.pid), status.and_then(|it| it.dashboard.as_deref()));
     let portal = status.and_then(|it| it.portal.as_deref());
-    StatusJson { version: json::VERSION, running: status.is_some(), pid, dashboard, portal, details }
+    StatusJson { version: json::VERSION, running: status.is_some(), pid, dashboard, portal, queue, details }
 }
 
 fn uptime_seconds(status: &Status) -> i64 {

@@ -5,6 +5,7 @@ mod parse;
 mod paths;
 mod portal;
 mod problem;
+mod programs;
 mod terms;
 #[cfg(test)]
 mod tests;
@@ -15,6 +16,7 @@ pub use parse::MAX_SETTINGS_BYTES;
 pub use paths::Paths;
 pub use portal::{BaseUrl, PortalSettings};
 pub use problem::{Accepts, Feedback, PERSONAL, ProblemSettings, ProgramPath, Sharing};
+pub use programs::{ProgramSettings, QueueSettings, QueueUrl, default_workers};
 pub use terms::{Adjustment, Party};
 
 use std::collections::BTreeMap;
@@ -54,7 +56,7 @@ pub struct Config {
     pub aliases: BTreeMap<String, String>,
     pub dashboard: Option<SocketAddr>,
     pub portal: Option<PortalSettings>,
-    pub workers: Option<usize>,
+    pub programs: ProgramSettings,
     pub languages: Languages,
     pub first_release_languages: Languages,
 }
@@ -63,8 +65,10 @@ impl Config {
     pub fn load(file: &Path) -> Result<Self, Notice> {
         let (file, document) = read(file)?;
         let raw: RawConfig = document.parse()?;
+        let paths = Paths::new(file, raw.paths, raw.class.roster, raw.class.region).checked(&document)?;
         Ok(Self {
-            paths: Paths::new(file, raw.paths, raw.class.roster, raw.class.region).checked(&document)?,
+            programs: raw.programs.settings(&paths.workspace, &document)?,
+            paths,
             settle: Duration::from_millis(raw.watch.settle_ms.map_or(50, Whole::get)),
             rescan: Duration::from_secs(raw.watch.rescan_seconds.map_or(30, Whole::get)),
             use_events: raw.watch.events.unwrap_or(true),
@@ -77,7 +81,6 @@ impl Config {
             aliases: aliases(raw.class.aliases, &document)?,
             dashboard: raw.dashboard.listen.map(|address| address.0),
             portal: raw.portal.settings(),
-            workers: raw.programs.workers.map(|workers| workers.get() as usize),
             languages: Languages::new(&raw.languages, &document)?,
             first_release_languages: Languages::of_first_release(&raw.languages),
         })
@@ -161,7 +164,7 @@ struct RawConfig {
     class: RawClass,
     dashboard: RawDashboard,
     portal: portal::RawPortal,
-    programs: RawPrograms,
+    programs: programs::RawPrograms,
     languages: BTreeMap<Spanned<String>, languages::RawLanguage>,
 }
 
@@ -194,10 +197,4 @@ struct RawClass {
 #[serde(deny_unknown_fields, expecting = "a [dashboard] table")]
 struct RawDashboard {
     listen: Option<Address>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a [programs] table")]
-struct RawPrograms {
-    workers: Option<Whole<1, 256>>,
 }

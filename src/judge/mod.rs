@@ -138,7 +138,7 @@ impl Judge {
 
     /// Everyone needs grading again after this.
     pub fn reconfigure(&mut self, config: Config) {
-        if (&config.paths, config.workers) != (&self.course.config.paths, self.course.config.workers) {
+        if (&config.paths, &config.programs) != (&self.course.config.paths, &self.course.config.programs) {
             self.background.stop_runs();
         }
         self.course.config = Arc::new(config);

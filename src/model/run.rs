@@ -30,7 +30,7 @@ pub struct Sources {
     pub others: Vec<NamedFile>,
 }
 
-#[derive(Debug, PartialEq, Serialize)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Program {
     #[serde(skip)]
     pub language: Arc<Language>,
@@ -43,7 +43,7 @@ pub struct Program {
 }
 
 /// All of it goes into the key that its record is stored under.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RunSpec {
     pub program: Arc<Program>,
     pub args: Vec<String>,
@@ -60,7 +60,7 @@ pub struct RunSpec {
     pub repeat: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Input {
     Exact(Blob),
     /// As UTF-8, whatever it was printed in.
@@ -69,7 +69,7 @@ pub enum Input {
     Document(Blob, Region),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Purpose {
     /// Its output is checked, and need not be kept.
     Submission(Confinement),
@@ -217,6 +217,10 @@ impl RunSpec {
     /// What its record is stored under. A student's run does not name the answer, so it outlives a correction.
     pub fn key(&self) -> Digest {
         Digest::of_value(self)
+    }
+
+    pub fn and_partner(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(self.partner.as_deref())
     }
 
     /// What it is given to check. All else that it is given is a case's, or is kept.

@@ -4,6 +4,7 @@ mod autopsy;
 mod builds;
 mod head_starts;
 mod pool;
+pub mod queue;
 mod recipe;
 pub mod sandbox;
 mod traces;
@@ -47,6 +48,12 @@ pub struct Output {
     pub must_be_kept: bool,
 }
 
+impl Ran {
+    pub fn fault(cause: String) -> Self {
+        Self { record: RunRecord::Fault(cause), outputs: Vec::new() }
+    }
+}
+
 pub struct Runner {
     sandbox: Arc<Sandbox>,
     builds: Builds,
@@ -61,17 +68,13 @@ impl Runner {
             sandbox: Sandbox::new(private, builds).into(),
             builds: Builds::default(),
             head_starts: HeadStarts::default(),
-            machine: rustix::system::uname().nodename().to_string_lossy().into(),
+            machine: machine().into(),
         }
     }
 
     /// Its programs are compiled at most once while these are held.
     pub fn reserve(&self, spec: &RunSpec) -> Vec<BuildHandle> {
-        [Some(spec), spec.partner.as_deref()]
-            .into_iter()
-            .flatten()
-            .map(|spec| self.builds.handle(&spec.program))
-            .collect()
+        spec.and_partner().map(|spec| self.builds.handle(&spec.program)).collect()
     }
 
     pub fn run(&self, spec: &RunSpec, read: ReadBlob) -> Ran {
@@ -141,6 +144,10 @@ impl Runner {
             Ok(Built { traits: Traits::of(&program.language, files, &compiled), compiled, recipe })
         })
     }
+}
+
+fn machine() -> String {
+    rustix::system::uname().nodename().to_string_lossy().into()
 }
 
 fn cpu_limit_ms(spec: &RunSpec) -> u64 {

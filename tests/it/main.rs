@@ -14,6 +14,7 @@ mod packages;
 mod portal;
 mod programs;
 mod projects;
+mod queue;
 mod runs;
 mod sandbox;
 mod saying_why;

@@ -5,7 +5,8 @@ use std::path::Path;
 use rustix::fs::Access;
 
 use super::{Check, failures};
-use crate::config::Paths;
+use crate::cli::queue::QueueStatus;
+use crate::config::{Config, Paths};
 use crate::judge::Course;
 use crate::model::Language;
 use crate::runner::sandbox::{Sandbox, has_per_sandbox_thread_limit};
@@ -57,8 +58,32 @@ pub fn events(course: &Course) -> Check {
     }
 }
 
+pub fn queue(config: &Config) -> Vec<Check> {
+    let Some((status, settings)) = QueueStatus::of(config).zip(config.programs.queue.as_ref()) else {
+        return Vec::new();
+    };
+    let address = &settings.url.0;
+    let is_local = address.host() == "localhost"
+        || address.host().parse::<std::net::IpAddr>().is_ok_and(|host| host.is_loopback());
+    let is_guarded = (address.tls_required() || settings.ca.is_some())
+        && (address.has_user_pass() || settings.credentials.is_some());
+    let exposed = (!is_local && !is_guarded)
+        .then(|| Check::Noted("the queue carries secret cases and decides verdicts; give it TLS and a password or `queue_credentials`".into()));
+    let works = || {
+        Check::Passed(format!(
+            "the queue at {} works; its workers: {}",
+            status.url,
+            status.workers_in_words()
+        ))
+    };
+    [status.fault.clone().map_or_else(works, Check::Failed)].into_iter().chain(exposed).collect()
+}
+
 pub fn sandbox(course: &Course) -> Vec<Check> {
     let config = &course.config;
+    if config.programs.workers == 0 {
+        return Vec::new();
+    }
     let sandbox = Sandbox::new(&config.paths.private(), config.paths.builds());
     let is_needed = course.catalog.folders.iter().any(|folder| {
         folder.takes_programs()

@@ -53,6 +53,7 @@ fn examine(config: Config) -> Vec<Check> {
             checks.extend(privacy::plain_http(&course.config));
             checks.push(host::events(&course));
             checks.extend(host::sandbox(&course));
+            checks.extend(host::queue(&course.config));
         }
         Err(fault) => checks.push(Check::Failed(format!("{fault:#}"))),
     }

@@ -37,17 +37,23 @@ pub struct Stalled {
     pub wait: Option<Wait>,
 }
 
-impl Worker for LargeFiles {
-    type Task = Task;
-    type Done = Done;
-
-    fn perform(&self, task: &Task) -> Done {
+impl LargeFiles {
+    fn work_on(&self, task: &Task) -> Done {
         match task {
             Task::Compare(spec, blobs) => Done::Compared(*spec, needs::compare(blobs, *spec).into()),
             Task::TakeIn { student, course, rules } => {
                 Done::TakenIn(student.clone(), take_a_turn(student, course, rules))
             }
         }
+    }
+}
+
+impl Worker for LargeFiles {
+    type Task = Task;
+    type Done = Done;
+
+    fn perform(&self, tasks: &[&Self::Task], _: &dyn Fn() -> bool) -> Vec<Self::Done> {
+        tasks.iter().map(|task| self.work_on(task)).collect()
     }
 
     fn after_panic(task: &Task) -> Done {

@@ -16,7 +16,7 @@ use anyhow::{Context, Result};
 use super::blobs::{Blobs, Spool};
 use super::{Course, Depth};
 use crate::check::Finding;
-use crate::config::Config;
+use crate::config::{Config, default_workers};
 use crate::grading::{CompareSpec, Need};
 use crate::model::{Digest, ProblemId, StudentId, Verdict};
 use crate::runner::{Capacity, Finished, Job, Owner, Pool, SpareTime};
@@ -25,8 +25,6 @@ use crate::workspace::{ReadRules, lock};
 use large_files::{Done, LargeFiles, Task};
 use runs::{Output, RunTask, Runs};
 use searches::{SearchTask, Searches};
-
-const MAX_DEFAULT_WORKERS: usize = 16;
 
 /// A need that could not be met at once.
 pub struct Unmet {
@@ -94,11 +92,12 @@ impl Background {
                     task: Task::Compare(spec, blobs),
                 }),
                 Need::Run(spec) => {
-                    let builds = self.runs(config)?.worker().runner.reserve(&spec);
+                    let worker = self.runs(config)?.worker();
+                    let (builds, batch) = (worker.reserve(&spec), worker.batch_of(&spec));
                     runs.push(Job {
                         key: spec.key(),
                         problem,
-                        batch: None,
+                        batch,
                         task: RunTask { spec, replace, blobs, _builds: builds },
                     });
                 }
@@ -132,7 +131,7 @@ impl Background {
                 Searches { spare_time: self.spare_time(&course.config)?, wanted: Default::default() };
             let pool = Pool::start(
                 "searches",
-                Capacity::of(course.config.workers.unwrap_or_else(cores)),
+                Capacity::of(course.config.programs.workers.max(1)),
                 worker,
                 self.on_finish.clone(),
             );
@@ -258,8 +257,8 @@ impl Background {
             Some(pool) => pool,
             None => Pool::start(
                 "runs",
-                Capacity::of(config.workers.unwrap_or_else(cores)),
-                Runs::new(&config.paths, self.folder.clone()),
+                Runs::capacity(config),
+                Runs::new(config, self.folder.clone())?,
                 self.on_finish.clone(),
             )
             .context("cannot start the threads that run programs; lower `workers` under [programs]")?,
@@ -272,7 +271,7 @@ impl Background {
             Some(pool) => pool,
             None => Pool::start(
                 "large files",
-                Capacity::of(cores().min(large_files::MAX_THREADS)),
+                Capacity::of(default_workers().min(large_files::MAX_THREADS)),
                 LargeFiles,
                 self.on_finish.clone(),
             )
@@ -280,8 +279,4 @@ impl Background {
         };
         Ok(self.large_files.insert(pool))
     }
-}
-
-fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from).min(MAX_DEFAULT_WORKERS)
 }

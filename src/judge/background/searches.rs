@@ -10,7 +10,7 @@ use crate::grading::ExplainSpec;
 use crate::judge::blobs::Blobs;
 use crate::judge::{Course, OWN_FAULT};
 use crate::model::{Blob, Digest, ProblemId, Purpose, RunRecord, RunSpec, StudentId};
-use crate::runner::{BuildHandle, SpareTime, Worker};
+use crate::runner::{BuildHandle, Ran, SpareTime, Worker};
 use crate::store::{Changes, Replace};
 use crate::workspace::lock;
 
@@ -42,11 +42,8 @@ pub struct Bench<'a> {
     time_left: Duration,
 }
 
-impl Worker for Searches {
-    type Task = SearchTask;
-    type Done = Result<(), Stop>;
-
-    fn perform(&self, SearchTask { student, problem, spec, course }: &SearchTask) -> Result<(), Stop> {
+impl Searches {
+    fn search(&self, SearchTask { student, problem, spec, course }: &SearchTask) -> Result<(), Stop> {
         let (key, store) = (spec.key(), &course.store);
         let folder = course.catalog.named(problem.as_str()).ok_or(Stop::Unwanted)?;
         // A classmate may have handed in the same program.
@@ -62,6 +59,15 @@ impl Worker for Searches {
             Err(Stop::Unwanted) => Ok(store.write(|to| to.forget_probes(key))?),
             Err(stop) => Err(stop),
         }
+    }
+}
+
+impl Worker for Searches {
+    type Task = SearchTask;
+    type Done = Result<(), Stop>;
+
+    fn perform(&self, tasks: &[&Self::Task], _: &dyn Fn() -> bool) -> Vec<Self::Done> {
+        tasks.iter().map(|task| self.search(task)).collect()
     }
 
     fn after_panic(_: &SearchTask) -> Self::Done {
@@ -109,7 +115,7 @@ impl Lab for Bench<'_> {
             return Err(Stop::Spent);
         }
         let turn = self.spare_time.wait().filter(|_| (self.is_wanted)()).ok_or(Stop::Unwanted)?;
-        let (runner, began) = (&self.spare_time.worker().runner, Instant::now());
+        let (runner, began) = (self.spare_time.worker(), Instant::now());
         self.builds.entry(spec.program.digest).or_insert_with(|| runner.reserve(spec));
         let read = |blob: Blob| match given
             .iter()
@@ -119,7 +125,8 @@ impl Lab for Bench<'_> {
             Some(bytes) => Ok(bytes.clone()),
             None => self.blobs.read(blob),
         };
-        let crate::runner::Ran { record, outputs } = runner.run(spec, &read);
+        let is_wanted = || (self.is_wanted)() && self.spare_time.is_open();
+        let Ran { record, outputs } = runner.run(&[spec], &read, &is_wanted).pop().ok_or(Stop::Unwanted)?;
         drop(turn);
         self.time_left = self.time_left.saturating_sub(began.elapsed());
         if let RunRecord::Fault(cause) = record {

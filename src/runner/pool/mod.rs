@@ -33,12 +33,8 @@ pub trait Worker: Send + Sync + 'static {
     type Task: Send;
     type Done: Send;
 
-    fn perform(&self, task: &Self::Task) -> Self::Done;
-
     /// For jobs of one batch. It may do only the first few, or none once they are no longer wanted.
-    fn perform_batch(&self, tasks: &[&Self::Task], _is_wanted: &dyn Fn() -> bool) -> Vec<Self::Done> {
-        tasks.iter().map(|task| self.perform(task)).collect()
-    }
+    fn perform(&self, tasks: &[&Self::Task], is_wanted: &dyn Fn() -> bool) -> Vec<Self::Done>;
 
     fn after_panic(task: &Self::Task) -> Self::Done;
 
@@ -238,6 +234,10 @@ impl<W: Worker> SpareTime<W> {
         &self.0.worker
     }
 
+    pub fn is_open(&self) -> bool {
+        !lock(&self.0.state).is_closed
+    }
+
     /// `None` once the pool has gone.
     pub fn wait(&self) -> Option<SpareTurn<'_, W>> {
         let is_busy = |state: &mut State<W>| {
@@ -272,7 +272,7 @@ impl<W: Worker> Shared<W> {
                 let state = lock(&self.state);
                 !state.is_closed && jobs.iter().any(|job| state.queues[&owner].wanted.contains(&job.key))
             };
-            let done = catch_unwind(AssertUnwindSafe(|| self.worker.perform_batch(&tasks, &is_wanted)));
+            let done = catch_unwind(AssertUnwindSafe(|| self.worker.perform(&tasks, &is_wanted)));
             let done = done.unwrap_or_else(|_| vec![W::after_panic(tasks[0])]);
             let mut state = lock(&self.state);
             let is_due = state

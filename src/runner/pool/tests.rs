@@ -11,9 +11,9 @@ impl Worker for Gate {
     type Task = usize;
     type Done = usize;
 
-    fn perform(&self, task: &usize) -> usize {
+    fn perform(&self, tasks: &[&usize], _: &dyn Fn() -> bool) -> Vec<usize> {
         _ = lock(&self.0).recv();
-        *task
+        vec![*tasks[0]]
     }
 
     fn after_panic(_: &usize) -> usize {

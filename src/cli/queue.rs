@@ -1,0 +1,59 @@
+//! How the queue is doing, for `status` and `doctor`. It is asked directly, so the answer needs no daemon.
+
+use serde::Serialize;
+
+use crate::config::Config;
+use crate::runner::queue;
+use crate::text::{count, list, visible};
+
+/// Fields may be added, never renamed or removed.
+#[derive(Serialize)]
+pub struct QueueStatus {
+    pub url: String,
+    pub workers: Vec<WorkerStatus>,
+    /// Why programs are waiting, or would be.
+    pub fault: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct WorkerStatus {
+    machine: String,
+    workers: usize,
+    compatible: bool,
+}
+
+impl QueueStatus {
+    /// `None` if there is no queue.
+    pub fn of(config: &Config) -> Option<Self> {
+        let settings = config.programs.queue.as_ref()?;
+        let url = settings.url.to_string();
+        let overview = match queue::overview(settings) {
+            Ok(overview) => overview,
+            Err(fault) => return Some(Self { url, workers: Vec::new(), fault: Some(format!("{fault:#}")) }),
+        };
+        let workers = overview.workers.iter();
+        let workers = workers.map(|it| WorkerStatus {
+            machine: it.machine.clone(),
+            workers: it.workers,
+            compatible: it.is_compatible(),
+        });
+        let workers: Vec<_> = workers.collect();
+        let fault = if config.programs.workers == 0 && !workers.iter().any(|worker| worker.compatible) {
+            Some(format!(
+                "no worker of this version is running; start one with `dropjudge worker --queue {url}`"
+            ))
+        } else {
+            let tools = list(overview.unserved.iter().map(|tool| visible(tool)), 10);
+            (!tools.is_empty()).then(|| format!("no free worker has {tools}"))
+        };
+        Some(Self { url, workers, fault })
+    }
+
+    pub fn workers_in_words(&self) -> String {
+        let each = self.workers.iter().map(|it| {
+            let what = if it.compatible { count(it.workers, "worker") } else { "another version".into() };
+            format!("{} ({what})", visible(&it.machine))
+        });
+        if self.workers.is_empty() { "none".into() } else { list(each, 100) }
+    }
+}
