@@ -1,6 +1,6 @@
 //! Which runs take place, and what one leaves for the next.
 
-use crate::support::{Course, assert_has};
+use crate::support::{Course, Results, Said, assert_has};
 
 /// Each case's answer is its input.
 pub fn echoing(settings: &str, cases: &[&str]) -> Course {
@@ -54,6 +54,17 @@ if os.fork() == 0: time.sleep(60)
     course.put("submissions/ann/p/a.py", program);
     course.put("submissions/bob/p/a.py", format!("{program}\n"));
     assert_eq!(verdicts(&course), "AC AC AC AC AC AC");
+
+    // As on a host that grants no capability inside a sandbox.
+    let tools = tempfile::tempdir().unwrap();
+    let stingy = "#!/bin/bash\nall=(\"${@/#--cap-add/--cap-drop}\")\nPATH=/usr/local/bin:/usr/bin exec bwrap \"${all[@]}\"\n";
+    course.put("bwrap", stingy);
+    course.shell(&format!(
+        "install bwrap {0} && chmod 755 {0} && rm -r .dropjudge results",
+        tools.path().display()
+    ));
+    let said = Said::by(course.command("grade --json").env("PATH", tools.path()), 0);
+    assert!(Results::parse(&said.out).verdicts().iter().all(|row| row.ends_with(" AC")), "{}", said.out);
 }
 
 #[test]

@@ -67,7 +67,7 @@ pub fn copies(copies: &[Match], ink: Ink) -> String {
     let entries = copies.iter().map(|Match { problem, students, reason }| {
         format!(
             "{}: {}\n  {reason}\n",
-            ink.paint(Tone::Strong, &problem.to_string()),
+            ink.paint(Tone::Strong, problem),
             text::list(students, students.len())
         )
     });

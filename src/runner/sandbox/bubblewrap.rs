@@ -47,7 +47,6 @@ struct Instance {
 /// One command, and the world that it runs in.
 pub(super) struct Launch<'a> {
     pub request: Request,
-    pub mounts: &'a [PathBuf],
     pub scratch_bytes: u64,
     /// Already in frames, with their length.
     pub build: (Box<dyn Read + Send + 'a>, u64),
@@ -95,7 +94,7 @@ impl Sandbox {
         idle.retain_mut(Instance::is_fresh);
         let found = idle
             .iter()
-            .rposition(|it| it.mounts == launch.mounts && it.parent == thread::current().id())
+            .rposition(|it| it.mounts == launch.request.mounts && it.parent == thread::current().id())
             .map(|at| idle.remove(at));
         drop(idle);
         let instance = found.map_or_else(|| self.start(launch), Ok)?;
@@ -115,7 +114,7 @@ impl Sandbox {
         Ok(Instance {
             bwrap,
             socket,
-            mounts: launch.mounts.to_owned(),
+            mounts: launch.request.mounts.clone(),
             parent: thread::current().id(),
             started: Instant::now(),
             used: Instant::now(),
@@ -139,7 +138,7 @@ impl Sandbox {
         for (folder, bytes) in &launch.request.folders {
             command.args(["--size", &bytes.to_string(), "--tmpfs", folder]);
         }
-        self.mount_system(&mut command, launch.mounts);
+        self.mount_system(&mut command, &launch.request.mounts);
         command.args(["--remount-ro", "/dev", "--remount-ro", "/"]);
         // The binary is standard input, because its path may be closed to the sandbox's user.
         command.args(["/proc/self/fd/0", SUPERVISE]);

@@ -157,8 +157,8 @@ impl Invocation<'_> {
     }
 }
 
-impl<'a> Launch<'a> {
-    fn of(command: Command<'a>, RunLimits { cpu_ms, memory_mib }: RunLimits, output_bytes: u64) -> Self {
+impl Launch<'_> {
+    fn of(command: Command, RunLimits { cpu_ms, memory_mib }: RunLimits, output_bytes: u64) -> Self {
         const NO_FILES: &[u8] = &[0; 8];
         Self {
             request: Request {
@@ -166,6 +166,7 @@ impl<'a> Launch<'a> {
                 cpu_ms,
                 grace_ms: 0,
                 folders: Vec::new(),
+                mounts: command.mounts.to_owned(),
                 has_streams: false,
                 memory_mib,
                 output_bytes,
@@ -174,7 +175,6 @@ impl<'a> Launch<'a> {
                 talk: None,
                 extra_clock: Default::default(),
             },
-            mounts: command.mounts,
             scratch_bytes: RUN_SCRATCH_BYTES,
             build: (Box::new(NO_FILES), 0),
             files: &[],

@@ -7,6 +7,7 @@
 use std::io::{self, IoSlice, Read, Write};
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, OwnedFd};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags};
@@ -30,6 +31,8 @@ pub struct Request {
     pub memory_mib: u64,
     /// Those that it may write in, each with its size. The first is its working folder.
     pub folders: Vec<(String, u64)>,
+    /// The language's own, which may lie within those.
+    pub mounts: Vec<PathBuf>,
     pub has_streams: bool,
     pub output_bytes: u64,
     /// The folder whose files are sent back, and how many bytes they may take.

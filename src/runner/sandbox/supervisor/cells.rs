@@ -4,12 +4,17 @@
 //! a process that has never read a request, so nothing of one run is there for the next.
 
 use std::ffi::CString;
-use std::io;
+use std::os::fd::AsRawFd;
+use std::path::Path;
+use std::{fs, io};
 
 use anyhow::Result;
-use rustix::mount::{MountFlags, mount};
+use rustix::fs::{Mode, OFlags};
+use rustix::mount::{MountFlags, mount, mount_bind_recursive};
 use rustix::process::{Pid, WaitOptions};
 use rustix::thread::{CapabilitySet, CapabilitySets, UnshareFlags};
+
+use crate::runner::sandbox::wire::Request;
 
 /// The processes that wait above a cell, which count against its limit.
 pub const KEEPERS: u64 = 2;
@@ -45,10 +50,24 @@ pub fn keep(serve: impl Fn(Lodging) -> Result<()>) -> Result<()> {
 }
 
 /// Makes the folders that a run may write in, and gives up the right to mount.
-pub fn furnish(lodging: Lodging, folders: &[(String, u64)]) -> Result<()> {
+pub fn furnish(lodging: Lodging, Request { folders, mounts, .. }: &Request) -> Result<()> {
     for (folder, bytes) in folders.iter().filter(|_| lodging == Lodging::Cell) {
+        let covered = mounts.iter().filter(|mount| mount.starts_with(folder));
+        let covered = covered.filter_map(|mount| {
+            Some((mount, rustix::fs::open(mount, OFlags::PATH | OFlags::CLOEXEC, Mode::empty()).ok()?))
+        });
+        let covered: Vec<_> = covered.collect();
         let options = CString::new(format!("size={bytes},mode=0755"))?;
         mount("tmpfs", folder, "tmpfs", MountFlags::NOSUID | MountFlags::NODEV, &*options)?;
+        for (mount, held) in covered {
+            let held = format!("/proc/self/fd/{}", held.as_raw_fd());
+            if Path::new(&held).is_dir() {
+                fs::create_dir_all(mount)?;
+            } else if !mount.exists() {
+                fs::create_dir_all(mount.parent().unwrap_or(mount)).and_then(|()| fs::write(mount, ""))?;
+            }
+            mount_bind_recursive(held, mount)?;
+        }
     }
     std::env::set_current_dir(&folders[0].0)?;
     let none = CapabilitySet::empty();

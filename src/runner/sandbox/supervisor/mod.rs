@@ -45,7 +45,7 @@ fn serve(lodging: Lodging) -> Result<()> {
     let patience = (2 * wire::MAX_IDLE).try_into()?;
     ensure!(poll(&mut [PollFd::new(&judge, PollFlags::IN)], Some(&patience))? > 0, "no request came");
     let request: Request = serde_json::from_slice(&wire::receive(&mut judge)?)?;
-    cells::furnish(lodging, &request.folders)?;
+    cells::furnish(lodging, &request)?;
     let mut streams = request
         .has_streams
         .then(|| wire::receive_streams(&judge))
