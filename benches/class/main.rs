@@ -6,6 +6,7 @@
 mod neighbour;
 mod personal;
 mod portal;
+mod queue;
 mod slips;
 mod workload;
 
@@ -41,6 +42,9 @@ fn main() {
     }
     if is_wanted("portal") {
         portal::measure();
+    }
+    if is_wanted("queue") {
+        queue::measure();
     }
     if is_wanted("slips") {
         slips::measure();
