@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use super::autopsy::Traits;
 use super::recipe::Recipe;
 use super::sandbox::{Compiled, Fault};
-use crate::model::{Digest, Program};
+use crate::model::{Digest, Language, Program};
 use crate::text::Region;
 use crate::workspace::lock;
 
@@ -24,12 +24,15 @@ pub(super) struct Built {
 
 type Cell = OnceLock<Result<Built, Fault>>;
 
+/// With the name of its language.
+type Held = (String, Weak<Cell>);
+
 #[derive(Clone)]
 pub struct BuildHandle(Arc<Cell>);
 
 #[derive(Default)]
 pub(super) struct Builds {
-    held: Mutex<HashMap<(Digest, Region), Weak<Cell>>>,
+    held: Mutex<HashMap<(Digest, Region), Held>>,
     recent: Mutex<VecDeque<(Arc<Cell>, Instant)>>,
 }
 
@@ -37,12 +40,20 @@ impl Builds {
     pub fn handle(&self, program: &Program) -> BuildHandle {
         lock(&self.recent).retain(|(_, used)| used.elapsed() < RECENT_TIME);
         let (mut held, key) = (lock(&self.held), (program.digest, program.region));
-        BuildHandle(held.get(&key).and_then(Weak::upgrade).unwrap_or_else(|| {
-            held.retain(|_, cell| cell.strong_count() > 0);
+        BuildHandle(held.get(&key).and_then(|(_, cell)| cell.upgrade()).unwrap_or_else(|| {
+            held.retain(|_, (_, cell)| cell.strong_count() > 0);
             let cell = Arc::default();
-            held.insert(key, Arc::downgrade(&cell));
+            held.insert(key, (program.language.name.clone(), Arc::downgrade(&cell)));
             cell
         }))
+    }
+
+    /// How many programs in this language runs are waiting for, or have lately used.
+    pub fn wanted_in(&self, language: &Language) -> usize {
+        lock(&self.held)
+            .values()
+            .filter(|(name, cell)| *name == language.name && cell.strong_count() > 0)
+            .count()
     }
 
     /// A fault is forgotten as soon as no run is waiting, so that the next one tries again.

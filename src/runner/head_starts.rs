@@ -16,6 +16,8 @@ use crate::model::{Digest, Language};
 use crate::sources::tokens;
 use crate::workspace::lock;
 
+/// Making one takes about as long as compiling this many programs.
+const WORTH_IT_FROM: usize = 3;
 const MADE: &str = "head-start";
 const JAVA_SAMPLE: &str = "import java.util.*; class Sample { public static void main(String[] all) throws Exception { \
     List<Integer> list = new ArrayList<>(); for (String one : all) switch (one) { case \"\": list.add(1); } \
@@ -28,8 +30,6 @@ enum Kind {
 }
 
 enum Progress {
-    /// One program is not worth it.
-    WantedOnce,
     /// It is under way, or has failed.
     Begun,
     Ready(TempPath),
@@ -40,18 +40,20 @@ enum Progress {
 pub struct HeadStarts(Arc<Mutex<HashMap<Digest, Progress>>>);
 
 impl HeadStarts {
-    /// A quicker form of the compiler's `words`, and its standard input. No program waits for it to be ready.
+    /// A quicker form of the compiler's `words`, and its standard input. It is made once enough `programs` are wanted
+    /// at one time, and none waits for it.
     pub fn quicken(
         &self,
         sandbox: &Arc<Sandbox>,
         language: &Arc<Language>,
         words: &[String],
         files: &Files,
+        programs: usize,
     ) -> Option<(Vec<String>, File)> {
         let (kind, key, mut all) = (Kind::of(language, files)?, Digest::of_value(language), lock(&self.0));
         match all.get(&key) {
-            None => _ = all.insert(key, Progress::WantedOnce),
-            Some(Progress::WantedOnce) => {
+            None if programs < WORTH_IT_FROM => {}
+            None => {
                 all.insert(key, Progress::Begun);
                 let (all, sandbox, language) = (self.0.clone(), sandbox.clone(), language.clone());
                 _ = std::thread::Builder::new().name("head start".into()).spawn(move || {

@@ -124,7 +124,13 @@ impl Runner {
             let contents = program.sources.files().map(|file| bytes_of(Input::Exact(file.blob), read));
             let (recipe, files) = Recipe::new(program, contents.collect::<Result<_, _>>()?);
             let (words, mounts) = (recipe.compile_command(), &program.language.mounts);
-            let quicker = self.head_starts.quicken(&self.sandbox, &program.language, &words, &files);
+            let quicker = self.head_starts.quicken(
+                &self.sandbox,
+                &program.language,
+                &words,
+                &files,
+                self.builds.wanted_in(&program.language),
+            );
             let quicker = quicker
                 .map(|(words, aid)| self.sandbox.compile(Command { words, mounts }, &files, Some(aid)));
             // Only the plain command may call a program wrong, in its own words.
