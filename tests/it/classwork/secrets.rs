@@ -8,7 +8,7 @@ use crate::support::{Course, GRID_2, assert_has, assert_lacks, seeded};
 
 const DELIVER: &str = "[class]\ndeliver_feedback = true\n";
 
-/// The verdicts, and every byte that the student is given.
+/// The verdicts, and every byte that the student is given but the time at which the page was written.
 fn seen_by_student(secret_grid: &str, outputs: &[String; 2], by_setting: bool) -> (Vec<String>, String) {
     let course = Course::with(&[("problems/1941/open.in", GRID_2)]);
     course.configure(DELIVER);
@@ -19,7 +19,8 @@ fn seen_by_student(secret_grid: &str, outputs: &[String; 2], by_setting: bool) -
     course.put("problems/1941/problem.toml", if by_setting { "feedback = 'verdict'" } else { "" });
     course.put("submissions/ann/1941/open.out", &outputs[0]);
     course.put("submissions/ann/1941/hidden.out", &outputs[1]);
-    (course.grade().verdicts(), course.shell("cat results/students/ann/* submissions/ann/_feedback/*"))
+    let given = "cat results/students/ann/* submissions/ann/_feedback/* | sed 's/As of [-0-9 :+]*/As of/'";
+    (course.grade().verdicts(), course.shell(given))
 }
 
 /// What would be right, or a known mistake, for one of the grids, and what would be neither.
