@@ -34,7 +34,7 @@ impl Hint {
     pub fn holds_nothing_of_a_case(&self) -> bool {
         match &*self.message {
             Message::Slip(slip) => {
-                matches!(slip, Slip::Empty | Slip::OnlySpaces | Slip::NotText(_) | Slip::InputSubmitted)
+                matches!(slip, Slip::Empty | Slip::OnlySpaces | Slip::NotText(_))
             }
             Message::Insight(insight) => !matches!(insight, Insight::TeachersMistake { .. }),
             _ => false,
