@@ -4,6 +4,7 @@
 //! long compiling takes, and not what comes of it.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::fs::{File, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::sync::{Arc, Mutex};
@@ -29,42 +30,32 @@ enum Kind {
     ClassArchive,
 }
 
-enum Progress {
-    /// It is under way, or has failed.
-    Begun,
-    Ready(TempPath),
-}
-
-/// By language.
+/// By language. `None` is one that is under way, or has failed.
 #[derive(Default)]
-pub struct HeadStarts(Arc<Mutex<HashMap<Digest, Progress>>>);
+pub struct HeadStarts(Mutex<HashMap<Digest, Option<TempPath>>>);
 
 impl HeadStarts {
     /// A quicker form of the compiler's `words`, and its standard input. It is made once enough `programs` are wanted
-    /// at one time, and none waits for it.
+    /// at one time. Only the program whose turn that is waits for it.
     pub fn quicken(
         &self,
-        sandbox: &Arc<Sandbox>,
-        language: &Arc<Language>,
+        sandbox: &Sandbox,
+        language: &Language,
         words: &[String],
         files: &Files,
         programs: usize,
     ) -> Option<(Vec<String>, File)> {
-        let (kind, key, mut all) = (Kind::of(language, files)?, Digest::of_value(language), lock(&self.0));
-        match all.get(&key) {
-            None if programs < WORTH_IT_FROM => {}
-            None => {
-                all.insert(key, Progress::Begun);
-                let (all, sandbox, language) = (self.0.clone(), sandbox.clone(), language.clone());
-                _ = std::thread::Builder::new().name("head start".into()).spawn(move || {
-                    let made = kind.make(&sandbox, &language);
-                    lock(&all).extend(made.map(|file| (key, Progress::Ready(file))));
-                });
-            }
-            Some(Progress::Begun) => {}
-            Some(Progress::Ready(file)) => return Some((kind.using(words), File::open(file).ok()?)),
+        let (kind, key) = (Kind::of(language, files)?, Digest::of_value(language));
+        let is_ours_to_make = match lock(&self.0).entry(key) {
+            Entry::Vacant(entry) if programs >= WORTH_IT_FROM => entry.insert(None).is_none(),
+            _ => false,
+        };
+        if is_ours_to_make {
+            let made = kind.make(sandbox, language);
+            lock(&self.0).insert(key, made);
         }
-        None
+        let file = File::open(lock(&self.0).get(&key)?.as_ref()?).ok()?;
+        Some((kind.using(words), file))
     }
 }
 

@@ -55,7 +55,7 @@ impl Ran {
 }
 
 pub struct Runner {
-    sandbox: Arc<Sandbox>,
+    sandbox: Sandbox,
     builds: Builds,
     head_starts: HeadStarts,
     machine: Arc<str>,
@@ -65,7 +65,7 @@ impl Runner {
     /// Compiled programs are kept in `builds`.
     pub fn new(private: &[PathBuf], builds: PathBuf) -> Self {
         Self {
-            sandbox: Sandbox::new(private, builds).into(),
+            sandbox: Sandbox::new(private, builds),
             builds: Builds::default(),
             head_starts: HeadStarts::default(),
             machine: machine().into(),

@@ -27,7 +27,7 @@ pub struct Runs {
 }
 
 enum Site {
-    Here(Runner),
+    Here(Box<Runner>),
     Queue(Box<Dispatcher>),
 }
 
@@ -53,7 +53,7 @@ impl Runs {
     pub fn new(config: &Config, folder: PathBuf) -> anyhow::Result<Self> {
         let (private, workers) = (config.paths.private(), config.programs.workers);
         let site = match &config.programs.queue {
-            None => Site::Here(Runner::new(&private, folder.clone())),
+            None => Site::Here(Runner::new(&private, folder.clone()).into()),
             Some(queue) => {
                 let mounts = config.languages.iter().flat_map(|language| language.mounts.clone()).collect();
                 let station = (workers > 0).then(|| Station::new(&private, folder.clone(), workers, mounts));
