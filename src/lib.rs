@@ -11,6 +11,7 @@ mod grading;
 mod intake;
 mod judge;
 pub mod lms;
+mod locale;
 pub mod model;
 pub mod names;
 mod problems;

@@ -144,21 +144,13 @@ impl Diagnosis {
 }
 
 fn hint(forms: &[Suspect], candidates: usize, support: Support) -> Hint {
-    let Mistake { code, habit, lesson, .. } = match forms[0] {
-        Suspect::BuiltIn(_, mistake) => mistake,
-        Suspect::Teachers(TeachersMistake { code, hint, .. }) => {
-            let is_sure = candidates == 1 && support != Support::OneNumber;
-            return Hint::about_the_program(code, Insight::TeachersMistake { hint: hint.clone(), is_sure });
-        }
-    };
-    let habit = match forms.iter().filter_map(Suspect::form).collect::<Vec<_>>() {
-        forms if forms.is_empty() => (*habit).to_owned(),
-        forms => format!("{habit} ({})", forms.join(" or ")),
-    };
-    Hint::about_the_program(
-        code,
-        message::Diagnosis { habit, lesson: (*lesson).to_owned(), support, candidates },
-    )
+    let code = forms[0].code();
+    if let Suspect::Teachers(TeachersMistake { hint, .. }) = forms[0] {
+        let is_sure = candidates == 1 && support != Support::OneNumber;
+        return Hint::about_the_program(code, Insight::TeachersMistake { hint: hint.clone(), is_sure });
+    }
+    let forms = forms.iter().filter_map(Suspect::form).map(str::to_owned).collect();
+    Hint::about_the_program(code, message::Diagnosis { code: code.into(), forms, support, candidates })
 }
 
 #[cfg(test)]

@@ -48,7 +48,7 @@ impl Args {
                 shown.search = Default::default();
             }
         }
-        output::print(report::student(&view, output::ink())).map(|()| Exit::Fine)
+        output::print(report::student(&view, output::ink().into())).map(|()| Exit::Fine)
     }
 }
 

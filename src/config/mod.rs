@@ -29,6 +29,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use toml::Spanned;
 
+use crate::locale::Locale;
 use crate::model::{Clock, Notice, ShownPath};
 use crate::names;
 use crate::text::{Guess, Region};
@@ -50,6 +51,8 @@ pub struct Config {
     pub deliver_feedback: bool,
     pub clock: Clock,
     pub region: Region,
+    /// The language of students' reports.
+    pub locale: Locale,
     /// How this file itself was read, if by a guess.
     pub guess: Option<Guess>,
     /// From a folder's name to a student's.
@@ -77,6 +80,7 @@ impl Config {
             deliver_feedback: raw.class.deliver_feedback,
             clock: if raw.class.trust_mtime { Clock::Modified } else { Clock::Changed },
             region: raw.class.region,
+            locale: raw.class.language,
             guess: document.guess.clone(),
             aliases: aliases(raw.class.aliases, &document)?,
             dashboard: raw.dashboard.listen.map(|address| address.0),
@@ -190,6 +194,7 @@ struct RawClass {
     deliver_feedback: bool,
     trust_mtime: bool,
     region: Region,
+    language: Locale,
     aliases: BTreeMap<String, Spanned<String>>,
 }
 

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
-use std::io::{Cursor, Read};
+use std::io::Cursor;
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -12,7 +12,7 @@ use super::reader::Reading;
 use super::sorting::Candidate;
 use super::{Intake, MustWait};
 use crate::config::Config;
-use crate::model::message::FileWarning;
+use crate::model::message::{FileWarning, ZipFault};
 use crate::model::{Arrival, Attempt, Blob, Content, Notice, ShownPath, Slot};
 use crate::problems::ProblemFolder;
 use crate::sources::{self, Project, SourceFile};
@@ -103,8 +103,8 @@ impl Intake<'_> {
             let Some(mut reading) = self.read(file)? else { continue };
             match self.sources_in(holders.len(), file, &mut reading) {
                 Ok(found) => sources.extend(found),
-                Err(cause) => {
-                    self.taken.notices.push(Notice::warning(self.shown(file), FileWarning::BadZip { cause }));
+                Err(fault) => {
+                    self.taken.notices.push(Notice::warning(self.shown(file), FileWarning::BadZip(fault)));
                     continue;
                 }
             }
@@ -193,13 +193,13 @@ impl Intake<'_> {
         self.add_attempt(attempt, file, reading.stamp, contents)
     }
 
-    /// The file itself, or what it holds if it is a zip. An `Err` says why that cannot be opened.
+    /// The file itself, or what it holds if it is a zip.
     fn sources_in(
         &self,
         holder: usize,
         file: &Candidate,
         reading: &mut Reading,
-    ) -> Result<Vec<Source>, String> {
+    ) -> Result<Vec<Source>, ZipFault> {
         let (config, bytes, modified) =
             (self.submissions.config, std::mem::take(&mut reading.bytes), reading.stamp.modified());
         let source = |path: String, content: Content, bytes: Vec<u8>, date| {
@@ -211,7 +211,7 @@ impl Intake<'_> {
             return Ok(vec![source(file.entry.path.clone(), reading.content, bytes, None)]);
         }
         if let Content::TooLarge { .. } = reading.content {
-            return Err(format!("it is larger than {} MiB", config.max_file_bytes >> 20));
+            return Err(ZipFault::TooLarge { limit_mib: config.max_file_bytes >> 20 });
         }
         let sources = unzip(&bytes, config)?.into_iter().map(|Zipped { path, bytes, date }| {
             let content = Content::Stored { blob: Blob::of(&bytes), is_blank: text::is_blank(&bytes) };
@@ -227,12 +227,11 @@ pub(super) struct Zipped {
     date: Timestamp,
 }
 
-/// The source files in a zip. An `Err` says why it is of no use.
-pub(super) fn unzip(zip: &[u8], config: &Config) -> Result<Vec<Zipped>, String> {
-    let mut zip =
-        ZipArchive::new(Cursor::new(zip)).map_err(|error| format!("it cannot be opened ({error})"))?;
+/// The source files in a zip.
+pub(super) fn unzip(zip: &[u8], config: &Config) -> Result<Vec<Zipped>, ZipFault> {
+    let mut zip = ZipArchive::new(Cursor::new(zip)).map_err(archive::fault)?;
     if zip.len() > MAX_ENTRIES_IN_STUDENT_ZIP {
-        return Err(format!("it has more than {MAX_ENTRIES_IN_STUDENT_ZIP} entries"));
+        return Err(ZipFault::TooManyEntries { limit: MAX_ENTRIES_IN_STUDENT_ZIP });
     }
     let mut entries = archive::entries(&zip, config.region);
     entries.retain(|(_, path)| {
@@ -242,16 +241,11 @@ pub(super) fn unzip(zip: &[u8], config: &Config) -> Result<Vec<Zipped>, String> 
     });
     let (mut found, mut room) = (Vec::new(), MAX_UNPACKED_BYTES);
     for (index, path) in entries {
-        let mut bytes = Vec::new();
-        let read = zip
-            .by_index(index)
-            .map_err(std::io::Error::from)
-            .and_then(|entry| entry.take(room + 1).read_to_end(&mut bytes));
-        let size = read.map_err(|error| format!("it cannot be unpacked ({error})"))? as u64;
+        let bytes = archive::start_of(zip.by_index(index).map_err(archive::fault)?, room + 1)?;
         room = room
-            .checked_sub(size)
-            .ok_or(format!("its source files take more than {} MiB", MAX_UNPACKED_BYTES >> 20))?;
+            .checked_sub(bytes.len() as u64)
+            .ok_or(ZipFault::SourcesTooLarge { limit_mib: MAX_UNPACKED_BYTES >> 20 })?;
         found.push(Zipped { path, bytes, date: archive::date(&zip, index).unwrap_or_default() });
     }
-    if found.is_empty() { Err("it holds no source code".into()) } else { Ok(found) }
+    if found.is_empty() { Err(ZipFault::NoSources) } else { Ok(found) }
 }

@@ -2,7 +2,7 @@
 //! file a warning refuses the whole upload, since the student is there to hear it.
 
 use std::collections::HashMap;
-use std::io::{Cursor, Read};
+use std::io::Cursor;
 
 use jiff::Timestamp;
 use zip::ZipArchive;
@@ -12,7 +12,7 @@ use super::history::reckoned;
 use super::sorting::{self, STUDENT_FOLDER};
 use super::{Enrolled, History, Submissions, programs};
 use crate::config::Config;
-use crate::model::message::{FileWarning, UploadRefusal};
+use crate::model::message::{FileWarning, UploadRefusal, ZipFault};
 use crate::model::{CaseId, Digest, Slot, Target};
 use crate::names::{self, CaseMatch};
 use crate::problems::ProblemFolder;
@@ -84,7 +84,7 @@ impl<'a> Stager<'a> {
             self.check_size(&path, bytes.len() as u64)?;
             let digests = if names::is_zip(&path) {
                 let inside = programs::unzip(bytes, config)
-                    .map_err(|cause| stray(&path, FileWarning::BadZip { cause }))?;
+                    .map_err(|fault| stray(&path, FileWarning::BadZip(fault)))?;
                 self.used += inside.iter().map(|file| file.bytes.len() as u64).sum::<u64>();
                 inside.iter().map(|file| Digest::of(&file.bytes)).collect()
             } else {
@@ -185,15 +185,12 @@ impl<'a> Stager<'a> {
     }
 
     fn unzip(&self, zip: &mut Zip, index: usize, name: &str) -> Result<Vec<u8>, UploadRefusal> {
-        let bad = |cause: &dyn std::fmt::Display| UploadRefusal::BadZip {
-            name: name.into(),
-            cause: cause.to_string(),
-        };
-        let (entry, mut bytes) = (zip.by_index(index).map_err(|error| bad(&error))?, Vec::new());
+        let bad = |fault| UploadRefusal::BadZip { name: name.into(), fault };
+        let entry = zip.by_index(index).map_err(archive::fault).map_err(bad)?;
         if entry.is_symlink() {
-            return Err(bad(&"it is a link"));
+            return Err(bad(ZipFault::Link));
         }
-        entry.take(self.config.max_file_bytes + 1).read_to_end(&mut bytes).map_err(|error| bad(&error))?;
+        let bytes = archive::start_of(entry, self.config.max_file_bytes + 1).map_err(bad)?;
         self.check_size(name, bytes.len() as u64).map(|()| bytes)
     }
 
@@ -227,7 +224,8 @@ impl<'a> Stager<'a> {
 
 fn open_zip<'a>(name: &str, bytes: &'a [u8]) -> Result<Zip<'a>, UploadRefusal> {
     let zip = ZipArchive::new(Cursor::new(bytes));
-    let zip = zip.map_err(|error| UploadRefusal::BadZip { name: name.into(), cause: error.to_string() })?;
+    let zip =
+        zip.map_err(|error| UploadRefusal::BadZip { name: name.into(), fault: archive::fault(error) })?;
     if zip.len() > MAX_ENTRIES_IN_STUDENT_ZIP {
         Err(UploadRefusal::TooManyFiles { limit: MAX_ENTRIES_IN_STUDENT_ZIP })
     } else {

@@ -135,7 +135,7 @@ impl<'a> Batch<'a> {
 
     fn publish(&self, enrolled: &Enrolled, record: &StudentRecord, resolver: &Resolver) -> Published {
         let (config, diff) = (&self.course.config, |spec| resolver.diff(spec));
-        let reports = Reports::new(record, Details::all(&diff));
+        let reports = Reports::new(record, Details::all(&diff), config.locale);
         let undelivered = config
             .deliver_feedback
             .then(|| reports.deliver(enrolled, &self.submissions, &config.paths, self.render_cache));

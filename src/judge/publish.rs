@@ -10,10 +10,11 @@ use super::Course;
 use crate::config::Paths;
 use crate::grading::StudentRecord;
 use crate::intake::{Enrolled, Home, Submissions};
+use crate::locale::Locale;
 use crate::model::Notice;
 use crate::model::message::FileWarning;
 use crate::problems::Catalog;
-use crate::report::text::Ink;
+use crate::report::text::{Ink, Pen};
 use crate::report::view::Details;
 use crate::report::{Audience, Class, StudentView, json, pages, text};
 use crate::workspace::{RenderCache, make_private_folder, prune, quick_hash, write_if_changed, write_with};
@@ -74,16 +75,17 @@ pub fn class(class: &Class, paths: &Paths, render_cache: &RenderCache) -> Result
 pub struct Reports<'a> {
     record: &'a StudentRecord,
     details: Details<'a>,
+    locale: Locale,
     /// Changes whenever the reports would.
     pub source: u64,
     rendered: OnceCell<[Vec<u8>; 3]>,
 }
 
 impl<'a> Reports<'a> {
-    pub fn new(record: &'a StudentRecord, details: Details<'a>) -> Self {
+    pub fn new(record: &'a StudentRecord, details: Details<'a>, locale: Locale) -> Self {
         let inputs: Vec<_> = record.inputs.iter().map(|(_, case)| case.key.input_blob.digest).collect();
-        let source = quick_hash((StudentView::of(record, Audience::Student, Details::NONE), inputs));
-        Self { record, details, source, rendered: OnceCell::new() }
+        let source = quick_hash((StudentView::of(record, Audience::Student, Details::NONE), inputs, locale));
+        Self { record, details, locale, source, rendered: OnceCell::new() }
     }
 
     pub fn write(&self, paths: &Paths, render_cache: &RenderCache) -> Result<()> {
@@ -144,7 +146,12 @@ impl<'a> Reports<'a> {
     fn rendered(&self) -> &[Vec<u8>; 3] {
         self.rendered.get_or_init(|| {
             let view = StudentView::of(self.record, Audience::Student, self.details);
-            [text::student(&view, Ink::Plain).into(), pages::student(&view).into(), json::student(&view)]
+            let locale = self.locale;
+            [
+                text::student(&view, Pen { ink: Ink::Plain, locale }).into(),
+                pages::student(&view, locale).into(),
+                json::student(&view, locale),
+            ]
         })
     }
 }

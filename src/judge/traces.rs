@@ -1,5 +1,6 @@
 //! Takes the traces that `copies` compares. No grade depends on them.
 
+use std::collections::BTreeSet;
 use std::collections::HashMap;
 
 use anyhow::Result;
@@ -83,11 +84,13 @@ fn starters(folder: &ProblemFolder, family: Family, region: Region) -> Vec<Strin
     let files = folder.handout.files.iter();
     let files = files
         .filter(|(name, file)| Family::of(name) == family && file.bytes.len() as u64 <= MAX_SOURCE_BYTES);
-    let statement = match &folder.handout.statement {
-        Some(Statement::Markdown(text)) => text.as_str(),
-        _ => "",
-    };
-    let blocks = statement.split("```").skip(1).step_by(2).map(str::to_owned);
+    let statements = folder.handout.statements.values().filter_map(|statement| match statement {
+        Statement::Markdown(text) => Some(text),
+        Statement::Tex(_) => None,
+    });
+    let statements: BTreeSet<_> = statements.collect();
+    let blocks =
+        statements.into_iter().flat_map(|text| text.split("```").skip(1).step_by(2)).map(str::to_owned);
     files.map(|(_, file)| text::decode(&file.bytes, region).document()).chain(blocks).collect()
 }
 

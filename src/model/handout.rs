@@ -3,9 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use crate::locale::Locale;
+
 #[derive(Clone, Default)]
 pub struct Handout {
-    pub statement: Option<Statement>,
+    /// The one that suits each language best. Empty if there is none at all.
+    pub statements: BTreeMap<Locale, Statement>,
     /// By the name that a link to each has.
     pub files: BTreeMap<String, HandoutFile>,
 }

@@ -65,12 +65,6 @@ pub struct Usage {
     pub memory_kib: u64,
 }
 
-impl fmt::Display for Usage {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:.2} s, {:.1} MiB", self.cpu_ms as f64 / 1000.0, self.memory_kib as f64 / 1024.0)
-    }
-}
-
 /// How a run came to its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Ending {

@@ -1,4 +1,4 @@
-//! What a person is told, as values. They are put into words last, by `english.rs`.
+//! What a person is told, as values. They are put into words last, by `wording.rs`.
 //!
 //! Some are stored with a comparison. One that can no longer be read back is only worked out again.
 
@@ -80,9 +80,7 @@ pub enum FileWarning {
         case: Option<CaseId>,
         winner: ShownPath,
     },
-    BadZip {
-        cause: String,
-    },
+    BadZip(ZipFault),
     TooManySources {
         limit: usize,
     },
@@ -97,6 +95,19 @@ pub enum FileWarning {
     MoreWarnings {
         count: usize,
     },
+}
+
+/// Why a student's zip is of no use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum ZipFault {
+    Damaged,
+    Encrypted,
+    UnusualMethod,
+    Link,
+    TooLarge { limit_mib: u64 },
+    TooManyEntries { limit: usize },
+    SourcesTooLarge { limit_mib: u64 },
+    NoSources,
 }
 
 /// What became of some files of an upload.
@@ -124,7 +135,7 @@ pub enum UploadRefusal {
     NoFile,
     BadForm,
     BadName { name: String },
-    BadZip { name: String, cause: String },
+    BadZip { name: String, fault: ZipFault },
     Stray { name: String, why: Box<FileWarning> },
     SameName { name: String },
     SameCase { names: [String; 2], case: CaseId },
@@ -201,9 +212,9 @@ pub enum FileFormat {
 /// A known mistake that fits a student's outputs.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Diagnosis {
-    /// Ends the sentence "The program …".
-    pub habit: String,
-    pub lesson: String,
+    pub code: String,
+    /// Those that fit, if it has several.
+    pub forms: Vec<String>,
     pub support: Support,
     /// How many mistakes fit, this one included.
     pub candidates: usize,

@@ -2,7 +2,6 @@
 
 mod attempt;
 mod digest;
-mod english;
 mod handout;
 mod hint;
 mod ids;
@@ -16,6 +15,7 @@ mod secret;
 mod student;
 mod traces;
 mod verdict;
+mod wording;
 
 pub use attempt::{Arrival, Attempt, AttemptId, Clock, Content, Origin, Refusal, RevisionId, Slot, Target};
 pub use digest::{Blob, Digest};

@@ -6,6 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::{Message, ProblemId, ShownPath};
+use crate::locale::{Locale, Phrase};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Level {
@@ -15,11 +16,19 @@ pub enum Level {
 }
 
 impl Level {
+    /// The stable name that scripts see.
     pub fn name(self) -> &'static str {
         match self {
             Self::Error => "error",
             Self::Warning => "warning",
         }
+    }
+
+    pub fn label(self, locale: Locale) -> Phrase {
+        locale.say(match self {
+            Self::Error => "level-error",
+            Self::Warning => "level-warning",
+        })
     }
 }
 

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::locale::{Locale, Phrase};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Verdict {
     Accepted,
@@ -22,20 +24,20 @@ pub enum Verdict {
 }
 
 impl Verdict {
-    const NAMES: [(Self, &str, &str); 13] = [
-        (Self::Accepted, "AC", "Right"),
-        (Self::WrongAnswer, "WA", "Wrong answer"),
-        (Self::PresentationError, "PE", "The output is laid out wrongly"),
-        (Self::CompileError, "CE", "Compile error"),
-        (Self::TimeLimit, "TLE", "Time limit exceeded"),
-        (Self::MemoryLimit, "MLE", "Memory limit exceeded"),
-        (Self::RuntimeError, "RTE", "Run-time error"),
-        (Self::OutputLimit, "OLE", "Larger than the size limit"),
-        (Self::Invalid, "INVALID", "Not a readable plain file"),
-        (Self::JudgeError, "JE", "The judge's own fault; it will be tried again"),
-        (Self::Pending, "PENDING", "Waiting to be run"),
-        (Self::Missing, "MISSING", "Nothing submitted"),
-        (Self::Skipped, "SKIPPED", "Not run, as an earlier case has lost its group"),
+    const NAMES: [(Self, &str); 13] = [
+        (Self::Accepted, "AC"),
+        (Self::WrongAnswer, "WA"),
+        (Self::PresentationError, "PE"),
+        (Self::CompileError, "CE"),
+        (Self::TimeLimit, "TLE"),
+        (Self::MemoryLimit, "MLE"),
+        (Self::RuntimeError, "RTE"),
+        (Self::OutputLimit, "OLE"),
+        (Self::Invalid, "INVALID"),
+        (Self::JudgeError, "JE"),
+        (Self::Pending, "PENDING"),
+        (Self::Missing, "MISSING"),
+        (Self::Skipped, "SKIPPED"),
     ];
 
     /// The stable name that users, scripts and the database see.
@@ -43,8 +45,8 @@ impl Verdict {
         Self::NAMES[self as usize].1
     }
 
-    pub fn meaning(self) -> &'static str {
-        Self::NAMES[self as usize].2
+    pub fn meaning(self, locale: Locale) -> Phrase {
+        locale.say(format!("verdict.{self}"))
     }
 
     pub fn codes() -> impl Iterator<Item = &'static str> {
@@ -78,7 +80,7 @@ mod tests {
 
     #[test]
     fn each_verdict_has_its_own_names() {
-        for (verdict, code, _) in Verdict::NAMES {
+        for (verdict, code) in Verdict::NAMES {
             assert_eq!((verdict.code(), Verdict::from_code(code)), (code, Some(verdict)));
         }
     }

@@ -1,9 +1,10 @@
 //! Finds a problem's statement, its pictures and its attachments. Nothing else in the folder is ever served.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::files::Files;
+use crate::locale::Locale;
 use crate::model::{Handout, HandoutFile, Level, Notice, Statement};
 use crate::workspace::Entry;
 use crate::workspace::teacher_file::Unread;
@@ -24,30 +25,64 @@ pub struct Found {
     pub notices: Vec<Notice>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Form {
     Markdown,
     Pdf,
     Tex,
 }
 
+/// How well a statement's language suits a reader, best first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    Own,
+    Unnamed,
+    English,
+    Foreign,
+}
+
+impl Fit {
+    fn of(tag: Option<&str>, reader: Locale) -> Self {
+        match tag.map(Locale::of_tag) {
+            None => Self::Unnamed,
+            Some(Some(locale)) if locale == reader => Self::Own,
+            Some(Some(Locale::ENGLISH)) => Self::English,
+            Some(_) => Self::Foreign,
+        }
+    }
+}
+
 pub fn read(files: &mut Files) -> Found {
-    let mut candidates: Vec<_> =
+    let candidates: Vec<_> =
         files.below("").into_iter().filter_map(|file| Some((file, statement_form(&file.path)?))).collect();
-    candidates.sort_by_key(|(file, (_, language))| {
-        (language.as_ref().is_some_and(|it| it != "en"), file.path.len())
-    });
-    let first = |wanted| candidates.iter().find(|(_, (form, _))| *form == wanted).map(|(file, _)| *file);
     let mut found = Found::default();
     found.paths.extend(candidates.iter().map(|(file, _)| file.path.clone()));
 
-    if let Some(file) = first(Form::Pdf) {
-        found.add("statement.pdf", file, true, files);
-    }
-    if let Some(file) = first(Form::Markdown) {
-        found.add_statement(file, files, |text| Statement::Markdown(without_html_comments(text)));
-    } else if let Some(file) = first(Form::Tex).filter(|_| first(Form::Pdf).is_none()) {
-        found.add_statement(file, files, |text| Statement::Tex(without_tex_comments(text)));
+    // By path, so that a file which serves several languages is read, and complained of, once.
+    let (mut pdfs, mut texts) = (HashSet::new(), HashMap::new());
+    for locale in Locale::all() {
+        let best = |forms: &[Form]| {
+            let ranked = candidates
+                .iter()
+                .filter(|(_, (form, _))| forms.contains(form))
+                .map(|(file, (form, tag))| (Fit::of(tag.as_deref(), locale), *form, *file));
+            ranked.min_by_key(|(fit, form, file)| (*fit, *form, file.path.len()))
+        };
+        let pdf = best(&[Form::Pdf]);
+        if let Some((_, _, file)) = pdf.filter(|(_, _, file)| pdfs.insert(&file.path)) {
+            let name = if pdfs.len() == 1 {
+                "statement.pdf".into()
+            } else {
+                format!("statement.{}.pdf", locale.tag())
+            };
+            found.add(&name, file, true, files);
+        }
+        // TeX is shown only for lack of the PDF that it makes.
+        let forms: &[_] = if pdf.is_some() { &[Form::Markdown] } else { &[Form::Markdown, Form::Tex] };
+        if let Some((_, form, file)) = best(forms) {
+            let statement = texts.entry(&file.path).or_insert_with(|| found.statement(file, form, files));
+            found.handout.statements.extend(statement.clone().map(|statement| (locale, statement)));
+        }
     }
     for file in files.below(ATTACHMENTS) {
         // A folder of cases may have that name.
@@ -61,9 +96,13 @@ pub fn read(files: &mut Files) -> Found {
 }
 
 impl Found {
-    fn add_statement(&mut self, file: &Entry, files: &mut Files, tidy: impl Fn(&str) -> Statement) {
-        let Some(bytes) = self.bytes(file, MAX_TEXT_BYTES, files) else { return };
-        let statement = tidy(&text::decode(&bytes, files.config.region).document());
+    /// Adds the pictures that it shows.
+    fn statement(&mut self, file: &Entry, form: Form, files: &mut Files) -> Option<Statement> {
+        let text = text::decode(&self.bytes(file, MAX_TEXT_BYTES, files)?, files.config.region).document();
+        let statement = match form {
+            Form::Tex => Statement::Tex(without_tex_comments(&text)),
+            _ => Statement::Markdown(without_html_comments(&text)),
+        };
         let folder = file.path.strip_suffix(file.name()).unwrap_or_default();
         for picture in files.below(folder.trim_end_matches('/')) {
             let name = &picture.path[folder.len()..];
@@ -84,12 +123,12 @@ impl Found {
                 _ => {}
             }
         }
-        self.handout.statement = Some(statement);
+        Some(statement)
     }
 
     fn add(&mut self, name: &str, file: &Entry, is_listed: bool, files: &mut Files) {
         self.paths.insert(file.path.clone());
-        if self.handout.files.len() == MAX_FILES {
+        if self.handout.files.len() == MAX_FILES && !self.handout.files.contains_key(name) {
             let message = format!(
                 "students do not get this, as a problem may hand out {MAX_FILES} files; put some in a zip"
             );

@@ -103,16 +103,12 @@ pub struct Reading {
     pub untidy: Vec<Untidiness>,
 }
 
-/// A wrong rule that learners follow.
+/// A wrong rule that learners follow. The message files say what it is, under its code.
 #[derive(Debug)]
 pub struct Mistake {
     /// Stable. Several forms of one mistake share it.
     pub code: &'static str,
     pub form: Option<&'static str>,
-    /// Ends the sentence "The program …".
-    pub habit: &'static str,
-    /// What is true instead, with no code in it.
-    pub lesson: &'static str,
     /// The kind of case that catches it.
     pub caught_by: &'static str,
 }

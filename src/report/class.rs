@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Audience, ProblemView, StudentView};
 use crate::lms::{Gradebook, GradebookRow};
+use crate::locale::{Locale, Phrase};
+use crate::model::message::Diagnosis;
 use crate::model::{CaseId, Moment, Notice, Points, ProblemId, StudentId, Verdict};
 use crate::puzzle::PUZZLES;
 
@@ -67,9 +69,11 @@ impl SameOutputs<'_> {
 
 impl SharedMistake<'_> {
     /// What such a program does, for a puzzle's mistake.
-    pub fn habit(&self) -> Option<&'static str> {
+    pub fn habit(&self) -> Option<Phrase> {
         let mut known = PUZZLES.iter().flat_map(|puzzle| puzzle.mistakes());
-        known.find(|(_, mistake)| mistake.code == self.code).map(|(_, mistake)| mistake.habit)
+        known
+            .any(|(_, mistake)| mistake.code == self.code)
+            .then(|| Diagnosis::habit(self.code, Locale::ENGLISH))
     }
 }
 

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 
 use crate::grading::Standing;
+use crate::locale::Locale;
 use crate::model::{Attempt, Moment};
 
 pub struct AttemptView {
@@ -35,13 +36,14 @@ impl AttemptView {
         self.deadline.map_or_else(|| Moment::in_system_zone(self.arrived), |it| it.in_same_zone(self.arrived))
     }
 
-    pub fn note(&self) -> &'static str {
-        match (self.standing, self.is_counted) {
-            (Standing::OnTime, true) => "counts",
-            (Standing::OnTime, false) => "",
-            (Standing::Late, true) => "counts, late",
+    pub fn note(&self, locale: Locale) -> String {
+        let id = match (self.standing, self.is_counted) {
+            (Standing::OnTime, true) => "standing-counts",
+            (Standing::OnTime, false) => return String::new(),
+            (Standing::Late, true) => "standing-counts-late",
             (Standing::Late, false) => "late",
-            (Standing::OverLimit, _) => "over the limit",
-        }
+            (Standing::OverLimit, _) => "standing-over-limit",
+        };
+        locale.say(id).to_string()
     }
 }

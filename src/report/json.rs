@@ -11,6 +11,7 @@ use serde_json::ser::Formatter;
 use super::{AttemptView, Class, Match, Stored, StudentView};
 use crate::check::Counterexample;
 use crate::grading::{GroupScore, Standing};
+use crate::locale::Locale;
 use crate::model::{AttemptId, Message, Notice};
 
 pub const VERSION: u32 = 1;
@@ -18,13 +19,18 @@ pub const VERSION: u32 = 1;
 /// A large class's is many megabytes, so it is never held in memory.
 pub fn class(class: &Class, to: impl Write) -> io::Result<()> {
     let mut to = BufWriter::with_capacity(1 << 16, to);
-    results(&class.students.iter().map(|student| &**student).collect::<Vec<_>>(), class.notices(), &mut to)?;
+    results(
+        &class.students.iter().map(|student| &**student).collect::<Vec<_>>(),
+        class.notices(),
+        Locale::ENGLISH,
+        &mut to,
+    )?;
     to.flush()
 }
 
-pub fn student(view: &StudentView) -> Vec<u8> {
+pub fn student(view: &StudentView, locale: Locale) -> Vec<u8> {
     let mut bytes = Vec::new();
-    results(&[view], view.notices.iter().collect(), &mut bytes).expect("memory takes every write");
+    results(&[view], view.notices.iter().collect(), locale, &mut bytes).expect("memory takes every write");
     bytes
 }
 
@@ -62,8 +68,8 @@ pub fn copies(copies: &[Match]) -> Vec<u8> {
     to_bytes(&serde_json::json!({"version": VERSION, "copies": rows.collect::<Vec<_>>()}))
 }
 
-pub fn refusal(message: &Message) -> Vec<u8> {
-    to_bytes(&Refusal { error: message.to_string() })
+pub fn refusal(message: &Message, locale: Locale) -> Vec<u8> {
+    to_bytes(&Refusal { error: message.words(locale) })
 }
 
 /// Whether a file that [`class`] or [`student`] made counts any attempt.
@@ -94,7 +100,12 @@ fn write(mut to: impl Write, value: &impl Serialize) -> io::Result<()> {
     to.write_all(b"\n")
 }
 
-fn results(students: &[&StudentView], notices: Vec<&Notice>, to: impl Write) -> io::Result<()> {
+fn results(
+    students: &[&StudentView],
+    notices: Vec<&Notice>,
+    locale: Locale,
+    to: impl Write,
+) -> io::Result<()> {
     let problems = || {
         students
             .iter()
@@ -113,7 +124,7 @@ fn results(students: &[&StudentView], notices: Vec<&Notice>, to: impl Write) -> 
                 hints: case
                     .hints
                     .iter()
-                    .map(|hint| HintRow { code: &hint.code, message: hint.message.to_string() })
+                    .map(|hint| HintRow { code: &hint.code, message: hint.message.words(locale) })
                     .collect(),
                 cpu_ms: case.usage.map(|usage| usage.cpu_ms),
                 memory_kib: case.usage.map(|usage| usage.memory_kib),
@@ -153,7 +164,7 @@ fn results(students: &[&StudentView], notices: Vec<&Notice>, to: impl Write) -> 
         level: notice.level.name(),
         path: notice.path.as_str(),
         line: notice.line,
-        message: notice.message.to_string(),
+        message: notice.message.words(locale),
     });
     write(
         to,

@@ -1,9 +1,10 @@
 //! A score explained in words: the rules that held, which attempt counted, and why.
 
-use crate::grading::{DeadlineOf, LateWork, ProblemRecord, Tally, Terms};
+use crate::grading::{DeadlineOf, LateWork, ProblemRecord, Score, Tally, Terms};
+use crate::locale::{Locale, Phrase};
 use crate::model::message::Term;
 use crate::model::{Message, Points};
-use crate::text::count;
+use crate::text;
 
 pub(super) fn sentences(record: &ProblemRecord) -> Vec<Message> {
     let Terms { policy, has_own_limit, points, is_shared, .. } = record.terms;
@@ -36,26 +37,34 @@ pub(super) fn sentences(record: &ProblemRecord) -> Vec<Message> {
     .collect()
 }
 
+impl Score {
+    pub fn say_points(&self, locale: Locale) -> Phrase {
+        locale.say("points").with("points", self.points).with("worth", self.worth)
+    }
+
+    pub fn say_right(&self, locale: Locale) -> Phrase {
+        locale.say("right").with("passed", self.passed).with("total", self.total)
+    }
+}
+
 impl Tally {
     /// Nothing for a single attempt with no deadline, where there is nothing to explain.
-    pub fn explanation(&self) -> Option<String> {
+    pub fn explanation(&self, locale: Locale) -> Option<String> {
+        let say = |id| locale.say(id);
         let counted =
             self.counted.filter(|counted| self.stored > 1 || counted.is_late || counted.arrived.is_some())?;
-        let mut words = format!("attempt {} of {} counts", counted.number, self.stored);
-        let when = counted.arrived.map(|time| format!(", {time}")).unwrap_or_default();
-        words += &match (counted.is_late, counted.arrived) {
-            (true, _) => format!(" (late{when})"),
-            (false, Some(_)) => format!(" (on time{when})"),
-            (false, None) if counted.number == self.stored => " (the last)".to_owned(),
-            (false, None) => String::new(),
+        let which = match (counted.is_late, counted.arrived) {
+            (true, Some(time)) => say("note-counted-late-at").with("time", time),
+            (true, None) => say("note-counted-late"),
+            (false, Some(time)) => say("note-counted-on-time").with("time", time),
+            (false, None) if counted.number == self.stored => say("note-counted-last"),
+            (false, None) => say("note-counted"),
         };
-        if self.late_since > 0 {
-            words +=
-                &format!("; {} after it earned no more", count(self.late_since as usize, "late attempt"));
-        }
-        if self.over_limit > 0 {
-            words += &format!("; {} over the limit, not judged", count(self.over_limit as usize, "attempt"));
-        }
-        Some(words)
+        let parts = [
+            Some(which.with("number", counted.number).with("stored", self.stored)),
+            (self.late_since > 0).then(|| say("note-late-since").with("count", self.late_since)),
+            (self.over_limit > 0).then(|| say("note-over-limit").with("count", self.over_limit)),
+        ];
+        Some(text::joined(parts.into_iter().flatten(), "; "))
     }
 }

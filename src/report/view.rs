@@ -1,4 +1,5 @@
 //! What one audience may see of a record. Every report and page is made from a view.
+
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -6,10 +7,11 @@ use serde::{Deserialize, Serialize};
 use crate::check::Counterexample;
 use crate::check::diff::Diff;
 use crate::grading::{CompareSpec, GroupScore, ProblemRecord, Score, SearchState, StudentRecord, Tally};
-use crate::model::Student;
+use crate::locale::Locale;
 use crate::model::message::Insight;
-use crate::model::{CaseId, Hint, Message, Notice, Points, ProblemId, Traces, Usage, Verdict};
+use crate::model::{CaseId, Hint, Message, Notice, Points, ProblemId, Student, Traces, Usage, Verdict};
 use crate::puzzle::Evidence;
+use crate::text;
 use crate::workspace::quick_hash;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -222,21 +224,29 @@ impl ProblemView {
     }
 
     /// Which attempt counts, where one source file stands for all of the cases.
-    pub fn program_note(&self) -> Option<String> {
-        let (program, tally) =
-            (self.program.as_ref()?, self.cases.first().and_then(|case| case.tally.explanation()));
-        Some(tally.map_or(program.to_string(), |tally| format!("{program} A{}.", &tally[1..])))
+    pub fn program_note(&self, locale: Locale) -> Option<String> {
+        let program = self.program.as_ref()?.words(locale);
+        Some(match self.cases.first().and_then(|case| case.tally.explanation(locale)) {
+            Some(tally) => format!("{program} {}.", text::capitalised(&tally)),
+            None => program,
+        })
     }
 
     /// The short facts that go beside a case's verdict.
-    pub fn notes(&self, case: &CaseView) -> Vec<String> {
+    pub fn notes(&self, case: &CaseView, locale: Locale) -> Vec<String> {
+        let usage = |Usage { cpu_ms, memory_kib }| {
+            locale
+                .say("note-usage")
+                .with("seconds", format!("{:.2}", cpu_ms as f64 / 1000.0))
+                .with("mib", format!("{:.1}", memory_kib as f64 / 1024.0))
+        };
         let notes = [
-            (case.is_secret && !case.id.is_in_secret_folder()).then(|| "secret".to_owned()),
-            (!case.is_scored).then(|| "not scored: the case came after the deadline".to_owned()),
-            case.usage.map(|usage| usage.to_string()),
-            self.program.is_none().then(|| case.tally.explanation()).flatten(),
+            (case.is_secret && !case.id.is_in_secret_folder()).then(|| locale.say("note-secret")),
+            (!case.is_scored).then(|| locale.say("note-not-scored")),
+            case.usage.map(usage),
         ];
-        notes.into_iter().flatten().collect()
+        let counted = self.program.is_none().then(|| case.tally.explanation(locale)).flatten();
+        notes.iter().flatten().map(ToString::to_string).chain(counted).collect()
     }
 }
 

@@ -23,15 +23,24 @@ pub fn clip(text: &str, max: usize) -> String {
     }
 }
 
+pub fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
 /// "1 case", "2 cases".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+pub fn joined<T: ToString>(items: impl IntoIterator<Item = T>, separator: &str) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+}
+
 /// The first `max` items between commas, and how many more there are.
 pub fn list<T: ToString>(items: impl IntoIterator<Item = T>, max: usize) -> String {
     let mut items = items.into_iter();
-    let shown = items.by_ref().take(max).map(|item| item.to_string()).collect::<Vec<_>>().join(", ");
+    let shown = joined(items.by_ref().take(max), ", ");
     match items.count() {
         0 => shown,
         more => format!("{shown} and {more} more"),

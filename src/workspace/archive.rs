@@ -4,7 +4,9 @@ use std::io::{Read, Seek};
 
 use jiff::Timestamp;
 use zip::ZipArchive;
+use zip::result::ZipError;
 
+use crate::model::message::ZipFault;
 use crate::names;
 use crate::text::{self, Region};
 
@@ -23,6 +25,23 @@ pub fn entries(archive: &ZipArchive<impl Read + Seek>, region: Region) -> Vec<(u
         (!name.is_empty() && !name.ends_with('/') && !is_litter).then_some((index, name))
     });
     named.collect()
+}
+
+pub fn fault(error: ZipError) -> ZipFault {
+    match error {
+        ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED) => ZipFault::Encrypted,
+        ZipError::UnsupportedArchive(_) | ZipError::CompressionMethodNotSupported(_) => {
+            ZipFault::UnusualMethod
+        }
+        _ => ZipFault::Damaged,
+    }
+}
+
+/// Unpacks no more than `most` bytes of an entry.
+pub fn start_of(entry: impl Read, most: u64) -> Result<Vec<u8>, ZipFault> {
+    let mut bytes = Vec::new();
+    entry.take(most).read_to_end(&mut bytes).map_err(|_| ZipFault::Damaged)?;
+    Ok(bytes)
 }
 
 pub fn stays_inside(path: &str) -> Result<(), &'static str> {

@@ -4,7 +4,9 @@ use std::fmt::Write;
 
 use crate::check::Suspect;
 use crate::grading::Problem;
+use crate::locale::Locale;
 use crate::model::CaseId;
+use crate::model::message::Diagnosis;
 use crate::report::text::{Ink, Table, Tone};
 use crate::text::{count, list, visible};
 
@@ -42,7 +44,8 @@ pub fn section(
             Suspect::BuiltIn(_, it) => writeln!(
                 out,
                 "            A program that {} gets full marks.\n            Add {}.",
-                it.habit, it.caught_by
+                Diagnosis::habit(it.code, Locale::ENGLISH),
+                it.caught_by
             ),
             Suspect::Teachers(it) => {
                 writeln!(out, "            Its program gets full marks. Its hint is: {}", visible(&it.hint))

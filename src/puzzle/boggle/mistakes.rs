@@ -1,4 +1,4 @@
-//! Wrong solvers for BOGGLE. To add one, add an entry to the catalogue.
+//! Wrong solvers for BOGGLE. To add one, add an entry to the catalogue, and its words to the message files.
 
 use super::Board;
 use super::input::Rounds;
@@ -15,8 +15,6 @@ pub static CATALOGUE: &[WrongSolver] = &[
         mistake: Mistake {
             code: "boggle/no-reuse",
             form: None,
-            habit: "uses each cell only once in a word",
-            lesson: "In this puzzle the pen may come back to a cell that it has left.",
             caught_by: "a word that must return to a cell",
         },
         solve: |rounds| rounds.answer_by(spells_without_reuse),
@@ -25,8 +23,6 @@ pub static CATALOGUE: &[WrongSolver] = &[
         mistake: Mistake {
             code: "boggle/stay-in-place",
             form: None,
-            habit: "lets the pen stay on its cell",
-            lesson: "The pen must move for every letter, so a doubled letter needs two neighbouring cells.",
             caught_by: "a doubled letter that has no twin beside it",
         },
         solve: |rounds| moving(rounds, |pen| pen | pen.neighbours()),
@@ -35,8 +31,6 @@ pub static CATALOGUE: &[WrongSolver] = &[
         mistake: Mistake {
             code: "boggle/no-diagonals",
             form: None,
-            habit: "moves only up, down, left and right",
-            lesson: "A cell has eight neighbours: the four diagonal ones count too.",
             caught_by: "a word that needs a diagonal move",
         },
         solve: |rounds| moving(rounds, |pen| pen.stepped(EDGES)),
@@ -53,8 +47,6 @@ pub static CATALOGUE: &[WrongSolver] = &[
         mistake: Mistake {
             code: "boggle/row-wrap",
             form: None,
-            habit: "lets the pen run off one side of the board and come back on the other",
-            lesson: "When cells are numbered 0 to 24, a move also needs a check of the column.",
             caught_by: "a word that could be spelled only across the board's side edge",
         },
         solve: |rounds| moving(rounds, |pen| pen.stepped_wrapping(EDGES_AND_CORNERS)),
@@ -63,8 +55,6 @@ pub static CATALOGUE: &[WrongSolver] = &[
         mistake: Mistake {
             code: "boggle/one-letter-yes",
             form: None,
-            habit: "says YES to every one-letter word",
-            lesson: "The letter must still be on the board: compare it before deciding that the word is complete.",
             caught_by: "a one-letter word that is not on the board",
         },
         solve: |rounds| rounds.answer_by(|board, word| word.len() == 1 || board.spells(word)),
@@ -73,8 +63,6 @@ pub static CATALOGUE: &[WrongSolver] = &[
         mistake: Mistake {
             code: "boggle/one-letter-no",
             form: None,
-            habit: "says NO to every one-letter word",
-            lesson: "A word of one letter needs no move: it is complete on its first cell.",
             caught_by: "a one-letter word that is on the board",
         },
         solve: |rounds| rounds.answer_by(|board, word| word.len() > 1 && board.spells(word)),
@@ -83,8 +71,6 @@ pub static CATALOGUE: &[WrongSolver] = &[
         mistake: Mistake {
             code: "boggle/first-board",
             form: None,
-            habit: "keeps using the first board",
-            lesson: "Each board replaces the one before, so clear what you stored before reading the next.",
             caught_by: "a file with two different boards",
         },
         solve: |rounds| rounds.answer_by(|_, word| rounds.0[0].board.spells(word)),
@@ -95,8 +81,6 @@ const fn missing_direction(direction: &'static str, solve: fn(&Rounds) -> String
     let mistake = Mistake {
         code: "boggle/missing-direction",
         form: Some(direction),
-        habit: "never moves in one of the eight directions",
-        lesson: "Check your list of moves for one that is missing or written twice.",
         caught_by: "a word that needs a move in that direction",
     };
     WrongSolver { mistake, solve }

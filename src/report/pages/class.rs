@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use super::drawing::Bar;
 use super::edition::{Edition, List};
 use super::{Frame, render};
+use crate::locale::Locale;
 use crate::model::{Notice, Points, Student, StudentId, Verdict};
 use crate::report::{CaseView, Class, ClassProblem, Match, News, SameOutputs, StudentView, pages};
 use crate::text;
@@ -20,7 +21,7 @@ const MAX_COPIES: usize = 10;
 const NOTHING: &str = "Handed in nothing";
 
 pub fn class(class: &Class) -> String {
-    live_class(Frame::ON_DISK, class, &[], None).0
+    live_class(Frame::on_disk(Locale::ENGLISH), class, &[], None).0
 }
 
 /// `feed` is oldest first. What the open page has already, going by `before`, is left out.
@@ -32,7 +33,7 @@ pub fn live_class(frame: Frame, class: &Class, feed: &[News], before: Option<&Ed
     let (errors, warnings): (Vec<_>, Vec<_>) =
         class.notices().into_iter().partition(|notice| notice.is_error());
     let [errors, warnings] = [errors, warnings].map(|all| {
-        let items = all.iter().take(MAX_NOTICES).map(|notice| render(&NoticeItem { notice }));
+        let items = all.iter().take(MAX_NOTICES).map(|notice| render(&NoticeItem { frame, notice }));
         List { total: all.len(), ..edition.add_list(items, before) }
     });
     let students: HashMap<&StudentId, _> =
@@ -108,6 +109,7 @@ struct FeedItem<'a> {
     config = "src/report/pages/askama.toml"
 )]
 struct NoticeItem<'a> {
+    frame: Frame<'a>,
     notice: &'a Notice,
 }
 

@@ -1,13 +1,15 @@
-//! Who serves a page, and so where its links lead.
+//! Who serves a page, and so where its links lead, and in which language.
 
 use super::url_encoded;
-use crate::model::{AttemptId, ProblemId, StudentId};
+use crate::locale::{Locale, Phrase};
+use crate::model::{AttemptId, Message, ProblemId, StudentId};
 use crate::report::AttemptView;
 
 #[derive(Clone, Copy)]
 pub struct Frame<'a> {
     pub site: Site<'a>,
     pub extent: Extent<'a>,
+    pub locale: Locale,
 }
 
 #[derive(Clone, Copy)]
@@ -34,7 +36,17 @@ pub enum Extent<'a> {
 }
 
 impl Frame<'_> {
-    pub(super) const ON_DISK: Self = Self { site: Site::Disk, extent: Extent::Whole { nonce: "" } };
+    pub(super) fn on_disk(locale: Locale) -> Self {
+        Self { site: Site::Disk, extent: Extent::Whole { nonce: "" }, locale }
+    }
+
+    pub(super) fn say(&self, id: &'static str) -> Phrase {
+        self.locale.say(id)
+    }
+
+    pub(super) fn words(&self, message: &Message) -> String {
+        message.words(self.locale)
+    }
 
     pub(super) fn is_whole(&self) -> bool {
         matches!(self.extent, Extent::Whole { .. })

@@ -14,9 +14,11 @@ pub use frame::{Extent, Frame, Site};
 pub use student::{Inspection, gone_student, live_student, student};
 
 use askama::Template;
+use askama::filters::{Html, Safe, escape};
 
 use super::cases::excerpt;
 use super::{CaseView, ProblemView};
+use crate::locale::{Locale, Phrase};
 use crate::model::{ProblemId, Verdict, local_time};
 
 const STYLE: &str = include_str!("style.css");
@@ -55,9 +57,11 @@ fn mood(verdict: &Verdict) -> &'static str {
 
 /// Whether a list of names is enough for the problem's cases, with nothing to say beside any of them.
 fn has_notes(problem: &ProblemView) -> bool {
-    problem.is_limited_by_case() || problem.cases.iter().any(|case| !problem.notes(case).is_empty())
+    problem.is_limited_by_case()
+        || problem.cases.iter().any(|case| !problem.notes(case, Locale::ENGLISH).is_empty())
 }
 
-fn whole(number: &u32) -> usize {
-    *number as usize
+/// For a message whose id ends in `-html`.
+fn markup(phrase: Phrase) -> Safe<Phrase> {
+    Safe(phrase.escaping(|text| escape(text, Html).map(|escaped| escaped.to_string()).unwrap_or_default()))
 }

@@ -6,6 +6,7 @@ use super::drawing::{Bar, Drawing};
 use super::{Frame, render, statement, url_encoded};
 use crate::check::diff::Row;
 use crate::grading::SearchState;
+use crate::locale::Locale;
 use crate::model::message::Term;
 use crate::model::{CaseId, Message, Moment, Statement};
 use crate::report::{Assignment, Outcome, StudentView, pages};
@@ -100,4 +101,17 @@ impl ProblemPage<'_> {
 /// When an open page should fetch itself, as the deadline will have passed.
 fn milliseconds_left(assignment: &Assignment) -> Option<i128> {
     Some(assignment.deadline()?.at.duration_since(assignment.now).as_millis()).filter(|left| *left >= 0)
+}
+
+/// As markup.
+fn attempts_left(assignment: &Assignment, locale: Locale) -> Option<String> {
+    let (fewest, most) = assignment.attempts_left()?;
+    let range = if fewest < most {
+        locale.say("range").with("fewest", fewest).with("most", most).to_string()
+    } else {
+        most.to_string()
+    };
+    let is_by_case = assignment.rules.is_none() && assignment.cases.len() > 1;
+    let id = if is_by_case { "attempts-left-by-case-html" } else { "attempts-left-html" };
+    Some(pages::markup(locale.say(id).with("range", range).with("most", most)).0.to_string())
 }

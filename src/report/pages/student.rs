@@ -5,6 +5,7 @@ use askama::Template;
 use super::drawing::{Bar, Drawing};
 use super::{Frame, render};
 use crate::check::diff::Row;
+use crate::locale::Locale;
 use crate::model::{Student, StudentId};
 use crate::report::{AttemptView, Audience, StudentView, pages};
 use crate::text;
@@ -18,8 +19,8 @@ pub struct Inspection<'a> {
     pub link: Option<&'a str>,
 }
 
-pub fn student(view: &StudentView) -> String {
-    render(&StudentPage { frame: Frame::ON_DISK, view, inspection: None })
+pub fn student(view: &StudentView, locale: Locale) -> String {
+    render(&StudentPage { frame: Frame::on_disk(locale), view, inspection: None })
 }
 
 pub fn live_student(frame: Frame, view: &StudentView, inspection: Inspection) -> String {

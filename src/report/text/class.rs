@@ -1,6 +1,7 @@
 //! The teacher's summaries: the class, the notices, and a student's history.
 
-use super::{Ink, Table, Tone};
+use super::{Ink, Pen, Table, Tone};
+use crate::locale::Locale;
 use crate::model::Notice;
 use crate::report::{AttemptView, Class, Match, ProblemView};
 use crate::text::{self, count};
@@ -24,16 +25,17 @@ pub fn standings(class: &Class, ink: Ink) -> String {
     ])
 }
 
-pub fn notices<'a>(notices: impl IntoIterator<Item = &'a Notice>, ink: Ink) -> String {
-    let mut notices = notices.into_iter();
+pub fn notices<'a>(notices: impl IntoIterator<Item = &'a Notice>, pen: impl Into<Pen>) -> String {
+    let (Pen { ink, locale }, mut notices) = (pen.into(), notices.into_iter());
     let lines = notices.by_ref().take(MAX_NOTICES).map(|notice| {
         let tone = if notice.is_error() { Tone::Bad } else { Tone::Caution };
-        format!("{} {notice}\n", ink.paint(tone, format_args!("{}:", notice.level.name())))
+        let level = ink.paint(tone, format_args!("{}:", notice.level.label(locale)));
+        format!("{level} {}: {}\n", notice.place(), notice.message.words(locale))
     });
     let shown: String = lines.collect();
     match notices.count() {
         0 => shown,
-        more => format!("{shown}... and {}; results.json has them all\n", count(more, "more notice")),
+        more => format!("{shown}{}\n", locale.say("more-notices").with("count", more)),
     }
 }
 
@@ -54,7 +56,7 @@ pub fn history(attempts: &[AttemptView], ink: Ink) -> String {
             verdict,
             plain(view.attempt.content.size().to_string()),
             (Tone::Faint, view.file()),
-            plain(view.note().into()),
+            plain(view.note(Locale::ENGLISH)),
         ]);
     }
     table.render("", ink)

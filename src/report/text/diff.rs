@@ -2,23 +2,25 @@
 
 use std::fmt::Write;
 
-use super::{Ink, Tone};
+use super::{Ink, Pen, Tone};
 use crate::check::diff::{Diff, Row, Side};
 use crate::text;
 
-pub fn render(out: &mut String, diff: &Diff, indent: &str, ink: Ink) {
+pub fn render(out: &mut String, diff: &Diff, indent: &str, pen: Pen) {
+    let Pen { ink, locale } = pen;
+    let summary = diff.summary.words(locale);
     if diff.rows.is_empty() {
-        _ = writeln!(out, "{indent}{} (not shown, to keep this report short)", diff.summary);
+        _ = writeln!(out, "{indent}{summary} {}", pen.say("diff-left-out"));
         return;
     }
-    let legend =
-        format!("({}, {})", ink.paint(Tone::Good, "- expected"), ink.paint(Tone::Bad, "+ submitted"));
-    _ = writeln!(out, "{indent}{} {legend}", diff.summary);
+    let expected = ink.paint(Tone::Good, pen.say("diff-legend-expected"));
+    let submitted = ink.paint(Tone::Bad, pen.say("diff-legend-submitted"));
+    _ = writeln!(out, "{indent}{summary} ({expected}, {submitted})");
     let digits = diff.rows.iter().map(highest_number).max().unwrap_or(0).to_string().len();
     let mut page = Page { out, indent, digits, ink };
     for row in &diff.rows {
         match row {
-            Row::Section(name) => page.aside(Tone::Hint, &name.to_string()),
+            Row::Section(name) => page.aside(Tone::Hint, &name.words(locale)),
             Row::Gap => page.aside(Tone::Faint, "..."),
             Row::Same { expected, given } => page.line([Some(expected), Some(given)], " ", Tone::Normal),
             Row::Missing(expected) => page.line([Some(expected), None], "-", Tone::Good),
@@ -29,15 +31,12 @@ pub fn render(out: &mut String, diff: &Diff, indent: &str, ink: Ink) {
                 if ink == Ink::Plain {
                     page.aside(Tone::Normal, &carets(given));
                 }
-                note.iter().for_each(|note| page.aside(Tone::Caution, &note.to_string()));
+                note.iter().for_each(|note| page.aside(Tone::Caution, &note.words(locale)));
             }
         }
     }
     if diff.not_shown > 0 {
-        page.aside(
-            Tone::Faint,
-            &format!("... and {} not shown", text::count(diff.not_shown, "more difference")),
-        );
+        page.aside(Tone::Faint, &pen.say("diff-more").with("count", diff.not_shown).to_string());
     }
 }
 

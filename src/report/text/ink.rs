@@ -1,10 +1,17 @@
-//! Colour, where it is wanted.
+//! How a report is written: in which language, and with colour where that is wanted.
 
 use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style};
 
+use crate::locale::{Locale, Phrase};
 use crate::model::Verdict;
+
+#[derive(Clone, Copy)]
+pub struct Pen {
+    pub ink: Ink,
+    pub locale: Locale,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ink {
@@ -22,6 +29,19 @@ pub enum Tone {
     Bad,
     Caution,
     Hint,
+}
+
+impl Pen {
+    pub(super) fn say(self, id: &'static str) -> Phrase {
+        self.locale.say(id)
+    }
+}
+
+/// The teacher's.
+impl From<Ink> for Pen {
+    fn from(ink: Ink) -> Self {
+        Self { ink, locale: Locale::ENGLISH }
+    }
 }
 
 impl Ink {

@@ -11,7 +11,7 @@ mod table;
 
 pub use changes::rejudged;
 pub use class::{class, copies, history, notices, standings};
-pub use ink::{Ink, Tone};
+pub use ink::{Ink, Pen, Tone};
 pub use news::{new_answers, news};
 pub use student::{case, cause, receipt, student};
 pub use table::Table;

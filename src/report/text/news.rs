@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::{Ink, Tone, case, cause};
+use crate::locale::Locale;
 use crate::model::ShownPath;
 use crate::report::{CaseView, News};
 use crate::text::count;
@@ -23,7 +24,7 @@ pub fn new_answers(paths: &[ShownPath], ink: Ink) -> String {
 }
 
 pub fn news(batch: &[News], ink: Ink) -> String {
-    let causes = batch.iter().filter_map(|news| Some((news, cause(news.explained.as_ref()?, ink))));
+    let causes = batch.iter().filter_map(|news| Some((news, cause(news.explained.as_ref()?, ink.into()))));
     let causes = causes.filter(|(_, words)| !words.is_empty() && batch.len() <= MAX_SUMMARY_LINES);
     let causes: String =
         causes.map(|(news, words)| format!("{} {}, explained:{words}", news.student, news.problem)).collect();
@@ -69,7 +70,7 @@ fn in_full(news: &News, ink: Ink) -> String {
 fn title(news: &News, case: &CaseView) -> String {
     let note = case
         .tally
-        .explanation()
+        .explanation(Locale::ENGLISH)
         .filter(|_| case.tally.is_late() || case.tally.late_since + case.tally.over_limit > 0);
     let note = note.or((case.tally.stored > 1).then(|| format!("attempt {}", case.tally.stored)));
     format!(

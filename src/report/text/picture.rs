@@ -2,16 +2,18 @@
 
 use std::fmt::Write;
 
-use super::{Ink, Tone};
+use super::{Pen, Tone};
 use crate::puzzle::{Evidence, SIDE, Shape};
 
-pub fn render(out: &mut String, evidence: &Evidence, indent: &str, ink: Ink) {
+pub fn render(out: &mut String, evidence: &Evidence, indent: &str, Pen { ink, locale }: Pen) {
     let Evidence { caption, letters, shape } = evidence;
     let legend = match shape {
-        Shape::DeadEnd { wanted, .. } if !wanted.is_empty() => " The letter that it needs is in ( ).",
-        _ => "",
+        Shape::DeadEnd { wanted, .. } if !wanted.is_empty() => {
+            format!(" {}", locale.say("caption-wanted-letter"))
+        }
+        _ => String::new(),
     };
-    _ = writeln!(out, "{indent}{caption}{legend}");
+    _ = writeln!(out, "{indent}{}{legend}", caption.words(locale));
     let visits: Vec<_> = (0..letters.len()).map(|cell| shape.visits(cell)).collect();
     let room = visits.iter().map(String::len).max().unwrap_or(0);
     for row in 0..SIDE {

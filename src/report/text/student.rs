@@ -2,8 +2,9 @@
 
 use std::fmt::Write;
 
-use super::{Ink, Tone, diff, notices, picture};
+use super::{Ink, Pen, Tone, diff, notices, picture};
 use crate::grading::GroupScore;
+use crate::locale::Phrase;
 use crate::model::{Hint, Verdict};
 use crate::report::cases::excerpt;
 use crate::report::{CaseView, ProblemView, Stored, StudentView};
@@ -19,138 +20,115 @@ enum Extent {
     Folded,
 }
 
-pub fn student(view: &StudentView, ink: Ink) -> String {
+pub fn student(view: &StudentView, pen: Pen) -> String {
     let name =
         view.student.name.as_ref().map(|name| format!(" ({})", text::visible(name))).unwrap_or_default();
-    let title = format!("{}{name}: {} of {} points", view.student.id, view.points(), view.worth());
-    let mut out = ink.paint(Tone::Strong, title) + "\n";
+    let points = pen.say("points").with("points", view.points()).with("worth", view.worth());
+    let mut out = pen.ink.paint(Tone::Strong, format_args!("{}{name}: {points}", view.student.id)) + "\n";
     if !view.notices.is_empty() {
-        out += &format!("\n{}", notices(&view.notices, ink));
+        out += &format!("\n{}", notices(&view.notices, pen));
     }
-    view.in_reading_order().iter().for_each(|it| problem(&mut out, it, ink));
+    view.in_reading_order().iter().for_each(|it| problem(&mut out, it, pen));
     out
 }
 
 /// The answer to an upload, with the report on its problem.
-pub fn receipt(stored: &Stored, results: Option<&ProblemView>, ink: Ink) -> String {
-    let mut out = stored.sentences().iter().map(|sentence| format!("{sentence}\n")).collect();
-    results.iter().for_each(|it| problem(&mut out, it, ink));
+pub fn receipt(stored: &Stored, results: Option<&ProblemView>, pen: Pen) -> String {
+    let mut out = stored.sentences().iter().map(|sentence| sentence.words(pen.locale) + "\n").collect();
+    results.iter().for_each(|it| problem(&mut out, it, pen));
     out
 }
 
 /// One verdict on its own, with all that explains it.
 pub fn case(title: &str, case: &CaseView, ink: Ink) -> String {
-    let mut out = String::new();
-    explain(&mut out, title, case, Extent::Whole, "", ink);
-    case.hints.iter().filter(|it| it.is_about_the_program()).for_each(|it| hint(&mut out, it, "    ", ink));
+    let (mut out, pen) = (String::new(), ink.into());
+    explain(&mut out, title, case, Extent::Whole, "", pen);
+    case.hints.iter().filter(|it| it.is_about_the_program()).for_each(|it| hint(&mut out, it, "    ", pen));
     out
 }
 
-fn problem(out: &mut String, problem: &ProblemView, ink: Ink) {
-    let score = problem.score;
-    let title = format!("{}: {} of {} points", problem.id, score.points, score.worth);
-    _ = writeln!(
-        out,
-        "\n{}, {} of {} right",
-        ink.paint(Tone::Strong, title),
-        score.passed,
-        text::count(score.total, "case")
-    );
-    let terms = problem.terms.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ");
-    if !terms.is_empty() {
-        _ = writeln!(out, "  {terms}");
+fn problem(out: &mut String, problem: &ProblemView, pen: Pen) {
+    let (Pen { ink, locale }, score) = (pen, problem.score);
+    let title = ink.paint(Tone::Strong, format_args!("{}: {}", problem.id, score.say_points(locale)));
+    let right = pen.say("cases-right").with("passed", score.passed).with("total", score.total);
+    _ = writeln!(out, "\n{title}, {right}");
+    if !problem.terms.is_empty() {
+        _ = writeln!(out, "  {}", text::joined(problem.terms.iter().map(|term| term.words(locale)), " "));
     }
-    *out += &cause(problem, ink);
+    *out += &cause(problem, pen);
     let (lead, rest) = problem.explained();
     let title = |case: &CaseView| format!("{}/{}", problem.id, case.id);
     if let Some(case) = lead {
         out.push('\n');
-        explain(out, &title(case), case, Extent::WithInput, "  ", ink);
+        explain(out, &title(case), case, Extent::WithInput, "  ", pen);
     }
     if !problem.groups.is_empty() {
         out.push('\n');
     }
     for GroupScore { name, score } in &problem.groups {
         let name = ink.paint(Tone::Strong, text::visible(name));
-        _ = writeln!(
-            out,
-            "  {name}: {} of {} points, {} of {} right",
-            score.points, score.worth, score.passed, score.total
-        );
+        _ = writeln!(out, "  {name}: {}, {}", score.say_points(locale), score.say_right(locale));
     }
-    list_cases(out, problem, ink);
-    problem.program_note().iter().for_each(|note| _ = writeln!(out, "\n  {note}"));
+    list_cases(out, problem, pen);
+    problem.program_note(locale).iter().for_each(|note| _ = writeln!(out, "\n  {note}"));
     let extent = if rest.len() > MAX_CASES_IN_FULL { Extent::Folded } else { Extent::Whole };
     for (at, case) in rest.iter().enumerate() {
         if at == 0 || extent == Extent::Whole {
             out.push('\n');
         }
-        explain(out, &title(case), case, extent, "  ", ink);
+        explain(out, &title(case), case, extent, "  ", pen);
     }
     if extent == Extent::Folded {
-        _ = writeln!(
-            out,
-            "  {}",
-            ink.paint(
-                Tone::Faint,
-                "report.html has these in full, and so has `dropjudge show STUDENT PROBLEM CASE`."
-            )
-        );
+        _ = writeln!(out, "  {}", ink.paint(Tone::Faint, pen.say("folded-cases")));
     }
 }
 
 /// What is known of why the program as a whole fails. Each part has a blank line before it.
-pub fn cause(problem: &ProblemView, ink: Ink) -> String {
+pub fn cause(problem: &ProblemView, pen: Pen) -> String {
     let mut out = String::new();
     for it in problem.diagnosis() {
         out.push('\n');
-        hint(&mut out, it, "  ", ink);
+        hint(&mut out, it, "  ", pen);
     }
     if let Some(found) = problem.counterexample() {
         let indent = "      ";
-        _ = writeln!(out, "\n  {}  A small input that breaks the program", ink.verdict(found.verdict));
-        found.remarks.iter().for_each(|remark| _ = writeln!(out, "{indent}{remark}"));
+        _ = writeln!(out, "\n  {}  {}", pen.ink.verdict(found.verdict), pen.say("counterexample"));
+        found.remarks.iter().for_each(|remark| _ = writeln!(out, "{indent}{}", remark.words(pen.locale)));
         for (label, words) in [
-            ("Input:", &found.input),
-            ("Right answer:", &found.expected),
-            ("The program prints:", &found.given),
+            ("quote-input", &found.input),
+            ("quote-right-answer", &found.expected),
+            ("quote-printed", &found.given),
         ] {
-            quote(&mut out, label, &excerpt(words.as_bytes()), indent, ink);
+            quote(&mut out, pen.say(label), &excerpt(words.as_bytes()), indent, pen);
         }
-        found
-            .diff
-            .iter()
-            .filter(|_| found.needs_diff())
-            .for_each(|it| diff::render(&mut out, it, indent, ink));
-        found.pictures.iter().for_each(|it| picture::render(&mut out, it, indent, ink));
-        found.checker.iter().for_each(|words| quote(&mut out, "The checker:", words, indent, ink));
-        found.log.iter().for_each(|log| quote(&mut out, "It also said:", log, indent, ink));
+        if let Some(it) = found.diff.as_ref().filter(|_| found.needs_diff()) {
+            diff::render(&mut out, it, indent, pen);
+        }
+        found.pictures.iter().for_each(|it| picture::render(&mut out, it, indent, pen));
+        found.checker.iter().for_each(|words| quote(&mut out, pen.say("quote-checker"), words, indent, pen));
+        found.log.iter().for_each(|log| quote(&mut out, pen.say("quote-log"), log, indent, pen));
     }
-    problem.observations().iter().for_each(|observation| _ = writeln!(out, "\n  {observation}"));
+    problem.observations().iter().for_each(|it| _ = writeln!(out, "\n  {}", it.words(pen.locale)));
     out
 }
 
 /// The lines stand alone, so that they can be copied.
-fn quote(out: &mut String, label: &str, words: &str, indent: &str, ink: Ink) {
-    _ = writeln!(
-        out,
-        "{indent}{}{}",
-        ink.paint(Tone::Faint, label),
-        if words.is_empty() { " (nothing)" } else { "" }
-    );
+fn quote(out: &mut String, label: Phrase, words: &str, indent: &str, pen: Pen) {
+    let nothing = if words.is_empty() { format!(" {}", pen.say("quote-nothing")) } else { String::new() };
+    _ = writeln!(out, "{indent}{}{nothing}", pen.ink.paint(Tone::Faint, format_args!("{label}:")));
     words.lines().for_each(|line| _ = writeln!(out, "{indent}  {line}"));
 }
 
 /// A class's reports hold as many of these lines as it has files, so they are padded here: a table library would
 /// take longer over them than grading does.
-fn list_cases(out: &mut String, problem: &ProblemView, ink: Ink) {
+fn list_cases(out: &mut String, problem: &ProblemView, Pen { ink, locale }: Pen) {
     let names: Vec<_> = problem.cases.iter().map(|case| case.id.to_string()).collect();
     let verdict_width = problem.cases.iter().map(|case| case.verdict.code().len()).max().unwrap_or(0);
     let name_width = names.iter().map(|name| text::width(name)).max().unwrap_or(0);
     out.push('\n');
     for (case, name) in problem.cases.iter().zip(&names) {
         let verdict = ink.paint(Tone::of(case.verdict), format_args!("{:verdict_width$}", case.verdict));
-        _ = match problem.notes(case).join("; ") {
+        _ = match problem.notes(case, locale).join("; ") {
             notes if notes.is_empty() => writeln!(out, "  {verdict}  {name}"),
             notes => {
                 let padding = " ".repeat(name_width - text::width(name));
@@ -160,51 +138,42 @@ fn list_cases(out: &mut String, problem: &ProblemView, ink: Ink) {
     }
 }
 
-fn explain(out: &mut String, title: &str, case: &CaseView, extent: Extent, indent: &str, ink: Ink) {
-    let meaning = if case.verdict == Verdict::Accepted {
-        String::new()
-    } else {
-        format!(": {}", case.verdict.meaning())
+fn explain(out: &mut String, title: &str, case: &CaseView, extent: Extent, indent: &str, pen: Pen) {
+    let Pen { ink, locale } = pen;
+    let meaning = match case.verdict {
+        Verdict::Accepted => String::new(),
+        verdict => format!(": {}", verdict.meaning(locale)),
     };
     let diff = case.explanation.as_ref().and_then(|it| it.diff.as_ref()).filter(|_| extent == Extent::Folded);
-    let summary = diff.map(|diff| format!(". {}", diff.summary)).unwrap_or_default();
+    let summary = diff.map(|diff| format!(". {}", diff.summary.words(locale))).unwrap_or_default();
     _ = writeln!(out, "{indent}{}  {title}{meaning}{summary}", ink.verdict(case.verdict));
     let indent = &format!("{indent}    ");
     for remark in &case.remarks {
-        _ = writeln!(out, "{indent}{remark}");
+        _ = writeln!(out, "{indent}{}", remark.words(locale));
     }
     if let Some(explanation) = case.explanation.as_ref().filter(|_| extent != Extent::Folded) {
-        explanation
-            .input
-            .iter()
-            .filter(|_| extent == Extent::WithInput)
-            .for_each(|input| quote(out, "Input:", input, indent, ink));
+        if let Some(input) = explanation.input.as_ref().filter(|_| extent == Extent::WithInput) {
+            quote(out, pen.say("quote-input"), input, indent, pen);
+        }
         for line in explanation.log.iter().flat_map(|log| log.lines()) {
             _ = writeln!(out, "{indent}{} {line}", ink.paint(Tone::Faint, "|"));
         }
         for (label, words) in [
-            ("The checker:", &explanation.for_student),
-            ("The checker, to the teacher:", &explanation.for_teacher),
+            ("quote-checker", &explanation.for_student),
+            ("quote-checker-to-teacher", &explanation.for_teacher),
         ] {
             for (at, line) in words.iter().flat_map(|words| words.lines()).enumerate() {
-                _ = writeln!(
-                    out,
-                    "{indent}{} {line}",
-                    ink.paint(Tone::Faint, if at == 0 { label } else { "|" })
-                );
+                let margin = if at == 0 { format!("{}:", pen.say(label)) } else { "|".into() };
+                _ = writeln!(out, "{indent}{} {line}", ink.paint(Tone::Faint, margin));
             }
         }
-        explanation.diff.iter().for_each(|it| diff::render(out, it, indent, ink));
-        explanation.pictures.iter().for_each(|it| picture::render(out, it, indent, ink));
+        explanation.diff.iter().for_each(|it| diff::render(out, it, indent, pen));
+        explanation.pictures.iter().for_each(|it| picture::render(out, it, indent, pen));
     }
-    case.slips().for_each(|it| hint(out, it, indent, ink));
+    case.slips().for_each(|it| hint(out, it, indent, pen));
 }
 
-fn hint(out: &mut String, hint: &Hint, indent: &str, ink: Ink) {
-    _ = writeln!(
-        out,
-        "{indent}{} {}",
-        ink.paint(Tone::Hint, format_args!("Hint ({}):", hint.code)),
-        hint.message
-    );
+fn hint(out: &mut String, hint: &Hint, indent: &str, pen: Pen) {
+    let label = pen.ink.paint(Tone::Hint, pen.say("hint").with("code", &*hint.code));
+    _ = writeln!(out, "{indent}{label} {}", hint.message.words(pen.locale));
 }

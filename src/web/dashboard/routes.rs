@@ -18,6 +18,7 @@ use tokio::sync::watch;
 use super::Latest;
 use super::guard::Guard;
 use crate::daemon::ClassSnapshot;
+use crate::locale::Locale;
 use crate::model::{AttemptId, StudentId};
 use crate::report::Audience;
 use crate::report::pages::{self, Edition, Frame, Inspection, Site as ServedBy};
@@ -124,6 +125,11 @@ async fn student(
             return Ok((StatusCode::NOT_FOUND, Html(pages::gone_student(frame, &id, successor))));
         };
         let audience = if asked.view == "student" { Audience::Student } else { Audience::Teacher };
+        let frame = if audience == Audience::Student {
+            Frame { locale: course.config.locale, ..frame }
+        } else {
+            frame
+        };
         let mut history = course.history_of(enrolled, audience, |_, _| true)?;
         history.view.notices = class.notices_about(&id, audience);
         let link = Links::of(&course.config)?.map(|links| links.for_student(&id, course)).transpose()?;
@@ -161,6 +167,10 @@ impl Site {
 
 impl Asked {
     fn frame<'a>(&'a self, wanted: &'a Wanted) -> Frame<'a> {
-        Frame { site: ServedBy::Dashboard { token: &self.token }, extent: wanted.extent() }
+        Frame {
+            site: ServedBy::Dashboard { token: &self.token },
+            extent: wanted.extent(),
+            locale: Locale::ENGLISH,
+        }
     }
 }

@@ -84,7 +84,11 @@ async fn events(visitor: Visitor) -> Response {
 }
 
 async fn report(visitor: Visitor) -> Response {
-    visitor.answer(|visitor| Ok(Some(replies::json(json::student(&visitor.history(None)?.view))))).await
+    visitor
+        .answer(|visitor| {
+            Ok(Some(replies::json(json::student(&visitor.history(None)?.view, visitor.client.locale))))
+        })
+        .await
 }
 
 async fn attempt(visitor: Visitor) -> Response {

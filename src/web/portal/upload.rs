@@ -20,7 +20,7 @@ use crate::daemon::Receipt;
 use crate::intake::{Upload, unstored};
 use crate::model::message::UploadRefusal;
 use crate::model::{AttemptId, StudentId};
-use crate::report::text::{self, Ink};
+use crate::report::text::{self, Ink, Pen};
 use crate::report::{Outcome, Stored, json};
 use crate::web::replies;
 
@@ -128,7 +128,8 @@ fn receipt(visitor: &Visitor, arrived: Timestamp, attempts: &[AttemptId]) -> Res
     Ok(Some(match (visitor.client.format, problem) {
         (Format::Page, Some(problem)) => routes::problem_page(visitor, problem, &history, Some(Ok(stored))),
         (Format::Text, Some(problem)) => {
-            text::receipt(&stored, history.view.problem(&problem.id), Ink::Plain).into_response()
+            let pen = Pen { ink: Ink::Plain, locale: visitor.client.locale };
+            text::receipt(&stored, history.view.problem(&problem.id), pen).into_response()
         }
         _ => replies::json(json::receipt(attempts, &stored)),
     }))

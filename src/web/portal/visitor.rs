@@ -14,6 +14,7 @@ use super::Site;
 use super::desk::Desk;
 use crate::intake::Enrolled;
 use crate::judge::{Course, StudentHistory};
+use crate::locale::Locale;
 use crate::model::message::Obstacle;
 use crate::model::{Message, ProblemId};
 use crate::problems::ProblemFolder;
@@ -44,6 +45,8 @@ pub struct Visitor {
 #[derive(Clone)]
 pub struct Client {
     pub format: Format,
+    /// The browser's, or else the class's.
+    pub locale: Locale,
     wanted: Wanted,
 }
 
@@ -59,12 +62,12 @@ impl FromRequestParts<Arc<Site>> for Visitor {
     type Rejection = Response;
 
     async fn from_request_parts(request: &mut Parts, site: &Arc<Site>) -> Result<Self, Response> {
-        let client = Client::from_request_parts(request, site).await.map_err(IntoResponse::into_response)?;
         let parts = Path::<HashMap<String, String>>::from_request_parts(request, site).await;
         let parts = parts.map(|parts| parts.0).unwrap_or_default();
         let mut course = site.course.subscribe();
         let course = tokio::time::timeout(START_TIMEOUT, course.wait_for(Option::is_some)).await;
         let course = course.ok().and_then(|course| course.ok()?.clone());
+        let client = Client::from_request_parts(request, site).await.map_err(IntoResponse::into_response)?;
         let course = course.ok_or_else(|| client.turn_away(None, Obstacle::Unavailable))?;
 
         // One indexed read. On a thread it could queue behind others' pages, and an upload's bytes would wait unread.
@@ -104,7 +107,7 @@ impl Visitor {
     }
 
     pub fn frame(&self) -> Frame<'_> {
-        Frame { site: ServedBy::Portal { home: &self.home }, extent: self.client.wanted.extent() }
+        self.client.frame(ServedBy::Portal { home: &self.home })
     }
 
     pub fn not_found(&self) -> Response {
@@ -137,16 +140,24 @@ impl Visitor {
     }
 }
 
-impl<State: Sync> FromRequestParts<State> for Client {
+impl FromRequestParts<Arc<Site>> for Client {
     type Rejection = StatusCode;
 
-    async fn from_request_parts(request: &mut Parts, _: &State) -> Result<Self, StatusCode> {
+    async fn from_request_parts(request: &mut Parts, site: &Arc<Site>) -> Result<Self, StatusCode> {
         let wanted = request.extensions.get::<Wanted>().cloned().ok_or(StatusCode::INTERNAL_SERVER_ERROR)?;
-        Ok(Self { format: Format::of(&request.headers), wanted })
+        let accepted =
+            request.headers.get(header::ACCEPT_LANGUAGE).and_then(|it| Locale::accepted(it.to_str().ok()?));
+        let locale =
+            accepted.or_else(|| Some(site.course.borrow().as_ref()?.config.locale)).unwrap_or_default();
+        Ok(Self { format: Format::of(&request.headers), locale, wanted })
     }
 }
 
 impl Client {
+    fn frame<'a>(&'a self, site: ServedBy<'a>) -> Frame<'a> {
+        Frame { site, extent: self.wanted.extent(), locale: self.locale }
+    }
+
     pub fn turn_away(&self, home: Option<&str>, obstacle: Obstacle) -> Response {
         let status = match obstacle {
             Obstacle::UnknownLink | Obstacle::NoSuchPage => StatusCode::NOT_FOUND,
@@ -155,10 +166,7 @@ impl Client {
         };
         let (site, message) =
             (home.map_or(ServedBy::Nobody, |home| ServedBy::Portal { home }), obstacle.into());
-        let page = || {
-            Html(pages::portal::obstacle(Frame { site, extent: self.wanted.extent() }, &message))
-                .into_response()
-        };
+        let page = || Html(pages::portal::obstacle(self.frame(site), &message)).into_response();
         (status, self.in_brief(&message).unwrap_or_else(page)).into_response()
     }
 
@@ -166,8 +174,8 @@ impl Client {
     pub fn in_brief(&self, message: &Message) -> Option<Response> {
         match self.format {
             Format::Page => None,
-            Format::Json => Some(replies::json(json::refusal(message))),
-            Format::Text => Some(format!("{message}\n").into_response()),
+            Format::Json => Some(replies::json(json::refusal(message, self.locale))),
+            Format::Text => Some((message.words(self.locale) + "\n").into_response()),
         }
     }
 

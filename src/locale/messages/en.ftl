@@ -1,0 +1,459 @@
+### Everything that a student reads. To add a language, copy this file to its tag and translate it.
+### A message whose id ends in `-html` holds markup. A translation may leave an argument out.
+
+names-and-more = { $names } and { $more } more
+either = { $one } or { $other }
+
+## Verdicts
+
+verdict =
+    .AC = Right
+    .WA = Wrong answer
+    .PE = The output is laid out wrongly
+    .CE = Compile error
+    .TLE = Time limit exceeded
+    .MLE = Memory limit exceeded
+    .RTE = Run-time error
+    .OLE = Larger than the size limit
+    .INVALID = Not a readable plain file
+    .JE = The judge's own fault; it will be tried again
+    .PENDING = Waiting to be run
+    .MISSING = Nothing submitted
+    .SKIPPED = Not run, as an earlier case has lost its group
+
+## Warnings about files. Each follows the file's path, and has no full stop.
+
+level-error = error
+level-warning = warning
+file-too-deep = nothing nested this deep is read; move the files up
+file-unlistable = the judge cannot look in here: { $cause }. Check the permissions
+file-too-many-entries = this holds more than { $limit } entries, so some were not seen; remove what is not needed
+file-linked-folder = links are not followed; make this a real folder, with the files in it
+file-fits-several = this fits several cases; name it { $expected }
+file-fits-several-or-flat = this fits several cases; name it { $expected }, or without a folder { $flat }
+file-belongs-at = this is not graded here; it belongs at { $path }
+file-no-cases-yet = this fits no case, as { $problem } has none yet
+file-fits-no-case = this fits no case of { $problem }; the names expected are { $expected }
+file-not-source = this is not judged: { $problem } takes source code, ending in { $endings }
+file-student-comes-first = the student's folder comes first: this belongs at { $path }
+file-may-belong-at = this is in no problem's folder; it may belong at { $path }
+file-no-problems-yet = this is not graded, as there are no problems yet
+file-in-no-problem = this is in no problem's folder; it belongs at { $home }/<problem>/{ $name }, and the problems are { $problems }
+file-not-the-latest = there are several files for case { $case }, and the latest is { $winner }. Remove the others
+file-not-in-program = this is no part of the latest program, which is { $winner }. Remove it, unless that should use it
+file-bad-zip = this zip is not judged: { $fault }. Hand in the source files themselves
+file-too-many-sources = there are more than { $limit } source files here, so the oldest were not read; remove what is not needed
+file-history-full = this is not graded, because the student's stored attempts are at their limit. The teacher can raise `max_history_mib`
+file-still-open = this is still being written; it is graded once it is closed
+file-read-failed = the system failed to read this: { $cause }. It will be tried again
+file-undelivered = the report cannot be delivered here: { $cause }. It must be a real folder that the judge may write to
+file-more-warnings =
+    { $count ->
+        [one] 1 more warning about this folder not shown; mend the others to see it
+       *[other] { $count } more warnings about this folder not shown; mend the others to see them
+    }
+more-notices =
+    { $count ->
+        [one] ... and 1 more notice; results.json has them all
+       *[other] ... and { $count } more notices; results.json has them all
+    }
+
+## What is wrong with a zip. Each is the `$fault` of another message.
+
+zip-damaged = it is damaged, or is not a zip
+zip-encrypted = it needs a password
+zip-unusual-method = it is packed in a way that the judge cannot read
+zip-link = it is a link
+zip-too-large = it is larger than { $mib } MiB
+zip-too-many-entries = it has more than { $limit } entries
+zip-sources-too-large = its source files take more than { $mib } MiB
+zip-no-sources = it holds no source code
+
+## The answer to an upload
+
+receipt-stored = Handed in: { $files }.
+receipt-late = Handed in late, after the deadline: { $files }.
+receipt-over-limit = Stored but not judged, as it is over the limit on attempts: { $files }.
+receipt-repeated = The same as your last attempt, so no new one is used: { $files }.
+upload-refused = Nothing was handed in. { $why }
+upload-no-file = Choose a file, or paste some text.
+upload-bad-form = The request is not a complete form. Send multipart parts named `file`, as `curl -F file=@1.out` does.
+upload-bad-name = { $name } cannot be a file's name here. Give it a short, plain one.
+upload-bad-zip = { $name } cannot be unpacked: { $fault }. Hand in the files themselves.
+upload-nameless = A file has no name: { $why }.
+upload-stray = { $name }: { $why }.
+upload-same-name = Two files are named { $name }. Put the program in a zip, with its folders.
+upload-same-case = { $first } and { $second } are both for case { $case }. Choose one.
+upload-not-in-program = No file here has an entry point such as `main`, and your last program uses none of them. Hand in the whole program.
+upload-file-too-large = { $name } is larger than the limit of { $mib } MiB.
+upload-too-large = The files take more than { $mib } MiB together. Hand in fewer at a time.
+upload-too-many-files = There are more than { $limit } files. Leave out what is not needed.
+upload-history-full = Your stored files are at their limit. Ask your teacher to raise `max_history_mib`.
+upload-too-often =
+    { $limit ->
+        [one] The limit is 1 upload a minute. Try again in { $seconds } s.
+       *[other] The limit is { $limit } uploads a minute. Try again in { $seconds } s.
+    }
+upload-too-slow = The upload stalled or broke off. Check your connection, and try again.
+upload-unstored = The judge cannot store files just now; its disk may be full. Keep them, tell your teacher, and try again.
+
+## Why the portal shows no page
+
+obstacle-unknown-link = This link opens nothing. Check that you have all of it, or ask your teacher for a new one.
+obstacle-no-such-page = There is no such page, or its problem is not open.
+obstacle-too-many = Too many of your pages or uploads are open at once. Close some, and try again.
+obstacle-unavailable = The judge cannot answer just now. Try again in a minute.
+
+## What happened, where the verdict does not say it all
+
+remark-file-too-large = The file is { $size } MiB, and the limit is { $mib } MiB. Does the program print without end?
+remark-link = This is a link. Hand in the file itself.
+remark-hard-link = This is a hard link to a file that is not the student's. Hand in a file of your own.
+remark-special-file = This is a folder, a pipe, a socket or a device. Hand in a plain file.
+remark-unreadable = The judge may not read this file. Check its permissions.
+remark-source-too-large = The source code may be { $kib } KiB at most.
+remark-language-not-allowed = This problem takes programs only in: { $allowed }.
+remark-may-not-flush = If it waits for a reply, it must flush its output first.
+remark-crashed = { $line } raised { $error }. It is: { $code }
+remark-read-as = The file is not UTF-8, so it was read as { $encoding }, going by the teacher's setting region = "{ $region }". If its letters look wrong, save it as UTF-8.
+run-exited = The program ended with exit status { $status }; it must be 0.
+run-signalled = The program was ended by { $signal }.
+run-cpu-limit = The program was stopped after { $seconds } s of CPU time.
+run-clock-limit = The program was stopped after three times its { $seconds } s by the clock. Is it sleeping, or waiting?
+run-memory-limit = The program wanted more than { $mib } MiB.
+run-output-limit = The program printed more than { $mib } MiB.
+build-exited = The compiler ended with exit status { $status }.
+build-signalled = The compiler was ended by { $signal }.
+build-time-limit = Compiling took too long.
+build-memory-limit = Compiling took too much memory.
+build-output-limit = The compiled program is larger than the limit of { $mib } MiB. A large global array that is given any value but zero is stored whole; fill it when the program starts.
+signal-segv = a segmentation fault (SIGSEGV): look for an index out of range, a null pointer or endless recursion
+signal-abrt = an abort (SIGABRT): a failed assertion, an uncaught exception or damaged memory
+signal-fpe = an arithmetic error (SIGFPE): look for a division by zero
+signal-ill = an illegal instruction (SIGILL or SIGTRAP): look for a function that fails to return its value
+signal-bus = a bus error (SIGBUS): look for a bad pointer
+signal-kill = SIGKILL
+signal-other = signal { $number }
+trouble-thread-crashed = One of the program's threads was ended by an exception.
+trouble-too-many-threads = The program tried to start more than the limit of { $limit } threads and processes.
+trouble-huge-globals = Its global variables take { $mib } MiB, which is more than the memory limit. Check the sizes of its arrays.
+trouble-short-char-array = In C++20, `cin >> { $name }` reads at most { $read } letters into an array of { $size }, to leave room for the final '\0', and this input has a word of { $size }. Make the array larger, or use a string.
+source-line = Line { $line }
+source-line-in-file = Line { $line } of { $file }
+
+## Hints about one output
+
+slip-empty = The output is empty. Did the program stop before printing, or print somewhere else?
+slip-only-spaces = The output holds only spaces and blank lines.
+slip-not-text = This is { $format }, not plain text. Renaming a file does not convert it: save it as text.
+slip-nul-bytes = The output holds NUL bytes, which plain text never does. Save it as UTF-8 text.
+slip-input-submitted = This is the case's input. Hand in what your program prints for it.
+slip-letter-case = Only the letter case is wrong. Capitals and small letters must match.
+slip-cut-short = The output is right as far as it goes, but stops early. Did the program finish?
+slip-extra-output = The right answer is there, with other text. Remove prompts, timings and debugging lines.
+slip-out-of-step = Board 1 is right, and after it the output is out of step: it answers other words than board 2 has. Is each board read anew, and the list of words emptied?
+slip-other-case = This is the right answer for case { $case }. Are the files, or their names, mixed up?
+format-zip = a zip archive
+format-word = a Word document
+format-excel = an Excel workbook
+format-pdf = a PDF document
+format-rtf = an RTF (rich text) document
+format-old-office = a Word, Excel or HWP document
+format-png = a PNG picture
+format-jpeg = a JPEG picture
+format-gzip = a gzip archive
+format-executable = a compiled program
+
+## Hints about a whole program
+
+insight-too-slow = The program was still computing at the limit of { $seconds } s of CPU time. { $cause }
+insight-plain-recursion = It is slow only on inputs that defeat plain recursion, which reaches one cell at one position in the word over and over. If you do not yet, remember the result for each (cell, position).
+insight-repeats-work = It may repeat work, or never end. Time it on the largest input that you can make.
+insight-waited = The program waited, and did not compute: it was stopped by the clock before it had used its { $seconds } s. Look for a sleep, or for a thread or a read that never ends.
+insight-local-file = The program opens the file { $name }, which the judge does not have. Read the standard input instead.
+insight-memory-error = { $line } { $fault }: { $code }
+insight-wrong-after-word = { $word } is right alone, and wrong after the word { $earlier }. Look at what one word leaves for the next: a memo, a flag, a list, or input that was not read.
+insight-wrong-after-board = { $word } is right alone, and wrong after another board. Look at what one board leaves for the next: a memo, a flag, a list, or input that was not read.
+insight-fails-only-at = This was moved to each of its { $tried } places on the grid, and the program fails only where it touches { $place }.
+insight-right-only-at = This was moved to each of its { $tried } places on the grid, and the program is right only where it touches { $place }.
+insight-unsteady = The program gives different answers to one input. Look for a variable that is never set, an order that is left to chance, or a use of the time.
+insight-known-mistake = The outputs are exactly those of a known mistake. { $hint }
+insight-possible-mistake = The outputs fit a known mistake, though that may be chance. { $hint }
+insight-searching = The judge has yet to finish looking for the cause.
+place-first-row = the first row
+place-last-row = the last row
+place-first-column = the first column
+place-last-column = the last column
+place-first-cell = the top left cell
+place-last-cell = the bottom right cell
+place-edge = the edge
+memory-out-of-bounds = reaches outside an array, a string or a vector
+memory-empty-container = takes an item from an empty container
+memory-no-longer-there = uses memory that has been freed, or a variable that is gone
+memory-endless-recursion = is in a recursion that fills the stack
+memory-overflow = makes a number that is too large for its type
+memory-shift = shifts by more than its type holds, or by a negative amount
+memory-division-by-zero = divides by zero
+memory-no-return = belongs to a function that ended without returning a value
+memory-uninitialised = reads a value that was never set, or lies outside its array
+memory-bad-pointer = follows a null or stray pointer, or an index far out of range
+
+## The puzzles' known mistakes, by their codes. A mistake's own words are the `$habit`. Its lesson says what is true
+## instead, with no code in it.
+
+diagnosis-likely =
+    { $outputs ->
+        [one] The program likely { $habit }: that gives exactly this output. { $lesson }
+       *[other] The program likely { $habit }: that gives exactly these { $outputs } outputs. { $lesson }
+    }
+diagnosis-one-of-several = Several mistakes fit, and this is one of the { $candidates } likely ones: the program { $habit }. { $lesson }
+diagnosis-possible = Possibly the program { $habit }, though one wrong number is thin evidence. { $lesson }
+diagnosis-one-possibility = Several mistakes fit this one number. One possibility of { $candidates }: the program { $habit }. { $lesson }
+mistake-boggle-no-reuse = uses each cell only once in a word
+    .lesson = In this puzzle the pen may come back to a cell that it has left.
+mistake-boggle-stay-in-place = lets the pen stay on its cell
+    .lesson = The pen must move for every letter, so a doubled letter needs two neighbouring cells.
+mistake-boggle-no-diagonals = moves only up, down, left and right
+    .lesson = A cell has eight neighbours: the four diagonal ones count too.
+mistake-boggle-missing-direction = never moves in one of the eight directions
+    .lesson = Check your list of moves for one that is missing or written twice.
+    .with-forms = never moves in one of the eight directions ({ $forms })
+    .up = up
+    .down = down
+    .left = left
+    .right = right
+    .up-left = up-left
+    .up-right = up-right
+    .down-left = down-left
+    .down-right = down-right
+mistake-boggle-row-wrap = lets the pen run off one side of the board and come back on the other
+    .lesson = When cells are numbered 0 to 24, a move also needs a check of the column.
+mistake-boggle-one-letter-yes = says YES to every one-letter word
+    .lesson = The letter must still be on the board: compare it before deciding that the word is complete.
+mistake-boggle-one-letter-no = says NO to every one-letter word
+    .lesson = A word of one letter needs no move: it is complete on its first cell.
+mistake-boggle-first-board = keeps using the first board
+    .lesson = Each board replaces the one before, so clear what you stored before reading the next.
+mistake-1941-paths-only = finds only the sets that one walk can cover
+    .lesson = A set may branch, like a T or a +, so grow it from any of its cells, not only from the last one.
+mistake-1941-paths-repeated = counts walks rather than sets
+    .lesson = The same seven cells are one set however you walk them, and a branching set has no walk at all.
+mistake-1941-right-down = walks only right and down
+    .lesson = A set may turn back up or left, and it may branch.
+mistake-1941-last-set-skipped = leaves out the very last pick, cells 18 to 24
+    .lesson = Check where your search stops: a pick that is completed by the last cell must still be counted.
+mistake-1941-growth-orders = counts a set once for each order of growing it
+    .lesson = The same seven cells are one set: remember the sets already seen, or pick cells in a fixed order.
+mistake-1941-diagonals = lets cells connect through their corners
+    .lesson = Only cells that share an edge are neighbours in this puzzle.
+mistake-1941-row-wrap = joins the end of one row to the start of the next
+    .lesson = When cells are numbered 0 to 24, a step of one also needs a check that the row stays the same.
+mistake-1941-neighbour-only = only checks that each cell has a neighbour in the set
+    .lesson = Two separate islands pass that test. Every cell must be reachable from every other.
+mistake-1941-unconnected = never checks that the seven cells are connected
+    .lesson = Every cell of a set must be reachable from the others through shared edges.
+-four-s = A set needs four or more S, which is the same as three or fewer Y.
+mistake-1941-at-least-3 = accepts a set with three S
+    .lesson = { -four-s }
+mistake-1941-at-least-5 = demands five S
+    .lesson = { -four-s }
+mistake-1941-exactly-4 = demands exactly four S
+    .lesson = { -four-s }
+mistake-1941-letters-swapped = counts the sets with four Y
+    .lesson = { -four-s }
+
+## Diffs. The parts of a summary are joined by commas.
+
+diff-the-line-differs = The line differs
+diff-lines-differ =
+    { $wrong ->
+        [one] 1 of { $lines } lines differs
+       *[other] { $wrong } of { $lines } lines differ
+    }
+diff-missing-lines = { $count } missing
+diff-extra-lines =
+    { $count ->
+        [one] 1 extra line
+       *[other] { $count } extra lines
+    }
+diff-board = board { $number }: { $rows }
+diff-look-alike = expected { $expected }, found { $found }
+diff-not-utf8 = the byte { $byte }, which is not UTF-8
+diff-end-of-line = the end of the line
+diff-left-out = (not shown, to keep this report short)
+diff-more =
+    { $count ->
+        [one] ... and 1 more difference not shown
+       *[other] ... and { $count } more differences not shown
+    }
+diff-some-left-out = ({ $count } not shown)
+diff-legend-expected = - expected
+diff-legend-submitted = + submitted
+diff-expected = Expected
+diff-submitted = Submitted
+diff-missing = missing
+diff-nothing = nothing
+
+## Pictures of a board
+
+caption-word-found = { $word } is on board { $board }: follow the numbers.
+caption-first-letter-absent = { $word } is not on board { $board }: the board has no { $letter }.
+caption-dead-end = { $word } is not on board { $board }: every path ends at letter { $spelled }, the marked { $last }, because { $why }.
+dead-end-absent = the board has no { $next }
+dead-end-no-twin = no other { $next } is beside it, and the pen may not stay in place
+dead-end-not-beside = no { $next } is beside it
+caption-wanted-letter = The letter that it needs is in ( ).
+caption-set-missed = This set is connected and holds { $count } S, but that mistake misses it.
+caption-grid =
+    { $sets ->
+        [0] No seven connected cells of this grid hold four S.
+        [1] This is the only set in the grid.
+       *[other] This grid has { $sets } sets.
+    }
+caption-set-not-connected = This set is not connected through edges, but that mistake counts it.
+caption-set-short-of-s = This set holds only { $count } S, but that mistake counts it.
+caption-set-repeated = This is one set, but that mistake counts it { $times } times.
+
+## The rules that held
+
+term-deadline = The deadline is { $time }.
+term-extended-deadline = The deadline is { $time } (an extension).
+term-late-earns-nothing = Late work earns nothing.
+term-late-loses = Late work loses { $percent }%.
+term-late-waived = The teacher has waived the late penalty.
+term-limit =
+    { $attempts ->
+        [one] The limit is 1 attempt.
+       *[other] The limit is { $attempts } attempts.
+    }
+term-own-limit =
+    { $attempts ->
+        [one] The limit is 1 attempt, as the teacher set for this student.
+       *[other] The limit is { $attempts } attempts, as the teacher set for this student.
+    }
+term-free-compile-errors = A compile error uses up none.
+term-all-or-nothing = The points are all or nothing: every case that counts must be right.
+term-team = Your team shares its attempts and its score.
+term-comment = The teacher's comment: { $comment }
+term-score-replaced = The teacher has adjusted the score to { $points }; the cases earned { $earned }.
+term-program = The program is { $entry }.
+term-program-with-others = The program is { $entry }, with { $others }.
+term-built-with = { $program } It is built with `{ $command }`.
+
+## Notes beside a verdict, which are joined by semicolons
+
+note-secret = secret
+note-not-scored = not scored: the case came after the deadline
+note-usage = { $seconds } s, { $mib } MiB
+note-counted = attempt { $number } of { $stored } counts
+note-counted-last = attempt { $number } of { $stored } counts (the last)
+note-counted-on-time = attempt { $number } of { $stored } counts (on time, { $time })
+note-counted-late = attempt { $number } of { $stored } counts (late)
+note-counted-late-at = attempt { $number } of { $stored } counts (late, { $time })
+note-late-since =
+    { $count ->
+        [one] 1 late attempt after it earned no more
+       *[other] { $count } late attempts after it earned no more
+    }
+note-over-limit =
+    { $count ->
+        [one] 1 attempt over the limit, not judged
+       *[other] { $count } attempts over the limit, not judged
+    }
+note-attempts-left =
+    { $count ->
+        [one] 1 attempt left
+       *[other] { $count } attempts left
+    }
+
+## Reports
+
+points = { $points } of { $worth } points
+points-html = <b>{ $points }</b> of { $worth } points
+group-points-html = <b>{ $points }</b> of { $worth }
+right = { $passed } of { $total } right
+cases-right =
+    { $total ->
+        [one] { $passed } of 1 case right
+       *[other] { $passed } of { $total } cases right
+    }
+all-right = all AC
+late = late
+hint = Hint ({ $code }):
+counterexample = A small input that breaks the program
+quote-input = Input
+quote-right-answer = Right answer
+quote-printed = The program prints
+quote-log = It also said
+quote-checker = The checker
+quote-checker-to-teacher = The checker, to the teacher
+quote-nothing = (nothing)
+folded-cases = report.html has these in full, and so has `dropjudge show STUDENT PROBLEM CASE`.
+files-to-look-at = Files to look at
+no-problems = There are no problems yet.
+the-class = The class
+as-of = As of { $time }
+
+## The portal
+
+live = Live
+stale-html = <b>This page is not live.</b> It was last up to date at <span id="stale-since"></span>.
+stale-remedy = Check your connection; if that is sound, the judge is down, so tell your teacher.
+stale-recovers = The page recovers by itself.
+no-page = No page
+your-problems = Your problems
+link-is-private = This link is yours alone: whoever has it can hand in as you.
+none-open = No problem is open yet. It will appear here.
+nothing-handed-in = Nothing handed in
+not-being-judged = Not being judged just now
+due = Due
+was-due = Was due
+your-extension = (your extension)
+no-deadline = No deadline
+attempts-left-html =
+    { $most ->
+        [one] <b>{ $range } attempt</b> left
+       *[other] <b>{ $range } attempts</b> left
+    }
+attempts-left-by-case-html =
+    { $most ->
+        [one] <b>{ $range } attempt</b> left for each case
+       *[other] <b>{ $range } attempts</b> left for each case
+    }
+range = { $fewest } to { $most }
+statement = Statement
+hand-in = Hand in
+download-inputs =
+    { $count ->
+        [one] Download 1 input
+       *[other] Download { $count } inputs
+    }
+run-limits = For each case, a program has { $seconds } s and { $mib } MiB.
+past-deadline-html = <b>The deadline has passed.</b> What you hand in now is stored as late.
+used-up-html = <b>No attempts are left.</b> Another is over the limit: it is stored, and not judged.
+used-up-for-cases-html = <b>No attempts are left for { $cases }.</b> Another is over the limit: it is stored, and not judged.
+set-aside-html = <b>This problem is not being judged just now.</b> What you hand in is stored with its time, and judged once the problem is ready.
+drop-source-html = <b>Drop your source code here,</b> or a zip of it.
+drop-outputs-html = <b>Drop your output files here,</b> or a zip of them.
+name-outputs-html = Name each after its input: <code>{ $case }.in</code> gives <code>{ $output }</code>.
+file-size-limit = Each may be { $mib } MiB.
+paste-code = Or paste the code
+paste-output = Or paste an output
+paste-language = Language
+paste-case = Case
+pasted-text = Pasted text
+sending = Sending…
+no-answer = No answer came. Look under Attempts to see whether it arrived; if it did not, try again.
+received = Received
+results = Results
+attempts = Attempts
+attempts-stored = { $count } stored, newest first
+attempts-newest = The newest { $count } are listed.
+attempt-arrived = Arrived
+attempt-for = For
+attempt-verdict = Verdict then
+attempt-file = File
+attempt-standing = Standing
+standing-counts = counts
+standing-counts-late = counts, late
+standing-over-limit = over the limit

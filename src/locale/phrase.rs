@@ -1,0 +1,96 @@
+//! A message and its arguments, put into words when it is displayed.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::sync::{LazyLock, OnceLock};
+
+use fluent_bundle::concurrent::FluentBundle;
+use fluent_bundle::{FluentArgs, FluentResource, FluentValue};
+
+use super::{Locale, MESSAGE_FILES};
+
+type Bundle = FluentBundle<FluentResource>;
+
+pub struct Phrase {
+    locale: Locale,
+    /// A message's id, or `id.attribute`.
+    id: Cow<'static, str>,
+    arguments: FluentArgs<'static>,
+}
+
+/// A number stays one, so that a message can choose its plural by it.
+pub trait Argument {
+    fn value(&self) -> FluentValue<'static>;
+}
+
+impl Locale {
+    pub fn say(self, id: impl Into<Cow<'static, str>>) -> Phrase {
+        Phrase { locale: self, id: id.into(), arguments: FluentArgs::new() }
+    }
+
+    fn bundle(self) -> &'static Bundle {
+        static BUNDLES: LazyLock<Vec<OnceLock<Bundle>>> =
+            LazyLock::new(|| Locale::all().map(|_| OnceLock::new()).collect());
+        BUNDLES[self.0].get_or_init(|| {
+            let (tag, source) = MESSAGE_FILES[self.0];
+            let mut bundle = Bundle::new_concurrent(vec![tag.parse().expect("a file is named by its tag")]);
+            // Its marks of text direction are invisible characters, which reports hold none of.
+            bundle.set_use_isolating(false);
+            bundle.add_resource_overriding(FluentResource::try_new(source.into()).expect("a test parses it"));
+            bundle
+        })
+    }
+}
+
+impl Phrase {
+    pub fn with(mut self, name: &'static str, argument: impl Argument) -> Self {
+        self.arguments.set(name, argument.value());
+        self
+    }
+
+    /// For a message that holds markup, which its arguments must not add to.
+    pub fn escaping(self, escape: impl Fn(&str) -> String) -> Self {
+        let arguments = self.arguments.into_iter().map(|(name, value)| match value {
+            FluentValue::String(text) => (name, escape(&text).into()),
+            number => (name, number),
+        });
+        Self { arguments: arguments.collect(), ..self }
+    }
+}
+
+impl fmt::Display for Phrase {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (bundle, mut errors, mut path) = (self.locale.bundle(), Vec::new(), self.id.split('.'));
+        let pattern =
+            path.next().and_then(|id| bundle.get_message(id)).and_then(|message| match path.next() {
+                Some(attribute) => Some(message.get_attribute(attribute)?.value()),
+                None => message.value(),
+            });
+        // A mistake that a later release has dropped may still be named in what a search stored.
+        let Some(pattern) = pattern else { return f.write_str(&self.id) };
+        bundle.write_pattern(f, pattern, Some(&self.arguments), &mut errors)?;
+        debug_assert!(errors.is_empty(), "{}: {errors:?}", self.id);
+        Ok(())
+    }
+}
+
+impl<T: Argument + ?Sized> Argument for &T {
+    fn value(&self) -> FluentValue<'static> {
+        (**self).value()
+    }
+}
+
+/// Lets each type be an argument, as the number or the text that a function makes of it.
+macro_rules! arguments {
+    ($as_value:expr, for $($kind:ty),*) => {$(
+        impl $crate::locale::Argument for $kind {
+            fn value(&self) -> fluent_bundle::FluentValue<'static> {
+                $as_value(self).into()
+            }
+        }
+    )*};
+}
+pub(crate) use arguments;
+
+arguments!(Clone::clone, for i32, u32, u64, usize, f64);
+arguments!(ToString::to_string, for str, String, Cow<'_, str>, char, Phrase);

@@ -1,0 +1,115 @@
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use fluent_syntax::ast::Entry;
+use fluent_syntax::serializer::serialize;
+
+use super::*;
+use crate::model::message::{Diagnosis, Support};
+use crate::model::{Message, Verdict};
+use crate::puzzle::PUZZLES;
+
+/// Each message by its id, as it is written.
+fn messages(locale: Locale) -> BTreeMap<&'static str, String> {
+    let (tag, source) = MESSAGE_FILES[locale.0];
+    let file = fluent_syntax::parser::parse_runtime(source)
+        .unwrap_or_else(|(_, errors)| panic!("{tag}: {errors:?}"));
+    let mut found = BTreeMap::new();
+    for entry in file.body {
+        let Entry::Message(message) = &entry else { continue };
+        let id = message.id.name;
+        let written = serialize(&fluent_syntax::ast::Resource { body: vec![entry] });
+        assert!(found.insert(id, written).is_none(), "{tag} has {id} twice");
+    }
+    found
+}
+
+/// The names that follow `mark`: a message's arguments for `$`, and its attributes for a dot that starts a line.
+fn names_after<'a>(mark: &str, message: &'a str) -> BTreeSet<&'a str> {
+    let name =
+        |rest: &'a str| rest.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '-').next();
+    message.split(mark).skip(1).filter_map(name).collect()
+}
+
+#[test]
+fn every_language_has_every_message() {
+    let english = messages(Locale::ENGLISH);
+    for locale in Locale::all() {
+        let (tag, own) = (locale.tag(), messages(locale));
+        let lacking: Vec<_> = english.keys().filter(|id| !own.contains_key(*id)).collect();
+        let spare: Vec<_> = own.keys().filter(|id| !english.contains_key(*id)).collect();
+        assert!(
+            lacking.is_empty() && spare.is_empty(),
+            "{tag} lacks {lacking:?}, and has no use for {spare:?}"
+        );
+        for (id, message) in &own {
+            let original = &english[id];
+            assert_eq!(names_after("\n    .", message), names_after("\n    .", original), "{tag}: {id}");
+            assert!(names_after("$", message).is_subset(&names_after("$", original)), "{tag}: {id}");
+            if id.ends_with("-html") {
+                assert_eq!(names_after("</", message), names_after("</", original), "{tag}: {id}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_source_says_every_message_and_no_other() {
+    let files = walkdir::WalkDir::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("src")).into_iter();
+    let files = files.map(|file| file.unwrap().into_path());
+    let sources: Vec<_> = files
+        .filter(|file| file.extension().is_some_and(|ending| ending == "rs" || ending == "html"))
+        .filter(|file| !file.ends_with("locale/tests.rs"))
+        .map(|file| std::fs::read_to_string(file).unwrap())
+        .collect();
+    let english = messages(Locale::ENGLISH);
+    for id in sources.iter().flat_map(|source| names_after("say(\"", source)) {
+        assert!(english.contains_key(id), "there is no message {id}");
+    }
+    for (id, message) in english.iter().filter(|(id, _)| **id != "verdict" && !id.starts_with("mistake-")) {
+        let users: Vec<_> = sources.iter().filter(|source| source.contains(&format!("\"{id}\""))).collect();
+        assert!(!users.is_empty(), "nothing says {id}");
+        for argument in names_after("$", message) {
+            let is_given = users.iter().any(|source| source.contains(&format!(".with(\"{argument}\"")));
+            assert!(is_given, "{id} is not given ${argument}");
+        }
+    }
+}
+
+#[test]
+fn every_verdict_and_mistake_has_its_words() {
+    for locale in Locale::all() {
+        for verdict in Verdict::codes().filter_map(Verdict::from_code) {
+            assert!(!verdict.meaning(locale).to_string().starts_with("verdict."), "{verdict}");
+        }
+        for (_, mistake) in PUZZLES.iter().flat_map(|puzzle| puzzle.mistakes()) {
+            let (code, forms) = (mistake.code.into(), mistake.form.iter().map(|it| it.to_string()).collect());
+            let hint = Message::from(Diagnosis { code, forms, support: Support::Outputs(2), candidates: 1 });
+            assert!(!hint.words(locale).contains("mistake-"), "{}", hint.words(locale));
+        }
+    }
+}
+
+#[test]
+fn an_argument_adds_no_markup_and_no_message() {
+    let phrase = Locale::ENGLISH.say("name-outputs-html").with("case", "<{ late }").with("output", "$case");
+    assert_eq!(
+        phrase.escaping(|text| text.replace('<', "&lt;")).to_string(),
+        "Name each after its input: <code>&lt;{ late }.in</code> gives <code>$case</code>."
+    );
+}
+
+#[test]
+fn a_browser_gets_the_language_that_it_likes_best() {
+    for (header, tag) in [
+        ("ko-KR,ko;q=0.9,en;q=0.8", Some("ko")),
+        ("en-GB, ko", Some("en")),
+        ("fr-CH, en; q=0.5, KO; q=0.7", Some("ko")),
+        ("ko;q=0, en;q=0.1", Some("en")),
+        ("ko;q=NaN,kok,;;,ko;q", None),
+        ("*", None),
+        ("", None),
+    ] {
+        assert_eq!(Locale::accepted(header).map(Locale::tag), tag, "{header}");
+    }
+}
