@@ -9,6 +9,7 @@ mod dashboard;
 mod explaining;
 mod fuzz;
 mod grading;
+mod korean;
 mod own_problems;
 mod packages;
 mod portal;
