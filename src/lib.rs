@@ -2,7 +2,7 @@
 //! nothing. `docs/architecture.md` describes the layers.
 #![doc(hidden)]
 
-pub mod check;
+mod check;
 pub mod cli;
 mod config;
 mod daemon;
@@ -10,16 +10,18 @@ mod explain;
 mod grading;
 mod intake;
 mod judge;
-pub mod lms;
+mod lms;
 mod locale;
 pub mod model;
-pub mod names;
+#[cfg(test)]
+mod mutations;
+mod names;
 mod problems;
 pub mod puzzle;
 mod report;
 mod runner;
 mod sources;
 mod store;
-pub mod text;
-pub mod web;
+mod text;
+mod web;
 mod workspace;

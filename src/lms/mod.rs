@@ -15,7 +15,6 @@ pub(crate) mod sheet;
 mod worksheet;
 
 pub use accounts::Accounts;
-pub use download::LeftOut;
 pub use entry_name::{Setting, System};
 pub use gradebook::{Export, Gradebook, GradebookRow};
 pub use import::{Destination, Imported, import};

@@ -252,11 +252,15 @@ fn record(
     let has_next_pass = execution.feedback.iter().any(|(name, _)| name == NEXT_PASS);
     execution.feedback.sort_by_key(|(name, _)| (name != NEXT_PASS && !name.ends_with(".txt"), name.clone()));
     for (name, bytes) in execution.feedback.into_iter().take(MAX_FEEDBACK_FILES) {
-        let excerpt = name.ends_with(".txt").then(|| excerpt(&bytes)).flatten();
-        run.feedback.push(FeedbackFile { name, blob: Blob::of(&bytes), excerpt });
+        run.feedback.push(feedback_file(name, &bytes));
         outputs.extend(has_next_pass.then_some(Output { bytes, must_be_kept: true }));
     }
     run
+}
+
+pub fn feedback_file(name: String, bytes: &[u8]) -> FeedbackFile {
+    let excerpt = name.ends_with(".txt").then(|| excerpt(bytes)).flatten();
+    FeedbackFile { name, blob: Blob::of(bytes), excerpt }
 }
 
 /// Stands for a run that did not take place, or was stopped because its verdict was settled.

@@ -8,7 +8,9 @@ mod replies;
 mod seats;
 mod server;
 
-pub use portal::{Links, form};
+pub use portal::Links;
+#[cfg(test)]
+pub use portal::form;
 
 use std::sync::Arc;
 

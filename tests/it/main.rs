@@ -7,7 +7,6 @@ mod classwork;
 mod commands;
 mod dashboard;
 mod explaining;
-mod fuzz;
 mod grading;
 mod korean;
 mod own_problems;

@@ -169,19 +169,4 @@ mod tests {
         let job = String::from_utf8(encode(&[&spec("a")])).unwrap().replace("\"version\":", "\"version\":9");
         assert!(decode(job.as_bytes()).unwrap_err().to_string().contains("install one version everywhere"));
     }
-
-    #[test]
-    fn a_damaged_message_is_refused_or_read_but_never_panics() {
-        let (mut random, job, mut refused) = (fastrand::Rng::with_seed(1), encode(&[&spec("a")]), 0);
-        for mut bytes in [job, outcome()].into_iter().cycle().take(4000) {
-            let (at, from) = (random.usize(..bytes.len()), random.usize(..bytes.len()));
-            match random.u8(..3) {
-                0 => bytes.truncate(at),
-                1 => bytes[at] = bytes[from],
-                _ => bytes.insert(at, b'9'),
-            }
-            refused += usize::from(decode(&bytes).is_err() & Outcome::decode(&bytes).is_err());
-        }
-        assert!((1000..4000).contains(&refused), "{refused}");
-    }
 }

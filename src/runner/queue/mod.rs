@@ -6,7 +6,7 @@
 
 mod dispatch;
 mod files;
-mod job;
+pub mod job;
 mod link;
 mod overview;
 mod worker;

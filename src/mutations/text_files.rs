@@ -1,40 +1,83 @@
-//! What must hold for any bytes at all, for each reader of our own.
+//! Inputs, outputs, names and rosters.
 
-use dropjudge::check::{AnswerKey, Comparison, IcpcFlags};
-use dropjudge::lms::roster;
-use dropjudge::model::{CaseId, ShownPath, Verdict};
-use dropjudge::names::{self, CaseIndex, CaseMatch, TeacherFile};
-use dropjudge::puzzle;
-use dropjudge::text::{self, Decoded, Region};
+use super::{assert_safe, on_mutations};
+use crate::check::{AnswerKey, Comparison, IcpcFlags};
+use crate::lms::roster;
+use crate::model::{CaseId, ShownPath, Verdict};
+use crate::names::{self, CaseIndex, CaseMatch, TeacherFile};
+use crate::puzzle;
+use crate::text::{self, Decoded, Region};
 
-pub fn boggle_input(bytes: &[u8]) {
-    input_of("boggle", bytes);
+const WORDS_IN: &str = "1\nURLPM\nXPRET\nGIAET\nXTNZY\nXOQRS\n4\nPRETTY\nGIRL\nREPEAT\nKARA\n";
+const WORDS_OUT: &str = "PRETTY YES\nGIRL YES\nREPEAT YES\nKARA NO\n";
+const GRID: &str = "YYYYY\nSYSYS\nYYYYY\nYSYYS\nYYYYY\n";
+
+#[test]
+fn boggle_inputs() {
+    on_mutations(&[WORDS_IN.as_bytes(), &utf16(WORDS_IN)], |bytes| input_of("boggle", bytes));
 }
 
-pub fn princesses_input(bytes: &[u8]) {
-    input_of("1941", bytes);
+#[test]
+fn princesses_inputs() {
+    let spaced = GRID.replace('Y', "y ");
+    on_mutations(&[GRID.as_bytes(), &utf16(GRID), spaced.as_bytes()], |bytes| input_of("1941", bytes));
+}
+
+#[test]
+fn encodings() {
+    on_mutations(&[WORDS_OUT.as_bytes(), &utf16("답: 2\r\n"), &cp949("답: 2\r\n")], decoding);
+}
+
+#[test]
+fn outputs() {
+    on_mutations(&[format!("{WORDS_OUT}|{WORDS_OUT}").as_bytes(), b"0.5 1e3\n7|0.5001 1000\n7"], comparing);
+}
+
+#[test]
+fn file_names() {
+    on_mutations(
+        &[b"1\n01\n10\n1-2\nsecret/1\n1 (1).out.txt", "가\nA\na\ndata/a-1.OUT".as_bytes()],
+        name_matching,
+    );
+}
+
+#[test]
+fn rosters() {
+    let roster = "2반\r\n\r\nID;Name\r\n007;\"가, 나\"\r\nab9;B\r\nAB9;C\r\n";
+    on_mutations(&[roster.as_bytes(), &cp949(roster), &utf16(&roster.replace(';', "\t"))], class_roster);
+}
+
+fn utf16(text: &str) -> Vec<u8> {
+    "\u{FEFF}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect()
+}
+
+fn cp949(text: &str) -> Vec<u8> {
+    encoding_rs::EUC_KR.encode(text).0.into_owned()
 }
 
 /// The clean copy reads as the original did, and needs no cleaning itself.
-fn input_of(name: &str, bytes: &[u8]) {
+fn input_of(name: &str, bytes: &[u8]) -> bool {
     let puzzle = puzzle::named(name).unwrap();
     match puzzle.read(decode(bytes).bytes()) {
         Ok(reading) => {
             let clean = puzzle.read(reading.input.clean_text().as_bytes()).unwrap();
             assert_eq!((clean.input.answer(), clean.untidy), (reading.input.answer(), Vec::new()));
+            true
         }
         Err(error) => {
             assert!(error.line >= 1 && error.column >= 1 && error.to_string().len() < 1000);
             assert_safe(&error.to_string());
+            false
         }
     }
 }
 
-pub fn decoding(bytes: &[u8]) {
+fn decoding(bytes: &[u8]) -> bool {
     let decoded = decode(bytes);
     assert_safe(&text::visible_bytes(decoded.bytes()));
     assert_safe(&text::visible_lines(&decoded.document()).replace('\n', ""));
     assert_eq!(decoded.document().lines().count(), text::lines(decoded.text.as_bytes()).count());
+    true
 }
 
 fn decode(bytes: &[u8]) -> Decoded<'_> {
@@ -42,7 +85,7 @@ fn decode(bytes: &[u8]) -> Decoded<'_> {
 }
 
 /// The bytes are an answer and an output, split at the first `|`.
-pub fn comparing(bytes: &[u8]) {
+fn comparing(bytes: &[u8]) -> bool {
     let (answer, output) = bytes.split_at(bytes.iter().position(|byte| *byte == b'|').unwrap_or(0));
     let flags = ["", "case_sensitive space_change_sensitive", "float_tolerance 1e-3"];
     let icpc = flags.map(|flags| Comparison::Icpc(flags.parse::<IcpcFlags>().unwrap()));
@@ -52,7 +95,7 @@ pub fn comparing(bytes: &[u8]) {
         assert_eq!(key.judge(answer).finding.verdict, Verdict::Accepted);
         let diff = key.judge(output.get(1..).unwrap_or_default()).diff;
         for row in diff.iter().flat_map(|diff| &diff.rows) {
-            if let dropjudge::check::diff::Row::Changed { expected, given, note, .. } = row {
+            if let crate::check::diff::Row::Changed { expected, given, note, .. } = row {
                 assert_safe(&given.text());
                 assert!(
                     expected.text() != given.text() || note.is_some(),
@@ -61,10 +104,11 @@ pub fn comparing(bytes: &[u8]) {
             }
         }
     }
+    true
 }
 
 /// The bytes are cases' names and then a file's, one to a line.
-pub fn name_matching(bytes: &[u8]) {
+fn name_matching(bytes: &[u8]) -> bool {
     let mut names: Vec<_> =
         bytes.split(|byte| *byte == b'\n').map(|raw| names::decode_path(raw, Region::default())).collect();
     let file = names.pop().unwrap_or_default();
@@ -81,10 +125,11 @@ pub fn name_matching(bytes: &[u8]) {
     for case in cases.iter().filter(|case| !case.last_part().is_empty()) {
         assert_eq!(index.find(&format!("{}.out", case.as_str())), CaseMatch::One { case, copy: 0 });
     }
+    true
 }
 
 /// Each id is safe as a folder's name, and there once.
-pub fn class_roster(bytes: &[u8]) {
+fn class_roster(bytes: &[u8]) -> bool {
     let roster = roster::read(&ShownPath::new("roster.csv"), bytes, Region::default());
     let mut seen = std::collections::HashSet::new();
     for id in roster.rows.iter().map(|row| row.id.as_str()) {
@@ -95,8 +140,5 @@ pub fn class_roster(bytes: &[u8]) {
         assert!(seen.insert(id), "{id:?} is there twice");
     }
     roster.notices.iter().for_each(|notice| assert_safe(&notice.message.to_string()));
-}
-
-fn assert_safe(shown: &str) {
-    assert!(!shown.contains(char::is_control), "{shown:?}");
+    !roster.rows.is_empty()
 }
