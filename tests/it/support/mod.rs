@@ -3,8 +3,8 @@
 pub mod browser;
 mod course;
 mod daemon;
-pub mod fuzz_targets;
 pub mod portal;
+pub mod queue;
 mod results;
 pub mod textbook;
 
@@ -55,6 +55,11 @@ pub fn assert_lacks(text: &str, parts: &[&str]) {
     for part in parts {
         assert!(!text.contains(part), "`{part}` is in:\n{text}");
     }
+}
+
+/// For a server that must come back at the same address.
+pub fn free_port() -> u16 {
+    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
 }
 
 pub fn seeded(cases: u32) -> Config {
