@@ -30,7 +30,8 @@ impl Document {
         toml::from_str(&self.text).map_err(|error| {
             let line = error.span().map(|span| self.line_at(span.start));
             let source = line.and_then(|line| self.text.lines().nth(line - 1)).unwrap_or_default();
-            self.error(explain(error.message(), source.trim())).at_line(line)
+            let is_repeated = self.text.lines().filter(|other| code_of(other) == code_of(source)).count() > 1;
+            self.error(explain(error.message(), source.trim(), is_repeated)).at_line(line)
         })
     }
 
@@ -45,7 +46,7 @@ impl Document {
             .text
             .lines()
             .find_map(|line| line.trim_start().strip_prefix(key)?.trim_start().strip_prefix('='))?;
-        Some(value.split('#').next()?.trim().trim_matches(['"', '\'']))
+        Some(code_of(value).trim_matches(['"', '\'']))
     }
 
     /// The text, with new values for those of the keys that it has. The values need no escaping.
@@ -85,14 +86,27 @@ impl Document {
     }
 }
 
-/// The parser's own message, with the line that it is about, and a remedy for what word processors and Windows do.
-fn explain(message: &str, source: &str) -> String {
+/// The parser's own message, with the line that it is about, and a remedy for what people often type or paste.
+fn explain(message: &str, source: &str, is_repeated: bool) -> String {
+    let is_heading = source.starts_with('[');
+    let name = code_of(source).split('=').next().unwrap_or_default().trim();
+    let has_odd_name =
+        !name.contains(['"', '\'']) && name.contains(|letter: char| letter == ' ' || !letter.is_ascii());
     let remedy = if source.contains(['“', '”', '‘', '’']) {
         "; use straight quotes (\"), not curly ones"
     } else if source.contains('\\') {
         "; write paths with / rather than \\"
+    } else if is_heading && is_repeated {
+        "; move the lines below it to the first such heading"
+    } else if has_odd_name && (is_heading || source.contains('=')) {
+        "; a name with a space or a letter beyond A to Z needs quotes, as in [students.\"Ann Lee\"]"
     } else {
         ""
     };
     format!("{}, in `{}`{remedy}", text::clip(message.trim(), 600), text::clip(source, 80))
+}
+
+/// A line without its comment.
+fn code_of(line: &str) -> &str {
+    line.split('#').next().unwrap_or(line).trim()
 }

@@ -58,6 +58,8 @@ fn faults_in_the_config_give_line_and_remedy() {
         ("[watch]\nevents = \"no\"", 2, "boolean"),
         ("[class]\nroster = “a.csv”", 2, "straight quotes"),
         ("[class]\nroster = \"C:\\Users\\a.csv\"", 2, "with /"),
+        ("[class] # ours\n[watch]\n[class]", 3, "to the first such heading"),
+        ("[class.aliases]\n민준 = \"a\"", 2, "needs quotes"),
         ("[class.aliases]\na = \"../b\"", 2, "slash"),
         ("[class.aliases]\na = \"b\"\nb = \"c\"", 2, "itself an alias"),
         ("[class]\nregion = \"korea\"", 2, "top-level domain"),
@@ -85,6 +87,9 @@ fn faults_in_a_problem_give_line_and_remedy() {
         ("compare = \"icpc\"\nicpc_flags = \"float_tolerance\"", 2, "needs a number"),
         ("checker = \"c.py\"\ncompare = \"icpc\"", 2, "decides alone"),
         ("[groups.small]\nscoring = \"each\"", 1, "`points`"),
+        ("[students.이서연]", 1, "needs quotes"),
+        ("[students.Ann Lee]", 1, "needs quotes"),
+        ("[students.ann]\n[students.ann]", 2, "to the first such heading"),
         ("[students.ann]\nwaive = true", 2, "`waive_late`"),
     ] {
         assert_fault(problem(text), line, part);
