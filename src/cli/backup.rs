@@ -74,10 +74,10 @@ impl Args {
                 "left out {files} that the judge does not read either, such as links and giant files: {some}"
             ));
         }
-        let mib = bytes as f64 / f64::from(1 << 20);
         output::print(format!(
-            "Saved {} ({mib:.1} MiB). Unpacked anywhere, it is a whole workspace.\n",
-            self.file.display()
+            "Saved {} ({}). Unpacked anywhere, it is a whole workspace.\n",
+            self.file.display(),
+            indicatif::HumanBytes(bytes)
         ))
         .map(|()| Exit::Fine)
     }

@@ -8,7 +8,6 @@ use crate::config::Config;
 use crate::judge::{Course, Depth};
 use crate::lms::{Accounts, Export, MAX_SHEET_BYTES};
 use crate::problems::Catalog;
-use crate::report::text;
 use crate::store::Store;
 use crate::text::count;
 
@@ -91,10 +90,10 @@ impl Args {
                 count(warnings.len(), "warning")
             ));
         }
-        output::remark(&text::notices(errors.iter().copied(), output::error_ink()));
-        if !errors.is_empty() {
+        let has_errors = output::errors(errors);
+        if has_errors {
             output::warn("these grades may be wrong; mend the errors above before you upload them");
         }
-        Ok(Exit::found_if(!errors.is_empty()))
+        Ok(Exit::found_if(has_errors))
     }
 }

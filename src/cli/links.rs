@@ -63,13 +63,12 @@ impl Args {
             let rows = rows.map(|row| cells([row.student, row.name.unwrap_or_default(), &row.link]));
             output::print(sheet::write([cells(["student", "name", "link"])].into_iter().chain(rows)))?;
         }
-        let errors: Vec<_> = enrolment.notices.iter().filter(|notice| notice.is_error()).collect();
-        output::remark(&crate::report::text::notices(errors.iter().copied(), output::error_ink()));
+        let has_errors = output::errors(&enrolment.notices);
         if secrets.is_empty() {
             output::warn(
                 "the class is empty. Name a `roster` under [class], or give each student a folder in submissions/",
             );
         }
-        Ok(Exit::found_if(!errors.is_empty()))
+        Ok(Exit::found_if(has_errors))
     }
 }

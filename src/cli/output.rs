@@ -6,7 +6,8 @@ use anstream::stream::RawStream;
 use anstream::{AutoStream, ColorChoice};
 use anyhow::{Context, Result};
 
-use crate::report::text::{Ink, Tone};
+use crate::model::Notice;
+use crate::report::text::{self as report, Ink, Tone};
 use crate::text;
 
 /// For standard output.
@@ -34,6 +35,13 @@ pub fn print_with(write: impl FnOnce(&mut io::StdoutLock) -> io::Result<()>) -> 
 /// The text is safe to show already.
 pub fn remark(text: &str) {
     _ = io::stderr().write_all(text.as_bytes());
+}
+
+/// Prints those of the notices that are errors, and says whether there were any.
+pub fn errors<'a>(notices: impl IntoIterator<Item = &'a Notice>) -> bool {
+    let errors = report::notices(notices.into_iter().filter(|notice| notice.is_error()), error_ink());
+    remark(&errors);
+    !errors.is_empty()
 }
 
 pub fn warn(message: &str) {

@@ -46,8 +46,6 @@ impl Args {
 
         let after = grade::with_progress(config, Depth::Verdicts)?;
         output::print(text::rejudged(programs, &before, &after, output::ink()))?;
-        let errors: Vec<_> = after.notices().into_iter().filter(|notice| notice.is_error()).collect();
-        output::remark(&text::notices(errors.iter().copied(), output::error_ink()));
-        Ok(Exit::found_if(!errors.is_empty()))
+        Ok(Exit::found_if(output::errors(after.notices())))
     }
 }

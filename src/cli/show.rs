@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 
 use super::{Exit, grade, output};
 use crate::config::Config;
@@ -28,8 +28,9 @@ impl Args {
         let course = Course::read(config)?;
         let enrolled = course.enrolment.find(&self.student)?;
         let problem = self.problem.as_deref().map(|typed| course.catalog.find_opened(typed)).transpose()?;
-        if let Some(problem) = problem {
-            ensure!(problem.has_cases(), "{} has no valid case; `dropjudge grade` says why", problem.id);
+        if let Some(problem) = problem.filter(|problem| !problem.has_cases()) {
+            output::errors(class.notices().into_iter().filter(|it| it.problem.as_ref() == Some(&problem.id)));
+            bail!("{} has no valid case, so there is nothing to show", problem.id);
         }
         let case = problem
             .zip(self.case.as_deref())
