@@ -204,6 +204,12 @@ impl ProblemView {
         verdicts.chunk_by(Verdict::eq).map(|alike| (alike[0], alike.len())).collect()
     }
 
+    /// The verdicts in its list of cases that nothing else in a report explains.
+    pub fn legend(&self) -> Vec<Verdict> {
+        let is_given = |verdict: &Verdict| self.cases.iter().any(|case| case.verdict == *verdict);
+        [Verdict::JudgeError, Verdict::Pending, Verdict::Skipped].into_iter().filter(is_given).collect()
+    }
+
     /// Whether each case has a count of attempts left that is worth showing.
     pub fn is_limited_by_case(&self) -> bool {
         self.program.is_none()

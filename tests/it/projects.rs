@@ -117,7 +117,7 @@ fn only_a_change_to_the_program_is_an_attempt() {
     }
     assert_has(
         &course.report("ann").notices(),
-        &["notes.py: this is no part of the latest program, which is ann/double/second.py"],
+        &["notes.py: this is not part of the latest program, which is ann/double/second.py"],
     );
 }
 

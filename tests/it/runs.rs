@@ -25,6 +25,9 @@ fn a_lost_group_skips_its_later_secret_cases_alone() {
     course.put("submissions/ann/p/a.py", "print(input().replace('a/2', '').replace('n/1', ''))");
     assert_eq!(verdicts(&course), "WA AC AC WA SKIPPED AC");
     assert_eq!(course.grade().points("ann"), 2.0);
+    for report in ["txt", "html"].map(|ending| course.read(format!("results/students/ann/report.{ending}"))) {
+        assert_has(&report, &["SKIPPED: Not run, as an earlier case of its group failed"]);
+    }
 
     course.put("problems/p/secret/a/2.ans", "secret/");
     assert_eq!(verdicts(&course), "WA AC AC AC AC AC");

@@ -19,7 +19,7 @@ verdict =
     .JE = The judge's own fault; it will be tried again
     .PENDING = Waiting to be run
     .MISSING = Nothing submitted
-    .SKIPPED = Not run, as an earlier case has lost its group
+    .SKIPPED = Not run, as an earlier case of its group failed
 
 ## Warnings about files. Each follows the file's path, and has no full stop.
 
@@ -40,7 +40,7 @@ file-may-belong-at = this is in no problem's folder; it may belong at { $path }
 file-no-problems-yet = this is not graded, as there are no problems yet
 file-in-no-problem = this is in no problem's folder; it belongs at { $home }/<problem>/{ $name }, and the problems are { $problems }
 file-not-the-latest = there are several files for case { $case }, and the latest is { $winner }. Remove the others
-file-not-in-program = this is no part of the latest program, which is { $winner }. Remove it, unless that should use it
+file-not-in-program = this is not part of the latest program, which is { $winner }. Remove it, or include or import it there
 file-bad-zip = this zip is not judged: { $fault }. Hand in the source files themselves
 file-too-many-sources = there are more than { $limit } source files here, so the oldest were not read; remove what is not needed
 file-history-full = this is not graded, because the student's stored attempts are at their limit. The teacher can raise `max_history_mib`
@@ -62,7 +62,7 @@ more-notices =
 
 zip-damaged = it is damaged, or is not a zip
 zip-encrypted = it needs a password
-zip-unusual-method = it is packed in a way that the judge cannot read
+zip-unusual-method = it is compressed in a way that the judge cannot read
 zip-link = it is a link
 zip-too-large = it is larger than { $mib } MiB
 zip-too-many-entries = it has more than { $limit } entries
@@ -151,7 +151,7 @@ slip-input-submitted = This is the case's input. Hand in what your program print
 slip-letter-case = Only the letter case is wrong. Capitals and small letters must match.
 slip-cut-short = The output is right as far as it goes, but stops early. Did the program finish?
 slip-extra-output = The right answer is there, with other text. Remove prompts, timings and debugging lines.
-slip-out-of-step = Board 1 is right, and after it the output is out of step: it answers other words than board 2 has. Is each board read anew, and the list of words emptied?
+slip-out-of-step = Board 1 is right, and after it the output is out of step: it answers words that board 2 does not ask about. Is each board read anew, and the list of words emptied?
 slip-other-case = This is the right answer for case { $case }. Are the files, or their names, mixed up?
 format-zip = a zip archive
 format-word = a Word document
@@ -331,7 +331,7 @@ term-own-limit =
         [one] The limit is 1 attempt, as the teacher set for this student.
        *[other] The limit is { $attempts } attempts, as the teacher set for this student.
     }
-term-free-compile-errors = A compile error uses up none.
+term-free-compile-errors = A compile error uses up no attempt.
 term-all-or-nothing = The points are all or nothing: every case that counts must be right.
 term-team = Your team shares its attempts and its score.
 term-comment = The teacher's comment: { $comment }

@@ -16,10 +16,10 @@ verdict =
     .RTE = 런타임 에러
     .OLE = 출력 초과
     .INVALID = 읽을 수 없는 파일
-    .JE = 채점기 오류 (다시 채점합니다)
+    .JE = 채점기 오류이며, 다시 채점할 예정
     .PENDING = 기다리는 중
     .MISSING = 미제출
-    .SKIPPED = 건너뜀 (같은 그룹의 앞 케이스를 통과하지 못함)
+    .SKIPPED = 같은 그룹의 앞 케이스를 통과하지 못해 실행하지 않음
 
 ## Warnings about files
 
@@ -41,7 +41,7 @@ file-no-problems-yet = 아직 문제가 없어 채점하지 않습니다
 file-in-no-problem = 어느 문제의 폴더에도 들어 있지 않습니다. { $home }/<문제>/{ $name } 위치로 옮기세요. 문제 목록: { $problems }
 file-not-the-latest = { $case } 케이스의 파일이 여러 개여서 가장 최근의 { $winner } 파일을 채점합니다. 나머지는 지우세요
 file-not-in-program = 가장 최근 프로그램({ $winner })에서 쓰지 않는 파일입니다. 필요한 파일이 아니라면 지우세요
-file-bad-zip = 이 zip 파일은 채점하지 않습니다. { $fault }. 소스 파일을 압축하지 말고 제출하세요
+file-bad-zip = 이 zip 파일은 채점하지 않습니다. { $fault }. 소스 파일을 직접 제출하세요
 file-too-many-sources = 소스 파일이 { $limit }개를 넘어 오래된 것은 읽지 않았습니다. 필요 없는 것은 지우세요
 file-history-full = 제출 기록의 저장 용량이 가득 차서 채점하지 않습니다. 선생님께 `max_history_mib` 값을 늘려 달라고 요청하세요
 file-still-open = 아직 저장 중인 파일입니다. 저장이 끝나면 채점합니다
@@ -314,9 +314,21 @@ note-not-scored = 마감 후에 추가된 케이스여서 점수에 반영하지
 note-usage = { $seconds }초, { $mib } MiB
 note-counted = 제출 { $stored }회 중 { $number }번째 반영
 note-counted-last = 제출 { $stored }회 중 { $number }번째(마지막) 반영
-note-counted-on-time = 제출 { $stored }회 중 { $number }번째 반영 (기한 내, { $time })
-note-counted-late = 제출 { $stored }회 중 { $number }번째 반영 (지각)
-note-counted-late-at = 제출 { $stored }회 중 { $number }번째 반영 (지각, { $time })
+note-counted-on-time =
+    { $stored ->
+        [1] 기한 내 제출 ({ $time })
+       *[other] 제출 { $stored }회 중 { $number }번째 반영 (기한 내, { $time })
+    }
+note-counted-late =
+    { $stored ->
+        [1] 지각 제출
+       *[other] 제출 { $stored }회 중 { $number }번째 반영 (지각)
+    }
+note-counted-late-at =
+    { $stored ->
+        [1] 지각 제출 ({ $time })
+       *[other] 제출 { $stored }회 중 { $number }번째 반영 (지각, { $time })
+    }
 note-late-since = 그 뒤의 지각 제출 { $count }회는 점수가 더 높지 않음
 note-over-limit = 횟수 제한을 넘은 { $count }회는 채점하지 않음
 note-attempts-left = 제출 { $count }회 남음

@@ -136,6 +136,13 @@ fn list_cases(out: &mut String, problem: &ProblemView, Pen { ink, locale }: Pen)
             }
         };
     }
+    for verdict in problem.legend() {
+        _ = writeln!(
+            out,
+            "  {}",
+            ink.paint(Tone::Faint, format_args!("({verdict}: {})", verdict.meaning(locale)))
+        );
+    }
 }
 
 fn explain(out: &mut String, title: &str, case: &CaseView, extent: Extent, indent: &str, pen: Pen) {
