@@ -7,7 +7,7 @@ use super::{Exit, output};
 use crate::config::Config;
 use crate::intake::Enrolment;
 use crate::judge::open_store;
-use crate::lms::{self, Destination, Imported, Setting, System};
+use crate::lms::{self, Destination, Imported, Setting};
 use crate::names::{self, CaseMatch};
 use crate::problems::{Catalog, ProblemFolder};
 use crate::report::text::{Ink, Tone};
@@ -72,13 +72,7 @@ fn summary(imported: &Imported, problem: &ProblemFolder, ink: Ink) -> String {
             _ = writeln!(out, "{label}: {}.", count(*files, "file"));
         }
     }
-    for system in systems {
-        out += match system {
-            System::Canvas => "",
-            System::Moodle => "Moodle marks nothing as late, so all of its files count as on time.\n",
-            System::Other => "Files that were known by a roster id count as on time.\n",
-        };
-    }
+    systems.iter().filter_map(|system| system.caveat()).for_each(|caveat| _ = writeln!(out, "{caveat}"));
     for it in left_out {
         _ = writeln!(
             out,

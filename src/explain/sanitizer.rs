@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::examiner::{Stop, Tried};
 use super::search::Search;
 use crate::model::message::{Insight, MemoryFault};
-use crate::model::{Hint, Language, Message, Program, RunLimits, RunSpec, Verdict};
+use crate::model::{Hint, Language, Message, Program, RunLimits, RunSpec, Trouble, Verdict};
 
 const FLAGS: [&str; 5] =
     ["-O0", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-D_GLIBCXX_ASSERTIONS"];
@@ -33,7 +33,7 @@ pub fn look(search: &mut Search, failure: Option<&Tried>) -> Result<Option<Hint>
         let hint = search.examiner.try_on(&spec, case)?.judged.finding.slip;
         // The checks make each call's frame larger, so a deep recursion that is sound may overflow only here.
         let hint = hint.filter(|hint| match &*hint.message {
-            Message::Insight(Insight::MemoryError { fault, .. }) => {
+            Message::Insight(Insight::Trouble(Trouble::MemoryError { fault, .. })) => {
                 *fault != MemoryFault::EndlessRecursion || verdict == Verdict::MemoryLimit
             }
             _ => false,

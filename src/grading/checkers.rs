@@ -3,7 +3,9 @@
 use super::trial::Pass;
 use super::{Case, CheckerProgram, CheckerStyle, Judged, Scored, Tool};
 use crate::check::Finding;
-use crate::model::{Ending, FEEDBACK_FOLDER, Input, NEXT_PASS, Purpose, Run, RunRecord, RunSpec, Verdict};
+use crate::model::{
+    Ending, FEEDBACK_FOLDER, Input, NEXT_PASS, Purpose, Run, RunRecord, RunSpec, Verdict, seconds,
+};
 use crate::text;
 
 const INPUT: &str = "/tmp/case/input.in";
@@ -134,18 +136,17 @@ impl Tool {
     pub fn why_unrun(&self, record: &RunRecord) -> String {
         match record {
             RunRecord::Fault(fault) => format!("{} cannot be run: {fault}", self.name),
-            RunRecord::NotBuilt(run)
-            | RunRecord::PartnerNotBuilt(run)
-            | RunRecord::Ran(run)
-            | RunRecord::Talked { program: run, .. } => {
-                format!("{} does not compile{}", self.name, quoted(run.log.as_deref()))
-            }
+            _ => format!(
+                "{} does not compile{}",
+                self.name,
+                quoted(record.run().and_then(|run| run.log.as_deref()))
+            ),
         }
     }
 
     /// How it ended, with its own words.
     pub fn failure(&self, run: &Run) -> String {
-        let seconds = self.limits.cpu_ms as f64 / 1000.0;
+        let seconds = seconds(self.limits.cpu_ms);
         let how = match run.ending {
             Ending::Exited(status) => format!("ended with exit status {status}"),
             Ending::Signalled(signal) => format!("crashed with signal {signal}"),

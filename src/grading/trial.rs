@@ -215,9 +215,11 @@ fn with_run(run: &Run, usage: Usage, judged: Judged) -> Judged {
             log: run.log.clone(),
             ..Finding::remarking(Verdict::RuntimeError, Remark::Trouble(trouble)).into()
         },
-        Some(Trouble::LocalFile { name }) => with_hint("local-file", Insight::LocalFile { name }, judged),
-        Some(Trouble::MemoryError { fault, at, code }) => {
-            with_hint("memory-error", Insight::MemoryError { fault, at, code }, judged)
+        Some(trouble @ Trouble::LocalFile { .. }) => {
+            with_hint("local-file", Insight::Trouble(trouble), judged)
+        }
+        Some(trouble @ Trouble::MemoryError { .. }) => {
+            with_hint("memory-error", Insight::Trouble(trouble), judged)
         }
         Some(trouble) => Judged { cause: Some(Box::new(Remark::Trouble(trouble).into())), ..judged },
     };

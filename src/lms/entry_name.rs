@@ -16,6 +16,17 @@ pub enum System {
     Other,
 }
 
+impl System {
+    /// What the teacher should know of how its files are timed.
+    pub fn caveat(self) -> Option<&'static str> {
+        match self {
+            Self::Canvas => None,
+            Self::Moodle => Some("Moodle marks nothing as late, so all of its files count as on time."),
+            Self::Other => Some("Files that were known by a roster id count as on time."),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct HandIn {
     pub system: System,

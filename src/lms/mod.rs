@@ -15,7 +15,7 @@ pub(crate) mod sheet;
 mod worksheet;
 
 pub use accounts::Accounts;
-pub use entry_name::{Setting, System};
+pub use entry_name::Setting;
 pub use gradebook::{Export, Gradebook, GradebookRow};
 pub use import::{Destination, Imported, import};
 pub use sheet::MAX_SHEET_BYTES;

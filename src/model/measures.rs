@@ -15,6 +15,10 @@ pub fn time_to_ns(time: Timestamp) -> i64 {
     time.as_nanosecond().try_into().unwrap_or(i64::MAX)
 }
 
+pub fn seconds(milliseconds: u64) -> f64 {
+    milliseconds as f64 / 1000.0
+}
+
 /// In this machine's time zone, with the offset.
 pub fn local_time(time: Timestamp) -> String {
     Moment::in_system_zone(time).to_string()

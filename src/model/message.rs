@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CaseId, CrashSite, Ending, Moment, Points, ProblemId, Refusal, ShownPath, SourceLine, Trouble};
+use super::{CaseId, CrashSite, Ending, Moment, Points, ProblemId, Refusal, ShownPath, Trouble};
 use crate::text::Guess;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -230,14 +230,7 @@ pub enum Insight {
     Waited {
         cpu_ms: u64,
     },
-    LocalFile {
-        name: String,
-    },
-    MemoryError {
-        fault: MemoryFault,
-        at: SourceLine,
-        code: String,
-    },
+    Trouble(Trouble),
     /// `after` is the word before it, or absent if that is on another board.
     RightAlone {
         word: String,

@@ -23,7 +23,7 @@ pub use handout::{Handout, HandoutFile, Statement};
 pub use hint::Hint;
 pub use ids::{CaseId, FolderId, ProblemId, ShownPath, StudentId};
 pub use language::Language;
-pub use measures::{Ending, Moment, RunLimits, Usage, local_time, time_from_ns, time_to_ns};
+pub use measures::{Ending, Moment, RunLimits, Usage, local_time, seconds, time_from_ns, time_to_ns};
 pub use message::Message;
 pub use notice::{Level, Notice};
 pub use points::Points;

@@ -3,7 +3,9 @@
 use std::fmt;
 
 use super::message::*;
-use super::{CaseId, CrashSite, Ending, Moment, Points, ProblemId, Refusal, ShownPath, SourceLine, Trouble};
+use super::{
+    CaseId, CrashSite, Ending, Moment, Points, ProblemId, Refusal, ShownPath, SourceLine, Trouble, seconds,
+};
 use crate::locale::{Locale, Phrase, arguments};
 use crate::text;
 
@@ -210,7 +212,7 @@ impl Remark {
 impl Trouble {
     fn phrase(&self, locale: Locale) -> Phrase {
         let say = |id| locale.say(id);
-        match self.clone() {
+        match self {
             Self::ThreadCrashed => say("trouble-thread-crashed"),
             Self::TooManyThreads { limit } => say("trouble-too-many-threads").with("limit", limit),
             Self::HugeGlobals { mib } => say("trouble-huge-globals").with("mib", mib),
@@ -218,8 +220,11 @@ impl Trouble {
                 .with("name", name)
                 .with("read", size.saturating_sub(1))
                 .with("size", size),
-            Self::LocalFile { name } => Insight::LocalFile { name }.phrase(locale),
-            Self::MemoryError { fault, at, code } => Insight::MemoryError { fault, at, code }.phrase(locale),
+            Self::LocalFile { name } => say("trouble-local-file").with("name", name),
+            Self::MemoryError { fault, at, code } => say("trouble-memory-error")
+                .with("line", at.phrase(locale))
+                .with("fault", fault.phrase(locale))
+                .with("code", code),
         }
     }
 }
@@ -243,10 +248,6 @@ fn signal(number: i32, locale: Locale) -> Phrase {
         libc::SIGKILL => "signal-kill",
         _ => return locale.say("signal-other").with("number", number),
     })
-}
-
-fn seconds(milliseconds: u64) -> f64 {
-    milliseconds as f64 / 1000.0
 }
 
 impl Slip {
@@ -322,11 +323,7 @@ impl Insight {
                 say("insight-too-slow").with("seconds", seconds(*cpu_ms)).with("cause", say(cause))
             }
             Self::Waited { cpu_ms } => say("insight-waited").with("seconds", seconds(*cpu_ms)),
-            Self::LocalFile { name } => say("insight-local-file").with("name", name),
-            Self::MemoryError { fault, at, code } => say("insight-memory-error")
-                .with("line", at.phrase(locale))
-                .with("fault", fault.phrase(locale))
-                .with("code", code),
+            Self::Trouble(trouble) => trouble.phrase(locale),
             Self::RightAlone { word, after: Some(earlier) } => {
                 say("insight-wrong-after-word").with("word", word).with("earlier", earlier)
             }

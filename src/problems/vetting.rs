@@ -9,7 +9,7 @@ use super::{Catalog, Library, ProblemFolder, loader};
 use crate::check::AnswerKey;
 use crate::config::{Feedback, Paths};
 use crate::grading::{self, Case, Explaining, Facts, Need, Problem, Roles, Task, ToolFault, Vetted, Vetting};
-use crate::model::{Blob, Digest, Notice};
+use crate::model::{Blob, Digest, Notice, seconds};
 use crate::text;
 use crate::workspace::quick_hash;
 
@@ -137,7 +137,7 @@ impl ProblemFolder {
                 let message = format!(
                     "the package sets no time limit, and none of its accepted programs could be run to work one out, so it is {} s. \
                      Set `time_limit_seconds`",
-                    rules.limits.cpu_ms as f64 / 1000.0
+                    seconds(rules.limits.cpu_ms)
                 );
                 notices.push(Notice::warning(self.settings_path.clone(), message));
             }

@@ -9,7 +9,9 @@ use crate::check::diff::Diff;
 use crate::grading::{CompareSpec, GroupScore, ProblemRecord, Score, SearchState, StudentRecord, Tally};
 use crate::locale::Locale;
 use crate::model::message::Insight;
-use crate::model::{CaseId, Hint, Message, Notice, Points, ProblemId, Student, Traces, Usage, Verdict};
+use crate::model::{
+    CaseId, Hint, Message, Notice, Points, ProblemId, Student, Traces, Usage, Verdict, seconds,
+};
 use crate::puzzle::Evidence;
 use crate::text;
 use crate::workspace::quick_hash;
@@ -243,7 +245,7 @@ impl ProblemView {
         let usage = |Usage { cpu_ms, memory_kib }| {
             locale
                 .say("note-usage")
-                .with("seconds", format!("{:.2}", cpu_ms as f64 / 1000.0))
+                .with("seconds", format!("{:.2}", seconds(cpu_ms)))
                 .with("mib", format!("{:.1}", memory_kib as f64 / 1024.0))
         };
         let notes = [

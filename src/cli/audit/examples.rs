@@ -8,6 +8,7 @@ use anyhow::Result;
 use crate::grading::examples::try_example;
 use crate::judge::Workshop;
 use crate::model::Verdict;
+use crate::model::seconds;
 use crate::problems::{Catalog, Example, ProblemFolder};
 use crate::report::text::{Ink, Tone};
 use crate::text::{count, list, visible};
@@ -72,7 +73,7 @@ pub fn section(
     }
     if let Some(((cpu_ms, name, case), rules)) = slowest.zip(problem.task.program_rules()) {
         let origin = if folder.roles.timing.is_some() { ", worked out from the right examples" } else { "" };
-        let [slowest, limit] = [cpu_ms, rules.limits.cpu_ms].map(|ms| ms as f64 / 1000.0);
+        let [slowest, limit] = [cpu_ms, rules.limits.cpu_ms].map(seconds);
         _ = writeln!(
             out,
             "  The slowest right time is {slowest:.2} s ({name} on {case}). The limit is {limit} s{origin}."

@@ -1,5 +1,6 @@
 use super::*;
-use crate::lms::{GradebookRow, System};
+use crate::lms::GradebookRow;
+use crate::lms::entry_name::System;
 use crate::model::{FolderId, Student, StudentId};
 
 /// Each folder came from Moodle, and earned as many points as its place in the list, from 1.

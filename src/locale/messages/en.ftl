@@ -138,6 +138,8 @@ trouble-thread-crashed = One of the program's threads was ended by an exception.
 trouble-too-many-threads = The program tried to start more than the limit of { $limit } threads and processes.
 trouble-huge-globals = Its global variables take { $mib } MiB, which is more than the memory limit. Check the sizes of its arrays.
 trouble-short-char-array = In C++20, `cin >> { $name }` reads at most { $read } letters into an array of { $size }, to leave room for the final '\0', and this input has a word of { $size }. Make the array larger, or use a string.
+trouble-local-file = The program opens the file { $name }, which the judge does not have. Read the standard input instead.
+trouble-memory-error = { $line } { $fault }: { $code }
 source-line = Line { $line }
 source-line-in-file = Line { $line } of { $file }
 
@@ -170,8 +172,6 @@ insight-too-slow = The program was still computing at the limit of { $seconds } 
 insight-plain-recursion = It is slow only on inputs that defeat plain recursion, which reaches one cell at one position in the word over and over. If you do not yet, remember the result for each (cell, position).
 insight-repeats-work = It may repeat work, or never end. Time it on the largest input that you can make.
 insight-waited = The program waited, and did not compute: it was stopped by the clock before it had used its { $seconds } s. Look for a sleep, or for a thread or a read that never ends.
-insight-local-file = The program opens the file { $name }, which the judge does not have. Read the standard input instead.
-insight-memory-error = { $line } { $fault }: { $code }
 insight-wrong-after-word = { $word } is right alone, and wrong after the word { $earlier }. Look at what one word leaves for the next: a memo, a flag, a list, or input that was not read.
 insight-wrong-after-board = { $word } is right alone, and wrong after another board. Look at what one board leaves for the next: a memo, a flag, a list, or input that was not read.
 insight-fails-only-at = This was moved to each of its { $tried } places on the grid, and the program fails only where it touches { $place }.

@@ -126,6 +126,8 @@ trouble-thread-crashed = 프로그램의 스레드 하나가 예외로 종료되
 trouble-too-many-threads = 스레드와 프로세스를 제한인 { $limit }개보다 많이 만들려고 했습니다.
 trouble-huge-globals = 전역 변수가 { $mib } MiB를 차지해 메모리 제한을 넘습니다. 배열 크기를 확인하세요.
 trouble-short-char-array = C++20에서 `cin >> { $name }` 구문은 끝의 '\0' 자리를 남기려고 크기가 { $size }인 배열에 { $read }글자까지만 읽습니다. 그런데 이 입력에는 { $size }글자짜리 단어가 있습니다. 배열을 더 크게 잡거나 string을 쓰세요.
+trouble-local-file = 프로그램이 채점기에는 없는 { $name } 파일을 엽니다. 파일 대신 표준 입력에서 읽으세요.
+trouble-memory-error = { $line }에서 { $fault }: { $code }
 source-line = { $line }번째 줄
 source-line-in-file = { $file } 파일의 { $line }번째 줄
 
@@ -158,8 +160,6 @@ insight-too-slow = 시간 제한인 CPU 시간 { $seconds }초가 지나도록 �
 insight-plain-recursion = 단순 재귀가 같은 칸과 단어의 같은 위치를 거듭 탐색하게 되는 입력에서만 느립니다. 아직 하지 않았다면 (칸, 위치)마다 결과를 메모이제이션하세요.
 insight-repeats-work = 같은 계산을 되풀이하거나 무한 루프에 빠졌을 수 있습니다. 가장 큰 입력을 만들어 실행 시간을 재 보세요.
 insight-waited = 프로그램이 계산하지 않고 기다리기만 하다가 CPU 시간 { $seconds }초를 다 쓰기 전에 중단되었습니다. sleep 호출이나 끝나지 않는 스레드, 입력 대기가 없는지 확인하세요.
-insight-local-file = 프로그램이 채점기에는 없는 { $name } 파일을 엽니다. 파일 대신 표준 입력에서 읽으세요.
-insight-memory-error = { $line }에서 { $fault }: { $code }
 insight-wrong-after-word = { $word } 단어는 따로 물으면 맞지만 { $earlier } 다음에 물으면 틀립니다. 앞 단어를 처리하고 남은 값(메모, 플래그, 리스트, 덜 읽은 입력)을 초기화하는지 확인하세요.
 insight-wrong-after-board = { $word } 단어는 따로 물으면 맞지만 다른 게임판 다음에 물으면 틀립니다. 앞 게임판을 처리하고 남은 값(메모, 플래그, 리스트, 덜 읽은 입력)을 초기화하는지 확인하세요.
 insight-fails-only-at = 이 모양을 격자 위 { $tried }곳에 모두 놓아 보니 { $place }에 닿을 때만 틀립니다.
