@@ -26,7 +26,7 @@ impl Store {
     }
 
     pub(super) fn json<T: DeserializeOwned>(&self, sql: &str, key: Digest) -> Result<Option<T>> {
-        Ok(self.first::<String>(sql, [key])?.and_then(|json| serde_json::from_str(&json).ok()))
+        Ok(self.first::<String>(sql, [key])?.and_then(|json| serde_json::from_slice(json.as_bytes()).ok()))
     }
 }
 

@@ -32,7 +32,7 @@ pub struct FirstReleaseDetail {
 impl Store {
     pub fn run(&self, key: Digest) -> Result<Option<RunRecord>> {
         let json = self.first::<String>("SELECT record FROM runs WHERE key = ?", [key])?;
-        json.map(|json| serde_json::from_str(&json))
+        json.map(|json| serde_json::from_slice(json.as_bytes()))
             .transpose()
             .map(Option::flatten)
             .with_context(|| damaged(&self.path, "a run cannot be read"))

@@ -16,7 +16,7 @@ impl Store {
     pub fn probe(&self, search: Digest, run: Digest) -> Result<Option<(RunRecord, Vec<u8>)>> {
         let sql = "SELECT record, output FROM probes WHERE search = ? AND run = ?";
         let row = self.rows(sql, [search, run], |row| Ok((row.get::<_, String>(0)?, row.get(1)?)))?.pop();
-        Ok(row.and_then(|(record, output)| Some((serde_json::from_str(&record).ok()?, output))))
+        Ok(row.and_then(|(record, output)| Some((serde_json::from_slice(record.as_bytes()).ok()?, output))))
     }
 }
 
