@@ -66,7 +66,7 @@ fn a_moodle_groups_folder_counts_for_the_team_of_its_name() {
 fn a_students_deadline_beats_their_sections_which_beats_the_classs() {
     let (past, future) = ("deadline = 2020-01-01T00:00:00Z", "deadline = 2099-01-01T00:00:00Z");
     let tables = format!(
-        "[sections.fri]\n{future}\n[sections.Mnn]\n{future}\n[students.d]\n{past}\ncomment = \"See me.\"\n"
+        "[sections.fri]\n{future}\n[sections.Mnn]\n{future}\n[students.d]\n{past}\ncomment = \"See\\nme.\"\n"
     );
     let course = class(&format!("{past}\n{tables}"));
     ["a", "c", "d"]
