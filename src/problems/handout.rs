@@ -84,6 +84,15 @@ pub fn read(files: &mut Files) -> Found {
             found.handout.statements.extend(statement.clone().map(|statement| (locale, statement)));
         }
     }
+    // A package often comes in more languages than a class reads.
+    for (file, (_, tag)) in candidates.iter().filter(|_| !super::package::is_package(files)) {
+        let is_shown = pdfs.contains(&file.path) || texts.contains_key(&file.path);
+        if !is_shown && tag.as_deref().is_some_and(|tag| Locale::of_tag(tag).is_none()) {
+            let tags = text::joined(Locale::all().map(Locale::tag), " or ");
+            let message = format!("no student is shown this; the language in its name must be {tags}");
+            found.notices.push(Notice::warning(files.shown(&file.path), message));
+        }
+    }
     for file in files.below(ATTACHMENTS) {
         // A folder of cases may have that name.
         if super::package::is_package(files)
