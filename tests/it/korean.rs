@@ -1,6 +1,7 @@
 //! What a student reads in another language. `src/locale/tests.rs` checks that no message lacks a translation.
 
 use crate::portal::class;
+use crate::programs::LIMITS;
 use crate::support::portal::{FORM, PORTAL, Reply, form};
 use crate::support::{Course, GRID_2, GRID_3546, WORDS_IN, WORDS_OUT, assert_has, assert_lacks, http, until};
 
@@ -115,8 +116,33 @@ fn a_statement_in_one_language_serves_every_reader() {
 }
 
 #[test]
-fn an_unknown_language_is_refused_with_the_choices() {
-    let course = Course::new();
+fn an_unknown_language_is_met_with_the_choices() {
+    let course = Course::with(&[("problems/1941/1.in", GRID_2), ("problems/1941/statement.md", "Seven")]);
+    course.put("problems/1941/statement.kr.md", "칠공주");
+    assert_has(&course.grade().notices(), &["statement.kr.md", "must be en or ko"]);
     course.configure("[class]\nlanguage = 'kr'");
     assert_has(&course.exits(2, "grade").err, &["config.toml:5", "\"en\" or \"ko\""]);
+}
+
+#[test]
+#[ignore = "needs bubblewrap, gcc and python3"]
+fn what_the_judge_says_of_a_program_is_translated_too() {
+    let course = Course::with(&[("problems/1941/1.in", GRID_2), ("problems/1941/problem.toml", LIMITS)]);
+    course.configure(KOREAN);
+    let programs = [
+        ("a.py", "print(0)", "반례"),
+        ("a.py", "while 1: 0", "시간 초과"),
+        ("a.py", "exit(3)", "종료 코드가 3입니다"),
+        ("a.c", "int a[2], n = 2; int main() { return a[n] + 1; }", "1번째 줄에서 배열"),
+    ];
+    for (student, (name, source, _)) in programs.iter().enumerate() {
+        course.put(format!("submissions/{student}/1941/{name}"), source);
+    }
+    course.grade();
+    for (student, (.., words)) in programs.iter().enumerate() {
+        let report = course.read(format!("results/students/{student}/report.html"));
+        assert_has(&report, &[words]);
+        let names = "py python compile gcc -std gnu main -lm int return too-slow memory-error MiB";
+        assert_korean(&report, names);
+    }
 }
