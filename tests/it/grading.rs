@@ -146,24 +146,6 @@ fn passes_at_the_same_time_take_turns() {
 }
 
 #[test]
-fn a_database_from_each_released_schema_opens_whole() {
-    for dump in
-        std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/history").read_dir().unwrap()
-    {
-        let course = Course::with(&[("problems/1941/1.in", GRID_2)]);
-        course.put("problems/1941/problem.toml", "deadline = 2200-01-01T00:00:00Z\nlate_penalty = 0.5");
-        course.shell("mkdir .dropjudge submissions/학생 submissions/b_12");
-        let database = rusqlite::Connection::open(course.path(DATABASE)).unwrap();
-        database.execute_batch(&fs::read_to_string(dump.unwrap().path()).unwrap()).unwrap();
-        drop(database);
-        let results = course.grade();
-        assert_eq!([results.points("학생"), results.points("b_12")], [100.0, 50.0]);
-        assert_eq!(course.exits(0, "history 학생 --attempt 1").bytes, b"\xFF1\r\n");
-        assert_eq!(course.json("history 학생")["attempts"][0]["verdict"], "WA");
-    }
-}
-
-#[test]
 fn large_files_are_graded_and_kept_whole() {
     let long = |first: usize| (first..400_000).map(|line| format!("{line}\n")).collect::<String>();
     let course = Course::with(&[

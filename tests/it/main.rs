@@ -15,6 +15,7 @@ mod portal;
 mod programs;
 mod projects;
 mod queue;
+mod released_databases;
 mod runs;
 mod sandbox;
 mod saying_why;

@@ -190,39 +190,6 @@ fn grade_beside_a_daemon_waits_for_the_runs() {
 }
 
 #[test]
-fn the_first_releases_runs_are_kept_and_none_is_repeated() {
-    let course = doubling();
-    course.shell("mkdir .dropjudge");
-    let dump =
-        fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/runs/schema-1.sql"))
-            .unwrap();
-    rusqlite::Connection::open(course.path(".dropjudge/history.sqlite"))
-        .unwrap()
-        .execute_batch(&dump)
-        .unwrap();
-    let students = [
-        ("NearTheLimit.java", "AC", "MiB"),
-        ("double.c", "AC", "MiB"),
-        ("exit_status.py", "RTE", "exit status 3"),
-        ("null_pointer.c", "RTE", "SIGSEGV"),
-        ("old_syntax.py", "CE", "SyntaxError"),
-        ("sleep.py", "TLE", "by the clock"),
-        ("wrong.py", "WA", "+ 41"),
-    ];
-    students.iter().for_each(|(student, ..)| _ = course.shell(&format!("mkdir submissions/{student}")));
-    for _ in 0..2 {
-        // With no sandbox, any run would be JE.
-        let results =
-            Results::parse(&Said::by(course.command("grade --json").env("PATH", "/nowhere"), 0).out);
-        for (student, verdict, words) in students {
-            assert_eq!(results.row(&format!("{student}/double/1"))["verdict"], verdict);
-            assert_has(&course.read(format!("results/students/{student}/report.txt")), &[words]);
-        }
-        course.shell("rm -r results");
-    }
-}
-
-#[test]
 #[ignore = "needs bubblewrap and python3"]
 fn a_corrected_answer_reruns_only_a_program_whose_output_was_too_long_to_keep() {
     let course = doubling();
