@@ -52,6 +52,8 @@ fn handing_in(
             Ok(())
         });
         assert_eq!(all_files(), before);
+        // Its empty folders would slow every later round.
+        _ = std::fs::remove_dir_all(&own);
         let Err(refusal) = outcome else { return true };
         assert_ne!(refusal, UploadRefusal::Unstored, "the student's fault is blamed on the disk");
         Locale::all().for_each(|locale| assert_safe(&Message::from(refusal.clone()).words(locale)));
