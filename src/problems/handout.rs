@@ -53,46 +53,8 @@ impl Fit {
 }
 
 pub fn read(files: &mut Files) -> Found {
-    let candidates: Vec<_> =
-        files.below("").into_iter().filter_map(|file| Some((file, statement_form(&file.path)?))).collect();
     let mut found = Found::default();
-    found.paths.extend(candidates.iter().map(|(file, _)| file.path.clone()));
-
-    // By path, so that a file which serves several languages is read, and complained of, once.
-    let (mut pdfs, mut texts) = (HashSet::new(), HashMap::new());
-    for locale in Locale::all() {
-        let best = |forms: &[Form]| {
-            let ranked = candidates
-                .iter()
-                .filter(|(_, (form, _))| forms.contains(form))
-                .map(|(file, (form, tag))| (Fit::of(tag.as_deref(), locale), *form, *file));
-            ranked.min_by_key(|(fit, form, file)| (*fit, *form, file.path.len()))
-        };
-        let pdf = best(&[Form::Pdf]);
-        if let Some((_, _, file)) = pdf.filter(|(_, _, file)| pdfs.insert(&file.path)) {
-            let name = if pdfs.len() == 1 {
-                "statement.pdf".into()
-            } else {
-                format!("statement.{}.pdf", locale.tag())
-            };
-            found.add(&name, file, true, files);
-        }
-        // TeX is shown only for lack of the PDF that it makes.
-        let forms: &[_] = if pdf.is_some() { &[Form::Markdown] } else { &[Form::Markdown, Form::Tex] };
-        if let Some((_, form, file)) = best(forms) {
-            let statement = texts.entry(&file.path).or_insert_with(|| found.statement(file, form, files));
-            found.handout.statements.extend(statement.clone().map(|statement| (locale, statement)));
-        }
-    }
-    // A package often comes in more languages than a class reads.
-    for (file, (_, tag)) in candidates.iter().filter(|_| !super::package::is_package(files)) {
-        let is_shown = pdfs.contains(&file.path) || texts.contains_key(&file.path);
-        if !is_shown && tag.as_deref().is_some_and(|tag| Locale::of_tag(tag).is_none()) {
-            let tags = text::joined(Locale::all().map(Locale::tag), " or ");
-            let message = format!("no student is shown this; the language in its name must be {tags}");
-            found.notices.push(Notice::warning(files.shown(&file.path), message));
-        }
-    }
+    found.add_statements(files);
     for file in files.below(ATTACHMENTS) {
         // A folder of cases may have that name.
         if super::package::is_package(files)
@@ -105,6 +67,52 @@ pub fn read(files: &mut Files) -> Found {
 }
 
 impl Found {
+    /// The text and the PDF that suit each language best.
+    fn add_statements(&mut self, files: &mut Files) {
+        let candidates: Vec<_> = files
+            .below("")
+            .into_iter()
+            .filter_map(|file| Some((file, statement_form(&file.path)?)))
+            .collect();
+        self.paths.extend(candidates.iter().map(|(file, _)| file.path.clone()));
+
+        // By path, so that a file which serves several languages is read, and complained of, once.
+        let (mut pdfs, mut texts) = (HashSet::new(), HashMap::new());
+        for locale in Locale::all() {
+            let best = |forms: &[Form]| {
+                let ranked = candidates
+                    .iter()
+                    .filter(|(_, (form, _))| forms.contains(form))
+                    .map(|(file, (form, tag))| (Fit::of(tag.as_deref(), locale), *form, *file));
+                ranked.min_by_key(|(fit, form, file)| (*fit, *form, file.path.len()))
+            };
+            let pdf = best(&[Form::Pdf]);
+            if let Some((_, _, file)) = pdf.filter(|(_, _, file)| pdfs.insert(&file.path)) {
+                let name = if pdfs.len() == 1 {
+                    "statement.pdf".into()
+                } else {
+                    format!("statement.{}.pdf", locale.tag())
+                };
+                self.add(&name, file, true, files);
+            }
+            // TeX is shown only for lack of the PDF that it makes.
+            let forms: &[_] = if pdf.is_some() { &[Form::Markdown] } else { &[Form::Markdown, Form::Tex] };
+            if let Some((_, form, file)) = best(forms) {
+                let statement = texts.entry(&file.path).or_insert_with(|| self.statement(file, form, files));
+                self.handout.statements.extend(statement.clone().map(|statement| (locale, statement)));
+            }
+        }
+        // A package often comes in more languages than a class reads.
+        for (file, (_, tag)) in candidates.iter().filter(|_| !super::package::is_package(files)) {
+            let is_shown = pdfs.contains(&file.path) || texts.contains_key(&file.path);
+            if !is_shown && tag.as_deref().is_some_and(|tag| Locale::of_tag(tag).is_none()) {
+                let tags = text::joined(Locale::all().map(Locale::tag), " or ");
+                let message = format!("no student is shown this; the language in its name must be {tags}");
+                self.notices.push(Notice::warning(files.shown(&file.path), message));
+            }
+        }
+    }
+
     /// Adds the pictures that it shows.
     fn statement(&mut self, file: &Entry, form: Form, files: &mut Files) -> Option<Statement> {
         let text = text::decode(&self.bytes(file, MAX_TEXT_BYTES, files)?, files.config.region).document();
@@ -171,8 +179,11 @@ fn statement_form(path: &str) -> Option<(Form, Option<String>)> {
         "tex" => Form::Tex,
         _ => return None,
     };
+    // Outside a package's own folder, three letters are likelier to be `sol` or `key` than a language.
+    let longest = if path.contains('/') { 3 } else { 2 };
     let is_language = |tag: &str| {
-        tag.split('-').next().is_some_and(|code| (2..=3).contains(&code.len())) && !tag.contains(['.', '/'])
+        tag.split('-').next().is_some_and(|code| (2..=longest).contains(&code.len()))
+            && !tag.contains(['.', '/'])
     };
     language.is_none_or(is_language).then(|| (form, language.map(str::to_owned)))
 }
@@ -209,6 +220,7 @@ mod tests {
         for path in [
             "problem_statement/solution.en.tex",
             "statement.answers.pdf",
+            "statement.sol.pdf",
             "problem.toml",
             "secret/statement.md",
         ] {
