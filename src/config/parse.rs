@@ -90,8 +90,7 @@ impl Document {
 fn explain(message: &str, source: &str, is_repeated: bool) -> String {
     let is_heading = source.starts_with('[');
     let name = code_of(source).split('=').next().unwrap_or_default().trim();
-    let has_odd_name =
-        !name.contains(['"', '\'']) && name.contains(|letter: char| letter == ' ' || !letter.is_ascii());
+    let has_odd_name = !name.contains(['"', '\'']) && (!name.is_ascii() || is_heading && name.contains(' '));
     let remedy = if source.contains(['“', '”', '‘', '’']) {
         "; use straight quotes (\"), not curly ones"
     } else if source.contains('\\') {
