@@ -10,6 +10,8 @@ use crate::model::Message;
 use crate::model::message::UploadRefusal;
 use crate::web::form;
 
+type NamedFiles = Vec<(String, Vec<u8>)>;
+
 fn zipped(names: [&str; 2]) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for name in names {
@@ -20,11 +22,7 @@ fn zipped(names: [&str; 2]) -> Vec<u8> {
 }
 
 /// Whatever is placed lies in the student's folder for the problem, and what is taken back leaves no file at all.
-fn handing_in(
-    problem: &str,
-    samples: &[&[u8]],
-    files_in: fn(&[u8]) -> Result<Vec<(String, Vec<u8>)>, UploadRefusal>,
-) {
+fn handing_in(problem: &str, samples: &[&[u8]], files_in: fn(&[u8]) -> Result<NamedFiles, UploadRefusal>) {
     let (folder, config) = workspace(&[
         ("problems/files/1.in", "1\n"),
         ("problems/files/1.ans", "2\n"),

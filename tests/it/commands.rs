@@ -150,3 +150,9 @@ fn doctor_finds_who_can_read_an_answer_or_a_classmates_folder() {
     course.put("config.toml", "[wach]\n");
     assert_has(&course.exits(1, "doctor").out, &["config.toml:1", "watch"]);
 }
+
+#[test]
+fn show_says_why_a_problem_has_no_cases() {
+    let course = Course::with(&[("problems/1941/1.in", "SY\n"), ("submissions/ann/1941/1.out", "1")]);
+    assert_has(&course.exits(2, "show ann 1941").err, &["problems/1941/1.in:1", "nothing to show"]);
+}
