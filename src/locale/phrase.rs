@@ -18,9 +18,10 @@ pub struct Phrase {
     arguments: FluentArgs<'static>,
 }
 
-/// A number stays one, so that a message can choose its plural by it.
+/// A value that can fill a placeholder in a message. Numbers are passed as numbers, so that a message can choose its
+/// plural form by them. A value that has words of its own gives them in `locale`.
 pub trait Argument {
-    fn value(&self) -> FluentValue<'static>;
+    fn value(&self, locale: Locale) -> FluentValue<'static>;
 }
 
 impl Locale {
@@ -44,7 +45,7 @@ impl Locale {
 
 impl Phrase {
     pub fn with(mut self, name: &'static str, argument: impl Argument) -> Self {
-        self.arguments.set(name, argument.value());
+        self.arguments.set(name, argument.value(self.locale));
         self
     }
 
@@ -75,22 +76,23 @@ impl fmt::Display for Phrase {
 }
 
 impl<T: Argument + ?Sized> Argument for &T {
-    fn value(&self) -> FluentValue<'static> {
-        (**self).value()
+    fn value(&self, locale: Locale) -> FluentValue<'static> {
+        (**self).value(locale)
     }
 }
 
-/// Lets each type be an argument, as the number or the text that a function makes of it.
+/// Implements [`Argument`] for each of the types. The closure turns a reference to the value into a number or a string.
 macro_rules! arguments {
-    ($as_value:expr, for $($kind:ty),*) => {$(
+    (|$value:ident, $locale:ident| $converted:expr, for $($kind:ty),*) => {$(
         impl $crate::locale::Argument for $kind {
-            fn value(&self) -> fluent_bundle::FluentValue<'static> {
-                $as_value(self).into()
+            fn value(&self, $locale: $crate::locale::Locale) -> fluent_bundle::FluentValue<'static> {
+                let $value = self;
+                $converted.into()
             }
         }
     )*};
 }
 pub(crate) use arguments;
 
-arguments!(Clone::clone, for i32, u32, u64, usize, f64);
-arguments!(ToString::to_string, for str, String, Cow<'_, str>, char, Phrase);
+arguments!(|number, _locale| *number, for i32, u32, u64, usize, f64);
+arguments!(|text, _locale| text.to_string(), for str, String, Cow<'_, str>, char, Phrase);

@@ -26,8 +26,9 @@ fn messages(locale: Locale) -> BTreeMap<&'static str, String> {
 
 /// The names that follow `mark`: a message's arguments for `$`, and its attributes for a dot that starts a line.
 fn names_after<'a>(mark: &str, message: &'a str) -> BTreeSet<&'a str> {
-    let name =
-        |rest: &'a str| rest.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '-').next();
+    let name = |rest: &'a str| {
+        rest.split(|letter: char| !letter.is_ascii_alphanumeric() && !matches!(letter, '-' | '_')).next()
+    };
     message.split(mark).skip(1).filter_map(name).collect()
 }
 
@@ -53,6 +54,19 @@ fn every_language_has_every_message() {
     }
 }
 
+/// Whether a source file passes `argument` to the message `id`, as a field of its variant or in a call of `with`.
+fn gives_argument(source: &str, id: &str, argument: &str) -> bool {
+    // A match arm such as `false => "id",` or `Refusal::Link => "id",` defines no variant.
+    let is_variant = |line: &&str| line.trim_start().starts_with(char::is_uppercase) && !line.contains("::");
+    let definition = source.lines().filter(is_variant).find(|line| line.ends_with(&format!("=> \"{id}\",")));
+    match definition.filter(|_| source.contains("\nmessages! {")) {
+        Some(definition) => {
+            [' ', '('].iter().any(|before| definition.contains(&format!("{before}{argument}: ")))
+        }
+        None => source.contains(&format!(".with(\"{argument}\"")),
+    }
+}
+
 #[test]
 fn the_source_says_every_message_and_no_other() {
     let files = walkdir::WalkDir::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("src")).into_iter();
@@ -63,14 +77,16 @@ fn the_source_says_every_message_and_no_other() {
         .map(|file| std::fs::read_to_string(file).unwrap())
         .collect();
     let english = messages(Locale::ENGLISH);
-    for id in sources.iter().flat_map(|source| names_after("say(\"", source)) {
+    let said = sources.iter().flat_map(|source| names_after("say(\"", source));
+    let definitions = sources.iter().filter(|source| source.contains("\nmessages! {"));
+    for id in said.chain(definitions.flat_map(|source| names_after("=> \"", source))) {
         assert!(english.contains_key(id), "there is no message {id}");
     }
     for (id, message) in english.iter().filter(|(id, _)| **id != "verdict" && !id.starts_with("mistake-")) {
         let users: Vec<_> = sources.iter().filter(|source| source.contains(&format!("\"{id}\""))).collect();
         assert!(!users.is_empty(), "nothing says {id}");
         for argument in names_after("$", message) {
-            let is_given = users.iter().any(|source| source.contains(&format!(".with(\"{argument}\"")));
+            let is_given = users.iter().any(|source| gives_argument(source, id, argument));
             assert!(is_given, "{id} is not given ${argument}");
         }
     }

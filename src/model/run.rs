@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::message::MemoryFault;
-use super::{Blob, Digest, Ending, Language, RunLimits, Usage};
+use super::{Blob, Digest, Ending, Language, RunLimits, Trouble, Usage};
 use crate::text::{Guess, Region};
 
 /// The most that a compiler may leave in the working folder.
@@ -139,34 +138,6 @@ pub struct SourceLine {
     /// Absent in a program of one file.
     pub file: Option<String>,
     pub line: usize,
-}
-
-/// A likely cause, if the run turns out to have failed.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Trouble {
-    /// The process itself may have ended well.
-    ThreadCrashed,
-    TooManyThreads {
-        limit: u64,
-    },
-    HugeGlobals {
-        mib: u64,
-    },
-    /// C++20 leaves room for the NUL, and so reads one letter less than the input's word has.
-    ShortCharArray {
-        name: String,
-        size: usize,
-    },
-    /// It reads its input from this file, which only its author has.
-    LocalFile {
-        name: String,
-    },
-    /// From a run under sanitizers.
-    MemoryError {
-        fault: MemoryFault,
-        at: SourceLine,
-        code: String,
-    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -64,9 +64,9 @@ zip-damaged = it is damaged, or is not a zip
 zip-encrypted = it needs a password
 zip-unusual-method = it is compressed in a way that the judge cannot read
 zip-link = it is a link
-zip-too-large = it is larger than { $mib } MiB
+zip-too-large = it is larger than { $limit_mib } MiB
 zip-too-many-entries = it has more than { $limit } entries
-zip-sources-too-large = its source files take more than { $mib } MiB
+zip-sources-too-large = its source files take more than { $limit_mib } MiB
 zip-no-sources = it holds no source code
 
 ## The answer to an upload
@@ -85,14 +85,14 @@ upload-stray = { $name }: { $why }.
 upload-same-name = Two files are named { $name }. Put the program in a zip, with its folders.
 upload-same-case = { $first } and { $second } are both for case { $case }. Choose one.
 upload-not-in-program = No file here has an entry point such as `main`, and your last program uses none of them. Hand in the whole program.
-upload-file-too-large = { $name } is larger than the limit of { $mib } MiB.
-upload-too-large = The files take more than { $mib } MiB together. Hand in fewer at a time.
+upload-file-too-large = { $name } is larger than the limit of { $limit_mib } MiB.
+upload-too-large = The files take more than { $limit_mib } MiB together. Hand in fewer at a time.
 upload-too-many-files = There are more than { $limit } files. Leave out what is not needed.
 upload-history-full = Your stored files are at their limit. Ask your teacher to raise `max_history_mib`.
 upload-too-often =
-    { $limit ->
-        [one] The limit is 1 upload a minute. Try again in { $seconds } s.
-       *[other] The limit is { $limit } uploads a minute. Try again in { $seconds } s.
+    { $per_minute ->
+        [one] The limit is 1 upload a minute. Try again in { $wait_seconds } s.
+       *[other] The limit is { $per_minute } uploads a minute. Try again in { $wait_seconds } s.
     }
 upload-too-slow = The upload stalled or broke off. Check your connection, and try again.
 upload-unstored = The judge cannot store files just now; its disk may be full. Keep them, tell your teacher, and try again.
@@ -111,7 +111,7 @@ remark-link = This is a link. Hand in the file itself.
 remark-hard-link = This is a hard link to a file that is not the student's. Hand in a file of your own.
 remark-special-file = This is a folder, a pipe, a socket or a device. Hand in a plain file.
 remark-unreadable = The judge may not read this file. Check its permissions.
-remark-source-too-large = The source code may be { $kib } KiB at most.
+remark-source-too-large = The source code may be { $limit_kib } KiB at most.
 remark-language-not-allowed = This problem takes programs only in: { $allowed }.
 remark-may-not-flush = If it waits for a reply, it must flush its output first.
 remark-crashed = { $line } raised { $error }. It is: { $code }
@@ -139,7 +139,7 @@ trouble-too-many-threads = The program tried to start more than the limit of { $
 trouble-huge-globals = Its global variables take { $mib } MiB, which is more than the memory limit. Check the sizes of its arrays.
 trouble-short-char-array = In C++20, `cin >> { $name }` reads at most { $read } letters into an array of { $size }, to leave room for the final '\0', and this input has a word of { $size }. Make the array larger, or use a string.
 trouble-local-file = The program opens the file { $name }, which the judge does not have. Read the standard input instead.
-trouble-memory-error = { $line } { $fault }: { $code }
+trouble-memory-error = { $at } { $fault }: { $code }
 source-line = Line { $line }
 source-line-in-file = Line { $line } of { $file }
 
@@ -303,7 +303,7 @@ dead-end-absent = the board has no { $next }
 dead-end-no-twin = no other { $next } is beside it, and the pen may not stay in place
 dead-end-not-beside = no { $next } is beside it
 caption-wanted-letter = The letter that it needs is in ( ).
-caption-set-missed = This set is connected and holds { $count } S, but that mistake misses it.
+caption-set-missed = This set is connected and holds { $s_cells } S, but that mistake misses it.
 caption-grid =
     { $sets ->
         [0] No seven connected cells of this grid hold four S.
@@ -311,7 +311,7 @@ caption-grid =
        *[other] This grid has { $sets } sets.
     }
 caption-set-not-connected = This set is not connected through edges, but that mistake counts it.
-caption-set-short-of-s = This set holds only { $count } S, but that mistake counts it.
+caption-set-short-of-s = This set holds only { $s_cells } S, but that mistake counts it.
 caption-set-repeated = This is one set, but that mistake counts it { $times } times.
 
 ## The rules that held

@@ -56,9 +56,9 @@ zip-damaged = 손상되었거나 zip 형식이 아닙니다
 zip-encrypted = 암호가 걸려 있습니다
 zip-unusual-method = 채점기가 지원하지 않는 압축 방식입니다
 zip-link = 파일이 아니라 링크입니다
-zip-too-large = 크기가 { $mib } MiB를 넘습니다
+zip-too-large = 크기가 { $limit_mib } MiB를 넘습니다
 zip-too-many-entries = 항목이 { $limit }개를 넘습니다
-zip-sources-too-large = 소스 파일의 전체 크기가 { $mib } MiB를 넘습니다
+zip-sources-too-large = 소스 파일의 전체 크기가 { $limit_mib } MiB를 넘습니다
 zip-no-sources = 안에 소스 코드가 없습니다
 
 ## The answer to an upload
@@ -77,11 +77,11 @@ upload-stray = { $name }: { $why }.
 upload-same-name = 이름이 { $name }인 파일이 두 개입니다. 폴더째 zip으로 압축해서 제출하세요.
 upload-same-case = { $first }, { $second } 두 파일이 모두 { $case } 케이스에 해당합니다. 하나만 고르세요.
 upload-not-in-program = `main` 같은 시작점이 있는 파일이 없고, 직전에 제출한 프로그램에서 쓰는 파일도 아닙니다. 프로그램 전체를 제출하세요.
-upload-file-too-large = { $name } 파일이 크기 제한인 { $mib } MiB를 넘습니다.
-upload-too-large = 파일의 전체 크기가 { $mib } MiB를 넘습니다. 몇 개씩 나누어 제출하세요.
+upload-file-too-large = { $name } 파일이 크기 제한인 { $limit_mib } MiB를 넘습니다.
+upload-too-large = 파일의 전체 크기가 { $limit_mib } MiB를 넘습니다. 몇 개씩 나누어 제출하세요.
 upload-too-many-files = 파일이 { $limit }개를 넘습니다. 필요 없는 파일은 빼세요.
 upload-history-full = 제출 기록의 저장 용량이 가득 찼습니다. 선생님께 `max_history_mib` 값을 늘려 달라고 요청하세요.
-upload-too-often = 1분에 { $limit }번까지만 제출할 수 있습니다. { $seconds }초 뒤에 다시 시도하세요.
+upload-too-often = 1분에 { $per_minute }번까지만 제출할 수 있습니다. { $wait_seconds }초 뒤에 다시 시도하세요.
 upload-too-slow = 전송이 멈추었거나 끊어졌습니다. 네트워크 연결을 확인하고 다시 시도하세요.
 upload-unstored = 지금은 채점기가 파일을 저장할 수 없습니다. 디스크가 가득 찼을 수 있습니다. 파일을 보관해 두고, 선생님께 알린 뒤 다시 시도하세요.
 
@@ -99,7 +99,7 @@ remark-link = 파일이 아니라 링크입니다. 원본 파일을 제출하세
 remark-hard-link = 다른 사람의 파일을 가리키는 하드 링크입니다. 본인의 파일을 제출하세요.
 remark-special-file = 일반 파일이 아니라 폴더, 파이프, 소켓 또는 장치입니다. 일반 파일을 제출하세요.
 remark-unreadable = 채점기가 이 파일을 읽을 수 없습니다. 접근 권한을 확인하세요.
-remark-source-too-large = 소스 코드는 { $kib } KiB까지만 제출할 수 있습니다.
+remark-source-too-large = 소스 코드는 { $limit_kib } KiB까지만 제출할 수 있습니다.
 remark-language-not-allowed = 이 문제는 다음 언어로만 제출할 수 있습니다: { $allowed }.
 remark-may-not-flush = 응답을 기다리기 전에 출력 버퍼를 비워야(flush) 합니다.
 remark-crashed = { $line }에서 예외가 발생했습니다({ $error }). 해당 코드: { $code }
@@ -127,7 +127,7 @@ trouble-too-many-threads = 스레드와 프로세스를 제한인 { $limit }개�
 trouble-huge-globals = 전역 변수가 { $mib } MiB를 차지해 메모리 제한을 넘습니다. 배열 크기를 확인하세요.
 trouble-short-char-array = C++20에서 `cin >> { $name }` 구문은 끝의 '\0' 자리를 남기려고 크기가 { $size }인 배열에 { $read }글자까지만 읽습니다. 그런데 이 입력에는 { $size }글자짜리 단어가 있습니다. 배열을 더 크게 잡거나 string을 쓰세요.
 trouble-local-file = 프로그램이 채점기에는 없는 { $name } 파일을 엽니다. 파일 대신 표준 입력에서 읽으세요.
-trouble-memory-error = { $line }에서 { $fault }: { $code }
+trouble-memory-error = { $at }에서 { $fault }: { $code }
 source-line = { $line }번째 줄
 source-line-in-file = { $file } 파일의 { $line }번째 줄
 
@@ -278,7 +278,7 @@ dead-end-absent = 게임판에 { $next } 칸이 없기
 dead-end-no-twin = 주변에 다른 { $next } 칸이 없고 펜이 같은 칸에 머물 수도 없기
 dead-end-not-beside = 주변에 { $next } 칸이 없기
 caption-wanted-letter = 다음에 필요한 글자는 ( )로 표시했습니다.
-caption-set-missed = 이 조합은 하나로 이어져 있고 S가 { $count }개인데, 그 실수를 하면 빠뜨리게 됩니다.
+caption-set-missed = 이 조합은 하나로 이어져 있고 S가 { $s_cells }개인데, 그 실수를 하면 빠뜨리게 됩니다.
 caption-grid =
     { $sets ->
         [0] 이 격자에는 하나로 이어진 일곱 칸 중 S가 네 개 이상인 조합이 없습니다.
@@ -286,7 +286,7 @@ caption-grid =
        *[other] 이 격자에서 가능한 조합은 { $sets }가지입니다.
     }
 caption-set-not-connected = 이 조합은 가로세로로 이어져 있지 않은데, 그 실수를 하면 세게 됩니다.
-caption-set-short-of-s = 이 조합은 S가 { $count }개뿐인데, 그 실수를 하면 세게 됩니다.
+caption-set-short-of-s = 이 조합은 S가 { $s_cells }개뿐인데, 그 실수를 하면 세게 됩니다.
 caption-set-repeated = 이 조합은 한 가지인데, 그 실수를 하면 { $times }번 세게 됩니다.
 
 ## The rules that held

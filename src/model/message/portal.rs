@@ -1,0 +1,49 @@
+//! The portal's replies to a student's uploads and requests.
+
+use super::{FileWarning, Names, ZipFault, messages};
+use crate::model::CaseId;
+
+messages! {
+    /// What became of some of the files of an upload.
+    pub enum Receipt {
+        Stored(files: Names) => "receipt-stored",
+        Late(files: Names) => "receipt-late",
+        OverLimit(files: Names) => "receipt-over-limit",
+        /// The files are the same as the student's last attempts, so no new attempt was stored.
+        Repeated(files: Names) => "receipt-repeated",
+    }
+
+    /// Why nothing of an upload was stored.
+    pub enum UploadRefusal {
+        NoFile => "upload-no-file",
+        BadForm => "upload-bad-form",
+        BadName { name: String } => "upload-bad-name",
+        BadZip { name: String, fault: ZipFault } => "upload-bad-zip",
+        /// The file would not be graded, for the reason given.
+        Stray { name: String, why: Box<FileWarning> } => |locale| {
+            let id = if name.is_empty() { "upload-nameless" } else { "upload-stray" };
+            locale.say(id).with("name", name).with("why", &**why)
+        },
+        SameName { name: String } => "upload-same-name",
+        SameCase { names: [String; 2], case: CaseId } => |locale| {
+            locale.say("upload-same-case").with("first", &names[0]).with("second", &names[1]).with("case", case)
+        },
+        NotInProgram => "upload-not-in-program",
+        FileTooLarge { name: String, limit_mib: u64 } => "upload-file-too-large",
+        TooLarge { limit_mib: u64 } => "upload-too-large",
+        TooManyFiles { limit: usize } => "upload-too-many-files",
+        HistoryFull => "upload-history-full",
+        TooOften { per_minute: usize, wait_seconds: u64 } => "upload-too-often",
+        TooSlow => "upload-too-slow",
+        Unstored => "upload-unstored",
+    }
+
+    /// Why the portal shows no page.
+    #[derive(Copy)]
+    pub enum Obstacle {
+        UnknownLink => "obstacle-unknown-link",
+        NoSuchPage => "obstacle-no-such-page",
+        TooManyAtOnce => "obstacle-too-many",
+        Unavailable => "obstacle-unavailable",
+    }
+}

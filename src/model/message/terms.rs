@@ -1,0 +1,37 @@
+//! Messages that tell a student how their score was worked out.
+
+use super::{Names, messages};
+use crate::model::{Moment, Points};
+use crate::text;
+
+messages! {
+    /// A rule that held for one student on one problem.
+    pub enum Term {
+        Deadline { at: Moment, is_extension: bool } => |locale| {
+            locale.say(if *is_extension { "term-extended-deadline" } else { "term-deadline" }).with("time", at)
+        },
+        LateEarnsNothing => "term-late-earns-nothing",
+        LateLoses { percent: Points } => "term-late-loses",
+        LateWaived => "term-late-waived",
+        AttemptLimit { attempts: u32, is_personal: bool } => |locale| {
+            locale.say(if *is_personal { "term-own-limit" } else { "term-limit" }).with("attempts", attempts)
+        },
+        /// Names the files of the program that counts. `command` is empty if the language is not compiled.
+        Program { entry: String, others: Names, command: String } => |locale| {
+            let id = if others.shown.is_empty() { "term-program" } else { "term-program-with-others" };
+            let program = locale.say(id).with("entry", entry).with("others", others);
+            if command.is_empty() {
+                program
+            } else {
+                locale.say("term-built-with").with("program", program).with("command", command)
+            }
+        },
+        FreeCompileErrors => "term-free-compile-errors",
+        AllOrNothing => "term-all-or-nothing",
+        SharedWithTeam => "term-team",
+        Comment(comment: String) => |locale| {
+            locale.say("term-comment").with("comment", text::joined(comment.lines().map(str::trim), " "))
+        },
+        ScoreReplaced { points: Points, earned: Points } => "term-score-replaced",
+    }
+}
