@@ -52,6 +52,12 @@ struct Columns {
     count: usize,
 }
 
+/// The first row that has some id. A later row with the same id is compared with it.
+struct FirstMention {
+    line: usize,
+    name: String,
+}
+
 impl Columns {
     fn in_header(row: &Row) -> Option<Self> {
         let titles: Vec<_> = row.cells.iter().map(|cell| tidy(cell).to_lowercase()).collect();
@@ -69,34 +75,30 @@ impl Columns {
 
     fn read(&self, path: &ShownPath, rows: &[Row]) -> Roster {
         let mut roster = Roster::default();
-        let mut first_seen: HashMap<String, (usize, String)> = HashMap::new();
+        let mut first_seen: HashMap<String, FirstMention> = HashMap::new();
         for row in rows.iter().filter(|row| Self::in_header(row).is_none()) {
-            let (id, name) = (tidy(row.cell(self.id)), tidy(row.cell(self.name)));
-            let shown = text::clip(&id, 40);
+            let written_id = tidy(row.cell(self.id));
+            let id = names::without_zero_decimals(&written_id);
+            let name = tidy(row.cell(self.name));
+            let shown = text::clip(&written_id, 40);
             let error = |message: String| Some(Notice::error(path.clone(), message));
             let warning = |message: &str| Some(Notice::warning(path.clone(), message));
             let notice = match first_seen.get(&id.to_lowercase()) {
                 _ if id.is_empty() => warning("this row has no id, so it was left out"),
-                _ if !names::is_usable_id(&id) => error(format!(
+                _ if !names::is_usable_id(id) => error(format!(
                     "`{shown}` cannot be an id, which names a folder; take out any slash or leading dot"
                 )),
-                _ if is_rounded_number(&id) => error(format!(
+                _ if is_rounded_number(id) => error(format!(
                     "the spreadsheet has rounded an id to `{shown}`; format the column as text, and enter it again"
                 )),
-                Some((_, first)) if *first == name => warning("this student is listed twice"),
-                Some((line, _)) => error(format!(
-                    "the id `{shown}` is on line {line} too, with another name; correct one of them"
+                Some(first) if first.name == name => warning("this student is listed twice"),
+                Some(first) => error(format!(
+                    "the id `{shown}` is on line {} too, with another name; correct one of them",
+                    first.line
                 )),
                 None => {
-                    first_seen.insert(id.to_lowercase(), (row.line, name.clone()));
-                    let optional =
-                        |column: Option<usize>| Some(tidy(row.cell(column?))).filter(|cell| !cell.is_empty());
-                    roster.rows.push(RosterRow {
-                        section: optional(self.section),
-                        // A dash is how people write "none".
-                        team: optional(self.team).filter(|team| team.contains(char::is_alphanumeric)),
-                        ..RosterRow::new(&id, &name)
-                    });
+                    roster.rows.push(self.student(row, id, &name));
+                    first_seen.insert(id.to_lowercase(), FirstMention { line: row.line, name });
                     self.doubt(row).and_then(warning)
                 }
             };
@@ -107,6 +109,17 @@ impl Columns {
         roster
     }
 
+    fn student(&self, row: &Row, id: &str, name: &str) -> RosterRow {
+        let optional = |column: Option<usize>| Some(tidy(row.cell(column?))).filter(|cell| !cell.is_empty());
+        RosterRow {
+            section: optional(self.section),
+            // A dash is how people write "none".
+            team: optional(self.team).filter(|team| team.contains(char::is_alphanumeric)),
+            ..RosterRow::new(id, name)
+        }
+    }
+
+    /// A warning about a row that was read, but perhaps not as the teacher meant it.
     fn doubt(&self, row: &Row) -> Option<&'static str> {
         if (self.count..row.cells.len()).any(|column| !row.cell(column).is_empty()) {
             Some("this row has more cells than the header; put quotes around a name with a comma in it")
@@ -122,7 +135,7 @@ impl Columns {
     }
 }
 
-/// Without odd spaces, or the marks with which a spreadsheet is told to keep leading zeros.
+/// Removes odd spaces, and the marks that tell a spreadsheet to keep leading zeros, as in `="007"` and `'007`.
 fn tidy(cell: &str) -> String {
     let cell =
         cell.trim_matches(|letter: char| letter.is_whitespace() || matches!(letter, '\u{FEFF}' | '\u{200B}'));
@@ -133,8 +146,10 @@ fn tidy(cell: &str) -> String {
     names::composed(&bare.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
+/// Whether the id is in scientific notation, such as `2.027E+06`, which may have lost its last digits.
+/// An id such as `12e4` has neither a sign nor a decimal point, so no spreadsheet wrote it.
 fn is_rounded_number(id: &str) -> bool {
-    id.contains("E+") && id.replace(',', ".").parse::<f64>().is_ok()
+    id.contains(['E', 'e']) && id.contains(['+', '.', ',']) && id.replace(',', ".").parse::<f64>().is_ok()
 }
 
 #[cfg(test)]
@@ -183,6 +198,17 @@ mod tests {
             "warning roster.csv:10",
         ];
         assert_eq!(notices, expected);
+    }
+
+    #[test]
+    fn an_id_that_was_saved_as_a_number_is_mended_or_refused() {
+        let (rows, notices) = read_all(b"id;name\n2027001.0;Ann\n2027002,00;Bob\n12e4;Cho\n2027001;Ann\n");
+        assert_eq!(rows, ["2027001=Ann", "2027002=Bob", "12e4=Cho"]);
+        assert_eq!(notices, ["warning roster.csv:5"]);
+        for id in ["2.027E+06", "2.027e+06", "2,027E+06", "2.027E6", "2E+06"] {
+            let read = read_all(format!("id;name\n{id};Ann\n").as_bytes());
+            assert_eq!(read, (vec![], vec!["error roster.csv:2".to_owned()]), "{id}");
+        }
     }
 
     #[test]

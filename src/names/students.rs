@@ -83,11 +83,13 @@ impl Directory {
         &self.roster
     }
 
+    /// The row with this id, in any letter case. The roster's `41.0` is read as `41`, so a folder or a setting
+    /// that copied `41.0` from the roster finds that row too.
     pub fn row(&self, id: &str) -> Option<&RosterRow> {
         if self.roster.is_empty() {
             return None;
         }
-        self.positions.get(&id.to_lowercase()).map(|at| &self.roster[*at])
+        self.positions.get(&super::without_zero_decimals(id).to_lowercase()).map(|at| &self.roster[*at])
     }
 
     pub fn called(&self, name: &str) -> Vec<&RosterRow> {
@@ -141,6 +143,7 @@ mod tests {
             ("alcie", "alice"),
             ("typo", "ABC123"),
             ("7", "7"),
+            ("41.0", "41"),
             ("leeann_41", "41"),
             ("Ann Lee_41", "Ann Lee_41"),
             ("Cho ONeil_41", "ABC123"),
