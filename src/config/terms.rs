@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::ProblemSettings;
 use crate::grading::{DeadlineOf, LateWork, Policy, Terms};
 use crate::model::{Clock, Moment, Points};
-use crate::names::name_key;
+use crate::names::label_key;
 
 /// An extension, an appeal or a comment.
 #[derive(Clone, Debug)]
@@ -36,7 +36,7 @@ pub struct Party<'a> {
 
 impl ProblemSettings {
     pub fn section(&self, name: &str) -> Option<&Section> {
-        self.sections.iter().find(|section| name_key(&section.name) == name_key(name))
+        self.sections.iter().find(|section| label_key(&section.name) == label_key(name))
     }
 
     /// A team shares its attempts, and so has the kindest deadline and limit of any member. `points` stay one student's.

@@ -7,7 +7,7 @@ use super::{Enrolled, Enrolment};
 use crate::config::Party;
 use crate::grading::Terms;
 use crate::model::{Clock, Student, StudentId};
-use crate::names::{Clue, name_key};
+use crate::names::{Clue, label_key};
 use crate::problems::ProblemFolder;
 
 /// A larger one is likelier a word for "none", or a column that means something else.
@@ -47,12 +47,12 @@ impl Enrolment {
         let mut teams = BTreeMap::<String, (&str, Vec<StudentId>)>::new();
         for row in self.directory.roster() {
             if let Some(team) = &row.team {
-                teams.entry(name_key(team)).or_insert((team, Vec::new())).1.push(row.id.clone());
+                teams.entry(label_key(team)).or_insert((team, Vec::new())).1.push(row.id.clone());
             }
         }
         for Enrolled { student, .. } in self.students.values().filter(|it| it.student.name.is_none()) {
             let name = student.folders.iter().find_map(|folder| match self.directory.clue(folder)? {
-                Clue::Name(name) => Some(name_key(name)),
+                Clue::Name(name) => Some(label_key(name)),
                 Clue::SharedName(_) | Clue::Nothing => None,
             });
             if let Some((_, members)) = name.and_then(|name| teams.get_mut(&name)) {

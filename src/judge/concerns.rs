@@ -8,7 +8,7 @@ use crate::config::Adjustment;
 use crate::grading::{Concern, ProblemRecord};
 use crate::intake::{Enrolment, MAX_TEAM_MEMBERS};
 use crate::model::{Notice, StudentId};
-use crate::names::name_key;
+use crate::names::label_key;
 use crate::problems::ProblemFolder;
 use crate::text;
 
@@ -104,7 +104,7 @@ pub fn about_adjustments(problem: &ProblemFolder, enrolment: &Enrolment) -> Vec<
 pub fn about_sections(problem: &ProblemFolder, enrolment: &Enrolment) -> Vec<Notice> {
     let notices = problem.settings.sections.iter().filter_map(|section| {
         let known = || enrolment.directory.roster().iter().filter_map(|row| row.section.as_deref());
-        if known().any(|known| name_key(known) == name_key(&section.name)) {
+        if known().any(|known| label_key(known) == label_key(&section.name)) {
             return None;
         }
         let remedy = text::nearest(&section.name, known())
@@ -131,7 +131,7 @@ pub fn about_teams(problem: &ProblemFolder, enrolment: &Enrolment) -> Vec<Notice
         )
     });
     let notices = teams.into_iter().filter_map(|(name, members)| {
-        let sections: HashSet<_> = members.iter().filter_map(|member| member.section.as_deref().map(name_key)).collect();
+        let sections: HashSet<_> = members.iter().filter_map(|member| member.section.as_deref().map(label_key)).collect();
         if members.len() > MAX_TEAM_MEMBERS {
             let message = format!("the team `{name}` has more than {MAX_TEAM_MEMBERS} members, so each is graded alone; mend the roster");
             return Some(Notice::error(path.clone(), message));

@@ -12,7 +12,7 @@ pub use files::{
     TeacherFile, extension, is_build_folder, is_build_product, is_input, is_junk, is_source_code, is_zip,
     language_of, without_txt,
 };
-pub use labels::without_zero_decimals;
+pub use labels::{label_key, without_zero_decimals};
 pub use pairs::{Half, half_of_a_case};
 pub use students::{Clue, Directory, RosterRow, closing_number, is_usable_id, name_key};
 
