@@ -8,11 +8,11 @@ use toml::Spanned;
 
 use super::parse::Document;
 use super::terms::{Adjustment, Section};
-use super::values::{Flags, Number, Solver, Time, Whole};
+use super::values::{Flags, Number, Solver, Teams, Time, Whole};
 use crate::check::{Comparison, IcpcFlags};
 use crate::grading::{CheckerStyle, LateWork};
 use crate::model::{CaseId, Moment, Notice, ProblemId, RunLimits, ShownPath};
-use crate::names;
+use crate::names::{self, TeamColumn};
 use crate::puzzle::{self, Puzzle};
 use crate::text::{Guess, Region};
 
@@ -48,7 +48,10 @@ pub struct ProblemSettings {
     pub(super) max_attempts: Option<u32>,
     pub adjustments: Vec<Adjustment>,
     pub sections: Vec<Section>,
-    pub teams: bool,
+    /// The roster column that holds this problem's teams, or `None` if students work alone.
+    pub teams: Option<TeamColumn>,
+    /// The line of `teams` in `problem.toml`, for notices about the column.
+    pub teams_line: Option<usize>,
     /// The cases of which each student has their own.
     pub personal: Vec<CaseId>,
     /// Its earlier names. An empty list says that it had none.
@@ -173,6 +176,7 @@ impl ProblemSettings {
             groups,
             adjustments: adjustments.collect(),
             sections: sections.collect(),
+            teams_line: document.line_of(&["teams"]),
             guess: document.guess.clone(),
             ..Self::from_raw(problem, &raw, flags)
         })
@@ -225,7 +229,8 @@ impl ProblemSettings {
             max_attempts: raw.max_attempts.map(|most| most.get() as u32),
             adjustments: Vec::new(),
             sections: Vec::new(),
-            teams: raw.teams,
+            teams: raw.teams.0.clone(),
+            teams_line: None,
             personal: (1..=raw.personal.map_or(0, Whole::get))
                 .map(|number| CaseId::new(format!("{PERSONAL}{number}")))
                 .collect(),
@@ -267,7 +272,7 @@ struct RawProblem {
     time_limit_seconds: Option<Number<600>>,
     memory_limit_mib: Option<Whole<8, 65_536>>,
     formerly: Option<Vec<String>>,
-    teams: bool,
+    teams: Teams,
     personal: Option<Whole<0, 50>>,
     sections: BTreeMap<Spanned<String>, RawSection>,
     students: BTreeMap<Spanned<String>, RawAdjustment>,

@@ -8,6 +8,7 @@ use toml::Value;
 
 use crate::check::IcpcFlags;
 use crate::model::Moment;
+use crate::names::TeamColumn;
 use crate::puzzle::{self, Puzzle};
 
 #[derive(Clone, Copy, Deserialize)]
@@ -105,6 +106,25 @@ impl TryFrom<Value> for Solver {
                 "expected a built-in solver ({}) or \"none\"",
                 crate::text::list(puzzle::names(), 20)
             )),
+        }
+    }
+}
+
+/// The value of `teams`: the roster column that holds the teams, or `None` if students work alone.
+#[derive(Clone, Default, Deserialize)]
+#[serde(try_from = "Value")]
+pub struct Teams(pub Option<TeamColumn>);
+
+impl TryFrom<Value> for Teams {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        match value {
+            Value::Boolean(has_teams) => Ok(Self(has_teams.then(TeamColumn::usual))),
+            Value::String(title) if !matches!(title.trim(), "" | "true" | "false") => {
+                Ok(Self(Some(TeamColumn::new(&title))))
+            }
+            _ => Err("expected true or false without quotes, or the title of a roster column, such as \"project\""),
         }
     }
 }

@@ -6,14 +6,33 @@ use super::{Enrolled, Enrolment};
 use crate::config::Paths;
 use crate::lms::Accounts;
 use crate::model::{FolderId, Notice, StudentId};
-use crate::names::{Clue, name_key};
+use crate::names::{Clue, TeamColumn, name_key};
+use crate::problems::Catalog;
 use crate::text;
 
 /// The students whose folders bear each name.
 type Bearers<'a> = HashMap<String, HashSet<&'a StudentId>>;
 
+/// A warning about one folder.
+pub(super) struct Doubt {
+    notice: Notice,
+    /// The roster's columns in which a team has the folder's name. A download names a group's folder so.
+    team_columns: Vec<TeamColumn>,
+}
+
 impl Enrolment {
-    pub(super) fn doubts(&self, accounts: &Accounts, paths: &Paths) -> Vec<Notice> {
+    /// The warnings about folders. A folder that is named after a team needs none, provided that the team is in the
+    /// column `team` or in a column that some problem uses. Any other column may hold people's names instead.
+    pub fn doubts(&self, catalog: &Catalog) -> impl Iterator<Item = &Notice> {
+        let usual = TeamColumn::usual();
+        let holds_teams = move |column: &TeamColumn| {
+            *column == usual || catalog.folders.iter().any(|it| it.settings.teams.as_ref() == Some(column))
+        };
+        let doubts = self.doubts.iter().filter(move |doubt| !doubt.team_columns.iter().any(&holds_teams));
+        doubts.map(|doubt| &doubt.notice)
+    }
+
+    pub(super) fn find_doubts(&self, accounts: &Accounts, paths: &Paths) -> Vec<Doubt> {
         let homes = || {
             self.students
                 .values()
@@ -27,10 +46,13 @@ impl Enrolment {
         }
         let root = paths.shown(&paths.submissions);
         let doubts = homes().filter_map(|(enrolled, folder)| {
-            Some(Notice::warning(
-                root.join(folder.as_str()),
-                self.doubt(enrolled, folder, accounts, &bearers)?,
-            ))
+            let message = self.doubt(enrolled, folder, accounts, &bearers)?;
+            let is_on_roster = enrolled.student.name.is_some();
+            let teams = enrolled.teams.iter().filter(|_| !is_on_roster);
+            Some(Doubt {
+                notice: Notice::warning(root.join(folder.as_str()), message),
+                team_columns: teams.map(|team| team.column.clone()).collect(),
+            })
         });
         doubts.collect()
     }
@@ -51,7 +73,6 @@ impl Enrolment {
             ));
         }
         match directory.clue(folder) {
-            _ if enrolled.team.is_some() => None,
             Some(Clue::Name(name) | Clue::SharedName(name)) if !directory.called(name).is_empty() => Some(format!(
                 "more than one student is called {name}, so this is graded apart from {} on the roster. Say whose it is with the \
                  alias \"{folder}\" = \"<id>\" under [class.aliases]",

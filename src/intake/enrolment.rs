@@ -6,12 +6,13 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::doubts::Doubt;
 use super::renames::Departed;
 use super::teams::Team;
 use crate::config::Config;
 use crate::lms::{Accounts, MAX_SHEET_BYTES, roster};
 use crate::model::{FolderId, Notice, ShownPath, Student, StudentId};
-use crate::names::{self, Directory};
+use crate::names::{self, Directory, TeamColumn};
 use crate::store::{Store, StoredHome};
 use crate::text::{self, Guess};
 use crate::workspace::teacher_file::{self, Unread};
@@ -26,7 +27,12 @@ pub struct Enrolment {
     /// Those whose folders are gone. The database keeps their history.
     pub former: BTreeMap<StudentId, Enrolled>,
     pub directory: Directory,
+    /// The roster's columns that a problem may take its teams from.
+    pub team_columns: Vec<TeamColumn>,
+    /// The teams of all those columns, including any that are too large to be used.
+    pub teams: Vec<Arc<Team>>,
     pub notices: Vec<Notice>,
+    pub(super) doubts: Vec<Doubt>,
     /// False if `submissions/` could not be listed, so that nobody can be said to have gone.
     pub is_complete: bool,
     pub wait: Option<Wait>,
@@ -42,7 +48,8 @@ pub struct Enrolment {
 #[derive(Clone, PartialEq)]
 pub struct Enrolled {
     pub student: Student,
-    pub team: Option<Arc<Team>>,
+    /// The student's team in each column of the roster. [`Self::team_at`] picks the one for a problem.
+    pub teams: Vec<Arc<Team>>,
     /// The folders on disk.
     pub homes: Vec<Home>,
 }
@@ -57,7 +64,10 @@ impl Enrolment {
     /// `before` stands in for a roster that is being written.
     pub fn read(config: &Config, store: &Store, rules: &ReadRules, before: &Self) -> Result<Self> {
         let mut this = Self { renamed: before.renamed.clone(), ..Self::default() };
-        let rows = this.read_roster(config, rules).unwrap_or_else(|| before.directory.roster().to_owned());
+        let rows = this.read_roster(config, rules).unwrap_or_else(|| {
+            this.team_columns = before.team_columns.clone();
+            before.directory.roster().to_owned()
+        });
         let accounts = Accounts::read(store)?;
         this.directory = Directory::new(config.aliases.clone(), rows, accounts.clues());
 
@@ -92,7 +102,7 @@ impl Enrolment {
             .collect();
         this.former = stored.into_iter().map(|(id, folders)| enrolled(id, Vec::new(), folders)).collect();
         this.form_teams();
-        this.notices.extend(this.doubts(&accounts, &config.paths));
+        this.doubts = this.find_doubts(&accounts, &config.paths);
         this.departed = this.find_departed(store)?;
         Ok(this)
     }
@@ -146,7 +156,7 @@ impl Enrolment {
                 self.guess = text::decode(&bytes, config.region).guess().map(|guess| (shown.clone(), guess));
                 roster::read(&shown, &bytes, config.region)
             }
-            Err(Unread::Faulty(notice)) => roster::Roster { rows: Vec::new(), notices: vec![notice] },
+            Err(Unread::Faulty(notice)) => roster::Roster { notices: vec![notice], ..Default::default() },
             Err(Unread::Later(wait)) => {
                 self.wait = Some(wait);
                 self.notices.extend(
@@ -157,6 +167,7 @@ impl Enrolment {
             }
         };
         self.notices.extend(roster.notices);
+        self.team_columns = roster.team_columns;
         Some(roster.rows)
     }
 
@@ -202,7 +213,7 @@ impl Enrolled {
         folders.dedup();
         let row = directory.row(id.as_str());
         let (name, section) = (row.map(|row| row.name.clone()), row.and_then(|row| row.section.clone()));
-        Self { student: Student { id, name, section, folders }, team: None, homes }
+        Self { student: Student { id, name, section, folders }, teams: Vec::new(), homes }
     }
 }
 

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::Enrolled;
 use crate::grading::Attempts;
 use crate::model::{Attempt, Content, Digest, FolderId, Origin, ProblemId, Slot};
-use crate::problems::{Aliases, Catalog};
+use crate::problems::{Aliases, Catalog, ProblemFolder};
 use crate::store::Store;
 
 /// What an attempt is reckoned to take in the database at least, so that small ones have a limit too.
@@ -51,17 +51,21 @@ impl History {
 
     /// Adds what teammates have handed in for the problems that they share. Only a student's own history is taken in.
     pub fn join_team(&mut self, enrolled: &Enrolled, catalog: &Catalog, store: &Store) -> Result<()> {
-        let mut shared =
-            catalog.folders.iter().filter(|problem| enrolled.team_at(problem).is_some()).peekable();
-        let Some(team) = enrolled.team.as_ref().filter(|_| shared.peek().is_some()) else { return Ok(()) };
-        let mates = team.members.iter().filter(|member| member.id != enrolled.student.id);
-        let folders: Vec<_> = mates.flat_map(|mate| mate.folders.clone()).collect();
-        let mut theirs = Self::load(&folders, &catalog.aliases, store)?;
-        for mut attempts in shared.filter_map(|problem| theirs.problems.remove(&problem.id)) {
-            for slot in attempts.slots_mut().filter(|slot| !slot.is_empty()) {
-                let own = self.slot_mut(&slot[0].slot.clone());
-                own.append(slot);
-                interleave(own);
+        for team in &enrolled.teams {
+            let is_shared = |problem: &&ProblemFolder| problem.settings.teams.as_ref() == Some(&team.column);
+            let mut shared = catalog.folders.iter().filter(is_shared).peekable();
+            if shared.peek().is_none() {
+                continue;
+            }
+            let mates = team.members.iter().filter(|member| member.id != enrolled.student.id);
+            let folders: Vec<_> = mates.flat_map(|mate| mate.folders.clone()).collect();
+            let mut theirs = Self::load(&folders, &catalog.aliases, store)?;
+            for mut attempts in shared.filter_map(|problem| theirs.problems.remove(&problem.id)) {
+                for slot in attempts.slots_mut().filter(|slot| !slot.is_empty()) {
+                    let own = self.slot_mut(&slot[0].slot.clone());
+                    own.append(slot);
+                    interleave(own);
+                }
             }
         }
         Ok(())

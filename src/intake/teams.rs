@@ -6,25 +6,29 @@ use std::sync::Arc;
 use super::{Enrolled, Enrolment};
 use crate::config::Party;
 use crate::grading::Terms;
-use crate::model::{Clock, Student, StudentId};
-use crate::names::{Clue, label_key};
+use crate::model::{Clock, Student};
+use crate::names::{Clue, TeamColumn, label_key};
 use crate::problems::ProblemFolder;
 
-/// A larger one is likelier a word for "none", or a column that means something else.
+/// A larger team is not used. Its name is probably a word for "none", or its column means something else.
 pub const MAX_TEAM_MEMBERS: usize = 30;
 
+/// The students who have the same name in one column of the roster.
 #[derive(PartialEq)]
 pub struct Team {
-    /// As the roster first has it.
+    /// Teams in different columns are unrelated, even if they have the same name.
+    pub column: TeamColumn,
+    /// The name as its first member's row spells it.
     pub name: String,
-    /// A folder that a download names after the team is one of them.
+    /// A folder that a download names after the team is a member too.
     pub members: Vec<Student>,
 }
 
 impl Enrolled {
     /// The team that shares this student's work on a problem.
-    pub fn team_at(&self, problem: &ProblemFolder) -> Option<&Team> {
-        self.team.as_deref().filter(|team| problem.settings.teams && team.members.len() <= MAX_TEAM_MEMBERS)
+    pub fn team_at(&self, problem: &ProblemFolder) -> Option<&Arc<Team>> {
+        let column = problem.settings.teams.as_ref()?;
+        self.teams.iter().find(|team| team.column == *column)
     }
 }
 
@@ -43,27 +47,29 @@ impl Enrolment {
         problem.settings.terms(party(&enrolled.student), &team, clock)
     }
 
+    /// Forms the teams of every column, so that the class need not be read again when a problem names another one.
     pub(super) fn form_teams(&mut self) {
-        let mut teams = BTreeMap::<String, (&str, Vec<StudentId>)>::new();
+        let mut by_column = BTreeMap::<&TeamColumn, BTreeMap<String, Team>>::new();
         for row in self.directory.roster() {
-            if let Some(team) = &row.team {
-                teams.entry(label_key(team)).or_insert((team, Vec::new())).1.push(row.id.clone());
+            for (column, name) in &row.teams {
+                let new = || Team { column: column.clone(), name: name.clone(), members: Vec::new() };
+                let team = by_column.entry(column).or_default().entry(label_key(name)).or_insert_with(new);
+                team.members.push(self.students[&row.id].student.clone());
             }
         }
         for Enrolled { student, .. } in self.students.values().filter(|it| it.student.name.is_none()) {
-            let name = student.folders.iter().find_map(|folder| match self.directory.clue(folder)? {
+            let key = student.folders.iter().find_map(|folder| match self.directory.clue(folder)? {
                 Clue::Name(name) => Some(label_key(name)),
                 Clue::SharedName(_) | Clue::Nothing => None,
             });
-            if let Some((_, members)) = name.and_then(|name| teams.get_mut(&name)) {
-                members.push(student.id.clone());
+            for team in by_column.values_mut().filter_map(|teams| teams.get_mut(key.as_ref()?)) {
+                team.members.push(student.clone());
             }
         }
-        for (name, ids) in teams.into_values() {
-            let members = ids.iter().map(|id| self.students[id].student.clone()).collect();
-            let team = Arc::new(Team { name: name.to_owned(), members });
-            for id in ids {
-                self.students.entry(id).and_modify(|enrolled| enrolled.team = Some(team.clone()));
+        self.teams = by_column.into_values().flat_map(BTreeMap::into_values).map(Arc::new).collect();
+        for team in self.teams.iter().filter(|team| team.members.len() <= MAX_TEAM_MEMBERS) {
+            for member in &team.members {
+                self.students.entry(member.id.clone()).and_modify(|enrolled| enrolled.teams.push(team.clone()));
             }
         }
     }

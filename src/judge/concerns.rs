@@ -1,14 +1,14 @@
 //! What the teacher is told of a student's grade that may not be what they meant.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use super::Course;
 use super::personal::Lack;
 use crate::config::Adjustment;
 use crate::grading::{Concern, ProblemRecord};
-use crate::intake::{Enrolment, MAX_TEAM_MEMBERS};
-use crate::model::{Notice, StudentId};
-use crate::names::label_key;
+use crate::intake::{Enrolment, MAX_TEAM_MEMBERS, Team};
+use crate::model::{Notice, ShownPath, StudentId};
+use crate::names::{TeamColumn, label_key};
 use crate::problems::ProblemFolder;
 use crate::text;
 
@@ -118,19 +118,15 @@ pub fn about_sections(problem: &ProblemFolder, enrolment: &Enrolment) -> Vec<Not
 }
 
 pub fn about_teams(problem: &ProblemFolder, enrolment: &Enrolment) -> Vec<Notice> {
-    if !problem.settings.teams {
-        return Vec::new();
+    let Some(column) = &problem.settings.teams else { return Vec::new() };
+    let path = &problem.settings_path;
+    let teams: Vec<_> = enrolment.teams.iter().filter(|team| team.column == *column).collect();
+    if teams.is_empty() {
+        let notice = why_no_teams(column, &enrolment.team_columns, path);
+        return vec![notice.at_line(problem.settings.teams_line).about(&problem.id)];
     }
-    let teams = enrolment.students.values().filter_map(|enrolled| enrolled.team.as_ref());
-    let (teams, path) =
-        (teams.map(|team| (&team.name, &team.members)).collect::<BTreeMap<_, _>>(), &problem.settings_path);
-    let none = teams.is_empty().then(|| {
-        Notice::warning(
-            path.clone(),
-            "`teams` does nothing, as nobody has a team; give the roster a `team` column",
-        )
-    });
-    let notices = teams.into_iter().filter_map(|(name, members)| {
+    let notices = teams.into_iter().filter_map(|team| {
+        let Team { name, members, .. } = &**team;
         let sections: HashSet<_> = members.iter().filter_map(|member| member.section.as_deref().map(label_key)).collect();
         if members.len() > MAX_TEAM_MEMBERS {
             let message = format!("the team `{name}` has more than {MAX_TEAM_MEMBERS} members, so each is graded alone; mend the roster");
@@ -139,5 +135,25 @@ pub fn about_teams(problem: &ProblemFolder, enrolment: &Enrolment) -> Vec<Notice
         let message = format!("the team `{name}` has members in several sections. If each section has its own, name them apart in the roster");
         (sections.len() > 1).then(|| Notice::warning(path.clone(), message))
     });
-    none.into_iter().chain(notices).map(|notice| notice.about(&problem.id)).collect()
+    notices.map(|notice| notice.about(&problem.id)).collect()
+}
+
+/// Teams that have not been formed yet get a warning. A title that the roster lacks gets an error, as it is
+/// probably misspelled.
+fn why_no_teams(column: &TeamColumn, known: &[TeamColumn], path: &ShownPath) -> Notice {
+    let is_known = known.contains(column);
+    if is_known || *column == TeamColumn::usual() {
+        let remedy = if is_known {
+            format!("fill in the roster's `{column}` column")
+        } else {
+            format!("give the roster a `{column}` column")
+        };
+        return Notice::warning(path.clone(), format!("`teams` does nothing, as nobody has a team; {remedy}"));
+    }
+    let remedy = match text::nearest(column.as_str(), known.iter().map(TeamColumn::as_str)) {
+        Some(nearest) => format!("did you mean `{}`?", TeamColumn::new(nearest)),
+        None => "add that column to the `roster` that config.toml names".into(),
+    };
+    let message = format!("the roster has no column `{column}` of teams, so each student is graded alone; {remedy}");
+    Notice::error(path.clone(), message)
 }

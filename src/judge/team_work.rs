@@ -6,26 +6,25 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::Course;
-use crate::intake::{Enrolled, Team};
+use crate::intake::Team;
 use crate::model::{AttemptId, StudentId};
+use crate::names::TeamColumn;
 use crate::store::Store;
 
-/// Each team's newest attempt when its members were last graded, by its name.
+/// Each team's newest attempt when its members were last graded, by its column and name.
 #[derive(Default)]
-pub struct TeamWork(HashMap<String, AttemptId>);
+pub struct TeamWork(HashMap<(TeamColumn, String), AttemptId>);
 
 impl TeamWork {
     /// The teams of students who are about to be graded.
     pub fn watch(&mut self, students: &[StudentId], course: &Course) -> Result<Vec<Arc<Team>>> {
-        let shares_work = |enrolled: &&_| {
-            course.catalog.folders.iter().any(|problem| Enrolled::team_at(enrolled, problem).is_some())
-        };
         let enrolled = students.iter().filter_map(|student| course.enrolment.students.get(student));
-        let teams = enrolled.filter(shares_work).filter_map(|enrolled| enrolled.team.as_ref());
-        let teams: BTreeMap<_, _> = teams.map(|team| (&team.name, team.clone())).collect();
-        for (name, team) in &teams {
-            if !self.0.contains_key(*name) {
-                self.0.insert(team.name.clone(), newest(team, &course.store)?);
+        let problems = &course.catalog.folders;
+        let teams = enrolled.flat_map(|enrolled| problems.iter().filter_map(|problem| enrolled.team_at(problem)));
+        let teams: BTreeMap<_, _> = teams.map(|team| (key(team), team.clone())).collect();
+        for (key, team) in &teams {
+            if !self.0.contains_key(key) {
+                self.0.insert(key.clone(), newest(team, &course.store)?);
             }
         }
         Ok(teams.into_values().collect())
@@ -36,12 +35,16 @@ impl TeamWork {
         let mut behind = Vec::new();
         for team in teams {
             let newest = newest(&team, store)?;
-            if self.0.insert(team.name.clone(), newest) != Some(newest) {
+            if self.0.insert(key(&team), newest) != Some(newest) {
                 behind.extend(team.members.iter().map(|member| member.id.clone()));
             }
         }
         Ok(behind)
     }
+}
+
+fn key(team: &Team) -> (TeamColumn, String) {
+    (team.column.clone(), team.name.clone())
 }
 
 fn newest(team: &Team, store: &Store) -> Result<AttemptId> {

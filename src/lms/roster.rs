@@ -1,10 +1,10 @@
 //! Reads the list of enrolled students.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::sheet::{self, Row};
 use crate::model::{Notice, ShownPath};
-use crate::names::{self, RosterRow};
+use crate::names::{self, RosterRow, TeamColumn};
 use crate::text::{self, Region};
 
 const ID_HEADERS: [&str; 4] = ["id", "student id", "id number", "학번"];
@@ -17,6 +17,8 @@ const MAX_NOTICES: usize = 20;
 #[derive(Default)]
 pub struct Roster {
     pub rows: Vec<RosterRow>,
+    /// The columns that a problem may take its teams from, even those that are empty.
+    pub team_columns: Vec<TeamColumn>,
     pub notices: Vec<Notice>,
 }
 
@@ -24,7 +26,7 @@ pub struct Roster {
 pub fn read(path: &ShownPath, bytes: &[u8], region: Region) -> Roster {
     let decoded = text::decode(bytes, region);
     let fault =
-        |message: &str| Roster { rows: Vec::new(), notices: vec![Notice::error(path.clone(), message)] };
+        |message: &str| Roster { notices: vec![Notice::error(path.clone(), message)], ..Roster::default() };
     let with_header = sheet::readings(&decoded.document()).find_map(|mut rows| {
         let (at, columns) =
             rows.iter().enumerate().find_map(|(at, row)| Some((at, Columns::in_header(row)?)))?;
@@ -44,11 +46,13 @@ pub fn read(path: &ShownPath, bytes: &[u8], region: Region) -> Roster {
     }
 }
 
+/// The position of each column in the header.
 struct Columns {
     id: usize,
     name: usize,
     section: Option<usize>,
-    team: Option<usize>,
+    /// The team column at each position. The column `팀` is here twice: under that title, and as `team`.
+    teams: Vec<(usize, TeamColumn)>,
     count: usize,
 }
 
@@ -64,17 +68,21 @@ impl Columns {
         let find = |headers: &[&str]| {
             headers.iter().find_map(|header| titles.iter().position(|title| title == header))
         };
-        Some(Self {
-            id: find(&ID_HEADERS)?,
-            name: find(&NAME_HEADERS)?,
-            section: find(&SECTION_HEADERS),
-            team: find(&TEAM_HEADERS),
-            count: titles.len(),
-        })
+        let id = find(&ID_HEADERS)?;
+        let name = find(&NAME_HEADERS)?;
+        let mut teams = BTreeMap::from_iter(find(&TEAM_HEADERS).map(|at| (TeamColumn::usual(), at)));
+        for (at, title) in titles.iter().enumerate() {
+            if at != id && at != name && !title.is_empty() {
+                teams.entry(TeamColumn::new(title)).or_insert(at);
+            }
+        }
+        let mut teams: Vec<_> = teams.into_iter().map(|(column, at)| (at, column)).collect();
+        teams.sort();
+        Some(Self { id, name, section: find(&SECTION_HEADERS), teams, count: titles.len() })
     }
 
     fn read(&self, path: &ShownPath, rows: &[Row]) -> Roster {
-        let mut roster = Roster::default();
+        let mut roster = Roster { team_columns: self.teams.iter().map(|(_, column)| column.clone()).collect(), ..Roster::default() };
         let mut first_seen: HashMap<String, FirstMention> = HashMap::new();
         for row in rows.iter().filter(|row| Self::in_header(row).is_none()) {
             let written_id = tidy(row.cell(self.id));
@@ -110,13 +118,13 @@ impl Columns {
     }
 
     fn student(&self, row: &Row, id: &str, name: &str) -> RosterRow {
-        let optional = |column: Option<usize>| Some(tidy(row.cell(column?))).filter(|cell| !cell.is_empty());
-        RosterRow {
-            section: optional(self.section),
-            // A dash is how people write "none".
-            team: optional(self.team).filter(|team| team.contains(char::is_alphanumeric)),
-            ..RosterRow::new(id, name)
-        }
+        let section = self.section.map(|at| tidy(row.cell(at))).filter(|section| !section.is_empty());
+        let teams = (self.teams.iter())
+            .take_while(|(at, _)| *at < row.cells.len())
+            .map(|(at, column)| (column.clone(), tidy(row.cell(*at))))
+            // People write a dash for a student who has no team.
+            .filter(|(_, team)| team.contains(char::is_alphanumeric));
+        RosterRow { section, teams: teams.collect(), ..RosterRow::new(id, name) }
     }
 
     /// A warning about a row that was read, but perhaps not as the teacher meant it.
@@ -209,6 +217,15 @@ mod tests {
             let read = read_all(format!("id;name\n{id};Ann\n").as_bytes());
             assert_eq!(read, (vec![], vec!["error roster.csv:2".to_owned()]), "{id}");
         }
+    }
+
+    #[test]
+    fn a_row_keeps_its_team_in_every_column() {
+        let bytes = "id,name,조,Final  Project,lab,\na,Ann,Otters,7,-,\n".as_bytes();
+        let roster = read(&ShownPath::new("roster.csv"), bytes, Region::default());
+        assert_eq!(roster.team_columns, ["team", "조", "final project", "lab"].map(TeamColumn::new));
+        let team = |title| roster.rows[0].teams.get(&TeamColumn::new(title)).map(String::as_str);
+        assert_eq!(["team", "final project", "lab"].map(team), [Some("Otters"), Some("7"), None]);
     }
 
     #[test]

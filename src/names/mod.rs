@@ -6,6 +6,7 @@ mod labels;
 pub mod moves;
 mod pairs;
 mod students;
+mod team_column;
 
 pub use cases::{CaseIndex, CaseMatch, without_copy_number};
 pub use files::{
@@ -15,6 +16,7 @@ pub use files::{
 pub use labels::{label_key, without_zero_decimals};
 pub use pairs::{Half, half_of_a_case};
 pub use students::{Clue, Directory, RosterRow, closing_number, is_usable_id, name_key};
+pub use team_column::TeamColumn;
 
 use std::fmt::Write;
 

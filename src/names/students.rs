@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 
+use super::TeamColumn;
 use crate::model::{FolderId, StudentId};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -11,7 +12,9 @@ pub struct RosterRow {
     pub id: StudentId,
     pub name: String,
     pub section: Option<String>,
-    pub team: Option<String>,
+    /// The student's team in each column where they have one. A problem may name any column but the id and the
+    /// name, so this holds the cells of all the others.
+    pub teams: BTreeMap<TeamColumn, String>,
 }
 
 /// What a folder's name says of its owner, where the number at its end is not their id.
@@ -36,7 +39,7 @@ pub struct Directory {
 
 impl RosterRow {
     pub fn new(id: &str, name: &str) -> Self {
-        Self { id: StudentId::new(id), name: name.to_owned(), section: None, team: None }
+        Self { id: StudentId::new(id), name: name.to_owned(), section: None, teams: BTreeMap::new() }
     }
 }
 

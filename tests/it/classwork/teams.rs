@@ -88,3 +88,40 @@ fn teams_and_sections_are_the_same_however_a_spreadsheet_saved_them() {
     assert_eq!(points(&course), [100.0, 100.0, 100.0, 0.0]);
     assert_eq!(course.grade().notices(), "");
 }
+
+/// The name Otters is in both columns, for different teams.
+const TWO_COLUMNS: &str = "id,name,team,Project\na,A,Otters,Otters\nb,B,Otters,Herons\nc,C,,Otters\nd,D,,\n";
+
+#[test]
+fn each_problem_takes_its_teams_from_its_own_column() {
+    let course = class("teams = \"project\"\n");
+    course.put("roster.csv", TWO_COLUMNS);
+    course.put("problems/alone/problem.toml", "teams = true\npoints = 10\n");
+    course.put("submissions/a/1941/1.out", "2");
+    course.put("submissions/a/alone/1.out", "1");
+    assert_eq!(points(&course), [110.0, 10.0, 100.0, 0.0]);
+    assert_eq!(course.grade().notices(), "");
+}
+
+#[test]
+fn a_column_that_the_roster_lacks_is_an_error_that_names_the_nearest() {
+    let course = class("points = 100\nteams = \"projcet\"\n");
+    course.put("roster.csv", TWO_COLUMNS);
+    course.put("submissions/a/1941/1.out", "2");
+    let results = course.grade_with_errors();
+    assert_eq!([results.points("a"), results.points("c")], [100.0, 0.0]);
+    let expected = ["problem.toml:2", "no column `projcet`", "did you mean `project`?"];
+    assert_has(&results.notices(), &expected);
+}
+
+#[test]
+fn a_groups_folder_is_a_stranger_until_a_problem_uses_its_column() {
+    let course = class("");
+    course.put("roster.csv", TWO_COLUMNS);
+    course.put("download.zip", zipped([("Herons_7_assignsubmission_file/1.out", "2", 1)]));
+    course.run("import download.zip --problem 1941");
+    assert_has(&course.grade().notices(), &["not on the roster"]);
+    course.put("problems/1941/problem.toml", "teams = \"project\"\n");
+    assert_eq!(points(&course), [0.0, 100.0, 0.0, 0.0]);
+    assert_eq!(course.grade().notices(), "");
+}
