@@ -124,7 +124,9 @@ impl TryFrom<Value> for Teams {
             Value::String(title) if !matches!(title.trim(), "" | "true" | "false") => {
                 Ok(Self(Some(TeamColumn::new(&title))))
             }
-            _ => Err("expected true or false without quotes, or the title of a roster column, such as \"project\""),
+            _ => Err(
+                "expected true or false without quotes, or the title of a roster column, such as \"project\"",
+            ),
         }
     }
 }

@@ -69,7 +69,9 @@ impl Enrolment {
         self.teams = by_column.into_values().flat_map(BTreeMap::into_values).map(Arc::new).collect();
         for team in self.teams.iter().filter(|team| team.members.len() <= MAX_TEAM_MEMBERS) {
             for member in &team.members {
-                self.students.entry(member.id.clone()).and_modify(|enrolled| enrolled.teams.push(team.clone()));
+                self.students
+                    .entry(member.id.clone())
+                    .and_modify(|enrolled| enrolled.teams.push(team.clone()));
             }
         }
     }

@@ -148,12 +148,16 @@ fn why_no_teams(column: &TeamColumn, known: &[TeamColumn], path: &ShownPath) -> 
         } else {
             format!("give the roster a `{column}` column")
         };
-        return Notice::warning(path.clone(), format!("`teams` does nothing, as nobody has a team; {remedy}"));
+        return Notice::warning(
+            path.clone(),
+            format!("`teams` does nothing, as nobody has a team; {remedy}"),
+        );
     }
     let remedy = match text::nearest(column.as_str(), known.iter().map(TeamColumn::as_str)) {
         Some(nearest) => format!("did you mean `{}`?", TeamColumn::new(nearest)),
         None => "add that column to the `roster` that config.toml names".into(),
     };
-    let message = format!("the roster has no column `{column}` of teams, so each student is graded alone; {remedy}");
+    let message =
+        format!("the roster has no column `{column}` of teams, so each student is graded alone; {remedy}");
     Notice::error(path.clone(), message)
 }

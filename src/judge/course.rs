@@ -129,7 +129,14 @@ impl Course {
                     .map(|about| about(problem, &self.enrolment))
             })
             .flatten();
-        self.catalog.notices.iter().chain(&self.enrolment.notices).chain(self.enrolment.doubts(&self.catalog)).cloned().chain(adjustments).collect()
+        self.catalog
+            .notices
+            .iter()
+            .chain(&self.enrolment.notices)
+            .chain(self.enrolment.doubts(&self.catalog))
+            .cloned()
+            .chain(adjustments)
+            .collect()
     }
 
     /// Checks an upload, and writes its files under hidden names.

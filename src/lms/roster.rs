@@ -82,7 +82,10 @@ impl Columns {
     }
 
     fn read(&self, path: &ShownPath, rows: &[Row]) -> Roster {
-        let mut roster = Roster { team_columns: self.teams.iter().map(|(_, column)| column.clone()).collect(), ..Roster::default() };
+        let mut roster = Roster {
+            team_columns: self.teams.iter().map(|(_, column)| column.clone()).collect(),
+            ..Roster::default()
+        };
         let mut first_seen: HashMap<String, FirstMention> = HashMap::new();
         for row in rows.iter().filter(|row| Self::in_header(row).is_none()) {
             let written_id = tidy(row.cell(self.id));

@@ -81,7 +81,9 @@ fn a_students_deadline_beats_their_sections_which_beats_the_classs() {
 
 #[test]
 fn teams_and_sections_are_the_same_however_a_spreadsheet_saved_them() {
-    let course = class("teams = true\ndeadline = 2020-01-01T00:00:00Z\n[sections.1]\ndeadline = 2099-01-01T00:00:00Z\n");
+    let course = class(
+        "teams = true\ndeadline = 2020-01-01T00:00:00Z\n[sections.1]\ndeadline = 2099-01-01T00:00:00Z\n",
+    );
     course.put("roster.csv", "id,name,section,team\na,A,1.0,A\nb,B,１,Ａ\nc,C,1,1.0\nd,D,1,10\n");
     course.put("submissions/a/1941/1.out", "2");
     course.put("submissions/c/1941/1.out", "2");
