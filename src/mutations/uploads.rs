@@ -71,7 +71,7 @@ fn forms() {
         let dropped = file(first) + &file(second) + "--e--\r\n";
         let pasted = part("name=\"name\"", second) + &part("name=\"text\"", "2") + "--e--\r\n";
         handing_in(problem, &[dropped.as_bytes(), pasted.as_bytes()], |body| {
-            let files = form::files("multipart/form-data; boundary=e", body)?;
+            let files = form::files("multipart/form-data; boundary=e", body, Default::default())?;
             Ok(files.into_iter().map(|(name, bytes)| (name, bytes.into())).collect())
         });
     }

@@ -1,17 +1,33 @@
-//! The files in a posted form: its parts named `file`, and the text that was pasted under a `name`.
+//! Reads the files out of a posted multipart form.
+//!
+//! A form carries a file in one of two ways: as a part called `file`, or as pasted text, which is a part called `text`
+//! together with a part called `name`. A receipt covers the whole form, so a form is refused if any work in it would
+//! otherwise be passed over.
 
 use std::io::Read;
 
 use axum::body::Bytes;
+use axum::http::header::CONTENT_DISPOSITION;
 use futures_util::FutureExt;
 
 use crate::intake::MAX_UPLOADED_FILES;
 use crate::model::message::UploadRefusal;
+use crate::text::{self, Region};
 
 const CHUNK_BYTES: u64 = 64 << 10;
+/// A pasted file takes two parts, and a browser also sends the fields that were left empty.
+const MAX_PARTS: usize = 2 * MAX_UPLOADED_FILES + 3;
+const TOO_MANY_FILES: UploadRefusal = UploadRefusal::TooManyFiles { limit: MAX_UPLOADED_FILES };
 
-/// Each with its name, which is empty if it was given none.
-pub fn files(content_type: &str, mut body: impl Read + Send) -> Result<Vec<(String, Bytes)>, UploadRefusal> {
+/// A file's name, which is empty if the form gave it none, and the file's bytes.
+type NamedFile = (String, Bytes);
+
+/// Returns the files in a form whose body has fully arrived. `region` guides the reading of names that are not UTF-8.
+pub fn files(
+    content_type: &str,
+    mut body: impl Read + Send,
+    region: Region,
+) -> Result<Vec<NamedFile>, UploadRefusal> {
     let boundary = multer::parse_boundary(content_type).map_err(|_| UploadRefusal::BadForm)?;
     let chunks = std::iter::from_fn(move || {
         let mut chunk = Vec::new();
@@ -21,32 +37,179 @@ pub fn files(content_type: &str, mut body: impl Read + Send) -> Result<Vec<(Stri
             .map(|size| (size > 0).then_some(chunk))
             .transpose()
     });
-    // The body has all come, so the parser never has to wait.
-    read(multer::Multipart::new(futures_util::stream::iter(chunks), boundary))
-        .now_or_never()
-        .unwrap_or(Err(UploadRefusal::BadForm))
+    let form = multer::Multipart::new(futures_util::stream::iter(chunks), boundary);
+    // The whole body is here already, so the parser never has to wait.
+    Parts::read(form, region).now_or_never().ok_or(UploadRefusal::BadForm)??.into_files()
 }
 
-async fn read(mut form: multer::Multipart<'_>) -> Result<Vec<(String, Bytes)>, UploadRefusal> {
-    let (mut files, mut pasted, mut pasted_name) = (Vec::new(), Bytes::new(), String::new());
-    for _ in 0..MAX_UPLOADED_FILES + 3 {
-        let Some(part) = form.next_field().await.map_err(|_| UploadRefusal::BadForm)? else {
-            files.extend((!pasted.trim_ascii().is_empty()).then_some((pasted_name, pasted)));
-            return Ok(files);
-        };
-        let (role, name) = (part.name().unwrap_or_default().to_owned(), part.file_name().map(str::to_owned));
-        let (is_a_file, name) = (name.is_some(), name.unwrap_or_default());
-        let bytes = part.bytes().await.map_err(|_| UploadRefusal::BadForm)?;
-        match role.as_str() {
-            // This is what a browser sends when no file was chosen.
-            "file" if name.is_empty() && bytes.is_empty() => {}
-            "file" => files.push((name, bytes)),
-            "text" => pasted = bytes,
-            "name" => pasted_name = crate::text::decode(&bytes, Default::default()).document(),
-            // A receipt must not cover a file that was passed over.
-            _ if is_a_file => return Err(UploadRefusal::BadForm),
-            _ => {}
+/// The parts of a form that carry work, each kind in the order in which it was sent.
+#[derive(Default)]
+struct Parts {
+    files: Vec<NamedFile>,
+    pasted_names: Vec<String>,
+    pasted_texts: Vec<Bytes>,
+}
+
+impl Parts {
+    async fn read(mut form: multer::Multipart<'_>, region: Region) -> Result<Self, UploadRefusal> {
+        let mut parts = Self::default();
+        while let Some(part) = form.next_field().await.map_err(|_| UploadRefusal::BadForm)? {
+            if part.index() >= MAX_PARTS {
+                return Err(TOO_MANY_FILES);
+            }
+            let field = part.name().unwrap_or_default().to_owned();
+            let file_name = file_name(&part, region);
+            let bytes = part.bytes().await.map_err(|_| UploadRefusal::BadForm)?;
+            match (field.as_str(), file_name) {
+                ("file", file_name) => {
+                    let name = file_name.unwrap_or_default();
+                    // A browser sends an empty part with no name when no file was chosen.
+                    if !name.is_empty() || !bytes.is_empty() {
+                        parts.files.push((name, bytes));
+                    }
+                }
+                ("text", _) => parts.pasted_texts.push(bytes),
+                ("name", _) => parts.pasted_names.push(text::decode(&bytes, region).document()),
+                (_, Some(_)) => return Err(UploadRefusal::BadForm),
+                (_, None) => {}
+            }
+        }
+        Ok(parts)
+    }
+
+    /// Gives the first pasted name to the first pasted text, the second to the second, and so on.
+    fn into_files(self) -> Result<Vec<NamedFile>, UploadRefusal> {
+        let Self { mut files, mut pasted_names, pasted_texts } = self;
+        let is_filled_in = |text: &Bytes| !text.trim_ascii().is_empty();
+        if pasted_names.is_empty() {
+            pasted_names.resize(pasted_texts.len(), String::new());
+        }
+        if pasted_names.len() != pasted_texts.len() && pasted_texts.iter().any(is_filled_in) {
+            return Err(UploadRefusal::BadForm);
+        }
+        files.extend(pasted_names.into_iter().zip(pasted_texts).filter(|(_, text)| is_filled_in(text)));
+        if files.len() > MAX_UPLOADED_FILES {
+            return Err(TOO_MANY_FILES);
+        }
+        // A file with no name can be the answer to a problem's only case. Among other files it has no meaning.
+        if files.len() > 1 && files.iter().any(|(name, _)| name.is_empty()) {
+            return Err(UploadRefusal::BadForm);
+        }
+        Ok(files)
+    }
+}
+
+/// Returns the part's file name, or `None` if the part is an ordinary field.
+///
+/// `multer` gives no name unless it is UTF-8, and `curl` on Windows sends names in the system's code page. The header is
+/// decoded before it is parsed, because in Shift JIS the second byte of a letter can look like a backslash.
+fn file_name(part: &multer::Field, region: Region) -> Option<String> {
+    if let Some(name) = part.file_name() {
+        return Some(name.to_owned());
+    }
+    let header = text::decode(part.headers().get(CONTENT_DISPOSITION)?.as_bytes(), region).text;
+    let names = header.match_indices(';').filter_map(|(at, _)| {
+        let (key, value) = header[at + 1..].split_once('=')?;
+        match key.trim().to_ascii_lowercase().as_str() {
+            "filename" => Some(parameter_value(value)),
+            // RFC 7578 forbids this spelling in a form. The part is still a file, though one with no name.
+            "filename*" => Some(String::new()),
+            _ => None,
+        }
+    });
+    names.min_by_key(String::is_empty)
+}
+
+/// Reads the value, quoted or not, at the start of `rest`, which is what follows a `=` in a header.
+fn parameter_value(rest: &str) -> String {
+    let Some(quoted) = rest.trim_start().strip_prefix('"') else {
+        return rest.split(';').next().unwrap_or_default().trim().to_owned();
+    };
+    let closing_quote = quoted.match_indices('"').map(|(at, _)| at).find(|at| !quoted[..*at].ends_with('\\'));
+    quoted[..closing_quote.unwrap_or(quoted.len())].replace("\\\"", "\"")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The parameters of a part's `Content-Disposition` header, and the part's content.
+    type Part<'a> = (&'a [u8], &'a [u8]);
+
+    const NAME: &[u8] = b"name=\"name\"";
+    const TEXT: &[u8] = b"name=\"text\"";
+    const MAIN_PY: Part = (b"name=\"file\"; filename=\"main.py\"", b"pass");
+
+    /// Returns each file as `name=content`.
+    fn read(region: &str, parts: &[Part]) -> Result<Vec<String>, UploadRefusal> {
+        let mut body = Vec::new();
+        for (parameters, content) in parts {
+            let start = &b"--e\r\nContent-Disposition: form-data; "[..];
+            body.extend([start, parameters, b"\r\n\r\n", content, b"\r\n"].concat());
+        }
+        body.extend(b"--e--\r\n");
+        let region = region.to_owned().try_into().unwrap();
+        let files = files("multipart/form-data; boundary=e", &body[..], region)?;
+        Ok(files.iter().map(|(name, bytes)| format!("{name}={}", bytes.escape_ascii())).collect())
+    }
+
+    #[test]
+    fn every_pasted_text_is_taken_under_its_own_name() {
+        let name_first: [Part; 4] = [(NAME, b"1.out"), (TEXT, b"a"), (NAME, b"2.out"), (TEXT, b"b")];
+        let text_first: [Part; 4] = [(TEXT, b"a"), (NAME, b"1.out"), (TEXT, b"b"), (NAME, b"2.out")];
+        for form in [name_first, text_first] {
+            assert_eq!(read("kr", &form).unwrap(), ["1.out=a", "2.out=b"]);
         }
     }
-    Err(UploadRefusal::TooManyFiles { limit: MAX_UPLOADED_FILES })
+
+    #[test]
+    fn fields_that_were_left_empty_are_not_files() {
+        let no_file: Part = (b"name=\"file\"; filename=\"\"", b"");
+        let form: [Part; 5] = [no_file, (NAME, b"1.out"), (TEXT, b" \r\n"), (NAME, b"2.out"), (TEXT, b"b")];
+        assert_eq!(read("kr", &form).unwrap(), ["2.out=b"]);
+        assert_eq!(read("kr", &[MAIN_PY, (NAME, b"main.c")]).unwrap(), ["main.py=pass"]);
+    }
+
+    #[test]
+    fn a_single_text_needs_no_name() {
+        assert_eq!(read("kr", &[(TEXT, b"a")]).unwrap(), ["=a"]);
+    }
+
+    #[test]
+    fn a_form_is_refused_if_some_of_its_work_would_be_passed_over() {
+        let forms: [&[Part]; 6] = [
+            &[(NAME, b"1.out"), (TEXT, b"a"), (TEXT, b"b")],
+            &[(NAME, b"1.out"), (NAME, b"2.out"), (TEXT, b"a")],
+            &[MAIN_PY, (TEXT, b"a")],
+            &[MAIN_PY, (b"name=\"file\"; filename*=utf-8''util.py", b"a")],
+            &[MAIN_PY, (b"name=\"other\"; filename*=utf-8''util.py", b"a")],
+            &[MAIN_PY, (b"name=\"other\"; filename=\"\xC7\xD5.py\"", b"a")],
+        ];
+        for (number, form) in forms.into_iter().enumerate() {
+            assert_eq!(read("kr", form), Err(UploadRefusal::BadForm), "form {number}");
+        }
+    }
+
+    #[test]
+    fn a_name_is_read_in_the_encoding_of_the_region() {
+        for (region, parameters, name) in [
+            ("kr", &b"filename=\"\xC7\xD5.out\""[..], "합.out"),
+            ("kr", b"filename=\xC7\xD5.out; size=1", "합.out"),
+            ("kr", b"filename=\"\xC7\xD5; \\\"1\\\".out\"", "합; \"1\".out"),
+            ("kr", b"filename*=utf-8''x; FileName=\"1.out\"", "1.out"),
+            ("se", b"filename=\"\xC5sa.out\"", "Åsa.out"),
+            ("jp", b"filename=\"\x95\x5C\"", "表"),
+        ] {
+            let parameters = [b"name=\"file\"; ", parameters].concat();
+            assert_eq!(read(region, &[(&parameters, b"a")]).unwrap(), [format!("{name}=a")]);
+        }
+        assert_eq!(read("jp", &[(NAME, b"\x95\x5C.out"), (TEXT, b"a")]).unwrap(), ["表.out=a"]);
+    }
+
+    #[test]
+    fn the_limit_counts_files_and_not_parts() {
+        let pair: [Part; 2] = [(NAME, b"1.out"), (TEXT, b"a")];
+        assert_eq!(read("kr", &pair.repeat(MAX_UPLOADED_FILES)).unwrap().len(), MAX_UPLOADED_FILES);
+        assert_eq!(read("kr", &pair.repeat(MAX_UPLOADED_FILES + 1)), Err(TOO_MANY_FILES));
+    }
 }

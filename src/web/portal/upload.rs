@@ -109,7 +109,7 @@ async fn store(visitor: &mut Visitor, Received { body, size, content_type, arriv
             .catalog
             .for_folder(&problem)
             .ok_or_else(|| unstored(&enrolled.student.id, "its problem has just gone"))?;
-        let files = form::files(&content_type, body)?;
+        let files = form::files(&content_type, body, course.config.region)?;
         let files = files.iter().map(|(name, bytes)| (name.as_str(), &bytes[..])).collect();
         course.stage(&Upload { files, problem, enrolled: &enrolled, arrived })
     });

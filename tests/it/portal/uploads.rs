@@ -5,7 +5,7 @@ use std::fs::File;
 use serde_json::json;
 
 use super::{attempts, class};
-use crate::support::{Course, assert_has, eventually, until, zipped};
+use crate::support::{Course, GRID_2, assert_has, eventually, until, zipped};
 
 fn files_of(course: &Course) -> String {
     course.shell("cd submissions; find . -type f | sort")
@@ -66,6 +66,28 @@ fn a_zip_is_opened_as_a_dropped_folder_would_be() {
     );
     assert_eq!(files_of(&course), "./ann/1941/open.out\n./ann/1941/secret/hidden.out\n");
     assert_eq!(course.report("ann").points("ann"), 100.0);
+}
+
+#[test]
+fn two_pasted_texts_and_a_file_named_in_cp949_are_all_taken() {
+    let course = class("");
+    course.put("problems/1941/합.in", GRID_2);
+    let _daemon = course.watch();
+    let part = |parameters: &[u8], content: &str| {
+        let start = &b"--edge\r\nContent-Disposition: form-data; "[..];
+        [start, parameters, b"\r\n\r\n", content.as_bytes(), b"\r\n"].concat()
+    };
+    let form = [
+        part(b"name=\"name\"", "open.out"),
+        part(b"name=\"text\"", "2"),
+        part(b"name=\"name\"", "hidden.out"),
+        part(b"name=\"text\"", "3546"),
+        part(b"name=\"file\"; filename=\"\xC7\xD5.out\"", "2"),
+        b"--edge--\r\n".to_vec(),
+    ];
+    let receipt = course.link("ann").post_form("1941", form.concat()).unwrap().json(200);
+    assert_eq!(receipt["attempts"].as_array().unwrap().len(), 3);
+    assert_eq!(course.grade().points("ann"), 100.0);
 }
 
 #[test]

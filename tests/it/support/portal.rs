@@ -38,9 +38,14 @@ impl Link {
         problem: &str,
         files: &[(&str, impl AsRef<[u8]>)],
     ) -> Result<Reply, ureq::Error> {
+        self.post_form(problem, form(files))
+    }
+
+    /// Posts a multipart body whose boundary is the one in [`FORM`].
+    pub fn post_form(&self, problem: &str, body: Vec<u8>) -> Result<Reply, ureq::Error> {
         let request =
             http().post(format!("{}/problems/{problem}", self.0)).header("Accept", "application/json");
-        request.content_type(FORM).send(form(files)).map(Reply::of)
+        request.content_type(FORM).send(body).map(Reply::of)
     }
 
     /// The host with its port, and the path.
