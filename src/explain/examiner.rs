@@ -1,12 +1,12 @@
-//! Makes cases that no folder holds, and tries programs on them, within a budget. A built-in puzzle and a teacher's
-//! programs fill the same roles here.
+//! Makes new cases, which no folder holds, and tries programs on them within a budget of runs. The inputs and answers
+//! come from a built-in puzzle, or else from the teacher's generator and solution.
 
 use std::sync::Arc;
 
 use crate::check::diff::Diff;
 use crate::check::{AnswerKey, Counterexample, JudgedOutput, Solved};
-use crate::grading::{self, Case, Facts, Judged, Need, Problem, Roles, Tool};
-use crate::model::{Blob, CaseId, Digest, Ending, Input, Purpose, Run, RunRecord, RunSpec, Verdict};
+use crate::grading::{self, Case, CompareSpec, ExplainSpec, FactSource, Facts, Judged, Problem, Roles, Tool};
+use crate::model::{Blob, CaseId, Digest, Ending, Input, Program, Purpose, RunRecord, RunSpec, Verdict};
 use crate::text;
 
 /// A larger input or answer explains nothing, and is not tried.
@@ -16,21 +16,23 @@ const MAX_SHOWN_BYTES: usize = 8 << 10;
 const SPARE_OUTPUT_BYTES: u64 = 16 << 10;
 const MAX_PROBE_CPU_MS: u64 = 10_000;
 const FRESH_SEED: u64 = 0x5EA2_C4ED_1941_B066;
-/// Small ones are the most use, and differ the most from seed to seed.
+/// The sizes to ask the generator for, in order. Most are small, because a small failing input explains the most.
 const GENERATOR_SIZES: [u8; 40] = [
     1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 3, 3, 3, 3, 3, 4, 4, 4, 4, 5, 5, 5, 6, 7, 8, 10, 10, 12, 15, 20, 25, 30,
     40, 50, 60, 80, 100, 100, 100,
 ];
 
-/// Runs programs, and remembers the runs.
+/// Runs programs for an [`Examiner`], and remembers the runs so that none is made twice.
 pub trait Lab {
-    /// `given` are files that the spec may name, and that nothing else has. The record is never a fault.
+    /// Returns the record of a run, which is never a fault. `given` holds the bytes of files that the spec may name
+    /// and that are stored nowhere, such as a new input.
     fn run(&mut self, spec: &RunSpec, given: &[Arc<[u8]>]) -> Result<RunRecord, Stop>;
 
-    /// What a run of this lab's printed.
+    /// Returns what a program printed in one of this lab's runs.
     fn read(&mut self, output: Blob) -> Result<Arc<[u8]>, Stop>;
 }
 
+/// Why a search cannot make its next run.
 #[derive(Debug, thiserror::Error)]
 pub enum Stop {
     #[error("the limit on runs was reached")]
@@ -52,15 +54,16 @@ pub struct Examiner<'a> {
     pub roles: &'a Roles,
     lab: &'a mut dyn Lab,
     left: Budget,
-    /// What must be left over.
+    /// The part of the budget that the present step must leave for later steps.
     pub(super) reserve: Budget,
 }
 
-/// A program on one case.
+/// The result of trying a program on one case.
 #[derive(Clone)]
 pub struct Tried {
     pub case: Case,
     pub judged: Judged,
+    /// What the program printed.
     pub given: Arc<[u8]>,
     pub diff: Option<Diff>,
 }
@@ -71,16 +74,15 @@ impl<'a> Examiner<'a> {
         Self { problem, roles, lab, left: budget, reserve: Budget::default() }
     }
 
-    /// The input at this position in a series that the seed fixes, small ones first. The inner `None` is one that the
-    /// generator failed to make.
+    /// Returns the input at `position` in the series that `seed` fixes, where small inputs come first. The outer `None`
+    /// means that the series has ended, and the inner `None` that the generator failed to make this input.
     pub fn fresh_input(&mut self, position: usize, seed: u64) -> Result<Option<Option<Arc<[u8]>>>, Stop> {
         let seed = Self::fresh_seed(seed);
         if let Some(puzzle) = self.roles.solver {
             return Ok(puzzle.probes(seed).get(position).map(|input| Some(input.as_bytes().into())));
         }
-        let (Some(generator), Some(size)) = (&self.roles.generator, GENERATOR_SIZES.get(position)) else {
-            return Ok(None);
-        };
+        let Some(generator) = &self.roles.generator else { return Ok(None) };
+        let Some(size) = GENERATOR_SIZES.get(position) else { return Ok(None) };
         let spec = RunSpec {
             output_bytes: MAX_FRESH_BYTES,
             ..generator.generating(Digest::of_value(&(seed, position)), *size)
@@ -88,14 +90,15 @@ impl<'a> Examiner<'a> {
         self.output_of(&spec, &[]).map(|input| Some(input.filter(|input| !text::is_blank(input))))
     }
 
-    /// Far from any that a teacher would give to `gen`.
+    /// Returns a seed far from any that a teacher would give to `gen`, so that new inputs differ from the real cases.
     pub(super) fn fresh_seed(number: u64) -> u64 {
         FRESH_SEED.wrapping_add(number)
     }
 
-    /// `None` if the input has no answer: the puzzle cannot read it, or the solution fails on it.
+    /// Makes a case of an input. Returns `None` if the puzzle cannot read the input, or the solution fails on it.
     pub fn case_for(&mut self, input: &[u8]) -> Result<Option<Case>, Stop> {
-        let (Roles { solver, solution, comparison, setup, .. }, region) = (self.roles, self.problem.region);
+        let Roles { solver, solution, comparison, setup, .. } = self.roles;
+        let region = self.problem.region;
         let key = match (solver, solution) {
             (Some(puzzle), _) => puzzle
                 .read(input)
@@ -136,7 +139,7 @@ impl<'a> Examiner<'a> {
         Ok(true)
     }
 
-    /// `usual` says how the program is run on a case of the teacher's.
+    /// Runs a program on `case` and judges it. `usual` says how the program is run on the teacher's own cases.
     pub fn try_on(&mut self, usual: &RunSpec, case: &Case) -> Result<Tried, Stop> {
         let mut spec = usual.clone();
         if let Purpose::Submission(confinement) = usual.purpose {
@@ -144,34 +147,12 @@ impl<'a> Examiner<'a> {
         }
         spec.output_bytes = usual.output_bytes.min(2 * case.key.answer_blob.size + SPARE_OUTPUT_BYTES);
         spec.limits.cpu_ms = usual.limits.cpu_ms.min(MAX_PROBE_CPU_MS);
-        let (mut known, mut given, mut diff) = (Facts::default(), Arc::from([]), None);
-        loop {
-            let (judged, needs) = grading::try_case(self.problem, &spec, case, &known);
-            if needs.is_empty() {
-                return Ok(Tried { case: case.clone(), judged, given, diff });
-            }
-            for need in needs {
-                match need {
-                    Need::Run(run) | Need::Recall(run) => {
-                        let record = self.run(&run, &[case.key.input.clone(), case.key.answer.clone()])?;
-                        if let RunRecord::Ran(Run { stdout, .. }) = &record
-                            && run.program == spec.program
-                        {
-                            given = self.lab.read(*stdout).unwrap_or(given);
-                        }
-                        known.runs.insert(run.key(), record);
-                    }
-                    Need::Compare(compare) => {
-                        let judgement = case.key.judge(&self.lab.read(compare.output)?);
-                        diff = judgement.diff;
-                        known.comparisons.insert(compare, judgement.finding);
-                    }
-                    Need::Explain(_) => {
-                        return Err(Stop::Fault("one case cannot ask for an explanation".into()));
-                    }
-                }
-            }
-        }
+        let problem = self.problem;
+        let mut trial =
+            CaseTrial { examiner: self, case, program: &spec.program, output: Arc::from([]), diff: None };
+        let (judged, _) =
+            Facts::default().gather(&mut trial, |known| grading::try_case(problem, &spec, case, known))?;
+        Ok(Tried { case: case.clone(), judged, given: trial.output, diff: trial.diff })
     }
 
     fn output_of(&mut self, spec: &RunSpec, given: &[Arc<[u8]>]) -> Result<Option<Arc<[u8]>>, Stop> {
@@ -194,6 +175,46 @@ impl<'a> Examiner<'a> {
     }
 }
 
+/// Supplies the facts for one program on one case by making each run at once. It leaves no need unmet.
+struct CaseTrial<'t, 'a> {
+    examiner: &'t mut Examiner<'a>,
+    case: &'t Case,
+    program: &'t Program,
+    /// What the program printed in its latest run.
+    output: Arc<[u8]>,
+    /// The diff from the latest comparison.
+    diff: Option<Diff>,
+}
+
+impl FactSource for CaseTrial<'_, '_> {
+    type Error = Stop;
+
+    fn supply_comparison(&mut self, spec: CompareSpec, facts: &mut Facts) -> Result<(), Stop> {
+        let judgement = self.case.key.judge(&self.examiner.lab.read(spec.output)?);
+        self.diff = judgement.diff;
+        facts.comparisons.insert(spec, judgement.finding);
+        Ok(())
+    }
+
+    fn supply_run(&mut self, spec: &RunSpec, facts: &mut Facts) -> Result<(), Stop> {
+        let key = &self.case.key;
+        let record = self.examiner.run(spec, &[key.input.clone(), key.answer.clone()])?;
+        if let RunRecord::Ran(run) = &record
+            && *spec.program == *self.program
+            && let Ok(output) = self.examiner.lab.read(run.stdout)
+        {
+            self.output = output;
+        }
+        facts.runs.insert(spec.key(), record);
+        Ok(())
+    }
+
+    fn supply_findings(&mut self, _: &ExplainSpec, _: &mut Facts) -> Result<(), Stop> {
+        Err(Stop::Fault("one case cannot ask for an explanation".into()))
+    }
+}
+
+/// The spec that runs `tool` with `input` on its standard input.
 fn fed(tool: &Tool, purpose: Purpose, input: &[u8]) -> RunSpec {
     RunSpec { stdin: Some(Input::Exact(Blob::of(input))), ..tool.spec(purpose) }
 }
@@ -211,9 +232,11 @@ impl Tried {
         text::decode(&self.given, Default::default()).text.into_owned()
     }
 
-    /// The first line of the answer that is not as given, from 1, or else the one after the last.
+    /// The number, from 1, of the first line of the answer that the program got wrong. If the program got every line
+    /// right, it is the number after the last.
     pub(super) fn wrong_line(&self) -> usize {
-        let (expected, given) = (String::from_utf8_lossy(&self.case.key.answer), self.given_text());
+        let expected = String::from_utf8_lossy(&self.case.key.answer);
+        let given = self.given_text();
         let given = given.lines().filter(|line| !line.trim().is_empty());
         1 + expected
             .lines()
@@ -222,9 +245,10 @@ impl Tried {
             .count()
     }
 
-    /// `None` if it is too large to be of use.
+    /// Returns `None` if the case is too large for a student to follow.
     pub(super) fn as_counterexample(&self) -> Option<Counterexample> {
-        let (key, judged) = (&self.case.key, &self.judged);
+        let key = &self.case.key;
+        let judged = &self.judged;
         let diff = self.diff.clone().filter(|_| judged.diff.is_some());
         (key.input.len() + key.answer.len() <= MAX_SHOWN_BYTES).then(|| Counterexample {
             input: String::from_utf8_lossy(&key.input).into(),

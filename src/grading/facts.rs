@@ -47,6 +47,15 @@ pub struct Facts {
 }
 
 impl Need {
+    /// The key under which the fact is stored.
+    pub fn key(&self) -> Digest {
+        match self {
+            Self::Compare(spec) => spec.key(),
+            Self::Run(spec) | Self::Recall(spec) => spec.key(),
+            Self::Explain(spec) => spec.key(),
+        }
+    }
+
     /// The outputs whose bytes it takes.
     pub fn outputs(&self) -> Vec<Blob> {
         match self {

@@ -4,6 +4,7 @@
 mod checkers;
 pub mod examples;
 mod facts;
+mod gathering;
 mod judging;
 mod policy;
 mod problem;
@@ -16,6 +17,7 @@ mod trial;
 mod vetting;
 
 pub use facts::{CompareSpec, ExplainSpec, Facts, Need};
+pub use gathering::FactSource;
 pub use judging::Judged;
 pub use policy::{DeadlineOf, LateWork, Policy, Revision, Standing};
 pub use problem::{

@@ -1,4 +1,5 @@
-//! Meets the needs that can be met at once: from the store, or by a small comparison. The rest go to the background.
+//! Meets the needs that can be met at once, from the store or by a small comparison. The caller sends the rest to the
+//! background.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -10,25 +11,31 @@ use super::blobs::Blobs;
 use super::first_release;
 use crate::check::diff::Diff;
 use crate::check::{Finding, Judgement};
-use crate::grading::{CompareSpec, Facts, Need};
+use crate::grading::{CompareSpec, ExplainSpec, FactSource, Facts, Need};
 use crate::model::{Blob, Digest, ProblemId, Purpose, RunRecord, RunSpec, Verdict};
 use crate::problems::ProblemFolder;
 use crate::store::{Changes, Replace};
 
+/// Gathers the facts for one student, or for one problem's own programs. It runs no program and writes nothing.
 pub struct Resolver<'a> {
     pub blobs: &'a Blobs,
-    /// Comparisons that the background could not make.
+    /// Comparisons that the background could not make, each with the `JE` that stands in for it.
     faults: &'a HashMap<CompareSpec, Finding>,
-    /// How many more bytes may be compared here.
+    /// How many more bytes may be compared on this thread.
     allowance: u64,
     facts: Facts,
-    tried: HashSet<Digest>,
-    /// Runs whose stored records were made for another region.
+    /// Runs whose stored records were made for another region, and so must be made again.
     outdated: HashSet<Digest>,
     /// The runs of students' programs that were looked up.
     pub submissions: Vec<(ProblemId, Digest)>,
-    /// What has been learned, and is not stored yet.
+    /// What has been learned here, for the caller to store.
     pub changes: Changes,
+}
+
+/// A resolver at work on one problem.
+struct Lookup<'r, 'a> {
+    resolver: &'r mut Resolver<'a>,
+    problem: &'r ProblemFolder,
 }
 
 impl<'a> Resolver<'a> {
@@ -43,57 +50,41 @@ impl<'a> Resolver<'a> {
             faults,
             allowance,
             facts: Facts::default(),
-            tried: HashSet::new(),
             outdated: HashSet::new(),
             submissions: Vec::new(),
             changes,
         }
     }
 
-    /// Calls `ask` until it has been told all that is at hand. Gives its last result, and the needs that remain.
+    /// Calls `ask` until it has every fact that is at hand. Returns its last result, and the needs that remain.
     pub fn settle<T>(
         &mut self,
         problem: &ProblemFolder,
         ask: impl Fn(&Facts) -> (T, Vec<Need>),
     ) -> Result<(T, Vec<Unmet>)> {
-        loop {
-            let (result, needs) = ask(&self.facts);
-            let mut has_learned = false;
-            for need in &needs {
-                has_learned |= match need {
-                    Need::Compare(spec) => self.tried.insert(spec.key()) && self.compare(*spec)?,
-                    Need::Run(spec) | Need::Recall(spec) => {
-                        self.tried.insert(spec.key()) && self.recall(problem, spec)?
-                    }
-                    Need::Explain(spec) => {
-                        self.tried.insert(spec.key()) && self.recall_findings(spec.key())?
-                    }
-                };
-            }
-            if !has_learned {
-                let unmet = needs.into_iter().filter_map(|need| {
-                    let replace = match &need {
-                        Need::Recall(_) => return None,
-                        Need::Run(spec) => self.replaces(spec),
-                        Need::Compare(_) | Need::Explain(_) => Replace::Nothing,
-                    };
-                    Some(Unmet { problem: problem.id.clone(), need, replace })
-                });
-                return Ok((result, unmet.collect()));
-            }
-        }
+        let mut facts = std::mem::take(&mut self.facts);
+        let gathered = facts.gather(&mut Lookup { resolver: self, problem }, ask);
+        self.facts = facts;
+        let (result, needs) = gathered?;
+        let unmet = needs.into_iter().map(|need| Unmet {
+            problem: problem.id.clone(),
+            replace: self.replaces(need.key()),
+            need,
+        });
+        Ok((result, unmet.collect()))
     }
 
-    /// Whether a new record of this run takes the place of one that is stored.
-    fn replaces(&self, spec: &RunSpec) -> Replace {
-        if self.outdated.contains(&spec.key()) || self.facts.runs.contains_key(&spec.key()) {
+    /// A run that is needed although it has a stored record takes that record's place. The record is a fault, or is
+    /// outdated, or names an output that was too large to keep.
+    fn replaces(&self, key: Digest) -> Replace {
+        if self.outdated.contains(&key) || self.facts.runs.contains_key(&key) {
             Replace::Anything
         } else {
             Replace::Nothing
         }
     }
 
-    /// Bytes that may not be stored yet.
+    /// Reads a blob, even one that has just been taken in and is not stored yet.
     pub fn read(&self, blob: Blob) -> Result<Arc<[u8]>> {
         self.changes
             .contents
@@ -101,77 +92,94 @@ impl<'a> Resolver<'a> {
             .map_or_else(|| self.blobs.read(blob), |bytes| Ok(bytes[..].into()))
     }
 
+    fn has(&self, blob: Blob) -> Result<bool> {
+        Ok(self.changes.contents.contains_key(&blob.digest) || self.blobs.has(blob)?)
+    }
+
     pub fn diff(&self, spec: CompareSpec) -> Option<Diff> {
         let fresh = self.changes.comparisons.get(&spec).map(|judgement| judgement.diff.clone());
         fresh.unwrap_or_else(|| self.blobs.store.diff(spec.key()).ok().flatten())
     }
+}
 
-    /// Says whether anything was learned.
-    fn compare(&mut self, spec: CompareSpec) -> Result<bool> {
-        if let Some(finding) =
-            self.blobs.store.finding(spec.key())?.or_else(|| self.faults.get(&spec).cloned())
-        {
-            return Ok(self.facts.comparisons.insert(spec, finding).is_none());
+impl FactSource for Lookup<'_, '_> {
+    type Error = anyhow::Error;
+
+    fn supply_comparison(&mut self, spec: CompareSpec, facts: &mut Facts) -> Result<()> {
+        let resolver = &mut *self.resolver;
+        let stored = resolver.blobs.store.finding(spec.key())?;
+        if let Some(finding) = stored.or_else(|| resolver.faults.get(&spec).cloned()) {
+            facts.comparisons.insert(spec, finding);
+            return Ok(());
         }
-        let (key, unstored) = (self.blobs.key(spec.key), self.changes.contents.get(&spec.output.digest));
-        if unstored.is_none() && !self.blobs.has(spec.output)? {
-            return Ok(self.facts.dropped.insert(spec.output.digest));
+        if !resolver.has(spec.output)? {
+            facts.dropped.insert(spec.output.digest);
+            return Ok(());
         }
-        let Some(left) = self.allowance.checked_sub(spec.output.size + key.answer_blob.size) else {
-            return Ok(false);
+        let key = resolver.blobs.key(spec.key);
+        let Some(left) = resolver.allowance.checked_sub(spec.output.size + key.answer_blob.size) else {
+            return Ok(());
         };
-        self.allowance = left;
-        let judgement = unstored.map_or_else(|| compare(self.blobs, spec), |bytes| key.judge(bytes));
-        self.facts.comparisons.insert(spec, judgement.finding.clone());
+        resolver.allowance = left;
+        let judgement: Judgement = match resolver.read(spec.output) {
+            Ok(output) => key.judge(&output),
+            Err(fault) => judge_error(&fault).into(),
+        };
+        facts.comparisons.insert(spec, judgement.finding.clone());
         if judgement.finding.verdict != Verdict::JudgeError {
-            self.changes.comparisons.insert(spec, judgement);
+            resolver.changes.comparisons.insert(spec, judgement);
         }
-        Ok(true)
+        Ok(())
     }
 
-    /// Says whether anything was learned.
-    fn recall_findings(&mut self, search: Digest) -> Result<bool> {
-        let findings = self.blobs.store.findings(search)?;
-        Ok(findings.is_some_and(|findings| self.facts.findings.insert(search, findings.into()).is_none()))
-    }
-
-    /// Says whether anything was learned.
-    fn recall(&mut self, problem: &ProblemFolder, spec: &RunSpec) -> Result<bool> {
-        let stored = self.blobs.store.run(spec.key())?;
-        self.submissions
-            .extend(matches!(spec.purpose, Purpose::Submission(_)).then(|| (problem.id.clone(), spec.key())));
-        let mut has_learned = false;
-        for output in spec.outputs().filter(|_| stored.as_ref().is_none_or(RunRecord::is_fault)) {
-            let is_at_hand = self.changes.contents.contains_key(&output.digest) || self.blobs.has(output)?;
-            has_learned |= !is_at_hand && self.facts.dropped.insert(output.digest);
+    fn supply_run(&mut self, spec: &RunSpec, facts: &mut Facts) -> Result<()> {
+        let Self { resolver, problem } = self;
+        let key = spec.key();
+        let stored = resolver.blobs.store.run(key)?;
+        if matches!(spec.purpose, Purpose::Submission(_)) {
+            resolver.submissions.push((problem.id.clone(), key));
+        }
+        // A checker that has yet to run needs the output that it checks, which may have been too large to keep.
+        if stored.as_ref().is_none_or(RunRecord::is_fault) {
+            for output in spec.outputs() {
+                if !resolver.has(output)? {
+                    facts.dropped.insert(output.digest);
+                }
+            }
         }
         let record = match stored {
             Some(record) if record.read_as().is_some_and(|guess| guess.region != spec.program.region) => {
-                self.outdated.insert(spec.key());
-                return Ok(false);
+                resolver.outdated.insert(key);
+                return Ok(());
             }
             Some(record) => record,
             None => {
-                let Some((record, comparison)) = first_release::adopt(&self.blobs.store, problem, spec)?
+                let Some((record, comparison)) = first_release::adopt(&resolver.blobs.store, problem, spec)?
                 else {
-                    return Ok(has_learned);
+                    return Ok(());
                 };
-                self.facts
+                facts
                     .comparisons
                     .extend(comparison.iter().map(|(spec, judgement)| (*spec, judgement.finding.clone())));
-                self.changes.comparisons.extend(comparison);
-                self.changes.runs.push((spec.key(), record.clone(), Replace::Nothing));
+                resolver.changes.comparisons.extend(comparison);
+                resolver.changes.runs.push((key, record.clone(), Replace::Nothing));
                 record
             }
         };
-        Ok(self.facts.runs.insert(spec.key(), record).is_none())
+        facts.runs.insert(key, record);
+        Ok(())
+    }
+
+    fn supply_findings(&mut self, spec: &ExplainSpec, facts: &mut Facts) -> Result<()> {
+        let key = spec.key();
+        if let Some(findings) = self.resolver.blobs.store.findings(key)? {
+            facts.findings.insert(key, findings.into());
+        }
+        Ok(())
     }
 }
 
-/// Bytes that cannot be read back make it the judge's fault.
-pub fn compare(blobs: &Blobs, spec: CompareSpec) -> Judgement {
-    match blobs.read(spec.output) {
-        Ok(bytes) => blobs.key(spec.key).judge(&bytes),
-        Err(error) => Finding::remarking(Verdict::JudgeError, format!("{error:#}")).into(),
-    }
+/// The finding for a comparison that could not be made, as when the output cannot be read back. It is never stored.
+pub fn judge_error(fault: &anyhow::Error) -> Finding {
+    Finding::remarking(Verdict::JudgeError, format!("{fault:#}"))
 }

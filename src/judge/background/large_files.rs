@@ -40,7 +40,10 @@ pub struct Stalled {
 impl LargeFiles {
     fn work_on(&self, task: &Task) -> Done {
         match task {
-            Task::Compare(spec, blobs) => Done::Compared(*spec, needs::compare(blobs, *spec).into()),
+            Task::Compare(spec, blobs) => {
+                let judged = blobs.read(spec.output).map(|output| blobs.key(spec.key).judge(&output));
+                Done::Compared(*spec, Box::new(judged.unwrap_or_else(|fault| needs::judge_error(&fault).into())))
+            }
             Task::TakeIn { student, course, rules } => {
                 Done::TakenIn(student.clone(), take_a_turn(student, course, rules))
             }
