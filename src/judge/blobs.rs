@@ -12,7 +12,7 @@ use crate::problems::Library;
 use crate::store::Store;
 use crate::workspace::lock;
 
-/// Outputs too large to keep, which wait on disk until they have been checked.
+/// The outputs that are too large for the store. Each waits in a temporary file until it has been checked.
 pub type Spool = HashMap<Digest, Arc<TempPath>>;
 
 #[derive(Clone)]
@@ -34,7 +34,8 @@ impl Blobs {
         }
     }
 
-    /// A need names only keys that are here.
+    /// Returns the answer key with this digest. It panics if there is none, since the grader names only the keys of the
+    /// cases that it was given.
     pub fn key(&self, digest: Digest) -> Arc<AnswerKey> {
         self.library.keys.get(&digest).cloned().unwrap_or_else(|| lock(&self.personal).keys[&digest].clone())
     }

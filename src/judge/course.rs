@@ -11,7 +11,7 @@ use super::batch::BYTES_IN_A_TURN;
 use super::blobs::Blobs;
 use super::needs::Resolver;
 use super::personal::{Claims, Dealer};
-use super::{concerns, survey, traces};
+use super::{concerns, problem_scan, traces};
 
 use crate::config::Config;
 use crate::grading::{self, Attempts, ProblemRecord, StudentRecord, Terms};
@@ -46,7 +46,7 @@ impl Course {
         super::lost_history::refuse(&config.paths)?;
         let store = Arc::new(Store::open_to_read(&config.paths.state)?);
         let mut catalog = Catalog::read(&config);
-        survey::vet(&mut catalog, &config, &Catalog::default(), &store)?;
+        problem_scan::vet(&mut catalog, &config, &Catalog::default(), &store)?;
         catalog.read_history(&store)?;
         let enrolment = Enrolment::read(&config, &store, &ReadRules::default(), &Enrolment::default())?;
         Ok(Self {

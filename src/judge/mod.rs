@@ -15,18 +15,18 @@ mod lost_history;
 mod needs;
 mod pass;
 mod personal;
+mod problem_scan;
 mod publish;
-mod survey;
 mod team_work;
+mod tool_runner;
 mod traces;
-mod workshop;
 
 pub use batch::OwnReport;
 pub use course::{Course, StudentHistory};
 pub use lost_history::open_store;
 pub use pass::{Progress, grade_everything};
 pub use publish::class as publish_class;
-pub use workshop::Workshop;
+pub use tool_runner::ToolRunner;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -39,19 +39,18 @@ use crate::config::Config;
 use crate::intake::Enrolment;
 use crate::model::{Points, ShownPath, StudentId};
 use crate::report::{Class, ClassProblem, News, StudentView};
-use crate::runner::Owner;
+use crate::runner::{OWN_FAULT, Owner};
 use crate::workspace::{ReadRules, RenderCache, Wait, WriterLock};
 use background::Background;
 use batch::{Batch, Next, Outcome};
 use blobs::Blobs;
-use survey::{Survey, Surveyor};
+use problem_scan::ProblemScan;
 use team_work::TeamWork;
 
 /// Students in one transaction: enough to share the cost of a sync, and few enough to be done in a moment.
 pub const BATCH: usize = 32;
 /// A larger batch is only summed up, so its news needs no diffs.
 const MAX_STUDENTS_EXPLAINED: usize = 12;
-const OWN_FAULT: &str = "a fault in dropjudge itself; see its log";
 
 /// How far a command waits for work.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -65,7 +64,6 @@ pub struct Judge {
     depth: Depth,
     course: Course,
     render_cache: Arc<RenderCache>,
-    surveyor: Surveyor,
     /// Set if another survey is due once the one under way has ended.
     wants_survey: bool,
     /// Those of the latest survey.
@@ -104,7 +102,7 @@ impl Judge {
         depth: Depth,
         on_finish: impl Fn() + Send + Sync + 'static,
     ) -> Result<Self> {
-        let (store, on_finish) = (open_store(&config.paths)?, Arc::new(on_finish));
+        let store = open_store(&config.paths)?;
         let builds = config.paths.builds();
         _ = std::fs::remove_dir_all(&builds);
         Ok(Self {
@@ -117,7 +115,6 @@ impl Judge {
                 store: store.into(),
                 claims: Arc::default(),
             },
-            surveyor: Surveyor::new(on_finish.clone())?,
             wants_survey: false,
             survey_rules: ReadRules::default(),
             background: Background::new(builds, on_finish),
@@ -151,9 +148,9 @@ impl Judge {
         if timeout == Duration::MAX {
             self.finish_survey(timeout, &mut changed)?;
         }
-        (self.survey_rules, self.wants_survey) = (rules.clone(), self.surveyor.is_busy());
+        (self.survey_rules, self.wants_survey) = (rules.clone(), self.background.is_scanning());
         if !self.wants_survey {
-            self.surveyor.start(self.course.clone(), rules.clone(), self.render_cache.clone());
+            self.background.start_scan(self.course.clone(), rules.clone(), self.render_cache.clone())?;
             self.finish_survey(timeout, &mut changed)?;
         }
         changed.students = self.enrol(rules)?;
@@ -227,10 +224,9 @@ impl Judge {
             match next {
                 Next::TakeInLargeFiles => self.background.take_in(student, &course, rules)?,
                 Next::Meet(unmet) => {
-                    if self.depth == Depth::Explanations {
-                        self.background.search(student, &course, &unmet)?;
-                    }
-                    self.background.submit(&course.config, &Owner::Student(student.clone()), blobs, unmet)?
+                    let catalog = (self.depth == Depth::Explanations).then_some(&course.catalog);
+                    let owner = Owner::Student(student.clone());
+                    self.background.submit(&course.config, catalog, &owner, blobs, unmet)?
                 }
             }
             graded.waiting.extend(wait.map(|wait| (student.clone(), wait)));
@@ -251,12 +247,16 @@ impl Judge {
         for owner in self.background.collect(&self.course.store)? {
             match owner {
                 Owner::Student(student) => changed.students.push(student),
-                Owner::Problem(_) => self.wants_survey = true,
+                Owner::Problem(_) | Owner::Course => self.wants_survey = true,
             }
         }
-        if self.wants_survey && !self.surveyor.is_busy() {
+        if self.wants_survey && !self.background.is_scanning() {
             self.wants_survey = false;
-            self.surveyor.start(self.course.clone(), self.survey_rules.clone(), self.render_cache.clone());
+            self.background.start_scan(
+                self.course.clone(),
+                self.survey_rules.clone(),
+                self.render_cache.clone(),
+            )?;
         }
         Ok(changed)
     }
@@ -268,7 +268,7 @@ impl Judge {
 
     /// Whether the problems are still being read, or the teacher's programs run.
     pub fn is_preparing(&self) -> bool {
-        self.surveyor.is_busy()
+        self.background.is_scanning()
             || self.wants_survey
             || self.waiting(Depth::Verdicts).iter().any(|owner| matches!(owner, Owner::Problem(_)))
     }
@@ -333,7 +333,8 @@ impl Judge {
     }
 
     fn finish_survey(&mut self, timeout: Duration, changed: &mut Changed) -> Result<()> {
-        let Some(Survey { mut catalog, mut unmet, new_answers, written }) = self.surveyor.finish(timeout)?
+        let Some(ProblemScan { mut catalog, mut unmet, new_answers, written }) =
+            self.background.finish_scan(timeout)?
         else {
             return Ok(());
         };
@@ -351,7 +352,7 @@ impl Judge {
             }
         }
         unmet.into_iter().try_for_each(|(problem, unmet)| {
-            self.background.submit(config, &Owner::Problem(problem), &blobs, unmet)
+            self.background.submit(config, None, &Owner::Problem(problem), &blobs, unmet)
         })?;
         changed.new_answers.extend(new_answers);
         changed.has_new_catalog = true;

@@ -10,7 +10,7 @@ pub mod sandbox;
 mod traces;
 
 pub use builds::BuildHandle;
-pub use pool::{Capacity, Finished, Job, Owner, Pool, SpareTime, Worker};
+pub use pool::{Finished, Job, Lane, Limits, OWN_FAULT, Owner, Pool, Task, Turn, catch_panic};
 
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use anyhow::Result;
 
 use crate::grading::examples::try_example;
-use crate::judge::Workshop;
+use crate::judge::ToolRunner;
 use crate::model::Verdict;
 use crate::model::seconds;
 use crate::problems::{Catalog, Example, ProblemFolder};
@@ -15,7 +15,7 @@ use crate::text::{count, list, visible};
 
 /// With whether any is amiss. `lists_all` adds those that agree.
 pub fn section(
-    workshop: &mut Workshop,
+    tool_runner: &mut ToolRunner,
     catalog: &Catalog,
     folder: &ProblemFolder,
     lists_all: bool,
@@ -27,14 +27,14 @@ pub fn section(
         if let Some((language, _)) =
             program.as_ref().filter(|(language, _)| !installed.contains_key(&language.name))
         {
-            installed.insert(&language.name, workshop.is_installed(language)?);
+            installed.insert(&language.name, tool_runner.is_installed(language)?);
         }
         match program.as_ref().filter(|(language, _)| installed[&language.name]) {
             Some(program) => runnable.push((example, program)),
             None => skipped.push(visible(name)),
         }
     }
-    let outcomes = workshop.settle(folder, &catalog.library, |known| {
+    let outcomes = tool_runner.settle(folder, &catalog.library, |known| {
         let (outcomes, needs): (Vec<_>, Vec<_>) = runnable
             .iter()
             .map(|(example, program)| try_example(problem, program, &example.expectations, known))

@@ -10,7 +10,7 @@ use anyhow::Result;
 use super::{Exit, output};
 use crate::check::Suspect;
 use crate::config::Config;
-use crate::judge::Workshop;
+use crate::judge::ToolRunner;
 use crate::problems::Catalog;
 use crate::report::text::notices;
 
@@ -44,8 +44,8 @@ impl Args {
                 || !folder.roles.mistakes.is_empty()
                 || folder.has_programs_to_run()
         });
-        let mut workshop = runs_programs.then(|| Workshop::open(&config)).transpose()?;
-        workshop.iter_mut().try_for_each(|workshop| workshop.vet(&mut catalog))?;
+        let mut tool_runner = runs_programs.then(|| ToolRunner::open(&config)).transpose()?;
+        tool_runner.iter_mut().try_for_each(|tool_runner| tool_runner.vet(&mut catalog))?;
 
         let (mut has_printed, mut has_found) = (false, false);
         for folder in &catalog.folders {
@@ -65,11 +65,11 @@ impl Args {
             );
             let mut sections =
                 Vec::from_iter(mistakes::section(problem, suspects, can_generate, self.all, ink));
-            if let Some(workshop) = workshop
+            if let Some(tool_runner) = tool_runner
                 .as_mut()
                 .filter(|_| !folder.examples.all.is_empty() && !folder.problem.cases.is_empty())
             {
-                sections.push(examples::section(workshop, &catalog, folder, self.all, ink)?);
+                sections.push(examples::section(tool_runner, &catalog, folder, self.all, ink)?);
             }
             for (section, is_amiss) in sections {
                 output::print(format!("{}{section}", if has_printed { "\n" } else { "" }))?;

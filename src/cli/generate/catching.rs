@@ -6,7 +6,7 @@ use super::output;
 use crate::check::Suspect;
 use crate::explain::{Budget, Examiner, Stop};
 use crate::grading::{Case, Problem, WrongProgram};
-use crate::judge::Workshop;
+use crate::judge::ToolRunner;
 use crate::problems::{Catalog, ProblemFolder};
 
 const BUDGET: Budget = Budget { runs: 10_000, cpu_ms: 600_000 };
@@ -18,7 +18,7 @@ pub type Made = (Vec<u8>, String);
 
 /// Swaps some of `inputs` for ones that catch what no case would, or adds to them if there are too few.
 pub fn catch_mistakes(
-    workshop: &mut Workshop,
+    tool_runner: &mut ToolRunner,
     catalog: &Catalog,
     folder: &ProblemFolder,
     seed: u64,
@@ -37,7 +37,7 @@ pub fn catch_mistakes(
         if problem.cases.iter().any(|case| Suspect::Teachers(known).is_caught_by(&case.key)) {
             continue;
         }
-        let found = workshop.in_lab(&catalog.library, |lab| {
+        let found = tool_runner.in_lab(&catalog.library, |lab| {
             find(
                 &mut Examiner::new(&problem, &folder.roles, lab, BUDGET),
                 mistake,

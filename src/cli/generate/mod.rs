@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::{Exit, output};
 use crate::config::Config;
 use crate::grading::{Need, Tool};
-use crate::judge::Workshop;
+use crate::judge::ToolRunner;
 use crate::model::{Digest, Ending, RunRecord};
 use crate::problems::{Catalog, ProblemFolder};
 use crate::puzzle::{self, Puzzle};
@@ -54,7 +54,7 @@ impl Args {
             .map(|it| it.id.clone());
         if let Some(id) = &chosen {
             catalog.folders.retain(|folder| folder.id == *id);
-            Workshop::open(&config)?.vet(&mut catalog)?;
+            ToolRunner::open(&config)?.vet(&mut catalog)?;
         }
         let problem = catalog.find(&self.problem).ok();
         let (source, home) = match (problem, puzzle::named(&self.problem)) {
@@ -79,7 +79,7 @@ impl Args {
                 inputs.filter(|(input, _)| is_new(input)).take(count).collect()
             }
             Source::Teachers(problem, generator) => generate(
-                &mut Workshop::open(&config)?,
+                &mut ToolRunner::open(&config)?,
                 &catalog,
                 problem,
                 generator,
@@ -89,7 +89,7 @@ impl Args {
             )?,
         };
         if let Some(problem) = problem.filter(|_| chosen.is_some()) {
-            catching::catch_mistakes(&mut Workshop::open(&config)?, &catalog, problem, seed, &mut inputs)?;
+            catching::catch_mistakes(&mut ToolRunner::open(&config)?, &catalog, problem, seed, &mut inputs)?;
         }
         let mut table = Table::default();
         let added = text::count(inputs.len(), "case");
@@ -131,7 +131,7 @@ fn no_generator(problem: &str) -> String {
 
 /// Inputs from the teacher's generator, each with a word on how it was made. Their sizes rise evenly to the largest.
 fn generate(
-    workshop: &mut Workshop,
+    tool_runner: &mut ToolRunner,
     catalog: &Catalog,
     problem: &ProblemFolder,
     generator: &Tool,
@@ -148,7 +148,7 @@ fn generate(
             generator.generating(Digest::of_value(&(seed, round, at)), *size as u8)
         };
         let specs: Vec<_> = sizes.iter().enumerate().map(spec).collect();
-        let records = workshop.settle(problem, &catalog.library, |known| {
+        let records = tool_runner.settle(problem, &catalog.library, |known| {
             let records: Vec<_> = specs.iter().map(|spec| known.runs.get(&spec.key()).cloned()).collect();
             let lacking = specs
                 .iter()
@@ -161,7 +161,7 @@ fn generate(
         for ((spec, record), size) in specs.iter().zip(records).zip(sizes) {
             let call = spec.args.join(" ");
             let input = match record.context("the generator was not run")? {
-                RunRecord::Ran(run) if run.ending == Ending::Exited(0) => workshop.read(run.stdout)?,
+                RunRecord::Ran(run) if run.ending == Ending::Exited(0) => tool_runner.read(run.stdout)?,
                 RunRecord::Ran(run) => {
                     bail!("{}, given `{call}`. No case was added", generator.failure(&run))
                 }

@@ -1,35 +1,16 @@
-//! Takes in, and compares, what is too large to do while classmates wait.
+//! Takes in a student's files when they are too large to read while classmates wait.
 
-use std::sync::Arc;
+use anyhow::Result;
 
-use anyhow::{Result, anyhow};
-
-use crate::check::{Finding, Judgement};
-use crate::grading::CompareSpec;
 use crate::intake::{Allowance, History, Taken, take_in};
-use crate::judge::blobs::Blobs;
-use crate::judge::{Course, OWN_FAULT, needs};
-use crate::model::{Notice, StudentId, Verdict};
-use crate::runner::Worker;
+use crate::judge::Course;
+use crate::model::{Notice, StudentId};
 use crate::workspace::{FilingLock, ReadRules, Wait};
 
-/// Each holds whole files in memory.
+/// The most threads that read or compare large files. They are few because each holds whole files in memory.
 pub const MAX_THREADS: usize = 4;
-/// Then another student with large files has a turn.
+/// How much is read for one student before another student with large files has a turn.
 const TURN: Allowance = Allowance::About(8 << 20);
-
-pub struct LargeFiles;
-
-pub enum Task {
-    Compare(CompareSpec, Arc<Blobs>),
-    TakeIn { student: StudentId, course: Course, rules: ReadRules },
-}
-
-pub enum Done {
-    Compared(CompareSpec, Box<Judgement>),
-    /// `Some` if another turn would do no more.
-    TakenIn(StudentId, Result<Option<Stalled>>),
-}
 
 /// Why the files that are left could not be taken in.
 pub struct Stalled {
@@ -37,43 +18,8 @@ pub struct Stalled {
     pub wait: Option<Wait>,
 }
 
-impl LargeFiles {
-    fn work_on(&self, task: &Task) -> Done {
-        match task {
-            Task::Compare(spec, blobs) => {
-                let judged = blobs.read(spec.output).map(|output| blobs.key(spec.key).judge(&output));
-                Done::Compared(*spec, Box::new(judged.unwrap_or_else(|fault| needs::judge_error(&fault).into())))
-            }
-            Task::TakeIn { student, course, rules } => {
-                Done::TakenIn(student.clone(), take_a_turn(student, course, rules))
-            }
-        }
-    }
-}
-
-impl Worker for LargeFiles {
-    type Task = Task;
-    type Done = Done;
-
-    fn perform(&self, tasks: &[&Self::Task], _: &dyn Fn() -> bool) -> Vec<Self::Done> {
-        tasks.iter().map(|task| self.work_on(task)).collect()
-    }
-
-    fn after_panic(task: &Task) -> Done {
-        match task {
-            Task::Compare(spec, _) => {
-                Done::Compared(*spec, Box::new(Finding::remarking(Verdict::JudgeError, OWN_FAULT).into()))
-            }
-            Task::TakeIn { student, .. } => Done::TakenIn(student.clone(), Err(anyhow!(OWN_FAULT))),
-        }
-    }
-
-    fn size(_: &Done) -> u64 {
-        0
-    }
-}
-
-fn take_a_turn(student: &StudentId, course: &Course, rules: &ReadRules) -> Result<Option<Stalled>> {
+/// Reads and stores some of the student's new files. Returns the reason if it could store nothing.
+pub fn take_a_turn(student: &StudentId, course: &Course, rules: &ReadRules) -> Result<Option<Stalled>> {
     let Some(enrolled) = course.enrolment.students.get(student) else { return Ok(None) };
     let store = &course.store;
     let scanning = FilingLock::to_scan(&course.config.paths.state)?;

@@ -1,30 +1,44 @@
-//! Work that would hold up other students: running programs, explaining them, and reading or comparing large files.
+//! Work that would hold up other students if the grading thread did it: running programs, searching for why they fail,
+//! reading or comparing large files, and scanning `problems/`.
+//!
+//! [`Background`] turns such work into jobs for one [`Pool`], and stores their results. `task.rs` lists the kinds of
+//! job, and each of the other files does one kind.
 
 mod large_files;
 mod runs;
 mod searches;
+mod task;
 
 pub use large_files::Stalled;
-pub use searches::Bench;
+pub use searches::StoringLab;
 
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::blobs::{Blobs, Spool};
-use super::{Course, Depth};
+use super::problem_scan::{ProblemScan, ScanTask};
+use super::{Course, Depth, needs};
 use crate::check::Finding;
 use crate::config::{Config, default_workers};
 use crate::grading::{CompareSpec, Need};
-use crate::model::{Digest, ProblemId, StudentId, Verdict};
-use crate::runner::{Capacity, Finished, Job, Owner, Pool, SpareTime};
+use crate::model::{Digest, ProblemId, RunRecord, StudentId};
+use crate::problems::{Catalog, Loader};
+use crate::runner::{Finished, Job, Lane, Limits, Owner, Pool};
 use crate::store::{Changes, Replace, Store};
-use crate::workspace::{ReadRules, lock};
-use large_files::{Done, LargeFiles, Task};
-use runs::{Output, RunTask, Runs};
-use searches::{SearchTask, Searches};
+use crate::workspace::{ReadRules, RenderCache};
+use runs::{KeptOutput, ProgramRunner, RunTask};
+use searches::SearchTask;
+use task::{Done, Task};
+
+/// The lanes whose jobs meet needs or take in files. A scan's result is taken by [`Background::finish_scan`] instead.
+const GRADING_LANES: [Lane; 3] = [Lane::LargeFiles, Lane::Runs, Lane::Searches];
+/// The key of a job that meets no need. An owner has at most one such job: a student's turn at taking in, or the
+/// course's scan.
+const SOLE_JOB: Digest = Digest([0; 32]);
 
 /// A need that could not be met at once.
 pub struct Unmet {
@@ -33,250 +47,232 @@ pub struct Unmet {
     pub replace: Replace,
 }
 
-/// Each pool is started when it is first needed.
 pub struct Background {
-    runs: Option<Pool<Runs>>,
-    searches: Option<Pool<Searches>>,
-    large_files: Option<Pool<LargeFiles>>,
+    pool: Pool<Task>,
+    /// Started when a program first has to run, so that a course of output files needs no sandbox and no queue.
+    runner: Option<Arc<ProgramRunner>>,
+    /// Remembers the files in `problems/` from one scan to the next.
+    loader: Arc<Mutex<Loader>>,
     spools: HashMap<Owner, Arc<Spool>>,
-    /// Nothing else may look at these students' folders meanwhile.
-    taking_in: HashSet<StudentId>,
-    /// Those whose last turn at taking in read everything and found nothing to store.
+    /// The students whose last turn at taking in read everything that it could, and found nothing to store.
     pub stalled: HashMap<StudentId, Stalled>,
+    /// The comparisons that failed, each with the `JE` that stands in for it until [`Self::retry_faults`].
     pub faults: HashMap<CompareSpec, Finding>,
     folder: PathBuf,
-    on_finish: Arc<dyn Fn() + Send + Sync>,
 }
 
 impl Background {
-    /// Builds and long outputs wait in `folder`.
-    pub fn new(folder: PathBuf, on_finish: Arc<dyn Fn() + Send + Sync>) -> Self {
+    /// Builds and long outputs are kept in `folder`. `on_results` is called when there is something to collect.
+    pub fn new(folder: PathBuf, on_results: impl Fn() + Send + Sync + 'static) -> Self {
+        let pool = Pool::new(on_results);
+        pool.reset(Lane::ProblemScan, Limits::of(1));
+        pool.reset(Lane::LargeFiles, Limits::of(default_workers().min(large_files::MAX_THREADS)));
         Self {
-            runs: None,
-            searches: None,
-            large_files: None,
+            pool,
+            runner: None,
+            loader: Arc::default(),
             spools: HashMap::new(),
-            taking_in: HashSet::new(),
             stalled: HashMap::new(),
             faults: HashMap::new(),
             folder,
-            on_finish,
         }
     }
 
+    /// Queues a job for each need, in place of whatever the owner was waiting for. This is where a need gets its lane.
+    ///
+    /// A search needs the whole problem, which it finds in `catalog`. With no catalog, no search is made.
+    pub fn submit(
+        &mut self,
+        config: &Config,
+        catalog: Option<&Arc<Catalog>>,
+        owner: &Owner,
+        blobs: &Blobs,
+        unmet: Vec<Unmet>,
+    ) -> Result<()> {
+        let blobs = Arc::new(Blobs { spool: self.trim_spool(owner, &unmet), ..blobs.clone() });
+        let mut jobs = Vec::new();
+        for Unmet { problem, need, replace } in unmet {
+            let key = need.key();
+            let (lane, task) = match (need, catalog) {
+                (Need::Compare(spec), _) => (Lane::LargeFiles, Task::Compare(spec, blobs.clone())),
+                (Need::Run(spec), _) => {
+                    (Lane::Runs, Task::Run(RunTask::new(self.runner(config)?, spec, replace, blobs.clone())))
+                }
+                (Need::Explain(spec), Some(catalog)) => {
+                    let search = SearchTask {
+                        runner: self.runner(config)?,
+                        catalog: catalog.clone(),
+                        store: blobs.store.clone(),
+                        problem: problem.clone(),
+                        spec,
+                    };
+                    (Lane::Searches, Task::Search(search))
+                }
+                (Need::Explain(_), None) | (Need::Recall(_), _) => continue,
+            };
+            jobs.push((lane, Job { key, problem: Some(problem), batch: task.batch(), task }));
+        }
+        GRADING_LANES.into_iter().try_for_each(|lane| {
+            let in_lane = jobs.extract_if(.., |(its_lane, _)| *its_lane == lane);
+            self.pool.submit(lane, owner, in_lane.map(|(_, job)| job).collect())
+        })
+    }
+
+    /// The long outputs of the owner's runs that have yet to be checked.
     pub fn spool(&self, owner: &Owner) -> Arc<Spool> {
         self.spools.get(owner).cloned().unwrap_or_default()
     }
 
-    pub fn is_taking_in(&self, student: &StudentId) -> bool {
-        self.taking_in.contains(student)
-    }
-
-    /// Replaces whatever the owner was waiting for.
-    pub fn submit(&mut self, config: &Config, owner: &Owner, blobs: &Blobs, unmet: Vec<Unmet>) -> Result<()> {
+    /// Deletes the owner's long outputs that no remaining need reads, and returns the rest.
+    fn trim_spool(&mut self, owner: &Owner, unmet: &[Unmet]) -> Arc<Spool> {
+        let Some(mut spool) = self.spools.remove(owner) else { return Arc::default() };
         let wanted: HashSet<_> =
             unmet.iter().flat_map(|it| it.need.outputs()).map(|blob| blob.digest).collect();
-        let mut spool = self.spools.remove(owner).map(Arc::unwrap_or_clone).unwrap_or_default();
-        spool.retain(|digest, _| wanted.contains(digest));
-        let blobs = Arc::new(Blobs { spool: Arc::new(spool), ..blobs.clone() });
-        self.spools.extend((!blobs.spool.is_empty()).then(|| (owner.clone(), blobs.spool.clone())));
-
-        let (mut runs, mut comparisons) = (Vec::new(), Vec::new());
-        for Unmet { problem, need, replace } in unmet {
-            let (problem, blobs) = (Some(problem), blobs.clone());
-            match need {
-                Need::Compare(spec) => comparisons.push(Job {
-                    key: spec.key(),
-                    problem,
-                    batch: None,
-                    task: Task::Compare(spec, blobs),
-                }),
-                Need::Run(spec) => {
-                    let worker = self.runs(config)?.worker();
-                    let (builds, batch) = (worker.reserve(&spec), worker.batch_of(&spec));
-                    runs.push(Job {
-                        key: spec.key(),
-                        problem,
-                        batch,
-                        task: RunTask { spec, replace, blobs, _builds: builds },
-                    });
-                }
-                Need::Recall(_) | Need::Explain(_) => {}
-            }
+        Arc::make_mut(&mut spool).retain(|digest, _| wanted.contains(digest));
+        if !spool.is_empty() {
+            self.spools.insert(owner.clone(), spool.clone());
         }
-        if let Some(pool) = &self.runs {
-            pool.submit(owner, runs);
-        }
-        if self.large_files.is_some() || !comparisons.is_empty() {
-            self.large_files()?.submit(owner, comparisons);
-        }
-        Ok(())
+        spool
     }
 
-    /// Replaces the searches that the student was waiting for with those among `unmet`.
-    pub fn search(&mut self, student: &StudentId, course: &Course, unmet: &[Unmet]) -> Result<()> {
-        let jobs = unmet.iter().filter_map(|Unmet { problem, need, .. }| {
-            let Need::Explain(spec) = need else { return None };
-            let task = SearchTask {
-                student: student.clone(),
-                problem: problem.clone(),
-                spec: spec.clone(),
-                course: course.clone(),
-            };
-            Some(Job { key: spec.key(), problem: Some(problem.clone()), batch: None, task })
-        });
-        let jobs: Vec<_> = jobs.collect();
-        if self.searches.is_none() && !jobs.is_empty() {
-            let worker =
-                Searches { spare_time: self.spare_time(&course.config)?, wanted: Default::default() };
-            let pool = Pool::start(
-                "searches",
-                Capacity::of(course.config.programs.workers.max(1)),
-                worker,
-                self.on_finish.clone(),
-            );
-            self.searches =
-                Some(pool.context("cannot start a thread; check the limit on processes (`ulimit -u`)")?);
-        }
-        if let Some(pool) = &self.searches {
-            lock(&pool.worker().wanted).insert(student.clone(), jobs.iter().map(|job| job.key).collect());
-            pool.submit(&Owner::Student(student.clone()), jobs);
-        }
-        Ok(())
-    }
-
-    pub fn spare_time(&mut self, config: &Config) -> Result<SpareTime<Runs>> {
-        self.runs(config).map(Pool::spare_time)
-    }
-
-    pub fn take_in(&mut self, student: &StudentId, course: &Course, rules: &ReadRules) -> Result<()> {
+    /// Queues one turn at reading a student's large files.
+    pub fn take_in(&self, student: &StudentId, course: &Course, rules: &ReadRules) -> Result<()> {
         let task = Task::TakeIn { student: student.clone(), course: course.clone(), rules: rules.clone() };
-        self.large_files()?.submit(
-            &Owner::Student(student.clone()),
-            vec![Job { key: Digest::of(b"take in"), problem: None, batch: None, task }],
-        );
-        self.taking_in.insert(student.clone());
-        Ok(())
+        self.submit_sole_job(Lane::LargeFiles, &Owner::Student(student.clone()), task)
     }
 
-    /// For a student who has left the class.
+    /// While this is true, nothing else may read the student's folder, or a file could become two attempts.
+    pub fn is_taking_in(&self, student: &StudentId) -> bool {
+        self.pool.has_job(Lane::LargeFiles, &Owner::Student(student.clone()), SOLE_JOB)
+    }
+
+    /// Starts a scan of `problems/`. It does nothing while [`Self::is_scanning`].
+    pub fn start_scan(&self, course: Course, rules: ReadRules, render_cache: Arc<RenderCache>) -> Result<()> {
+        let scan = ScanTask { course, rules, render_cache, loader: self.loader.clone() };
+        self.submit_sole_job(Lane::ProblemScan, &Owner::Course, Task::Scan(scan))
+    }
+
+    pub fn is_scanning(&self) -> bool {
+        self.pool.has_job(Lane::ProblemScan, &Owner::Course, SOLE_JOB)
+    }
+
+    /// Waits for the scan under way. Returns `None` if there is none, or if it has not ended within `timeout`.
+    pub fn finish_scan(&self, timeout: Duration) -> Result<Option<ProblemScan>> {
+        self.pool.wait(&[Lane::ProblemScan], timeout);
+        let finished = self.pool.collect(&[Lane::ProblemScan]).pop();
+        match finished.map(|finished| finished.result).transpose()? {
+            Some(Done::Scanned(scan)) => Ok(Some(*scan)),
+            _ => Ok(None),
+        }
+    }
+
+    fn submit_sole_job(&self, lane: Lane, owner: &Owner, task: Task) -> Result<()> {
+        self.pool.submit(lane, owner, vec![Job { key: SOLE_JOB, problem: None, batch: None, task }])
+    }
+
+    /// Withdraws the work of a student who has left the class.
     pub fn cancel(&mut self, student: &StudentId) {
         let owner = Owner::Student(student.clone());
-        self.runs.iter().for_each(|pool| pool.submit(&owner, Vec::new()));
-        self.searches.iter().for_each(|pool| _ = lock(&pool.worker().wanted).remove(student));
+        self.pool.cancel(&owner);
         self.spools.remove(&owner);
     }
 
-    /// Stores what has finished, and gives the owners who now need grading again.
+    /// Blocks until [`Self::collect`] has something, or no work is left.
+    pub fn wait(&self) {
+        self.pool.wait(&GRADING_LANES, Duration::MAX);
+    }
+
+    /// Stores the results that are due, and returns the owners who now need grading again.
     pub fn collect(&mut self, store: &Store) -> Result<Vec<Owner>> {
-        let (mut changes, mut owners, mut outcome) = (Changes::default(), Vec::new(), Ok(()));
-        let runs = self.runs.iter().flat_map(|pool| pool.collect(|done| done.record.is_fault()));
-        for Finished { owner, job, done } in runs {
-            changes.runs.push((job.key, done.record, job.task.replace));
-            for (digest, output) in done.outputs {
-                match output {
-                    Output::Kept(bytes) => _ = changes.contents.insert(digest, bytes),
-                    Output::Spooled(file) => {
-                        _ = Arc::make_mut(self.spools.entry(owner.clone()).or_default()).insert(digest, file)
-                    }
-                }
-            }
-            owners.push(owner);
-        }
-        for Finished { owner, done, .. } in self.large_files.iter().flat_map(|pool| pool.collect(|_| false)) {
-            match done {
-                Done::Compared(spec, judgement) if judgement.finding.verdict == Verdict::JudgeError => {
-                    self.faults.insert(spec, judgement.finding);
-                }
-                Done::Compared(spec, judgement) => _ = changes.comparisons.insert(spec, *judgement),
-                Done::TakenIn(student, stalled) => {
-                    self.taking_in.remove(&student);
-                    match stalled {
-                        Ok(stalled) => self.stalled.extend(stalled.map(|stalled| (student, stalled))),
-                        Err(fault) => outcome = Err(fault),
-                    }
-                }
-            }
-            owners.push(owner);
-        }
-        for Finished { owner, job, done } in
-            self.searches.iter().flat_map(|pool| pool.collect(Result::is_err))
-        {
-            if let Err(stop) = done {
-                tracing::warn!(
-                    "the program of {} for {} could not be explained: {stop}",
-                    job.task.student,
-                    job.task.problem
-                );
-            }
-            owners.push(owner);
+        let mut changes = Changes::default();
+        let mut owners = Vec::new();
+        let mut outcome = Ok(());
+        for finished in self.pool.collect(&GRADING_LANES) {
+            owners.push(finished.owner.clone());
+            outcome = outcome.and(self.record(finished, &mut changes));
         }
         let mut distinct = HashSet::new();
         owners.retain(|owner| distinct.insert(owner.clone()));
         store.save(&[&changes]).and(outcome).map(|()| owners)
     }
 
-    /// Has the next [`Self::collect`] take every run that has finished.
-    pub fn flush(&self) {
-        self.runs.iter().for_each(Pool::flush);
+    /// Puts one job's result where the grader will find it. A failed run or comparison becomes a `JE` for its case, and
+    /// a failed search only goes to the log. Any other failure is returned.
+    fn record(&mut self, finished: Finished<Task>, changes: &mut Changes) -> Result<()> {
+        let Finished { owner, job, result } = finished;
+        match (job.task, result) {
+            (Task::Run(run), Ok(Done::Ran(ran))) => {
+                changes.runs.push((job.key, ran.record, run.replace));
+                for (digest, output) in ran.outputs {
+                    match output {
+                        KeptOutput::ForTheStore(bytes) => _ = changes.contents.insert(digest, bytes),
+                        KeptOutput::Spooled(file) => {
+                            Arc::make_mut(self.spools.entry(owner.clone()).or_default()).insert(digest, file);
+                        }
+                    }
+                }
+            }
+            (Task::Run(run), Err(fault)) => {
+                changes.runs.push((job.key, RunRecord::Fault(format!("{fault:#}")), run.replace));
+            }
+            (Task::Compare(spec, _), Ok(Done::Compared(judgement))) => {
+                changes.comparisons.insert(spec, *judgement);
+            }
+            (Task::Compare(spec, _), Err(fault)) => _ = self.faults.insert(spec, needs::judge_error(&fault)),
+            (Task::TakeIn { student, .. }, Ok(Done::TakenIn(Some(stalled)))) => {
+                self.stalled.insert(student, stalled);
+            }
+            (Task::Search(SearchTask { problem, .. }), Err(fault)) => {
+                tracing::warn!("the program of {owner} for {problem} could not be explained: {fault:#}");
+            }
+            (_, result) => return result.map(drop),
+        }
+        Ok(())
     }
 
-    /// Lets what the judge failed at be tried again.
+    /// Makes the next [`Self::collect`] take every result that has finished.
+    pub fn flush(&self) {
+        self.pool.flush();
+    }
+
+    /// Lets the jobs that failed be tried again.
     pub fn retry_faults(&mut self) {
-        self.runs.iter().for_each(Pool::retry_failed);
-        self.searches.iter().for_each(Pool::retry_failed);
+        self.pool.retry_failed();
         self.faults.clear();
     }
 
-    /// For new settings. What was waiting is asked for again when its owner is next graded.
-    pub fn stop_runs(&mut self) {
-        (self.runs, self.searches) = (None, None);
-    }
-
-    /// The owners who are waiting for anything up to that depth.
+    /// The owners who are waiting for a verdict or, at that depth, for an explanation.
     pub fn waiting(&self, depth: Depth) -> HashSet<Owner> {
-        let (runs, files) = (
-            self.runs.iter().flat_map(Pool::outstanding),
-            self.large_files.iter().flat_map(Pool::outstanding),
-        );
-        let searches =
-            self.searches.iter().filter(|_| depth == Depth::Explanations).flat_map(Pool::outstanding);
-        runs.chain(files).chain(searches).map(|(owner, _)| owner).collect()
+        let lanes = match depth {
+            Depth::Verdicts => &[Lane::LargeFiles, Lane::Runs][..],
+            Depth::Explanations => &GRADING_LANES,
+        };
+        lanes.iter().flat_map(|lane| self.pool.outstanding(*lane)).map(|(owner, _)| owner).collect()
     }
 
     pub fn queued_runs(&self) -> usize {
-        self.runs.iter().flat_map(Pool::outstanding).map(|(_, runs)| runs).sum()
+        self.pool.outstanding(Lane::Runs).iter().map(|(_, runs)| runs).sum()
     }
 
     pub fn has_large_files(&self) -> bool {
-        self.large_files.as_ref().is_some_and(|pool| !pool.outstanding().is_empty())
+        !self.pool.outstanding(Lane::LargeFiles).is_empty()
     }
 
-    fn runs(&mut self, config: &Config) -> Result<&Pool<Runs>> {
-        let pool = match self.runs.take() {
-            Some(pool) => pool,
-            None => Pool::start(
-                "runs",
-                Runs::capacity(config),
-                Runs::new(config, self.folder.clone())?,
-                self.on_finish.clone(),
-            )
-            .context("cannot start the threads that run programs; lower `workers` under [programs]")?,
-        };
-        Ok(self.runs.insert(pool))
+    /// Returns what runs programs, and starts it if this is the first run under the present settings.
+    pub fn runner(&mut self, config: &Config) -> Result<Arc<ProgramRunner>> {
+        if let Some(runner) = &self.runner {
+            return Ok(runner.clone());
+        }
+        let runner = Arc::new(ProgramRunner::start(config, self.folder.clone())?);
+        self.pool.reset(Lane::Runs, runs::limits(config));
+        self.pool.reset(Lane::Searches, Limits::of(config.programs.workers.max(1)));
+        Ok(self.runner.insert(runner).clone())
     }
 
-    fn large_files(&mut self) -> Result<&Pool<LargeFiles>> {
-        let pool = match self.large_files.take() {
-            Some(pool) => pool,
-            None => Pool::start(
-                "large files",
-                Capacity::of(default_workers().min(large_files::MAX_THREADS)),
-                LargeFiles,
-                self.on_finish.clone(),
-            )
-            .context("cannot start a thread; check the limit on processes (`ulimit -u`)")?,
-        };
-        Ok(self.large_files.insert(pool))
+    /// Abandons every run and search, because the settings have changed. Their owners ask again when next graded.
+    pub fn stop_runs(&mut self) {
+        self.runner = None;
+        self.pool.reset(Lane::Runs, Limits::default());
+        self.pool.reset(Lane::Searches, Limits::default());
     }
 }

@@ -1,29 +1,32 @@
-//! Runs programs, here or through the queue, and decides what is kept of their output.
+//! Runs programs, on this machine or through the queue, and decides what is kept of their output.
 
 use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use anyhow::{Result, anyhow, bail};
 use tempfile::{NamedTempFile, TempPath};
 
 use crate::config::Config;
 use crate::judge::blobs::Blobs;
 use crate::model::{Digest, RunRecord, RunSpec};
 use crate::runner::queue::{Dispatcher, Station};
-use crate::runner::{self, BuildHandle, Capacity, ReadBlob, Runner, Worker};
+use crate::runner::{BuildHandle, Limits, Output, Ran, ReadBlob, Runner};
 use crate::store::Replace;
 use crate::workspace::make_private_folder;
 
 /// A longer output is dropped once it has been checked, so that programs cannot fill the database.
-const MAX_KEPT_BYTES: usize = 16 << 10;
+const MAX_STORED_BYTES: usize = 16 << 10;
 
-/// Each thread waits for one job in the queue. A student's program in a language that no worker has must not hold up
-/// their others, and nothing tells how busy the workers are, so searches wait until no verdict does.
-const THROUGH_THE_QUEUE: Capacity = Capacity { threads: 128, for_one_student: 3, lends_below: 1 };
+/// With a queue, each thread only waits for one job, so there can be many threads. A student gets three, so that their
+/// program in a language that no worker has does not hold up their other programs. Nothing tells how busy the workers
+/// are, so searches wait until no verdict does.
+const QUEUE_LIMITS: Limits = Limits { threads: 128, for_one_student: 3, spare_below: 1 };
 
-pub struct Runs {
+/// Runs programs wherever the settings say.
+pub struct ProgramRunner {
     site: Site,
-    spool: PathBuf,
+    spool_folder: PathBuf,
 }
 
 enum Site {
@@ -32,110 +35,103 @@ enum Site {
 }
 
 pub struct RunTask {
-    pub spec: RunSpec,
+    runner: Arc<ProgramRunner>,
+    spec: RunSpec,
     pub replace: Replace,
-    pub blobs: Arc<Blobs>,
-    pub _builds: Vec<BuildHandle>,
+    blobs: Arc<Blobs>,
+    /// Keeps the compiled programs for as long as this run is waiting.
+    _builds: Vec<BuildHandle>,
 }
 
-pub struct Ran {
+/// A finished run, whose long outputs have been moved to disk.
+pub struct KeptRun {
     pub record: RunRecord,
-    pub outputs: Vec<(Digest, Output)>,
-    bytes: u64,
+    pub outputs: Vec<(Digest, KeptOutput)>,
+    pub output_bytes: u64,
 }
 
-pub enum Output {
-    Kept(Vec<u8>),
+pub enum KeptOutput {
+    ForTheStore(Vec<u8>),
+    /// In a temporary file, until the output has been checked.
     Spooled(Arc<TempPath>),
 }
 
-impl Runs {
-    pub fn new(config: &Config, folder: PathBuf) -> anyhow::Result<Self> {
-        let (private, workers) = (config.paths.private(), config.programs.workers);
+/// How many runs may be under way at once.
+pub fn limits(config: &Config) -> Limits {
+    if config.programs.queue.is_some() { QUEUE_LIMITS } else { Limits::of(config.programs.workers) }
+}
+
+/// Makes the runs of one batch. As with [`ProgramRunner::run`], there may be fewer results than tasks.
+pub fn perform(batch: &[&RunTask], is_wanted: &dyn Fn() -> bool) -> Vec<Result<KeptRun>> {
+    // The task that was submitted last can read the files of the earlier tasks too.
+    let Some(RunTask { runner, blobs, .. }) = batch.last() else { return Vec::new() };
+    let specs: Vec<_> = batch.iter().map(|task| &task.spec).collect();
+    let runs = runner.run(&specs, &|blob| blobs.read(blob), is_wanted);
+    runs.into_iter().map(|ran| runner.keep(ran)).collect()
+}
+
+impl RunTask {
+    pub fn new(runner: Arc<ProgramRunner>, spec: RunSpec, replace: Replace, blobs: Arc<Blobs>) -> Self {
+        Self { _builds: runner.reserve(&spec), runner, spec, replace, blobs }
+    }
+
+    /// With a queue, one program's runs go to one worker together. Otherwise every worker would have to compile it.
+    pub fn batch(&self) -> Option<Digest> {
+        let programs = || self.spec.and_partner().map(|spec| spec.program.digest).collect::<Vec<_>>();
+        matches!(self.runner.site, Site::Queue(_)).then(|| Digest::of_value(&programs()))
+    }
+}
+
+impl ProgramRunner {
+    /// Builds and long outputs are kept in `folder`.
+    pub fn start(config: &Config, folder: PathBuf) -> Result<Self> {
+        let private = config.paths.private();
         let site = match &config.programs.queue {
             None => Site::Here(Runner::new(&private, folder.clone()).into()),
             Some(queue) => {
+                let workers = config.programs.workers;
                 let mounts = config.languages.iter().flat_map(|language| language.mounts.clone()).collect();
                 let station = (workers > 0).then(|| Station::new(&private, folder.clone(), workers, mounts));
                 Site::Queue(Dispatcher::start(queue.clone(), station)?.into())
             }
         };
-        Ok(Self { site, spool: folder })
+        Ok(Self { site, spool_folder: folder })
     }
 
-    pub fn capacity(config: &Config) -> Capacity {
-        if config.programs.queue.is_some() {
-            THROUGH_THE_QUEUE
-        } else {
-            Capacity::of(config.programs.workers)
-        }
-    }
-
+    /// The spec's programs are compiled at most once while the returned handles are held.
     pub fn reserve(&self, spec: &RunSpec) -> Vec<BuildHandle> {
         if let Site::Here(runner) = &self.site { runner.reserve(spec) } else { Vec::new() }
     }
 
-    /// One program's runs go to one worker together, or each worker would compile it.
-    pub fn batch_of(&self, spec: &RunSpec) -> Option<Digest> {
-        let programs = || spec.and_partner().map(|spec| spec.program.digest).collect::<Vec<_>>();
-        matches!(self.site, Site::Queue(_)).then(|| Digest::of_value(&programs()))
-    }
-
-    /// For the specs of one batch: the first few, or none if they cease to be wanted.
-    pub fn run(&self, specs: &[&RunSpec], read: ReadBlob, is_wanted: &dyn Fn() -> bool) -> Vec<runner::Ran> {
+    /// Runs specs of one program, in order. The queue may answer for only the first few, or for none once `is_wanted`
+    /// returns false.
+    pub fn run(&self, specs: &[&RunSpec], read: ReadBlob, is_wanted: &dyn Fn() -> bool) -> Vec<Ran> {
         match &self.site {
             Site::Here(runner) => specs.iter().map(|spec| runner.run(spec, read)).collect(),
             Site::Queue(dispatcher) => dispatcher.run(specs, read, is_wanted),
         }
     }
 
-    fn keep(&self, runner::Ran { record, outputs }: runner::Ran) -> Ran {
-        let bytes = outputs.iter().map(|output| output.bytes.len() as u64).sum();
-        match outputs.into_iter().map(|output| self.put_away(output)).collect() {
-            Ok(outputs) => Ran { record, outputs, bytes },
-            Err(error) => fault(format!(
-                "cannot keep a program's output ({error}). Check the free space in the state folder"
-            )),
+    fn keep(&self, Ran { record, outputs }: Ran) -> Result<KeptRun> {
+        if let RunRecord::Fault(cause) = record {
+            bail!(cause);
         }
+        let output_bytes = outputs.iter().map(|output| output.bytes.len() as u64).sum();
+        let outputs: Result<_, _> = outputs.into_iter().map(|output| self.keep_output(output)).collect();
+        let outputs = outputs.map_err(|error| {
+            anyhow!("cannot keep a program's output ({error}). Check the free space in the state folder")
+        })?;
+        Ok(KeptRun { record, outputs, output_bytes })
     }
 
-    fn put_away(
-        &self,
-        runner::Output { bytes, must_be_kept }: runner::Output,
-    ) -> std::io::Result<(Digest, Output)> {
+    fn keep_output(&self, Output { bytes, must_be_kept }: Output) -> std::io::Result<(Digest, KeptOutput)> {
         let digest = Digest::of(&bytes);
-        if must_be_kept || bytes.len() <= MAX_KEPT_BYTES {
-            return Ok((digest, Output::Kept(bytes)));
+        if must_be_kept || bytes.len() <= MAX_STORED_BYTES {
+            return Ok((digest, KeptOutput::ForTheStore(bytes)));
         }
-        let mut file = make_private_folder(&self.spool).and_then(|()| NamedTempFile::new_in(&self.spool))?;
-        file.write_all(&bytes).map(|()| (digest, Output::Spooled(file.into_temp_path().into())))
+        make_private_folder(&self.spool_folder)?;
+        let mut file = NamedTempFile::new_in(&self.spool_folder)?;
+        file.write_all(&bytes)?;
+        Ok((digest, KeptOutput::Spooled(file.into_temp_path().into())))
     }
-}
-
-impl Worker for Runs {
-    type Task = RunTask;
-    type Done = Ran;
-
-    fn perform(&self, tasks: &[&RunTask], is_wanted: &dyn Fn() -> bool) -> Vec<Ran> {
-        // The last to be asked for has the others' files at hand too.
-        let (specs, blobs) =
-            (tasks.iter().map(|task| &task.spec).collect::<Vec<_>>(), &tasks[tasks.len() - 1].blobs);
-        self.run(&specs, &|blob| blobs.read(blob), is_wanted).into_iter().map(|ran| self.keep(ran)).collect()
-    }
-
-    fn after_panic(_: &RunTask) -> Ran {
-        fault(crate::judge::OWN_FAULT.into())
-    }
-
-    fn has_run_out_of_time(done: &Ran) -> bool {
-        done.record.is_out_of_time()
-    }
-
-    fn size(done: &Ran) -> u64 {
-        done.bytes
-    }
-}
-
-fn fault(cause: String) -> Ran {
-    Ran { record: RunRecord::Fault(cause), outputs: Vec::new(), bytes: 0 }
 }

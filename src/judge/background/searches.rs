@@ -1,112 +1,131 @@
-//! Makes the searches that explain failing programs, with only the workers that verdicts leave free.
+//! Searches for why a program fails.
+//!
+//! A search is a chain of runs in which each result chooses the next run. So a whole search is one job, which makes
+//! its runs on its own thread, and only in the time that runs for verdicts leave spare.
 
-use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Mutex};
+use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::runs::Runs;
+use anyhow::Result;
+
+use super::runs::ProgramRunner;
+use super::task::Task;
 use crate::explain::{self, Lab, Stop};
 use crate::grading::ExplainSpec;
 use crate::judge::blobs::Blobs;
-use crate::judge::{Course, OWN_FAULT};
-use crate::model::{Blob, Digest, ProblemId, Purpose, RunRecord, RunSpec, StudentId};
-use crate::runner::{BuildHandle, Ran, SpareTime, Worker};
-use crate::store::{Changes, Replace};
-use crate::workspace::lock;
+use crate::model::{Blob, Digest, ProblemId, Purpose, RunRecord, RunSpec};
+use crate::problems::Catalog;
+use crate::runner::{BuildHandle, Ran, Turn};
+use crate::store::{Changes, Replace, Store};
 
-/// For a program that takes its time without using the processor.
+/// A search's budget counts CPU time, which a program that sleeps does not use. This limit ends such a search.
 const MAX_CLOCK_TIME: Duration = Duration::from_secs(180);
 
-pub struct Searches {
-    pub spare_time: SpareTime<Runs>,
-    /// The keys of each student's searches. One that drops out stops at its next run.
-    pub wanted: Mutex<HashMap<StudentId, HashSet<Digest>>>,
-}
-
 pub struct SearchTask {
-    pub student: StudentId,
+    pub runner: Arc<ProgramRunner>,
+    pub catalog: Arc<Catalog>,
+    pub store: Arc<Store>,
     pub problem: ProblemId,
     pub spec: ExplainSpec,
-    pub course: Course,
 }
 
-/// Runs programs at once, on this thread. The teacher's runs are stored like any other, and a student's only until
-/// the search that they belong to is over.
-pub struct Bench<'a> {
-    spare_time: &'a SpareTime<Runs>,
-    blobs: Blobs,
-    search: Digest,
-    is_wanted: &'a dyn Fn() -> bool,
-    outputs: HashMap<Digest, Arc<[u8]>>,
-    builds: HashMap<Digest, Vec<BuildHandle>>,
-    time_left: Duration,
-}
-
-impl Searches {
-    fn search(&self, SearchTask { student, problem, spec, course }: &SearchTask) -> Result<(), Stop> {
-        let (key, store) = (spec.key(), &course.store);
-        let folder = course.catalog.named(problem.as_str()).ok_or(Stop::Unwanted)?;
+impl SearchTask {
+    /// Makes the search and stores its findings, unless the student stops waiting for them first.
+    pub fn perform(&self, turn: &Turn<Task>) -> Result<()> {
+        let Self { runner, catalog, store, problem, spec } = self;
+        let key = spec.key();
+        let folder = catalog.named(problem.as_str()).ok_or(Stop::Unwanted)?;
         // A classmate may have handed in the same program.
         if store.findings(key)?.is_some() {
             return Ok(());
         }
-        let is_wanted = || lock(&self.wanted).get(student).is_some_and(|keys| keys.contains(&key));
-        let mut bench = Bench::new(&self.spare_time, course.blobs(), key, &is_wanted);
-        match explain::explain(&folder.problem, &folder.roles, spec, &mut bench) {
+        let lab = StoringLab::new(runner, Blobs::new(&catalog.library, store));
+        let mut lab = StoringLab { search: key, turn: Some(turn), ..lab };
+        match explain::explain(&folder.problem, &folder.roles, spec, &mut lab) {
             Ok(findings) => {
-                Ok(store.write(|to| to.add_findings(key, &findings).and_then(|()| to.forget_probes(key)))?)
+                store.write(|to| to.add_findings(key, &findings).and_then(|()| to.forget_probes(key)))
             }
-            Err(Stop::Unwanted) => Ok(store.write(|to| to.forget_probes(key))?),
-            Err(stop) => Err(stop),
+            Err(Stop::Unwanted) => store.write(|to| to.forget_probes(key)),
+            Err(stop) => Err(stop.into()),
         }
     }
 }
 
-impl Worker for Searches {
-    type Task = SearchTask;
-    type Done = Result<(), Stop>;
-
-    fn perform(&self, tasks: &[&Self::Task], _: &dyn Fn() -> bool) -> Vec<Self::Done> {
-        tasks.iter().map(|task| self.search(task)).collect()
-    }
-
-    fn after_panic(_: &SearchTask) -> Self::Done {
-        Err(Stop::Fault(OWN_FAULT.into()))
-    }
-
-    fn size(_: &Self::Done) -> u64 {
-        0
-    }
+/// Makes runs on the calling thread and stores each, so that a search that is cut off can go on where it was.
+///
+/// The runs of the teacher's programs are stored like any other run. The runs of a student's program are probes, which
+/// are stored only until their search is over.
+pub struct StoringLab<'a> {
+    runner: &'a ProgramRunner,
+    blobs: Blobs,
+    /// The key under which probes are stored.
+    search: Digest,
+    /// The job that this lab works for. A command's lab has none, as it has no verdicts to give way to.
+    turn: Option<&'a Turn<'a, Task>>,
+    probe_outputs: HashMap<Digest, Arc<[u8]>>,
+    /// Keeps each program compiled from one run to the next.
+    builds: HashMap<Digest, Vec<BuildHandle>>,
+    time_left: Duration,
 }
 
-impl<'a> Bench<'a> {
-    pub fn new(
-        spare_time: &'a SpareTime<Runs>,
-        blobs: Blobs,
-        search: Digest,
-        is_wanted: &'a dyn Fn() -> bool,
-    ) -> Self {
+impl<'a> StoringLab<'a> {
+    /// Makes a lab that belongs to no search, and never waits.
+    pub fn new(runner: &'a ProgramRunner, blobs: Blobs) -> Self {
         Self {
-            spare_time,
+            runner,
             blobs,
-            search,
-            is_wanted,
-            outputs: HashMap::new(),
+            search: Digest::of(b""),
+            turn: None,
+            probe_outputs: HashMap::new(),
             builds: HashMap::new(),
             time_left: MAX_CLOCK_TIME,
         }
     }
 
-    fn recall(&mut self, spec: &RunSpec) -> anyhow::Result<Option<RunRecord>> {
+    fn recall(&mut self, spec: &RunSpec) -> Result<Option<RunRecord>> {
         let Some((record, output)) = self.blobs.store.probe(self.search, spec.key())? else {
             return Ok(self.blobs.store.run(spec.key())?.filter(|record| !record.is_fault()));
         };
-        self.outputs.insert(Digest::of(&output), output.into());
+        self.probe_outputs.insert(Digest::of(&output), output.into());
         Ok(Some(record))
+    }
+
+    /// Returns `None` if the run ceased to be wanted while it was waiting in the queue.
+    fn run_now(&mut self, spec: &RunSpec, given: &[Arc<[u8]>]) -> Option<Ran> {
+        let began = Instant::now();
+        self.builds.entry(spec.program.digest).or_insert_with(|| self.runner.reserve(spec));
+        let read = |blob: Blob| match given.iter().find(|bytes| Blob::of(bytes) == blob) {
+            Some(bytes) => Ok(bytes.clone()),
+            None => self.bytes_of(blob),
+        };
+        let ran = self.runner.run(&[spec], &read, &|| self.turn.is_none_or(Turn::is_wanted)).pop();
+        self.time_left = self.time_left.saturating_sub(began.elapsed());
+        ran
+    }
+
+    fn store(&mut self, spec: &RunSpec, Ran { record, outputs }: Ran) -> Result<RunRecord> {
+        let store = &self.blobs.store;
+        let mut outputs = outputs.into_iter().map(|output| output.bytes);
+        if let Purpose::Probing(_) = spec.purpose {
+            let output = outputs.next().unwrap_or_default();
+            store.write(|to| to.add_probe(self.search, spec.key(), &record, &output))?;
+            self.probe_outputs.insert(Digest::of(&output), output.into());
+        } else {
+            let mut changes = Changes::default();
+            changes.contents.extend(outputs.map(|bytes| (Digest::of(&bytes), bytes)));
+            changes.runs.push((spec.key(), record.clone(), Replace::Nothing));
+            store.save(&[&changes])?;
+        }
+        Ok(record)
+    }
+
+    fn bytes_of(&self, blob: Blob) -> Result<Arc<[u8]>> {
+        self.probe_outputs.get(&blob.digest).cloned().map_or_else(|| self.blobs.read(blob), Ok)
     }
 }
 
-impl Lab for Bench<'_> {
+impl Lab for StoringLab<'_> {
     fn run(&mut self, spec: &RunSpec, given: &[Arc<[u8]>]) -> Result<RunRecord, Stop> {
         if let Some(record) = self.recall(spec)? {
             return Ok(record);
@@ -114,42 +133,18 @@ impl Lab for Bench<'_> {
         if self.time_left.is_zero() {
             return Err(Stop::Spent);
         }
-        let turn = self.spare_time.wait().filter(|_| (self.is_wanted)()).ok_or(Stop::Unwanted)?;
-        let (runner, began) = (self.spare_time.worker(), Instant::now());
-        self.builds.entry(spec.program.digest).or_insert_with(|| runner.reserve(spec));
-        let read = |blob: Blob| match given
-            .iter()
-            .find(|bytes| Blob::of(bytes) == blob)
-            .or(self.outputs.get(&blob.digest))
-        {
-            Some(bytes) => Ok(bytes.clone()),
-            None => self.blobs.read(blob),
+        let ran = match self.turn {
+            Some(turn) => turn.in_spare_time(|| self.run_now(spec, given)).flatten(),
+            None => self.run_now(spec, given),
         };
-        let is_wanted = || (self.is_wanted)() && self.spare_time.is_open();
-        let Ran { record, outputs } = runner.run(&[spec], &read, &is_wanted).pop().ok_or(Stop::Unwanted)?;
-        drop(turn);
-        self.time_left = self.time_left.saturating_sub(began.elapsed());
-        if let RunRecord::Fault(cause) = record {
-            return Err(Stop::Fault(cause));
+        match ran.ok_or(Stop::Unwanted)? {
+            Ran { record: RunRecord::Fault(cause), .. } => Err(Stop::Fault(cause)),
+            ran => Ok(self.store(spec, ran)?),
         }
-        let store = &self.blobs.store;
-        if let Purpose::Probing(_) = spec.purpose {
-            let output = outputs.into_iter().next().map(|output| output.bytes).unwrap_or_default();
-            store.write(|to| to.add_probe(self.search, spec.key(), &record, &output))?;
-            self.outputs.insert(Digest::of(&output), output.into());
-        } else {
-            let mut changes = Changes::default();
-            changes
-                .contents
-                .extend(outputs.into_iter().map(|output| (Digest::of(&output.bytes), output.bytes)));
-            changes.runs.push((spec.key(), record.clone(), Replace::Nothing));
-            store.save(&[&changes])?;
-        }
-        Ok(record)
     }
 
     fn read(&mut self, output: Blob) -> Result<Arc<[u8]>, Stop> {
-        Ok(self.outputs.get(&output.digest).cloned().map_or_else(|| self.blobs.read(output), Ok)?)
+        Ok(self.bytes_of(output)?)
     }
 }
 

@@ -1,380 +1,343 @@
-//! A fixed number of threads, shared fairly. A student has one of them at a time. Whoever came first is served to the
-//! end, unless their work is slow, so slow work delays mostly its owner.
+//! The one pool of threads for work that must not hold up the thread that grades.
+//!
+//! Each job belongs to an [`Owner`], who is waiting for it, and goes in a [`Lane`]. A job that has started cannot be
+//! interrupted, so a single line ordered by priority would let slow work of one kind take every thread. Instead each lane
+//! has its own limit on threads, and the pool starts enough threads that no lane ever waits for another.
+//!
+//! Every kind of job waits, fails and stops in the same way:
+//!
+//! - [`Pool::submit`] replaces what an owner has waiting in a lane. `queue.rs` decides which owner goes next.
+//! - Results stay in the pool until [`Pool::collect`] takes them.
+//! - A job fails by returning an error or by panicking. It is not run again until [`Pool::retry_failed`].
+//! - A long job asks [`Turn::is_wanted`] between its steps. The answer is no once its owner has stopped asking for it,
+//!   its lane has been reset, or the pool has been dropped.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+mod queue;
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use anyhow::{Context, Result, anyhow};
+
 use crate::model::{Digest, ProblemId, StudentId};
 use crate::workspace::lock;
+use queue::LaneQueue;
 
-/// Each handing over has its owner graded again, which costs as much as they have cases. So results are handed over
-/// in this many lots, and not one by one, unless they are slow or large.
-const LOTS: usize = 4;
-const MAX_BATCH: usize = 64;
-const MAX_HELD_TIME: Duration = Duration::from_secs(5);
-const MAX_HELD_BYTES: u64 = 32 << 20;
-
-/// Enough to compile a program and run it on every case, if it is quick.
-const QUICK_WORK: Duration = Duration::from_secs(3);
-/// Each second of slow work puts its owner behind those who came up to this many seconds later.
-const SLOW_WORK_WEIGHT: u32 = 30;
+/// What a person is told about a panic. The panic's own message goes to the log.
+pub const OWN_FAULT: &str = "a fault in dropjudge itself; see its log";
 
 /// Who is waiting for a job.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Owner {
     Student(StudentId),
-    /// The teacher's own programs for it.
+    /// A problem waits for the runs of the teacher's programs.
     Problem(ProblemId),
+    /// The whole course waits for a scan of `problems/`.
+    Course,
 }
 
-pub trait Worker: Send + Sync + 'static {
-    type Task: Send;
-    type Done: Send;
-
-    /// For jobs of one batch. It may do only the first few, or none once they are no longer wanted.
-    fn perform(&self, tasks: &[&Self::Task], is_wanted: &dyn Fn() -> bool) -> Vec<Self::Done>;
-
-    fn after_panic(task: &Self::Task) -> Self::Done;
-
-    /// Such a result is handed over at once, as it may spare the student's other jobs.
-    fn has_run_out_of_time(_: &Self::Done) -> bool {
-        false
+impl fmt::Display for Owner {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Student(student) => student.fmt(f),
+            Self::Problem(problem) => problem.fmt(f),
+            Self::Course => f.write_str("the course"),
+        }
     }
-
-    /// How much memory or disk the result takes until it is collected.
-    fn size(done: &Self::Done) -> u64;
 }
 
-pub struct Job<Task> {
-    /// The same job is not queued again while it is under way.
-    pub key: Digest,
-    /// Results are handed over when the owner's next job is for another problem.
-    pub problem: Option<ProblemId>,
-    /// Neighbouring jobs that have the same are taken together.
-    pub batch: Option<Digest>,
-    pub task: Task,
+/// A kind of job that must never wait for the other kinds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lane {
+    ProblemScan,
+    LargeFiles,
+    /// Runs of programs that a verdict depends on.
+    Runs,
+    /// Searches for why a program fails. These give way to [`Lane::Runs`], through [`Turn::in_spare_time`].
+    Searches,
 }
 
-#[derive(Clone, Copy)]
-pub struct Capacity {
+/// How many threads a lane may use at once. The default is none.
+#[derive(Clone, Copy, Default)]
+pub struct Limits {
     pub threads: usize,
     pub for_one_student: usize,
-    /// Time is lent only while the pool's own jobs want fewer threads than this.
-    pub lends_below: usize,
+    /// The lane has time to spare only while its own jobs want fewer threads than this.
+    pub spare_below: usize,
 }
 
-impl Capacity {
+impl Limits {
+    /// Each student gets one of the threads at a time, and every thread that is not wanted is spare.
     pub fn of(threads: usize) -> Self {
-        Self { threads, for_one_student: 1, lends_below: threads }
+        Self { threads, for_one_student: 1, spare_below: threads }
     }
 }
 
-pub struct Finished<W: Worker> {
+/// The work of a job.
+pub trait Task: Sized + Send + 'static {
+    type Output: Send;
+
+    /// Does the tasks of one batch, in order. It may return results for only the first few, or for none if they are no
+    /// longer wanted. The others go back in the queue if they are still wanted.
+    fn perform(batch: &[&Self], turn: &Turn<Self>) -> Vec<Result<Self::Output>>;
+
+    /// Whether a program ran out of time. Its owner hears at once, since their other jobs may now be needless.
+    fn has_run_out_of_time(output: &Self::Output) -> bool;
+
+    /// How many bytes of memory or disk the output takes until it is collected.
+    fn size(output: &Self::Output) -> u64;
+}
+
+pub struct Job<T> {
+    /// Identifies the work, so that an owner's job is not queued again while it is under way.
+    pub key: Digest,
+    /// An owner's results are due as soon as their next job is for another problem.
+    pub problem: Option<ProblemId>,
+    /// Neighbouring jobs with the same value here are performed together, as one batch.
+    pub batch: Option<Digest>,
+    pub task: T,
+}
+
+pub struct Finished<T: Task> {
     pub owner: Owner,
-    pub job: Job<W::Task>,
-    pub done: W::Done,
+    pub job: Job<T>,
+    pub result: Result<T::Output>,
 }
 
-pub struct Pool<W: Worker> {
-    shared: Arc<Shared<W>>,
+pub struct Pool<T: Task> {
+    shared: Arc<Shared<T>>,
 }
 
-/// Lends what the pool's own jobs leave free. They never wait for it.
-pub struct SpareTime<W: Worker>(Arc<Shared<W>>);
-
-/// One thread's worth, until it is dropped.
-pub struct SpareTurn<'a, W: Worker>(&'a Shared<W>);
-
-struct Shared<W: Worker> {
-    worker: W,
-    capacity: Capacity,
-    state: Mutex<State<W>>,
-    has_work: Condvar,
-    on_finish: Arc<dyn Fn() + Send + Sync>,
+struct Shared<T: Task> {
+    state: Mutex<State<T>>,
+    /// Signalled when a job can start, when results are due, and when a waiting job should look again.
+    changed: Condvar,
+    on_results: Box<dyn Fn() + Send + Sync>,
 }
 
-struct State<W: Worker> {
-    queues: HashMap<Owner, Queue<W>>,
-    /// Of owners whose results are all collected, and who may ask for more because of them.
-    kept_places: HashMap<Owner, Place>,
-    /// Jobs that are not queued again until [`Pool::retry_failed`].
-    failed: HashSet<(Owner, Digest)>,
-    lent: usize,
+struct State<T: Task> {
+    lanes: [LaneQueue<T>; Lane::ALL.len()],
+    threads: usize,
+    /// The threads that are in a job. This includes jobs of a lane that has since been reset.
+    busy_threads: usize,
+    /// The threads that are inside [`Turn::in_spare_time`].
+    spare_time_users: usize,
     is_closed: bool,
 }
 
-struct Queue<W: Worker> {
-    waiting: VecDeque<Job<W::Task>>,
-    /// The keys of the jobs that are under way, or finished and not yet collected.
-    taken: HashSet<Digest>,
-    finished: Vec<Finished<W>>,
-    finished_bytes: u64,
-    is_due: bool,
-    /// The most jobs that it has held.
-    longest: usize,
-    collected: Instant,
-    /// The keys of the jobs that were last asked for.
-    wanted: HashSet<Digest>,
-    threads: usize,
-    place: Place,
+/// A running batch's link to the pool.
+pub struct Turn<'a, T: Task> {
+    shared: &'a Shared<T>,
+    lane: Lane,
+    /// The lane's generation when the batch began. A reset starts a new generation.
+    generation: u64,
+    owner: &'a Owner,
+    keys: Vec<Digest>,
 }
 
-/// The earliest `turn` goes next.
-#[derive(Clone, Copy)]
-struct Place {
-    turn: Instant,
-    quick_time_left: Duration,
+impl Lane {
+    pub const ALL: [Self; 4] = [Self::ProblemScan, Self::LargeFiles, Self::Runs, Self::Searches];
 }
 
-impl<W: Worker> Pool<W> {
-    /// `on_finish` is called from another thread when [`Self::collect`] has something.
-    pub fn start(
-        name: &str,
-        capacity: Capacity,
-        worker: W,
-        on_finish: Arc<dyn Fn() + Send + Sync>,
-    ) -> std::io::Result<Self> {
-        let state = Mutex::new(State {
-            queues: HashMap::new(),
-            kept_places: HashMap::new(),
-            failed: HashSet::new(),
-            lent: 0,
+impl<T: Task> Pool<T> {
+    /// Makes a pool with no threads yet. Give each lane its limits with [`Self::reset`] before using it.
+    ///
+    /// `on_results` is called when [`Self::collect`] has something. It must not call back into the pool.
+    pub fn new(on_results: impl Fn() + Send + Sync + 'static) -> Self {
+        let state = State {
+            lanes: Lane::ALL.map(|_| LaneQueue::new(Limits::default(), 0)),
+            threads: 0,
+            busy_threads: 0,
+            spare_time_users: 0,
             is_closed: false,
-        });
-        let pool = Self {
-            shared: Arc::new(Shared { worker, capacity, state, has_work: Condvar::new(), on_finish }),
         };
-        for _ in 0..capacity.threads {
-            let shared = pool.shared.clone();
-            std::thread::Builder::new().name(name.into()).spawn(move || shared.work())?;
+        let shared =
+            Shared { state: Mutex::new(state), changed: Condvar::new(), on_results: Box::new(on_results) };
+        Self { shared: Arc::new(shared) }
+    }
+
+    /// Forgets everything in a lane, and sets the lane's limits. The results of jobs under way will be thrown away.
+    pub fn reset(&self, lane: Lane, limits: Limits) {
+        let queue = &mut lock(&self.shared.state).lanes[lane as usize];
+        *queue = LaneQueue::new(limits, queue.generation + 1);
+        self.shared.changed.notify_all();
+    }
+
+    /// Replaces the jobs that `owner` has waiting in a lane. It fails only if a thread cannot be started.
+    pub fn submit(&self, lane: Lane, owner: &Owner, jobs: Vec<Job<T>>) -> Result<()> {
+        let mut state = lock(&self.shared.state);
+        if !jobs.is_empty() {
+            self.start_threads(&mut state, lane)?;
         }
-        Ok(pool)
+        self.replace_jobs(&mut state, lane, owner, jobs);
+        Ok(())
     }
 
-    pub fn worker(&self) -> &W {
-        &self.shared.worker
-    }
-
-    pub fn spare_time(&self) -> SpareTime<W> {
-        SpareTime(self.shared.clone())
-    }
-
-    /// Replaces whatever the owner had waiting.
-    pub fn submit(&self, owner: &Owner, mut jobs: Vec<Job<W::Task>>) {
-        let State { queues, kept_places, failed, .. } = &mut *lock(&self.shared.state);
-        let mut distinct = HashSet::new();
-        jobs.retain(|job| {
-            distinct.insert(job.key) && (failed.is_empty() || !failed.contains(&(owner.clone(), job.key)))
-        });
-        let place = kept_places.remove(owner);
-        if jobs.is_empty() && !queues.contains_key(owner) {
-            return;
+    /// Withdraws all of an owner's jobs, in every lane.
+    pub fn cancel(&self, owner: &Owner) {
+        let mut state = lock(&self.shared.state);
+        for lane in Lane::ALL {
+            self.replace_jobs(&mut state, lane, owner, Vec::new());
         }
-        let place = place.unwrap_or(Place { turn: Instant::now(), quick_time_left: QUICK_WORK });
-        let queue = queues.entry(owner.clone()).or_insert_with(|| Queue::new(place));
-        queue.wanted = distinct;
-        queue.waiting = jobs.into_iter().filter(|job| !queue.taken.contains(&job.key)).collect();
-        queue.longest = queue.longest.max(queue.waiting.len());
-        if queue.len() == 0 {
-            queues.remove(owner);
-        } else if queue.waiting.is_empty() && queue.threads == 0 {
-            queue.is_due = true;
-            (self.shared.on_finish)();
-        }
-        self.shared.has_work.notify_all();
     }
 
-    /// The results that are due. Those that `has_failed` are held back from running again.
-    pub fn collect(&self, has_failed: impl Fn(&W::Done) -> bool) -> Vec<Finished<W>> {
-        let State { queues, kept_places, failed, .. } = &mut *lock(&self.shared.state);
-        let mut all = Vec::new();
-        for queue in queues.values_mut().filter(|queue| queue.is_due) {
-            (queue.is_due, queue.finished_bytes, queue.collected) = (false, 0, Instant::now());
-            for finished in queue.finished.drain(..) {
-                queue.taken.remove(&finished.job.key);
-                failed.extend(has_failed(&finished.done).then(|| (finished.owner.clone(), finished.job.key)));
-                all.push(finished);
+    /// Blocks until one of the lanes has results that are due, all of them are empty, or the timeout has passed.
+    pub fn wait(&self, lanes: &[Lane], timeout: Duration) {
+        let must_wait = |state: &mut State<T>| {
+            let queues = || lanes.iter().map(|lane| state.lane(*lane));
+            !queues().any(LaneQueue::has_results_due) && !queues().all(LaneQueue::is_empty)
+        };
+        drop(self.shared.changed.wait_timeout_while(lock(&self.shared.state), timeout, must_wait));
+    }
+
+    /// Takes the results that are due from these lanes.
+    pub fn collect(&self, lanes: &[Lane]) -> Vec<Finished<T>> {
+        let mut state = lock(&self.shared.state);
+        let mut finished = Vec::new();
+        for lane in lanes {
+            let queue = &mut state.lanes[*lane as usize];
+            if queue.has_results_due() {
+                finished.extend(queue.collect());
+                self.shared.changed.notify_all();
             }
         }
-        let emptied =
-            queues.extract_if(|_, queue| queue.len() == 0).filter(|(_, queue)| !queue.wanted.is_empty());
-        kept_places.extend(emptied.map(|(owner, queue)| (owner, queue.place)));
-        if !all.is_empty() {
-            self.shared.has_work.notify_all();
-        }
-        all
+        finished
     }
 
-    /// Makes every finished result due, as before a stop.
+    /// Makes every finished result due, so that none is lost when the process stops.
     pub fn flush(&self) {
-        lock(&self.shared.state).queues.values_mut().for_each(|queue| queue.is_due = true);
+        lock(&self.shared.state).lanes.iter_mut().for_each(LaneQueue::flush);
     }
 
+    /// Lets the jobs that have failed be submitted again.
     pub fn retry_failed(&self) {
-        lock(&self.shared.state).failed.clear();
+        lock(&self.shared.state).lanes.iter_mut().for_each(LaneQueue::retry_failed);
     }
 
-    /// The owners who have jobs waiting, under way or not yet collected, with how many.
-    pub fn outstanding(&self) -> Vec<(Owner, usize)> {
-        lock(&self.shared.state).queues.iter().map(|(owner, queue)| (owner.clone(), queue.len())).collect()
+    /// Lists the owners who have jobs in a lane, each with how many. A job counts until its result is collected.
+    pub fn outstanding(&self, lane: Lane) -> Vec<(Owner, usize)> {
+        lock(&self.shared.state).lane(lane).outstanding()
+    }
+
+    /// Whether a job is waiting, under way, or finished and not yet collected.
+    pub fn has_job(&self, lane: Lane, owner: &Owner, key: Digest) -> bool {
+        lock(&self.shared.state).lane(lane).has_job(owner, key)
+    }
+
+    fn replace_jobs(&self, state: &mut State<T>, lane: Lane, owner: &Owner, jobs: Vec<Job<T>>) {
+        let Some(is_due) = state.lanes[lane as usize].replace_jobs(owner, jobs) else { return };
+        self.shared.changed.notify_all();
+        if is_due {
+            (self.shared.on_results)();
+        }
+    }
+
+    /// Starts enough threads for `lane`, and every other lane that has jobs, to reach their limits at once.
+    fn start_threads(&self, state: &mut State<T>, lane: Lane) -> Result<()> {
+        let in_use = Lane::ALL.into_iter().filter(|other| *other == lane || !state.lane(*other).is_empty());
+        let needed = state.busy_threads + in_use.map(|lane| state.lane(lane).free_threads()).sum::<usize>();
+        while state.threads < needed {
+            let shared = self.shared.clone();
+            std::thread::Builder::new().name("background".into()).spawn(move || shared.work()).context(
+                "cannot start a thread; check the limit on processes (`ulimit -u`), or lower `workers` under [programs]",
+            )?;
+            state.threads += 1;
+        }
+        Ok(())
     }
 }
 
-impl<W: Worker> Drop for Pool<W> {
+impl<T: Task> Drop for Pool<T> {
+    /// Does not wait for the jobs under way. Their results would only be thrown away.
     fn drop(&mut self) {
         lock(&self.shared.state).is_closed = true;
-        self.shared.has_work.notify_all();
+        self.shared.changed.notify_all();
     }
 }
 
-impl<W: Worker> SpareTime<W> {
-    pub fn worker(&self) -> &W {
-        &self.0.worker
-    }
-
-    pub fn is_open(&self) -> bool {
-        !lock(&self.0.state).is_closed
-    }
-
-    /// `None` once the pool has gone.
-    pub fn wait(&self) -> Option<SpareTurn<'_, W>> {
-        let is_busy = |state: &mut State<W>| {
-            let wanted = state.queues.iter().map(|(owner, queue)| match owner {
-                Owner::Student(_) => queue.len().min(1),
-                Owner::Problem(_) => queue.len(),
-            });
-            let (wanted, Capacity { threads, lends_below, .. }) = (wanted.sum::<usize>(), self.0.capacity);
-            !state.is_closed && (wanted >= lends_below || wanted + state.lent >= threads)
-        };
-        let mut state =
-            self.0.has_work.wait_while(lock(&self.0.state), is_busy).unwrap_or_else(PoisonError::into_inner);
-        state.lent += 1;
-        let is_open = !state.is_closed;
-        drop(state);
-        Some(SpareTurn(&self.0)).filter(|_| is_open)
+impl<T: Task> State<T> {
+    fn lane(&self, lane: Lane) -> &LaneQueue<T> {
+        &self.lanes[lane as usize]
     }
 }
 
-impl<W: Worker> Drop for SpareTurn<'_, W> {
-    fn drop(&mut self) {
-        lock(&self.0.state).lent -= 1;
-        self.0.has_work.notify_all();
-    }
-}
-
-impl<W: Worker> Shared<W> {
+impl<T: Task> Shared<T> {
+    /// The life of one thread.
     fn work(&self) {
-        while let Some((owner, jobs)) = self.next_batch() {
-            let (started, tasks) = (Instant::now(), jobs.iter().map(|job| &job.task).collect::<Vec<_>>());
-            let is_wanted = || {
-                let state = lock(&self.state);
-                !state.is_closed && jobs.iter().any(|job| state.queues[&owner].wanted.contains(&job.key))
-            };
-            let done = catch_unwind(AssertUnwindSafe(|| self.worker.perform(&tasks, &is_wanted)));
-            let done = done.unwrap_or_else(|_| vec![W::after_panic(tasks[0])]);
-            let mut state = lock(&self.state);
-            let is_due = state
-                .queues
-                .get_mut(&owner)
-                .is_some_and(|queue| queue.end_batch(&owner, jobs, done, started.elapsed()));
-            drop(state);
-            if is_due {
-                (self.on_finish)();
-            }
-        }
-    }
-
-    fn next_batch(&self) -> Option<(Owner, Vec<Job<W::Task>>)> {
         let mut state = lock(&self.state);
         while !state.is_closed {
-            let ready = state.queues.iter_mut().filter(|(owner, queue)| {
-                !queue.waiting.is_empty()
-                    && (queue.threads < self.capacity.for_one_student || matches!(owner, Owner::Problem(_)))
-            });
-            if let Some((owner, queue)) = ready.min_by_key(|(_, queue)| queue.place.turn) {
-                return Some((owner.clone(), queue.take_batch()));
+            let next = Lane::ALL
+                .into_iter()
+                .find_map(|lane| Some((lane, state.lanes[lane as usize].begin_batch()?)));
+            let Some((lane, (owner, jobs))) = next else {
+                state = self.changed.wait(state).unwrap_or_else(PoisonError::into_inner);
+                continue;
+            };
+            let generation = state.lane(lane).generation;
+            state.busy_threads += 1;
+            drop(state);
+
+            let began = Instant::now();
+            let keys = jobs.iter().map(|job| job.key).collect();
+            let turn = Turn { shared: self, lane, generation, owner: &owner, keys };
+            let tasks: Vec<_> = jobs.iter().map(|job| &job.task).collect();
+            let results = catch_panic(|| T::perform(&tasks, &turn)).unwrap_or_else(|fault| vec![Err(fault)]);
+
+            state = lock(&self.state);
+            state.busy_threads -= 1;
+            let queue = &mut state.lanes[lane as usize];
+            if queue.generation == generation && queue.end_batch(&owner, jobs, results, began.elapsed()) {
+                self.changed.notify_all();
+                (self.on_results)();
             }
-            state = self.has_work.wait(state).unwrap_or_else(PoisonError::into_inner);
         }
-        None
     }
 }
 
-impl<W: Worker> Queue<W> {
-    fn new(place: Place) -> Self {
-        Self {
-            waiting: VecDeque::new(),
-            taken: HashSet::new(),
-            finished: Vec::new(),
-            finished_bytes: 0,
-            is_due: false,
-            longest: 0,
-            collected: Instant::now(),
-            wanted: HashSet::new(),
-            threads: 0,
-            place,
+impl<T: Task> Turn<'_, T> {
+    /// Whether anyone is still waiting for a job of this batch.
+    pub fn is_wanted(&self) -> bool {
+        self.is_wanted_in(&lock(&self.shared.state))
+    }
+
+    /// Waits until [`Lane::Runs`] has time to spare, and then calls `work`. That lane never waits for `work` in return.
+    /// Returns `None`, without calling `work`, if the batch is no longer wanted.
+    pub fn in_spare_time<R>(&self, work: impl FnOnce() -> R) -> Option<R> {
+        let must_wait = |state: &mut State<T>| {
+            self.is_wanted_in(state) && state.lane(Lane::Runs).spare_threads() <= state.spare_time_users
+        };
+        let waited = self.shared.changed.wait_while(lock(&self.shared.state), must_wait);
+        let mut state = waited.unwrap_or_else(PoisonError::into_inner);
+        if !self.is_wanted_in(&state) {
+            return None;
         }
+        state.spare_time_users += 1;
+        drop(state);
+        let _in_use = SpareTimeInUse(self.shared);
+        Some(work())
     }
 
-    fn len(&self) -> usize {
-        self.waiting.len() + self.taken.len()
-    }
-
-    fn take_batch(&mut self) -> Vec<Job<W::Task>> {
-        let batch = self.waiting.front().and_then(|job| job.batch);
-        let alike = self
-            .waiting
-            .iter()
-            .take(MAX_BATCH)
-            .take_while(|job| batch.is_some() && job.batch == batch)
-            .count();
-        let jobs: Vec<_> = self.waiting.drain(..alike.max(1)).collect();
-        self.taken.extend(jobs.iter().map(|job| job.key));
-        self.threads += 1;
-        jobs
-    }
-
-    /// `done` may be shorter than `jobs`. Says whether the results are due.
-    fn end_batch(
-        &mut self,
-        owner: &Owner,
-        mut jobs: Vec<Job<W::Task>>,
-        done: Vec<W::Done>,
-        took: Duration,
-    ) -> bool {
-        self.threads -= 1;
-        for job in jobs.split_off(done.len()).into_iter().rev() {
-            self.taken.remove(&job.key);
-            if self.wanted.contains(&job.key) {
-                self.waiting.push_front(job);
-            }
-        }
-        if matches!(owner, Owner::Student(_)) && done.iter().any(W::has_run_out_of_time) {
-            // Those that still matter are asked for again.
-            self.waiting.clear();
-            self.place.quick_time_left = Duration::ZERO;
-        }
-        self.place.turn += took.saturating_sub(self.place.quick_time_left) * SLOW_WORK_WEIGHT;
-        self.place.quick_time_left = self.place.quick_time_left.saturating_sub(took);
-        jobs.into_iter()
-            .zip(done)
-            .for_each(|(job, done)| self.finish(Finished { owner: owner.clone(), job, done }));
-        self.is_due |= self.waiting.is_empty();
-        self.is_due
-    }
-
-    fn finish(&mut self, finished: Finished<W>) {
-        let ends_a_problem = self.waiting.front().is_none_or(|next| next.problem != finished.job.problem);
-        self.finished_bytes += W::size(&finished.done);
-        self.finished.push(finished);
-        self.is_due |= ends_a_problem
-            || self.finished.len() * LOTS >= self.longest
-            || self.finished_bytes > MAX_HELD_BYTES
-            || self.collected.elapsed() > MAX_HELD_TIME;
+    fn is_wanted_in(&self, state: &State<T>) -> bool {
+        let queue = state.lane(self.lane);
+        !state.is_closed && queue.generation == self.generation && queue.wants_any(self.owner, &self.keys)
     }
 }
 
-#[cfg(test)]
-mod tests;
+/// Gives spare time back when it is dropped, even after a panic.
+struct SpareTimeInUse<'a, T: Task>(&'a Shared<T>);
+
+impl<T: Task> Drop for SpareTimeInUse<'_, T> {
+    fn drop(&mut self) {
+        lock(&self.0.state).spare_time_users -= 1;
+        self.0.changed.notify_all();
+    }
+}
+
+/// Turns a panic into an error, so that a bug that one job meets does not end the thread that all jobs depend on.
+pub fn catch_panic<R>(work: impl FnOnce() -> R) -> Result<R> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|_| anyhow!(OWN_FAULT))
+}
