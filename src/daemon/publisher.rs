@@ -1,5 +1,8 @@
-//! Writes the class files and tells the viewer, apart from the engine: their cost follows the size of the class,
-//! and no student's report should wait for it.
+//! Writes the class files and tells the viewer, on a thread of its own. That work grows with the size of the class, and
+//! no student's report should wait for it.
+//!
+//! This is not a job for the background pool, because the engine wants no result from it, and must sometimes write the
+//! same files itself, at once.
 
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex, mpsc};
@@ -14,9 +17,11 @@ use super::{ClassSnapshot, Viewer};
 use crate::judge::publish_class;
 use crate::model::Notice;
 use crate::report::text;
+use crate::runner::catch_panic;
 use crate::workspace::{RenderCache, lock};
 
-/// The rest after a write is a multiple of its time, up to this.
+/// After a write the thread rests for this many times as long as the write took, to leave the processor to grading.
+const REST_FACTOR: u32 = 4;
 const MAX_REST: Duration = Duration::from_millis(700);
 
 pub struct Publisher {
@@ -25,8 +30,10 @@ pub struct Publisher {
 }
 
 struct Shared {
+    /// The snapshot that is waiting to be written. A newer one replaces it.
     latest: Mutex<Option<ClassSnapshot>>,
-    /// Held for the whole of a write, so that an older class never lands on a newer.
+    /// The notices that the console has already shown. This lock is held for the whole of a write, so that an older
+    /// snapshot never overwrites a newer one.
     printed: Mutex<HashSet<Notice>>,
     render_cache: Arc<RenderCache>,
     health: Arc<Health>,
@@ -55,8 +62,10 @@ impl Publisher {
         super::spawn("publisher", move || {
             for () in woken {
                 let started = Instant::now();
-                shared.write(None).unwrap_or_else(|fault| inbox.post_fault(fault));
-                std::thread::sleep((started.elapsed() * 4).min(MAX_REST));
+                if let Err(fault) = catch_panic(|| shared.write(None)).flatten() {
+                    inbox.post_fault(fault);
+                }
+                std::thread::sleep((started.elapsed() * REST_FACTOR).min(MAX_REST));
             }
         })?;
         Ok(publisher)
@@ -73,15 +82,18 @@ impl Publisher {
 }
 
 impl Shared {
+    /// Writes `newest`, or else the snapshot that is waiting. Either way, no snapshot is left waiting.
     fn write(&self, newest: Option<ClassSnapshot>) -> Result<()> {
         let mut printed = lock(&self.printed);
         let Some(snapshot) = newest.or(lock(&self.latest).take()).map(Arc::new) else { return Ok(()) };
-        let (class, notices) = (&snapshot.class, snapshot.class.notices());
+        let class = &snapshot.class;
+        let notices = class.notices();
         let new = notices.iter().copied().filter(|notice| !printed.contains(notice));
         self.console.print(text::notices(new, self.console.ink));
         self.health.update(|status| {
-            (status.students, status.problems, status.cases) =
-                (class.students.len(), class.problems.len(), class.cases);
+            status.students = class.students.len();
+            status.problems = class.problems.len();
+            status.cases = class.cases;
             status.errors = notices.iter().filter(|notice| notice.is_error()).count();
             status.warnings = notices.len() - status.errors;
         });
