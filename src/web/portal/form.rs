@@ -101,32 +101,44 @@ impl Parts {
 
 /// Returns the part's file name, or `None` if the part is an ordinary field.
 ///
-/// `multer` gives no name unless it is UTF-8, and `curl` on Windows sends names in the system's code page. The header is
-/// decoded before it is parsed, because in Shift JIS the second byte of a letter can look like a backslash.
+/// The name is not taken from `multer`, which reads only UTF-8, because `curl` on Windows sends names in the system's
+/// code page. The header is decoded before it is parsed, because in Shift JIS the second byte of a letter can look like
+/// a backslash.
 fn file_name(part: &multer::Field, region: Region) -> Option<String> {
-    if let Some(name) = part.file_name() {
-        return Some(name.to_owned());
-    }
     let header = text::decode(part.headers().get(CONTENT_DISPOSITION)?.as_bytes(), region).text;
-    let names = header.match_indices(';').filter_map(|(at, _)| {
-        let (key, value) = header[at + 1..].split_once('=')?;
-        match key.trim().to_ascii_lowercase().as_str() {
-            "filename" => Some(parameter_value(value)),
-            // RFC 7578 forbids this spelling in a form. The part is still a file, though one with no name.
-            "filename*" => Some(String::new()),
-            _ => None,
+    let mut name = None;
+    for (key, value) in parameters(&header) {
+        if key.eq_ignore_ascii_case("filename") {
+            return Some(value.replace("\\\"", "\""));
         }
-    });
-    names.min_by_key(String::is_empty)
+        // RFC 7578 forbids this spelling in a form. The part is still a file, though one with no name.
+        if key.eq_ignore_ascii_case("filename*") {
+            name = Some(String::new());
+        }
+    }
+    name
 }
 
-/// Reads the value, quoted or not, at the start of `rest`, which is what follows a `=` in a header.
-fn parameter_value(rest: &str) -> String {
-    let Some(quoted) = rest.trim_start().strip_prefix('"') else {
-        return rest.split(';').next().unwrap_or_default().trim().to_owned();
+/// Lists the keys and values in a header such as `form-data; name=file; filename="a;b.c"`.
+fn parameters(mut header: &str) -> impl Iterator<Item = (&str, &str)> {
+    std::iter::from_fn(move || {
+        let (before, after) = header.split_once('=')?;
+        let key = before.trim_end().rsplit([';', ' ', '\t']).next()?;
+        let (value, rest) = split_after_value(after.trim_start());
+        header = rest;
+        Some((key, value))
+    })
+}
+
+/// Returns the value at the start of `text`, without its quotes if it has any, and the text that follows the value.
+fn split_after_value(text: &str) -> (&str, &str) {
+    let Some(quoted) = text.strip_prefix('"') else {
+        return text.split_once([';', ' ']).unwrap_or((text, ""));
     };
-    let closing_quote = quoted.match_indices('"').map(|(at, _)| at).find(|at| !quoted[..*at].ends_with('\\'));
-    quoted[..closing_quote.unwrap_or(quoted.len())].replace("\\\"", "\"")
+    match quoted.match_indices('"').find(|(at, _)| !quoted[..*at].ends_with('\\')) {
+        Some((closing_quote, _)) => (&quoted[..closing_quote], &quoted[closing_quote + 1..]),
+        None => (quoted, ""),
+    }
 }
 
 #[cfg(test)]
@@ -196,6 +208,8 @@ mod tests {
             ("kr", &b"filename=\"\xC7\xD5.out\""[..], "합.out"),
             ("kr", b"filename=\xC7\xD5.out; size=1", "합.out"),
             ("kr", b"filename=\"\xC7\xD5; \\\"1\\\".out\"", "합; \"1\".out"),
+            ("jp", "filename=\"합.out\"".as_bytes(), "합.out"),
+            ("kr", b"note=\"; filename=2.out\"; filename = \"1.out\"", "1.out"),
             ("kr", b"filename*=utf-8''x; FileName=\"1.out\"", "1.out"),
             ("se", b"filename=\"\xC5sa.out\"", "Åsa.out"),
             ("jp", b"filename=\"\x95\x5C\"", "表"),
@@ -204,6 +218,12 @@ mod tests {
             assert_eq!(read(region, &[(&parameters, b"a")]).unwrap(), [format!("{name}=a")]);
         }
         assert_eq!(read("jp", &[(NAME, b"\x95\x5C.out"), (TEXT, b"a")]).unwrap(), ["表.out=a"]);
+    }
+
+    #[test]
+    fn a_header_of_a_million_semicolons_is_read_in_one_pass() {
+        let parameters = [b"name=\"file\"", &[b';'; 1 << 20][..], b"filename=\"\xC7\xD5.out\""].concat();
+        assert_eq!(read("kr", &[(&parameters, b"a")]).unwrap(), ["합.out=a"]);
     }
 
     #[test]
