@@ -77,7 +77,7 @@ receipt-over-limit = Stored but not judged, as it is over the limit on attempts:
 receipt-repeated = The same as your last attempt, so no new one is used: { $files }.
 upload-refused = Nothing was handed in. { $why }
 upload-no-file = Choose a file, or paste some text.
-upload-bad-form = The request is not a complete form. Send multipart parts named `file`, as `curl -F file=@1.out` does.
+upload-bad-form = The request is not a complete form. Send multipart parts named `file`, as `curl -F file=@1.out` does. Send one `name` part for each `text` part, and give each of several files a name.
 upload-bad-name = { $name } cannot be a file's name here. Give it a short, plain one.
 upload-bad-zip = { $name } cannot be unpacked: { $fault }. Hand in the files themselves.
 upload-nameless = A file has no name: { $why }.

@@ -69,7 +69,7 @@ receipt-over-limit = 제출 횟수 제한을 넘어 저장만 하고 채점하�
 receipt-repeated = 직전 제출과 내용이 같아 제출 횟수에 넣지 않습니다: { $files }.
 upload-refused = 제출되지 않았습니다. { $why }
 upload-no-file = 파일을 고르거나 내용을 붙여 넣으세요.
-upload-bad-form = 요청 형식이 올바르지 않습니다. `curl -F file=@1.out`처럼 `file`이라는 이름의 멀티파트 항목으로 보내세요.
+upload-bad-form = 요청 형식이 올바르지 않습니다. `curl -F file=@1.out`처럼 `file`이라는 이름의 멀티파트 항목으로 보내세요. `text` 항목마다 `name` 항목을 하나씩 함께 보내고, 파일이 여러 개이면 모두 이름을 붙이세요.
 upload-bad-name = 쓸 수 없는 파일 이름입니다: { $name }. 짧고 단순한 이름으로 바꾸세요.
 upload-bad-zip = { $name } 파일의 압축을 풀 수 없습니다. { $fault }. 파일을 압축하지 말고 제출하세요.
 upload-nameless = 이름이 없는 파일이 있습니다: { $why }.
