@@ -11,7 +11,7 @@ use crate::grading::{CaseRecord, CompareSpec, Judged, ProblemRecord, Tally};
 use crate::model::{CaseId, ProblemId, Verdict};
 use crate::puzzle::Puzzle;
 use crate::report::view::Details;
-use crate::report::{Audience, cases, text};
+use crate::report::{cases, text};
 
 /// Judge one output file. Needs no workspace
 #[derive(clap::Args)]
@@ -44,7 +44,7 @@ impl Args {
             judged,
         };
         let record = ProblemRecord::of_one_case(ProblemId::new(self.puzzle.name()), record);
-        let views = cases::of(&record, Audience::Teacher, Details::all(&|_| diff.clone()));
+        let views = cases::for_teacher(&record, Details::all(&|_| diff.clone()));
         output::print(
             views.iter().map(|view| text::case(view.id.as_str(), view, output::ink())).collect::<String>(),
         )?;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Message;
-use super::message::{Insight, Slip};
+use super::message::Slip;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Hint {
@@ -28,17 +28,6 @@ pub enum Scope {
 impl Hint {
     pub fn about_the_program(code: &str, message: impl Into<Message>) -> Self {
         Self { code: code.into(), message: Arc::new(message.into()), scope: Scope::WholeProgram }
-    }
-
-    /// Whether it may be shown for a secret case.
-    pub fn holds_nothing_of_a_case(&self) -> bool {
-        match &*self.message {
-            Message::Slip(slip) => {
-                matches!(slip, Slip::Empty | Slip::OnlySpaces | Slip::NotText(_))
-            }
-            Message::Insight(insight) => !matches!(insight, Insight::TeachersMistake { .. }),
-            _ => false,
-        }
     }
 
     pub fn is_about_the_program(&self) -> bool {

@@ -1,11 +1,11 @@
-//! What one audience is told of each case: its verdict, its hints and, smallest case first, its explanation.
+//! Works out what there is to say of each case: its hints, its remarks and, smallest case first, its explanation.
 //!
-//! For a student, a named mistake is worked out from the open cases alone, and a secret case gets only the hints that
-//! hold nothing of it.
+//! Nothing here knows who the reader is. `secrecy` chooses the [`Sources`] for a student, and then takes from the
+//! result what the student may see.
 
 use std::sync::Arc;
 
-use super::view::{Audience, CaseView, Details, Explanation};
+use super::view::{CaseView, Details, Explanation};
 use crate::check::{Diagnosis, JudgedOutput, Suspect};
 use crate::grading::{CaseRecord, ProblemRecord, SearchState};
 use crate::model::message::{Insight, Remark, Slip};
@@ -21,26 +21,41 @@ const MAX_LOGS: usize = 3;
 const MAX_INPUT_LINES: usize = 20;
 const MAX_INPUT_LINE_LETTERS: usize = 100;
 
+/// What hints and explanations may be worked out from.
+#[derive(Clone, Copy)]
+pub(super) struct Sources<'a> {
+    /// Only an open case is explained, is evidence for a known mistake, or is named in another case's hint.
+    pub is_open: fn(&CaseRecord) -> bool,
+    pub search: &'a SearchState,
+}
+
 struct Viewer<'a> {
     record: &'a ProblemRecord,
-    audience: Audience,
+    search: &'a SearchState,
     open: Vec<&'a CaseRecord>,
     diagnosis: Diagnosis,
     /// Whether every case that took too long is one that defeats plain recursion.
     may_be_plain_recursion: bool,
 }
 
-pub fn of(record: &ProblemRecord, audience: Audience, details: Details) -> Vec<CaseView> {
-    let open: Vec<_> = record.cases.iter().filter(|case| is_open(case, audience)).collect();
+/// The teacher's view of each case, in which nothing is secret.
+pub fn for_teacher(record: &ProblemRecord, details: Details) -> Vec<CaseView> {
+    of(record, Sources { is_open: |_| true, search: &record.search }, details)
+}
+
+/// Returns one view for each of the record's cases, in the same order.
+pub(super) fn of(record: &ProblemRecord, sources: Sources, details: Details) -> Vec<CaseView> {
+    let Sources { is_open, search } = sources;
+    let open: Vec<_> = record.cases.iter().filter(|case| is_open(case)).collect();
     let mut slow = record.cases.iter().filter(|case| case.verdict() == Verdict::TimeLimit);
     let may_be_plain_recursion =
         slow.all(|case| case.key.puzzle_input().is_some_and(|input| input.defeats_plain_recursion()));
-    let viewer =
-        Viewer { record, audience, diagnosis: diagnose(record, &open), open, may_be_plain_recursion };
+    let diagnosis = diagnose(record, &open, search);
+    let viewer = Viewer { record, search, open, diagnosis, may_be_plain_recursion };
     let mut views: Vec<_> = record.cases.iter().map(|case| viewer.view(case)).collect();
 
     let is_explained = |(_, case): &(usize, &CaseRecord)| {
-        case.judged.has_details() && is_open(case, audience) && (details.is_wanted)(&record.id, &case.id)
+        case.judged.has_details() && is_open(case) && (details.is_wanted)(&record.id, &case.id)
     };
     let mut explained: Vec<_> = record.cases.iter().enumerate().filter(is_explained).collect();
     explained.sort_by_cached_key(|(_, case)| (!case.verdict().is_failure(), case.key.size()));
@@ -51,16 +66,11 @@ pub fn of(record: &ProblemRecord, audience: Audience, details: Details) -> Vec<C
     views
 }
 
-/// The compiler never saw a case, so its message gives none away.
-fn is_open(case: &CaseRecord, audience: Audience) -> bool {
-    audience == Audience::Teacher || !case.is_secret || case.verdict() == Verdict::CompileError
-}
-
 /// A run that printed no answer is no evidence. A file that could not be read, or a run still to come, is evidence that
 /// no mistake reproduces. While a search may yet contradict a mistake, none is named.
-fn diagnose(record: &ProblemRecord, open: &[&CaseRecord]) -> Diagnosis {
+fn diagnose(record: &ProblemRecord, open: &[&CaseRecord], search: &SearchState) -> Diagnosis {
     let wrong = open.iter().find(|case| case.verdict() == Verdict::WrongAnswer);
-    let Some(wrong) = wrong.filter(|_| !matches!(record.search, SearchState::Pending)) else {
+    let Some(wrong) = wrong.filter(|_| !matches!(search, SearchState::Pending)) else {
         return Diagnosis::default();
     };
     let is_evidence = |case: &&&CaseRecord| {
@@ -71,7 +81,7 @@ fn diagnose(record: &ProblemRecord, open: &[&CaseRecord]) -> Diagnosis {
         .iter()
         .filter(is_evidence)
         .map(|case| JudgedOutput { key: &case.key, finding: &case.judged.finding });
-    let ruled_out = record.search.findings().map_or(&[][..], |findings| &findings.ruled_out);
+    let ruled_out = search.findings().map_or(&[][..], |findings| &findings.ruled_out);
     Diagnosis::of(
         &outputs.collect::<Vec<_>>(),
         &Suspect::all(wrong.key.puzzle(), &record.mistakes, ruled_out),
@@ -79,49 +89,40 @@ fn diagnose(record: &ProblemRecord, open: &[&CaseRecord]) -> Diagnosis {
     )
 }
 
+/// How much one problem's explanations have shown so far.
 #[derive(Default)]
 struct Allowance {
     rows: usize,
     pictures: usize,
-    checker_lines: usize,
+    lines_for_student: usize,
+    lines_for_teacher: usize,
     logs: Vec<Arc<str>>,
 }
 
 impl Viewer<'_> {
     fn view(&self, case: &CaseRecord) -> CaseView {
-        let mut view = CaseView {
+        let judged = &case.judged;
+        let mut hints = if case.verdict().is_failure() { self.hints(case) } else { Vec::new() };
+        // For a program this is only a remark, because the search's runs show more surely whether something is left
+        // over from one board to the next.
+        let out_of_step = hints
+            .extract_if(.., |hint| self.record.program.is_some() && *hint.message == Slip::OutOfStep.into());
+        let remarks = judged.remarks().chain(out_of_step.map(|hint| Message::clone(&hint.message))).collect();
+        CaseView {
             id: case.id.clone(),
             verdict: case.verdict(),
             is_secret: case.is_secret,
             is_scored: case.is_scored,
             tally: case.tally,
-            hints: if case.verdict().is_failure() { self.hints(case) } else { Vec::new() },
-            remarks: Box::default(),
-            usage: None,
-            revision: 0,
-            explanation: None,
-        };
-        if !is_open(case, self.audience) {
-            view.hints.retain(|hint| self.record.hints_at_secret_cases && hint.holds_nothing_of_a_case());
-            return view;
-        }
-        // A fault's cause may name the teacher's paths.
-        let may_see_remarks = self.audience == Audience::Teacher || case.verdict() != Verdict::JudgeError;
-        // Of a program, runs say better whether something is left over from one board to the next.
-        let out_of_step = view
-            .hints
-            .extract_if(.., |hint| self.record.program.is_some() && *hint.message == Slip::OutOfStep.into());
-        let out_of_step: Vec<_> = out_of_step.map(|hint| Message::clone(&hint.message)).collect();
-        let judged = &case.judged;
-        CaseView {
-            remarks: judged.remarks().filter(|_| may_see_remarks).chain(out_of_step).collect(),
+            hints,
+            remarks,
             usage: judged.finding.usage,
             revision: if judged.has_details() {
                 quick_hash((judged.diff, &judged.log, &judged.for_student))
             } else {
                 0
             },
-            ..view
+            explanation: None,
         }
     }
 
@@ -137,7 +138,7 @@ impl Viewer<'_> {
             );
             hints.extend(self.diagnosis.hints.iter().filter(|_| is_explained).cloned());
         }
-        let of_the_search = self.record.search.findings().into_iter().flat_map(|findings| &findings.hints);
+        let of_the_search = self.search.findings().into_iter().flat_map(|findings| &findings.hints);
         hints.extend(
             of_the_search
                 .filter(|_| finding.verdict.is_wrong_or_crashed() || finding.verdict == Verdict::MemoryLimit)
@@ -197,22 +198,22 @@ impl Viewer<'_> {
             .clone()
             .filter(|log| allowance.logs.len() < MAX_LOGS && !allowance.logs.contains(log));
         allowance.logs.extend(log.clone());
-        let mut quote = |words: &Option<Arc<str>>| {
-            let words = words.clone().filter(|_| allowance.checker_lines < MAX_CHECKER_LINES);
-            words.inspect(|words| allowance.checker_lines += words.lines().count())
-        };
-        let for_student = quote(&case.judged.for_student);
-        let for_teacher =
-            if self.audience == Audience::Teacher { quote(&case.judged.for_teacher) } else { None };
+        let for_student = quote(&case.judged.for_student, &mut allowance.lines_for_student);
+        let for_teacher = quote(&case.judged.for_teacher, &mut allowance.lines_for_teacher);
         let has_counterexample =
-            self.record.search.findings().is_some_and(|findings| findings.counterexample.is_some());
+            self.search.findings().is_some_and(|findings| findings.counterexample.is_some());
         let leads = rank == 0 && case.verdict().is_wrong_or_crashed() && !has_counterexample;
-        let input = (leads && (self.record.shows_inputs || self.audience == Audience::Teacher))
-            .then(|| excerpt(&case.key.input));
-        let is_empty =
-            diff.is_none() && [&log, &for_student, &for_teacher].iter().all(|words| words.is_none());
-        (!is_empty).then_some(Explanation { rank, input, diff, pictures, log, for_student, for_teacher })
+        let input = leads.then(|| excerpt(&case.key.input));
+        let explanation = Explanation { rank, input, diff, pictures, log, for_student, for_teacher };
+        (!explanation.is_empty()).then_some(explanation)
     }
+}
+
+/// Returns a checker's words and adds their lines to `lines_shown`, unless enough lines have been shown already.
+fn quote(words: &Option<Arc<str>>, lines_shown: &mut usize) -> Option<Arc<str>> {
+    let words = words.clone().filter(|_| *lines_shown < MAX_CHECKER_LINES)?;
+    *lines_shown += words.lines().count();
+    Some(words)
 }
 
 /// The start of an input or an output, safe to show.

@@ -1,7 +1,7 @@
 //! What people and scripts are shown.
 //!
 //! The judge hands over a record, which holds everything. [`view`] turns it into what one audience
-//! may see, and the renderers take nothing but views.
+//! may see, and the renderers take nothing but views. `secrecy` alone decides what a student's view holds.
 
 mod assignment;
 pub mod cases;
@@ -11,6 +11,7 @@ mod history;
 pub mod json;
 mod news;
 pub mod pages;
+mod secrecy;
 mod terms;
 pub mod text;
 pub mod view;

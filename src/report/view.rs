@@ -1,4 +1,6 @@
 //! What one audience may see of a record. Every report and page is made from a view.
+//!
+//! The teacher's view is made here, and holds everything. A student's view is made in `secrecy`.
 
 use std::sync::Arc;
 
@@ -95,15 +97,21 @@ pub struct Explanation {
 
 impl StudentView {
     pub fn of(record: &StudentRecord, audience: Audience, details: Details) -> Self {
-        let teacher_notices = record.teacher_notices.iter().filter(|_| audience == Audience::Teacher);
+        match audience {
+            Audience::Student => super::secrecy::student_view(record, details),
+            Audience::Teacher => Self::for_teacher(record, details),
+        }
+    }
+
+    fn for_teacher(record: &StudentRecord, details: Details) -> Self {
         Self {
             student: record.student.clone(),
             problems: record
                 .problems
                 .iter()
-                .map(|problem| ProblemView::of(problem, audience, details))
+                .map(|problem| ProblemView::for_teacher(problem, details))
                 .collect(),
-            notices: record.notices.iter().chain(teacher_notices).cloned().collect(),
+            notices: record.notices.iter().chain(&record.teacher_notices).cloned().collect(),
             own_notices: record.notices.len(),
         }
     }
@@ -134,7 +142,7 @@ impl StudentView {
 }
 
 impl ProblemView {
-    fn of(record: &ProblemRecord, audience: Audience, details: Details) -> Self {
+    fn for_teacher(record: &ProblemRecord, details: Details) -> Self {
         let wrong = record.cases.iter().filter(|case| case.verdict() == Verdict::WrongAnswer);
         let wrong: Vec<_> =
             wrong.filter_map(|case| Some((&case.id, case.judged.finding.fingerprint?))).collect();
@@ -144,14 +152,10 @@ impl ProblemView {
             groups: record.groups.clone(),
             terms: super::terms::sentences(record),
             program: record.program.clone().map(Box::new),
-            cases: super::cases::of(record, audience, details),
-            search: if audience == Audience::Teacher || record.hints_at_secret_cases {
-                record.search.clone()
-            } else {
-                SearchState::NotCalledFor
-            },
-            wrong_outputs: (audience == Audience::Teacher && !wrong.is_empty()).then(|| quick_hash(wrong)),
-            traces: record.traces.clone().filter(|_| audience == Audience::Teacher),
+            cases: super::cases::for_teacher(record, details),
+            search: record.search.clone(),
+            wrong_outputs: (!wrong.is_empty()).then(|| quick_hash(wrong)),
+            traces: record.traces.clone(),
         }
     }
 
@@ -266,6 +270,13 @@ impl CaseView {
 
     pub fn has_more_to_say(&self) -> bool {
         self.explanation.is_some() || !self.remarks.is_empty() || self.slips().next().is_some()
+    }
+}
+
+impl Explanation {
+    /// The input and the pictures only illustrate the other parts, so they do not count.
+    pub(super) fn is_empty(&self) -> bool {
+        self.diff.is_none() && self.log.is_none() && self.for_student.is_none() && self.for_teacher.is_none()
     }
 }
 
