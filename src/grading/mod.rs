@@ -4,6 +4,7 @@
 mod checkers;
 pub mod examples;
 mod facts;
+mod favours;
 mod gathering;
 mod judging;
 mod policy;
@@ -17,6 +18,7 @@ mod trial;
 mod vetting;
 
 pub use facts::{CompareSpec, ExplainSpec, Facts, Need};
+pub use favours::grade;
 pub use gathering::FactSource;
 pub use judging::Judged;
 pub use policy::{DeadlineOf, LateWork, Policy, Revision, Standing};
@@ -42,15 +44,23 @@ use facts::Inquiry;
 use policy::{Cost, Try};
 use scoring::Outcome;
 
-pub fn grade(
+/// Grades with `scoring_policy`, which is the student's own policy or one of [`Terms::unfavoured`].
+fn grade_by(
+    scoring_policy: &Policy,
     problem: &Problem,
     terms: &Terms,
     attempts: &Attempts,
     known: &Facts,
 ) -> (ProblemRecord, Vec<Need>) {
     let record = ProblemRecord::blank(problem, terms);
-    let mut grader =
-        Grader { problem, policy: &terms.policy, inquiry: Inquiry::new(known), record, credits: Vec::new() };
+    let mut grader = Grader {
+        problem,
+        own_policy: &terms.policy,
+        scoring_policy,
+        inquiry: Inquiry::new(known),
+        record,
+        credits: Vec::new(),
+    };
     match problem.task {
         Task::Outputs(_) => {
             for case in problem.cases.chunks(1) {
@@ -110,7 +120,10 @@ fn tries(attempts: &[Attempt], policy: &Policy) -> impl DoubleEndedIterator<Item
 
 struct Grader<'a> {
     problem: &'a Problem,
-    policy: &'a Policy,
+    /// Decides which attempts are judged at all, and how many the student has left.
+    own_policy: &'a Policy,
+    /// Decides which attempt counts, and what it earns. It is never kinder than `own_policy`.
+    scoring_policy: &'a Policy,
     inquiry: Inquiry<'a>,
     record: ProblemRecord,
     /// For each case, the fraction of its points that lateness leaves.
@@ -120,10 +133,13 @@ struct Grader<'a> {
 impl Grader<'_> {
     /// `cases` are those that each of the attempts answers.
     fn slot(&mut self, cases: &[Case], attempts: &[Attempt]) {
-        let policy = self.policy;
+        let own_policy = self.own_policy;
+        let policy = self.scoring_policy;
         let verdicts_before = self.record.first_verdicts.len();
         let mut costed = self.with_costs_known(cases, attempts);
-        let standings = standings(&costed, policy);
+        let own_standings = standings(&costed, own_policy);
+        let standings =
+            if policy == own_policy { Cow::from(&own_standings) } else { standings(&costed, policy).into() };
         let counted = policy.counted(&standings, |at| self.worth(cases, &attempts[at]));
         let judged = match counted {
             Some(at) => self.judge(cases, &attempts[at]),
@@ -131,7 +147,7 @@ impl Grader<'_> {
         };
         if let Some(at) = counted {
             self.note_counted(&attempts[at]);
-            self.judge_for_the_history(cases, attempts, &standings, at);
+            self.judge_for_the_history(cases, attempts, &own_standings, at);
             self.ask_why(cases, &attempts[at], &judged);
             if judging::overall(&judged).is_some_and(Verdict::is_failure) {
                 self.look_for_a_right_one(cases, &attempts[..=at], &standings);
@@ -139,7 +155,7 @@ impl Grader<'_> {
         }
         let first_verdicts = &self.record.first_verdicts[verdicts_before..];
         let is_first_verdict = !first_verdicts.is_empty();
-        let last = attempts.last().filter(|_| policy.max_attempts.is_some()).map(|last| last.id);
+        let last = attempts.last().filter(|_| own_policy.max_attempts.is_some()).map(|last| last.id);
         if let Some(first) = first_verdicts.iter().find(|first| Some(first.attempt) == last) {
             costed.to_mut()[attempts.len() - 1].verdict = Some(first.verdict);
         }
@@ -147,8 +163,8 @@ impl Grader<'_> {
             .first()
             .and_then(|case| case.revisions.last())
             .filter(|_| self.problem.task.program_rules().is_none());
-        let left = policy.attempts_left(tries(&costed, policy), revision.map(|revision| revision.id));
-        let tally = Tally::of(attempts, &standings, counted, policy, left);
+        let left = own_policy.attempts_left(tries(&costed, own_policy), revision.map(|revision| revision.id));
+        let tally = Tally::of(attempts, &own_standings, counted, policy, left);
         let is_new = attempts.last().is_some_and(|last| !last.id.is_stored());
         for (case, judged) in cases.iter().zip(judged) {
             let is_scored =
@@ -189,15 +205,16 @@ impl Grader<'_> {
     /// Whether an attempt uses one up can depend on its verdict, even if the next came before it was judged.
     fn with_costs_known<'s>(&mut self, cases: &[Case], attempts: &'s [Attempt]) -> Cow<'s, [Attempt]> {
         let mut attempts = Cow::from(attempts);
-        let may_be_free = self.policy.free_compile_errors || self.problem.task.checker_program().is_some();
-        let earlier = if may_be_free && self.policy.max_attempts.is_some() {
+        let may_be_free =
+            self.own_policy.free_compile_errors || self.problem.task.checker_program().is_some();
+        let earlier = if may_be_free && self.own_policy.max_attempts.is_some() {
             attempts.len().saturating_sub(1)
         } else {
             0
         };
         for at in 0..earlier {
             if attempts[at].verdict.is_none() {
-                if standings(&attempts[..=at], self.policy)[at] == Standing::OverLimit {
+                if standings(&attempts[..=at], self.own_policy)[at] == Standing::OverLimit {
                     continue;
                 }
                 attempts.to_mut()[at].verdict = judging::overall(&self.judge(cases, &attempts[at]));
@@ -221,13 +238,14 @@ impl Grader<'_> {
     }
 
     fn note_counted(&mut self, attempt: &Attempt) {
-        let (policy, arrival) = (self.policy, &attempt.arrival);
+        let policy = self.scoring_policy;
+        let arrival = &attempt.arrival;
         self.record.counted.push(attempt.id);
         self.record.program = self.problem.task.program_rules().map(|rules| describe(rules, attempt).into());
         if policy.clock == Clock::Changed && arrival.origin == Origin::Dropped && policy.is_late(arrival) {
             self.record.raise(Concern::LateByCtime(arrival.ctime));
         }
-        let is_extended = policy.deadline_of == DeadlineOf::Student && policy.late_work != LateWork::Waived;
+        let is_extended = policy.deadline_of == DeadlineOf::Extension && policy.late_work != LateWork::Waived;
         if is_extended && arrival.origin == Origin::ImportedLate && policy.is_late(arrival) {
             self.record.raise(Concern::MayBeOnTime);
         }
@@ -285,7 +303,7 @@ impl Grader<'_> {
             let may_have_been_misjudged = attempt.verdict.is_some_and(Verdict::is_failure)
                 && attempt.revision == counted.revision
                 && attempt.judged_by != Some(judged_by(self.problem, cases))
-                && self.policy.credit(standings[at]) > 0.0;
+                && self.scoring_policy.credit(standings[at]) > 0.0;
             if !may_have_been_misjudged {
                 continue;
             }

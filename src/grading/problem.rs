@@ -133,6 +133,9 @@ pub enum Scored {
 #[derive(Clone, Debug, Default)]
 pub struct Terms {
     pub policy: Policy,
+    /// Each policy that would hold if some or all of the student's favours were taken back, the kindest first. A favour
+    /// is an extension or a higher limit on attempts, and it never lowers a score.
+    pub unfavoured: Vec<Policy>,
     pub has_own_limit: bool,
     /// Replaces the score.
     pub points: Option<Points>,

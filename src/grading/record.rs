@@ -26,6 +26,8 @@ pub struct StudentRecord {
 pub struct ProblemRecord {
     pub id: ProblemId,
     pub terms: Terms,
+    /// Set if the score comes from one of [`Terms::unfavoured`], because the work earns more under that policy.
+    pub scored_without_favour: Option<Policy>,
     pub score: Score,
     /// What the cases earned, which the terms may have replaced.
     pub earned: Points,
@@ -149,6 +151,17 @@ impl ProblemRecord {
         Self { id, cases: vec![case], ..Self::default() }
     }
 
+    /// Whether some case is still waiting for its verdict.
+    pub fn is_pending(&self) -> bool {
+        self.cases.iter().any(|case| case.verdict() == Verdict::Pending)
+    }
+
+    /// Whether the attempt counts, and is scored as late work because the score was worked out without an extension.
+    pub fn is_late_without_favour(&self, attempt: &Attempt) -> bool {
+        self.scored_without_favour.is_some_and(|policy| policy.is_late(&attempt.arrival))
+            && self.counted.contains(&attempt.id)
+    }
+
     pub(super) fn raise(&mut self, concern: Concern) {
         if self.concerns.last() != Some(&concern) {
             self.concerns.push(concern);
@@ -169,6 +182,7 @@ impl CaseRecord {
 }
 
 impl Tally {
+    /// `standings` go by the student's own policy, and `policy` is the one that the counted attempt is scored by.
     pub(super) fn of(
         attempts: &[Attempt],
         standings: &[Standing],
@@ -184,7 +198,7 @@ impl Tally {
             counted: counted.map(|at| {
                 let arrival = attempts[at].arrival;
                 let deadline = policy.deadline.filter(|_| arrival.origin.is_timed() && !is_waived);
-                let is_late = standings[at] == Standing::Late && !is_waived;
+                let is_late = policy.is_late(&arrival) && !is_waived;
                 Counted {
                     number: at as u32 + 1,
                     is_late,

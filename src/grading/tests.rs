@@ -1,5 +1,7 @@
 //! The grader on small stories. Comparisons are real, and a "program" is the text that it prints.
 
+mod favours;
+
 use std::collections::HashMap;
 use std::sync::Arc;
 

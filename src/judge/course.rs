@@ -83,12 +83,15 @@ impl Course {
                 continue;
             }
             let terms = problem.map(|problem| self.terms(problem, enrolled)).unwrap_or_default();
+            let graded = record.problems.iter().find(|graded| graded.id == slot[0].slot.problem);
             // Within one slot the stored order holds, even if a clock was put back.
             let mut latest = jiff::Timestamp::MIN;
             for (attempt, standing) in slot.iter().zip(grading::standings(slot, &terms.policy)) {
                 let (arrived, is_counted) =
                     (attempt.arrival.time(self.config.clock), counted.contains(&attempt.id));
                 latest = latest.max(arrived);
+                let is_scored_late = graded.is_some_and(|graded| graded.is_late_without_favour(attempt));
+                let standing = if is_scored_late { grading::Standing::Late } else { standing };
                 attempts.push((
                     latest,
                     AttemptView {

@@ -39,7 +39,7 @@ impl Assignment<'_> {
     }
 
     pub fn has_extension(&self) -> bool {
-        self.terms.policy.deadline_of == DeadlineOf::Student
+        self.terms.policy.deadline_of == DeadlineOf::Extension
     }
 
     pub fn is_past_deadline(&self) -> bool {

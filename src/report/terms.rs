@@ -10,7 +10,7 @@ pub(super) fn sentences(record: &ProblemRecord) -> Vec<Message> {
     let Terms { policy, has_own_limit, points, is_shared, .. } = record.terms;
     let deadline = policy
         .deadline
-        .map(|at| Term::Deadline { at, is_extension: policy.deadline_of == DeadlineOf::Student });
+        .map(|at| Term::Deadline { at, is_extension: policy.deadline_of == DeadlineOf::Extension });
     let late_work = policy.deadline.map(|_| match policy.late_work {
         LateWork::EarnsNothing => Term::LateEarnsNothing,
         LateWork::Penalty(lost) => Term::LateLoses { percent: Points::rounded(lost * 100.0) },
@@ -21,6 +21,9 @@ pub(super) fn sentences(record: &ProblemRecord) -> Vec<Message> {
     let replaced = points.map(|points| Term::ScoreReplaced { points, earned: record.earned });
     let free = (limit.is_some() && policy.free_compile_errors).then_some(Term::FreeCompileErrors);
     let comment = record.terms.comment.as_deref().map(|comment| Term::Comment(comment.into()));
+    let scored_by = record.scored_without_favour.unwrap_or(policy);
+    let earlier_deadline = scored_by.deadline.filter(|_| scored_by.deadline != policy.deadline);
+    let lower_limit = scored_by.max_attempts.filter(|_| scored_by.max_attempts != policy.max_attempts);
     [
         is_shared.then_some(Term::SharedWithTeam),
         record.is_all_or_nothing.then_some(Term::AllOrNothing),
@@ -28,6 +31,8 @@ pub(super) fn sentences(record: &ProblemRecord) -> Vec<Message> {
         late_work,
         limit,
         free,
+        earlier_deadline.map(|time| Term::ScoredByEarlierDeadline { time }),
+        lower_limit.map(|attempts| Term::ScoredByLowerLimit { attempts }),
         replaced,
         comment,
     ]

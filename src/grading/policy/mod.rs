@@ -17,12 +17,16 @@ pub struct Policy {
     pub free_compile_errors: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+/// Where a deadline comes from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum DeadlineOf {
     #[default]
     Class,
     Section,
+    /// The student's own, which gives them no more time than their section's or the class's would.
     Student,
+    /// The student's own, which gives them more time.
+    Extension,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

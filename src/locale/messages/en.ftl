@@ -331,6 +331,8 @@ term-own-limit =
         [one] The limit is 1 attempt, as the teacher set for this student.
        *[other] The limit is { $attempts } attempts, as the teacher set for this student.
     }
+term-scored-by-earlier-deadline = An extension never lowers a score, so this work is scored by the earlier deadline, { $time }.
+term-scored-by-lower-limit = Extra attempts never lower a score, so this work is scored by the lower limit of { $attempts }.
 term-free-compile-errors = A compile error uses up no attempt.
 term-all-or-nothing = The points are all or nothing: every case that counts must be right.
 term-team = Your team shares its attempts and its score.

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::time::SystemTime;
 
-use crate::support::{Course, GRID_2, GRID_3546, assert_has};
+use crate::support::{Course, GRID_2, GRID_3546, assert_has, assert_lacks};
 
 const SETTINGS: &str = "problems/1941/problem.toml";
 
@@ -38,6 +38,53 @@ fn late_work_counts_only_by_earning_more_and_todays_settings_decide() {
     assert_eq!(points(), [90.0, 100.0]);
     assert_has(&course.read("results/students/mended/report.txt"), &["an extension"]);
     assert_has(&course.read("results/students/spoiled/report.txt"), &["adjusted the score to 90"]);
+}
+
+#[test]
+fn a_favour_never_lowers_a_score_and_the_report_says_how_it_was_scored() {
+    let course = Course::with(&[("problems/1941/1.in", GRID_2)]);
+    answer(&course, "extended", "2");
+    for guess in ["2", "1"] {
+        answer(&course, "retried", guess);
+        course.grade();
+    }
+    let settings = format!("deadline = {}\nlate_penalty = 0.25\nmax_attempts = 1\n", course.moment());
+    let extension = "deadline = 2200-01-01T00:00:00Z\nmax_attempts = 3";
+    course.put(
+        SETTINGS,
+        format!(
+            "{settings}[students.retried]\nmax_attempts = 3\n[students.extended]\n{extension}\n\
+             [students.tardy]\n{extension}\n"
+        ),
+    );
+    answer(&course, "extended", "1");
+    for guess in ["2", "1"] {
+        answer(&course, "tardy", guess);
+        course.grade();
+    }
+    let results = course.grade();
+    assert_eq!(
+        ["extended", "retried", "tardy"].map(|student| results.points(student)),
+        [100.0, 100.0, 100.0]
+    );
+    let report = course.read("results/students/retried/report.txt");
+    assert_has(
+        &report,
+        &["The limit is 3 attempts", "scored by the lower limit of 1", "attempt 1 of 2 counts"],
+    );
+    assert_lacks(&report, &["earlier deadline", "over the limit"]);
+
+    // With the class's limit raised, only the earlier deadline makes a first attempt count.
+    course.put(SETTINGS, course.read(SETTINGS).replace("max_attempts = 1", "max_attempts = 3"));
+    let results = course.grade();
+    assert_eq!(["extended", "retried", "tardy"].map(|student| results.points(student)), [100.0, 0.0, 75.0]);
+    assert_has(
+        &course.read("results/students/tardy/report.txt"),
+        &["(an extension)", "scored by the earlier deadline", "attempt 1 of 2 counts (late"],
+    );
+    let history = course.json("history tardy");
+    let row = |at: usize| ["verdict", "counted", "late"].map(|key| history["attempts"][at][key].to_string());
+    assert_eq!([row(0), row(1)], [["\"AC\"", "true", "true"], ["\"WA\"", "false", "false"]]);
 }
 
 #[test]

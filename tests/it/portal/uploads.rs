@@ -5,7 +5,7 @@ use std::fs::File;
 use serde_json::json;
 
 use super::{attempts, class};
-use crate::support::{Course, GRID_2, assert_has, eventually, until, zipped};
+use crate::support::{Course, GRID_2, assert_has, assert_lacks, eventually, until, zipped};
 
 fn files_of(course: &Course) -> String {
     course.shell("cd submissions; find . -type f | sort")
@@ -118,6 +118,22 @@ fn a_refusal_says_why_and_stores_nothing() {
     }
     assert_has(&link.upload("1941", &[("", "")]).text(), &["Choose a file"]);
     assert_eq!((attempts(&course, "ann").len(), &*files_of(&course)), (0, ""));
+}
+
+#[test]
+fn an_upload_within_an_extension_is_on_time_and_cannot_lower_the_score() {
+    let course = class("");
+    course.put("submissions/ann/1941/open.out", "2");
+    course.grade();
+    let own_deadlines =
+        "[students.ann]\ndeadline = 2200-01-01T00:00:00Z\n[students.bob]\ndeadline = 2001-01-01T00:00:00Z";
+    course.put("problems/1941/problem.toml", format!("deadline = {}\n{own_deadlines}", course.moment()));
+    let _daemon = course.watch();
+    let link = course.link("ann");
+    assert_eq!(link.upload("1941", &[("open.out", "1")]).json(200)["late"], false);
+    assert_eq!(course.grade().points("ann"), 50.0);
+    assert_has(&link.get("/problems/1941").text(), &["(your extension)", "scored by the earlier deadline"]);
+    assert_lacks(&course.link("bob").get("/problems/1941").text(), &["(your extension)"]);
 }
 
 #[test]
