@@ -7,7 +7,7 @@ use super::personal::Lack;
 use crate::config::Adjustment;
 use crate::grading::{Concern, ProblemRecord};
 use crate::intake::{Enrolment, MAX_TEAM_MEMBERS, Team};
-use crate::model::{Notice, ShownPath, StudentId};
+use crate::model::{Notice, ShownPath, Student, StudentId};
 use crate::names::{TeamColumn, label_key};
 use crate::problems::ProblemFolder;
 use crate::text;
@@ -85,20 +85,48 @@ pub fn about_personal_cases(problem: &ProblemFolder, lack: &Lack) -> Notice {
 }
 
 pub fn about_adjustments(problem: &ProblemFolder, enrolment: &Enrolment) -> Vec<Notice> {
-    let (mut adjusted, worth) = (HashSet::new(), problem.problem.points);
-    let notices = problem.settings.adjustments.iter().filter_map(|Adjustment { student, line, points, .. }| {
-        let id = enrolment.meant_by(student);
-        let message = if !enrolment.students.contains_key(&id) {
-            format!("this does nothing, as {}", enrolment.why_not_found(student))
-        } else if !adjusted.insert(id.clone()) {
-            format!("this does nothing, as another table is for {id} too; merge the two")
-        } else {
-            let points = points.filter(|points| *points > worth)?;
-            format!("{id} is given {points} points, and the problem is worth only {worth}. If that is no bonus, lower it")
+    let mut adjusted = HashSet::new();
+    let mut notices = Vec::new();
+    for table in &problem.settings.adjustments {
+        let id = enrolment.meant_by(&table.student);
+        let messages = match enrolment.students.get(&id) {
+            None => vec![format!("this does nothing, as {}", enrolment.why_not_found(&table.student))],
+            Some(_) if !adjusted.insert(id.clone()) => {
+                vec![format!("this does nothing, as another table is for {id} too; merge the two")]
+            }
+            Some(enrolled) => {
+                let doubts =
+                    [too_many_points(problem, table, &id), early_deadline(problem, table, &enrolled.student)];
+                doubts.into_iter().flatten().collect()
+            }
         };
-        Some(Notice::warning(problem.settings_path.clone(), message).at_line(*line).about(&problem.id))
-    });
-    notices.collect()
+        let warning = |message| Notice::warning(problem.settings_path.clone(), message);
+        notices.extend(
+            messages.into_iter().map(|message| warning(message).at_line(table.line).about(&problem.id)),
+        );
+    }
+    notices
+}
+
+fn too_many_points(problem: &ProblemFolder, table: &Adjustment, student: &StudentId) -> Option<String> {
+    let worth = problem.problem.points;
+    let points = table.points.filter(|points| *points > worth)?;
+    Some(format!(
+        "{student} is given {points} points, and the problem is worth only {worth}. If that is no bonus, lower it"
+    ))
+}
+
+/// This usually happens when the class's deadline is moved past an extension that was given before.
+fn early_deadline(problem: &ProblemFolder, table: &Adjustment, student: &Student) -> Option<String> {
+    let section = student.section.as_deref().and_then(|name| problem.settings.section(name));
+    let own = table.deadline?;
+    let usual = problem.settings.usual_deadline(section).filter(|usual| own.at < usual.at)?;
+    let whose = if section.is_some() { "their section's" } else { "the class's" };
+    Some(format!(
+        "{}'s own deadline, {own}, holds although it is earlier than {whose}, {usual}. If they are not meant to have \
+         less time, remove `deadline` from this table or move it later",
+        student.id
+    ))
 }
 
 pub fn about_sections(problem: &ProblemFolder, enrolment: &Enrolment) -> Vec<Notice> {

@@ -88,6 +88,24 @@ fn a_favour_never_lowers_a_score_and_the_report_says_how_it_was_scored() {
 }
 
 #[test]
+fn an_own_deadline_before_the_classs_holds_with_a_warning_and_is_no_extension() {
+    let settings = "deadline = 2099-03-01T00:00:00Z\n[students.ann]\ndeadline = 2020-03-01T00:00:00Z\n";
+    let course = Course::with(&[("problems/1941/secret/1.in", GRID_2), (SETTINGS, settings)]);
+    answer(&course, "ann", "2");
+    let results = course.grade();
+    assert_eq!(results.points("ann"), 0.0);
+    assert_has(
+        &results.notices(),
+        &["warning problems/1941/problem.toml:2", "ann's own deadline", "the class's"],
+    );
+    for report in ["report.txt", "report.html"] {
+        let report = course.read(format!("results/students/ann/{report}"));
+        assert_has(&report, &["The deadline is 2020-03-01"]);
+        assert_lacks(&report, &["extension"]);
+    }
+}
+
+#[test]
 fn a_copied_in_class_is_late_until_mtime_is_trusted() {
     let course =
         Course::with(&[("problems/1941/1.in", GRID_2), (SETTINGS, "deadline = 2020-01-01T00:00:00+09:00")]);
