@@ -9,7 +9,7 @@ use crate::intake::Enrolment;
 use crate::judge::open_store;
 use crate::lms::{self, Destination, Imported, Setting};
 use crate::names::{self, CaseMatch};
-use crate::problems::{Catalog, ProblemFolder};
+use crate::problems::{Catalog, ProblemSource};
 use crate::report::text::{Ink, Tone};
 use crate::sources;
 use crate::text::{clip, count, visible};
@@ -37,7 +37,7 @@ impl Args {
         let enrolment = Enrolment::read(&config, &store, &ReadRules::default(), &Enrolment::default())?;
         let fits = |path: &str| {
             names::is_zip(path)
-                || match problem.problem.task.program_rules() {
+                || match problem.unvetted.task.program_rules() {
                     Some(rules) => {
                         names::language_of(path, &rules.languages).is_some() || sources::is_header(path)
                     }
@@ -56,7 +56,7 @@ impl Args {
     }
 }
 
-fn summary(imported: &Imported, problem: &ProblemFolder, ink: Ink) -> String {
+fn summary(imported: &Imported, problem: &ProblemSource, ink: Ink) -> String {
     let Imported { students, filed, already_there, superseded, late, systems, left_out } = imported;
     let mut out =
         format!("Filed {} from {} for {}.\n", count(*filed, "file"), count(*students, "student"), problem.id);

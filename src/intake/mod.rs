@@ -64,7 +64,7 @@ pub fn take_in(
     let config = submissions.config;
     let is_build_folder = |path: &str| {
         let takes_programs =
-            |(first, _)| submissions.catalog.for_folder(first).is_some_and(ProblemFolder::takes_programs);
+            |(first, _)| submissions.catalog.for_folder(first).is_some_and(|it| it.takes_programs());
         path.rsplit('/').next().is_some_and(names::is_build_folder)
             && path.split_once('/').is_some_and(takes_programs)
     };

@@ -178,9 +178,7 @@ impl<'a> Sorter<'a> {
     /// A file that is in no problem's folder.
     fn misplaced(&self, entry: &Entry, home: &ShownPath) -> Place<'a> {
         let (name, is_source) = (entry.name(), self.config.languages.of_file(entry.name()).is_some());
-        if is_by_product(name)
-            && !(is_source && self.catalog.folders.iter().any(ProblemFolder::takes_programs))
-        {
+        if is_by_product(name) && !(is_source && self.catalog.folders.iter().any(|it| it.takes_programs())) {
             return Place::Ignored;
         }
         let (root, student) = home.as_str().rsplit_once('/').unwrap_or_default();

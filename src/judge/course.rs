@@ -11,7 +11,8 @@ use super::batch::BYTES_IN_A_TURN;
 use super::blobs::Blobs;
 use super::needs::Resolver;
 use super::personal::{Claims, Dealer};
-use super::{concerns, problem_scan, traces};
+use super::problem_scan::StoredRuns;
+use super::{concerns, traces};
 
 use crate::config::Config;
 use crate::grading::{self, Attempts, ProblemRecord, StudentRecord, Terms};
@@ -45,9 +46,9 @@ impl Course {
     pub fn read(config: Config) -> Result<Self> {
         super::lost_history::refuse(&config.paths)?;
         let store = Arc::new(Store::open_to_read(&config.paths.state)?);
-        let mut catalog = Catalog::read(&config);
-        problem_scan::vet(&mut catalog, &config, &Catalog::default(), &store)?;
-        catalog.read_history(&store)?;
+        let catalog =
+            Catalog::read(&config).vet(&config.paths, &Catalog::default(), &mut StoredRuns::new(&store))?;
+        let catalog = catalog.read_history(&store)?;
         let enrolment = Enrolment::read(&config, &store, &ReadRules::default(), &Enrolment::default())?;
         Ok(Self {
             config: Arc::new(config),
@@ -162,7 +163,7 @@ impl Course {
             let (terms, attempts) =
                 (self.terms(folder, enrolled), history.at_problem(&folder.id).unwrap_or(&none));
             let mut problem = Cow::Borrowed(&folder.problem);
-            if folder.has_personal_cases {
+            if folder.has_personal_cases() {
                 let has_attempts = attempts.slots().any(|slot| !slot.is_empty());
                 match (Dealer { course: self, folder, enrolled, has_attempts, resolver, unmet: &mut unmet })
                     .cases()?

@@ -333,13 +333,13 @@ impl Judge {
     }
 
     fn finish_survey(&mut self, timeout: Duration, changed: &mut Changed) -> Result<()> {
-        let Some(ProblemScan { mut catalog, mut unmet, new_answers, written }) =
+        let Some(ProblemScan { catalog, mut unmet, new_answers, written }) =
             self.background.finish_scan(timeout)?
         else {
             return Ok(());
         };
         self.note(written);
-        catalog.record_history(&self.course.store)?;
+        let catalog = catalog.record_history(&self.course.store)?;
         if catalog.change_hash != self.course.catalog.change_hash {
             changed.whole_class = self.everyone();
         }

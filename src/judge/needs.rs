@@ -35,7 +35,8 @@ pub struct Resolver<'a> {
 /// A resolver at work on one problem.
 struct Lookup<'r, 'a> {
     resolver: &'r mut Resolver<'a>,
-    problem: &'r ProblemFolder,
+    /// The problem that a student is being graded on, or `None` if the runs are of the teacher's own programs.
+    graded: Option<&'r ProblemFolder>,
 }
 
 impl<'a> Resolver<'a> {
@@ -62,12 +63,30 @@ impl<'a> Resolver<'a> {
         problem: &ProblemFolder,
         ask: impl Fn(&Facts) -> (T, Vec<Need>),
     ) -> Result<(T, Vec<Unmet>)> {
+        self.gather(&problem.id, Some(problem), ask)
+    }
+
+    /// Like [`Self::settle`], but for the teacher's own programs, which also run before a problem is ready.
+    pub fn settle_for_teacher<T>(
+        &mut self,
+        problem: &ProblemId,
+        ask: impl Fn(&Facts) -> (T, Vec<Need>),
+    ) -> Result<(T, Vec<Unmet>)> {
+        self.gather(problem, None, ask)
+    }
+
+    fn gather<T>(
+        &mut self,
+        problem: &ProblemId,
+        graded: Option<&ProblemFolder>,
+        ask: impl Fn(&Facts) -> (T, Vec<Need>),
+    ) -> Result<(T, Vec<Unmet>)> {
         let mut facts = std::mem::take(&mut self.facts);
-        let gathered = facts.gather(&mut Lookup { resolver: self, problem }, ask);
+        let gathered = facts.gather(&mut Lookup { resolver: self, graded }, ask);
         self.facts = facts;
         let (result, needs) = gathered?;
         let unmet = needs.into_iter().map(|need| Unmet {
-            problem: problem.id.clone(),
+            problem: problem.clone(),
             replace: self.replaces(need.key()),
             need,
         });
@@ -133,11 +152,11 @@ impl FactSource for Lookup<'_, '_> {
     }
 
     fn supply_run(&mut self, spec: &RunSpec, facts: &mut Facts) -> Result<()> {
-        let Self { resolver, problem } = self;
+        let Self { resolver, graded } = self;
         let key = spec.key();
         let stored = resolver.blobs.store.run(key)?;
         if matches!(spec.purpose, Purpose::Submission(_)) {
-            resolver.submissions.push((problem.id.clone(), key));
+            resolver.submissions.extend(graded.map(|problem| (problem.id.clone(), key)));
         }
         // A checker that has yet to run needs the output that it checks, which may have been too large to keep.
         if stored.as_ref().is_none_or(RunRecord::is_fault) {
@@ -154,6 +173,7 @@ impl FactSource for Lookup<'_, '_> {
             }
             Some(record) => record,
             None => {
+                let Some(problem) = graded else { return Ok(()) };
                 let Some((record, comparison)) = first_release::adopt(&resolver.blobs.store, problem, spec)?
                 else {
                     return Ok(());

@@ -58,7 +58,7 @@ impl Course {
     /// Where two students have turned out to be one, the older of each case stands.
     fn stored_cases(&self, folder: &ProblemFolder, enrolled: &Enrolled) -> Result<Vec<PersonalCase>> {
         let mut cases = Vec::new();
-        for holder in holders(folder, enrolled).iter().filter(|_| folder.has_personal_cases) {
+        for holder in holders(folder, enrolled).iter().filter(|_| folder.has_personal_cases()) {
             for name in self.catalog.aliases.names_of(&folder.id) {
                 cases.extend(self.store.personal_cases(holder, name)?);
             }
@@ -167,7 +167,8 @@ impl Dealer<'_, '_> {
 
     /// Only the input is stored, so a corrected solution corrects the answer.
     fn answered(&mut self, stored: &PersonalCase, input: &[u8]) -> Result<Dealt<Case>> {
-        let ProblemFolder { problem, roles, .. } = self.folder;
+        let problem = &self.folder.problem;
+        let roles = &self.folder.roles;
         let with_answer =
             |answer| AnswerKey::from_teacher(input.to_owned(), answer, roles.comparison, problem.region);
         let key = match roles.solver.map(|puzzle| (puzzle, puzzle.read(input))) {

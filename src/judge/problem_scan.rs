@@ -10,9 +10,10 @@ use super::background::Unmet;
 use super::blobs::Blobs;
 use super::needs::Resolver;
 use super::{Course, publish};
-use crate::config::{Config, default_workers};
-use crate::model::{ProblemId, ShownPath};
-use crate::problems::{Catalog, Library, Loader, ProblemFolder, VettingStep};
+use crate::config::default_workers;
+use crate::grading::Vetting;
+use crate::model::{Blob, ProblemId, ShownPath};
+use crate::problems::{Library, Loader, ReadCatalog, ToolRuns, VettedCatalog, VettingStep};
 use crate::runner::catch_panic;
 use crate::store::{Changes, Store};
 use crate::workspace::{ReadRules, RenderCache, lock};
@@ -29,7 +30,7 @@ pub struct ScanTask {
 
 /// What one scan found.
 pub struct ProblemScan {
-    pub catalog: Catalog,
+    pub catalog: VettedCatalog,
     /// The runs of the teacher's programs that each problem is waiting for.
     pub unmet: HashMap<ProblemId, Vec<Unmet>>,
     pub new_answers: Vec<ShownPath>,
@@ -40,19 +41,20 @@ pub struct ProblemScan {
 impl ScanTask {
     pub fn perform(&self) -> Result<ProblemScan> {
         let Course { config, catalog: before, store, .. } = &self.course;
-        let mut catalog = self.load().context("the problems could not be read")?;
-        let (unmet, learned) = vet(&mut catalog, config, before, store)?;
-        store.save(&learned.iter().collect::<Vec<_>>())?;
+        let catalog = self.load().context("the problems could not be read")?;
+        let mut runs = StoredRuns::new(store);
+        let catalog = catalog.vet(&config.paths, before, &mut runs)?;
+        store.save(&runs.learned.iter().collect::<Vec<_>>())?;
         let mut new_answers = Vec::new();
         let written = publish::cases(&config.paths, &catalog, &self.render_cache, |answer| {
             new_answers.push(config.paths.shown(answer))
         });
-        Ok(ProblemScan { catalog, unmet, new_answers, written })
+        Ok(ProblemScan { catalog, unmet: runs.unmet, new_answers, written })
     }
 
     /// The loader reads cases in parallel. Left alone it would use rayon's global threads, which grade students, so it
     /// gets a few threads that last only for this call.
-    fn load(&self) -> Result<Catalog> {
+    fn load(&self) -> Result<ReadCatalog> {
         let threads = rayon::ThreadPoolBuilder::new()
             .num_threads(default_workers().min(MAX_THREADS))
             .thread_name(|_| "problem scan".into())
@@ -66,22 +68,32 @@ impl ScanTask {
     }
 }
 
-type Vetted = (HashMap<ProblemId, Vec<Unmet>>, Vec<Changes>);
+/// Vets problems with the runs that are stored already. It runs nothing, and notes which runs are lacking.
+pub struct StoredRuns<'a> {
+    store: &'a Arc<Store>,
+    unmet: HashMap<ProblemId, Vec<Unmet>>,
+    /// The comparisons that were made along the way, for the caller to store.
+    learned: Vec<Changes>,
+}
 
-/// Vets the problems with the runs that are stored. Returns the runs that are lacking, and what there is to store.
-pub fn vet(catalog: &mut Catalog, config: &Config, before: &Catalog, store: &Arc<Store>) -> Result<Vetted> {
-    let mut unmet = HashMap::<_, Vec<_>>::new();
-    let mut learned = Vec::new();
-    let mut vet = |step: VettingStep, folder: &ProblemFolder, library: &Arc<Library>| {
-        let blobs = Blobs::new(library, store);
+impl<'a> StoredRuns<'a> {
+    pub fn new(store: &'a Arc<Store>) -> Self {
+        Self { store, unmet: HashMap::new(), learned: Vec::new() }
+    }
+}
+
+impl ToolRuns for StoredRuns<'_> {
+    fn vet(&mut self, problem: &ProblemId, library: &Arc<Library>, step: VettingStep) -> Result<Vetting> {
+        let blobs = Blobs::new(library, self.store);
         let faults = HashMap::new();
         let mut resolver = Resolver::new(&blobs, &faults, u64::MAX, Changes::default());
-        let (vetting, needs) =
-            resolver.settle(folder, |known| step(&folder.problem, &folder.roles, known))?;
-        unmet.entry(folder.id.clone()).or_default().extend(needs);
-        learned.push(resolver.changes);
+        let (vetting, needs) = resolver.settle_for_teacher(problem, step)?;
+        self.unmet.entry(problem.clone()).or_default().extend(needs);
+        self.learned.push(resolver.changes);
         Ok(vetting)
-    };
-    catalog.vet(&config.paths, before, &mut vet, &|blob| store.bytes(blob.digest))?;
-    Ok((unmet, learned))
+    }
+
+    fn read(&mut self, output: Blob) -> Result<Vec<u8>> {
+        self.store.bytes(output.digest)
+    }
 }

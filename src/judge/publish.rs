@@ -13,7 +13,7 @@ use crate::intake::{Enrolled, Home, Submissions};
 use crate::locale::Locale;
 use crate::model::Notice;
 use crate::model::message::FileWarning;
-use crate::problems::Catalog;
+use crate::problems::VettedCatalog;
 use crate::report::text::{Ink, Pen};
 use crate::report::view::Details;
 use crate::report::{Audience, Class, StudentView, json, pages, text};
@@ -27,20 +27,21 @@ const FEEDBACK_FOLDER: &str = "_feedback";
 /// The expected outputs, and the clean inputs. `on_new_answer` hears of each answer that it writes.
 pub fn cases(
     paths: &Paths,
-    catalog: &Catalog,
+    catalog: &VettedCatalog,
     render_cache: &RenderCache,
     mut on_new_answer: impl FnMut(&Path),
 ) -> Result<()> {
+    let cases = || catalog.folders.iter().flat_map(|it| it.problem.cases.iter().map(move |case| (it, case)));
     let mut keep = HashSet::new();
     // First, so that a new case can take a path that an old case's folder had.
-    for (problem, case) in catalog.cases() {
+    for (problem, case) in cases() {
         keep.insert(paths.expected(&problem.id, &case.id));
         keep.extend(problem.hands_out(case).then(|| paths.clean_input(&problem.id, &case.id)));
     }
     _ = make_private_folder(&paths.results);
     let mut outcome =
         [paths.expected_root(), paths.inputs_root()].iter().try_for_each(|root| prune(root, &keep));
-    for (problem, case) in catalog.cases() {
+    for (problem, case) in cases() {
         let (expected, input) =
             (paths.expected(&problem.id, &case.id), paths.clean_input(&problem.id, &case.id));
         let files: Vec<_> = [expected, input].into_iter().filter(|file| keep.contains(file)).collect();

@@ -15,72 +15,88 @@ use super::needs::Resolver;
 use super::{Depth, open_store};
 use crate::config::Config;
 use crate::explain::Lab;
-use crate::grading::{Facts, Need};
-use crate::model::{Blob, Language};
-use crate::problems::{Catalog, Library, ProblemFolder, VettingStep};
+use crate::grading::{Facts, Need, Vetting};
+use crate::model::{Blob, Language, ProblemId};
+use crate::problems::{Library, ToolRuns, VettingStep};
 use crate::runner::Owner;
 use crate::runner::sandbox::Sandbox;
 use crate::store::{Changes, Store};
 
 pub struct ToolRunner<'a> {
     config: &'a Config,
+    started: Option<Started>,
+}
+
+/// What running programs takes. It is set up on first use, so that a command which runs none creates no database.
+struct Started {
     store: Arc<Store>,
     background: Background,
     builds: TempDir,
 }
 
 impl<'a> ToolRunner<'a> {
-    pub fn open(config: &'a Config) -> Result<Self> {
-        let builds = tempfile::tempdir().context("cannot make a temporary folder; check TMPDIR")?;
-        let background = Background::new(builds.path().to_owned(), || {});
-        Ok(Self { config, store: open_store(&config.paths)?.into(), background, builds })
-    }
-
-    pub fn vet(&mut self, catalog: &mut Catalog) -> Result<()> {
-        let config = self.config;
-        let store = self.store.clone();
-        let mut vet = |step: VettingStep, folder: &ProblemFolder, library: &Arc<Library>| {
-            self.settle(folder, library, |known| step(&folder.problem, &folder.roles, known))
-        };
-        catalog.vet(&config.paths, &Catalog::default(), &mut vet, &|blob| store.bytes(blob.digest))
+    pub fn new(config: &'a Config) -> Self {
+        Self { config, started: None }
     }
 
     /// Calls `ask` until every need that can be met has been, and returns its last result.
     pub fn settle<T>(
         &mut self,
-        folder: &ProblemFolder,
+        problem: &ProblemId,
         library: &Arc<Library>,
         ask: impl Fn(&Facts) -> (T, Vec<Need>),
     ) -> Result<T> {
-        let owner = Owner::Problem(folder.id.clone());
+        let config = self.config;
+        let Started { store, background, .. } = self.start()?;
+        let owner = Owner::Problem(problem.clone());
         let faults = HashMap::new();
         loop {
-            let blobs = Blobs { spool: self.background.spool(&owner), ..Blobs::new(library, &self.store) };
+            let blobs = Blobs { spool: background.spool(&owner), ..Blobs::new(library, store) };
             let mut resolver = Resolver::new(&blobs, &faults, u64::MAX, Changes::default());
-            let (result, unmet) = resolver.settle(folder, &ask)?;
-            self.store.save(&[&resolver.changes])?;
-            self.background.submit(self.config, None, &owner, &blobs, unmet)?;
-            if self.background.waiting(Depth::Verdicts).is_empty() {
+            let (result, unmet) = resolver.settle_for_teacher(problem, &ask)?;
+            store.save(&[&resolver.changes])?;
+            background.submit(config, None, &owner, &blobs, unmet)?;
+            if background.waiting(Depth::Verdicts).is_empty() {
                 return Ok(result);
             }
-            self.background.wait();
-            self.background.collect(&self.store)?;
+            background.wait();
+            background.collect(store)?;
         }
     }
 
     /// Lends `work` a lab, for a chain of runs in which each result chooses the next run.
     pub fn in_lab<T>(&mut self, library: &Arc<Library>, work: impl FnOnce(&mut dyn Lab) -> T) -> Result<T> {
-        let runner = self.background.runner(self.config)?;
-        Ok(work(&mut StoringLab::new(&runner, Blobs::new(library, &self.store))))
+        let config = self.config;
+        let Started { store, background, .. } = self.start()?;
+        let runner = background.runner(config)?;
+        Ok(work(&mut StoringLab::new(&runner, Blobs::new(library, store))))
     }
 
-    /// Reads the stored output of a generator or a solution.
-    pub fn read(&self, output: Blob) -> Result<Vec<u8>> {
-        self.store.bytes(output.digest)
-    }
-
-    pub fn is_installed(&self, language: &Language) -> Result<bool> {
-        let sandbox = Sandbox::new(&self.config.paths.private(), self.builds.path().to_owned());
+    pub fn is_installed(&mut self, language: &Language) -> Result<bool> {
+        let builds = self.start()?.builds.path().to_owned();
+        let sandbox = Sandbox::new(&self.config.paths.private(), builds);
         language.tools().try_fold(true, |so_far, tool| Ok(so_far && sandbox.finds(tool, &language.mounts)?))
+    }
+
+    fn start(&mut self) -> Result<&mut Started> {
+        let started = match self.started.take() {
+            Some(started) => started,
+            None => {
+                let builds = tempfile::tempdir().context("cannot make a temporary folder; check TMPDIR")?;
+                let background = Background::new(builds.path().to_owned(), || {});
+                Started { store: open_store(&self.config.paths)?.into(), background, builds }
+            }
+        };
+        Ok(self.started.insert(started))
+    }
+}
+
+impl ToolRuns for ToolRunner<'_> {
+    fn vet(&mut self, problem: &ProblemId, library: &Arc<Library>, step: VettingStep) -> Result<Vetting> {
+        self.settle(problem, library, step)
+    }
+
+    fn read(&mut self, output: Blob) -> Result<Vec<u8>> {
+        self.start()?.store.bytes(output.digest)
     }
 }

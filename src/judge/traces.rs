@@ -23,7 +23,7 @@ pub fn of(
     record: &ProblemRecord,
     resolver: &Resolver,
 ) -> Result<Option<Box<Traces>>> {
-    if !folder.takes_programs() && !folder.has_personal_cases {
+    if !folder.takes_programs() && !folder.has_personal_cases() {
         return Ok(None);
     }
     let team = enrolled.team_at(folder).map(|team| team.name.clone());

@@ -26,7 +26,7 @@ fn mutating(beside: &[(&str, &str)], file: &str, samples: &[&str]) {
         std::fs::write(config.paths.problems.join("p").join(file), bytes).unwrap();
         let catalog = Catalog::read(&config);
         catalog.notices.iter().for_each(|notice| assert_safe(&notice.to_string()));
-        let is_judged = catalog.folders[0].has_cases();
+        let is_judged = !catalog.folders[0].unvetted.cases.is_empty();
         assert!(is_judged || catalog.notices.iter().any(|notice| notice.is_error()));
         is_judged
     });

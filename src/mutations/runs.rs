@@ -20,7 +20,7 @@ fn a_checkers_files() {
         ("problems/p/data/secret/1.ans", "2\n"),
     ]);
     let catalog = Catalog::read(&config);
-    let problem = &catalog.folders[0].problem;
+    let problem = &catalog.folders[0].unvetted;
     let (target, mut attempts) = (Target::Output(problem.cases[0].id.clone()), Attempts::default());
     attempts.of_mut(&target).push(Attempt {
         id: AttemptId(1),

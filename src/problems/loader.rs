@@ -1,7 +1,7 @@
-//! Builds the catalog from `problems/`.
+//! The first step of loading: reads each folder under `problems/`.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,12 +10,14 @@ use rayon::prelude::*;
 
 use super::case::{CaseReader, Loaded};
 use super::case_cache::{Remembered, hold_back_moves, hold_back_unsteady, refresh};
+use super::definition::Definition;
 use super::files::{FileCache, Files};
 use super::layout::CaseFiles;
 use super::plan::{Plan, Setup};
-use super::{Catalog, KnownCase, ProblemFolder};
+use super::steps::Condition;
+use super::{KnownCase, ProblemSource, ReadCatalog, ReadProblem};
 use crate::config::{Config, Feedback, MAX_SETTINGS_BYTES, ProblemSettings};
-use crate::grading::{Case, Problem, Task};
+use crate::grading::{Case, Problem, Roles, Task};
 use crate::model::{CaseId, Digest, Notice, ProblemId, ShownPath};
 use crate::names::{CaseIndex, TeacherFile};
 use crate::workspace::teacher_file::{self, Unread};
@@ -24,9 +26,10 @@ use crate::workspace::{Bounds, Entry, Identity, Kind, Pace, ReadRules, Wait, qui
 const PROBLEMS: Bounds = Bounds { depth: 1, entries: 10_000, follow_links: true };
 const ONE_PROBLEM: Bounds = Bounds { depth: 7, entries: 50_000, follow_links: true };
 
-/// Of each level, for one problem. The rest are counted.
+/// How many errors, and how many warnings, are shown for one problem. The rest are only counted.
 const MAX_NOTICES: usize = 20;
 
+/// Reads `problems/`, and remembers enough to skip the files that have not changed by the next time.
 #[derive(Default)]
 pub struct Loader {
     problems: HashMap<ProblemId, Memory>,
@@ -43,13 +46,31 @@ struct Memory {
 struct Load<'a> {
     config: &'a Config,
     rules: &'a ReadRules,
-    catalog: Catalog,
+    catalog: ReadCatalog,
+}
+
+/// The cases of one problem.
+struct Cases {
+    valid: Vec<Case>,
+    known: Vec<KnownCase>,
+    index: CaseIndex,
+    /// The cases whose answers the teacher's solution has to make.
+    unanswered: HashSet<CaseId>,
+}
+
+impl Memory {
+    /// A hash of the settings, and of every file that was read other than the cases.
+    fn hash(&self) -> u64 {
+        let mut files: Vec<_> =
+            self.files.iter().map(|(path, (_, bytes))| (path, Digest::of(bytes))).collect();
+        files.sort_by_key(|(path, _)| *path);
+        quick_hash((&self.settings, files))
+    }
 }
 
 impl Loader {
-    /// The cases have no revisions yet; see [`Catalog::add_revisions`].
-    pub fn load(&mut self, config: &Config, rules: &ReadRules) -> Catalog {
-        let mut load = Load { config, rules, catalog: Catalog::default() };
+    pub fn load(&mut self, config: &Config, rules: &ReadRules) -> ReadCatalog {
+        let mut load = Load { config, rules, catalog: ReadCatalog::default() };
         let mut before = std::mem::take(&mut self.problems);
         let folders = load.problem_folders();
         sum_up(&mut load.catalog.notices, 0, &config.paths.shown(&config.paths.problems));
@@ -57,7 +78,8 @@ impl Loader {
             let mut memory = before.remove(&id).unwrap_or_default();
             let first_notice = load.catalog.notices.len();
             let shown = config.paths.shown(&folder);
-            load.problem(&id, folder, &mut memory);
+            let problem = load.problem(&id, &folder, &mut memory);
+            load.catalog.folders.push(problem);
             sum_up(&mut load.catalog.notices, first_notice, &shown);
             load.catalog.notices[first_notice..]
                 .iter_mut()
@@ -94,54 +116,120 @@ impl Load<'_> {
         folders
     }
 
-    fn problem(&mut self, id: &ProblemId, folder: PathBuf, memory: &mut Memory) {
-        let (config, shown) = (self.config, self.config.paths.shown(&folder));
-        let (identity, entries) = (Identity::of(&folder), self.list(&folder, ONE_PROBLEM));
-        let is_settings = |entry: &&Entry| {
-            entry.kind != Kind::Folder && TeacherFile::of(&entry.path) == TeacherFile::Settings
-        };
-        let settings_file =
-            entries.iter().filter(is_settings).min_by_key(|file| (file.path.len(), Reverse(&file.path)));
+    fn problem(&mut self, id: &ProblemId, folder: &Path, memory: &mut Memory) -> ReadProblem {
+        let config = self.config;
+        let shown = config.paths.shown(folder);
+        let identity = Identity::of(folder);
+        let entries = self.list(folder, ONE_PROBLEM);
+
+        let settings_file = settings_file(&entries);
         let settings_path = shown.join(settings_file.map_or("problem.toml", |file| &file.path));
         let settings =
             self.settings(id, settings_file.map(|file| folder.join(&file.raw)), &settings_path, memory);
         let are_settings_sound = settings.is_ok();
         let settings = settings.unwrap_or_else(|salvaged| *salvaged);
-
+        self.catalog.guesses.extend(settings.guess.clone().map(|guess| (settings_path.clone(), guess)));
         let is_open =
             memory.settings.is_some() && settings.opens.is_none_or(|opens| opens.at <= Timestamp::now());
 
-        let mut files = Files::new(&folder, &entries, config, self.rules, std::mem::take(&mut memory.files));
-        let Plan { mut definition, mut layout, scoring, setups, examples, handout, fault } =
-            Plan::of(id, &settings, &settings_path, settings_file, &mut files);
-        self.catalog.notices.append(&mut layout.notices);
+        let mut files = Files::new(folder, &entries, config, self.rules, std::mem::take(&mut memory.files));
+        let mut plan = Plan::of(id, &settings, &settings_path, settings_file, &mut files);
+        self.catalog.notices.append(&mut plan.layout.notices);
         self.wait_for(&shown, files.wait);
-        let (is_sound, is_waiting) =
-            (are_settings_sound && fault.is_none(), matches!(fault, Some(Unread::Later(_))));
-        match fault.filter(|_| are_settings_sound) {
-            Some(Unread::Faulty(notice)) => self.catalog.notices.push(set_aside(notice)),
-            Some(Unread::Later(wait)) => self.wait_for(&shown, Some(wait)),
-            None => {}
-        }
-        let is_interactive = matches!(definition.task, Task::Interactive(..));
-        let loaded = if is_sound {
-            let may_lack_answer = is_interactive || definition.roles.solution.is_some();
-            let reader = CaseReader {
-                problem: id,
-                folder: &folder,
-                settings: &settings,
-                config,
-                rules: self.rules,
-                may_lack_answer,
-            };
-            self.read_cases(&reader, &entries, &layout.cases, &setups, memory)
-        } else {
-            vec![Some(Loaded::default()); layout.cases.len()]
-        };
+        let condition = self.condition(plan.fault.take(), are_settings_sound, &shown);
 
+        let Definition { task, roles, .. } = &plan.definition;
+        let reader = CaseReader {
+            problem: id,
+            folder,
+            settings: &settings,
+            config,
+            rules: self.rules,
+            may_lack_answer: matches!(task, Task::Interactive(..)) || roles.solution.is_some(),
+        };
+        let Cases { valid, known, index, unanswered } =
+            self.cases(&reader, &entries, &plan, condition, memory);
+        self.catalog.notices.extend(warn_of_no_secret_case(&settings, &settings_path, &valid));
+
+        let library = Arc::make_mut(&mut self.catalog.library);
+        valid.iter().for_each(|case| library.add(&case.key));
+        library.blobs.extend(files.blobs);
+        memory.files = files.cache;
+        self.catalog.change_hash =
+            quick_hash((self.catalog.change_hash, id, memory.hash(), is_open, roles.rules.limits));
+
+        let unvetted = Problem {
+            id: id.clone(),
+            task: plan.definition.task,
+            cases: valid,
+            points: settings.points,
+            scoring: plan.scoring,
+            max_file_bytes: config.max_file_bytes,
+            region: config.region,
+            mistakes: Arc::default(),
+            explaining: Default::default(),
+        };
+        let source = ProblemSource {
+            id: id.clone(),
+            path: folder.to_owned(),
+            settings,
+            settings_path,
+            roles: Roles { unanswered, ..plan.definition.roles },
+            examples: plan.examples,
+            handout: plan.handout,
+            is_open,
+            known,
+            index,
+            first_release_languages: config.first_release_languages.clone(),
+            identity,
+        };
+        ReadProblem { source, unvetted, condition }
+    }
+
+    /// Reports the fault in a problem's plan, unless the settings have a fault too. The plan then rests on salvaged
+    /// settings, so its own fault may not be real.
+    fn condition(
+        &mut self,
+        fault: Option<Unread>,
+        are_settings_sound: bool,
+        folder: &ShownPath,
+    ) -> Condition {
+        match fault {
+            None if are_settings_sound => Condition::Sound,
+            None => Condition::Faulty,
+            Some(Unread::Faulty(notice)) => {
+                self.catalog.notices.extend(are_settings_sound.then(|| set_aside(notice)));
+                Condition::Faulty
+            }
+            Some(Unread::Later(wait)) => {
+                self.wait_for(folder, are_settings_sound.then_some(wait));
+                Condition::Unfinished
+            }
+        }
+    }
+
+    /// Lists a problem's cases, and reads them too if the problem is sound.
+    fn cases(
+        &mut self,
+        reader: &CaseReader,
+        entries: &[Entry],
+        plan: &Plan,
+        condition: Condition,
+        memory: &mut Memory,
+    ) -> Cases {
+        let settings = reader.settings;
+        let is_sound = condition == Condition::Sound;
+        let loaded = if is_sound {
+            self.read_cases(reader, entries, &plan.layout.cases, &plan.setups, memory)
+        } else {
+            vec![Some(Loaded::default()); plan.layout.cases.len()]
+        };
+        let shown = self.config.paths.shown(reader.folder);
         let subfolders: Vec<_> = entries.iter().filter(|entry| entry.kind == Kind::Folder).collect();
-        let (mut cases, mut known, mut answer_names) = (Vec::new(), Vec::new(), Vec::new());
-        for (at, (case, loaded)) in layout.cases.iter().zip(loaded).enumerate() {
+        let mut valid = Vec::new();
+        let mut known = Vec::new();
+        let mut answer_names = Vec::new();
+        for (at, (case, loaded)) in plan.layout.cases.iter().zip(loaded).enumerate() {
             let Some(Loaded { input, key, notices, guesses }) = loaded else { continue };
             self.catalog.notices.extend(notices);
             self.catalog.guesses.extend(guesses);
@@ -151,86 +239,34 @@ impl Load<'_> {
             known.push(KnownCase {
                 id: case.id.clone(),
                 input_path: shown.join(&case.input.path),
-                answer_file: case.answer.map(|file| folder.join(&file.raw)),
+                answer_file: case.answer.map(|file| reader.folder.join(&file.raw)),
                 input,
                 changed: case.input.stamp.changed(),
                 folders_changed: folders_above(case.input, &subfolders),
             });
             answer_names.extend(case.answer.filter(|_| case.is_foreign).map(|file| (&file.path, &case.id)));
-            if case.answer.is_none() && settings.solver.is_none() && !is_interactive {
-                definition.roles.unanswered.insert(case.id.clone());
-            }
-            let is_secret = case.id.is_in_secret_folder() || settings.feedback == Feedback::Verdict;
-            cases.extend(key.map(|key| Case {
+            valid.extend(key.map(|key| Case {
                 id: case.id.clone(),
                 key,
-                is_secret,
-                setup: setups[at].1.clone(),
+                is_secret: case.id.is_in_secret_folder() || settings.feedback == Feedback::Verdict,
+                setup: plan.setups[at].1.clone(),
                 revisions: Vec::new(),
             }));
         }
-        if settings.deadline.is_some()
-            && settings.personal.is_empty()
-            && !cases.is_empty()
-            && cases.iter().all(|case| !case.is_secret)
-        {
-            let message = "this problem has a deadline and no secret case, so a wrong try shows a student every answer. Move \
-                           cases into secret/, or set feedback = \"verdict\"";
-            self.catalog.notices.push(Notice::warning(settings_path.clone(), message));
-        }
-        self.catalog.guesses.extend(settings.guess.clone().map(|guess| (settings_path.clone(), guess)));
-        let library = Arc::make_mut(&mut self.catalog.library);
-        cases.iter().for_each(|case| library.add(&case.key));
-        let mut read: Vec<_> =
-            files.cache.iter().map(|(path, (_, bytes))| (path, Digest::of(bytes))).collect();
-        read.sort_by_key(|(path, _)| *path);
-        self.catalog.change_hash = quick_hash((
-            self.catalog.change_hash,
-            id,
-            &memory.settings,
-            is_open,
-            read,
-            definition.roles.rules.limits,
-        ));
-        library.blobs.extend(files.blobs);
-        memory.files = files.cache;
 
         let mut index = CaseIndex::new(known.iter().map(|case| &case.id).chain(&settings.personal));
-        definition
-            .roles
-            .unanswered
-            .extend(settings.personal.iter().filter(|_| settings.solver.is_none()).cloned());
-        answer_names.into_iter().for_each(|(path, case)| index.add_answer_file(path, case));
-        let (task, points, max_file_bytes, region) =
-            (definition.task, settings.points, config.max_file_bytes, config.region);
-        self.catalog.folders.push(ProblemFolder {
-            id: id.clone(),
-            identity,
-            path: folder.clone(),
-            problem: Problem {
-                id: id.clone(),
-                task,
-                cases,
-                points,
-                scoring,
-                max_file_bytes,
-                region,
-                mistakes: Arc::default(),
-                explaining: Default::default(),
-            },
-            roles: definition.roles,
-            examples,
-            handout,
-            has_personal_cases: is_sound && !settings.personal.is_empty(),
-            is_waiting,
-            is_open,
-            settings,
-            settings_path,
-            index,
-            known,
-            revisions: HashMap::new(),
-            first_release_languages: config.first_release_languages.clone(),
-        });
+        for (path, case) in answer_names {
+            index.add_answer_file(path, case);
+        }
+        let mut unanswered = HashSet::new();
+        if settings.solver.is_none() {
+            unanswered.extend(settings.personal.iter().cloned());
+            if !matches!(plan.definition.task, Task::Interactive(..)) {
+                let lacking = known.iter().filter(|case| case.answer_file.is_none());
+                unanswered.extend(lacking.map(|case| case.id.clone()));
+            }
+        }
+        Cases { valid, known, index, unanswered }
     }
 
     /// A case whose files are being written stays as it was. If it is new, it is `None` for now.
@@ -264,7 +300,7 @@ impl Load<'_> {
         loaded.collect()
     }
 
-    /// An `Err` sets the problem aside, and holds what could be salvaged.
+    /// Reads `problem.toml`. An `Err` sets the problem aside, and holds the settings that could be salvaged.
     fn settings(
         &mut self,
         id: &ProblemId,
@@ -291,7 +327,8 @@ impl Load<'_> {
     }
 
     fn list(&mut self, folder: &Path, bounds: Bounds) -> Vec<Entry> {
-        let (listing, paths) = (scan(folder, bounds, self.config.region), &self.config.paths);
+        let listing = scan(folder, bounds, self.config.region);
+        let paths = &self.config.paths;
         let faults = listing
             .faults
             .iter()
@@ -326,6 +363,21 @@ impl Load<'_> {
     }
 }
 
+/// Finds the settings. If an editor has left both `problem.toml` and `problem.toml.txt`, the shorter name is used.
+fn settings_file(entries: &[Entry]) -> Option<&Entry> {
+    let is_settings =
+        |entry: &&Entry| entry.kind != Kind::Folder && TeacherFile::of(&entry.path) == TeacherFile::Settings;
+    entries.iter().filter(is_settings).min_by_key(|file| (file.path.len(), Reverse(&file.path)))
+}
+
+fn warn_of_no_secret_case(settings: &ProblemSettings, path: &ShownPath, cases: &[Case]) -> Option<Notice> {
+    let shows_every_answer =
+        settings.personal.is_empty() && !cases.is_empty() && cases.iter().all(|case| !case.is_secret);
+    let message = "this problem has a deadline and no secret case, so a wrong try shows a student every answer. Move \
+                   cases into secret/, or set feedback = \"verdict\"";
+    (settings.deadline.is_some() && shows_every_answer).then(|| Notice::warning(path.clone(), message))
+}
+
 fn set_aside(notice: Notice) -> Notice {
     Notice { message: Box::new(format!("{} (the problem is set aside)", notice.message).into()), ..notice }
 }
@@ -337,7 +389,8 @@ pub(super) fn sum_up(notices: &mut Vec<Notice>, start: usize, folder: &ShownPath
     for alike in own.chunk_by(|a, b| a.level == b.level) {
         notices.extend(alike.iter().take(MAX_NOTICES).cloned());
         if let more @ 1.. = alike.len().saturating_sub(MAX_NOTICES) {
-            let (level, noun) = (alike[0].level, format!("more {}", alike[0].level.name()));
+            let level = alike[0].level;
+            let noun = format!("more {}", level.name());
             let message = format!(
                 "{} about this folder not shown; mend the others to see them",
                 crate::text::count(more, &noun)

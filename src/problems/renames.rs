@@ -8,7 +8,7 @@ use std::fmt::Display;
 
 use anyhow::Result;
 
-use super::{Catalog, ProblemFolder};
+use super::{VettedCatalog, VettedProblem};
 use crate::grading::Revision;
 use crate::model::{CaseId, Digest, Notice, ProblemId, RevisionId};
 use crate::names::moves::{self, EarlierCase, Likeness};
@@ -44,7 +44,7 @@ impl Aliases {
     }
 }
 
-impl Catalog {
+impl VettedCatalog {
     pub(super) fn follow_problems(&self, store: &Store) -> Result<()> {
         let stored = store.problems()?;
         let recased =
@@ -101,7 +101,7 @@ impl Catalog {
     /// `history` is the problem's, under all of its names.
     pub(super) fn follow_cases(
         &self,
-        folder: &ProblemFolder,
+        folder: &VettedProblem,
         history: &HashMap<CaseId, Vec<Revision>>,
         stored: &HashMap<ProblemId, StoredProblem>,
         store: &Store,
@@ -212,7 +212,7 @@ impl Catalog {
     }
 
     /// The problem that goes on under another name than `name`, going by `formerly` or by letter case.
-    fn successor(&self, name: &ProblemId) -> Option<&ProblemFolder> {
+    fn successor(&self, name: &ProblemId) -> Option<&VettedProblem> {
         let is_it = |former: &ProblemId| former.as_str().to_lowercase() == name.as_str().to_lowercase();
         let claimant =
             || self.folders.iter().find(|folder| folder.settings.formerly.iter().flatten().any(is_it));

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use super::{Catalog, KnownCase, ProblemFolder};
+use super::{Catalog, KnownCase, ProblemFolder, VettedCatalog, VettedProblem};
 use crate::grading::Revision;
 use crate::model::{CaseId, Clock, Notice, RevisionId};
 use crate::store::Store;
@@ -16,9 +16,9 @@ pub const PERSONAL_REVISION: RevisionId = RevisionId(-1);
 /// Each case's, oldest first.
 type CaseRevisions = HashMap<CaseId, Vec<Revision>>;
 
-impl Catalog {
+impl VettedCatalog {
     /// Follows renames, stores a revision for each input that is new, and gives every case its own.
-    pub fn record_history(&mut self, store: &Store) -> Result<()> {
+    pub fn record_history(mut self, store: &Store) -> Result<Catalog> {
         self.follow_problems(store)?;
         self.resolve_aliases(store)?;
         let stored = store.problems()?;
@@ -40,12 +40,11 @@ impl Catalog {
             }
         }
         let revisions = self.stored_revisions(store)?;
-        self.attach(revisions);
-        Ok(())
+        Ok(self.attach(revisions))
     }
 
     /// The same for a reader, who stores nothing and so follows only the renames that are known.
-    pub fn read_history(&mut self, store: &Store) -> Result<()> {
+    pub fn read_history(mut self, store: &Store) -> Result<Catalog> {
         self.resolve_aliases(store)?;
         let mut revisions = self.stored_revisions(store)?;
         for (folder, own) in self.folders.iter().zip(&mut revisions) {
@@ -53,8 +52,7 @@ impl Catalog {
                 own.entry(case).or_default().push(revision);
             }
         }
-        self.attach(revisions);
-        Ok(())
+        Ok(self.attach(revisions))
     }
 
     /// For each problem, under all of its names.
@@ -75,7 +73,7 @@ impl Catalog {
 
     fn new_revisions(
         &self,
-        folder: &ProblemFolder,
+        folder: &VettedProblem,
         own: &CaseRevisions,
         store: &Store,
     ) -> Result<Vec<(CaseId, Revision)>> {
@@ -94,20 +92,23 @@ impl Catalog {
         Ok(changed.into_iter().map(|(case, input)| (case.id.clone(), revision(case, input))).collect())
     }
 
-    fn attach(&mut self, revisions: Vec<CaseRevisions>) {
-        for (folder, mut own) in self.folders.iter_mut().zip(revisions) {
+    fn attach(self, revisions: Vec<CaseRevisions>) -> Catalog {
+        let (folders, mut catalog) = self.begin_step();
+        for (mut folder, mut own) in folders.into_iter().zip(revisions) {
             let latest: Vec<_> = folder
                 .case_ids()
                 .filter_map(|case| Some((case.clone(), own.get(case)?.last()?.id)))
                 .collect();
-            self.change_hash = quick_hash((self.change_hash, &latest));
+            catalog.change_hash = quick_hash((catalog.change_hash, &latest));
             let personal = folder.settings.personal.iter().map(|case| (case.clone(), PERSONAL_REVISION));
-            folder.revisions = latest.into_iter().chain(personal).collect();
+            let revisions = latest.into_iter().chain(personal).collect();
             for case in &mut folder.problem.cases {
                 case.revisions = own.remove(&case.id).unwrap_or_default();
             }
-            self.notices.extend(unscored(folder));
+            catalog.notices.extend(unscored(&folder));
+            catalog.folders.push(ProblemFolder { vetted: folder, revisions });
         }
+        catalog
     }
 }
 
@@ -140,7 +141,7 @@ fn since(case: &KnownCase, known: &CaseRevisions) -> jiff::Timestamp {
     new_folders.fold(case.changed, |latest, (_, changed)| latest.max(*changed))
 }
 
-fn unscored(folder: &ProblemFolder) -> Vec<Notice> {
+fn unscored(folder: &VettedProblem) -> Vec<Notice> {
     let policy = folder.settings.terms(Default::default(), &[], Clock::default()).policy;
     let too_late = folder
         .problem

@@ -1,196 +1,281 @@
-//! Applies what the teacher's programs found to the catalog.
+//! The second step of loading: applies what the teacher's programs found to each problem that has been read.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::{Catalog, Library, ProblemFolder, loader};
+use super::explaining::explaining;
+use super::steps::{AnyStep, Condition};
+use super::{
+    Catalog, Library, ProblemSource, ReadCatalog, ReadProblem, Readiness, VettedCatalog, VettedProblem,
+    loader,
+};
 use crate::check::AnswerKey;
-use crate::config::{Feedback, Paths};
-use crate::grading::{self, Case, Explaining, Facts, Need, Problem, Roles, Task, ToolFault, Vetted, Vetting};
-use crate::model::{Blob, Digest, Notice, seconds};
-use crate::text;
+use crate::config::Paths;
+use crate::grading::{self, Case, Facts, Need, Problem, Task, ToolFault, Vetted, Vetting};
+use crate::model::{Blob, Notice, ProblemId, seconds};
+use crate::text::{self, Region};
 use crate::workspace::quick_hash;
 
-/// Vets one problem, with whatever runs are at hand or can be had.
-pub type Vet<'a> = &'a mut dyn FnMut(VettingStep, &ProblemFolder, &Arc<Library>) -> Result<Vetting>;
-pub type VettingStep = fn(&Problem, &Roles, &Facts) -> (Vetting, Vec<Need>);
+/// Works out a part of a problem's vetting from the known facts, and lists the runs that it lacks.
+pub type VettingStep<'a> = &'a dyn Fn(&Facts) -> (Vetting, Vec<Need>);
 
-impl Catalog {
-    /// A problem that is still waiting for a file or a run stays as it was in `before`.
-    pub fn vet(
-        &mut self,
-        paths: &Paths,
-        before: &Self,
-        vet: Vet,
-        read: &dyn Fn(Blob) -> Result<Vec<u8>>,
-    ) -> Result<()> {
-        for folder in &mut self.folders {
-            let mut notices = Vec::new();
-            if folder.has_programs_to_run() {
-                let vetting = vet(grading::vet, folder, &self.library)?;
-                folder.is_waiting |= vetting.is_waiting;
-                notices.extend(vetting.tool_faults.iter().map(|fault| tool_notice(folder, fault, paths)));
-                if !folder.is_waiting {
-                    folder.set_time_limit(vetting.time_limit_ms, &mut notices);
-                    folder.keep_sound_cases(vetting.cases, &before.library, read, &mut notices)?;
-                }
-            }
-            if folder.is_waiting {
-                let old = before.folders.iter().find(|old| old.id == folder.id).filter(|old| old.has_cases());
-                folder.has_personal_cases = old.is_some_and(|old| {
-                    old.has_personal_cases && old.settings.personal == folder.settings.personal
-                });
-                match old {
-                    Some(old) => folder.problem = old.problem.clone(),
-                    None => folder.problem.cases.clear(),
-                }
-                let message = "this problem is being made ready, and its results are not up to date yet";
-                notices.push(Notice::warning(paths.shown(&folder.path), message));
-                Arc::make_mut(&mut self.library).blobs.extend(before.library.blobs.clone());
-            }
-            if folder.is_waiting || folder.roles.solution.is_some() {
-                folder.problem.cases.iter().for_each(|case| Arc::make_mut(&mut self.library).add(&case.key));
-            }
-            if !folder.is_waiting {
-                if !folder.roles.mistakes.is_empty() {
-                    let tried = vet(grading::try_mistakes, folder, &self.library)?;
-                    // A mistake that does not compile costs nobody a grade.
-                    let faults = tried.tool_faults.iter().map(|fault| {
-                        Notice::warning(paths.shown(&folder.path).join(&fault.tool), fault.cause.as_str())
-                    });
-                    notices.extend(faults);
-                    folder.problem.mistakes =
-                        if tried.is_waiting { Arc::default() } else { tried.mistakes.into() };
-                }
-                folder.problem.explaining = folder.explaining();
-            }
-            loader::sum_up(&mut notices, 0, &paths.shown(&folder.path));
-            self.notices.extend(notices.into_iter().map(|notice| notice.about(&folder.id)));
-            let cases: Vec<_> = folder.problem.cases.iter().map(|case| (&case.id, case.key.digest)).collect();
-            let limits = folder.problem.task.program_rules().map(|rules| rules.limits);
-            self.change_hash = quick_hash((
-                self.change_hash,
-                cases,
-                folder.case_ids().collect::<Vec<_>>(),
-                limits,
-                folder.is_waiting,
-                folder.has_personal_cases,
-                folder.problem.mistakes.len(),
-            ));
+/// Supplies the runs of the teacher's programs. The daemon uses only stored runs, while a command waits for new ones.
+pub trait ToolRuns {
+    /// Repeats `step` until it has every run that can be supplied, and returns its last result.
+    fn vet(&mut self, problem: &ProblemId, library: &Arc<Library>, step: VettingStep) -> Result<Vetting>;
+
+    /// Reads what one of those runs printed.
+    fn read(&mut self, output: Blob) -> Result<Vec<u8>>;
+}
+
+impl ReadCatalog {
+    /// Vets every problem. A problem that is still waiting for a file or a run stays as it was in `before`.
+    pub fn vet(self, paths: &Paths, before: &Catalog, runs: &mut dyn ToolRuns) -> Result<VettedCatalog> {
+        let (problems, mut catalog) = self.begin_step();
+        for read in problems {
+            let mut vetter =
+                Vetter { paths, before, runs, library: &mut catalog.library, notices: Vec::new() };
+            let vetted = vetter.vet(read)?;
+            let mut notices = vetter.notices;
+            loader::sum_up(&mut notices, 0, &paths.shown(&vetted.path));
+            catalog.notices.extend(notices.into_iter().map(|notice| notice.about(&vetted.id)));
+            catalog.change_hash = quick_hash((catalog.change_hash, change_hash(&vetted)));
+            catalog.folders.push(vetted);
         }
-        Ok(())
+        Ok(catalog)
     }
 }
 
-impl ProblemFolder {
-    pub fn has_programs_to_run(&self) -> bool {
-        let (roles, task) = (&self.roles, &self.problem.task);
-        let is_timed = roles.timing.is_some() && task.program_rules().is_some();
-        self.has_cases()
-            && (roles.solution.is_some()
-                || roles.generator.is_some() && self.has_personal_cases
-                || !roles.validators.is_empty()
-                || !roles.mistakes.is_empty()
-                || task.checker_program().is_some()
-                || is_timed)
-    }
+/// Vets one problem.
+struct Vetter<'a> {
+    paths: &'a Paths,
+    before: &'a Catalog,
+    runs: &'a mut dyn ToolRuns,
+    library: &'a mut Arc<Library>,
+    notices: Vec<Notice>,
+}
 
-    /// Makes it take programs, as its examples need.
-    pub fn take_programs(&mut self) {
-        self.problem.task = self.problem.task.for_programs(self.roles.rules.clone());
-    }
-
-    /// Fresh inputs can stand for the cases only if those are all run alike, with nothing but their input.
-    fn explaining(&self) -> Explaining {
-        let (Problem { task, cases, .. }, roles) = (&self.problem, &self.roles);
-        let is_told = self.settings.feedback == Feedback::Full;
-        let has_source =
-            self.settings.solver.is_some() || roles.solution.is_some() && roles.generator.is_some();
-        let is_plain = matches!(task, Task::Programs(..))
-            && task.checker_program().is_none_or(|checker| checker.passes == 1)
-            && cases.iter().all(|case| {
-                let setup = &case.setup;
-                setup.args.is_empty()
-                    && setup.files.is_empty()
-                    && (&setup.checker_args, case.key.comparison.identity())
-                        == (&roles.setup.checker_args, roles.comparison.identity())
-            });
-        let finds_counterexamples = is_told && self.settings.counterexamples && has_source && is_plain;
-        let tools = (roles.solution.iter().chain(&roles.generator))
-            .chain(roles.validators.iter().map(|validator| &validator.tool))
-            .chain(roles.mistakes.iter().map(|mistake| &mistake.tool))
-            .chain(task.checker_program().map(|checker| &checker.tool));
-        let tools: Vec<_> = tools.map(|tool| tool.program.digest).collect();
-        let mistakes: Vec<_> = roles.mistakes.iter().map(|mistake| &mistake.code).collect();
-        let cases: Vec<_> = cases.iter().map(|case| (case.key.digest, case.is_secret)).collect();
-        let digest = Digest::of_value(&(finds_counterexamples, tools, mistakes, cases));
-        Explaining { hints_at_secret_cases: is_told, finds_counterexamples, digest }
-    }
-
-    fn set_time_limit(&mut self, inferred_ms: Option<u64>, notices: &mut Vec<Notice>) {
-        let (Task::Programs(rules, _) | Task::Interactive(rules, _)) = &mut self.problem.task else { return };
-        match inferred_ms {
-            Some(cpu_ms) => (rules.limits.cpu_ms, rules.has_time_limit) = (cpu_ms, true),
-            None if self.roles.timing.is_some() => {
-                let message = format!(
-                    "the package sets no time limit, and none of its accepted programs could be run to work one out, so it is {} s. \
-                     Set `time_limit_seconds`",
-                    seconds(rules.limits.cpu_ms)
-                );
-                notices.push(Notice::warning(self.settings_path.clone(), message));
+impl Vetter<'_> {
+    fn vet(&mut self, read: ReadProblem) -> Result<VettedProblem> {
+        let has_personal_cases = read.has_personal_cases();
+        let needs_runs = needs_runs(&read);
+        let ReadProblem { source, unvetted: mut problem, condition } = read;
+        if condition == Condition::Unfinished {
+            return Ok(self.keep_earlier_version(source, problem));
+        }
+        if needs_runs {
+            let step = |known: &Facts| grading::vet(&problem, &source.roles, known);
+            let vetting = self.runs.vet(&source.id, self.library, &step)?;
+            self.notices
+                .extend(vetting.tool_faults.iter().map(|fault| tool_notice(&source, fault, self.paths)));
+            if vetting.is_waiting {
+                return Ok(self.keep_earlier_version(source, problem));
             }
-            None => {}
+            self.set_time_limit(&source, &mut problem.task, vetting.time_limit_ms);
+            problem.cases = self.sound_cases(&source, problem.cases, vetting.cases, problem.region)?;
+        }
+        if source.roles.solution.is_some() {
+            self.add_to_library(&problem.cases);
+        }
+        if !source.roles.mistakes.is_empty() {
+            self.try_mistakes(&source, &mut problem)?;
+        }
+        problem.explaining = explaining(&source, &problem);
+        let has_cases = has_personal_cases || !problem.cases.is_empty();
+        let readiness = if has_cases { Readiness::Ready } else { Readiness::SetAside };
+        Ok(VettedProblem { source, problem, readiness })
+    }
+
+    /// Falls back on the last version that had cases, so that students keep their results while the new one is vetted.
+    fn keep_earlier_version(&mut self, source: ProblemSource, unvetted: Problem) -> VettedProblem {
+        let message = "this problem is being made ready, and its results are not up to date yet";
+        self.notices.push(Notice::warning(self.paths.shown(&source.path), message));
+        Arc::make_mut(self.library).blobs.extend(self.before.library.blobs.clone());
+        let Some(earlier) = self.before.folders.iter().find(|it| it.id == source.id && it.has_cases()) else {
+            let problem = Problem { cases: Vec::new(), ..unvetted };
+            return VettedProblem { source, problem, readiness: Readiness::Waiting };
+        };
+        self.add_to_library(&earlier.problem.cases);
+        let keeps_personal_cases =
+            earlier.has_personal_cases() && earlier.settings.personal == source.settings.personal;
+        VettedProblem {
+            source,
+            problem: earlier.problem.clone(),
+            readiness: Readiness::Outdated { keeps_personal_cases },
         }
     }
 
-    fn keep_sound_cases(
+    fn set_time_limit(&mut self, source: &ProblemSource, task: &mut Task, inferred_ms: Option<u64>) {
+        let (Task::Programs(rules, _) | Task::Interactive(rules, _)) = task else { return };
+        if let Some(cpu_ms) = inferred_ms {
+            rules.limits.cpu_ms = cpu_ms;
+            rules.has_time_limit = true;
+        } else if source.roles.timing.is_some() {
+            let message = format!(
+                "the package sets no time limit, and none of its accepted programs could be run to work one out, so it is {} s. \
+                 Set `time_limit_seconds`",
+                seconds(rules.limits.cpu_ms)
+            );
+            self.notices.push(Notice::warning(source.settings_path.clone(), message));
+        }
+    }
+
+    /// Drops the cases that failed vetting, and gives the rest any answers that the teacher's solution made.
+    fn sound_cases(
         &mut self,
-        vetted: Vec<Vetted>,
-        before: &Library,
-        read: &dyn Fn(Blob) -> Result<Vec<u8>>,
-        notices: &mut Vec<Notice>,
-    ) -> Result<()> {
-        let paths: HashMap<_, _> = self.known.iter().map(|case| (&case.id, &case.input_path)).collect();
-        for (case, vetted) in std::mem::take(&mut self.problem.cases).into_iter().zip(vetted) {
-            match vetted {
-                Vetted::Sound { made_answer: None } => self.problem.cases.push(case),
+        source: &ProblemSource,
+        cases: Vec<Case>,
+        results: Vec<Vetted>,
+        region: Region,
+    ) -> Result<Vec<Case>> {
+        let input_paths: HashMap<_, _> =
+            source.known.iter().map(|case| (&case.id, &case.input_path)).collect();
+        let mut sound = Vec::new();
+        for (case, result) in cases.into_iter().zip(results) {
+            match result {
+                Vetted::Sound { made_answer: None } => sound.push(case),
                 Vetted::Sound { made_answer: Some(answer) } => {
-                    let key = match before.keys.get(&case.key.digest_with(answer)) {
-                        Some(key) => key.clone(),
-                        None => {
-                            let (answer, region) = (read(answer)?, self.problem.region);
-                            let answer = text::decode(&answer, region).bytes().to_owned();
-                            AnswerKey::from_teacher(
-                                case.key.input.to_vec(),
-                                answer,
-                                case.key.comparison,
-                                region,
-                            )
-                            .into()
-                        }
-                    };
-                    self.problem.cases.push(Case { key, ..case });
+                    sound.push(Case { key: self.with_answer(&case.key, answer, region)?, ..case });
                 }
-                Vetted::Faulty(cause) => notices
-                    .push(Notice::error(paths[&case.id].clone(), format!("{cause} (the case is set aside)"))),
+                Vetted::Faulty(cause) => {
+                    let message = format!("{cause} (the case is set aside)");
+                    self.notices.push(Notice::error(input_paths[&case.id].clone(), message));
+                }
                 Vetted::Unknown => {}
             }
         }
+        Ok(sound)
+    }
+
+    /// Reuses the key from the last scan if it can, so that an answer is not read from the store again.
+    fn with_answer(&mut self, key: &AnswerKey, answer: Blob, region: Region) -> Result<Arc<AnswerKey>> {
+        if let Some(known) = self.before.library.keys.get(&key.digest_with(answer)) {
+            return Ok(known.clone());
+        }
+        let printed = self.runs.read(answer)?;
+        let answer = text::decode(&printed, region).bytes().to_owned();
+        Ok(Arc::new(AnswerKey::from_teacher(key.input.to_vec(), answer, key.comparison, region)))
+    }
+
+    /// Learns what the teacher's wrong programs print. Grades do not depend on that, so the problem does not wait for
+    /// these runs, and a wrong program that cannot be built is only a warning.
+    fn try_mistakes(&mut self, source: &ProblemSource, problem: &mut Problem) -> Result<()> {
+        let step = |known: &Facts| grading::try_mistakes(problem, &source.roles, known);
+        let tried = self.runs.vet(&source.id, self.library, &step)?;
+        for fault in &tried.tool_faults {
+            let path = self.paths.shown(&source.path).join(&fault.tool);
+            self.notices.push(Notice::warning(path, fault.cause.as_str()));
+        }
+        if !tried.is_waiting {
+            problem.mistakes = tried.mistakes.into();
+        }
         Ok(())
+    }
+
+    fn add_to_library(&mut self, cases: &[Case]) {
+        for case in cases {
+            Arc::make_mut(self.library).add(&case.key);
+        }
     }
 }
 
-fn tool_notice(
-    folder: &ProblemFolder,
-    ToolFault { tool, cause, is_harmless }: &ToolFault,
-    paths: &Paths,
-) -> Notice {
-    let path = paths.shown(&folder.path).join(tool);
-    if *is_harmless {
-        Notice::warning(path, format!("the inputs are not validated, as {cause}"))
+/// Whether any of the teacher's programs has to be built or run before the problem is ready.
+fn needs_runs(read: &ReadProblem) -> bool {
+    let roles = &read.roles;
+    let task = &read.unvetted.task;
+    let infers_time_limit = roles.timing.is_some() && task.program_rules().is_some();
+    read.has_cases()
+        && (roles.solution.is_some()
+            || roles.generator.is_some() && read.has_personal_cases()
+            || !roles.validators.is_empty()
+            || !roles.mistakes.is_empty()
+            || task.checker_program().is_some()
+            || infers_time_limit)
+}
+
+/// A hash of all that vetting decides and that a student's results depend on.
+fn change_hash(vetted: &VettedProblem) -> u64 {
+    let problem = &vetted.problem;
+    let cases: Vec<_> = problem.cases.iter().map(|case| (&case.id, case.key.digest)).collect();
+    let case_ids: Vec<_> = vetted.case_ids().collect();
+    let limits = problem.task.program_rules().map(|rules| rules.limits);
+    quick_hash((cases, case_ids, limits, vetted.readiness, problem.mistakes.len()))
+}
+
+fn tool_notice(source: &ProblemSource, fault: &ToolFault, paths: &Paths) -> Notice {
+    let path = paths.shown(&source.path).join(&fault.tool);
+    if fault.is_harmless {
+        Notice::warning(path, format!("the inputs are not validated, as {}", fault.cause))
     } else {
-        Notice::error(path, cause.as_str())
+        Notice::error(path, fault.cause.as_str())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::Config;
+    use crate::problems::ProblemFolder;
+
+    /// Supplies no run, so a problem that needs one has to wait.
+    struct NoRuns;
+
+    impl ToolRuns for NoRuns {
+        fn vet(&mut self, _: &ProblemId, _: &Arc<Library>, step: VettingStep) -> Result<Vetting> {
+            Ok(step(&Facts::default()).0)
+        }
+
+        fn read(&mut self, _: Blob) -> Result<Vec<u8>> {
+            anyhow::bail!("nothing has run")
+        }
+    }
+
+    /// Vets a problem with one case and these settings, and gives a catalog that a later call can fall back on.
+    fn vetted(settings: &str, before: &Catalog) -> Catalog {
+        let workspace = tempfile::tempdir().unwrap();
+        let problem = workspace.path().join("problems/p");
+        std::fs::create_dir_all(&problem).unwrap();
+        for (name, content) in
+            [("problem.toml", settings), ("1.in", "1\n"), ("1.ans", "2\n"), ("valid.py", "pass\n")]
+        {
+            std::fs::write(problem.join(name), content).unwrap();
+        }
+        let config_file = workspace.path().join("config.toml");
+        std::fs::write(&config_file, "").unwrap();
+        let config = Config::load(&config_file).unwrap();
+        let catalog = Catalog::read(&config).vet(&config.paths, before, &mut NoRuns).unwrap();
+        let (problems, mut catalog) = catalog.begin_step();
+        catalog
+            .folders
+            .extend(problems.into_iter().map(|vetted| ProblemFolder { vetted, revisions: HashMap::new() }));
+        catalog
+    }
+
+    #[test]
+    fn a_problem_that_waits_for_a_run_is_graded_as_it_last_was_or_not_at_all() {
+        let needs_a_run = "points = 7\nvalidator = \"valid.py\"";
+        let first = vetted(needs_a_run, &Catalog::default());
+        assert_eq!(first.folders[0].readiness, Readiness::Waiting);
+        assert!(!first.folders[0].has_cases());
+
+        let ready = vetted("points = 5", &first);
+        assert_eq!(ready.folders[0].readiness, Readiness::Ready);
+
+        let edited = vetted(needs_a_run, &ready);
+        let outdated = &edited.folders[0];
+        assert_eq!(outdated.readiness, Readiness::Outdated { keeps_personal_cases: false });
+        assert_eq!(outdated.problem.points, 5.0);
+        assert!(edited.library.keys.contains_key(&outdated.problem.cases[0].key.digest));
+    }
+
+    #[test]
+    fn a_problem_with_faulty_settings_is_set_aside_and_still_knows_its_cases() {
+        let ready = vetted("", &Catalog::default());
+        let broken = &vetted("points = \"many\"", &ready).folders[0];
+        assert_eq!(broken.readiness, Readiness::SetAside);
+        assert!(!broken.has_cases());
+        assert_eq!(broken.case_ids().count(), 1);
     }
 }

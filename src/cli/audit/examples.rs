@@ -9,15 +9,15 @@ use crate::grading::examples::try_example;
 use crate::judge::ToolRunner;
 use crate::model::Verdict;
 use crate::model::seconds;
-use crate::problems::{Catalog, Example, ProblemFolder};
+use crate::problems::{Example, VettedCatalog, VettedProblem};
 use crate::report::text::{Ink, Tone};
 use crate::text::{count, list, visible};
 
 /// With whether any is amiss. `lists_all` adds those that agree.
 pub fn section(
     tool_runner: &mut ToolRunner,
-    catalog: &Catalog,
-    folder: &ProblemFolder,
+    catalog: &VettedCatalog,
+    folder: &VettedProblem,
     lists_all: bool,
     ink: Ink,
 ) -> Result<(String, bool)> {
@@ -34,7 +34,7 @@ pub fn section(
             None => skipped.push(visible(name)),
         }
     }
-    let outcomes = tool_runner.settle(folder, &catalog.library, |known| {
+    let outcomes = tool_runner.settle(&folder.id, &catalog.library, |known| {
         let (outcomes, needs): (Vec<_>, Vec<_>) = runnable
             .iter()
             .map(|(example, program)| try_example(problem, program, &example.expectations, known))

@@ -39,13 +39,8 @@ impl Args {
             .iter_mut()
             .filter(|folder| !folder.examples.all.is_empty())
             .for_each(|folder| folder.take_programs());
-        let runs_programs = catalog.folders.iter().any(|folder| {
-            !folder.examples.all.is_empty()
-                || !folder.roles.mistakes.is_empty()
-                || folder.has_programs_to_run()
-        });
-        let mut tool_runner = runs_programs.then(|| ToolRunner::open(&config)).transpose()?;
-        tool_runner.iter_mut().try_for_each(|tool_runner| tool_runner.vet(&mut catalog))?;
+        let mut tool_runner = ToolRunner::new(&config);
+        let catalog = catalog.vet(&config.paths, &Catalog::default(), &mut tool_runner)?;
 
         let (mut has_printed, mut has_found) = (false, false);
         for folder in &catalog.folders {
@@ -65,11 +60,8 @@ impl Args {
             );
             let mut sections =
                 Vec::from_iter(mistakes::section(problem, suspects, can_generate, self.all, ink));
-            if let Some(tool_runner) = tool_runner
-                .as_mut()
-                .filter(|_| !folder.examples.all.is_empty() && !folder.problem.cases.is_empty())
-            {
-                sections.push(examples::section(tool_runner, &catalog, folder, self.all, ink)?);
+            if !folder.examples.all.is_empty() && !folder.problem.cases.is_empty() {
+                sections.push(examples::section(&mut tool_runner, &catalog, folder, self.all, ink)?);
             }
             for (section, is_amiss) in sections {
                 output::print(format!("{}{section}", if has_printed { "\n" } else { "" }))?;

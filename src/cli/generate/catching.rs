@@ -7,7 +7,7 @@ use crate::check::Suspect;
 use crate::explain::{Budget, Examiner, Stop};
 use crate::grading::{Case, Problem, WrongProgram};
 use crate::judge::ToolRunner;
-use crate::problems::{Catalog, ProblemFolder};
+use crate::problems::{VettedCatalog, VettedProblem};
 
 const BUDGET: Budget = Budget { runs: 10_000, cpu_ms: 600_000 };
 /// Each is some forty inputs, from small to large.
@@ -19,8 +19,8 @@ pub type Made = (Vec<u8>, String);
 /// Swaps some of `inputs` for ones that catch what no case would, or adds to them if there are too few.
 pub fn catch_mistakes(
     tool_runner: &mut ToolRunner,
-    catalog: &Catalog,
-    folder: &ProblemFolder,
+    catalog: &VettedCatalog,
+    folder: &VettedProblem,
     seed: u64,
     inputs: &mut Vec<Made>,
 ) -> Result<()> {

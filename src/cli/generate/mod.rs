@@ -10,7 +10,7 @@ use crate::config::Config;
 use crate::grading::{Need, Tool};
 use crate::judge::ToolRunner;
 use crate::model::{Digest, Ending, RunRecord};
-use crate::problems::{Catalog, ProblemFolder};
+use crate::problems::{Catalog, ReadCatalog, ReadProblem, ToolRuns};
 use crate::puzzle::{self, Puzzle};
 use crate::report::text::{Table, Tone};
 use crate::text;
@@ -40,22 +40,13 @@ pub struct Args {
 
 enum Source<'a> {
     BuiltIn(&'static dyn Puzzle),
-    Teachers(&'a ProblemFolder, &'a Tool),
+    Teachers(&'a ReadProblem, &'a Tool),
 }
 
 impl Args {
     pub(super) fn run(self, config: &Path) -> Result<Exit> {
         let config = Config::load(config)?;
         let mut catalog = Catalog::read(&config);
-        let chosen = catalog
-            .find(&self.problem)
-            .ok()
-            .filter(|it| !it.roles.mistakes.is_empty())
-            .map(|it| it.id.clone());
-        if let Some(id) = &chosen {
-            catalog.folders.retain(|folder| folder.id == *id);
-            ToolRunner::open(&config)?.vet(&mut catalog)?;
-        }
         let problem = catalog.find(&self.problem).ok();
         let (source, home) = match (problem, puzzle::named(&self.problem)) {
             (Some(problem), _) => (source(problem, &catalog)?, problem.path.clone()),
@@ -70,7 +61,7 @@ impl Args {
             self.seed.map_or_else(|| if self.secret { unguessable() } else { Ok(DEFAULT_SEED) }, Ok)?;
 
         let mut known: HashSet<_> =
-            problem.iter().flat_map(|it| &it.problem.cases).map(|case| case.key.input_blob.digest).collect();
+            problem.iter().flat_map(|it| &it.unvetted.cases).map(|case| case.key.input_blob.digest).collect();
         let (mut is_new, count) = (|input: &[u8]| known.insert(Digest::of(input)), usize::from(self.count));
         let mut inputs: Vec<_> = match source {
             Source::BuiltIn(puzzle) => {
@@ -79,7 +70,7 @@ impl Args {
                 inputs.filter(|(input, _)| is_new(input)).take(count).collect()
             }
             Source::Teachers(problem, generator) => generate(
-                &mut ToolRunner::open(&config)?,
+                &mut ToolRunner::new(&config),
                 &catalog,
                 problem,
                 generator,
@@ -88,12 +79,16 @@ impl Args {
                 &mut is_new,
             )?,
         };
-        if let Some(problem) = problem.filter(|_| chosen.is_some()) {
-            catching::catch_mistakes(&mut ToolRunner::open(&config)?, &catalog, problem, seed, &mut inputs)?;
+        let names = free_names(problem, &folder);
+        if let Some(id) = problem.filter(|it| !it.roles.mistakes.is_empty()).map(|it| it.id.clone()) {
+            catalog.folders.retain(|folder| folder.id == id);
+            let mut runner = ToolRunner::new(&config);
+            let catalog = catalog.vet(&config.paths, &Catalog::default(), &mut runner)?;
+            catching::catch_mistakes(&mut runner, &catalog, &catalog.folders[0], seed, &mut inputs)?;
         }
         let mut table = Table::default();
         let added = text::count(inputs.len(), "case");
-        for ((input, purpose), file) in inputs.into_iter().zip(free_names(problem, &folder)) {
+        for ((input, purpose), file) in inputs.into_iter().zip(names) {
             ensure!(write_new(&file, &input)?, "{} appeared meanwhile; run this again", file.display());
             table.add([(Tone::Normal, config.paths.shown(&file).to_string()), (Tone::Faint, purpose)]);
         }
@@ -112,7 +107,7 @@ impl Args {
     }
 }
 
-fn source<'a>(problem: &'a ProblemFolder, catalog: &Catalog) -> Result<Source<'a>> {
+fn source<'a>(problem: &'a ReadProblem, catalog: &ReadCatalog) -> Result<Source<'a>> {
     if let Some(fault) =
         catalog.notices.iter().find(|notice| notice.is_error() && notice.path == problem.settings_path)
     {
@@ -132,8 +127,8 @@ fn no_generator(problem: &str) -> String {
 /// Inputs from the teacher's generator, each with a word on how it was made. Their sizes rise evenly to the largest.
 fn generate(
     tool_runner: &mut ToolRunner,
-    catalog: &Catalog,
-    problem: &ProblemFolder,
+    catalog: &ReadCatalog,
+    problem: &ReadProblem,
     generator: &Tool,
     seed: u64,
     count: usize,
@@ -148,7 +143,7 @@ fn generate(
             generator.generating(Digest::of_value(&(seed, round, at)), *size as u8)
         };
         let specs: Vec<_> = sizes.iter().enumerate().map(spec).collect();
-        let records = tool_runner.settle(problem, &catalog.library, |known| {
+        let records = tool_runner.settle(&problem.id, &catalog.library, |known| {
             let records: Vec<_> = specs.iter().map(|spec| known.runs.get(&spec.key()).cloned()).collect();
             let lacking = specs
                 .iter()
@@ -192,7 +187,10 @@ fn generate(
 }
 
 /// Free in every folder of the problem, so that a student's file can bear the last part alone.
-fn free_names(problem: Option<&ProblemFolder>, folder: &Path) -> impl Iterator<Item = PathBuf> {
+fn free_names<'a>(
+    problem: Option<&ReadProblem>,
+    folder: &'a Path,
+) -> impl Iterator<Item = PathBuf> + use<'a> {
     let taken: HashSet<_> =
         problem.iter().flat_map(|it| it.case_ids()).map(|case| case.last_part().to_lowercase()).collect();
     let names = (1..).map(|number| format!("gen{number:02}")).filter(move |name| !taken.contains(name));
