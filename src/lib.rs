@@ -4,6 +4,7 @@
 
 mod check;
 pub mod cli;
+mod commands;
 mod config;
 mod daemon;
 mod explain;

@@ -1,34 +1,36 @@
 //! Makes sure that new cases catch the mistakes that the teacher has named.
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result};
 
-use super::output;
+use super::NewInput;
 use crate::check::Suspect;
 use crate::explain::{Budget, Examiner, Stop};
 use crate::grading::{Case, Problem, WrongProgram};
 use crate::judge::ToolRunner;
-use crate::problems::{VettedCatalog, VettedProblem};
+use crate::problems::{Library, VettedProblem};
 
 const BUDGET: Budget = Budget { runs: 10_000, cpu_ms: 600_000 };
-/// Each is some forty inputs, from small to large.
+/// How many series of fresh inputs are tried for one mistake. A series has about forty inputs, from small to large.
 const MAX_ROUNDS: u64 = 4;
 
-/// An input, and a word on what it is for.
-pub type Made = (Vec<u8>, String);
-
-/// Swaps some of `inputs` for ones that catch what no case would, or adds to them if there are too few.
+/// Finds an input for each mistake that the problem's cases miss, and swaps it for the weakest of `inputs`. If there are
+/// more such mistakes than inputs, `inputs` grows. Returns the codes of the mistakes for which no input was found.
 pub fn catch_mistakes(
     tool_runner: &mut ToolRunner,
-    catalog: &VettedCatalog,
+    library: &Arc<Library>,
     folder: &VettedProblem,
     seed: u64,
-    inputs: &mut Vec<Made>,
-) -> Result<()> {
+    inputs: &mut Vec<NewInput>,
+) -> Result<Vec<Arc<str>>> {
     let problem = Problem {
         task: folder.problem.task.for_programs(folder.roles.rules.clone()),
         ..folder.problem.clone()
     };
-    let (mut catching, count) = (Vec::new(), inputs.len());
+    let count = inputs.len();
+    let mut catching: Vec<NewInput> = Vec::new();
+    let mut uncaught = Vec::new();
     for mistake in &folder.roles.mistakes {
         let known = problem.mistakes.iter().find(|known| known.code == mistake.code);
         let known = known.with_context(|| {
@@ -37,39 +39,34 @@ pub fn catch_mistakes(
         if problem.cases.iter().any(|case| Suspect::Teachers(known).is_caught_by(&case.key)) {
             continue;
         }
-        let found = tool_runner.in_lab(&catalog.library, |lab| {
-            find(
-                &mut Examiner::new(&problem, &folder.roles, lab, BUDGET),
-                mistake,
-                seed,
-                catching.iter().chain(&*inputs),
-            )
+        let found = tool_runner.in_lab(library, |lab| {
+            let mut examiner = Examiner::new(&problem, &folder.roles, lab, BUDGET);
+            find_catching_input(&mut examiner, mistake, seed, catching.iter().chain(&*inputs))
         })?;
         match found {
-            Ok(Some(input)) if catching.iter().all(|(other, _)| *other != input) => {
-                inputs.retain(|(other, _)| *other != input);
-                catching.push((input, format!("catches {}", mistake.code)));
+            Ok(Some(bytes)) if catching.iter().all(|other| other.bytes != bytes) => {
+                inputs.retain(|other| other.bytes != bytes);
+                catching.push(NewInput { bytes, purpose: format!("catches {}", mistake.code) });
             }
             Ok(Some(_)) => {}
-            Ok(None) | Err(Stop::Spent) => {
-                output::warn(&format!("no input was found that catches {}; write one by hand", mistake.code))
-            }
+            Ok(None) | Err(Stop::Spent) => uncaught.push(mistake.code.clone()),
             Err(stop) => return Err(stop.into()),
         }
     }
-    // A puzzle's inputs come strongest first, and a generator's smallest first.
+    // A puzzle gives its strongest inputs first, so its last ones go. A generator's first inputs are its smallest.
     let surplus = (inputs.len() + catching.len() - count).min(inputs.len());
     let dropped =
         if folder.roles.solver.is_some() { inputs.len() - surplus..inputs.len() } else { 0..surplus };
     inputs.splice(dropped, catching);
-    Ok(())
+    Ok(uncaught)
 }
 
-fn find<'a>(
+/// Tries the inputs that are at hand first, and then fresh ones.
+fn find_catching_input<'a>(
     examiner: &mut Examiner,
     mistake: &WrongProgram,
     seed: u64,
-    at_hand: impl Iterator<Item = &'a Made>,
+    at_hand: impl Iterator<Item = &'a NewInput>,
 ) -> Result<Option<Vec<u8>>, Stop> {
     let catches = |examiner: &mut Examiner, input: &[u8]| {
         let Some(case): Option<Case> = examiner.case_for(input)? else { return Ok(false) };
@@ -77,9 +74,9 @@ fn find<'a>(
             examiner.try_on(&mistake.spec(), &case)?.verdict().is_failure() && examiner.is_valid(input)?,
         )
     };
-    for (input, _) in at_hand {
-        if catches(examiner, input)? {
-            return Ok(Some(input.clone()));
+    for input in at_hand {
+        if catches(examiner, &input.bytes)? {
+            return Ok(Some(input.bytes.clone()));
         }
     }
     for round in 1..=MAX_ROUNDS {

@@ -1,0 +1,6 @@
+//! The work of the commands that need more than one module below.
+//!
+//! A function here takes plain values and returns what it found or did. It parses no arguments and prints nothing,
+//! which is the job of `cli`.
+
+pub mod generate;
