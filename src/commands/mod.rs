@@ -3,4 +3,5 @@
 //! A function here takes plain values and returns what it found or did. It parses no arguments and prints nothing,
 //! which is the job of `cli`.
 
+pub mod audit;
 pub mod generate;

@@ -31,7 +31,7 @@ mod vetting;
 
 pub use case::MAX_INPUT_BYTES;
 pub use catalog::{Catalog, Library, ReadCatalog, VettedCatalog};
-pub use examples::{Example, Examples};
+pub use examples::Examples;
 pub use loader::Loader;
 pub use renames::Aliases;
 pub use revisions::PERSONAL_REVISION;
