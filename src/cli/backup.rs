@@ -1,24 +1,11 @@
-use std::fs::{self, File};
-use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use flate2::Compression;
-use flate2::write::GzEncoder;
-use tar::{Builder, Header};
-use tempfile::NamedTempFile;
-use walkdir::WalkDir;
+use anyhow::Result;
 
 use super::{Exit, grade, output};
-use crate::config::{Config, Paths};
-use crate::judge::Course;
-use crate::judge::Depth;
+use crate::commands::backup;
+use crate::config::Config;
 use crate::text::{count, list};
-use crate::workspace::{Bounds, Folder, Kind, ReadRules, Snapshot, scan};
-
-const SUBMISSIONS: Bounds = Bounds { depth: 15, entries: usize::MAX, follow_links: false };
-/// What the state folder holds beside the database that cannot be made again.
-const STATE_FILES: [&str; 1] = ["token"];
 
 /// Save the whole workspace in one file. Works beside a running daemon
 #[derive(clap::Args)]
@@ -28,138 +15,27 @@ pub struct Args {
     file: PathBuf,
 }
 
-type Archive<'a> = Builder<GzEncoder<BufWriter<&'a File>>>;
-
 impl Args {
     pub(super) fn run(self, config: &Path) -> Result<Exit> {
-        let config = Config::load(config)?;
-        let cannot = || {
-            format!(
-                "cannot write {}; check the folder, its permissions and the free space",
-                self.file.display()
-            )
-        };
-        let folder = std::path::absolute(&self.file)?
-            .parent()
-            .context("name a file to write")?
-            .canonicalize()
-            .with_context(cannot)?;
-        let is_inside = |root: &&PathBuf| root.canonicalize().is_ok_and(|root| folder.starts_with(root));
-        ensure!(
-            ![&config.paths.problems, &config.paths.submissions].iter().any(is_inside),
-            "a backup holds every answer; put it outside the folders of problems and submissions"
-        );
-        // A file that is not stored yet would arrive only when it is restored.
-        if let Err(fault) = grade::with_progress(config.clone(), Depth::Verdicts) {
+        let backup = backup::save(Config::load(config)?, &self.file, grade::with_progress)?;
+
+        if let Some(fault) = &backup.grading_fault {
             output::warn(&format!(
                 "the newest files may have no arrival time in this backup, as grading failed: {fault:#}"
             ));
         }
-        let course = Course::read(config)?;
-        let file = NamedTempFile::new_in(&folder).with_context(cannot)?;
-        let mut archive =
-            Builder::new(GzEncoder::new(BufWriter::new(file.as_file()), Compression::default()));
-        // The database goes first. A file that is newer than it is only a new attempt, but an older one would be too.
-        add_state(&mut archive, &course, &folder)?;
-        add_teachers_files(&mut archive, &course.config.paths)
-            .context("cannot back up the settings and the problems")?;
-        let left_out = add_submissions(&mut archive, &course).context("cannot back up the submissions")?;
-        let finish = || archive.into_inner()?.finish()?.into_inner()?.sync_all();
-        finish().with_context(cannot)?;
-        let bytes = file.persist(&self.file).with_context(cannot)?.metadata()?.len();
-
-        if !left_out.is_empty() {
-            let (files, some) = (count(left_out.len(), "file"), list(&left_out, 5));
+        if !backup.left_out.is_empty() {
             output::warn(&format!(
-                "left out {files} that the judge does not read either, such as links and giant files: {some}"
+                "left out {} that the judge does not read either, such as links and giant files: {}",
+                count(backup.left_out.len(), "file"),
+                list(&backup.left_out, 5)
             ));
         }
         output::print(format!(
             "Saved {} ({}). Unpacked anywhere, it is a whole workspace.\n",
             self.file.display(),
-            indicatif::HumanBytes(bytes)
-        ))
-        .map(|()| Exit::Fine)
+            indicatif::HumanBytes(backup.bytes)
+        ))?;
+        Ok(Exit::Fine)
     }
-}
-
-fn add_state(archive: &mut Archive, course: &Course, scratch: &Path) -> Result<()> {
-    let scratch = tempfile::tempdir_in(scratch)?;
-    let (database, home) = (course.store.copy_into(scratch.path())?, Path::new(Paths::STATE));
-    let mut private = header(&scratch.path().metadata()?);
-    private.set_mode(0o700);
-    archive.append_data(&mut private, home, io::empty())?;
-    let others = STATE_FILES.map(|name| course.config.paths.state.join(name));
-    for file in others.into_iter().filter(|file| file.exists()).chain([database]) {
-        archive.append_path_with_name(&file, home.join(file.file_name().unwrap_or_default()))?;
-    }
-    Ok(())
-}
-
-/// Links are followed, as what they lead to may not be there when the backup is unpacked.
-fn add_teachers_files(archive: &mut Archive, paths: &Paths) -> Result<()> {
-    let settings = Config::with_usual_paths(&paths.config)?;
-    let mut header = header(&paths.config.metadata()?);
-    header.set_size(settings.len() as u64);
-    archive.append_data(&mut header, "config.toml", settings.as_bytes())?;
-    if let Some(roster) = &paths.roster {
-        archive
-            .append_path_with_name(roster, Paths::ROSTER)
-            .with_context(|| format!("cannot read {}", roster.display()))?;
-    }
-    for entry in WalkDir::new(&paths.problems).follow_links(true) {
-        let path = match entry {
-            Ok(entry) if entry.file_type().is_file() || entry.file_type().is_dir() => entry.path().to_owned(),
-            Err(broken) if broken.depth() > 0 && broken.path().is_some_and(Path::is_symlink) => continue,
-            other => {
-                other?;
-                continue;
-            }
-        };
-        let name = Path::new(Paths::PROBLEMS).join(path.strip_prefix(&paths.problems)?);
-        archive
-            .append_path_with_name(&path, name)
-            .with_context(|| format!("cannot read {}", path.display()))?;
-    }
-    Ok(())
-}
-
-/// Gives the files that were left out. Students control these, so they are read as the judge reads them.
-fn add_submissions(archive: &mut Archive, course: &Course) -> Result<Vec<String>> {
-    let (config, rules) = (&course.config, ReadRules::default());
-    let (root, borrowed) = (Folder::open(&config.paths.submissions)?, course.store.refused_hard_links()?);
-    archive.append_dir(Paths::SUBMISSIONS, root.path())?;
-    let listing = scan(&root.path().join("."), SUBMISSIONS, config.region);
-    let mut left_out: Vec<_> = listing.faults.into_iter().map(|(path, _)| path).collect();
-    for entry in listing.entries {
-        let name = Path::new(Paths::SUBMISSIONS).join(&entry.raw);
-        let read = || {
-            root.below(entry.raw.parent().unwrap_or(&entry.raw))?.read(
-                entry.raw.file_name().unwrap_or_default(),
-                config.max_file_bytes,
-                &rules,
-            )
-        };
-        match entry.kind {
-            Kind::Folder => match root.below(&entry.raw).and_then(|folder| folder.metadata()) {
-                Ok(folder) => archive.append_data(&mut header(&folder), name, io::empty())?,
-                Err(_) => left_out.push(entry.path),
-            },
-            // A hard link to an answer would be unpacked as a file of the student's own.
-            Kind::File => match read() {
-                Ok(Snapshot::Whole(bytes, file)) if !borrowed.contains(&entry.raw) => {
-                    archive.append_data(&mut header(&file), name, &bytes[..])?
-                }
-                _ => left_out.push(entry.path),
-            },
-            Kind::Link | Kind::Special => left_out.push(entry.path),
-        }
-    }
-    Ok(left_out)
-}
-
-fn header(file: &fs::Metadata) -> Header {
-    let mut header = Header::new_gnu();
-    header.set_metadata(file);
-    header
 }

@@ -4,4 +4,5 @@
 //! which is the job of `cli`.
 
 pub mod audit;
+pub mod backup;
 pub mod generate;
