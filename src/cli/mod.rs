@@ -15,7 +15,6 @@ mod links;
 mod logging;
 mod operands;
 mod output;
-mod queue;
 mod rejudge;
 mod service;
 mod show;

@@ -4,10 +4,9 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::queue::QueueStatus;
 use super::{Exit, output};
-use crate::config::Config;
-use crate::daemon::{self, Status, WatchMode};
+use crate::commands::status::{self, QueueStatus, WorkspaceStatus};
+use crate::daemon::{Status, WatchMode};
 use crate::model::local_time;
 use crate::report::json;
 use crate::report::text::{Ink, Table, Tone};
@@ -54,8 +53,7 @@ struct DetailsJson<'a> {
 
 impl Args {
     pub(super) fn run(self, config: &Path) -> Result<Exit> {
-        let status = daemon::status(&Config::locate_state(config)?)?;
-        let queue = Config::load(config).ok().and_then(|config| QueueStatus::of(&config));
+        let WorkspaceStatus { daemon: status, queue } = status::status(config)?;
         match &status {
             _ if self.json => output::print(json::to_bytes(&to_json(status.as_ref(), queue))),
             Some(status) => output::print(in_words(status, queue.as_ref(), output::ink())),
@@ -133,12 +131,18 @@ fn to_json(status: Option<&Status>, queue: Option<QueueStatus>) -> StatusJson<'_
             WatchMode::Degraded => "degraded",
             WatchMode::Scans => "scans",
         },
-        healthy: status.last_error.as_ref().is_none_or(|error| error.is_over),
+        healthy: status.current_fault().is_none(),
         last_error: status.last_error.as_ref().map(|error| error.message.as_str()),
     });
-    let (pid, dashboard) = (status.map(|it| it.pid), status.and_then(|it| it.dashboard.as_deref()));
-    let portal = status.and_then(|it| it.portal.as_deref());
-    StatusJson { version: json::VERSION, running: status.is_some(), pid, dashboard, portal, queue, details }
+    StatusJson {
+        version: json::VERSION,
+        running: status.is_some(),
+        pid: status.map(|it| it.pid),
+        dashboard: status.and_then(|it| it.dashboard.as_deref()),
+        portal: status.and_then(|it| it.portal.as_deref()),
+        queue,
+        details,
+    }
 }
 
 fn uptime_seconds(status: &Status) -> i64 {

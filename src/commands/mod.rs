@@ -6,3 +6,4 @@
 pub mod audit;
 pub mod backup;
 pub mod generate;
+pub mod status;

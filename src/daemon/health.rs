@@ -46,6 +46,13 @@ pub struct LastError {
     pub is_over: bool,
 }
 
+impl Status {
+    /// The message of the last error, unless the daemon has recovered from it.
+    pub fn current_fault(&self) -> Option<&str> {
+        self.last_error.as_ref().filter(|error| !error.is_over).map(|error| error.message.as_str())
+    }
+}
+
 pub struct Health(Mutex<Status>);
 
 impl Health {
@@ -82,8 +89,7 @@ impl Health {
         }
     }
 
-    /// The one that has not passed yet.
     pub fn fault(&self) -> Option<String> {
-        lock(&self.0).last_error.as_ref().filter(|error| !error.is_over).map(|error| error.message.clone())
+        lock(&self.0).current_fault().map(str::to_owned)
     }
 }

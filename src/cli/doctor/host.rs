@@ -5,7 +5,7 @@ use std::path::Path;
 use rustix::fs::Access;
 
 use super::{Check, failures};
-use crate::cli::queue::QueueStatus;
+use crate::commands::status::QueueStatus;
 use crate::config::{Config, Paths};
 use crate::judge::Course;
 use crate::model::Language;

@@ -99,8 +99,8 @@ fn encodings(course: &Course) -> Vec<Check> {
 fn running(state: &Path) -> Check {
     match daemon::status(state) {
         Ok(None) => Check::Noted("no daemon runs here; `dropjudge start` starts one".into()),
-        Ok(Some(status)) => match status.last_error.filter(|error| !error.is_over) {
-            Some(error) => Check::Failed(format!("the daemon is in trouble: {}", error.message)),
+        Ok(Some(status)) => match status.current_fault() {
+            Some(fault) => Check::Failed(format!("the daemon is in trouble: {fault}")),
             None => Check::Passed(format!("the daemon runs, as pid {}", status.pid)),
         },
         Err(fault) => Check::Failed(format!("{fault:#}")),

@@ -1,12 +1,31 @@
-//! How the queue is doing, for `status` and `doctor`. It is asked directly, so the answer needs no daemon.
+//! `status`: asks the daemon and the queue how they are doing. The queue is asked directly, so it needs no daemon.
 
+use std::path::Path;
+
+use anyhow::Result;
 use serde::Serialize;
 
 use crate::config::Config;
+use crate::daemon::{self, Status};
 use crate::runner::queue;
 use crate::text::{count, list, visible};
 
-/// Fields may be added, never renamed or removed.
+pub struct WorkspaceStatus {
+    /// `None` if no daemon runs.
+    pub daemon: Option<Status>,
+    /// `None` if the settings name no queue, or cannot be read.
+    pub queue: Option<QueueStatus>,
+}
+
+/// This works even while `config.toml` has a fault, since a daemon that is running keeps its last good settings.
+pub fn status(config_file: &Path) -> Result<WorkspaceStatus> {
+    Ok(WorkspaceStatus {
+        daemon: daemon::status(&Config::locate_state(config_file)?)?,
+        queue: Config::load(config_file).ok().and_then(|config| QueueStatus::of(&config)),
+    })
+}
+
+/// This is part of `status --json`, so fields may be added, but never renamed or removed.
 #[derive(Serialize)]
 pub struct QueueStatus {
     pub url: String,
