@@ -5,5 +5,6 @@
 
 pub mod audit;
 pub mod backup;
+pub mod doctor;
 pub mod generate;
 pub mod status;

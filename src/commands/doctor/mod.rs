@@ -8,36 +8,31 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::{Exit, output};
 use crate::config::Config;
 use crate::daemon;
 use crate::judge::Course;
-use crate::report::text::{Ink, Tone};
-use crate::text::{count, list, visible};
+use crate::text::{count, list};
 
 const MAX_FILES_LISTED: usize = 50;
 const MAX_FAULTS_LISTED: usize = 10;
 
 /// What one check found.
-enum Check {
+pub enum Check {
     Passed(String),
-    /// Worth knowing, and no fault.
+    /// Something that is worth knowing, but is not a fault.
     Noted(String),
-    /// The fault, then its remedy.
+    /// A fault, followed by its remedy.
     Failed(String),
 }
 
-pub(super) fn run(config: &Path) -> Result<Exit> {
-    let checks = match Config::load(config) {
-        Ok(config) => examine(config),
-        Err(missing) if !config.exists() => return Err(missing.into()),
-        Err(fault) => vec![Check::Failed(fault.to_string())],
-    };
-    let failed = checks.iter().filter(|check| matches!(check, Check::Failed(_))).count();
-    let lines: String = checks.iter().map(|check| check.line(output::ink())).collect();
-    let verdict =
-        if failed == 0 { "All is well".into() } else { format!("{} failed", count(failed, "check")) };
-    output::print(format!("{lines}\n{verdict}.\n")).map(|()| Exit::found_if(failed > 0))
+/// Runs every check. A fault in the settings is a failed check, but a missing settings file is an error, since there
+/// is then no workspace to check.
+pub fn check_all(config_file: &Path) -> Result<Vec<Check>> {
+    match Config::load(config_file) {
+        Ok(config) => Ok(examine(config)),
+        Err(missing) if !config_file.exists() => Err(missing.into()),
+        Err(fault) => Ok(vec![Check::Failed(fault.to_string())]),
+    }
 }
 
 fn examine(config: Config) -> Vec<Check> {
@@ -64,7 +59,8 @@ fn examine(config: Config) -> Vec<Check> {
 fn contents(course: &Course) -> Vec<Check> {
     let (errors, warnings): (Vec<_>, Vec<_>) =
         course.notices().into_iter().partition(|notice| notice.is_error());
-    let (cases, students) = (course.catalog.cases().count(), course.enrolment.students.len());
+    let cases = course.catalog.cases().count();
+    let students = course.enrolment.students.len();
     let mut checks = failures(
         errors.iter().map(ToString::to_string),
         format!("{} ready for {}", count(cases, "case"), count(students, "student")),
@@ -117,15 +113,4 @@ fn failures(faults: impl IntoIterator<Item = String>, otherwise: String) -> Vec<
         more => checks.push(Check::Noted(format!("and {more} more of that kind"))),
     }
     checks
-}
-
-impl Check {
-    fn line(&self, ink: Ink) -> String {
-        let (tone, label, words) = match self {
-            Self::Passed(words) => (Tone::Good, "ok  ", words),
-            Self::Noted(words) => (Tone::Caution, "note", words),
-            Self::Failed(words) => (Tone::Bad, "FAIL", words),
-        };
-        format!("{}  {}\n", ink.paint(tone, label), visible(words))
-    }
 }

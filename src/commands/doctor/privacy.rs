@@ -1,4 +1,4 @@
-//! Who else can read an answer or a classmate's work. It goes by modes, and not by ACLs.
+//! Checks who else can read an answer or a classmate's work. Only permission bits are looked at, and not ACLs.
 
 use std::collections::BTreeSet;
 use std::fs::Metadata;
@@ -12,14 +12,14 @@ use crate::judge::Course;
 use crate::text::list;
 use crate::workspace::User;
 
-/// Students' accounts are alike, and each costs a look-up.
+/// Looking up an account's groups can be slow, and students' accounts are alike, so only a few are tried.
 const MAX_ACCOUNTS_TRIED: usize = 20;
 const READ: u32 = 0o4;
 const ENTER: u32 = 0o1;
 
-/// A student's account, or with no user, any account at all.
+/// An account that might look at a file. With no `user`, it stands for any account that owns nothing here.
 #[derive(Default)]
-struct Visitor {
+struct Account {
     user: Option<u32>,
     groups: Vec<u32>,
 }
@@ -28,15 +28,15 @@ pub fn checks(course: &Course) -> Vec<Check> {
     let paths = &course.config.paths;
     let homes = course.enrolment.students.values().flat_map(|enrolled| &enrolled.homes);
     let homes: Vec<PathBuf> = homes.map(|home| paths.submissions.join(&home.raw)).collect();
-    let visitors = visitors(&homes, &paths.workspace);
+    let accounts = accounts(&homes, &paths.workspace);
     let shown = |files: Vec<&PathBuf>| {
         (!files.is_empty()).then(|| list(files.iter().map(|file| paths.shown(file)), 3))
     };
 
     let answers = course.catalog.answer_files();
-    let answers = answers.filter(|file| visitors.iter().any(|visitor| visitor.may(READ, file)));
+    let answers = answers.filter(|file| accounts.iter().any(|account| account.may(READ, file)));
     let is_open =
-        |home: &&PathBuf| visitors.iter().any(|visitor| !visitor.owns(home) && visitor.may(ENTER, home));
+        |home: &&PathBuf| accounts.iter().any(|account| !account.owns(home) && account.may(ENTER, home));
     let is_loose = |folder: &&PathBuf| folder.metadata().is_ok_and(|folder| folder.mode() & 0o077 != 0);
     let problems = paths.shown(&paths.problems);
     let faults = [
@@ -52,7 +52,7 @@ pub fn checks(course: &Course) -> Vec<Check> {
     failures(faults.into_iter().flatten(), "no other user can read an answer or a student's folder".into())
 }
 
-/// Whoever can watch the network can read a link or the token there, and use it.
+/// Warns of plain HTTP beyond this machine, where anyone on the network could read and use a link or the token.
 pub fn plain_http(config: &Config) -> Vec<Check> {
     let is_open = |address: &SocketAddr| !address.ip().is_loopback();
     let portal = config.portal.as_ref();
@@ -68,19 +68,19 @@ pub fn plain_http(config: &Config) -> Vec<Check> {
     [listening, url, dashboard].into_iter().flatten().map(Check::Noted).collect()
 }
 
-fn visitors(homes: &[PathBuf], workspace: &Path) -> Vec<Visitor> {
+fn accounts(homes: &[PathBuf], workspace: &Path) -> Vec<Account> {
     let owner = |path: &Path| path.metadata().ok().map(|file| file.uid());
     let teachers = [Some(0), Some(rustix::process::geteuid().as_raw()), owner(workspace)];
     let students: BTreeSet<_> =
         homes.iter().filter_map(|home| owner(home)).filter(|user| !teachers.contains(&Some(*user))).collect();
     let students = students.into_iter().take(MAX_ACCOUNTS_TRIED);
     students
-        .map(|user| Visitor { user: Some(user), groups: User(user).groups() })
-        .chain([Visitor::default()])
+        .map(|user| Account { user: Some(user), groups: User(user).groups() })
+        .chain([Account::default()])
         .collect()
 }
 
-impl Visitor {
+impl Account {
     fn may(&self, access: u32, path: &Path) -> bool {
         let allows = |path: &Path, access| path.metadata().is_ok_and(|file| self.bits(&file) & access != 0);
         path.canonicalize().is_ok_and(|real| {

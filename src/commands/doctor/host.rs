@@ -1,4 +1,4 @@
-//! Whether the machine has what the workspace needs: room, events and a sandbox.
+//! Checks that the machine has what the workspace needs: disk space, file events, a queue and a sandbox.
 
 use std::path::Path;
 
@@ -15,12 +15,13 @@ use crate::workspace::is_network_mount;
 
 const LEAST_FREE_MIB: u64 = 100;
 const WATCH_LIMIT: &str = "/proc/sys/fs/inotify/max_user_watches";
-/// Reckoned for each student and problem: the problem's folder, `secret/`, and one more.
+/// An estimate of the folders that one student has for one problem: the problem's own, `secret/`, and one more.
 const WATCHES_EACH: usize = 3;
 
 pub fn storage(paths: &Paths) -> Vec<Check> {
     let faults = [&paths.results, &paths.state].into_iter().filter_map(|folder| {
-        let (shown, nearest) = (paths.shown(folder), nearest_existing(folder));
+        let shown = paths.shown(folder);
+        let nearest = nearest_existing(folder);
         let free_mib = rustix::fs::statvfs(nearest).map_or(u64::MAX, |disk| disk.f_bavail.saturating_mul(disk.f_frsize) >> 20);
         if !nearest.is_dir() || rustix::fs::access(nearest, Access::WRITE_OK | Access::EXEC_OK).is_err() {
             Some(format!("{shown} cannot be written to. Make it a folder that this user owns"))
@@ -36,7 +37,8 @@ pub fn storage(paths: &Paths) -> Vec<Check> {
 }
 
 pub fn events(course: &Course) -> Check {
-    let (config, paths) = (&course.config, &course.config.paths);
+    let config = &course.config;
+    let paths = &config.paths;
     let mounted = [&paths.problems, &paths.submissions].into_iter().find(|root| is_network_mount(root));
     let needed = (course.enrolment.students.len() + 1) * (1 + WATCHES_EACH * course.catalog.folders.len());
     let limit =
@@ -107,7 +109,8 @@ pub fn sandbox(course: &Course) -> Vec<Check> {
             .find(|tool| !sandbox.finds(tool, &language.mounts).unwrap_or(false))
             .map(str::to_owned)
     };
-    let (mut installed, mut checks) = (Vec::new(), Vec::new());
+    let mut installed = Vec::new();
+    let mut checks = Vec::new();
     for language in config.languages.iter() {
         match lacking(language) {
             None => installed.push(&language.name),
