@@ -3,7 +3,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::operands::{name_of, read_within};
-use super::{Exit, grade, output, sources};
+use super::{Exit, grade, output};
+use crate::commands::sources;
 use crate::config::Config;
 use crate::judge::{Course, Depth};
 use crate::lms::{Accounts, Export, MAX_SHEET_BYTES};

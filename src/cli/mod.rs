@@ -19,7 +19,6 @@ mod rejudge;
 mod service;
 mod show;
 mod solve;
-mod sources;
 mod status;
 mod watch;
 mod worker;

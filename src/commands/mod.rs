@@ -7,4 +7,5 @@ pub mod audit;
 pub mod backup;
 pub mod doctor;
 pub mod generate;
+pub mod sources;
 pub mod status;

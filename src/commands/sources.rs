@@ -1,4 +1,4 @@
-//! The programs that count, as a zip for a tool that looks for similar ones.
+//! `export --format sources`: packs the programs that count into a zip, for a tool that looks for similar ones.
 
 use std::collections::HashSet;
 use std::io::{Cursor, Write};
@@ -13,11 +13,12 @@ use crate::model::ProblemId;
 use crate::names;
 use crate::report::Audience;
 
-/// A team's program is there once, under its first member's name, or it would match itself.
+/// A team's program is packed only once, under its first member's name, so that it does not match itself.
 pub fn zip(course: &Course, problem: &ProblemId) -> Result<Export> {
     let folder = course.catalog.find(problem.as_str())?;
     ensure!(folder.takes_programs(), "{problem} takes output files, so it has no sources");
-    let (mut zip, mut packed) = (ZipWriter::new(Cursor::new(Vec::new())), HashSet::new());
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    let mut packed = HashSet::new();
     for (student, enrolled) in &course.enrolment.students {
         let attempts = course.history_of(enrolled, Audience::Teacher, |_, _| false)?.attempts;
         let counted = attempts.iter().find(|it| it.is_counted && it.attempt.slot.problem == *problem);
