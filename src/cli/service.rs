@@ -1,6 +1,5 @@
 //! `start`, `stop` and `service`: the daemon away from a terminal.
 
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -8,7 +7,6 @@ use anyhow::{Context, Result};
 use super::{Exit, output, status};
 use crate::config::Config;
 use crate::daemon;
-use crate::workspace::User;
 
 pub(super) fn start(config: &Path) -> Result<Exit> {
     let status = daemon::start(&own_binary()?, &Config::load(config)?.paths)?;
@@ -22,11 +20,8 @@ pub(super) fn stop(config: &Path) -> Result<Exit> {
     output::print(said).map(|()| Exit::Fine)
 }
 
-/// The service runs as whoever owns the history, even if this is run with `sudo`.
 pub(super) fn unit(config: &Path) -> Result<Exit> {
-    let paths = Config::load(config)?.paths;
-    let owned = paths.state.metadata().or_else(|_| paths.workspace.metadata())?;
-    output::print(daemon::unit(&own_binary()?, &paths, &User(owned.uid()).name())).map(|()| Exit::Fine)
+    output::print(daemon::unit(&own_binary()?, &Config::load(config)?.paths)?).map(|()| Exit::Fine)
 }
 
 fn own_binary() -> Result<PathBuf> {

@@ -1,12 +1,10 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::iterator::Signals;
+use anyhow::Result;
 
 use super::Exit;
+use crate::commands::worker;
 use crate::config::{QueueSettings, QueueUrl, default_workers};
-use crate::runner::queue::Station;
 
 /// Run programs for a daemon elsewhere, through its NATS queue
 #[derive(clap::Args)]
@@ -31,19 +29,8 @@ pub struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
-        let scratch = tempfile::Builder::new().prefix("dropjudge-worker-").tempdir();
-        let scratch = scratch.context("cannot make a temporary folder; check TMPDIR")?;
-        let (mut signals, folder) = (Signals::new([SIGTERM, SIGINT])?, scratch.path().to_owned());
-        let workers = self.workers.map_or_else(default_workers, usize::from);
-        let station = Station::new(std::slice::from_ref(&folder), folder.join("files"), workers, self.mount);
-        // Its jobs go to other workers, so it need not finish them.
-        std::thread::spawn(move || {
-            signals.forever().next();
-            _ = std::fs::remove_dir_all(folder);
-            std::process::exit(0);
-        });
-        station
-            .work(QueueSettings { url: self.queue, credentials: self.credentials, ca: self.ca })
-            .map(|()| Exit::Fine)
+        let queue = QueueSettings { url: self.queue, credentials: self.credentials, ca: self.ca };
+        worker::work(queue, self.workers.map_or_else(default_workers, usize::from), self.mount)?;
+        Ok(Exit::Fine)
     }
 }

@@ -7,5 +7,8 @@ pub mod audit;
 pub mod backup;
 pub mod doctor;
 pub mod generate;
+pub mod init;
+pub mod show;
 pub mod sources;
 pub mod status;
+pub mod worker;

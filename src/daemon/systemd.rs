@@ -1,12 +1,14 @@
 //! The unit file, and what a running daemon tells systemd. Without systemd the telling does nothing.
 
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::Duration;
 
 use sd_notify::NotifyState;
 
 use crate::config::Paths;
+use crate::workspace::User;
 
 /// Each sign of life during the first pass buys this much more time to start.
 const START_EXTENSION_MICROSECONDS: u32 = 120_000_000;
@@ -37,7 +39,13 @@ pub fn heartbeat() -> Option<Duration> {
     sd_notify::watchdog_enabled().map(|limit| limit / 4)
 }
 
-pub fn unit(binary: &Path, paths: &Paths, user: &str) -> String {
+/// The unit file for a workspace. The service runs as whoever owns the history, even if this is called under `sudo`.
+pub fn unit(binary: &Path, paths: &Paths) -> std::io::Result<String> {
+    let owned = paths.state.metadata().or_else(|_| paths.workspace.metadata())?;
+    Ok(unit_for_user(binary, paths, &User(owned.uid()).name()))
+}
+
+fn unit_for_user(binary: &Path, paths: &Paths, user: &str) -> String {
     let outside = || paths.folders().into_iter().filter(|(_, folder)| !folder.starts_with(&paths.workspace));
     let mut needed = vec![paths.workspace.clone()];
     needed.extend(outside().map(|(_, folder)| folder.to_owned()));
@@ -95,7 +103,7 @@ mod tests {
         let workspace = tempfile::tempdir().unwrap();
         let settings = workspace.path().join("config.toml");
         std::fs::write(&settings, "[paths]\nstate = '/var/lib/not-made-yet'").unwrap();
-        let unit = unit(
+        let unit = unit_for_user(
             Path::new("/bin/dropjudge"),
             &crate::config::Config::load(&settings).unwrap().paths,
             "teacher",
