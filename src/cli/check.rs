@@ -1,17 +1,13 @@
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::Result;
 
 use super::operands::{STANDARD_INPUT, name_of, puzzle_parser, read_input, read_past};
 use super::{Exit, output};
-use crate::check::{AnswerKey, Comparison, Finding, Judgement, Solved};
-use crate::config::DEFAULT_MAX_FILE_MIB;
-use crate::grading::{CaseRecord, CompareSpec, Judged, ProblemRecord, Tally};
-use crate::model::{CaseId, ProblemId, Verdict};
+use crate::commands::check::{self, MAX_OUTPUT_BYTES, Output};
+use crate::model::Verdict;
 use crate::puzzle::Puzzle;
-use crate::report::view::Details;
-use crate::report::{cases, text};
+use crate::report::text;
 
 /// Judge one output file. Needs no workspace
 #[derive(clap::Args)]
@@ -26,41 +22,19 @@ pub struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
-        let solved = Solved::new(self.puzzle, read_input(self.puzzle, &self.input)?);
-        let key = Arc::new(AnswerKey::from_solver(solved, Comparison::Lines, Default::default()));
-        let Judgement { finding, diff } = judge(&key, &self.output)?;
-        let exit = Exit::found_if(finding.verdict != Verdict::Accepted);
-        let spec = CompareSpec { key: key.digest, output: key.answer_blob };
-        let judged = Judged { diff: Some(spec), ..finding.into() };
-        let id = CaseId::new(name_of(&self.output));
-        let record = CaseRecord {
-            id,
-            key,
-            is_secret: false,
-            is_scored: true,
-            is_first_verdict: false,
-            is_new: true,
-            tally: Tally::default(),
-            judged,
-        };
-        let record = ProblemRecord::of_one_case(ProblemId::new(self.puzzle.name()), record);
-        let views = cases::for_teacher(&record, Details::all(&|_| diff.clone()));
-        output::print(
-            views.iter().map(|view| text::case(view.id.as_str(), view, output::ink())).collect::<String>(),
-        )?;
-        Ok(exit)
+        let input = read_input(self.puzzle, &self.input)?;
+        let view =
+            check::check_output(self.puzzle, input, &name_of(&self.output), &read_output(&self.output)?);
+        output::print(text::case(view.id.as_str(), &view, output::ink()))?;
+        Ok(Exit::found_if(view.verdict != Verdict::Accepted))
     }
 }
 
-fn judge(key: &AnswerKey, file: &Path) -> Result<Judgement> {
+/// Only a regular file or one of this process's own streams is read, since any other pipe might never end.
+fn read_output(file: &Path) -> Result<Output> {
     let is_own_stream = file == STANDARD_INPUT || file == "/dev/stdin" || file.starts_with("/dev/fd");
     if !is_own_stream && file.metadata().is_ok_and(|file| !file.is_file()) {
-        return Ok(Finding::bare(Verdict::Invalid).into());
+        return Ok(Output::NotAFile);
     }
-    let limit = DEFAULT_MAX_FILE_MIB << 20;
-    let bytes = read_past(file, limit)?;
-    let too_large = || {
-        Finding::remarking(Verdict::OutputLimit, format!("The limit is {DEFAULT_MAX_FILE_MIB} MiB.")).into()
-    };
-    Ok(if bytes.len() as u64 > limit { too_large() } else { key.judge(&bytes) })
+    read_past(file, MAX_OUTPUT_BYTES).map(Output::Bytes)
 }
