@@ -130,18 +130,34 @@ pub(super) fn submission(
             "a stored program's language is no longer set up. Restore it under [languages] in config.toml";
         Finding::remarking(Verdict::JudgeError, remark)
     })?;
+    if let Some(sources) = &attempt.sources {
+        return rules.submission_as_named(language, Sources::clone(sources), region);
+    }
     let name = names::without_txt(attempt.path.rsplit('/').next().unwrap_or_default()).to_owned();
-    let sources = attempt
-        .sources
-        .as_deref()
-        .cloned()
-        .unwrap_or_else(|| Sources { units: vec![NamedFile { name, blob: entry }], others: Vec::new() });
-    rules.submission(language, sources, region)
+    rules.submission(
+        language,
+        Sources { units: vec![NamedFile { name, blob: entry }], others: Vec::new() },
+        region,
+    )
 }
 
 impl ProgramRules {
     /// How the program is run, on no case yet. An `Err` is its verdict on every case.
     pub(super) fn submission(
+        &self,
+        language: &Arc<Language>,
+        mut sources: Sources,
+        region: Region,
+    ) -> Result<RunSpec, Box<Finding>> {
+        // A lone file loses its name, so that classmates who hand in the same file share its runs.
+        if sources.files().count() == 1 && !self.included.contains_key(&language.name) {
+            sources = Sources::single(sources.units[0].blob);
+        }
+        self.submission_as_named(language, sources, region)
+    }
+
+    /// Like [`Self::submission`], but even a lone file keeps its name.
+    fn submission_as_named(
         &self,
         language: &Arc<Language>,
         sources: Sources,
@@ -156,8 +172,6 @@ impl ProgramRules {
         }
         let sources = match self.included.get(&language.name) {
             Some(included) => with_included(sources, included, language),
-            // Its name does not matter, so classmates who hand in the same file share its runs.
-            None if sources.files().count() == 1 => Sources::single(sources.units[0].blob),
             None => sources,
         };
         let program = Program::new(language.clone(), sources, region);

@@ -1,8 +1,9 @@
-//! Takes in a program: the newest file with an entry point and the files that it needs, loose or in a zip.
+//! Takes in a program, loose or in a zip. `sources` chooses its files, and this module decides when it arrived.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::io::Cursor;
+use std::path::Path;
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -12,17 +13,16 @@ use super::reader::Reading;
 use super::sorting::Candidate;
 use super::{Intake, MustWait};
 use crate::config::Config;
-use crate::model::message::{FileWarning, ZipFault};
-use crate::model::{Arrival, Attempt, Blob, Content, Notice, ShownPath, Slot};
+use crate::model::message::{FileWarning, UploadRefusal, ZipFault};
+use crate::model::{Arrival, Attempt, Blob, Content, Notice, Origin, ShownPath, Slot};
 use crate::problems::ProblemFolder;
-use crate::sources::{self, Project, SourceFile};
+use crate::sources::{
+    self, LastProgram, MAX_FILES, Project, Recency, Role, SourceFile, UploadFault, UploadRules, UploadedFile,
+    UploadedProgram,
+};
 use crate::workspace::archive::{self, MAX_ENTRIES_IN_STUDENT_ZIP};
 use crate::{names, text};
 
-/// Only the newest are read.
-pub(super) const MAX_FILES: usize = 200;
-/// A larger file is not looked into. The grader refuses it, if it is the program.
-const MAX_SOURCE_BYTES: u64 = 1 << 20;
 const MAX_UNPACKED_BYTES: u64 = 16 << 20;
 
 /// A source file, loose or from a zip.
@@ -37,6 +37,21 @@ struct Source {
     date: (Timestamp, Option<Timestamp>),
 }
 
+impl Source {
+    fn as_file(&self, recency: Recency, config: &Config) -> SourceFile<'_> {
+        SourceFile {
+            path: &self.path,
+            blob: match self.content {
+                Content::Stored { blob, .. } => Some(blob),
+                _ => None,
+            },
+            text: self.text.as_deref(),
+            has_language: config.languages.of_file(&self.path).is_some(),
+            recency,
+        }
+    }
+}
+
 /// A file on disk, read.
 struct Holder<'a> {
     file: &'a Candidate<'a>,
@@ -44,6 +59,16 @@ struct Holder<'a> {
     arrival: Arrival,
     is_new: bool,
     is_late: bool,
+}
+
+impl Holder<'_> {
+    fn recency(&self) -> Recency {
+        match self.arrival.origin {
+            _ if !self.is_new => Recency::Earlier,
+            Origin::Uploaded => Recency::Uploaded,
+            Origin::Dropped | Origin::Imported | Origin::ImportedLate => Recency::Saved,
+        }
+    }
 }
 
 impl Intake<'_> {
@@ -75,7 +100,7 @@ impl Intake<'_> {
             .chain(last.content.digest())
             .collect();
         unused.retain(|(file, content)| {
-            let is_used = last.path.starts_with(&file.entry.path)
+            let is_used = Path::new(&last.path).starts_with(&file.entry.path)
                 || content.and_then(|it| it.digest()).is_some_and(|digest| used.contains(&digest));
             let is_filler = matches!(content, Some(Content::Stored { is_blank: true, .. }))
                 || file.entry.name().contains("-info.java");
@@ -154,7 +179,8 @@ impl Intake<'_> {
         Ok(holders)
     }
 
-    /// Adds the first program whose files all `may_count`, if any of them is new. False if there was no room for it.
+    /// Adds an attempt for the first program whose files all `may_count`, if that program has changed. Returns false if
+    /// the student's history has no room for the attempt.
     fn add_program(
         &mut self,
         slot: &Slot,
@@ -163,33 +189,39 @@ impl Intake<'_> {
         sources: &[Source],
         may_count: &dyn Fn(&Source) -> bool,
     ) -> bool {
-        let languages = &self.submissions.config.languages;
-        let project = Project::new(sources.iter().map(|source| SourceFile {
-            path: &source.path,
-            text: source.text.as_deref(),
-            has_language: languages.of_file(&source.path).is_some(),
-        }));
+        let config = self.submissions.config;
+        let holder = |file: usize| &holders[sources[file].holder];
+        let project = Project::new(sources.iter().map(|it| it.as_file(holders[it.holder].recency(), config)));
         let Some(entry) = project.entry_among(|at| may_count(&sources[at])) else { return true };
-        let parts = project.parts(entry);
-        let used = || parts.iter().map(|part| &sources[part.file]);
-        let arrivals = || used().map(|source| &holders[source.holder]).filter(|holder| holder.is_new);
-        // It is whole when its last file has come, and late if any of them is.
-        let Some(last) =
-            arrivals().max_by_key(|it| (it.is_late, it.arrival.ctime)).filter(|_| used().all(may_count))
-        else {
+        let mut selection = project.select(entry, max_source_bytes(problem));
+        if selection.parts().iter().any(|part| part.role == Role::Named && !may_count(&sources[part.file])) {
             return true;
-        };
-        let blob = |at: usize| Blob::of(&sources[at].bytes);
-        let Holder { file, reading, .. } = &holders[sources[entry].holder];
+        }
+        selection.retain(|part| may_count(&sources[part.file]));
+
+        // A program is whole when its last file has come, and is late if any of its files is.
+        let needed = selection.parts().iter().filter(|part| part.role != Role::Spare);
+        let news = needed.map(|part| holder(part.file)).filter(|holder| holder.is_new);
+        let Some(last) = news.max_by_key(|it| (it.is_late, it.arrival.ctime)) else { return true };
+        // A spare file does not make the program later, so it must not bring in work that was done later either.
+        selection.retain(|part| {
+            let Holder { is_late, arrival, .. } = holder(part.file);
+            part.role != Role::Spare || !is_late || last.is_late && arrival.ctime <= last.arrival.ctime
+        });
+        if self.history.attempts(slot).last().is_some_and(|previous| selection.repeats(previous)) {
+            return true;
+        }
+        let Holder { file, reading, .. } = holder(entry);
         let attempt = Attempt {
             path: sources[entry].path.clone(),
             content: sources[entry].content,
-            sources: (parts.len() > 1).then(|| Arc::new(sources::sources_of(&parts, blob))),
+            sources: selection.sources().map(Arc::new),
             arrival: last.arrival,
             ..self.draft(slot, problem, file, reading)
         };
+        let used = selection.parts().iter().map(|part| &sources[part.file]);
         let contents =
-            used().filter_map(|source| Some((source.content.digest()?, source.bytes.clone()))).collect();
+            used.filter_map(|source| Some((source.content.digest()?, source.bytes.clone()))).collect();
         self.add_attempt(attempt, file, reading.stamp, contents)
     }
 
@@ -203,8 +235,7 @@ impl Intake<'_> {
         let (config, bytes, modified) =
             (self.submissions.config, std::mem::take(&mut reading.bytes), reading.stamp.modified());
         let source = |path: String, content: Content, bytes: Vec<u8>, date| {
-            let is_legible = content.digest().is_some() && content.size() <= MAX_SOURCE_BYTES;
-            let text = is_legible.then(|| text::decode(&bytes, config.region).document());
+            let text = content.digest().and_then(|_| sources::legible_text(&bytes, config.region));
             Source { holder, path, content, bytes, text, date: (modified, date) }
         };
         if !names::is_zip(&file.entry.path) {
@@ -213,22 +244,56 @@ impl Intake<'_> {
         if let Content::TooLarge { .. } = reading.content {
             return Err(ZipFault::TooLarge { limit_mib: config.max_file_bytes >> 20 });
         }
-        let sources = unzip(&bytes, config)?.into_iter().map(|Zipped { path, bytes, date }| {
-            let content = Content::Stored { blob: Blob::of(&bytes), is_blank: text::is_blank(&bytes) };
-            source(format!("{}/{path}", file.entry.path), content, bytes, Some(date))
-        });
+        let sources =
+            unzip(&file.entry.path, &bytes, config)?.into_iter().map(|Zipped { path, bytes, date }| {
+                let content = Content::Stored { blob: Blob::of(&bytes), is_blank: text::is_blank(&bytes) };
+                source(path, content, bytes, Some(date))
+            });
         Ok(sources.collect())
     }
 }
 
+/// The most source code that a program for the problem may have.
+fn max_source_bytes(problem: &ProblemFolder) -> u64 {
+    problem.roles.rules.source_bytes
+}
+
+/// Builds the program that an upload makes on top of the last attempt. `files` holds the upload's source files, with
+/// each zip replaced by what [`unzip`] finds in it.
+pub(super) fn uploaded_program(
+    files: &[UploadedFile],
+    last: Option<LastProgram>,
+    problem: &ProblemFolder,
+    config: &Config,
+) -> Result<UploadedProgram, UploadRefusal> {
+    let rules = UploadRules {
+        folder: problem.id.as_str(),
+        languages: &problem.roles.rules.languages,
+        region: config.region,
+        max_bytes: max_source_bytes(problem),
+    };
+    sources::program_from_upload(files, last, &rules).map_err(|fault| match fault {
+        UploadFault::NotInProgram => UploadRefusal::NotInProgram,
+        UploadFault::TooLarge => UploadRefusal::SourceTooLarge { limit_kib: rules.max_bytes >> 10 },
+    })
+}
+
+/// A source file from a zip.
 pub(super) struct Zipped {
+    /// The zip's own path, and then the file's path within the zip.
     path: String,
     pub bytes: Vec<u8>,
     date: Timestamp,
 }
 
+impl Zipped {
+    pub fn as_uploaded(&self) -> UploadedFile<'_> {
+        UploadedFile { path: &self.path, bytes: &self.bytes, date: Some(self.date) }
+    }
+}
+
 /// The source files in a zip.
-pub(super) fn unzip(zip: &[u8], config: &Config) -> Result<Vec<Zipped>, ZipFault> {
+pub(super) fn unzip(zip_path: &str, zip: &[u8], config: &Config) -> Result<Vec<Zipped>, ZipFault> {
     let mut zip = ZipArchive::new(Cursor::new(zip)).map_err(archive::fault)?;
     if zip.len() > MAX_ENTRIES_IN_STUDENT_ZIP {
         return Err(ZipFault::TooManyEntries { limit: MAX_ENTRIES_IN_STUDENT_ZIP });
@@ -245,6 +310,7 @@ pub(super) fn unzip(zip: &[u8], config: &Config) -> Result<Vec<Zipped>, ZipFault
         room = room
             .checked_sub(bytes.len() as u64)
             .ok_or(ZipFault::SourcesTooLarge { limit_mib: MAX_UNPACKED_BYTES >> 20 })?;
+        let path = format!("{zip_path}/{path}");
         found.push(Zipped { path, bytes, date: archive::date(&zip, index).unwrap_or_default() });
     }
     if found.is_empty() { Err(ZipFault::NoSources) } else { Ok(found) }

@@ -16,6 +16,7 @@ use crate::model::message::{FileWarning, UploadRefusal, ZipFault};
 use crate::model::{CaseId, Digest, Slot, Target};
 use crate::names::{self, CaseMatch};
 use crate::problems::ProblemFolder;
+use crate::sources::{MAX_FILES, UploadedFile};
 use crate::text;
 use crate::workspace::archive::{self, MAX_ENTRIES_IN_STUDENT_ZIP};
 use crate::workspace::scan;
@@ -76,6 +77,7 @@ impl<'a> Stager<'a> {
     fn program(&mut self) -> Result<(), UploadRefusal> {
         let (Upload { files, problem, .. }, config) = (self.upload, self.config);
         let mut sources = HashMap::new();
+        let mut zipped = Vec::new();
         for (name, bytes) in files {
             let path = checked_path(name)?;
             if is_junk(&path) || !sorting::is_for_a_program(&path, config) {
@@ -83,10 +85,12 @@ impl<'a> Stager<'a> {
             }
             self.check_size(&path, bytes.len() as u64)?;
             let digests = if names::is_zip(&path) {
-                let inside = programs::unzip(bytes, config)
+                let inside = programs::unzip(&path, bytes, config)
                     .map_err(|fault| stray(&path, FileWarning::BadZip(fault)))?;
                 self.used += inside.iter().map(|file| file.bytes.len() as u64).sum::<u64>();
-                inside.iter().map(|file| Digest::of(&file.bytes)).collect()
+                let digests = inside.iter().map(|file| Digest::of(&file.bytes)).collect();
+                zipped.extend(inside);
+                digests
             } else {
                 vec![Digest::of(bytes)]
             };
@@ -94,12 +98,18 @@ impl<'a> Stager<'a> {
                 return Err(UploadRefusal::SameName { name: path });
             }
         }
+        let loose = sources.iter().filter(|(path, _)| !names::is_zip(path));
+        let loose = loose.map(|(path, (bytes, _))| UploadedFile { path, bytes, date: None });
+        let uploaded: Vec<_> = loose.chain(zipped.iter().map(programs::Zipped::as_uploaded)).collect();
+        if let Err(refusal @ UploadRefusal::SourceTooLarge { .. }) =
+            programs::uploaded_program(&uploaded, None, problem, config)
+        {
+            return Err(refusal);
+        }
         match (sources.len(), files.first()) {
             (_, None) => Err(UploadRefusal::NoFile),
             (0, Some((name, _))) => Err(stray(name, sorting::not_source(problem, config))),
-            (count, _) if count > programs::MAX_FILES => {
-                Err(UploadRefusal::TooManyFiles { limit: programs::MAX_FILES })
-            }
+            (count, _) if count > MAX_FILES => Err(UploadRefusal::TooManyFiles { limit: MAX_FILES }),
             _ => sources
                 .into_iter()
                 .try_for_each(|(path, (bytes, digests))| self.add(&path, Target::Program, bytes, digests)),

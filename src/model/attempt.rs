@@ -56,7 +56,7 @@ pub struct Attempt {
     pub path: String,
     /// For a program, the file with the entry point.
     pub content: Content,
-    /// Set for a program of several files.
+    /// Set for a program of several files, and for a lone Java file whose name says which class to run.
     pub sources: Option<Arc<Sources>>,
     pub arrival: Arrival,
     pub revision: Option<RevisionId>,

@@ -23,9 +23,9 @@ pub struct NamedFile {
 /// A program's files, by their paths in its working folder.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Sources {
-    /// Those that the compiler is given. The first has the entry point.
+    /// The files that must compile. The first has the entry point.
     pub units: Vec<NamedFile>,
-    /// Headers, modules and data.
+    /// Headers, modules and data, and source files that are compiled too unless they break the build.
     pub others: Vec<NamedFile>,
 }
 

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::files::Files;
-use crate::model::{Language, NamedFile, Notice, Sources};
-use crate::sources::{self, Family, Project, SourceFile};
+use crate::model::{Blob, Language, NamedFile, Notice, Sources};
+use crate::sources::{Family, Project, Recency, Role, SourceFile};
 use crate::text;
 use crate::workspace::teacher_file::Unread;
 use crate::workspace::{Entry, Kind};
@@ -81,7 +81,9 @@ pub fn read(files: &mut Files, program: &Entry, how: &Reading) -> Result<Option<
 
     let project = Project::new((0..names.len()).map(|at| SourceFile {
         path: names[at],
+        blob: Some(Blob::of(&contents[at])),
         text: Some(&texts[at]),
+        recency: Recency::Saved,
         has_language: language_of(at).is_some(),
     }));
     let is_entry = |name: &&str| match how.entry {
@@ -94,13 +96,16 @@ pub fn read(files: &mut Files, program: &Entry, how: &Reading) -> Result<Option<
     let Some((entry, language)) = entry.and_then(|entry| Some((entry, language_of(entry)?))) else {
         return Ok(None);
     };
-    let parts = project.parts_in_place(entry);
-    let blobs: HashMap<_, _> =
-        parts.iter().map(|part| (part.file, files.keep(contents[part.file].clone()))).collect();
-    let mut sources = sources::sources_of(&parts, |at| blobs[&at]);
-    let rest: Vec<_> = (0..names.len()).filter(|at| is_folder && !blobs.contains_key(at)).collect();
+    let mut selection = project.select(entry, u64::MAX);
+    selection.retain(|part| part.role != Role::Spare);
+    let used: Vec<_> = selection.parts().iter().map(|part| part.file).collect();
+    for at in &used {
+        files.keep(contents[*at].clone());
+    }
+    let mut sources = selection.sources_in_place();
+    let rest: Vec<_> = (0..names.len()).filter(|at| is_folder && !used.contains(at)).collect();
     sources.others.extend(rest.iter().map(|at| named(files, *at)));
-    Ok(Some(ReadProgram { language, sources, paths: paths(&mut blobs.keys().copied().chain(rest)) }))
+    Ok(Some(ReadProgram { language, sources, paths: paths(&mut used.into_iter().chain(rest)) }))
 }
 
 /// The files that may be part of it, a named file first, and the start of their paths that is no part of their names.

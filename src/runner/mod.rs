@@ -3,10 +3,12 @@
 mod autopsy;
 mod builds;
 mod head_starts;
+mod leftovers;
 mod pool;
 pub mod queue;
 mod recipe;
 pub mod sandbox;
+mod search_paths;
 mod traces;
 
 pub use builds::BuildHandle;
@@ -16,13 +18,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::model::{
-    Blob, Ending, FeedbackFile, Input, NEXT_PASS, Program, Purpose, Run, RunLimits, RunRecord, RunSpec,
+    Blob, Ending, FeedbackFile, Input, Language, NEXT_PASS, Program, Purpose, Run, RunLimits, RunRecord,
+    RunSpec,
 };
 use crate::text;
 use autopsy::Traits;
 use builds::{Builds, Built};
 use head_starts::HeadStarts;
-use recipe::Recipe;
+use recipe::{Files, Recipe};
 use sandbox::{Command, Compiled, Execution, Fault, Invocation, Sandbox};
 
 /// With which an interactor accepts. Any other ending settles the run.
@@ -123,21 +126,9 @@ impl Runner {
         self.builds.get_or_compile(handle, || {
             let contents = program.sources.files().map(|file| bytes_of(Input::Exact(file.blob), read));
             let (recipe, files) = Recipe::new(program, contents.collect::<Result<_, _>>()?);
-            let (words, mounts) = (recipe.compile_command(), &program.language.mounts);
-            let quicker = self.head_starts.quicken(
-                &self.sandbox,
-                &program.language,
-                &words,
-                &files,
-                self.builds.wanted_in(&program.language),
-            );
-            let quicker = quicker
-                .map(|(words, aid)| self.sandbox.compile(Command { words, mounts }, &files, Some(aid)));
-            // Only the plain command may call a program wrong, in its own words.
-            let compiled = match quicker {
-                Some(Ok(built @ Compiled::Built(_))) => built,
-                _ => self.sandbox.compile(Command { words, mounts }, &files, None)?,
-            };
+            let compiled = leftovers::build(&recipe, &files, |words, files| {
+                self.compile(&program.language, words, files)
+            })?;
             // `env` and `sh` start even where the tool that they are to start is missing.
             if let Compiled::Failed(Execution { ending: Ending::Exited(127), .. }) = compiled {
                 for tool in program.language.tools() {
@@ -149,6 +140,17 @@ impl Runner {
             }
             Ok(Built { traits: Traits::of(&program.language, files, &compiled), compiled, recipe })
         })
+    }
+
+    fn compile(&self, language: &Language, words: Vec<String>, files: &Files) -> Result<Compiled, Fault> {
+        let mounts = &language.mounts;
+        let wanted = self.builds.wanted_in(language);
+        let quicker = self.head_starts.quicken(&self.sandbox, language, &words, files, wanted);
+        // If the quicker command fails, the plain one is run, so that the student sees the compiler's usual words.
+        match quicker.map(|(words, aid)| self.sandbox.compile(Command { words, mounts }, files, Some(aid))) {
+            Some(Ok(built @ Compiled::Built(_))) => Ok(built),
+            _ => self.sandbox.compile(Command { words, mounts }, files, None),
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Finds the names that `javac` and `java` insist on, so that a learner's class need not be called Main.
 
+use super::paths::stem;
 use super::tokens::{is_name_letter, tokens};
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -14,12 +15,18 @@ pub struct ClassNames {
 const MAX_NAME_BYTES: usize = 200;
 
 impl ClassNames {
-    pub fn in_source(source: &str) -> Self {
+    /// If several classes have a `main`, the public one is run, or else the one that is named like the file, or else
+    /// `Main`, or else the first. `path` is empty for a file that has no name.
+    pub fn in_source(source: &str, path: &str) -> Self {
         let tokens = tokens(source);
-        let (mut package, mut public, mut first, mut mains) = (String::new(), None, None, Vec::new());
+        let mut package = String::new();
+        let mut public = None;
+        let mut first = None;
+        let mut mains = Vec::new();
         // One entry for each open brace: the class that it opens, if it opens one.
         let mut scopes: Vec<Option<&str>> = Vec::new();
-        let (mut declared, mut is_public) = (None, false);
+        let mut declared = None;
+        let mut is_public = false;
         for at in 0..tokens.len() {
             match tokens[at..] {
                 ["package", ..] if first.is_none() => {
@@ -45,11 +52,15 @@ impl ClassNames {
                     );
                 }
                 ["{", ..] => scopes.push(declared.take()),
-                ["}", ..] => (_, is_public) = (scopes.pop(), false),
+                ["}", ..] => {
+                    scopes.pop();
+                    is_public = false;
+                }
                 _ => {}
             }
         }
-        let main = mains.iter().find(|class| Some(class.as_str()) == public).or(mains.first());
+        let mut preferred = public.into_iter().chain([stem(path), "Main"]);
+        let main = preferred.find_map(|name| mains.iter().find(|class| *class == name)).or(mains.first());
         let main = main.map(String::as_str).or(public).or(first).unwrap_or("Main");
         let package = if package.len() <= MAX_NAME_BYTES && package.split_terminator('.').all(is_name) {
             &package
@@ -89,10 +100,11 @@ mod tests {
             ),
             (format!("public class A {{ Object o = A.class; static class B {{ {main} }} }}"), "A", "A$B"),
             (format!("class Test {{ {main} }} public class A {{ {main} }}"), "A", "A"),
+            (format!("class Trial {{ {main} }} class Main {{ {main} }}"), "Main", "Main"),
             (format!("package -jar/x; class A {{ {main} }}"), "Main", "A"),
             ("not java".to_owned(), "Main", "Main"),
         ] {
-            let found = ClassNames::in_source(&source);
+            let found = ClassNames::in_source(&source, "");
             assert_eq!((&*found.public, &*found.main), (public, main), "{source}");
         }
     }

@@ -1,283 +1,166 @@
-//! Which of a folder's source files make up a program: the one with the entry point, and those that it needs.
-//! Old drafts and other programs beside it are left out, as they would clash with it.
+//! Decides which of a list of source files make up a program.
+//!
+//! The toolchain gets the files as the student laid them out, and resolves imports itself. This module makes only the
+//! choices that a toolchain cannot make: which file is the entry point ([`Project::entry`]), and which files are drafts
+//! or leftovers that should stay out of the program ([`Project::select`]). When in doubt a file goes in, because the
+//! runner builds again without a file that the compiler rejects.
+//!
+//! Everything here is a pure function. A dropped folder is one list of files. An upload is first laid over the files of
+//! the last attempt, by [`program_from_upload`].
 
+mod family;
 mod java;
 mod outline;
+mod overlay;
+mod paths;
+mod python;
+mod selection;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod upload;
 
+pub use family::{Family, is_header};
 pub use java::ClassNames;
-pub use outline::{Family, is_header};
-pub use tokens::{tokens, without_comments};
+pub use outline::is_compiled_with;
+pub use paths::{file_name, folder};
+pub use selection::Role;
+pub use tokens::{is_name_letter, literals, tokens, without_comments};
+pub use upload::{LastProgram, UploadFault, UploadRules, UploadedFile, UploadedProgram, program_from_upload};
 
 use std::collections::HashSet;
 
-use crate::model::{Blob, NamedFile, Sources};
-use crate::names;
+use crate::model::Blob;
+use crate::text::{self, Region};
 use outline::Outline;
+use paths::{is_test, stem};
+
+/// The most files that a program is chosen from. Only the newest are read.
+pub const MAX_FILES: usize = 200;
+/// A larger file is not looked into, which bounds the time that one student's files can take.
+const MAX_LEGIBLE_BYTES: usize = 1 << 20;
+
+/// The text of a student's source file, or `None` if the file is too large to look into.
+pub fn legible_text(bytes: &[u8], region: Region) -> Option<String> {
+    (bytes.len() <= MAX_LEGIBLE_BYTES).then(|| text::decode(bytes, region).document())
+}
+
+/// When a file came, compared with the student's last attempt.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Recency {
+    /// The file is part of the upload that is being handed in.
+    Uploaded,
+    /// The file has changed since its folder was last read. It may be a mere copy or a note.
+    Saved,
+    /// The file was a module of the last attempt, and an upload has not replaced it. It stays in the program even while
+    /// nothing uses it, so that a typing mistake in one upload does not lose the file for the next.
+    Kept,
+    /// The file was there before, and joins only a program that may use it.
+    Earlier,
+}
 
 pub struct SourceFile<'a> {
     pub path: &'a str,
-    /// Absent if it could not be read.
+    /// The file's digest and size. Absent for a file that could not be read, such as a link.
+    pub blob: Option<Blob>,
+    /// Absent if the file could not be read, or is too large to look into.
     pub text: Option<&'a str>,
-    /// Whether a language claims it. A header has none.
+    /// Whether a language claims the file's extension. No language claims a header.
     pub has_language: bool,
+    pub recency: Recency,
 }
 
-/// Source files, the one to prefer first.
+impl SourceFile<'_> {
+    fn is_new(&self) -> bool {
+        matches!(self.recency, Recency::Uploaded | Recency::Saved)
+    }
+}
+
+/// All of the source files that a program may be chosen from. A file is known by its position in the list.
 pub struct Project<'a> {
-    files: Vec<(SourceFile<'a>, Outline<'a>)>,
-}
-
-/// One file of a program.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Part {
-    /// Its position in the project.
-    pub file: usize,
-    /// Where the program looks for it.
-    pub path: String,
-    pub is_compiled: bool,
+    files: Vec<SourceFile<'a>>,
+    outlines: Vec<Outline<'a>>,
+    paths: HashSet<&'a str>,
 }
 
 impl<'a> Project<'a> {
+    /// The files must come in order of preference, which for a student's files is the most recent first.
     pub fn new(files: impl IntoIterator<Item = SourceFile<'a>>) -> Self {
-        let outlined = files.into_iter().map(|file| {
-            // What cannot be read may be the program, and its verdict says why it was not run.
-            let outline = file.text.map_or(Outline { has_entry_point: true, ..Outline::default() }, |text| {
-                Outline::of(file.path, text)
-            });
-            (file, outline)
-        });
-        Self { files: outlined.collect() }
+        let files: Vec<_> = files.into_iter().collect();
+        let outlines = files.iter().map(|file| Outline::of(file.path, file.text)).collect();
+        let paths = files.iter().map(|file| file.path).collect();
+        Self { files, outlines, paths }
     }
 
-    /// The first file with an entry point that no other such file uses. With none, the first that has a language.
+    /// The file that the program starts in: the first that has an entry point and is not a module of another program.
+    /// If no file has an entry point, the first file in any language is chosen, so that the student gets a verdict.
     pub fn entry(&self) -> Option<usize> {
         self.entry_among(|_| true)
     }
 
-    /// As [`Self::entry`], with only some files allowed.
+    /// Like [`Self::entry`], but chooses only among the files that are allowed.
     pub fn entry_among(&self, is_allowed: impl Fn(usize) -> bool) -> Option<usize> {
-        let all = || (0..self.files.len()).filter(|at| self.files[*at].0.has_language);
-        let mut entries: Vec<_> = all().filter(|at| self.files[*at].1.has_entry_point).collect();
-        prefer(&mut entries, |at| !is_test(self.path(at)));
-        let used: HashSet<_> =
-            entries.iter().flat_map(|at| self.used_by(*at, *at, &[*at])).map(|part| part.file).collect();
-        if entries.iter().all(|at| used.contains(at)) {
-            prefer(&mut entries, |at| stem(self.path(at)).to_lowercase().contains("main"));
+        let mut candidates = self.programs();
+        if candidates.is_empty() {
+            candidates = self.files_with_language().collect();
         }
-        prefer(&mut entries, |at| !used.contains(&at));
-        if entries.is_empty() {
-            all().find(|at| is_allowed(*at))
-        } else {
-            entries.into_iter().find(|at| is_allowed(*at))
+        candidates.into_iter().find(|file| is_allowed(*file))
+    }
+
+    /// The files that each start a program of their own. A module with a self-test has an entry point too, but is not
+    /// listed if another program imports it.
+    fn programs(&self) -> Vec<usize> {
+        let mut entries: Vec<_> =
+            self.files_with_language().filter(|file| self.outlines[*file].has_entry_point).collect();
+        if entries.iter().any(|file| !is_test(self.path(*file))) {
+            entries.retain(|file| !is_test(self.path(*file)));
         }
-    }
-
-    /// The entry first. Paths are relative to the innermost folder that holds them all.
-    pub fn parts(&self, entry: usize) -> Vec<Part> {
-        let mut parts = self.parts_in_place(entry);
-        let folders = self.path(entry).match_indices('/').map(|(at, _)| &self.path(entry)[..=at]);
-        let shared = folders
-            .take_while(|folder| parts.iter().all(|part| part.path.starts_with(folder)))
-            .last()
-            .map_or(0, str::len);
-        parts.iter_mut().for_each(|part| part.path = names::without_txt(&part.path[shared..]).to_owned());
-        parts
-    }
-
-    /// As [`Self::parts`], with paths as the project has them.
-    pub fn parts_in_place(&self, entry: usize) -> Vec<Part> {
-        let mut parts = vec![Part { file: entry, path: self.path(entry).to_owned(), is_compiled: true }];
-        let mut done = 0;
-        loop {
-            while let Some(part) = parts.get(done).filter(|_| parts.len() <= 2 * self.files.len()) {
-                let chosen: Vec<_> = parts.iter().map(|part| part.file).collect();
-                let mut new = self.used_by(part.file, entry, &chosen);
-                new.retain(|new| parts.iter().all(|old| old.path != new.path));
-                parts.extend(new);
-                done += 1;
-            }
-            match self.linked_with(&parts) {
-                Some(file) => parts.push(Part { file, path: self.path(file).to_owned(), is_compiled: true }),
-                None => return parts,
-            }
+        if entries.len() < 2 {
+            return entries;
         }
+        let all = || 0..self.files.len();
+        let imports: Vec<Vec<_>> =
+            all().map(|user| all().filter(|file| self.imports(user, *file)).collect()).collect();
+        let reached: Vec<_> = all().map(|file| reachable(file, &imports)).collect();
+        let is_called_main = |file: usize| stem(self.path(file)).to_lowercase().contains("main");
+        // Where two files import each other, the one that is called "main" is the program.
+        let is_module_of = |file: usize, user: usize| {
+            reached[user].contains(&file)
+                && (!reached[file].contains(&user) || is_called_main(user) && !is_called_main(file))
+        };
+        entries
+            .iter()
+            .copied()
+            .filter(|file| !entries.iter().any(|user| is_module_of(*file, *user)))
+            .collect()
     }
 
-    /// The files that one names, or whose types and functions it names. `chosen` are in the program already.
-    fn used_by(&self, user: usize, entry: usize, chosen: &[usize]) -> Vec<Part> {
-        let (family, outline) = (Family::of(self.path(user)), &self.files[user].1);
-        let mut parts: Vec<Part> = Vec::new();
-        for places in &outline.imports {
-            let found = self.find(folder(self.path(user)), places).or_else(|| match family {
-                Family::Python => {
-                    self.find(folder(self.path(entry)), places).or_else(|| self.find_anywhere(entry, places))
-                }
-                Family::C => self.find_anywhere(user, places),
-                _ => None,
-            });
-            let found =
-                found.filter(|(file, path)| *file != user && parts.iter().all(|part| part.path != *path));
-            parts.extend(found.map(|(file, path)| Part {
-                file,
-                path,
-                is_compiled: family == Family::Python,
-            }));
-        }
-        if matches!(family, Family::Java | Family::Kotlin) {
-            let mut providers: Vec<_> = self.kin_of(user).filter(|at| !chosen.contains(at)).collect();
-            // A class is looked for in the file of its name, before any copy of that.
-            providers.sort_by_key(|at| {
-                (
-                    !self.files[*at].1.defines.contains(stem(self.path(*at))),
-                    folder(self.path(*at)) != folder(self.path(user)),
-                )
-            });
-            for file in providers {
-                let is_defined = |name: &&str| {
-                    chosen
-                        .iter()
-                        .chain(parts.iter().map(|part| &part.file))
-                        .any(|at| self.files[*at].1.defines.contains(name))
-                };
-                if self.files[file]
-                    .1
-                    .defines
-                    .iter()
-                    .any(|name| outline.mentions.contains(name) && !is_defined(name))
-                {
-                    parts.push(Part { file, path: self.path(file).to_owned(), is_compiled: true });
-                }
-            }
-        }
-        parts
+    /// Whether `user` plainly imports `file`. A namesake in the user's own folder is meant before one elsewhere.
+    fn imports(&self, user: usize, file: usize) -> bool {
+        let namesake = || format!("{}{}", folder(self.path(user)), file_name(self.path(file)));
+        let is_shadowed = || {
+            folder(self.path(user)) != folder(self.path(file))
+                && !paths::stands_for_its_folder(self.path(file))
+                && self.paths.contains(&*namesake())
+        };
+        user != file && self.outlines[user].imports(&self.outlines[file]) && !is_shadowed()
     }
 
-    /// A further file that must be compiled along, in a language where nothing names it.
-    fn linked_with(&self, parts: &[Part]) -> Option<usize> {
-        let (entry, outlines) = (parts[0].file, || parts.iter().map(|part| &self.files[part.file].1));
-        let is_free =
-            |at: &usize| parts.iter().all(|part| part.file != *at) && !self.files[*at].1.has_entry_point;
-        let mut free = self
-            .kin_of(entry)
-            .filter(is_free)
-            .filter(|at| self.files[*at].0.has_language && !is_test(self.path(*at)));
-        match Family::of(self.path(entry)) {
-            Family::Go => free.find(|at| folder(self.path(*at)) == folder(self.path(entry))),
-            Family::C => {
-                let has_header = |at: usize| {
-                    parts.iter().any(|part| is_header(&part.path) && stem(&part.path) == stem(self.path(at)))
-                };
-                let is_wanted = |name: &&str| {
-                    outlines().any(|it| it.mentions.contains(name))
-                        && !outlines().any(|it| it.defines.contains(name))
-                };
-                let free: Vec<_> = free.collect();
-                let by_header = free.iter().find(|at| {
-                    has_header(**at)
-                        && !parts.iter().any(|it| {
-                            it.is_compiled && it.file != entry && stem(&it.path) == stem(self.path(**at))
-                        })
-                });
-                by_header
-                    .or_else(|| free.iter().find(|at| self.files[**at].1.defines.iter().any(is_wanted)))
-                    .copied()
-            }
-            _ => None,
-        }
-    }
-
-    /// The file at one of `places` below `folder`, with that path.
-    fn find(&self, folder: &str, places: &[String]) -> Option<(usize, String)> {
-        places.iter().filter_map(|place| joined(folder, place)).find_map(|path| {
-            Some((
-                self.readable().find(|at| names::without_txt(self.path(*at)).eq_ignore_ascii_case(&path))?,
-                path,
-            ))
-        })
-    }
-
-    /// An IDE may have been told of further folders to search. The file is then put beside `user`.
-    fn find_anywhere(&self, user: usize, places: &[String]) -> Option<(usize, String)> {
-        let is_python = Family::of(self.path(user)) == Family::Python;
-        places.iter().find_map(|place| {
-            let fits = |at: &usize| match self.path(*at).strip_suffix(place.as_str()) {
-                // Python searches only the project's root besides, which lies above the program.
-                Some(root) => {
-                    (root.is_empty() || root.ends_with('/'))
-                        && (!is_python || self.path(user).starts_with(root))
-                }
-                None => false,
-            };
-            Some((self.readable().find(fits)?, joined(folder(self.path(user)), place)?))
-        })
-    }
-
-    fn kin_of(&self, file: usize) -> impl Iterator<Item = usize> {
-        let family = Family::of(self.path(file));
-        self.readable().filter(move |at| Family::of(self.path(*at)) == family)
-    }
-
-    fn readable(&self) -> impl Iterator<Item = usize> {
-        (0..self.files.len()).filter(|at| self.files[*at].0.text.is_some())
+    fn files_with_language(&self) -> impl Iterator<Item = usize> {
+        (0..self.files.len()).filter(|file| self.files[*file].has_language)
     }
 
     fn path(&self, file: usize) -> &'a str {
-        self.files[file].0.path
+        self.files[file].path
     }
 }
 
-pub fn sources_of(parts: &[Part], blob: impl Fn(usize) -> Blob) -> Sources {
-    let named = |is_compiled| {
-        let alike = parts.iter().filter(|part| part.is_compiled == is_compiled);
-        alike.map(|part| NamedFile { name: part.path.clone(), blob: blob(part.file) }).collect()
-    };
-    let mut sources = Sources { units: named(true), others: named(false) };
-    // Which was the newer must not make it another program.
-    sources.units[1..].sort_by(|a, b| a.name.cmp(&b.name));
-    sources.others.sort_by(|a, b| a.name.cmp(&b.name));
-    sources
-}
-
-/// Keeps those that are wanted, if any is.
-fn prefer(files: &mut Vec<usize>, is_wanted: impl Fn(usize) -> bool) {
-    if files.iter().any(|at| is_wanted(*at)) {
-        files.retain(|at| is_wanted(*at));
+/// The file `start`, and every file that it imports directly or through others.
+fn reachable(start: usize, imports: &[Vec<usize>]) -> HashSet<usize> {
+    let mut reached = HashSet::from([start]);
+    let mut pending = vec![start];
+    while let Some(user) = pending.pop() {
+        pending.extend(imports[user].iter().filter(|file| reached.insert(**file)));
     }
-}
-
-/// A project's own tests and set-up, which may have entry points too. A learner's `test.py` or `Test.java` is not one.
-fn is_test(path: &str) -> bool {
-    let name = stem(path);
-    let is_named_so = name.starts_with("test_")
-        || name.ends_with("_test")
-        || name.len() > 4 && name.ends_with("Test")
-        || name == "setup";
-    is_named_so || path.contains("/tests/") || path.contains("/src/test/")
-}
-
-fn stem(path: &str) -> &str {
-    let name = path.rsplit('/').next().unwrap_or(path);
-    name.split('.').next().unwrap_or(name)
-}
-
-/// With its final slash, if it has a name.
-fn folder(path: &str) -> &str {
-    path.rfind('/').map_or("", |at| &path[..=at])
-}
-
-/// `None` if it would leave the project.
-fn joined(folder: &str, below: &str) -> Option<String> {
-    let mut parts: Vec<_> = folder.split_terminator('/').collect();
-    for part in below.split('/') {
-        match part {
-            "" => return None,
-            "." => {}
-            ".." => _ = parts.pop()?,
-            name => parts.push(name),
-        }
-    }
-    Some(parts.join("/"))
+    reached
 }

@@ -1,165 +1,204 @@
-//! What one source file offers and what it asks for, as far as can be told without compiling it.
+//! What can be told about one source file from its words alone: whether it has an entry point, and which other files
+//! it may use. No import is resolved to a path here, as that is the toolchain's job.
 
 use std::collections::HashSet;
 
-use super::tokens::{is_name_letter, tokens};
-use crate::names;
+use super::paths::{file_name, folder, folder_name, is_test, stands_for_its_folder, stem};
+use super::tokens::{is_name_letter, literals, without_comments};
+use super::{Family, is_header};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Family {
-    C,
-    Java,
-    Kotlin,
-    Go,
-    Rust,
-    Python,
-    JavaScript,
-    Other,
-}
+/// The words that come before the name of a type in Java, Kotlin and Go.
+const TYPE_KEYWORDS: [&str; 6] = ["class", "interface", "enum", "record", "object", "type"];
 
-#[derive(Default)]
 pub struct Outline<'a> {
+    path: &'a str,
+    family: Family,
     pub has_entry_point: bool,
-    /// Functions and types that other files can use.
-    pub defines: HashSet<&'a str>,
-    pub mentions: HashSet<&'a str>,
-    /// Files that it names: for each, the paths that it may have, relative to this file's folder.
-    pub imports: Vec<Vec<String>>,
-}
-
-impl Family {
-    pub fn of(path: &str) -> Self {
-        match names::extension(path).as_deref().unwrap_or_default() {
-            "c" | "cc" | "cpp" | "cxx" | "c++" => Self::C,
-            _ if is_header(path) => Self::C,
-            "java" => Self::Java,
-            "kt" => Self::Kotlin,
-            "go" => Self::Go,
-            "rs" => Self::Rust,
-            "py" | "py3" => Self::Python,
-            "js" => Self::JavaScript,
-            _ => Self::Other,
-        }
-    }
-}
-
-pub fn is_header(path: &str) -> bool {
-    names::extension(path).is_some_and(|ending| ["h", "hh", "hpp", "hxx", "inc", "tpp"].contains(&&*ending))
+    /// Whether linking the file may run code in it that nothing calls: Go's `init`, or a C++ global's constructor.
+    pub may_run_by_itself: bool,
+    /// Every word outside comments, in lower case. Words inside strings count too.
+    words: HashSet<String>,
+    /// Whether the file may load a module whose name it works out while it runs.
+    pub has_computed_import: bool,
+    /// Whether a Python file has `from a import *`, and so may offer names that never appear in it.
+    pub has_star_import: bool,
+    /// The names in its import statements, in lower case.
+    imported: HashSet<String>,
+    /// The types and functions that it offers to other files, in a language where files are not imported by name.
+    pub declared: HashSet<&'a str>,
+    /// The names that it uses without declaring them, in such a language.
+    pub undeclared: HashSet<&'a str>,
+    /// Every top-level name that could be a definition, in C, Go or Kotlin. It errs towards too many.
+    offered: HashSet<&'a str>,
+    /// The package that a Go file belongs to.
+    package: Option<&'a str>,
 }
 
 impl<'a> Outline<'a> {
-    pub fn of(path: &str, text: &'a str) -> Self {
-        let lines = || text.lines().map(str::trim);
-        let has_line = |start: &str| {
-            lines()
-                .any(|line| line.split(start).nth(1).is_some_and(|rest| rest.trim_start().starts_with('(')))
+    pub fn of(path: &'a str, text: Option<&'a str>) -> Self {
+        let family = Family::of(path);
+        let tokens = without_comments(text.unwrap_or_default(), family);
+        let mut outline = Self {
+            path,
+            family,
+            // A file that cannot be read may be the program. Its verdict then says why it was not run.
+            has_entry_point: text.is_none_or(|text| has_entry_point(path, text, &tokens)),
+            may_run_by_itself: may_run_by_itself(path, &tokens),
+            words: tokens.iter().flat_map(|token| words_in(token)).map(str::to_lowercase).collect(),
+            has_computed_import: has_computed_import(family, &tokens),
+            has_star_import: after(&tokens, "import").any(|token| token == "*"),
+            imported: imported_names(family, text.unwrap_or_default(), &tokens),
+            declared: HashSet::new(),
+            undeclared: HashSet::new(),
+            offered: if family == Family::Go { go_names(&tokens) } else { offered_names(&tokens) },
+            package: after(&tokens, "package").next(),
         };
-        let mut outline = Self::default();
-        match Family::of(path) {
-            Family::C => {
-                outline = c(&tokens(text));
-                let includes = lines()
-                    .filter_map(|line| quoted(line.strip_prefix('#')?.trim_start().strip_prefix("include")?));
-                outline.imports = includes.map(|name| vec![name.replace('\\', "/")]).collect();
-            }
-            Family::Java => outline = jvm(&tokens(text), "void", &["class", "interface", "enum", "record"]),
-            Family::Kotlin => {
-                outline = jvm(
-                    &tokens(text),
-                    "fun",
-                    &["class", "interface", "object", "fun", "val", "var", "typealias"],
-                )
-            }
-            Family::Go => outline.has_entry_point = has_line("func main"),
-            Family::Rust => {
-                outline.has_entry_point = has_line("fn main");
-                let modules = lines().filter_map(|line| {
-                    line.strip_suffix(';')?.rsplit_once("mod ").filter(|_| !line.starts_with("//"))
-                });
-                let own = super::stem(path);
-                let places = |name: &str| {
-                    vec![format!("{name}.rs"), format!("{name}/mod.rs"), format!("{own}/{name}.rs")]
-                };
-                outline.imports = modules.map(|(_, name)| places(name.trim())).collect();
-            }
-            Family::Python => {
-                outline.has_entry_point = super::stem(path) != "__init__" && does_something(text);
-                outline.imports = lines().flat_map(python_imports).collect();
-            }
-            family @ (Family::JavaScript | Family::Other) => {
-                let only_exports = family == Family::JavaScript
-                    && lines().any(|line| {
-                        ["module.exports", "exports.", "export "].iter().any(|start| line.starts_with(start))
-                    })
-                    && !text.contains("stdin");
-                outline.has_entry_point = !only_exports;
-                let loads = lines().filter(|line| {
-                    ["require", "import", "from", "include", "load"].iter().any(|word| line.contains(word))
-                });
-                let ending = names::extension(path).unwrap_or_default();
-                let places = |name: &str| {
-                    vec![name.to_owned(), format!("{name}.{ending}"), format!("{name}/index.{ending}")]
-                };
-                outline.imports = loads.filter_map(quoted).map(places).collect();
-            }
+        if matches!(family, Family::Java | Family::Kotlin | Family::Go) {
+            let own = declarations(&tokens);
+            outline.declared = declarations(&top_level(&tokens));
+            outline.undeclared = tokens.into_iter().filter(|token| !own.contains(token)).collect();
         }
         outline
     }
-}
 
-fn quoted(text: &str) -> Option<&str> {
-    text.split(['"', '\'']).nth(1).filter(|name| !name.is_empty())
-}
-
-/// A function is defined where a name, brackets and a brace follow each other outside any other function or type.
-fn c<'a>(tokens: &[&'a str]) -> Outline<'a> {
-    let mut outline = Outline { mentions: tokens.iter().copied().collect(), ..Outline::default() };
-    let (mut depth, mut start) = (0_usize, 0);
-    for (at, token) in tokens.iter().enumerate() {
-        let head = &tokens[start.max(at.saturating_sub(300))..at];
-        match *token {
-            "{" if depth == 0 && head.iter().rev().take(3).any(|word| *word == "namespace") => start = at + 1,
-            "{" if depth == 0 => {
-                let name =
-                    head.windows(2).rfind(|pair| pair[1] == "(" && pair[0].starts_with(is_name_letter));
-                outline.defines.extend(
-                    name.map(|pair| pair[0]).filter(|_| !head.contains(&"static") && !head.contains(&"=")),
-                );
-                depth = 1;
+    /// Whether this file plainly imports the other. A false yes would make the wrong file the entry point, so this
+    /// test errs towards no.
+    pub fn imports(&self, other: &Self) -> bool {
+        if self.family != other.family {
+            return false;
+        }
+        let uses_a_declaration = || !other.declared.is_disjoint(&self.undeclared);
+        match self.family {
+            Family::Java => uses_a_declaration(),
+            Family::Kotlin => !other.has_entry_point && uses_a_declaration(),
+            Family::Go => {
+                !other.has_entry_point && folder(self.path) == folder(other.path) && uses_a_declaration()
             }
-            "{" => depth += 1,
-            "}" => (depth, start) = (depth.saturating_sub(1), at + 1),
-            ";" => start = at + 1,
-            _ => {}
+            Family::C => self.imports_name(file_name(other.path)),
+            Family::Python => {
+                let module = other.module_path();
+                let is_in_sight =
+                    self.path.starts_with(folder(module)) || self.has_words(folder_name(module));
+                is_in_sight && self.imports_name(stem(module))
+                    || self.imports_name(file_name(other.path))
+                    || self.imports_name(&format!("{}/{}", folder_name(module), stem(module)))
+            }
+            Family::Rust | Family::JavaScript | Family::Other => {
+                [file_name(other.path), stem(other.path), stem(other.module_path())]
+                    .iter()
+                    .any(|name| self.imports_name(name))
+            }
         }
     }
-    outline.has_entry_point = outline.defines.contains("main")
-        || tokens.windows(3).any(|it| matches!(it, ["int" | "void", "main", "("]));
-    outline
-}
 
-fn jvm<'a>(tokens: &[&'a str], before_main: &str, declarers: &[&str]) -> Outline<'a> {
-    let mut outline = Outline { mentions: tokens.iter().copied().collect(), ..Outline::default() };
-    let mut depth = 0_usize;
-    for at in 0..tokens.len() {
-        match tokens[at..] {
-            [before, "main", "(", ..] if before == before_main => outline.has_entry_point = true,
-            [_, ".", name, "(", ..] if depth == 0 && at > 0 && tokens[at - 1] == "fun" => {
-                _ = outline.defines.insert(name)
+    /// Whether this file has any way to reach the other, however its imports are written. A false no would leave a
+    /// needed file out, so this test errs towards yes: the other file's name only has to appear somewhere.
+    pub fn may_use(&self, other: &Self) -> bool {
+        let name = stem(other.path);
+        match self.family {
+            _ if self.has_computed_import => true,
+            Family::Java => other.is_named_after_its_type() && self.undeclared.contains(name),
+            Family::Go if folder(self.path) != folder(other.path) => {
+                other.package.is_some_and(|package| package != "main" && self.has_words(package))
+                    || other.package != Some("main") && self.has_words(folder_name(other.path))
             }
-            [declarer, name, ..] if depth == 0 && declarers.contains(&declarer) => {
-                _ = outline.defines.insert(name)
-            }
-            ["{" | "(", ..] => depth += 1,
-            ["}" | ")", ..] => depth = depth.saturating_sub(1),
-            _ => {}
+            // These files see each other without being named, so a name says nothing. See `may_link_to`.
+            Family::Go | Family::Kotlin => false,
+            // A program calls its library by the name of the project.
+            Family::Rust if name == "lib" => true,
+            _ => self.has_words(name) || self.has_words(stem(other.module_path())),
         }
     }
-    outline
+
+    /// Whether this file may use something from another that is compiled with it. Go always builds a whole folder, and
+    /// an operator is used without being named.
+    pub fn may_link_to(&self, other: &Self) -> bool {
+        self.family == Family::Go || other.has_words("operator") || self.mentions_a_name_from(other)
+    }
+
+    pub fn mentions_a_name_from(&self, other: &Self) -> bool {
+        other.offered.iter().chain(&other.declared).any(|name| self.has_words(name))
+    }
+
+    /// Whether the two files may define the same thing.
+    pub fn may_clash_with(&self, other: &Self) -> bool {
+        !self.declared.is_disjoint(&other.declared)
+            || self.family != Family::Java && !self.offered.is_disjoint(&other.offered)
+    }
+
+    /// Whether a C file includes the header that goes with `source`, as `calc.h` goes with `calc.c`.
+    pub fn includes_header_of(&self, source: &str) -> bool {
+        self.imported.iter().any(|name| is_header(name) && stem(name).eq_ignore_ascii_case(stem(source)))
+    }
+
+    pub fn imports_name(&self, name: &str) -> bool {
+        self.imported.contains(&name.to_lowercase())
+    }
+
+    /// Whether every word of a name such as `big-numbers` appears in the file.
+    pub fn has_words(&self, name: &str) -> bool {
+        !name.is_empty() && words_in(name).all(|word| self.words.contains(&word.to_lowercase()))
+    }
+
+    pub fn is_named_after_its_type(&self) -> bool {
+        self.declared.contains(stem(self.path))
+    }
+
+    /// Whether the compiler must be told of this file when it builds the program that starts in `entry`.
+    pub fn is_compiled_with(&self, entry: &str) -> bool {
+        let is_second_program = self.has_entry_point || is_test(self.path);
+        self.family == Family::of(entry)
+            && match self.family {
+                // Any number of Java classes may have a `main`.
+                Family::Java => file_name(self.path) != "module-info.java",
+                Family::C => !is_second_program && !is_header(self.path),
+                Family::Kotlin => !is_second_program,
+                Family::Go => {
+                    !is_second_program
+                        && folder(self.path) == folder(entry)
+                        && self.package.is_none_or(|package| package == "main")
+                }
+                Family::Rust | Family::Python | Family::JavaScript | Family::Other => false,
+            }
+    }
+
+    /// The path that an import names: the folder's for a file such as `__init__.py`, and otherwise the file's own.
+    fn module_path(&self) -> &'a str {
+        if stands_for_its_folder(self.path) { folder(self.path).trim_end_matches('/') } else { self.path }
+    }
 }
 
-/// Whether a script does more than define things.
-fn does_something(script: &str) -> bool {
+/// Whether the compiler must be told of the file at `path` when it builds the program that starts in `entry`. Other
+/// files, such as headers and Rust modules, are found by the toolchain itself.
+pub fn is_compiled_with(entry: &str, path: &str, text: &str) -> bool {
+    Outline::of(path, Some(text)).is_compiled_with(entry)
+}
+
+fn has_entry_point(path: &str, text: &str, tokens: &[&str]) -> bool {
+    let has_main_after = |keyword| tokens.windows(3).any(|three| three == [keyword, "main", "("]);
+    match Family::of(path) {
+        Family::C => {
+            has_main_after("int")
+                || has_main_after("void")
+                || top_level(tokens).windows(2).any(|two| two == ["main", "("])
+        }
+        Family::Java => has_main_after("void"),
+        Family::Kotlin => has_main_after("fun"),
+        Family::Go => has_main_after("func"),
+        Family::Rust => has_main_after("fn"),
+        Family::Python => stem(path) != "__init__" && does_more_than_define(text),
+        Family::JavaScript => {
+            let is_export = |line: &str| {
+                ["module.exports", "exports.", "export "].iter().any(|start| line.trim().starts_with(start))
+            };
+            text.contains("stdin") || !text.lines().any(is_export)
+        }
+        Family::Other => true,
+    }
+}
+
+/// Whether a Python file does something when it is run, besides defining functions, classes and constants.
+fn does_more_than_define(script: &str) -> bool {
     let outermost =
         script.lines().filter(|line| line.starts_with(is_name_letter) || line.starts_with(['[', '(']));
     let mut statements = outermost.filter(|line| {
@@ -175,28 +214,160 @@ fn does_something(script: &str) -> bool {
     })
 }
 
-fn python_imports(line: &str) -> Vec<Vec<String>> {
-    let listed = |list: &'_ str| -> Vec<String> {
-        let names = list
-            .split([',', ';'])
-            .filter_map(|item| item.trim_start_matches([' ', '(']).split([' ', ')', '#']).next());
-        names.map(str::to_owned).collect()
-    };
-    let modules = match (
-        line.strip_prefix("import "),
-        line.strip_prefix("from ").and_then(|rest| rest.split_once(" import ")),
-    ) {
-        (Some(list), _) => listed(list),
-        (_, Some((module, list))) => {
-            listed(list).iter().map(|name| format!("{}.{name}", module.trim())).collect()
+fn may_run_by_itself(path: &str, tokens: &[&str]) -> bool {
+    let has_computed_global =
+        || top_level(tokens).windows(3).any(|three| matches!(three, ["=", _, "("] | ["=", "[" | "func", _]));
+    match Family::of(path) {
+        Family::Go => tokens.windows(3).any(|three| three == ["func", "init", "("]) || has_computed_global(),
+        Family::C if !is_header(path) => {
+            tokens.iter().any(|token| matches!(*token, "constructor" | "class" | "struct"))
+                || has_computed_global()
         }
-        _ => Vec::new(),
-    };
-    let mut imports = Vec::new();
-    for module in &modules {
-        let parts: Vec<_> = module.split('.').filter(|part| !part.is_empty()).take(8).collect();
-        let paths = (1..=parts.len()).map(|length| parts[..length].join("/"));
-        imports.extend(paths.map(|path| vec![format!("{path}.py"), format!("{path}/__init__.py")]));
+        _ => false,
     }
-    imports
+}
+
+fn has_computed_import(family: Family, tokens: &[&str]) -> bool {
+    tokens.windows(4).any(|four| match (family, four) {
+        (Family::Python, ["import_module" | "__import__", "(", name, end])
+        | (Family::JavaScript, ["require" | "import", "(", name, end]) => {
+            !name.starts_with(['"', '\'']) || *end != ")"
+        }
+        (Family::Java, ["forName", "(", ..]) => true,
+        _ => false,
+    })
+}
+
+fn imported_names(family: Family, text: &str, tokens: &[&str]) -> HashSet<String> {
+    let last_part =
+        |path: &str| path.rsplit(['/', '\\']).find(|part| !part.is_empty()).map(str::to_lowercase);
+    let strings = || literals(tokens.iter().copied());
+    // A string such as "calc.py" names a file, as in `exec(open("calc.py").read())`.
+    let file_names = || strings().filter(|path| Family::of(path) == family).filter_map(last_part);
+    match family {
+        Family::C => literals(after(tokens, "include")).filter_map(last_part).collect(),
+        Family::JavaScript => {
+            strings().filter(|path| path.contains("./")).filter_map(last_part).chain(file_names()).collect()
+        }
+        Family::Rust => after(tokens, "mod").map(str::to_lowercase).chain(file_names()).collect(),
+        Family::Python => python_imports(tokens).into_iter().chain(file_names()).collect(),
+        Family::Other => {
+            let keywords = ["require", "import", "from", "include", "load", "use ", "uses ", "source "];
+            let lines = text.lines().filter(|line| keywords.iter().any(|keyword| line.contains(keyword)));
+            let pieces = lines.flat_map(|line| line.split([' ', '"', '\'', '(', ')', ',', ';']));
+            pieces.filter_map(last_part).collect()
+        }
+        Family::Java | Family::Kotlin | Family::Go => HashSet::new(),
+    }
+}
+
+/// `import a.b` gives `a` and `b`. `from a import b` gives `a` and `a/b`, since there `b` is either a function or a
+/// file in the folder `a`, and never a `b.py` elsewhere.
+fn python_imports(tokens: &[&str]) -> HashSet<String> {
+    /// The words at the start of a list such as `(a.b as c, d)`, which ends where two words meet.
+    fn listed<'t>(tokens: impl Iterator<Item = &'t str>) -> Vec<&'t str> {
+        let mut words = Vec::new();
+        let mut expects_word = true;
+        for token in tokens {
+            match token {
+                "." | "," | "(" | "\\" | "as" => expects_word = true,
+                word if expects_word && word.starts_with(is_name_letter) => {
+                    words.push(word);
+                    expects_word = false;
+                }
+                _ => break,
+            }
+        }
+        words
+    }
+    let mut names = Vec::new();
+    let mut package = None;
+    for (at, token) in tokens.iter().enumerate() {
+        let following =
+            || listed(tokens[at + 1..].iter().copied().take_while(|it| *it != "import").take(500));
+        match *token {
+            // In `yield from a` and `raise a from b`, no `import` comes next.
+            "from" => {
+                let dotted = tokens[at + 1..].iter().take(30).position(|it| *it == "import");
+                let dotted = &tokens[at + 1..][..dotted.unwrap_or(0)];
+                let is_module = dotted.windows(2).all(|two| two.contains(&"."));
+                package = dotted.last().copied().filter(|last| is_module && *last != ".");
+                names.extend(package.iter().flat_map(|_| following()).map(str::to_owned));
+            }
+            "import" => {
+                let prefix = package.take().map(|package| format!("{package}/")).unwrap_or_default();
+                names.extend(following().iter().map(|name| format!("{prefix}{name}")));
+            }
+            "import_module" | "__import__" => {
+                let argument = literals(tokens[at..].iter().copied().take(3));
+                names.extend(argument.flat_map(words_in).map(str::to_owned));
+            }
+            _ => {}
+        }
+    }
+    names.iter().map(|name| name.to_lowercase()).collect()
+}
+
+/// The types and the plain functions that the tokens declare. Methods, generics and variables are passed over.
+fn declarations<'a>(tokens: &[&'a str]) -> HashSet<&'a str> {
+    let names = tokens.windows(3).filter_map(|three| match three {
+        ["fun" | "func", name, "("] => Some(*name),
+        [keyword, name, _] if TYPE_KEYWORDS.contains(keyword) => Some(*name),
+        _ => None,
+    });
+    names.filter(|name| name.starts_with(is_name_letter) && !TYPE_KEYWORDS.contains(name)).collect()
+}
+
+fn offered_names<'a>(tokens: &[&'a str]) -> HashSet<&'a str> {
+    let top_level = top_level(tokens);
+    let names =
+        top_level.windows(2).filter(|two| ["(", "{", "[", "=", ",", ";", ":", "by", "get"].contains(&two[1]));
+    let names = names.map(|two| two[0]).chain(after(&top_level, "typealias"));
+    names
+        .filter(|name| name.starts_with(char::is_alphabetic) || name.starts_with('_'))
+        .filter(|name| *name != "std")
+        .collect()
+}
+
+/// The words that follow `var`, `const` or `type` outside braces, as far as the next `func`.
+fn go_names<'a>(tokens: &[&'a str]) -> HashSet<&'a str> {
+    let mut names = HashSet::new();
+    let mut depth = 0_usize;
+    let mut is_declaring = false;
+    for token in tokens {
+        match *token {
+            "{" => depth += 1,
+            "}" => depth = depth.saturating_sub(1),
+            _ if depth > 0 => {}
+            "var" | "const" | "type" => is_declaring = true,
+            "func" => is_declaring = false,
+            name if is_declaring && name.starts_with(char::is_alphabetic) => _ = names.insert(name),
+            _ => {}
+        }
+    }
+    names
+}
+
+/// The tokens at the top level of a file. Each pair of braces or round brackets leaves only its opening sign.
+fn top_level<'a>(tokens: &[&'a str]) -> Vec<&'a str> {
+    let mut depth = 0_usize;
+    let outside = tokens.iter().copied().filter(|token| {
+        let is_outside = depth == 0;
+        match *token {
+            "{" | "(" => depth += 1,
+            "}" | ")" => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        is_outside
+    });
+    outside.collect()
+}
+
+/// The token that follows each occurrence of `keyword`.
+fn after<'a>(tokens: &[&'a str], keyword: &str) -> impl Iterator<Item = &'a str> {
+    tokens.windows(2).filter(move |two| two[0] == keyword).map(|two| two[1])
+}
+
+fn words_in(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|letter| !is_name_letter(letter)).filter(|word| !word.is_empty())
 }

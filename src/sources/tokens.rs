@@ -21,6 +21,12 @@ pub fn tokens(text: &str) -> Vec<&str> {
     tokens
 }
 
+/// The string literals among the tokens, without their quotes.
+pub fn literals<'a>(tokens: impl IntoIterator<Item = &'a str>) -> impl Iterator<Item = &'a str> {
+    let quotes = ['"', '\''];
+    tokens.into_iter().filter_map(move |token| Some(token.strip_prefix(quotes)?.trim_end_matches(quotes)))
+}
+
 /// Words, single signs and whole literals.
 pub fn without_comments(mut rest: &str, family: Family) -> Vec<&str> {
     let comments = if family == Family::Python { &PYTHON_COMMENTS[..] } else { &C_COMMENTS };

@@ -20,5 +20,6 @@ mod runs;
 mod sandbox;
 mod saying_why;
 mod service;
+mod several_files;
 mod solvers;
 mod support;

@@ -90,7 +90,10 @@ fn a_project_is_one_program_loose_or_zipped() {
         );
     }
     assert_eq!((results.rows().len(), &*results.notices()), (2 * PROJECTS.len(), ""));
-    assert_has(&course.read("results/students/c/report.txt"), &["double/src/main.c, with calc.c, calc.h"]);
+    assert_has(
+        &course.read("results/students/c/report.txt"),
+        &["double/src/main.c, with src/calc.c, include/calc.h"],
+    );
     let id = &course.json("history c")["attempts"][0]["id"];
     assert_eq!(course.run(&format!("history c --attempt {id} --file calc.h")), "int twice(int n);");
 }

@@ -84,6 +84,11 @@ into_message!(
     Receipt => Receipt, Obstacle => Obstacle, String => Verbatim, &str => Verbatim
 );
 
+/// A size such as "64 KiB" or "1 MiB", in the larger unit if that is exact.
+fn size_in_words(kib: u64) -> String {
+    if kib.is_multiple_of(1024) { format!("{} MiB", kib / 1024) } else { format!("{kib} KiB") }
+}
+
 /// The first few names of a list that may hold thousands, and a count of the rest.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Names {

@@ -31,6 +31,9 @@ messages! {
         NotInProgram => "upload-not-in-program",
         FileTooLarge { name: String, limit_mib: u64 } => "upload-file-too-large",
         TooLarge { limit_mib: u64 } => "upload-too-large",
+        SourceTooLarge { limit_kib: u64 } => |locale| {
+            locale.say("upload-source-too-large").with("limit", super::size_in_words(*limit_kib))
+        },
         TooManyFiles { limit: usize } => "upload-too-many-files",
         HistoryFull => "upload-history-full",
         TooOften { per_minute: usize, wait_seconds: u64 } => "upload-too-often",

@@ -18,7 +18,9 @@ messages! {
             Refusal::Special => "remark-special-file",
             Refusal::Unreadable => "remark-unreadable",
         }),
-        SourceTooLarge { limit_kib: u64 } => "remark-source-too-large",
+        SourceTooLarge { limit_kib: u64 } => |locale| {
+            locale.say("remark-source-too-large").with("limit", super::size_in_words(*limit_kib))
+        },
         /// The numbers are the limits that the run was held to, and not what it used.
         RunEnded { ending: Ending, cpu_ms: u64, memory_mib: u64, output_mib: u64 } => |locale| match *ending {
             Ending::Exited(status) => locale.say("run-exited").with("status", status),

@@ -11,7 +11,7 @@ use crate::runner::{Output, Ran};
 use crate::text::Region;
 
 /// Raise this when a job or an outcome changes its form, or a run could come out differently.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// What a worker must have to take a job. Each kit has a consumer of its own, which this describes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -138,7 +138,7 @@ fn receipt(visitor: &Visitor, arrived: Timestamp, attempts: &[AttemptId]) -> Res
 fn refuse(visitor: &Visitor, refusal: UploadRefusal) -> Result<Option<Response>> {
     use UploadRefusal::*;
     let status = match refusal {
-        FileTooLarge { .. } | TooLarge { .. } | TooManyFiles { .. } | HistoryFull => {
+        FileTooLarge { .. } | SourceTooLarge { .. } | TooLarge { .. } | TooManyFiles { .. } | HistoryFull => {
             StatusCode::PAYLOAD_TOO_LARGE
         }
         NoFile
