@@ -8,7 +8,7 @@ use crate::config::Config;
 use crate::judge::Course;
 use crate::model::AttemptId;
 use crate::report::{Audience, json, text as report};
-use crate::text;
+use crate::{sources, text};
 
 /// List a student's attempts, oldest first, or print one of them
 #[derive(clap::Args)]
@@ -41,8 +41,11 @@ impl Args {
                 let files = || found.attempt.sources.iter().flat_map(|sources| sources.files());
                 let named = self.file.map(|name| {
                     let names = text::list(files().map(|file| &file.name), 200);
+                    let mut namesakes = files().filter(|file| sources::file_name(&file.name) == name);
+                    let only_namesake = namesakes.next().filter(|_| namesakes.next().is_none());
                     files()
                         .find(|file| file.name == name)
+                        .or(only_namesake)
                         .with_context(|| format!("attempt {id} has no such file; it has [{names}]"))
                 });
                 let digest =
