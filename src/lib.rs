@@ -24,5 +24,6 @@ mod runner;
 mod sources;
 mod store;
 mod text;
+mod upgrade;
 mod web;
 mod workspace;

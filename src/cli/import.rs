@@ -33,7 +33,7 @@ impl Args {
         let config = Config::load(config)?;
         let catalog = Catalog::read(&config);
         let problem = catalog.find(&self.problem)?;
-        let store = open_store(&config.paths)?;
+        let store = open_store(&config)?;
         let enrolment = Enrolment::read(&config, &store, &ReadRules::default(), &Enrolment::default())?;
         let fits = |path: &str| {
             names::is_zip(path)

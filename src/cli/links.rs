@@ -41,7 +41,7 @@ struct Row<'a> {
 impl Args {
     pub(super) fn run(self, config: &Path) -> Result<Exit> {
         let config = Config::load(config)?;
-        let store = open_store(&config.paths)?;
+        let store = open_store(&config)?;
         let links = Links::of(&config)?
             .context("the portal is off. Add listen = \"127.0.0.1:8942\" under [portal] in config.toml")?;
         let enrolment = Enrolment::read(&config, &store, &ReadRules::default(), &Enrolment::default())?;

@@ -42,7 +42,7 @@ impl Args {
             programs += own.chunk_by(|a, b| a.0 == b.0).count();
             runs.extend(own);
         }
-        open_store(&config.paths)?.write(|to| runs.iter().try_for_each(|(_, key)| to.withdraw_run(*key)))?;
+        open_store(&config)?.write(|to| runs.iter().try_for_each(|(_, key)| to.withdraw_run(*key)))?;
 
         let after = grade::with_progress(config, Depth::Verdicts)?;
         output::print(text::rejudged(programs, &before, &after, output::ink()))?;

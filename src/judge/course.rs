@@ -44,7 +44,7 @@ pub struct StudentHistory {
 impl Course {
     /// Writes nothing, so it may run beside a daemon.
     pub fn read(config: Config) -> Result<Self> {
-        super::lost_history::refuse(&config.paths)?;
+        super::opening::refuse_lost_history(&config.paths)?;
         let store = Arc::new(Store::open_to_read(&config.paths.state)?);
         let catalog =
             Catalog::read(&config).vet(&config.paths, &Catalog::default(), &mut StoredRuns::new(&store))?;

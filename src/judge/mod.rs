@@ -11,8 +11,8 @@ mod blobs;
 mod concerns;
 mod course;
 mod first_release;
-mod lost_history;
 mod needs;
+mod opening;
 mod pass;
 mod personal;
 mod problem_scan;
@@ -23,7 +23,7 @@ mod traces;
 
 pub use batch::OwnReport;
 pub use course::{Course, StudentHistory};
-pub use lost_history::open_store;
+pub use opening::open_store;
 pub use pass::{Progress, grade_everything};
 pub use publish::class as publish_class;
 pub use tool_runner::ToolRunner;
@@ -102,7 +102,7 @@ impl Judge {
         depth: Depth,
         on_finish: impl Fn() + Send + Sync + 'static,
     ) -> Result<Self> {
-        let store = open_store(&config.paths)?;
+        let store = opening::open_as_writer(&config, &writer)?;
         let builds = config.paths.builds();
         _ = std::fs::remove_dir_all(&builds);
         Ok(Self {

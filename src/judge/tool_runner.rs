@@ -84,7 +84,7 @@ impl<'a> ToolRunner<'a> {
             None => {
                 let builds = tempfile::tempdir().context("cannot make a temporary folder; check TMPDIR")?;
                 let background = Background::new(builds.path().to_owned(), || {});
-                Started { store: open_store(&self.config.paths)?.into(), background, builds }
+                Started { store: open_store(self.config)?.into(), background, builds }
             }
         };
         Ok(self.started.insert(started))

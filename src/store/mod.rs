@@ -29,13 +29,14 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use jiff::Timestamp;
 use rusqlite::types::{Assign, FromSql, FromSqlResult, ValueRef};
 use rusqlite::{Connection, ErrorCode, Params, Row, ToSql, TransactionBehavior};
+use tempfile::TempDir;
 
 use crate::model::{CaseId, Digest, FolderId, ProblemId, StudentId, Target, time_from_ns};
-use crate::workspace::lock;
+use crate::workspace::{WriterLock, lock};
 
 const FILE_NAME: &str = "history.sqlite";
 
@@ -49,6 +50,8 @@ pub struct Store {
     /// Absent where an empty database in memory stands in.
     inode: Option<u64>,
     pub created: Timestamp,
+    /// Holds the migrated copy that a reader uses, and deletes it afterwards.
+    _copy_folder: Option<TempDir>,
 }
 
 /// All writing goes through one of these.
@@ -58,17 +61,43 @@ pub struct Transaction<'a> {
 }
 
 impl Store {
-    /// Opens the workspace's database, making it if there is none.
+    /// Opens the workspace's database, making it if there is none. One from an earlier release must go through
+    /// [`Self::upgrade`] first.
     pub fn open(state: &Path) -> Result<Self> {
         let path = state.join(FILE_NAME);
         schema::create_if_absent(&path)?;
         Self::over(schema::open(&path)?, path)
     }
 
-    /// For reading: where there is no database, an empty one stands in and nothing is made.
+    /// Opens the database without creating or migrating it. Where there is none, an empty one stands in. Where it is
+    /// from an earlier release, whose daemon may still be using it, a migrated copy stands in.
     pub fn open_to_read(state: &Path) -> Result<Self> {
         let path = state.join(FILE_NAME);
-        Self::over(if Self::exists(state) { schema::open(&path)? } else { schema::in_memory()? }, path)
+        if !Self::exists(state) {
+            return Self::over(schema::in_memory()?, path);
+        }
+        if !schema::is_outdated(&path)? {
+            return Self::over(schema::open(&path)?, path);
+        }
+        let folder = tempfile::tempdir().context("cannot make a temporary folder; check TMPDIR")?;
+        let copy = folder.path().join(FILE_NAME);
+        schema::write_upgraded_copy(&path, &copy)?;
+        Ok(Self { _copy_folder: Some(folder), ..Self::over(schema::open(&copy)?, copy)? })
+    }
+
+    /// Whether the workspace has a database from an earlier release.
+    pub fn is_outdated(state: &Path) -> Result<bool> {
+        Ok(Self::exists(state) && schema::is_outdated(&state.join(FILE_NAME))?)
+    }
+
+    /// Backs up and migrates an outdated database. The lock shows that no older dropjudge is grading with it. `finish`
+    /// runs in the migration's transaction.
+    pub fn upgrade(
+        state: &Path,
+        _writer: &WriterLock,
+        finish: impl FnOnce(&Transaction) -> Result<()>,
+    ) -> Result<()> {
+        schema::upgrade(&state.join(FILE_NAME), finish)
     }
 
     fn over(connection: Connection, path: PathBuf) -> Result<Self> {
@@ -81,6 +110,7 @@ impl Store {
             inode: inode(&path),
             path,
             created,
+            _copy_folder: None,
         })
     }
 
@@ -91,7 +121,7 @@ impl Store {
         drop(turn);
         let explained = |error| explain(&self.path, error);
         let open = writer.transaction_with_behavior(TransactionBehavior::Immediate).map_err(explained)?;
-        let value = work(&Transaction { connection: &open, path: &self.path })?;
+        let value = work(&Transaction::new(&open, &self.path))?;
         open.commit().map(|()| value).map_err(explained)
     }
 
@@ -102,8 +132,7 @@ impl Store {
     /// Makes a sound copy in `folder`, even while others write, and gives its path.
     pub fn copy_into(&self, folder: &Path) -> Result<PathBuf> {
         let copy = folder.join(FILE_NAME);
-        self.with(|db| db.execute("VACUUM INTO CAST(? AS TEXT)", [copy.as_os_str().as_encoded_bytes()]))
-            .map(|_| copy)
+        self.with(|db| schema::copy_to(db, &copy)).map(|()| copy)
     }
 
     /// Reads every page.
@@ -145,7 +174,11 @@ impl Store {
     }
 }
 
-impl Transaction<'_> {
+impl<'a> Transaction<'a> {
+    fn new(connection: &'a Connection, path: &'a Path) -> Self {
+        Self { connection, path }
+    }
+
     /// Gives the id of the last row inserted.
     fn execute(&self, sql: &str, params: impl Params) -> Result<i64> {
         let done = self.connection.prepare_cached(sql).and_then(|mut statement| statement.execute(params));

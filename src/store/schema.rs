@@ -1,7 +1,8 @@
-//! Makes, recognises and migrates the database.
+//! Creates the database, and brings one from an earlier release up to date.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io;
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 use std::time::Duration;
 
@@ -9,7 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 
-use super::{damaged, explain};
+use super::{Transaction, damaged, explain};
 use crate::model::time_to_ns;
 use crate::workspace::make_private_folder;
 
@@ -44,28 +45,51 @@ pub fn create_if_absent(path: &Path) -> Result<()> {
     create().with_context(context)
 }
 
+/// Opens a database that has the current schema.
 pub fn open(path: &Path) -> Result<Connection> {
-    // SQLite would take an empty file for a new database, and throw its log away.
-    ensure!(!path.metadata().is_ok_and(|file| file.len() == 0), damaged(path, "it is empty"));
-    let explained = |error| explain(path, error);
-    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-    let mut connection = Connection::open_with_flags(path, flags).map_err(explained)?;
-    connection.busy_timeout(Duration::from_secs(30)).map_err(explained)?;
-    match version(&connection).map_err(explained)? {
-        ..=0 => bail!(damaged(path, "it is not one of dropjudge's")),
-        VERSION => {}
-        newer if newer > VERSION => bail!(
-            "the database {} is from a newer dropjudge (schema {newer}; this one reads up to {VERSION}). It was left \
-             as it is. Upgrade dropjudge to use it.",
-            path.display()
-        ),
-        _ => migrate(&mut connection).map_err(explained)?,
-    }
-    connection.set_prepared_statement_cache_capacity(32);
+    let (connection, version) = open_any_version(path)?;
+    ensure!(
+        version == VERSION,
+        "the database {} is from an older dropjudge. Run `dropjudge grade` to upgrade it.",
+        path.display()
+    );
+    connection.set_prepared_statement_cache_capacity(48);
     let settings = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -3000; \
                     PRAGMA journal_size_limit = 16777216";
-    connection.execute_batch(settings).map_err(explained)?;
+    connection.execute_batch(settings).map_err(|error| explain(path, error))?;
     Ok(connection)
+}
+
+pub fn is_outdated(path: &Path) -> Result<bool> {
+    Ok(open_any_version(path)?.1 < VERSION)
+}
+
+/// Saves a backup beside the database, and then migrates it. The migration and whatever `finish` writes are one
+/// transaction, so a kill leaves either the old database or the new one.
+pub fn upgrade(path: &Path, finish: impl FnOnce(&Transaction) -> Result<()>) -> Result<()> {
+    let (connection, version) = open_any_version(path)?;
+    if version == VERSION {
+        return Ok(());
+    }
+    let backup = path.with_file_name(format!("history-schema-{version}.sqlite.bak"));
+    back_up(&connection, &backup).with_context(|| {
+        format!("cannot save {} before the upgrade, so nothing was changed; free some space", backup.display())
+    })?;
+    migrate(connection, path, finish)?;
+    tracing::info!("the database is upgraded; the old one is kept as {}", backup.display());
+    Ok(())
+}
+
+/// Writes a migrated copy of the database to `copy`, and leaves the original as it is.
+pub fn write_upgraded_copy(path: &Path, copy: &Path) -> Result<()> {
+    let (original, _) = open_any_version(path)?;
+    copy_to(&original, copy).map_err(|error| explain(path, error))?;
+    migrate(open_any_version(copy)?.0, copy, |_| Ok(()))
+}
+
+/// The copy is sound even while other processes write.
+pub fn copy_to(connection: &Connection, copy: &Path) -> rusqlite::Result<()> {
+    connection.execute("VACUUM INTO CAST(? AS TEXT)", [copy.as_os_str().as_encoded_bytes()]).map(drop)
 }
 
 pub fn in_memory() -> Result<Connection> {
@@ -74,18 +98,62 @@ pub fn in_memory() -> Result<Connection> {
     Ok(connection)
 }
 
-fn initialise(connection: &mut Connection) -> rusqlite::Result<()> {
-    migrate(connection)?;
-    connection.execute("INSERT INTO workspace (created) VALUES (?)", [time_to_ns(Timestamp::now())]).map(drop)
+fn open_any_version(path: &Path) -> Result<(Connection, i64)> {
+    // SQLite would take an empty file for a new database, and throw its log away.
+    ensure!(!path.metadata().is_ok_and(|file| file.len() == 0), damaged(path, "it is empty"));
+    let explained = |error| explain(path, error);
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let connection = Connection::open_with_flags(path, flags).map_err(explained)?;
+    connection.busy_timeout(Duration::from_secs(30)).map_err(explained)?;
+    match version(&connection).map_err(explained)? {
+        ..=0 => bail!(damaged(path, "it is not one of dropjudge's")),
+        known @ ..=VERSION => Ok((connection, known)),
+        newer => bail!(
+            "the database {} is from a newer dropjudge (schema {newer}; this one reads up to {VERSION}). It was left \
+             as it is. Upgrade dropjudge to use it.",
+            path.display()
+        ),
+    }
 }
 
-fn migrate(connection: &mut Connection) -> rusqlite::Result<()> {
-    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    for step in MIGRATIONS.iter().skip(version(&transaction)? as usize) {
-        transaction.execute_batch(step)?;
+/// The backup gets its name only when it is complete, so a kill cannot leave half of one.
+fn back_up(connection: &Connection, backup: &Path) -> Result<()> {
+    let scratch = backup.with_extension("part");
+    for leftover in [&scratch, &backup.with_extension("part-journal")] {
+        _ = fs::remove_file(leftover);
     }
-    transaction.pragma_update(None, "user_version", VERSION)?;
+    // SQLite fills an empty file, which keeps these permissions.
+    File::options().write(true).create_new(true).mode(0o600).open(&scratch)?;
+    copy_to(connection, &scratch).inspect_err(|_| _ = fs::remove_file(&scratch))?;
+    File::open(&scratch)?.sync_all()?;
+    fs::rename(&scratch, backup)?;
+    Ok(File::open(backup.parent().unwrap_or(backup))?.sync_all()?)
+}
+
+fn initialise(connection: &mut Connection) -> rusqlite::Result<()> {
+    let transaction = connection.transaction()?;
+    run_migrations(&transaction)?;
+    transaction.execute("INSERT INTO workspace (created) VALUES (?)", [time_to_ns(Timestamp::now())])?;
     transaction.commit()
+}
+
+fn migrate(
+    mut connection: Connection,
+    path: &Path,
+    finish: impl FnOnce(&Transaction) -> Result<()>,
+) -> Result<()> {
+    let explained = |error| explain(path, error);
+    let open = connection.transaction_with_behavior(TransactionBehavior::Immediate).map_err(explained)?;
+    run_migrations(&open).map_err(explained)?;
+    finish(&Transaction::new(&open, path))?;
+    open.commit().map_err(explained)
+}
+
+fn run_migrations(connection: &Connection) -> rusqlite::Result<()> {
+    for step in MIGRATIONS.iter().skip(version(connection)? as usize) {
+        connection.execute_batch(step)?;
+    }
+    connection.pragma_update(None, "user_version", VERSION)
 }
 
 fn version(connection: &Connection) -> rusqlite::Result<i64> {
