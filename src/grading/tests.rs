@@ -103,6 +103,7 @@ impl World {
         let attempt = Attempt {
             id: AttemptId(self.attempts.slots().map(Vec::len).sum::<usize>() as i64 + 1),
             folder: FolderId::new("ann"),
+            team: None,
             slot: Slot { problem: self.problem.id.clone(), target: target.clone() },
             path: "a.x".into(),
             content: Content::Stored { blob: self.keep(text), is_blank: text.is_empty() },

@@ -11,9 +11,9 @@ use super::renames::Departed;
 use super::teams::Team;
 use crate::config::Config;
 use crate::lms::{Accounts, MAX_SHEET_BYTES, roster};
-use crate::model::{FolderId, Notice, ShownPath, Student, StudentId};
+use crate::model::{FolderId, Notice, ShownPath, Student, StudentId, TeamId};
 use crate::names::{self, Directory, TeamColumn};
-use crate::store::{Store, StoredHome};
+use crate::store::{Store, StoredHome, StoredTeam};
 use crate::text::{self, Guess};
 use crate::workspace::teacher_file::{self, Unread};
 use crate::workspace::{Bounds, Entry, Kind, Pace, ReadRules, Wait, scan};
@@ -31,6 +31,10 @@ pub struct Enrolment {
     pub team_columns: Vec<TeamColumn>,
     /// The teams of all those columns, including any that are too large to be used.
     pub teams: Vec<Arc<Team>>,
+    pub(super) usable_teams: HashSet<TeamId>,
+    pub(super) stored_teams: Vec<StoredTeam>,
+    /// Set if there is a roster and none of it could be read. Nobody can then be said to have left a team or a section.
+    pub is_roster_unreadable: bool,
     pub notices: Vec<Notice>,
     pub(super) doubts: Vec<Doubt>,
     /// False if `submissions/` could not be listed, so that nobody can be said to have gone.
@@ -68,6 +72,8 @@ impl Enrolment {
             this.team_columns = before.team_columns.clone();
             before.directory.roster().to_owned()
         });
+        this.is_roster_unreadable =
+            rows.is_empty() && (this.wait.is_some() || this.notices.iter().any(Notice::is_error));
         let accounts = Accounts::read(store)?;
         this.directory = Directory::new(config.aliases.clone(), rows, accounts.clues());
 
@@ -101,6 +107,7 @@ impl Enrolment {
             })
             .collect();
         this.former = stored.into_iter().map(|(id, folders)| enrolled(id, Vec::new(), folders)).collect();
+        this.stored_teams = store.teams()?;
         this.form_teams();
         this.doubts = this.find_doubts(&accounts, &config.paths);
         this.departed = this.find_departed(store)?;

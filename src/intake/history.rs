@@ -1,79 +1,92 @@
-//! One student's attempts, gathered from all of the folders that are theirs.
+//! The attempts that bear on one student: their own, from all of their folders, and their teams'.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
-use super::Enrolled;
+use super::{Enrolled, Enrolment};
 use crate::grading::Attempts;
-use crate::model::{Attempt, Content, Digest, FolderId, Origin, ProblemId, Slot};
-use crate::problems::{Aliases, Catalog, ProblemFolder};
+use crate::model::{Attempt, Content, Digest, FolderId, Origin, ProblemId, Slot, TeamId};
+use crate::problems::Catalog;
 use crate::store::Store;
 
-/// What an attempt is reckoned to take in the database at least, so that small ones have a limit too.
+/// Each attempt is reckoned to take at least this much of the database, so that tiny ones have a limit too.
 const LEAST_ATTEMPT_BYTES: u64 = 16 << 10;
 
 #[derive(Default)]
 pub struct History {
+    /// The attempts that can count for the student.
     problems: HashMap<ProblemId, Attempts>,
+    /// What the student handed in for teams that they have left. It counts for those teams only.
+    left_behind: Vec<Attempt>,
+    own_folders: Vec<FolderId>,
     imports: HashMap<(FolderId, String, Digest), Origin>,
     bytes_used: u64,
 }
 
 impl History {
-    pub fn load(folders: &[FolderId], aliases: &Aliases, store: &Store) -> Result<Self> {
-        let (mut history, mut is_joined) = (Self::default(), folders.len() > 1);
-        for folder in folders {
-            let imports = store.imported_files(folder)?.into_iter();
-            history
-                .imports
-                .extend(imports.map(|file| ((folder.clone(), file.path, file.digest), file.origin)));
-            for mut attempt in store.attempts(folder)? {
-                // A program of several files came with the last of them, which need not be the one that it is named by.
-                match history.origin(folder, &attempt.path, &attempt.content) {
-                    Origin::Dropped => {}
-                    _ if attempt.sources.is_some() || attempt.arrival.origin == Origin::Uploaded => {}
-                    imported => attempt.arrival.origin = imported,
-                }
-                if let Some(problem) = aliases.problem(&attempt.slot.problem) {
-                    (attempt.slot.problem, is_joined) = (problem.clone(), true);
-                }
-                attempt.revision = attempt.revision.map(|revision| aliases.revision(revision));
-                history.bytes_used += reckoned_for(&attempt);
-                history.slot_mut(&attempt.slot).push(attempt);
-            }
-        }
-        if is_joined {
-            history.problems.values_mut().flat_map(Attempts::slots_mut).for_each(interleave);
-        }
-        Ok(history)
-    }
+    pub fn load(enrolled: &Enrolled, enrolment: &Enrolment, catalog: &Catalog, store: &Store) -> Result<Self> {
+        let own_folders = &enrolled.student.folders;
+        let mut history = Self { own_folders: own_folders.clone(), ..Self::default() };
+        // Each problem that has teams, with the student's team there.
+        let shared = catalog.folders.iter().filter(|problem| problem.settings.teams.is_some());
+        let teams: HashMap<_, _> =
+            shared.map(|problem| (&problem.id, enrolled.team_at(problem).map(|team| team.id))).collect();
 
-    /// Adds what teammates have handed in for the problems that they share. Only a student's own history is taken in.
-    pub fn join_team(&mut self, enrolled: &Enrolled, catalog: &Catalog, store: &Store) -> Result<()> {
-        for team in &enrolled.teams {
-            let is_shared = |problem: &&ProblemFolder| problem.settings.teams.as_ref() == Some(&team.column);
-            let mut shared = catalog.folders.iter().filter(is_shared).peekable();
-            if shared.peek().is_none() {
-                continue;
+        let mut attempts = Vec::new();
+        for folder in own_folders {
+            attempts.append(&mut store.attempts(folder)?);
+        }
+        history.bytes_used = attempts.iter().map(reckoned_for).sum();
+        let mut folders: HashSet<_> = own_folders.iter().cloned().collect();
+        for team in HashSet::<&TeamId>::from_iter(teams.values().flatten()) {
+            let theirs = store.attempts_of_team(*team)?.into_iter().filter(|it| !history.is_own(it));
+            attempts.extend(theirs.inspect(|attempt| _ = folders.insert(attempt.folder.clone())));
+        }
+        for folder in folders {
+            let files = store.imported_files(&folder)?.into_iter();
+            history.imports.extend(files.map(|file| ((folder.clone(), file.path, file.digest), file.origin)));
+        }
+
+        let mut has_alias = false;
+        for mut attempt in attempts {
+            history.mark_if_imported(&mut attempt);
+            if let Some(problem) = catalog.aliases.problem(&attempt.slot.problem) {
+                attempt.slot.problem = problem.clone();
+                has_alias = true;
             }
-            let mates = team.members.iter().filter(|member| member.id != enrolled.student.id);
-            let folders: Vec<_> = mates.flat_map(|mate| mate.folders.clone()).collect();
-            let mut theirs = Self::load(&folders, &catalog.aliases, store)?;
-            for mut attempts in shared.filter_map(|problem| theirs.problems.remove(&problem.id)) {
-                for slot in attempts.slots_mut().filter(|slot| !slot.is_empty()) {
-                    let own = self.slot_mut(&slot[0].slot.clone());
-                    own.append(slot);
-                    interleave(own);
-                }
+            attempt.revision = attempt.revision.map(|revision| catalog.aliases.revision(revision));
+            let is_own = history.is_own(&attempt);
+            let counts = match (teams.get(&attempt.slot.problem), attempt.team) {
+                (None, _) | (_, None) => is_own,
+                (Some(Some(team)), Some(owner)) => owner == *team,
+                // When a team is dissolved, its work goes back to whoever handed it in, unless they join another.
+                (Some(None), Some(owner)) => is_own && !enrolment.usable_teams.contains(&owner),
+            };
+            if counts {
+                history.slot_mut(&attempt.slot).push(attempt);
+            } else if is_own {
+                history.left_behind.push(attempt);
             }
         }
-        Ok(())
+        let slots = history.problems.values_mut().flat_map(Attempts::slots_mut);
+        slots.filter(|slot| has_alias || has_several_sources(slot)).for_each(interleave);
+        Ok(history)
     }
 
     /// Oldest first.
     pub fn attempts(&self, slot: &Slot) -> &[Attempt] {
         self.problems.get(&slot.problem).map_or(&[], |attempts| attempts.of(&slot.target))
+    }
+
+    /// The last attempt in the slot that the student handed in themselves.
+    pub fn own_last(&self, slot: &Slot) -> Option<&Attempt> {
+        self.attempts(slot).iter().rfind(|attempt| self.is_own(attempt))
+    }
+
+    /// Whether the student handed it in, and not a teammate.
+    pub fn is_own(&self, attempt: &Attempt) -> bool {
+        self.own_folders.contains(&attempt.folder)
     }
 
     pub fn at_problem(&self, problem: &ProblemId) -> Option<&Attempts> {
@@ -86,6 +99,10 @@ impl History {
             .flat_map(Attempts::slots)
             .map(Vec::as_slice)
             .filter(|attempts| !attempts.is_empty())
+    }
+
+    pub fn left_behind(&self) -> &[Attempt] {
+        &self.left_behind
     }
 
     pub fn origin(&self, folder: &FolderId, path: &str, content: &Content) -> Origin {
@@ -107,13 +124,25 @@ impl History {
         self.bytes_used += reckoned_for(&attempt);
         let attempts = self.slot_mut(&attempt.slot);
         attempts.push(attempt);
-        if attempts.iter().any(|attempt| attempt.folder != attempts[0].folder) {
+        if has_several_sources(attempts) {
             interleave(attempts);
         }
     }
 
     pub fn last_mut(&mut self, slot: &Slot) -> Option<&mut Attempt> {
         self.slot_mut(slot).last_mut()
+    }
+
+    /// A later download may show that a stored file was on time after all.
+    fn mark_if_imported(&self, attempt: &mut Attempt) {
+        // A program of several files arrived with the last of them, which need not be the file that it is named by.
+        if attempt.sources.is_some() || attempt.arrival.origin == Origin::Uploaded {
+            return;
+        }
+        match self.origin(&attempt.folder, &attempt.path, &attempt.content) {
+            Origin::Dropped => {}
+            imported => attempt.arrival.origin = imported,
+        }
     }
 
     fn slot_mut(&mut self, slot: &Slot) -> &mut Vec<Attempt> {
@@ -129,17 +158,30 @@ fn reckoned_for(attempt: &Attempt) -> u64 {
     reckoned(attempt.content.digest().map_or(0, |_| attempt.size()))
 }
 
-/// Merges several folders' attempts by time, keeping each folder's own order. After a rename that was not
-/// followed at once, the last file is stored under both names, and that is one attempt.
+/// Attempts from one source are stored in the order in which they arrived. A folder and the portal are two sources,
+/// since an upload is stored at once, while a file that was dropped just before it may be read a moment later.
+fn source(attempt: &Attempt) -> (&FolderId, bool) {
+    (&attempt.folder, attempt.arrival.origin == Origin::Uploaded)
+}
+
+fn has_several_sources(attempts: &[Attempt]) -> bool {
+    attempts.windows(2).any(|pair| source(&pair[0]) != source(&pair[1]))
+}
+
+/// Merges the sources by time. Each source keeps its own order, even if a clock was put back.
+///
+/// An attempt that repeats the one before it is dropped. That happens when two teammates hand in the same file, and
+/// when a file was stored under both names of a renamed folder.
 fn interleave(attempts: &mut Vec<Attempt>) {
     attempts.sort_by_key(|attempt| attempt.id);
     let mut latest = HashMap::new();
-    let timed = attempts.drain(..).map(|attempt| {
-        let time = latest.entry(attempt.folder.clone()).or_insert(attempt.arrival.ctime);
+    let times = attempts.iter().map(|attempt| {
+        let time = latest.entry(source(attempt)).or_insert(attempt.arrival.ctime);
         *time = attempt.arrival.ctime.max(*time);
-        (*time, attempt)
+        *time
     });
-    let mut timed: Vec<_> = timed.collect();
+    let times: Vec<_> = times.collect();
+    let mut timed: Vec<_> = times.into_iter().zip(attempts.drain(..)).collect();
     timed.sort_by_key(|(time, _)| *time);
     attempts.extend(timed.into_iter().map(|(_, attempt)| attempt));
     attempts.dedup_by(|later, earlier| later.repeats(earlier));

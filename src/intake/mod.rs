@@ -12,6 +12,7 @@ mod reader;
 mod renames;
 mod rivals;
 mod sorting;
+mod team_records;
 mod teams;
 mod upload;
 
@@ -79,7 +80,7 @@ pub fn take_in(
         taken
             .changes
             .gone
-            .extend(gone(home, &own, listing).into_iter().map(|raw| (home.folder.clone(), raw.into())));
+            .extend(gone(home, &own, listing).into_iter().map(Into::into));
         seen.extend(own);
         // An upload is meant to count, even if it brings a file back to what it was.
         for entry in
@@ -198,11 +199,30 @@ impl Intake<'_> {
         Err(MustWait)
     }
 
+    /// Whether a file that has just been read hands something in.
+    fn is_new(&self, slot: &Slot, problem: &ProblemFolder, file: &Candidate, reading: &Reading) -> bool {
+        let Some(seen) = file.seen.filter(|seen| seen.content == reading.content) else { return true };
+        // Saving a file again, unchanged, is how a student brings their answer back after a teammate has replaced it,
+        // and how they hand it in for a new team.
+        reading.stamp.mtime_ns > seen.stamp.mtime_ns
+            && self.enrolled.team_at(problem).is_some()
+            && self.history.attempts(slot).last().is_none_or(|last| !self.history.is_own(last))
+            && !self.was_home_copied(file, seen)
+    }
+
+    /// Copying a workspace gives every file a new time, although nobody has saved anything.
+    fn was_home_copied(&self, file: &Candidate, seen: &SeenFile) -> bool {
+        let home = self.submissions.config.paths.submissions.join(file.raw.iter().next().unwrap_or_default());
+        let created = home.metadata().and_then(|home| home.created()).ok();
+        created.is_some_and(|created| created > seen.stamp.changed().into())
+    }
+
     /// What a file would be as an attempt.
     fn draft(&self, slot: &Slot, problem: &ProblemFolder, file: &Candidate, reading: &Reading) -> Attempt {
         Attempt {
             id: AttemptId::provisional(self.taken.changes.attempts.len()),
             folder: file.folder.clone(),
+            team: self.enrolled.team_at(problem).map(|team| team.id),
             slot: slot.clone(),
             path: file.entry.path.clone(),
             content: reading.content,
@@ -223,7 +243,9 @@ impl Intake<'_> {
         stamp: Stamp,
         contents: Vec<(Digest, Vec<u8>)>,
     ) -> bool {
-        if self.history.attempts(&attempt.slot).last().is_some_and(|last| attempt.repeats(last)) {
+        // The same file from a teammate is stored too, in case the problem later has no teams.
+        let last = self.history.attempts(&attempt.slot).last();
+        if last.is_some_and(|last| self.history.is_own(last) && attempt.repeats(last)) {
             return true;
         }
         if !self.history.has_room_for(&attempt, self.submissions.config.max_history_bytes) {
@@ -240,7 +262,8 @@ impl Intake<'_> {
                 && seen.stamp == stamp
         };
         if let Some((seen, last)) = file.seen.filter(was_unread).zip(self.history.last_mut(&attempt.slot))
-            && (last.content, &last.path, &None) == (seen.content, &attempt.path, &attempt.sources)
+            && (last.content, &last.folder, &last.path) == (seen.content, &attempt.folder, &attempt.path)
+ && attempt.sources.is_none()
         {
             last.content = attempt.content;
             self.taken.changes.filled_in.push((last.id, attempt.content));
@@ -256,7 +279,7 @@ impl Intake<'_> {
         let moved_to = file.seen.and_then(|seen| seen.moved_to.clone());
         let now = SeenFile { target: slot.target.clone(), moved_to, content, stamp, is_reliable };
         if file.seen != Some(&now) {
-            self.taken.changes.seen.push((file.folder.clone(), file.raw.clone(), slot.problem.clone(), now));
+            self.taken.changes.seen.push((file.raw.clone(), slot.problem.clone(), now));
         }
     }
 

@@ -23,7 +23,7 @@ impl Intake<'_> {
         }
         // The winner goes in last, so that it is the last attempt.
         for (file, mut reading, fate) in
-            self.read_rivals(&files, problem).unwrap_or_default().into_iter().rev()
+            self.read_rivals(slot, &files, problem).unwrap_or_default().into_iter().rev()
         {
             let contents = reading
                 .content
@@ -44,6 +44,7 @@ impl Intake<'_> {
 
     fn read_rivals<'f>(
         &mut self,
+        slot: &Slot,
         files: &'f [Candidate<'f>],
         problem: &ProblemFolder,
     ) -> Result<Vec<(&'f Candidate<'f>, Reading, Fate)>, MustWait> {
@@ -51,7 +52,7 @@ impl Intake<'_> {
         let (mut read, mut has_winner, mut has_one_on_time) = (Vec::new(), false, false);
         for file in files {
             let Some(reading) = self.read_if_changed(file)? else { continue };
-            let is_new = file.seen.is_none_or(|seen| seen.content != reading.content);
+            let is_new = self.is_new(slot, problem, file, &reading);
             let is_late =
                 is_new && files.len() > 1 && self.policy(problem).is_late(&self.arrival(file, &reading));
             // A late winner must not cost the student a file that came on time.
@@ -66,7 +67,7 @@ impl Intake<'_> {
     }
 
     fn warn_of_rivals(&mut self, slot: &Slot, files: &[Candidate]) {
-        let Some(last) = self.history.attempts(slot).last() else { return };
+        let Some(last) = self.history.own_last(slot) else { return };
         let winner = ShownPath::new(last.folder.as_str()).join(&last.path);
         let warning = FileWarning::Outranked { case: slot.target.case().cloned(), winner };
         // The winner may have been moved since, and is then known by what it holds.

@@ -91,7 +91,7 @@ impl Intake<'_> {
             let Ok(holders) = self.take_changes(slot, problem, &files) else { return };
             unused = holders.iter().map(|holder| (holder.file, Some(holder.reading.content))).collect();
         }
-        let Some(last) = self.history.attempts(slot).last() else { return };
+        let Some(last) = self.history.own_last(slot) else { return };
         let used: HashSet<_> = last
             .sources
             .iter()
@@ -134,7 +134,7 @@ impl Intake<'_> {
                 }
             }
             let (arrival, is_new) =
-                (self.arrival(file, &reading), file.seen.is_none_or(|seen| seen.content != reading.content));
+                (self.arrival(file, &reading), self.is_new(slot, problem, file, &reading));
             holders.push(Holder {
                 file,
                 reading,
@@ -149,7 +149,7 @@ impl Intake<'_> {
             self.taken.is_partial = true;
             return Err(MustWait);
         }
-        let last = self.history.attempts(slot).last().map(|last| (last.path.clone(), last.arrival.ctime));
+        let last = self.history.own_last(slot).map(|last| (last.path.clone(), last.arrival.ctime));
         sources.sort_by_cached_key(|source| {
             let Holder { file, is_new, arrival, .. } = &holders[source.holder];
             let is_news = *is_new && last.as_ref().is_none_or(|(_, then)| arrival.ctime >= *then);

@@ -44,10 +44,10 @@ impl Enrolment {
             }
             // If the old name is still a student's, as on a roster, only the teacher knows whose the attempts are.
             let has_left =
-                |old: &&&StoredHome| self.former.contains_key(&self.directory.student(old.folder.as_str()));
+                |old: &&&StoredHome| !self.students.contains_key(&self.directory.student(old.folder.as_str()));
             let old = now.identity.as_ref().and_then(|identity| by_identity.get(identity)).filter(has_left);
             renamed.extend(
-                old.filter(|old| with_history.contains(&old.folder) && !with_history.contains(&now.folder))
+                old.filter(|_| !with_history.contains(&now.folder))
                     .map(|old| (*old, now.clone())),
             );
             changed.push(now);
@@ -102,7 +102,8 @@ impl Enrolment {
             {
                 let newest = store.newest_attempt_from(folder)?;
                 if newest <= latest_arrival {
-                    let files = store.seen_files(folder)?.into_iter();
+                    // An unreadable row is reported when its own student is graded.
+                    let files = store.seen_files(folder).unwrap_or_default().into_iter();
                     let files: HashSet<_> = files
                         .filter_map(|(_, it)| Some((it.content.digest()?, it.stamp.modified().as_second())))
                         .collect();

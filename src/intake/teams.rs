@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Enrolled, Enrolment};
 use crate::config::Party;
 use crate::grading::Terms;
-use crate::model::{Clock, Student};
+use crate::model::{Clock, Student, TeamId};
 use crate::names::{Clue, TeamColumn, label_key};
 use crate::problems::ProblemFolder;
 
@@ -16,6 +16,7 @@ pub const MAX_TEAM_MEMBERS: usize = 30;
 /// The students who have the same name in one column of the roster.
 #[derive(PartialEq)]
 pub struct Team {
+    pub id: TeamId,
     /// Teams in different columns are unrelated, even if they have the same name.
     pub column: TeamColumn,
     /// The name as its first member's row spells it.
@@ -52,7 +53,7 @@ impl Enrolment {
         let mut by_column = BTreeMap::<&TeamColumn, BTreeMap<String, Team>>::new();
         for row in self.directory.roster() {
             for (column, name) in &row.teams {
-                let new = || Team { column: column.clone(), name: name.clone(), members: Vec::new() };
+                let new = || Team { id: TeamId(0), column: column.clone(), name: name.clone(), members: Vec::new() };
                 let team = by_column.entry(column).or_default().entry(label_key(name)).or_insert_with(new);
                 team.members.push(self.students[&row.id].student.clone());
             }
@@ -66,13 +67,21 @@ impl Enrolment {
                 team.members.push(student.clone());
             }
         }
-        self.teams = by_column.into_values().flat_map(BTreeMap::into_values).map(Arc::new).collect();
-        for team in self.teams.iter().filter(|team| team.members.len() <= MAX_TEAM_MEMBERS) {
+        let columns = by_column.into_values().map(|teams| teams.into_values().collect()).collect();
+        self.teams = self.with_ids(columns).into_iter().map(Arc::new).collect();
+        for team in self.teams.iter().filter(|team| team.is_usable()) {
+            self.usable_teams.insert(team.id);
             for member in &team.members {
                 self.students
                     .entry(member.id.clone())
                     .and_modify(|enrolled| enrolled.teams.push(team.clone()));
             }
         }
+    }
+}
+
+impl Team {
+    pub(super) fn is_usable(&self) -> bool {
+        self.members.len() <= MAX_TEAM_MEMBERS
     }
 }

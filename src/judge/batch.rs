@@ -13,11 +13,11 @@ use super::needs::Resolver;
 use super::publish::Reports;
 use super::{Course, OWN_FAULT};
 use crate::grading::{Need, StudentRecord};
-use crate::intake::{Allowance, Enrolled, History, Submissions, Taken, take_in};
+use crate::intake::{Allowance, Enrolled, Submissions, Taken, take_in};
 use crate::model::{Notice, StudentId};
 use crate::report::view::Details;
 use crate::report::{Audience, News, StudentView};
-use crate::store::Changes;
+use crate::store::{Changes, UnreadableRow};
 use crate::workspace::{FilingLock, RenderCache, Wait};
 
 /// What is read, and again what is compared, for one student while classmates wait. More goes to the background.
@@ -64,7 +64,8 @@ pub struct OwnReport {
 enum Examined<'a> {
     Partly(Changes),
     Graded { record: StudentRecord, resolver: Box<Resolver<'a>>, unmet: Vec<Unmet>, wait: Option<Wait> },
-    Panicked,
+    /// The student cannot be graded, for this reason.
+    SetAside(String),
 }
 
 impl<'a> Batch<'a> {
@@ -73,21 +74,24 @@ impl<'a> Batch<'a> {
         let Some((_, Blobs { store, .. })) = students.first() else { return Ok(Vec::new()) };
         let scanning = FilingLock::to_scan(&self.course.config.paths.state)?;
         let examined = students.par_iter().map(|(enrolled, blobs)| {
-            shielded(|| self.examine(enrolled, blobs)).unwrap_or(Ok(Examined::Panicked))
+            match shielded(|| self.examine(enrolled, blobs)) {
+                Some(Err(fault)) if fault.is::<UnreadableRow>() => Ok(Examined::SetAside(fault.to_string())),
+                Some(examined) => examined,
+                None => Ok(Examined::SetAside(OWN_FAULT.into())),
+            }
         });
         let examined: Vec<_> = examined.collect::<Result<_>>()?;
         drop(scanning);
         store.save(&examined.iter().filter_map(Examined::changes).collect::<Vec<_>>())?;
         let outcomes = examined.into_par_iter().zip(students).map(|(examined, (enrolled, _))| {
             shielded(|| self.conclude(enrolled, examined))
-                .unwrap_or_else(|| self.conclude(enrolled, Examined::Panicked))
+                .unwrap_or_else(|| self.conclude(enrolled, Examined::SetAside(OWN_FAULT.into())))
         });
         Ok(outcomes.collect())
     }
 
     fn examine(&self, enrolled: &Enrolled, blobs: &'a Blobs) -> Result<Examined<'a>> {
-        let mut history =
-            History::load(&enrolled.student.folders, &self.course.catalog.aliases, &blobs.store)?;
+        let mut history = self.course.history(enrolled)?;
         let Taken { changes, mut notices, mut wait, is_partial } = take_in(
             &self.submissions,
             &blobs.store,
@@ -101,7 +105,6 @@ impl<'a> Batch<'a> {
             };
             (notices, wait) = (stalled.notices.clone(), stalled.wait);
         }
-        history.join_team(enrolled, &self.course.catalog, &blobs.store)?;
         let mut resolver = Resolver::new(blobs, &self.background.faults, BYTES_IN_A_TURN, changes);
         let (record, unmet) = self.course.grade(enrolled, &history, &mut resolver)?;
         record
@@ -120,10 +123,10 @@ impl<'a> Batch<'a> {
     fn conclude(&self, enrolled: &Enrolled, examined: Examined) -> Outcome {
         match examined {
             Examined::Partly(_) => Outcome { next: Next::TakeInLargeFiles, wait: None, published: None },
-            Examined::Panicked => Outcome {
+            Examined::SetAside(cause) => Outcome {
                 next: Next::Meet(Vec::new()),
                 wait: None,
-                published: Some(self.as_before(enrolled)),
+                published: Some(self.as_before(enrolled, &cause)),
             },
             Examined::Graded { record, resolver, unmet, wait } => {
                 let is_comparing = unmet.iter().any(|it| matches!(it.need, Need::Compare(_)));
@@ -162,9 +165,9 @@ impl<'a> Batch<'a> {
     }
 
     /// The last results stand, with an error beside them.
-    fn as_before(&self, enrolled: &Enrolled) -> Published {
+    fn as_before(&self, enrolled: &Enrolled, cause: &str) -> Published {
         let (student, paths) = (enrolled.student.clone(), &self.course.config.paths);
-        let message = format!("this student could not be graded, and will be tried again: {OWN_FAULT}");
+        let message = format!("{} could not be graded, so their last scores stand: {cause}", student.id);
         let notices = vec![Notice::error(paths.shown(&paths.submissions).join(student.id.as_str()), message)];
         let problems = self.before.get(&student.id).map(|before| before.problems.clone()).unwrap_or_default();
         Published {
@@ -181,7 +184,7 @@ impl Examined<'_> {
         match self {
             Self::Partly(changes) => Some(changes),
             Self::Graded { resolver, .. } => Some(&resolver.changes),
-            Self::Panicked => None,
+            Self::SetAside(_) => None,
         }
     }
 }

@@ -66,7 +66,7 @@ impl Course {
         audience: Audience,
         is_wanted: impl Fn(&ProblemId, &CaseId) -> bool,
     ) -> Result<StudentHistory> {
-        let (history, blobs, faults) = (self.shared_history(enrolled)?, self.blobs(), HashMap::new());
+        let (history, blobs, faults) = (self.history(enrolled)?, self.blobs(), HashMap::new());
         let allowance = if audience == Audience::Student { BYTES_IN_A_TURN } else { u64::MAX };
         let mut resolver = Resolver::new(&blobs, &faults, allowance, Changes::default());
         let (record, _) = self.grade(enrolled, &history, &mut resolver)?;
@@ -100,10 +100,15 @@ impl Course {
                         arrived,
                         standing,
                         is_counted,
+                        is_for_former_team: false,
                         deadline: terms.policy.deadline,
                     },
                 ));
             }
+        }
+        for attempt in history.left_behind().iter().filter(|_| audience == Audience::Teacher) {
+            let arrived = attempt.arrival.time(self.config.clock);
+            attempts.push((arrived, AttemptView::left_behind(attempt.clone(), arrived)));
         }
         attempts.sort_by_key(|(time, view)| (*time, view.attempt.id));
         Ok(StudentHistory { view, attempts: attempts.into_iter().map(|(_, view)| view).collect() })
@@ -113,13 +118,12 @@ impl Course {
     pub fn runs_of(&self, enrolled: &Enrolled) -> Result<Vec<(ProblemId, Digest)>> {
         let (blobs, faults) = (self.blobs(), HashMap::new());
         let mut resolver = Resolver::new(&blobs, &faults, u64::MAX, Changes::default());
-        self.grade(enrolled, &self.shared_history(enrolled)?, &mut resolver)?;
+        self.grade(enrolled, &self.history(enrolled)?, &mut resolver)?;
         Ok(resolver.submissions)
     }
 
-    fn shared_history(&self, enrolled: &Enrolled) -> Result<History> {
-        let mut history = History::load(&enrolled.student.folders, &self.catalog.aliases, &self.store)?;
-        history.join_team(enrolled, &self.catalog, &self.store).map(|()| history)
+    pub fn history(&self, enrolled: &Enrolled) -> Result<History> {
+        History::load(enrolled, &self.enrolment, &self.catalog, &self.store)
     }
 
     /// Those that belong to no student.
@@ -145,7 +149,7 @@ impl Course {
 
     /// Checks an upload, and writes its files under hidden names.
     pub fn stage(&self, upload: &Upload) -> Result<Filing, UploadRefusal> {
-        let history = History::load(&upload.enrolled.student.folders, &self.catalog.aliases, &self.store);
+        let history = self.history(upload.enrolled);
         let history = history.map_err(|fault| unstored(&upload.enrolled.student.id, fault))?;
         upload.stage(&self.submissions(&ReadRules::default()), &history)
     }

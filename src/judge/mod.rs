@@ -165,6 +165,7 @@ impl Judge {
         while now.record_homes(&config.paths, store)? {
             now = Enrolment::read(config, store, rules, &now)?;
         }
+        now.record_teams(&self.course.catalog, store)?;
         let now = Arc::new(now);
         let before = std::mem::replace(&mut self.course.enrolment, now.clone());
         for (gone, _) in self.views.extract_if(|student, _| !now.students.contains_key(student)) {
@@ -244,6 +245,9 @@ impl Judge {
     pub fn collect(&mut self) -> Result<Changed> {
         let mut changed = Changed::default();
         self.finish_survey(Duration::ZERO, &mut changed)?;
+        if !changed.whole_class.is_empty() {
+            self.course.enrolment.record_teams(&self.course.catalog, &self.course.store)?;
+        }
         for owner in self.background.collect(&self.course.store)? {
             match owner {
                 Owner::Student(student) => changed.students.push(student),

@@ -73,9 +73,9 @@ impl Course {
 /// New cases go to the first.
 fn holders(folder: &ProblemFolder, enrolled: &Enrolled) -> Vec<Holder> {
     if let Some(team) = enrolled.team_at(folder) {
-        return vec![Holder::Team(name_key(&team.name))];
+        return vec![Holder::Team(team.id)];
     }
-    let own = FolderId::new(enrolled.student.id.as_str());
+    let own = FolderId::from(&enrolled.student.id);
     let others = enrolled.student.folders.iter().filter(|name| **name != own).cloned();
     [own.clone()].into_iter().chain(others).map(Holder::Student).collect()
 }
@@ -96,14 +96,13 @@ impl Dealer<'_, '_> {
     fn draw(&mut self, id: &CaseId) -> Result<Dealt<Case>> {
         let (secret, problem) = (self.course.store.personal_secret()?, &self.folder.id);
         let (holder, mut fault) = (holders(self.folder, self.enrolled).remove(0), String::new());
+        // Seeds go by names rather than ids, so a restored backup draws the same cases again.
+        let holder_name = match self.enrolled.team_at(self.folder) {
+            Some(team) => format!("team/{}", name_key(&team.name)),
+            None => self.enrolled.student.id.as_str().to_owned(),
+        };
         for round in 0..MAX_SEEDS {
-            let input = match self.generated(Digest::of_value(&(
-                secret,
-                problem,
-                holder.stored_name(),
-                id,
-                round,
-            )))? {
+            let input = match self.generated(Digest::of_value(&(secret, problem, &holder_name, id, round)))? {
                 Ok(input) => input,
                 Err(lack) => return Ok(Err(lack)),
             };

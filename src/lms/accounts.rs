@@ -24,8 +24,6 @@ impl Accounts {
         let mut this = Self { systems: sources.into_iter().collect(), namesakes: HashSet::new() };
         let mut seen = HashSet::new();
         for (folder, problem) in store.imported_problems()? {
-            // The first release noted only Moodle's folders.
-            this.systems.entry(folder.clone()).or_insert(System::Canvas);
             let Some(name) = this.in_moodle(&folder).map(|label| names::name_key(label.name)) else {
                 continue;
             };

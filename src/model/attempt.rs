@@ -5,7 +5,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Blob, CaseId, Digest, FolderId, NamedFile, ProblemId, Sources, Verdict};
+use super::{Blob, CaseId, Digest, FolderId, NamedFile, ProblemId, Sources, TeamId, Verdict};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct AttemptId(pub i64);
@@ -50,7 +50,10 @@ impl Target {
 #[derive(Clone, Debug)]
 pub struct Attempt {
     pub id: AttemptId,
+    /// The name under which a student handed it in.
     pub folder: FolderId,
+    /// The team that owns it. Otherwise the student who handed it in does.
+    pub team: Option<TeamId>,
     pub slot: Slot,
     /// Below the folder.
     pub path: String,

@@ -60,6 +60,17 @@ name!(
     ShownPath
 );
 
+/// A team's id, which stays the same when the team is renamed or its members change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct TeamId(pub i64);
+
+/// A student's id is also the name of the folder that they would be given.
+impl From<&StudentId> for FolderId {
+    fn from(student: &StudentId) -> Self {
+        Self(student.0.clone())
+    }
+}
+
 impl CaseId {
     pub fn last_part(&self) -> &str {
         self.0.rsplit('/').next().unwrap_or_default()

@@ -20,7 +20,7 @@ pub use attempt::{Arrival, Attempt, AttemptId, Clock, Content, Origin, Refusal, 
 pub use digest::{Blob, Digest};
 pub use handout::{Handout, HandoutFile, Statement};
 pub use hint::Hint;
-pub use ids::{CaseId, FolderId, ProblemId, ShownPath, StudentId};
+pub use ids::{CaseId, FolderId, ProblemId, ShownPath, StudentId, TeamId};
 pub use language::Language;
 pub use measures::{Ending, Moment, RunLimits, Usage, local_time, seconds, time_from_ns, time_to_ns};
 pub use message::{Message, Trouble};

@@ -25,6 +25,7 @@ fn a_checkers_files() {
     attempts.of_mut(&target).push(Attempt {
         id: AttemptId(1),
         folder: FolderId::new("ann"),
+        team: None,
         slot: Slot { problem: problem.id.clone(), target: target.clone() },
         path: "p/1.out".into(),
         content: Content::Stored { blob: Blob::of(b"2"), is_blank: false },

@@ -7,6 +7,7 @@ pub mod moves;
 mod pairs;
 mod students;
 mod team_column;
+pub mod team_moves;
 
 pub use cases::{CaseIndex, CaseMatch, without_copy_number};
 pub use files::{

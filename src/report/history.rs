@@ -12,10 +12,17 @@ pub struct AttemptView {
     pub arrived: Timestamp,
     pub standing: Standing,
     pub is_counted: bool,
+    /// Whether it belongs to a team that the student has left.
+    pub is_for_former_team: bool,
     pub deadline: Option<Moment>,
 }
 
 impl AttemptView {
+    /// An attempt that stays with a team that the student has left, so the student's terms do not apply to it.
+    pub fn left_behind(attempt: Attempt, arrived: Timestamp) -> Self {
+        Self { attempt, arrived, standing: Standing::OnTime, is_counted: false, is_for_former_team: true, deadline: None }
+    }
+
     /// `problem/case`, or the problem alone for a program.
     pub fn subject(&self) -> String {
         let slot = &self.attempt.slot;
@@ -38,6 +45,7 @@ impl AttemptView {
 
     pub fn note(&self, locale: Locale) -> String {
         let id = match (self.standing, self.is_counted) {
+            _ if self.is_for_former_team => "standing-former-team",
             (Standing::OnTime, true) => "standing-counts",
             (Standing::OnTime, false) => return String::new(),
             (Standing::Late, true) => "standing-counts-late",

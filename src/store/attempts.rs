@@ -1,15 +1,32 @@
-//! Attempts, and the folders that they came from.
+//! Attempts: who handed in what, and for which team.
 
 use anyhow::Result;
-use rusqlite::types::FromSqlError;
+use rusqlite::types::{FromSql, FromSqlResult, ValueRef};
 use rusqlite::{Row, params};
 
+use super::unreadable::{json, word};
 use super::{Store, Transaction};
 use crate::grading::FirstVerdict;
 use crate::model::{
     Arrival, Attempt, AttemptId, Blob, Content, FolderId, Origin, ProblemId, Refusal, RevisionId, Slot,
-    Verdict, time_from_ns, time_to_ns,
+    TeamId, Verdict, time_from_ns, time_to_ns,
 };
+
+/// The query for [`read_attempt`], to which a `WHERE` is added.
+macro_rules! select_attempts {
+    ($condition:literal) => {
+        concat!(
+            "SELECT kind, digest, size, attempts.id AS row_id, problems.name, cases.name, path, ctime, mtime, origin, \
+                 revision, verdict, judged_by, sources, is_free, team, students.name \
+             FROM attempts \
+             JOIN students ON students.id = student \
+             LEFT JOIN problems ON problems.id = attempts.problem \
+             LEFT JOIN cases ON cases.id = case_id \
+             WHERE ",
+            $condition
+        )
+    };
+}
 
 const ORIGINS: [(Origin, &str); 3] =
     [(Origin::Uploaded, "upload"), (Origin::Imported, "download"), (Origin::ImportedLate, "late-download")];
@@ -29,54 +46,72 @@ impl Content {
 
     /// Reads a row that starts with kind, digest and size.
     pub(super) fn from_row(row: &Row) -> rusqlite::Result<Self> {
-        let size = row.get::<_, i64>(2)? as u64;
-        Ok(match row.get_ref(0)?.as_str()? {
-            kind @ ("bytes" | "blank") => {
-                Self::Stored { blob: Blob { digest: row.get(1)?, size }, is_blank: kind == "blank" }
-            }
-            "too-large" => Self::TooLarge { size },
-            "link" => Self::Refused(Refusal::Link),
-            "hard-link" => Self::Refused(Refusal::HardLink),
-            "special" => Self::Refused(Refusal::Special),
-            "unreadable" => Self::Refused(Refusal::Unreadable),
-            _ => return Err(FromSqlError::InvalidType.into()),
-        })
+        let size = row.get::<_, i64>(2)?;
+        let size = u64::try_from(size).map_err(|_| rusqlite::Error::IntegralValueOutOfRange(2, size))?;
+        let digest: Option<_> = row.get(1)?;
+        let stored = |is_blank| Some(Self::Stored { blob: Blob { digest: digest?, size }, is_blank });
+        Ok(word(row.get_ref(0)?, |kind| match kind {
+            "bytes" => stored(false),
+            "blank" => stored(true),
+            "too-large" => Some(Self::TooLarge { size }),
+            "link" => Some(Self::Refused(Refusal::Link)),
+            "hard-link" => Some(Self::Refused(Refusal::HardLink)),
+            "special" => Some(Self::Refused(Refusal::Special)),
+            "unreadable" => Some(Self::Refused(Refusal::Unreadable)),
+            _ => None,
+        })?)
     }
 }
 
+impl FromSql for Origin {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        if value == ValueRef::Null {
+            return Ok(Self::Dropped);
+        }
+        word(value, |word| ORIGINS.iter().find(|(_, name)| *name == word).map(|(origin, _)| *origin))
+    }
+}
+
+impl FromSql for Verdict {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        word(value, Self::from_code)
+    }
+}
+
+fn read_attempt(row: &Row, folder: FolderId) -> rusqlite::Result<Attempt> {
+    Ok(Attempt {
+        content: Content::from_row(row)?,
+        id: AttemptId(row.get(3)?),
+        folder,
+        team: row.get(15)?,
+        slot: Slot { problem: row.get(4)?, target: row.get(5)? },
+        path: row.get(6)?,
+        arrival: Arrival {
+            ctime: time_from_ns(row.get(7)?),
+            mtime: time_from_ns(row.get(8)?),
+            origin: row.get(9)?,
+        },
+        revision: row.get::<_, Option<i64>>(10)?.map(RevisionId),
+        verdict: row.get(11)?,
+        judged_by: row.get(12)?,
+        sources: json(row, 13)?,
+        is_free: row.get(14)?,
+    })
+}
+
 impl Store {
-    /// Oldest first. [`Self::imported_files`] may know better where one came from.
+    /// The attempts that were handed in under this name, oldest first, including those that a team owns.
     pub fn attempts(&self, folder: &FolderId) -> Result<Vec<Attempt>> {
-        let sql = "SELECT kind, digest, size, id, problem, case_id, path, ctime, mtime, revision, verdict, judged_by, sources, is_free, \
-                   origin \
-                   FROM attempts WHERE folder = ? ORDER BY id";
-        self.rows(sql, [folder], |row| {
-            let origin = row.get_ref(14)?.as_str_or_null()?;
-            let origin =
-                ORIGINS.iter().find(|(_, name)| Some(*name) == origin).map_or(Origin::Dropped, |it| it.0);
-            Ok(Attempt {
-                content: Content::from_row(row)?,
-                id: AttemptId(row.get(3)?),
-                folder: folder.clone(),
-                slot: Slot { problem: row.get(4)?, target: row.get(5)? },
-                path: row.get(6)?,
-                arrival: Arrival {
-                    ctime: time_from_ns(row.get(7)?),
-                    mtime: time_from_ns(row.get(8)?),
-                    origin,
-                },
-                revision: row.get::<_, Option<i64>>(9)?.map(RevisionId),
-                verdict: row.get_ref(10)?.as_str_or_null()?.and_then(Verdict::from_code),
-                judged_by: row.get(11)?,
-                sources: row
-                    .get_ref(12)?
-                    .as_str_or_null()?
-                    .map(serde_json::from_str)
-                    .transpose()
-                    .map_err(|error| FromSqlError::Other(error.into()))?,
-                is_free: row.get(13)?,
-            })
-        })
+        let sql = select_attempts!("students.name = ?");
+        let mut attempts = self.records("attempts", sql, [folder], |row| read_attempt(row, folder.clone()))?;
+        attempts.sort_by_key(|attempt| attempt.id);
+        Ok(attempts)
+    }
+
+    /// The attempts that a team owns, oldest first, whether or not those who handed them in are still members.
+    pub fn attempts_of_team(&self, team: TeamId) -> Result<Vec<Attempt>> {
+        let sql = select_attempts!("team = ? ORDER BY attempts.id");
+        self.records("attempts", sql, [team], |row| read_attempt(row, row.get(16)?))
     }
 
     pub fn attempt_content(&self, id: AttemptId) -> Result<Option<Content>> {
@@ -86,44 +121,47 @@ impl Store {
     }
 
     pub fn has_attempts(&self, problem: &ProblemId) -> Result<bool> {
-        Ok(self.first::<i64>("SELECT 1 FROM attempts WHERE problem = ? LIMIT 1", [problem])?.is_some())
+        let sql = "SELECT 1 FROM attempts WHERE problem IN (SELECT id FROM problems WHERE name = ?) LIMIT 1";
+        Ok(self.first::<i64>(sql, [problem])?.is_some())
     }
 
-    /// The folders that have history, on disk or not.
-    pub fn folders(&self) -> Result<Vec<FolderId>> {
-        self.rows("SELECT name FROM folders", [], |row| row.get(0))
+    pub fn newest_attempt(&self) -> Result<AttemptId> {
+        Ok(AttemptId(self.first("SELECT ifnull(max(id), 0) FROM attempts", [])?.unwrap_or(0)))
+    }
+
+    pub fn newest_attempt_from(&self, folder: &FolderId) -> Result<AttemptId> {
+        let sql = "SELECT ifnull(max((SELECT max(id) FROM attempts WHERE student = students.id)), 0) \
+                   FROM students WHERE name = ?";
+        Ok(AttemptId(self.first(sql, [folder])?.unwrap_or(0)))
     }
 }
 
 impl Transaction<'_> {
-    pub(super) fn add_attempt(&self, attempt: &Attempt) -> Result<()> {
-        let Attempt {
-            folder,
-            slot,
-            path,
-            content,
-            arrival,
-            revision,
-            verdict,
-            judged_by,
-            sources,
-            is_free,
-            ..
-        } = attempt;
-        let sql = "INSERT INTO attempts (folder, problem, case_id, path, kind, digest, size, ctime, mtime, revision, verdict, judged_by, \
-                   sources, is_free, origin) \
-                   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
-        let (kind, digest, size) = (content.kind(), content.digest(), content.size() as i64);
-        let (ctime, mtime) = (time_to_ns(arrival.ctime), time_to_ns(arrival.mtime));
-        let (revision, verdict, Slot { problem, target }) =
-            (revision.map(|id| id.0), verdict.map(Verdict::code), slot);
-        let origin = ORIGINS.iter().find(|(origin, _)| *origin == arrival.origin).map(|(_, name)| name);
-        let sources = sources.as_ref().map(serde_json::to_string).transpose()?;
+    /// Returns the id that replaces the attempt's provisional one.
+    pub(super) fn add_attempt(&self, attempt: &Attempt) -> Result<AttemptId> {
+        let Attempt { slot, content, arrival, .. } = attempt;
+        let sql = "INSERT INTO attempts (student, team, problem, case_id, path, kind, digest, size, sources, ctime, \
+                       mtime, origin, revision, is_free, verdict, judged_by) \
+                   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
         let values = params![
-            folder, problem, target, path, kind, digest, size, ctime, mtime, revision, verdict, judged_by,
-            sources, is_free, origin
+            self.student_id(&attempt.folder)?,
+            attempt.team,
+            self.problem_id(&slot.problem)?,
+            self.target_id(&slot.problem, &slot.target)?,
+            attempt.path,
+            content.kind(),
+            content.digest(),
+            content.size() as i64,
+            attempt.sources.as_ref().map(serde_json::to_string).transpose()?,
+            time_to_ns(arrival.ctime),
+            time_to_ns(arrival.mtime),
+            ORIGINS.iter().find(|(origin, _)| *origin == arrival.origin).map(|(_, name)| name),
+            attempt.revision.map(|id| id.0),
+            attempt.is_free,
+            attempt.verdict.map(Verdict::code),
+            attempt.judged_by,
         ];
-        self.execute(sql, values).map(drop)
+        self.execute(sql, values).map(AttemptId)
     }
 
     pub(super) fn fill_in_content(&self, id: AttemptId, content: &Content) -> Result<()> {
@@ -134,9 +172,5 @@ impl Transaction<'_> {
     pub(super) fn set_verdict(&self, first: &FirstVerdict) -> Result<()> {
         let sql = "UPDATE attempts SET verdict = ?, judged_by = ? WHERE id = ?";
         self.execute(sql, params![first.verdict.code(), first.judged_by, first.attempt.0]).map(drop)
-    }
-
-    pub(super) fn add_folder(&self, folder: &FolderId) -> Result<()> {
-        self.execute("INSERT OR IGNORE INTO folders (name) VALUES (?)", [folder]).map(drop)
     }
 }

@@ -1,6 +1,6 @@
 //! What a pass has to write. It is gathered first, so that the database is held only for the writing itself.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::{PersonalCase, Replace, SeenFile, Store, Transaction};
 use crate::check::Judgement;
 use crate::grading::{CompareSpec, FirstVerdict};
-use crate::model::{Attempt, AttemptId, Content, Digest, FolderId, ProblemId, RunRecord};
+use crate::model::{Attempt, AttemptId, Content, Digest, ProblemId, RunRecord};
 
 #[derive(Default)]
 pub struct Changes {
@@ -18,8 +18,8 @@ pub struct Changes {
     /// Files that could not be read when they arrived, and now can.
     pub filled_in: Vec<(AttemptId, Content)>,
     /// Each with its path below `submissions/`, as it is on disk.
-    pub seen: Vec<(FolderId, PathBuf, ProblemId, SeenFile)>,
-    pub gone: Vec<(FolderId, PathBuf)>,
+    pub seen: Vec<(PathBuf, ProblemId, SeenFile)>,
+    pub gone: Vec<PathBuf>,
     pub comparisons: HashMap<CompareSpec, Judgement>,
     pub runs: Vec<(Digest, RunRecord, Replace)>,
     pub personal_cases: Vec<PersonalCase>,
@@ -53,16 +53,14 @@ impl Changes {
     }
 
     fn apply(&self, to: &Transaction) -> Result<()> {
-        let folders: HashSet<_> = self.attempts.iter().map(|attempt| &attempt.folder).collect();
-        folders.into_iter().try_for_each(|folder| to.add_folder(folder))?;
-        self.attempts.iter().try_for_each(|attempt| to.add_attempt(attempt))?;
+        self.attempts.iter().try_for_each(|attempt| to.add_attempt(attempt).map(drop))?;
         self.filled_in.iter().try_for_each(|(id, content)| to.fill_in_content(*id, content))?;
         self.personal_cases.iter().try_for_each(|case| to.add_personal_case(case))?;
         self.verdicts.iter().try_for_each(|first| to.set_verdict(first))?;
-        self.gone.iter().try_for_each(|(folder, raw)| to.forget_file(folder, raw))?;
+        self.gone.iter().try_for_each(|raw| to.forget_file(raw))?;
         self.seen
             .iter()
-            .try_for_each(|(folder, raw, problem, file)| to.remember_file(folder, raw, problem, file))?;
+            .try_for_each(|(raw, problem, file)| to.remember_file(raw, problem, file))?;
         self.comparisons.iter().try_for_each(|(spec, judgement)| to.add_comparison(spec.key(), judgement))?;
         self.runs.iter().try_for_each(|(key, record, replace)| to.add_run(*key, record, *replace))
     }

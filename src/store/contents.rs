@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use rusqlite::params;
 
-use super::{Store, Transaction, damaged};
+use super::{Store, Transaction};
 use crate::model::Digest;
 
 /// Little enough that another student's transaction hardly waits for it.
@@ -21,7 +21,7 @@ impl Store {
         }
         ensure!(
             Digest::of(&bytes) == digest,
-            damaged(&self.path, "an attempt's bytes do not match their hash")
+            self.unreadable("contents", None, "an attempt's bytes do not match their hash".into())
         );
         Ok(bytes)
     }

@@ -1,8 +1,8 @@
 //! Submitted files as they were last seen, so that an unchanged one is not opened again.
 
 use std::collections::HashSet;
-use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
+use std::ffi::OsString;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -24,72 +24,81 @@ pub struct SeenFile {
 }
 
 impl Store {
-    /// Each with its path below `submissions/`, as it is on disk.
+    /// The files in the folders that have this name, each with its path below `submissions/` as it is on disk.
     pub fn seen_files(&self, folder: &FolderId) -> Result<Vec<(OsString, SeenFile)>> {
-        let sql = "SELECT kind, digest, size, raw_path, case_id, inode, ctime, mtime, reliable, iif(has_moved, problem, NULL) \
-                   FROM files WHERE folder = ?";
-        self.rows(sql, [folder], |row| {
-            let (size, inode) = (row.get::<_, i64>(2)? as u64, row.get::<_, i64>(5)? as u64);
-            let stamp = Stamp { size, inode, ctime_ns: row.get(6)?, mtime_ns: row.get(7)? };
+        let sql = "SELECT kind, digest, size, homes.raw, raw_path, cases.name, inode, ctime, mtime, reliable, \
+                       iif(has_moved, (SELECT name FROM problems WHERE id = files.problem), NULL) \
+                   FROM students \
+                   JOIN homes ON homes.student = students.id \
+                   JOIN files ON files.home = homes.id \
+                   LEFT JOIN cases ON cases.id = case_id \
+                   WHERE students.name = ?";
+        self.records("files", sql, [folder], |row| {
+            let stamp = Stamp {
+                size: row.get::<_, i64>(2)? as u64,
+                inode: row.get::<_, i64>(6)? as u64,
+                ctime_ns: row.get(7)?,
+                mtime_ns: row.get(8)?,
+            };
             let file = SeenFile {
-                target: row.get(4)?,
-                moved_to: row.get(9)?,
+                target: row.get(5)?,
+                moved_to: row.get(10)?,
                 content: Content::from_row(row)?,
                 stamp,
-                is_reliable: row.get(8)?,
+                is_reliable: row.get(9)?,
             };
-            Ok((OsStr::from_bytes(row.get_ref(3)?.as_blob()?).into(), file))
+            Ok((joined(row.get_ref(3)?.as_blob()?, row.get_ref(4)?.as_blob()?), file))
         })
     }
 
-    /// Their paths below `submissions/`.
+    /// The paths below `submissions/` of the hard links that were refused.
     pub fn refused_hard_links(&self) -> Result<HashSet<PathBuf>> {
-        let sql = "SELECT raw_path FROM files WHERE kind = ?";
+        let sql = "SELECT homes.raw, raw_path FROM files JOIN homes ON homes.id = home WHERE kind = ?";
         let paths = self.rows(sql, [Content::Refused(Refusal::HardLink).kind()], |row| {
-            Ok(OsStr::from_bytes(row.get_ref(0)?.as_blob()?).into())
+            Ok(joined(row.get_ref(0)?.as_blob()?, row.get_ref(1)?.as_blob()?).into())
         });
         Ok(paths?.into_iter().collect())
     }
 }
 
 impl Transaction<'_> {
-    pub(super) fn remember_file(
-        &self,
-        folder: &FolderId,
-        raw: &Path,
-        problem: &ProblemId,
-        file: &SeenFile,
-    ) -> Result<()> {
+    /// `raw` is below `submissions/`. If its home has been renamed since the file was read, nothing is written, and the
+    /// file is read again under its new name.
+    pub(super) fn remember_file(&self, raw: &Path, problem: &ProblemId, file: &SeenFile) -> Result<()> {
         let SeenFile { target, moved_to, content, stamp, is_reliable } = file;
-        let sql = "INSERT OR REPLACE INTO files (folder, raw_path, case_id, kind, digest, size, inode, ctime, mtime, reliable, problem, has_moved) \
-                   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
-        let (raw, kind, digest) = (raw.as_os_str().as_bytes(), content.kind(), content.digest());
-        let (size, inode) = (stamp.size as i64, stamp.inode as i64);
-        self.execute(
-            sql,
-            params![
-                folder,
-                raw,
-                target,
-                kind,
-                digest,
-                size,
-                inode,
-                stamp.ctime_ns,
-                stamp.mtime_ns,
-                is_reliable,
-                problem,
-                moved_to.is_some()
-            ],
-        )
-        .map(drop)
+        let sql = "INSERT OR REPLACE INTO files (home, raw_path, problem, case_id, has_moved, kind, digest, size, \
+                       inode, ctime, mtime, reliable) \
+                   SELECT id, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12 FROM homes WHERE raw = ?1";
+        let [home, below] = split(raw);
+        let values = params![
+            home,
+            below,
+            self.problem_id(problem)?,
+            self.target_id(problem, target)?,
+            moved_to.is_some(),
+            content.kind(),
+            content.digest(),
+            stamp.size as i64,
+            stamp.inode as i64,
+            stamp.ctime_ns,
+            stamp.mtime_ns,
+            is_reliable,
+        ];
+        self.execute(sql, values).map(drop)
     }
 
-    pub(super) fn forget_file(&self, folder: &FolderId, raw: &Path) -> Result<()> {
-        self.execute(
-            "DELETE FROM files WHERE folder = ? AND raw_path = ?",
-            params![folder, raw.as_os_str().as_bytes()],
-        )
-        .map(drop)
+    pub(super) fn forget_file(&self, raw: &Path) -> Result<()> {
+        let sql = "DELETE FROM files WHERE home = (SELECT id FROM homes WHERE raw = ?) AND raw_path = ?";
+        self.execute(sql, split(raw)).map(drop)
     }
+}
+
+/// Splits a path below `submissions/` into the home's name and the rest.
+fn split(raw: &Path) -> [&[u8]; 2] {
+    let mut parts = raw.as_os_str().as_bytes().splitn(2, |byte| *byte == b'/');
+    [(); 2].map(|()| parts.next().unwrap_or_default())
+}
+
+fn joined(home: &[u8], below: &[u8]) -> OsString {
+    OsString::from_vec([home, b"/", below].concat())
 }

@@ -7,22 +7,24 @@ use super::{Store, Transaction};
 use crate::model::{Digest, Secret, StudentId};
 
 impl Store {
-    /// Oldest first, each with the name that its student had then.
+    /// Oldest first. Aliases may join several of the names into one student.
     pub fn links(&self) -> Result<Vec<(StudentId, Secret)>> {
-        self.rows("SELECT student, secret FROM links ORDER BY rowid", [], |row| {
+        self.rows("SELECT name, secret FROM links JOIN students ON id = student ORDER BY links.rowid", [], |row| {
             Ok((row.get(0)?, Secret::from(row.get::<_, String>(1)?)))
         })
     }
 
     /// It is looked up by its hash, so the time that this takes says nothing of any real link.
     pub fn owner_of_link(&self, offered: &str) -> Result<Option<StudentId>> {
-        self.first("SELECT student FROM links WHERE digest = ?", [Digest::of(offered.as_bytes())])
+        let sql = "SELECT name FROM links JOIN students ON id = student WHERE digest = ?";
+self.first(sql, [Digest::of(offered.as_bytes())])
     }
 }
 
 impl Transaction<'_> {
     pub fn add_link(&self, student: &StudentId, secret: &Secret) -> Result<()> {
         let sql = "INSERT INTO links (digest, secret, student) VALUES (?, ?, ?)";
+        let student = self.student_id(&student.into())?;
         self.execute(sql, params![Digest::of(secret.as_str().as_bytes()), secret.as_str(), student]).map(drop)
     }
 

@@ -8,6 +8,7 @@ mod changes;
 mod contents;
 mod files;
 mod homes;
+mod ids;
 mod imports;
 mod links;
 mod personal;
@@ -16,6 +17,9 @@ mod revisions;
 mod runs;
 mod schema;
 mod searches;
+mod students;
+mod teams;
+mod unreadable;
 
 pub use changes::Changes;
 pub use files::SeenFile;
@@ -24,6 +28,8 @@ pub use imports::ImportedFile;
 pub use personal::{Holder, PersonalCase};
 pub use problems::{FormerName, StoredProblem};
 pub use runs::{FirstReleaseRun, Replace};
+pub use teams::StoredTeam;
+pub use unreadable::UnreadableRow;
 
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -35,7 +41,7 @@ use rusqlite::types::{Assign, FromSql, FromSqlResult, ValueRef};
 use rusqlite::{Connection, ErrorCode, Params, Row, ToSql, TransactionBehavior};
 use tempfile::TempDir;
 
-use crate::model::{CaseId, Digest, FolderId, ProblemId, StudentId, Target, time_from_ns};
+use crate::model::{CaseId, Digest, FolderId, ProblemId, StudentId, Target, TeamId, time_from_ns};
 use crate::workspace::{WriterLock, lock};
 
 const FILE_NAME: &str = "history.sqlite";
@@ -58,6 +64,7 @@ pub struct Store {
 pub struct Transaction<'a> {
     connection: &'a Connection,
     path: &'a Path,
+    ids: ids::KnownIds,
 }
 
 impl Store {
@@ -176,13 +183,20 @@ impl Store {
 
 impl<'a> Transaction<'a> {
     fn new(connection: &'a Connection, path: &'a Path) -> Self {
-        Self { connection, path }
+        Self { connection, path, ids: ids::KnownIds::default() }
     }
 
     /// Gives the id of the last row inserted.
     fn execute(&self, sql: &str, params: impl Params) -> Result<i64> {
         let done = self.connection.prepare_cached(sql).and_then(|mut statement| statement.execute(params));
         done.map(|_| self.connection.last_insert_rowid()).map_err(|error| explain(self.path, error))
+    }
+
+    /// Runs a query whose one column is an id.
+    fn ids_of(&self, sql: &str, params: impl Params) -> Result<Vec<i64>> {
+        let query = || -> rusqlite::Result<_> {
+ self.connection.prepare_cached(sql)?.query_map(params, |row| row.get(0))?.collect() };
+        query().map_err(|error| explain(self.path, error))
     }
 }
 
@@ -230,16 +244,22 @@ macro_rules! stored_as_text {
 
 stored_as_text!(FolderId, ProblemId, CaseId, StudentId);
 
-/// The column is the case, or null for a program.
-impl ToSql for Target {
-    fn to_sql(&self, to: Assign) -> rusqlite::Result<()> {
-        self.case().to_sql(to)
-    }
-}
-
+/// The column is the name of the case, or null for a program.
 impl FromSql for Target {
     fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
         Ok(Option::<CaseId>::column_result(value)?.map_or(Self::Program, Self::Output))
+    }
+}
+
+impl ToSql for TeamId {
+    fn to_sql(&self, to: Assign) -> rusqlite::Result<()> {
+        self.0.to_sql(to)
+    }
+}
+
+impl FromSql for TeamId {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        FromSql::column_result(value).map(Self)
     }
 }
 

@@ -1,18 +1,34 @@
-//! The inputs that students have to themselves.
+//! The inputs that a student or a team has to themselves.
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
-use rusqlite::params;
+use rusqlite::{Row, params};
 
 use super::{Store, Transaction, damaged};
-use crate::model::{CaseId, Digest, FolderId, ProblemId, time_from_ns, time_to_ns};
+use crate::model::{CaseId, Digest, FolderId, ProblemId, TeamId, time_from_ns, time_to_ns};
+
+/// The query for [`read_case`], to which a `WHERE` is added.
+macro_rules! select_cases {
+    ($condition:literal) => {
+        concat!(
+            "SELECT team, students.name, problems.name, cases.name, personal_cases.input, since, followed_attempts, \
+                 personal_cases.rowid AS row_id \
+             FROM personal_cases \
+             LEFT JOIN students ON students.id = student \
+             CROSS JOIN cases ON cases.id = case_id \
+             CROSS JOIN problems ON problems.id = cases.problem \
+             WHERE ",
+            $condition
+        )
+    };
+}
 
 /// Whom a personal case was made for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Holder {
     /// By a name that their folder has, or would have.
     Student(FolderId),
-    Team(String),
+    Team(TeamId),
 }
 
 #[derive(Clone)]
@@ -26,13 +42,18 @@ pub struct PersonalCase {
     pub followed_attempts: bool,
 }
 
-impl Holder {
-    pub fn stored_name(&self) -> String {
-        match self {
-            Self::Student(name) => name.as_str().to_owned(),
-            Self::Team(name) => format!("team/{name}"),
-        }
-    }
+fn read_case(row: &Row) -> rusqlite::Result<PersonalCase> {
+    Ok(PersonalCase {
+        holder: match row.get(0)? {
+            Some(team) => Holder::Team(team),
+            None => Holder::Student(row.get(1)?),
+        },
+        problem: row.get(2)?,
+        id: row.get(3)?,
+        input: row.get(4)?,
+        since: time_from_ns(row.get(5)?),
+        followed_attempts: row.get(6)?,
+    })
 }
 
 impl Store {
@@ -42,38 +63,39 @@ impl Store {
     }
 
     pub fn personal_cases(&self, holder: &Holder, problem: &ProblemId) -> Result<Vec<PersonalCase>> {
-        let sql = "SELECT case_id, input, since, followed_attempts FROM personal_cases WHERE holder = ? AND problem = ?";
-        self.rows(sql, params![holder.stored_name(), problem], |row| {
-            Ok(PersonalCase {
-                holder: holder.clone(),
-                problem: problem.clone(),
-                id: row.get(0)?,
-                input: row.get(1)?,
-                since: time_from_ns(row.get(2)?),
-                followed_attempts: row.get(3)?,
-            })
-        })
+        let (sql, values) = match holder {
+            Holder::Student(name) => (
+                select_cases!("student IN (SELECT id FROM students WHERE name = ?) AND problems.name = ?"),
+                params![*name, problem],
+            ),
+            Holder::Team(team) => (select_cases!("team = ? AND problems.name = ?"), params![*team, problem]),
+        };
+        self.records("personal_cases", sql, values, read_case)
     }
 
-    /// Whether it is any case but this one.
+    pub(super) fn personal_cases_of_student(&self, name: &FolderId) -> Result<Vec<PersonalCase>> {
+        let sql = select_cases!("student IN (SELECT id FROM students WHERE name = ?)");
+        self.records("personal_cases", sql, [name], read_case)
+    }
+
+    /// Whether another personal case of the same problem has this case's input.
     pub fn is_anothers_input(&self, case: &PersonalCase) -> Result<bool> {
-        let sql = "SELECT 1 FROM personal_cases INDEXED BY personal_cases_by_input \
-                   WHERE input = ? AND problem = ? AND (holder != ? OR case_id != ?)";
-        Ok(self
-            .first::<i64>(sql, params![case.input, case.problem, case.holder.stored_name(), case.id])?
-            .is_some())
+        let sql = select_cases!("personal_cases.input = ? AND problems.name = ?");
+        let alike = self.records("personal_cases", sql, params![case.input, case.problem], read_case)?;
+        Ok(alike.iter().any(|other| other.holder != case.holder || other.id != case.id))
     }
 }
 
 impl Transaction<'_> {
     pub(super) fn add_personal_case(&self, case: &PersonalCase) -> Result<()> {
-        // As history, they follow the student through a rename or an alias.
-        if let Holder::Student(name) = &case.holder {
-            self.add_folder(name)?;
-        }
-        let sql = "INSERT OR IGNORE INTO personal_cases (holder, problem, case_id, input, since, followed_attempts) VALUES (?, ?, ?, ?, ?, ?)";
-        let (holder, since) = (case.holder.stored_name(), time_to_ns(case.since));
-        self.execute(sql, params![holder, case.problem, case.id, case.input, since, case.followed_attempts])
-            .map(drop)
+        let (student, team) = match &case.holder {
+            Holder::Student(name) => (Some(self.student_id(name)?), None),
+            Holder::Team(team) => (None, Some(team)),
+        };
+        let sql = "INSERT OR IGNORE INTO personal_cases (student, team, case_id, input, since, followed_attempts) \
+                   VALUES (?, ?, ?, ?, ?, ?)";
+        let case_id = self.case_id(&case.problem, &case.id)?;
+        let values = params![student, team, case_id, case.input, time_to_ns(case.since), case.followed_attempts];
+        self.execute(sql, values).map(drop)
     }
 }

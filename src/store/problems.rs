@@ -1,4 +1,4 @@
-//! The problems as they were last seen, and the renaming of their history.
+//! The problems and their cases as they were last seen, and the renaming of both.
 
 use std::collections::HashMap;
 
@@ -24,43 +24,44 @@ pub struct FormerName {
 }
 
 impl Store {
+    /// The problems whose folders have been seen.
     pub fn problems(&self) -> Result<HashMap<ProblemId, StoredProblem>> {
-        let problems = self.rows("SELECT name, identity, is_present FROM problems", [], |row| {
+        let mut problems = HashMap::new();
+        self.rows("SELECT name, identity, is_present FROM problems WHERE is_present NOT NULL", [], |row| {
             let identity = row.get::<_, Option<_>>(1)?.map(Identity);
-            Ok((row.get(0)?, StoredProblem { identity, is_present: row.get(2)?, cases: HashMap::new() }))
-        });
-        let mut problems: HashMap<ProblemId, StoredProblem> = problems?.into_iter().collect();
-        self.rows("SELECT problem, case_id, input FROM present_cases", [], |row| {
-            Ok(problems.entry(row.get(0)?).or_default().cases.insert(row.get(1)?, row.get(2)?))
+            let problem = StoredProblem { identity, is_present: row.get(2)?, cases: HashMap::new() };
+            Ok(problems.insert(row.get(0)?, problem))
         })?;
+        let sql = "SELECT problems.name, cases.name, input FROM cases JOIN problems ON problems.id = problem \
+                   WHERE cases.is_present";
+        self.rows(sql, [], |row| Ok(problems.entry(row.get(0)?).or_default().cases.insert(row.get(1)?, row.get(2)?)))?;
         Ok(problems)
     }
 
     pub fn former_names(&self) -> Result<Vec<FormerName>> {
-        self.rows("SELECT name, problem, is_certain FROM former_names", [], |row| {
-            Ok(FormerName { name: row.get(0)?, problem: row.get(1)?, is_certain: row.get(2)? })
-        })
+        let sql = "SELECT former_names.name, problems.name, is_certain FROM former_names JOIN problems ON id = problem";
+        self.rows(sql, [], |row| Ok(FormerName { name: row.get(0)?, problem: row.get(1)?, is_certain: row.get(2)? }))
     }
 
     pub fn attempted_cases(&self, problem: &ProblemId) -> Result<Vec<CaseId>> {
-        self.rows(
-            "SELECT DISTINCT case_id FROM attempts WHERE problem = ? AND case_id IS NOT NULL",
-            [problem],
-            |row| row.get(0),
-        )
+        let sql = "SELECT DISTINCT cases.name FROM cases JOIN problems ON problems.id = problem \
+                   WHERE problems.name = ? AND cases.id IN (SELECT case_id FROM attempts)";
+        self.rows(sql, [problem], |row| row.get(0))
     }
 }
 
 impl Transaction<'_> {
     pub fn set_problem(&self, name: &ProblemId, problem: &StoredProblem) -> Result<()> {
-        let sql = "INSERT OR REPLACE INTO problems (name, identity, is_present) VALUES (?, ?, ?)";
-        self.execute(sql, params![name, problem.identity.as_ref().map(|it| &it.0), problem.is_present])?;
-        self.execute("DELETE FROM present_cases WHERE problem = ?", [name])?;
-        let sql = "INSERT INTO present_cases (problem, case_id, input) VALUES (?, ?, ?)";
-        problem
-            .cases
-            .iter()
-            .try_for_each(|(case, input)| self.execute(sql, params![name, case, input]).map(drop))
+        let id = self.problem_id(name)?;
+        let identity = problem.identity.as_ref().map(|identity| &identity.0);
+        let sql = "UPDATE problems SET identity = ?, is_present = ? WHERE id = ?";
+        self.execute(sql, params![identity, problem.is_present, id])?;
+        self.execute("UPDATE cases SET is_present = 0, input = NULL WHERE problem = ?", [id])?;
+        for (case, input) in &problem.cases {
+            let sql = "UPDATE cases SET is_present = 1, input = ? WHERE id = ?";
+            self.execute(sql, params![input, self.case_id(name, case)?])?;
+        }
+        Ok(())
     }
 
     pub fn add_former_name(&self, FormerName { name, problem, is_certain }: &FormerName) -> Result<()> {
@@ -68,45 +69,39 @@ impl Transaction<'_> {
             self.execute("DELETE FROM former_names WHERE name = ?", [name])?;
         }
         let sql = "INSERT OR IGNORE INTO former_names (name, problem, is_certain) VALUES (?, ?, ?)";
-        self.execute(sql, params![name, problem, is_certain]).map(drop)
+        self.execute(sql, params![name, self.problem_id(problem)?, is_certain]).map(drop)
     }
 
-    /// All at once, so that names may be swapped.
+    /// Every id is looked up before any name changes, so two problems may swap names.
     pub fn rename_problems(&self, renames: &[(ProblemId, ProblemId)]) -> Result<()> {
-        let columns = ["attempts", "revisions", "downloads", "present_cases", "former_names"]
-            .map(|table| (table, "problem"));
-        let rename = |from: &str, to: &str| {
-            for (table, column) in columns.into_iter().chain([("problems", "name")]) {
-                self.execute(
-                    &format!("UPDATE OR REPLACE {table} SET {column} = ?2 WHERE {column} = ?1"),
-                    [from, to],
-                )?;
-            }
-            self.execute("UPDATE files SET problem = ?2, has_moved = 1 WHERE problem = ?1", [from, to])
-                .map(drop)
-        };
-        // By way of names that no folder can have.
-        renames.iter().try_for_each(|(from, to)| rename(from.as_str(), &format!("/{}", to.as_str())))?;
-        renames.iter().try_for_each(|(_, to)| rename(&format!("/{}", to.as_str()), to.as_str()))
+        let mut new_names = HashMap::new();
+        for (from, to) in renames {
+            let ids = self.ids_of("SELECT id FROM problems WHERE name = ?", [from])?;
+            new_names.extend(ids.into_iter().map(|id| (id, to.as_str())));
+        }
+        self.rename("problems", "problem", &new_names)
     }
 
-    /// All at once, so that names may be swapped.
+    /// Every id is looked up before any name changes, so two cases may swap names.
     pub fn rename_cases(&self, problem: &ProblemId, renames: &[(CaseId, CaseId)]) -> Result<()> {
-        let renames = serde_json::to_string(renames)?;
-        // One pass over each table, however many cases have moved.
-        let new_names = "FROM (SELECT value ->> 0 AS old, value ->> 1 AS new FROM json_each(?2)) WHERE problem = ?1 AND case_id = old";
-        for (table, more) in [("attempts", ""), ("revisions", ""), ("files", ", has_moved = 1")] {
-            self.execute(
-                &format!("UPDATE {table} SET case_id = new{more} {new_names}"),
-                params![problem, renames],
-            )?;
+        let sql = "SELECT cases.id FROM cases JOIN problems ON problems.id = problem \
+                   WHERE problems.name = ? AND cases.name = ?";
+        let mut new_names = HashMap::new();
+        for (from, to) in renames {
+            let ids = self.ids_of(sql, params![problem, from])?;
+            new_names.extend(ids.into_iter().map(|id| (id, to.as_str())));
         }
-        // This table's names are unique, so they go by way of names that no case can have.
-        self.execute(
-            &format!("UPDATE present_cases SET case_id = '/' || new {new_names}"),
-            params![problem, renames],
-        )?;
-        let sql = "UPDATE OR REPLACE present_cases SET case_id = substr(case_id, 2) WHERE problem = ? AND case_id LIKE '/%'";
-        self.execute(sql, [problem]).map(drop)
+        self.rename("cases", "case_id", &new_names)
+    }
+
+    /// Students' files still have the old names on disk, so they are marked to stay with the renamed rows.
+    fn rename(&self, table: &str, column_in_files: &str, new_names: &HashMap<i64, &str>) -> Result<()> {
+        self.forget_ids();
+        for (id, name) in new_names {
+            self.execute(&format!("UPDATE {table} SET name = ? WHERE id = ?"), params![name, id])?;
+        }
+        let ids = serde_json::to_string(&Vec::from_iter(new_names.keys()))?;
+        let sql = format!("UPDATE files SET has_moved = 1 WHERE {column_in_files} IN (SELECT value FROM json_each(?))");
+        self.execute(&sql, [ids]).map(drop)
     }
 }

@@ -16,7 +16,8 @@ impl Store {
     pub fn revisions(&self) -> Result<Revisions> {
         let mut all = Revisions::new();
         self.rows(
-            "SELECT problem, case_id, id, input, since, followed_attempts FROM revisions ORDER BY id",
+            "SELECT problems.name, cases.name, revisions.id, revisions.input, since, followed_attempts FROM revisions \
+             JOIN cases ON cases.id = case_id JOIN problems ON problems.id = problem ORDER BY revisions.id",
             [],
             |row| {
                 let (id, since) = (RevisionId(row.get(2)?), time_from_ns(row.get(4)?));
@@ -37,9 +38,9 @@ impl Transaction<'_> {
         case: &CaseId,
         revision: &Revision,
     ) -> Result<RevisionId> {
-        let sql = "INSERT INTO revisions (problem, case_id, input, since, followed_attempts) VALUES (?, ?, ?, ?, ?)";
+        let sql = "INSERT INTO revisions (case_id, input, since, followed_attempts) VALUES (?, ?, ?, ?)";
         let since = time_to_ns(revision.since);
-        self.execute(sql, params![problem, case, revision.input, since, revision.followed_attempts])
+        self.execute(sql, params![self.case_id(problem, case)?, revision.input, since, revision.followed_attempts])
             .map(RevisionId)
     }
 }

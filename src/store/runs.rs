@@ -1,10 +1,11 @@
 //! The records of runs. They are no cache: a second run could come out differently.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use rusqlite::params;
 use serde::Deserialize;
 
-use super::{Store, Transaction, damaged};
+use super::unreadable::json;
+use super::{Store, Transaction};
 use crate::check::Finding;
 use crate::check::diff::Diff;
 use crate::model::{Digest, RunRecord};
@@ -31,11 +32,8 @@ pub struct FirstReleaseDetail {
 
 impl Store {
     pub fn run(&self, key: Digest) -> Result<Option<RunRecord>> {
-        let json = self.first::<String>("SELECT record FROM runs WHERE key = ?", [key])?;
-        json.map(|json| serde_json::from_slice(json.as_bytes()))
-            .transpose()
-            .map(Option::flatten)
-            .with_context(|| damaged(&self.path, "a run cannot be read"))
+        let sql = "SELECT record, rowid AS row_id FROM runs WHERE key = ?";
+        Ok(self.records("runs", sql, [key], |row| json(row, 0))?.pop().flatten())
     }
 
     pub fn is_run_withdrawn(&self, key: Digest) -> Result<bool> {

@@ -15,7 +15,7 @@ use crate::model::time_to_ns;
 use crate::workspace::make_private_folder;
 
 /// Entry N takes the schema from version N to N + 1. A released entry is never edited.
-const MIGRATIONS: [&str; 2] = [include_str!("schema-1.sql"), include_str!("schema-2.sql")];
+const MIGRATIONS: [&str; 3] = [include_str!("schema-1.sql"), include_str!("schema-2.sql"), include_str!("schema-3.sql")];
 const VERSION: i64 = MIGRATIONS.len() as i64;
 
 /// The file appears whole or not at all, so an empty one is known to be damage.

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 
 use super::Engine;
 use crate::daemon::inbox::{Chore, HandIn, Mail};
-use crate::intake::{History, Intaken, unstored};
+use crate::intake::{Intaken, unstored};
 use crate::model::StudentId;
 use crate::model::message::UploadRefusal;
 use crate::workspace::Stamp;
@@ -96,7 +96,7 @@ impl Engine {
             return Ok(Intaken::NotYet);
         };
         hand_in.filing.look_up(
-            &History::load(&enrolled.student.folders, &course.catalog.aliases, &course.store)?,
+            &course.history(enrolled)?,
             &course.store,
         )
     }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::intake::{Allowance, History, Taken, take_in};
+use crate::intake::{Allowance, Taken, take_in};
 use crate::judge::Course;
 use crate::model::{Notice, StudentId};
 use crate::workspace::{FilingLock, ReadRules, Wait};
@@ -23,7 +23,7 @@ pub fn take_a_turn(student: &StudentId, course: &Course, rules: &ReadRules) -> R
     let Some(enrolled) = course.enrolment.students.get(student) else { return Ok(None) };
     let store = &course.store;
     let scanning = FilingLock::to_scan(&course.config.paths.state)?;
-    let mut history = History::load(&enrolled.student.folders, &course.catalog.aliases, store)?;
+    let mut history = course.history(enrolled)?;
     let Taken { changes, notices, wait, .. } =
         take_in(&course.submissions(rules), store, enrolled, &mut history, TURN)?;
     drop(scanning);

@@ -459,4 +459,5 @@ attempt-file = File
 attempt-standing = Standing
 standing-counts = counts
 standing-counts-late = counts, late
+standing-former-team = stays with a former team
 standing-over-limit = over the limit

@@ -410,4 +410,5 @@ attempt-file = 파일
 attempt-standing = 상태
 standing-counts = 반영
 standing-counts-late = 반영, 지각
+standing-former-team = 이전 팀의 제출
 standing-over-limit = 횟수 초과

@@ -53,6 +53,7 @@ impl Student {
         self.attempts.push(Attempt {
             id: AttemptId::default(),
             folder: FolderId::new("ann"),
+            team: None,
             slot: Slot { problem: ProblemId::new("p"), target: Target::Program },
             path: program.path,
             content: program.content,

@@ -1,0 +1,76 @@
+//! Turns names into the ids that rows refer to.
+//!
+//! The rest of the program knows students, problems and cases by today's names. Only the store knows their ids, which
+//! never change. A name that has no row yet gets one when something is first written about it.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::hash::Hash;
+
+use anyhow::Result;
+use rusqlite::{Params, params};
+
+use super::Transaction;
+use crate::model::{CaseId, FolderId, ProblemId, Target};
+
+/// The ids that one transaction has looked up so far.
+#[derive(Default)]
+pub struct KnownIds {
+    students: RefCell<HashMap<FolderId, i64>>,
+    problems: RefCell<HashMap<ProblemId, i64>>,
+    cases: RefCell<HashMap<(i64, CaseId), i64>>,
+}
+
+impl Transaction<'_> {
+    pub(super) fn student_id(&self, name: &FolderId) -> Result<i64> {
+        remembered(&self.ids.students, name, || {
+            let find = "SELECT id FROM students WHERE name = ? ORDER BY id";
+            self.find_or_add(find, "INSERT INTO students (name) VALUES (?)", [name])
+        })
+    }
+
+    pub(super) fn problem_id(&self, name: &ProblemId) -> Result<i64> {
+        remembered(&self.ids.problems, name, || {
+            let find = "SELECT id FROM problems WHERE name = ? ORDER BY is_present IS NULL, id";
+            self.find_or_add(find, "INSERT INTO problems (name) VALUES (?)", [name])
+        })
+    }
+
+    pub(super) fn case_id(&self, problem: &ProblemId, name: &CaseId) -> Result<i64> {
+        let problem = self.problem_id(problem)?;
+        remembered(&self.ids.cases, &(problem, name.clone()), || {
+            let find = "SELECT id FROM cases WHERE problem = ? AND name = ? ORDER BY id";
+            self.find_or_add(find, "INSERT INTO cases (problem, name) VALUES (?, ?)", params![problem, name])
+        })
+    }
+
+    /// The id of the case that an output answers, or `None` for a program.
+    pub(super) fn target_id(&self, problem: &ProblemId, target: &Target) -> Result<Option<i64>> {
+        target.case().map(|case| self.case_id(problem, case)).transpose()
+    }
+
+    /// Must follow a rename, which gives an id another name.
+    pub(super) fn forget_ids(&self) {
+        let KnownIds { students, problems, cases } = &self.ids;
+        students.take();
+        problems.take();
+        cases.take();
+    }
+
+    fn find_or_add(&self, find: &str, add: &str, key: impl Params + Copy) -> Result<i64> {
+        self.ids_of(find, key)?.first().map_or_else(|| self.execute(add, key), |id| Ok(*id))
+    }
+}
+
+fn remembered<Name: Clone + Eq + Hash>(
+    known: &RefCell<HashMap<Name, i64>>,
+    name: &Name,
+    look_up: impl FnOnce() -> Result<i64>,
+) -> Result<i64> {
+    if let Some(id) = known.borrow().get(name) {
+        return Ok(*id);
+    }
+    let id = look_up()?;
+    known.borrow_mut().insert(name.clone(), id);
+    Ok(id)
+}

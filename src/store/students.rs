@@ -1,0 +1,29 @@
+//! The names that students go by.
+
+use anyhow::Result;
+use rusqlite::params;
+
+use super::{Store, Transaction};
+use crate::model::FolderId;
+
+impl Store {
+    /// Every name that anything is stored under.
+    pub fn student_names(&self) -> Result<Vec<FolderId>> {
+        self.rows("SELECT DISTINCT name FROM students", [], |row| row.get(0))
+    }
+
+    /// The names that have attempts, personal cases or imported files, whether or not their folders still exist.
+    pub fn folders(&self) -> Result<Vec<FolderId>> {
+        let sql = "SELECT DISTINCT name FROM students WHERE source NOT NULL \
+                   OR EXISTS (SELECT 1 FROM attempts WHERE student = students.id) \
+                   OR EXISTS (SELECT 1 FROM personal_cases WHERE student = students.id)";
+        self.rows(sql, [], |row| row.get(0))
+    }
+}
+
+impl Transaction<'_> {
+    pub(super) fn rename_student(&self, from: &FolderId, to: &FolderId) -> Result<()> {
+        self.forget_ids();
+        self.execute("UPDATE students SET name = ?2 WHERE name = ?1", params![from, to]).map(drop)
+    }
+}
