@@ -11,6 +11,7 @@ mod explain;
 mod grading;
 mod intake;
 mod judge;
+mod ledger;
 mod lms;
 mod locale;
 pub mod model;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::scoring::{Group, Rule, Scoring};
 use super::{Case, Judged, LateWork, Policy, Problem, Standing, Task, Terms};
 use crate::check::{AnswerKey, Findings, TeachersMistake};
+use crate::model::message::Term;
 use crate::model::{
     Attempt, AttemptId, CaseId, Message, Moment, Notice, Points, ProblemId, Student, Target, Traces, Verdict,
 };
@@ -46,6 +47,8 @@ pub struct ProblemRecord {
     pub shows_inputs: bool,
     /// The judge adds these.
     pub traces: Option<Box<Traces>>,
+    /// What the ledger has to tell the student about this score. The judge adds these too.
+    pub ledger_notes: Vec<Term>,
 }
 
 /// The search for why the program that counts fails.
@@ -57,7 +60,7 @@ pub enum SearchState {
     Done(Arc<Findings>),
 }
 
-#[derive(Clone, Copy, Debug, Default, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Score {
     pub passed: usize,
     pub total: usize,
@@ -65,7 +68,7 @@ pub struct Score {
     pub worth: Points,
 }
 
-#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub struct GroupScore {
     pub name: String,
     pub score: Score,

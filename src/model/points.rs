@@ -13,6 +13,14 @@ impl Points {
         Self((points * 100.0).round() as i64)
     }
 
+    pub fn from_hundredths(hundredths: i64) -> Self {
+        Self(hundredths)
+    }
+
+    pub fn hundredths(self) -> i64 {
+        self.0
+    }
+
     pub fn as_f64(self) -> f64 {
         self.0 as f64 / 100.0
     }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 /// A text, by a hash that is enough to compare it within a class.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Print(pub i64);
 
 #[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]

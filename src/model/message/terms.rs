@@ -36,6 +36,12 @@ messages! {
         Comment(comment: String) => |locale| {
             locale.say("term-comment").with("comment", text::joined(comment.lines().map(str::trim), " "))
         },
+        /// A settled score was changed.
+        ScoreChanged { time: Moment, before: Points, after: Points } => "term-score-changed",
+        /// A change is waiting for the teacher, so the verdicts may not add up to the score.
+        ScoreHeld { points: Points } => "term-score-held",
+        /// The problem cannot be graded for now, so the last score on record is shown.
+        ScoreKept { points: Points } => "term-score-kept",
         ScoreReplaced { points: Points, earned: Points } => "term-score-replaced",
     }
 }

@@ -1,0 +1,82 @@
+//! What a score was worked out from, and which of those inputs differ between two scores.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{Cause, Causes};
+use crate::model::{Print, TeamId};
+use crate::names::TeamColumn;
+
+/// A digest of each input of the grader. It is stored as JSON, so a field that is added needs a default.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Basis {
+    pub attempts: Print,
+    pub attempt_count: usize,
+    pub problem: Print,
+    /// The terms as the teacher wrote them, for the whole class.
+    pub written_terms: Print,
+    /// The terms that follow for this student.
+    pub own_terms: Print,
+    /// The student's name in the roster, and their aliases.
+    pub roster: Print,
+    pub teammates: Print,
+    pub judge: Print,
+    pub placement: Placement,
+}
+
+/// Where the roster puts a student, as far as one problem is concerned.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Placement {
+    pub section: Option<String>,
+    /// Set if the problem has teams, even when this student is in none.
+    pub team_column: Option<TeamColumn>,
+    pub team: Option<TeamId>,
+    pub deadline: Option<Timestamp>,
+}
+
+impl Basis {
+    /// `has_new_attempt` tells a hand-in apart from attempts that only came along with a new team or an alias.
+    pub(super) fn causes_since(&self, old: &Self, has_new_attempt: bool) -> Causes {
+        let teams_were_switched = self.placement.team_column != old.placement.team_column;
+        let team_differs = self.placement.team != old.placement.team || self.teammates != old.teammates;
+        let roster_differs = self.roster != old.roster
+            || self.placement.section != old.placement.section
+            || team_differs && !teams_were_switched;
+        let was_regrouped = roster_differs || teams_were_switched;
+        // Another student's extension changes the written terms, but not this student's own.
+        let own_terms_differ = self.own_terms != old.own_terms;
+        let written_terms_differ = self.written_terms != old.written_terms;
+        let problem_differs = self.problem != old.problem;
+        // Attempts are never deleted, so fewer of them means that they now count for another student or problem.
+        let lost_attempts = self.attempt_count < old.attempt_count;
+
+        let causes = [
+            (
+                Cause::Attempt,
+                self.attempts != old.attempts && (has_new_attempt || !was_regrouped && !lost_attempts),
+            ),
+            (Cause::Problem, problem_differs),
+            (Cause::Terms, teams_were_switched || own_terms_differ && written_terms_differ),
+            (Cause::Roster, roster_differs || own_terms_differ && !written_terms_differ),
+            (Cause::Roster, lost_attempts && !teams_were_switched && !problem_differs),
+            (Cause::Judge, self.judge != old.judge),
+        ];
+        causes.into_iter().filter_map(|(cause, applies)| applies.then_some(cause)).collect()
+    }
+}
+
+impl Placement {
+    pub(super) fn is_past_deadline(&self, now: Timestamp) -> bool {
+        self.deadline.is_some_and(|deadline| deadline < now)
+    }
+
+    /// Whether the student has left a team, or a section with another deadline. A first team or section is no move.
+    pub(super) fn has_moved_from(&self, old: &Self) -> bool {
+        let has_left_team =
+            old.team.is_some() && self.team != old.team && self.team_column == old.team_column;
+        let has_left_section =
+            old.section.is_some() && self.section != old.section && self.deadline != old.deadline;
+        has_left_team || has_left_section
+    }
+}
