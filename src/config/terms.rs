@@ -36,6 +36,16 @@ pub struct Party<'a> {
 }
 
 impl ProblemSettings {
+    /// Every setting that some student's terms follow from, in a form whose `Debug` output changes only when they do.
+    pub fn written_terms(&self) -> impl std::fmt::Debug {
+        let tables =
+            self.adjustments.iter().map(|table| Adjustment { line: 0, comment: None, ..table.clone() });
+        let sections = self.sections.iter().map(|section| (&section.name, section.deadline));
+        let for_all =
+            (self.deadline, self.late_work, self.max_attempts, self.free_compile_errors, &self.teams);
+        (for_all, Vec::from_iter(tables), Vec::from_iter(sections))
+    }
+
     pub fn section(&self, name: &str) -> Option<&Section> {
         self.sections.iter().find(|section| label_key(&section.name) == label_key(name))
     }

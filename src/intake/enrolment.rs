@@ -56,6 +56,8 @@ pub struct Enrolled {
     pub teams: Vec<Arc<Team>>,
     /// The folders on disk.
     pub homes: Vec<Home>,
+    /// Names that have scores or a link but no attempts, and that now stand for this student.
+    other_names: Vec<FolderId>,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -107,6 +109,12 @@ impl Enrolment {
             })
             .collect();
         this.former = stored.into_iter().map(|(id, folders)| enrolled(id, Vec::new(), folders)).collect();
+        for name in store.student_names()? {
+            let student = this.students.get_mut(&this.directory.student(name.as_str()));
+            if let Some(enrolled) = student.filter(|it| it.stored_names().all(|known| known != name)) {
+                enrolled.other_names.push(name);
+            }
+        }
         this.stored_teams = store.teams()?;
         this.form_teams();
         this.doubts = this.find_doubts(&accounts, &config.paths);
@@ -220,7 +228,19 @@ impl Enrolled {
         folders.dedup();
         let row = directory.row(id.as_str());
         let (name, section) = (row.map(|row| row.name.clone()), row.and_then(|row| row.section.clone()));
-        Self { student: Student { id, name, section, folders }, teams: Vec::new(), homes }
+        Self {
+            student: Student { id, name, section, folders },
+            teams: Vec::new(),
+            homes,
+            other_names: Vec::new(),
+        }
+    }
+
+    /// Every name that something of this student's may be stored under.
+    pub fn stored_names(&self) -> impl Iterator<Item = FolderId> {
+        let own = FolderId::from(&self.student.id);
+        let others = self.student.folders.iter().chain(&self.other_names);
+        [own].into_iter().chain(others.filter(|name| name.as_str() != self.student.id.as_str()).cloned())
     }
 }
 

@@ -25,7 +25,12 @@ pub struct History {
 }
 
 impl History {
-    pub fn load(enrolled: &Enrolled, enrolment: &Enrolment, catalog: &Catalog, store: &Store) -> Result<Self> {
+    pub fn load(
+        enrolled: &Enrolled,
+        enrolment: &Enrolment,
+        catalog: &Catalog,
+        store: &Store,
+    ) -> Result<Self> {
         let own_folders = &enrolled.student.folders;
         let mut history = Self { own_folders: own_folders.clone(), ..Self::default() };
         // Each problem that has teams, with the student's team there.

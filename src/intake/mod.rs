@@ -26,6 +26,7 @@ pub use upload::{MAX_UPLOADED_FILES, Upload};
 use std::collections::{HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
+use std::time::UNIX_EPOCH;
 
 use anyhow::Result;
 
@@ -77,10 +78,7 @@ pub fn take_in(
     for (home, listing) in enrolled.homes.iter().zip(&listings) {
         let mut own = store.seen_files(&home.folder)?;
         own.retain(|(raw, _)| below(home, raw).is_some());
-        taken
-            .changes
-            .gone
-            .extend(gone(home, &own, listing).into_iter().map(Into::into));
+        taken.changes.gone.extend(gone(home, &own, listing).into_iter().map(Into::into));
         seen.extend(own);
         // An upload is meant to count, even if it brings a file back to what it was.
         for entry in
@@ -214,7 +212,8 @@ impl Intake<'_> {
     fn was_home_copied(&self, file: &Candidate, seen: &SeenFile) -> bool {
         let home = self.submissions.config.paths.submissions.join(file.raw.iter().next().unwrap_or_default());
         let created = home.metadata().and_then(|home| home.created()).ok();
-        created.is_some_and(|created| created > seen.stamp.changed().into())
+        let born = created.and_then(|created| created.duration_since(UNIX_EPOCH).ok());
+        born.is_some_and(|born| born > seen.stamp.changed().as_duration().unsigned_abs())
     }
 
     /// What a file would be as an attempt.
@@ -263,7 +262,7 @@ impl Intake<'_> {
         };
         if let Some((seen, last)) = file.seen.filter(was_unread).zip(self.history.last_mut(&attempt.slot))
             && (last.content, &last.folder, &last.path) == (seen.content, &attempt.folder, &attempt.path)
- && attempt.sources.is_none()
+            && attempt.sources.is_none()
         {
             last.content = attempt.content;
             self.taken.changes.filled_in.push((last.id, attempt.content));

@@ -43,13 +43,12 @@ impl Enrolment {
                 continue;
             }
             // If the old name is still a student's, as on a roster, only the teacher knows whose the attempts are.
-            let has_left =
-                |old: &&&StoredHome| !self.students.contains_key(&self.directory.student(old.folder.as_str()));
+            let has_left = |old: &&&StoredHome| {
+                !self.students.contains_key(&self.directory.student(old.folder.as_str()))
+            };
             let old = now.identity.as_ref().and_then(|identity| by_identity.get(identity)).filter(has_left);
-            renamed.extend(
-                old.filter(|_| !with_history.contains(&now.folder))
-                    .map(|old| (*old, now.clone())),
-            );
+            renamed
+                .extend(old.filter(|_| !with_history.contains(&now.folder)).map(|old| (*old, now.clone())));
             changed.push(now);
         }
         if !changed.is_empty() {

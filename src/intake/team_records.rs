@@ -16,13 +16,18 @@ impl Enrolment {
     pub(super) fn with_ids(&self, mut columns: Vec<Vec<Team>>) -> Vec<Team> {
         let mut last_id = self.stored_teams.iter().map(|team| team.id.0).max().unwrap_or(0);
         for teams in &mut columns {
-            let stored: Vec<_> = self.stored_teams.iter().filter(|old| old.column == teams[0].column).collect();
+            let stored: Vec<_> =
+                self.stored_teams.iter().filter(|old| old.column == teams[0].column).collect();
             let earlier = stored.iter().map(|old| Lineup {
                 name: &old.name,
                 members: old.members.iter().map(|member| self.directory.student(member.as_str())).collect(),
                 is_present: old.is_present,
             });
-            let today = teams.iter().map(|team| Lineup { name: &team.name, members: team.member_ids(), is_present: true });
+            let today = teams.iter().map(|team| Lineup {
+                name: &team.name,
+                members: team.member_ids(),
+                is_present: true,
+            });
             let continued = continued_teams(&Vec::from_iter(earlier), &Vec::from_iter(today));
             for (team, continued) in teams.iter_mut().zip(continued) {
                 last_id += i64::from(continued.is_none());
@@ -38,9 +43,11 @@ impl Enrolment {
         if self.is_roster_unreadable {
             return Ok(());
         }
-        let in_use: BTreeSet<_> = catalog.folders.iter().filter_map(|problem| problem.settings.teams.as_ref()).collect();
+        let in_use: BTreeSet<_> =
+            catalog.folders.iter().filter_map(|problem| problem.settings.teams.as_ref()).collect();
         let stored: HashMap<_, _> = store.teams()?.into_iter().map(|team| (team.id, team)).collect();
-        let tracked: HashSet<_> = stored.values().map(|team| &team.column).chain(in_use.iter().copied()).collect();
+        let tracked: HashSet<_> =
+            stored.values().map(|team| &team.column).chain(in_use.iter().copied()).collect();
         let present = self.teams.iter().filter(|team| tracked.contains(&team.column) && team.is_usable());
         let gone = stored.values().filter(|team| !self.usable_teams.contains(&team.id));
         let changed: Vec<_> = present
@@ -57,11 +64,14 @@ impl Enrolment {
     /// Work that a student handed in before they had a team, or before the problem had teams, goes to the first team
     /// that they have on that problem, and stays there.
     fn give_work_to_teams(&self, column: &TeamColumn, catalog: &Catalog, store: &Store) -> Result<()> {
-        let problems = catalog.folders.iter().filter(|problem| problem.settings.teams.as_ref() == Some(column));
+        let problems =
+            catalog.folders.iter().filter(|problem| problem.settings.teams.as_ref() == Some(column));
         let names: Vec<_> = problems.flat_map(|problem| catalog.aliases.names_of(&problem.id)).collect();
         let teams = self.teams.iter().filter(|team| team.column == *column && team.is_usable());
         let team_of: HashMap<_, _> = teams
-            .flat_map(|team| team.members.iter().flat_map(|member| &member.folders).map(|folder| (folder, team.id)))
+            .flat_map(|team| {
+                team.members.iter().flat_map(|member| &member.folders).map(|folder| (folder, team.id))
+            })
             .collect();
         let work = store.work_without_a_team(column, &names)?;
         let given: Vec<_> =

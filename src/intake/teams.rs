@@ -53,7 +53,12 @@ impl Enrolment {
         let mut by_column = BTreeMap::<&TeamColumn, BTreeMap<String, Team>>::new();
         for row in self.directory.roster() {
             for (column, name) in &row.teams {
-                let new = || Team { id: TeamId(0), column: column.clone(), name: name.clone(), members: Vec::new() };
+                let new = || Team {
+                    id: TeamId(0),
+                    column: column.clone(),
+                    name: name.clone(),
+                    members: Vec::new(),
+                };
                 let team = by_column.entry(column).or_default().entry(label_key(name)).or_insert_with(new);
                 team.members.push(self.students[&row.id].student.clone());
             }

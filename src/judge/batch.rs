@@ -8,9 +8,11 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::background::{Background, Unmet};
+use super::basis::ProblemPrints;
 use super::blobs::Blobs;
 use super::needs::Resolver;
 use super::publish::Reports;
+use super::scorekeeping::Scorekeeper;
 use super::{Course, OWN_FAULT};
 use crate::grading::{Need, StudentRecord};
 use crate::intake::{Allowance, Enrolled, Submissions, Taken, take_in};
@@ -25,6 +27,7 @@ pub const BYTES_IN_A_TURN: u64 = 256 << 10;
 
 pub struct Batch<'a> {
     pub course: &'a Course,
+    pub prints: &'a ProblemPrints,
     pub submissions: Submissions<'a>,
     pub background: &'a Background,
     pub render_cache: &'a RenderCache,
@@ -63,7 +66,12 @@ pub struct OwnReport {
 
 enum Examined<'a> {
     Partly(Changes),
-    Graded { record: StudentRecord, resolver: Box<Resolver<'a>>, unmet: Vec<Unmet>, wait: Option<Wait> },
+    Graded {
+        record: StudentRecord,
+        resolver: Box<Resolver<'a>>,
+        unmet: Vec<Unmet>,
+        wait: Option<Wait>,
+    },
     /// The student cannot be graded, for this reason.
     SetAside(String),
 }
@@ -73,13 +81,12 @@ impl<'a> Batch<'a> {
     pub fn grade(&self, students: &'a [(&'a Enrolled, Blobs)]) -> Result<Vec<Outcome>> {
         let Some((_, Blobs { store, .. })) = students.first() else { return Ok(Vec::new()) };
         let scanning = FilingLock::to_scan(&self.course.config.paths.state)?;
-        let examined = students.par_iter().map(|(enrolled, blobs)| {
-            match shielded(|| self.examine(enrolled, blobs)) {
+        let examined =
+            students.par_iter().map(|(enrolled, blobs)| match shielded(|| self.examine(enrolled, blobs)) {
                 Some(Err(fault)) if fault.is::<UnreadableRow>() => Ok(Examined::SetAside(fault.to_string())),
                 Some(examined) => examined,
                 None => Ok(Examined::SetAside(OWN_FAULT.into())),
-            }
-        });
+            });
         let examined: Vec<_> = examined.collect::<Result<_>>()?;
         drop(scanning);
         store.save(&examined.iter().filter_map(Examined::changes).collect::<Vec<_>>())?;
@@ -106,7 +113,10 @@ impl<'a> Batch<'a> {
             (notices, wait) = (stalled.notices.clone(), stalled.wait);
         }
         let mut resolver = Resolver::new(blobs, &self.background.faults, BYTES_IN_A_TURN, changes);
-        let (record, unmet) = self.course.grade(enrolled, &history, &mut resolver)?;
+        let (mut record, unmet) = self.course.grade(enrolled, &history, &mut resolver)?;
+        let mut scorekeeper = Scorekeeper::load(self.course, enrolled)?;
+        resolver.changes.ledger = scorekeeper.record(&record, &history, &unmet, self.prints);
+        scorekeeper.apply_to(&mut record);
         record
             .problems
             .iter()
@@ -169,7 +179,20 @@ impl<'a> Batch<'a> {
         let (student, paths) = (enrolled.student.clone(), &self.course.config.paths);
         let message = format!("{} could not be graded, so their last scores stand: {cause}", student.id);
         let notices = vec![Notice::error(paths.shown(&paths.submissions).join(student.id.as_str()), message)];
-        let problems = self.before.get(&student.id).map(|before| before.problems.clone()).unwrap_or_default();
+        let last_scores = || {
+            let record = StudentRecord {
+                student: student.clone(),
+                problems: Scorekeeper::load(self.course, enrolled)
+                    .map(|it| it.last_scores())
+                    .unwrap_or_default(),
+                inputs: Vec::new(),
+                notices: Vec::new(),
+                teacher_notices: Vec::new(),
+            };
+            StudentView::of(&record, Audience::Teacher, Details::NONE).problems
+        };
+        let problems =
+            self.before.get(&student.id).map_or_else(last_scores, |before| before.problems.clone());
         Published {
             view: StudentView { student, problems, notices, own_notices: 0 },
             news: Vec::new(),

@@ -7,7 +7,7 @@ use super::personal::Lack;
 use crate::config::Adjustment;
 use crate::grading::{Concern, ProblemRecord};
 use crate::intake::{Enrolment, MAX_TEAM_MEMBERS, Team};
-use crate::model::{Notice, ShownPath, Student, StudentId};
+use crate::model::{Moment, Notice, ShownPath, Student, StudentId};
 use crate::names::{TeamColumn, label_key};
 use crate::problems::ProblemFolder;
 use crate::text;
@@ -66,6 +66,15 @@ pub fn about_student(
         Notice::warning(problem.settings_path.clone(), message)
     });
     notices.chain(unscored).map(|notice| notice.about(id)).collect()
+}
+
+pub fn about_early_work(problem: &ProblemFolder, student: &StudentId, opens: Moment) -> Notice {
+    let message = format!(
+        "{student} has handed in work for {}, which does not open until {opens}. The work is stored, and will be graded \
+         then. Check whether they could see the problem early",
+        problem.id
+    );
+    Notice::warning(problem.settings_path.clone(), message).about(&problem.id)
 }
 
 /// It names no student, so that the class's are one notice.

@@ -12,6 +12,7 @@ use super::blobs::Blobs;
 use super::needs::Resolver;
 use super::personal::{Claims, Dealer};
 use super::problem_scan::StoredRuns;
+use super::scorekeeping::Scorekeeper;
 use super::{concerns, traces};
 
 use crate::config::Config;
@@ -69,7 +70,8 @@ impl Course {
         let (history, blobs, faults) = (self.history(enrolled)?, self.blobs(), HashMap::new());
         let allowance = if audience == Audience::Student { BYTES_IN_A_TURN } else { u64::MAX };
         let mut resolver = Resolver::new(&blobs, &faults, allowance, Changes::default());
-        let (record, _) = self.grade(enrolled, &history, &mut resolver)?;
+        let (mut record, _) = self.grade(enrolled, &history, &mut resolver)?;
+        Scorekeeper::load(self, enrolled)?.apply_to(&mut record);
         let view = StudentView::of(
             &record,
             audience,
@@ -191,6 +193,11 @@ impl Course {
                 traces: traces::of(folder, enrolled, attempts, &record, resolver)?,
                 ..record
             });
+        }
+        for (folder, opens) in self.catalog.upcoming() {
+            if history.at_problem(&folder.id).is_some() {
+                teacher_notices.push(concerns::about_early_work(folder, &enrolled.student.id, opens));
+            }
         }
         teacher_notices.extend(self.enrolment.doubt_newcomer(enrolled, history, &self.config.paths));
         teacher_notices.sort();

@@ -6,8 +6,10 @@
 //! has changed.
 
 mod background;
+mod basis;
 mod batch;
 mod blobs;
+mod class;
 mod concerns;
 mod course;
 mod first_release;
@@ -17,6 +19,8 @@ mod pass;
 mod personal;
 mod problem_scan;
 mod publish;
+mod review;
+mod scorekeeping;
 mod team_work;
 mod tool_runner;
 mod traces;
@@ -26,6 +30,7 @@ pub use course::{Course, StudentHistory};
 pub use opening::open_store;
 pub use pass::{Progress, grade_everything};
 pub use publish::class as publish_class;
+pub use review::{Selection, accept_changes, freeze, list_changes, mark_exported};
 pub use tool_runner::ToolRunner;
 
 use std::collections::{HashMap, HashSet};
@@ -37,11 +42,12 @@ use rayon::prelude::*;
 
 use crate::config::Config;
 use crate::intake::Enrolment;
-use crate::model::{Points, ShownPath, StudentId};
-use crate::report::{Class, ClassProblem, News, StudentView};
+use crate::model::{ShownPath, StudentId};
+use crate::report::{Class, News, StudentView};
 use crate::runner::{OWN_FAULT, Owner};
 use crate::workspace::{ReadRules, RenderCache, Wait, WriterLock};
 use background::Background;
+use basis::ProblemPrints;
 use batch::{Batch, Next, Outcome};
 use blobs::Blobs;
 use problem_scan::ProblemScan;
@@ -63,6 +69,8 @@ pub enum Depth {
 pub struct Judge {
     depth: Depth,
     course: Course,
+    /// Always those of the course's problems.
+    prints: ProblemPrints,
     render_cache: Arc<RenderCache>,
     /// Set if another survey is due once the one under way has ended.
     wants_survey: bool,
@@ -115,6 +123,7 @@ impl Judge {
                 store: store.into(),
                 claims: Arc::default(),
             },
+            prints: ProblemPrints::default(),
             wants_survey: false,
             survey_rules: ReadRules::default(),
             background: Background::new(builds, on_finish),
@@ -208,6 +217,7 @@ impl Judge {
         let enrolled: Vec<_> = enrolled.collect();
         let batch = Batch {
             course: &course,
+            prints: &self.prints,
             submissions: course.submissions(rules),
             background,
             render_cache: &self.render_cache,
@@ -297,26 +307,8 @@ impl Judge {
     }
 
     pub fn class(&self) -> Class {
-        let Course { config, catalog, enrolment, .. } = &self.course;
-        Class {
-            problems: catalog
-                .graded()
-                .map(|it| ClassProblem {
-                    id: it.id.clone(),
-                    worth: Points::rounded(it.problem.points),
-                    date: it.date(),
-                })
-                .collect(),
-            upcoming: catalog.upcoming().map(|(it, opens)| (it.id.clone(), opens)).collect(),
-            cases: catalog.graded().map(|it| it.valid_case_ids().count()).sum(),
-            students: enrolment
-                .students
-                .keys()
-                .filter_map(|student| self.views.get(student).cloned())
-                .collect(),
-            own_notices: self.course.notices(),
-            has_roster: config.paths.roster.is_some(),
-        }
+        let students = self.course.enrolment.students.keys();
+        self.course.class(students.filter_map(|student| self.views.get(student).cloned()).collect())
     }
 
     /// Remembers which generated files are up to date, so that the next process need not render them.
@@ -347,6 +339,7 @@ impl Judge {
         if catalog.change_hash != self.course.catalog.change_hash {
             changed.whole_class = self.everyone();
         }
+        self.prints = ProblemPrints::of(&catalog);
         self.course.catalog = Arc::new(catalog);
         let (config, blobs) = (&self.course.config, self.course.blobs());
         // A problem that has gone, or has no programs now, waits for nothing.

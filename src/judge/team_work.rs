@@ -19,7 +19,8 @@ impl TeamWork {
     pub fn watch(&mut self, students: &[StudentId], course: &Course) -> Result<Vec<Arc<Team>>> {
         let enrolled = students.iter().filter_map(|student| course.enrolment.students.get(student));
         let problems = &course.catalog.folders;
-        let teams = enrolled.flat_map(|enrolled| problems.iter().filter_map(|problem| enrolled.team_at(problem)));
+        let teams =
+            enrolled.flat_map(|enrolled| problems.iter().filter_map(|problem| enrolled.team_at(problem)));
         let teams: BTreeMap<_, _> = teams.map(|team| (team.id, team.clone())).collect();
         for team in teams.keys() {
             if !self.0.contains_key(team) {

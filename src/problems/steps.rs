@@ -83,6 +83,11 @@ impl VettedProblem {
         self.problem.task.program_rules().is_some()
     }
 
+    /// Whether one of the problem's files, or a run of the teacher's programs, is unfinished.
+    pub fn is_waiting(&self) -> bool {
+        matches!(self.readiness, Readiness::Outdated { .. } | Readiness::Waiting)
+    }
+
     /// Whether each student is to be dealt the cases that `personal` asks for.
     pub fn has_personal_cases(&self) -> bool {
         match self.readiness {

@@ -17,7 +17,7 @@ use crate::puzzle::PUZZLES;
 /// Every student has the same problems and cases, in the same order, except while a change is being graded.
 #[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
 pub struct Class {
-    /// Those that are open and have a valid case.
+    /// Those that are open and have a valid case, and any others whose scores the ledger keeps.
     pub problems: Vec<ClassProblem>,
     /// Those that are ready, each with the time that it opens.
     pub upcoming: Vec<(ProblemId, Moment)>,
@@ -25,6 +25,8 @@ pub struct Class {
     pub students: Vec<Arc<StudentView>>,
     /// Those that belong to no student.
     pub own_notices: Vec<Notice>,
+    /// Present while some change of a score is waiting for the teacher.
+    pub review_warning: Option<Notice>,
     pub has_roster: bool,
 }
 
@@ -83,6 +85,7 @@ impl Class {
         let mut all: Vec<_> = self
             .own_notices
             .iter()
+            .chain(&self.review_warning)
             .chain(self.students.iter().flat_map(|student| &student.notices))
             .collect();
         all.sort();
@@ -169,7 +172,7 @@ impl Class {
     pub fn gradebook(&self) -> Gradebook {
         let rows = self.students.iter().map(|view| GradebookRow {
             student: view.student.clone(),
-            has_handed_in: self.row(view).flatten().any(ProblemView::has_attempts),
+            has_handed_in: self.row(view).flatten().any(|it| it.has_attempts() || it.score.passed > 0),
             points: self
                 .row(view)
                 .map(|problem| problem.map_or(0.0, |problem| problem.score.points.as_f64()))

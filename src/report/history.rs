@@ -20,7 +20,14 @@ pub struct AttemptView {
 impl AttemptView {
     /// An attempt that stays with a team that the student has left, so the student's terms do not apply to it.
     pub fn left_behind(attempt: Attempt, arrived: Timestamp) -> Self {
-        Self { attempt, arrived, standing: Standing::OnTime, is_counted: false, is_for_former_team: true, deadline: None }
+        Self {
+            attempt,
+            arrived,
+            standing: Standing::OnTime,
+            is_counted: false,
+            is_for_former_team: true,
+            deadline: None,
+        }
     }
 
     /// `problem/case`, or the problem alone for a program.

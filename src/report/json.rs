@@ -8,11 +8,12 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::ser::Formatter;
 
-use super::{AttemptView, Class, Match, Stored, StudentView};
+use super::{AttemptView, ChangeView, Class, Match, Stored, StudentView};
 use crate::check::Counterexample;
 use crate::grading::{GroupScore, Standing};
+use crate::ledger::{Causes, ChangeId, Status};
 use crate::locale::Locale;
-use crate::model::{AttemptId, Message, Notice};
+use crate::model::{AttemptId, Message, Notice, Points};
 
 pub const VERSION: u32 = 1;
 
@@ -48,6 +49,21 @@ pub fn history(attempts: &[AttemptView]) -> Vec<u8> {
         files: view.attempt.sources.iter().flat_map(|it| it.files()).map(|file| &*file.name).collect(),
     });
     to_bytes(&History { version: VERSION, attempts: attempts.collect() })
+}
+
+pub fn changes(changes: &[ChangeView]) -> Vec<u8> {
+    let rows = changes.iter().map(|change| ChangeRow {
+        id: change.id,
+        student: change.student.as_str(),
+        problem: change.problem.as_str(),
+        before: change.before.map(Points::as_f64),
+        after: change.after.as_f64(),
+        at: change.at,
+        causes: &change.causes,
+        held: change.status == Status::Held,
+        needs_review: change.status != Status::Applied,
+    });
+    to_bytes(&Changes { version: VERSION, changes: rows.collect() })
 }
 
 /// The answer to an upload.
@@ -267,6 +283,25 @@ struct AttemptRow<'a> {
     /// Those of a program of several files.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     files: Vec<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Changes<'a> {
+    version: u32,
+    changes: Vec<ChangeRow<'a>>,
+}
+
+#[derive(Serialize)]
+struct ChangeRow<'a> {
+    id: ChangeId,
+    student: &'a str,
+    problem: &'a str,
+    before: Option<f64>,
+    after: f64,
+    at: Timestamp,
+    causes: &'a Causes,
+    held: bool,
+    needs_review: bool,
 }
 
 #[derive(Serialize)]

@@ -5,6 +5,7 @@
 
 mod assignment;
 pub mod cases;
+mod changes;
 mod class;
 mod copies;
 mod history;
@@ -17,6 +18,7 @@ pub mod text;
 pub mod view;
 
 pub use assignment::{Assignment, Outcome, Stored};
+pub use changes::{ChangeView, review_warning};
 pub use class::{Class, ClassProblem, SameOutputs};
 pub use copies::Match;
 pub use history::AttemptView;

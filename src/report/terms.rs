@@ -38,6 +38,7 @@ pub(super) fn sentences(record: &ProblemRecord) -> Vec<Message> {
     ]
     .into_iter()
     .flatten()
+    .chain(record.ledger_notes.iter().cloned())
     .map(Message::from)
     .collect()
 }

@@ -10,7 +10,7 @@ use crate::check::Counterexample;
 use crate::check::diff::Diff;
 use crate::grading::{CompareSpec, GroupScore, ProblemRecord, Score, SearchState, StudentRecord, Tally};
 use crate::locale::Locale;
-use crate::model::message::Insight;
+use crate::model::message::{Insight, Term};
 use crate::model::{
     CaseId, Hint, Message, Notice, Points, ProblemId, Student, Traces, Usage, Verdict, seconds,
 };
@@ -229,6 +229,11 @@ impl ProblemView {
 
     pub fn is_late(&self) -> bool {
         self.cases.iter().any(|case| case.tally.is_late())
+    }
+
+    /// Whether a change to the score is waiting for the teacher.
+    pub fn is_held(&self) -> bool {
+        self.terms.iter().any(|term| matches!(term, Message::Term(Term::ScoreHeld { .. })))
     }
 
     pub fn is_pending(&self) -> bool {

@@ -103,7 +103,8 @@ impl Store {
     /// The attempts that were handed in under this name, oldest first, including those that a team owns.
     pub fn attempts(&self, folder: &FolderId) -> Result<Vec<Attempt>> {
         let sql = select_attempts!("students.name = ?");
-        let mut attempts = self.records("attempts", sql, [folder], |row| read_attempt(row, folder.clone()))?;
+        let mut attempts =
+            self.records("attempts", sql, [folder], |row| read_attempt(row, folder.clone()))?;
         attempts.sort_by_key(|attempt| attempt.id);
         Ok(attempts)
     }

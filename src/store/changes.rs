@@ -8,7 +8,8 @@ use anyhow::Result;
 use super::{PersonalCase, Replace, SeenFile, Store, Transaction};
 use crate::check::Judgement;
 use crate::grading::{CompareSpec, FirstVerdict};
-use crate::model::{Attempt, AttemptId, Content, Digest, ProblemId, RunRecord};
+use crate::ledger::Edit;
+use crate::model::{Attempt, AttemptId, Content, Digest, FolderId, ProblemId, RunRecord};
 
 #[derive(Default)]
 pub struct Changes {
@@ -23,6 +24,7 @@ pub struct Changes {
     pub comparisons: HashMap<CompareSpec, Judgement>,
     pub runs: Vec<(Digest, RunRecord, Replace)>,
     pub personal_cases: Vec<PersonalCase>,
+    pub ledger: Vec<(FolderId, ProblemId, Edit)>,
     verdicts: Vec<FirstVerdict>,
 }
 
@@ -38,8 +40,18 @@ impl Changes {
     }
 
     pub fn is_empty(&self) -> bool {
-        let Self { contents, attempts, filled_in, seen, gone, comparisons, runs, personal_cases, verdicts } =
-            self;
+        let Self {
+            contents,
+            attempts,
+            filled_in,
+            seen,
+            gone,
+            comparisons,
+            runs,
+            personal_cases,
+            ledger,
+            verdicts,
+        } = self;
         contents.len()
             + attempts.len()
             + filled_in.len()
@@ -48,6 +60,7 @@ impl Changes {
             + comparisons.len()
             + runs.len()
             + personal_cases.len()
+            + ledger.len()
             + verdicts.len()
             == 0
     }
@@ -57,10 +70,9 @@ impl Changes {
         self.filled_in.iter().try_for_each(|(id, content)| to.fill_in_content(*id, content))?;
         self.personal_cases.iter().try_for_each(|case| to.add_personal_case(case))?;
         self.verdicts.iter().try_for_each(|first| to.set_verdict(first))?;
+        self.ledger.iter().try_for_each(|(student, problem, edit)| to.edit_ledger(student, problem, edit))?;
         self.gone.iter().try_for_each(|raw| to.forget_file(raw))?;
-        self.seen
-            .iter()
-            .try_for_each(|(raw, problem, file)| to.remember_file(raw, problem, file))?;
+        self.seen.iter().try_for_each(|(raw, problem, file)| to.remember_file(raw, problem, file))?;
         self.comparisons.iter().try_for_each(|(spec, judgement)| to.add_comparison(spec.key(), judgement))?;
         self.runs.iter().try_for_each(|(key, record, replace)| to.add_run(*key, record, *replace))
     }

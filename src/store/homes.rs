@@ -21,7 +21,8 @@ pub struct StoredHome {
 
 impl Store {
     pub fn homes(&self) -> Result<Vec<StoredHome>> {
-        let sql = "SELECT raw, name, identity, after_attempt FROM homes JOIN students ON students.id = student";
+        let sql =
+            "SELECT raw, name, identity, after_attempt FROM homes JOIN students ON students.id = student";
         self.rows(sql, [], |row| {
             Ok(StoredHome {
                 raw: OsStr::from_bytes(row.get_ref(0)?.as_blob()?).into(),

@@ -18,7 +18,7 @@ pub struct ImportedFile {
 impl Store {
     pub fn imported_files(&self, folder: &FolderId) -> Result<Vec<ImportedFile>> {
         let sql = "SELECT path, digest, late FROM imports JOIN students ON id = student WHERE name = ?";
- self.records("imports", sql, [folder], |row| {
+        self.records("imports", sql, [folder], |row| {
             let origin = if row.get(2)? { Origin::ImportedLate } else { Origin::Imported };
             Ok(ImportedFile { path: row.get(0)?, digest: row.get(1)?, origin })
         })
@@ -49,8 +49,11 @@ impl Transaction<'_> {
     pub fn add_imported_file(&self, folder: &FolderId, file: &ImportedFile) -> Result<()> {
         let sql = "INSERT INTO imports (student, path, digest, late) VALUES (?, ?, ?, ?) \
                    ON CONFLICT DO UPDATE SET late = late AND excluded.late";
-        self.execute(sql, params![self.student_id(folder)?, file.path, file.digest, file.origin == Origin::ImportedLate])
-            .map(drop)
+        self.execute(
+            sql,
+            params![self.student_id(folder)?, file.path, file.digest, file.origin == Origin::ImportedLate],
+        )
+        .map(drop)
     }
 
     pub fn set_folder_source(&self, folder: &FolderId, source: &impl Serialize) -> Result<()> {

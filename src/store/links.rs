@@ -9,15 +9,17 @@ use crate::model::{Digest, Secret, StudentId};
 impl Store {
     /// Oldest first. Aliases may join several of the names into one student.
     pub fn links(&self) -> Result<Vec<(StudentId, Secret)>> {
-        self.rows("SELECT name, secret FROM links JOIN students ON id = student ORDER BY links.rowid", [], |row| {
-            Ok((row.get(0)?, Secret::from(row.get::<_, String>(1)?)))
-        })
+        self.rows(
+            "SELECT name, secret FROM links JOIN students ON id = student ORDER BY links.rowid",
+            [],
+            |row| Ok((row.get(0)?, Secret::from(row.get::<_, String>(1)?))),
+        )
     }
 
     /// It is looked up by its hash, so the time that this takes says nothing of any real link.
     pub fn owner_of_link(&self, offered: &str) -> Result<Option<StudentId>> {
         let sql = "SELECT name FROM links JOIN students ON id = student WHERE digest = ?";
-self.first(sql, [Digest::of(offered.as_bytes())])
+        self.first(sql, [Digest::of(offered.as_bytes())])
     }
 }
 

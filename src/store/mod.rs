@@ -10,6 +10,7 @@ mod files;
 mod homes;
 mod ids;
 mod imports;
+mod ledger;
 mod links;
 mod personal;
 mod problems;
@@ -195,7 +196,8 @@ impl<'a> Transaction<'a> {
     /// Runs a query whose one column is an id.
     fn ids_of(&self, sql: &str, params: impl Params) -> Result<Vec<i64>> {
         let query = || -> rusqlite::Result<_> {
- self.connection.prepare_cached(sql)?.query_map(params, |row| row.get(0))?.collect() };
+            self.connection.prepare_cached(sql)?.query_map(params, |row| row.get(0))?.collect()
+        };
         query().map_err(|error| explain(self.path, error))
     }
 }

@@ -95,7 +95,8 @@ impl Transaction<'_> {
         let sql = "INSERT OR IGNORE INTO personal_cases (student, team, case_id, input, since, followed_attempts) \
                    VALUES (?, ?, ?, ?, ?, ?)";
         let case_id = self.case_id(&case.problem, &case.id)?;
-        let values = params![student, team, case_id, case.input, time_to_ns(case.since), case.followed_attempts];
+        let values =
+            params![student, team, case_id, case.input, time_to_ns(case.since), case.followed_attempts];
         self.execute(sql, values).map(drop)
     }
 }

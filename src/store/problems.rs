@@ -34,13 +34,17 @@ impl Store {
         })?;
         let sql = "SELECT problems.name, cases.name, input FROM cases JOIN problems ON problems.id = problem \
                    WHERE cases.is_present";
-        self.rows(sql, [], |row| Ok(problems.entry(row.get(0)?).or_default().cases.insert(row.get(1)?, row.get(2)?)))?;
+        self.rows(sql, [], |row| {
+            Ok(problems.entry(row.get(0)?).or_default().cases.insert(row.get(1)?, row.get(2)?))
+        })?;
         Ok(problems)
     }
 
     pub fn former_names(&self) -> Result<Vec<FormerName>> {
         let sql = "SELECT former_names.name, problems.name, is_certain FROM former_names JOIN problems ON id = problem";
-        self.rows(sql, [], |row| Ok(FormerName { name: row.get(0)?, problem: row.get(1)?, is_certain: row.get(2)? }))
+        self.rows(sql, [], |row| {
+            Ok(FormerName { name: row.get(0)?, problem: row.get(1)?, is_certain: row.get(2)? })
+        })
     }
 
     pub fn attempted_cases(&self, problem: &ProblemId) -> Result<Vec<CaseId>> {
@@ -101,7 +105,9 @@ impl Transaction<'_> {
             self.execute(&format!("UPDATE {table} SET name = ? WHERE id = ?"), params![name, id])?;
         }
         let ids = serde_json::to_string(&Vec::from_iter(new_names.keys()))?;
-        let sql = format!("UPDATE files SET has_moved = 1 WHERE {column_in_files} IN (SELECT value FROM json_each(?))");
+        let sql = format!(
+            "UPDATE files SET has_moved = 1 WHERE {column_in_files} IN (SELECT value FROM json_each(?))"
+        );
         self.execute(&sql, [ids]).map(drop)
     }
 }

@@ -58,7 +58,8 @@ CREATE TABLE problems (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL,
     identity TEXT,
-    is_present INTEGER  -- null until its folder has been seen with a case in it
+    is_present INTEGER,                    -- null until its folder has been seen with a case in it
+    is_frozen INTEGER NOT NULL DEFAULT 0   -- whether changes to its scores are held
 ) STRICT;
 CREATE INDEX problems_by_name ON problems (name);
 INSERT INTO problems (name, identity, is_present) SELECT name, identity, is_present FROM old_problems;
@@ -238,6 +239,29 @@ CREATE TABLE former_names (
 ) STRICT, WITHOUT ROWID;
 INSERT INTO former_names
     SELECT old.name, problems.id, is_certain FROM old_former_names AS old JOIN problems ON problems.name = old.problem;
+
+-- The ledger. A student's score on a problem is that of their newest change which is not held.
+CREATE TABLE score_changes (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,  -- a withdrawn change's id is never used again
+    student INTEGER NOT NULL REFERENCES students,
+    problem INTEGER NOT NULL REFERENCES problems,
+    status TEXT NOT NULL,                  -- applied, needs-review or held
+    at INTEGER NOT NULL,
+    points_before INTEGER,                 -- in hundredths, or null for a first score
+    score_after TEXT NOT NULL,             -- as JSON, with its groups
+    causes TEXT NOT NULL,                  -- as JSON
+    was_settled INTEGER NOT NULL,
+    basis TEXT                             -- as JSON, a digest of each input that the score was last worked out from
+) STRICT;
+CREATE INDEX score_changes_by_student ON score_changes (student, problem, status);
+CREATE INDEX score_changes_unreviewed ON score_changes (status) WHERE status != 'applied';
+
+-- The scores that have left for a gradebook, which settles them.
+CREATE TABLE exported_scores (
+    student INTEGER NOT NULL REFERENCES students,
+    problem INTEGER NOT NULL REFERENCES problems,
+    PRIMARY KEY (student, problem)
+) STRICT, WITHOUT ROWID;
 
 DROP TABLE folders;
 DROP TABLE present_cases;

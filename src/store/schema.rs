@@ -15,7 +15,8 @@ use crate::model::time_to_ns;
 use crate::workspace::make_private_folder;
 
 /// Entry N takes the schema from version N to N + 1. A released entry is never edited.
-const MIGRATIONS: [&str; 3] = [include_str!("schema-1.sql"), include_str!("schema-2.sql"), include_str!("schema-3.sql")];
+const MIGRATIONS: [&str; 3] =
+    [include_str!("schema-1.sql"), include_str!("schema-2.sql"), include_str!("schema-3.sql")];
 const VERSION: i64 = MIGRATIONS.len() as i64;
 
 /// The file appears whole or not at all, so an empty one is known to be damage.
@@ -73,7 +74,10 @@ pub fn upgrade(path: &Path, finish: impl FnOnce(&Transaction) -> Result<()>) -> 
     }
     let backup = path.with_file_name(format!("history-schema-{version}.sqlite.bak"));
     back_up(&connection, &backup).with_context(|| {
-        format!("cannot save {} before the upgrade, so nothing was changed; free some space", backup.display())
+        format!(
+            "cannot save {} before the upgrade, so nothing was changed; free some space",
+            backup.display()
+        )
     })?;
     migrate(connection, path, finish)?;
     tracing::info!("the database is upgraded; the old one is kept as {}", backup.display());

@@ -34,6 +34,7 @@ impl Store {
                 self.seen_files(&name).map(drop),
                 self.imported_files(&name).map(drop),
                 self.personal_cases_of_student(&name).map(drop),
+                self.all_changes(&name).map(drop),
             ];
             for fault in readings.into_iter().filter_map(Result::err) {
                 found.push((Some(name.clone()), fault.downcast()?));

@@ -1,5 +1,7 @@
 //! Converts what earlier releases left in a workspace, once. No other module knows that there were earlier releases.
 
+mod scores;
+
 use anyhow::Result;
 
 use crate::config::Config;
@@ -12,5 +14,5 @@ pub fn upgrade_database(config: &Config, writer: &WriterLock) -> Result<()> {
     if !Store::is_outdated(state)? {
         return Ok(());
     }
-    Store::upgrade(state, writer, |_| Ok(()))
+    Store::upgrade(state, writer, |to| scores::record_published_scores(&config.paths, to))
 }

@@ -150,6 +150,10 @@ fn scores(class: &Class, ink: Ink) -> String {
 }
 
 fn score(problem: &ProblemView) -> [(Tone, String); 2] {
+    if problem.cases.is_empty() || problem.is_held() {
+        let why = if problem.is_held() { "change held" } else { "last score" };
+        return [(Tone::Normal, problem.score.points.to_string()), (Tone::Caution, why.into())];
+    }
     let shortfalls = problem.shortfalls();
     let tone = shortfalls.first().map_or(Tone::Good, |(verdict, _)| Tone::of(*verdict));
     let late = problem.is_late().then(|| "late".to_owned());

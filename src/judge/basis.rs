@@ -1,0 +1,121 @@
+//! Takes a digest of each input of the grader, from which the ledger tells why a score changed.
+//!
+//! No digest depends on the name of a problem or a student, so a rename is never given as a cause.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fmt::Debug;
+
+use super::Course;
+use crate::grading::{Attempts, ProblemRecord, Scoring, Terms};
+use crate::intake::Enrolled;
+use crate::ledger::{Basis, Placement};
+use crate::model::{Digest, Print, ProblemId, time_to_ns};
+use crate::names::label_key;
+use crate::problems::{Catalog, ProblemFolder};
+
+/// The digests that are the same for every student, worked out once for each reading of the problems.
+#[derive(Default)]
+pub struct ProblemPrints(HashMap<ProblemId, Shared>);
+
+struct Shared {
+    problem: Print,
+    written_terms: Print,
+    judge: Print,
+}
+
+impl ProblemPrints {
+    pub fn of(catalog: &Catalog) -> Self {
+        let shared = |folder: &ProblemFolder| {
+            let languages = folder.problem.task.program_rules().map(|rules| &rules.languages);
+            Shared {
+                problem: problem_print(folder, catalog),
+                written_terms: print(&folder.settings.written_terms()),
+                judge: print(&(env!("CARGO_PKG_VERSION"), languages)),
+            }
+        };
+        Self(catalog.graded().map(|folder| (folder.id.clone(), shared(folder))).collect())
+    }
+
+    pub fn basis(
+        &self,
+        course: &Course,
+        folder: &ProblemFolder,
+        enrolled: &Enrolled,
+        attempts: &Attempts,
+        record: &ProblemRecord,
+    ) -> Basis {
+        let shared = &self.0[&folder.id];
+        let student = &enrolled.student;
+        let team = enrolled.team_at(folder);
+        let teammates: Vec<_> = team.iter().flat_map(|team| &team.members).map(|member| &member.id).collect();
+        let aliases: Vec<_> = student
+            .folders
+            .iter()
+            .filter_map(|name| course.config.aliases.get_key_value(name.as_str()))
+            .collect();
+        let all_attempts = || attempts.slots().flatten();
+        Basis {
+            attempts: sum(all_attempts().map(|attempt| {
+                time_to_ns(attempt.arrival.ctime) ^ attempt.content.digest().map_or(0, Digest::short)
+            })),
+            attempt_count: all_attempts().count(),
+            problem: sum(record.cases.iter().map(|case| case.key.digest.short()).chain([shared.problem.0])),
+            written_terms: print(&(shared.written_terms, course.config.clock)),
+            own_terms: print(&Terms { comment: None, is_shared: false, ..record.terms.clone() }),
+            roster: print(&(&student.name, aliases)),
+            teammates: print(&teammates),
+            judge: shared.judge,
+            placement: Placement {
+                section: student.section.as_deref().map(label_key),
+                team_column: folder.settings.teams.clone(),
+                team: team.map(|team| team.id),
+                deadline: record.terms.policy.deadline.map(|deadline| deadline.at),
+            },
+        }
+    }
+}
+
+/// Covers all of a problem but its cases' inputs and answers, which differ between students who have personal cases.
+fn problem_print(folder: &ProblemFolder, catalog: &Catalog) -> Print {
+    let problem = &folder.problem;
+    let rules = problem.task.program_rules().map(|rules| {
+        let included = BTreeMap::from_iter(&rules.included);
+        (&rules.allowed, rules.limits, rules.output_bytes, rules.source_bytes, rules.confinement, included)
+    });
+    let checker = problem
+        .task
+        .checker_program()
+        .map(|checker| (checker.tool.program.digest, checker.tool.limits, checker.style, checker.passes));
+    // A case's name matters only where it puts the case in a group.
+    let has_groups = matches!(problem.scoring, Scoring::Groups(_));
+    let cases = problem.cases.iter().map(|case| {
+        print(&(
+            has_groups.then_some(&case.id),
+            &case.setup,
+            case.revisions.last().map(|revision| revision.id),
+        ))
+        .0
+    });
+    let former_names: Vec<_> =
+        catalog.aliases.names_of(&folder.id).filter(|name| **name != folder.id).collect();
+    print(&(
+        problem.points,
+        &problem.scoring,
+        problem.max_file_bytes,
+        rules,
+        checker,
+        sum(cases),
+        former_names,
+    ))
+}
+
+/// A digest need only stay the same from one pass to the next. If a new release formats a value differently, the first
+/// pass stores the new digest.
+fn print(value: &impl Debug) -> Print {
+    Print(Digest::of(format!("{value:?}").as_bytes()).short())
+}
+
+/// Combines digests in any order.
+fn sum(parts: impl Iterator<Item = i64>) -> Print {
+    Print(parts.fold(0, i64::wrapping_add))
+}

@@ -1,0 +1,158 @@
+//! The ledger's rows: the changes of scores, which problems are frozen, and which scores have been exported.
+
+use anyhow::Result;
+use jiff::Timestamp;
+use rusqlite::types::{Assign, FromSql, FromSqlResult, ValueRef};
+use rusqlite::{Row, ToSql, params};
+
+use super::unreadable::{json, word};
+use super::{Store, Transaction};
+use crate::ledger::{ChangeId, Edit, ScoreChange, Status, Unreviewed};
+use crate::model::{FolderId, Points, ProblemId, time_from_ns, time_to_ns};
+
+const STATUSES: [(Status, &str); 3] =
+    [(Status::Applied, "applied"), (Status::NeedsReview, "needs-review"), (Status::Held, "held")];
+
+/// The query for [`read_change`], to which a `WHERE` is added.
+macro_rules! select_changes {
+    ($condition:literal) => {
+        concat!(
+            "SELECT changes.id AS row_id, points_before, score_after, at, causes, status, was_settled, basis, \
+                 problems.name, is_frozen, \
+                 EXISTS (SELECT 1 FROM exported_scores WHERE student = changes.student AND problem = changes.problem) \
+             FROM score_changes AS changes \
+             LEFT JOIN problems ON problems.id = changes.problem \
+             WHERE ",
+            $condition
+        )
+    };
+}
+
+/// A change, with what the store knows about the score that it belongs to.
+pub struct StoredChange {
+    pub problem: ProblemId,
+    pub change: ScoreChange,
+    pub is_frozen: bool,
+    pub is_exported: bool,
+}
+
+fn read_change(row: &Row) -> rusqlite::Result<StoredChange> {
+    Ok(StoredChange {
+        change: ScoreChange {
+            id: ChangeId(row.get(0)?),
+            before: row.get::<_, Option<i64>>(1)?.map(Points::from_hundredths),
+            after: json(row, 2)?,
+            at: time_from_ns(row.get(3)?),
+            causes: json(row, 4)?,
+            status: row.get(5)?,
+            was_settled: row.get(6)?,
+            basis: json(row, 7)?,
+        },
+        problem: row.get(8)?,
+        is_frozen: row.get(9)?,
+        is_exported: row.get(10)?,
+    })
+}
+
+impl Store {
+    /// What grading needs of one name's ledger: for each problem the newest applied change, and all unreviewed ones.
+    pub fn current_changes(&self, student: &FolderId) -> Result<Vec<StoredChange>> {
+        let sql = select_changes!(
+            "changes.id IN ( \
+                 SELECT max(score_changes.id) FROM students JOIN score_changes ON student = students.id \
+                 WHERE name = ? GROUP BY student, problem, iif(status = 'applied', 0, score_changes.id))"
+        );
+        self.records("score_changes", sql, [student], read_change)
+    }
+
+    /// Every change that is stored under this name.
+    pub fn all_changes(&self, student: &FolderId) -> Result<Vec<StoredChange>> {
+        let sql = select_changes!("student IN (SELECT id FROM students WHERE name = ?)");
+        self.records("score_changes", sql, [student], read_change)
+    }
+
+    pub fn unreviewed(&self) -> Result<Unreviewed> {
+        let sql = "SELECT count(*) FILTER (WHERE status = 'needs-review'), count(*) FILTER (WHERE status = 'held') \
+                   FROM score_changes WHERE status != 'applied'";
+        let counts = self.rows(sql, [], |row| {
+            Ok(Unreviewed { applied: row.get::<_, u32>(0)? as usize, held: row.get::<_, u32>(1)? as usize })
+        });
+        Ok(counts?.pop().unwrap_or_default())
+    }
+
+    pub fn frozen_problems(&self) -> Result<Vec<ProblemId>> {
+        self.rows("SELECT name FROM problems WHERE is_frozen", [], |row| row.get(0))
+    }
+
+    /// The problems that have scores on record, whether or not their folders still exist.
+    pub fn scored_problems(&self) -> Result<Vec<ProblemId>> {
+        let sql =
+            "SELECT DISTINCT name FROM problems WHERE is_frozen OR id IN (SELECT problem FROM score_changes)";
+        self.rows(sql, [], |row| row.get(0))
+    }
+}
+
+impl Transaction<'_> {
+    /// An edit may have been decided just before another process accepted a change. So none of these statements
+    /// undoes an acceptance, and the next pass corrects whatever else is out of date.
+    pub fn edit_ledger(&self, student: &FolderId, problem: &ProblemId, edit: &Edit) -> Result<()> {
+        let basis = |change: &ScoreChange| change.basis.as_ref().map(serde_json::to_string).transpose();
+        match edit {
+            Edit::Add(change) => self.execute(
+                "INSERT INTO score_changes (student, problem, status, at, points_before, score_after, causes, \
+                     was_settled, basis) \
+                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                params![
+                    self.student_id(student)?,
+                    self.problem_id(problem)?,
+                    change.status,
+                    time_to_ns(change.at),
+                    change.before.map(Points::hundredths),
+                    serde_json::to_string(&change.after)?,
+                    serde_json::to_string(&change.causes)?,
+                    change.was_settled,
+                    basis(change)?,
+                ],
+            ),
+            Edit::Refresh(change) => self.execute(
+                "UPDATE score_changes SET score_after = ?, basis = ? WHERE id = ?",
+                params![serde_json::to_string(&change.after)?, basis(change)?, change.id.0],
+            ),
+            Edit::Withdraw(id) => self.execute("DELETE FROM score_changes WHERE id = ? AND status = 'held'", [id.0]),
+            Edit::Close(id) => self.execute("UPDATE score_changes SET status = 'applied' WHERE id = ?", [id.0]),
+        }
+        .map(drop)
+    }
+
+    /// Marks a change as reviewed. If it was held, it happens now. Returns false if it has been withdrawn meanwhile.
+    pub fn accept_change(&self, id: ChangeId, now: Timestamp) -> Result<bool> {
+        let sql = "UPDATE score_changes SET at = iif(status = 'held', ?, at), status = 'applied' WHERE id = ? \
+                   RETURNING id";
+        Ok(!self.ids_of(sql, [time_to_ns(now), id.0])?.is_empty())
+    }
+
+    pub fn set_frozen(&self, problem: &ProblemId, is_frozen: bool) -> Result<()> {
+        self.problem_id(problem)?;
+        self.execute("UPDATE problems SET is_frozen = ? WHERE name = ?", params![is_frozen, problem])
+            .map(drop)
+    }
+
+    /// Settles every score that is on record for this problem.
+    pub fn mark_exported(&self, problem: &ProblemId) -> Result<()> {
+        let sql = "INSERT OR IGNORE INTO exported_scores SELECT DISTINCT student, problem FROM score_changes \
+                   WHERE problem IN (SELECT id FROM problems WHERE name = ?)";
+        self.execute(sql, [problem]).map(drop)
+    }
+}
+
+impl ToSql for Status {
+    fn to_sql(&self, to: Assign) -> rusqlite::Result<()> {
+        STATUSES.iter().find(|(status, _)| status == self).map(|(_, name)| *name).to_sql(to)
+    }
+}
+
+impl FromSql for Status {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        word(value, |word| STATUSES.iter().find(|(_, name)| *name == word).map(|(status, _)| *status))
+    }
+}
