@@ -6,10 +6,9 @@ use super::operands::{name_of, read_within};
 use super::{Exit, grade, output};
 use crate::commands::sources;
 use crate::config::Config;
-use crate::judge::{Course, Depth};
+use crate::judge::{self, Course, Depth};
 use crate::lms::{Accounts, Export, MAX_SHEET_BYTES};
-use crate::problems::Catalog;
-use crate::store::Store;
+use crate::names;
 use crate::text::count;
 
 /// Grade, then print the gradebook, or pack the programs that count
@@ -54,17 +53,23 @@ impl Args {
             .as_deref()
             .map(|file| anyhow::Ok((file, read_within(file, MAX_SHEET_BYTES)?)))
             .transpose()?;
-        let find = |typed| Catalog::read(&config).find_opened(typed).map(|problem| problem.id.clone());
+        let mut class = grade::with_progress(config.clone(), Depth::Verdicts)?;
+        let course = Course::read(config.clone())?;
+        // A frozen problem has a column even if its folder is gone.
+        let find = |typed: &str| match names::find_by_name(&class.problems, typed, |it| it.id.as_str()) {
+            Some(column) => Ok(column.id.clone()),
+            None => course.catalog.find_opened(typed).map(|problem| problem.id.clone()),
+        };
         let chosen = self.problem.as_deref().map(find).transpose()?;
         let is_exported = |problem: &_| chosen.as_ref().is_none_or(|chosen| chosen == problem);
 
-        let mut class = grade::with_progress(config.clone(), Depth::Verdicts)?;
+        let review_warning = class.review_warning.take();
         class.problems.retain(|problem| is_exported(&problem.id));
         let notices =
             class.notices().into_iter().filter(|notice| notice.problem.as_ref().is_none_or(is_exported));
         let (errors, warnings): (Vec<_>, Vec<_>) = notices.partition(|notice| notice.is_error());
-        let (gradebook, accounts) =
-            (class.gradebook(), Accounts::read(&Store::open_to_read(&config.paths.state)?)?);
+        let gradebook = class.gradebook();
+        let accounts = Accounts::read(&course.store)?;
         let export = match worksheet {
             Some((file, bytes)) => gradebook
                 .moodle(
@@ -75,16 +80,20 @@ impl Args {
                 .with_context(|| format!("cannot fill in {}", name_of(file)))?,
             None if self.format == Format::Canvas => gradebook.canvas(&accounts),
             None => match chosen.as_ref().filter(|_| self.format == Format::Sources) {
-                Some(problem) => sources::zip(&Course::read(config)?, problem)?,
+                Some(problem) => sources::zip(&course, problem)?,
                 None => Export { bytes: gradebook.csv(), warnings: Vec::new() },
             },
         };
+        if self.format != Format::Sources {
+            judge::mark_exported(&course, class.problems.iter().map(|problem| &problem.id))?;
+        }
         match &self.output {
             Some(file) => std::fs::write(file, export.bytes)
                 .with_context(|| format!("cannot write {}", name_of(file)))?,
             None => output::print(export.bytes)?,
         }
         export.warnings.iter().for_each(|warning| output::warn(warning));
+        review_warning.iter().for_each(|warning| output::warn(&warning.message.to_string()));
         if !warnings.is_empty() {
             output::warn(&format!(
                 "`dropjudge grade` lists {} that may bear on these grades",

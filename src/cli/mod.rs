@@ -2,10 +2,12 @@
 
 mod audit;
 mod backup;
+mod changes;
 mod check;
 mod copies;
 mod doctor;
 mod export;
+mod freeze;
 mod generate;
 mod grade;
 mod history;
@@ -60,6 +62,8 @@ enum Command {
     Import(import::Args),
     Copies(copies::Args),
     Export(export::Args),
+    Changes(changes::Args),
+    Freeze(freeze::Args),
     Backup(backup::Args),
     /// Start the daemon in the background, and wait until it is ready
     #[command(after_help = "Example:\n  dropjudge start --config ~/course/config.toml")]
@@ -136,6 +140,8 @@ fn run(command: Command, config: &Path) -> Result<Exit> {
         Command::Rejudge(args) => args.run(config),
         Command::Worker(args) => args.run(),
         Command::Export(args) => args.run(config),
+        Command::Changes(args) => args.run(config),
+        Command::Freeze(args) => args.run(config),
         Command::Backup(args) => args.run(config),
         Command::Start => service::start(config),
         Command::Stop => service::stop(config),

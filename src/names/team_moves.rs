@@ -18,7 +18,8 @@ pub struct Lineup<'a> {
 
 /// Returns, for each of today's teams, the position of the earlier team that it continues.
 pub fn continued_teams(earlier: &[Lineup], today: &[Lineup]) -> Vec<Option<usize>> {
-    let mut matching = Matching { earlier, today, continues: vec![None; today.len()], is_taken: vec![false; earlier.len()] };
+    let mut matching =
+        Matching { earlier, today, continues: vec![None; today.len()], is_taken: vec![false; earlier.len()] };
     // Members come before names, so that two teams can swap names. One student alone is weaker evidence than a name:
     // they may have moved to another team that everyone else has left.
     matching.pair_by(|team| (team.is_present && team.members.len() > 1).then(|| team.members.clone()));
@@ -56,9 +57,11 @@ impl Matching<'_> {
             unpaired.flat_map(|(new, team)| team.members.iter().map(move |member| (member, new))).collect();
         let mut candidates = Vec::new();
         for (old, team) in self.earlier.iter().enumerate().filter(|(_, team)| team.is_present) {
-            let mut destinations: Vec<_> = team.members.iter().filter_map(|member| team_of.get(member)).collect();
+            let mut destinations: Vec<_> =
+                team.members.iter().filter_map(|member| team_of.get(member)).collect();
             destinations.sort();
-            let majority = destinations.chunk_by(|a, b| a == b).find(|together| 2 * together.len() > destinations.len());
+            let majority =
+                destinations.chunk_by(|a, b| a == b).find(|together| 2 * together.len() > destinations.len());
             candidates.extend(majority.map(|together| (Reverse(together.len()), old, *together[0])));
         }
         candidates.sort();

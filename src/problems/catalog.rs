@@ -72,11 +72,13 @@ impl<P: AnyStep> Catalog<P> {
     /// Finds a problem by a name that the teacher typed. The error lists the problems that there are.
     pub fn find(&self, typed: &str) -> Result<&P> {
         self.named(typed.trim_end_matches('/')).ok_or_else(|| {
-            let known = text::list(self.folders.iter().map(|folder| &folder.source().id), 20);
-            let remedy = if known.is_empty() {
-                "make its folder first".into()
-            } else {
-                format!("the problems are {known}")
+            let names = || self.folders.iter().map(|folder| folder.source().id.as_str());
+            let remedy = match text::nearest(typed, names()) {
+                Some(nearest) if text::is_alike(typed, nearest) => {
+                    format!("did you mean `{}`?", text::visible(nearest))
+                }
+                Some(_) => format!("the problems are {}", text::list(names(), 20)),
+                None => "make its folder first".into(),
             };
             anyhow!("there is no problem `{}`; {remedy}", text::visible(typed))
         })

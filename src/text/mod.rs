@@ -49,7 +49,14 @@ pub fn list<T: ToString>(items: impl IntoIterator<Item = T>, max: usize) -> Stri
 
 /// The candidate that `typed` most resembles.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let typed = clip(typed, 100).to_lowercase();
-    let likeness = |candidate: &str| strsim::jaro_winkler(&typed, &candidate.to_lowercase());
-    candidates.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+    candidates.into_iter().max_by(|a, b| likeness(typed, a).total_cmp(&likeness(typed, b)))
+}
+
+/// Whether `typed` could be a slip for `name`.
+pub fn is_alike(typed: &str, name: &str) -> bool {
+    likeness(typed, name) >= 0.5
+}
+
+fn likeness(typed: &str, name: &str) -> f64 {
+    strsim::jaro_winkler(&clip(typed, 100).to_lowercase(), &name.to_lowercase())
 }

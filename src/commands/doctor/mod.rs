@@ -41,7 +41,7 @@ fn examine(config: Config) -> Vec<Check> {
     checks.extend(host::storage(&paths));
     match Course::read(config).and_then(|course| course.store.check_integrity().map(|()| course)) {
         Ok(course) => {
-            checks.push(Check::Passed("the database is sound".into()));
+            checks.extend(rows(&course));
             checks.extend(contents(&course));
             checks.extend(encodings(&course));
             checks.extend(privacy::checks(&course));
@@ -54,6 +54,19 @@ fn examine(config: Config) -> Vec<Check> {
     }
     checks.push(running(&paths.state));
     checks
+}
+
+fn rows(course: &Course) -> Vec<Check> {
+    let faults = match course.store.unreadable_rows() {
+        Ok(rows) => rows.into_iter().map(|(name, row)| match name {
+            Some(name) => {
+                format!("{} cannot be graded: {row}", course.enrolment.directory.student(name.as_str()))
+            }
+            None => row.to_string(),
+        }),
+        Err(fault) => return vec![Check::Failed(format!("{fault:#}"))],
+    };
+    failures(faults, "the database is sound".into())
 }
 
 fn contents(course: &Course) -> Vec<Check> {

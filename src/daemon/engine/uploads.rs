@@ -95,9 +95,6 @@ impl Engine {
         let Some(enrolled) = course.enrolment.students.get(&hand_in.filing.student) else {
             return Ok(Intaken::NotYet);
         };
-        hand_in.filing.look_up(
-            &course.history(enrolled)?,
-            &course.store,
-        )
+        hand_in.filing.look_up(&course.history(enrolled)?, &course.store)
     }
 }
