@@ -74,8 +74,12 @@ impl History {
                 history.left_behind.push(attempt);
             }
         }
-        let slots = history.problems.values_mut().flat_map(Attempts::slots_mut);
-        slots.filter(|slot| has_alias || has_several_sources(slot)).for_each(interleave);
+        for slot in history.problems.values_mut().flat_map(Attempts::slots_mut) {
+            if has_alias || has_several_sources(slot) {
+                interleave(slot);
+            }
+            drop_repeats(slot);
+        }
         Ok(history)
     }
 
@@ -131,6 +135,7 @@ impl History {
         attempts.push(attempt);
         if has_several_sources(attempts) {
             interleave(attempts);
+            drop_repeats(attempts);
         }
     }
 
@@ -174,9 +179,6 @@ fn has_several_sources(attempts: &[Attempt]) -> bool {
 }
 
 /// Merges the sources by time. Each source keeps its own order, even if a clock was put back.
-///
-/// An attempt that repeats the one before it is dropped. That happens when two teammates hand in the same file, and
-/// when a file was stored under both names of a renamed folder.
 fn interleave(attempts: &mut Vec<Attempt>) {
     attempts.sort_by_key(|attempt| attempt.id);
     let mut latest = HashMap::new();
@@ -189,5 +191,10 @@ fn interleave(attempts: &mut Vec<Attempt>) {
     let mut timed: Vec<_> = times.into_iter().zip(attempts.drain(..)).collect();
     timed.sort_by_key(|(time, _)| *time);
     attempts.extend(timed.into_iter().map(|(_, attempt)| attempt));
+}
+
+/// An attempt repeats the one before it when two teammates hand in the same file, or when a file was stored under both
+/// names of a renamed folder.
+fn drop_repeats(attempts: &mut Vec<Attempt>) {
     attempts.dedup_by(|later, earlier| later.repeats(earlier));
 }

@@ -18,52 +18,95 @@ pub(super) struct Departed {
     files: HashSet<(Digest, i64)>,
 }
 
+/// What it means that a folder has a new name.
+enum Move {
+    /// The student has a new name.
+    Rename,
+    /// The new name was already another student's. The attempts stay where they are, unless the teacher adds an alias.
+    ToAnotherStudent,
+    /// The old name is still on the roster. If the teacher changes it there too, this was a rename.
+    Undecided,
+}
+
 impl Enrolment {
     /// Records the folders that are there. A folder that is certainly an old one under a new name takes its history
-    /// along. Says whether any did, in which case the class list must be read again.
+    /// along. Returns true if any did, in which case the class list must be read again.
     pub fn record_homes(&mut self, paths: &Paths, store: &Store) -> Result<bool> {
-        let homes = || self.students.values().flat_map(|enrolled| &enrolled.homes);
-        let by_identity: HashMap<_, _> =
-            self.stored_homes.values().filter_map(|home| Some((home.identity.as_ref()?, home))).collect();
-        let (after, with_history) =
-            (store.newest_attempt()?, HashSet::<FolderId>::from_iter(store.folders()?));
-        let (mut changed, mut renamed) = (Vec::new(), Vec::new());
-        for home in homes() {
-            let (stored, identity) =
-                (self.stored_homes.get(&home.raw), Identity::of(&paths.submissions.join(&home.raw)));
-            // It may have been renamed since the listing.
-            let identity = identity.or_else(|| stored?.identity.clone());
-            let now = StoredHome {
-                raw: home.raw.clone(),
-                folder: home.folder.clone(),
-                identity,
-                after: stored.map_or(after, |it| it.after),
-            };
-            if stored == Some(&now) {
-                continue;
+        let mut by_identity = HashMap::<_, Vec<_>>::new();
+        for home in self.stored_homes.values() {
+            by_identity.entry(&home.identity).or_default().push(home);
+        }
+        by_identity.remove(&None);
+        let newest_attempt = store.newest_attempt()?;
+        let mut changed = Vec::new();
+        let mut unrelated = Vec::new();
+        let mut renamed = Vec::new();
+        for enrolled in self.students.values() {
+            for home in &enrolled.homes {
+                let stored = self.stored_homes.get(&home.raw);
+                // The folder may have been renamed again since it was listed.
+                let identity =
+                    Identity::of(&paths.submissions.join(&home.raw)).or_else(|| stored?.identity.clone());
+                let now = StoredHome {
+                    raw: home.raw.clone(),
+                    folder: home.folder.clone(),
+                    identity,
+                    after: stored.map_or(newest_attempt, |stored| stored.after),
+                };
+                let is_first_sight = stored.is_none_or(|stored| stored.identity != now.identity);
+                for old in
+                    by_identity.get(&now.identity).into_iter().flatten().filter(|old| old.raw != now.raw)
+                {
+                    match self.kind_of_move(old, &now, enrolled, is_first_sight, store)? {
+                        Move::Rename => renamed.push((*old, now.clone(), is_first_sight)),
+                        Move::ToAnotherStudent => {
+                            unrelated.push(StoredHome { identity: None, ..(*old).clone() })
+                        }
+                        Move::Undecided => {}
+                    }
+                }
+                if stored != Some(&now) {
+                    changed.push(now);
+                }
             }
-            // If the old name is still a student's, as on a roster, only the teacher knows whose the attempts are.
-            let has_left = |old: &&&StoredHome| {
-                !self.students.contains_key(&self.directory.student(old.folder.as_str()))
-            };
-            let old = now.identity.as_ref().and_then(|identity| by_identity.get(identity)).filter(has_left);
-            renamed
-                .extend(old.filter(|_| !with_history.contains(&now.folder)).map(|old| (*old, now.clone())));
-            changed.push(now);
         }
-        if !changed.is_empty() {
-            store.write(|to| {
-                renamed.iter().try_for_each(|(old, new)| to.rename_home(old, new))?;
-                changed.iter().try_for_each(|home| to.set_home(home))
-            })?;
+        if changed.is_empty() && renamed.is_empty() {
+            return Ok(false);
         }
-        renamed.iter().for_each(|(old, new)| {
-            tracing::info!("{} is now {}; the attempts follow", old.folder, new.folder)
-        });
+        store.write(|to| {
+            unrelated.iter().try_for_each(|home| to.set_home(home))?;
+            for (old, new, is_first_sight) in &renamed {
+                to.rename_student(&old.folder, &new.folder)?;
+                if *is_first_sight { to.rename_home(old, new) } else { to.forget_home(old) }?;
+            }
+            changed.iter().try_for_each(|home| to.set_home(home))
+        })?;
         let renamed: Vec<_> =
-            renamed.into_iter().map(|(old, new)| (old.folder.clone(), new.folder)).collect();
+            renamed.into_iter().map(|(old, new, _)| (old.folder.clone(), new.folder)).collect();
+        renamed.iter().for_each(|(old, new)| tracing::info!("{old} is now {new}; the attempts follow"));
         self.renamed.extend(renamed.iter().cloned());
         Ok(!renamed.is_empty())
+    }
+
+    /// `new` is the same folder on disk as `old` was, and belongs to `owner`.
+    fn kind_of_move(
+        &self,
+        old: &StoredHome,
+        new: &StoredHome,
+        owner: &Enrolled,
+        is_first_sight: bool,
+        store: &Store,
+    ) -> Result<Move> {
+        let has_left = !self.students.contains_key(&self.directory.student(old.folder.as_str()));
+        let is_on_roster = owner.student.name.is_some();
+        let has_own_attempts = || anyhow::Ok(store.newest_attempt_from(&new.folder)? != AttemptId::default());
+        Ok(if is_first_sight && (is_on_roster && !has_left || has_own_attempts()?) {
+            Move::ToAnotherStudent
+        } else if has_left {
+            Move::Rename
+        } else {
+            Move::Undecided
+        })
     }
 
     /// Warns if the student has handed in, as their own, all that a folder which has gone held.

@@ -43,13 +43,17 @@ impl Transaction<'_> {
         self.execute(sql, values).map(drop)
     }
 
-    /// Gives a folder and its student their new name. Everything that refers to either follows by id.
+    /// The files that have been seen in the folder follow it.
     pub fn rename_home(&self, from: &StoredHome, to: &StoredHome) -> Result<()> {
-        self.rename_student(&from.folder, &to.folder)?;
-        // A folder with no history may have had the new name before.
-        let new_name = to.raw.as_bytes();
-        self.execute("DELETE FROM files WHERE home IN (SELECT id FROM homes WHERE raw = ?)", [new_name])?;
-        self.execute("UPDATE OR REPLACE homes SET raw = ?2 WHERE raw = ?1", [from.raw.as_bytes(), new_name])
+        self.forget_home(to)?;
+        self.execute("UPDATE homes SET raw = ?2 WHERE raw = ?1", [from.raw.as_bytes(), to.raw.as_bytes()])
             .map(drop)
+    }
+
+    /// Forgets that a folder of this name was seen, and what it held. The attempts stay.
+    pub fn forget_home(&self, home: &StoredHome) -> Result<()> {
+        let name = [home.raw.as_bytes()];
+        self.execute("DELETE FROM files WHERE home IN (SELECT id FROM homes WHERE raw = ?)", name)?;
+        self.execute("DELETE FROM homes WHERE raw = ?", name).map(drop)
     }
 }

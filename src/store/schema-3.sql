@@ -140,6 +140,8 @@ CREATE TABLE homes (
 CREATE INDEX homes_by_student ON homes (student);
 INSERT INTO homes (raw, student, identity, after_attempt)
     SELECT raw, students.id, identity, after_attempt FROM old_homes JOIN students ON name = folder;
+-- Schema 2 kept a folder's identity under its old name too when it did not follow a rename. It is not followed now.
+UPDATE homes SET identity = NULL WHERE identity IN (SELECT identity FROM homes GROUP BY identity HAVING count(*) > 1);
 INSERT OR IGNORE INTO homes (raw, student, after_attempt)
     SELECT substr(raw_path, 1, instr(raw_path, x'2f') - 1), students.id, 0 FROM old_files JOIN students ON name = folder;
 

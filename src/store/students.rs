@@ -22,8 +22,18 @@ impl Store {
 }
 
 impl Transaction<'_> {
-    pub(super) fn rename_student(&self, from: &FolderId, to: &FolderId) -> Result<()> {
+    /// Everything that refers to the student follows by id.
+    pub fn rename_student(&self, from: &FolderId, to: &FolderId) -> Result<()> {
         self.forget_ids();
+        // A folder and a roster cannot be edited at the same instant, so the new name may have been taken for a new
+        // student in between. The first scores that it got then are not part of this student's record.
+        let sql = "DELETE FROM score_changes AS interim \
+                   WHERE student IN (SELECT id FROM students WHERE name = ?2) AND points_before IS NULL \
+                   AND EXISTS (SELECT 1 FROM students JOIN score_changes ON student = students.id \
+                               WHERE name = ?1 AND problem = interim.problem)";
+        if from != to {
+            self.execute(sql, params![from, to])?;
+        }
         self.execute("UPDATE students SET name = ?2 WHERE name = ?1", params![from, to]).map(drop)
     }
 }
