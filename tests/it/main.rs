@@ -9,6 +9,7 @@ mod dashboard;
 mod explaining;
 mod grading;
 mod korean;
+mod ledger;
 mod own_problems;
 mod packages;
 mod portal;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::programs::doubling;
 use crate::support::portal::PORTAL;
-use crate::support::{Course, GRID_2, Results, Said, assert_has};
+use crate::support::{Course, Daemon, GRID_2, Results, Said, assert_has, until};
 
 fn restore(course: &Course, dump: &str) {
     let dump = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/databases").join(dump);
@@ -58,12 +58,8 @@ fn schema_1_keeps_its_runs_and_none_is_repeated() {
 
 #[test]
 fn schema_2_keeps_its_attempts_runs_links_and_personal_cases() {
-    let course = doubling();
+    let course = from_schema_2();
     course.configure(&PORTAL.replace(":0", ":8942"));
-    course.put("problems/1941/1.in", GRID_2);
-    course.put("problems/1941/problem.toml", "personal = 1");
-    course.shell("mkdir submissions/ann submissions/bob");
-    restore(&course, "schema-2.sql");
     let results = grade_without_running(&course);
     let verdicts = ["ann/1941/1", "ann/1941/personal1", "ann/double/1", "bob/double/1"]
         .map(|key| results.row(key)["verdict"].clone());
@@ -75,4 +71,84 @@ fn schema_2_keeps_its_attempts_runs_links_and_personal_cases() {
     );
     assert_has(&course.run("history ann --attempt 2 --file twice.py"), &["return 2 * n"]);
     assert_has(&course.link("ann").0, &["/s/710d2e4df60527e8a5e69da0c801b1ec"]);
+}
+
+/// The workspace that `schema-2.sql` was dumped from, without its students' files.
+fn from_schema_2() -> Course {
+    let course = doubling();
+    course.put("problems/1941/1.in", GRID_2);
+    course.put("problems/1941/problem.toml", "personal = 1");
+    course.shell("mkdir submissions/ann submissions/bob");
+    restore(&course, "schema-2.sql");
+    course
+}
+
+fn schema_of(course: &Course, file: &str) -> i64 {
+    let database = rusqlite::Connection::open(course.path(".dropjudge").join(file)).unwrap();
+    database.pragma_query_value(None, "user_version", |row| row.get(0)).unwrap()
+}
+
+#[test]
+fn only_the_writer_upgrades_and_it_keeps_a_backup() {
+    let course = from_schema_2();
+    let history = course.json("history ann");
+    assert_eq!(schema_of(&course, "history.sqlite"), 2);
+    grade_without_running(&course);
+    assert_eq!(
+        [schema_of(&course, "history.sqlite"), schema_of(&course, "history-schema-2.sqlite.bak")],
+        [3, 2]
+    );
+    assert_eq!(course.json("history ann"), history);
+}
+
+#[test]
+fn an_upgrade_that_fails_at_its_last_step_changes_nothing() {
+    let course = from_schema_2();
+    let database = rusqlite::Connection::open(course.path(".dropjudge/history.sqlite")).unwrap();
+    database.execute_batch("CREATE TABLE exported_scores (in_the_way)").unwrap();
+    course.exits(2, "grade");
+    assert_eq!(schema_of(&course, "history.sqlite"), 2);
+    database.execute_batch("DROP TABLE exported_scores").unwrap();
+    assert_eq!(grade_without_running(&course).points("ann"), 200.0);
+}
+
+#[test]
+fn a_kill_during_the_upgrade_loses_nothing() {
+    const COPIES: usize = 20_000;
+    let course = from_schema_2();
+    let database = rusqlite::Connection::open(course.path(".dropjudge/history.sqlite")).unwrap();
+    // A long history for a student who has left makes the migration last long enough to be cut short.
+    let lengthen = format!(
+        "PRAGMA journal_mode = WAL; \
+         WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {COPIES}) \
+         INSERT INTO attempts (folder, problem, case_id, path, kind, size, ctime, mtime) \
+         SELECT 'gone', '1941', '1', '1941/1.out', 'too-large', n, n, n FROM numbers"
+    );
+    database.execute_batch(&lengthen).unwrap();
+    drop(database);
+    for sign in ["history-schema-2.sqlite.part", "history-schema-2.sqlite.bak"] {
+        let upgrading = Daemon::spawn(course.command("watch"));
+        let exists = |file: &str| course.path(".dropjudge").join(file).exists();
+        until(sign, || exists(sign) || exists("history-schema-2.sqlite.bak"));
+        drop(upgrading);
+    }
+    assert_eq!(grade_without_running(&course).points("ann"), 200.0);
+    assert_eq!(course.json("history gone")["attempts"].as_array().unwrap().len(), COPIES);
+    assert_eq!(schema_of(&course, "history-schema-2.sqlite.bak"), 2);
+}
+
+#[test]
+fn an_upgrade_lists_only_the_scores_that_it_moves() {
+    let course = from_schema_2();
+    course.put(
+        "problems/1941/problem.toml",
+        "personal = 1\ndeadline = 2020-01-01T00:00:00Z\n[students.ann]\nwaive_late = true",
+    );
+    for (student, points) in [("ann", 100), ("bob", 50)] {
+        let score = serde_json::json!({"student": student, "problem": "1941", "passed": 1, "total": 2, "points": points});
+        let report = serde_json::json!({"version": 1, "results": [], "scores": [score]});
+        course.put(format!("results/students/{student}/report.json"), report.to_string());
+    }
+    grade_without_running(&course);
+    assert_eq!(course.to_review(), ["bob 1941 50>0 judge"]);
 }

@@ -90,6 +90,9 @@ fn a_renamed_student_is_followed_or_named() {
         assert_has(&course.grade().notices(), &["warning submissions/lee", "\"ann\" = \"lee\""]);
     }
     course.configure("[class.aliases]\nann = 'lee'\n");
+    // Until the alias, lee was a newcomer whose work was late, and that score was published.
+    assert_eq!(course.to_review(), ["lee sum 0>100 roster"]);
+    course.run("changes --accept");
     assert_unmoved(&course, "lee");
 }
 

@@ -3,6 +3,7 @@
 pub mod browser;
 mod course;
 mod daemon;
+pub mod ledger;
 pub mod portal;
 pub mod queue;
 mod results;

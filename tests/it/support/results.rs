@@ -45,6 +45,14 @@ impl Results {
             .sum()
     }
 
+    /// The points of each student on each problem.
+    pub fn scores(&self) -> BTreeMap<(String, String), f64> {
+        let text = |value: &Value| value.as_str().unwrap().to_owned();
+        let entry =
+            |row: &Value| ((text(&row["student"]), text(&row["problem"])), row["points"].as_f64().unwrap());
+        self.all("scores").map(entry).collect()
+    }
+
     /// A line for each: `level path:line: message`.
     pub fn notices(&self) -> String {
         let line = |notice: &Value| {

@@ -1,0 +1,41 @@
+//! A row that cannot be read sets one student aside.
+
+use super::{class, hand_in};
+use crate::support::assert_has;
+
+#[test]
+fn the_student_is_named_and_keeps_their_score_while_the_others_are_graded() {
+    for damage in [
+        "UPDATE attempts SET kind = 'unheard-of' WHERE id = 1",
+        "UPDATE attempts SET digest = x'00' WHERE id = 1",
+        "UPDATE attempts SET size = -1 WHERE id = 1",
+        "UPDATE attempts SET verdict = 'FINE' WHERE id = 1",
+        "UPDATE attempts SET origin = 'post' WHERE id = 1",
+        "UPDATE attempts SET sources = '{' WHERE id = 1",
+        "UPDATE files SET kind = '' WHERE home = (SELECT id FROM homes WHERE raw = CAST('ann' AS BLOB))",
+    ] {
+        let course = class("");
+        hand_in(&course, "cho", "5", "2020-02-01");
+        let database = rusqlite::Connection::open(course.path(".dropjudge/history.sqlite")).unwrap();
+        assert_eq!(database.execute(damage, []), Ok(1));
+        course.put("submissions/bob/sum/1.out", "3");
+        let results = course.grade_with_errors();
+        assert_eq!(
+            ["ann", "bob", "cho"].map(|student| results.points(student)),
+            [100.0, 100.0, 0.0],
+            "{damage}"
+        );
+        assert_has(&results.notices(), &["ann could not be graded", "cannot be read"]);
+        assert_has(&course.exits(1, "doctor").out, &["ann cannot be graded"]);
+    }
+}
+
+#[test]
+fn so_does_a_row_of_the_ledger() {
+    let course = class("");
+    let database = rusqlite::Connection::open(course.path(".dropjudge/history.sqlite")).unwrap();
+    let damage = "UPDATE score_changes SET causes = 'fate' WHERE student = (SELECT id FROM students WHERE name = 'bob')";
+    database.execute(damage, []).unwrap();
+    assert_has(&course.grade_with_errors().notices(), &["bob could not be graded", "`score_changes`"]);
+    assert_eq!(course.change_lines("--all"), ["ann sum ->100 attempt", "cho sum ->0 problem"]);
+}
