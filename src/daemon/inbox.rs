@@ -7,7 +7,7 @@ use std::sync::{Condvar, Mutex, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
 use super::Receipt;
-use crate::intake::Filing;
+use crate::intake::CheckedUpload;
 use crate::judge::Depth;
 use crate::model::StudentId;
 use crate::report::Class;
@@ -47,15 +47,8 @@ pub struct CatchUp {
 
 /// An upload, and where its answer goes.
 pub struct HandIn {
-    pub filing: Filing,
+    pub upload: CheckedUpload,
     pub reply: Box<dyn FnOnce(Receipt) + Send>,
-}
-
-impl HandIn {
-    pub fn answer(self, receipt: Receipt) {
-        drop(self.filing);
-        (self.reply)(receipt);
-    }
 }
 
 #[derive(Default)]

@@ -6,9 +6,8 @@ use anyhow::Result;
 
 use super::inbox::{HandIn, Inbox};
 use crate::config::Config;
-use crate::intake::Filing;
-use crate::judge::{Course, OwnReport};
-use crate::model::AttemptId;
+use crate::intake::CheckedUpload;
+use crate::judge::{Course, OwnReport, StoredUpload};
 use crate::model::message::UploadRefusal;
 use crate::report::{Class, News};
 
@@ -41,8 +40,8 @@ pub trait Viewer: Send + Sync {
     fn sample_link(&self, course: &Course) -> Option<String>;
 }
 
-/// The stored attempts that hold an upload's files.
-pub type Receipt = Result<Vec<AttemptId>, UploadRefusal>;
+/// The engine's answer to an upload.
+pub type Receipt = Result<StoredUpload, UploadRefusal>;
 
 /// Takes uploads to the engine.
 #[derive(Clone)]
@@ -50,7 +49,7 @@ pub struct Letterbox(pub(super) Arc<Inbox>);
 
 impl Letterbox {
     /// `reply` is dropped uncalled if the daemon stops first.
-    pub fn hand_in(&self, filing: Filing, reply: impl FnOnce(Receipt) + Send + 'static) {
-        self.0.post_hand_in(HandIn { filing, reply: Box::new(reply) });
+    pub fn hand_in(&self, upload: CheckedUpload, reply: impl FnOnce(Receipt) + Send + 'static) {
+        self.0.post_hand_in(HandIn { upload, reply: Box::new(reply) });
     }
 }

@@ -236,6 +236,13 @@ impl Enrolled {
         }
     }
 
+    /// The folder that uploads are stored under and copied to. It may not exist yet.
+    pub fn home_for_uploads(&self) -> Home {
+        let id = self.student.id.as_str();
+        let own = Home { folder: FolderId::new(id), raw: id.into() };
+        self.homes.iter().find(|home| **home == own).or(self.homes.first()).cloned().unwrap_or(own)
+    }
+
     /// Every name that something of this student's may be stored under.
     pub fn stored_names(&self) -> impl Iterator<Item = FolderId> {
         let own = FolderId::from(&self.student.id);

@@ -3,12 +3,14 @@
 use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
+use jiff::Timestamp;
 
 use super::{Enrolled, Enrolment};
 use crate::grading::Attempts;
 use crate::model::{Attempt, Content, Digest, FolderId, Origin, ProblemId, Slot, TeamId};
 use crate::problems::Catalog;
 use crate::store::Store;
+use crate::workspace::quick_hash;
 
 /// Each attempt is reckoned to take at least this much of the database, so that tiny ones have a limit too.
 const LEAST_ATTEMPT_BYTES: u64 = 16 << 10;
@@ -21,6 +23,8 @@ pub struct History {
     left_behind: Vec<Attempt>,
     own_folders: Vec<FolderId>,
     imports: HashMap<(FolderId, String, Digest), Origin>,
+    /// The [`copy_mark`] of each of the student's own uploads.
+    upload_marks: HashSet<u64>,
     bytes_used: u64,
 }
 
@@ -62,6 +66,9 @@ impl History {
             }
             attempt.revision = attempt.revision.map(|revision| catalog.aliases.revision(revision));
             let is_own = history.is_own(&attempt);
+            if is_own && attempt.arrival.origin == Origin::Uploaded {
+                history.upload_marks.insert(copy_mark(&attempt.slot, &attempt.path, attempt.arrival.mtime));
+            }
             let counts = match (teams.get(&attempt.slot.problem), attempt.team) {
                 (None, _) | (_, None) => is_own,
                 (Some(Some(team)), Some(owner)) => owner == *team,
@@ -96,6 +103,11 @@ impl History {
     /// Whether the student handed it in, and not a teammate.
     pub fn is_own(&self, attempt: &Attempt) -> bool {
         self.own_folders.contains(&attempt.folder)
+    }
+
+    /// Whether a file in the student's folder is the copy of an upload, which is stored already.
+    pub fn is_copy_of_upload(&self, slot: &Slot, path: &str, mtime: Timestamp) -> bool {
+        !self.upload_marks.is_empty() && self.upload_marks.contains(&copy_mark(slot, path, mtime))
     }
 
     pub fn at_problem(&self, problem: &ProblemId) -> Option<&Attempts> {
@@ -158,6 +170,12 @@ impl History {
     fn slot_mut(&mut self, slot: &Slot) -> &mut Vec<Attempt> {
         self.problems.entry(slot.problem.clone()).or_default().of_mut(&slot.target)
     }
+}
+
+/// What an upload and its copies have in common. A copy that is moved to another case or problem loses the mark, and is
+/// handed in there. The files of a program share one mark, since the attempt has only the path of its entry point.
+fn copy_mark(slot: &Slot, path: &str, mtime: Timestamp) -> u64 {
+    quick_hash((&slot.problem, slot.target.case().map(|_| path), mtime))
 }
 
 pub fn reckoned(bytes: u64) -> u64 {

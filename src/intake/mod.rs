@@ -3,7 +3,6 @@
 
 mod doubts;
 mod enrolment;
-mod filing;
 mod history;
 mod links;
 mod outputs;
@@ -17,11 +16,10 @@ mod teams;
 mod upload;
 
 pub use enrolment::{Enrolled, Enrolment, Home};
-pub use filing::{Filing, Intaken, unstored};
 pub use history::History;
 pub use reader::{Allowance, Submissions};
 pub use teams::{MAX_TEAM_MEMBERS, Team};
-pub use upload::{MAX_UPLOADED_FILES, Upload};
+pub use upload::{CheckedUpload, Copies, MAX_UPLOADED_FILES, SentFile, Upload, unstored};
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
@@ -80,15 +78,6 @@ pub fn take_in(
         own.retain(|(raw, _)| below(home, raw).is_some());
         taken.changes.gone.extend(gone(home, &own, listing).into_iter().map(Into::into));
         seen.extend(own);
-        // An upload is meant to count, even if it brings a file back to what it was.
-        for entry in
-            listing.entries.iter().filter(|entry| submissions.rules.uploaded.contains_key(&entry.stamp))
-        {
-            let raw = Path::new(&home.raw).join(&entry.raw).into_os_string();
-            if seen.get(&raw).is_some_and(|before| before.stamp != entry.stamp) {
-                seen.remove(&raw);
-            }
-        }
     }
     let mut intake = Intake { submissions, enrolled, history, reader: submissions.reader(allowance), taken };
     for (home, listing) in enrolled.homes.iter().zip(&mut listings) {
@@ -199,6 +188,9 @@ impl Intake<'_> {
 
     /// Whether a file that has just been read hands something in.
     fn is_new(&self, slot: &Slot, problem: &ProblemFolder, file: &Candidate, reading: &Reading) -> bool {
+        if self.history.is_copy_of_upload(slot, &file.entry.path, reading.stamp.modified()) {
+            return false;
+        }
         let Some(seen) = file.seen.filter(|seen| seen.content == reading.content) else { return true };
         // Saving a file again, unchanged, is how a student brings their answer back after a teammate has replaced it,
         // and how they hand it in for a new team.
@@ -283,9 +275,6 @@ impl Intake<'_> {
     }
 
     fn arrival(&self, file: &Candidate, reading: &Reading) -> Arrival {
-        if let Some(&arrived) = self.submissions.rules.uploaded.get(&reading.stamp) {
-            return Arrival { ctime: arrived, mtime: arrived, origin: Origin::Uploaded };
-        }
         let origin = self.history.origin(file.folder, &file.entry.path, &reading.content);
         Arrival { ctime: reading.stamp.changed(), mtime: reading.stamp.modified(), origin }
     }
@@ -293,7 +282,7 @@ impl Intake<'_> {
     /// A student who uploads cannot remove an earlier file or a second copy, and so is not asked to.
     fn needs_no_removal(&self, file: &Candidate, last: &Attempt) -> bool {
         let is_copy = file.seen.is_some_and(|seen| seen.content == last.content);
-        self.submissions.rules.uploaded.contains_key(&file.entry.stamp)
+        self.history.is_copy_of_upload(&last.slot, &file.entry.path, file.entry.stamp.modified())
             || last.arrival.origin == Origin::Uploaded
                 && (is_copy || file.entry.stamp.modified() <= last.arrival.mtime)
     }

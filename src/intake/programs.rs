@@ -13,13 +13,10 @@ use super::reader::Reading;
 use super::sorting::Candidate;
 use super::{Intake, MustWait};
 use crate::config::Config;
-use crate::model::message::{FileWarning, UploadRefusal, ZipFault};
-use crate::model::{Arrival, Attempt, Blob, Content, Notice, Origin, ShownPath, Slot};
+use crate::model::message::{FileWarning, ZipFault};
+use crate::model::{Arrival, Attempt, Blob, Content, Notice, ShownPath, Slot};
 use crate::problems::ProblemFolder;
-use crate::sources::{
-    self, LastProgram, MAX_FILES, Project, Recency, Role, SourceFile, UploadFault, UploadRules, UploadedFile,
-    UploadedProgram,
-};
+use crate::sources::{self, MAX_FILES, Project, Recency, Role, SourceFile, UploadedFile};
 use crate::workspace::archive::{self, MAX_ENTRIES_IN_STUDENT_ZIP};
 use crate::{names, text};
 
@@ -63,11 +60,7 @@ struct Holder<'a> {
 
 impl Holder<'_> {
     fn recency(&self) -> Recency {
-        match self.arrival.origin {
-            _ if !self.is_new => Recency::Earlier,
-            Origin::Uploaded => Recency::Uploaded,
-            Origin::Dropped | Origin::Imported | Origin::ImportedLate => Recency::Saved,
-        }
+        if self.is_new { Recency::Saved } else { Recency::Earlier }
     }
 }
 
@@ -193,7 +186,7 @@ impl Intake<'_> {
         let holder = |file: usize| &holders[sources[file].holder];
         let project = Project::new(sources.iter().map(|it| it.as_file(holders[it.holder].recency(), config)));
         let Some(entry) = project.entry_among(|at| may_count(&sources[at])) else { return true };
-        let mut selection = project.select(entry, max_source_bytes(problem));
+        let mut selection = project.select(entry, problem.roles.rules.source_bytes);
         if selection.parts().iter().any(|part| part.role == Role::Named && !may_count(&sources[part.file])) {
             return true;
         }
@@ -251,31 +244,6 @@ impl Intake<'_> {
             });
         Ok(sources.collect())
     }
-}
-
-/// The most source code that a program for the problem may have.
-fn max_source_bytes(problem: &ProblemFolder) -> u64 {
-    problem.roles.rules.source_bytes
-}
-
-/// Builds the program that an upload makes on top of the last attempt. `files` holds the upload's source files, with
-/// each zip replaced by what [`unzip`] finds in it.
-pub(super) fn uploaded_program(
-    files: &[UploadedFile],
-    last: Option<LastProgram>,
-    problem: &ProblemFolder,
-    config: &Config,
-) -> Result<UploadedProgram, UploadRefusal> {
-    let rules = UploadRules {
-        folder: problem.id.as_str(),
-        languages: &problem.roles.rules.languages,
-        region: config.region,
-        max_bytes: max_source_bytes(problem),
-    };
-    sources::program_from_upload(files, last, &rules).map_err(|fault| match fault {
-        UploadFault::NotInProgram => UploadRefusal::NotInProgram,
-        UploadFault::TooLarge => UploadRefusal::SourceTooLarge { limit_kib: rules.max_bytes >> 10 },
-    })
 }
 
 /// A source file from a zip.

@@ -15,7 +15,7 @@ use super::sorting::Candidate;
 use crate::config::Config;
 use crate::model::{Blob, Content, Refusal};
 use crate::problems::Catalog;
-use crate::text;
+use crate::text::{self, Region};
 use crate::workspace::{Folder, Kind, ReadRules, Snapshot, Stamp, Wait};
 
 /// A file this small can be rewritten within one tick of the clock, and costs little to read again.
@@ -166,8 +166,7 @@ impl Reader<'_> {
                 if self.submissions.is_borrowed(&metadata, &file.raw).map_err(NotRead::Failed)? {
                     return refused(Refusal::HardLink);
                 }
-                let is_blank = text::is_blank(text::decode(&bytes, config.region).bytes());
-                let content = Content::Stored { blob: Blob::of(&bytes), is_blank };
+                let content = content_of(&bytes, config.region);
                 Ok(Some(Reading { bytes, ..unread(content, Stamp::of(&metadata)) }))
             }
             Ok(Snapshot::TooLarge(metadata)) => {
@@ -203,4 +202,9 @@ impl Reader<'_> {
             self.submissions.rules,
         )
     }
+}
+
+/// What an output file with these bytes is stored as.
+pub fn content_of(bytes: &[u8], region: Region) -> Content {
+    Content::Stored { blob: Blob::of(bytes), is_blank: text::is_blank(text::decode(bytes, region).bytes()) }
 }

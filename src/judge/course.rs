@@ -17,8 +17,7 @@ use super::{concerns, traces};
 
 use crate::config::Config;
 use crate::grading::{self, Attempts, ProblemRecord, StudentRecord, Terms};
-use crate::intake::{Enrolled, Enrolment, Filing, History, Submissions, Upload, unstored};
-use crate::model::message::UploadRefusal;
+use crate::intake::{Enrolled, Enrolment, History, Submissions};
 use crate::model::{CaseId, Digest, Notice, ProblemId};
 use crate::problems::{Catalog, ProblemFolder};
 use crate::report::view::Details;
@@ -147,13 +146,6 @@ impl Course {
             .cloned()
             .chain(adjustments)
             .collect()
-    }
-
-    /// Checks an upload, and writes its files under hidden names.
-    pub fn stage(&self, upload: &Upload) -> Result<Filing, UploadRefusal> {
-        let history = self.history(upload.enrolled);
-        let history = history.map_err(|fault| unstored(&upload.enrolled.student.id, fault))?;
-        upload.stage(&self.submissions(&ReadRules::default()), &history)
     }
 
     pub(super) fn grade(

@@ -24,6 +24,7 @@ mod scorekeeping;
 mod team_work;
 mod tool_runner;
 mod traces;
+mod uploads;
 
 pub use batch::OwnReport;
 pub use course::{Course, StudentHistory};
@@ -32,6 +33,7 @@ pub use pass::{Progress, grade_everything};
 pub use publish::class as publish_class;
 pub use review::{Selection, accept_changes, freeze, list_changes, mark_exported};
 pub use tool_runner::ToolRunner;
+pub use uploads::StoredUpload;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -289,11 +291,6 @@ impl Judge {
 
     pub fn queued_runs(&self) -> usize {
         self.background.queued_runs()
-    }
-
-    /// Whether the student's folder is being read in the background.
-    pub fn is_taking_in(&self, student: &StudentId) -> bool {
-        self.background.is_taking_in(student)
     }
 
     /// Whether some reports are waiting for large files.

@@ -1,16 +1,15 @@
-//! Posted forms, and the zips in them, as far as their files lie in the student's folder.
+//! Posted forms and the zips in them, from the check to the copies in the student's folder.
 
 use std::io::{Cursor, Write};
 
 use super::{assert_safe, on_mutations, workspace};
-use crate::intake::Upload;
+use crate::intake::{SentFile, Upload};
 use crate::judge::Course;
 use crate::locale::Locale;
 use crate::model::Message;
 use crate::model::message::UploadRefusal;
 use crate::web::form;
-
-type NamedFiles = Vec<(String, Vec<u8>)>;
+use crate::workspace::Folder;
 
 fn zipped(names: [&str; 2]) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
@@ -21,8 +20,8 @@ fn zipped(names: [&str; 2]) -> Vec<u8> {
     zip.finish().unwrap().into_inner()
 }
 
-/// Whatever is placed lies in the student's folder for the problem, and what is taken back leaves no file at all.
-fn handing_in(problem: &str, samples: &[&[u8]], files_in: fn(&[u8]) -> Result<NamedFiles, UploadRefusal>) {
+/// An upload that passes the check is copied to the student's folder for the problem, and nowhere else.
+fn handing_in(problem: &str, samples: &[&[u8]], files_in: fn(&[u8]) -> Result<Vec<SentFile>, UploadRefusal>) {
     let (folder, config) = workspace(&[
         ("problems/files/1.in", "1\n"),
         ("problems/files/1.ans", "2\n"),
@@ -41,17 +40,15 @@ fn handing_in(problem: &str, samples: &[&[u8]], files_in: fn(&[u8]) -> Result<Na
     let before = all_files();
     on_mutations(samples, |bytes| {
         let outcome = files_in(bytes).and_then(|files| {
-            let files = files.iter().map(|(name, bytes)| (name.as_str(), &bytes[..])).collect();
-            let mut filing =
-                course.stage(&Upload { files, problem, enrolled, arrived: Default::default() })?;
-            let placed = filing.place()?.len();
-            assert_eq!(all_files().iter().filter(|file| file.starts_with(&own)).count(), placed);
-            filing.take_back();
+            let (_, copies) =
+                course.check_upload(Upload { files, problem, enrolled, arrived: Default::default() })?;
+            // A mutation may give one file the name of another's folder, and then only the first is copied.
+            _ = copies.write(&Folder::open(own.parent().unwrap()).unwrap());
+            assert!(all_files().iter().any(|file| file.starts_with(&own)));
+            std::fs::remove_dir_all(&own).unwrap();
             Ok(())
         });
         assert_eq!(all_files(), before);
-        // Its empty folders would slow every later round.
-        _ = std::fs::remove_dir_all(&own);
         let Err(refusal) = outcome else { return true };
         assert_ne!(refusal, UploadRefusal::Unstored, "the student's fault is blamed on the disk");
         Locale::all().for_each(|locale| assert_safe(&Message::from(refusal.clone()).words(locale)));
@@ -71,8 +68,7 @@ fn forms() {
         let dropped = file(first) + &file(second) + "--e--\r\n";
         let pasted = part("name=\"name\"", second) + &part("name=\"text\"", "2") + "--e--\r\n";
         handing_in(problem, &[dropped.as_bytes(), pasted.as_bytes()], |body| {
-            let files = form::files("multipart/form-data; boundary=e", body, Default::default())?;
-            Ok(files.into_iter().map(|(name, bytes)| (name, bytes.into())).collect())
+            form::files("multipart/form-data; boundary=e", body, Default::default())
         });
     }
 }
@@ -82,6 +78,8 @@ fn zips() {
     for (problem, names) in
         [("files", ["work/1.out", "work/secret/2.out"]), ("code", ["main.py", "lib/more.py"])]
     {
-        handing_in(problem, &[&zipped(names)], |zip| Ok(vec![("all.zip".into(), zip.into())]));
+        handing_in(problem, &[&zipped(names)], |zip| {
+            Ok(vec![SentFile { name: "all.zip".into(), bytes: zip.into() }])
+        });
     }
 }

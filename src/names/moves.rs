@@ -82,7 +82,9 @@ pub fn of_problems<I: PartialEq>(
                 old.is_present && old.inputs == new.inputs && own.is_none_or(|own| own.inputs != new.inputs);
             let is_alike = shared > 0
                 && (old.is_present && is_new || (old.is_present || is_new) && 2 * shared >= old.inputs.len());
-            if shared > 0 && (is_same_folder(old, new) || has_taken_over) {
+            // A problem that has only personal cases has no inputs to be recognised by.
+            let has_no_inputs = old.inputs.is_empty() && new.inputs.is_empty();
+            if is_same_folder(old, new) && (shared > 0 || has_no_inputs) || shared > 0 && has_taken_over {
                 certain.push((is_same_folder(old, new), from, to));
             } else if !now.contains_key(from) && (is_alike || is_same_folder(old, new)) {
                 possible.push((from.clone(), to.clone()));
@@ -147,6 +149,8 @@ mod tests {
             ("sum:1=ab", "week1:1=ab", "sum>week1", ""),
             ("sum:1=ab", "week1:1=ac", "sum>week1", ""),
             ("sum:1=ab", "week1:2=ab", "sum>week1", ""),
+            ("own:1=", "week1:1=", "own>week1", ""),
+            ("own:1=", "week1:2=", "", ""),
             ("w1:1=a w2:2=b", "w1:3=c w2:1=a w3:2=b", "w1>w2 w2>w3", ""),
             ("sum:1=ab", "week1:2=ac", "", "sum>week1"),
             ("sum:1=ab", "week1:1=cd", "", "sum>week1"),

@@ -43,10 +43,6 @@ pub struct UploadRules<'a> {
 
 /// What an upload comes to. The first three fields are those of its [`Attempt`].
 #[derive(Debug)]
-#[cfg_attr(
-    not(test),
-    expect(dead_code, reason = "the portal only checks an upload with this, and then drops its files")
-)]
 pub struct UploadedProgram {
     pub path: String,
     pub content: Content,

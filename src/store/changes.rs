@@ -65,8 +65,9 @@ impl Changes {
             == 0
     }
 
-    fn apply(&self, to: &Transaction) -> Result<()> {
-        self.attempts.iter().try_for_each(|attempt| to.add_attempt(attempt).map(drop))?;
+    /// Returns the ids of the new attempts.
+    fn apply(&self, to: &Transaction) -> Result<Vec<AttemptId>> {
+        let ids = self.attempts.iter().map(|attempt| to.add_attempt(attempt)).collect::<Result<_>>()?;
         self.filled_in.iter().try_for_each(|(id, content)| to.fill_in_content(*id, content))?;
         self.personal_cases.iter().try_for_each(|case| to.add_personal_case(case))?;
         self.verdicts.iter().try_for_each(|first| to.set_verdict(first))?;
@@ -74,22 +75,28 @@ impl Changes {
         self.gone.iter().try_for_each(|raw| to.forget_file(raw))?;
         self.seen.iter().try_for_each(|(raw, problem, file)| to.remember_file(raw, problem, file))?;
         self.comparisons.iter().try_for_each(|(spec, judgement)| to.add_comparison(spec.key(), judgement))?;
-        self.runs.iter().try_for_each(|(key, record, replace)| to.add_run(*key, record, *replace))
+        self.runs.iter().try_for_each(|(key, record, replace)| to.add_run(*key, record, *replace))?;
+        Ok(ids)
     }
 }
 
 impl Store {
     /// Stores all of the changes, synced to disk, or none of them.
     pub fn save(&self, all: &[&Changes]) -> Result<()> {
+        self.save_and_number(all).map(drop)
+    }
+
+    /// Like [`Self::save`], and returns the ids that the attempts of each of the changes were given.
+    pub fn save_and_number(&self, all: &[&Changes]) -> Result<Vec<Vec<AttemptId>>> {
         if all.iter().all(|changes| changes.is_empty()) {
-            return Ok(());
+            return Ok(vec![Vec::new(); all.len()]);
         }
         // Classmates' right answers are the same bytes.
         let contents: HashMap<_, _> = all.iter().flat_map(|changes| &changes.contents).collect();
         contents.iter().try_for_each(|(digest, bytes)| self.add_later_parts(**digest, bytes))?;
         self.write(|to| {
             contents.iter().try_for_each(|(digest, bytes)| to.add_first_part(**digest, bytes))?;
-            all.iter().try_for_each(|changes| changes.apply(to))
+            all.iter().map(|changes| changes.apply(to)).collect()
         })
     }
 }

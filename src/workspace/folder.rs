@@ -8,10 +8,9 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Component, Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
-use rustix::fs::{AtFlags, FileType, Mode, OFlags};
+use rustix::fs::{AtFlags, Mode, OFlags};
 use rustix::io::Errno;
 
-use super::Stamp;
 use super::read::{FOR_READING, ReadRules, Snapshot, snapshot};
 
 const AS_FOLDER: OFlags = OFlags::RDONLY.union(OFlags::DIRECTORY).union(OFlags::CLOEXEC);
@@ -86,20 +85,7 @@ impl Folder {
         rustix::fs::statat(&self.handle, name, AtFlags::SYMLINK_NOFOLLOW).is_ok()
     }
 
-    /// Whether anything but a folder has the name.
-    pub fn has_file(&self, name: &OsStr) -> bool {
-        let found = rustix::fs::statat(&self.handle, name, AtFlags::SYMLINK_NOFOLLOW);
-        found.is_ok_and(|found| FileType::from_raw_mode(found.st_mode) != FileType::Directory)
-    }
-
-    pub fn stamp(&self, name: &OsStr) -> io::Result<Stamp> {
-        let file = rustix::fs::openat(&self.handle, name, FOR_READING | OFlags::NOFOLLOW, Mode::empty())?;
-        File::from(file).metadata().map(|file| Stamp::of(&file))
-    }
-
     /// Puts a new file in place at once, unless one with these bytes is there. Says whether it wrote.
-    ///
-    /// `tempfile` goes by paths, which a student could redirect with a link, so this works through the open folder.
     pub fn replace(
         &self,
         name: &OsStr,
@@ -111,34 +97,32 @@ impl Folder {
         if matches!(old, Ok(Snapshot::Whole(old, _)) if old == bytes) {
             return Ok(false);
         }
-        // Whatever has the scratch name may be a trap, so it is removed and never opened.
-        let scratch = OsStr::new(".dropjudge.part");
-        _ = self.remove(scratch);
-        let placed = self
-            .create(scratch, bytes, owner, mtime)
-            .map(drop)
-            .and_then(|()| self.rename(scratch, self, name));
-        placed.map(|()| true).inspect_err(|_| _ = self.remove(scratch))
+        self.put_in_place(".dropjudge.part".as_ref(), name, bytes, owner, mtime).map(|()| true)
     }
 
-    /// The name must be free.
-    pub fn create(
+    /// Writes a file under the name `scratch`, and then gives it its real name, so that nobody sees half of it.
+    ///
+    /// The crate `tempfile` goes by paths, which a student could redirect with a link, so it is not used here.
+    pub fn put_in_place(
         &self,
+        scratch: &OsStr,
         name: &OsStr,
         bytes: &[u8],
         owner: Option<Owner>,
         mtime: Option<jiff::Timestamp>,
-    ) -> io::Result<File> {
-        let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
-        let mut file = File::from(rustix::fs::openat(&self.handle, name, flags, Mode::from(0o666))?);
-        file.write_all(bytes)?;
-        hand_over(&file, owner, 0o644)?;
-        _ = mtime.map(|mtime| file.set_modified(UNIX_EPOCH + mtime.as_duration().unsigned_abs()));
-        Ok(file)
-    }
-
-    pub fn rename(&self, name: &OsStr, to: &Self, new_name: &OsStr) -> io::Result<()> {
-        Ok(rustix::fs::renameat(&self.handle, name, &to.handle, new_name)?)
+    ) -> io::Result<()> {
+        // Whatever has the scratch name may be a trap, so it is removed and never opened.
+        _ = self.remove(scratch);
+        let write = || {
+            let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
+            let mut file = File::from(rustix::fs::openat(&self.handle, scratch, flags, Mode::from(0o666))?);
+            file.write_all(bytes)?;
+            hand_over(&file, owner, 0o644)?;
+            _ = mtime.map(|mtime| file.set_modified(UNIX_EPOCH + mtime.as_duration().unsigned_abs()));
+            drop(file);
+            Ok(rustix::fs::renameat(&self.handle, scratch, &self.handle, name)?)
+        };
+        write().inspect_err(|_| _ = self.remove(scratch))
     }
 
     pub fn remove(&self, name: &OsStr) -> io::Result<()> {

@@ -1,6 +1,6 @@
 //! Reads a file only once it is whole.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::fs::{File, Metadata};
 use std::io::{self, Read};
 use std::os::unix::fs::MetadataExt;
@@ -23,8 +23,6 @@ pub struct ReadRules {
     pub pace: Pace,
     /// Files that events show as written to and not yet closed.
     pub unclosed: HashSet<PathBuf>,
-    /// Files that the judge itself has put in place, and so are whole, each with the time that it arrived.
-    pub uploaded: HashMap<Stamp, Timestamp>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -58,7 +56,7 @@ impl ReadRules {
     pub fn is_unsettled(&self, stamp: &Stamp) -> bool {
         let Pace::Watching(settle) = self.pace else { return false };
         let age = Duration::try_from(Timestamp::now().duration_since(stamp.changed()));
-        age.is_ok_and(|age| age < settle) && !self.uploaded.contains_key(stamp)
+        age.is_ok_and(|age| age < settle)
     }
 }
 

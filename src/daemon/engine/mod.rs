@@ -26,7 +26,6 @@ use crate::report::text;
 use crate::workspace::{Pace, ReadRules, Wait, WriterLock};
 use announce::Announcements;
 use catch_up::Waiter;
-use uploads::Uploads;
 
 /// For the problems to be read. Past it, students are graded against them as they were.
 const SURVEY_TIMEOUT: Duration = Duration::from_millis(50);
@@ -49,7 +48,6 @@ pub struct Engine {
     backlog: Backlog,
     announcements: Announcements,
     waiters: Vec<Waiter>,
-    uploads: Uploads,
     /// The last delay of each chore that found a file not ready.
     retries: HashMap<Chore, Duration>,
     scan: Scan,
@@ -97,7 +95,6 @@ impl Engine {
             backlog: Backlog::default(),
             announcements: Announcements::default(),
             waiters: Vec::new(),
-            uploads: Uploads::default(),
             retries: HashMap::new(),
             scan: Scan::None,
             settings_fault: None,
@@ -127,10 +124,10 @@ impl Engine {
         if !mail.catch_ups.is_empty() {
             self.catch_up(std::mem::take(&mut mail.catch_ups));
         }
-        self.place_uploads(&mut mail);
         let rules = self.read_rules();
         let outcome = self.do_chores(&mail, &rules);
         self.check(outcome);
+        self.take_uploads(std::mem::take(&mut mail.hand_ins), &rules);
         let batch = self.backlog.next_batch();
         let outcome = self.grade(&batch, &rules);
         self.check(outcome);
@@ -266,7 +263,6 @@ impl Engine {
             self.announcements.add(news);
             self.viewer.show_reports(self.judge.course(), reports);
         });
-        self.answer_uploads(students, outcome.as_ref().err());
         outcome.and_then(|()| self.judge.take_write_fault())
     }
 
@@ -304,11 +300,7 @@ impl Engine {
     }
 
     fn read_rules(&self) -> ReadRules {
-        ReadRules {
-            pace: Pace::Watching(self.config().settle),
-            unclosed: self.inbox.unclosed(),
-            uploaded: self.uploads.arrivals(),
-        }
+        ReadRules { pace: Pace::Watching(self.config().settle), unclosed: self.inbox.unclosed() }
     }
 
     fn config(&self) -> &Config {

@@ -96,6 +96,7 @@ upload-too-often =
        *[other] The limit is { $per_minute } uploads a minute. Try again in { $wait_seconds } s.
     }
 upload-too-slow = The upload stalled or broke off. Check your connection, and try again.
+upload-course-changed = Your teacher changed the problem or the class list while your files were on their way. Open your page again, and hand them in once more.
 upload-unstored = The judge cannot store files just now; its disk may be full. Keep them, tell your teacher, and try again.
 
 ## Why the portal shows no page

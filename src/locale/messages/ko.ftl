@@ -84,6 +84,7 @@ upload-too-many-files = 파일이 { $limit }개를 넘습니다. 필요 없는 �
 upload-history-full = 제출 기록의 저장 용량이 가득 찼습니다. 선생님께 `max_history_mib` 값을 늘려 달라고 요청하세요.
 upload-too-often = 1분에 { $per_minute }번까지만 제출할 수 있습니다. { $wait_seconds }초 뒤에 다시 시도하세요.
 upload-too-slow = 전송이 멈추었거나 끊어졌습니다. 네트워크 연결을 확인하고 다시 시도하세요.
+upload-course-changed = 파일을 보내는 동안 선생님이 문제나 학생 명단을 바꾸었습니다. 페이지를 다시 열고 한 번 더 제출하세요.
 upload-unstored = 지금은 채점기가 파일을 저장할 수 없습니다. 디스크가 가득 찼을 수 있습니다. 파일을 보관해 두고, 선생님께 알린 뒤 다시 시도하세요.
 
 ## Why the portal shows no page

@@ -38,6 +38,8 @@ messages! {
         HistoryFull => "upload-history-full",
         TooOften { per_minute: usize, wait_seconds: u64 } => "upload-too-often",
         TooSlow => "upload-too-slow",
+        /// The problem or the student was changed between the start of the upload and its end.
+        CourseChanged => "upload-course-changed",
         Unstored => "upload-unstored",
     }
 

@@ -10,7 +10,7 @@ use axum::body::Bytes;
 use axum::http::header::CONTENT_DISPOSITION;
 use futures_util::FutureExt;
 
-use crate::intake::MAX_UPLOADED_FILES;
+use crate::intake::{MAX_UPLOADED_FILES, SentFile};
 use crate::model::message::UploadRefusal;
 use crate::text::{self, Region};
 
@@ -19,15 +19,12 @@ const CHUNK_BYTES: u64 = 64 << 10;
 const MAX_PARTS: usize = 2 * MAX_UPLOADED_FILES + 3;
 const TOO_MANY_FILES: UploadRefusal = UploadRefusal::TooManyFiles { limit: MAX_UPLOADED_FILES };
 
-/// A file's name, which is empty if the form gave it none, and the file's bytes.
-type NamedFile = (String, Bytes);
-
 /// Returns the files in a form whose body has fully arrived. `region` guides the reading of names that are not UTF-8.
 pub fn files(
     content_type: &str,
     mut body: impl Read + Send,
     region: Region,
-) -> Result<Vec<NamedFile>, UploadRefusal> {
+) -> Result<Vec<SentFile>, UploadRefusal> {
     let boundary = multer::parse_boundary(content_type).map_err(|_| UploadRefusal::BadForm)?;
     let chunks = std::iter::from_fn(move || {
         let mut chunk = Vec::new();
@@ -45,7 +42,7 @@ pub fn files(
 /// The parts of a form that carry work, each kind in the order in which it was sent.
 #[derive(Default)]
 struct Parts {
-    files: Vec<NamedFile>,
+    files: Vec<SentFile>,
     pasted_names: Vec<String>,
     pasted_texts: Vec<Bytes>,
 }
@@ -65,7 +62,7 @@ impl Parts {
                     let name = file_name.unwrap_or_default();
                     // A browser sends an empty part with no name when no file was chosen.
                     if !name.is_empty() || !bytes.is_empty() {
-                        parts.files.push((name, bytes));
+                        parts.files.push(SentFile { name, bytes: bytes.into() });
                     }
                 }
                 ("text", _) => parts.pasted_texts.push(bytes),
@@ -78,7 +75,7 @@ impl Parts {
     }
 
     /// Gives the first pasted name to the first pasted text, the second to the second, and so on.
-    fn into_files(self) -> Result<Vec<NamedFile>, UploadRefusal> {
+    fn into_files(self) -> Result<Vec<SentFile>, UploadRefusal> {
         let Self { mut files, mut pasted_names, pasted_texts } = self;
         let is_filled_in = |text: &Bytes| !text.trim_ascii().is_empty();
         if pasted_names.is_empty() {
@@ -87,12 +84,13 @@ impl Parts {
         if pasted_names.len() != pasted_texts.len() && pasted_texts.iter().any(is_filled_in) {
             return Err(UploadRefusal::BadForm);
         }
-        files.extend(pasted_names.into_iter().zip(pasted_texts).filter(|(_, text)| is_filled_in(text)));
+        let pasted = pasted_names.into_iter().zip(pasted_texts).filter(|(_, text)| is_filled_in(text));
+        files.extend(pasted.map(|(name, text)| SentFile { name, bytes: text.into() }));
         if files.len() > MAX_UPLOADED_FILES {
             return Err(TOO_MANY_FILES);
         }
         // A file with no name can be the answer to a problem's only case. Among other files it has no meaning.
-        if files.len() > 1 && files.iter().any(|(name, _)| name.is_empty()) {
+        if files.len() > 1 && files.iter().any(|file| file.name.is_empty()) {
             return Err(UploadRefusal::BadForm);
         }
         Ok(files)
@@ -162,7 +160,7 @@ mod tests {
         body.extend(b"--e--\r\n");
         let region = region.to_owned().try_into().unwrap();
         let files = files("multipart/form-data; boundary=e", &body[..], region)?;
-        Ok(files.iter().map(|(name, bytes)| format!("{name}={}", bytes.escape_ascii())).collect())
+        Ok(files.iter().map(|SentFile { name, bytes }| format!("{name}={}", bytes.escape_ascii())).collect())
     }
 
     #[test]

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use axum::body::{Body, HttpBody};
 use axum::http::{HeaderMap, StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use axum::response::{Html, IntoResponse, Response};
 use futures_util::StreamExt;
 use jiff::Timestamp;
 use tempfile::SpooledTempFile;
@@ -16,12 +16,12 @@ use tokio::sync::oneshot;
 use super::visitor::{Format, Visitor};
 use super::{form, routes};
 use crate::config::Config;
-use crate::daemon::Receipt;
 use crate::intake::{Upload, unstored};
+use crate::judge::StoredUpload;
 use crate::model::message::UploadRefusal;
 use crate::model::{AttemptId, StudentId};
 use crate::report::text::{self, Ink, Pen};
-use crate::report::{Outcome, Stored, json};
+use crate::report::{Outcome, Stored, json, pages};
 use crate::web::replies;
 
 /// A larger body waits on disk.
@@ -97,27 +97,36 @@ async fn spool(
     Ok(Received { body, size, content_type, arrived })
 }
 
-async fn store(visitor: &mut Visitor, Received { body, size, content_type, arrived }: Received) -> Receipt {
-    let (site, desk) = (Arc::clone(&visitor.site), Arc::clone(&visitor.desk));
+/// Checks the upload, waits for the engine to store it, and then copies its files to the student's folder.
+async fn store(visitor: &mut Visitor, received: Received) -> Result<Vec<AttemptId>, UploadRefusal> {
+    let Received { body, size, content_type, arrived } = received;
+    let site = Arc::clone(&visitor.site);
+    let desk = Arc::clone(&visitor.desk);
     let _turn = desk.upload_turn.lock().await;
-    let lane = if size > LARGE_BYTES { site.large_uploads.acquire().await.ok() } else { None };
+    let _lane = if size > LARGE_BYTES { site.large_uploads.acquire().await.ok() } else { None };
     visitor.refresh();
-    let (course, enrolled, problem) =
-        (visitor.course.clone(), visitor.enrolled.clone(), visitor.part("problem").to_owned());
-    let staged = tokio::task::spawn_blocking(move || {
-        let problem = course
-            .catalog
-            .for_folder(&problem)
-            .ok_or_else(|| unstored(&enrolled.student.id, "its problem has just gone"))?;
+
+    let course = visitor.course.clone();
+    let enrolled = visitor.enrolled.clone();
+    let problem = visitor.part("problem").to_owned();
+    let checked = tokio::task::spawn_blocking(move || {
+        let problem = course.catalog.for_folder(&problem).ok_or(UploadRefusal::CourseChanged)?;
         let files = form::files(&content_type, body, course.config.region)?;
-        let files = files.iter().map(|(name, bytes)| (name.as_str(), &bytes[..])).collect();
-        course.stage(&Upload { files, problem, enrolled: &enrolled, arrived })
+        course.check_upload(Upload { files, problem, enrolled: &enrolled, arrived })
     });
-    let filing = staged.await.map_err(|fault| unstored(&visitor.enrolled.student.id, fault))??;
-    drop(lane);
+    let (upload, copies) = checked.await.map_err(|fault| unstored(&visitor.enrolled.student.id, fault))??;
+
     let (reply, replied) = oneshot::channel();
-    site.letterbox.hand_in(filing, |receipt| _ = reply.send(receipt));
-    replied.await.unwrap_or(Err(UploadRefusal::Unstored))
+    site.letterbox.hand_in(upload, |receipt| _ = reply.send(receipt));
+    let StoredUpload { student, attempts, home } = replied.await.unwrap_or(Err(UploadRefusal::Unstored))?;
+
+    let copied = tokio::task::spawn_blocking(move || copies.write(&home?)).await;
+    if let Err(fault) = copied.unwrap_or_else(|panic| Err(panic.into())) {
+        tracing::warn!(
+            "an upload from {student} is stored and counts, but is not copied to their folder: {fault:#}"
+        );
+    }
+    Ok(attempts)
 }
 
 fn receipt(visitor: &Visitor, arrived: Timestamp, attempts: &[AttemptId]) -> Result<Option<Response>> {
@@ -149,6 +158,7 @@ fn refuse(visitor: &Visitor, refusal: UploadRefusal) -> Result<Option<Response>>
         | SameCase { .. }
         | NotInProgram => StatusCode::UNPROCESSABLE_ENTITY,
         BadForm => StatusCode::BAD_REQUEST,
+        CourseChanged => StatusCode::CONFLICT,
         TooOften { .. } => StatusCode::TOO_MANY_REQUESTS,
         TooSlow => StatusCode::REQUEST_TIMEOUT,
         Unstored => StatusCode::INSUFFICIENT_STORAGE,
@@ -165,7 +175,7 @@ fn refuse(visitor: &Visitor, refusal: UploadRefusal) -> Result<Option<Response>>
             let outcome: Outcome = Err(message);
             routes::problem_page(visitor, problem, &visitor.history(Some(&problem.id))?, Some(outcome))
         }
-        (None, None) => return Ok(None),
+        (None, None) => Html(pages::portal::obstacle(visitor.frame(), &message)).into_response(),
     };
     Ok(Some((status, retry, reply).into_response()))
 }

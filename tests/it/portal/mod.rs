@@ -2,6 +2,7 @@
 
 mod limits;
 mod links;
+mod meanwhile;
 mod problems;
 mod uploads;
 

@@ -1,4 +1,4 @@
-//! An upload is one more way to drop a file.
+//! An upload is stored as an attempt, and then copied to the student's folder.
 
 use std::fs::File;
 
@@ -174,10 +174,9 @@ fn an_upload_is_on_time_however_long_the_judge_is_held_up() {
         .open(course.path(".dropjudge/filing.lock"))
         .unwrap();
     filing.lock().unwrap();
-    course.put("submissions/bob/1941/open.out", "2");
     let deadline = std::thread::scope(|threads| {
         let upload = threads.spawn(|| link.upload("1941", &[("open.out", "2")]));
-        until("the last byte", || course.path("submissions/ann/1941").exists());
+        until("the last byte", || course.path("submissions/ann").exists());
         // The file system's clock lags the judge's by up to a tick.
         let deadline = jiff::Timestamp::now();
         until("the deadline to pass", || course.moment() > deadline);
@@ -198,7 +197,7 @@ fn a_large_upload_is_stored_whole_before_its_receipt() {
     drop(daemon);
     let sizes: Vec<_> =
         attempts(&course, "ann").iter().map(|it| it["size"].as_u64().unwrap() as usize).collect();
-    assert_eq!(sizes, [4, large.len()]);
+    assert_eq!(sizes, [large.len(), 4]);
 }
 
 #[test]
@@ -211,7 +210,7 @@ fn a_full_disk_is_a_refusal_that_leaves_the_last_file_in_place() {
     link.upload("1941", &[("open.out", "2")]).json(200);
     let limit_files_to =
         |current| prlimit(Some(daemon.pid()), Resource::Fsize, Rlimit { current, maximum: None }).unwrap();
-    // The upload's own file fits, and the database's next page does not.
+    // The database's next page does not fit.
     limit_files_to(Some(1000));
     for output in ["7".to_owned(), "7".repeat(2000)] {
         let refusal = link.upload("1941", &[("open.out", &output), ("hidden.out", &output)]).json(507);

@@ -1,0 +1,238 @@
+//! Turns an upload into attempts.
+//!
+//! An upload is checked by the rules for dropped files. Whatever would earn a dropped file a warning refuses the whole
+//! upload, since the student is there to hear why. The check gives a [`CheckedUpload`], which the judge stores, and the
+//! [`Copies`] that go into the student's folder afterwards. Only the stored attempts count.
+
+mod copies;
+mod files;
+mod outputs;
+mod program;
+
+pub use copies::Copies;
+pub use files::SentFile;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::history::reckoned;
+use super::sorting::STUDENT_FOLDER;
+use super::{Enrolled, History};
+use crate::config::Config;
+use crate::model::message::UploadRefusal;
+use crate::model::{
+    Arrival, Attempt, AttemptId, Content, Digest, FolderId, Origin, ProblemId, Slot, Sources, StudentId,
+    Target,
+};
+use crate::problems::{Catalog, ProblemFolder};
+use crate::store::{Changes, Store};
+use crate::workspace::scan;
+use files::AcceptedFile;
+
+pub const MAX_UPLOADED_FILES: usize = 5_000;
+/// The most bytes that an upload adds to the transaction which it shares with classmates. More is stored beforehand.
+const MAX_BYTES_IN_SHARED_TRANSACTION: usize = 256 << 10;
+
+/// The files of one request.
+pub struct Upload<'a> {
+    pub files: Vec<SentFile>,
+    pub problem: &'a ProblemFolder,
+    pub enrolled: &'a Enrolled,
+    /// When the request's last byte came.
+    pub arrived: Timestamp,
+}
+
+/// An upload that has passed every check, and waits to be stored.
+pub struct CheckedUpload {
+    /// The student and the problem have the names that they had during the check.
+    pub student: StudentId,
+    pub problem: ProblemId,
+    arrived: Timestamp,
+    drafts: Vec<Draft>,
+    /// The bytes that the store does not have yet.
+    contents: HashMap<Digest, Vec<u8>>,
+}
+
+/// What an upload hands in for one slot.
+struct Draft {
+    target: Target,
+    path: String,
+    content: Content,
+    sources: Option<Arc<Sources>>,
+    novelty: Novelty,
+}
+
+/// How a draft compares with the last attempt in its slot.
+#[derive(Clone, Copy)]
+enum Novelty {
+    New,
+    /// It is not stored again.
+    RepeatsOwn(AttemptId),
+    /// It uses up no attempt, but is stored in case the problem later has no teams.
+    RepeatsTeammate(AttemptId),
+}
+
+/// What the files of an upload come to.
+struct Plan {
+    drafts: Vec<Draft>,
+    /// The files that are copied to the student's folder.
+    copies: Vec<AcceptedFile>,
+}
+
+/// The state of one upload's check.
+struct Checker<'a> {
+    upload: &'a Upload<'a>,
+    config: &'a Config,
+    catalog: &'a Catalog,
+    history: &'a History,
+    store: &'a Store,
+    /// What the student's history or folder, whichever is larger, would take with the files so far.
+    bytes_used: u64,
+    bytes_unpacked: u64,
+    unsaved: Changes,
+    bytes_unsaved: usize,
+}
+
+impl Upload<'_> {
+    /// Checks the upload. A refused upload leaves nothing behind.
+    pub fn check(
+        self,
+        config: &Config,
+        catalog: &Catalog,
+        history: &History,
+        store: &Store,
+    ) -> Result<(CheckedUpload, Copies), UploadRefusal> {
+        let mut checker = Checker {
+            upload: &self,
+            config,
+            catalog,
+            history,
+            store,
+            bytes_used: history.bytes_used().max(self.bytes_in_folder(config)?),
+            bytes_unpacked: 0,
+            unsaved: Changes::default(),
+            bytes_unsaved: 0,
+        };
+        let plan = if self.problem.takes_programs() { checker.program() } else { checker.outputs() }?;
+        let checked = CheckedUpload {
+            student: self.enrolled.student.id.clone(),
+            problem: self.problem.id.clone(),
+            arrived: self.arrived,
+            drafts: plan.drafts,
+            contents: checker.unsaved.contents,
+        };
+        Ok((checked, Copies::new(self, plan.copies, config)))
+    }
+
+    /// The copies count against the student's limit too, since nothing else keeps them from filling the disk.
+    fn bytes_in_folder(&self, config: &Config) -> Result<u64, UploadRefusal> {
+        let homes = self.enrolled.homes.iter().map(|home| config.paths.submissions.join(&home.raw));
+        let listed: Vec<_> =
+            homes.flat_map(|home| scan(&home, STUDENT_FOLDER, config.region).entries).collect();
+        if listed.len() + self.files.len() >= STUDENT_FOLDER.entries {
+            return Err(UploadRefusal::HistoryFull);
+        }
+        Ok(listed.iter().map(|file| file.stamp.size.min(config.max_file_bytes)).sum())
+    }
+}
+
+impl Checker<'_> {
+    fn slot(&self, target: Target) -> Slot {
+        Slot { problem: self.upload.problem.id.clone(), target }
+    }
+
+    /// `repeated` is the slot's last attempt, if the upload hands in the same thing.
+    fn novelty(&self, repeated: Option<&Attempt>) -> Novelty {
+        match repeated {
+            None => Novelty::New,
+            Some(last) if self.history.is_own(last) => Novelty::RepeatsOwn(last.id),
+            Some(last) => Novelty::RepeatsTeammate(last.id),
+        }
+    }
+
+    /// Counts one file against the limits on an upload and on a student's history.
+    fn count(&mut self, size: usize) -> Result<(), UploadRefusal> {
+        self.bytes_unpacked += size as u64;
+        self.bytes_used += reckoned(size as u64);
+        if self.bytes_unpacked > self.config.max_hand_in_bytes() {
+            return Err(UploadRefusal::TooLarge { limit_mib: self.config.max_hand_in_bytes() >> 20 });
+        }
+        if self.bytes_used > self.config.max_history_bytes {
+            return Err(UploadRefusal::HistoryFull);
+        }
+        Ok(())
+    }
+
+    /// Keeps a file's bytes for the store. Call this only after every check has passed, because it may write.
+    fn keep(&mut self, digest: Digest, bytes: Vec<u8>) -> Result<(), UploadRefusal> {
+        self.bytes_unsaved += bytes.len();
+        self.unsaved.contents.insert(digest, bytes);
+        if self.bytes_unsaved > MAX_BYTES_IN_SHARED_TRANSACTION {
+            self.bytes_unsaved = 0;
+            let saved = self.store.save(&[&std::mem::take(&mut self.unsaved)]);
+            saved.map_err(|fault| unstored(&self.upload.enrolled.student.id, fault))?;
+        }
+        Ok(())
+    }
+}
+
+impl CheckedUpload {
+    /// Whether the problem, as it is now, still takes what was checked.
+    pub fn fits(&self, problem: &ProblemFolder) -> bool {
+        problem.is_offered()
+            && self.drafts.iter().all(|draft| match &draft.target {
+                Target::Program => problem.takes_programs(),
+                Target::Output(case) => {
+                    !problem.takes_programs() && problem.index.get(case.as_str()).is_some()
+                }
+            })
+    }
+
+    /// What must be stored for the upload. `folder` is the name that the student hands it in under.
+    pub fn changes(&mut self, problem: &ProblemFolder, enrolled: &Enrolled, folder: &FolderId) -> Changes {
+        let mut changes = Changes::default();
+        changes.contents = std::mem::take(&mut self.contents);
+        for draft in self.drafts.iter().filter(|draft| draft.novelty.needs_storing()) {
+            changes.attempts.push(Attempt {
+                id: AttemptId::provisional(changes.attempts.len()),
+                folder: folder.clone(),
+                team: enrolled.team_at(problem).map(|team| team.id),
+                slot: Slot { problem: problem.id.clone(), target: draft.target.clone() },
+                path: draft.path.clone(),
+                content: draft.content,
+                sources: draft.sources.clone(),
+                arrival: Arrival { ctime: self.arrived, mtime: self.arrived, origin: Origin::Uploaded },
+                revision: draft.target.case().and_then(|case| problem.revisions.get(case).copied()),
+                verdict: None,
+                judged_by: None,
+                is_free: !problem.can_judge(&draft.target),
+            });
+        }
+        changes
+    }
+
+    /// The attempts that the receipt names. `stored` has the ids that the store gave to [`Self::changes`].
+    pub fn attempt_ids(&self, stored: Vec<AttemptId>) -> Vec<AttemptId> {
+        let mut stored = stored.into_iter();
+        let ids = self.drafts.iter().filter_map(|draft| match draft.novelty {
+            Novelty::New => stored.next(),
+            Novelty::RepeatsOwn(last) => Some(last),
+            Novelty::RepeatsTeammate(last) => stored.next().and(Some(last)),
+        });
+        ids.collect()
+    }
+}
+
+impl Novelty {
+    fn needs_storing(self) -> bool {
+        !matches!(self, Self::RepeatsOwn(_))
+    }
+}
+
+/// Logs why an upload could not be stored. The student is not told the cause, since it may name the teacher's paths.
+pub fn unstored(student: &StudentId, cause: impl std::fmt::Display) -> UploadRefusal {
+    tracing::error!("an upload from {student} was refused, as it cannot be stored: {cause:#}");
+    UploadRefusal::Unstored
+}
