@@ -16,7 +16,6 @@ use crate::names;
 pub struct Languages(Vec<Arc<Language>>);
 
 const BUILT_IN: &str = include_str!("languages.toml");
-const FIRST_RELEASE: &str = include_str!("first-release-languages.toml");
 
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a [languages.NAME] table")]
@@ -52,9 +51,9 @@ impl Languages {
         Ok(table)
     }
 
-    /// What the first release made of the same settings.
-    pub(super) fn of_first_release(own: &BTreeMap<Spanned<String>, RawLanguage>) -> Self {
-        let mut table = Self::parse(FIRST_RELEASE);
+    /// Lays the teacher's tables over `defaults`, which is written like `languages.toml`.
+    pub(super) fn with_defaults(defaults: &str, own: &BTreeMap<Spanned<String>, RawLanguage>) -> Self {
+        let mut table = Self::parse(defaults);
         own.iter().for_each(|(name, raw)| _ = table.lay_over(name.get_ref(), raw.clone()));
         table
     }

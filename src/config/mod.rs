@@ -61,7 +61,6 @@ pub struct Config {
     pub portal: Option<PortalSettings>,
     pub programs: ProgramSettings,
     pub languages: Languages,
-    pub first_release_languages: Languages,
 }
 
 impl Config {
@@ -86,8 +85,13 @@ impl Config {
             dashboard: raw.dashboard.listen.map(|address| address.0),
             portal: raw.portal.settings(),
             languages: Languages::new(&raw.languages, &document)?,
-            first_release_languages: Languages::of_first_release(&raw.languages),
         })
+    }
+
+    /// The languages that the file would give if `defaults` were the built-in table.
+    pub fn languages_over(&self, defaults: &str) -> Result<Languages, Notice> {
+        let raw: RawConfig = read(&self.paths.config)?.1.parse()?;
+        Ok(Languages::with_defaults(defaults, &raw.languages))
     }
 
     /// What one student may hand in at once, unpacked.

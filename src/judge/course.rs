@@ -45,7 +45,7 @@ impl Course {
     /// Writes nothing, so it may run beside a daemon.
     pub fn read(config: Config) -> Result<Self> {
         super::opening::refuse_lost_history(&config.paths)?;
-        let store = Arc::new(Store::open_to_read(&config.paths.state)?);
+        let store = Arc::new(crate::upgrade::open_to_read(&config)?);
         let catalog =
             Catalog::read(&config).vet(&config.paths, &Catalog::default(), &mut StoredRuns::new(&store))?;
         let catalog = catalog.read_history(&store)?;

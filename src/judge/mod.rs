@@ -12,7 +12,6 @@ mod blobs;
 mod class;
 mod concerns;
 mod course;
-mod first_release;
 mod needs;
 mod opening;
 mod pass;

@@ -8,7 +8,6 @@ use anyhow::Result;
 
 use super::background::Unmet;
 use super::blobs::Blobs;
-use super::first_release;
 use crate::check::diff::Diff;
 use crate::check::{Finding, Judgement};
 use crate::grading::{CompareSpec, ExplainSpec, FactSource, Facts, Need};
@@ -166,27 +165,13 @@ impl FactSource for Lookup<'_, '_> {
                 }
             }
         }
-        let record = match stored {
+        match stored {
             Some(record) if record.read_as().is_some_and(|guess| guess.region != spec.program.region) => {
                 resolver.outdated.insert(key);
-                return Ok(());
             }
-            Some(record) => record,
-            None => {
-                let Some(problem) = graded else { return Ok(()) };
-                let Some((record, comparison)) = first_release::adopt(&resolver.blobs.store, problem, spec)?
-                else {
-                    return Ok(());
-                };
-                facts
-                    .comparisons
-                    .extend(comparison.iter().map(|(spec, judgement)| (*spec, judgement.finding.clone())));
-                resolver.changes.comparisons.extend(comparison);
-                resolver.changes.runs.push((key, record.clone(), Replace::Nothing));
-                record
-            }
-        };
-        facts.runs.insert(key, record);
+            Some(record) => _ = facts.runs.insert(key, record),
+            None => {}
+        }
         Ok(())
     }
 

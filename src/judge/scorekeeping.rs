@@ -60,7 +60,9 @@ impl<'a> Scorekeeper<'a> {
         };
         let no_attempts = Attempts::default();
         for problem in &record.problems {
-            let Some(folder) = self.folder(&problem.id).filter(|folder| !folder.is_waiting()) else { continue };
+            let Some(folder) = self.folder(&problem.id).filter(|folder| !folder.is_waiting()) else {
+                continue;
+            };
             if is_unfinished(problem, unmet) {
                 continue;
             }

@@ -180,7 +180,6 @@ impl Load<'_> {
             is_open,
             known,
             index,
-            first_release_languages: config.first_release_languages.clone(),
             identity,
         };
         ReadProblem { source, unvetted, condition }

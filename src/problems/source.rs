@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 
 use super::Examples;
-use crate::config::{Languages, ProblemSettings};
+use crate::config::ProblemSettings;
 use crate::grading::Roles;
 use crate::model::{CaseId, Digest, Handout, ProblemId, ShownPath};
 use crate::names::CaseIndex;
@@ -27,7 +27,6 @@ pub struct ProblemSource {
     /// Every case, even one that is set aside, so that files for a broken case are still stored on time.
     pub known: Vec<KnownCase>,
     pub index: CaseIndex,
-    pub first_release_languages: Languages,
     /// Recognises the folder after it has been renamed.
     pub(super) identity: Option<Identity>,
 }

@@ -28,6 +28,8 @@ macro_rules! select_attempts {
     };
 }
 
+pub(super) use select_attempts;
+
 const ORIGINS: [(Origin, &str); 3] =
     [(Origin::Uploaded, "upload"), (Origin::Imported, "download"), (Origin::ImportedLate, "late-download")];
 
@@ -78,7 +80,7 @@ impl FromSql for Verdict {
     }
 }
 
-fn read_attempt(row: &Row, folder: FolderId) -> rusqlite::Result<Attempt> {
+pub(super) fn read_attempt(row: &Row, folder: FolderId) -> rusqlite::Result<Attempt> {
     Ok(Attempt {
         content: Content::from_row(row)?,
         id: AttemptId(row.get(3)?),

@@ -65,8 +65,8 @@ impl Changes {
             == 0
     }
 
-    /// Returns the ids of the new attempts.
-    fn apply(&self, to: &Transaction) -> Result<Vec<AttemptId>> {
+    /// Writes all but the contents, and returns the ids of the new attempts.
+    pub fn apply(&self, to: &Transaction) -> Result<Vec<AttemptId>> {
         let ids = self.attempts.iter().map(|attempt| to.add_attempt(attempt)).collect::<Result<_>>()?;
         self.filled_in.iter().try_for_each(|(id, content)| to.fill_in_content(*id, content))?;
         self.personal_cases.iter().try_for_each(|case| to.add_personal_case(case))?;

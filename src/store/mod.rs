@@ -7,6 +7,7 @@ mod caches;
 mod changes;
 mod contents;
 mod files;
+mod first_release;
 mod homes;
 mod ids;
 mod imports;
@@ -24,11 +25,12 @@ mod unreadable;
 
 pub use changes::Changes;
 pub use files::SeenFile;
+pub use first_release::FirstReleaseRun;
 pub use homes::StoredHome;
 pub use imports::ImportedFile;
 pub use personal::{Holder, PersonalCase};
 pub use problems::{FormerName, StoredProblem};
-pub use runs::{FirstReleaseRun, Replace};
+pub use runs::Replace;
 pub use teams::StoredTeam;
 pub use unreadable::UnreadableRow;
 
@@ -78,8 +80,8 @@ impl Store {
     }
 
     /// Opens the database without creating or migrating it. Where there is none, an empty one stands in. Where it is
-    /// from an earlier release, whose daemon may still be using it, a migrated copy stands in.
-    pub fn open_to_read(state: &Path) -> Result<Self> {
+    /// from an earlier release, whose daemon may still be using it, a migrated copy stands in, on which `finish` runs.
+    pub fn open_to_read(state: &Path, finish: impl FnOnce(&Transaction) -> Result<()>) -> Result<Self> {
         let path = state.join(FILE_NAME);
         if !Self::exists(state) {
             return Self::over(schema::in_memory()?, path);
@@ -90,7 +92,8 @@ impl Store {
         let folder = tempfile::tempdir().context("cannot make a temporary folder; check TMPDIR")?;
         let copy = folder.path().join(FILE_NAME);
         schema::write_upgraded_copy(&path, &copy)?;
-        Ok(Self { _copy_folder: Some(folder), ..Self::over(schema::open(&copy)?, copy)? })
+        let store = Self { _copy_folder: Some(folder), ..Self::over(schema::open(&copy)?, copy)? };
+        store.write(finish).map(|()| store)
     }
 
     /// Whether the workspace has a database from an earlier release.
@@ -195,8 +198,17 @@ impl<'a> Transaction<'a> {
 
     /// Runs a query whose one column is an id.
     fn ids_of(&self, sql: &str, params: impl Params) -> Result<Vec<i64>> {
+        self.rows(sql, params, |row| row.get(0))
+    }
+
+    fn rows<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnMut(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
         let query = || -> rusqlite::Result<_> {
-            self.connection.prepare_cached(sql)?.query_map(params, |row| row.get(0))?.collect()
+            self.connection.prepare_cached(sql)?.query_map(params, read)?.collect()
         };
         query().map_err(|error| explain(self.path, error))
     }

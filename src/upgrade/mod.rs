@@ -1,5 +1,6 @@
 //! Converts what earlier releases left in a workspace, once. No other module knows that there were earlier releases.
 
+mod runs;
 mod scores;
 
 use anyhow::Result;
@@ -14,5 +15,13 @@ pub fn upgrade_database(config: &Config, writer: &WriterLock) -> Result<()> {
     if !Store::is_outdated(state)? {
         return Ok(());
     }
-    Store::upgrade(state, writer, |to| scores::record_published_scores(&config.paths, to))
+    Store::upgrade(state, writer, |to| {
+        runs::convert_first_release_runs(config, to)?;
+        scores::record_published_scores(&config.paths, to)
+    })
+}
+
+/// Opens the database without changing it. If it is from an earlier release, an upgraded copy is read instead.
+pub fn open_to_read(config: &Config) -> Result<Store> {
+    Store::open_to_read(&config.paths.state, |to| runs::convert_first_release_runs(config, to))
 }

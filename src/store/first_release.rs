@@ -1,0 +1,46 @@
+//! Reads the table `judgements`, in which the first release kept its runs. Only the upgrade uses it.
+//!
+//! A row that cannot be read is skipped, and its program is then simply run again.
+
+use anyhow::Result;
+use serde::Deserialize;
+
+use super::Transaction;
+use super::attempts::{read_attempt, select_attempts};
+use super::unreadable::json;
+use crate::check::Finding;
+use crate::check::diff::Diff;
+use crate::model::{Attempt, Digest};
+
+/// The first release kept a run's judgement, and not its output.
+pub struct FirstReleaseRun {
+    pub finding: Finding,
+    pub detail: FirstReleaseDetail,
+}
+
+#[derive(Deserialize)]
+pub struct FirstReleaseDetail {
+    pub diff: Option<Diff>,
+    pub log: Option<String>,
+}
+
+impl Transaction<'_> {
+    /// The programs that the first release may have run.
+    pub fn programs_of_first_release(&self) -> Result<Vec<Attempt>> {
+        let sql = select_attempts!("case_id IS NULL AND EXISTS (SELECT 1 FROM judgements)");
+        let attempts = self.rows(sql, [], |row| Ok(read_attempt(row, row.get(16)?).ok()))?;
+        Ok(attempts.into_iter().flatten().collect())
+    }
+
+    pub fn first_release_run(&self, key: Digest) -> Result<Option<FirstReleaseRun>> {
+        let sql = "SELECT finding, detail FROM judgements WHERE key = ?";
+        let mut rows =
+            self.rows(sql, [key], |row| Ok(json(row, 0).ok().flatten().zip(json(row, 1).ok().flatten())))?;
+        Ok(rows.pop().flatten().map(|(finding, detail)| FirstReleaseRun { finding, detail }))
+    }
+
+    /// True for a run that has been withdrawn, too.
+    pub fn has_row_for_run(&self, key: Digest) -> Result<bool> {
+        Ok(!self.ids_of("SELECT rowid FROM runs WHERE key = ?", [key])?.is_empty())
+    }
+}
