@@ -4,6 +4,7 @@ mod control;
 mod faults;
 mod model;
 mod renaming;
+mod term;
 mod untrusted;
 mod watching;
 

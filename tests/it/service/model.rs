@@ -73,7 +73,7 @@ fn so_it_does_with_workers_that_are_killed() {
     seeds(1).for_each(|seed| Run::new(seed, Some(Queue::new())).go(seed));
 }
 
-fn seeds(runs: u64) -> impl Iterator<Item = u64> {
+pub(super) fn seeds(runs: u64) -> impl Iterator<Item = u64> {
     (setting("DROPJUDGE_SEED", 1)..).take(setting("DROPJUDGE_MODEL_RUNS", runs) as usize)
 }
 
