@@ -385,6 +385,8 @@ cases-right =
        *[other] { $passed } of { $total } cases right
     }
 all-right = all AC
+change-held = change held
+last-score = last score
 late = late
 hint = Hint ({ $code }):
 counterexample = A small input that breaks the program

@@ -9,6 +9,7 @@ use crate::grading::SearchState;
 use crate::locale::Locale;
 use crate::model::message::Term;
 use crate::model::{CaseId, Message, Moment, Statement};
+use crate::report::view::ProblemView;
 use crate::report::{Assignment, Outcome, StudentView, pages};
 use crate::text;
 
@@ -114,4 +115,12 @@ fn attempts_left(assignment: &Assignment, locale: Locale) -> Option<String> {
     let is_by_case = assignment.rules.is_none() && assignment.cases.len() > 1;
     let id = if is_by_case { "attempts-left-by-case-html" } else { "attempts-left-html" };
     Some(pages::markup(locale.say(id).with("range", range).with("most", most)).0.to_string())
+}
+
+impl HomePage<'_> {
+    /// The problems that are no longer offered, but whose scores are still part of the student's total.
+    fn removed_problems(&self) -> Vec<&ProblemView> {
+        let is_offered = |problem: &ProblemView| self.assignments.iter().any(|it| *it.id == problem.id);
+        self.view.problems.iter().filter(|problem| !is_offered(problem)).collect()
+    }
 }

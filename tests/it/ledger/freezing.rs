@@ -2,7 +2,7 @@
 
 use super::{FUTURE, NOTHING, PAST, class, correct_the_answer, hand_in, points};
 use crate::support::portal::PORTAL;
-use crate::support::{assert_has, until};
+use crate::support::{assert_has, assert_lacks, until};
 
 #[test]
 fn every_change_is_held_until_it_is_accepted_or_the_freeze_ends() {
@@ -57,4 +57,20 @@ fn a_running_daemon_and_its_portal_show_the_frozen_score() {
     course.run("changes --accept");
     until("the class's results", || course.published().points("bob") == 100.0);
     assert_has(&course.link("ann").get("/problems/sum").text(), &["changed from 100 to 0"]);
+}
+
+#[test]
+fn pages_mark_a_score_that_no_verdict_explains() {
+    let course = class(PAST);
+    course.configure(&format!("[class]\nroster = 'roster.csv'\ntrust_mtime = true\n{PORTAL}"));
+    course.run("freeze sum");
+    correct_the_answer(&course);
+    course.grade();
+    assert_has(&course.read("results/index.html"), &["change held"]);
+    course.shell("rm -r problems/sum");
+    course.grade();
+    assert_has(&course.read("results/index.html"), &["last score"]);
+    assert_lacks(&course.read("results/index.html"), &[">all AC<"]);
+    let _daemon = course.watch();
+    assert_has(&course.link("bob").get("").text(), &["<h2>sum</h2>", "last score"]);
 }
