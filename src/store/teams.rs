@@ -64,6 +64,10 @@ impl Store {
 }
 
 impl Transaction<'_> {
+    pub fn rename_team(&self, old_name: &str, new_name: &str) -> Result<()> {
+        self.execute("UPDATE teams SET name = ? WHERE name = ?", [new_name, old_name]).map(drop)
+    }
+
     pub fn set_team(&self, team: &StoredTeam) -> Result<()> {
         let sql = "INSERT INTO teams (id, roster_column, name, is_present) VALUES (?1, ?2, ?3, ?4) \
                    ON CONFLICT DO UPDATE SET name = ?3, is_present = ?4";

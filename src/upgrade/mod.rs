@@ -2,11 +2,12 @@
 
 mod runs;
 mod scores;
+mod teams;
 
 use anyhow::Result;
 
 use crate::config::Config;
-use crate::store::Store;
+use crate::store::{Store, Transaction};
 use crate::workspace::WriterLock;
 
 /// Does nothing unless the database is from an earlier release.
@@ -16,12 +17,18 @@ pub fn upgrade_database(config: &Config, writer: &WriterLock) -> Result<()> {
         return Ok(());
     }
     Store::upgrade(state, writer, |to| {
-        runs::convert_first_release_runs(config, to)?;
+        convert(config, to)?;
         scores::record_published_scores(&config.paths, to)
     })
 }
 
 /// Opens the database without changing it. If it is from an earlier release, an upgraded copy is read instead.
 pub fn open_to_read(config: &Config) -> Result<Store> {
-    Store::open_to_read(&config.paths.state, |to| runs::convert_first_release_runs(config, to))
+    Store::open_to_read(&config.paths.state, |to| convert(config, to))
+}
+
+/// The part of the migration that SQL cannot do, because it needs the workspace's files.
+fn convert(config: &Config, to: &Transaction) -> Result<()> {
+    runs::convert_first_release_runs(config, to)?;
+    teams::restore_team_names(config, to)
 }

@@ -73,6 +73,18 @@ fn schema_2_keeps_its_attempts_runs_links_and_personal_cases() {
     assert_has(&course.link("ann").0, &["/s/710d2e4df60527e8a5e69da0c801b1ec"]);
 }
 
+#[test]
+fn a_team_that_a_spreadsheet_numbered_keeps_its_personal_cases() {
+    let course = from_schema_2();
+    let database = rusqlite::Connection::open(course.path(".dropjudge/history.sqlite")).unwrap();
+    database.execute("UPDATE personal_cases SET holder = 'team/10' WHERE holder = 'ann'", []).unwrap();
+    drop(database);
+    course.put("roster.csv", "id,name,team\nann,A,1.0\nbob,B,2.0\n");
+    course.put("problems/1941/problem.toml", "personal = 1\nteams = true");
+    course.configure("[class]\nroster = 'roster.csv'\n");
+    assert_eq!(grade_without_running(&course).row("ann/1941/personal1")["verdict"], "AC");
+}
+
 /// The workspace that `schema-2.sql` was dumped from, without its students' files.
 fn from_schema_2() -> Course {
     let course = doubling();
