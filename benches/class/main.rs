@@ -43,6 +43,9 @@ fn main() {
     if is_wanted("portal") {
         portal::measure();
     }
+    if is_wanted("history") {
+        portal::measure_long_history();
+    }
     if is_wanted("queue") {
         queue::measure();
     }
@@ -62,7 +65,9 @@ fn output_files(students: usize) {
     let tenth = median(5, || first_pass(&class));
     class.add_students(students / 10..students);
     let (first, diff) = (median(5, || first_pass(&class)), median(5, || class.seconds(DIFF_LOOP)));
+    let ledger_before = ledger(&class);
     let (again, find) = (median(5, || class.seconds(GRADE)), median(5, || class.seconds(FIND)));
+    assert!(ledger(&class) == ledger_before, "a pass in which nothing changed wrote to the ledger");
     let (crowded, peak_mib) = daemon(&class);
     let stored_mib = class.path(".dropjudge/history.sqlite").metadata().unwrap().len() >> 20;
 
@@ -76,7 +81,19 @@ fn output_files(students: usize) {
     ] {
         println!("  {what:24} {ours:7.3} s   {baseline:22} {theirs:7.3} s   {:5.2} times", ours / theirs);
     }
+    println!(
+        "  five passes with nothing changed left the ledger's {} rows as they were",
+        ledger_before.len()
+    );
     println!("  the daemon's peak memory is {peak_mib} MiB, and the database {stored_mib} MiB");
+}
+
+/// Every row of the ledger, as text.
+fn ledger(class: &Workload) -> Vec<String> {
+    let database = rusqlite::Connection::open(class.path(".dropjudge/history.sqlite")).unwrap();
+    let sql =
+        "SELECT concat_ws(' ', id, status, at, points_before, score_after, causes, basis) FROM score_changes";
+    database.prepare(sql).unwrap().query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
 }
 
 fn first_pass(class: &Workload) -> f64 {

@@ -28,14 +28,7 @@ pub fn measure() {
     class.seconds("sync -f .");
     let (problem, file) = class.answers[0].0.split_once('/').unwrap();
     let page = format!("/problems/{problem}");
-    let upload = |link: &str, output: u64| {
-        let form = format!(
-            "--edge\r\nContent-Disposition: form-data; name=\"file\"; filename=\"{file}\"\r\n\r\n{output}\r\n--edge--\r\n"
-        );
-        let headers =
-            format!("Content-Type: multipart/form-data; boundary=edge\r\nContent-Length: {}\r\n", form.len());
-        whole(request(link, "POST", &page, &headers, &form))
-    };
+    let upload = |link: &str, output: u64| post(link, &page, file, output, "");
     println!("{STUDENTS} students at the portal, with {} files each", class.answers.len());
 
     let mut turns = links.iter().cycle();
@@ -77,6 +70,45 @@ pub fn measure() {
     println!(
         "  all upload at once: {receipts} receipts in {seconds:.1} s, {stored} stored after a kill, peak {peak} MiB"
     );
+}
+
+/// One student uploads to one case again and again.
+pub fn measure_long_history() {
+    const UPLOADS: u64 = 5000;
+    let class = Workload::with_cases();
+    class.put("config.toml", "[portal]\nlisten = '127.0.0.1:0'\nuploads_per_minute = 10000\n");
+    class.add_students(0..1);
+    class.seconds("\"$0\" links > links.csv");
+    let table = fs::read_to_string(class.path("links.csv")).unwrap();
+    let link = table.split_once("http://").unwrap().1.trim();
+    let mut daemon = class.shell("exec \"$0\" watch").spawn().unwrap();
+    wait(|| class.path("results/results.json").exists());
+    let (problem, file) = class.answers[0].0.split_once('/').unwrap();
+    let page = format!("/problems/{problem}");
+    let mut outputs = 0..;
+    let mut upload = || {
+        let sent = Instant::now();
+        let reply = post(link, &page, file, outputs.next().unwrap(), "Accept: application/json\r\n");
+        assert!(reply.starts_with("HTTP/1.1 200"), "{reply}");
+        sent.elapsed().as_secs_f64() * 1000.0
+    };
+    let first = median(51, &mut upload);
+    (102..UPLOADS).for_each(|_| _ = upload());
+    let last = median(51, &mut upload);
+    println!("a student's first uploads take {first:.1} ms, and the last of {UPLOADS} take {last:.1} ms");
+    daemon.kill().and_then(|()| daemon.wait()).unwrap();
+}
+
+/// Uploads one file that holds the number `output`, and returns the whole reply.
+fn post(link: &str, page: &str, file: &str, output: u64, more_headers: &str) -> String {
+    let form = format!(
+        "--edge\r\nContent-Disposition: form-data; name=\"file\"; filename=\"{file}\"\r\n\r\n{output}\r\n--edge--\r\n"
+    );
+    let length = form.len();
+    let headers = format!(
+        "{more_headers}Content-Type: multipart/form-data; boundary=edge\r\nContent-Length: {length}\r\n"
+    );
+    whole(request(link, "POST", page, &headers, &form))
 }
 
 fn request(link: &str, method: &str, path: &str, headers: &str, body: &str) -> TcpStream {
