@@ -4,6 +4,8 @@ use anyhow::Result;
 use rusqlite::types::{FromSql, FromSqlResult, ValueRef};
 use rusqlite::{Row, params};
 
+use super::long_histories::Whose;
+use super::slot_names::SlotNames;
 use super::unreadable::{json, word};
 use super::{Store, Transaction};
 use crate::grading::FirstVerdict;
@@ -12,16 +14,14 @@ use crate::model::{
     TeamId, Verdict, time_from_ns, time_to_ns,
 };
 
-/// The query for [`read_attempt`], to which a `WHERE` is added.
+/// The query for [`read_attempt`], to which columns and a `WHERE` are added.
 macro_rules! select_attempts {
-    ($condition:literal) => {
+    ($more_columns:literal, $condition:literal) => {
         concat!(
-            "SELECT kind, digest, size, attempts.id AS row_id, problems.name, cases.name, path, ctime, mtime, origin, \
-                 revision, verdict, judged_by, sources, is_free, team, students.name \
-             FROM attempts \
-             JOIN students ON students.id = student \
-             LEFT JOIN problems ON problems.id = attempts.problem \
-             LEFT JOIN cases ON cases.id = case_id \
+            "SELECT kind, digest, size, attempts.id AS row_id, problem, case_id, path, ctime, mtime, origin, \
+                 revision, verdict, judged_by, sources, is_free, team",
+            $more_columns,
+            " FROM attempts JOIN students ON students.id = student \
              WHERE ",
             $condition
         )
@@ -80,13 +80,13 @@ impl FromSql for Verdict {
     }
 }
 
-pub(super) fn read_attempt(row: &Row, folder: FolderId) -> rusqlite::Result<Attempt> {
+pub(super) fn read_attempt(row: &Row, folder: FolderId, names: &SlotNames) -> rusqlite::Result<Attempt> {
     Ok(Attempt {
         content: Content::from_row(row)?,
         id: AttemptId(row.get(3)?),
         folder,
         team: row.get(15)?,
-        slot: Slot { problem: row.get(4)?, target: row.get(5)? },
+        slot: Slot { problem: names.problem(row, 4)?, target: names.target(row, 5)? },
         path: row.get(6)?,
         arrival: Arrival {
             ctime: time_from_ns(row.get(7)?),
@@ -104,17 +104,28 @@ pub(super) fn read_attempt(row: &Row, folder: FolderId) -> rusqlite::Result<Atte
 impl Store {
     /// The attempts that were handed in under this name, oldest first, including those that a team owns.
     pub fn attempts(&self, folder: &FolderId) -> Result<Vec<Attempt>> {
-        let sql = select_attempts!("students.name = ?");
-        let mut attempts =
-            self.records("attempts", sql, [folder], |row| read_attempt(row, folder.clone()))?;
-        attempts.sort_by_key(|attempt| attempt.id);
-        Ok(attempts)
+        let sql = select_attempts!("", "students.name = ? AND attempts.id > ?");
+        self.long_histories.get(Whose::Student(folder.clone()), |after| {
+            let mut attempts = self.with_slot_names(|names| {
+                self.records("attempts", sql, params![folder, after.0], |row| {
+                    read_attempt(row, folder.clone(), names)
+                })
+            })?;
+            attempts.sort_by_key(|attempt| attempt.id);
+            Ok(attempts)
+        })
     }
 
     /// The attempts that a team owns, oldest first, whether or not those who handed them in are still members.
     pub fn attempts_of_team(&self, team: TeamId) -> Result<Vec<Attempt>> {
-        let sql = select_attempts!("team = ? ORDER BY attempts.id");
-        self.records("attempts", sql, [team], |row| read_attempt(row, row.get(16)?))
+        let sql = select_attempts!(", students.name", "team = ? AND attempts.id > ? ORDER BY attempts.id");
+        self.long_histories.get(Whose::Team(team), |after| {
+            self.with_slot_names(|names| {
+                self.records("attempts", sql, params![team, after.0], |row| {
+                    read_attempt(row, row.get(16)?, names)
+                })
+            })
+        })
     }
 
     pub fn attempt_content(&self, id: AttemptId) -> Result<Option<Content>> {
@@ -168,11 +179,13 @@ impl Transaction<'_> {
     }
 
     pub(super) fn fill_in_content(&self, id: AttemptId, content: &Content) -> Result<()> {
+        self.note_edit(id);
         let sql = "UPDATE attempts SET kind = ?, digest = ?, size = ? WHERE id = ? AND digest IS NULL";
         self.execute(sql, params![content.kind(), content.digest(), content.size() as i64, id.0]).map(drop)
     }
 
     pub(super) fn set_verdict(&self, first: &FirstVerdict) -> Result<()> {
+        self.note_edit(first.attempt);
         let sql = "UPDATE attempts SET verdict = ?, judged_by = ? WHERE id = ?";
         self.execute(sql, params![first.verdict.code(), first.judged_by, first.attempt.0]).map(drop)
     }

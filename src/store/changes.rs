@@ -25,7 +25,7 @@ pub struct Changes {
     pub runs: Vec<(Digest, RunRecord, Replace)>,
     pub personal_cases: Vec<PersonalCase>,
     pub ledger: Vec<(FolderId, ProblemId, Edit)>,
-    verdicts: Vec<FirstVerdict>,
+    pub(super) verdicts: Vec<FirstVerdict>,
 }
 
 impl Changes {

@@ -6,8 +6,9 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use rusqlite::params;
+use rusqlite::{Row, params};
 
+use super::slot_names::SlotNames;
 use super::{Store, Transaction};
 use crate::model::{Content, FolderId, ProblemId, Refusal, Target};
 use crate::workspace::Stamp;
@@ -23,32 +24,34 @@ pub struct SeenFile {
     pub is_reliable: bool,
 }
 
+fn read_seen_file(row: &Row, names: &SlotNames) -> rusqlite::Result<(OsString, SeenFile)> {
+    let stamp = Stamp {
+        size: row.get::<_, i64>(2)? as u64,
+        inode: row.get::<_, i64>(6)? as u64,
+        ctime_ns: row.get(7)?,
+        mtime_ns: row.get(8)?,
+    };
+    let has_moved: bool = row.get(10)?;
+    let file = SeenFile {
+        target: names.target(row, 5)?,
+        moved_to: has_moved.then(|| names.problem(row, 11)).transpose()?,
+        content: Content::from_row(row)?,
+        stamp,
+        is_reliable: row.get(9)?,
+    };
+    Ok((joined(row.get_ref(3)?.as_blob()?, row.get_ref(4)?.as_blob()?), file))
+}
+
 impl Store {
     /// The files in the folders that have this name, each with its path below `submissions/` as it is on disk.
     pub fn seen_files(&self, folder: &FolderId) -> Result<Vec<(OsString, SeenFile)>> {
-        let sql = "SELECT kind, digest, size, homes.raw, raw_path, cases.name, inode, ctime, mtime, reliable, \
-                       iif(has_moved, (SELECT name FROM problems WHERE id = files.problem), NULL) \
+        let sql = "SELECT kind, digest, size, homes.raw, raw_path, case_id, inode, ctime, mtime, reliable, \
+                       has_moved, problem \
                    FROM students \
                    JOIN homes ON homes.student = students.id \
                    JOIN files ON files.home = homes.id \
-                   LEFT JOIN cases ON cases.id = case_id \
                    WHERE students.name = ?";
-        self.records("files", sql, [folder], |row| {
-            let stamp = Stamp {
-                size: row.get::<_, i64>(2)? as u64,
-                inode: row.get::<_, i64>(6)? as u64,
-                ctime_ns: row.get(7)?,
-                mtime_ns: row.get(8)?,
-            };
-            let file = SeenFile {
-                target: row.get(5)?,
-                moved_to: row.get(10)?,
-                content: Content::from_row(row)?,
-                stamp,
-                is_reliable: row.get(9)?,
-            };
-            Ok((joined(row.get_ref(3)?.as_blob()?, row.get_ref(4)?.as_blob()?), file))
-        })
+        self.with_slot_names(|names| self.records("files", sql, [folder], |row| read_seen_file(row, names)))
     }
 
     /// The paths below `submissions/` of the hard links that were refused.

@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::Transaction;
 use super::attempts::{read_attempt, select_attempts};
+use super::slot_names::SlotNames;
 use super::unreadable::json;
 use crate::check::Finding;
 use crate::check::diff::Diff;
@@ -27,8 +28,10 @@ pub struct FirstReleaseDetail {
 impl Transaction<'_> {
     /// The programs that the first release may have run.
     pub fn programs_of_first_release(&self) -> Result<Vec<Attempt>> {
-        let sql = select_attempts!("case_id IS NULL AND EXISTS (SELECT 1 FROM judgements)");
-        let attempts = self.rows(sql, [], |row| Ok(read_attempt(row, row.get(16)?).ok()))?;
+        let sql =
+            select_attempts!(", students.name", "case_id IS NULL AND EXISTS (SELECT 1 FROM judgements)");
+        let names = SlotNames::read(self.connection)?;
+        let attempts = self.rows(sql, [], |row| Ok(read_attempt(row, row.get(16)?, &names).ok()))?;
         Ok(attempts.into_iter().flatten().collect())
     }
 

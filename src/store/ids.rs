@@ -11,7 +11,7 @@ use anyhow::Result;
 use rusqlite::{Params, params};
 
 use super::Transaction;
-use crate::model::{CaseId, FolderId, ProblemId, Target};
+use crate::model::{AttemptId, CaseId, FolderId, ProblemId, Target};
 
 /// The ids that one transaction has looked up so far.
 #[derive(Default)]
@@ -55,6 +55,8 @@ impl Transaction<'_> {
         students.take();
         problems.take();
         cases.take();
+        self.has_renamed.set(true);
+        self.note_edit(AttemptId(i64::MIN));
     }
 
     fn find_or_add(&self, find: &str, add: &str, key: impl Params + Copy) -> Result<i64> {

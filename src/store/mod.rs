@@ -13,12 +13,14 @@ mod ids;
 mod imports;
 mod ledger;
 mod links;
+mod long_histories;
 mod personal;
 mod problems;
 mod revisions;
 mod runs;
 mod schema;
 mod searches;
+mod slot_names;
 mod students;
 mod teams;
 mod unreadable;
@@ -34,9 +36,10 @@ pub use runs::Replace;
 pub use teams::StoredTeam;
 pub use unreadable::UnreadableRow;
 
+use std::cell::Cell;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use jiff::Timestamp;
@@ -44,7 +47,7 @@ use rusqlite::types::{Assign, FromSql, FromSqlResult, ValueRef};
 use rusqlite::{Connection, ErrorCode, Params, Row, ToSql, TransactionBehavior};
 use tempfile::TempDir;
 
-use crate::model::{CaseId, Digest, FolderId, ProblemId, StudentId, Target, TeamId, time_from_ns};
+use crate::model::{AttemptId, CaseId, Digest, FolderId, ProblemId, StudentId, TeamId, time_from_ns};
 use crate::workspace::{WriterLock, lock};
 
 const FILE_NAME: &str = "history.sqlite";
@@ -59,6 +62,8 @@ pub struct Store {
     /// Absent where an empty database in memory stands in.
     inode: Option<u64>,
     pub created: Timestamp,
+    slot_names: Mutex<Arc<slot_names::SlotNames>>,
+    long_histories: long_histories::LongHistories,
     /// Holds the migrated copy that a reader uses, and deletes it afterwards.
     _copy_folder: Option<TempDir>,
 }
@@ -68,6 +73,9 @@ pub struct Transaction<'a> {
     connection: &'a Connection,
     path: &'a Path,
     ids: ids::KnownIds,
+    /// These two say what the store must forget once the transaction is committed.
+    has_renamed: Cell<bool>,
+    oldest_edited: Cell<Option<AttemptId>>,
 }
 
 impl Store {
@@ -121,6 +129,8 @@ impl Store {
             inode: inode(&path),
             path,
             created,
+            slot_names: Mutex::default(),
+            long_histories: Default::default(),
             _copy_folder: None,
         })
     }
@@ -132,8 +142,18 @@ impl Store {
         drop(turn);
         let explained = |error| explain(&self.path, error);
         let open = writer.transaction_with_behavior(TransactionBehavior::Immediate).map_err(explained)?;
-        let value = work(&Transaction::new(&open, &self.path))?;
-        open.commit().map(|()| value).map_err(explained)
+        let transaction = Transaction::new(&open, &self.path);
+        let value = work(&transaction)?;
+        let Transaction { has_renamed, oldest_edited, .. } = transaction;
+        open.commit().map_err(explained)?;
+        drop(writer);
+        if has_renamed.get() {
+            *lock(&self.slot_names) = Arc::default();
+        }
+        if let Some(edited) = oldest_edited.get() {
+            self.long_histories.forget_from(edited);
+        }
+        Ok(value)
     }
 
     pub fn exists(state: &Path) -> bool {
@@ -187,7 +207,18 @@ impl Store {
 
 impl<'a> Transaction<'a> {
     fn new(connection: &'a Connection, path: &'a Path) -> Self {
-        Self { connection, path, ids: ids::KnownIds::default() }
+        Self {
+            connection,
+            path,
+            ids: ids::KnownIds::default(),
+            has_renamed: Cell::new(false),
+            oldest_edited: Cell::new(None),
+        }
+    }
+
+    /// Must accompany any change to a stored attempt.
+    fn note_edit(&self, attempt: AttemptId) {
+        self.oldest_edited.update(|oldest| Some(oldest.map_or(attempt, |oldest| oldest.min(attempt))));
     }
 
     /// Gives the id of the last row inserted.
@@ -257,13 +288,6 @@ macro_rules! stored_as_text {
 }
 
 stored_as_text!(FolderId, ProblemId, CaseId, StudentId);
-
-/// The column is the name of the case, or null for a program.
-impl FromSql for Target {
-    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
-        Ok(Option::<CaseId>::column_result(value)?.map_or(Self::Program, Self::Output))
-    }
-}
 
 impl ToSql for TeamId {
     fn to_sql(&self, to: Assign) -> rusqlite::Result<()> {

@@ -81,6 +81,7 @@ impl Transaction<'_> {
     }
 
     pub fn give_to_team(&self, attempt: AttemptId, team: TeamId) -> Result<()> {
+        self.note_edit(attempt);
         self.execute("UPDATE attempts SET team = ? WHERE id = ?", params![team, attempt.0]).map(drop)
     }
 }
