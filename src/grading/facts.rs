@@ -1,8 +1,8 @@
 //! What the grader knows, and what it asks for.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
 use crate::check::{Finding, Findings};

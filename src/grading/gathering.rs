@@ -3,7 +3,7 @@
 //! The grader, and each function like it, takes the known facts and returns a result with the facts that it lacked.
 //! [`Facts::gather`] gets those from a [`FactSource`] and calls the function again, until the source has no more to give.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::{CompareSpec, ExplainSpec, Facts, Need};
 use crate::model::RunSpec;
@@ -28,7 +28,7 @@ impl Facts {
         source: &mut S,
         ask: impl Fn(&Facts) -> (T, Vec<Need>),
     ) -> Result<(T, Vec<Need>), S::Error> {
-        let mut asked = HashSet::new();
+        let mut asked = HashSet::default();
         loop {
             let (result, mut needs) = ask(self);
             let known_before = self.count();

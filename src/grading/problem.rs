@@ -1,8 +1,8 @@
 //! What the grader is given.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Policy, Revision, Scoring};

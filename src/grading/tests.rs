@@ -47,7 +47,7 @@ fn programs() -> Task {
         output_bytes: 1 << 20,
         source_bytes: 1 << 20,
         confinement: Default::default(),
-        included: HashMap::new(),
+        included: Default::default(),
     };
     Task::Programs(rules, Checker::Comparison)
 }

@@ -1,8 +1,7 @@
 //! The attempts that bear on one student: their own, from all of their folders, and their teams'.
 
-use std::collections::{HashMap, HashSet};
-
 use anyhow::Result;
+use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 
 use super::{Enrolled, Enrolment};
@@ -199,7 +198,7 @@ fn has_several_sources(attempts: &[Attempt]) -> bool {
 /// Merges the sources by time. Each source keeps its own order, even if a clock was put back.
 fn interleave(attempts: &mut Vec<Attempt>) {
     attempts.sort_by_key(|attempt| attempt.id);
-    let mut latest = HashMap::new();
+    let mut latest = HashMap::default();
     let times = attempts.iter().map(|attempt| {
         let time = latest.entry(source(attempt)).or_insert(attempt.arrival.ctime);
         *time = attempt.arrival.ctime.max(*time);

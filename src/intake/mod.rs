@@ -21,12 +21,12 @@ pub use reader::{Allowance, Submissions};
 pub use teams::{MAX_TEAM_MEMBERS, Team};
 pub use upload::{CheckedUpload, Copies, MAX_UPLOADED_FILES, SentFile, Upload, unstored};
 
-use std::collections::{HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
 use std::time::UNIX_EPOCH;
 
 use anyhow::Result;
+use foldhash::{HashMap, HashSet};
 
 use crate::grading::Policy;
 use crate::model::message::FileWarning;
@@ -72,7 +72,7 @@ pub fn take_in(
         scan_but(&config.paths.submissions.join(&home.raw), STUDENT_FOLDER, config.region, is_build_folder)
     };
     let mut listings: Vec<_> = enrolled.homes.iter().map(list).collect();
-    let (mut seen, mut taken) = (HashMap::<_, SeenFile>::new(), Taken::default());
+    let (mut seen, mut taken) = (HashMap::<_, SeenFile>::default(), Taken::default());
     for (home, listing) in enrolled.homes.iter().zip(&listings) {
         let mut own = store.seen_files(&home.folder)?;
         own.retain(|(raw, _)| below(home, raw).is_some());
@@ -87,7 +87,7 @@ pub fn take_in(
         catalog: submissions.catalog,
         config,
         seen: &seen,
-        slots: HashMap::new(),
+        slots: HashMap::default(),
         notices: Vec::new(),
     };
     enrolled.homes.iter().zip(&listings).for_each(|(home, listing)| sorter.sort(home, listing));

@@ -1,8 +1,9 @@
 //! Sorts the files in a student's folder by the case that each is for, and says why the rest fit none.
 
-use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+
+use foldhash::HashMap;
 
 use super::enrolment::Home;
 use crate::config::Config;

@@ -1,7 +1,7 @@
 //! Which case a student's file is for. The strictest reading that fits wins, and a loose one must be the
 //! only fit.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::files::strip_extension;
 use crate::model::CaseId;

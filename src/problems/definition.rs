@@ -1,6 +1,6 @@
 //! Joins a problem's settings and its teacher's programs into what the grader is given.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use super::files::Files;
 use super::programs::{self, Reading};
@@ -44,7 +44,7 @@ impl Definer<'_, '_> {
             output_bytes: config.max_file_bytes,
             source_bytes: MAX_SOURCE_BYTES,
             confinement: Default::default(),
-            included: HashMap::new(),
+            included: Default::default(),
         };
         let task = match settings.accepts {
             Some(Accepts::Programs) => Task::Programs(rules.clone(), Checker::Comparison),

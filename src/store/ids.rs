@@ -4,10 +4,10 @@
 //! never change. A name that has no row yet gets one when something is first written about it.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::hash::Hash;
 
 use anyhow::Result;
+use foldhash::HashMap;
 use rusqlite::{Params, params};
 
 use super::Transaction;

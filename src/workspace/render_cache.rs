@@ -2,7 +2,7 @@
 //! that was deleted, edited or torn by a power cut is made again.
 
 use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash};
 use std::path::PathBuf;
 use std::sync::Mutex;
 
@@ -62,9 +62,7 @@ impl RenderCache {
 
 /// A quick hash for noticing change. It may differ between builds, so no verdict ever rests on one.
 pub fn quick_hash(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
+    foldhash::quality::FixedState::default().hash_one(value)
 }
 
 fn outline(file: &std::path::Path) -> Option<(u64, i64)> {
