@@ -23,7 +23,7 @@ impl Args {
             _ = rustix::process::setsid();
             Console::in_log_file(&config.paths.state)?
         } else {
-            Console::in_terminal(output::ink())
+            Console::in_terminal(output::ink())?
         };
         logging::to_console(&console);
         let outcome = daemon::run(config, &console, Arc::new(Sites::default()));

@@ -11,11 +11,13 @@ mod engine;
 mod events;
 mod health;
 mod inbox;
+mod log_file;
 mod publisher;
 mod settings;
 mod systemd;
 mod viewer;
 mod watcher;
+mod write_queue;
 
 pub use background::{BACKGROUND_FLAG, start, stop};
 pub use console::Console;

@@ -1,8 +1,10 @@
 //! Columns that line up, for Hangul too.
 
-use comfy_table::{CellAlignment, presets};
+use unicode_width::UnicodeWidthStr;
 
 use super::{Ink, Tone};
+
+const GAP: &str = "  ";
 
 #[derive(Default)]
 pub struct Table {
@@ -21,21 +23,45 @@ impl Table {
 
     /// A column with nothing in it takes no room.
     pub fn render(&self, indent: &str, ink: Ink) -> String {
-        let mut table = comfy_table::Table::new();
-        table.load_style(presets::NOTHING);
-        let paint = |(tone, cell): &(Tone, String)| {
-            if cell.is_empty() { String::new() } else { ink.paint(*tone, cell) }
-        };
-        table.add_rows(self.rows.iter().map(|row| row.iter().map(paint).collect::<Vec<_>>()));
-        for column in table.column_iter_mut() {
-            column.set_padding((0, 2));
-            if self.right_aligned.contains(&column.index) {
-                column.set_cell_alignment(CellAlignment::Right);
+        let widths = self.column_widths();
+        let mut text = String::new();
+        for row in &self.rows {
+            let mut line = String::new();
+            for (column, (tone, cell)) in row.iter().enumerate().filter(|(column, _)| widths[*column] > 0) {
+                let padding = " ".repeat(widths[column] - cell.width());
+                let painted = if cell.is_empty() { String::new() } else { ink.paint(*tone, cell) };
+                if self.right_aligned.contains(&column) {
+                    line.extend([&padding, &painted, GAP]);
+                } else {
+                    line.extend([&painted, &padding, GAP]);
+                }
             }
-            if self.rows.iter().filter_map(|row| row.get(column.index)).all(|(_, cell)| cell.is_empty()) {
-                column.set_constraint(comfy_table::ColumnConstraint::Hidden);
+            text.extend([indent, line.trim_end(), "\n"]);
+        }
+        text
+    }
+
+    fn column_widths(&self) -> Vec<usize> {
+        let mut widths = vec![0; self.rows.iter().map(Vec::len).max().unwrap_or(0)];
+        for row in &self.rows {
+            for (width, (_, cell)) in widths.iter_mut().zip(row) {
+                *width = cell.width().max(*width);
             }
         }
-        table.lines().map(|line| format!("{indent}{}\n", line.trim_end())).collect()
+        widths
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wide_letters_and_numbers_line_up_and_an_empty_column_is_left_out() {
+        let mut table = Table::with_numbers_in([2]);
+        for row in [["학생", "", "5", "late"], ["ann", "", "100", ""]] {
+            table.add(row.map(|cell| (Tone::Normal, cell.to_owned())));
+        }
+        assert_eq!(table.render("> ", Ink::Plain), "> 학생    5  late\n> ann   100\n");
     }
 }
