@@ -165,7 +165,10 @@ impl Grader<'_> {
             .filter(|_| self.problem.task.program_rules().is_none());
         let left = own_policy.attempts_left(tries(&costed, own_policy), revision.map(|revision| revision.id));
         let tally = Tally::of(attempts, &own_standings, counted, policy, left);
-        let is_new = attempts.last().is_some_and(|last| !last.id.is_stored());
+        // An upload is stored before it is graded, so it is known to be new only by its first verdict.
+        let is_new = attempts.last().is_some_and(|last| {
+            !last.id.is_stored() || last.arrival.origin == Origin::Uploaded && is_first_verdict
+        });
         for (case, judged) in cases.iter().zip(judged) {
             let is_scored =
                 self.problem.task.program_rules().is_some() || !policy.came_too_late(&case.revisions);
