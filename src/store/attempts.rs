@@ -154,7 +154,8 @@ impl Transaction<'_> {
     /// Returns the id that replaces the attempt's provisional one.
     pub(super) fn add_attempt(&self, attempt: &Attempt) -> Result<AttemptId> {
         let Attempt { slot, content, arrival, .. } = attempt;
-        let sql = "INSERT INTO attempts (student, team, problem, case_id, path, kind, digest, size, sources, ctime, \
+        // Any error ends the whole transaction. `OR FAIL` tells SQLite so, and it then keeps no journal for the statement.
+        let sql = "INSERT OR FAIL INTO attempts (student, team, problem, case_id, path, kind, digest, size, sources, ctime, \
                        mtime, origin, revision, is_free, verdict, judged_by) \
                    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
         let values = params![

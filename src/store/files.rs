@@ -71,8 +71,9 @@ impl Transaction<'_> {
         let SeenFile { target, moved_to, content, stamp, is_reliable } = file;
         let sql = "INSERT OR REPLACE INTO files (home, raw_path, problem, case_id, has_moved, kind, digest, size, \
                        inode, ctime, mtime, reliable) \
-                   SELECT id, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12 FROM homes WHERE raw = ?1";
+                   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
         let [home, below] = split(raw);
+        let Some(home) = self.home_id(home)? else { return Ok(()) };
         let values = params![
             home,
             below,

@@ -19,6 +19,8 @@ pub struct KnownIds {
     students: RefCell<HashMap<FolderId, i64>>,
     problems: RefCell<HashMap<ProblemId, i64>>,
     cases: RefCell<HashMap<(i64, CaseId), i64>>,
+    /// The folder that was last looked up. A pass stores all of one folder's files together.
+    last_home: RefCell<Option<(Vec<u8>, i64)>>,
 }
 
 impl Transaction<'_> {
@@ -49,12 +51,23 @@ impl Transaction<'_> {
         target.case().map(|case| self.case_id(problem, case)).transpose()
     }
 
+    /// The id of the folder under `submissions/` that has this name on disk, if it has been recorded.
+    pub(super) fn home_id(&self, name: &[u8]) -> Result<Option<i64>> {
+        let mut last = self.ids.last_home.borrow_mut();
+        if last.as_ref().is_none_or(|(last_name, _)| last_name != name) {
+            let id = self.ids_of("SELECT id FROM homes WHERE raw = ?", [name])?.pop();
+            *last = id.map(|id| (name.to_owned(), id));
+        }
+        Ok(last.as_ref().map(|(_, id)| *id))
+    }
+
     /// Must follow a rename, which gives an id another name.
     pub(super) fn forget_ids(&self) {
-        let KnownIds { students, problems, cases } = &self.ids;
+        let KnownIds { students, problems, cases, last_home } = &self.ids;
         students.take();
         problems.take();
         cases.take();
+        last_home.take();
         self.has_renamed.set(true);
         self.note_edit(AttemptId(i64::MIN));
     }

@@ -21,6 +21,7 @@ macro_rules! select_changes {
                  problems.name, is_frozen, \
                  EXISTS (SELECT 1 FROM exported_scores WHERE student = changes.student AND problem = changes.problem) \
              FROM score_changes AS changes \
+             JOIN students ON students.id = changes.student \
              LEFT JOIN problems ON problems.id = changes.problem \
              WHERE ",
             $condition
@@ -58,16 +59,17 @@ impl Store {
     /// What grading needs of one name's ledger: for each problem the newest applied change, and all unreviewed ones.
     pub fn current_changes(&self, student: &FolderId) -> Result<Vec<StoredChange>> {
         let sql = select_changes!(
-            "changes.id IN ( \
-                 SELECT max(score_changes.id) FROM students JOIN score_changes ON student = students.id \
-                 WHERE name = ? GROUP BY student, problem, iif(status = 'applied', 0, score_changes.id))"
+            "students.name = ? AND (status != 'applied' OR NOT EXISTS ( \
+                 SELECT 1 FROM score_changes AS later \
+                 WHERE later.student = changes.student AND later.problem = changes.problem \
+                 AND later.status = 'applied' AND later.id > changes.id))"
         );
         self.records("score_changes", sql, [student], read_change)
     }
 
     /// Every change that is stored under this name.
     pub fn all_changes(&self, student: &FolderId) -> Result<Vec<StoredChange>> {
-        let sql = select_changes!("student IN (SELECT id FROM students WHERE name = ?)");
+        let sql = select_changes!("students.name = ?");
         self.records("score_changes", sql, [student], read_change)
     }
 

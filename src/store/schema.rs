@@ -55,7 +55,9 @@ pub fn open(path: &Path) -> Result<Connection> {
         path.display()
     );
     connection.set_prepared_statement_cache_capacity(48);
-    let settings = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -3000; \
+    // Checking foreign keys would double the cost of storing an attempt. Each id is looked up in the transaction that
+    // uses it, and no student, problem or case is ever deleted. `doctor` checks the keys.
+    let settings = "PRAGMA foreign_keys = OFF; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -3000; \
                     PRAGMA journal_size_limit = 16777216";
     connection.execute_batch(settings).map_err(|error| explain(path, error))?;
     Ok(connection)
