@@ -1,6 +1,7 @@
 //! Finds out what a submitted file holds, trusting nothing about it.
 
 use std::collections::HashSet;
+use std::ffi::OsString;
 use std::fs::Metadata;
 use std::io;
 use std::os::unix::fs::MetadataExt;
@@ -44,7 +45,8 @@ pub enum Allowance {
 /// One student's turn at reading.
 pub struct Reader<'a> {
     submissions: &'a Submissions<'a>,
-    last_folder: Option<Folder>,
+    /// The folder of the last file that was read, with its path below `submissions/`.
+    last_folder: Option<(OsString, Folder)>,
     allowance: Allowance,
     bytes_read: u64,
     bytes_read_before_slot: u64,
@@ -191,16 +193,12 @@ impl Reader<'_> {
 
     fn open(&mut self, raw: &Path) -> io::Result<Snapshot> {
         let (parent, name) = raw.parent().zip(raw.file_name()).ok_or(io::ErrorKind::InvalidFilename)?;
-        let root = self.submissions.root()?;
         let folder = match self.last_folder.take() {
-            Some(last) if last.path() == root.path().join(parent) => last,
-            _ => root.below(parent)?,
+            Some(last) if last.0 == parent.as_os_str() => last,
+            _ => (parent.into(), self.submissions.root()?.below(parent)?),
         };
-        self.last_folder.insert(folder).read(
-            name,
-            self.submissions.config.max_file_bytes,
-            self.submissions.rules,
-        )
+        let (_, folder) = self.last_folder.insert(folder);
+        folder.read(name, self.submissions.config.max_file_bytes, self.submissions.rules)
     }
 }
 

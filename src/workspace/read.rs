@@ -11,11 +11,15 @@ use jiff::Timestamp;
 use rustix::fs::{Mode, OFlags};
 
 use super::Stamp;
-use super::system::has_writer;
+use super::system::{Lease, end_lease, take_lease};
 
 /// Non-blocking, so that a pipe cannot hang the judge.
 pub(super) const FOR_READING: OFlags =
     OFlags::RDONLY.union(OFlags::NONBLOCK).union(OFlags::NOCTTY).union(OFlags::CLOEXEC);
+
+/// A file up to this size is read while its lease is held, so it cannot change meanwhile. A larger file would keep a
+/// writer waiting, so it is read without the lease and checked afterwards.
+const MAX_BYTES_UNDER_LEASE: u64 = 64 << 10;
 
 /// When a file is ready to be read.
 #[derive(Clone, Default)]
@@ -67,12 +71,18 @@ pub fn read_trusted(path: &Path, limit: u64, rules: &ReadRules) -> io::Result<Sn
 }
 
 pub(super) fn snapshot(file: File, path: &Path, limit: u64, rules: &ReadRules) -> io::Result<Snapshot> {
+    let lease = take_lease(&file);
     let before = file.metadata()?;
     if !before.is_file() {
         return Ok(Snapshot::NotPlain);
     }
-    // A new hard link looks to events like a file that is never closed.
-    if has_writer(&file).unwrap_or_else(|| before.nlink() == 1 && rules.unclosed.contains(path)) {
+    let is_still_open = match lease {
+        Lease::Held => false,
+        Lease::HasWriter => true,
+        // A new hard link looks to events like a file that is never closed.
+        Lease::Unavailable => before.nlink() == 1 && rules.unclosed.contains(path),
+    };
+    if is_still_open {
         return Ok(Snapshot::Later(Wait::StillOpen));
     }
     if rules.is_unsettled(&Stamp::of(&before)) {
@@ -81,9 +91,13 @@ pub(super) fn snapshot(file: File, path: &Path, limit: u64, rules: &ReadRules) -
     if before.len() > limit {
         return Ok(Snapshot::TooLarge(before));
     }
+    let cannot_change = lease == Lease::Held && before.len() <= MAX_BYTES_UNDER_LEASE;
+    if lease == Lease::Held && !cannot_change {
+        end_lease(&file);
+    }
     let mut bytes = Vec::with_capacity(before.len() as usize);
     (&file).take(before.len()).read_to_end(&mut bytes)?;
-    if Stamp::of(&file.metadata()?) != Stamp::of(&before) {
+    if !cannot_change && Stamp::of(&file.metadata()?) != Stamp::of(&before) {
         return Ok(Snapshot::Later(Wait::Unsettled));
     }
     Ok(Snapshot::Whole(bytes, before))

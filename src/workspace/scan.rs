@@ -1,5 +1,6 @@
 //! Lists a tree within bounds, without opening any file in it.
 
+use std::ffi::OsStr;
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -158,7 +159,7 @@ pub fn scan_but(root: &Path, bounds: Bounds, region: Region, is_skipped: impl Fn
                 continue;
             }
         };
-        let raw = found.dir_entry().relative_path();
+        let raw = last_parts(found.dir_entry().path(), found.dir_entry().depth());
         let path = names::decode_path(raw.as_os_str().as_bytes(), region);
         let is_folder = found.dir_entry().file_type().is_dir();
         if names::is_junk(path.rsplit('/').next().unwrap_or_default()) || is_folder && is_skipped(&path) {
@@ -174,6 +175,13 @@ pub fn scan_but(root: &Path, bounds: Bounds, region: Region, is_skipped: impl Fn
         }
     }
     listing
+}
+
+/// The last `count` parts of a path. This goes by bytes, because `Path::strip_prefix` is slow enough to show in a pass.
+fn last_parts(path: &Path, count: usize) -> &Path {
+    let bytes = path.as_os_str().as_bytes();
+    let length: usize = bytes.rsplit(|byte| *byte == b'/').take(count).map(|part| part.len() + 1).sum();
+    Path::new(OsStr::from_bytes(&bytes[bytes.len() + 1 - length..]))
 }
 
 fn inspect(found: &CursorEntry, bounds: Bounds) -> io::Result<(Kind, Stamp)> {

@@ -3,11 +3,26 @@
 use crate::model::Secret;
 
 #[cfg(target_os = "linux")]
-pub use linux::{has_writer, is_network_mount};
+pub use linux::{end_lease, is_network_mount, take_lease};
 
 #[cfg(not(target_os = "linux"))]
-pub fn has_writer(_: &std::fs::File) -> Option<bool> {
-    None
+pub fn take_lease(_: &std::fs::File) -> Lease {
+    Lease::Unavailable
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn end_lease(_: &std::fs::File) {}
+
+/// What came of asking the kernel for a read lease on a file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+pub enum Lease {
+    /// Nobody has the file open for writing. Whoever tries waits until the lease is ended, or the file is closed.
+    Held,
+    /// Somebody has the file open for writing.
+    HasWriter,
+    /// The kernel cannot say. It grants leases only to a file's owner and to root, and only on some file systems.
+    Unavailable,
 }
 
 #[cfg(not(target_os = "linux"))]
@@ -23,6 +38,8 @@ mod linux {
     use std::path::Path;
     use std::sync::{Arc, LazyLock};
 
+    use super::Lease;
+
     /// NFS, SMB, CIFS, SMB2, 9P (WSL), FUSE (sshfs, Docker Desktop), Ceph, AFS and VirtualBox.
     const NETWORK_FILE_SYSTEMS: [u32; 9] = [
         0x6969,
@@ -36,24 +53,32 @@ mod linux {
         0x786F_4256,
     ];
 
-    /// Whether any process has the file open for writing. The kernel refuses a read lease exactly then, but
-    /// tells only the file's owner and root.
-    pub fn has_writer(file: &File) -> Option<bool> {
+    pub fn take_lease(file: &File) -> Lease {
         // A writer that arrives during the lease raises SIGIO, which would end the process.
         static SIGIO_IS_CAUGHT: LazyLock<bool> =
             LazyLock::new(|| signal_hook::flag::register(libc::SIGIO, Arc::default()).is_ok());
         if !*SIGIO_IS_CAUGHT {
-            return None;
+            return Lease::Unavailable;
         }
-        // SAFETY: the descriptor is open for the whole call, and F_SETLEASE takes a plain integer.
-        let lease = |kind: libc::c_int| unsafe { libc::fcntl(file.as_raw_fd(), libc::F_SETLEASE, kind) } == 0;
-        if lease(libc::F_RDLCK) {
-            lease(libc::F_UNLCK);
-            return Some(false);
+        if set_lease(file, libc::F_RDLCK) {
+            return Lease::Held;
         }
         // Network file systems refuse in the same way when they merely hold no delegation.
-        let refused = io::Error::last_os_error().kind() == io::ErrorKind::WouldBlock;
-        (refused && rustix::fs::fstatfs(file).is_ok_and(|mount| !is_network(&mount))).then_some(true)
+        let is_refused = io::Error::last_os_error().kind() == io::ErrorKind::WouldBlock;
+        if is_refused && rustix::fs::fstatfs(file).is_ok_and(|mount| !is_network(&mount)) {
+            Lease::HasWriter
+        } else {
+            Lease::Unavailable
+        }
+    }
+
+    pub fn end_lease(file: &File) {
+        set_lease(file, libc::F_UNLCK);
+    }
+
+    fn set_lease(file: &File, kind: libc::c_int) -> bool {
+        // SAFETY: the descriptor is open for the whole call, and F_SETLEASE takes a plain integer.
+        unsafe { libc::fcntl(file.as_raw_fd(), libc::F_SETLEASE, kind) == 0 }
     }
 
     /// Whether other machines can change the folder without this one getting events.
