@@ -198,6 +198,9 @@ fn has_several_sources(attempts: &[Attempt]) -> bool {
 /// Merges the sources by time. Each source keeps its own order, even if a clock was put back.
 fn interleave(attempts: &mut Vec<Attempt>) {
     attempts.sort_by_key(|attempt| attempt.id);
+    if attempts.is_sorted_by_key(|attempt| attempt.arrival.ctime) {
+        return;
+    }
     let mut latest = HashMap::default();
     let times = attempts.iter().map(|attempt| {
         let time = latest.entry(source(attempt)).or_insert(attempt.arrival.ctime);

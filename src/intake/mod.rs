@@ -87,7 +87,7 @@ pub fn take_in(
         catalog: submissions.catalog,
         config,
         seen: &seen,
-        slots: HashMap::default(),
+        slots: HashMap::with_capacity_and_hasher(seen.len(), Default::default()),
         notices: Vec::new(),
     };
     enrolled.homes.iter().zip(&listings).for_each(|(home, listing)| sorter.sort(home, listing));

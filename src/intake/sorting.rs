@@ -49,7 +49,8 @@ impl<'a> Sorter<'a> {
         let mut beside_programs = Vec::new();
         let shown = self.config.paths.shown(&self.config.paths.submissions).join(home.folder.as_str());
         for entry in &listing.entries {
-            let raw = Path::new(&home.raw).join(&entry.raw);
+            let mut raw = PathBuf::with_capacity(home.raw.len() + 1 + entry.raw.as_os_str().len());
+            raw.extend([Path::new(&home.raw), &entry.raw]);
             let seen = self.seen.get(raw.as_os_str());
             match self.place(entry, seen, &shown) {
                 Place::Slot { problem, case, copy } => {
@@ -59,7 +60,11 @@ impl<'a> Sorter<'a> {
                         target: case.cloned().map_or(Target::Program, Target::Output),
                     };
                     let candidate = Candidate { folder: &home.folder, entry, raw, copy, seen };
-                    self.slots.entry(slot).or_insert((problem, Vec::new())).1.push(candidate);
+                    self.slots
+                        .entry(slot)
+                        .or_insert_with(|| (problem, Vec::with_capacity(1)))
+                        .1
+                        .push(candidate);
                 }
                 _ if entry.kind == Kind::Folder && entry.depth() == STUDENT_FOLDER.depth => {
                     self.notices.push(Notice::warning(shown.join(&entry.path), FileWarning::TooDeep));
