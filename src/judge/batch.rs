@@ -32,8 +32,16 @@ pub struct Batch<'a> {
     pub background: &'a Background,
     pub render_cache: &'a RenderCache,
     pub before: &'a HashMap<StudentId, Arc<StudentView>>,
-    /// Whether the news comes with diffs.
-    pub explains: bool,
+    pub news_detail: NewsDetail,
+}
+
+/// How much a batch says about the verdicts that are new.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum NewsDetail {
+    /// Nobody is following the verdicts as they come.
+    Nothing,
+    Verdicts,
+    VerdictsAndDiffs,
 }
 
 pub struct Outcome {
@@ -157,8 +165,11 @@ impl<'a> Batch<'a> {
         let mut view = StudentView::of(record, Audience::Teacher, Details::NONE);
         view.notices.extend(undelivered.into_iter().flatten());
         let before = self.before.get(&enrolled.student.id).map(Arc::as_ref);
-        let mut news = News::between(before, &view, record);
-        if self.explains && !news.is_empty() {
+        let mut news = match self.news_detail {
+            NewsDetail::Nothing => Vec::new(),
+            NewsDetail::Verdicts | NewsDetail::VerdictsAndDiffs => News::between(before, &view, record),
+        };
+        if self.news_detail == NewsDetail::VerdictsAndDiffs && !news.is_empty() {
             let is_wanted = |problem: &_, case: &_| {
                 news.iter().any(|it| it.problem == *problem && it.cases.iter().any(|it| it.id == *case))
             };

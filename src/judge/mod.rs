@@ -49,7 +49,7 @@ use crate::runner::{OWN_FAULT, Owner};
 use crate::workspace::{ReadRules, RenderCache, Wait, WriterLock};
 use background::Background;
 use basis::ProblemPrints;
-use batch::{Batch, Next, Outcome};
+use batch::{Batch, NewsDetail, Next, Outcome};
 use blobs::Blobs;
 use problem_scan::ProblemScan;
 use team_work::TeamWork;
@@ -69,6 +69,7 @@ pub enum Depth {
 
 pub struct Judge {
     depth: Depth,
+    news_detail: NewsDetail,
     course: Course,
     /// Always those of the course's problems.
     prints: ProblemPrints,
@@ -116,6 +117,7 @@ impl Judge {
         _ = std::fs::remove_dir_all(&builds);
         Ok(Self {
             depth,
+            news_detail: NewsDetail::VerdictsAndDiffs,
             render_cache: Arc::new(RenderCache::new(store.render_cache()?)),
             course: Course {
                 config: config.into(),
@@ -223,7 +225,12 @@ impl Judge {
             background,
             render_cache: &self.render_cache,
             before: &self.views,
-            explains: enrolled.len() <= MAX_STUDENTS_EXPLAINED,
+            news_detail: match self.news_detail {
+                NewsDetail::VerdictsAndDiffs if enrolled.len() > MAX_STUDENTS_EXPLAINED => {
+                    NewsDetail::Verdicts
+                }
+                detail => detail,
+            },
         };
         let outcomes: Vec<_> =
             enrolled.par_chunks(BATCH).map(|students| batch.grade(students)).collect::<Result<_>>()?;

@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{BATCH, Depth, Judge, publish};
+use super::{BATCH, Depth, Judge, NewsDetail, publish};
 use crate::config::Config;
 use crate::report::Class;
 use crate::workspace::{ReadRules, WriterLock};
 
 /// Nobody is waiting for a single verdict here, so several batches go at once, and one works while another syncs.
-const LARGE_BATCH: usize = 8 * BATCH;
+const LARGE_BATCH: usize = 32 * BATCH;
 
 pub enum Progress {
     WaitingForDaemon,
@@ -30,6 +30,7 @@ pub fn grade_everything(
 ) -> Result<Class> {
     let (wake, woken) = mpsc::sync_channel(1);
     let mut judge = Judge::open(config, writer.into(), depth, move || _ = wake.try_send(()))?;
+    judge.news_detail = NewsDetail::Nothing;
     let rules = ReadRules::default();
     judge.survey(&rules, Duration::MAX)?;
     let mut total = 0;
