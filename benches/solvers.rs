@@ -20,14 +20,25 @@ mod princesses {
     const GRIDS: [&str; 2] = ["all S", "13 S"];
 
     fn grid(name: &str) -> textbook::Grid {
-        std::array::from_fn(|cell| if name == "all S" || cell % 2 == 0 { b'S' } else { b'Y' })
+        std::array::from_fn(|cell| {
+            if name == "all S" || cell % 2 == 0 {
+                b'S'
+            } else {
+                b'Y'
+            }
+        })
     }
 
     #[divan::bench(args = GRIDS)]
     fn reference(bencher: Bencher, name: &str) {
         let grid = grid(name);
-        let solve =
-            || count_groups((0..25).filter(|cell| black_box(&grid)[*cell] == b'S').collect::<Cells>());
+        let solve = || {
+            count_groups(
+                (0..25)
+                    .filter(|cell| black_box(&grid)[*cell] == b'S')
+                    .collect::<Cells>(),
+            )
+        };
         assert_eq!(solve(), textbook::count_groups(&grid));
         bencher.bench(solve);
     }
@@ -49,15 +60,29 @@ mod boggle {
 
     #[divan::bench]
     fn reference() -> usize {
-        let boards = black_box(&BOARDS).iter().map(|letters| Board::new(*letters));
-        boards.map(|board| black_box(&WORDS).iter().filter(|word| board.spells(word)).count()).sum()
+        let boards = black_box(&BOARDS)
+            .iter()
+            .map(|letters| Board::new(*letters));
+        boards
+            .map(|board| {
+                black_box(&WORDS)
+                    .iter()
+                    .filter(|word| board.spells(word))
+                    .count()
+            })
+            .sum()
     }
 
     #[divan::bench]
     fn memoised_recursion() -> usize {
         let boards = black_box(&BOARDS).iter();
         boards
-            .map(|board| black_box(&WORDS).iter().filter(|word| textbook::spells(board, word)).count())
+            .map(|board| {
+                black_box(&WORDS)
+                    .iter()
+                    .filter(|word| textbook::spells(board, word))
+                    .count()
+            })
             .sum()
     }
 }

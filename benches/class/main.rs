@@ -19,9 +19,18 @@ const DIFF_LOOP: &str = "for student in submissions/*; do diff -ruZ key $student
 const FIND: &str = "find submissions -printf '%s %C@'";
 const GRADE: &str = "\"$0\" grade";
 const PROGRAMS: [(&str, &str); 3] = [
-    ("c", include_str!("../../tests/fixtures/programs/boggle/AC/memoised.c")),
-    ("java", include_str!("../../tests/fixtures/programs/boggle/AC/Memoised.java")),
-    ("py", include_str!("../../tests/fixtures/programs/boggle/WA/one_letter_yes.py")),
+    (
+        "c",
+        include_str!("../../tests/fixtures/programs/boggle/AC/memoised.c"),
+    ),
+    (
+        "java",
+        include_str!("../../tests/fixtures/programs/boggle/AC/Memoised.java"),
+    ),
+    (
+        "py",
+        include_str!("../../tests/fixtures/programs/boggle/WA/one_letter_yes.py"),
+    ),
 ];
 
 fn main() {
@@ -29,10 +38,14 @@ fn main() {
     let words: Vec<_> = std::env::args().skip(1).collect();
     let is_wanted = |part: &str| {
         words.iter().any(|word| word == "--bench")
-            && words.iter().all(|word| word.starts_with('-') || word == part)
+            && words
+                .iter()
+                .all(|word| word.starts_with('-') || word == part)
     };
     if is_wanted("files") {
-        output_files(std::env::var("DROPJUDGE_STUDENTS").map_or(1000, |students| students.parse().unwrap()));
+        output_files(
+            std::env::var("DROPJUDGE_STUDENTS").map_or(1000, |students| students.parse().unwrap()),
+        );
     }
     if is_wanted("neighbour") {
         neighbour::measure();
@@ -53,7 +66,9 @@ fn main() {
         slips::measure();
     }
     if is_wanted("programs") {
-        PROGRAMS.into_iter().for_each(|(extension, source)| programs(extension, source));
+        PROGRAMS
+            .into_iter()
+            .for_each(|(extension, source)| programs(extension, source));
     }
 }
 
@@ -64,14 +79,31 @@ fn output_files(students: usize) {
     class.add_students(1..students / 10);
     let tenth = median(5, || first_pass(&class));
     class.add_students(students / 10..students);
-    let (first, diff) = (median(5, || first_pass(&class)), median(5, || class.seconds(DIFF_LOOP)));
+    let (first, diff) = (
+        median(5, || first_pass(&class)),
+        median(5, || class.seconds(DIFF_LOOP)),
+    );
     let ledger_before = ledger(&class);
-    let (again, find) = (median(5, || class.seconds(GRADE)), median(5, || class.seconds(FIND)));
-    assert!(ledger(&class) == ledger_before, "a pass in which nothing changed wrote to the ledger");
+    let (again, find) = (
+        median(5, || class.seconds(GRADE)),
+        median(5, || class.seconds(FIND)),
+    );
+    assert!(
+        ledger(&class) == ledger_before,
+        "a pass in which nothing changed wrote to the ledger"
+    );
     let (crowded, peak_mib) = daemon(&class);
-    let stored_mib = class.path(".dropjudge/history.sqlite").metadata().unwrap().len() >> 20;
+    let stored_mib = class
+        .path(".dropjudge/history.sqlite")
+        .metadata()
+        .unwrap()
+        .len()
+        >> 20;
 
-    println!("{students} students, {} files", students * class.answers.len());
+    println!(
+        "{students} students, {} files",
+        students * class.answers.len()
+    );
     for (what, ours, baseline, theirs) in [
         ("first grade", first, "diff loop", diff),
         ("grade, nothing changed", again, "find", find),
@@ -79,7 +111,10 @@ fn output_files(students: usize) {
         ("saved file to report", crowded, "settle window", 0.05),
         ("saved file to report", crowded, "a class of one", alone),
     ] {
-        println!("  {what:24} {ours:7.3} s   {baseline:22} {theirs:7.3} s   {:5.2} times", ours / theirs);
+        println!(
+            "  {what:24} {ours:7.3} s   {baseline:22} {theirs:7.3} s   {:5.2} times",
+            ours / theirs
+        );
     }
     println!(
         "  five passes with nothing changed left the ledger's {} rows as they were",
@@ -91,9 +126,14 @@ fn output_files(students: usize) {
 /// Every row of the ledger, as text.
 fn ledger(class: &Workload) -> Vec<String> {
     let database = rusqlite::Connection::open(class.path(".dropjudge/history.sqlite")).unwrap();
-    let sql =
-        "SELECT concat_ws(' ', id, status, at, points_before, score_after, causes, basis) FROM score_changes";
-    database.prepare(sql).unwrap().query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
+    let sql = "SELECT concat_ws(' ', id, status, at, points_before, score_after, causes, basis) FROM score_changes";
+    database
+        .prepare(sql)
+        .unwrap()
+        .query_map([], |row| row.get(0))
+        .unwrap()
+        .map(Result::unwrap)
+        .collect()
 }
 
 fn first_pass(class: &Workload) -> f64 {
@@ -110,22 +150,32 @@ fn daemon(class: &Workload) -> (f64, u64) {
     let latency = median(21, || {
         std::thread::sleep(Duration::from_millis(fastrand::u64(50..250)));
         let (before, saved) = (report(), Instant::now());
-        class.put(format!("submissions/s0/{}", class.answers[0].0), &fastrand::u64(..).to_string());
+        class.put(
+            format!("submissions/s0/{}", class.answers[0].0),
+            &fastrand::u64(..).to_string(),
+        );
         wait(|| report() != before);
         saved.elapsed().as_secs_f64()
     });
     let peak_mib = memory_mib(&daemon, "VmHWM");
     daemon.kill().and_then(|()| daemon.wait()).unwrap();
-    class.put(format!("submissions/s0/{}", class.answers[0].0), &class.answers[0].1);
+    class.put(
+        format!("submissions/s0/{}", class.answers[0].0),
+        &class.answers[0].1,
+    );
     (latency, peak_mib)
 }
 
 /// `field` is one of those in Linux's `/proc/<pid>/status`.
 fn memory_mib(process: &std::process::Child, field: &str) -> u64 {
     let status = fs::read_to_string(format!("/proc/{}/status", process.id())).unwrap_or_default();
-    let kib = status
-        .lines()
-        .find_map(|line| line.strip_prefix(field)?.split_whitespace().nth(1)?.parse::<u64>().ok());
+    let kib = status.lines().find_map(|line| {
+        line.strip_prefix(field)?
+            .split_whitespace()
+            .nth(1)?
+            .parse::<u64>()
+            .ok()
+    });
     kib.unwrap_or(0) >> 10
 }
 
@@ -144,9 +194,14 @@ fn programs(extension: &str, source: &str) {
     let started = Instant::now();
     if class.shell(GRADE).status().unwrap().success() {
         let each = started.elapsed().as_secs_f64() / STUDENTS as f64;
-        println!("programs in .{extension:5} {each:5.2} s each, {:4.0} a minute", 60.0 / each);
+        println!(
+            "programs in .{extension:5} {each:5.2} s each, {:4.0} a minute",
+            60.0 / each
+        );
     } else {
-        println!("programs in .{extension:5} not measured: `dropjudge doctor` says what is lacking");
+        println!(
+            "programs in .{extension:5} not measured: `dropjudge doctor` says what is lacking"
+        );
     }
 }
 
@@ -159,7 +214,10 @@ fn median(samples: usize, mut measure: impl FnMut() -> f64) -> f64 {
 fn wait(is_done: impl Fn() -> bool) {
     let started = Instant::now();
     while !is_done() {
-        assert!(started.elapsed() < Duration::from_secs(600), "the daemon is stuck");
+        assert!(
+            started.elapsed() < Duration::from_secs(600),
+            "the daemon is stuck"
+        );
         std::thread::sleep(Duration::from_millis(1));
     }
 }

@@ -14,37 +14,61 @@ pub fn measure() {
     let limit = rustix::process::getrlimit(rustix::process::Resource::Nofile);
     rustix::process::setrlimit(
         rustix::process::Resource::Nofile,
-        rustix::process::Rlimit { current: limit.maximum, ..limit },
+        rustix::process::Rlimit {
+            current: limit.maximum,
+            ..limit
+        },
     )
     .unwrap();
     let class = Workload::with_cases();
-    class.put("config.toml", "[watch]\nrescan_seconds = 3600\n[portal]\nlisten = '127.0.0.1:0'\n");
+    class.put(
+        "config.toml",
+        "[watch]\nrescan_seconds = 3600\n[portal]\nlisten = '127.0.0.1:0'\n",
+    );
     class.add_students(0..STUDENTS);
     class.seconds("\"$0\" links > links.csv");
     let table = fs::read_to_string(class.path("links.csv")).unwrap();
-    let links: Vec<_> = table.lines().skip(1).map(|row| row.split_once("http://").unwrap().1).collect();
+    let links: Vec<_> = table
+        .lines()
+        .skip(1)
+        .map(|row| row.split_once("http://").unwrap().1)
+        .collect();
     let mut daemon = class.shell("exec \"$0\" watch").spawn().unwrap();
     wait(|| class.path("results/results.json").exists());
     class.seconds("sync -f .");
     let (problem, file) = class.answers[0].0.split_once('/').unwrap();
     let page = format!("/problems/{problem}");
     let upload = |link: &str, output: u64| post(link, &page, file, output, "");
-    println!("{STUDENTS} students at the portal, with {} files each", class.answers.len());
+    println!(
+        "{STUDENTS} students at the portal, with {} files each",
+        class.answers.len()
+    );
 
     let mut turns = links.iter().cycle();
     let alone = median(21, || {
         std::thread::sleep(Duration::from_millis(fastrand::u64(200..400)));
         let (output, sent) = (fastrand::u64(1 << 40..1 << 50), Instant::now());
-        assert!(upload(turns.next().unwrap(), output).contains(&output.to_string()), "the page has no diff");
+        assert!(
+            upload(turns.next().unwrap(), output).contains(&output.to_string()),
+            "the page has no diff"
+        );
         sent.elapsed().as_secs_f64()
     });
-    println!("  a lone upload is answered with its diff in {alone:.3} s, {:.2} settle windows", alone / 0.05);
+    println!(
+        "  a lone upload is answered with its diff in {alone:.3} s, {:.2} settle windows",
+        alone / 0.05
+    );
 
     let before = memory_mib(&daemon, "VmRSS");
     let pages = links.iter().map(|link| {
         whole(request(link, "GET", &page, "", ""));
-        let mut events = BufReader::new(request(link, "GET", "/events", "", "")).lines().map(Result::unwrap);
-        events.find(|line| line.starts_with("data:")).map(|_| events).unwrap()
+        let mut events = BufReader::new(request(link, "GET", "/events", "", ""))
+            .lines()
+            .map(Result::unwrap);
+        events
+            .find(|line| line.starts_with("data:"))
+            .map(|_| events)
+            .unwrap()
     });
     let pages: Vec<_> = pages.collect();
     println!(
@@ -59,13 +83,18 @@ pub fn measure() {
             .iter()
             .map(|link| threads.spawn(move || upload(link, output).starts_with("HTTP/1.1 200")))
             .collect();
-        all.into_iter().map(|thread| thread.join().unwrap()).collect()
+        all.into_iter()
+            .map(|thread| thread.join().unwrap())
+            .collect()
     });
     let (seconds, peak) = (began.elapsed().as_secs_f64(), memory_mib(&daemon, "VmHWM"));
     daemon.kill().and_then(|()| daemon.wait()).unwrap();
     let database = rusqlite::Connection::open(class.path(".dropjudge/history.sqlite")).unwrap();
-    let sql = "SELECT count(*) FROM attempts JOIN contents USING (digest) WHERE bytes = CAST(? AS BLOB)";
-    let stored: i64 = database.query_row(sql, [output.to_string()], |row| row.get(0)).unwrap();
+    let sql =
+        "SELECT count(*) FROM attempts JOIN contents USING (digest) WHERE bytes = CAST(? AS BLOB)";
+    let stored: i64 = database
+        .query_row(sql, [output.to_string()], |row| row.get(0))
+        .unwrap();
     let receipts = replies.iter().filter(|is_receipt| **is_receipt).count();
     println!(
         "  all upload at once: {receipts} receipts in {seconds:.1} s, {stored} stored after a kill, peak {peak} MiB"
@@ -76,7 +105,10 @@ pub fn measure() {
 pub fn measure_long_history() {
     const UPLOADS: u64 = 5000;
     let class = Workload::with_cases();
-    class.put("config.toml", "[portal]\nlisten = '127.0.0.1:0'\nuploads_per_minute = 10000\n");
+    class.put(
+        "config.toml",
+        "[portal]\nlisten = '127.0.0.1:0'\nuploads_per_minute = 10000\n",
+    );
     class.add_students(0..1);
     class.seconds("\"$0\" links > links.csv");
     let table = fs::read_to_string(class.path("links.csv")).unwrap();
@@ -88,14 +120,22 @@ pub fn measure_long_history() {
     let mut outputs = 0..;
     let mut upload = || {
         let sent = Instant::now();
-        let reply = post(link, &page, file, outputs.next().unwrap(), "Accept: application/json\r\n");
+        let reply = post(
+            link,
+            &page,
+            file,
+            outputs.next().unwrap(),
+            "Accept: application/json\r\n",
+        );
         assert!(reply.starts_with("HTTP/1.1 200"), "{reply}");
         sent.elapsed().as_secs_f64() * 1000.0
     };
     let first = median(51, &mut upload);
     (102..UPLOADS).for_each(|_| _ = upload());
     let last = median(51, &mut upload);
-    println!("a student's first uploads take {first:.1} ms, and the last of {UPLOADS} take {last:.1} ms");
+    println!(
+        "a student's first uploads take {first:.1} ms, and the last of {UPLOADS} take {last:.1} ms"
+    );
     daemon.kill().and_then(|()| daemon.wait()).unwrap();
 }
 
@@ -114,9 +154,13 @@ fn post(link: &str, page: &str, file: &str, output: u64, more_headers: &str) -> 
 fn request(link: &str, method: &str, path: &str, headers: &str, body: &str) -> TcpStream {
     let (host, home) = link.split_at(link.find('/').unwrap());
     let mut server = TcpStream::connect(host).unwrap();
-    let request =
-        format!("{method} {home}{path} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n{headers}\r\n{body}");
-    server.write_all(request.as_bytes()).map(|()| server).unwrap()
+    let request = format!(
+        "{method} {home}{path} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n{headers}\r\n{body}"
+    );
+    server
+        .write_all(request.as_bytes())
+        .map(|()| server)
+        .unwrap()
 }
 
 fn whole(mut server: TcpStream) -> String {

@@ -46,11 +46,20 @@ pub fn measure() {
 }
 
 fn runs_a_second(students: usize, cases: usize, site: Site) -> f64 {
-    let (class, port) =
-        (Workload::empty(), TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port());
+    let (class, port) = (
+        Workload::empty(),
+        TcpListener::bind("127.0.0.1:0")
+            .unwrap()
+            .local_addr()
+            .unwrap()
+            .port(),
+    );
     let url = format!("nats://127.0.0.1:{port}");
-    let programs =
-        if site == Site::Here { "workers = 1".into() } else { format!("workers = 0\nqueue = '{url}'") };
+    let programs = if site == Site::Here {
+        "workers = 1".into()
+    } else {
+        format!("workers = 0\nqueue = '{url}'")
+    };
     class.put(
         "config.toml",
         &format!("[programs]\n{programs}\n[languages.sh]\nextensions = ['sh']\nrun = ['sh', '{{source}}']\n"),
@@ -61,16 +70,27 @@ fn runs_a_second(students: usize, cases: usize, site: Site) -> f64 {
         class.put(format!("problems/p/{case}.ans"), ANSWER);
     }
     (0..students).for_each(|student| {
-        class.put(format!("submissions/s{student}/p/a.sh"), &format!("echo 1 # {student}"))
+        class.put(
+            format!("submissions/s{student}/p/a.sh"),
+            &format!("echo 1 # {student}"),
+        )
     });
 
     let start = |script: String| Process(class.shell(&script).spawn().unwrap());
-    let _server = start(format!("exec nats-server -js -a 127.0.0.1 -p {port} -sd nats 2>/dev/null"));
+    let _server = start(format!(
+        "exec nats-server -js -a 127.0.0.1 -p {port} -sd nats 2>/dev/null"
+    ));
     wait(|| TcpStream::connect(("127.0.0.1", port)).is_ok());
-    let _worker = (site == Site::Worker)
-        .then(|| start(format!("TMPDIR=$PWD exec \"$0\" worker --workers 1 --queue {url}")));
+    let _worker = (site == Site::Worker).then(|| {
+        start(format!(
+            "TMPDIR=$PWD exec \"$0\" worker --workers 1 --queue {url}"
+        ))
+    });
     if site == Site::Nowhere {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()
+            .unwrap();
         std::thread::spawn(move || runtime.block_on(answer_at_once(url)));
     }
     (students * cases) as f64 / class.seconds(GRADE)
@@ -80,17 +100,28 @@ async fn answer_at_once(url: String) -> Result<(), async_nats::Error> {
     let client = async_nats::connect(url).await?;
     let streams = async_nats::jetstream::new(client.clone());
     let consumer: PullConsumer = loop {
-        let Ok(stream) = streams.get_stream("dropjudge-jobs").await else { continue };
-        let Some(name) = stream.consumer_names().try_next().await? else { continue };
+        let Ok(stream) = streams.get_stream("dropjudge-jobs").await else {
+            continue;
+        };
+        let Some(name) = stream.consumer_names().try_next().await? else {
+            continue;
+        };
         break stream.get_consumer(&name).await?;
     };
-    let record = RunRecord::Ran(Run::plain(Ending::Exited(0), Usage::default(), Blob::of(ANSWER.as_bytes())));
+    let record = RunRecord::Ran(Run::plain(
+        Ending::Exited(0),
+        Usage::default(),
+        Blob::of(ANSWER.as_bytes()),
+    ));
     let mut jobs = consumer.messages().await?;
     while let Some(Ok(job)) = jobs.next().await {
-        let runs =
-            serde_json::from_slice::<Value>(&job.payload[1..])?["specs"].as_array().map_or(0, Vec::len);
-        let heading =
-            Value::from(vec![json!([record, [{"length": ANSWER.len(), "must_be_kept": false}]]); runs]);
+        let runs = serde_json::from_slice::<Value>(&job.payload[1..])?["specs"]
+            .as_array()
+            .map_or(0, Vec::len);
+        let heading = Value::from(vec![
+            json!([record, [{"length": ANSWER.len(), "must_be_kept": false}]]);
+            runs
+        ]);
         client
             .publish(
                 job.subject.replace(".jobs.", ".outcomes."),

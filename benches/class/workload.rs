@@ -21,7 +21,10 @@ pub struct Workload {
 
 impl Workload {
     pub fn empty() -> Self {
-        let workload = Self { folder: TempDir::new().unwrap(), answers: Vec::new() };
+        let workload = Self {
+            folder: TempDir::new().unwrap(),
+            answers: Vec::new(),
+        };
         workload.put("config.toml", "[watch]\nrescan_seconds = 3600\n");
         workload
     }
@@ -54,7 +57,10 @@ impl Workload {
                         lines[at] = spoiled(answer.lines().nth(at).unwrap(), &mut random);
                     }
                 }
-                self.put(format!("submissions/s{student}/{file}"), &(lines.join("\n") + "\n"));
+                self.put(
+                    format!("submissions/s{student}/{file}"),
+                    &(lines.join("\n") + "\n"),
+                );
             }
         }
         self.seconds("sync -f .; sleep 2");
@@ -66,14 +72,20 @@ impl Workload {
 
     pub fn put(&self, path: impl AsRef<Path>, content: &str) {
         let path = self.path(path);
-        fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(path, content)).unwrap();
+        fs::create_dir_all(path.parent().unwrap())
+            .and_then(|()| fs::write(path, content))
+            .unwrap();
     }
 
     /// In the script, `$0` is the binary.
     pub fn shell(&self, script: &str) -> Command {
         let mut command = Command::new("sh");
         command
-            .args(["-c", script, &std::env::var("DROPJUDGE_BINARY").unwrap_or(BINARY.into())])
+            .args([
+                "-c",
+                script,
+                &std::env::var("DROPJUDGE_BINARY").unwrap_or(BINARY.into()),
+            ])
             .current_dir(&self.folder)
             .stdout(Stdio::null())
             .env("RUST_LOG", "warn");

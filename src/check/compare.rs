@@ -14,7 +14,11 @@ pub enum Comparison {
 
 impl Comparison {
     pub fn verdict(&self, expected: &[u8], given: &[u8]) -> Verdict {
-        let same_lines = || pairwise(self.lines(expected), self.lines(given), |a, b| self.lines_agree(a, b));
+        let same_lines = || {
+            pairwise(self.lines(expected), self.lines(given), |a, b| {
+                self.lines_agree(a, b)
+            })
+        };
         match self {
             _ if !self.all_tokens_agree(expected, given) => Verdict::WrongAnswer,
             Self::Lines if !same_lines() => Verdict::PresentationError,
@@ -60,7 +64,11 @@ impl Comparison {
     }
 
     fn all_tokens_agree(&self, expected: &[u8], given: &[u8]) -> bool {
-        pairwise(self.spaces().tokens(expected), self.spaces().tokens(given), |a, b| self.tokens_agree(a, b))
+        pairwise(
+            self.spaces().tokens(expected),
+            self.spaces().tokens(given),
+            |a, b| self.tokens_agree(a, b),
+        )
     }
 
     /// Differs whenever two comparisons could judge differently. It is part of stored keys, so it is spelled
@@ -100,7 +108,9 @@ fn same_spacing(expected: &[u8], given: &[u8]) -> bool {
     /// The space before each token, and after the last.
     fn gaps(text: &[u8]) -> impl Iterator<Item = &[u8]> {
         let mut after_token = 0;
-        let stops = Spaces::Ascii.token_ranges(text).chain(std::iter::once(text.len()..text.len()));
+        let stops = Spaces::Ascii
+            .token_ranges(text)
+            .chain(std::iter::once(text.len()..text.len()));
         stops.map(move |token| &text[std::mem::replace(&mut after_token, token.end)..token.start])
     }
     gaps(expected).eq(gaps(given))
@@ -124,15 +134,32 @@ mod tests {
             ("AB YES\nC NO\u{200B}\n", "WA"),
             ("", "WA"),
         ] {
-            assert_eq!(Comparison::Lines.verdict(expected, given.as_bytes()).code(), verdict, "{given:?}");
-            assert_eq!(fingerprint(expected) == fingerprint(given.as_bytes()), verdict == "AC", "{given:?}");
+            assert_eq!(
+                Comparison::Lines.verdict(expected, given.as_bytes()).code(),
+                verdict,
+                "{given:?}"
+            );
+            assert_eq!(
+                fingerprint(expected) == fingerprint(given.as_bytes()),
+                verdict == "AC",
+                "{given:?}"
+            );
         }
     }
 
     #[test]
     fn invalid_bytes_are_compared_as_bytes() {
-        assert_eq!(Comparison::Lines.verdict(b"\xFE", b"\xFE"), Verdict::Accepted);
-        assert_eq!(Comparison::Lines.verdict(b"\xFE", b"\xFD"), Verdict::WrongAnswer);
-        assert_eq!(Comparison::Lines.verdict("\u{FFFD}".as_bytes(), b"\xFD"), Verdict::WrongAnswer);
+        assert_eq!(
+            Comparison::Lines.verdict(b"\xFE", b"\xFE"),
+            Verdict::Accepted
+        );
+        assert_eq!(
+            Comparison::Lines.verdict(b"\xFE", b"\xFD"),
+            Verdict::WrongAnswer
+        );
+        assert_eq!(
+            Comparison::Lines.verdict("\u{FFFD}".as_bytes(), b"\xFD"),
+            Verdict::WrongAnswer
+        );
     }
 }

@@ -55,16 +55,24 @@ impl<'a> Suspect<'a> {
             .flat_map(|puzzle| puzzle.mistakes())
             .map(|(id, mistake)| Self::BuiltIn(id, mistake));
         let all = built_in.chain(teachers.iter().map(Self::Teachers));
-        all.filter(|suspect| ruled_out.is_empty() || !ruled_out.contains(&suspect.name())).collect()
+        all.filter(|suspect| ruled_out.is_empty() || !ruled_out.contains(&suspect.name()))
+            .collect()
     }
 
     /// Its code, and its form if it has several.
     pub fn name(&self) -> String {
-        self.form().map_or_else(|| self.code().into(), |form| format!("{} ({form})", self.code()))
+        self.form().map_or_else(
+            || self.code().into(),
+            |form| format!("{} ({form})", self.code()),
+        )
     }
 
     pub fn form(&self) -> Option<&'static str> {
-        if let Self::BuiltIn(_, mistake) = self { mistake.form } else { None }
+        if let Self::BuiltIn(_, mistake) = self {
+            mistake.form
+        } else {
+            None
+        }
     }
 
     /// Whether a program with this mistake fails the case.
@@ -94,8 +102,13 @@ impl<'a> Suspect<'a> {
             (None, Some(_)) => it.finding.verdict != Verdict::Accepted,
             (_, None) => true,
         };
-        Some((0..outputs.len()).filter(|at| differs(&outputs[*at])).take(most + 1).collect())
-            .filter(|found: &Vec<_>| found.len() <= most)
+        Some(
+            (0..outputs.len())
+                .filter(|at| differs(&outputs[*at]))
+                .take(most + 1)
+                .collect(),
+        )
+        .filter(|found: &Vec<_>| found.len() <= most)
     }
 }
 
@@ -104,17 +117,31 @@ impl Diagnosis {
     /// are evidence enough.
     pub fn of(outputs: &[JudgedOutput], suspects: &[Suspect], may_be_edited: bool) -> Self {
         let wrong = |exceptions: &[usize]| -> Vec<_> {
-            let explained = outputs.iter().enumerate().filter(|(at, _)| !exceptions.contains(at));
-            explained.map(|(_, it)| it).filter(|it| it.finding.verdict == Verdict::WrongAnswer).collect()
+            let explained = outputs
+                .iter()
+                .enumerate()
+                .filter(|(at, _)| !exceptions.contains(at));
+            explained
+                .map(|(_, it)| it)
+                .filter(|it| it.finding.verdict == Verdict::WrongAnswer)
+                .collect()
         };
         let distinct = |wrong: &[&JudgedOutput]| {
-            wrong.iter().map(|it| it.finding.fingerprint).collect::<HashSet<_>>().len()
+            wrong
+                .iter()
+                .map(|it| it.finding.fingerprint)
+                .collect::<HashSet<_>>()
+                .len()
         };
         let all_wrong = wrong(&[]);
         if all_wrong.is_empty() {
             return Self::default();
         }
-        let most = if may_be_edited && distinct(&all_wrong) > 1 { all_wrong.len().div_ceil(4) } else { 0 };
+        let most = if may_be_edited && distinct(&all_wrong) > 1 {
+            all_wrong.len().div_ceil(4)
+        } else {
+            0
+        };
         let mut fits: Vec<_> = suspects
             .iter()
             .filter_map(|suspect| Some((suspect, suspect.exceptions(outputs, most)?)))
@@ -122,23 +149,43 @@ impl Diagnosis {
         fits.retain(|(_, exceptions)| {
             exceptions.is_empty() || distinct(&wrong(exceptions)) > exceptions.len()
         });
-        let Some(exceptions) =
-            fits.iter().map(|(_, exceptions)| exceptions).min_by_key(|it| it.len()).cloned()
+        let Some(exceptions) = fits
+            .iter()
+            .map(|(_, exceptions)| exceptions)
+            .min_by_key(|it| it.len())
+            .cloned()
         else {
             return Self::default();
         };
-        let fits: Vec<_> =
-            fits.into_iter().filter(|(_, own)| *own == exceptions).map(|(suspect, _)| *suspect).collect();
+        let fits: Vec<_> = fits
+            .into_iter()
+            .filter(|(_, own)| *own == exceptions)
+            .map(|(suspect, _)| *suspect)
+            .collect();
         let explained = wrong(&exceptions);
-        let is_firm = text::lines(&explained[0].key.answer).nth(1).is_some() || distinct(&explained) > 1;
-        let support =
-            if is_firm { Support::Outputs(outputs.len() - exceptions.len()) } else { Support::OneNumber };
+        let is_firm =
+            text::lines(&explained[0].key.answer).nth(1).is_some() || distinct(&explained) > 1;
+        let support = if is_firm {
+            Support::Outputs(outputs.len() - exceptions.len())
+        } else {
+            Support::OneNumber
+        };
         let by_code: Vec<_> = fits.chunk_by(|a, b| a.code() == b.code()).collect();
         Self {
-            hints: by_code.iter().map(|forms| hint(forms, by_code.len(), support)).collect(),
-            likeliest: if let Suspect::BuiltIn(id, _) = fits[0] { Some(id) } else { None },
+            hints: by_code
+                .iter()
+                .map(|forms| hint(forms, by_code.len(), support))
+                .collect(),
+            likeliest: if let Suspect::BuiltIn(id, _) = fits[0] {
+                Some(id)
+            } else {
+                None
+            },
             is_firm,
-            exceptions: exceptions.iter().map(|at| outputs[*at].key.digest).collect(),
+            exceptions: exceptions
+                .iter()
+                .map(|at| outputs[*at].key.digest)
+                .collect(),
         }
     }
 }
@@ -147,10 +194,28 @@ fn hint(forms: &[Suspect], candidates: usize, support: Support) -> Hint {
     let code = forms[0].code();
     if let Suspect::Teachers(TeachersMistake { hint, .. }) = forms[0] {
         let is_sure = candidates == 1 && support != Support::OneNumber;
-        return Hint::about_the_program(code, Insight::TeachersMistake { hint: hint.clone(), is_sure });
+        return Hint::about_the_program(
+            code,
+            Insight::TeachersMistake {
+                hint: hint.clone(),
+                is_sure,
+            },
+        );
     }
-    let forms = forms.iter().filter_map(Suspect::form).map(str::to_owned).collect();
-    Hint::about_the_program(code, message::Diagnosis { code: code.into(), forms, support, candidates })
+    let forms = forms
+        .iter()
+        .filter_map(Suspect::form)
+        .map(str::to_owned)
+        .collect();
+    Hint::about_the_program(
+        code,
+        message::Diagnosis {
+            code: code.into(),
+            forms,
+            support,
+            candidates,
+        },
+    )
 }
 
 #[cfg(test)]
@@ -173,13 +238,18 @@ mod tests {
             (key.judge(output.as_bytes()).finding, key)
         });
         let judged: Vec<_> = judged.collect();
-        let outputs: Vec<_> = judged.iter().map(|(finding, key)| JudgedOutput { key, finding }).collect();
+        let outputs: Vec<_> = judged
+            .iter()
+            .map(|(finding, key)| JudgedOutput { key, finding })
+            .collect();
         Diagnosis::of(&outputs, &Suspect::all(Some(&Princesses), &[], &[]), true).hints
     }
 
     #[test]
     fn two_numbers_make_it_likely() {
-        let [hint] = &hints(&[(SAMPLE, "1"), (ALL_S, "1474")])[..] else { panic!("one mistake fits") };
+        let [hint] = &hints(&[(SAMPLE, "1"), (ALL_S, "1474")])[..] else {
+            panic!("one mistake fits")
+        };
         assert_eq!(&*hint.code, "1941/paths-only");
         assert!(hint.message.to_string().contains("likely"));
     }
@@ -197,15 +267,30 @@ mod tests {
             hints.iter().map(|hint| &*hint.code).collect::<Vec<_>>(),
             ["1941/paths-only", "1941/right-down"]
         );
-        assert!(hints.iter().all(|hint| hint.message.to_string().starts_with("Several")));
+        assert!(
+            hints
+                .iter()
+                .all(|hint| hint.message.to_string().starts_with("Several"))
+        );
     }
 
     #[test]
     fn one_file_that_was_mended_by_hand_does_not_hide_the_rest() {
         const ONE_Y: &str = "YSSSS\nSSSSS\nSSSSS\nSSSSS\nSSSSS\n";
-        let codes = |outputs| hints(outputs).iter().map(|hint| hint.code.to_string()).collect::<Vec<_>>();
-        assert_eq!(codes(&[(SAMPLE, "1"), (ALL_S, "1474"), (ONE_Y, "3546")]), ["1941/paths-only"]);
-        assert_eq!(codes(&[(SAMPLE, "2"), (ALL_S, "1474"), (ONE_Y, "1474")]), [""; 0]);
+        let codes = |outputs| {
+            hints(outputs)
+                .iter()
+                .map(|hint| hint.code.to_string())
+                .collect::<Vec<_>>()
+        };
+        assert_eq!(
+            codes(&[(SAMPLE, "1"), (ALL_S, "1474"), (ONE_Y, "3546")]),
+            ["1941/paths-only"]
+        );
+        assert_eq!(
+            codes(&[(SAMPLE, "2"), (ALL_S, "1474"), (ONE_Y, "1474")]),
+            [""; 0]
+        );
     }
 
     #[test]

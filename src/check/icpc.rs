@@ -26,7 +26,9 @@ impl IcpcFlags {
             Some(answer) => float(given).is_some_and(|value| {
                 let error = (value - answer).abs();
                 self.absolute.is_some_and(|most| error <= most)
-                    || self.relative.is_some_and(|most| error <= most * answer.abs())
+                    || self
+                        .relative
+                        .is_some_and(|most| error <= most * answer.abs())
             }),
             None if self.case_sensitive => expected == given,
             None => expected.eq_ignore_ascii_case(given),
@@ -37,7 +39,11 @@ impl IcpcFlags {
 /// Rust's grammar is the format's, once `inf` and `nan` are left out. A number too large to hold is left out
 /// with them, and so is compared as text.
 fn float(token: &[u8]) -> Option<f64> {
-    str::from_utf8(token).ok()?.parse().ok().filter(|value: &f64| value.is_finite())
+    str::from_utf8(token)
+        .ok()?
+        .parse()
+        .ok()
+        .filter(|value: &f64| value.is_finite())
 }
 
 impl FromStr for IcpcFlags {
@@ -48,10 +54,16 @@ impl FromStr for IcpcFlags {
         let mut words = text.split_whitespace();
         while let Some(flag) = words.next() {
             let mut tolerate = |slots: &mut [&mut Option<f64>]| {
+                let tolerance = words
+                    .next()
+                    .and_then(|word| float(word.as_bytes()))
+                    .filter(|value| *value >= 0.0);
                 let tolerance =
-                    words.next().and_then(|word| float(word.as_bytes())).filter(|value| *value >= 0.0);
-                let tolerance = tolerance.ok_or(format!("`{flag}` needs a number after it, such as 1e-6"))?;
-                if slots.iter_mut().any(|slot| slot.replace(tolerance).is_some()) {
+                    tolerance.ok_or(format!("`{flag}` needs a number after it, such as 1e-6"))?;
+                if slots
+                    .iter_mut()
+                    .any(|slot| slot.replace(tolerance).is_some())
+                {
                     return Err(format!(
                         "`{flag}` sets a tolerance that is already set; give each only once"
                     ));
@@ -78,9 +90,12 @@ impl fmt::Display for IcpcFlags {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let words = [
             self.case_sensitive.then(|| "case_sensitive".to_owned()),
-            self.space_change_sensitive.then(|| "space_change_sensitive".to_owned()),
-            self.absolute.map(|most| format!("float_absolute_tolerance {most:e}")),
-            self.relative.map(|most| format!("float_relative_tolerance {most:e}")),
+            self.space_change_sensitive
+                .then(|| "space_change_sensitive".to_owned()),
+            self.absolute
+                .map(|most| format!("float_absolute_tolerance {most:e}")),
+            self.relative
+                .map(|most| format!("float_relative_tolerance {most:e}")),
         ];
         f.write_str(&words.into_iter().flatten().collect::<Vec<_>>().join(" "))
     }
@@ -109,7 +124,12 @@ mod tests {
             ("float_absolute_tolerance 0.5", "200", "201", "WA"),
             ("float_relative_tolerance 0.5", "-200", "-300", "AC"),
             ("float_relative_tolerance 0.5", "0", "0.1", "WA"),
-            ("float_relative_tolerance 0.1 float_absolute_tolerance 0.5", "0 100", "0.4 109", "AC"),
+            (
+                "float_relative_tolerance 0.1 float_absolute_tolerance 0.5",
+                "0 100",
+                "0.4 109",
+                "AC",
+            ),
             ("float_tolerance 1", "16", "0x10", "WA"),
             ("float_tolerance 1", "1", "nan", "WA"),
             ("float_tolerance 1", "1", "1e", "WA"),
@@ -121,7 +141,11 @@ mod tests {
         ] {
             let comparison = Comparison::Icpc(flags.parse().unwrap());
             let got = comparison.verdict(expected.as_bytes(), given.as_bytes());
-            assert_eq!(got.code(), verdict, "{flags}: {expected:?} against {given:?}");
+            assert_eq!(
+                got.code(),
+                verdict,
+                "{flags}: {expected:?} against {given:?}"
+            );
         }
     }
 
@@ -132,11 +156,20 @@ mod tests {
             ("float_tolerance inf", "needs a number"),
             ("float_tolerance -1", "needs a number"),
             ("float_tolerance 1 float_tolerance 1", "already set"),
-            ("float_relative_tolerance 1 float_tolerance 1", "already set"),
-            ("float_tolerance 1 float_absolute_tolerance 1", "already set"),
+            (
+                "float_relative_tolerance 1 float_tolerance 1",
+                "already set",
+            ),
+            (
+                "float_tolerance 1 float_absolute_tolerance 1",
+                "already set",
+            ),
             ("case_sensitve", "`case_sensitive`"),
         ] {
-            assert!(flags.parse::<IcpcFlags>().unwrap_err().contains(part), "{flags}");
+            assert!(
+                flags.parse::<IcpcFlags>().unwrap_err().contains(part),
+                "{flags}"
+            );
         }
     }
 }

@@ -56,7 +56,12 @@ impl AnswerKey {
     }
 
     /// Both texts are decoded already.
-    pub fn from_teacher(input: Vec<u8>, answer: Vec<u8>, comparison: Comparison, region: Region) -> Self {
+    pub fn from_teacher(
+        input: Vec<u8>,
+        answer: Vec<u8>,
+        comparison: Comparison,
+        region: Region,
+    ) -> Self {
         Self::new(input, answer, comparison, region, None)
     }
 
@@ -86,7 +91,13 @@ impl AnswerKey {
 
     /// The digest that it would have with another answer.
     pub fn digest_with(&self, answer: Blob) -> Digest {
-        digest(self.solved.as_ref(), self.comparison, self.region, self.input_blob, answer)
+        digest(
+            self.solved.as_ref(),
+            self.comparison,
+            self.region,
+            self.input_blob,
+            answer,
+        )
     }
 
     pub fn puzzle(&self) -> Option<&'static dyn Puzzle> {
@@ -99,11 +110,15 @@ impl AnswerKey {
 
     /// For choosing the case that is easiest to follow by hand.
     pub fn size(&self) -> u64 {
-        self.puzzle_input().map_or(self.input_blob.size, |input| input.size() as u64)
+        self.puzzle_input()
+            .map_or(self.input_blob.size, |input| input.size() as u64)
     }
 
     pub fn accepted(&self) -> Finding {
-        Finding { fingerprint: Some(self.answer_fingerprint), ..Finding::bare(Verdict::Accepted) }
+        Finding {
+            fingerprint: Some(self.answer_fingerprint),
+            ..Finding::bare(Verdict::Accepted)
+        }
     }
 
     /// Judges a file's bytes, as they were saved.
@@ -116,9 +131,13 @@ impl AnswerKey {
         }
         let slip = match verdict {
             Verdict::WrongAnswer => {
-                let of_the_puzzle = self.puzzle_input().and_then(|input| input.slip(&decoded.text));
+                let of_the_puzzle = self
+                    .puzzle_input()
+                    .and_then(|input| input.slip(&decoded.text));
                 of_the_puzzle
-                    .or_else(|| slips::find(&self.comparison, &self.input, &self.answer, output, given))
+                    .or_else(|| {
+                        slips::find(&self.comparison, &self.input, &self.answer, output, given)
+                    })
                     .map(Hint::from)
             }
             _ => None,
@@ -144,11 +163,20 @@ impl AnswerKey {
 
     /// Pictures for the first wrong lines of a diff: one of each shape at most.
     pub fn evidence(&self, diff: &Diff, diagnosis: Option<MistakeId>) -> Vec<Evidence> {
-        let Some(solved) = &self.solved else { return Vec::new() };
+        let Some(solved) = &self.solved else {
+            return Vec::new();
+        };
         let mut pictures: Vec<Evidence> = Vec::new();
         for row in &diff.rows {
-            if let Row::Changed { expected, given_tokens, .. } = row
-                && let Some(picture) = solved.input.evidence(expected.number, given_tokens, diagnosis)
+            if let Row::Changed {
+                expected,
+                given_tokens,
+                ..
+            } = row
+                && let Some(picture) =
+                    solved
+                        .input
+                        .evidence(expected.number, given_tokens, diagnosis)
                 && !pictures.iter().any(|other| {
                     std::mem::discriminant(&other.shape) == std::mem::discriminant(&picture.shape)
                 })
@@ -168,5 +196,12 @@ fn digest(
     answer: Blob,
 ) -> Digest {
     let solver = solved.map(|solved| solved.puzzle.name());
-    Digest::of_value(&(RULES_VERSION, solver, comparison.identity(), region, input, answer))
+    Digest::of_value(&(
+        RULES_VERSION,
+        solver,
+        comparison.identity(),
+        region,
+        input,
+        answer,
+    ))
 }

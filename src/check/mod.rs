@@ -39,11 +39,21 @@ pub struct Finding {
 
 impl Finding {
     pub fn bare(verdict: Verdict) -> Self {
-        Self { verdict, fingerprint: None, slip: None, remark: None, read_as: None, usage: None }
+        Self {
+            verdict,
+            fingerprint: None,
+            slip: None,
+            remark: None,
+            read_as: None,
+            usage: None,
+        }
     }
 
     pub fn remarking(verdict: Verdict, remark: impl Into<Message>) -> Self {
-        Self { remark: Some(remark.into()), ..Self::bare(verdict) }
+        Self {
+            remark: Some(remark.into()),
+            ..Self::bare(verdict)
+        }
     }
 }
 
@@ -56,6 +66,9 @@ pub struct Judgement {
 
 impl From<Finding> for Judgement {
     fn from(finding: Finding) -> Self {
-        Self { finding, diff: None }
+        Self {
+            finding,
+            diff: None,
+        }
     }
 }

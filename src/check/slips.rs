@@ -22,7 +22,11 @@ pub fn find(
     } else if letters(input).eq(letters(given)) {
         Slip::InputSubmitted
     } else if comparison.minds_letter_case()
-        && pairwise(tokens(expected), tokens(given), <[u8]>::eq_ignore_ascii_case)
+        && pairwise(
+            tokens(expected),
+            tokens(given),
+            <[u8]>::eq_ignore_ascii_case,
+        )
     {
         Slip::LetterCase
     } else if is_cut_short(comparison, expected, given) {
@@ -38,7 +42,12 @@ pub fn find(
 
 /// What the file is, if its first bytes show that it is not text.
 pub fn file_format(bytes: &[u8]) -> Option<FileFormat> {
-    let mentions = |name: &[u8]| bytes.windows(name.len()).take(1 << 16).any(|window| window == name);
+    let mentions = |name: &[u8]| {
+        bytes
+            .windows(name.len())
+            .take(1 << 16)
+            .any(|window| window == name)
+    };
     let signatures: [(&[u8], _); 10] = [
         (b"PK\x03\x04", FileFormat::Zip),
         (b"PK\x05\x06", FileFormat::Zip),
@@ -51,7 +60,11 @@ pub fn file_format(bytes: &[u8]) -> Option<FileFormat> {
         (b"\x7FELF", FileFormat::Executable),
         (b"MZ\x90\0", FileFormat::Executable),
     ];
-    match signatures.iter().find(|(signature, _)| bytes.starts_with(signature))?.1 {
+    match signatures
+        .iter()
+        .find(|(signature, _)| bytes.starts_with(signature))?
+        .1
+    {
         FileFormat::Zip if mentions(b"word/") => Some(FileFormat::Word),
         FileFormat::Zip if mentions(b"xl/workbook") => Some(FileFormat::Excel),
         format => Some(format),
@@ -60,7 +73,10 @@ pub fn file_format(bytes: &[u8]) -> Option<FileFormat> {
 
 /// The student may have been given the input before it was tidied.
 fn letters(text: &[u8]) -> impl Iterator<Item = u8> {
-    Spaces::Unicode.tokens(text).flatten().map(u8::to_ascii_uppercase)
+    Spaces::Unicode
+        .tokens(text)
+        .flatten()
+        .map(u8::to_ascii_uppercase)
 }
 
 fn is_cut_short(comparison: &Comparison, expected: &[u8], given: &[u8]) -> bool {
@@ -81,7 +97,10 @@ fn is_cut_short(comparison: &Comparison, expected: &[u8], given: &[u8]) -> bool 
 }
 
 fn has_extra(comparison: &Comparison, expected: &[u8], given: &[u8]) -> bool {
-    let (mut wanted, mut offered) = (comparison.spaces().tokens(expected), comparison.spaces().tokens(given));
+    let (mut wanted, mut offered) = (
+        comparison.spaces().tokens(expected),
+        comparison.spaces().tokens(given),
+    );
     offered.clone().nth(wanted.clone().count()).is_some()
         && wanted.all(|token| offered.any(|candidate| comparison.tokens_agree(token, candidate)))
 }
@@ -98,7 +117,11 @@ mod tests {
             ("A YES\nB NO\n", b"A YES\n", Some("cut-short")),
             ("A YES\nB NO\n", b"A YES\nB N", Some("cut-short")),
             ("A YES\nB NO\n", b"A yes\nB no\n", Some("letter-case")),
-            ("A YES\nB NO\n", b"Case 1:\nA YES\nCase 2:\nB NO\n", Some("extra-output")),
+            (
+                "A YES\nB NO\n",
+                b"Case 1:\nA YES\nCase 2:\nB NO\n",
+                Some("extra-output"),
+            ),
             ("A YES\nB NO\n", b"A NO\nB NO\n", None),
             ("2\n", b"2\nelapsed 3 ms\n", Some("extra-output")),
             ("2\n", b"25\n", None),
@@ -110,15 +133,29 @@ mod tests {
             ("2\n", b"s y\r\nYS", Some("input-submitted")),
         ];
         for (expected, given, code) in cases {
-            let slip = find(&Comparison::Lines, b"SY\nYS\n", expected.as_bytes(), given, given)
-                .map(crate::model::Hint::from);
-            assert_eq!(slip.as_ref().map(|hint| &*hint.code), code, "{}", text::visible_bytes(given));
+            let slip = find(
+                &Comparison::Lines,
+                b"SY\nYS\n",
+                expected.as_bytes(),
+                given,
+                given,
+            )
+            .map(crate::model::Hint::from);
+            assert_eq!(
+                slip.as_ref().map(|hint| &*hint.code),
+                code,
+                "{}",
+                text::visible_bytes(given)
+            );
         }
     }
 
     #[test]
     fn a_word_file_is_told_from_a_zip() {
-        assert_eq!(file_format(b"PK\x03\x04....word/document.xml"), Some(FileFormat::Word));
+        assert_eq!(
+            file_format(b"PK\x03\x04....word/document.xml"),
+            Some(FileFormat::Word)
+        );
         assert_eq!(file_format(b"PK\x03\x04....1.out"), Some(FileFormat::Zip));
     }
 }

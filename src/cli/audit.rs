@@ -35,8 +35,14 @@ impl Args {
         audit::audit(&Config::load(config)?, self.problem.as_deref(), |audit| {
             has_findings |= audit.has_findings();
             output::remark(&notices(audit.notices.iter().copied(), output::error_ink()));
-            let mistakes = audit.mistakes.as_ref().map(|it| self.mistakes_section(audit.problem, it, ink));
-            let examples = audit.examples.as_ref().map(|it| self.examples_section(audit.problem, it, ink));
+            let mistakes = audit
+                .mistakes
+                .as_ref()
+                .map(|it| self.mistakes_section(audit.problem, it, ink));
+            let examples = audit
+                .examples
+                .as_ref()
+                .map(|it| self.examples_section(audit.problem, it, ink));
             for section in mistakes.into_iter().chain(examples) {
                 output::print(format!("{}{section}", if has_printed { "\n" } else { "" }))?;
                 has_printed = true;
@@ -61,7 +67,11 @@ impl Args {
         out.extend(audit.surviving().map(|forms| surviving_mistake(forms, ink)));
 
         let mut table = Table::default();
-        for trial in audit.trials.iter().filter(|trial| self.all && !trial.survives()) {
+        for trial in audit
+            .trials
+            .iter()
+            .filter(|trial| self.all && !trial.survives())
+        {
             table.add([
                 (Tone::Good, "caught  ".into()),
                 (Tone::Normal, trial.suspect.name()),
@@ -71,7 +81,10 @@ impl Args {
         out += &table.render("  ", ink);
         let can_generate = vetted.roles.solver.is_some() || vetted.roles.generator.is_some();
         if caught < known && can_generate {
-            _ = writeln!(out, "  `dropjudge gen {id}` adds cases that catch them all.");
+            _ = writeln!(
+                out,
+                "  `dropjudge gen {id}` adds cases that catch them all."
+            );
         }
         out
     }
@@ -79,24 +92,42 @@ impl Args {
     fn examples_section(&self, vetted: &VettedProblem, audit: &ExampleAudit, ink: Ink) -> String {
         let examples = count(audit.results.len(), "example");
         let cases = count(vetted.problem.cases.len(), "case");
-        let title = format!("{}: {} of {examples} as expected, on {cases}", vetted.id, audit.agreeing());
+        let title = format!(
+            "{}: {} of {examples} as expected, on {cases}",
+            vetted.id,
+            audit.agreeing()
+        );
         let mut out = ink.paint(Tone::Strong, title) + "\n";
         for result in &audit.results {
             let name = visible(result.name);
             if let Some(surprise) = &result.surprise {
-                _ = writeln!(out, "  {}  {name}: {}", ink.paint(Tone::Bad, "differs"), visible(surprise));
+                _ = writeln!(
+                    out,
+                    "  {}  {name}: {}",
+                    ink.paint(Tone::Bad, "differs"),
+                    visible(surprise)
+                );
             } else if self.all {
                 _ = writeln!(out, "  {}  {name}", ink.paint(Tone::Good, "agrees "));
             }
         }
         if !audit.skipped.is_empty() {
             let skipped = list(audit.skipped.iter().map(|name| visible(name)), 20);
-            _ = writeln!(out, "  Not run, as their languages are not set up here: {skipped}");
+            _ = writeln!(
+                out,
+                "  Not run, as their languages are not set up here: {skipped}"
+            );
         }
-        if let Some((run, rules)) = audit.slowest_right_run.as_ref().zip(vetted.problem.task.program_rules())
+        if let Some((run, rules)) = audit
+            .slowest_right_run
+            .as_ref()
+            .zip(vetted.problem.task.program_rules())
         {
-            let origin =
-                if vetted.roles.timing.is_some() { ", worked out from the right examples" } else { "" };
+            let origin = if vetted.roles.timing.is_some() {
+                ", worked out from the right examples"
+            } else {
+                ""
+            };
             _ = writeln!(
                 out,
                 "  The slowest right time is {:.2} s ({} on {}). The limit is {} s{origin}.",
@@ -113,9 +144,16 @@ impl Args {
 /// Names a mistake and those of its forms that survive, and says what would catch it.
 fn surviving_mistake(forms: &[MistakeTrial], ink: Ink) -> String {
     let suspect = forms[0].suspect;
-    let uncaught = forms.iter().filter(|form| form.survives()).filter_map(|form| form.suspect.form());
+    let uncaught = forms
+        .iter()
+        .filter(|form| form.survives())
+        .filter_map(|form| form.suspect.form());
     let uncaught = list(uncaught, forms.len());
-    let uncaught = if uncaught.is_empty() { uncaught } else { format!(" ({uncaught})") };
+    let uncaught = if uncaught.is_empty() {
+        uncaught
+    } else {
+        format!(" ({uncaught})")
+    };
     let advice = match suspect {
         Suspect::BuiltIn(_, mistake) => format!(
             "A program that {} gets full marks.\n            Add {}.",
@@ -123,8 +161,15 @@ fn surviving_mistake(forms: &[MistakeTrial], ink: Ink) -> String {
             mistake.caught_by
         ),
         Suspect::Teachers(mistake) => {
-            format!("Its program gets full marks. Its hint is: {}", visible(&mistake.hint))
+            format!(
+                "Its program gets full marks. Its hint is: {}",
+                visible(&mistake.hint)
+            )
         }
     };
-    format!("  {}  {}{uncaught}\n            {advice}\n", ink.paint(Tone::Bad, "survives"), suspect.code())
+    format!(
+        "  {}  {}{uncaught}\n            {advice}\n",
+        ink.paint(Tone::Bad, "survives"),
+        suspect.code()
+    )
 }

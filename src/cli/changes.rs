@@ -13,8 +13,10 @@ use crate::report::{json, text};
 /// A change needs review if the score was settled, because its deadline had passed or it had been exported, and the
 /// cause was not the student's own attempt. A held change does not happen until you accept it.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  dropjudge changes\n  dropjudge changes --problem boggle --accept\n  \
-                        dropjudge changes student-b --all")]
+#[command(
+    after_help = "Examples:\n  dropjudge changes\n  dropjudge changes --problem boggle --accept\n  \
+                        dropjudge changes student-b --all"
+)]
 pub struct Args {
     /// Only this student
     student: Option<String>,
@@ -38,8 +40,16 @@ impl Args {
         let class = grade::with_progress(config.clone(), Depth::Verdicts)?;
         let course = Course::read(config.clone())?;
         let selection = Selection {
-            student: self.student.as_deref().map(|typed| course.find_scored_student(typed)).transpose()?,
-            problem: self.problem.as_deref().map(|typed| course.find_scored_problem(typed)).transpose()?,
+            student: self
+                .student
+                .as_deref()
+                .map(|typed| course.find_scored_student(typed))
+                .transpose()?,
+            problem: self
+                .problem
+                .as_deref()
+                .map(|typed| course.find_scored_problem(typed))
+                .transpose()?,
             includes_reviewed: self.all,
         };
         let mut changes = judge::list_changes(&course, &selection)?;
@@ -47,9 +57,14 @@ impl Args {
         if self.accept {
             changes = judge::accept_changes(&course, changes)?;
             summary = text::accepted(&changes);
-            changes.iter_mut().for_each(|change| change.status = Status::Applied);
+            changes
+                .iter_mut()
+                .for_each(|change| change.status = Status::Applied);
             grade::with_progress(config, Depth::Verdicts)?;
-        } else if changes.iter().any(|change| change.status != Status::Applied) {
+        } else if changes
+            .iter()
+            .any(|change| change.status != Status::Applied)
+        {
             summary =
                 "To accept the changes that need review or are held, run this again with --accept.\n".into();
         }
@@ -64,10 +79,16 @@ impl Args {
             })?;
         } else {
             output::print(text::changes(&changes, output::ink()))?;
-            output::print(if summary.is_empty() { summary } else { format!("\n{summary}") })?;
+            output::print(if summary.is_empty() {
+                summary
+            } else {
+                format!("\n{summary}")
+            })?;
         }
         if output::errors(class.notices()) {
-            output::warn("until these errors are mended, some changes may be missing from the list");
+            output::warn(
+                "until these errors are mended, some changes may be missing from the list",
+            );
         }
         Ok(Exit::Fine)
     }

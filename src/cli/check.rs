@@ -23,8 +23,12 @@ pub struct Args {
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
         let input = read_input(self.puzzle, &self.input)?;
-        let view =
-            check::check_output(self.puzzle, input, &name_of(&self.output), &read_output(&self.output)?);
+        let view = check::check_output(
+            self.puzzle,
+            input,
+            &name_of(&self.output),
+            &read_output(&self.output)?,
+        );
         output::print(text::case(view.id.as_str(), &view, output::ink()))?;
         Ok(Exit::found_if(view.verdict != Verdict::Accepted))
     }
@@ -32,7 +36,8 @@ impl Args {
 
 /// Only a regular file or one of this process's own streams is read, since any other pipe might never end.
 fn read_output(file: &Path) -> Result<Output> {
-    let is_own_stream = file == STANDARD_INPUT || file == "/dev/stdin" || file.starts_with("/dev/fd");
+    let is_own_stream =
+        file == STANDARD_INPUT || file == "/dev/stdin" || file.starts_with("/dev/fd");
     if !is_own_stream && file.metadata().is_ok_and(|file| !file.is_file()) {
         return Ok(Output::NotAFile);
     }

@@ -22,10 +22,16 @@ pub struct Args {
 impl Args {
     pub(super) fn run(self, config: &Path) -> Result<Exit> {
         let config = Config::load(config)?;
-        let find = |typed| Catalog::read(&config).find_opened(typed).map(|problem| problem.id.clone());
+        let find = |typed| {
+            Catalog::read(&config)
+                .find_opened(typed)
+                .map(|problem| problem.id.clone())
+        };
         let chosen = self.problem.as_deref().map(find).transpose()?;
         let mut class = grade::with_progress(config, Depth::Verdicts)?;
-        class.problems.retain(|problem| chosen.as_ref().is_none_or(|chosen| *chosen == problem.id));
+        class
+            .problems
+            .retain(|problem| chosen.as_ref().is_none_or(|chosen| *chosen == problem.id));
         let copies = class.copies();
         output::print(if self.json {
             json::copies(&copies)

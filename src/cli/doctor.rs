@@ -10,10 +10,19 @@ use crate::text::{count, visible};
 pub(super) fn run(config: &Path) -> Result<Exit> {
     let checks = doctor::check_all(config)?;
 
-    let lines: String = checks.iter().map(|check| line(check, output::ink())).collect();
-    let failed = checks.iter().filter(|check| matches!(check, Check::Failed(_))).count();
-    let verdict =
-        if failed == 0 { "All is well".into() } else { format!("{} failed", count(failed, "check")) };
+    let lines: String = checks
+        .iter()
+        .map(|check| line(check, output::ink()))
+        .collect();
+    let failed = checks
+        .iter()
+        .filter(|check| matches!(check, Check::Failed(_)))
+        .count();
+    let verdict = if failed == 0 {
+        "All is well".into()
+    } else {
+        format!("{} failed", count(failed, "check"))
+    };
     output::print(format!("{lines}\n{verdict}.\n"))?;
     Ok(Exit::found_if(failed > 0))
 }

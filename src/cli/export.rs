@@ -56,17 +56,23 @@ impl Args {
         let mut class = grade::with_progress(config.clone(), Depth::Verdicts)?;
         let course = Course::read(config.clone())?;
         // A frozen problem has a column even if its folder is gone.
-        let find = |typed: &str| match names::find_by_name(&class.problems, typed, |it| it.id.as_str()) {
-            Some(column) => Ok(column.id.clone()),
-            None => course.catalog.find_opened(typed).map(|problem| problem.id.clone()),
-        };
+        let find =
+            |typed: &str| match names::find_by_name(&class.problems, typed, |it| it.id.as_str()) {
+                Some(column) => Ok(column.id.clone()),
+                None => course
+                    .catalog
+                    .find_opened(typed)
+                    .map(|problem| problem.id.clone()),
+            };
         let chosen = self.problem.as_deref().map(find).transpose()?;
         let is_exported = |problem: &_| chosen.as_ref().is_none_or(|chosen| chosen == problem);
 
         let review_warning = class.review_warning.take();
         class.problems.retain(|problem| is_exported(&problem.id));
-        let notices =
-            class.notices().into_iter().filter(|notice| notice.problem.as_ref().is_none_or(is_exported));
+        let notices = class
+            .notices()
+            .into_iter()
+            .filter(|notice| notice.problem.as_ref().is_none_or(is_exported));
         let (errors, warnings): (Vec<_>, Vec<_>) = notices.partition(|notice| notice.is_error());
         let gradebook = class.gradebook();
         let accounts = Accounts::read(&course.store)?;
@@ -81,7 +87,10 @@ impl Args {
             None if self.format == Format::Canvas => gradebook.canvas(&accounts),
             None => match chosen.as_ref().filter(|_| self.format == Format::Sources) {
                 Some(problem) => sources::zip(&course, problem)?,
-                None => Export { bytes: gradebook.csv(), warnings: Vec::new() },
+                None => Export {
+                    bytes: gradebook.csv(),
+                    warnings: Vec::new(),
+                },
             },
         };
         if self.format != Format::Sources {
@@ -92,8 +101,13 @@ impl Args {
                 .with_context(|| format!("cannot write {}", name_of(file)))?,
             None => output::print(export.bytes)?,
         }
-        export.warnings.iter().for_each(|warning| output::warn(warning));
-        review_warning.iter().for_each(|warning| output::warn(&warning.message.to_string()));
+        export
+            .warnings
+            .iter()
+            .for_each(|warning| output::warn(warning));
+        review_warning
+            .iter()
+            .for_each(|warning| output::warn(&warning.message.to_string()));
         if !warnings.is_empty() {
             output::warn(&format!(
                 "`dropjudge grade` lists {} that may bear on these grades",

@@ -33,9 +33,15 @@ impl Args {
             )
         })?;
         output::errors(
-            class.notices().into_iter().filter(|notice| notice.problem.as_ref() == Some(&problem)),
+            class
+                .notices()
+                .into_iter()
+                .filter(|notice| notice.problem.as_ref() == Some(&problem)),
         );
-        class.review_warning.iter().for_each(|warning| output::warn(&warning.message.to_string()));
+        class
+            .review_warning
+            .iter()
+            .for_each(|warning| output::warn(&warning.message.to_string()));
         Ok(Exit::Fine)
     }
 }

@@ -31,16 +31,25 @@ impl Args {
             problem: &self.problem,
             count: self.count.into(),
             seed: self.seed,
-            visibility: if self.secret { Visibility::Secret } else { Visibility::Open },
+            visibility: if self.secret {
+                Visibility::Secret
+            } else {
+                Visibility::Open
+            },
         };
         let added = generate::add_cases(&Config::load(config)?, &request)?;
 
         for code in &added.uncaught_mistakes {
-            output::warn(&format!("no input was found that catches {code}; write one by hand"));
+            output::warn(&format!(
+                "no input was found that catches {code}; write one by hand"
+            ));
         }
         let mut table = Table::default();
         for case in &added.cases {
-            table.add([(Tone::Normal, case.path.to_string()), (Tone::Faint, case.purpose.clone())]);
+            table.add([
+                (Tone::Normal, case.path.to_string()),
+                (Tone::Faint, case.purpose.clone()),
+            ]);
         }
         let table = table.render("", output::ink());
         output::print(format!(

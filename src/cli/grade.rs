@@ -50,17 +50,30 @@ pub fn with_progress(config: Config, depth: Depth) -> Result<Class> {
         let (done, total, message) = match progress {
             _ if started.elapsed() < QUIET_START => return,
             Progress::WaitingForDaemon => (0, 1, "waiting for the daemon to catch up".to_owned()),
-            Progress::WaitingForPass => (0, 1, "waiting for another command to finish grading".to_owned()),
+            Progress::WaitingForPass => (
+                0,
+                1,
+                "waiting for another command to finish grading".to_owned(),
+            ),
             Progress::LargeFiles => (0, 1, "reading large files".to_owned()),
-            Progress::Explaining { students } => {
-                (0, 1, format!("looking for why the programs of {} fail", count(students, "student")))
-            }
-            Progress::Students { done, total } => {
-                (done, total, format!("graded {done} of {}", count(total, "student")))
-            }
-            Progress::Runs { done, total } => {
-                (done, total, format!("finished {done} of {}", count(total, "run")))
-            }
+            Progress::Explaining { students } => (
+                0,
+                1,
+                format!(
+                    "looking for why the programs of {} fail",
+                    count(students, "student")
+                ),
+            ),
+            Progress::Students { done, total } => (
+                done,
+                total,
+                format!("graded {done} of {}", count(total, "student")),
+            ),
+            Progress::Runs { done, total } => (
+                done,
+                total,
+                format!("finished {done} of {}", count(total, "run")),
+            ),
         };
         if std::io::stderr().is_terminal() {
             bar.set_length(total as u64);
@@ -72,6 +85,9 @@ pub fn with_progress(config: Config, depth: Depth) -> Result<Class> {
         }
     });
     bar.finish_and_clear();
-    tracing::debug!(seconds = started.elapsed().as_secs_f64(), "the pass is over");
+    tracing::debug!(
+        seconds = started.elapsed().as_secs_f64(),
+        "the pass is over"
+    );
     class
 }

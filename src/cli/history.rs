@@ -30,33 +30,50 @@ impl Args {
     pub(super) fn run(self, config: &Path) -> Result<Exit> {
         let course = Course::read(Config::load(config)?)?;
         let enrolled = course.enrolment.find(&self.student)?;
-        let (student, attempts) =
-            (&enrolled.student.id, course.history_of(enrolled, Audience::Teacher, |_, _| false)?.attempts);
+        let (student, attempts) = (
+            &enrolled.student.id,
+            course
+                .history_of(enrolled, Audience::Teacher, |_, _| false)?
+                .attempts,
+        );
         match self.attempt {
             Some(id) => {
-                let found = attempts.iter().find(|view| view.attempt.id == AttemptId(id));
+                let found = attempts
+                    .iter()
+                    .find(|view| view.attempt.id == AttemptId(id));
                 let found = found.with_context(|| {
                     format!("{student} has no attempt {id}; leave out --attempt to list them")
                 })?;
-                let files = || found.attempt.sources.iter().flat_map(|sources| sources.files());
+                let files = || {
+                    found
+                        .attempt
+                        .sources
+                        .iter()
+                        .flat_map(|sources| sources.files())
+                };
                 let named = self.file.map(|name| {
                     let names = text::list(files().map(|file| &file.name), 200);
-                    let mut namesakes = files().filter(|file| sources::file_name(&file.name) == name);
+                    let mut namesakes =
+                        files().filter(|file| sources::file_name(&file.name) == name);
                     let only_namesake = namesakes.next().filter(|_| namesakes.next().is_none());
                     files()
                         .find(|file| file.name == name)
                         .or(only_namesake)
                         .with_context(|| format!("attempt {id} has no such file; it has [{names}]"))
                 });
-                let digest =
-                    named.transpose()?.map(|file| file.blob.digest).or(found.attempt.content.digest());
+                let digest = named
+                    .transpose()?
+                    .map(|file| file.blob.digest)
+                    .or(found.attempt.content.digest());
                 let digest = digest.with_context(|| {
                     format!("attempt {id} has no bytes: it was too large, or no plain file")
                 })?;
                 print_safely(&course.store.bytes(digest)?, course.config.region)
             }
             None if self.json => output::print(json::history(&attempts)),
-            None if attempts.is_empty() => output::print(format!("No attempt is stored for {student}.\n")),
+            None if attempts.is_empty() => {
+                output::print(format!("No attempt is stored for {student}.\n"))
+            }
             None => output::print(report::history(&attempts, output::ink())),
         }?;
         Ok(Exit::Fine)

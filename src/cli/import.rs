@@ -34,18 +34,28 @@ impl Args {
         let catalog = Catalog::read(&config);
         let problem = catalog.find(&self.problem)?;
         let store = open_store(&config)?;
-        let enrolment = Enrolment::read(&config, &store, &ReadRules::default(), &Enrolment::default())?;
+        let enrolment = Enrolment::read(
+            &config,
+            &store,
+            &ReadRules::default(),
+            &Enrolment::default(),
+        )?;
         let fits = |path: &str| {
             names::is_zip(path)
                 || match problem.unvetted.task.program_rules() {
                     Some(rules) => {
-                        names::language_of(path, &rules.languages).is_some() || sources::is_header(path)
+                        names::language_of(path, &rules.languages).is_some()
+                            || sources::is_header(path)
                     }
                     None => problem.index.find(path) != CaseMatch::None,
                 }
         };
         let destination = Destination {
-            setting: Setting { directory: &enrolment.directory, problem: problem.id.as_str(), fits: &fits },
+            setting: Setting {
+                directory: &enrolment.directory,
+                problem: problem.id.as_str(),
+                fits: &fits,
+            },
             problem: &problem.id,
             cases: problem.case_ids().collect(),
             all_problems: catalog.folders.iter().map(|problem| &problem.id).collect(),
@@ -57,22 +67,39 @@ impl Args {
 }
 
 fn summary(imported: &Imported, problem: &ProblemSource, ink: Ink) -> String {
-    let Imported { students, filed, already_there, superseded, late, systems, left_out } = imported;
-    let mut out =
-        format!("Filed {} from {} for {}.\n", count(*filed, "file"), count(*students, "student"), problem.id);
+    let Imported {
+        students,
+        filed,
+        already_there,
+        superseded,
+        late,
+        systems,
+        left_out,
+    } = imported;
+    let mut out = format!(
+        "Filed {} from {} for {}.\n",
+        count(*filed, "file"),
+        count(*students, "student"),
+        problem.id
+    );
     let lateness = if problem.settings.deadline.is_some() {
         "Marked late"
     } else {
         "Marked late, but on time as there is no deadline"
     };
-    for (label, files) in
-        [("Already there", already_there), ("Replaced by a later upload", superseded), (lateness, late)]
-    {
+    for (label, files) in [
+        ("Already there", already_there),
+        ("Replaced by a later upload", superseded),
+        (lateness, late),
+    ] {
         if *files > 0 {
             _ = writeln!(out, "{label}: {}.", count(*files, "file"));
         }
     }
-    systems.iter().filter_map(|system| system.caveat()).for_each(|caveat| _ = writeln!(out, "{caveat}"));
+    systems
+        .iter()
+        .filter_map(|system| system.caveat())
+        .for_each(|caveat| _ = writeln!(out, "{caveat}"));
     for it in left_out {
         _ = writeln!(
             out,

@@ -16,7 +16,9 @@ pub struct Args {
 
 impl Args {
     pub(super) fn run(self, config: &Path) -> Result<Exit> {
-        let settings = self.dir.map_or(config.to_owned(), |dir| dir.join("config.toml"));
+        let settings = self
+            .dir
+            .map_or(config.to_owned(), |dir| dir.join("config.toml"));
         let workspace = init::write_example(&settings)?;
 
         let kept = match workspace.files_kept {

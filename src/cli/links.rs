@@ -42,26 +42,43 @@ impl Args {
     pub(super) fn run(self, config: &Path) -> Result<Exit> {
         let config = Config::load(config)?;
         let store = open_store(&config)?;
-        let links = Links::of(&config)?
-            .context("the portal is off. Add listen = \"127.0.0.1:8942\" under [portal] in config.toml")?;
-        let enrolment = Enrolment::read(&config, &store, &ReadRules::default(), &Enrolment::default())?;
+        let links = Links::of(&config)?.context(
+            "the portal is off. Add listen = \"127.0.0.1:8942\" under [portal] in config.toml",
+        )?;
+        let enrolment = Enrolment::read(
+            &config,
+            &store,
+            &ReadRules::default(),
+            &Enrolment::default(),
+        )?;
         if let Some(typed) = &self.renew {
             let student = &enrolment.find(typed)?.student.id;
             enrolment.end_links(student, &store)?;
             output::remark(&format!("The old link of {student} has ended.\n"));
         }
         let secrets = enrolment.links(&enrolment.students.keys().collect::<Vec<_>>(), &store)?;
-        let rows = enrolment.students.values().zip(&secrets).map(|(enrolled, secret)| Row {
-            student: enrolled.student.id.as_str(),
-            name: enrolled.student.name.as_deref(),
-            link: links.with(secret),
-        });
+        let rows = enrolment
+            .students
+            .values()
+            .zip(&secrets)
+            .map(|(enrolled, secret)| Row {
+                student: enrolled.student.id.as_str(),
+                name: enrolled.student.name.as_deref(),
+                link: links.with(secret),
+            });
         if self.json {
-            output::print(json::to_bytes(&LinksJson { version: json::VERSION, links: rows.collect() }))?;
+            output::print(json::to_bytes(&LinksJson {
+                version: json::VERSION,
+                links: rows.collect(),
+            }))?;
         } else {
-            let cells = |cells: [&str; 3]| cells.map(|cell| sheet::as_text(cell).into_owned()).to_vec();
-            let rows = rows.map(|row| cells([row.student, row.name.unwrap_or_default(), &row.link]));
-            output::print(sheet::write([cells(["student", "name", "link"])].into_iter().chain(rows)))?;
+            let cells =
+                |cells: [&str; 3]| cells.map(|cell| sheet::as_text(cell).into_owned()).to_vec();
+            let rows =
+                rows.map(|row| cells([row.student, row.name.unwrap_or_default(), &row.link]));
+            output::print(sheet::write(
+                [cells(["student", "name", "link"])].into_iter().chain(rows),
+            ))?;
         }
         let has_errors = output::errors(&enrolment.notices);
         if secrets.is_empty() {

@@ -17,7 +17,11 @@ pub fn to_standard_error() {
 }
 
 pub fn to_console(console: &Console) {
-    let ink = if console.log_file.is_some() { Ink::Plain } else { output::error_ink() };
+    let ink = if console.log_file.is_some() {
+        Ink::Plain
+    } else {
+        output::error_ink()
+    };
     let log = console.log.clone();
     start(move || log.clone(), ink);
     // A daemon outlives a panic over one student, and its standard error may lead nowhere.
@@ -25,7 +29,8 @@ pub fn to_console(console: &Console) {
 }
 
 fn start<W: Write>(writer: impl Fn() -> W + Send + Sync + 'static, ink: Ink) {
-    let clock: fn(&mut Writer) -> std::fmt::Result = |to| to.write_str(&local_time(Timestamp::now()));
+    let clock: fn(&mut Writer) -> std::fmt::Result =
+        |to| to.write_str(&local_time(Timestamp::now()));
     tracing_subscriber::fmt()
         .with_env_filter(filter())
         .with_writer(writer)
@@ -38,7 +43,9 @@ fn start<W: Write>(writer: impl Fn() -> W + Send + Sync + 'static, ink: Ink) {
 
 /// The queue's client would log each try to reconnect, where one warning says enough.
 fn filter() -> EnvFilter {
-    let filter = EnvFilter::builder().with_default_directive(LevelFilter::INFO.into()).from_env_lossy();
+    let filter = EnvFilter::builder()
+        .with_default_directive(LevelFilter::INFO.into())
+        .from_env_lossy();
     if std::env::var_os(EnvFilter::DEFAULT_ENV).is_some() {
         return filter;
     }

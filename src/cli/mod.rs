@@ -37,10 +37,19 @@ use crate::runner::sandbox;
 ///
 /// With no command, it grades what is there and then what arrives.
 #[derive(Parser)]
-#[command(version, after_help = "Example:\n  dropjudge init course && cd course && dropjudge")]
+#[command(
+    version,
+    after_help = "Example:\n  dropjudge init course && cd course && dropjudge"
+)]
 struct Cli {
     /// The workspace's settings; paths in them are relative to this file
-    #[arg(long, global = true, value_name = "FILE", default_value = "./config.toml", display_order = 100)]
+    #[arg(
+        long,
+        global = true,
+        value_name = "FILE",
+        default_value = "./config.toml",
+        display_order = 100
+    )]
     config: PathBuf,
     #[command(subcommand)]
     command: Option<Command>,
@@ -74,7 +83,9 @@ enum Command {
     Status(status::Args),
     Worker(worker::Args),
     /// Print a systemd unit for this workspace and this binary
-    #[command(after_help = "Example:\n  dropjudge service | sudo tee /etc/systemd/system/dropjudge.service")]
+    #[command(
+        after_help = "Example:\n  dropjudge service | sudo tee /etc/systemd/system/dropjudge.service"
+    )]
     Service,
     /// Check the host and the workspace, with a remedy for each fault
     #[command(after_help = "Example:\n  dropjudge doctor")]
@@ -103,11 +114,18 @@ impl Exit {
 }
 
 pub fn main() -> ExitCode {
-    let outcome = if std::env::args_os().nth(1).is_some_and(|word| word == sandbox::SUPERVISE) {
+    let outcome = if std::env::args_os()
+        .nth(1)
+        .is_some_and(|word| word == sandbox::SUPERVISE)
+    {
         sandbox::supervise().map(|()| Exit::Fine)
     } else {
         let cli = Cli::parse();
-        run(cli.command.unwrap_or(Command::Watch(watch::Args::default())), &cli.config)
+        run(
+            cli.command
+                .unwrap_or(Command::Watch(watch::Args::default())),
+            &cli.config,
+        )
     };
     outcome.map_or_else(
         |error| {
@@ -164,8 +182,14 @@ mod tests {
     fn every_command_has_an_example() {
         Cli::command().debug_assert();
         for command in Cli::command().get_subcommands() {
-            let (name, help) = (command.get_name(), command.get_after_help().map(ToString::to_string));
-            assert!(help.is_some_and(|help| help.contains(&format!("dropjudge {name}"))), "{name}");
+            let (name, help) = (
+                command.get_name(),
+                command.get_after_help().map(ToString::to_string),
+            );
+            assert!(
+                help.is_some_and(|help| help.contains(&format!("dropjudge {name}"))),
+                "{name}"
+            );
         }
     }
 }

@@ -15,14 +15,15 @@ use crate::text;
 pub const STANDARD_INPUT: &str = "-";
 
 pub fn puzzle_parser() -> impl TypedValueParser<Value = &'static dyn Puzzle> {
-    PossibleValuesParser::new(puzzle::names()).try_map(|name| puzzle::named(&name).ok_or("no such puzzle"))
+    PossibleValuesParser::new(puzzle::names())
+        .try_map(|name| puzzle::named(&name).ok_or("no such puzzle"))
 }
 
 pub fn read_input(puzzle: &dyn Puzzle, file: &Path) -> Result<Box<dyn Input>> {
     let (name, bytes) = (name_of(file), read_within(file, MAX_INPUT_BYTES)?);
     let reading = puzzle.read(text::decode(&bytes, Default::default()).bytes());
-    let reading =
-        reading.map_err(|error| anyhow!("{name}:{}: column {}: {error}", error.line, error.column))?;
+    let reading = reading
+        .map_err(|error| anyhow!("{name}:{}: column {}: {error}", error.line, error.column))?;
     reading
         .over_limit
         .iter()
@@ -50,7 +51,12 @@ pub fn read_past(file: &Path, limit: u64) -> Result<Vec<u8>> {
     } else {
         File::open(file).and_then(|mut file| read(&mut file))
     };
-    read.with_context(|| format!("cannot read {}; check the path and its permissions", name_of(file)))?;
+    read.with_context(|| {
+        format!(
+            "cannot read {}; check the path and its permissions",
+            name_of(file)
+        )
+    })?;
     Ok(bytes)
 }
 

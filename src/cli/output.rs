@@ -39,20 +39,34 @@ pub fn remark(text: &str) {
 
 /// Prints those of the notices that are errors, and says whether there were any.
 pub fn errors<'a>(notices: impl IntoIterator<Item = &'a Notice>) -> bool {
-    let errors = report::notices(notices.into_iter().filter(|notice| notice.is_error()), error_ink());
+    let errors = report::notices(
+        notices.into_iter().filter(|notice| notice.is_error()),
+        error_ink(),
+    );
     remark(&errors);
     !errors.is_empty()
 }
 
 pub fn warn(message: &str) {
-    remark(&format!("{} {}\n", error_ink().paint(Tone::Caution, "warning:"), text::visible(message)));
+    remark(&format!(
+        "{} {}\n",
+        error_ink().paint(Tone::Caution, "warning:"),
+        text::visible(message)
+    ));
 }
 
 pub fn complain(error: &anyhow::Error) {
     let message = text::visible_lines(&format!("{error:#}"));
-    remark(&format!("{} {message}\n", error_ink().paint(Tone::Bad, "error:")));
+    remark(&format!(
+        "{} {message}\n",
+        error_ink().paint(Tone::Bad, "error:")
+    ));
 }
 
 fn ink_for(stream: &impl RawStream) -> Ink {
-    if AutoStream::choice(stream) == ColorChoice::Never { Ink::Plain } else { Ink::Colour }
+    if AutoStream::choice(stream) == ColorChoice::Never {
+        Ink::Plain
+    } else {
+        Ink::Colour
+    }
 }

@@ -23,7 +23,11 @@ impl Args {
         let config = Config::load(config)?;
         let before = grade::with_progress(config.clone(), Depth::Verdicts)?;
         let course = Course::read(config.clone())?;
-        let problem = self.problem.as_deref().map(|typed| course.catalog.find_opened(typed)).transpose()?;
+        let problem = self
+            .problem
+            .as_deref()
+            .map(|typed| course.catalog.find_opened(typed))
+            .transpose()?;
         if let Some(problem) = problem {
             ensure!(
                 problem.takes_programs(),
@@ -42,7 +46,8 @@ impl Args {
             programs += own.chunk_by(|a, b| a.0 == b.0).count();
             runs.extend(own);
         }
-        open_store(&config)?.write(|to| runs.iter().try_for_each(|(_, key)| to.withdraw_run(*key)))?;
+        open_store(&config)?
+            .write(|to| runs.iter().try_for_each(|(_, key)| to.withdraw_run(*key)))?;
 
         let after = grade::with_progress(config, Depth::Verdicts)?;
         output::print(text::rejudged(programs, &before, &after, output::ink()))?;

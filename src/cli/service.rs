@@ -15,8 +15,9 @@ pub(super) fn start(config: &Path) -> Result<Exit> {
 
 pub(super) fn stop(config: &Path) -> Result<Exit> {
     let stopped = daemon::stop(&Config::locate_state(config)?)?;
-    let said = stopped
-        .map_or("No daemon runs here.\n".into(), |pid| format!("Stopped pid {}.\n", pid.as_raw_nonzero()));
+    let said = stopped.map_or("No daemon runs here.\n".into(), |pid| {
+        format!("Stopped pid {}.\n", pid.as_raw_nonzero())
+    });
     output::print(said).map(|()| Exit::Fine)
 }
 

@@ -18,8 +18,11 @@ pub struct Args {
 
 impl Args {
     pub(super) fn run(self, config: &Path) -> Result<Exit> {
-        let request =
-            Request { student: &self.student, problem: self.problem.as_deref(), case: self.case.as_deref() };
+        let request = Request {
+            student: &self.student,
+            problem: self.problem.as_deref(),
+            case: self.case.as_deref(),
+        };
         match show::find_results(Config::load(config)?, &request, grade::with_progress)? {
             Found::Results(view) => output::print(text::student(&view, output::ink().into()))?,
             Found::SetAside { problem, notices } => {

@@ -53,7 +53,10 @@ struct DetailsJson<'a> {
 
 impl Args {
     pub(super) fn run(self, config: &Path) -> Result<Exit> {
-        let WorkspaceStatus { daemon: status, queue } = status::status(config)?;
+        let WorkspaceStatus {
+            daemon: status,
+            queue,
+        } = status::status(config)?;
         match &status {
             _ if self.json => output::print(json::to_bytes(&to_json(status.as_ref(), queue))),
             Some(status) => output::print(in_words(status, queue.as_ref(), output::ink())),
@@ -64,26 +67,62 @@ impl Args {
 }
 
 pub fn in_words(status: &Status, queue: Option<&QueueStatus>, ink: Ink) -> String {
-    let Status { pid, scan_seconds, .. } = status;
-    let state = if status.is_ready { "running" } else { "running its first pass" };
+    let Status {
+        pid, scan_seconds, ..
+    } = status;
+    let state = if status.is_ready {
+        "running"
+    } else {
+        "running its first pass"
+    };
     let watching = match status.mode {
         WatchMode::Events => format!("events, and a scan every {scan_seconds} s"),
         WatchMode::Degraded => {
-            format!("a scan every {scan_seconds} s, as some events will not come; `dropjudge grade` says why")
+            format!(
+                "a scan every {scan_seconds} s, as some events will not come; `dropjudge grade` says why"
+            )
         }
         WatchMode::Scans => format!("scans alone, every {scan_seconds} s"),
     };
-    let last_error = status.last_error.as_ref().map_or((Tone::Normal, "none".into()), |error| {
-        let (tone, standing) = if error.is_over { (Tone::Normal, "over") } else { (Tone::Bad, "still so") };
-        (tone, format!("{} ({standing}): {}", local_time(error.time), visible(&error.message)))
-    });
+    let last_error = status
+        .last_error
+        .as_ref()
+        .map_or((Tone::Normal, "none".into()), |error| {
+            let (tone, standing) = if error.is_over {
+                (Tone::Normal, "over")
+            } else {
+                (Tone::Bad, "still so")
+            };
+            (
+                tone,
+                format!(
+                    "{} ({standing}): {}",
+                    local_time(error.time),
+                    visible(&error.message)
+                ),
+            )
+        });
     let counts = |counts: &[(usize, &str)]| {
-        counts.iter().map(|(number, noun)| count(*number, noun)).collect::<Vec<_>>().join(", ")
+        counts
+            .iter()
+            .map(|(number, noun)| count(*number, noun))
+            .collect::<Vec<_>>()
+            .join(", ")
     };
-    let notices_tone = if status.errors > 0 { Tone::Bad } else { Tone::Normal };
+    let notices_tone = if status.errors > 0 {
+        Tone::Bad
+    } else {
+        Tone::Normal
+    };
     let plain = |words| Some((Tone::Normal, words));
     let rows = [
-        ("Daemon", Some((Tone::Good, format!("{state}, pid {pid}, up {}", span(uptime_seconds(status)))))),
+        (
+            "Daemon",
+            Some((
+                Tone::Good,
+                format!("{state}, pid {pid}, up {}", span(uptime_seconds(status))),
+            )),
+        ),
         (
             "Class",
             plain(counts(&[
@@ -92,8 +131,20 @@ pub fn in_words(status: &Status, queue: Option<&QueueStatus>, ink: Ink) -> Strin
                 (status.cases, "case"),
             ])),
         ),
-        ("Notices", Some((notices_tone, counts(&[(status.errors, "error"), (status.warnings, "warning")])))),
-        ("Queue", plain(counts(&[(status.queued_students, "student"), (status.queued_runs, "run")]))),
+        (
+            "Notices",
+            Some((
+                notices_tone,
+                counts(&[(status.errors, "error"), (status.warnings, "warning")]),
+            )),
+        ),
+        (
+            "Queue",
+            plain(counts(&[
+                (status.queued_students, "student"),
+                (status.queued_runs, "run"),
+            ])),
+        ),
         (
             "NATS",
             queue.map(|queue| match &queue.fault {
@@ -101,16 +152,28 @@ pub fn in_words(status: &Status, queue: Option<&QueueStatus>, ink: Ink) -> Strin
                 None => (Tone::Normal, queue.url.clone()),
             }),
         ),
-        ("Workers", queue.map(QueueStatus::workers_in_words).and_then(plain)),
+        (
+            "Workers",
+            queue.map(QueueStatus::workers_in_words).and_then(plain),
+        ),
         ("Watch mode", plain(watching)),
         ("Last error", Some(last_error)),
-        ("Log", status.log_file.as_deref().map(|file| visible(file).into()).and_then(plain)),
+        (
+            "Log",
+            status
+                .log_file
+                .as_deref()
+                .map(|file| visible(file).into())
+                .and_then(plain),
+        ),
         ("Dashboard", status.dashboard.clone().and_then(plain)),
         ("Portal", status.portal.clone().and_then(plain)),
     ];
     let mut table = Table::default();
     for (label, value) in rows {
-        value.into_iter().for_each(|value| table.add([(Tone::Strong, label.into()), value]));
+        value
+            .into_iter()
+            .for_each(|value| table.add([(Tone::Strong, label.into()), value]));
     }
     table.render("", ink)
 }
@@ -132,7 +195,10 @@ fn to_json(status: Option<&Status>, queue: Option<QueueStatus>) -> StatusJson<'_
             WatchMode::Scans => "scans",
         },
         healthy: status.current_fault().is_none(),
-        last_error: status.last_error.as_ref().map(|error| error.message.as_str()),
+        last_error: status
+            .last_error
+            .as_ref()
+            .map(|error| error.message.as_str()),
     });
     StatusJson {
         version: json::VERSION,
@@ -146,7 +212,10 @@ fn to_json(status: Option<&Status>, queue: Option<QueueStatus>) -> StatusJson<'_
 }
 
 fn uptime_seconds(status: &Status) -> i64 {
-    Timestamp::now().duration_since(status.started).as_secs().max(0)
+    Timestamp::now()
+        .duration_since(status.started)
+        .as_secs()
+        .max(0)
 }
 
 fn span(seconds: i64) -> String {

@@ -11,7 +11,12 @@ use crate::config::{QueueSettings, QueueUrl, default_workers};
 #[command(after_help = "Example:\n  dropjudge worker --queue nats://judge.example.edu:4222")]
 pub struct Args {
     /// The server. Give an address with a password in the environment, where other users cannot see it
-    #[arg(long, value_name = "URL", env = "DROPJUDGE_QUEUE", hide_env_values = true)]
+    #[arg(
+        long,
+        value_name = "URL",
+        env = "DROPJUDGE_QUEUE",
+        hide_env_values = true
+    )]
     queue: QueueUrl,
     /// How many programs run at once [default: one for each core, up to 16]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
@@ -29,8 +34,16 @@ pub struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
-        let queue = QueueSettings { url: self.queue, credentials: self.credentials, ca: self.ca };
-        worker::work(queue, self.workers.map_or_else(default_workers, usize::from), self.mount)?;
+        let queue = QueueSettings {
+            url: self.queue,
+            credentials: self.credentials,
+            ca: self.ca,
+        };
+        worker::work(
+            queue,
+            self.workers.map_or_else(default_workers, usize::from),
+            self.mount,
+        )?;
         Ok(Exit::Fine)
     }
 }

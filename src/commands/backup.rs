@@ -16,7 +16,11 @@ use crate::judge::{Course, Depth};
 use crate::report::Class;
 use crate::workspace::{Bounds, Folder, Kind, ReadRules, Snapshot, scan};
 
-const SUBMISSIONS: Bounds = Bounds { depth: 15, entries: usize::MAX, follow_links: false };
+const SUBMISSIONS: Bounds = Bounds {
+    depth: 15,
+    entries: usize::MAX,
+    follow_links: false,
+};
 /// The files in the state folder, other than the database, that cannot be made again.
 const STATE_FILES: [&str; 1] = ["token"];
 
@@ -45,9 +49,15 @@ pub fn save(
         )
     };
     let absolute = std::path::absolute(destination)?;
-    let folder =
-        absolute.parent().context("name a file to write")?.canonicalize().with_context(cannot_write)?;
-    let is_inside = |root: &Path| root.canonicalize().is_ok_and(|root| folder.starts_with(root));
+    let folder = absolute
+        .parent()
+        .context("name a file to write")?
+        .canonicalize()
+        .with_context(cannot_write)?;
+    let is_inside = |root: &Path| {
+        root.canonicalize()
+            .is_ok_and(|root| folder.starts_with(root))
+    };
     ensure!(
         !is_inside(&config.paths.problems) && !is_inside(&config.paths.submissions),
         "a backup holds every answer; put it outside the folders of problems and submissions"
@@ -57,17 +67,29 @@ pub fn save(
     let course = Course::read(config)?;
 
     let file = NamedTempFile::new_in(&folder).with_context(cannot_write)?;
-    let mut archive = Builder::new(GzEncoder::new(BufWriter::new(file.as_file()), Compression::default()));
+    let mut archive = Builder::new(GzEncoder::new(
+        BufWriter::new(file.as_file()),
+        Compression::default(),
+    ));
     // Copy the database before the students' files. If a file were older than the database, it would be taken in as
     // a new attempt after unpacking, and would displace the student's later work.
     add_state(&mut archive, &course, &folder)?;
     add_teachers_files(&mut archive, &course.config.paths)
         .context("cannot back up the settings and the problems")?;
-    let left_out = add_submissions(&mut archive, &course).context("cannot back up the submissions")?;
+    let left_out =
+        add_submissions(&mut archive, &course).context("cannot back up the submissions")?;
     let finish = || archive.into_inner()?.finish()?.into_inner()?.sync_all();
     finish().with_context(cannot_write)?;
-    let bytes = file.persist(destination).with_context(cannot_write)?.metadata()?.len();
-    Ok(Backup { bytes, left_out, grading_fault })
+    let bytes = file
+        .persist(destination)
+        .with_context(cannot_write)?
+        .metadata()?
+        .len();
+    Ok(Backup {
+        bytes,
+        left_out,
+        grading_fault,
+    })
 }
 
 fn add_state(archive: &mut Archive, course: &Course, scratch: &Path) -> Result<()> {
@@ -78,7 +100,11 @@ fn add_state(archive: &mut Archive, course: &Course, scratch: &Path) -> Result<(
     private.set_mode(0o700);
     archive.append_data(&mut private, home, io::empty())?;
     let others = STATE_FILES.map(|name| course.config.paths.state.join(name));
-    for file in others.into_iter().filter(|file| file.exists()).chain([database]) {
+    for file in others
+        .into_iter()
+        .filter(|file| file.exists())
+        .chain([database])
+    {
         archive.append_path_with_name(&file, home.join(file.file_name().unwrap_or_default()))?;
     }
     Ok(())
@@ -97,8 +123,12 @@ fn add_teachers_files(archive: &mut Archive, paths: &Paths) -> Result<()> {
     }
     for entry in WalkDir::new(&paths.problems).follow_links(true) {
         let path = match entry {
-            Ok(entry) if entry.file_type().is_file() || entry.file_type().is_dir() => entry.path().to_owned(),
-            Err(broken) if broken.depth() > 0 && broken.path().is_some_and(Path::is_symlink) => continue,
+            Ok(entry) if entry.file_type().is_file() || entry.file_type().is_dir() => {
+                entry.path().to_owned()
+            }
+            Err(broken) if broken.depth() > 0 && broken.path().is_some_and(Path::is_symlink) => {
+                continue;
+            }
             other => {
                 other?;
                 continue;

@@ -27,10 +27,17 @@ pub fn check_output(
     name: &str,
     output: &Output,
 ) -> CaseView {
-    let key = AnswerKey::from_solver(Solved::new(puzzle, input), Comparison::Lines, Default::default());
+    let key = AnswerKey::from_solver(
+        Solved::new(puzzle, input),
+        Comparison::Lines,
+        Default::default(),
+    );
     let Judgement { finding, diff } = judge(&key, output);
     // There is only one diff, so any comparison will do to name it.
-    let comparison = CompareSpec { key: key.digest, output: key.answer_blob };
+    let comparison = CompareSpec {
+        key: key.digest,
+        output: key.answer_blob,
+    };
     let case = CaseRecord {
         id: CaseId::new(name),
         key: Arc::new(key),
@@ -39,7 +46,10 @@ pub fn check_output(
         is_first_verdict: false,
         is_new: true,
         tally: Tally::default(),
-        judged: Judged { diff: Some(comparison), ..finding.into() },
+        judged: Judged {
+            diff: Some(comparison),
+            ..finding.into()
+        },
     };
     let record = ProblemRecord::of_one_case(ProblemId::new(puzzle.name()), case);
     let mut views = cases::for_teacher(&record, Details::all(&|_| diff.clone()));
@@ -49,10 +59,11 @@ pub fn check_output(
 fn judge(key: &AnswerKey, output: &Output) -> Judgement {
     match output {
         Output::NotAFile => Finding::bare(Verdict::Invalid).into(),
-        Output::Bytes(bytes) if bytes.len() as u64 > MAX_OUTPUT_BYTES => {
-            Finding::remarking(Verdict::OutputLimit, format!("The limit is {DEFAULT_MAX_FILE_MIB} MiB."))
-                .into()
-        }
+        Output::Bytes(bytes) if bytes.len() as u64 > MAX_OUTPUT_BYTES => Finding::remarking(
+            Verdict::OutputLimit,
+            format!("The limit is {DEFAULT_MAX_FILE_MIB} MiB."),
+        )
+        .into(),
         Output::Bytes(bytes) => key.judge(bytes),
     }
 }

@@ -16,20 +16,36 @@ use crate::report::Audience;
 /// A team's program is packed only once, under its first member's name, so that it does not match itself.
 pub fn zip(course: &Course, problem: &ProblemId) -> Result<Export> {
     let folder = course.catalog.find(problem.as_str())?;
-    ensure!(folder.takes_programs(), "{problem} takes output files, so it has no sources");
+    ensure!(
+        folder.takes_programs(),
+        "{problem} takes output files, so it has no sources"
+    );
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     let mut packed = HashSet::new();
     for (student, enrolled) in &course.enrolment.students {
-        let attempts = course.history_of(enrolled, Audience::Teacher, |_, _| false)?.attempts;
-        let counted = attempts.iter().find(|it| it.is_counted && it.attempt.slot.problem == *problem);
-        for file in counted.filter(|it| packed.insert(it.attempt.id)).iter().flat_map(|it| it.attempt.files())
+        let attempts = course
+            .history_of(enrolled, Audience::Teacher, |_, _| false)?
+            .attempts;
+        let counted = attempts
+            .iter()
+            .find(|it| it.is_counted && it.attempt.slot.problem == *problem);
+        for file in counted
+            .filter(|it| packed.insert(it.attempt.id))
+            .iter()
+            .flat_map(|it| it.attempt.files())
         {
             // Windows would take a backslash for a folder.
-            let name = format!("{}/{}", student.as_str(), names::without_txt(&file.name)).replace('\\', "_");
+            let name = format!("{}/{}", student.as_str(), names::without_txt(&file.name))
+                .replace('\\', "_");
             zip.start_file(name, SimpleFileOptions::default())?;
             zip.write_all(&course.store.bytes(file.blob.digest)?)?;
         }
     }
-    let warning = packed.is_empty().then(|| format!("nobody has handed in a program for {problem}"));
-    Ok(Export { bytes: zip.finish()?.into_inner(), warnings: warning.into_iter().collect() })
+    let warning = packed
+        .is_empty()
+        .then(|| format!("nobody has handed in a program for {problem}"));
+    Ok(Export {
+        bytes: zip.finish()?.into_inner(),
+        warnings: warning.into_iter().collect(),
+    })
 }

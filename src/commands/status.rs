@@ -21,7 +21,9 @@ pub struct WorkspaceStatus {
 pub fn status(config_file: &Path) -> Result<WorkspaceStatus> {
     Ok(WorkspaceStatus {
         daemon: daemon::status(&Config::locate_state(config_file)?)?,
-        queue: Config::load(config_file).ok().and_then(|config| QueueStatus::of(&config)),
+        queue: Config::load(config_file)
+            .ok()
+            .and_then(|config| QueueStatus::of(&config)),
     })
 }
 
@@ -48,7 +50,13 @@ impl QueueStatus {
         let url = settings.url.to_string();
         let overview = match queue::overview(settings) {
             Ok(overview) => overview,
-            Err(fault) => return Some(Self { url, workers: Vec::new(), fault: Some(format!("{fault:#}")) }),
+            Err(fault) => {
+                return Some(Self {
+                    url,
+                    workers: Vec::new(),
+                    fault: Some(format!("{fault:#}")),
+                });
+            }
         };
         let workers = overview.workers.iter();
         let workers = workers.map(|it| WorkerStatus {
@@ -57,7 +65,9 @@ impl QueueStatus {
             compatible: it.is_compatible(),
         });
         let workers: Vec<_> = workers.collect();
-        let fault = if config.programs.workers == 0 && !workers.iter().any(|worker| worker.compatible) {
+        let fault = if config.programs.workers == 0
+            && !workers.iter().any(|worker| worker.compatible)
+        {
             Some(format!(
                 "no worker of this version is running; start one with `dropjudge worker --queue {url}`"
             ))
@@ -65,14 +75,26 @@ impl QueueStatus {
             let tools = list(overview.unserved.iter().map(|tool| visible(tool)), 10);
             (!tools.is_empty()).then(|| format!("no free worker has {tools}"))
         };
-        Some(Self { url, workers, fault })
+        Some(Self {
+            url,
+            workers,
+            fault,
+        })
     }
 
     pub fn workers_in_words(&self) -> String {
         let each = self.workers.iter().map(|it| {
-            let what = if it.compatible { count(it.workers, "worker") } else { "another version".into() };
+            let what = if it.compatible {
+                count(it.workers, "worker")
+            } else {
+                "another version".into()
+            };
             format!("{} ({what})", visible(&it.machine))
         });
-        if self.workers.is_empty() { "none".into() } else { list(each, 100) }
+        if self.workers.is_empty() {
+            "none".into()
+        } else {
+            list(each, 100)
+        }
     }
 }

@@ -11,11 +11,18 @@ use crate::runner::queue::Station;
 
 /// Runs up to `workers` programs at once. A language's `mounts` may name only the folders in `allowed_mounts`.
 pub fn work(queue: QueueSettings, workers: usize, allowed_mounts: Vec<PathBuf>) -> Result<()> {
-    let scratch = tempfile::Builder::new().prefix("dropjudge-worker-").tempdir();
+    let scratch = tempfile::Builder::new()
+        .prefix("dropjudge-worker-")
+        .tempdir();
     let scratch = scratch.context("cannot make a temporary folder; check TMPDIR")?;
     let folder = scratch.path().to_owned();
     let mut signals = Signals::new([SIGTERM, SIGINT])?;
-    let station = Station::new(std::slice::from_ref(&folder), folder.join("files"), workers, allowed_mounts);
+    let station = Station::new(
+        std::slice::from_ref(&folder),
+        folder.join("files"),
+        workers,
+        allowed_mounts,
+    );
     // The queue gives unfinished jobs to other workers, so a signal can end this one at once.
     std::thread::spawn(move || {
         signals.forever().next();

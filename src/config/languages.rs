@@ -31,7 +31,10 @@ pub(super) struct RawLanguage {
 }
 
 #[derive(Clone, Deserialize)]
-#[serde(untagged, expecting = "expected a command, such as [\"python3\", \"{source}\"]")]
+#[serde(
+    untagged,
+    expecting = "expected a command, such as [\"python3\", \"{source}\"]"
+)]
 enum Command {
     Words(Vec<String>),
     Line(String),
@@ -45,16 +48,23 @@ impl Languages {
         let mut table = Self::parse(BUILT_IN);
         for (name, raw) in own {
             if let Some(fault) = table.lay_over(name.get_ref(), raw.clone()).fault() {
-                return Err(document.error_at(name.span(), format!("[languages.{}] {fault}", name.get_ref())));
+                return Err(document.error_at(
+                    name.span(),
+                    format!("[languages.{}] {fault}", name.get_ref()),
+                ));
             }
         }
         Ok(table)
     }
 
     /// Lays the teacher's tables over `defaults`, which is written like `languages.toml`.
-    pub(super) fn with_defaults(defaults: &str, own: &BTreeMap<Spanned<String>, RawLanguage>) -> Self {
+    pub(super) fn with_defaults(
+        defaults: &str,
+        own: &BTreeMap<Spanned<String>, RawLanguage>,
+    ) -> Self {
         let mut table = Self::parse(defaults);
-        own.iter().for_each(|(name, raw)| _ = table.lay_over(name.get_ref(), raw.clone()));
+        own.iter()
+            .for_each(|(name, raw)| _ = table.lay_over(name.get_ref(), raw.clone()));
         table
     }
 
@@ -62,7 +72,9 @@ impl Languages {
         let built_in: BTreeMap<String, RawLanguage> =
             toml::from_str(built_in).expect("the built-in table is valid");
         let mut table = Self(Vec::new());
-        built_in.into_iter().for_each(|(name, raw)| _ = table.lay_over(&name, raw));
+        built_in
+            .into_iter()
+            .for_each(|(name, raw)| _ = table.lay_over(&name, raw));
         table
     }
 
@@ -72,7 +84,9 @@ impl Languages {
 
     /// Those that a student can choose. One with no extensions is switched off.
     pub fn iter(&self) -> impl Iterator<Item = &Arc<Language>> {
-        self.0.iter().filter(|language| !language.extensions.is_empty())
+        self.0
+            .iter()
+            .filter(|language| !language.extensions.is_empty())
     }
 
     /// The language moves to the end of the table, where it wins any extension that two claim.
@@ -84,15 +98,23 @@ impl Languages {
             .map(Arc::unwrap_or_clone)
             .unwrap_or_default();
         let tidy = |extension: &String| extension.trim_start_matches('.').to_ascii_lowercase();
-        let extensions = raw.extensions.map_or(old.extensions, |listed| listed.iter().map(tidy).collect());
-        let source = raw.source.or((!old.source.is_empty()).then_some(old.source));
+        let extensions = raw
+            .extensions
+            .map_or(old.extensions, |listed| listed.iter().map(tidy).collect());
+        let source = raw
+            .source
+            .or((!old.source.is_empty()).then_some(old.source));
         self.0.push(Arc::new(Language {
             name: name.to_owned(),
-            source: source.or(extensions.first().map(|first| format!("main.{first}"))).unwrap_or_default(),
+            source: source
+                .or(extensions.first().map(|first| format!("main.{first}")))
+                .unwrap_or_default(),
             extensions,
             compile: raw.compile.map_or(old.compile, Command::words),
             run: raw.run.map_or(old.run, Command::words),
-            extra_memory_mib: raw.extra_memory_mib.map_or(old.extra_memory_mib, Whole::get),
+            extra_memory_mib: raw
+                .extra_memory_mib
+                .map_or(old.extra_memory_mib, Whole::get),
             extra_ms: raw.extra_seconds.map_or(old.extra_ms, Number::thousandths),
             is_slow: raw.slow.unwrap_or(old.is_slow),
             mounts: raw.mounts.unwrap_or(old.mounts),
@@ -109,7 +131,11 @@ impl Language {
             Some("needs `run`, such as [\"ruby\", \"{source}\"]")
         } else if !names::is_usable_id(&self.source) {
             Some("needs a plain file name in `source`, such as \"main.rb\"")
-        } else if self.mounts.iter().any(|mount| !mount.is_absolute() || mount.parent().is_none()) {
+        } else if self
+            .mounts
+            .iter()
+            .any(|mount| !mount.is_absolute() || mount.parent().is_none())
+        {
             Some("needs absolute folders in `mounts`, such as [\"/opt/ruby\"]")
         } else {
             None

@@ -67,17 +67,26 @@ impl Config {
     pub fn load(file: &Path) -> Result<Self, Notice> {
         let (file, document) = read(file)?;
         let raw: RawConfig = document.parse()?;
-        let paths = Paths::new(file, raw.paths, raw.class.roster, raw.class.region).checked(&document)?;
+        let paths =
+            Paths::new(file, raw.paths, raw.class.roster, raw.class.region).checked(&document)?;
         Ok(Self {
             programs: raw.programs.settings(&paths.workspace, &document)?,
             paths,
             settle: Duration::from_millis(raw.watch.settle_ms.map_or(50, Whole::get)),
             rescan: Duration::from_secs(raw.watch.rescan_seconds.map_or(30, Whole::get)),
             use_events: raw.watch.events.unwrap_or(true),
-            max_file_bytes: raw.limits.max_file_mib.map_or(DEFAULT_MAX_FILE_MIB, Whole::get) << 20,
+            max_file_bytes: raw
+                .limits
+                .max_file_mib
+                .map_or(DEFAULT_MAX_FILE_MIB, Whole::get)
+                << 20,
             max_history_bytes: raw.limits.max_history_mib.map_or(1024, Whole::get) << 20,
             deliver_feedback: raw.class.deliver_feedback,
-            clock: if raw.class.trust_mtime { Clock::Modified } else { Clock::Changed },
+            clock: if raw.class.trust_mtime {
+                Clock::Modified
+            } else {
+                Clock::Changed
+            },
             region: raw.class.region,
             locale: raw.class.language,
             guess: document.guess.clone(),
@@ -114,7 +123,16 @@ impl Config {
     pub fn locate_state(file: &Path) -> Result<PathBuf, Notice> {
         let (file, document) = read(file)?;
         let state = document.salvage(&["paths", "state"]).map(PathBuf::from);
-        Ok(Paths::new(file, paths::RawPaths { state, ..Default::default() }, None, Region::default()).state)
+        Ok(Paths::new(
+            file,
+            paths::RawPaths {
+                state,
+                ..Default::default()
+            },
+            None,
+            Region::default(),
+        )
+        .state)
     }
 }
 
@@ -124,10 +142,14 @@ fn read(file: &Path) -> Result<(PathBuf, Document), Notice> {
             return Err(io::Error::other("it is not a plain file"));
         }
         let mut bytes = Vec::new();
-        File::open(file)?.take(MAX_SETTINGS_BYTES + 1).read_to_end(&mut bytes)?;
+        File::open(file)?
+            .take(MAX_SETTINGS_BYTES + 1)
+            .read_to_end(&mut bytes)?;
         let absolute = std::path::absolute(file)?;
-        let (folder, name) =
-            absolute.parent().zip(absolute.file_name()).ok_or(io::ErrorKind::InvalidFilename)?;
+        let (folder, name) = absolute
+            .parent()
+            .zip(absolute.file_name())
+            .ok_or(io::ErrorKind::InvalidFilename)?;
         Ok((folder.canonicalize()?.join(name), bytes))
     };
     let shown = ShownPath::new(file.strip_prefix(".").unwrap_or(file).to_string_lossy());
@@ -144,8 +166,11 @@ fn read(file: &Path) -> Result<(PathBuf, Document), Notice> {
         Notice::error(shown.clone(), format!("cannot read the settings: {error}. {remedy}."))
     })?;
     // The file names the region that it is to be read in. That line is ASCII, so any first reading finds it.
-    let region = Document::new(shown.clone(), &bytes, Region::default())?.salvage(&["class", "region"]);
-    let region = region.and_then(|region| region.try_into().ok()).unwrap_or_default();
+    let region =
+        Document::new(shown.clone(), &bytes, Region::default())?.salvage(&["class", "region"]);
+    let region = region
+        .and_then(|region| region.try_into().ok())
+        .unwrap_or_default();
     Ok((absolute, Document::new(shown, &bytes, region)?))
 }
 
@@ -154,10 +179,14 @@ fn aliases(
     document: &Document,
 ) -> Result<BTreeMap<String, String>, Notice> {
     let checked = raw.iter().map(|(folder, student)| match student.get_ref() {
-        name if !names::is_usable_id(name) => Err(document
-            .error_at(student.span(), "a student's name cannot be empty, start with a dot or hold a slash")),
-        name if raw.get(name).is_some_and(|next| next.get_ref() != name) => Err(document
-            .error_at(student.span(), format!("`{name}` is itself an alias; name the student directly"))),
+        name if !names::is_usable_id(name) => Err(document.error_at(
+            student.span(),
+            "a student's name cannot be empty, start with a dot or hold a slash",
+        )),
+        name if raw.get(name).is_some_and(|next| next.get_ref() != name) => Err(document.error_at(
+            student.span(),
+            format!("`{name}` is itself an alias; name the student directly"),
+        )),
         name => Ok((names::composed(folder), names::composed(name))),
     });
     checked.collect()

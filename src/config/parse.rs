@@ -19,19 +19,34 @@ pub struct Document {
 impl Document {
     pub fn new(path: ShownPath, bytes: &[u8], region: Region) -> Result<Self, Notice> {
         if bytes.len() as u64 > MAX_SETTINGS_BYTES {
-            return Err(Notice::error(path, "a settings file may be 1 MiB at most; is this the right file?"));
+            return Err(Notice::error(
+                path,
+                "a settings file may be 1 MiB at most; is this the right file?",
+            ));
         }
         let decoded = text::decode(bytes, region);
         // Settings pasted from a web page bring no-break spaces, which TOML refuses.
-        Ok(Self { path, text: decoded.document().replace('\u{A0}', " "), guess: decoded.guess() })
+        Ok(Self {
+            path,
+            text: decoded.document().replace('\u{A0}', " "),
+            guess: decoded.guess(),
+        })
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Notice> {
         toml::from_str(&self.text).map_err(|error| {
             let line = error.span().map(|span| self.line_at(span.start));
-            let source = line.and_then(|line| self.text.lines().nth(line - 1)).unwrap_or_default();
-            let is_repeated = self.text.lines().filter(|other| code_of(other) == code_of(source)).count() > 1;
-            self.error(explain(error.message(), source.trim(), is_repeated)).at_line(line)
+            let source = line
+                .and_then(|line| self.text.lines().nth(line - 1))
+                .unwrap_or_default();
+            let is_repeated = self
+                .text
+                .lines()
+                .filter(|other| code_of(other) == code_of(source))
+                .count()
+                > 1;
+            self.error(explain(error.message(), source.trim(), is_repeated))
+                .at_line(line)
         })
     }
 
@@ -42,10 +57,12 @@ impl Document {
 
     /// A top-level value as it is written, even if it does not parse.
     pub fn salvage_line(&self, key: &str) -> Option<&str> {
-        let value = self
-            .text
-            .lines()
-            .find_map(|line| line.trim_start().strip_prefix(key)?.trim_start().strip_prefix('='))?;
+        let value = self.text.lines().find_map(|line| {
+            line.trim_start()
+                .strip_prefix(key)?
+                .trim_start()
+                .strip_prefix('=')
+        })?;
         Some(code_of(value).trim_matches(['"', '\'']))
     }
 
@@ -57,7 +74,9 @@ impl Document {
             .collect();
         edits.sort_by_key(|(span, _)| std::cmp::Reverse(span.start));
         let mut text = self.text.clone();
-        edits.into_iter().for_each(|(span, value)| text.replace_range(span, &format!("\"{value}\"")));
+        edits
+            .into_iter()
+            .for_each(|(span, value)| text.replace_range(span, &format!("\"{value}\"")));
         text
     }
 
@@ -74,14 +93,26 @@ impl Document {
     }
 
     pub fn line_at(&self, offset: usize) -> usize {
-        self.text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1
+        self.text
+            .bytes()
+            .take(offset)
+            .filter(|byte| *byte == b'\n')
+            .count()
+            + 1
     }
 
-    fn look_up<T>(&self, keys: &[&str], read: impl Fn(&DeValue, Range<usize>) -> Option<T>) -> Option<T> {
+    fn look_up<T>(
+        &self,
+        keys: &[&str],
+        read: impl Fn(&DeValue, Range<usize>) -> Option<T>,
+    ) -> Option<T> {
         let (table, _) = DeTable::parse_recoverable(&self.text);
         let (first, rest) = keys.split_first()?;
-        let value =
-            rest.iter().try_fold(table.get_ref().get(*first)?, |value, key| value.get_ref().get(*key))?;
+        let value = rest
+            .iter()
+            .try_fold(table.get_ref().get(*first)?, |value, key| {
+                value.get_ref().get(*key)
+            })?;
         read(value.get_ref(), value.span())
     }
 }
@@ -90,7 +121,8 @@ impl Document {
 fn explain(message: &str, source: &str, is_repeated: bool) -> String {
     let is_heading = source.starts_with('[');
     let name = code_of(source).split('=').next().unwrap_or_default().trim();
-    let has_odd_name = !name.contains(['"', '\'']) && (!name.is_ascii() || is_heading && name.contains(' '));
+    let has_odd_name =
+        !name.contains(['"', '\'']) && (!name.is_ascii() || is_heading && name.contains(' '));
     let remedy = if source.contains(['“', '”', '‘', '’']) {
         "; use straight quotes (\"), not curly ones"
     } else if source.contains('\\') {
@@ -102,7 +134,11 @@ fn explain(message: &str, source: &str, is_repeated: bool) -> String {
     } else {
         ""
     };
-    format!("{}, in `{}`{remedy}", text::clip(message.trim(), 600), text::clip(source, 80))
+    format!(
+        "{}, in `{}`{remedy}",
+        text::clip(message.trim(), 600),
+        text::clip(source, 80)
+    )
 }
 
 /// A line without its comment.

@@ -41,10 +41,16 @@ impl Paths {
     /// What a backup calls it.
     pub const ROSTER: &str = "roster.csv";
 
-    pub(super) fn new(config: PathBuf, raw: RawPaths, roster: Option<PathBuf>, region: Region) -> Self {
+    pub(super) fn new(
+        config: PathBuf,
+        raw: RawPaths,
+        roster: Option<PathBuf>,
+        region: Region,
+    ) -> Self {
         let workspace = config.parent().unwrap_or(&config).to_owned();
-        let resolve =
-            |path: Option<PathBuf>, default: &str| plain(&workspace.join(path.unwrap_or(default.into())));
+        let resolve = |path: Option<PathBuf>, default: &str| {
+            plain(&workspace.join(path.unwrap_or(default.into())))
+        };
         Self {
             problems: resolve(raw.problems, Self::PROBLEMS),
             submissions: resolve(raw.submissions, Self::SUBMISSIONS),
@@ -59,16 +65,20 @@ impl Paths {
 
     /// Overlapping folders would show students the answers, or have the judge grade its own reports.
     pub(super) fn checked(self, document: &Document) -> Result<Self, Notice> {
-        let real =
-            self.folders().map(|(key, path)| (key, path.canonicalize().unwrap_or_else(|_| path.to_owned())));
+        let real = self
+            .folders()
+            .map(|(key, path)| (key, path.canonicalize().unwrap_or_else(|_| path.to_owned())));
         for (inner_key, inner) in &real {
-            if let Some((outer_key, _)) =
-                real.iter().find(|(key, outer)| key != inner_key && inner.starts_with(outer))
+            if let Some((outer_key, _)) = real
+                .iter()
+                .find(|(key, outer)| key != inner_key && inner.starts_with(outer))
             {
-                let message =
-                    format!("the `{inner_key}` folder is within the `{outer_key}` folder; give each its own");
-                let line =
-                    document.line_of(&["paths", inner_key]).or(document.line_of(&["paths", outer_key]));
+                let message = format!(
+                    "the `{inner_key}` folder is within the `{outer_key}` folder; give each its own"
+                );
+                let line = document
+                    .line_of(&["paths", inner_key])
+                    .or(document.line_of(&["paths", outer_key]));
                 return Err(document.error(message).at_line(line));
             }
         }
@@ -95,7 +105,10 @@ impl Paths {
             }
             upward.push("..");
         }
-        ShownPath::new(names::decode_path(upward.as_os_str().as_bytes(), self.region))
+        ShownPath::new(names::decode_path(
+            upward.as_os_str().as_bytes(),
+            self.region,
+        ))
     }
 
     /// Where compiled programs wait between runs, and large outputs wait to be checked.
@@ -116,16 +129,24 @@ impl Paths {
     }
 
     pub fn expected(&self, problem: &ProblemId, case: &CaseId) -> PathBuf {
-        self.expected_root().join(problem.as_str()).join(format!("{}.ans", case.as_str()))
+        self.expected_root()
+            .join(problem.as_str())
+            .join(format!("{}.ans", case.as_str()))
     }
 
     pub fn clean_input(&self, problem: &ProblemId, case: &CaseId) -> PathBuf {
-        self.inputs_root().join(problem.as_str()).join(format!("{}.in", case.as_str()))
+        self.inputs_root()
+            .join(problem.as_str())
+            .join(format!("{}.in", case.as_str()))
     }
 
     /// What no program may see.
     pub fn private(&self) -> Vec<PathBuf> {
-        self.folders().into_iter().map(|(_, path)| path.to_owned()).chain([self.workspace.clone()]).collect()
+        self.folders()
+            .into_iter()
+            .map(|(_, path)| path.to_owned())
+            .chain([self.workspace.clone()])
+            .collect()
     }
 
     pub fn reports(&self, student: &StudentId) -> PathBuf {

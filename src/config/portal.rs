@@ -37,8 +37,13 @@ pub(super) struct RawPortal {
 impl RawPortal {
     pub(super) fn settings(self) -> Option<PortalSettings> {
         let uploads_per_minute =
-            self.uploads_per_minute.map_or(DEFAULT_UPLOADS_PER_MINUTE, Whole::get) as usize;
-        Some(PortalSettings { listen: self.listen?.0, url: self.url, uploads_per_minute })
+            self.uploads_per_minute
+                .map_or(DEFAULT_UPLOADS_PER_MINUTE, Whole::get) as usize;
+        Some(PortalSettings {
+            listen: self.listen?.0,
+            url: self.url,
+            uploads_per_minute,
+        })
     }
 }
 
@@ -50,7 +55,10 @@ impl BaseUrl {
             .filter(|(_, port)| port.parse::<u16>().is_ok())
             .map_or(&*self.host, |it| it.0);
         host.eq_ignore_ascii_case("localhost")
-            || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+            || host
+                .trim_matches(['[', ']'])
+                .parse()
+                .is_ok_and(|ip: IpAddr| ip.is_loopback())
     }
 }
 
@@ -62,15 +70,25 @@ impl TryFrom<String> for BaseUrl {
             let (scheme, rest) = url.trim().trim_end_matches('/').split_once("://")?;
             let (host, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
             let is_plain = |part: &str, signs: &str| {
-                part.chars().all(|it| it.is_ascii_alphanumeric() || signs.contains(it))
+                part.chars()
+                    .all(|it| it.is_ascii_alphanumeric() || signs.contains(it))
             };
             let is_sound = !host.is_empty()
                 && is_plain(host, "-._:[]")
                 && is_plain(path, "-._~/")
-                && path.split('/').skip(1).all(|part| !matches!(part, "" | "." | ".."));
-            let is_encrypted =
-                ["http", "https"].iter().position(|known| known.eq_ignore_ascii_case(scheme))? == 1;
-            is_sound.then(|| Self { is_encrypted, host: host.into(), path: path.into() })
+                && path
+                    .split('/')
+                    .skip(1)
+                    .all(|part| !matches!(part, "" | "." | ".."));
+            let is_encrypted = ["http", "https"]
+                .iter()
+                .position(|known| known.eq_ignore_ascii_case(scheme))?
+                == 1;
+            is_sound.then(|| Self {
+                is_encrypted,
+                host: host.into(),
+                path: path.into(),
+            })
         };
         parse().ok_or("expected an address such as \"https://judge.example.edu/algo\", in plain letters, with no ? or #")
     }
@@ -78,6 +96,12 @@ impl TryFrom<String> for BaseUrl {
 
 impl std::fmt::Display for BaseUrl {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}://{}{}", if self.is_encrypted { "https" } else { "http" }, self.host, self.path)
+        write!(
+            f,
+            "{}://{}{}",
+            if self.is_encrypted { "https" } else { "http" },
+            self.host,
+            self.path
+        )
     }
 }

@@ -16,7 +16,10 @@ use crate::names::{self, TeamColumn};
 use crate::puzzle::{self, Puzzle};
 use crate::text::{Guess, Region};
 
-const DEFAULT_LIMITS: RunLimits = RunLimits { cpu_ms: 2_000, memory_mib: 256 };
+const DEFAULT_LIMITS: RunLimits = RunLimits {
+    cpu_ms: 2_000,
+    memory_mib: 256,
+};
 /// What personal cases are called, with a number, and what their group is called.
 pub const PERSONAL: &str = "personal";
 const DEFAULT_POINTS: f64 = 100.0;
@@ -108,10 +111,19 @@ pub struct ProgramPath {
 
 impl ProblemSettings {
     /// Empty `bytes` give the defaults.
-    pub fn parse(problem: &ProblemId, path: ShownPath, bytes: &[u8], region: Region) -> Result<Self, Notice> {
+    pub fn parse(
+        problem: &ProblemId,
+        path: ShownPath,
+        bytes: &[u8],
+        region: Region,
+    ) -> Result<Self, Notice> {
         let document = Document::new(path, bytes, region)?;
         let raw: RawProblem = document.parse()?;
-        let flags = raw.icpc_flags.as_ref().map(|flags| flags.0).unwrap_or_default();
+        let flags = raw
+            .icpc_flags
+            .as_ref()
+            .map(|flags| flags.0)
+            .unwrap_or_default();
         let fault = |key, message| Err(document.error(message).at_line(document.line_of(&[key])));
         if raw.compare != Some(Compare::Icpc) && flags != IcpcFlags::default() {
             return fault(
@@ -120,7 +132,10 @@ impl ProblemSettings {
             );
         }
         if raw.checker.is_some() && raw.compare.is_some() {
-            return fault("compare", "a `checker` decides alone; remove `compare`, or the checker");
+            return fault(
+                "compare",
+                "a `checker` decides alone; remove `compare`, or the checker",
+            );
         }
         if raw.checker.is_none() && raw.checker_style.is_some() {
             return fault(
@@ -128,11 +143,21 @@ impl ProblemSettings {
                 "`checker_style` does nothing without a `checker`; add one, or remove this",
             );
         }
-        if raw.time_limit_seconds.is_some_and(|seconds| seconds.thousandths() == 0) {
+        if raw
+            .time_limit_seconds
+            .is_some_and(|seconds| seconds.thousandths() == 0)
+        {
             return fault("time_limit_seconds", "`time_limit_seconds` must be above 0");
         }
-        if raw.opens.zip(raw.deadline).is_some_and(|(opens, deadline)| opens.0.at >= deadline.0.at) {
-            return fault("opens", "`opens` must come before the `deadline`, or all work would be late");
+        if raw
+            .opens
+            .zip(raw.deadline)
+            .is_some_and(|(opens, deadline)| opens.0.at >= deadline.0.at)
+        {
+            return fault(
+                "opens",
+                "`opens` must come before the `deadline`, or all work would be late",
+            );
         }
         let adjustments = raw.students.iter().map(|(student, raw)| Adjustment {
             student: names::composed(student.get_ref()),
@@ -141,14 +166,17 @@ impl ProblemSettings {
             max_attempts: raw.max_attempts.map(|most| most.get() as u32),
             waive_late: raw.waive_late,
             points: raw.points.map(Number::get),
-            comment: Some(raw.comment.trim()).filter(|comment| !comment.is_empty()).map(Into::into),
+            comment: Some(raw.comment.trim())
+                .filter(|comment| !comment.is_empty())
+                .map(Into::into),
         });
         let sections = raw.sections.iter().map(|(name, raw)| Section {
             name: name.get_ref().clone(),
             line: document.line_at(name.span().start),
             deadline: raw.deadline.0,
         });
-        let tidy = |path: &str| names::composed(path.trim_start_matches("./").trim_end_matches('/'));
+        let tidy =
+            |path: &str| names::composed(path.trim_start_matches("./").trim_end_matches('/'));
         let located = |path: &Spanned<String>| ProgramPath {
             path: tidy(path.get_ref()),
             line: document.line_at(path.span().start),
@@ -185,20 +213,40 @@ impl ProblemSettings {
     /// Enough to go on storing attempts while the file is broken, and to keep a problem shut that may not be open.
     pub fn salvage(problem: &ProblemId, path: ShownPath, bytes: &[u8]) -> Self {
         let document = Document::new(path, bytes, Region::default()).ok();
-        let accepts = document.as_ref().and_then(|document| document.salvage(&["accepts"]));
+        let accepts = document
+            .as_ref()
+            .and_then(|document| document.salvage(&["accepts"]));
         let accepts = (accepts.as_deref() == Some("programs")).then_some(Accepts::Programs);
-        let opens = document.as_ref().and_then(|document| document.salvage_line("opens"));
-        let opens = opens.map(|written| Time::parse(written).unwrap_or(Time(Timestamp::MAX.into())));
-        Self::from_raw(problem, &RawProblem { accepts, opens, ..RawProblem::default() }, IcpcFlags::default())
+        let opens = document
+            .as_ref()
+            .and_then(|document| document.salvage_line("opens"));
+        let opens =
+            opens.map(|written| Time::parse(written).unwrap_or(Time(Timestamp::MAX.into())));
+        Self::from_raw(
+            problem,
+            &RawProblem {
+                accepts,
+                opens,
+                ..RawProblem::default()
+            },
+            IcpcFlags::default(),
+        )
     }
 
     fn from_raw(problem: &ProblemId, raw: &RawProblem, flags: IcpcFlags) -> Self {
-        let solver = raw.solver.as_ref().map_or_else(|| puzzle::named(problem.as_str()), |solver| solver.0);
+        let solver = raw
+            .solver
+            .as_ref()
+            .map_or_else(|| puzzle::named(problem.as_str()), |solver| solver.0);
         let usual = solver.map_or(DEFAULT_LIMITS, Puzzle::limits);
         Self {
             solver,
             comparison: raw.compare.map(|compare| {
-                if compare == Compare::Icpc { Comparison::Icpc(flags) } else { Comparison::Lines }
+                if compare == Compare::Icpc {
+                    Comparison::Icpc(flags)
+                } else {
+                    Comparison::Lines
+                }
             }),
             solution: None,
             validator: None,
@@ -214,18 +262,26 @@ impl ProblemSettings {
             points: raw
                 .points
                 .map(Number::get)
-                .or(raw.groups.values().map(|group| group.points.get()).reduce(|a, b| a + b))
+                .or(raw
+                    .groups
+                    .values()
+                    .map(|group| group.points.get())
+                    .reduce(|a, b| a + b))
                 .unwrap_or(DEFAULT_POINTS),
             feedback: raw.feedback,
             accepts: raw.accepts,
             limits: RunLimits {
-                cpu_ms: raw.time_limit_seconds.map_or(usual.cpu_ms, Number::thousandths),
+                cpu_ms: raw
+                    .time_limit_seconds
+                    .map_or(usual.cpu_ms, Number::thousandths),
                 memory_mib: raw.memory_limit_mib.map_or(usual.memory_mib, Whole::get),
             },
             has_time_limit: raw.time_limit_seconds.is_some(),
             opens: raw.opens.map(|opens| opens.0),
             deadline: raw.deadline.map(|deadline| deadline.0),
-            late_work: raw.late_penalty.map_or(LateWork::EarnsNothing, |lost| LateWork::Penalty(lost.get())),
+            late_work: raw
+                .late_penalty
+                .map_or(LateWork::EarnsNothing, |lost| LateWork::Penalty(lost.get())),
             max_attempts: raw.max_attempts.map(|most| most.get() as u32),
             adjustments: Vec::new(),
             sections: Vec::new(),
@@ -235,10 +291,11 @@ impl ProblemSettings {
                 .map(|number| CaseId::new(format!("{PERSONAL}{number}")))
                 .collect(),
             guess: None,
-            formerly: raw
-                .formerly
-                .as_ref()
-                .map(|all| all.iter().map(|name| ProblemId::new(names::composed(name))).collect()),
+            formerly: raw.formerly.as_ref().map(|all| {
+                all.iter()
+                    .map(|name| ProblemId::new(names::composed(name)))
+                    .collect()
+            }),
         }
     }
 }

@@ -44,19 +44,36 @@ pub(super) struct RawPrograms {
 }
 
 pub fn default_workers() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from).min(MAX_DEFAULT_WORKERS)
+    std::thread::available_parallelism()
+        .map_or(1, usize::from)
+        .min(MAX_DEFAULT_WORKERS)
 }
 
 impl RawPrograms {
-    pub(super) fn settings(self, workspace: &Path, document: &Document) -> Result<ProgramSettings, Notice> {
-        let workers = self.workers.map_or_else(default_workers, |workers| workers.get() as usize);
+    pub(super) fn settings(
+        self,
+        workspace: &Path,
+        document: &Document,
+    ) -> Result<ProgramSettings, Notice> {
+        let workers = self
+            .workers
+            .map_or_else(default_workers, |workers| workers.get() as usize);
         if workers == 0 && self.queue.is_none() {
             let message = "with no `workers` and no `queue`, no program would run; set one of them";
-            return Err(document.error(message).at_line(document.line_of(&["programs", "workers"])));
+            return Err(document
+                .error(message)
+                .at_line(document.line_of(&["programs", "workers"])));
         }
-        let [credentials, ca] =
-            [self.queue_credentials, self.queue_ca].map(|file| file.map(|file| workspace.join(file)));
-        Ok(ProgramSettings { workers, queue: self.queue.map(|url| QueueSettings { url, credentials, ca }) })
+        let [credentials, ca] = [self.queue_credentials, self.queue_ca]
+            .map(|file| file.map(|file| workspace.join(file)));
+        Ok(ProgramSettings {
+            workers,
+            queue: self.queue.map(|url| QueueSettings {
+                url,
+                credentials,
+                ca,
+            }),
+        })
     }
 }
 
@@ -64,7 +81,11 @@ impl FromStr for QueueUrl {
     type Err = &'static str;
 
     fn from_str(url: &str) -> Result<Self, Self::Err> {
-        let address = url.trim().parse().ok().filter(|it: &ServerAddr| matches!(it.scheme(), "nats" | "tls"));
+        let address = url
+            .trim()
+            .parse()
+            .ok()
+            .filter(|it: &ServerAddr| matches!(it.scheme(), "nats" | "tls"));
         address
             .map(Self)
             .ok_or("expected a NATS server's address, such as nats://host:4222 or tls://host:4222")
@@ -81,6 +102,12 @@ impl TryFrom<String> for QueueUrl {
 
 impl fmt::Display for QueueUrl {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}://{}:{}", self.0.scheme(), self.0.host(), self.0.port())
+        write!(
+            f,
+            "{}://{}:{}",
+            self.0.scheme(),
+            self.0.host(),
+            self.0.port()
+        )
     }
 }

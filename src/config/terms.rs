@@ -38,16 +38,29 @@ pub struct Party<'a> {
 impl ProblemSettings {
     /// Every setting that some student's terms follow from, in a form whose `Debug` output changes only when they do.
     pub fn written_terms(&self) -> impl std::fmt::Debug {
-        let tables =
-            self.adjustments.iter().map(|table| Adjustment { line: 0, comment: None, ..table.clone() });
-        let sections = self.sections.iter().map(|section| (&section.name, section.deadline));
-        let for_all =
-            (self.deadline, self.late_work, self.max_attempts, self.free_compile_errors, &self.teams);
+        let tables = self.adjustments.iter().map(|table| Adjustment {
+            line: 0,
+            comment: None,
+            ..table.clone()
+        });
+        let sections = self
+            .sections
+            .iter()
+            .map(|section| (&section.name, section.deadline));
+        let for_all = (
+            self.deadline,
+            self.late_work,
+            self.max_attempts,
+            self.free_compile_errors,
+            &self.teams,
+        );
         (for_all, Vec::from_iter(tables), Vec::from_iter(sections))
     }
 
     pub fn section(&self, name: &str) -> Option<&Section> {
-        self.sections.iter().find(|section| label_key(&section.name) == label_key(name))
+        self.sections
+            .iter()
+            .find(|section| label_key(&section.name) == label_key(name))
     }
 
     /// The deadline that a student in `section` has, unless they are given their own.
@@ -59,11 +72,19 @@ impl ProblemSettings {
     pub fn terms(&self, own: Party, team: &[Party], clock: Clock) -> Terms {
         let everyone = || team.iter().chain([&own]);
         let tables = || everyone().filter_map(|party| party.table);
-        let late_work =
-            if tables().any(|table| table.waive_late) { LateWork::Waived } else { self.late_work };
-        let deadlines =
-            Choices::for_team(self.deadline_for(&own), team.iter().map(|party| self.deadline_for(party)));
-        let limits = Choices::for_team(self.limit_for(&own), team.iter().map(|party| self.limit_for(party)));
+        let late_work = if tables().any(|table| table.waive_late) {
+            LateWork::Waived
+        } else {
+            self.late_work
+        };
+        let deadlines = Choices::for_team(
+            self.deadline_for(&own),
+            team.iter().map(|party| self.deadline_for(party)),
+        );
+        let limits = Choices::for_team(
+            self.limit_for(&own),
+            team.iter().map(|party| self.limit_for(party)),
+        );
         let policy_with = |deadline: Deadline, limit: Limit<u32>| Policy {
             deadline: deadline.time.value(),
             deadline_of: deadline.of,
@@ -72,14 +93,18 @@ impl ProblemSettings {
             clock,
             free_compile_errors: self.free_compile_errors,
         };
-        let every_policy =
-            deadlines.all().flat_map(|deadline| limits.all().map(move |limit| policy_with(deadline, limit)));
+        let every_policy = deadlines
+            .all()
+            .flat_map(|deadline| limits.all().map(move |limit| policy_with(deadline, limit)));
         Terms {
             policy: policy_with(deadlines.kindest, limits.kindest),
             unfavoured: every_policy.skip(1).collect(),
             has_own_limit: tables().any(|table| table.max_attempts.is_some()),
             is_shared: !team.is_empty(),
-            points: own.table.and_then(|table| table.points).map(Points::rounded),
+            points: own
+                .table
+                .and_then(|table| table.points)
+                .map(Points::rounded),
             comment: own.table.and_then(|table| table.comment.clone()),
         }
     }
@@ -87,23 +112,42 @@ impl ProblemSettings {
     fn deadline_for(&self, party: &Party) -> Allowed<Deadline> {
         let usual = Deadline {
             time: self.usual_deadline(party.section).into(),
-            of: if party.section.is_some() { DeadlineOf::Section } else { DeadlineOf::Class },
+            of: if party.section.is_some() {
+                DeadlineOf::Section
+            } else {
+                DeadlineOf::Class
+            },
         };
         let Some(own) = party.table.and_then(|table| table.deadline) else {
             return Allowed::without_favour(usual);
         };
         let time = Limit::At(own);
         if usual.time.value().is_some_and(|usual| own.at > usual.at) {
-            Allowed { given: Deadline { time, of: DeadlineOf::Extension }, unfavoured: usual }
+            Allowed {
+                given: Deadline {
+                    time,
+                    of: DeadlineOf::Extension,
+                },
+                unfavoured: usual,
+            }
         } else {
-            Allowed::without_favour(Deadline { time, of: DeadlineOf::Student })
+            Allowed::without_favour(Deadline {
+                time,
+                of: DeadlineOf::Student,
+            })
         }
     }
 
     fn limit_for(&self, party: &Party) -> Allowed<Limit<u32>> {
         let usual = Limit::from(self.max_attempts);
-        let given = party.table.and_then(|table| table.max_attempts).map_or(usual, Limit::At);
-        Allowed { given, unfavoured: given.min(usual) }
+        let given = party
+            .table
+            .and_then(|table| table.max_attempts)
+            .map_or(usual, Limit::At);
+        Allowed {
+            given,
+            unfavoured: given.min(usual),
+        }
     }
 }
 
@@ -144,7 +188,10 @@ struct Allowed<T> {
 
 impl<T: Copy> Allowed<T> {
     fn without_favour(given: T) -> Self {
-        Self { given, unfavoured: given }
+        Self {
+            given,
+            unfavoured: given,
+        }
     }
 }
 
@@ -166,8 +213,14 @@ impl<T: Copy + Ord> Choices<T> {
             values.insert(member.given);
         }
         values.insert(without_any_favour);
-        let mut possible = values.into_iter().rev().take_while(|value| *value >= without_any_favour);
-        Self { kindest: possible.next().unwrap_or(without_any_favour), unfavoured: possible.collect() }
+        let mut possible = values
+            .into_iter()
+            .rev()
+            .take_while(|value| *value >= without_any_favour);
+        Self {
+            kindest: possible.next().unwrap_or(without_any_favour),
+            unfavoured: possible.collect(),
+        }
     }
 
     /// The kindest comes first.

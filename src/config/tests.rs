@@ -29,12 +29,20 @@ fn assert_fault<T>(result: Result<T, Notice>, line: usize, part: &str) {
 fn empty_files_give_the_defaults() {
     let config = config("").unwrap();
     assert_eq!(
-        (config.settle.as_millis(), config.rescan.as_secs(), config.max_file_bytes),
+        (
+            config.settle.as_millis(),
+            config.rescan.as_secs(),
+            config.max_file_bytes
+        ),
         (50, 30, 16 << 20)
     );
     let problem = problem("").unwrap();
     assert_eq!(
-        (problem.solver.unwrap().name(), problem.points, problem.limits.memory_mib),
+        (
+            problem.solver.unwrap().name(),
+            problem.points,
+            problem.limits.memory_mib
+        ),
         ("boggle", 100.0, 64)
     );
 }
@@ -43,7 +51,11 @@ fn empty_files_give_the_defaults() {
 fn settings_are_read_as_notepad_saves_them() {
     let text = "\u{FEFF}# 설정\r\n[watch]\r\nsettle_ms\u{A0}= 7\r\n";
     let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for bytes in [text.as_bytes(), &utf16, b"# \xBC\xB3\xC1\xA4\r[watch]\rsettle_ms = 7"] {
+    for bytes in [
+        text.as_bytes(),
+        &utf16,
+        b"# \xBC\xB3\xC1\xA4\r[watch]\rsettle_ms = 7",
+    ] {
         assert_eq!(config(bytes).unwrap().settle.as_millis(), 7);
     }
 }
@@ -58,15 +70,31 @@ fn faults_in_the_config_give_line_and_remedy() {
         ("[watch]\nevents = \"no\"", 2, "boolean"),
         ("[class]\nroster = “a.csv”", 2, "straight quotes"),
         ("[class]\nroster = \"C:\\Users\\a.csv\"", 2, "with /"),
-        ("[class] # ours\n[watch]\n[class]", 3, "to the first such heading"),
+        (
+            "[class] # ours\n[watch]\n[class]",
+            3,
+            "to the first such heading",
+        ),
         ("[class.aliases]\n민준 = \"a\"", 2, "needs quotes"),
         ("[class.aliases]\na = \"../b\"", 2, "slash"),
-        ("[class.aliases]\na = \"b\"\nb = \"c\"", 2, "itself an alias"),
+        (
+            "[class.aliases]\na = \"b\"\nb = \"c\"",
+            2,
+            "itself an alias",
+        ),
         ("[class]\nregion = \"korea\"", 2, "top-level domain"),
         ("[dashboard]\nlisten = 8941", 2, "127.0.0.1:8941"),
-        ("[paths]\nresults = \"submissions/results\"", 2, "within the `submissions`"),
+        (
+            "[paths]\nresults = \"submissions/results\"",
+            2,
+            "within the `submissions`",
+        ),
         ("[paths]\nresults = \".\"", 2, "within the `results`"),
-        ("\n[languages.ruby]\nextensions = [\"rb\"]", 2, "needs `run`"),
+        (
+            "\n[languages.ruby]\nextensions = [\"rb\"]",
+            2,
+            "needs `run`",
+        ),
     ] {
         assert_fault(config(text), line, part);
     }
@@ -84,12 +112,20 @@ fn faults_in_a_problem_give_line_and_remedy() {
         ("accepts = \"program\"", 1, "`programs`"),
         ("solver = \"bogle\"", 1, "boggle, 1941"),
         ("\nicpc_flags = \"case_sensitive\"", 2, "compare = \"icpc\""),
-        ("compare = \"icpc\"\nicpc_flags = \"float_tolerance\"", 2, "needs a number"),
+        (
+            "compare = \"icpc\"\nicpc_flags = \"float_tolerance\"",
+            2,
+            "needs a number",
+        ),
         ("checker = \"c.py\"\ncompare = \"icpc\"", 2, "decides alone"),
         ("[groups.small]\nscoring = \"each\"", 1, "`points`"),
         ("[students.이서연]", 1, "needs quotes"),
         ("[students.Ann Lee]", 1, "needs quotes"),
-        ("[students.ann]\n[students.ann]", 2, "to the first such heading"),
+        (
+            "[students.ann]\n[students.ann]",
+            2,
+            "to the first such heading",
+        ),
         ("[students.ann]\nwaive = true", 2, "`waive_late`"),
     ] {
         assert_fault(problem(text), line, part);
@@ -98,9 +134,10 @@ fn faults_in_a_problem_give_line_and_remedy() {
 
 #[test]
 fn a_language_is_changed_key_by_key() {
-    let languages = config("[languages.python]\nrun = \"pypy3 {source}\"\n[languages.c]\nextensions = []")
-        .unwrap()
-        .languages;
+    let languages =
+        config("[languages.python]\nrun = \"pypy3 {source}\"\n[languages.c]\nextensions = []")
+            .unwrap()
+            .languages;
     let python = languages.of_file("풀이.PY.txt").unwrap();
     assert_eq!((&python.run[0][..], python.extra_memory_mib), ("pypy3", 32));
     assert_eq!(languages.of_file("main.c"), None);

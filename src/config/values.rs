@@ -25,9 +25,13 @@ impl<const LEAST: u64, const MOST: u64> TryFrom<Value> for Whole<LEAST, MOST> {
     type Error = String;
 
     fn try_from(value: Value) -> Result<Self, String> {
-        let number = value.as_integer().and_then(|number| u64::try_from(number).ok());
+        let number = value
+            .as_integer()
+            .and_then(|number| u64::try_from(number).ok());
         let number = number.filter(|number| (LEAST..=MOST).contains(number));
-        number.map(Self).ok_or(format!("expected a whole number from {LEAST} to {MOST}"))
+        number
+            .map(Self)
+            .ok_or(format!("expected a whole number from {LEAST} to {MOST}"))
     }
 }
 
@@ -49,9 +53,13 @@ impl<const MOST: u32> TryFrom<Value> for Number<MOST> {
     type Error = String;
 
     fn try_from(value: Value) -> Result<Self, String> {
-        let number = value.as_float().or(value.as_integer().map(|whole| whole as f64));
+        let number = value
+            .as_float()
+            .or(value.as_integer().map(|whole| whole as f64));
         let number = number.filter(|number| (0.0..=f64::from(MOST)).contains(number));
-        number.map(Self).ok_or(format!("expected a number from 0 to {MOST}"))
+        number
+            .map(Self)
+            .ok_or(format!("expected a number from 0 to {MOST}"))
     }
 }
 
@@ -62,7 +70,10 @@ pub struct Time(pub Moment);
 impl Time {
     pub fn parse(written: &str) -> Option<Self> {
         let offset = Pieces::parse(written).ok()?.to_numeric_offset()?;
-        Some(Self(Moment { at: written.parse().ok()?, offset_seconds: offset.seconds() }))
+        Some(Self(Moment {
+            at: written.parse().ok()?,
+            offset_seconds: offset.seconds(),
+        }))
     }
 }
 
@@ -70,10 +81,13 @@ impl TryFrom<Value> for Time {
     type Error = &'static str;
 
     fn try_from(value: Value) -> Result<Self, Self::Error> {
-        let written = value.as_datetime().map(ToString::to_string).or(value.as_str().map(str::to_owned));
-        written
-            .and_then(|written| Self::parse(&written))
-            .ok_or("expected a date, a time and an offset from UTC, such as 2027-03-01T23:59:00+09:00")
+        let written = value
+            .as_datetime()
+            .map(ToString::to_string)
+            .or(value.as_str().map(str::to_owned));
+        written.and_then(|written| Self::parse(&written)).ok_or(
+            "expected a date, a time and an offset from UTC, such as 2027-03-01T23:59:00+09:00",
+        )
     }
 }
 
@@ -85,8 +99,12 @@ impl TryFrom<Value> for Address {
     type Error = &'static str;
 
     fn try_from(value: Value) -> Result<Self, Self::Error> {
-        let address = value.as_str().and_then(|text| text.replace("localhost:", "127.0.0.1:").parse().ok());
-        address.map(Self).ok_or("expected an IP address and a port, such as \"127.0.0.1:8941\"")
+        let address = value
+            .as_str()
+            .and_then(|text| text.replace("localhost:", "127.0.0.1:").parse().ok());
+        address
+            .map(Self)
+            .ok_or("expected an IP address and a port, such as \"127.0.0.1:8941\"")
     }
 }
 
@@ -98,7 +116,10 @@ impl TryFrom<Value> for Solver {
     type Error = String;
 
     fn try_from(value: Value) -> Result<Self, String> {
-        let name = value.as_str().map(str::to_owned).or(value.as_integer().map(|number| number.to_string()));
+        let name = value
+            .as_str()
+            .map(str::to_owned)
+            .or(value.as_integer().map(|number| number.to_string()));
         match name.as_deref().map(|name| (name, puzzle::named(name))) {
             Some(("none", _)) => Ok(Self(None)),
             Some((_, Some(puzzle))) => Ok(Self(Some(puzzle))),

@@ -24,13 +24,20 @@ pub fn start(binary: &Path, paths: &Paths) -> Result<Status> {
     // The daemon outlives this process, so what it says on failing to start goes to a file and not a pipe.
     let mut said = tempfile::tempfile().context("cannot make a temporary file; check TMPDIR")?;
     let mut command = Command::new(binary);
-    command.args(["watch", &format!("--{BACKGROUND_FLAG}"), "--config"]).arg(&paths.config);
-    command.current_dir("/").stdin(Stdio::null()).stdout(Stdio::null()).stderr(said.try_clone()?);
+    command
+        .args(["watch", &format!("--{BACKGROUND_FLAG}"), "--config"])
+        .arg(&paths.config);
+    command
+        .current_dir("/")
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(said.try_clone()?);
     let mut daemon = command.spawn().context("cannot start the daemon")?;
     loop {
         if let Some(ending) = daemon.try_wait()? {
             let mut cause = String::new();
-            said.rewind().and_then(|()| said.read_to_string(&mut cause))?;
+            said.rewind()
+                .and_then(|()| said.read_to_string(&mut cause))?;
             ensure!(
                 !cause.is_empty(),
                 "the daemon ended at once ({ending}); run `dropjudge watch` to see why"
@@ -46,12 +53,18 @@ pub fn start(binary: &Path, paths: &Paths) -> Result<Status> {
 
 /// Returns once it is gone, with its pid. `None` if none ran.
 pub fn stop(state: &Path) -> Result<Option<Pid>> {
-    let Some(holder) = DaemonLock::holder(state)? else { return Ok(None) };
-    let pid = holder.context("the daemon runs in another container or on another machine; stop it there")?;
+    let Some(holder) = DaemonLock::holder(state)? else {
+        return Ok(None);
+    };
+    let pid = holder
+        .context("the daemon runs in another container or on another machine; stop it there")?;
     match rustix::process::kill_process(pid, Signal::TERM) {
         Ok(()) | Err(Errno::SRCH) => {}
         Err(error) => {
-            bail!("cannot stop pid {} ({error}); run this as the user who started it", pid.as_raw_nonzero())
+            bail!(
+                "cannot stop pid {} ({error}); run this as the user who started it",
+                pid.as_raw_nonzero()
+            )
         }
     }
     let asked = Instant::now();

@@ -33,14 +33,25 @@ impl Backlog {
     pub fn next_batch(&mut self) -> Vec<StudentId> {
         let sweeps = self.arrivals.is_empty() || self.is_sweeps_turn && !self.sweep.is_empty();
         self.is_sweeps_turn = !sweeps;
-        let Queue { order, members } = if sweeps { &mut self.sweep } else { &mut self.arrivals };
-        order.drain(..BATCH.min(order.len())).inspect(|student| _ = members.remove(student)).collect()
+        let Queue { order, members } = if sweeps {
+            &mut self.sweep
+        } else {
+            &mut self.arrivals
+        };
+        order
+            .drain(..BATCH.min(order.len()))
+            .inspect(|student| _ = members.remove(student))
+            .collect()
     }
 }
 
 impl Queue {
     pub fn add(&mut self, students: impl IntoIterator<Item = StudentId>) {
-        self.order.extend(students.into_iter().filter(|student| self.members.insert(student.clone())));
+        self.order.extend(
+            students
+                .into_iter()
+                .filter(|student| self.members.insert(student.clone())),
+        );
     }
 
     pub fn contains(&self, student: &StudentId) -> bool {
@@ -59,7 +70,9 @@ mod tests {
     #[test]
     fn an_arrival_goes_ahead_of_a_sweep_but_cannot_starve_it() {
         let mut backlog = Backlog::default();
-        backlog.sweep.add((0..3 * BATCH).map(|number| StudentId::new(number.to_string())));
+        backlog
+            .sweep
+            .add((0..3 * BATCH).map(|number| StudentId::new(number.to_string())));
         let sizes = [(); 4].map(|()| {
             backlog.arrivals.add([StudentId::new("busy")]);
             backlog.next_batch().len()

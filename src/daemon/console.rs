@@ -28,15 +28,34 @@ impl Console {
     pub fn in_terminal(ink: Ink) -> Result<(Self, Vec<FlushOnDrop>)> {
         let (results, flush_results) = WriteQueue::start(io::stdout())?;
         let (log, flush_log) = WriteQueue::start(io::stderr())?;
-        Ok((Self { results, log, log_file: None, ink }, vec![flush_results, flush_log]))
+        Ok((
+            Self {
+                results,
+                log,
+                log_file: None,
+                ink,
+            },
+            vec![flush_results, flush_log],
+        ))
     }
 
     pub fn in_log_file(state: &Path) -> Result<(Self, Vec<FlushOnDrop>)> {
         make_private_folder(state)
             .with_context(|| format!("cannot make {}; check its permissions", state.display()))?;
         let file = state.join(LOG_FILE);
-        let (log, flush) = WriteQueue::start(LogFile { path: file.clone(), max_bytes: MAX_LOG_BYTES })?;
-        Ok((Self { results: log.clone(), log, log_file: Some(file), ink: Ink::Plain }, vec![flush]))
+        let (log, flush) = WriteQueue::start(LogFile {
+            path: file.clone(),
+            max_bytes: MAX_LOG_BYTES,
+        })?;
+        Ok((
+            Self {
+                results: log.clone(),
+                log,
+                log_file: Some(file),
+                ink: Ink::Plain,
+            },
+            vec![flush],
+        ))
     }
 
     pub fn print(&self, text: String) {

@@ -37,7 +37,11 @@ pub fn status(state: &Path) -> Result<Option<Status>> {
 /// Brings the results up to date: through the daemon if one runs, and otherwise here.
 pub fn grade(config: Config, depth: Depth, on_progress: impl Fn(Progress)) -> Result<Class> {
     let state = config.paths.state.clone();
-    let request = if depth == Depth::Verdicts { CATCH_UP_ON_VERDICTS } else { CATCH_UP };
+    let request = if depth == Depth::Verdicts {
+        CATCH_UP_ON_VERDICTS
+    } else {
+        CATCH_UP
+    };
     loop {
         let keep_waiting = |_| {
             on_progress(Progress::WaitingForDaemon);
@@ -68,7 +72,9 @@ pub(super) fn serve(state: &Path, inbox: Arc<Inbox>, health: Arc<Health>) -> Res
         for client in listener.incoming() {
             let (inbox, health) = (inbox.clone(), health.clone());
             match client {
-                Ok(client) => _ = super::spawn("client", move || _ = answer(&client, &inbox, &health)),
+                Ok(client) => {
+                    _ = super::spawn("client", move || _ = answer(&client, &inbox, &health))
+                }
                 Err(_) => std::thread::sleep(POLL),
             }
         }
@@ -93,7 +99,11 @@ fn answer(client: &UnixStream, inbox: &Inbox, health: &Health) -> Result<()> {
     match request.trim_end() {
         STATUS => serde_json::to_writer(&mut to, &health.status())?,
         word @ (CATCH_UP | CATCH_UP_ON_VERDICTS) => {
-            let depth = if word == CATCH_UP { Depth::Explanations } else { Depth::Verdicts };
+            let depth = if word == CATCH_UP {
+                Depth::Explanations
+            } else {
+                Depth::Verdicts
+            };
             let (reply, replied) = mpsc::channel();
             inbox.post_catch_up(CatchUp { depth, reply });
             serde_json::to_writer(&mut to, &replied.recv()?)?;
@@ -127,7 +137,8 @@ fn ask<T: DeserializeOwned>(
             Ok(reply) => return Ok(Some(reply)),
             Err(error)
                 if error.kind() == io::ErrorKind::WouldBlock
-                    || failing_since.get_or_insert_with(Instant::now).elapsed() > ANSWER_TIMEOUT =>
+                    || failing_since.get_or_insert_with(Instant::now).elapsed()
+                        > ANSWER_TIMEOUT =>
             {
                 bail!(
                     "the daemon does not answer ({error}). Restart it with `dropjudge stop` and `dropjudge start`."

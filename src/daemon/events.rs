@@ -38,7 +38,9 @@ pub fn landmarks(paths: &Paths) -> Vec<(PathBuf, Chore)> {
         (&paths.results, Chore::Scan),
         (&paths.state, Chore::Wake),
     ];
-    let all = fixed.into_iter().chain(paths.roster.iter().map(|roster| (roster, Chore::ClassList)));
+    let all = fixed
+        .into_iter()
+        .chain(paths.roster.iter().map(|roster| (roster, Chore::ClassList)));
     all.map(|(path, chore)| (path.clone(), chore)).collect()
 }
 
@@ -48,7 +50,8 @@ impl Interpreter {
         if event.need_rescan() {
             inbox.post_when_quiet(Chore::Rewatch);
         }
-        if matches!(event.kind, EventKind::Access(access) if access != AccessKind::Close(AccessMode::Write)) {
+        if matches!(event.kind, EventKind::Access(access) if access != AccessKind::Close(AccessMode::Write))
+        {
             return Vec::new();
         }
         let mut again = Vec::new();
@@ -65,7 +68,9 @@ impl Interpreter {
             if brings_folder(event.kind, path) {
                 again.extend(chores.iter().cloned());
             }
-            chores.into_iter().for_each(|chore| inbox.post_when_quiet(chore));
+            chores
+                .into_iter()
+                .for_each(|chore| inbox.post_when_quiet(chore));
         }
         again
     }
@@ -83,7 +88,10 @@ impl Interpreter {
     }
 
     fn at_landmark(&self, kind: EventKind, path: &Path, inbox: &Inbox) -> Vec<Chore> {
-        let touched = self.landmarks.iter().filter(|(landmark, _)| landmark.starts_with(path));
+        let touched = self
+            .landmarks
+            .iter()
+            .filter(|(landmark, _)| landmark.starts_with(path));
         let chores = touched.filter_map(|(landmark, chore)| match chore {
             _ if landmark != path => Some(Chore::Rewatch),
             // The judge makes `results/` itself, so only its going is news.
@@ -99,7 +107,9 @@ impl Interpreter {
 }
 
 fn is_junk(below: &Path) -> bool {
-    below.iter().any(|name| names::is_junk(&name.to_string_lossy()))
+    below
+        .iter()
+        .any(|name| names::is_junk(&name.to_string_lossy()))
 }
 
 fn brings_folder(kind: EventKind, path: &Path) -> bool {
@@ -113,7 +123,10 @@ fn brings_folder(kind: EventKind, path: &Path) -> bool {
 /// Only Linux tells of a close.
 fn track_writer(kind: EventKind, file: PathBuf, inbox: &Inbox) {
     // SFTP renames by linking, which creates a full file that nobody will close.
-    let is_empty = || file.symlink_metadata().is_ok_and(|file| file.is_file() && file.len() == 0);
+    let is_empty = || {
+        file.symlink_metadata()
+            .is_ok_and(|file| file.is_file() && file.len() == 0)
+    };
     match kind {
         _ if !cfg!(target_os = "linux") => {}
         EventKind::Create(CreateKind::File) if is_empty() => inbox.note_written(file),
@@ -137,10 +150,19 @@ mod tests {
     const WRITTEN: EventKind = EventKind::Modify(ModifyKind::Data(DataChange::Any));
 
     fn after(events: &[Event]) -> Inbox {
-        let tree = Tree { kind: TreeKind::Submissions, named: "/course/in".into(), real: "/share".into() };
-        let interpreter = Interpreter { tree, landmarks: vec![("/course/results".into(), Chore::Scan)] };
+        let tree = Tree {
+            kind: TreeKind::Submissions,
+            named: "/course/in".into(),
+            real: "/share".into(),
+        };
+        let interpreter = Interpreter {
+            tree,
+            landmarks: vec![("/course/results".into(), Chore::Scan)],
+        };
         let inbox = Inbox::new(Duration::ZERO);
-        events.iter().for_each(|event| _ = interpreter.interpret(event, &inbox));
+        events
+            .iter()
+            .for_each(|event| _ = interpreter.interpret(event, &inbox));
         inbox
     }
 
@@ -150,7 +172,10 @@ mod tests {
 
     #[test]
     fn each_event_says_where_to_look() {
-        let (made, removed) = (EventKind::Create(CreateKind::Folder), EventKind::Remove(RemoveKind::Folder));
+        let (made, removed) = (
+            EventKind::Create(CreateKind::Folder),
+            EventKind::Remove(RemoveKind::Folder),
+        );
         let ann = Chore::Folder("ann".into());
         for (event, chores) in [
             (event(WRITTEN, "/share/ann/1941/1.out"), vec![ann.clone()]),
@@ -159,7 +184,10 @@ mod tests {
             (event(removed, "/share"), vec![Chore::Rewatch]),
             (event(made, "/course/results"), vec![]),
             (event(removed, "/course/results"), vec![Chore::Scan]),
-            (Event::new(EventKind::Other).set_flag(Flag::Rescan), vec![Chore::Rewatch]),
+            (
+                Event::new(EventKind::Other).set_flag(Flag::Rescan),
+                vec![Chore::Rewatch],
+            ),
         ] {
             assert_eq!(
                 after(std::slice::from_ref(&event)).take().chores,
@@ -172,8 +200,18 @@ mod tests {
     #[test]
     #[cfg(target_os = "linux")]
     fn a_file_is_unclosed_from_a_write_until_its_close() {
-        let closed = event(EventKind::Access(AccessKind::Close(AccessMode::Write)), "/share/ann/1.out");
-        let events = [event(WRITTEN, "/share/ann/1.out"), event(WRITTEN, "/share/ann/2.out"), closed];
-        assert_eq!(after(&events).unclosed(), ["/course/in/ann/2.out".into()].into());
+        let closed = event(
+            EventKind::Access(AccessKind::Close(AccessMode::Write)),
+            "/share/ann/1.out",
+        );
+        let events = [
+            event(WRITTEN, "/share/ann/1.out"),
+            event(WRITTEN, "/share/ann/2.out"),
+            closed,
+        ];
+        assert_eq!(
+            after(&events).unclosed(),
+            ["/course/in/ann/2.out".into()].into()
+        );
     }
 }

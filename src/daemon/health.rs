@@ -49,7 +49,10 @@ pub struct LastError {
 impl Status {
     /// The message of the last error, unless the daemon has recovered from it.
     pub fn current_fault(&self) -> Option<&str> {
-        self.last_error.as_ref().filter(|error| !error.is_over).map(|error| error.message.as_str())
+        self.last_error
+            .as_ref()
+            .filter(|error| !error.is_over)
+            .map(|error| error.message.as_str())
     }
 }
 
@@ -79,11 +82,19 @@ impl Health {
         if self.fault().as_ref() != Some(&message) {
             tracing::error!("{message}");
         }
-        lock(&self.0).last_error = Some(LastError { time: Timestamp::now(), message, is_over: false });
+        lock(&self.0).last_error = Some(LastError {
+            time: Timestamp::now(),
+            message,
+            is_over: false,
+        });
     }
 
     pub fn record_recovery(&self) {
-        if let Some(error) = lock(&self.0).last_error.as_mut().filter(|error| !error.is_over) {
+        if let Some(error) = lock(&self.0)
+            .last_error
+            .as_mut()
+            .filter(|error| !error.is_over)
+        {
             error.is_over = true;
             tracing::info!("working again; the results are up to date");
         }

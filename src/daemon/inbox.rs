@@ -81,7 +81,13 @@ struct Timer {
 
 impl Inbox {
     pub fn new(settle: Duration) -> Self {
-        Self { state: Mutex::new(State { settle, ..State::default() }), has_news: Condvar::new() }
+        Self {
+            state: Mutex::new(State {
+                settle,
+                ..State::default()
+            }),
+            has_news: Condvar::new(),
+        }
     }
 
     pub fn set_settle(&self, settle: Duration) {
@@ -92,14 +98,24 @@ impl Inbox {
     pub fn post_when_quiet(&self, chore: Chore) {
         let mut state = lock(&self.state);
         let due = Instant::now() + state.settle;
-        self.set_timer(&mut state, chore, Timer { due, latest: due + MAX_PUT_OFF });
+        self.set_timer(
+            &mut state,
+            chore,
+            Timer {
+                due,
+                latest: due + MAX_PUT_OFF,
+            },
+        );
     }
 
     /// Due after `delay`, unless it is due sooner already.
     pub fn post_after(&self, chore: Chore, delay: Duration) {
         let mut state = lock(&self.state);
         let due = Instant::now() + delay;
-        let due = state.timers.get(&chore).map_or(due, |timer| timer.due.min(due));
+        let due = state
+            .timers
+            .get(&chore)
+            .map_or(due, |timer| timer.due.min(due));
         self.set_timer(&mut state, chore, Timer { due, latest: due });
     }
 
@@ -129,7 +145,10 @@ impl Inbox {
 
     /// Whether students' files are still arriving.
     pub fn is_settling(&self) -> bool {
-        lock(&self.state).timers.keys().any(|chore| matches!(chore, Chore::Folder(_)))
+        lock(&self.state)
+            .timers
+            .keys()
+            .any(|chore| matches!(chore, Chore::Folder(_)))
     }
 
     /// Whatever is due, which may be nothing.
@@ -148,10 +167,16 @@ impl Inbox {
             {
                 return mail;
             }
-            let sleeps =
-                state.timers.values().map(|timer| timer.due.saturating_duration_since(Instant::now()));
+            let sleeps = state
+                .timers
+                .values()
+                .map(|timer| timer.due.saturating_duration_since(Instant::now()));
             let sleep = sleeps.min().unwrap_or(Duration::MAX);
-            state = self.has_news.wait_timeout(state, sleep).unwrap_or_else(PoisonError::into_inner).0;
+            state = self
+                .has_news
+                .wait_timeout(state, sleep)
+                .unwrap_or_else(PoisonError::into_inner)
+                .0;
         }
     }
 
@@ -191,8 +216,15 @@ impl Inbox {
 impl State {
     fn take_due(&mut self) -> Mail {
         let now = Instant::now();
-        let chores = self.timers.extract_if(|_, timer| timer.due <= now).map(|(chore, _)| chore).collect();
-        Mail { chores, ..std::mem::take(&mut self.mail) }
+        let chores = self
+            .timers
+            .extract_if(|_, timer| timer.due <= now)
+            .map(|(chore, _)| chore)
+            .collect();
+        Mail {
+            chores,
+            ..std::mem::take(&mut self.mail)
+        }
     }
 }
 

@@ -57,7 +57,8 @@ pub fn run(config: Config, console: &Console, viewer: Arc<dyn Viewer>) -> Result
 }
 
 fn forward_signals(inbox: Arc<Inbox>) -> Result<()> {
-    let mut signals = Signals::new([SIGTERM, SIGINT, SIGHUP]).context("cannot listen for signals")?;
+    let mut signals =
+        Signals::new([SIGTERM, SIGINT, SIGHUP]).context("cannot listen for signals")?;
     spawn("signals", move || {
         for _ in signals.forever().take_while(|signal| *signal == SIGHUP) {
             inbox.post_now(Chore::Scan);
@@ -70,5 +71,7 @@ fn forward_signals(inbox: Arc<Inbox>) -> Result<()> {
 
 fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<()> {
     let thread = std::thread::Builder::new().name(name.into()).spawn(work);
-    thread.map(drop).context("cannot start a thread; check the limit on processes (`ulimit -u`)")
+    thread
+        .map(drop)
+        .context("cannot start a thread; check the limit on processes (`ulimit -u`)")
 }

@@ -58,7 +58,10 @@ impl Publisher {
             viewer,
         });
         let (wake, woken) = mpsc::sync_channel(1);
-        let publisher = Self { shared: shared.clone(), wake };
+        let publisher = Self {
+            shared: shared.clone(),
+            wake,
+        };
         super::spawn("publisher", move || {
             for () in woken {
                 let started = Instant::now();
@@ -85,10 +88,15 @@ impl Shared {
     /// Writes `newest`, or else the snapshot that is waiting. Either way, no snapshot is left waiting.
     fn write(&self, newest: Option<ClassSnapshot>) -> Result<()> {
         let mut printed = lock(&self.printed);
-        let Some(snapshot) = newest.or(lock(&self.latest).take()).map(Arc::new) else { return Ok(()) };
+        let Some(snapshot) = newest.or(lock(&self.latest).take()).map(Arc::new) else {
+            return Ok(());
+        };
         let class = &snapshot.class;
         let notices = class.notices();
-        let new = notices.iter().copied().filter(|notice| !printed.contains(notice));
+        let new = notices
+            .iter()
+            .copied()
+            .filter(|notice| !printed.contains(notice));
         self.console.print(text::notices(new, self.console.ink));
         self.health.update(|status| {
             status.students = class.students.len();

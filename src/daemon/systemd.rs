@@ -15,7 +15,8 @@ const START_EXTENSION_MICROSECONDS: u32 = 120_000_000;
 
 /// Whether what is printed goes into systemd's journal.
 pub fn is_journalled() -> bool {
-    std::env::var_os("JOURNAL_STREAM").is_some() && !std::io::IsTerminal::is_terminal(&std::io::stdout())
+    std::env::var_os("JOURNAL_STREAM").is_some()
+        && !std::io::IsTerminal::is_terminal(&std::io::stdout())
 }
 
 pub fn tell_ready() {
@@ -41,30 +42,48 @@ pub fn heartbeat() -> Option<Duration> {
 
 /// The unit file for a workspace. The service runs as whoever owns the history, even if this is called under `sudo`.
 pub fn unit(binary: &Path, paths: &Paths) -> std::io::Result<String> {
-    let owned = paths.state.metadata().or_else(|_| paths.workspace.metadata())?;
+    let owned = paths
+        .state
+        .metadata()
+        .or_else(|_| paths.workspace.metadata())?;
     Ok(unit_for_user(binary, paths, &User(owned.uid()).name()))
 }
 
 fn unit_for_user(binary: &Path, paths: &Paths, user: &str) -> String {
-    let outside = || paths.folders().into_iter().filter(|(_, folder)| !folder.starts_with(&paths.workspace));
+    let outside = || {
+        paths
+            .folders()
+            .into_iter()
+            .filter(|(_, folder)| !folder.starts_with(&paths.workspace))
+    };
     let mut needed = vec![paths.workspace.clone()];
     needed.extend(outside().map(|(_, folder)| folder.to_owned()));
     // The service may write only inside these, so it could not make one. The `+` runs a command outside those limits.
-    let unmade = outside().filter(|(key, folder)| matches!(*key, "results" | "state") && !folder.exists());
+    let unmade =
+        outside().filter(|(key, folder)| matches!(*key, "results" | "state") && !folder.exists());
     let make = unmade.map(|(_, folder)| {
         format!(
             "ExecStartPre=+/usr/bin/install -d -m 700 -o {user} {}\n",
             quoted("", folder).replace('$', "$$")
         )
     });
-    let linked = paths.folders().into_iter().filter_map(|(_, folder)| folder.canonicalize().ok());
+    let linked = paths
+        .folders()
+        .into_iter()
+        .filter_map(|(_, folder)| folder.canonicalize().ok());
     needed.extend(linked.collect::<Vec<_>>());
     needed.sort();
     needed.dedup_by(|inner, outer| inner.starts_with(outer));
 
     let is_temporary = |path: &Path| path.starts_with("/tmp") || path.starts_with("/var/tmp");
     let private_tmp = !needed.iter().any(|folder| is_temporary(folder)) && !is_temporary(binary);
-    let list = |prefix| needed.iter().map(|folder| quoted(prefix, folder)).collect::<Vec<_>>().join(" ");
+    let list = |prefix| {
+        needed
+            .iter()
+            .map(|folder| quoted(prefix, folder))
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
     format!(
         include_str!("dropjudge.service"),
         mounts = list(""),
@@ -89,7 +108,10 @@ fn quoted(prefix: &str, path: &Path) -> String {
                 _ => word.push(letter),
             }
         }
-        chunk.invalid().iter().for_each(|byte| word += &format!("\\x{byte:02x}"));
+        chunk
+            .invalid()
+            .iter()
+            .for_each(|byte| word += &format!("\\x{byte:02x}"));
     }
     word + "\""
 }
@@ -108,15 +130,23 @@ mod tests {
             &crate::config::Config::load(&settings).unwrap().paths,
             "teacher",
         );
-        assert!(unit.contains("\"-/var/lib/not-made-yet\"") && !unit.contains("/var/lib\""), "{unit}");
         assert!(
-            unit.contains("ExecStartPre=+/usr/bin/install -d -m 700 -o teacher \"/var/lib/not-made-yet\"\n"),
+            unit.contains("\"-/var/lib/not-made-yet\"") && !unit.contains("/var/lib\""),
+            "{unit}"
+        );
+        assert!(
+            unit.contains(
+                "ExecStartPre=+/usr/bin/install -d -m 700 -o teacher \"/var/lib/not-made-yet\"\n"
+            ),
             "{unit}"
         );
     }
 
     #[test]
     fn a_path_stays_one_word_and_one_line() {
-        assert_eq!(quoted("-", Path::new("/srv/100% \"A\"\n반")), r#""-/srv/100%% \"A\"\x0a반""#);
+        assert_eq!(
+            quoted("-", Path::new("/srv/100% \"A\"\n반")),
+            r#""-/srv/100%% \"A\"\x0a반""#
+        );
     }
 }

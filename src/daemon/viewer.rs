@@ -50,6 +50,9 @@ pub struct Letterbox(pub(super) Arc<Inbox>);
 impl Letterbox {
     /// `reply` is dropped uncalled if the daemon stops first.
     pub fn hand_in(&self, upload: CheckedUpload, reply: impl FnOnce(Receipt) + Send + 'static) {
-        self.0.post_hand_in(HandIn { upload, reply: Box::new(reply) });
+        self.0.post_hand_in(HandIn {
+            upload,
+            reply: Box::new(reply),
+        });
     }
 }

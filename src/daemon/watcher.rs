@@ -40,10 +40,17 @@ impl Watcher {
     pub fn start(config: &Config, inbox: &Arc<Inbox>) -> Self {
         let (mut watcher, paths) = (Self::default(), &config.paths);
         inbox.forget_unclosed();
-        let trees = [(TreeKind::Problems, &paths.problems), (TreeKind::Submissions, &paths.submissions)];
+        let trees = [
+            (TreeKind::Problems, &paths.problems),
+            (TreeKind::Submissions, &paths.submissions),
+        ];
         for (kind, root) in trees.into_iter().filter(|_| config.use_events) {
             watcher.roots.push((root.clone(), identity(root)));
-            let tree = Tree { kind, named: root.clone(), real: root.canonicalize().unwrap_or(root.clone()) };
+            let tree = Tree {
+                kind,
+                named: root.clone(),
+                real: root.canonicalize().unwrap_or(root.clone()),
+            };
             if let Err(error) = watcher.watch(tree, paths, inbox) {
                 *lock(&watcher.shortfall) = Some(shortfall(&error, root, paths));
             } else if is_network_mount(root) {
@@ -57,7 +64,9 @@ impl Watcher {
 
     /// A root that was swapped, or mounted over, goes silent.
     pub fn is_stale(&self) -> bool {
-        self.roots.iter().any(|(root, watched)| identity(root) != *watched)
+        self.roots
+            .iter()
+            .any(|(root, watched)| identity(root) != *watched)
     }
 
     pub fn notice(&self) -> Option<Notice> {
@@ -73,12 +82,20 @@ impl Watcher {
     }
 
     pub fn scan_interval(&self, config: &Config) -> Duration {
-        if self.mode() == WatchMode::Degraded { config.rescan.min(STAND_IN_SCANS) } else { config.rescan }
+        if self.mode() == WatchMode::Degraded {
+            config.rescan.min(STAND_IN_SCANS)
+        } else {
+            config.rescan
+        }
     }
 
     fn watch(&mut self, tree: Tree, paths: &Paths, inbox: &Arc<Inbox>) -> notify::Result<()> {
         let is_teachers = tree.kind == TreeKind::Problems;
-        let landmarks = if is_teachers { landmarks(paths) } else { Vec::new() };
+        let landmarks = if is_teachers {
+            landmarks(paths)
+        } else {
+            Vec::new()
+        };
         let parents: HashSet<PathBuf> = landmarks
             .iter()
             .filter_map(|(landmark, _)| landmark.ancestors().skip(1).find(|folder| folder.is_dir()))
@@ -102,18 +119,28 @@ impl Watcher {
             .with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
         let mut events = RecommendedWatcher::new(move |event| listener.hear(event), options)?;
         // Without these a change of settings waits for the next scan, which is no reason to warn.
-        parents.iter().for_each(|parent| _ = events.watch(parent, RecursiveMode::NonRecursive));
-        let watched = if root.is_dir() { events.watch(&root, RecursiveMode::Recursive) } else { Ok(()) };
+        parents
+            .iter()
+            .for_each(|parent| _ = events.watch(parent, RecursiveMode::NonRecursive));
+        let watched = if root.is_dir() {
+            events.watch(&root, RecursiveMode::Recursive)
+        } else {
+            Ok(())
+        };
         self.barriers.push(signal);
-        super::spawn("barrier", move || hold_barrier(&events, &signals, &after_barrier, &inbox))
-            .map_err(|error| notify::Error::generic(&error.to_string()))?;
+        super::spawn("barrier", move || {
+            hold_barrier(&events, &signals, &after_barrier, &inbox)
+        })
+        .map_err(|error| notify::Error::generic(&error.to_string()))?;
         watched
     }
 }
 
 impl Drop for Watcher {
     fn drop(&mut self) {
-        self.barriers.iter().for_each(|barrier| _ = barrier.send(Signal::Close));
+        self.barriers
+            .iter()
+            .for_each(|barrier| _ = barrier.send(Signal::Close));
     }
 }
 
@@ -132,7 +159,11 @@ impl Listener {
     fn hear(&mut self, event: notify::Result<notify::Event>) {
         match event {
             Ok(event) => {
-                if event.paths.iter().any(|path| self.unwatched.contains(path) && path.read_dir().is_ok()) {
+                if event
+                    .paths
+                    .iter()
+                    .any(|path| self.unwatched.contains(path) && path.read_dir().is_ok())
+                {
                     self.inbox.post_when_quiet(Chore::Rewatch);
                 }
                 for chore in self.interpreter.interpret(&event, &self.inbox) {
@@ -141,8 +172,11 @@ impl Listener {
                     }
                 }
             }
-            Err(error) if matches!(error.kind, ErrorKind::MaxFilesWatch) || error.paths.is_empty() => {
-                *lock(&self.shortfall) = Some(shortfall(&error, &self.interpreter.tree.named, &self.paths));
+            Err(error)
+                if matches!(error.kind, ErrorKind::MaxFilesWatch) || error.paths.is_empty() =>
+            {
+                *lock(&self.shortfall) =
+                    Some(shortfall(&error, &self.interpreter.tree.named, &self.paths));
                 self.inbox.post_when_quiet(Chore::Scan);
             }
             // One student's closed folder is no reason to scan the class.
@@ -166,7 +200,9 @@ fn hold_barrier(
         let chores = std::mem::take(&mut *lock(waiting));
         if !chores.is_empty() {
             _ = events.watched_paths();
-            chores.into_iter().for_each(|chore| inbox.post_when_quiet(chore));
+            chores
+                .into_iter()
+                .for_each(|chore| inbox.post_when_quiet(chore));
             std::thread::sleep(BARRIER_PAUSE);
         }
     }
@@ -178,12 +214,14 @@ fn identity(root: &Path) -> Option<(u64, u64)> {
 
 fn shortfall(error: &notify::Error, root: &Path, paths: &Paths) -> Notice {
     let (cause, remedy) = match &error.kind {
-        ErrorKind::MaxFilesWatch => {
-            ("the limit on watches is reached".into(), "Raise the sysctl fs.inotify.max_user_watches")
-        }
-        ErrorKind::Io(error) if error.raw_os_error() == Some(libc::EMFILE) => {
-            ("the limit on watchers is reached".into(), "Raise the sysctl fs.inotify.max_user_instances")
-        }
+        ErrorKind::MaxFilesWatch => (
+            "the limit on watches is reached".into(),
+            "Raise the sysctl fs.inotify.max_user_watches",
+        ),
+        ErrorKind::Io(error) if error.raw_os_error() == Some(libc::EMFILE) => (
+            "the limit on watchers is reached".into(),
+            "Raise the sysctl fs.inotify.max_user_instances",
+        ),
         _ => (error.to_string(), "Check the permissions"),
     };
     let message = format!(

@@ -23,14 +23,16 @@ pub struct FlushOnDrop(WriteQueue);
 impl WriteQueue {
     pub fn start(mut to: impl Write + Send + 'static) -> io::Result<(Self, FlushOnDrop)> {
         let (sender, requests) = mpsc::sync_channel(MAX_QUEUED_WRITES);
-        std::thread::Builder::new().name("console".into()).spawn(move || {
-            for request in requests {
-                match request {
-                    Request::Write(bytes) => _ = to.write_all(&bytes).and_then(|()| to.flush()),
-                    Request::Flush(reply) => _ = reply.send(()),
+        std::thread::Builder::new()
+            .name("console".into())
+            .spawn(move || {
+                for request in requests {
+                    match request {
+                        Request::Write(bytes) => _ = to.write_all(&bytes).and_then(|()| to.flush()),
+                        Request::Flush(reply) => _ = reply.send(()),
+                    }
                 }
-            }
-        })?;
+            })?;
         Ok((Self(sender.clone()), FlushOnDrop(Self(sender))))
     }
 }

@@ -5,8 +5,12 @@ use std::sync::Arc;
 
 use crate::check::diff::Diff;
 use crate::check::{AnswerKey, Counterexample, JudgedOutput, Solved};
-use crate::grading::{self, Case, CompareSpec, ExplainSpec, FactSource, Facts, Judged, Problem, Roles, Tool};
-use crate::model::{Blob, CaseId, Digest, Ending, Input, Program, Purpose, RunRecord, RunSpec, Verdict};
+use crate::grading::{
+    self, Case, CompareSpec, ExplainSpec, FactSource, Facts, Judged, Problem, Roles, Tool,
+};
+use crate::model::{
+    Blob, CaseId, Digest, Ending, Input, Program, Purpose, RunRecord, RunSpec, Verdict,
+};
 use crate::text;
 
 /// A larger input or answer explains nothing, and is not tried.
@@ -18,8 +22,8 @@ const MAX_PROBE_CPU_MS: u64 = 10_000;
 const FRESH_SEED: u64 = 0x5EA2_C4ED_1941_B066;
 /// The sizes to ask the generator for, in order. Most are small, because a small failing input explains the most.
 const GENERATOR_SIZES: [u8; 40] = [
-    1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 3, 3, 3, 3, 3, 4, 4, 4, 4, 5, 5, 5, 6, 7, 8, 10, 10, 12, 15, 20, 25, 30,
-    40, 50, 60, 80, 100, 100, 100,
+    1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 3, 3, 3, 3, 3, 4, 4, 4, 4, 5, 5, 5, 6, 7, 8, 10, 10, 12, 15,
+    20, 25, 30, 40, 50, 60, 80, 100, 100, 100,
 ];
 
 /// Runs programs for an [`Examiner`], and remembers the runs so that none is made twice.
@@ -70,24 +74,47 @@ pub struct Tried {
 
 impl<'a> Examiner<'a> {
     /// `problem` must take programs.
-    pub fn new(problem: &'a Problem, roles: &'a Roles, lab: &'a mut dyn Lab, budget: Budget) -> Self {
-        Self { problem, roles, lab, left: budget, reserve: Budget::default() }
+    pub fn new(
+        problem: &'a Problem,
+        roles: &'a Roles,
+        lab: &'a mut dyn Lab,
+        budget: Budget,
+    ) -> Self {
+        Self {
+            problem,
+            roles,
+            lab,
+            left: budget,
+            reserve: Budget::default(),
+        }
     }
 
     /// Returns the input at `position` in the series that `seed` fixes, where small inputs come first. The outer `None`
     /// means that the series has ended, and the inner `None` that the generator failed to make this input.
-    pub fn fresh_input(&mut self, position: usize, seed: u64) -> Result<Option<Option<Arc<[u8]>>>, Stop> {
+    pub fn fresh_input(
+        &mut self,
+        position: usize,
+        seed: u64,
+    ) -> Result<Option<Option<Arc<[u8]>>>, Stop> {
         let seed = Self::fresh_seed(seed);
         if let Some(puzzle) = self.roles.solver {
-            return Ok(puzzle.probes(seed).get(position).map(|input| Some(input.as_bytes().into())));
+            return Ok(puzzle
+                .probes(seed)
+                .get(position)
+                .map(|input| Some(input.as_bytes().into())));
         }
-        let Some(generator) = &self.roles.generator else { return Ok(None) };
-        let Some(size) = GENERATOR_SIZES.get(position) else { return Ok(None) };
+        let Some(generator) = &self.roles.generator else {
+            return Ok(None);
+        };
+        let Some(size) = GENERATOR_SIZES.get(position) else {
+            return Ok(None);
+        };
         let spec = RunSpec {
             output_bytes: MAX_FRESH_BYTES,
             ..generator.generating(Digest::of_value(&(seed, position)), *size)
         };
-        self.output_of(&spec, &[]).map(|input| Some(input.filter(|input| !text::is_blank(input))))
+        self.output_of(&spec, &[])
+            .map(|input| Some(input.filter(|input| !text::is_blank(input))))
     }
 
     /// Returns a seed far from any that a teacher would give to `gen`, so that new inputs differ from the real cases.
@@ -97,15 +124,23 @@ impl<'a> Examiner<'a> {
 
     /// Makes a case of an input. Returns `None` if the puzzle cannot read the input, or the solution fails on it.
     pub fn case_for(&mut self, input: &[u8]) -> Result<Option<Case>, Stop> {
-        let Roles { solver, solution, comparison, setup, .. } = self.roles;
+        let Roles {
+            solver,
+            solution,
+            comparison,
+            setup,
+            ..
+        } = self.roles;
         let region = self.problem.region;
         let key = match (solver, solution) {
-            (Some(puzzle), _) => puzzle
-                .read(input)
-                .ok()
-                .map(|it| AnswerKey::from_solver(Solved::new(*puzzle, it.input), *comparison, region)),
+            (Some(puzzle), _) => puzzle.read(input).ok().map(|it| {
+                AnswerKey::from_solver(Solved::new(*puzzle, it.input), *comparison, region)
+            }),
             (None, Some(solution)) => {
-                let spec = RunSpec { output_bytes: MAX_FRESH_BYTES, ..fed(solution, Purpose::Making, input) };
+                let spec = RunSpec {
+                    output_bytes: MAX_FRESH_BYTES,
+                    ..fed(solution, Purpose::Making, input)
+                };
                 let answer = self.output_of(&spec, &[input.into()])?;
                 answer.map(|answer| {
                     AnswerKey::from_teacher(
@@ -129,9 +164,20 @@ impl<'a> Examiner<'a> {
 
     pub fn is_valid(&mut self, input: &[u8]) -> Result<bool, Stop> {
         for (at, validator) in self.roles.validators.iter().enumerate() {
-            let args = self.roles.setup.validator_args.get(at).cloned().unwrap_or_default();
-            let record = self
-                .run(&RunSpec { args, ..fed(&validator.tool, Purpose::Checking, input) }, &[input.into()])?;
+            let args = self
+                .roles
+                .setup
+                .validator_args
+                .get(at)
+                .cloned()
+                .unwrap_or_default();
+            let record = self.run(
+                &RunSpec {
+                    args,
+                    ..fed(&validator.tool, Purpose::Checking, input)
+                },
+                &[input.into()],
+            )?;
             if !matches!(record, RunRecord::Ran(run) if validator.passes(&run)) {
                 return Ok(false);
             }
@@ -145,19 +191,38 @@ impl<'a> Examiner<'a> {
         if let Purpose::Submission(confinement) = usual.purpose {
             spec.purpose = Purpose::Probing(confinement);
         }
-        spec.output_bytes = usual.output_bytes.min(2 * case.key.answer_blob.size + SPARE_OUTPUT_BYTES);
+        spec.output_bytes = usual
+            .output_bytes
+            .min(2 * case.key.answer_blob.size + SPARE_OUTPUT_BYTES);
         spec.limits.cpu_ms = usual.limits.cpu_ms.min(MAX_PROBE_CPU_MS);
         let problem = self.problem;
-        let mut trial =
-            CaseTrial { examiner: self, case, program: &spec.program, output: Arc::from([]), diff: None };
-        let (judged, _) =
-            Facts::default().gather(&mut trial, |known| grading::try_case(problem, &spec, case, known))?;
-        Ok(Tried { case: case.clone(), judged, given: trial.output, diff: trial.diff })
+        let mut trial = CaseTrial {
+            examiner: self,
+            case,
+            program: &spec.program,
+            output: Arc::from([]),
+            diff: None,
+        };
+        let (judged, _) = Facts::default().gather(&mut trial, |known| {
+            grading::try_case(problem, &spec, case, known)
+        })?;
+        Ok(Tried {
+            case: case.clone(),
+            judged,
+            given: trial.output,
+            diff: trial.diff,
+        })
     }
 
-    fn output_of(&mut self, spec: &RunSpec, given: &[Arc<[u8]>]) -> Result<Option<Arc<[u8]>>, Stop> {
+    fn output_of(
+        &mut self,
+        spec: &RunSpec,
+        given: &[Arc<[u8]>],
+    ) -> Result<Option<Arc<[u8]>>, Stop> {
         match self.run(spec, given)? {
-            RunRecord::Ran(run) if run.ending == Ending::Exited(0) => self.lab.read(run.stdout).map(Some),
+            RunRecord::Ran(run) if run.ending == Ending::Exited(0) => {
+                self.lab.read(run.stdout).map(Some)
+            }
             _ => Ok(None),
         }
     }
@@ -198,7 +263,9 @@ impl FactSource for CaseTrial<'_, '_> {
 
     fn supply_run(&mut self, spec: &RunSpec, facts: &mut Facts) -> Result<(), Stop> {
         let key = &self.case.key;
-        let record = self.examiner.run(spec, &[key.input.clone(), key.answer.clone()])?;
+        let record = self
+            .examiner
+            .run(spec, &[key.input.clone(), key.answer.clone()])?;
         if let RunRecord::Ran(run) = &record
             && *spec.program == *self.program
             && let Ok(output) = self.examiner.lab.read(run.stdout)
@@ -216,7 +283,10 @@ impl FactSource for CaseTrial<'_, '_> {
 
 /// The spec that runs `tool` with `input` on its standard input.
 fn fed(tool: &Tool, purpose: Purpose, input: &[u8]) -> RunSpec {
-    RunSpec { stdin: Some(Input::Exact(Blob::of(input))), ..tool.spec(purpose) }
+    RunSpec {
+        stdin: Some(Input::Exact(Blob::of(input))),
+        ..tool.spec(purpose)
+    }
 }
 
 impl Tried {
@@ -225,11 +295,16 @@ impl Tried {
     }
 
     pub(super) fn as_evidence(&self) -> JudgedOutput<'_> {
-        JudgedOutput { key: &self.case.key, finding: &self.judged.finding }
+        JudgedOutput {
+            key: &self.case.key,
+            finding: &self.judged.finding,
+        }
     }
 
     pub(super) fn given_text(&self) -> String {
-        text::decode(&self.given, Default::default()).text.into_owned()
+        text::decode(&self.given, Default::default())
+            .text
+            .into_owned()
     }
 
     /// The number, from 1, of the first line of the answer that the program got wrong. If the program got every line
@@ -256,7 +331,10 @@ impl Tried {
             given: self.given_text(),
             verdict: self.verdict(),
             remarks: judged.remarks().collect(),
-            pictures: diff.as_ref().map(|diff| key.evidence(diff, None)).unwrap_or_default(),
+            pictures: diff
+                .as_ref()
+                .map(|diff| key.evidence(diff, None))
+                .unwrap_or_default(),
             diff,
             log: judged.log.clone(),
             checker: judged.for_student.clone(),

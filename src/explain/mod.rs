@@ -18,9 +18,15 @@ use examiner::Tried;
 use search::Search;
 
 /// For one program, the teacher's own programs' runs included.
-const BUDGET: Budget = Budget { runs: 300, cpu_ms: 60_000 };
+const BUDGET: Budget = Budget {
+    runs: 300,
+    cpu_ms: 60_000,
+};
 /// Kept back from shrinking, for what is asked afterwards.
-const RESERVE: Budget = Budget { runs: 50, cpu_ms: 20_000 };
+const RESERVE: Budget = Budget {
+    runs: 50,
+    cpu_ms: 20_000,
+};
 /// Fresh inputs that tell all of a puzzle's known mistakes apart.
 const TELLING_INPUTS: u64 = 3;
 
@@ -46,20 +52,36 @@ pub fn explain(
             findings.observations = vec![Insight::Unsteady.into()];
         }
     }
-    until_spent(sanitizer::look(&mut search, failure.as_ref()).map(|hint| findings.hints.extend(hint)))?;
+    until_spent(
+        sanitizer::look(&mut search, failure.as_ref()).map(|hint| findings.hints.extend(hint)),
+    )?;
     if let Some(found) = &failure {
         findings.counterexample = found.as_counterexample();
         // After a memory error, any pattern is an accident.
         if findings.hints.is_empty() {
             until_spent(observe::leak(&mut search, found).map(|hint| findings.hints.extend(hint)))?;
-            until_spent(observe::place(&mut search, found).map(|seen| findings.observations.extend(seen)))?;
+            until_spent(
+                observe::place(&mut search, found).map(|seen| findings.observations.extend(seen)),
+            )?;
         }
         until_spent(search.try_teachers_mistakes(found))?;
     }
     findings.ruled_out = search.ruled_out();
-    let evidence: Vec<_> = search.telling.iter().map(Tried::as_evidence).collect::<Vec<JudgedOutput>>();
-    let diagnosis = Diagnosis::of(&evidence, &Suspect::all(roles.solver, &[], &findings.ruled_out), false);
-    findings.diagnosis = if diagnosis.is_firm { diagnosis.hints } else { Vec::new() };
+    let evidence: Vec<_> = search
+        .telling
+        .iter()
+        .map(Tried::as_evidence)
+        .collect::<Vec<JudgedOutput>>();
+    let diagnosis = Diagnosis::of(
+        &evidence,
+        &Suspect::all(roles.solver, &[], &findings.ruled_out),
+        false,
+    );
+    findings.diagnosis = if diagnosis.is_firm {
+        diagnosis.hints
+    } else {
+        Vec::new()
+    };
     Ok(findings)
 }
 
@@ -70,7 +92,9 @@ fn investigate(
     findings: &mut Findings,
 ) -> Result<(), Stop> {
     search.examiner.reserve = RESERVE;
-    let Some(first) = search.find_failure()? else { return Ok(()) };
+    let Some(first) = search.find_failure()? else {
+        return Ok(());
+    };
     *failure = Some(first.clone());
     if !search.is_steady(&first, 1)? {
         *failure = None;
@@ -86,5 +110,11 @@ fn investigate(
 
 /// Running out of budget only ends one step.
 fn until_spent(step: Result<(), Stop>) -> Result<(), Stop> {
-    step.or_else(|stop| if matches!(stop, Stop::Spent) { Ok(()) } else { Err(stop) })
+    step.or_else(|stop| {
+        if matches!(stop, Stop::Spent) {
+            Ok(())
+        } else {
+            Err(stop)
+        }
+    })
 }

@@ -21,9 +21,14 @@ pub fn leak(search: &mut Search, failure: &Tried) -> Result<Option<Hint>, Stop> 
         .puzzle_input()
         .filter(|_| is_later)
         .and_then(|input| input.apart(failure.wrong_line()));
-    let Some((inputs, insight)) = apart else { return Ok(None) };
+    let Some((inputs, insight)) = apart else {
+        return Ok(None);
+    };
     for input in inputs {
-        if search.try_input(input.as_bytes())?.is_none_or(|alone| alone.verdict() != Verdict::Accepted) {
+        if search
+            .try_input(input.as_bytes())?
+            .is_none_or(|alone| alone.verdict() != Verdict::Accepted)
+        {
             return Ok(None);
         }
     }
@@ -32,10 +37,21 @@ pub fn leak(search: &mut Search, failure: &Tried) -> Result<Option<Hint>, Stop> 
 
 /// Whether it matters where on the grid the failure lies.
 pub fn place(search: &mut Search, failure: &Tried) -> Result<Option<Message>, Stop> {
-    let placements = failure.case.key.puzzle_input().map(|input| input.placements()).unwrap_or_default();
+    let placements = failure
+        .case
+        .key
+        .puzzle_input()
+        .map(|input| input.placements())
+        .unwrap_or_default();
     let mut outcomes = Vec::new();
-    for placement in placements.iter().filter(|_| placements.len() >= LEAST_PLACES) {
-        match search.try_input(placement.input.as_bytes())?.map(|tried| tried.verdict()) {
+    for placement in placements
+        .iter()
+        .filter(|_| placements.len() >= LEAST_PLACES)
+    {
+        match search
+            .try_input(placement.input.as_bytes())?
+            .map(|tried| tried.verdict())
+        {
             Some(verdict) if verdict == Verdict::Accepted || verdict.is_wrong_or_crashed() => {
                 outcomes.push((placement.cells, verdict != Verdict::Accepted))
             }
@@ -49,7 +65,10 @@ pub fn place(search: &mut Search, failure: &Tried) -> Result<Option<Message>, St
 fn pattern(outcomes: &[(Cells, bool)]) -> Option<Insight> {
     let last = SIDE - 1;
     let cells = |is_in: &dyn Fn(usize, usize) -> bool| {
-        Cells::ALL.iter().filter(|cell| is_in(cell / SIDE, cell % SIDE)).collect::<Cells>()
+        Cells::ALL
+            .iter()
+            .filter(|cell| is_in(cell / SIDE, cell % SIDE))
+            .collect::<Cells>()
     };
     let places = [
         (Place::FirstRow, cells(&|row, _| row == 0)),
@@ -58,22 +77,32 @@ fn pattern(outcomes: &[(Cells, bool)]) -> Option<Insight> {
         (Place::LastColumn, cells(&|_, column| column == last)),
         (Place::FirstCell, Cells::one(0)),
         (Place::LastCell, Cells::one(SIDE * SIDE - 1)),
-        (Place::Edge, cells(&|row, column| [row, column].iter().any(|it| *it == 0 || *it == last))),
+        (
+            Place::Edge,
+            cells(&|row, column| [row, column].iter().any(|it| *it == 0 || *it == last)),
+        ),
     ];
-    let failures = outcomes.iter().filter(|(_, has_failed)| *has_failed).count();
+    let failures = outcomes
+        .iter()
+        .filter(|(_, has_failed)| *has_failed)
+        .count();
     let mut fits = [true, false].into_iter().flat_map(|fails_there| {
         let is_exact = move |(_, region): &(Place, Cells)| {
-            outcomes
-                .iter()
-                .all(|(cells, has_failed)| *has_failed == ((*cells & *region).is_empty() != fails_there))
+            outcomes.iter().all(|(cells, has_failed)| {
+                *has_failed == ((*cells & *region).is_empty() != fails_there)
+            })
         };
-        places.into_iter().filter(is_exact).map(move |(place, _)| Insight::OnlyAt {
-            place,
-            fails_there,
-            tried: outcomes.len(),
-        })
+        places
+            .into_iter()
+            .filter(is_exact)
+            .map(move |(place, _)| Insight::OnlyAt {
+                place,
+                fails_there,
+                tried: outcomes.len(),
+            })
     });
-    fits.next().filter(|_| fits.next().is_none() && (1..outcomes.len()).contains(&failures))
+    fits.next()
+        .filter(|_| fits.next().is_none() && (1..outcomes.len()).contains(&failures))
 }
 
 #[cfg(test)]
@@ -83,18 +112,37 @@ mod tests {
     #[test]
     fn a_place_is_named_only_if_it_alone_fits() {
         let found = |fails: fn(usize) -> bool| {
-            pattern(&(0..25).map(|cell| (Cells::one(cell), fails(cell))).collect::<Vec<_>>())
+            pattern(
+                &(0..25)
+                    .map(|cell| (Cells::one(cell), fails(cell)))
+                    .collect::<Vec<_>>(),
+            )
         };
         assert_eq!(
             found(|cell| cell >= 20),
-            Some(Insight::OnlyAt { place: Place::LastRow, fails_there: true, tried: 25 })
+            Some(Insight::OnlyAt {
+                place: Place::LastRow,
+                fails_there: true,
+                tried: 25
+            })
         );
         assert_eq!(
             found(|cell| cell != 24),
-            Some(Insight::OnlyAt { place: Place::LastCell, fails_there: false, tried: 25 })
+            Some(Insight::OnlyAt {
+                place: Place::LastCell,
+                fails_there: false,
+                tried: 25
+            })
         );
         assert_eq!([found(|cell| cell >= 19), found(|_| true)], [None, None]);
         // Wrong in the last row, or right only in the first.
-        assert_eq!(pattern(&[(Cells::one(1), false), (Cells::one(2), false), (Cells::one(21), true)]), None);
+        assert_eq!(
+            pattern(&[
+                (Cells::one(1), false),
+                (Cells::one(2), false),
+                (Cells::one(21), true)
+            ]),
+            None
+        );
     }
 }

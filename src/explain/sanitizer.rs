@@ -7,8 +7,13 @@ use super::search::Search;
 use crate::model::message::{Insight, MemoryFault};
 use crate::model::{Hint, Language, Message, Program, RunLimits, RunSpec, Trouble, Verdict};
 
-const FLAGS: [&str; 5] =
-    ["-O0", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-D_GLIBCXX_ASSERTIONS"];
+const FLAGS: [&str; 5] = [
+    "-O0",
+    "-g",
+    "-fsanitize=address,undefined",
+    "-fno-sanitize-recover=all",
+    "-D_GLIBCXX_ASSERTIONS",
+];
 /// The usual stack is so large that endless recursion would reach the memory limit first.
 const LAUNCHER: [&str; 7] = [
     "sh",
@@ -24,12 +29,18 @@ const EXTRA_MEMORY_MIB: u64 = 1024;
 
 /// Tries the small failure, and then the smallest case that it failed. The hint holds nothing of either.
 pub fn look(search: &mut Search, failure: Option<&Tried>) -> Result<Option<Hint>, Stop> {
-    let Some(spec) = sanitized(&search.spec.program) else { return Ok(None) };
+    let Some(spec) = sanitized(&search.spec.program) else {
+        return Ok(None);
+    };
     let own_case = search
         .failed_cases()
         .into_iter()
         .find(|(_, verdict)| verdict.is_wrong_or_crashed() || *verdict == Verdict::MemoryLimit);
-    for (case, verdict) in failure.map(|tried| (&tried.case, tried.verdict())).into_iter().chain(own_case) {
+    for (case, verdict) in failure
+        .map(|tried| (&tried.case, tried.verdict()))
+        .into_iter()
+        .chain(own_case)
+    {
         let hint = search.examiner.try_on(&spec, case)?.judged.finding.slip;
         // The checks make each call's frame larger, so a deep recursion that is sound may overflow only here.
         let hint = hint.filter(|hint| match &*hint.message {
@@ -46,10 +57,24 @@ pub fn look(search: &mut Search, failure: Option<&Tried>) -> Result<Option<Hint>
 }
 
 fn sanitized(usual: &RunSpec) -> Option<RunSpec> {
-    let Program { language, sources, region, .. } = &*usual.program;
+    let Program {
+        language,
+        sources,
+        region,
+        ..
+    } = &*usual.program;
     let language = language.has_sanitizers().then(|| Language {
-        compile: language.compile.iter().cloned().chain(FLAGS.map(String::from)).collect(),
-        run: LAUNCHER.map(String::from).into_iter().chain(language.run.iter().cloned()).collect(),
+        compile: language
+            .compile
+            .iter()
+            .cloned()
+            .chain(FLAGS.map(String::from))
+            .collect(),
+        run: LAUNCHER
+            .map(String::from)
+            .into_iter()
+            .chain(language.run.iter().cloned())
+            .collect(),
         ..(**language).clone()
     })?;
     let limits = RunLimits {

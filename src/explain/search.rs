@@ -50,10 +50,16 @@ impl<'a> Search<'a> {
 
     /// The cases that it failed, each with its verdict, the smallest first.
     pub fn failed_cases(&self) -> Vec<(&'a Case, Verdict)> {
-        let verdicts: HashMap<_, _> =
-            self.spec.failures.iter().map(|(case, verdict)| (case, *verdict)).collect();
+        let verdicts: HashMap<_, _> = self
+            .spec
+            .failures
+            .iter()
+            .map(|(case, verdict)| (case, *verdict))
+            .collect();
         let cases = self.examiner.problem.cases.iter();
-        let mut failed: Vec<_> = cases.filter_map(|case| Some((case, *verdicts.get(&case.id)?))).collect();
+        let mut failed: Vec<_> = cases
+            .filter_map(|case| Some((case, *verdicts.get(&case.id)?)))
+            .collect();
         failed.sort_by_key(|(case, _)| case.key.size());
         failed
     }
@@ -61,13 +67,23 @@ impl<'a> Search<'a> {
     /// Fresh inputs are tried until they are as large as an open case that it is known to fail.
     pub fn find_failure(&mut self) -> Result<Option<Tried>, Stop> {
         let is_usable = |(case, verdict): &(&Case, Verdict)| {
-            !case.is_secret && verdict.is_wrong_or_crashed() && case.key.input_blob.size <= MAX_START_BYTES
+            !case.is_secret
+                && verdict.is_wrong_or_crashed()
+                && case.key.input_blob.size <= MAX_START_BYTES
         };
-        let open = self.failed_cases().into_iter().find(is_usable).map(|(case, _)| case);
+        let open = self
+            .failed_cases()
+            .into_iter()
+            .find(is_usable)
+            .map(|(case, _)| case);
         for position in 0.. {
-            let Some(input) = self.examiner.fresh_input(position, 0)? else { break };
+            let Some(input) = self.examiner.fresh_input(position, 0)? else {
+                break;
+            };
             let Some(input) = input else { continue };
-            let Some(tried) = self.try_input(&input)? else { continue };
+            let Some(tried) = self.try_input(&input)? else {
+                continue;
+            };
             if open.is_some_and(|open| tried.case.key.size() > open.key.size()) {
                 break;
             }
@@ -92,8 +108,9 @@ impl<'a> Search<'a> {
             }
             if !self.examiner.is_valid(input)? {
                 self.tried.insert(Digest::of(input), None);
-            } else if let Some(tried) =
-                self.try_input(input)?.filter(|tried| tried.verdict().is_wrong_or_crashed())
+            } else if let Some(tried) = self
+                .try_input(input)?
+                .filter(|tried| tried.verdict().is_wrong_or_crashed())
             {
                 return Ok(Some(tried));
             }
@@ -104,11 +121,17 @@ impl<'a> Search<'a> {
     /// Whether the same input gives the same result again. Each `round` takes that many runs.
     pub fn is_steady(&mut self, first: &Tried, round: u32) -> Result<bool, Stop> {
         for repeat in round..2 * round {
-            let again =
-                self.examiner.try_on(&RunSpec { repeat, ..self.spec.program.clone() }, &first.case)?;
+            let again = self.examiner.try_on(
+                &RunSpec {
+                    repeat,
+                    ..self.spec.program.clone()
+                },
+                &first.case,
+            )?;
             let is_same = again.verdict() == first.verdict() && again.given == first.given;
             if !is_same && !is_runaway(again.verdict()) {
-                self.ruled_out.extend(self.suspects().iter().map(Suspect::name));
+                self.ruled_out
+                    .extend(self.suspects().iter().map(Suspect::name));
                 return Ok(false);
             }
         }
@@ -117,8 +140,12 @@ impl<'a> Search<'a> {
 
     /// For as long as some known mistake fits every run so far.
     pub fn try_telling_inputs(&mut self, most: u64) -> Result<(), Stop> {
-        let Some(puzzle) = self.examiner.roles.solver else { return Ok(()) };
-        for input in (1..=most).filter_map(|number| puzzle.generate(Examiner::fresh_seed(number)).next()) {
+        let Some(puzzle) = self.examiner.roles.solver else {
+            return Ok(());
+        };
+        for input in
+            (1..=most).filter_map(|number| puzzle.generate(Examiner::fresh_seed(number)).next())
+        {
             if self.ruled_out().len() >= puzzle.mistakes().len() {
                 break;
             }
@@ -130,10 +157,19 @@ impl<'a> Search<'a> {
 
     /// Rules out those that do otherwise on this input.
     pub fn try_teachers_mistakes(&mut self, failure: &Tried) -> Result<(), Stop> {
-        for mistake in
-            self.examiner.roles.mistakes.iter().filter(|_| failure.verdict() == Verdict::WrongAnswer)
+        for mistake in self
+            .examiner
+            .roles
+            .mistakes
+            .iter()
+            .filter(|_| failure.verdict() == Verdict::WrongAnswer)
         {
-            let theirs = self.examiner.try_on(&mistake.spec(), &failure.case)?.judged.finding.fingerprint;
+            let theirs = self
+                .examiner
+                .try_on(&mistake.spec(), &failure.case)?
+                .judged
+                .finding
+                .fingerprint;
             if theirs.is_some() && theirs != failure.judged.finding.fingerprint {
                 self.ruled_out.push(mistake.code.to_string());
             }
@@ -169,7 +205,11 @@ impl<'a> Search<'a> {
         if let Some(tried) = self.tried.get(&digest) {
             return Ok(tried.clone());
         }
-        let case = if self.secret.contains(&digest) { None } else { self.examiner.case_for(input)? };
+        let case = if self.secret.contains(&digest) {
+            None
+        } else {
+            self.examiner.case_for(input)?
+        };
         self.tried.insert(digest, None);
         case.map(|case| self.try_case(&case)).transpose()
     }
@@ -180,15 +220,23 @@ impl<'a> Search<'a> {
         }
         let tried = self.examiner.try_on(&self.spec.program, case)?;
         self.runaways += usize::from(is_runaway(tried.verdict()));
-        self.tried.insert(case.key.input_blob.digest, Some(tried.clone()));
+        self.tried
+            .insert(case.key.input_blob.digest, Some(tried.clone()));
         Ok(tried)
     }
 
     fn suspects(&self) -> Vec<Suspect<'a>> {
-        Suspect::all(self.examiner.roles.solver, &self.examiner.problem.mistakes, &[])
+        Suspect::all(
+            self.examiner.roles.solver,
+            &self.examiner.problem.mistakes,
+            &[],
+        )
     }
 }
 
 fn is_runaway(verdict: Verdict) -> bool {
-    matches!(verdict, Verdict::TimeLimit | Verdict::OutputLimit | Verdict::MemoryLimit)
+    matches!(
+        verdict,
+        Verdict::TimeLimit | Verdict::OutputLimit | Verdict::MemoryLimit
+    )
 }

@@ -10,18 +10,32 @@ const MAX_OF_A_KIND: usize = 24;
 
 /// The boldest cuts first.
 pub fn smaller(input: &str) -> Vec<String> {
-    let lines: Lines =
-        input.lines().map(|line| line.split_whitespace().map(String::from).collect()).collect();
-    let kinds = [fewer_lines(&lines), fewer_tokens(&lines), shorter_words(&lines), smaller_numbers(&lines)];
-    let texts = kinds.into_iter().flat_map(|kind| kind.into_iter().take(MAX_OF_A_KIND));
-    texts.map(|lines| lines.iter().map(|line| line.join(" ") + "\n").collect()).collect()
+    let lines: Lines = input
+        .lines()
+        .map(|line| line.split_whitespace().map(String::from).collect())
+        .collect();
+    let kinds = [
+        fewer_lines(&lines),
+        fewer_tokens(&lines),
+        shorter_words(&lines),
+        smaller_numbers(&lines),
+    ];
+    let texts = kinds
+        .into_iter()
+        .flat_map(|kind| kind.into_iter().take(MAX_OF_A_KIND));
+    texts
+        .map(|lines| lines.iter().map(|line| line.join(" ") + "\n").collect())
+        .collect()
 }
 
 /// Cuts from each stretch of lines that have equally many tokens.
 fn fewer_lines(lines: &Lines) -> Vec<Lines> {
     let mut all = Vec::new();
     for start in 0..lines.len().min(MAX_OF_A_KIND) {
-        let alike = lines[start..].iter().take_while(|line| line.len() == lines[start].len()).count();
+        let alike = lines[start..]
+            .iter()
+            .take_while(|line| line.len() == lines[start].len())
+            .count();
         let is_counted = !counts_before(lines, start, 0, alike).is_empty();
         if is_counted || start == 0 {
             for kept in without_chunks(&lines[start..start + alike])
@@ -42,7 +56,12 @@ fn fewer_lines(lines: &Lines) -> Vec<Lines> {
 
 fn fewer_tokens(lines: &Lines) -> Vec<Lines> {
     let mut all = Vec::new();
-    for (at, line) in lines.iter().enumerate().filter(|(_, line)| line.len() > 1).take(MAX_OF_A_KIND) {
+    for (at, line) in lines
+        .iter()
+        .enumerate()
+        .filter(|(_, line)| line.len() > 1)
+        .take(MAX_OF_A_KIND)
+    {
         // A line may start with its own count.
         let start = usize::from(line[0] == (line.len() - 1).to_string());
         let is_counted = !counts_before(lines, at, start, line.len() - start).is_empty();
@@ -60,9 +79,15 @@ fn fewer_tokens(lines: &Lines) -> Vec<Lines> {
 
 fn shorter_words(lines: &Lines) -> Vec<Lines> {
     let mut all = Vec::new();
-    for (at, token) in tokens(lines).filter(|(_, token)| token.parse::<f64>().is_err()).take(MAX_OF_A_KIND) {
+    for (at, token) in tokens(lines)
+        .filter(|(_, token)| token.parse::<f64>().is_err())
+        .take(MAX_OF_A_KIND)
+    {
         let letters: Vec<_> = token.chars().collect();
-        for kept in without_chunks(&letters).filter(|kept| !kept.is_empty()).take(MAX_OF_A_KIND) {
+        for kept in without_chunks(&letters)
+            .filter(|kept| !kept.is_empty())
+            .take(MAX_OF_A_KIND)
+        {
             all.extend(recounted(
                 replaced(lines, at, String::from_iter(&kept)),
                 at,
@@ -75,8 +100,9 @@ fn shorter_words(lines: &Lines) -> Vec<Lines> {
 }
 
 fn smaller_numbers(lines: &Lines) -> Vec<Lines> {
-    let numbers =
-        tokens(lines).filter_map(|(at, token)| Some((at, token.parse::<i64>().ok()?))).take(MAX_OF_A_KIND);
+    let numbers = tokens(lines)
+        .filter_map(|(at, token)| Some((at, token.parse::<i64>().ok()?)))
+        .take(MAX_OF_A_KIND);
     let smaller = numbers.flat_map(|(at, number)| {
         let nearer_zero = [number.signum(), number / 2]
             .into_iter()
@@ -90,23 +116,35 @@ fn smaller_numbers(lines: &Lines) -> Vec<Lines> {
 fn recounted(cut: Lines, (line, token): (usize, usize), was: usize, now: usize) -> Vec<Lines> {
     match &counts_before(&cut, line, token, was)[..] {
         [] => vec![cut],
-        counts => counts.iter().map(|at| replaced(&cut, *at, now.to_string())).collect(),
+        counts => counts
+            .iter()
+            .map(|at| replaced(&cut, *at, now.to_string()))
+            .collect(),
     }
 }
 
 /// The two nearest earlier tokens that are this number.
 fn counts_before(lines: &Lines, line: usize, token: usize, count: usize) -> Vec<(usize, usize)> {
     let count = count.to_string();
-    let earlier: Vec<_> =
-        tokens(lines).take_while(|(at, _)| *at < (line, token)).filter(|(_, it)| **it == count).collect();
-    earlier.into_iter().rev().take(2).map(|(at, _)| at).collect()
+    let earlier: Vec<_> = tokens(lines)
+        .take_while(|(at, _)| *at < (line, token))
+        .filter(|(_, it)| **it == count)
+        .collect();
+    earlier
+        .into_iter()
+        .rev()
+        .take(2)
+        .map(|(at, _)| at)
+        .collect()
 }
 
 fn tokens(lines: &Lines) -> impl Iterator<Item = ((usize, usize), &String)> {
-    lines
-        .iter()
-        .enumerate()
-        .flat_map(|(line, tokens)| tokens.iter().enumerate().map(move |(at, token)| ((line, at), token)))
+    lines.iter().enumerate().flat_map(|(line, tokens)| {
+        tokens
+            .iter()
+            .enumerate()
+            .map(move |(at, token)| ((line, at), token))
+    })
 }
 
 fn replaced(lines: &Lines, (line, token): (usize, usize), new: String) -> Lines {
@@ -129,7 +167,11 @@ mod tests {
             ("5 6 7 8\n", "7 8\n"),
             ("-40\n", "-1\n"),
         ] {
-            assert!(smaller(input).contains(&wanted.to_owned()), "{input:?}: {:?}", smaller(input));
+            assert!(
+                smaller(input).contains(&wanted.to_owned()),
+                "{input:?}: {:?}",
+                smaller(input)
+            );
         }
     }
 }

@@ -12,8 +12,11 @@ const INPUT: &str = "/tmp/case/input.in";
 const ANSWER: &str = "/tmp/case/answer.ans";
 const OUTPUT: &str = "/tmp/case/output.out";
 /// A testlib checker rejects with status 1, with which a script also ends when it crashes.
-const SIGNS_OF_A_CRASH: [&str; 3] =
-    ["Traceback (most recent call last)", "Exception in thread ", "\n    at "];
+const SIGNS_OF_A_CRASH: [&str; 3] = [
+    "Traceback (most recent call last)",
+    "Exception in thread ",
+    "\n    at ",
+];
 const MAX_QUOTED_LETTERS: usize = 600;
 
 pub(super) enum Ruling<'k> {
@@ -40,11 +43,17 @@ impl Ruling<'_> {
 impl CheckerProgram {
     /// An interactor has no `output`: it reads the program as that runs.
     pub(super) fn spec(&self, case: &Case, pass: &Pass, output: Option<Input>) -> RunSpec {
-        let mut files =
-            vec![(INPUT.to_owned(), pass.input), (ANSWER.to_owned(), Input::Exact(case.key.answer_blob))];
+        let mut files = vec![
+            (INPUT.to_owned(), pass.input),
+            (ANSWER.to_owned(), Input::Exact(case.key.answer_blob)),
+        ];
         let earlier = pass.feedback.iter().filter(|file| file.name != NEXT_PASS);
-        files
-            .extend(earlier.map(|file| (format!("{FEEDBACK_FOLDER}{}", file.name), Input::Exact(file.blob))));
+        files.extend(earlier.map(|file| {
+            (
+                format!("{FEEDBACK_FOLDER}{}", file.name),
+                Input::Exact(file.blob),
+            )
+        }));
         let (paths, stdin) = match self.style {
             CheckerStyle::Icpc => ([INPUT, ANSWER, FEEDBACK_FOLDER], output),
             CheckerStyle::Testlib => {
@@ -52,24 +61,37 @@ impl CheckerProgram {
                 ([INPUT, OUTPUT, ANSWER], None)
             }
         };
-        let args =
-            paths.map(String::from).into_iter().chain(case.setup.checker_args.iter().cloned()).collect();
-        RunSpec { args, stdin, files, ..self.tool.spec(Purpose::Checking) }
+        let args = paths
+            .map(String::from)
+            .into_iter()
+            .chain(case.setup.checker_args.iter().cloned())
+            .collect();
+        RunSpec {
+            args,
+            stdin,
+            files,
+            ..self.tool.spec(Purpose::Checking)
+        }
     }
 
     pub(super) fn ruling<'k>(&self, run: &'k Run, case: &Case, pass: &Pass) -> Ruling<'k> {
-        let has_crashed =
-            || run.log.as_ref().is_some_and(|log| SIGNS_OF_A_CRASH.iter().any(|sign| log.contains(sign)));
+        let has_crashed = || {
+            run.log
+                .as_ref()
+                .is_some_and(|log| SIGNS_OF_A_CRASH.iter().any(|sign| log.contains(sign)))
+        };
         let verdict = match (self.style, run.ending) {
-            (CheckerStyle::Icpc, Ending::Exited(42)) | (CheckerStyle::Testlib, Ending::Exited(0)) => {
-                Verdict::Accepted
-            }
+            (CheckerStyle::Icpc, Ending::Exited(42))
+            | (CheckerStyle::Testlib, Ending::Exited(0)) => Verdict::Accepted,
             (CheckerStyle::Icpc, Ending::Exited(43)) => Verdict::WrongAnswer,
             (CheckerStyle::Testlib, Ending::Exited(1)) if !has_crashed() => Verdict::WrongAnswer,
             (CheckerStyle::Testlib, Ending::Exited(2 | 4 | 8)) => Verdict::PresentationError,
             (style, _) => {
-                let wanted =
-                    if style == CheckerStyle::Icpc { "42 or 43" } else { "0, 1 or 2, and not crash" };
+                let wanted = if style == CheckerStyle::Icpc {
+                    "42 or 43"
+                } else {
+                    "0, 1 or 2, and not crash"
+                };
                 return Judged::fault(format!(
                     "{} (on {}; it must end with {wanted})",
                     self.tool.failure(run),
@@ -78,10 +100,13 @@ impl CheckerProgram {
                 .into();
             }
         };
-        let misuse = |how: &str| Judged::fault(format!("{} {how} (on {})", self.tool.name, case.id)).into();
+        let misuse =
+            |how: &str| Judged::fault(format!("{} {how} (on {})", self.tool.name, case.id)).into();
         match (run.feedback(NEXT_PASS), verdict) {
             (None, _) => {}
-            (Some(_), Verdict::Accepted) if pass.number < self.passes => return Ruling::NextPass(run),
+            (Some(_), Verdict::Accepted) if pass.number < self.passes => {
+                return Ruling::NextPass(run);
+            }
             (Some(_), Verdict::Accepted) => {
                 return misuse(&format!(
                     "asks for more than the {} allowed",
@@ -96,30 +121,60 @@ impl CheckerProgram {
         };
         let said = |name| run.feedback(name).and_then(|file| file.excerpt.clone());
         let (for_student, for_teacher) = match self.style {
-            CheckerStyle::Icpc => (said("teammessage.txt"), said("judgemessage.txt").or(run.log.clone())),
-            CheckerStyle::Testlib => (run.log.clone().filter(|_| verdict != Verdict::Accepted), None),
+            CheckerStyle::Icpc => (
+                said("teammessage.txt"),
+                said("judgemessage.txt").or(run.log.clone()),
+            ),
+            CheckerStyle::Testlib => (
+                run.log.clone().filter(|_| verdict != Verdict::Accepted),
+                None,
+            ),
         };
-        Judged { for_student, for_teacher, score, ..Finding::bare(verdict).into() }.into()
+        Judged {
+            for_student,
+            for_teacher,
+            score,
+            ..Finding::bare(verdict).into()
+        }
+        .into()
     }
 }
 
 fn score(run: &Run, verdict: Verdict, scored: Scored) -> Result<Option<f64>, &'static str> {
     let number = |name| {
-        let parsed = |text: &str| text.trim().parse().ok().filter(|number: &f64| number.is_finite());
+        let parsed = |text: &str| {
+            text.trim()
+                .parse()
+                .ok()
+                .filter(|number: &f64| number.is_finite())
+        };
         run.feedback(name)
-            .map(|file| file.excerpt.as_deref().and_then(parsed).ok_or("writes a score that is no number"))
+            .map(|file| {
+                file.excerpt
+                    .as_deref()
+                    .and_then(parsed)
+                    .ok_or("writes a score that is no number")
+            })
             .transpose()
     };
     if scored == Scored::Ignored || scored == Scored::Required && verdict != Verdict::Accepted {
         return Ok(None);
     }
-    match (scored, number("score.txt")?, number("score_multiplier.txt")?) {
+    match (
+        scored,
+        number("score.txt")?,
+        number("score_multiplier.txt")?,
+    ) {
         (Scored::Required, Some(score), None) => Ok(Some(score)),
         (Scored::Required, ..) => Err("must write score.txt, and no score_multiplier.txt"),
         (_, None, None) => Ok(None),
         _ if verdict != Verdict::Accepted => Err("writes a score for an output that it rejects"),
         (Scored::UpTo(most), Some(score), None) if (0.0..=most * (1.0 + 1e-9)).contains(&score) => {
-            Ok(Some(if most > 0.0 { (score / most).min(1.0) } else { 1.0 }))
+            Ok(Some(if most > 0.0 {
+                (score / most).min(1.0)
+            } else {
+                1.0
+            }))
         }
         (Scored::UpTo(_), None, Some(multiplier)) if (0.0..=1.0).contains(&multiplier) => {
             Ok(Some(multiplier))
@@ -173,6 +228,10 @@ pub(super) fn quoted(log: Option<&str>) -> String {
     if words.len() <= MAX_QUOTED_LETTERS {
         format!(": {}", spell(&words[..]))
     } else {
-        format!(": {} … {}", spell(&words[..half]), spell(&words[words.len() - half..]))
+        format!(
+            ": {} … {}",
+            spell(&words[..half]),
+            spell(&words[words.len() - half..])
+        )
     }
 }

@@ -36,18 +36,28 @@ pub fn try_example(
     known: &Facts,
 ) -> (Outcome, Vec<Need>) {
     let mut inquiry = Inquiry::new(known);
-    let mut trial =
-        Trial { task: &problem.task, region: problem.region, ask: Need::Run, inquiry: &mut inquiry };
+    let mut trial = Trial {
+        task: &problem.task,
+        region: problem.region,
+        ask: Need::Run,
+        inquiry: &mut inquiry,
+    };
     let judged: Vec<Judged> = match problem
         .task
         .program_rules()
         .map(|rules| rules.submission(language, sources.clone(), problem.region))
     {
-        Some(Ok(spec)) => problem.cases.iter().map(|case| trial.program(&spec, case)).collect(),
+        Some(Ok(spec)) => problem
+            .cases
+            .iter()
+            .map(|case| trial.program(&spec, case))
+            .collect(),
         Some(Err(finding)) => vec![(*finding).into(); problem.cases.len()],
         None => Vec::new(),
     };
-    let surprise = expectations.iter().find_map(|expectation| expectation.surprise(problem, &judged));
+    let surprise = expectations
+        .iter()
+        .find_map(|expectation| expectation.surprise(problem, &judged));
     (Outcome { judged, surprise }, inquiry.needs)
 }
 
@@ -56,11 +66,19 @@ impl Expectation {
         let all = || problem.cases.iter().map(|case| &case.id).zip(judged);
         let results: Vec<_> = all().filter(|(case, _)| self.covers(case)).collect();
         let is_among = |verdicts: &[Verdict], judged: &Judged| {
-            coarse(judged.finding.verdict).iter().any(|it| verdicts.contains(it))
+            coarse(judged.finding.verdict)
+                .iter()
+                .any(|it| verdicts.contains(it))
         };
-        let usual = [Verdict::Accepted, Verdict::WrongAnswer, Verdict::TimeLimit, Verdict::RuntimeError];
-        if let Some((case, wrong)) =
-            results.iter().find(|(_, it)| !is_among(self.permitted.as_deref().unwrap_or(&usual), it))
+        let usual = [
+            Verdict::Accepted,
+            Verdict::WrongAnswer,
+            Verdict::TimeLimit,
+            Verdict::RuntimeError,
+        ];
+        if let Some((case, wrong)) = results
+            .iter()
+            .find(|(_, it)| !is_among(self.permitted.as_deref().unwrap_or(&usual), it))
         {
             let said = [
                 wrong
@@ -80,33 +98,49 @@ impl Expectation {
                 said.into_iter().flatten().collect::<String>()
             ));
         }
-        if let Some(required) = self
-            .required
-            .as_deref()
-            .filter(|required| !results.is_empty() && !results.iter().any(|(_, it)| is_among(required, it)))
-        {
-            return Some(format!("no case gives it {}", text::list(required, 4).replace(", ", " or ")));
+        if let Some(required) = self.required.as_deref().filter(|required| {
+            !results.is_empty() && !results.iter().any(|(_, it)| is_among(required, it))
+        }) {
+            return Some(format!(
+                "no case gives it {}",
+                text::list(required, 4).replace(", ", " or ")
+            ));
         }
         let says = |message: &str| {
-            results.iter().any(|(_, it)| it.for_teacher.as_ref().is_some_and(|said| said.contains(message)))
+            results.iter().any(|(_, it)| {
+                it.for_teacher
+                    .as_ref()
+                    .is_some_and(|said| said.contains(message))
+            })
         };
         if let Some(message) = self.message.as_ref().filter(|message| !says(message)) {
             return Some(format!("the checker never says `{message}`"));
         }
-        let (whole, groups) =
-            problem.scoring.add_up(all().map(|(case, judged)| (case, outcome(judged, 1.0))));
-        let is_scope = |name: &str| self.scope.as_ref().is_some_and(|scope| scope.is_match(name));
-        let score =
-            groups.iter().find(|(name, _)| is_scope(name)).map_or(whole.score, |(_, group)| group.score);
-        let is_outside =
-            self.score.is_some_and(|(least, most)| !(least - 1e-6..=most + 1e-6).contains(&score));
+        let (whole, groups) = problem
+            .scoring
+            .add_up(all().map(|(case, judged)| (case, outcome(judged, 1.0))));
+        let is_scope = |name: &str| {
+            self.scope
+                .as_ref()
+                .is_some_and(|scope| scope.is_match(name))
+        };
+        let score = groups
+            .iter()
+            .find(|(name, _)| is_scope(name))
+            .map_or(whole.score, |(_, group)| group.score);
+        let is_outside = self
+            .score
+            .is_some_and(|(least, most)| !(least - 1e-6..=most + 1e-6).contains(&score));
         (is_outside || self.is_partial && !(whole.score > 0.0 && whole.score < whole.best))
             .then(|| format!("it scores {score}"))
     }
 
     fn covers(&self, case: &CaseId) -> bool {
-        let mut names = std::iter::successors(Some(case.as_str()), |name| Some(name.rsplit_once('/')?.0));
-        self.scope.as_ref().is_none_or(|scope| names.any(|name| scope.is_match(name)))
+        let mut names =
+            std::iter::successors(Some(case.as_str()), |name| Some(name.rsplit_once('/')?.0));
+        self.scope
+            .as_ref()
+            .is_none_or(|scope| names.any(|name| scope.is_match(name)))
     }
 }
 
@@ -116,7 +150,12 @@ fn coarse(verdict: Verdict) -> Vec<Verdict> {
         Verdict::MemoryLimit => vec![verdict, Verdict::RuntimeError],
         Verdict::PresentationError => vec![verdict, Verdict::WrongAnswer],
         Verdict::OutputLimit => {
-            vec![verdict, Verdict::WrongAnswer, Verdict::RuntimeError, Verdict::TimeLimit]
+            vec![
+                verdict,
+                Verdict::WrongAnswer,
+                Verdict::RuntimeError,
+                Verdict::TimeLimit,
+            ]
         }
         _ => vec![verdict],
     }

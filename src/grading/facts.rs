@@ -75,7 +75,9 @@ impl ExplainSpec {
     }
 
     pub fn has_wrong_answers_or_crashes(&self) -> bool {
-        self.failures.iter().any(|(_, verdict)| verdict.is_wrong_or_crashed())
+        self.failures
+            .iter()
+            .any(|(_, verdict)| verdict.is_wrong_or_crashed())
     }
 }
 
@@ -94,7 +96,10 @@ pub(super) struct Inquiry<'a> {
 
 impl<'a> Inquiry<'a> {
     pub fn new(known: &'a Facts) -> Self {
-        Self { known, needs: Vec::new() }
+        Self {
+            known,
+            needs: Vec::new(),
+        }
     }
 
     pub fn comparison(&mut self, spec: CompareSpec) -> Option<&'a Finding> {

@@ -45,7 +45,12 @@ impl Graded {
     /// whatever could still raise its score.
     fn take_over_from(&mut self, loser: Self) {
         // Only the program that counts is asked why it fails.
-        self.needs.extend(loser.needs.into_iter().filter(|need| !matches!(need, Need::Explain(_))));
+        self.needs.extend(
+            loser
+                .needs
+                .into_iter()
+                .filter(|need| !matches!(need, Need::Explain(_))),
+        );
         let record = &mut self.record;
         record.first_verdicts.extend(loser.record.first_verdicts);
         for (case, losers_case) in record.cases.iter_mut().zip(&loser.record.cases) {

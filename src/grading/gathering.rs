@@ -12,11 +12,16 @@ use crate::model::RunSpec;
 pub trait FactSource {
     type Error;
 
-    fn supply_comparison(&mut self, spec: CompareSpec, facts: &mut Facts) -> Result<(), Self::Error>;
+    fn supply_comparison(
+        &mut self,
+        spec: CompareSpec,
+        facts: &mut Facts,
+    ) -> Result<(), Self::Error>;
 
     fn supply_run(&mut self, spec: &RunSpec, facts: &mut Facts) -> Result<(), Self::Error>;
 
-    fn supply_findings(&mut self, spec: &ExplainSpec, facts: &mut Facts) -> Result<(), Self::Error>;
+    fn supply_findings(&mut self, spec: &ExplainSpec, facts: &mut Facts)
+    -> Result<(), Self::Error>;
 }
 
 impl Facts {
@@ -47,7 +52,12 @@ impl Facts {
     }
 
     fn count(&self) -> usize {
-        let Self { comparisons, runs, dropped, findings } = self;
+        let Self {
+            comparisons,
+            runs,
+            dropped,
+            findings,
+        } = self;
         comparisons.len() + runs.len() + dropped.len() + findings.len()
     }
 }
@@ -69,10 +79,16 @@ mod tests {
     impl FactSource for SmallComparisons {
         type Error = Infallible;
 
-        fn supply_comparison(&mut self, spec: CompareSpec, facts: &mut Facts) -> Result<(), Infallible> {
+        fn supply_comparison(
+            &mut self,
+            spec: CompareSpec,
+            facts: &mut Facts,
+        ) -> Result<(), Infallible> {
             self.asked.push(spec.output.size);
             if spec.output.size < self.size_limit {
-                facts.comparisons.insert(spec, Finding::bare(Verdict::Accepted));
+                facts
+                    .comparisons
+                    .insert(spec, Finding::bare(Verdict::Accepted));
             }
             Ok(())
         }
@@ -87,20 +103,35 @@ mod tests {
     }
 
     fn comparison(size: usize) -> CompareSpec {
-        CompareSpec { key: Digest::default(), output: Blob::of(&vec![0; size]) }
+        CompareSpec {
+            key: Digest::default(),
+            output: Blob::of(&vec![0; size]),
+        }
     }
 
     #[test]
     fn a_chain_of_needs_is_followed_and_no_need_is_asked_for_twice() {
-        let mut source = SmallComparisons { size_limit: 3, asked: Vec::new() };
+        let mut source = SmallComparisons {
+            size_limit: 3,
+            asked: Vec::new(),
+        };
         // Each fact leads to the next need, while the need of size 9 stays unmet throughout.
         let ask = |known: &Facts| {
             let next = known.comparisons.len();
-            (next, vec![Need::Compare(comparison(9)), Need::Compare(comparison(next))])
+            (
+                next,
+                vec![
+                    Need::Compare(comparison(9)),
+                    Need::Compare(comparison(next)),
+                ],
+            )
         };
         let Ok((known, unmet)) = Facts::default().gather(&mut source, ask);
         assert_eq!(known, 3);
-        assert_eq!(unmet, [Need::Compare(comparison(9)), Need::Compare(comparison(3))]);
+        assert_eq!(
+            unmet,
+            [Need::Compare(comparison(9)), Need::Compare(comparison(3))]
+        );
         assert_eq!(source.asked, [9, 0, 1, 2, 3]);
     }
 }

@@ -8,15 +8,23 @@ use super::{Case, CompareSpec, Need, Problem, ProgramRules, Task, skipping};
 use crate::check::Finding;
 use crate::model::message::{Names, Remark};
 use crate::model::{
-    Attempt, Blob, Content, CrashSite, Input, Language, Message, NamedFile, Program, Purpose, RunSpec,
-    Sources, Verdict,
+    Attempt, Blob, Content, CrashSite, Input, Language, Message, NamedFile, Program, Purpose,
+    RunSpec, Sources, Verdict,
 };
 use crate::names;
 use crate::text::Region;
 
 /// With one of these names, an included file is the entry point, and calls the student's code.
-const DRIVERS: [&str; 8] =
-    ["__main__.py", "main.py", "Main.java", "Main.kt", "main.kt", "main.js", "main.rs", "main.go"];
+const DRIVERS: [&str; 8] = [
+    "__main__.py",
+    "main.py",
+    "Main.java",
+    "Main.kt",
+    "main.kt",
+    "main.js",
+    "main.rs",
+    "main.go",
+];
 
 /// A verdict, and what explains it.
 #[derive(Clone, Debug)]
@@ -53,14 +61,32 @@ impl From<Finding> for Judged {
 
 impl Judged {
     pub fn has_details(&self) -> bool {
-        self.diff.is_some() || self.log.is_some() || self.for_student.is_some() || self.for_teacher.is_some()
+        self.diff.is_some()
+            || self.log.is_some()
+            || self.for_student.is_some()
+            || self.for_teacher.is_some()
     }
 
     /// The student's own line comes first.
     pub fn remarks(&self) -> impl Iterator<Item = Message> {
-        let site = self.crash_site.as_deref().cloned().map(|site| Remark::Crashed(site).into());
-        let read_as = self.finding.read_as.clone().map(|guess| Remark::ReadAs(guess).into());
-        [site, self.finding.remark.clone(), self.cause.as_deref().cloned(), read_as].into_iter().flatten()
+        let site = self
+            .crash_site
+            .as_deref()
+            .cloned()
+            .map(|site| Remark::Crashed(site).into());
+        let read_as = self
+            .finding
+            .read_as
+            .clone()
+            .map(|guess| Remark::ReadAs(guess).into());
+        [
+            site,
+            self.finding.remark.clone(),
+            self.cause.as_deref().cloned(),
+            read_as,
+        ]
+        .into_iter()
+        .flatten()
     }
 
     pub(super) fn pending() -> Self {
@@ -85,14 +111,25 @@ pub(super) fn attempt(
     let file = match attempt.content {
         Content::Stored { blob, .. } => blob,
         Content::TooLarge { size } => {
-            let remark = Remark::FileTooLarge { bytes: size, limit_mib: problem.max_file_bytes >> 20 };
+            let remark = Remark::FileTooLarge {
+                bytes: size,
+                limit_mib: problem.max_file_bytes >> 20,
+            };
             return throughout(Finding::remarking(Verdict::OutputLimit, remark));
         }
         Content::Refused(refusal) => {
-            return throughout(Finding::remarking(Verdict::Invalid, Remark::Refused(refusal)));
+            return throughout(Finding::remarking(
+                Verdict::Invalid,
+                Remark::Refused(refusal),
+            ));
         }
     };
-    let mut trial = Trial { task: &problem.task, region: problem.region, ask, inquiry };
+    let mut trial = Trial {
+        task: &problem.task,
+        region: problem.region,
+        ask,
+        inquiry,
+    };
     match &problem.task {
         Task::Outputs(checker) => cases
             .iter()
@@ -110,12 +147,19 @@ pub(super) fn attempt(
 /// The verdict of the whole attempt, once that is known.
 pub(super) fn overall(judged: &[Judged]) -> Option<Verdict> {
     let mut verdicts = judged.iter().map(|it| it.finding.verdict);
-    if verdicts.clone().any(|verdict| verdict == Verdict::JudgeError) {
+    if verdicts
+        .clone()
+        .any(|verdict| verdict == Verdict::JudgeError)
+    {
         Some(Verdict::JudgeError)
     } else if verdicts.clone().any(|verdict| verdict == Verdict::Pending) {
         None
     } else {
-        Some(verdicts.find(|verdict| verdict.is_failure()).unwrap_or(Verdict::Accepted))
+        Some(
+            verdicts
+                .find(|verdict| verdict.is_failure())
+                .unwrap_or(Verdict::Accepted),
+        )
     }
 }
 
@@ -136,7 +180,10 @@ pub(super) fn submission(
     let name = names::without_txt(attempt.path.rsplit('/').next().unwrap_or_default()).to_owned();
     rules.submission(
         language,
-        Sources { units: vec![NamedFile { name, blob: entry }], others: Vec::new() },
+        Sources {
+            units: vec![NamedFile { name, blob: entry }],
+            others: Vec::new(),
+        },
         region,
     )
 }
@@ -165,10 +212,18 @@ impl ProgramRules {
     ) -> Result<RunSpec, Box<Finding>> {
         let refused = |remark| Err(Finding::remarking(Verdict::CompileError, remark).into());
         if sources.size() > self.source_bytes {
-            return refused(Remark::SourceTooLarge { limit_kib: self.source_bytes >> 10 });
+            return refused(Remark::SourceTooLarge {
+                limit_kib: self.source_bytes >> 10,
+            });
         }
-        if let Some(allowed) = self.allowed.as_ref().filter(|allowed| !allowed.contains(&language.name)) {
-            return refused(Remark::LanguageNotAllowed { allowed: Names::of(allowed) });
+        if let Some(allowed) = self
+            .allowed
+            .as_ref()
+            .filter(|allowed| !allowed.contains(&language.name))
+        {
+            return refused(Remark::LanguageNotAllowed {
+                allowed: Names::of(allowed),
+            });
         }
         let sources = match self.included.get(&language.name) {
             Some(included) => with_included(sources, included, language),
@@ -184,10 +239,19 @@ impl ProgramRules {
     }
 }
 
-fn with_included(mut sources: Sources, included: &[NamedFile], language: &Arc<Language>) -> Sources {
+fn with_included(
+    mut sources: Sources,
+    included: &[NamedFile],
+    language: &Arc<Language>,
+) -> Sources {
     for file in included {
         let is_code = names::language_of(&file.name, std::slice::from_ref(language)).is_some();
-        match sources.units.iter_mut().chain(&mut sources.others).find(|own| own.name == file.name) {
+        match sources
+            .units
+            .iter_mut()
+            .chain(&mut sources.others)
+            .find(|own| own.name == file.name)
+        {
             Some(own) => own.blob = file.blob,
             None if is_code => sources.units.push(file.clone()),
             None => sources.others.push(file.clone()),

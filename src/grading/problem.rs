@@ -186,7 +186,10 @@ impl Tool {
     /// A generator's run. Its seed fits a signed 32-bit integer, as that is what generators parse it into.
     pub fn generating(&self, seed: Digest, size: u8) -> RunSpec {
         RunSpec {
-            args: vec![(seed.short() & i64::from(i32::MAX)).to_string(), size.to_string()],
+            args: vec![
+                (seed.short() & i64::from(i32::MAX)).to_string(),
+                size.to_string(),
+            ],
             ..self.spec(Purpose::Making)
         }
     }
@@ -196,7 +199,11 @@ impl ProgramRules {
     pub fn limits_for(&self, language: &Language) -> RunLimits {
         let has_more_time = language.is_slow && !self.has_time_limit;
         RunLimits {
-            cpu_ms: if has_more_time { 3 * self.limits.cpu_ms + 2000 } else { self.limits.cpu_ms },
+            cpu_ms: if has_more_time {
+                3 * self.limits.cpu_ms + 2000
+            } else {
+                self.limits.cpu_ms
+            },
             ..self.limits
         }
     }
@@ -213,7 +220,10 @@ impl Attempts {
     pub fn of_mut(&mut self, target: &Target) -> &mut Vec<Attempt> {
         match target {
             // Most slots only ever hold one.
-            Target::Output(case) => self.outputs.entry(case.clone()).or_insert_with(|| Vec::with_capacity(1)),
+            Target::Output(case) => self
+                .outputs
+                .entry(case.clone())
+                .or_insert_with(|| Vec::with_capacity(1)),
             Target::Program => &mut self.programs,
         }
     }

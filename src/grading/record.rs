@@ -10,7 +10,8 @@ use super::{Case, Judged, LateWork, Policy, Problem, Standing, Task, Terms};
 use crate::check::{AnswerKey, Findings, TeachersMistake};
 use crate::model::message::Term;
 use crate::model::{
-    Attempt, AttemptId, CaseId, Message, Moment, Notice, Points, ProblemId, Student, Target, Traces, Verdict,
+    Attempt, AttemptId, CaseId, Message, Moment, Notice, Points, ProblemId, Student, Target,
+    Traces, Verdict,
 };
 
 pub struct StudentRecord {
@@ -139,8 +140,17 @@ impl ProblemRecord {
         Self {
             id: problem.id.clone(),
             terms: terms.clone(),
-            score: Score { worth: Points::rounded(problem.points), ..Score::default() },
-            is_all_or_nothing: matches!(problem.scoring, Scoring::Groups(Group { rule: Rule::Worst(_), .. })),
+            score: Score {
+                worth: Points::rounded(problem.points),
+                ..Score::default()
+            },
+            is_all_or_nothing: matches!(
+                problem.scoring,
+                Scoring::Groups(Group {
+                    rule: Rule::Worst(_),
+                    ..
+                })
+            ),
             cases: Vec::with_capacity(problem.cases.len()),
             mistakes: problem.mistakes.clone(),
             hints_at_secret_cases: problem.explaining.hints_at_secret_cases,
@@ -151,17 +161,24 @@ impl ProblemRecord {
 
     /// For a file that is judged outside any course.
     pub fn of_one_case(id: ProblemId, case: CaseRecord) -> Self {
-        Self { id, cases: vec![case], ..Self::default() }
+        Self {
+            id,
+            cases: vec![case],
+            ..Self::default()
+        }
     }
 
     /// Whether some case is still waiting for its verdict.
     pub fn is_pending(&self) -> bool {
-        self.cases.iter().any(|case| case.verdict() == Verdict::Pending)
+        self.cases
+            .iter()
+            .any(|case| case.verdict() == Verdict::Pending)
     }
 
     /// Whether the attempt counts, and is scored as late work because the score was worked out without an extension.
     pub fn is_late_without_favour(&self, attempt: &Attempt) -> bool {
-        self.scored_without_favour.is_some_and(|policy| policy.is_late(&attempt.arrival))
+        self.scored_without_favour
+            .is_some_and(|policy| policy.is_late(&attempt.arrival))
             && self.counted.contains(&attempt.id)
     }
 
@@ -174,7 +191,11 @@ impl ProblemRecord {
 
 impl SearchState {
     pub fn findings(&self) -> Option<&Findings> {
-        if let Self::Done(findings) = self { Some(findings) } else { None }
+        if let Self::Done(findings) = self {
+            Some(findings)
+        } else {
+            None
+        }
     }
 }
 
@@ -193,19 +214,23 @@ impl Tally {
         policy: &Policy,
         left: Option<u32>,
     ) -> Self {
-        let how_many =
-            |standings: &[Standing], wanted| standings.iter().filter(|it| **it == wanted).count() as u32;
+        let how_many = |standings: &[Standing], wanted| {
+            standings.iter().filter(|it| **it == wanted).count() as u32
+        };
         let is_waived = policy.late_work == LateWork::Waived;
         Self {
             stored: attempts.len() as u32,
             counted: counted.map(|at| {
                 let arrival = attempts[at].arrival;
-                let deadline = policy.deadline.filter(|_| arrival.origin.is_timed() && !is_waived);
+                let deadline = policy
+                    .deadline
+                    .filter(|_| arrival.origin.is_timed() && !is_waived);
                 let is_late = policy.is_late(&arrival) && !is_waived;
                 Counted {
                     number: at as u32 + 1,
                     is_late,
-                    arrived: deadline.map(|deadline| deadline.in_same_zone(arrival.time(policy.clock))),
+                    arrived: deadline
+                        .map(|deadline| deadline.in_same_zone(arrival.time(policy.clock))),
                 }
             }),
             late_since: counted.map_or(0, |at| how_many(&standings[at + 1..], Standing::Late)),

@@ -10,8 +10,8 @@ use jiff::Timestamp;
 use super::*;
 use crate::check::{AnswerKey, Comparison};
 use crate::model::{
-    Arrival, AttemptId, Blob, CaseId, Digest, Ending, FolderId, Language, ProblemId, Run, RunLimits,
-    RunRecord, Slot, Target, Usage,
+    Arrival, AttemptId, Blob, CaseId, Digest, Ending, FolderId, Language, ProblemId, Run,
+    RunLimits, RunRecord, Slot, Target, Usage,
 };
 
 const DEADLINE: i64 = 100;
@@ -37,8 +37,14 @@ fn key(case: usize, answer: &str) -> Arc<AnswerKey> {
 }
 
 fn programs() -> Task {
-    let language = Language { extensions: vec!["x".into()], ..Language::default() };
-    let limits = RunLimits { cpu_ms: 1000, memory_mib: 64 };
+    let language = Language {
+        extensions: vec!["x".into()],
+        ..Language::default()
+    };
+    let limits = RunLimits {
+        cpu_ms: 1000,
+        memory_mib: 64,
+    };
     let rules = ProgramRules {
         languages: vec![language.into()],
         allowed: None,
@@ -73,7 +79,10 @@ impl World {
             mistakes: Default::default(),
             explaining: Default::default(),
         };
-        let terms = Terms { policy, ..Terms::default() };
+        let terms = Terms {
+            policy,
+            ..Terms::default()
+        };
         Self {
             problem,
             terms,
@@ -104,10 +113,20 @@ impl World {
             id: AttemptId(self.attempts.slots().map(Vec::len).sum::<usize>() as i64 + 1),
             folder: FolderId::new("ann"),
             team: None,
-            slot: Slot { problem: self.problem.id.clone(), target: target.clone() },
+            slot: Slot {
+                problem: self.problem.id.clone(),
+                target: target.clone(),
+            },
             path: "a.x".into(),
-            content: Content::Stored { blob: self.keep(text), is_blank: text.is_empty() },
-            arrival: Arrival { ctime: time, mtime: time, origin: Origin::Dropped },
+            content: Content::Stored {
+                blob: self.keep(text),
+                is_blank: text.is_empty(),
+            },
+            arrival: Arrival {
+                ctime: time,
+                mtime: time,
+                origin: Origin::Dropped,
+            },
             revision: None,
             verdict: None,
             judged_by: None,
@@ -128,10 +147,22 @@ impl World {
     }
 
     fn settle(&mut self) -> ProblemRecord {
-        while self.ask().1.into_iter().filter(|need| self.meet(need)).count() > 0 {}
+        while self
+            .ask()
+            .1
+            .into_iter()
+            .filter(|need| self.meet(need))
+            .count()
+            > 0
+        {}
         let record = self.ask().0;
         for first in &record.first_verdicts {
-            let attempt = self.attempts.slots_mut().flatten().find(|it| it.id == first.attempt).unwrap();
+            let attempt = self
+                .attempts
+                .slots_mut()
+                .flatten()
+                .find(|it| it.id == first.attempt)
+                .unwrap();
             (attempt.verdict, attempt.judged_by) = (Some(first.verdict), Some(first.judged_by));
         }
         record
@@ -142,8 +173,16 @@ impl World {
         match need {
             Need::Recall(_) | Need::Explain(_) => false,
             Need::Compare(spec) => {
-                let case = self.problem.cases.iter().find(|case| case.key.digest == spec.key).unwrap();
-                let finding = case.key.judge(self.files[&spec.output.digest].as_bytes()).finding;
+                let case = self
+                    .problem
+                    .cases
+                    .iter()
+                    .find(|case| case.key.digest == spec.key)
+                    .unwrap();
+                let finding = case
+                    .key
+                    .judge(self.files[&spec.output.digest].as_bytes())
+                    .finding;
                 self.known.comparisons.insert(*spec, finding).is_none()
             }
             Need::Run(spec) => {
@@ -166,7 +205,11 @@ impl World {
 }
 
 fn summary(record: &ProblemRecord) -> String {
-    let verdicts: Vec<_> = record.cases.iter().map(|case| case.verdict().code()).collect();
+    let verdicts: Vec<_> = record
+        .cases
+        .iter()
+        .map(|case| case.verdict().code())
+        .collect();
     format!("{} {}", verdicts.join(" "), record.score.points)
 }
 
@@ -190,11 +233,24 @@ fn output_files_earn_case_by_case() {
         (EarnsNothing, None, "0=9 0=3 1=4 2=5", "AC AC AC 100"),
         (EarnsNothing, None, "0=3 0=9", "WA MISSING MISSING 0"),
         (EarnsNothing, None, "0=9 | 0=3 1=4", "WA AC MISSING 0"),
-        (Penalty(0.25), None, "0=9 2=5 | 0=3 2=9", "AC MISSING AC 58.33"),
-        (EarnsNothing, Some(1), "0=9 0=3 1= 1=4", "WA AC MISSING 33.33"),
+        (
+            Penalty(0.25),
+            None,
+            "0=9 2=5 | 0=3 2=9",
+            "AC MISSING AC 58.33",
+        ),
+        (
+            EarnsNothing,
+            Some(1),
+            "0=9 0=3 1= 1=4",
+            "WA AC MISSING 33.33",
+        ),
     ] {
-        let mut world =
-            World::new(Task::Outputs(Checker::Comparison), &["3", "4", "5"], policy(late_work, max_attempts));
+        let mut world = World::new(
+            Task::Outputs(Checker::Comparison),
+            &["3", "4", "5"],
+            policy(late_work, max_attempts),
+        );
         assert_eq!(summary(&world.tell(story)), expected, "{story}");
     }
 }
@@ -213,20 +269,37 @@ fn a_program_answers_every_case_at_once() {
         (Penalty(0.25), None, "4 | 3", "AC AC WA 50"),
         (Penalty(0.5), None, "4 | 3", "WA WA AC 33.33"),
     ] {
-        let mut world = World::new(programs(), &["3", "3", "4"], policy(late_work, max_attempts));
+        let mut world = World::new(
+            programs(),
+            &["3", "3", "4"],
+            policy(late_work, max_attempts),
+        );
         assert_eq!(summary(&world.tell(story)), expected, "{story}");
     }
 }
 
 #[test]
 fn it_asks_only_for_what_it_lacks() {
-    let mut world = World::new(Task::Outputs(Checker::Comparison), &["3", "4"], Policy::default());
+    let mut world = World::new(
+        Task::Outputs(Checker::Comparison),
+        &["3", "4"],
+        Policy::default(),
+    );
     world.hand_in(Target::Output(CaseId::new("0")), "3");
     world.hand_in(Target::Output(CaseId::new("1")), "4 ");
     let (record, needs) = world.ask();
     assert_eq!(summary(&record), "AC PENDING 50");
-    assert_eq!(needs, [Need::Compare(CompareSpec { key: key(1, "4").digest, output: Blob::of(b"4 ") })]);
-    assert_eq!((summary(&world.settle()), world.ask().1), ("AC AC 100".into(), Vec::new()));
+    assert_eq!(
+        needs,
+        [Need::Compare(CompareSpec {
+            key: key(1, "4").digest,
+            output: Blob::of(b"4 ")
+        })]
+    );
+    assert_eq!(
+        (summary(&world.settle()), world.ask().1),
+        ("AC AC 100".into(), Vec::new())
+    );
 }
 
 #[test]
@@ -252,21 +325,36 @@ fn a_corrected_answer_names_the_attempt_that_was_right() {
         let mut world = World::new(task, &["9"], Policy::default());
         assert_eq!(world.tell(story).concerns, []);
         world.problem.cases[0].key = key(0, "3");
-        let named = world.settle().concerns.into_iter().find_map(|concern| match concern {
-            Concern::Misled { right, .. } => Some(right.0),
-            _ => None,
-        });
+        let named = world
+            .settle()
+            .concerns
+            .into_iter()
+            .find_map(|concern| match concern {
+                Concern::Misled { right, .. } => Some(right.0),
+                _ => None,
+            });
         assert_eq!(named, right, "{story}");
     }
 }
 
 #[test]
 fn a_late_file_gets_a_verdict_for_its_history_and_a_late_program_is_not_run() {
-    let mut world =
-        World::new(Task::Outputs(Checker::Comparison), &["3"], policy(LateWork::EarnsNothing, None));
+    let mut world = World::new(
+        Task::Outputs(Checker::Comparison),
+        &["3"],
+        policy(LateWork::EarnsNothing, None),
+    );
     world.tell("0=9 | 0=3");
-    let verdicts: Vec<_> = world.attempts.slots().flatten().map(|attempt| attempt.verdict).collect();
-    assert_eq!(verdicts, [Some(Verdict::WrongAnswer), Some(Verdict::Accepted)]);
+    let verdicts: Vec<_> = world
+        .attempts
+        .slots()
+        .flatten()
+        .map(|attempt| attempt.verdict)
+        .collect();
+    assert_eq!(
+        verdicts,
+        [Some(Verdict::WrongAnswer), Some(Verdict::Accepted)]
+    );
     let mut world = World::new(programs(), &["3"], policy(LateWork::EarnsNothing, None));
     world.tell("9 | 3");
     assert_eq!(world.runs, 1);
@@ -278,9 +366,15 @@ fn a_free_compile_error_is_found_even_if_the_next_attempt_came_first() {
         let mut world = World::new(
             programs(),
             &["3"],
-            Policy { max_attempts: Some(1), free_compile_errors: true, ..Policy::default() },
+            Policy {
+                max_attempts: Some(1),
+                free_compile_errors: true,
+                ..Policy::default()
+            },
         );
-        story.split(' ').for_each(|source| world.hand_in(Target::Program, source));
+        story
+            .split(' ')
+            .for_each(|source| world.hand_in(Target::Program, source));
         assert_eq!(summary(&world.settle()), expected, "{story}");
     }
 }

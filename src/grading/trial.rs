@@ -6,8 +6,8 @@ use super::{Case, Checker, CheckerProgram, CompareSpec, Judged, Need, Task};
 use crate::check::Finding;
 use crate::model::message::{Insight, Remark};
 use crate::model::{
-    Blob, Digest, Ending, FeedbackFile, Hint, Input, MAX_BUILD_MIB, NEXT_PASS, Run, RunRecord, RunSpec,
-    Trouble, Usage, Verdict,
+    Blob, Digest, Ending, FeedbackFile, Hint, Input, MAX_BUILD_MIB, NEXT_PASS, Run, RunRecord,
+    RunSpec, Trouble, Usage, Verdict,
 };
 use crate::text::Region;
 
@@ -37,7 +37,9 @@ impl<'k> Trial<'_, 'k> {
             Ok(Ruling::NextPass(_)) => {
                 Judged::fault("the checker asks for another pass, which needs a program")
             }
-            Err(Dropped) => Judged::fault("the database lacks an attempt's bytes. Restore it from a backup"),
+            Err(Dropped) => {
+                Judged::fault("the database lacks an attempt's bytes. Restore it from a backup")
+            }
         }
     }
 
@@ -76,20 +78,35 @@ impl<'k> Trial<'_, 'k> {
                 return Err(Judged::fault(interactor.tool.why_unrun(record)).into());
             }
             (
-                Some(RunRecord::Talked { program, partner, has_partner_ended_first }),
+                Some(RunRecord::Talked {
+                    program,
+                    partner,
+                    has_partner_ended_first,
+                }),
                 Task::Interactive(_, interactor),
             ) => {
                 return Ok((
                     program,
-                    talked(&spec, program, interactor, partner, *has_partner_ended_first, case, pass),
+                    talked(
+                        &spec,
+                        program,
+                        interactor,
+                        partner,
+                        *has_partner_ended_first,
+                        case,
+                        pass,
+                    ),
                 ));
             }
             (Some(RunRecord::Ran(run)), _) => run,
             (Some(_), _) => return Err(Judged::fault("a stored run is of the wrong kind").into()),
         };
         match self.task {
-            Task::Outputs(checker) | Task::Programs(_, checker) if run.ending == Ending::Exited(0) => {
-                let ruling = self.check(checker, case, pass, Input::Decoded(run.stdout, self.region));
+            Task::Outputs(checker) | Task::Programs(_, checker)
+                if run.ending == Ending::Exited(0) =>
+            {
+                let ruling =
+                    self.check(checker, case, pass, Input::Decoded(run.stdout, self.region));
                 ruling.map(|ruling| (run, ruling)).map_err(|Dropped| {
                     self.inquiry.needs.push((self.ask)(spec));
                     Judged::pending().into()
@@ -113,7 +130,10 @@ impl<'k> Trial<'_, 'k> {
                 Ok(Judged::from(case.key.accepted()).into())
             }
             Checker::Comparison => {
-                let spec = CompareSpec { key: case.key.digest, output: blob };
+                let spec = CompareSpec {
+                    key: case.key.digest,
+                    output: blob,
+                };
                 match self.inquiry.comparison(spec) {
                     Some(finding) => Ok(Judged {
                         diff: finding.verdict.is_failure().then_some(spec),
@@ -136,7 +156,8 @@ impl<'k> Trial<'_, 'k> {
                         if let Ruling::Final(judged) = &mut ruling
                             && pass.number == 1
                         {
-                            judged.finding.fingerprint = self.fingerprint(judged.finding.verdict, case, blob);
+                            judged.finding.fingerprint =
+                                self.fingerprint(judged.finding.verdict, case, blob);
                         }
                         ruling
                     }
@@ -151,7 +172,12 @@ impl<'k> Trial<'_, 'k> {
         match verdict {
             Verdict::Accepted => Some(case.key.answer_fingerprint),
             Verdict::WrongAnswer => {
-                self.inquiry.comparison(CompareSpec { key: case.key.digest, output })?.fingerprint
+                self.inquiry
+                    .comparison(CompareSpec {
+                        key: case.key.digest,
+                        output,
+                    })?
+                    .fingerprint
             }
             _ => None,
         }
@@ -160,23 +186,46 @@ impl<'k> Trial<'_, 'k> {
 
 impl<'k> Pass<'k> {
     pub fn first(case: &Case) -> Self {
-        Self { number: 1, input: Input::Exact(case.key.input_blob), feedback: &[] }
+        Self {
+            number: 1,
+            input: Input::Exact(case.key.input_blob),
+            feedback: &[],
+        }
     }
 
     fn next(self, checker: &'k Run) -> Self {
-        let input = checker.feedback(NEXT_PASS).map_or(self.input, |file| Input::Exact(file.blob));
-        Self { number: self.number + 1, input, feedback: &checker.feedback }
+        let input = checker
+            .feedback(NEXT_PASS)
+            .map_or(self.input, |file| Input::Exact(file.blob));
+        Self {
+            number: self.number + 1,
+            input,
+            feedback: &checker.feedback,
+        }
     }
 }
 
 pub(super) fn spec_for(task: &Task, usual: &RunSpec, case: &Case, pass: &Pass) -> RunSpec {
-    let files = case.setup.files.iter().map(|file| (file.name.clone(), Input::Exact(file.blob))).collect();
-    let spec = RunSpec { args: case.setup.args.clone(), files, ..usual.clone() };
+    let files = case
+        .setup
+        .files
+        .iter()
+        .map(|file| (file.name.clone(), Input::Exact(file.blob)))
+        .collect();
+    let spec = RunSpec {
+        args: case.setup.args.clone(),
+        files,
+        ..usual.clone()
+    };
     match task {
-        Task::Interactive(_, interactor) => {
-            RunSpec { partner: Some(interactor.spec(case, pass, None).into()), ..spec }
-        }
-        Task::Outputs(_) | Task::Programs(..) => RunSpec { stdin: Some(pass.input), ..spec },
+        Task::Interactive(_, interactor) => RunSpec {
+            partner: Some(interactor.spec(case, pass, None).into()),
+            ..spec
+        },
+        Task::Outputs(_) | Task::Programs(..) => RunSpec {
+            stdin: Some(pass.input),
+            ..spec
+        },
     }
 }
 
@@ -191,11 +240,15 @@ fn talked<'k>(
     pass: &Pass,
 ) -> Ruling<'k> {
     let ruling = interactor.ruling(partner, case, pass);
-    let has_accepted = ruling.verdict().is_none_or(|verdict| verdict == Verdict::Accepted);
+    let has_accepted = ruling
+        .verdict()
+        .is_none_or(|verdict| verdict == Verdict::Accepted);
     let has_hung = matches!(partner.ending, Ending::CpuLimit | Ending::ClockLimit);
     if program.ending == Ending::Exited(0) || has_hung || has_partner_ended_first && !has_accepted {
         ruling
-    } else if program.ending == Ending::ClockLimit && partner.usage.cpu_ms > 2 * spec.limits.cpu_ms + 1000 {
+    } else if program.ending == Ending::ClockLimit
+        && partner.usage.cpu_ms > 2 * spec.limits.cpu_ms + 1000
+    {
         Judged::fault(format!(
             "{} took so long to answer that the program's time ran out. Make it faster",
             interactor.tool.name
@@ -221,27 +274,54 @@ fn with_run(run: &Run, usage: Usage, judged: Judged) -> Judged {
         Some(trouble @ Trouble::MemoryError { .. }) => {
             with_hint("memory-error", Insight::Trouble(trouble), judged)
         }
-        Some(trouble) => Judged { cause: Some(Box::new(Remark::Trouble(trouble).into())), ..judged },
+        Some(trouble) => Judged {
+            cause: Some(Box::new(Remark::Trouble(trouble).into())),
+            ..judged
+        },
     };
-    let read_as = run.read_as.clone().filter(|_| has_failed).or(judged.finding.read_as);
+    let read_as = run
+        .read_as
+        .clone()
+        .filter(|_| has_failed)
+        .or(judged.finding.read_as);
     let crash_site = run.crash_site.clone().filter(|_| has_failed);
-    Judged { finding: Finding { usage: Some(usage), read_as, ..judged.finding }, crash_site, ..judged }
+    Judged {
+        finding: Finding {
+            usage: Some(usage),
+            read_as,
+            ..judged.finding
+        },
+        crash_site,
+        ..judged
+    }
 }
 
 fn with_hint(code: &str, insight: Insight, judged: Judged) -> Judged {
     Judged {
-        finding: Finding { slip: Some(Hint::about_the_program(code, insight)), ..judged.finding },
+        finding: Finding {
+            slip: Some(Hint::about_the_program(code, insight)),
+            ..judged.finding
+        },
         ..judged
     }
 }
 
 fn not_built(compiler: &Run) -> Judged {
     // A compiler that ended by itself has said why.
-    let remark = Remark::BuildEnded { ending: compiler.ending, limit_mib: MAX_BUILD_MIB };
+    let remark = Remark::BuildEnded {
+        ending: compiler.ending,
+        limit_mib: MAX_BUILD_MIB,
+    };
     let remark = (!matches!(compiler.ending, Ending::Exited(_))).then(|| remark.into());
-    let finding =
-        Finding { remark, read_as: compiler.read_as.clone(), ..Finding::bare(Verdict::CompileError) };
-    Judged { log: compiler.log.clone(), ..finding.into() }
+    let finding = Finding {
+        remark,
+        read_as: compiler.read_as.clone(),
+        ..Finding::bare(Verdict::CompileError)
+    };
+    Judged {
+        log: compiler.log.clone(),
+        ..finding.into()
+    }
 }
 
 fn failed(run: &Run, spec: &RunSpec) -> Judged {

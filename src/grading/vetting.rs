@@ -10,7 +10,8 @@ use super::trial::{self, Pass, Trial};
 use super::{Case, CaseSetup, Checker, Facts, Judged, Need, Problem, ProgramRules, Task, Tool};
 use crate::check::{Comparison, TeachersMistake};
 use crate::model::{
-    Blob, CaseId, Digest, Ending, Language, Purpose, Run, RunRecord, RunSpec, Sources, Trouble, Verdict,
+    Blob, CaseId, Digest, Ending, Language, Purpose, Run, RunRecord, RunSpec, Sources, Trouble,
+    Verdict,
 };
 use crate::puzzle::Puzzle;
 
@@ -98,24 +99,41 @@ pub struct ToolFault {
 }
 
 pub fn vet(problem: &Problem, roles: &Roles, known: &Facts) -> (Vetting, Vec<Need>) {
-    let mut vetter = Vetter { problem, roles, inquiry: Inquiry::new(known), vetting: Vetting::default() };
+    let mut vetter = Vetter {
+        problem,
+        roles,
+        inquiry: Inquiry::new(known),
+        vetting: Vetting::default(),
+    };
     // Students' work is stored and gets JE meanwhile, so nothing waits for this.
     if let Some(checker) = problem.task.checker_program() {
         vetter.is_built(&checker.tool, false);
         vetter.vetting.is_waiting = false;
     }
     let validators = roles.validators.iter().enumerate();
-    let validators: Vec<_> =
-        validators.map(|(at, it)| (at, it, vetter.is_built(&it.tool, it.is_a_packages))).collect();
-    let has_solution = roles.solution.as_ref().is_none_or(|solution| vetter.is_built(solution, false));
+    let validators: Vec<_> = validators
+        .map(|(at, it)| (at, it, vetter.is_built(&it.tool, it.is_a_packages)))
+        .collect();
+    let has_solution = roles
+        .solution
+        .as_ref()
+        .is_none_or(|solution| vetter.is_built(solution, false));
     let can_vet = has_solution
-        && validators.iter().all(|(_, validator, is_built)| *is_built || validator.is_a_packages);
-    let validators: Vec<_> =
-        validators.into_iter().filter(|(.., is_built)| *is_built).map(|(at, it, _)| (at, it)).collect();
-    let cases = problem
-        .cases
-        .iter()
-        .map(|case| if can_vet { vetter.case(case, &validators) } else { Vetted::Unknown });
+        && validators
+            .iter()
+            .all(|(_, validator, is_built)| *is_built || validator.is_a_packages);
+    let validators: Vec<_> = validators
+        .into_iter()
+        .filter(|(.., is_built)| *is_built)
+        .map(|(at, it, _)| (at, it))
+        .collect();
+    let cases = problem.cases.iter().map(|case| {
+        if can_vet {
+            vetter.case(case, &validators)
+        } else {
+            Vetted::Unknown
+        }
+    });
     vetter.vetting.cases = cases.collect();
     vetter.vetting.time_limit_ms = roles
         .timing
@@ -126,12 +144,27 @@ pub fn vet(problem: &Problem, roles: &Roles, known: &Facts) -> (Vetting, Vec<Nee
 }
 
 /// Vets one case that is not among the problem's. It is `Unknown` only while a run is awaited.
-pub fn vet_case(problem: &Problem, roles: &Roles, case: &Case, known: &Facts) -> (Vetted, Vec<Need>) {
-    let mut vetter = Vetter { problem, roles, inquiry: Inquiry::new(known), vetting: Vetting::default() };
+pub fn vet_case(
+    problem: &Problem,
+    roles: &Roles,
+    case: &Case,
+    known: &Facts,
+) -> (Vetted, Vec<Need>) {
+    let mut vetter = Vetter {
+        problem,
+        roles,
+        inquiry: Inquiry::new(known),
+        vetting: Vetting::default(),
+    };
     let validators = roles.validators.iter().enumerate();
-    let validators: Vec<_> =
-        validators.filter(|(_, it)| !it.is_a_packages || vetter.is_built(&it.tool, true)).collect();
-    let vetted = if vetter.vetting.is_waiting { Vetted::Unknown } else { vetter.case(case, &validators) };
+    let validators: Vec<_> = validators
+        .filter(|(_, it)| !it.is_a_packages || vetter.is_built(&it.tool, true))
+        .collect();
+    let vetted = if vetter.vetting.is_waiting {
+        Vetted::Unknown
+    } else {
+        vetter.case(case, &validators)
+    };
     (vetted, vetter.inquiry.needs)
 }
 
@@ -143,23 +176,33 @@ pub fn generate(
     known: &Facts,
 ) -> (Option<Result<Blob, String>>, Vec<Need>) {
     let mut inquiry = Inquiry::new(known);
-    let made = inquiry.run(&generator.generating(seed, size), Need::Run).map(|record| match record {
-        RunRecord::Ran(run) if run.ending == Ending::Exited(0) => Ok(run.stdout),
-        RunRecord::Ran(run) => Err(format!("the generator fails: {}", generator.failure(run))),
-        record => Err(generator.why_unrun(record)),
-    });
+    let made = inquiry
+        .run(&generator.generating(seed, size), Need::Run)
+        .map(|record| match record {
+            RunRecord::Ran(run) if run.ending == Ending::Exited(0) => Ok(run.stdout),
+            RunRecord::Ran(run) => Err(format!("the generator fails: {}", generator.failure(run))),
+            record => Err(generator.why_unrun(record)),
+        });
     (made, inquiry.needs)
 }
 
 /// Runs the teacher's wrong programs on the cases that [`vet`] has passed. No verdict waits for this.
 pub fn try_mistakes(problem: &Problem, roles: &Roles, known: &Facts) -> (Vetting, Vec<Need>) {
-    let mut vetter = Vetter { problem, roles, inquiry: Inquiry::new(known), vetting: Vetting::default() };
+    let mut vetter = Vetter {
+        problem,
+        roles,
+        inquiry: Inquiry::new(known),
+        vetting: Vetting::default(),
+    };
     for mistake in &roles.mistakes {
         if !vetter.is_built(&mistake.tool, false) {
             continue;
         }
         let outputs = problem.cases.iter().filter_map(|case| {
-            Some((case.key.digest, vetter.judge(&mistake.spec(), case).finding.fingerprint?))
+            Some((
+                case.key.digest,
+                vetter.judge(&mistake.spec(), case).finding.fingerprint?,
+            ))
         });
         let fingerprints = outputs.collect();
         vetter.vetting.mistakes.push(TeachersMistake {
@@ -217,7 +260,10 @@ impl<'a> Vetter<'a> {
                 None => is_valid = false,
                 Some(RunRecord::Ran(run)) if validator.passes(run) => {}
                 Some(RunRecord::Ran(run)) => {
-                    return Vetted::Faulty(format!("the validator refuses it: {}", tool.failure(run)));
+                    return Vetted::Faulty(format!(
+                        "the validator refuses it: {}",
+                        tool.failure(run)
+                    ));
                 }
                 Some(record) => return Vetted::Faulty(tool.why_unrun(record)),
             }
@@ -225,32 +271,47 @@ impl<'a> Vetter<'a> {
         match &self.roles.solution {
             _ if !is_valid => Vetted::Unknown,
             None => Vetted::Sound { made_answer: None },
-            Some(solution) if self.roles.unanswered.contains(&case.id) => self.make_answer(solution, case),
+            Some(solution) if self.roles.unanswered.contains(&case.id) => {
+                self.make_answer(solution, case)
+            }
             Some(solution) => self.confirm_answer(solution, case),
         }
     }
 
     fn make_answer(&mut self, solution: &Tool, case: &Case) -> Vetted {
-        let spec =
-            trial::spec_for(&self.problem.task, &solution.spec(Purpose::Making), case, &Pass::first(case));
+        let spec = trial::spec_for(
+            &self.problem.task,
+            &solution.spec(Purpose::Making),
+            case,
+            &Pass::first(case),
+        );
         match self.run(&spec) {
             None => Vetted::Unknown,
             Some(RunRecord::Ran(run))
-                if run.ending == Ending::Exited(0) && run.trouble != Some(Trouble::ThreadCrashed) =>
+                if run.ending == Ending::Exited(0)
+                    && run.trouble != Some(Trouble::ThreadCrashed) =>
             {
-                Vetted::Sound { made_answer: Some(run.stdout) }
+                Vetted::Sound {
+                    made_answer: Some(run.stdout),
+                }
             }
-            Some(RunRecord::Ran(run)) => {
-                Vetted::Faulty(format!("the solution fails on it: {}", solution.failure(run)))
-            }
+            Some(RunRecord::Ran(run)) => Vetted::Faulty(format!(
+                "the solution fails on it: {}",
+                solution.failure(run)
+            )),
             Some(record) => Vetted::Faulty(solution.why_unrun(record)),
         }
     }
 
     fn confirm_answer(&mut self, solution: &Tool, case: &Case) -> Vetted {
         let judged = self.judge(&solution.spec(Purpose::Making), case);
-        let said =
-            quoted(judged.log.as_deref().or(judged.for_teacher.as_deref()).or(judged.for_student.as_deref()));
+        let said = quoted(
+            judged
+                .log
+                .as_deref()
+                .or(judged.for_teacher.as_deref())
+                .or(judged.for_student.as_deref()),
+        );
         match judged.finding.verdict {
             Verdict::Accepted => Vetted::Sound { made_answer: None },
             Verdict::Pending => Vetted::Unknown,
@@ -258,29 +319,50 @@ impl<'a> Vetter<'a> {
                 "its answer file disagrees with {}{said}. Mend the one that is wrong, or delete the answer",
                 solution.name
             )),
-            verdict => {
-                Vetted::Faulty(format!("{} gets {verdict} on it. {}{said}", solution.name, words(&judged)))
-            }
+            verdict => Vetted::Faulty(format!(
+                "{} gets {verdict} on it. {}{said}",
+                solution.name,
+                words(&judged)
+            )),
         }
     }
 
     fn time_limit(&mut self, timing: &Timing) -> Option<u64> {
         let (problem, mut slowest) = (self.problem, None);
         for (language, sources) in &timing.examples {
-            let Ok(mut usual) = self.roles.rules.submission(language, sources.clone(), problem.region) else {
+            let Ok(mut usual) =
+                self.roles
+                    .rules
+                    .submission(language, sources.clone(), problem.region)
+            else {
                 continue;
             };
             usual.limits.cpu_ms = TIMING_LIMIT_MS;
             for case in &problem.cases {
-                let cpu_ms = if problem.task.checker_program().is_some_and(|checker| checker.passes > 1) {
-                    let judged = self.judge(&RunSpec { purpose: Purpose::Making, ..usual.clone() }, case);
+                let cpu_ms = if problem
+                    .task
+                    .checker_program()
+                    .is_some_and(|checker| checker.passes > 1)
+                {
+                    let judged = self.judge(
+                        &RunSpec {
+                            purpose: Purpose::Making,
+                            ..usual.clone()
+                        },
+                        case,
+                    );
                     judged
                         .finding
                         .usage
                         .filter(|_| judged.finding.verdict == Verdict::Accepted)
                         .map(|usage| usage.cpu_ms)
                 } else {
-                    match self.run(&trial::spec_for(&problem.task, &usual, case, &Pass::first(case))) {
+                    match self.run(&trial::spec_for(
+                        &problem.task,
+                        &usual,
+                        case,
+                        &Pass::first(case),
+                    )) {
                         Some(RunRecord::Ran(run) | RunRecord::Talked { program: run, .. }) => {
                             (run.ending == Ending::Exited(0)).then_some(run.usage.cpu_ms)
                         }
@@ -291,7 +373,9 @@ impl<'a> Vetter<'a> {
                 slowest = slowest.max(cpu_ms);
             }
         }
-        let steps = (slowest? as f64 * timing.multiplier / timing.resolution_ms as f64).ceil().max(1.0);
+        let steps = (slowest? as f64 * timing.multiplier / timing.resolution_ms as f64)
+            .ceil()
+            .max(1.0);
         Some(steps as u64 * timing.resolution_ms)
     }
 
@@ -315,5 +399,10 @@ impl<'a> Vetter<'a> {
 }
 
 fn words(judged: &Judged) -> String {
-    judged.finding.remark.as_ref().map(ToString::to_string).unwrap_or_default()
+    judged
+        .finding
+        .remark
+        .as_ref()
+        .map(ToString::to_string)
+        .unwrap_or_default()
 }

@@ -26,22 +26,35 @@ impl Enrolment {
     pub fn doubts(&self, catalog: &Catalog) -> impl Iterator<Item = &Notice> {
         let usual = TeamColumn::usual();
         let holds_teams = move |column: &TeamColumn| {
-            *column == usual || catalog.folders.iter().any(|it| it.settings.teams.as_ref() == Some(column))
+            *column == usual
+                || catalog
+                    .folders
+                    .iter()
+                    .any(|it| it.settings.teams.as_ref() == Some(column))
         };
-        let doubts = self.doubts.iter().filter(move |doubt| !doubt.team_columns.iter().any(&holds_teams));
+        let doubts = self
+            .doubts
+            .iter()
+            .filter(move |doubt| !doubt.team_columns.iter().any(&holds_teams));
         doubts.map(|doubt| &doubt.notice)
     }
 
     pub(super) fn find_doubts(&self, accounts: &Accounts, paths: &Paths) -> Vec<Doubt> {
         let homes = || {
-            self.students
-                .values()
-                .flat_map(|enrolled| enrolled.homes.iter().map(move |home| (enrolled, &home.folder)))
+            self.students.values().flat_map(|enrolled| {
+                enrolled
+                    .homes
+                    .iter()
+                    .map(move |home| (enrolled, &home.folder))
+            })
         };
         let mut bearers = Bearers::new();
         for (enrolled, folder) in homes() {
             if let Some(Clue::Name(name)) = self.directory.clue(folder) {
-                bearers.entry(name_key(name)).or_default().insert(&enrolled.student.id);
+                bearers
+                    .entry(name_key(name))
+                    .or_default()
+                    .insert(&enrolled.student.id);
             }
         }
         let root = paths.shown(&paths.submissions);

@@ -18,7 +18,11 @@ use crate::text::{self, Guess};
 use crate::workspace::teacher_file::{self, Unread};
 use crate::workspace::{Bounds, Entry, Kind, Pace, ReadRules, Wait, scan};
 
-const STUDENT_FOLDERS: Bounds = Bounds { depth: 1, entries: 200_000, follow_links: false };
+const STUDENT_FOLDERS: Bounds = Bounds {
+    depth: 1,
+    entries: 200_000,
+    follow_links: false,
+};
 const MAX_STRAY_NOTICES: usize = 100;
 
 #[derive(Default)]
@@ -69,7 +73,10 @@ pub struct Home {
 impl Enrolment {
     /// `before` stands in for a roster that is being written.
     pub fn read(config: &Config, store: &Store, rules: &ReadRules, before: &Self) -> Result<Self> {
-        let mut this = Self { renamed: before.renamed.clone(), ..Self::default() };
+        let mut this = Self {
+            renamed: before.renamed.clone(),
+            ..Self::default()
+        };
         let rows = this.read_roster(config, rules).unwrap_or_else(|| {
             this.team_columns = before.team_columns.clone();
             before.directory.roster().to_owned()
@@ -79,9 +86,17 @@ impl Enrolment {
         let accounts = Accounts::read(store)?;
         this.directory = Directory::new(config.aliases.clone(), rows, accounts.clues());
 
-        let mut homes: HashMap<StudentId, Vec<Home>> =
-            this.directory.roster().iter().map(|row| (row.id.clone(), Vec::new())).collect();
-        this.stored_homes = store.homes()?.into_iter().map(|home| (home.raw.clone(), home)).collect();
+        let mut homes: HashMap<StudentId, Vec<Home>> = this
+            .directory
+            .roster()
+            .iter()
+            .map(|row| (row.id.clone(), Vec::new()))
+            .collect();
+        this.stored_homes = store
+            .homes()?
+            .into_iter()
+            .map(|home| (home.raw.clone(), home))
+            .collect();
         let with_history: HashSet<_> = store.folders()?.into_iter().collect();
         for entry in this.list_folders(config) {
             // Another `region` may read the same bytes as another name.
@@ -90,17 +105,30 @@ impl Enrolment {
                 .get(entry.raw.as_os_str())
                 .map(|home| &home.folder)
                 .filter(|it| with_history.contains(it));
-            let folder = stored.cloned().unwrap_or_else(|| FolderId::new(&entry.path));
+            let folder = stored
+                .cloned()
+                .unwrap_or_else(|| FolderId::new(&entry.path));
             let student = this.directory.student(folder.as_str());
-            this.by_home.insert(entry.raw.clone().into(), student.clone());
-            homes.entry(student).or_default().push(Home { folder, raw: entry.raw.into() });
+            this.by_home
+                .insert(entry.raw.clone().into(), student.clone());
+            homes.entry(student).or_default().push(Home {
+                folder,
+                raw: entry.raw.into(),
+            });
         }
         let mut stored: HashMap<StudentId, Vec<FolderId>> = HashMap::new();
         for folder in with_history {
-            stored.entry(this.directory.student(folder.as_str())).or_default().push(folder);
+            stored
+                .entry(this.directory.student(folder.as_str()))
+                .or_default()
+                .push(folder);
         }
-        let enrolled =
-            |id: StudentId, homes, folders| (id.clone(), Enrolled::new(id, homes, folders, &this.directory));
+        let enrolled = |id: StudentId, homes, folders| {
+            (
+                id.clone(),
+                Enrolled::new(id, homes, folders, &this.directory),
+            )
+        };
         this.students = homes
             .into_iter()
             .map(|(id, homes)| {
@@ -108,10 +136,17 @@ impl Enrolment {
                 enrolled(id, homes, folders)
             })
             .collect();
-        this.former = stored.into_iter().map(|(id, folders)| enrolled(id, Vec::new(), folders)).collect();
+        this.former = stored
+            .into_iter()
+            .map(|(id, folders)| enrolled(id, Vec::new(), folders))
+            .collect();
         for name in store.student_names()? {
-            let student = this.students.get_mut(&this.directory.student(name.as_str()));
-            if let Some(enrolled) = student.filter(|it| it.stored_names().all(|known| known != name)) {
+            let student = this
+                .students
+                .get_mut(&this.directory.student(name.as_str()));
+            if let Some(enrolled) =
+                student.filter(|it| it.stored_names().all(|known| known != name))
+            {
                 enrolled.other_names.push(name);
             }
         }
@@ -131,14 +166,22 @@ impl Enrolment {
         let names = std::iter::successors(Some(former.as_str()), |name| {
             self.renamed.get(&FolderId::new(name)).map(FolderId::as_str)
         });
-        names.take(self.renamed.len() + 1).find_map(|name| self.students.get(&self.directory.student(name)))
+        names
+            .take(self.renamed.len() + 1)
+            .find_map(|name| self.students.get(&self.directory.student(name)))
     }
 
     /// Whom the teacher means by an id, a folder's name, or a name that only one student on the roster has.
     pub fn meant_by(&self, typed: &str) -> StudentId {
         let id = self.directory.student(typed);
         let is_known = self.students.contains_key(&id) || self.former.contains_key(&id);
-        if is_known { id } else { self.directory.only_one_called(typed).map_or(id, |row| row.id.clone()) }
+        if is_known {
+            id
+        } else {
+            self.directory
+                .only_one_called(typed)
+                .map_or(id, |row| row.id.clone())
+        }
     }
 
     /// As [`Self::meant_by`], present or not.
@@ -146,7 +189,9 @@ impl Enrolment {
         let id = self.meant_by(&names::composed(typed));
         let all: Vec<_> = self.students.values().chain(self.former.values()).collect();
         let found = names::find_by_name(&all, id.as_str(), |it| it.student.id.as_str());
-        found.copied().ok_or_else(|| anyhow::anyhow!(self.why_not_found(typed)))
+        found
+            .copied()
+            .ok_or_else(|| anyhow::anyhow!(self.why_not_found(typed)))
     }
 
     pub fn why_not_found(&self, typed: &str) -> String {
@@ -156,28 +201,40 @@ impl Enrolment {
             return format!("several students are called `{shown}`; use an id: {ids}");
         }
         let names = self.directory.roster().iter().map(|row| row.name.as_str());
-        match text::nearest(typed, self.students.keys().map(StudentId::as_str).chain(names)) {
-            Some(name) => format!("there is no student `{shown}`; did you mean `{}`?", text::visible(name)),
+        match text::nearest(
+            typed,
+            self.students.keys().map(StudentId::as_str).chain(names),
+        ) {
+            Some(name) => format!(
+                "there is no student `{shown}`; did you mean `{}`?",
+                text::visible(name)
+            ),
             None => format!("there is no student `{shown}`; the class is empty"),
         }
     }
 
     fn read_roster(&mut self, config: &Config, rules: &ReadRules) -> Option<Vec<names::RosterRow>> {
         let path = config.paths.roster.as_ref();
-        let Some(path) = path else { return Some(Vec::new()) };
+        let Some(path) = path else {
+            return Some(Vec::new());
+        };
         let shown = config.paths.shown(path);
         let roster = match teacher_file::read(path, MAX_SHEET_BYTES, &config.paths, rules) {
             Ok(bytes) => {
-                self.guess = text::decode(&bytes, config.region).guess().map(|guess| (shown.clone(), guess));
+                self.guess = text::decode(&bytes, config.region)
+                    .guess()
+                    .map(|guess| (shown.clone(), guess));
                 roster::read(&shown, &bytes, config.region)
             }
-            Err(Unread::Faulty(notice)) => roster::Roster { notices: vec![notice], ..Default::default() },
+            Err(Unread::Faulty(notice)) => roster::Roster {
+                notices: vec![notice],
+                ..Default::default()
+            },
             Err(Unread::Later(wait)) => {
                 self.wait = Some(wait);
-                self.notices.extend(
-                    (rules.pace == Pace::OnePass)
-                        .then(|| Notice::error(shown, "this is still being written; save and close it")),
-                );
+                self.notices.extend((rules.pace == Pace::OnePass).then(|| {
+                    Notice::error(shown, "this is still being written; save and close it")
+                }));
                 return None;
             }
         };
@@ -204,16 +261,26 @@ impl Enrolment {
             );
             self.notices.push(Notice::error(paths.shown(root), message));
         }
-        let (folders, mut strays): (Vec<_>, Vec<_>) =
-            listing.entries.into_iter().partition(|entry| entry.kind == Kind::Folder);
+        let (folders, mut strays): (Vec<_>, Vec<_>) = listing
+            .entries
+            .into_iter()
+            .partition(|entry| entry.kind == Kind::Folder);
         strays.retain(|entry| paths.roster != Some(root.join(&entry.raw)));
         strays.sort_by(|a, b| a.path.cmp(&b.path));
         let shown = paths.shown(root);
-        self.notices.extend(strays.iter().take(MAX_STRAY_NOTICES).map(|entry| stray(entry, &shown)));
+        self.notices.extend(
+            strays
+                .iter()
+                .take(MAX_STRAY_NOTICES)
+                .map(|entry| stray(entry, &shown)),
+        );
         if let more @ 1.. = strays.len().saturating_sub(MAX_STRAY_NOTICES) {
             self.notices.push(Notice::warning(
                 shown,
-                format!("{} here are in no student's folder", text::count(more, "more file")),
+                format!(
+                    "{} here are in no student's folder",
+                    text::count(more, "more file")
+                ),
             ));
         }
         folders
@@ -221,15 +288,28 @@ impl Enrolment {
 }
 
 impl Enrolled {
-    fn new(id: StudentId, mut homes: Vec<Home>, mut folders: Vec<FolderId>, directory: &Directory) -> Self {
+    fn new(
+        id: StudentId,
+        mut homes: Vec<Home>,
+        mut folders: Vec<FolderId>,
+        directory: &Directory,
+    ) -> Self {
         homes.sort();
         folders.extend(homes.iter().map(|home| home.folder.clone()));
         folders.sort();
         folders.dedup();
         let row = directory.row(id.as_str());
-        let (name, section) = (row.map(|row| row.name.clone()), row.and_then(|row| row.section.clone()));
+        let (name, section) = (
+            row.map(|row| row.name.clone()),
+            row.and_then(|row| row.section.clone()),
+        );
         Self {
-            student: Student { id, name, section, folders },
+            student: Student {
+                id,
+                name,
+                section,
+                folders,
+            },
             teams: Vec::new(),
             homes,
             other_names: Vec::new(),
@@ -239,15 +319,27 @@ impl Enrolled {
     /// The folder that uploads are stored under and copied to. It may not exist yet.
     pub fn home_for_uploads(&self) -> Home {
         let id = self.student.id.as_str();
-        let own = Home { folder: FolderId::new(id), raw: id.into() };
-        self.homes.iter().find(|home| **home == own).or(self.homes.first()).cloned().unwrap_or(own)
+        let own = Home {
+            folder: FolderId::new(id),
+            raw: id.into(),
+        };
+        self.homes
+            .iter()
+            .find(|home| **home == own)
+            .or(self.homes.first())
+            .cloned()
+            .unwrap_or(own)
     }
 
     /// Every name that something of this student's may be stored under.
     pub fn stored_names(&self) -> impl Iterator<Item = FolderId> {
         let own = FolderId::from(&self.student.id);
         let others = self.student.folders.iter().chain(&self.other_names);
-        [own].into_iter().chain(others.filter(|name| name.as_str() != self.student.id.as_str()).cloned())
+        [own].into_iter().chain(
+            others
+                .filter(|name| name.as_str() != self.student.id.as_str())
+                .cloned(),
+        )
     }
 }
 
@@ -258,7 +350,10 @@ fn stray(entry: &Entry, root: &ShownPath) -> Notice {
             "a download is not read from here; use `dropjudge import`".to_owned()
         }
         _ => {
-            format!("this is in no student's folder; it belongs at {root}/<student>/<problem>/{}", entry.path)
+            format!(
+                "this is in no student's folder; it belongs at {root}/<student>/<problem>/{}",
+                entry.path
+            )
         }
     };
     Notice::warning(root.join(&entry.path), message)

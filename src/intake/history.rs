@@ -35,11 +35,18 @@ impl History {
         store: &Store,
     ) -> Result<Self> {
         let own_folders = &enrolled.student.folders;
-        let mut history = Self { own_folders: own_folders.clone(), ..Self::default() };
+        let mut history = Self {
+            own_folders: own_folders.clone(),
+            ..Self::default()
+        };
         // Each problem that has teams, with the student's team there.
-        let shared = catalog.folders.iter().filter(|problem| problem.settings.teams.is_some());
-        let teams: HashMap<_, _> =
-            shared.map(|problem| (&problem.id, enrolled.team_at(problem).map(|team| team.id))).collect();
+        let shared = catalog
+            .folders
+            .iter()
+            .filter(|problem| problem.settings.teams.is_some());
+        let teams: HashMap<_, _> = shared
+            .map(|problem| (&problem.id, enrolled.team_at(problem).map(|team| team.id)))
+            .collect();
 
         let mut attempts = Vec::new();
         for folder in own_folders {
@@ -48,12 +55,17 @@ impl History {
         history.bytes_used = attempts.iter().map(reckoned_for).sum();
         let mut folders: HashSet<_> = own_folders.iter().cloned().collect();
         for team in HashSet::<&TeamId>::from_iter(teams.values().flatten()) {
-            let theirs = store.attempts_of_team(*team)?.into_iter().filter(|it| !history.is_own(it));
+            let theirs = store
+                .attempts_of_team(*team)?
+                .into_iter()
+                .filter(|it| !history.is_own(it));
             attempts.extend(theirs.inspect(|attempt| _ = folders.insert(attempt.folder.clone())));
         }
         for folder in folders {
             let files = store.imported_files(&folder)?.into_iter();
-            history.imports.extend(files.map(|file| ((folder.clone(), file.path, file.digest), file.origin)));
+            history
+                .imports
+                .extend(files.map(|file| ((folder.clone(), file.path, file.digest), file.origin)));
         }
 
         let mut has_alias = false;
@@ -63,10 +75,16 @@ impl History {
                 attempt.slot.problem = problem.clone();
                 has_alias = true;
             }
-            attempt.revision = attempt.revision.map(|revision| catalog.aliases.revision(revision));
+            attempt.revision = attempt
+                .revision
+                .map(|revision| catalog.aliases.revision(revision));
             let is_own = history.is_own(&attempt);
             if is_own && attempt.arrival.origin == Origin::Uploaded {
-                history.upload_marks.insert(copy_mark(&attempt.slot, &attempt.path, attempt.arrival.mtime));
+                history.upload_marks.insert(copy_mark(
+                    &attempt.slot,
+                    &attempt.path,
+                    attempt.arrival.mtime,
+                ));
             }
             let counts = match (teams.get(&attempt.slot.problem), attempt.team) {
                 (None, _) | (_, None) => is_own,
@@ -91,12 +109,16 @@ impl History {
 
     /// Oldest first.
     pub fn attempts(&self, slot: &Slot) -> &[Attempt] {
-        self.problems.get(&slot.problem).map_or(&[], |attempts| attempts.of(&slot.target))
+        self.problems
+            .get(&slot.problem)
+            .map_or(&[], |attempts| attempts.of(&slot.target))
     }
 
     /// The last attempt in the slot that the student handed in themselves.
     pub fn own_last(&self, slot: &Slot) -> Option<&Attempt> {
-        self.attempts(slot).iter().rfind(|attempt| self.is_own(attempt))
+        self.attempts(slot)
+            .iter()
+            .rfind(|attempt| self.is_own(attempt))
     }
 
     /// Whether the student handed it in, and not a teammate.
@@ -128,7 +150,11 @@ impl History {
     pub fn origin(&self, folder: &FolderId, path: &str, content: &Content) -> Origin {
         let digest = content.digest().filter(|_| !self.imports.is_empty());
         digest
-            .and_then(|digest| self.imports.get(&(folder.clone(), path.to_owned(), digest)).copied())
+            .and_then(|digest| {
+                self.imports
+                    .get(&(folder.clone(), path.to_owned(), digest))
+                    .copied()
+            })
             .unwrap_or(Origin::Dropped)
     }
 
@@ -167,7 +193,10 @@ impl History {
     }
 
     fn slot_mut(&mut self, slot: &Slot) -> &mut Vec<Attempt> {
-        self.problems.entry(slot.problem.clone()).or_default().of_mut(&slot.target)
+        self.problems
+            .entry(slot.problem.clone())
+            .or_default()
+            .of_mut(&slot.target)
     }
 }
 
@@ -192,7 +221,9 @@ fn source(attempt: &Attempt) -> (&FolderId, bool) {
 }
 
 fn has_several_sources(attempts: &[Attempt]) -> bool {
-    attempts.windows(2).any(|pair| source(&pair[0]) != source(&pair[1]))
+    attempts
+        .windows(2)
+        .any(|pair| source(&pair[0]) != source(&pair[1]))
 }
 
 /// Merges the sources by time. Each source keeps its own order, even if a clock was put back.
@@ -203,7 +234,9 @@ fn interleave(attempts: &mut Vec<Attempt>) {
     }
     let mut latest = HashMap::default();
     let times = attempts.iter().map(|attempt| {
-        let time = latest.entry(source(attempt)).or_insert(attempt.arrival.ctime);
+        let time = latest
+            .entry(source(attempt))
+            .or_insert(attempt.arrival.ctime);
         *time = attempt.arrival.ctime.max(*time);
         *time
     });

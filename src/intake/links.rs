@@ -15,13 +15,18 @@ impl Enrolment {
         let mut known = self.stored_links(store)?;
         if students.iter().any(|student| !known.contains_key(student)) {
             store.write(|to| {
-                let mut lacking = students.iter().filter(|student| !known.contains_key(student));
+                let mut lacking = students
+                    .iter()
+                    .filter(|student| !known.contains_key(student));
                 lacking.try_for_each(|student| to.add_link(student, &new_secret()?))
             })?;
             // Another process may have made some as well, and the oldest count.
             known = self.stored_links(store)?;
         }
-        Ok(students.iter().filter_map(|student| known.remove(student)).collect())
+        Ok(students
+            .iter()
+            .filter_map(|student| known.remove(student))
+            .collect())
     }
 
     /// Ends every link that opens this student's work.
@@ -40,6 +45,8 @@ impl Enrolment {
 
     fn stored_links(&self, store: &Store) -> Result<HashMap<StudentId, Secret>> {
         let newest_first = store.links()?.into_iter().rev();
-        Ok(newest_first.map(|(owner, secret)| (self.directory.student(owner.as_str()), secret)).collect())
+        Ok(newest_first
+            .map(|(owner, secret)| (self.directory.student(owner.as_str()), secret))
+            .collect())
     }
 }

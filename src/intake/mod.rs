@@ -63,23 +63,41 @@ pub fn take_in(
 ) -> Result<Taken> {
     let config = submissions.config;
     let is_build_folder = |path: &str| {
-        let takes_programs =
-            |(first, _)| submissions.catalog.for_folder(first).is_some_and(|it| it.takes_programs());
+        let takes_programs = |(first, _)| {
+            submissions
+                .catalog
+                .for_folder(first)
+                .is_some_and(|it| it.takes_programs())
+        };
         path.rsplit('/').next().is_some_and(names::is_build_folder)
             && path.split_once('/').is_some_and(takes_programs)
     };
     let list = |home: &Home| {
-        scan_but(&config.paths.submissions.join(&home.raw), STUDENT_FOLDER, config.region, is_build_folder)
+        scan_but(
+            &config.paths.submissions.join(&home.raw),
+            STUDENT_FOLDER,
+            config.region,
+            is_build_folder,
+        )
     };
     let mut listings: Vec<_> = enrolled.homes.iter().map(list).collect();
     let (mut seen, mut taken) = (HashMap::<_, SeenFile>::default(), Taken::default());
     for (home, listing) in enrolled.homes.iter().zip(&listings) {
         let mut own = store.seen_files(&home.folder)?;
         own.retain(|(raw, _)| below(home, raw).is_some());
-        taken.changes.gone.extend(gone(home, &own, listing).into_iter().map(Into::into));
+        taken
+            .changes
+            .gone
+            .extend(gone(home, &own, listing).into_iter().map(Into::into));
         seen.extend(own);
     }
-    let mut intake = Intake { submissions, enrolled, history, reader: submissions.reader(allowance), taken };
+    let mut intake = Intake {
+        submissions,
+        enrolled,
+        history,
+        reader: submissions.reader(allowance),
+        taken,
+    };
     for (home, listing) in enrolled.homes.iter().zip(&mut listings) {
         intake.release_rewritten(home, listing, &mut seen);
     }
@@ -90,7 +108,11 @@ pub fn take_in(
         slots: HashMap::with_capacity_and_hasher(seen.len(), Default::default()),
         notices: Vec::new(),
     };
-    enrolled.homes.iter().zip(&listings).for_each(|(home, listing)| sorter.sort(home, listing));
+    enrolled
+        .homes
+        .iter()
+        .zip(&listings)
+        .for_each(|(home, listing)| sorter.sort(home, listing));
     intake.taken.notices.extend(sorter.notices);
     let mut slots: Vec<_> = sorter.slots.into_iter().collect();
     slots.sort_unstable_by(|(_, (_, a)), (_, (_, b))| a[0].entry.path.cmp(&b[0].entry.path));
@@ -108,8 +130,11 @@ fn gone<'a>(home: &Home, seen: &'a [(OsString, SeenFile)], listing: &Listing) ->
     if seen.is_empty() || listing.entries.is_empty() || !listing.is_complete() {
         return Vec::new();
     }
-    let present: HashSet<_> =
-        listing.entries.iter().map(|entry| entry.raw.as_os_str().as_encoded_bytes()).collect();
+    let present: HashSet<_> = listing
+        .entries
+        .iter()
+        .map(|entry| entry.raw.as_os_str().as_encoded_bytes())
+        .collect();
     seen.iter()
         .map(|(raw, _)| raw)
         .filter(|raw| below(home, raw).is_some_and(|below| !present.contains(below)))
@@ -118,7 +143,9 @@ fn gone<'a>(home: &Home, seen: &'a [(OsString, SeenFile)], listing: &Listing) ->
 
 /// The rest of a path that starts at the student's folder. It goes by bytes, as comparing paths part by part is slow.
 fn below<'a>(home: &Home, raw: &'a OsStr) -> Option<&'a [u8]> {
-    raw.as_encoded_bytes().strip_prefix(home.raw.as_encoded_bytes())?.strip_prefix(b"/")
+    raw.as_encoded_bytes()
+        .strip_prefix(home.raw.as_encoded_bytes())?
+        .strip_prefix(b"/")
 }
 
 /// One student's turn.
@@ -146,12 +173,22 @@ impl Intake<'_> {
         }
         listing.entries.retain(|entry| {
             let raw = Path::new(&home.raw).join(&entry.raw);
-            let Some(before) = seen.get(raw.as_os_str()).filter(|before| before.moved_to.is_some()) else {
+            let Some(before) = seen
+                .get(raw.as_os_str())
+                .filter(|before| before.moved_to.is_some())
+            else {
                 return true;
             };
-            let file =
-                Candidate { folder: &home.folder, entry, raw: raw.clone(), copy: 0, seen: Some(before) };
-            let Ok(reading) = self.read_if_changed(&file) else { return false };
+            let file = Candidate {
+                folder: &home.folder,
+                entry,
+                raw: raw.clone(),
+                copy: 0,
+                seen: Some(before),
+            };
+            let Ok(reading) = self.read_if_changed(&file) else {
+                return false;
+            };
             if reading.is_some_and(|reading| reading.content != before.content) {
                 seen.remove(raw.as_os_str());
             }
@@ -161,7 +198,11 @@ impl Intake<'_> {
 
     /// `None` if the file is as it was, or has gone.
     fn read_if_changed(&mut self, file: &Candidate) -> Result<Option<Reading>, MustWait> {
-        if self.reader.may_have_changed(file) { self.read(file) } else { Ok(None) }
+        if self.reader.may_have_changed(file) {
+            self.read(file)
+        } else {
+            Ok(None)
+        }
     }
 
     /// `None` if the file has gone.
@@ -174,11 +215,19 @@ impl Intake<'_> {
             }
             Err(NotRead::Later(wait)) => {
                 let is_final = self.submissions.rules.pace == Pace::OnePass;
-                (wait, is_final.then(|| Notice::warning(self.shown(file), FileWarning::StillOpen)))
+                (
+                    wait,
+                    is_final.then(|| Notice::warning(self.shown(file), FileWarning::StillOpen)),
+                )
             }
             Err(NotRead::Failed(error)) => (
                 Wait::Fault,
-                Some(Notice::error(self.shown(file), FileWarning::ReadFailed { cause: error.to_string() })),
+                Some(Notice::error(
+                    self.shown(file),
+                    FileWarning::ReadFailed {
+                        cause: error.to_string(),
+                    },
+                )),
             ),
         };
         self.taken.wait = self.taken.wait.into_iter().chain([wait]).min();
@@ -187,29 +236,55 @@ impl Intake<'_> {
     }
 
     /// Whether a file that has just been read hands something in.
-    fn is_new(&self, slot: &Slot, problem: &ProblemFolder, file: &Candidate, reading: &Reading) -> bool {
-        if self.history.is_copy_of_upload(slot, &file.entry.path, reading.stamp.modified()) {
+    fn is_new(
+        &self,
+        slot: &Slot,
+        problem: &ProblemFolder,
+        file: &Candidate,
+        reading: &Reading,
+    ) -> bool {
+        if self
+            .history
+            .is_copy_of_upload(slot, &file.entry.path, reading.stamp.modified())
+        {
             return false;
         }
-        let Some(seen) = file.seen.filter(|seen| seen.content == reading.content) else { return true };
+        let Some(seen) = file.seen.filter(|seen| seen.content == reading.content) else {
+            return true;
+        };
         // Saving a file again, unchanged, is how a student brings their answer back after a teammate has replaced it,
         // and how they hand it in for a new team.
         reading.stamp.mtime_ns > seen.stamp.mtime_ns
             && self.enrolled.team_at(problem).is_some()
-            && self.history.attempts(slot).last().is_none_or(|last| !self.history.is_own(last))
+            && self
+                .history
+                .attempts(slot)
+                .last()
+                .is_none_or(|last| !self.history.is_own(last))
             && !self.was_home_copied(file, seen)
     }
 
     /// Copying a workspace gives every file a new time, although nobody has saved anything.
     fn was_home_copied(&self, file: &Candidate, seen: &SeenFile) -> bool {
-        let home = self.submissions.config.paths.submissions.join(file.raw.iter().next().unwrap_or_default());
+        let home = self
+            .submissions
+            .config
+            .paths
+            .submissions
+            .join(file.raw.iter().next().unwrap_or_default());
         let created = home.metadata().and_then(|home| home.created()).ok();
         let born = created.and_then(|created| created.duration_since(UNIX_EPOCH).ok());
         born.is_some_and(|born| born > seen.stamp.changed().as_duration().unsigned_abs())
     }
 
     /// What a file would be as an attempt.
-    fn draft(&self, slot: &Slot, problem: &ProblemFolder, file: &Candidate, reading: &Reading) -> Attempt {
+    fn draft(
+        &self,
+        slot: &Slot,
+        problem: &ProblemFolder,
+        file: &Candidate,
+        reading: &Reading,
+    ) -> Attempt {
         Attempt {
             id: AttemptId::provisional(self.taken.changes.attempts.len()),
             folder: file.folder.clone(),
@@ -219,7 +294,10 @@ impl Intake<'_> {
             content: reading.content,
             sources: None,
             arrival: self.arrival(file, reading),
-            revision: slot.target.case().and_then(|case| problem.revisions.get(case).copied()),
+            revision: slot
+                .target
+                .case()
+                .and_then(|case| problem.revisions.get(case).copied()),
             verdict: None,
             judged_by: None,
             is_free: !problem.can_judge(&slot.target),
@@ -239,25 +317,38 @@ impl Intake<'_> {
         if last.is_some_and(|last| self.history.is_own(last) && attempt.repeats(last)) {
             return true;
         }
-        if !self.history.has_room_for(&attempt, self.submissions.config.max_history_bytes) {
-            self.taken
-                .notices
-                .push(Notice::error(self.shown(file), FileWarning::HistoryFull).about(&attempt.slot.problem));
+        if !self
+            .history
+            .has_room_for(&attempt, self.submissions.config.max_history_bytes)
+        {
+            self.taken.notices.push(
+                Notice::error(self.shown(file), FileWarning::HistoryFull)
+                    .about(&attempt.slot.problem),
+            );
             return false;
         }
         self.taken.changes.contents.extend(contents);
 
         // Raising the size limit, or mending permissions, lets the judge read what had arrived already.
         let was_unread = |seen: &&SeenFile| {
-            matches!(seen.content, Content::TooLarge { .. } | Content::Refused(Refusal::Unreadable))
-                && seen.stamp == stamp
+            matches!(
+                seen.content,
+                Content::TooLarge { .. } | Content::Refused(Refusal::Unreadable)
+            ) && seen.stamp == stamp
         };
-        if let Some((seen, last)) = file.seen.filter(was_unread).zip(self.history.last_mut(&attempt.slot))
-            && (last.content, &last.folder, &last.path) == (seen.content, &attempt.folder, &attempt.path)
+        if let Some((seen, last)) = file
+            .seen
+            .filter(was_unread)
+            .zip(self.history.last_mut(&attempt.slot))
+            && (last.content, &last.folder, &last.path)
+                == (seen.content, &attempt.folder, &attempt.path)
             && attempt.sources.is_none()
         {
             last.content = attempt.content;
-            self.taken.changes.filled_in.push((last.id, attempt.content));
+            self.taken
+                .changes
+                .filled_in
+                .push((last.id, attempt.content));
         } else {
             self.taken.changes.attempts.push(attempt.clone());
             self.history.add(attempt);
@@ -266,29 +357,53 @@ impl Intake<'_> {
     }
 
     fn remember(&mut self, slot: &Slot, file: &Candidate, reading: &Reading) {
-        let Reading { content, stamp, is_reliable, .. } = *reading;
+        let Reading {
+            content,
+            stamp,
+            is_reliable,
+            ..
+        } = *reading;
         let moved_to = file.seen.and_then(|seen| seen.moved_to.clone());
-        let now = SeenFile { target: slot.target.clone(), moved_to, content, stamp, is_reliable };
+        let now = SeenFile {
+            target: slot.target.clone(),
+            moved_to,
+            content,
+            stamp,
+            is_reliable,
+        };
         if file.seen != Some(&now) {
-            self.taken.changes.seen.push((file.raw.clone(), slot.problem.clone(), now));
+            self.taken
+                .changes
+                .seen
+                .push((file.raw.clone(), slot.problem.clone(), now));
         }
     }
 
     fn arrival(&self, file: &Candidate, reading: &Reading) -> Arrival {
-        let origin = self.history.origin(file.folder, &file.entry.path, &reading.content);
-        Arrival { ctime: reading.stamp.changed(), mtime: reading.stamp.modified(), origin }
+        let origin = self
+            .history
+            .origin(file.folder, &file.entry.path, &reading.content);
+        Arrival {
+            ctime: reading.stamp.changed(),
+            mtime: reading.stamp.modified(),
+            origin,
+        }
     }
 
     /// A student who uploads cannot remove an earlier file or a second copy, and so is not asked to.
     fn needs_no_removal(&self, file: &Candidate, last: &Attempt) -> bool {
         let is_copy = file.seen.is_some_and(|seen| seen.content == last.content);
-        self.history.is_copy_of_upload(&last.slot, &file.entry.path, file.entry.stamp.modified())
+        self.history
+            .is_copy_of_upload(&last.slot, &file.entry.path, file.entry.stamp.modified())
             || last.arrival.origin == Origin::Uploaded
                 && (is_copy || file.entry.stamp.modified() <= last.arrival.mtime)
     }
 
     fn policy(&self, problem: &ProblemFolder) -> Policy {
-        self.submissions.enrolment.terms(problem, self.enrolled, self.submissions.config.clock).policy
+        self.submissions
+            .enrolment
+            .terms(problem, self.enrolled, self.submissions.config.clock)
+            .policy
     }
 
     fn shown(&self, file: &Candidate) -> ShownPath {
@@ -301,10 +416,19 @@ impl Intake<'_> {
         if notices.len() > MAX_NOTICES {
             // The shortest paths come first, so that a notice about the whole folder is kept.
             notices.sort_by_cached_key(|notice| {
-                (notice.level, notice.path.as_str().len(), notice.path.as_str().to_owned())
+                (
+                    notice.level,
+                    notice.path.as_str().len(),
+                    notice.path.as_str().to_owned(),
+                )
             });
-            let (count, paths) = (notices.drain(MAX_NOTICES..).count(), &self.submissions.config.paths);
-            let home = paths.shown(&paths.submissions).join(self.enrolled.homes[0].folder.as_str());
+            let (count, paths) = (
+                notices.drain(MAX_NOTICES..).count(),
+                &self.submissions.config.paths,
+            );
+            let home = paths
+                .shown(&paths.submissions)
+                .join(self.enrolled.homes[0].folder.as_str());
             notices.push(Notice::warning(home, FileWarning::MoreWarnings { count }));
         }
         notices.sort();

@@ -60,12 +60,21 @@ struct Holder<'a> {
 
 impl Holder<'_> {
     fn recency(&self) -> Recency {
-        if self.is_new { Recency::Saved } else { Recency::Earlier }
+        if self.is_new {
+            Recency::Saved
+        } else {
+            Recency::Earlier
+        }
     }
 }
 
 impl Intake<'_> {
-    pub(super) fn take_program(&mut self, slot: &Slot, problem: &ProblemFolder, mut files: Vec<Candidate>) {
+    pub(super) fn take_program(
+        &mut self,
+        slot: &Slot,
+        problem: &ProblemFolder,
+        mut files: Vec<Candidate>,
+    ) {
         if files.len() > MAX_FILES {
             files.sort_by_key(|file| Reverse(file.entry.stamp.ctime_ns));
             self.taken.notices.push(Notice::warning(
@@ -81,10 +90,17 @@ impl Intake<'_> {
             .collect();
         // A zip that could not be opened is not remembered, so its warning stays.
         if files.iter().any(|file| self.reader.may_have_changed(file)) {
-            let Ok(holders) = self.take_changes(slot, problem, &files) else { return };
-            unused = holders.iter().map(|holder| (holder.file, Some(holder.reading.content))).collect();
+            let Ok(holders) = self.take_changes(slot, problem, &files) else {
+                return;
+            };
+            unused = holders
+                .iter()
+                .map(|holder| (holder.file, Some(holder.reading.content)))
+                .collect();
         }
-        let Some(last) = self.history.own_last(slot) else { return };
+        let Some(last) = self.history.own_last(slot) else {
+            return;
+        };
         let used: HashSet<_> = last
             .sources
             .iter()
@@ -94,7 +110,9 @@ impl Intake<'_> {
             .collect();
         unused.retain(|(file, content)| {
             let is_used = Path::new(&last.path).starts_with(&file.entry.path)
-                || content.and_then(|it| it.digest()).is_some_and(|digest| used.contains(&digest));
+                || content
+                    .and_then(|it| it.digest())
+                    .is_some_and(|digest| used.contains(&digest));
             let is_filler = matches!(content, Some(Content::Stored { is_blank: true, .. }))
                 || file.entry.name().contains("-info.java");
             !is_used && !is_filler && !self.needs_no_removal(file, last)
@@ -103,8 +121,10 @@ impl Intake<'_> {
             case: None,
             winner: ShownPath::new(last.folder.as_str()).join(&last.path),
         };
-        let notices: Vec<_> =
-            unused.iter().map(|(file, _)| Notice::warning(self.shown(file), warning.clone())).collect();
+        let notices: Vec<_> = unused
+            .iter()
+            .map(|(file, _)| Notice::warning(self.shown(file), warning.clone()))
+            .collect();
         self.taken.notices.extend(notices);
     }
 
@@ -118,16 +138,23 @@ impl Intake<'_> {
         self.reader.begin_slot();
         let (mut holders, mut sources) = (Vec::new(), Vec::new());
         for file in files {
-            let Some(mut reading) = self.read(file)? else { continue };
+            let Some(mut reading) = self.read(file)? else {
+                continue;
+            };
             match self.sources_in(holders.len(), file, &mut reading) {
                 Ok(found) => sources.extend(found),
                 Err(fault) => {
-                    self.taken.notices.push(Notice::warning(self.shown(file), FileWarning::BadZip(fault)));
+                    self.taken.notices.push(Notice::warning(
+                        self.shown(file),
+                        FileWarning::BadZip(fault),
+                    ));
                     continue;
                 }
             }
-            let (arrival, is_new) =
-                (self.arrival(file, &reading), self.is_new(slot, problem, file, &reading));
+            let (arrival, is_new) = (
+                self.arrival(file, &reading),
+                self.is_new(slot, problem, file, &reading),
+            );
             holders.push(Holder {
                 file,
                 reading,
@@ -136,15 +163,26 @@ impl Intake<'_> {
                 is_late: self.policy(problem).is_late(&arrival),
             });
         }
-        let unpacked =
-            sources.iter().filter(|source| source.date.1.is_some()).map(|source| source.content.size()).sum();
+        let unpacked = sources
+            .iter()
+            .filter(|source| source.date.1.is_some())
+            .map(|source| source.content.size())
+            .sum();
         if !self.reader.spend(unpacked) {
             self.taken.is_partial = true;
             return Err(MustWait);
         }
-        let last = self.history.own_last(slot).map(|last| (last.path.clone(), last.arrival.ctime));
+        let last = self
+            .history
+            .own_last(slot)
+            .map(|last| (last.path.clone(), last.arrival.ctime));
         sources.sort_by_cached_key(|source| {
-            let Holder { file, is_new, arrival, .. } = &holders[source.holder];
+            let Holder {
+                file,
+                is_new,
+                arrival,
+                ..
+            } = &holders[source.holder];
             let is_news = *is_new && last.as_ref().is_none_or(|(_, then)| arrival.ctime >= *then);
             let is_current = last.as_ref().is_some_and(|(path, _)| *path == source.path);
             (
@@ -184,24 +222,50 @@ impl Intake<'_> {
     ) -> bool {
         let config = self.submissions.config;
         let holder = |file: usize| &holders[sources[file].holder];
-        let project = Project::new(sources.iter().map(|it| it.as_file(holders[it.holder].recency(), config)));
-        let Some(entry) = project.entry_among(|at| may_count(&sources[at])) else { return true };
+        let project = Project::new(
+            sources
+                .iter()
+                .map(|it| it.as_file(holders[it.holder].recency(), config)),
+        );
+        let Some(entry) = project.entry_among(|at| may_count(&sources[at])) else {
+            return true;
+        };
         let mut selection = project.select(entry, problem.roles.rules.source_bytes);
-        if selection.parts().iter().any(|part| part.role == Role::Named && !may_count(&sources[part.file])) {
+        if selection
+            .parts()
+            .iter()
+            .any(|part| part.role == Role::Named && !may_count(&sources[part.file]))
+        {
             return true;
         }
         selection.retain(|part| may_count(&sources[part.file]));
 
         // A program is whole when its last file has come, and is late if any of its files is.
-        let needed = selection.parts().iter().filter(|part| part.role != Role::Spare);
-        let news = needed.map(|part| holder(part.file)).filter(|holder| holder.is_new);
-        let Some(last) = news.max_by_key(|it| (it.is_late, it.arrival.ctime)) else { return true };
+        let needed = selection
+            .parts()
+            .iter()
+            .filter(|part| part.role != Role::Spare);
+        let news = needed
+            .map(|part| holder(part.file))
+            .filter(|holder| holder.is_new);
+        let Some(last) = news.max_by_key(|it| (it.is_late, it.arrival.ctime)) else {
+            return true;
+        };
         // A spare file does not make the program later, so it must not bring in work that was done later either.
         selection.retain(|part| {
-            let Holder { is_late, arrival, .. } = holder(part.file);
-            part.role != Role::Spare || !is_late || last.is_late && arrival.ctime <= last.arrival.ctime
+            let Holder {
+                is_late, arrival, ..
+            } = holder(part.file);
+            part.role != Role::Spare
+                || !is_late
+                || last.is_late && arrival.ctime <= last.arrival.ctime
         });
-        if self.history.attempts(slot).last().is_some_and(|previous| selection.repeats(previous)) {
+        if self
+            .history
+            .attempts(slot)
+            .last()
+            .is_some_and(|previous| selection.repeats(previous))
+        {
             return true;
         }
         let Holder { file, reading, .. } = holder(entry);
@@ -213,8 +277,9 @@ impl Intake<'_> {
             ..self.draft(slot, problem, file, reading)
         };
         let used = selection.parts().iter().map(|part| &sources[part.file]);
-        let contents =
-            used.filter_map(|source| Some((source.content.digest()?, source.bytes.clone()))).collect();
+        let contents = used
+            .filter_map(|source| Some((source.content.digest()?, source.bytes.clone())))
+            .collect();
         self.add_attempt(attempt, file, reading.stamp, contents)
     }
 
@@ -225,23 +290,46 @@ impl Intake<'_> {
         file: &Candidate,
         reading: &mut Reading,
     ) -> Result<Vec<Source>, ZipFault> {
-        let (config, bytes, modified) =
-            (self.submissions.config, std::mem::take(&mut reading.bytes), reading.stamp.modified());
+        let (config, bytes, modified) = (
+            self.submissions.config,
+            std::mem::take(&mut reading.bytes),
+            reading.stamp.modified(),
+        );
         let source = |path: String, content: Content, bytes: Vec<u8>, date| {
-            let text = content.digest().and_then(|_| sources::legible_text(&bytes, config.region));
-            Source { holder, path, content, bytes, text, date: (modified, date) }
+            let text = content
+                .digest()
+                .and_then(|_| sources::legible_text(&bytes, config.region));
+            Source {
+                holder,
+                path,
+                content,
+                bytes,
+                text,
+                date: (modified, date),
+            }
         };
         if !names::is_zip(&file.entry.path) {
-            return Ok(vec![source(file.entry.path.clone(), reading.content, bytes, None)]);
+            return Ok(vec![source(
+                file.entry.path.clone(),
+                reading.content,
+                bytes,
+                None,
+            )]);
         }
         if let Content::TooLarge { .. } = reading.content {
-            return Err(ZipFault::TooLarge { limit_mib: config.max_file_bytes >> 20 });
-        }
-        let sources =
-            unzip(&file.entry.path, &bytes, config)?.into_iter().map(|Zipped { path, bytes, date }| {
-                let content = Content::Stored { blob: Blob::of(&bytes), is_blank: text::is_blank(&bytes) };
-                source(path, content, bytes, Some(date))
+            return Err(ZipFault::TooLarge {
+                limit_mib: config.max_file_bytes >> 20,
             });
+        }
+        let sources = unzip(&file.entry.path, &bytes, config)?.into_iter().map(
+            |Zipped { path, bytes, date }| {
+                let content = Content::Stored {
+                    blob: Blob::of(&bytes),
+                    is_blank: text::is_blank(&bytes),
+                };
+                source(path, content, bytes, Some(date))
+            },
+        );
         Ok(sources.collect())
     }
 }
@@ -256,7 +344,11 @@ pub(super) struct Zipped {
 
 impl Zipped {
     pub fn as_uploaded(&self) -> UploadedFile<'_> {
-        UploadedFile { path: &self.path, bytes: &self.bytes, date: Some(self.date) }
+        UploadedFile {
+            path: &self.path,
+            bytes: &self.bytes,
+            date: Some(self.date),
+        }
     }
 }
 
@@ -264,7 +356,9 @@ impl Zipped {
 pub(super) fn unzip(zip_path: &str, zip: &[u8], config: &Config) -> Result<Vec<Zipped>, ZipFault> {
     let mut zip = ZipArchive::new(Cursor::new(zip)).map_err(archive::fault)?;
     if zip.len() > MAX_ENTRIES_IN_STUDENT_ZIP {
-        return Err(ZipFault::TooManyEntries { limit: MAX_ENTRIES_IN_STUDENT_ZIP });
+        return Err(ZipFault::TooManyEntries {
+            limit: MAX_ENTRIES_IN_STUDENT_ZIP,
+        });
     }
     let mut entries = archive::entries(&zip, config.region);
     entries.retain(|(_, path)| {
@@ -277,9 +371,19 @@ pub(super) fn unzip(zip_path: &str, zip: &[u8], config: &Config) -> Result<Vec<Z
         let bytes = archive::start_of(zip.by_index(index).map_err(archive::fault)?, room + 1)?;
         room = room
             .checked_sub(bytes.len() as u64)
-            .ok_or(ZipFault::SourcesTooLarge { limit_mib: MAX_UNPACKED_BYTES >> 20 })?;
+            .ok_or(ZipFault::SourcesTooLarge {
+                limit_mib: MAX_UNPACKED_BYTES >> 20,
+            })?;
         let path = format!("{zip_path}/{path}");
-        found.push(Zipped { path, bytes, date: archive::date(&zip, index).unwrap_or_default() });
+        found.push(Zipped {
+            path,
+            bytes,
+            date: archive::date(&zip, index).unwrap_or_default(),
+        });
     }
-    if found.is_empty() { Err(ZipFault::NoSources) } else { Ok(found) }
+    if found.is_empty() {
+        Err(ZipFault::NoSources)
+    } else {
+        Ok(found)
+    }
 }

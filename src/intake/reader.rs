@@ -72,16 +72,32 @@ impl<'a> Submissions<'a> {
         enrolment: &'a Enrolment,
         rules: &'a ReadRules,
     ) -> Self {
-        Self { config, catalog, enrolment, rules, root: OnceLock::new(), answer_files: OnceLock::new() }
+        Self {
+            config,
+            catalog,
+            enrolment,
+            rules,
+            root: OnceLock::new(),
+            answer_files: OnceLock::new(),
+        }
     }
 
     pub(super) fn reader(&'a self, allowance: Allowance) -> Reader<'a> {
-        Reader { submissions: self, last_folder: None, allowance, bytes_read: 0, bytes_read_before_slot: 0 }
+        Reader {
+            submissions: self,
+            last_folder: None,
+            allowance,
+            bytes_read: 0,
+            bytes_read_before_slot: 0,
+        }
     }
 
     pub fn root(&self) -> io::Result<&Folder> {
-        let root = self.root.get_or_init(|| Folder::open(&self.config.paths.submissions).ok());
-        root.as_ref().ok_or_else(|| io::Error::other("the submissions folder cannot be opened"))
+        let root = self
+            .root
+            .get_or_init(|| Folder::open(&self.config.paths.submissions).ok());
+        root.as_ref()
+            .ok_or_else(|| io::Error::other("the submissions folder cannot be opened"))
     }
 
     /// A hard link passes for a plain file, but need not be the student's work.
@@ -90,15 +106,19 @@ impl<'a> Submissions<'a> {
             return Ok(false);
         }
         let answer_files = self.answer_files.get_or_init(|| {
-            let expected =
-                self.catalog.cases().map(|(problem, case)| self.config.paths.expected(&problem.id, &case.id));
+            let expected = self
+                .catalog
+                .cases()
+                .map(|(problem, case)| self.config.paths.expected(&problem.id, &case.id));
             expected
                 .chain(self.catalog.answer_files().cloned())
                 .filter_map(|file| file.metadata().ok())
                 .map(|file| (file.dev(), file.ino()))
                 .collect()
         });
-        let home = self.root()?.below(raw.iter().next().unwrap_or_default().as_ref())?;
+        let home = self
+            .root()?
+            .below(raw.iter().next().unwrap_or_default().as_ref())?;
         Ok(answer_files.contains(&(file.dev(), file.ino())) || home.owner()?.user != file.uid())
     }
 }
@@ -165,25 +185,39 @@ impl Reader<'_> {
         match self.open(&file.raw) {
             Ok(Snapshot::Whole(bytes, metadata)) => {
                 self.bytes_read += bytes.len() as u64;
-                if self.submissions.is_borrowed(&metadata, &file.raw).map_err(NotRead::Failed)? {
+                if self
+                    .submissions
+                    .is_borrowed(&metadata, &file.raw)
+                    .map_err(NotRead::Failed)?
+                {
                     return refused(Refusal::HardLink);
                 }
                 let content = content_of(&bytes, config.region);
-                Ok(Some(Reading { bytes, ..unread(content, Stamp::of(&metadata)) }))
+                Ok(Some(Reading {
+                    bytes,
+                    ..unread(content, Stamp::of(&metadata))
+                }))
             }
-            Ok(Snapshot::TooLarge(metadata)) => {
-                Ok(Some(unread(Content::TooLarge { size: metadata.len() }, Stamp::of(&metadata))))
-            }
+            Ok(Snapshot::TooLarge(metadata)) => Ok(Some(unread(
+                Content::TooLarge {
+                    size: metadata.len(),
+                },
+                Stamp::of(&metadata),
+            ))),
             Ok(Snapshot::NotPlain) => refused(Refusal::Special),
             Ok(Snapshot::Later(wait)) => Err(NotRead::Later(wait)),
             Err(error) => match Errno::from_io_error(&error) {
-                Some(Errno::ACCESS | Errno::PERM) if self.submissions.rules.is_unsettled(&listed) => {
+                Some(Errno::ACCESS | Errno::PERM)
+                    if self.submissions.rules.is_unsettled(&listed) =>
+                {
                     Err(NotRead::Later(Wait::Unsettled))
                 }
                 Some(Errno::ACCESS | Errno::PERM) => refused(Refusal::Unreadable),
                 Some(Errno::NOENT) => Ok(None),
                 // Something else was put in its place since the scan.
-                Some(Errno::LOOP | Errno::NOTDIR | Errno::NXIO) => Err(NotRead::Later(Wait::Unsettled)),
+                Some(Errno::LOOP | Errno::NOTDIR | Errno::NXIO) => {
+                    Err(NotRead::Later(Wait::Unsettled))
+                }
                 // Its owner holds a lease on it.
                 Some(Errno::AGAIN) => Err(NotRead::Later(Wait::StillOpen)),
                 _ => Err(NotRead::Failed(error)),
@@ -192,17 +226,27 @@ impl Reader<'_> {
     }
 
     fn open(&mut self, raw: &Path) -> io::Result<Snapshot> {
-        let (parent, name) = raw.parent().zip(raw.file_name()).ok_or(io::ErrorKind::InvalidFilename)?;
+        let (parent, name) = raw
+            .parent()
+            .zip(raw.file_name())
+            .ok_or(io::ErrorKind::InvalidFilename)?;
         let folder = match self.last_folder.take() {
             Some(last) if last.0 == parent.as_os_str() => last,
             _ => (parent.into(), self.submissions.root()?.below(parent)?),
         };
         let (_, folder) = self.last_folder.insert(folder);
-        folder.read(name, self.submissions.config.max_file_bytes, self.submissions.rules)
+        folder.read(
+            name,
+            self.submissions.config.max_file_bytes,
+            self.submissions.rules,
+        )
     }
 }
 
 /// What an output file with these bytes is stored as.
 pub fn content_of(bytes: &[u8], region: Region) -> Content {
-    Content::Stored { blob: Blob::of(bytes), is_blank: text::is_blank(text::decode(bytes, region).bytes()) }
+    Content::Stored {
+        blob: Blob::of(bytes),
+        is_blank: text::is_blank(text::decode(bytes, region).bytes()),
+    }
 }

@@ -45,8 +45,8 @@ impl Enrolment {
             for home in &enrolled.homes {
                 let stored = self.stored_homes.get(&home.raw);
                 // The folder may have been renamed again since it was listed.
-                let identity =
-                    Identity::of(&paths.submissions.join(&home.raw)).or_else(|| stored?.identity.clone());
+                let identity = Identity::of(&paths.submissions.join(&home.raw))
+                    .or_else(|| stored?.identity.clone());
                 let now = StoredHome {
                     raw: home.raw.clone(),
                     folder: home.folder.clone(),
@@ -54,14 +54,18 @@ impl Enrolment {
                     after: stored.map_or(newest_attempt, |stored| stored.after),
                 };
                 let is_first_sight = stored.is_none_or(|stored| stored.identity != now.identity);
-                for old in
-                    by_identity.get(&now.identity).into_iter().flatten().filter(|old| old.raw != now.raw)
+                for old in by_identity
+                    .get(&now.identity)
+                    .into_iter()
+                    .flatten()
+                    .filter(|old| old.raw != now.raw)
                 {
                     match self.kind_of_move(old, &now, enrolled, is_first_sight, store)? {
                         Move::Rename => renamed.push((*old, now.clone(), is_first_sight)),
-                        Move::ToAnotherStudent => {
-                            unrelated.push(StoredHome { identity: None, ..(*old).clone() })
-                        }
+                        Move::ToAnotherStudent => unrelated.push(StoredHome {
+                            identity: None,
+                            ..(*old).clone()
+                        }),
                         Move::Undecided => {}
                     }
                 }
@@ -77,13 +81,21 @@ impl Enrolment {
             unrelated.iter().try_for_each(|home| to.set_home(home))?;
             for (old, new, is_first_sight) in &renamed {
                 to.rename_student(&old.folder, &new.folder)?;
-                if *is_first_sight { to.rename_home(old, new) } else { to.forget_home(old) }?;
+                if *is_first_sight {
+                    to.rename_home(old, new)
+                } else {
+                    to.forget_home(old)
+                }?;
             }
             changed.iter().try_for_each(|home| to.set_home(home))
         })?;
-        let renamed: Vec<_> =
-            renamed.into_iter().map(|(old, new, _)| (old.folder.clone(), new.folder)).collect();
-        renamed.iter().for_each(|(old, new)| tracing::info!("{old} is now {new}; the attempts follow"));
+        let renamed: Vec<_> = renamed
+            .into_iter()
+            .map(|(old, new, _)| (old.folder.clone(), new.folder))
+            .collect();
+        renamed
+            .iter()
+            .for_each(|(old, new)| tracing::info!("{old} is now {new}; the attempts follow"));
         self.renamed.extend(renamed.iter().cloned());
         Ok(!renamed.is_empty())
     }
@@ -97,36 +109,56 @@ impl Enrolment {
         is_first_sight: bool,
         store: &Store,
     ) -> Result<Move> {
-        let has_left = !self.students.contains_key(&self.directory.student(old.folder.as_str()));
+        let has_left = !self
+            .students
+            .contains_key(&self.directory.student(old.folder.as_str()));
         let is_on_roster = owner.student.name.is_some();
-        let has_own_attempts = || anyhow::Ok(store.newest_attempt_from(&new.folder)? != AttemptId::default());
-        Ok(if is_first_sight && (is_on_roster && !has_left || has_own_attempts()?) {
-            Move::ToAnotherStudent
-        } else if has_left {
-            Move::Rename
-        } else {
-            Move::Undecided
-        })
+        let has_own_attempts =
+            || anyhow::Ok(store.newest_attempt_from(&new.folder)? != AttemptId::default());
+        Ok(
+            if is_first_sight && (is_on_roster && !has_left || has_own_attempts()?) {
+                Move::ToAnotherStudent
+            } else if has_left {
+                Move::Rename
+            } else {
+                Move::Undecided
+            },
+        )
     }
 
     /// Warns if the student has handed in, as their own, all that a folder which has gone held.
-    pub fn doubt_newcomer(&self, enrolled: &Enrolled, history: &History, paths: &Paths) -> Option<Notice> {
-        let home = enrolled.homes.first().filter(|_| !self.departed.is_empty())?;
+    pub fn doubt_newcomer(
+        &self,
+        enrolled: &Enrolled,
+        history: &History,
+        paths: &Paths,
+    ) -> Option<Notice> {
+        let home = enrolled
+            .homes
+            .first()
+            .filter(|_| !self.departed.is_empty())?;
         let appeared = self.appeared(&home.raw);
         let attempts = history.slots().flatten();
-        let own: HashSet<_> =
-            attempts.filter_map(|it| Some((it.content.digest()?, it.arrival.mtime.as_second()))).collect();
+        let own: HashSet<_> = attempts
+            .filter_map(|it| Some((it.content.digest()?, it.arrival.mtime.as_second())))
+            .collect();
         let is_theirs = |old: &&Departed| {
             old.newest <= appeared
                 && old.files.is_subset(&own)
                 && !enrolled.student.folders.contains(&old.folder)
         };
-        let (old, new) = (&self.departed.iter().find(is_theirs)?.folder, &enrolled.student.id);
+        let (old, new) = (
+            &self.departed.iter().find(is_theirs)?.folder,
+            &enrolled.student.id,
+        );
         let message = format!(
             "this holds the files of {old}, whose folder has gone. If it was renamed, add the alias \"{old}\" = \"{new}\" under \
              [class.aliases] in config.toml, so that its earlier attempts and their times count"
         );
-        Some(Notice::warning(paths.shown(&paths.submissions).join(home.folder.as_str()), message))
+        Some(Notice::warning(
+            paths.shown(&paths.submissions).join(home.folder.as_str()),
+            message,
+        ))
     }
 
     pub(super) fn find_departed(&self, store: &Store) -> Result<Vec<Departed>> {
@@ -147,7 +179,9 @@ impl Enrolment {
                     // An unreadable row is reported when its own student is graded.
                     let files = store.seen_files(folder).unwrap_or_default().into_iter();
                     let files: HashSet<_> = files
-                        .filter_map(|(_, it)| Some((it.content.digest()?, it.stamp.modified().as_second())))
+                        .filter_map(|(_, it)| {
+                            Some((it.content.digest()?, it.stamp.modified().as_second()))
+                        })
                         .collect();
                     departed.extend((!files.is_empty()).then(|| Departed {
                         folder: folder.clone(),
@@ -162,6 +196,8 @@ impl Enrolment {
 
     /// The newest of anyone's attempts when this folder appeared.
     fn appeared(&self, raw: &OsString) -> AttemptId {
-        self.stored_homes.get(raw).map_or(AttemptId(i64::MAX), |home| home.after)
+        self.stored_homes
+            .get(raw)
+            .map_or(AttemptId(i64::MAX), |home| home.after)
     }
 }

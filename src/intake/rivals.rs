@@ -13,7 +13,11 @@ pub fn rank(files: &mut Vec<Candidate>, clock: Clock) {
     let newness = |file: &Candidate| {
         let stamp = file.entry.stamp;
         (
-            if clock == Clock::Changed { stamp.ctime_ns } else { stamp.mtime_ns },
+            if clock == Clock::Changed {
+                stamp.ctime_ns
+            } else {
+                stamp.mtime_ns
+            },
             stamp.mtime_ns,
             file.copy,
             Reverse(file.raw.clone()),
@@ -21,8 +25,16 @@ pub fn rank(files: &mut Vec<Candidate>, clock: Clock) {
     };
     files.sort_by_cached_key(|file| Reverse(newness(file)));
     files.truncate(MAX_FILES_FOR_ONE_CASE);
-    let first_seen: Vec<_> = files.iter().filter(|file| file.seen.is_none()).map(|file| file.copy).collect();
-    let outranked_by =
-        |file: &Candidate| first_seen.iter().filter(|copy| file.seen.is_none() && **copy > file.copy).count();
+    let first_seen: Vec<_> = files
+        .iter()
+        .filter(|file| file.seen.is_none())
+        .map(|file| file.copy)
+        .collect();
+    let outranked_by = |file: &Candidate| {
+        first_seen
+            .iter()
+            .filter(|copy| file.seen.is_none() && **copy > file.copy)
+            .count()
+    };
     files.sort_by_key(outranked_by);
 }

@@ -16,7 +16,11 @@ use crate::store::SeenFile;
 use crate::text;
 use crate::workspace::{Bounds, Entry, Kind, Listing};
 
-pub const STUDENT_FOLDER: Bounds = Bounds { depth: 14, entries: 20_000, follow_links: false };
+pub const STUDENT_FOLDER: Bounds = Bounds {
+    depth: 14,
+    entries: 20_000,
+    follow_links: false,
+};
 
 /// A file that is meant for some case, or as some problem's program.
 pub struct Candidate<'a> {
@@ -39,7 +43,11 @@ pub struct Sorter<'a> {
 }
 
 enum Place<'a> {
-    Slot { problem: &'a ProblemFolder, case: Option<&'a CaseId>, copy: u32 },
+    Slot {
+        problem: &'a ProblemFolder,
+        case: Option<&'a CaseId>,
+        copy: u32,
+    },
     Ignored,
     Stray(FileWarning),
 }
@@ -47,19 +55,33 @@ enum Place<'a> {
 impl<'a> Sorter<'a> {
     pub fn sort(&mut self, home: &'a Home, listing: &'a Listing) {
         let mut beside_programs = Vec::new();
-        let shown = self.config.paths.shown(&self.config.paths.submissions).join(home.folder.as_str());
+        let shown = self
+            .config
+            .paths
+            .shown(&self.config.paths.submissions)
+            .join(home.folder.as_str());
         for entry in &listing.entries {
             let mut raw = PathBuf::with_capacity(home.raw.len() + 1 + entry.raw.as_os_str().len());
             raw.extend([Path::new(&home.raw), &entry.raw]);
             let seen = self.seen.get(raw.as_os_str());
             match self.place(entry, seen, &shown) {
-                Place::Slot { problem, case, copy } => {
+                Place::Slot {
+                    problem,
+                    case,
+                    copy,
+                } => {
                     let seen = seen.filter(|seen| seen.target.case() == case);
                     let slot = Slot {
                         problem: problem.id.clone(),
                         target: case.cloned().map_or(Target::Program, Target::Output),
                     };
-                    let candidate = Candidate { folder: &home.folder, entry, raw, copy, seen };
+                    let candidate = Candidate {
+                        folder: &home.folder,
+                        entry,
+                        raw,
+                        copy,
+                        seen,
+                    };
                     self.slots
                         .entry(slot)
                         .or_insert_with(|| (problem, Vec::with_capacity(1)))
@@ -67,15 +89,21 @@ impl<'a> Sorter<'a> {
                         .push(candidate);
                 }
                 _ if entry.kind == Kind::Folder && entry.depth() == STUDENT_FOLDER.depth => {
-                    self.notices.push(Notice::warning(shown.join(&entry.path), FileWarning::TooDeep));
+                    self.notices.push(Notice::warning(
+                        shown.join(&entry.path),
+                        FileWarning::TooDeep,
+                    ));
                 }
-                Place::Stray(why @ FileWarning::NotSource { .. }) if !names::is_source_code(entry.name()) => {
-                    beside_programs
-                        .extend((entry.kind != Kind::Folder).then(|| (shown.join(&entry.path), why)));
+                Place::Stray(why @ FileWarning::NotSource { .. })
+                    if !names::is_source_code(entry.name()) =>
+                {
+                    beside_programs.extend(
+                        (entry.kind != Kind::Folder).then(|| (shown.join(&entry.path), why)),
+                    );
                 }
-                Place::Stray(why) if entry.kind != Kind::Folder => {
-                    self.notices.push(Notice::warning(shown.join(&entry.path), why))
-                }
+                Place::Stray(why) if entry.kind != Kind::Folder => self
+                    .notices
+                    .push(Notice::warning(shown.join(&entry.path), why)),
                 Place::Stray(_) | Place::Ignored => {}
             }
         }
@@ -86,20 +114,35 @@ impl<'a> Sorter<'a> {
                 self.notices.push(Notice::warning(path, why));
             }
         }
-        for (below, error) in
-            listing.faults.iter().filter(|(_, error)| error.kind() != std::io::ErrorKind::NotFound)
+        for (below, error) in listing
+            .faults
+            .iter()
+            .filter(|(_, error)| error.kind() != std::io::ErrorKind::NotFound)
         {
-            let place = if below.is_empty() { shown.clone() } else { shown.join(below) };
-            self.notices.push(Notice::warning(place, FileWarning::Unlistable { cause: error.to_string() }));
+            let place = if below.is_empty() {
+                shown.clone()
+            } else {
+                shown.join(below)
+            };
+            self.notices.push(Notice::warning(
+                place,
+                FileWarning::Unlistable {
+                    cause: error.to_string(),
+                },
+            ));
         }
         if listing.overflowed {
-            let message = FileWarning::TooManyEntries { limit: STUDENT_FOLDER.entries };
+            let message = FileWarning::TooManyEntries {
+                limit: STUDENT_FOLDER.entries,
+            };
             self.notices.push(Notice::warning(shown, message));
         }
     }
 
     fn place(&self, entry: &'a Entry, seen: Option<&SeenFile>, home: &ShownPath) -> Place<'a> {
-        if let Some((problem, target)) = seen.and_then(|seen| Some((seen.moved_to.as_ref()?, &seen.target))) {
+        if let Some((problem, target)) =
+            seen.and_then(|seen| Some((seen.moved_to.as_ref()?, &seen.target)))
+        {
             return self.as_moved(problem, target, entry);
         }
         match entry
@@ -128,10 +171,16 @@ impl<'a> Sorter<'a> {
     }
 
     fn as_moved(&self, problem: &ProblemId, target: &Target, entry: &'a Entry) -> Place<'a> {
-        let Some(problem) = self.catalog.for_folder(problem.as_str()) else { return Place::Ignored };
+        let Some(problem) = self.catalog.for_folder(problem.as_str()) else {
+            return Place::Ignored;
+        };
         match target.case().map(|case| problem.index.get(case.as_str())) {
             None if problem.takes_programs() => self.as_program(problem, entry),
-            Some(case @ Some(_)) if !problem.takes_programs() => Place::Slot { problem, case, copy: 0 },
+            Some(case @ Some(_)) if !problem.takes_programs() => Place::Slot {
+                problem,
+                case,
+                copy: 0,
+            },
             _ => Place::Ignored,
         }
     }
@@ -143,22 +192,31 @@ impl<'a> Sorter<'a> {
         seen: Option<&SeenFile>,
         home: &ShownPath,
     ) -> Place<'a> {
-        let slot = |case, copy| Place::Slot { problem, case: Some(case), copy };
+        let slot = |case, copy| Place::Slot {
+            problem,
+            case: Some(case),
+            copy,
+        };
         let earlier = seen.and_then(|seen| seen.target.case());
-        match (problem.index.find(path), earlier.map(|case| problem.index.get(case.as_str()))) {
+        match (
+            problem.index.find(path),
+            earlier.map(|case| problem.index.get(case.as_str())),
+        ) {
             (CaseMatch::One { case, copy }, Some(Some(kept))) if case == kept => slot(case, copy),
             (_, Some(Some(kept))) => slot(kept, 0),
             // `1-2.out` was for case `1-2`. That the case has gone does not make it a copy of `1.out`.
-            (CaseMatch::One { case, copy }, earlier) if copy == 0 || earlier.is_none() => slot(case, copy),
+            (CaseMatch::One { case, copy }, earlier) if copy == 0 || earlier.is_none() => {
+                slot(case, copy)
+            }
             _ if is_by_product(path) => Place::Ignored,
             (CaseMatch::Several(cases), _) => Place::Stray(fits_several(cases)),
             _ => {
                 let name = path.rsplit('/').next().unwrap_or(path);
 
                 Place::Stray(match problem.index.find(name) {
-                    CaseMatch::One { case, .. } if name != path => {
-                        FileWarning::BelongsAt { path: home.join(&format!("{}/{case}.out", problem.id)) }
-                    }
+                    CaseMatch::One { case, .. } if name != path => FileWarning::BelongsAt {
+                        path: home.join(&format!("{}/{case}.out", problem.id)),
+                    },
                     _ => fits_no_case(problem),
                 })
             }
@@ -183,20 +241,36 @@ impl<'a> Sorter<'a> {
 
     /// A file that is in no problem's folder.
     fn misplaced(&self, entry: &Entry, home: &ShownPath) -> Place<'a> {
-        let (name, is_source) = (entry.name(), self.config.languages.of_file(entry.name()).is_some());
-        if is_by_product(name) && !(is_source && self.catalog.folders.iter().any(|it| it.takes_programs())) {
+        let (name, is_source) = (
+            entry.name(),
+            self.config.languages.of_file(entry.name()).is_some(),
+        );
+        if is_by_product(name)
+            && !(is_source && self.catalog.folders.iter().any(|it| it.takes_programs()))
+        {
             return Place::Ignored;
         }
         let (root, student) = home.as_str().rsplit_once('/').unwrap_or_default();
-        if let Some((problem, (folder, rest))) = self.catalog.named(student).zip(entry.path.split_once('/')) {
+        if let Some((problem, (folder, rest))) =
+            self.catalog.named(student).zip(entry.path.split_once('/'))
+        {
             return Place::Stray(FileWarning::StudentComesFirst {
                 path: ShownPath::new(format!("{root}/{folder}/{}/{rest}", problem.id)),
             });
         }
         let fits = |problem: &&ProblemFolder| {
-            if problem.takes_programs() { is_source } else { problem.index.find(name) != CaseMatch::None }
+            if problem.takes_programs() {
+                is_source
+            } else {
+                problem.index.find(name) != CaseMatch::None
+            }
         };
-        let fitting: Vec<_> = self.catalog.open().filter(fits).map(|problem| problem.id.as_str()).collect();
+        let fitting: Vec<_> = self
+            .catalog
+            .open()
+            .filter(fits)
+            .map(|problem| problem.id.as_str())
+            .collect();
         let named = entry
             .path
             .rsplit('/')
@@ -209,9 +283,15 @@ impl<'a> Sorter<'a> {
         });
         let problems = Names::of(self.catalog.open().map(|problem| &problem.id));
         Place::Stray(match likeliest {
-            Some(problem) => FileWarning::MayBelongAt { path: home.join(problem).join(name) },
+            Some(problem) => FileWarning::MayBelongAt {
+                path: home.join(problem).join(name),
+            },
             None if problems.shown.is_empty() => FileWarning::NoProblemsYet,
-            None => FileWarning::InNoProblem { home: home.clone(), name: name.to_owned(), problems },
+            None => FileWarning::InNoProblem {
+                home: home.clone(),
+                name: name.to_owned(),
+                problems,
+            },
         })
     }
 }
@@ -226,14 +306,25 @@ pub fn is_for_a_program(name: &str, config: &Config) -> bool {
 }
 
 pub fn not_source(problem: &ProblemFolder, config: &Config) -> FileWarning {
-    let endings = config.languages.iter().filter_map(|language| language.extensions.first());
-    let endings = Names { shown: endings.map(|extension| format!(".{extension}")).collect(), more: 0 };
-    FileWarning::NotSource { problem: problem.id.clone(), endings }
+    let endings = config
+        .languages
+        .iter()
+        .filter_map(|language| language.extensions.first());
+    let endings = Names {
+        shown: endings.map(|extension| format!(".{extension}")).collect(),
+        more: 0,
+    };
+    FileWarning::NotSource {
+        problem: problem.id.clone(),
+        endings,
+    }
 }
 
 pub fn fits_no_case(problem: &ProblemFolder) -> FileWarning {
     if problem.case_ids().next().is_none() {
-        return FileWarning::NoCasesYet { problem: problem.id.clone() };
+        return FileWarning::NoCasesYet {
+            problem: problem.id.clone(),
+        };
     }
     FileWarning::FitsNoCase {
         problem: problem.id.clone(),
@@ -243,9 +334,14 @@ pub fn fits_no_case(problem: &ProblemFolder) -> FileWarning {
 
 /// The flat names come too, as a browser and a download cannot hold a folder.
 pub fn fits_several(cases: &[CaseId]) -> FileWarning {
-    let flat =
-        cases.iter().filter(|case| case.as_str().contains('/')).map(|case| format!("{}.out", case.flat()));
-    FileWarning::FitsSeveralCases { expected: Names::of(cases.iter().map(Expected)), flat: Names::of(flat) }
+    let flat = cases
+        .iter()
+        .filter(|case| case.as_str().contains('/'))
+        .map(|case| format!("{}.out", case.flat()));
+    FileWarning::FitsSeveralCases {
+        expected: Names::of(cases.iter().map(Expected)),
+        flat: Names::of(flat),
+    }
 }
 
 /// Formatted only if it is shown, as there may be thousands.

@@ -14,13 +14,25 @@ use crate::store::{Store, StoredTeam};
 impl Enrolment {
     /// Gives each team the id of the stored team that it continues, or else an unused id. Each list is one column's.
     pub(super) fn with_ids(&self, mut columns: Vec<Vec<Team>>) -> Vec<Team> {
-        let mut last_id = self.stored_teams.iter().map(|team| team.id.0).max().unwrap_or(0);
+        let mut last_id = self
+            .stored_teams
+            .iter()
+            .map(|team| team.id.0)
+            .max()
+            .unwrap_or(0);
         for teams in &mut columns {
-            let stored: Vec<_> =
-                self.stored_teams.iter().filter(|old| old.column == teams[0].column).collect();
+            let stored: Vec<_> = self
+                .stored_teams
+                .iter()
+                .filter(|old| old.column == teams[0].column)
+                .collect();
             let earlier = stored.iter().map(|old| Lineup {
                 name: &old.name,
-                members: old.members.iter().map(|member| self.directory.student(member.as_str())).collect(),
+                members: old
+                    .members
+                    .iter()
+                    .map(|member| self.directory.student(member.as_str()))
+                    .collect(),
                 is_present: old.is_present,
             });
             let today = teams.iter().map(|team| Lineup {
@@ -43,49 +55,93 @@ impl Enrolment {
         if self.is_roster_unreadable {
             return Ok(());
         }
-        let in_use: BTreeSet<_> =
-            catalog.folders.iter().filter_map(|problem| problem.settings.teams.as_ref()).collect();
-        let stored: HashMap<_, _> = store.teams()?.into_iter().map(|team| (team.id, team)).collect();
-        let tracked: HashSet<_> =
-            stored.values().map(|team| &team.column).chain(in_use.iter().copied()).collect();
-        let present = self.teams.iter().filter(|team| tracked.contains(&team.column) && team.is_usable());
-        let gone = stored.values().filter(|team| !self.usable_teams.contains(&team.id));
+        let in_use: BTreeSet<_> = catalog
+            .folders
+            .iter()
+            .filter_map(|problem| problem.settings.teams.as_ref())
+            .collect();
+        let stored: HashMap<_, _> = store
+            .teams()?
+            .into_iter()
+            .map(|team| (team.id, team))
+            .collect();
+        let tracked: HashSet<_> = stored
+            .values()
+            .map(|team| &team.column)
+            .chain(in_use.iter().copied())
+            .collect();
+        let present = self
+            .teams
+            .iter()
+            .filter(|team| tracked.contains(&team.column) && team.is_usable());
+        let gone = stored
+            .values()
+            .filter(|team| !self.usable_teams.contains(&team.id));
         let changed: Vec<_> = present
             .map(|team| team.to_stored())
-            .chain(gone.map(|team| StoredTeam { is_present: false, ..team.clone() }))
+            .chain(gone.map(|team| StoredTeam {
+                is_present: false,
+                ..team.clone()
+            }))
             .filter(|team| stored.get(&team.id) != Some(team))
             .collect();
         if !changed.is_empty() {
             store.write(|to| changed.iter().try_for_each(|team| to.set_team(team)))?;
         }
-        in_use.into_iter().try_for_each(|column| self.give_work_to_teams(column, catalog, store))
+        in_use
+            .into_iter()
+            .try_for_each(|column| self.give_work_to_teams(column, catalog, store))
     }
 
     /// Work that a student handed in before they had a team, or before the problem had teams, goes to the first team
     /// that they have on that problem, and stays there.
-    fn give_work_to_teams(&self, column: &TeamColumn, catalog: &Catalog, store: &Store) -> Result<()> {
-        let problems =
-            catalog.folders.iter().filter(|problem| problem.settings.teams.as_ref() == Some(column));
-        let names: Vec<_> = problems.flat_map(|problem| catalog.aliases.names_of(&problem.id)).collect();
-        let teams = self.teams.iter().filter(|team| team.column == *column && team.is_usable());
+    fn give_work_to_teams(
+        &self,
+        column: &TeamColumn,
+        catalog: &Catalog,
+        store: &Store,
+    ) -> Result<()> {
+        let problems = catalog
+            .folders
+            .iter()
+            .filter(|problem| problem.settings.teams.as_ref() == Some(column));
+        let names: Vec<_> = problems
+            .flat_map(|problem| catalog.aliases.names_of(&problem.id))
+            .collect();
+        let teams = self
+            .teams
+            .iter()
+            .filter(|team| team.column == *column && team.is_usable());
         let team_of: HashMap<_, _> = teams
             .flat_map(|team| {
-                team.members.iter().flat_map(|member| &member.folders).map(|folder| (folder, team.id))
+                team.members
+                    .iter()
+                    .flat_map(|member| &member.folders)
+                    .map(|folder| (folder, team.id))
             })
             .collect();
         let work = store.work_without_a_team(column, &names)?;
-        let given: Vec<_> =
-            work.iter().filter_map(|(folder, attempt)| Some((*attempt, *team_of.get(folder)?))).collect();
+        let given: Vec<_> = work
+            .iter()
+            .filter_map(|(folder, attempt)| Some((*attempt, *team_of.get(folder)?)))
+            .collect();
         if given.is_empty() {
             return Ok(());
         }
-        store.write(|to| given.iter().try_for_each(|(attempt, team)| to.give_to_team(*attempt, *team)))
+        store.write(|to| {
+            given
+                .iter()
+                .try_for_each(|(attempt, team)| to.give_to_team(*attempt, *team))
+        })
     }
 }
 
 impl Team {
     fn member_ids(&self) -> BTreeSet<StudentId> {
-        self.members.iter().map(|member| member.id.clone()).collect()
+        self.members
+            .iter()
+            .map(|member| member.id.clone())
+            .collect()
     }
 
     fn to_stored(&self) -> StoredTeam {

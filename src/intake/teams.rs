@@ -36,16 +36,28 @@ impl Enrolled {
 impl Enrolment {
     pub fn terms(&self, problem: &ProblemFolder, enrolled: &Enrolled, clock: Clock) -> Terms {
         let party = |student: &'_ Student| {
-            let table =
-                problem.settings.adjustments.iter().find(|it| self.meant_by(&it.student) == student.id);
+            let table = problem
+                .settings
+                .adjustments
+                .iter()
+                .find(|it| self.meant_by(&it.student) == student.id);
             Party {
                 table,
-                section: student.section.as_deref().and_then(|name| problem.settings.section(name)),
+                section: student
+                    .section
+                    .as_deref()
+                    .and_then(|name| problem.settings.section(name)),
             }
         };
-        let team: Vec<_> =
-            enrolled.team_at(problem).iter().flat_map(|team| &team.members).map(party).collect();
-        problem.settings.terms(party(&enrolled.student), &team, clock)
+        let team: Vec<_> = enrolled
+            .team_at(problem)
+            .iter()
+            .flat_map(|team| &team.members)
+            .map(party)
+            .collect();
+        problem
+            .settings
+            .terms(party(&enrolled.student), &team, clock)
     }
 
     /// Forms the teams of every column, so that the class need not be read again when a problem names another one.
@@ -59,20 +71,38 @@ impl Enrolment {
                     name: name.clone(),
                     members: Vec::new(),
                 };
-                let team = by_column.entry(column).or_default().entry(label_key(name)).or_insert_with(new);
+                let team = by_column
+                    .entry(column)
+                    .or_default()
+                    .entry(label_key(name))
+                    .or_insert_with(new);
                 team.members.push(self.students[&row.id].student.clone());
             }
         }
-        for Enrolled { student, .. } in self.students.values().filter(|it| it.student.name.is_none()) {
-            let key = student.folders.iter().find_map(|folder| match self.directory.clue(folder)? {
-                Clue::Name(name) => Some(label_key(name)),
-                Clue::SharedName(_) | Clue::Nothing => None,
-            });
-            for team in by_column.values_mut().filter_map(|teams| teams.get_mut(key.as_ref()?)) {
+        for Enrolled { student, .. } in self
+            .students
+            .values()
+            .filter(|it| it.student.name.is_none())
+        {
+            let key =
+                student
+                    .folders
+                    .iter()
+                    .find_map(|folder| match self.directory.clue(folder)? {
+                        Clue::Name(name) => Some(label_key(name)),
+                        Clue::SharedName(_) | Clue::Nothing => None,
+                    });
+            for team in by_column
+                .values_mut()
+                .filter_map(|teams| teams.get_mut(key.as_ref()?))
+            {
                 team.members.push(student.clone());
             }
         }
-        let columns = by_column.into_values().map(|teams| teams.into_values().collect()).collect();
+        let columns = by_column
+            .into_values()
+            .map(|teams| teams.into_values().collect())
+            .collect();
         self.teams = self.with_ids(columns).into_iter().map(Arc::new).collect();
         for team in self.teams.iter().filter(|team| team.is_usable()) {
             self.usable_teams.insert(team.id);

@@ -26,14 +26,23 @@ struct Shared {
 impl ProblemPrints {
     pub fn of(catalog: &Catalog) -> Self {
         let shared = |folder: &ProblemFolder| {
-            let languages = folder.problem.task.program_rules().map(|rules| &rules.languages);
+            let languages = folder
+                .problem
+                .task
+                .program_rules()
+                .map(|rules| &rules.languages);
             Shared {
                 problem: problem_print(folder, catalog),
                 written_terms: print(&folder.settings.written_terms()),
                 judge: print(&(env!("CARGO_PKG_VERSION"), languages)),
             }
         };
-        Self(catalog.graded().map(|folder| (folder.id.clone(), shared(folder))).collect())
+        Self(
+            catalog
+                .graded()
+                .map(|folder| (folder.id.clone(), shared(folder)))
+                .collect(),
+        )
     }
 
     pub fn basis(
@@ -47,7 +56,11 @@ impl ProblemPrints {
         let shared = &self.0[&folder.id];
         let student = &enrolled.student;
         let team = enrolled.team_at(folder);
-        let teammates: Vec<_> = team.iter().flat_map(|team| &team.members).map(|member| &member.id).collect();
+        let teammates: Vec<_> = team
+            .iter()
+            .flat_map(|team| &team.members)
+            .map(|member| &member.id)
+            .collect();
         let aliases: Vec<_> = student
             .folders
             .iter()
@@ -56,12 +69,21 @@ impl ProblemPrints {
         let all_attempts = || attempts.slots().flatten();
         Basis {
             attempts: sum(all_attempts().map(|attempt| {
-                time_to_ns(attempt.arrival.ctime) ^ attempt.content.digest().map_or(0, Digest::short)
+                time_to_ns(attempt.arrival.ctime)
+                    ^ attempt.content.digest().map_or(0, Digest::short)
             })),
             attempt_count: all_attempts().count(),
-            problem: sum(record.cases.iter().map(|case| case.key.digest.short()).chain([shared.problem.0])),
+            problem: sum(record
+                .cases
+                .iter()
+                .map(|case| case.key.digest.short())
+                .chain([shared.problem.0])),
             written_terms: print(&(shared.written_terms, course.config.clock)),
-            own_terms: print(&Terms { comment: None, is_shared: false, ..record.terms.clone() }),
+            own_terms: print(&Terms {
+                comment: None,
+                is_shared: false,
+                ..record.terms.clone()
+            }),
             roster: print(&(&student.name, aliases)),
             teammates: print(&teammates),
             judge: shared.judge,
@@ -80,12 +102,23 @@ fn problem_print(folder: &ProblemFolder, catalog: &Catalog) -> Print {
     let problem = &folder.problem;
     let rules = problem.task.program_rules().map(|rules| {
         let included = BTreeMap::from_iter(&rules.included);
-        (&rules.allowed, rules.limits, rules.output_bytes, rules.source_bytes, rules.confinement, included)
+        (
+            &rules.allowed,
+            rules.limits,
+            rules.output_bytes,
+            rules.source_bytes,
+            rules.confinement,
+            included,
+        )
     });
-    let checker = problem
-        .task
-        .checker_program()
-        .map(|checker| (checker.tool.program.digest, checker.tool.limits, checker.style, checker.passes));
+    let checker = problem.task.checker_program().map(|checker| {
+        (
+            checker.tool.program.digest,
+            checker.tool.limits,
+            checker.style,
+            checker.passes,
+        )
+    });
     // A case's name matters only where it puts the case in a group.
     let has_groups = matches!(problem.scoring, Scoring::Groups(_));
     let cases = problem.cases.iter().map(|case| {
@@ -96,8 +129,11 @@ fn problem_print(folder: &ProblemFolder, catalog: &Catalog) -> Print {
         ))
         .0
     });
-    let former_names: Vec<_> =
-        catalog.aliases.names_of(&folder.id).filter(|name| **name != folder.id).collect();
+    let former_names: Vec<_> = catalog
+        .aliases
+        .names_of(&folder.id)
+        .filter(|name| **name != folder.id)
+        .collect();
     print(&(
         problem.points,
         &problem.scoring,

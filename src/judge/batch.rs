@@ -87,27 +87,46 @@ enum Examined<'a> {
 impl<'a> Batch<'a> {
     /// One transaction covers them all.
     pub fn grade(&self, students: &'a [(&'a Enrolled, Blobs)]) -> Result<Vec<Outcome>> {
-        let Some((_, Blobs { store, .. })) = students.first() else { return Ok(Vec::new()) };
+        let Some((_, Blobs { store, .. })) = students.first() else {
+            return Ok(Vec::new());
+        };
         let scanning = FilingLock::to_scan(&self.course.config.paths.state)?;
-        let examined =
-            students.par_iter().map(|(enrolled, blobs)| match shielded(|| self.examine(enrolled, blobs)) {
-                Some(Err(fault)) if fault.is::<UnreadableRow>() => Ok(Examined::SetAside(fault.to_string())),
+        let examined = students.par_iter().map(|(enrolled, blobs)| {
+            match shielded(|| self.examine(enrolled, blobs)) {
+                Some(Err(fault)) if fault.is::<UnreadableRow>() => {
+                    Ok(Examined::SetAside(fault.to_string()))
+                }
                 Some(examined) => examined,
                 None => Ok(Examined::SetAside(OWN_FAULT.into())),
-            });
+            }
+        });
         let examined: Vec<_> = examined.collect::<Result<_>>()?;
         drop(scanning);
-        store.save(&examined.iter().filter_map(Examined::changes).collect::<Vec<_>>())?;
-        let outcomes = examined.into_par_iter().zip(students).map(|(examined, (enrolled, _))| {
-            shielded(|| self.conclude(enrolled, examined))
-                .unwrap_or_else(|| self.conclude(enrolled, Examined::SetAside(OWN_FAULT.into())))
-        });
+        store.save(
+            &examined
+                .iter()
+                .filter_map(Examined::changes)
+                .collect::<Vec<_>>(),
+        )?;
+        let outcomes = examined
+            .into_par_iter()
+            .zip(students)
+            .map(|(examined, (enrolled, _))| {
+                shielded(|| self.conclude(enrolled, examined)).unwrap_or_else(|| {
+                    self.conclude(enrolled, Examined::SetAside(OWN_FAULT.into()))
+                })
+            });
         Ok(outcomes.collect())
     }
 
     fn examine(&self, enrolled: &Enrolled, blobs: &'a Blobs) -> Result<Examined<'a>> {
         let mut history = self.course.history(enrolled)?;
-        let Taken { changes, mut notices, mut wait, is_partial } = take_in(
+        let Taken {
+            changes,
+            mut notices,
+            mut wait,
+            is_partial,
+        } = take_in(
             &self.submissions,
             &blobs.store,
             enrolled,
@@ -140,26 +159,49 @@ impl<'a> Batch<'a> {
 
     fn conclude(&self, enrolled: &Enrolled, examined: Examined) -> Outcome {
         match examined {
-            Examined::Partly(_) => Outcome { next: Next::TakeInLargeFiles, wait: None, published: None },
+            Examined::Partly(_) => Outcome {
+                next: Next::TakeInLargeFiles,
+                wait: None,
+                published: None,
+            },
             Examined::SetAside(cause) => Outcome {
                 next: Next::Meet(Vec::new()),
                 wait: None,
                 published: Some(self.as_before(enrolled, &cause)),
             },
-            Examined::Graded { record, resolver, unmet, wait } => {
+            Examined::Graded {
+                record,
+                resolver,
+                unmet,
+                wait,
+            } => {
                 let is_comparing = unmet.iter().any(|it| matches!(it.need, Need::Compare(_)));
                 let published = (!is_comparing).then(|| self.publish(enrolled, &record, &resolver));
-                Outcome { next: Next::Meet(unmet), wait, published }
+                Outcome {
+                    next: Next::Meet(unmet),
+                    wait,
+                    published,
+                }
             }
         }
     }
 
-    fn publish(&self, enrolled: &Enrolled, record: &StudentRecord, resolver: &Resolver) -> Published {
+    fn publish(
+        &self,
+        enrolled: &Enrolled,
+        record: &StudentRecord,
+        resolver: &Resolver,
+    ) -> Published {
         let (config, diff) = (&self.course.config, |spec| resolver.diff(spec));
         let reports = Reports::new(record, Details::all(&diff), config.locale);
-        let undelivered = config
-            .deliver_feedback
-            .then(|| reports.deliver(enrolled, &self.submissions, &config.paths, self.render_cache));
+        let undelivered = config.deliver_feedback.then(|| {
+            reports.deliver(
+                enrolled,
+                &self.submissions,
+                &config.paths,
+                self.render_cache,
+            )
+        });
         let written = reports.write(&config.paths, self.render_cache);
 
         let mut view = StudentView::of(record, Audience::Teacher, Details::NONE);
@@ -167,14 +209,23 @@ impl<'a> Batch<'a> {
         let before = self.before.get(&enrolled.student.id).map(Arc::as_ref);
         let mut news = match self.news_detail {
             NewsDetail::Nothing => Vec::new(),
-            NewsDetail::Verdicts | NewsDetail::VerdictsAndDiffs => News::between(before, &view, record),
+            NewsDetail::Verdicts | NewsDetail::VerdictsAndDiffs => {
+                News::between(before, &view, record)
+            }
         };
         if self.news_detail == NewsDetail::VerdictsAndDiffs && !news.is_empty() {
             let is_wanted = |problem: &_, case: &_| {
-                news.iter().any(|it| it.problem == *problem && it.cases.iter().any(|it| it.id == *case))
+                news.iter()
+                    .any(|it| it.problem == *problem && it.cases.iter().any(|it| it.id == *case))
             };
-            let explained =
-                StudentView::of(record, Audience::Teacher, Details { is_wanted: &is_wanted, diff: &diff });
+            let explained = StudentView::of(
+                record,
+                Audience::Teacher,
+                Details {
+                    is_wanted: &is_wanted,
+                    diff: &diff,
+                },
+            );
             news = News::between(before, &explained, record);
         }
         let report = OwnReport {
@@ -182,14 +233,25 @@ impl<'a> Batch<'a> {
             notices: record.notices.clone(),
             change_hash: reports.source,
         };
-        Published { view, news, report: Some(report), written }
+        Published {
+            view,
+            news,
+            report: Some(report),
+            written,
+        }
     }
 
     /// The last results stand, with an error beside them.
     fn as_before(&self, enrolled: &Enrolled, cause: &str) -> Published {
         let (student, paths) = (enrolled.student.clone(), &self.course.config.paths);
-        let message = format!("{} could not be graded, so their last scores stand: {cause}", student.id);
-        let notices = vec![Notice::error(paths.shown(&paths.submissions).join(student.id.as_str()), message)];
+        let message = format!(
+            "{} could not be graded, so their last scores stand: {cause}",
+            student.id
+        );
+        let notices = vec![Notice::error(
+            paths.shown(&paths.submissions).join(student.id.as_str()),
+            message,
+        )];
         let last_scores = || {
             let record = StudentRecord {
                 student: student.clone(),
@@ -202,10 +264,17 @@ impl<'a> Batch<'a> {
             };
             StudentView::of(&record, Audience::Teacher, Details::NONE).problems
         };
-        let problems =
-            self.before.get(&student.id).map_or_else(last_scores, |before| before.problems.clone());
+        let problems = self
+            .before
+            .get(&student.id)
+            .map_or_else(last_scores, |before| before.problems.clone());
         Published {
-            view: StudentView { student, problems, notices, own_notices: 0 },
+            view: StudentView {
+                student,
+                problems,
+                notices,
+                own_notices: 0,
+            },
             news: Vec::new(),
             report: None,
             written: Ok(()),

@@ -37,11 +37,19 @@ impl Blobs {
     /// Returns the answer key with this digest. It panics if there is none, since the grader names only the keys of the
     /// cases that it was given.
     pub fn key(&self, digest: Digest) -> Arc<AnswerKey> {
-        self.library.keys.get(&digest).cloned().unwrap_or_else(|| lock(&self.personal).keys[&digest].clone())
+        self.library
+            .keys
+            .get(&digest)
+            .cloned()
+            .unwrap_or_else(|| lock(&self.personal).keys[&digest].clone())
     }
 
     fn in_memory(&self, digest: Digest) -> Option<Arc<[u8]>> {
-        self.library.blobs.get(&digest).cloned().or_else(|| lock(&self.personal).blobs.get(&digest).cloned())
+        self.library
+            .blobs
+            .get(&digest)
+            .cloned()
+            .or_else(|| lock(&self.personal).blobs.get(&digest).cloned())
     }
 
     pub fn has(&self, Blob { digest, .. }: Blob) -> Result<bool> {
@@ -53,9 +61,9 @@ impl Blobs {
     pub fn read(&self, Blob { digest, .. }: Blob) -> Result<Arc<[u8]>> {
         match (self.in_memory(digest), self.spool.get(&digest)) {
             (Some(bytes), _) => Ok(bytes),
-            (_, Some(file)) => {
-                Ok(std::fs::read(&**file).context("cannot read a program's output back")?.into())
-            }
+            (_, Some(file)) => Ok(std::fs::read(&**file)
+                .context("cannot read a program's output back")?
+                .into()),
             _ => Ok(self.store.bytes(digest)?.into()),
         }
     }

@@ -9,25 +9,46 @@ use crate::report::{Class, ClassProblem, StudentView};
 
 impl Course {
     pub(super) fn class(&self, students: Vec<Arc<StudentView>>) -> Class {
-        let Self { config, catalog, store, .. } = self;
+        let Self {
+            config,
+            catalog,
+            store,
+            ..
+        } = self;
         let mut own_notices = self.notices();
-        let ledger = store.unreviewed().and_then(|unreviewed| Ok((unreviewed, store.frozen_problems()?)));
+        let ledger = store
+            .unreviewed()
+            .and_then(|unreviewed| Ok((unreviewed, store.frozen_problems()?)));
         let (unreviewed, frozen) = ledger.unwrap_or_else(|fault| {
-            own_notices.push(Notice::error(config.paths.shown(&config.paths.state), format!("{fault:#}")));
+            own_notices.push(Notice::error(
+                config.paths.shown(&config.paths.state),
+                format!("{fault:#}"),
+            ));
             Default::default()
         });
         let gradebook = config.paths.shown(&config.paths.results).join("grades.csv");
-        let review_warning =
-            crate::report::review_warning(unreviewed).map(|words| Notice::warning(gradebook, words));
+        let review_warning = crate::report::review_warning(unreviewed)
+            .map(|words| Notice::warning(gradebook, words));
 
         let graded = catalog.graded().map(|folder| {
             let worth = Points::rounded(folder.problem.points);
-            (&folder.id, ClassProblem { id: folder.id.clone(), worth, date: folder.date() })
+            (
+                &folder.id,
+                ClassProblem {
+                    id: folder.id.clone(),
+                    worth,
+                    date: folder.date(),
+                },
+            )
         });
         let mut problems: BTreeMap<_, _> = graded.collect();
         // A score that the ledger keeps needs its column, and is out of what the problem was worth at the time.
         for kept in students.iter().flat_map(|student| &student.problems) {
-            let column = || ClassProblem { id: kept.id.clone(), worth: kept.score.worth, date: None };
+            let column = || ClassProblem {
+                id: kept.id.clone(),
+                worth: kept.score.worth,
+                date: None,
+            };
             if kept.cases.is_empty() {
                 problems.entry(&kept.id).or_insert_with(column);
             } else if frozen.contains(&kept.id) && kept.is_held() {
@@ -36,8 +57,14 @@ impl Course {
         }
         Class {
             problems: problems.into_values().collect(),
-            upcoming: catalog.upcoming().map(|(folder, opens)| (folder.id.clone(), opens)).collect(),
-            cases: catalog.graded().map(|folder| folder.valid_case_ids().count()).sum(),
+            upcoming: catalog
+                .upcoming()
+                .map(|(folder, opens)| (folder.id.clone(), opens))
+                .collect(),
+            cases: catalog
+                .graded()
+                .map(|folder| folder.valid_case_ids().count())
+                .sum(),
             students,
             own_notices,
             review_warning,

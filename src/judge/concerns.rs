@@ -58,14 +58,19 @@ pub fn about_student(
             Some(Notice::warning(problem.settings_path.clone(), message))
         }
     });
-    let is_unscored =
-        record.cases.iter().any(|case| !case.is_scored && problem.settings.personal.contains(&case.id));
+    let is_unscored = record
+        .cases
+        .iter()
+        .any(|case| !case.is_scored && problem.settings.personal.contains(&case.id));
     let unscored = is_unscored.then(|| {
         let message = "some personal cases were made after their student's deadline, so they earn and cost nothing. To score them, \
                        move the deadline. With a `roster`, everyone has theirs from the start";
         Notice::warning(problem.settings_path.clone(), message)
     });
-    notices.chain(unscored).map(|notice| notice.about(id)).collect()
+    notices
+        .chain(unscored)
+        .map(|notice| notice.about(id))
+        .collect()
 }
 
 pub fn about_early_work(problem: &ProblemFolder, student: &StudentId, opens: Moment) -> Notice {
@@ -99,25 +104,38 @@ pub fn about_adjustments(problem: &ProblemFolder, enrolment: &Enrolment) -> Vec<
     for table in &problem.settings.adjustments {
         let id = enrolment.meant_by(&table.student);
         let messages = match enrolment.students.get(&id) {
-            None => vec![format!("this does nothing, as {}", enrolment.why_not_found(&table.student))],
+            None => vec![format!(
+                "this does nothing, as {}",
+                enrolment.why_not_found(&table.student)
+            )],
             Some(_) if !adjusted.insert(id.clone()) => {
-                vec![format!("this does nothing, as another table is for {id} too; merge the two")]
+                vec![format!(
+                    "this does nothing, as another table is for {id} too; merge the two"
+                )]
             }
             Some(enrolled) => {
-                let doubts =
-                    [too_many_points(problem, table, &id), early_deadline(problem, table, &enrolled.student)];
+                let doubts = [
+                    too_many_points(problem, table, &id),
+                    early_deadline(problem, table, &enrolled.student),
+                ];
                 doubts.into_iter().flatten().collect()
             }
         };
         let warning = |message| Notice::warning(problem.settings_path.clone(), message);
         notices.extend(
-            messages.into_iter().map(|message| warning(message).at_line(table.line).about(&problem.id)),
+            messages
+                .into_iter()
+                .map(|message| warning(message).at_line(table.line).about(&problem.id)),
         );
     }
     notices
 }
 
-fn too_many_points(problem: &ProblemFolder, table: &Adjustment, student: &StudentId) -> Option<String> {
+fn too_many_points(
+    problem: &ProblemFolder,
+    table: &Adjustment,
+    student: &StudentId,
+) -> Option<String> {
     let worth = problem.problem.points;
     let points = table.points.filter(|points| *points > worth)?;
     Some(format!(
@@ -126,11 +144,25 @@ fn too_many_points(problem: &ProblemFolder, table: &Adjustment, student: &Studen
 }
 
 /// This usually happens when the class's deadline is moved past an extension that was given before.
-fn early_deadline(problem: &ProblemFolder, table: &Adjustment, student: &Student) -> Option<String> {
-    let section = student.section.as_deref().and_then(|name| problem.settings.section(name));
+fn early_deadline(
+    problem: &ProblemFolder,
+    table: &Adjustment,
+    student: &Student,
+) -> Option<String> {
+    let section = student
+        .section
+        .as_deref()
+        .and_then(|name| problem.settings.section(name));
     let own = table.deadline?;
-    let usual = problem.settings.usual_deadline(section).filter(|usual| own.at < usual.at)?;
-    let whose = if section.is_some() { "their section's" } else { "the class's" };
+    let usual = problem
+        .settings
+        .usual_deadline(section)
+        .filter(|usual| own.at < usual.at)?;
+    let whose = if section.is_some() {
+        "their section's"
+    } else {
+        "the class's"
+    };
     Some(format!(
         "{}'s own deadline, {own}, holds although it is earlier than {whose}, {usual}. If they are not meant to have \
          less time, remove `deadline` from this table or move it later",
@@ -140,7 +172,13 @@ fn early_deadline(problem: &ProblemFolder, table: &Adjustment, student: &Student
 
 pub fn about_sections(problem: &ProblemFolder, enrolment: &Enrolment) -> Vec<Notice> {
     let notices = problem.settings.sections.iter().filter_map(|section| {
-        let known = || enrolment.directory.roster().iter().filter_map(|row| row.section.as_deref());
+        let known = || {
+            enrolment
+                .directory
+                .roster()
+                .iter()
+                .filter_map(|row| row.section.as_deref())
+        };
         if known().any(|known| label_key(known) == label_key(&section.name)) {
             return None;
         }
@@ -148,19 +186,36 @@ pub fn about_sections(problem: &ProblemFolder, enrolment: &Enrolment) -> Vec<Not
             .map_or("give the roster a `section` column".into(), |nearest| {
                 format!("did you mean `{nearest}`?")
             });
-        let message = format!("this does nothing, as nobody is in the section `{}`; {remedy}", section.name);
-        Some(Notice::warning(problem.settings_path.clone(), message).at_line(section.line).about(&problem.id))
+        let message = format!(
+            "this does nothing, as nobody is in the section `{}`; {remedy}",
+            section.name
+        );
+        Some(
+            Notice::warning(problem.settings_path.clone(), message)
+                .at_line(section.line)
+                .about(&problem.id),
+        )
     });
     notices.collect()
 }
 
 pub fn about_teams(problem: &ProblemFolder, enrolment: &Enrolment) -> Vec<Notice> {
-    let Some(column) = &problem.settings.teams else { return Vec::new() };
+    let Some(column) = &problem.settings.teams else {
+        return Vec::new();
+    };
     let path = &problem.settings_path;
-    let teams: Vec<_> = enrolment.teams.iter().filter(|team| team.column == *column).collect();
+    let teams: Vec<_> = enrolment
+        .teams
+        .iter()
+        .filter(|team| team.column == *column)
+        .collect();
     if teams.is_empty() {
         let notice = why_no_teams(column, &enrolment.team_columns, path);
-        return vec![notice.at_line(problem.settings.teams_line).about(&problem.id)];
+        return vec![
+            notice
+                .at_line(problem.settings.teams_line)
+                .about(&problem.id),
+        ];
     }
     let notices = teams.into_iter().filter_map(|team| {
         let Team { name, members, .. } = &**team;
@@ -194,7 +249,8 @@ fn why_no_teams(column: &TeamColumn, known: &[TeamColumn], path: &ShownPath) -> 
         Some(nearest) => format!("did you mean `{}`?", TeamColumn::new(nearest)),
         None => "add that column to the `roster` that config.toml names".into(),
     };
-    let message =
-        format!("the roster has no column `{column}` of teams, so each student is graded alone; {remedy}");
+    let message = format!(
+        "the roster has no column `{column}` of teams, so each student is graded alone; {remedy}"
+    );
     Notice::error(path.clone(), message)
 }

@@ -46,10 +46,18 @@ impl Course {
     pub fn read(config: Config) -> Result<Self> {
         super::opening::refuse_lost_history(&config.paths)?;
         let store = Arc::new(crate::upgrade::open_to_read(&config)?);
-        let catalog =
-            Catalog::read(&config).vet(&config.paths, &Catalog::default(), &mut StoredRuns::new(&store))?;
+        let catalog = Catalog::read(&config).vet(
+            &config.paths,
+            &Catalog::default(),
+            &mut StoredRuns::new(&store),
+        )?;
         let catalog = catalog.read_history(&store)?;
-        let enrolment = Enrolment::read(&config, &store, &ReadRules::default(), &Enrolment::default())?;
+        let enrolment = Enrolment::read(
+            &config,
+            &store,
+            &ReadRules::default(),
+            &Enrolment::default(),
+        )?;
         Ok(Self {
             config: Arc::new(config),
             catalog: Arc::new(catalog),
@@ -67,33 +75,60 @@ impl Course {
         is_wanted: impl Fn(&ProblemId, &CaseId) -> bool,
     ) -> Result<StudentHistory> {
         let (history, blobs, faults) = (self.history(enrolled)?, self.blobs(), HashMap::new());
-        let allowance = if audience == Audience::Student { BYTES_IN_A_TURN } else { u64::MAX };
+        let allowance = if audience == Audience::Student {
+            BYTES_IN_A_TURN
+        } else {
+            u64::MAX
+        };
         let mut resolver = Resolver::new(&blobs, &faults, allowance, Changes::default());
         let (mut record, _) = self.grade(enrolled, &history, &mut resolver)?;
         Scorekeeper::load(self, enrolled)?.apply_to(&mut record);
         let view = StudentView::of(
             &record,
             audience,
-            Details { is_wanted: &is_wanted, diff: &|spec| resolver.diff(spec) },
+            Details {
+                is_wanted: &is_wanted,
+                diff: &|spec| resolver.diff(spec),
+            },
         );
 
-        let counted: HashSet<_> = record.problems.iter().flat_map(|problem| &problem.counted).collect();
+        let counted: HashSet<_> = record
+            .problems
+            .iter()
+            .flat_map(|problem| &problem.counted)
+            .collect();
         let mut attempts = Vec::new();
         for slot in history.slots() {
-            let problem = self.catalog.folders.iter().find(|problem| problem.id == slot[0].slot.problem);
+            let problem = self
+                .catalog
+                .folders
+                .iter()
+                .find(|problem| problem.id == slot[0].slot.problem);
             if audience == Audience::Student && problem.is_none_or(|problem| !problem.is_open) {
                 continue;
             }
-            let terms = problem.map(|problem| self.terms(problem, enrolled)).unwrap_or_default();
-            let graded = record.problems.iter().find(|graded| graded.id == slot[0].slot.problem);
+            let terms = problem
+                .map(|problem| self.terms(problem, enrolled))
+                .unwrap_or_default();
+            let graded = record
+                .problems
+                .iter()
+                .find(|graded| graded.id == slot[0].slot.problem);
             // Within one slot the stored order holds, even if a clock was put back.
             let mut latest = jiff::Timestamp::MIN;
             for (attempt, standing) in slot.iter().zip(grading::standings(slot, &terms.policy)) {
-                let (arrived, is_counted) =
-                    (attempt.arrival.time(self.config.clock), counted.contains(&attempt.id));
+                let (arrived, is_counted) = (
+                    attempt.arrival.time(self.config.clock),
+                    counted.contains(&attempt.id),
+                );
                 latest = latest.max(arrived);
-                let is_scored_late = graded.is_some_and(|graded| graded.is_late_without_favour(attempt));
-                let standing = if is_scored_late { grading::Standing::Late } else { standing };
+                let is_scored_late =
+                    graded.is_some_and(|graded| graded.is_late_without_favour(attempt));
+                let standing = if is_scored_late {
+                    grading::Standing::Late
+                } else {
+                    standing
+                };
                 attempts.push((
                     latest,
                     AttemptView {
@@ -107,12 +142,19 @@ impl Course {
                 ));
             }
         }
-        for attempt in history.left_behind().iter().filter(|_| audience == Audience::Teacher) {
+        for attempt in history
+            .left_behind()
+            .iter()
+            .filter(|_| audience == Audience::Teacher)
+        {
             let arrived = attempt.arrival.time(self.config.clock);
             attempts.push((arrived, AttemptView::left_behind(attempt.clone(), arrived)));
         }
         attempts.sort_by_key(|(time, view)| (*time, view.attempt.id));
-        Ok(StudentHistory { view, attempts: attempts.into_iter().map(|(_, view)| view).collect() })
+        Ok(StudentHistory {
+            view,
+            attempts: attempts.into_iter().map(|(_, view)| view).collect(),
+        })
     }
 
     /// The keys of the runs that a student's results rest on, each with its problem.
@@ -134,8 +176,12 @@ impl Course {
             .folders
             .iter()
             .flat_map(|problem| {
-                [concerns::about_adjustments, concerns::about_sections, concerns::about_teams]
-                    .map(|about| about(problem, &self.enrolment))
+                [
+                    concerns::about_adjustments,
+                    concerns::about_sections,
+                    concerns::about_teams,
+                ]
+                .map(|about| about(problem, &self.enrolment))
             })
             .flatten();
         self.catalog
@@ -158,13 +204,22 @@ impl Course {
             (Vec::new(), Vec::new(), Vec::new(), Attempts::default());
         let mut inputs = Vec::new();
         for folder in self.catalog.graded() {
-            let (terms, attempts) =
-                (self.terms(folder, enrolled), history.at_problem(&folder.id).unwrap_or(&none));
+            let (terms, attempts) = (
+                self.terms(folder, enrolled),
+                history.at_problem(&folder.id).unwrap_or(&none),
+            );
             let mut problem = Cow::Borrowed(&folder.problem);
             if folder.has_personal_cases() {
                 let has_attempts = attempts.slots().any(|slot| !slot.is_empty());
-                match (Dealer { course: self, folder, enrolled, has_attempts, resolver, unmet: &mut unmet })
-                    .cases()?
+                match (Dealer {
+                    course: self,
+                    folder,
+                    enrolled,
+                    has_attempts,
+                    resolver,
+                    unmet: &mut unmet,
+                })
+                .cases()?
                 {
                     Ok(cases) => {
                         inputs.extend(cases.iter().map(|case| (folder.id.clone(), case.clone())));
@@ -177,10 +232,16 @@ impl Course {
                     }
                 }
             }
-            let (record, needs) =
-                resolver.settle(folder, |known| grading::grade(&problem, &terms, attempts, known))?;
+            let (record, needs) = resolver.settle(folder, |known| {
+                grading::grade(&problem, &terms, attempts, known)
+            })?;
             unmet.extend(needs);
-            teacher_notices.extend(concerns::about_student(self, folder, &enrolled.student.id, &record));
+            teacher_notices.extend(concerns::about_student(
+                self,
+                folder,
+                &enrolled.student.id,
+                &record,
+            ));
             problems.push(ProblemRecord {
                 traces: traces::of(folder, enrolled, attempts, &record, resolver)?,
                 ..record
@@ -188,10 +249,18 @@ impl Course {
         }
         for (folder, opens) in self.catalog.upcoming() {
             if history.at_problem(&folder.id).is_some() {
-                teacher_notices.push(concerns::about_early_work(folder, &enrolled.student.id, opens));
+                teacher_notices.push(concerns::about_early_work(
+                    folder,
+                    &enrolled.student.id,
+                    opens,
+                ));
             }
         }
-        teacher_notices.extend(self.enrolment.doubt_newcomer(enrolled, history, &self.config.paths));
+        teacher_notices.extend(self.enrolment.doubt_newcomer(
+            enrolled,
+            history,
+            &self.config.paths,
+        ));
         teacher_notices.sort();
         teacher_notices.dedup();
         Ok((

@@ -147,7 +147,9 @@ impl Judge {
 
     /// Everyone needs grading again after this.
     pub fn reconfigure(&mut self, config: Config) {
-        if (&config.paths, &config.programs) != (&self.course.config.paths, &self.course.config.programs) {
+        if (&config.paths, &config.programs)
+            != (&self.course.config.paths, &self.course.config.programs)
+        {
             self.background.stop_runs();
         }
         self.course.config = Arc::new(config);
@@ -162,7 +164,11 @@ impl Judge {
         }
         (self.survey_rules, self.wants_survey) = (rules.clone(), self.background.is_scanning());
         if !self.wants_survey {
-            self.background.start_scan(self.course.clone(), rules.clone(), self.render_cache.clone())?;
+            self.background.start_scan(
+                self.course.clone(),
+                rules.clone(),
+                self.render_cache.clone(),
+            )?;
             self.finish_survey(timeout, &mut changed)?;
         }
         changed.students = self.enrol(rules)?;
@@ -171,7 +177,12 @@ impl Judge {
 
     /// Reads the class list alone, and gives the students who are new or whose folders have changed.
     pub fn enrol(&mut self, rules: &ReadRules) -> Result<Vec<StudentId>> {
-        let Course { config, store, enrolment, .. } = &self.course;
+        let Course {
+            config,
+            store,
+            enrolment,
+            ..
+        } = &self.course;
         let mut now = Enrolment::read(config, store, rules, enrolment)?;
         // Another folder may have been renamed by the time that the list is read again.
         while now.record_homes(&config.paths, store)? {
@@ -180,13 +191,19 @@ impl Judge {
         now.record_teams(&self.course.catalog, store)?;
         let now = Arc::new(now);
         let before = std::mem::replace(&mut self.course.enrolment, now.clone());
-        for (gone, _) in self.views.extract_if(|student, _| !now.students.contains_key(student)) {
+        for (gone, _) in self
+            .views
+            .extract_if(|student, _| !now.students.contains_key(student))
+        {
             self.background.cancel(&gone);
         }
         if now.is_complete {
             self.note(publish::remove_former_students(&self.course));
         }
-        let changed = now.students.iter().filter(|(id, enrolled)| before.students.get(id) != Some(enrolled));
+        let changed = now
+            .students
+            .iter()
+            .filter(|(id, enrolled)| before.students.get(id) != Some(enrolled));
         Ok(changed.map(|(id, _)| id.clone()).collect())
     }
 
@@ -210,11 +227,21 @@ impl Judge {
         Ok(graded)
     }
 
-    fn grade_each(&mut self, students: &[StudentId], rules: &ReadRules, graded: &mut Graded) -> Result<()> {
+    fn grade_each(
+        &mut self,
+        students: &[StudentId],
+        rules: &ReadRules,
+        graded: &mut Graded,
+    ) -> Result<()> {
         let (course, background) = (self.course.clone(), &self.background);
-        let free = students.iter().filter(|student| !background.is_taking_in(student));
+        let free = students
+            .iter()
+            .filter(|student| !background.is_taking_in(student));
         let enrolled = free.filter_map(|student| {
-            let blobs = Blobs { spool: background.spool(&Owner::Student(student.clone())), ..course.blobs() };
+            let blobs = Blobs {
+                spool: background.spool(&Owner::Student(student.clone())),
+                ..course.blobs()
+            };
             Some((course.enrolment.students.get(student)?, blobs))
         });
         let enrolled: Vec<_> = enrolled.collect();
@@ -232,11 +259,19 @@ impl Judge {
                 detail => detail,
             },
         };
-        let outcomes: Vec<_> =
-            enrolled.par_chunks(BATCH).map(|students| batch.grade(students)).collect::<Result<_>>()?;
+        let outcomes: Vec<_> = enrolled
+            .par_chunks(BATCH)
+            .map(|students| batch.grade(students))
+            .collect::<Result<_>>()?;
 
-        for (Outcome { next, wait, published }, (enrolled, blobs)) in
-            outcomes.into_iter().flatten().zip(&enrolled)
+        for (
+            Outcome {
+                next,
+                wait,
+                published,
+            },
+            (enrolled, blobs),
+        ) in outcomes.into_iter().flatten().zip(&enrolled)
         {
             let student = &enrolled.student.id;
             self.background.stalled.remove(student);
@@ -245,10 +280,13 @@ impl Judge {
                 Next::Meet(unmet) => {
                     let catalog = (self.depth == Depth::Explanations).then_some(&course.catalog);
                     let owner = Owner::Student(student.clone());
-                    self.background.submit(&course.config, catalog, &owner, blobs, unmet)?
+                    self.background
+                        .submit(&course.config, catalog, &owner, blobs, unmet)?
                 }
             }
-            graded.waiting.extend(wait.map(|wait| (student.clone(), wait)));
+            graded
+                .waiting
+                .extend(wait.map(|wait| (student.clone(), wait)));
             if let Some(published) = published {
                 self.note(published.written);
                 graded.news.extend(published.news);
@@ -264,7 +302,9 @@ impl Judge {
         let mut changed = Changed::default();
         self.finish_survey(Duration::ZERO, &mut changed)?;
         if !changed.whole_class.is_empty() {
-            self.course.enrolment.record_teams(&self.course.catalog, &self.course.store)?;
+            self.course
+                .enrolment
+                .record_teams(&self.course.catalog, &self.course.store)?;
         }
         for owner in self.background.collect(&self.course.store)? {
             match owner {
@@ -292,7 +332,10 @@ impl Judge {
     pub fn is_preparing(&self) -> bool {
         self.background.is_scanning()
             || self.wants_survey
-            || self.waiting(Depth::Verdicts).iter().any(|owner| matches!(owner, Owner::Problem(_)))
+            || self
+                .waiting(Depth::Verdicts)
+                .iter()
+                .any(|owner| matches!(owner, Owner::Problem(_)))
     }
 
     pub fn queued_runs(&self) -> usize {
@@ -311,13 +354,21 @@ impl Judge {
 
     pub fn class(&self) -> Class {
         let students = self.course.enrolment.students.keys();
-        self.course.class(students.filter_map(|student| self.views.get(student).cloned()).collect())
+        self.course.class(
+            students
+                .filter_map(|student| self.views.get(student).cloned())
+                .collect(),
+        )
     }
 
     /// Remembers which generated files are up to date, so that the next process need not render them.
     pub fn save_render_cache(&self) -> Result<()> {
         let entries = self.render_cache.take_unsaved();
-        if entries.is_empty() { Ok(()) } else { self.course.store.write(|to| to.save_render_cache(&entries)) }
+        if entries.is_empty() {
+            Ok(())
+        } else {
+            self.course.store.write(|to| to.save_render_cache(&entries))
+        }
     }
 
     /// Stores every run that has finished, so that the next process need not repeat it.
@@ -332,8 +383,12 @@ impl Judge {
     }
 
     fn finish_survey(&mut self, timeout: Duration, changed: &mut Changed) -> Result<()> {
-        let Some(ProblemScan { catalog, mut unmet, new_answers, written }) =
-            self.background.finish_scan(timeout)?
+        let Some(ProblemScan {
+            catalog,
+            mut unmet,
+            new_answers,
+            written,
+        }) = self.background.finish_scan(timeout)?
         else {
             return Ok(());
         };
@@ -352,7 +407,8 @@ impl Judge {
             }
         }
         unmet.into_iter().try_for_each(|(problem, unmet)| {
-            self.background.submit(config, None, &Owner::Problem(problem), &blobs, unmet)
+            self.background
+                .submit(config, None, &Owner::Problem(problem), &blobs, unmet)
         })?;
         changed.new_answers.extend(new_answers);
         changed.has_new_catalog = true;

@@ -81,7 +81,13 @@ impl<'a> Resolver<'a> {
         ask: impl Fn(&Facts) -> (T, Vec<Need>),
     ) -> Result<(T, Vec<Unmet>)> {
         let mut facts = std::mem::take(&mut self.facts);
-        let gathered = facts.gather(&mut Lookup { resolver: self, graded }, ask);
+        let gathered = facts.gather(
+            &mut Lookup {
+                resolver: self,
+                graded,
+            },
+            ask,
+        );
         self.facts = facts;
         let (result, needs) = gathered?;
         let unmet = needs.into_iter().map(|need| Unmet {
@@ -115,7 +121,11 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn diff(&self, spec: CompareSpec) -> Option<Diff> {
-        let fresh = self.changes.comparisons.get(&spec).map(|judgement| judgement.diff.clone());
+        let fresh = self
+            .changes
+            .comparisons
+            .get(&spec)
+            .map(|judgement| judgement.diff.clone());
         fresh.unwrap_or_else(|| self.blobs.store.diff(spec.key()).ok().flatten())
     }
 }
@@ -135,7 +145,10 @@ impl FactSource for Lookup<'_, '_> {
             return Ok(());
         }
         let key = resolver.blobs.key(spec.key);
-        let Some(left) = resolver.allowance.checked_sub(spec.output.size + key.answer_blob.size) else {
+        let Some(left) = resolver
+            .allowance
+            .checked_sub(spec.output.size + key.answer_blob.size)
+        else {
             return Ok(());
         };
         resolver.allowance = left;
@@ -155,7 +168,9 @@ impl FactSource for Lookup<'_, '_> {
         let key = spec.key();
         let stored = resolver.blobs.store.run(key)?;
         if matches!(spec.purpose, Purpose::Submission(_)) {
-            resolver.submissions.extend(graded.map(|problem| (problem.id.clone(), key)));
+            resolver
+                .submissions
+                .extend(graded.map(|problem| (problem.id.clone(), key)));
         }
         // A checker that has yet to run needs the output that it checks, which may have been too large to keep.
         if stored.as_ref().is_none_or(RunRecord::is_fault) {
@@ -166,7 +181,11 @@ impl FactSource for Lookup<'_, '_> {
             }
         }
         match stored {
-            Some(record) if record.read_as().is_some_and(|guess| guess.region != spec.program.region) => {
+            Some(record)
+                if record
+                    .read_as()
+                    .is_some_and(|guess| guess.region != spec.program.region) =>
+            {
                 resolver.outdated.insert(key);
             }
             Some(record) => _ = facts.runs.insert(key, record),

@@ -39,10 +39,15 @@ pub fn grade_everything(
         total = total.max(left);
         on_progress(match left {
             0 if judge.waiting(Depth::Verdicts).is_empty() && !judge.is_preparing() => {
-                Progress::Explaining { students: judge.waiting(depth).len() }
+                Progress::Explaining {
+                    students: judge.waiting(depth).len(),
+                }
             }
             0 => Progress::LargeFiles,
-            _ => Progress::Runs { done: total - left, total },
+            _ => Progress::Runs {
+                done: total - left,
+                total,
+            },
         });
         woken.recv()?;
         judge.collect()
@@ -52,7 +57,10 @@ pub fn grade_everything(
     }
     let everyone = judge.everyone();
     for (number, batch) in everyone.chunks(LARGE_BATCH).enumerate() {
-        on_progress(Progress::Students { done: number * LARGE_BATCH, total: everyone.len() });
+        on_progress(Progress::Students {
+            done: number * LARGE_BATCH,
+            total: everyone.len(),
+        });
         judge.grade(batch, &rules)?;
     }
     while !judge.waiting(depth).is_empty() {

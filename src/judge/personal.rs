@@ -52,13 +52,22 @@ impl Course {
         enrolled: &Enrolled,
     ) -> Result<Vec<(CaseId, Vec<u8>)>> {
         let stored = self.stored_cases(folder, enrolled)?.into_iter();
-        stored.map(|case| Ok((case.id, self.store.bytes(case.input)?))).collect()
+        stored
+            .map(|case| Ok((case.id, self.store.bytes(case.input)?)))
+            .collect()
     }
 
     /// Where two students have turned out to be one, the older of each case stands.
-    fn stored_cases(&self, folder: &ProblemFolder, enrolled: &Enrolled) -> Result<Vec<PersonalCase>> {
+    fn stored_cases(
+        &self,
+        folder: &ProblemFolder,
+        enrolled: &Enrolled,
+    ) -> Result<Vec<PersonalCase>> {
         let mut cases = Vec::new();
-        for holder in holders(folder, enrolled).iter().filter(|_| folder.has_personal_cases()) {
+        for holder in holders(folder, enrolled)
+            .iter()
+            .filter(|_| folder.has_personal_cases())
+        {
             for name in self.catalog.aliases.names_of(&folder.id) {
                 cases.extend(self.store.personal_cases(holder, name)?);
             }
@@ -76,13 +85,25 @@ fn holders(folder: &ProblemFolder, enrolled: &Enrolled) -> Vec<Holder> {
         return vec![Holder::Team(team.id)];
     }
     let own = FolderId::from(&enrolled.student.id);
-    let others = enrolled.student.folders.iter().filter(|name| **name != own).cloned();
-    [own.clone()].into_iter().chain(others).map(Holder::Student).collect()
+    let others = enrolled
+        .student
+        .folders
+        .iter()
+        .filter(|name| **name != own)
+        .cloned();
+    [own.clone()]
+        .into_iter()
+        .chain(others)
+        .map(Holder::Student)
+        .collect()
 }
 
 impl Dealer<'_, '_> {
     pub fn cases(&mut self) -> Result<Dealt<Vec<Case>>> {
-        let (stored, mut cases) = (self.course.stored_cases(self.folder, self.enrolled)?, Vec::new());
+        let (stored, mut cases) = (
+            self.course.stored_cases(self.folder, self.enrolled)?,
+            Vec::new(),
+        );
         // All are asked for at once, so that their runs go side by side.
         for id in &self.folder.settings.personal {
             cases.push(match stored.iter().find(|case| case.id == *id) {
@@ -102,7 +123,13 @@ impl Dealer<'_, '_> {
             None => self.enrolled.student.id.as_str().to_owned(),
         };
         for round in 0..MAX_SEEDS {
-            let input = match self.generated(Digest::of_value(&(secret, problem, &holder_name, id, round)))? {
+            let input = match self.generated(Digest::of_value(&(
+                secret,
+                problem,
+                &holder_name,
+                id,
+                round,
+            )))? {
                 Ok(input) => input,
                 Err(lack) => return Ok(Err(lack)),
             };
@@ -136,50 +163,75 @@ impl Dealer<'_, '_> {
     fn generated(&mut self, seed: Digest) -> Result<Dealt<Vec<u8>>> {
         let roles = &self.folder.roles;
         let Some(generator) = &roles.generator else {
-            let puzzle = roles.solver.expect("without a generator or a solver, the problem is set aside");
+            let puzzle = roles
+                .solver
+                .expect("without a generator or a solver, the problem is set aside");
             return Ok(Ok(puzzle.personal(seed.short() as u64).into()));
         };
-        let (made, unmet) =
-            self.resolver.settle(self.folder, |known| grading::generate(generator, seed, SIZE, known))?;
+        let (made, unmet) = self.resolver.settle(self.folder, |known| {
+            grading::generate(generator, seed, SIZE, known)
+        })?;
         self.unmet.extend(unmet);
         Ok(match made {
             None => Err(Lack::Waiting),
             Some(Err(cause)) => Err(Lack::Fault(cause)),
-            Some(Ok(input)) if !(1..=MAX_INPUT_BYTES).contains(&input.size) => Err(Lack::Fault(format!(
-                "at size {SIZE}, the generator must print something, and {} MiB at most",
-                MAX_INPUT_BYTES >> 20
-            ))),
+            Some(Ok(input)) if !(1..=MAX_INPUT_BYTES).contains(&input.size) => {
+                Err(Lack::Fault(format!(
+                    "at size {SIZE}, the generator must print something, and {} MiB at most",
+                    MAX_INPUT_BYTES >> 20
+                )))
+            }
             Some(Ok(input)) => Ok(self.resolver.read(input)?.to_vec()),
         })
     }
 
     /// False if another case has this input.
     fn claim(&self, case: &PersonalCase) -> Result<bool> {
-        let is_shared =
-            self.folder.problem.cases.iter().any(|shared| shared.key.input_blob.digest == case.input);
+        let is_shared = self
+            .folder
+            .problem
+            .cases
+            .iter()
+            .any(|shared| shared.key.input_blob.digest == case.input);
         if is_shared || self.course.store.is_anothers_input(case)? {
             return Ok(false);
         }
-        let (mut claims, own) = (lock(&self.course.claims), (case.holder.clone(), case.id.clone()));
-        Ok(*claims.entry((case.problem.clone(), case.input)).or_insert(own.clone()) == own)
+        let (mut claims, own) = (
+            lock(&self.course.claims),
+            (case.holder.clone(), case.id.clone()),
+        );
+        Ok(*claims
+            .entry((case.problem.clone(), case.input))
+            .or_insert(own.clone())
+            == own)
     }
 
     /// Only the input is stored, so a corrected solution corrects the answer.
     fn answered(&mut self, stored: &PersonalCase, input: &[u8]) -> Result<Dealt<Case>> {
         let problem = &self.folder.problem;
         let roles = &self.folder.roles;
-        let with_answer =
-            |answer| AnswerKey::from_teacher(input.to_owned(), answer, roles.comparison, problem.region);
+        let with_answer = |answer| {
+            AnswerKey::from_teacher(input.to_owned(), answer, roles.comparison, problem.region)
+        };
         let key = match roles.solver.map(|puzzle| (puzzle, puzzle.read(input))) {
             None => with_answer(Vec::new()),
-            Some((puzzle, Ok(reading))) => {
-                AnswerKey::from_solver(Solved::new(puzzle, reading.input), roles.comparison, problem.region)
-            }
+            Some((puzzle, Ok(reading))) => AnswerKey::from_solver(
+                Solved::new(puzzle, reading.input),
+                roles.comparison,
+                problem.region,
+            ),
             Some((puzzle, Err(error))) => {
-                return Ok(Err(Lack::Fault(format!("one is no valid {} input: {error}", puzzle.name()))));
+                return Ok(Err(Lack::Fault(format!(
+                    "one is no valid {} input: {error}",
+                    puzzle.name()
+                ))));
             }
         };
-        let PersonalCase { since, followed_attempts, .. } = *stored;
+        let PersonalCase {
+            since,
+            followed_attempts,
+            ..
+        } = *stored;
         let mut case = Case {
             id: stored.id.clone(),
             key: Arc::new(key),
@@ -194,16 +246,21 @@ impl Dealer<'_, '_> {
         };
         let library = &self.resolver.blobs.personal;
         lock(library).add(&case.key);
-        let (vetted, unmet) =
-            self.resolver.settle(self.folder, |known| grading::vet_case(problem, roles, &case, known))?;
+        let (vetted, unmet) = self.resolver.settle(self.folder, |known| {
+            grading::vet_case(problem, roles, &case, known)
+        })?;
         self.unmet.extend(unmet);
         match vetted {
             Vetted::Unknown => return Ok(Err(Lack::Waiting)),
             Vetted::Faulty(cause) => return Ok(Err(Lack::Fault(cause))),
             Vetted::Sound { made_answer: None } => {}
-            Vetted::Sound { made_answer: Some(answer) } => {
+            Vetted::Sound {
+                made_answer: Some(answer),
+            } => {
                 case.key = with_answer(
-                    text::decode(&self.resolver.read(answer)?, problem.region).bytes().to_owned(),
+                    text::decode(&self.resolver.read(answer)?, problem.region)
+                        .bytes()
+                        .to_owned(),
                 )
                 .into();
                 lock(library).add(&case.key);

@@ -40,7 +40,12 @@ pub struct ProblemScan {
 
 impl ScanTask {
     pub fn perform(&self) -> Result<ProblemScan> {
-        let Course { config, catalog: before, store, .. } = &self.course;
+        let Course {
+            config,
+            catalog: before,
+            store,
+            ..
+        } = &self.course;
         let catalog = self.load().context("the problems could not be read")?;
         let mut runs = StoredRuns::new(store);
         let catalog = catalog.vet(&config.paths, before, &mut runs)?;
@@ -49,7 +54,12 @@ impl ScanTask {
         let written = publish::cases(&config.paths, &catalog, &self.render_cache, |answer| {
             new_answers.push(config.paths.shown(answer))
         });
-        Ok(ProblemScan { catalog, unmet: runs.unmet, new_answers, written })
+        Ok(ProblemScan {
+            catalog,
+            unmet: runs.unmet,
+            new_answers,
+            written,
+        })
     }
 
     /// The loader reads cases in parallel. Left alone it would use rayon's global threads, which grade students, so it
@@ -62,7 +72,8 @@ impl ScanTask {
             .context("cannot start a thread; check the limit on processes (`ulimit -u`)")?;
         // The loader is put back only if it does not panic, so that a half-updated one is never used again.
         let mut loader = std::mem::take(&mut *lock(&self.loader));
-        let catalog = catch_panic(|| threads.install(|| loader.load(&self.course.config, &self.rules)))?;
+        let catalog =
+            catch_panic(|| threads.install(|| loader.load(&self.course.config, &self.rules)))?;
         *lock(&self.loader) = loader;
         Ok(catalog)
     }
@@ -78,12 +89,21 @@ pub struct StoredRuns<'a> {
 
 impl<'a> StoredRuns<'a> {
     pub fn new(store: &'a Arc<Store>) -> Self {
-        Self { store, unmet: HashMap::new(), learned: Vec::new() }
+        Self {
+            store,
+            unmet: HashMap::new(),
+            learned: Vec::new(),
+        }
     }
 }
 
 impl ToolRuns for StoredRuns<'_> {
-    fn vet(&mut self, problem: &ProblemId, library: &Arc<Library>, step: VettingStep) -> Result<Vetting> {
+    fn vet(
+        &mut self,
+        problem: &ProblemId,
+        library: &Arc<Library>,
+        step: VettingStep,
+    ) -> Result<Vetting> {
         let blobs = Blobs::new(library, self.store);
         let faults = HashMap::new();
         let mut resolver = Resolver::new(&blobs, &faults, u64::MAX, Changes::default());

@@ -17,7 +17,9 @@ use crate::problems::VettedCatalog;
 use crate::report::text::{Ink, Pen};
 use crate::report::view::Details;
 use crate::report::{Audience, Class, StudentView, json, pages, text};
-use crate::workspace::{RenderCache, make_private_folder, prune, quick_hash, write_if_changed, write_with};
+use crate::workspace::{
+    RenderCache, make_private_folder, prune, quick_hash, write_if_changed, write_with,
+};
 
 /// The JSON comes last, so that a script which sees it change finds the others ready.
 const REPORT_NAMES: [&str; 3] = ["report.txt", "report.html", "report.json"];
@@ -31,22 +33,40 @@ pub fn cases(
     render_cache: &RenderCache,
     mut on_new_answer: impl FnMut(&Path),
 ) -> Result<()> {
-    let cases = || catalog.folders.iter().flat_map(|it| it.problem.cases.iter().map(move |case| (it, case)));
+    let cases = || {
+        catalog
+            .folders
+            .iter()
+            .flat_map(|it| it.problem.cases.iter().map(move |case| (it, case)))
+    };
     let mut keep = HashSet::new();
     // First, so that a new case can take a path that an old case's folder had.
     for (problem, case) in cases() {
         keep.insert(paths.expected(&problem.id, &case.id));
-        keep.extend(problem.hands_out(case).then(|| paths.clean_input(&problem.id, &case.id)));
+        keep.extend(
+            problem
+                .hands_out(case)
+                .then(|| paths.clean_input(&problem.id, &case.id)),
+        );
     }
     _ = make_private_folder(&paths.results);
-    let mut outcome =
-        [paths.expected_root(), paths.inputs_root()].iter().try_for_each(|root| prune(root, &keep));
+    let mut outcome = [paths.expected_root(), paths.inputs_root()]
+        .iter()
+        .try_for_each(|root| prune(root, &keep));
     for (problem, case) in cases() {
-        let (expected, input) =
-            (paths.expected(&problem.id, &case.id), paths.clean_input(&problem.id, &case.id));
-        let files: Vec<_> = [expected, input].into_iter().filter(|file| keep.contains(file)).collect();
+        let (expected, input) = (
+            paths.expected(&problem.id, &case.id),
+            paths.clean_input(&problem.id, &case.id),
+        );
+        let files: Vec<_> = [expected, input]
+            .into_iter()
+            .filter(|file| keep.contains(file))
+            .collect();
         let written = render_cache.refresh(&files, case.key.digest, || {
-            files.get(1).map(|input| write_if_changed(input, &case.key.input)).transpose()?;
+            files
+                .get(1)
+                .map(|input| write_if_changed(input, &case.key.input))
+                .transpose()?;
             write_if_changed(&files[0], &case.key.answer)?.then(|| on_new_answer(&files[0]));
             Ok(())
         });
@@ -59,7 +79,12 @@ pub fn remove_former_students(course: &Course) -> Result<()> {
     let paths = &course.config.paths;
     prune(
         &paths.reports_root(),
-        &course.enrolment.students.keys().map(|student| paths.reports(student)).collect(),
+        &course
+            .enrolment
+            .students
+            .keys()
+            .map(|student| paths.reports(student))
+            .collect(),
     )
 }
 
@@ -84,9 +109,23 @@ pub struct Reports<'a> {
 
 impl<'a> Reports<'a> {
     pub fn new(record: &'a StudentRecord, details: Details<'a>, locale: Locale) -> Self {
-        let inputs: Vec<_> = record.inputs.iter().map(|(_, case)| case.key.input_blob.digest).collect();
-        let source = quick_hash((StudentView::of(record, Audience::Student, Details::NONE), inputs, locale));
-        Self { record, details, locale, source, rendered: OnceCell::new() }
+        let inputs: Vec<_> = record
+            .inputs
+            .iter()
+            .map(|(_, case)| case.key.input_blob.digest)
+            .collect();
+        let source = quick_hash((
+            StudentView::of(record, Audience::Student, Details::NONE),
+            inputs,
+            locale,
+        ));
+        Self {
+            record,
+            details,
+            locale,
+            source,
+            rendered: OnceCell::new(),
+        }
     }
 
     pub fn write(&self, paths: &Paths, render_cache: &RenderCache) -> Result<()> {
@@ -97,7 +136,10 @@ impl<'a> Reports<'a> {
                 .iter()
                 .zip(self.contents())
                 .try_for_each(|(file, bytes)| write_if_changed(file, bytes).map(drop))?;
-            prune(&folder.join(INPUTS_FOLDER), &files.iter().cloned().collect())
+            prune(
+                &folder.join(INPUTS_FOLDER),
+                &files.iter().cloned().collect(),
+            )
         })
     }
 
@@ -112,9 +154,13 @@ impl<'a> Reports<'a> {
         let failures = enrolled.homes.iter().filter_map(|home| {
             let folder = paths.submissions.join(&home.raw).join(FEEDBACK_FOLDER);
             let error = render_cache
-                .refresh(&self.files_in(&folder), self.source, || self.write_into(home, submissions))
+                .refresh(&self.files_in(&folder), self.source, || {
+                    self.write_into(home, submissions)
+                })
                 .err()?;
-            let message = FileWarning::Undelivered { cause: error.to_string() };
+            let message = FileWarning::Undelivered {
+                cause: error.to_string(),
+            };
             Some(Notice::warning(paths.shown(&folder), message))
         });
         failures.collect()
@@ -123,7 +169,11 @@ impl<'a> Reports<'a> {
     fn write_into(&self, home: &Home, submissions: &Submissions) -> Result<()> {
         let home = submissions.root()?.below(home.raw.as_ref())?;
         let owner = Some(home.owner()?);
-        for (file, bytes) in self.files_in(FEEDBACK_FOLDER.as_ref()).iter().zip(self.contents()) {
+        for (file, bytes) in self
+            .files_in(FEEDBACK_FOLDER.as_ref())
+            .iter()
+            .zip(self.contents())
+        {
             let folder = home.make_below(file.parent().unwrap_or(file), owner)?;
             folder.replace(file.file_name().unwrap_or_default(), bytes, owner, None)?;
         }
@@ -133,9 +183,15 @@ impl<'a> Reports<'a> {
     /// The personal inputs, and then the reports.
     fn files_in(&self, folder: &Path) -> Vec<PathBuf> {
         let inputs = self.record.inputs.iter().map(|(problem, case)| {
-            folder.join(format!("{INPUTS_FOLDER}/{}/{}.in", problem.as_str(), case.id.as_str()))
+            folder.join(format!(
+                "{INPUTS_FOLDER}/{}/{}.in",
+                problem.as_str(),
+                case.id.as_str()
+            ))
         });
-        inputs.chain(REPORT_NAMES.map(|name| folder.join(name))).collect()
+        inputs
+            .chain(REPORT_NAMES.map(|name| folder.join(name)))
+            .collect()
     }
 
     /// In the order of [`Self::files_in`].
@@ -149,7 +205,14 @@ impl<'a> Reports<'a> {
             let view = StudentView::of(self.record, Audience::Student, self.details);
             let locale = self.locale;
             [
-                text::student(&view, Pen { ink: Ink::Plain, locale }).into(),
+                text::student(
+                    &view,
+                    Pen {
+                        ink: Ink::Plain,
+                        locale,
+                    },
+                )
+                .into(),
                 pages::student(&view, locale).into(),
                 json::student(&view, locale),
             ]

@@ -24,31 +24,42 @@ pub struct Selection {
 impl Course {
     /// A student by a name that the teacher typed, even one who has left the class and has only scores on record.
     pub fn find_scored_student(&self, typed: &str) -> Result<StudentId> {
-        self.enrolment.find(typed).map(|enrolled| enrolled.student.id.clone()).or_else(|unknown| {
-            let stored = self.store.student_names()?;
-            let name = names::find_by_name(&stored, typed, |name| name.as_str()).ok_or(unknown)?;
-            Ok(self.enrolment.directory.student(name.as_str()))
-        })
+        self.enrolment
+            .find(typed)
+            .map(|enrolled| enrolled.student.id.clone())
+            .or_else(|unknown| {
+                let stored = self.store.student_names()?;
+                let name =
+                    names::find_by_name(&stored, typed, |name| name.as_str()).ok_or(unknown)?;
+                Ok(self.enrolment.directory.student(name.as_str()))
+            })
     }
 
     /// A problem by a name that the teacher typed, even one whose folder is gone and has only scores on record.
     pub fn find_scored_problem(&self, typed: &str) -> Result<ProblemId> {
-        self.catalog.find(typed).map(|folder| folder.id.clone()).or_else(|unknown| {
-            let stored = self.store.scored_problems()?;
-            match names::find_by_name(&stored, typed.trim_end_matches('/'), ProblemId::as_str) {
-                Some(name) => Ok(self.current_name(name)),
-                None if self.catalog.folders.is_empty() && !stored.is_empty() => anyhow::bail!(
-                    "there is no problem `{}`; the ledger has scores for {}",
-                    text::visible(typed),
-                    text::list(&stored, 20)
-                ),
-                None => Err(unknown),
-            }
-        })
+        self.catalog
+            .find(typed)
+            .map(|folder| folder.id.clone())
+            .or_else(|unknown| {
+                let stored = self.store.scored_problems()?;
+                match names::find_by_name(&stored, typed.trim_end_matches('/'), ProblemId::as_str) {
+                    Some(name) => Ok(self.current_name(name)),
+                    None if self.catalog.folders.is_empty() && !stored.is_empty() => anyhow::bail!(
+                        "there is no problem `{}`; the ledger has scores for {}",
+                        text::visible(typed),
+                        text::list(&stored, 20)
+                    ),
+                    None => Err(unknown),
+                }
+            })
     }
 
     fn current_name(&self, stored: &ProblemId) -> ProblemId {
-        self.catalog.aliases.problem(stored).unwrap_or(stored).clone()
+        self.catalog
+            .aliases
+            .problem(stored)
+            .unwrap_or(stored)
+            .clone()
     }
 }
 
@@ -57,21 +68,33 @@ pub fn list_changes(course: &Course, selection: &Selection) -> Result<Vec<Change
     let mut listed = Vec::new();
     for name in course.store.student_names()? {
         let student = course.enrolment.directory.student(name.as_str());
-        if selection.student.as_ref().is_some_and(|wanted| *wanted != student) {
+        if selection
+            .student
+            .as_ref()
+            .is_some_and(|wanted| *wanted != student)
+        {
             continue;
         }
         let store = &course.store;
-        let rows =
-            if selection.includes_reviewed { store.all_changes(&name) } else { store.current_changes(&name) };
+        let rows = if selection.includes_reviewed {
+            store.all_changes(&name)
+        } else {
+            store.current_changes(&name)
+        };
         let rows = match rows {
-            Err(fault) if fault.is::<crate::store::UnreadableRow>() && selection.student.is_none() => {
+            Err(fault)
+                if fault.is::<crate::store::UnreadableRow>() && selection.student.is_none() =>
+            {
                 continue;
             }
             rows => rows?,
         };
         for row in rows {
             let problem = course.current_name(&row.problem);
-            let is_wanted = selection.problem.as_ref().is_none_or(|wanted| *wanted == problem)
+            let is_wanted = selection
+                .problem
+                .as_ref()
+                .is_none_or(|wanted| *wanted == problem)
                 && (selection.includes_reviewed || row.change.status != Status::Applied);
             if is_wanted {
                 listed.push(ChangeView::of(student.clone(), problem, row.change));
@@ -88,7 +111,10 @@ pub fn accept_changes(course: &Course, changes: Vec<ChangeView>) -> Result<Vec<C
     let now = Timestamp::now();
     course.store.write(|to| {
         let mut accepted = Vec::new();
-        for change in changes.into_iter().filter(|change| change.status != Status::Applied) {
+        for change in changes
+            .into_iter()
+            .filter(|change| change.status != Status::Applied)
+        {
             if to.accept_change(change.id, now)? {
                 accepted.push(change);
             }
@@ -99,11 +125,18 @@ pub fn accept_changes(course: &Course, changes: Vec<ChangeView>) -> Result<Vec<C
 
 pub fn freeze(course: &Course, problem: &ProblemId, is_frozen: bool) -> Result<()> {
     let mut names = course.catalog.aliases.names_of(problem);
-    course.store.write(|to| names.try_for_each(|name| to.set_frozen(name, is_frozen)))
+    course
+        .store
+        .write(|to| names.try_for_each(|name| to.set_frozen(name, is_frozen)))
 }
 
 /// Settles the scores of these problems. It must come before the gradebook is written, so that no score leaves unsettled.
-pub fn mark_exported<'a>(course: &'a Course, problems: impl Iterator<Item = &'a ProblemId>) -> Result<()> {
+pub fn mark_exported<'a>(
+    course: &'a Course,
+    problems: impl Iterator<Item = &'a ProblemId>,
+) -> Result<()> {
     let mut names = problems.flat_map(|problem| course.catalog.aliases.names_of(problem));
-    course.store.write(|to| names.try_for_each(|name| to.mark_exported(name)))
+    course
+        .store
+        .write(|to| names.try_for_each(|name| to.mark_exported(name)))
 }

@@ -30,13 +30,20 @@ impl<'a> Scorekeeper<'a> {
             for stored in course.store.current_changes(&name)? {
                 let alias = course.catalog.aliases.problem(&stored.problem);
                 let is_own = alias.is_none() && name.as_str() == enrolled.student.id.as_str();
-                let account = accounts.entry(alias.unwrap_or(&stored.problem).clone()).or_default();
+                let account = accounts
+                    .entry(alias.unwrap_or(&stored.problem).clone())
+                    .or_default();
                 account.is_frozen |= stored.is_frozen;
                 account.is_exported |= stored.is_exported;
                 account.include(stored.change, is_own);
             }
         }
-        Ok(Self { course, enrolled, accounts, now: Timestamp::now() })
+        Ok(Self {
+            course,
+            enrolled,
+            accounts,
+            now: Timestamp::now(),
+        })
     }
 
     /// Compares the record's scores with the ledger's, and returns what must be stored. A passing state, such as a
@@ -48,19 +55,28 @@ impl<'a> Scorekeeper<'a> {
         unmet: &[Unmet],
         prints: &ProblemPrints,
     ) -> Vec<(FolderId, ProblemId, Edit)> {
-        let Self { course, enrolled, now, .. } = *self;
+        let Self {
+            course,
+            enrolled,
+            now,
+            ..
+        } = *self;
         if course.enrolment.is_roster_unreadable {
             return Vec::new();
         }
         let mut edits = Vec::new();
         let mut note = |problem: &ProblemId, new: Vec<Edit>| {
             edits.extend(
-                new.into_iter().map(|edit| (FolderId::from(&enrolled.student.id), problem.clone(), edit)),
+                new.into_iter()
+                    .map(|edit| (FolderId::from(&enrolled.student.id), problem.clone(), edit)),
             )
         };
         let no_attempts = Attempts::default();
         for problem in &record.problems {
-            let Some(folder) = self.folder(&problem.id).filter(|folder| !folder.is_waiting()) else {
+            let Some(folder) = self
+                .folder(&problem.id)
+                .filter(|folder| !folder.is_waiting())
+            else {
                 continue;
             };
             if is_unfinished(problem, unmet) {
@@ -68,13 +84,25 @@ impl<'a> Scorekeeper<'a> {
             }
             let attempts = history.at_problem(&problem.id).unwrap_or(&no_attempts);
             let today = Assessment {
-                score: RecordedScore { score: problem.score, groups: problem.groups.clone() },
+                score: RecordedScore {
+                    score: problem.score,
+                    groups: problem.groups.clone(),
+                },
                 basis: prints.basis(course, folder, enrolled, attempts, problem),
                 has_new_attempt: !problem.first_verdicts.is_empty()
-                    || attempts.slots().flatten().any(|attempt| !attempt.id.is_stored()),
+                    || attempts
+                        .slots()
+                        .flatten()
+                        .any(|attempt| !attempt.id.is_stored()),
                 has_judge_error: has_verdict(problem, Verdict::JudgeError),
             };
-            note(&problem.id, self.accounts.entry(problem.id.clone()).or_default().update(today, now));
+            note(
+                &problem.id,
+                self.accounts
+                    .entry(problem.id.clone())
+                    .or_default()
+                    .update(today, now),
+            );
         }
         for (problem, account) in &mut self.accounts {
             if let Some(absence) = absence(course, problem) {
@@ -89,7 +117,10 @@ impl<'a> Scorekeeper<'a> {
     pub fn apply_to(&self, record: &mut StudentRecord) {
         let graded = record.problems.len();
         for (id, account) in &self.accounts {
-            match record.problems[..graded].iter_mut().find(|problem| problem.id == *id) {
+            match record.problems[..graded]
+                .iter_mut()
+                .find(|problem| problem.id == *id)
+            {
                 Some(problem) => {
                     let deadline = problem.terms.policy.deadline.map(|deadline| deadline.at);
                     self.show_published(account, account.is_protected(deadline, self.now), problem);
@@ -111,46 +142,74 @@ impl<'a> Scorekeeper<'a> {
             .accounts
             .iter()
             .filter(|(id, account)| account.is_frozen || absence(self.course, id).is_none());
-        accounts.filter_map(|(id, account)| self.last_score(id, account)).collect()
+        accounts
+            .filter_map(|(id, account)| self.last_score(id, account))
+            .collect()
     }
 
     fn outlasts_its_problem(&self, id: &ProblemId, account: &Account) -> bool {
-        account.is_frozen || absence(self.course, id).is_none() && account.is_protected(None, self.now)
+        account.is_frozen
+            || absence(self.course, id).is_none() && account.is_protected(None, self.now)
     }
 
     fn last_score(&self, id: &ProblemId, account: &Account) -> Option<ProblemRecord> {
-        let mut problem = ProblemRecord { id: id.clone(), ..ProblemRecord::default() };
+        let mut problem = ProblemRecord {
+            id: id.clone(),
+            ..ProblemRecord::default()
+        };
         let published = account.published()?;
-        RecordedScore { score: problem.score, groups: problem.groups } = published.after.clone();
+        RecordedScore {
+            score: problem.score,
+            groups: problem.groups,
+        } = published.after.clone();
         if let Some(folder) = self.folder(id).filter(|_| published.basis.is_none()) {
             // A score of unknown basis was taken from a report, which does not say what the problem was worth.
             problem.score.worth = Points::rounded(folder.problem.points);
         }
         self.show_published(account, true, &mut problem);
-        problem.ledger_notes.push(Term::ScoreKept { points: problem.score.points });
+        problem.ledger_notes.push(Term::ScoreKept {
+            points: problem.score.points,
+        });
         Some(problem)
     }
 
     fn show_published(&self, account: &Account, is_protected: bool, problem: &mut ProblemRecord) {
-        let Some(published) = account.published() else { return };
+        let Some(published) = account.published() else {
+            return;
+        };
         let points = published.after.points();
         if problem.score.points != points {
             if !is_protected {
                 return;
             }
-            RecordedScore { score: problem.score, groups: problem.groups } = published.after.clone();
-            problem.ledger_notes.extend(account.held().map(|_| Term::ScoreHeld { points }));
+            RecordedScore {
+                score: problem.score,
+                groups: problem.groups,
+            } = published.after.clone();
+            problem
+                .ledger_notes
+                .extend(account.held().map(|_| Term::ScoreHeld { points }));
         }
         if let Some(before) = published.before.filter(|_| published.was_settled) {
             let deadline = problem.terms.policy.deadline;
-            let time = deadline
-                .map_or_else(|| Moment::in_system_zone(published.at), |it| it.in_same_zone(published.at));
-            problem.ledger_notes.push(Term::ScoreChanged { time, before, after: points });
+            let time = deadline.map_or_else(
+                || Moment::in_system_zone(published.at),
+                |it| it.in_same_zone(published.at),
+            );
+            problem.ledger_notes.push(Term::ScoreChanged {
+                time,
+                before,
+                after: points,
+            });
         }
     }
 
     fn folder(&self, id: &ProblemId) -> Option<&'a ProblemFolder> {
-        self.course.catalog.folders.iter().find(|folder| folder.id == *id)
+        self.course
+            .catalog
+            .folders
+            .iter()
+            .find(|folder| folder.id == *id)
     }
 }
 
@@ -161,8 +220,9 @@ fn has_verdict(problem: &ProblemRecord, verdict: Verdict) -> bool {
 /// Whether the score still depends on a run or a comparison. That may be one of an attempt that does not count yet. A
 /// run that ended in JE stays wanted for as long as the fault lasts, so it is not waited for.
 fn is_unfinished(problem: &ProblemRecord, unmet: &[Unmet]) -> bool {
-    let decides_the_score =
-        |unmet: &Unmet| unmet.problem == problem.id && matches!(unmet.need, Need::Run(_) | Need::Compare(_));
+    let decides_the_score = |unmet: &Unmet| {
+        unmet.problem == problem.id && matches!(unmet.need, Need::Run(_) | Need::Compare(_))
+    };
     has_verdict(problem, Verdict::Pending)
         || !has_verdict(problem, Verdict::JudgeError) && unmet.iter().any(decides_the_score)
 }
@@ -177,6 +237,7 @@ fn absence(course: &Course, id: &ProblemId) -> Option<Absence> {
         Some(_) | None => Absence::Removed,
     };
     let mut errors = catalog.notices.iter().filter(|notice| notice.is_error());
-    let may_be_broken = errors.any(|error| error.problem.as_ref().is_none_or(|problem| problem == id));
+    let may_be_broken =
+        errors.any(|error| error.problem.as_ref().is_none_or(|problem| problem == id));
     (catalog.wait.is_none() && !may_be_broken).then_some(absence)
 }

@@ -17,10 +17,15 @@ pub struct TeamWork(HashMap<TeamId, AttemptId>);
 impl TeamWork {
     /// Returns the teams of students who are about to be graded.
     pub fn watch(&mut self, students: &[StudentId], course: &Course) -> Result<Vec<Arc<Team>>> {
-        let enrolled = students.iter().filter_map(|student| course.enrolment.students.get(student));
+        let enrolled = students
+            .iter()
+            .filter_map(|student| course.enrolment.students.get(student));
         let problems = &course.catalog.folders;
-        let teams =
-            enrolled.flat_map(|enrolled| problems.iter().filter_map(|problem| enrolled.team_at(problem)));
+        let teams = enrolled.flat_map(|enrolled| {
+            problems
+                .iter()
+                .filter_map(|problem| enrolled.team_at(problem))
+        });
         let teams: BTreeMap<_, _> = teams.map(|team| (team.id, team.clone())).collect();
         for team in teams.keys() {
             if !self.0.contains_key(team) {
@@ -31,7 +36,11 @@ impl TeamWork {
     }
 
     /// Returns the members who may have been graded without a teammate's latest attempt.
-    pub fn members_behind(&mut self, teams: Vec<Arc<Team>>, store: &Store) -> Result<Vec<StudentId>> {
+    pub fn members_behind(
+        &mut self,
+        teams: Vec<Arc<Team>>,
+        store: &Store,
+    ) -> Result<Vec<StudentId>> {
         let mut behind = Vec::new();
         for team in teams {
             let newest = store.newest_attempt_of(team.id)?;

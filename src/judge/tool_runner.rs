@@ -36,7 +36,10 @@ struct Started {
 
 impl<'a> ToolRunner<'a> {
     pub fn new(config: &'a Config) -> Self {
-        Self { config, started: None }
+        Self {
+            config,
+            started: None,
+        }
     }
 
     /// Calls `ask` until every need that can be met has been, and returns its last result.
@@ -47,11 +50,16 @@ impl<'a> ToolRunner<'a> {
         ask: impl Fn(&Facts) -> (T, Vec<Need>),
     ) -> Result<T> {
         let config = self.config;
-        let Started { store, background, .. } = self.start()?;
+        let Started {
+            store, background, ..
+        } = self.start()?;
         let owner = Owner::Problem(problem.clone());
         let faults = HashMap::new();
         loop {
-            let blobs = Blobs { spool: background.spool(&owner), ..Blobs::new(library, store) };
+            let blobs = Blobs {
+                spool: background.spool(&owner),
+                ..Blobs::new(library, store)
+            };
             let mut resolver = Resolver::new(&blobs, &faults, u64::MAX, Changes::default());
             let (result, unmet) = resolver.settle_for_teacher(problem, &ask)?;
             store.save(&[&resolver.changes])?;
@@ -65,26 +73,42 @@ impl<'a> ToolRunner<'a> {
     }
 
     /// Lends `work` a lab, for a chain of runs in which each result chooses the next run.
-    pub fn in_lab<T>(&mut self, library: &Arc<Library>, work: impl FnOnce(&mut dyn Lab) -> T) -> Result<T> {
+    pub fn in_lab<T>(
+        &mut self,
+        library: &Arc<Library>,
+        work: impl FnOnce(&mut dyn Lab) -> T,
+    ) -> Result<T> {
         let config = self.config;
-        let Started { store, background, .. } = self.start()?;
+        let Started {
+            store, background, ..
+        } = self.start()?;
         let runner = background.runner(config)?;
-        Ok(work(&mut StoringLab::new(&runner, Blobs::new(library, store))))
+        Ok(work(&mut StoringLab::new(
+            &runner,
+            Blobs::new(library, store),
+        )))
     }
 
     pub fn is_installed(&mut self, language: &Language) -> Result<bool> {
         let builds = self.start()?.builds.path().to_owned();
         let sandbox = Sandbox::new(&self.config.paths.private(), builds);
-        language.tools().try_fold(true, |so_far, tool| Ok(so_far && sandbox.finds(tool, &language.mounts)?))
+        language.tools().try_fold(true, |so_far, tool| {
+            Ok(so_far && sandbox.finds(tool, &language.mounts)?)
+        })
     }
 
     fn start(&mut self) -> Result<&mut Started> {
         let started = match self.started.take() {
             Some(started) => started,
             None => {
-                let builds = tempfile::tempdir().context("cannot make a temporary folder; check TMPDIR")?;
+                let builds =
+                    tempfile::tempdir().context("cannot make a temporary folder; check TMPDIR")?;
                 let background = Background::new(builds.path().to_owned(), || {});
-                Started { store: open_store(self.config)?.into(), background, builds }
+                Started {
+                    store: open_store(self.config)?.into(),
+                    background,
+                    builds,
+                }
             }
         };
         Ok(self.started.insert(started))
@@ -92,7 +116,12 @@ impl<'a> ToolRunner<'a> {
 }
 
 impl ToolRuns for ToolRunner<'_> {
-    fn vet(&mut self, problem: &ProblemId, library: &Arc<Library>, step: VettingStep) -> Result<Vetting> {
+    fn vet(
+        &mut self,
+        problem: &ProblemId,
+        library: &Arc<Library>,
+        step: VettingStep,
+    ) -> Result<Vetting> {
         self.settle(problem, library, step)
     }
 

@@ -27,20 +27,43 @@ pub fn of(
         return Ok(None);
     }
     let team = enrolled.team_at(folder).map(|team| team.name.clone());
-    let counted = attempts.programs.iter().find(|attempt| record.counted.contains(&attempt.id));
-    let source = counted.map(|attempt| source(folder, attempt, resolver)).transpose()?.flatten();
+    let counted = attempts
+        .programs
+        .iter()
+        .find(|attempt| record.counted.contains(&attempt.id));
+    let source = counted
+        .map(|attempt| source(folder, attempt, resolver))
+        .transpose()?
+        .flatten();
     let personal = || {
         record
             .cases
             .iter()
             .filter(|case| !folder.takes_programs() && folder.settings.personal.contains(&case.id))
     };
-    let answers = personal()
-        .map(|case| Answer { print: print(case.key.answer_fingerprint), bits: bits(&case.key.answer) });
-    let wrong =
-        personal().filter(|case| matches!(case.verdict(), Verdict::WrongAnswer | Verdict::PresentationError));
-    let wrong_outputs = wrong.filter_map(|case| case.judged.finding.fingerprint).map(print).collect();
-    Ok(Some(Traces { team, source, answers: answers.collect(), wrong_outputs }.into()))
+    let answers = personal().map(|case| Answer {
+        print: print(case.key.answer_fingerprint),
+        bits: bits(&case.key.answer),
+    });
+    let wrong = personal().filter(|case| {
+        matches!(
+            case.verdict(),
+            Verdict::WrongAnswer | Verdict::PresentationError
+        )
+    });
+    let wrong_outputs = wrong
+        .filter_map(|case| case.judged.finding.fingerprint)
+        .map(print)
+        .collect();
+    Ok(Some(
+        Traces {
+            team,
+            source,
+            answers: answers.collect(),
+            wrong_outputs,
+        }
+        .into(),
+    ))
 }
 
 fn print(digest: Digest) -> Print {
@@ -57,17 +80,26 @@ fn source(folder: &ProblemFolder, attempt: &Attempt, resolver: &Resolver) -> Res
         .into_iter()
         .map(|file| Ok(text::decode(&resolver.read(file.blob)?, region).document()));
     let texts: Vec<_> = texts.collect::<Result<_>>()?;
-    let mut files: Vec<_> = texts.iter().map(|text| without_comments(text, family)).collect();
+    let mut files: Vec<_> = texts
+        .iter()
+        .map(|text| without_comments(text, family))
+        .collect();
     files.sort();
 
     let mut own = HashMap::<&str, usize>::new();
-    files.iter().flatten().for_each(|token| *own.entry(token).or_default() += 1);
+    files
+        .iter()
+        .flatten()
+        .for_each(|token| *own.entry(token).or_default() += 1);
     for starter in starters(folder, family, region) {
         for token in without_comments(&starter, family) {
-            own.get_mut(token).into_iter().for_each(|count| *count = count.saturating_sub(1));
+            own.get_mut(token)
+                .into_iter()
+                .for_each(|count| *count = count.saturating_sub(1));
         }
     }
-    Ok((own.values().sum::<usize>() >= least_own_tokens(family)).then(|| print(Digest::of_value(&files))))
+    Ok((own.values().sum::<usize>() >= least_own_tokens(family))
+        .then(|| print(Digest::of_value(&files))))
 }
 
 /// About half as many again as it takes to read two numbers and print their sum.
@@ -82,16 +114,26 @@ fn least_own_tokens(family: Family) -> usize {
 /// The code that students were given: attachments, and the statement's code blocks.
 fn starters(folder: &ProblemFolder, family: Family, region: Region) -> Vec<String> {
     let files = folder.handout.files.iter();
-    let files = files
-        .filter(|(name, file)| Family::of(name) == family && file.bytes.len() as u64 <= MAX_SOURCE_BYTES);
-    let statements = folder.handout.statements.values().filter_map(|statement| match statement {
-        Statement::Markdown(text) => Some(text),
-        Statement::Tex(_) => None,
+    let files = files.filter(|(name, file)| {
+        Family::of(name) == family && file.bytes.len() as u64 <= MAX_SOURCE_BYTES
     });
+    let statements = folder
+        .handout
+        .statements
+        .values()
+        .filter_map(|statement| match statement {
+            Statement::Markdown(text) => Some(text),
+            Statement::Tex(_) => None,
+        });
     let statements: BTreeSet<_> = statements.collect();
-    let blocks =
-        statements.into_iter().flat_map(|text| text.split("```").skip(1).step_by(2)).map(str::to_owned);
-    files.map(|(_, file)| text::decode(&file.bytes, region).document()).chain(blocks).collect()
+    let blocks = statements
+        .into_iter()
+        .flat_map(|text| text.split("```").skip(1).step_by(2))
+        .map(str::to_owned);
+    files
+        .map(|(_, file)| text::decode(&file.bytes, region).document())
+        .chain(blocks)
+        .collect()
 }
 
 /// A low estimate: a number's first digit and a short word may each be one of two.
@@ -101,6 +143,8 @@ fn bits(answer: &[u8]) -> u8 {
         0 => 1 + 2 * token.len().saturating_sub(LONGEST_COMMON_WORD),
         digits => 1 + 3 * (digits - 1),
     };
-    let tokens = answer.split(u8::is_ascii_whitespace).filter(|token| !token.is_empty());
+    let tokens = answer
+        .split(u8::is_ascii_whitespace)
+        .filter(|token| !token.is_empty());
     u8::try_from(tokens.take(u8::MAX.into()).map(of_token).sum::<usize>()).unwrap_or(u8::MAX)
 }

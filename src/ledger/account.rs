@@ -69,11 +69,15 @@ impl Account {
 
     /// The change that gave the score which reports show.
     pub fn published(&self) -> Option<&ScoreChange> {
-        self.own_change().filter(|_| self.held().is_some() || self.is_frozen).or_else(|| self.newest())
+        self.own_change()
+            .filter(|_| self.held().is_some() || self.is_frozen)
+            .or_else(|| self.newest())
     }
 
     pub fn held(&self) -> Option<&ScoreChange> {
-        self.changes.iter().rfind(|change| change.status == Status::Held)
+        self.changes
+            .iter()
+            .rfind(|change| change.status == Status::Held)
     }
 
     /// Whether the published score stands while no better one is on record, as when a run is pending.
@@ -84,17 +88,29 @@ impl Account {
 
     /// Brings the account up to date with today's score, and returns what must be stored before anything is published.
     pub fn update(&mut self, today: Assessment, now: Timestamp) -> Vec<Edit> {
-        let Assessment { score, mut basis, has_new_attempt, has_judge_error } = today;
+        let Assessment {
+            score,
+            mut basis,
+            has_new_attempt,
+            has_judge_error,
+        } = today;
         let deadline = basis.placement.deadline;
         if has_judge_error {
             // The run has not really finished. When it does, the attempts will differ from this basis.
             basis.attempts = Print::default();
         }
         let Some(old) = self.compared_with(score.points()).cloned() else {
-            let cause = if basis.attempt_count > 0 { Cause::Attempt } else { Cause::Problem };
+            let cause = if basis.attempt_count > 0 {
+                Cause::Attempt
+            } else {
+                Cause::Problem
+            };
             return self.add_first(score, basis, cause, now);
         };
-        if has_judge_error && score.points() < old.after.points() && self.is_protected(deadline, now) {
+        if has_judge_error
+            && score.points() < old.after.points()
+            && self.is_protected(deadline, now)
+        {
             return Vec::new();
         }
 
@@ -109,7 +125,10 @@ impl Account {
         }
         let mut causes = match &old.basis {
             Some(old) => basis.causes_since(old, has_new_attempt),
-            None => has_new_attempt.then_some(Cause::Attempt).into_iter().collect(),
+            None => has_new_attempt
+                .then_some(Cause::Attempt)
+                .into_iter()
+                .collect(),
         };
         if causes.is_empty() {
             // The same inputs gave another score, so a program must have been run again.
@@ -127,7 +146,9 @@ impl Account {
 
     /// Takes the score to zero, as the problem no longer counts towards the student's total.
     pub fn remove(&mut self, absence: Absence, now: Timestamp) -> Vec<Edit> {
-        let Some(old) = self.compared_with(Points::default()).cloned() else { return Vec::new() };
+        let Some(old) = self.compared_with(Points::default()).cloned() else {
+            return Vec::new();
+        };
         if old.after.points() == Points::default() {
             return self.withdraw_held();
         }
@@ -136,17 +157,30 @@ impl Account {
         let blank = Print::default();
         let cause = match absence {
             Absence::Removed => {
-                basis = basis.map(|basis| Basis { problem: blank, ..basis });
+                basis = basis.map(|basis| Basis {
+                    problem: blank,
+                    ..basis
+                });
                 Cause::Problem
             }
             Absence::NotOpen => {
-                basis = basis.map(|basis| Basis { written_terms: blank, own_terms: blank, ..basis });
+                basis = basis.map(|basis| Basis {
+                    written_terms: blank,
+                    own_terms: blank,
+                    ..basis
+                });
                 Cause::Terms
             }
         };
-        let nothing = Score { worth: old.after.score.worth, ..Score::default() };
+        let nothing = Score {
+            worth: old.after.score.worth,
+            ..Score::default()
+        };
         let proposal = Proposal {
-            after: RecordedScore { score: nothing, groups: Vec::new() },
+            after: RecordedScore {
+                score: nothing,
+                groups: Vec::new(),
+            },
             basis,
             causes: [cause].into(),
             is_settled: self.is_settled(None, now),
@@ -156,11 +190,15 @@ impl Account {
     }
 
     fn newest(&self) -> Option<&ScoreChange> {
-        self.changes.iter().rfind(|change| change.status != Status::Held)
+        self.changes
+            .iter()
+            .rfind(|change| change.status != Status::Held)
     }
 
     fn own_change(&self) -> Option<&ScoreChange> {
-        self.changes.iter().find(|change| Some(change.id) == self.own)
+        self.changes
+            .iter()
+            .find(|change| Some(change.id) == self.own)
     }
 
     /// The change that a new score follows. When an alias joins two accounts, the new score is a change if it differs
@@ -180,7 +218,13 @@ impl Account {
     }
 
     /// A first score changes nothing that anyone was told, so it applies even to a frozen problem.
-    fn add_first(&mut self, after: RecordedScore, basis: Basis, cause: Cause, now: Timestamp) -> Vec<Edit> {
+    fn add_first(
+        &mut self,
+        after: RecordedScore,
+        basis: Basis,
+        cause: Cause,
+        now: Timestamp,
+    ) -> Vec<Edit> {
         let first = ScoreChange {
             id: ChangeId::UNSTORED,
             before: None,
@@ -198,19 +242,34 @@ impl Account {
     fn keep(&mut self, old: ScoreChange, after: RecordedScore, basis: Option<Basis>) -> Vec<Edit> {
         let mut edits = self.withdraw_held();
         if old.after != after || old.basis != basis {
-            edits.push(Edit::Refresh(ScoreChange { after, basis, ..old }));
+            edits.push(Edit::Refresh(ScoreChange {
+                after,
+                basis,
+                ..old
+            }));
         }
         edits
     }
 
     fn propose(&mut self, before: Points, proposal: Proposal, now: Timestamp) -> Vec<Edit> {
-        let Proposal { after, basis, mut causes, is_settled, is_late_move } = proposal;
+        let Proposal {
+            after,
+            basis,
+            mut causes,
+            is_settled,
+            is_late_move,
+        } = proposal;
         // An attempt is new only in the pass that takes it in, but it stays a cause of the change that it led to.
-        if self.held().is_some_and(|held| held.causes.contains(&Cause::Attempt)) {
+        if self
+            .held()
+            .is_some_and(|held| held.causes.contains(&Cause::Attempt))
+        {
             causes.insert(Cause::Attempt);
         }
         let is_held = (self.is_frozen || is_late_move) && causes != [Cause::Grant].into();
-        let is_routine = causes.iter().all(|cause| matches!(cause, Cause::Attempt | Cause::Grant));
+        let is_routine = causes
+            .iter()
+            .all(|cause| matches!(cause, Cause::Attempt | Cause::Grant));
         let status = if is_held {
             Status::Held
         } else if is_settled && !is_routine {
@@ -240,7 +299,10 @@ impl Account {
             return if is_current {
                 Vec::new()
             } else {
-                vec![Edit::Refresh(ScoreChange { id: held.id, ..change })]
+                vec![Edit::Refresh(ScoreChange {
+                    id: held.id,
+                    ..change
+                })]
             };
         }
         let mut edits = self.withdraw_held();
@@ -257,17 +319,24 @@ impl Account {
     }
 
     fn withdraw_held(&mut self) -> Vec<Edit> {
-        let held = self.changes.extract_if(.., |change| change.status == Status::Held);
+        let held = self
+            .changes
+            .extract_if(.., |change| change.status == Status::Held);
         held.map(|change| Edit::Withdraw(change.id)).collect()
     }
 
     /// If the score is back where an unreviewed change found it, that change and all later ones need no review.
     fn close_undone(&mut self, points: Points) -> Vec<Edit> {
-        let unreviewed = self.changes.iter_mut().filter(|change| change.status == Status::NeedsReview);
-        let undone = unreviewed.skip_while(|change| change.before != Some(points)).map(|change| {
-            change.status = Status::Applied;
-            Edit::Close(change.id)
-        });
+        let unreviewed = self
+            .changes
+            .iter_mut()
+            .filter(|change| change.status == Status::NeedsReview);
+        let undone = unreviewed
+            .skip_while(|change| change.before != Some(points))
+            .map(|change| {
+                change.status = Status::Applied;
+                Edit::Close(change.id)
+            });
         undone.collect()
     }
 }

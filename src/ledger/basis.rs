@@ -39,7 +39,8 @@ impl Basis {
     /// `has_new_attempt` tells a hand-in apart from attempts that only came along with a new team or an alias.
     pub(super) fn causes_since(&self, old: &Self, has_new_attempt: bool) -> Causes {
         let teams_were_switched = self.placement.team_column != old.placement.team_column;
-        let team_differs = self.placement.team != old.placement.team || self.teammates != old.teammates;
+        let team_differs =
+            self.placement.team != old.placement.team || self.teammates != old.teammates;
         let roster_differs = self.roster != old.roster
             || self.placement.section != old.placement.section
             || team_differs && !teams_were_switched;
@@ -54,15 +55,28 @@ impl Basis {
         let causes = [
             (
                 Cause::Attempt,
-                self.attempts != old.attempts && (has_new_attempt || !was_regrouped && !lost_attempts),
+                self.attempts != old.attempts
+                    && (has_new_attempt || !was_regrouped && !lost_attempts),
             ),
             (Cause::Problem, problem_differs),
-            (Cause::Terms, teams_were_switched || own_terms_differ && written_terms_differ),
-            (Cause::Roster, roster_differs || own_terms_differ && !written_terms_differ),
-            (Cause::Roster, lost_attempts && !teams_were_switched && !problem_differs),
+            (
+                Cause::Terms,
+                teams_were_switched || own_terms_differ && written_terms_differ,
+            ),
+            (
+                Cause::Roster,
+                roster_differs || own_terms_differ && !written_terms_differ,
+            ),
+            (
+                Cause::Roster,
+                lost_attempts && !teams_were_switched && !problem_differs,
+            ),
             (Cause::Judge, self.judge != old.judge),
         ];
-        causes.into_iter().filter_map(|(cause, applies)| applies.then_some(cause)).collect()
+        causes
+            .into_iter()
+            .filter_map(|(cause, applies)| applies.then_some(cause))
+            .collect()
     }
 }
 

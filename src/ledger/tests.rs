@@ -23,10 +23,20 @@ impl Book {
             team: Some(TeamId(1)),
             deadline: Some(deadline),
         };
-        let basis =
-            Basis { attempts: Print(1), attempt_count: 1, problem: Print(1), placement, ..Basis::default() };
-        let mut book =
-            Self { changes: Vec::new(), last_id: 0, basis, is_frozen: false, has_judge_error: false };
+        let basis = Basis {
+            attempts: Print(1),
+            attempt_count: 1,
+            problem: Print(1),
+            placement,
+            ..Basis::default()
+        };
+        let mut book = Self {
+            changes: Vec::new(),
+            last_id: 0,
+            basis,
+            is_frozen: false,
+            has_judge_error: false,
+        };
         book.grade(100.0, |_| {});
         book
     }
@@ -34,16 +44,24 @@ impl Book {
     fn account(&self) -> Account {
         let mut account = Account::default();
         account.is_frozen = self.is_frozen;
-        self.changes.iter().for_each(|change| account.include(change.clone(), true));
+        self.changes
+            .iter()
+            .for_each(|change| account.include(change.clone(), true));
         account
     }
 
     /// Edits the inputs, grades, and returns the number of writes.
     fn grade(&mut self, points: f64, edit: impl FnOnce(&mut Basis)) -> usize {
         edit(&mut self.basis);
-        let score = Score { points: Points::rounded(points), ..Score::default() };
+        let score = Score {
+            points: Points::rounded(points),
+            ..Score::default()
+        };
         let today = Assessment {
-            score: RecordedScore { score, groups: Vec::new() },
+            score: RecordedScore {
+                score,
+                groups: Vec::new(),
+            },
             basis: self.basis.clone(),
             has_new_attempt: false,
             has_judge_error: self.has_judge_error,
@@ -55,11 +73,19 @@ impl Book {
     fn store(&mut self, edits: Vec<Edit>) -> usize {
         let writes = edits.len();
         for edit in edits {
-            let place = |id| self.changes.iter().position(|change| change.id == id).unwrap();
+            let place = |id| {
+                self.changes
+                    .iter()
+                    .position(|change| change.id == id)
+                    .unwrap()
+            };
             match edit {
                 Edit::Add(change) => {
                     self.last_id += 1;
-                    self.changes.push(ScoreChange { id: ChangeId(self.last_id), ..change });
+                    self.changes.push(ScoreChange {
+                        id: ChangeId(self.last_id),
+                        ..change
+                    });
                 }
                 Edit::Refresh(change) => {
                     let place = place(change.id);
@@ -79,7 +105,12 @@ impl Book {
     fn lines(&self) -> Vec<String> {
         let line = |change: &ScoreChange| {
             let causes: Vec<_> = change.causes.iter().map(|cause| cause.name()).collect();
-            format!("{} {} {:?}", change.after.points(), causes.join("+"), change.status)
+            format!(
+                "{} {} {:?}",
+                change.after.points(),
+                causes.join("+"),
+                change.status
+            )
         };
         self.changes[1..].iter().map(line).collect()
     }
@@ -91,19 +122,38 @@ fn the_cause_is_whichever_input_differs() {
     let edits: [(Difference, &str); 9] = [
         (|basis| basis.attempts = Print(2), "0 attempt Applied"),
         (|basis| basis.problem = Print(2), "0 problem NeedsReview"),
-        (|basis| (basis.written_terms, basis.own_terms) = (Print(2), Print(2)), "0 terms NeedsReview"),
-        (|basis| (basis.written_terms, basis.attempts) = (Print(2), Print(2)), "0 attempt Applied"),
+        (
+            |basis| (basis.written_terms, basis.own_terms) = (Print(2), Print(2)),
+            "0 terms NeedsReview",
+        ),
+        (
+            |basis| (basis.written_terms, basis.attempts) = (Print(2), Print(2)),
+            "0 attempt Applied",
+        ),
         (|basis| basis.own_terms = Print(2), "0 roster NeedsReview"),
-        (|basis| (basis.roster, basis.attempts) = (Print(2), Print(2)), "0 roster NeedsReview"),
-        (|basis| (basis.attempt_count, basis.attempts) = (0, Print(2)), "0 roster NeedsReview"),
-        (|basis| (basis.placement.team_column, basis.placement.team) = (None, None), "0 terms NeedsReview"),
+        (
+            |basis| (basis.roster, basis.attempts) = (Print(2), Print(2)),
+            "0 roster NeedsReview",
+        ),
+        (
+            |basis| (basis.attempt_count, basis.attempts) = (0, Print(2)),
+            "0 roster NeedsReview",
+        ),
+        (
+            |basis| (basis.placement.team_column, basis.placement.team) = (None, None),
+            "0 terms NeedsReview",
+        ),
         (|_| {}, "0 judge NeedsReview"),
     ];
     for (edit, expected) in edits {
         let mut book = Book::new(PAST);
         book.grade(0.0, edit);
         assert_eq!(book.lines(), [expected]);
-        assert_eq!(book.grade(0.0, |_| {}), 0, "nothing is written when nothing has changed");
+        assert_eq!(
+            book.grade(0.0, |_| {}),
+            0,
+            "nothing is written when nothing has changed"
+        );
     }
 }
 
@@ -138,7 +188,12 @@ fn going_back_closes_only_the_changes_that_it_undoes() {
     }
     assert_eq!(
         book.lines(),
-        ["80 problem NeedsReview", "60 problem Applied", "40 problem Applied", "80 problem Applied"]
+        [
+            "80 problem NeedsReview",
+            "60 problem Applied",
+            "40 problem Applied",
+            "80 problem Applied"
+        ]
     );
 }
 
@@ -150,7 +205,10 @@ fn a_frozen_score_has_one_held_change_at_most() {
     book.grade(20.0, |basis| basis.problem = Print(2));
     assert_eq!(book.lines(), ["20 attempt+problem Held"]);
     assert_eq!(book.grade(20.0, |_| {}), 0);
-    assert_eq!(book.account().published().unwrap().after.points().as_f64(), 100.0);
+    assert_eq!(
+        book.account().published().unwrap().after.points().as_f64(),
+        100.0
+    );
     book.grade(100.0, |basis| basis.attempts = Print(3));
     assert_eq!(book.lines(), [""; 0]);
 }

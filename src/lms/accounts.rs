@@ -21,10 +21,16 @@ pub struct Accounts {
 impl Accounts {
     pub fn read(store: &Store) -> Result<Self> {
         let sources = store.folder_sources::<System>()?;
-        let mut this = Self { systems: sources.into_iter().collect(), namesakes: HashSet::new() };
+        let mut this = Self {
+            systems: sources.into_iter().collect(),
+            namesakes: HashSet::new(),
+        };
         let mut seen = HashSet::new();
         for (folder, problem) in store.imported_problems()? {
-            let Some(name) = this.in_moodle(&folder).map(|label| names::name_key(label.name)) else {
+            let Some(name) = this
+                .in_moodle(&folder)
+                .map(|label| names::name_key(label.name))
+            else {
                 continue;
             };
             if !seen.insert((name.clone(), problem)) {
@@ -56,8 +62,11 @@ impl Accounts {
 
     /// A folder that was made by hand may bear a user's id too.
     pub(super) fn in_canvas<'a>(&self, folder: &'a FolderId) -> Option<&'a str> {
-        canvas::user_id(folder)
-            .filter(|_| self.systems.get(folder).is_none_or(|system| *system == System::Canvas))
+        canvas::user_id(folder).filter(|_| {
+            self.systems
+                .get(folder)
+                .is_none_or(|system| *system == System::Canvas)
+        })
     }
 
     pub(super) fn in_moodle<'a>(&self, folder: &'a FolderId) -> Option<Label<'a>> {

@@ -55,8 +55,12 @@ impl Download {
         setting: Setting,
         is_case_folder: impl Fn(&str) -> bool,
     ) -> Result<Self> {
-        let mut archive = ZipArchive::new(zip).context("it is not a whole zip file; download it again")?;
-        ensure!(archive.len() <= MAX_ENTRIES, "it has more than {MAX_ENTRIES} entries; download it in parts");
+        let mut archive =
+            ZipArchive::new(zip).context("it is not a whole zip file; download it again")?;
+        ensure!(
+            archive.len() <= MAX_ENTRIES,
+            "it has more than {MAX_ENTRIES} entries; download it in parts"
+        );
         let mut download = Self {
             files: Vec::new(),
             left_out: Vec::new(),
@@ -70,7 +74,9 @@ impl Download {
         let entries = entries(&archive, config.region);
         let entry_names = EntryNames::new(setting, entries.iter().map(|(_, entry)| entry.as_str()));
         for (index, entry) in entries {
-            let hand_in = stays_inside(&entry).map_err(String::from).and_then(|()| entry_names.read(&entry));
+            let hand_in = stays_inside(&entry)
+                .map_err(String::from)
+                .and_then(|()| entry_names.read(&entry));
             match hand_in.and_then(|it| Ok(stays_inside(&it.path).map(|()| it)?)) {
                 Err(reason) => download.leave_out(entry, reason),
                 Ok(hand_in) if hand_in.path.split('/').any(names::is_junk) => {}
@@ -88,7 +94,9 @@ impl Download {
 
     pub fn bytes(&self, file: &Unpacked) -> io::Result<Vec<u8>> {
         let mut bytes = vec![0; file.size];
-        self.spool.read_exact_at(&mut bytes, file.offset).map(|()| bytes)
+        self.spool
+            .read_exact_at(&mut bytes, file.offset)
+            .map(|()| bytes)
     }
 
     fn unpack_own_zip(
@@ -104,28 +112,45 @@ impl Download {
                 let too_many = format!("it has more than {MAX_ENTRIES_IN_STUDENT_ZIP} entries");
                 self.leave_out(
                     outer.into(),
-                    opened.map_or_else(|error| format!("it cannot be opened ({error})"), |_| too_many),
+                    opened.map_or_else(
+                        |error| format!("it cannot be opened ({error})"),
+                        |_| too_many,
+                    ),
                 );
                 return Ok(());
             }
         };
         let mut inside = entries(&archive, self.region);
-        inside.retain(|(_, name)| stays_inside(name).is_err() || !archive::is_litter(name, &is_case_folder));
+        inside.retain(|(_, name)| {
+            stays_inside(name).is_err() || !archive::is_litter(name, &is_case_folder)
+        });
         if inside.is_empty() {
             self.leave_out(outer.into(), "it holds no files");
         }
         let wrapper = archive::wrapper_length(
-            inside.iter().map(|(_, name)| name.as_str()).filter(|name| stays_inside(name).is_ok()),
+            inside
+                .iter()
+                .map(|(_, name)| name.as_str())
+                .filter(|name| stays_inside(name).is_ok()),
             is_case_folder,
         );
         for (index, name) in inside {
             let entry = format!("{outer}/{name}");
-            let allowed =
-                if is_zip(&name) { Err("zips are opened only one level deep") } else { stays_inside(&name) };
-            match allowed.map_err(String::from).and_then(|()| self.read(&mut archive, index, &owner.folder)) {
+            let allowed = if is_zip(&name) {
+                Err("zips are opened only one level deep")
+            } else {
+                stays_inside(&name)
+            };
+            match allowed
+                .map_err(String::from)
+                .and_then(|()| self.read(&mut archive, index, &owner.folder))
+            {
                 Ok(bytes) => self.keep(
                     entry,
-                    HandIn { path: name[wrapper..].to_owned(), ..owner.clone() },
+                    HandIn {
+                        path: name[wrapper..].to_owned(),
+                        ..owner.clone()
+                    },
                     archive::date(&archive, index),
                     &bytes,
                 )?,
@@ -143,11 +168,25 @@ impl Download {
         folder: &FolderId,
     ) -> Result<Vec<u8>, String> {
         let unreadable = |error: &dyn std::fmt::Display| format!("it cannot be unpacked ({error})");
-        let too_large = || format!("it is larger than max_file_mib ({} MiB)", self.max_file_bytes >> 20);
-        let file = archive.by_index(index).map_err(|error| unreadable(&error))?;
-        let (unpacked, allowance) =
-            (self.unpacked_for.entry(folder.clone()).or_default(), self.max_student_bytes);
-        let too_much = || format!("this student's files unpack to more than {} MiB", allowance >> 20);
+        let too_large = || {
+            format!(
+                "it is larger than max_file_mib ({} MiB)",
+                self.max_file_bytes >> 20
+            )
+        };
+        let file = archive
+            .by_index(index)
+            .map_err(|error| unreadable(&error))?;
+        let (unpacked, allowance) = (
+            self.unpacked_for.entry(folder.clone()).or_default(),
+            self.max_student_bytes,
+        );
+        let too_much = || {
+            format!(
+                "this student's files unpack to more than {} MiB",
+                allowance >> 20
+            )
+        };
         if file.is_symlink() {
             return Err("it is a link".into());
         } else if file.size() > self.max_file_bytes {
@@ -155,7 +194,10 @@ impl Download {
         } else if *unpacked + file.size() > allowance {
             return Err(too_much());
         } else if self.spooled >= MAX_TOTAL_BYTES {
-            return Err(format!("the download unpacks to more than {} GiB", MAX_TOTAL_BYTES >> 30));
+            return Err(format!(
+                "the download unpacks to more than {} GiB",
+                MAX_TOTAL_BYTES >> 30
+            ));
         }
         let mut bytes = Vec::new();
         let read = file.take(self.max_file_bytes + 1).read_to_end(&mut bytes);
@@ -178,7 +220,9 @@ impl Download {
         date: Option<jiff::Timestamp>,
         bytes: &[u8],
     ) -> Result<()> {
-        self.spool.write_all(bytes).context("cannot unpack it; check the free space in the state folder")?;
+        self.spool
+            .write_all(bytes)
+            .context("cannot unpack it; check the free space in the state folder")?;
         self.files.push(Unpacked {
             hand_in,
             entry,
@@ -192,6 +236,9 @@ impl Download {
     }
 
     fn leave_out(&mut self, entry: String, reason: impl Into<String>) {
-        self.left_out.push(LeftOut { entry, reason: reason.into() });
+        self.left_out.push(LeftOut {
+            entry,
+            reason: reason.into(),
+        });
     }
 }

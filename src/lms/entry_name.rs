@@ -21,7 +21,9 @@ impl System {
     pub fn caveat(self) -> Option<&'static str> {
         match self {
             Self::Canvas => None,
-            Self::Moodle => Some("Moodle marks nothing as late, so all of its files count as on time."),
+            Self::Moodle => {
+                Some("Moodle marks nothing as late, so all of its files count as on time.")
+            }
             Self::Other => Some("Files that were known by a roster id count as on time."),
         }
     }
@@ -58,24 +60,36 @@ pub struct EntryNames<'a> {
 impl HandIn {
     pub fn on_time(system: System, folder: impl AsRef<str>, path: impl Into<String>) -> Self {
         let folder = FolderId::new(folder.as_ref().trim_start_matches('.'));
-        Self { system, folder, origin: Origin::Imported, upload: 0, path: path.into() }
+        Self {
+            system,
+            folder,
+            origin: Origin::Imported,
+            upload: 0,
+            path: path.into(),
+        }
     }
 }
 
 impl<'a> EntryNames<'a> {
     /// One entry's name can settle how another's is read, so this takes them all.
     pub fn new<'e>(setting: Setting<'a>, entries: impl Iterator<Item = &'e str>) -> Self {
-        Self { setting, canvas: canvas::Evidence::in_names(entries) }
+        Self {
+            setting,
+            canvas: canvas::Evidence::in_names(entries),
+        }
     }
 
     pub fn read(&self, entry: &str) -> Result<HandIn, String> {
         let by_roster = || roster_names::read(entry, self.setting);
-        let reading = moodle::read(entry).or_else(|| match canvas::read(entry, &self.canvas, self.setting) {
-            Some(Ok(hand_in)) if self.is_on_roster(&hand_in) => Some(Ok(hand_in)),
-            // Any name with two numbers in a row looks like one of Canvas's.
-            Some(doubtful) => by_roster().filter(roster_names::is_beyond_chance).or(Some(doubtful)),
-            None => by_roster(),
-        });
+        let reading =
+            moodle::read(entry).or_else(|| match canvas::read(entry, &self.canvas, self.setting) {
+                Some(Ok(hand_in)) if self.is_on_roster(&hand_in) => Some(Ok(hand_in)),
+                // Any name with two numbers in a row looks like one of Canvas's.
+                Some(doubtful) => by_roster()
+                    .filter(roster_names::is_beyond_chance)
+                    .or(Some(doubtful)),
+                None => by_roster(),
+            });
         let hand_in = reading.unwrap_or_else(|| Err(self.why_unread().into()))?;
         if names::is_usable_id(hand_in.folder.as_str()) && !hand_in.path.is_empty() {
             Ok(hand_in)
@@ -104,18 +118,28 @@ mod tests {
 
     /// `roster` is ids, each perhaps with `=name`. The first of `entries` is read.
     fn read(roster: &str, entries: &[&str]) -> String {
-        let rows = roster.split_terminator(' ').map(|row| row.split_once('=').unwrap_or((row, "")));
+        let rows = roster
+            .split_terminator(' ')
+            .map(|row| row.split_once('=').unwrap_or((row, "")));
         let rows = rows.map(|(id, name)| RosterRow::new(id, name)).collect();
         let directory = Directory::new(Default::default(), rows, Default::default());
         let fits = |path: &str| ["1.out", "secret_1.out"].contains(&path) || path.ends_with(".c");
-        let setting = Setting { directory: &directory, problem: "1941", fits: &fits };
+        let setting = Setting {
+            directory: &directory,
+            problem: "1941",
+            fits: &fits,
+        };
         let read = EntryNames::new(setting, entries.iter().copied()).read(entries[0]);
         read.map_or("left out".into(), |it| {
             format!(
                 "{}/{}{}",
                 it.folder,
                 it.path,
-                if it.origin == Origin::ImportedLate { " late" } else { "" }
+                if it.origin == Origin::ImportedLate {
+                    " late"
+                } else {
+                    ""
+                }
             )
         })
     }
@@ -123,7 +147,10 @@ mod tests {
     #[test]
     fn canvas_and_moodle_names_find_their_student() {
         for (entry, expected) in [
-            ("kimminsu_3143_900_case_1-1.out", "kimminsu_3143/case_1-1.out"),
+            (
+                "kimminsu_3143_900_case_1-1.out",
+                "kimminsu_3143/case_1-1.out",
+            ),
             ("leeann_LATE_77_901_1_2_3.out", "leeann_77/1_2_3.out late"),
             ("_12_902_1.out", "_12/1.out"),
             ("LATE_anon_x7Kq_903_1.out", "anon_x7Kq/1.out late"),
@@ -131,14 +158,32 @@ mod tests {
             ("team_3_4021_9001_1.out", "team_3_4021/1.out"),
             ("team_3_LATE_4021_9001_a.c", "team_3_4021/a.c late"),
             ("ann_77_900_1941_a.c", "ann_77/1941_a.c"),
-            ("ann_77_900_1-5c1e0a9b-7d42-4e6f-9a10-2b3c4d5e6f7a.out", "ann_77/1-9.out"),
+            (
+                "ann_77_900_1-5c1e0a9b-7d42-4e6f-9a10-2b3c4d5e6f7a.out",
+                "ann_77/1-9.out",
+            ),
             ("lee_ann4021_question_12_900_1.out", "leeann_4021/1.out"),
             ("ann_77_text.html", "left out"),
-            ("김 민수_41_assignsubmission_file/secret/1.out", "김 민수_41/secret/1.out"),
-            ("Ann Lee_42_assignsubmission_file_/1.out", "Ann Lee_42/1.out"),
-            ("week 1/Ann Lee_42_assignsubmission_file_a_1_2_b.out", "Ann Lee_42/a_1_2_b.out"),
-            ("Ann Lee_42_assignsubmission_onlinetext/a_1_2_onlinetext.html", "left out"),
-            ("Default group__assignsubmission_file/a_1_2_1.out", "left out"),
+            (
+                "김 민수_41_assignsubmission_file/secret/1.out",
+                "김 민수_41/secret/1.out",
+            ),
+            (
+                "Ann Lee_42_assignsubmission_file_/1.out",
+                "Ann Lee_42/1.out",
+            ),
+            (
+                "week 1/Ann Lee_42_assignsubmission_file_a_1_2_b.out",
+                "Ann Lee_42/a_1_2_b.out",
+            ),
+            (
+                "Ann Lee_42_assignsubmission_onlinetext/a_1_2_onlinetext.html",
+                "left out",
+            ),
+            (
+                "Default group__assignsubmission_file/a_1_2_1.out",
+                "left out",
+            ),
             ("notes.txt", "left out"),
         ] {
             assert_eq!(read("", &[entry]), expected, "{entry}");
@@ -152,7 +197,11 @@ mod tests {
             ("3 4021", &["team_3_4021_9001_a.c"], "left out"),
             ("4021", &["team_3_4021_9001_a.c"], "team_3_4021/a.c"),
             ("3", &["team_3_4021_9001_1.out"], "left out"),
-            ("", &["team_3_4021_9001_a.c", "ann_77_9005_a.c"], "team_3_4021/a.c"),
+            (
+                "",
+                &["team_3_4021_9001_a.c", "ann_77_9005_a.c"],
+                "team_3_4021/a.c",
+            ),
             ("", &["ann_77_900_2_a.c", "ann_77_901_b.c"], "ann_77/2_a.c"),
             ("77", &["ann_77_900_5_1.out"], "left out"),
             ("4021", &["student14021_question_12_900_1.out"], "left out"),

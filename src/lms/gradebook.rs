@@ -58,35 +58,73 @@ impl GradebookRow {
 impl Gradebook {
     pub fn csv(&self) -> Vec<u8> {
         let has_sections = self.rows.iter().any(|row| row.student.section.is_some());
-        let leading = if self.has_roster { 3 + usize::from(has_sections) } else { 1 };
+        let leading = if self.has_roster {
+            3 + usize::from(has_sections)
+        } else {
+            1
+        };
         let titles = self.problems.iter().map(|(problem, _)| problem.as_str());
-        let header =
-            ["student", "id", "name", "section"].into_iter().take(leading).chain(titles).chain(["total"]);
+        let header = ["student", "id", "name", "section"]
+            .into_iter()
+            .take(leading)
+            .chain(titles)
+            .chain(["total"]);
         let rows = self.rows.iter().map(|row| {
-            let Student { id: student, name, section, .. } = &row.student;
-            let (id, name) = name.as_deref().map_or(("", ""), |name| (student.as_str(), name));
-            let mut cells =
-                row.cells(&[student.as_str(), id, name, section.as_deref().unwrap_or("")][..leading]);
+            let Student {
+                id: student,
+                name,
+                section,
+                ..
+            } = &row.student;
+            let (id, name) = name
+                .as_deref()
+                .map_or(("", ""), |name| (student.as_str(), name));
+            let mut cells = row
+                .cells(&[student.as_str(), id, name, section.as_deref().unwrap_or("")][..leading]);
             cells.push(row.total().to_string());
             cells
         });
-        sheet::write([header.map(|title| as_text(title).into()).collect()].into_iter().chain(rows))
+        sheet::write(
+            [header.map(|title| as_text(title).into()).collect()]
+                .into_iter()
+                .chain(rows),
+        )
     }
 
     pub fn canvas(&self, accounts: &Accounts) -> Export {
-        let titles = self.problems.iter().map(|(problem, _)| match as_text(problem.as_str()) {
-            title if CANVAS_COLUMNS.contains(&&*title) => format!("{title} problem"),
-            title => title.into(),
-        });
-        let header = ["Student", "ID", "Section"].map(String::from).into_iter().chain(titles).collect();
+        let titles = self
+            .problems
+            .iter()
+            .map(|(problem, _)| match as_text(problem.as_str()) {
+                title if CANVAS_COLUMNS.contains(&&*title) => format!("{title} problem"),
+                title => title.into(),
+            });
+        let header = ["Student", "ID", "Section"]
+            .map(String::from)
+            .into_iter()
+            .chain(titles)
+            .collect();
         let possible = ["Points Possible", "", ""].map(String::from).into_iter();
-        let possible = possible.chain(self.problems.iter().map(|(_, points)| points.to_string())).collect();
+        let possible = possible
+            .chain(self.problems.iter().map(|(_, points)| points.to_string()))
+            .collect();
 
-        let ids: Vec<_> = self.rows.iter().map(|row| canvas_id(&row.student, accounts)).collect();
+        let ids: Vec<_> = self
+            .rows
+            .iter()
+            .map(|row| canvas_id(&row.student, accounts))
+            .collect();
         let mut uses = HashMap::<_, usize>::new();
-        ids.iter().flatten().for_each(|id| *uses.entry(*id).or_default() += 1);
+        ids.iter()
+            .flatten()
+            .for_each(|id| *uses.entry(*id).or_default() += 1);
         let rows = self.rows.iter().zip(&ids).map(|(row, id)| {
-            let Student { id: student, name, section, .. } = &row.student;
+            let Student {
+                id: student,
+                name,
+                section,
+                ..
+            } = &row.student;
             row.cells(&[
                 name.as_deref().unwrap_or(student.as_str()),
                 id.unwrap_or(""),
@@ -95,7 +133,8 @@ impl Gradebook {
         });
         let whose = |is_meant: &dyn Fn(Option<&str>) -> bool| {
             let rows = self.rows.iter().zip(&ids).filter(|(_, id)| is_meant(**id));
-            Some(text::list(rows.map(|(row, _)| &row.student.id), 10)).filter(|names| !names.is_empty())
+            Some(text::list(rows.map(|(row, _)| &row.student.id), 10))
+                .filter(|names| !names.is_empty())
         };
         let warnings = [
             whose(&|id| id.is_none())

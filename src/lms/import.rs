@@ -39,12 +39,19 @@ type Plan<'a> = BTreeMap<&'a FolderId, BTreeMap<String, &'a Unpacked>>;
 pub fn import(zip: &Path, to: &Destination, config: &Config, store: &Store) -> Result<Imported> {
     let (digest, mut download) =
         open(zip, to, config).with_context(|| format!("cannot import {}", zip.display()))?;
-    let mut imported = Imported { left_out: std::mem::take(&mut download.left_out), ..Imported::default() };
+    let mut imported = Imported {
+        left_out: std::mem::take(&mut download.left_out),
+        ..Imported::default()
+    };
     let plan = plan(&download, to, &mut imported);
     let submissions = &config.paths.submissions;
     let root = fs::create_dir_all(submissions).and_then(|()| Folder::open(submissions));
-    let root =
-        root.with_context(|| format!("cannot open {}; check its permissions", submissions.display()))?;
+    let root = root.with_context(|| {
+        format!(
+            "cannot open {}; check its permissions",
+            submissions.display()
+        )
+    })?;
 
     // Recorded before any file appears, so that a running daemon never takes one for late.
     store.write(|transaction| record(&plan, transaction))?;
@@ -56,12 +63,22 @@ pub fn import(zip: &Path, to: &Destination, config: &Config, store: &Store) -> R
         let mut files: Vec<_> = files.iter().collect();
         files.sort_by_key(|(_, file)| (file.hand_in.upload, file.date));
         for (path, file) in files {
-            match place(&root, folder, Path::new(path), &download.bytes(file)?, file.date, was_filed) {
+            match place(
+                &root,
+                folder,
+                Path::new(path),
+                &download.bytes(file)?,
+                file.date,
+                was_filed,
+            ) {
                 Ok(true) => imported.filed += 1,
                 Ok(false) => imported.already_there += 1,
                 Err(error) => {
                     let reason = format!("it cannot be written to {folder}/{path} ({error})");
-                    imported.left_out.push(LeftOut { entry: file.entry.clone(), reason });
+                    imported.left_out.push(LeftOut {
+                        entry: file.entry.clone(),
+                        reason,
+                    });
                     is_whole = false;
                 }
             }
@@ -70,10 +87,16 @@ pub fn import(zip: &Path, to: &Destination, config: &Config, store: &Store) -> R
     if is_whole {
         store.write(|transaction| transaction.add_download(digest, to.problem))?;
     }
-    let hand_ins = || plan.values().flat_map(BTreeMap::values).map(|file| &file.hand_in);
+    let hand_ins = || {
+        plan.values()
+            .flat_map(BTreeMap::values)
+            .map(|file| &file.hand_in)
+    };
     Ok(Imported {
         students: plan.len(),
-        late: hand_ins().filter(|hand_in| hand_in.origin == Origin::ImportedLate).count(),
+        late: hand_ins()
+            .filter(|hand_in| hand_in.origin == Origin::ImportedLate)
+            .count(),
         systems: hand_ins().map(|hand_in| hand_in.system).collect(),
         ..imported
     })
@@ -81,18 +104,30 @@ pub fn import(zip: &Path, to: &Destination, config: &Config, store: &Store) -> R
 
 fn open(zip: &Path, to: &Destination, config: &Config) -> Result<(Digest, Download)> {
     let mut file = File::open(zip)?;
-    let digest = Digest(blake3::Hasher::new().update_reader(&mut file)?.finalize().into());
+    let digest = Digest(
+        blake3::Hasher::new()
+            .update_reader(&mut file)?
+            .finalize()
+            .into(),
+    );
     file.rewind()?;
     let starts_a_case = |folder: &str| to.cases.iter().any(|case| case.is_below(folder));
     let is_kept = |folder: &str| {
-        starts_a_case(folder) || problem_named(to, folder).is_some_and(|problem| problem != to.problem)
+        starts_a_case(folder)
+            || problem_named(to, folder).is_some_and(|problem| problem != to.problem)
     };
     let spool = tempfile::tempfile_in(&config.paths.state)?;
-    Ok((digest, Download::unpack(BufReader::new(file), spool, config, to.setting, is_kept)?))
+    Ok((
+        digest,
+        Download::unpack(BufReader::new(file), spool, config, to.setting, is_kept)?,
+    ))
 }
 
 fn problem_named<'a>(to: &Destination<'a>, folder: &str) -> Option<&'a ProblemId> {
-    to.all_problems.iter().copied().find(|problem| problem.as_str().eq_ignore_ascii_case(folder))
+    to.all_problems
+        .iter()
+        .copied()
+        .find(|problem| problem.as_str().eq_ignore_ascii_case(folder))
 }
 
 fn plan<'a>(download: &'a Download, to: &Destination, imported: &mut Imported) -> Plan<'a> {
@@ -101,30 +136,47 @@ fn plan<'a>(download: &'a Download, to: &Destination, imported: &mut Imported) -
     let mut plan = Plan::new();
     for file in files {
         let path = file.hand_in.path.as_str();
-        let path =
-            match path.split_once('/').and_then(|(folder, rest)| Some((problem_named(to, folder)?, rest))) {
-                None => path,
-                Some((problem, rest)) if problem == to.problem => rest,
-                Some((other, _)) => {
-                    let reason =
-                        format!("it is for {other}; import the download again with --problem {other}");
-                    imported.left_out.push(LeftOut { entry: file.entry.clone(), reason });
-                    continue;
-                }
-            };
+        let path = match path
+            .split_once('/')
+            .and_then(|(folder, rest)| Some((problem_named(to, folder)?, rest)))
+        {
+            None => path,
+            Some((problem, rest)) if problem == to.problem => rest,
+            Some((other, _)) => {
+                let reason =
+                    format!("it is for {other}; import the download again with --problem {other}");
+                imported.left_out.push(LeftOut {
+                    entry: file.entry.clone(),
+                    reason,
+                });
+                continue;
+            }
+        };
         let own = plan.entry(&file.hand_in.folder).or_default();
-        imported.superseded +=
-            usize::from(own.insert(format!("{}/{path}", to.problem.as_str()), file).is_some());
+        imported.superseded += usize::from(
+            own.insert(format!("{}/{path}", to.problem.as_str()), file)
+                .is_some(),
+        );
     }
     plan
 }
 
 fn record(plan: &Plan, transaction: &Transaction) -> Result<()> {
     for (folder, files) in plan {
-        for (path, Unpacked { hand_in, digest, .. }) in files {
+        for (
+            path,
+            Unpacked {
+                hand_in, digest, ..
+            },
+        ) in files
+        {
             transaction.add_imported_file(
                 folder,
-                &ImportedFile { path: path.clone(), digest: *digest, origin: hand_in.origin },
+                &ImportedFile {
+                    path: path.clone(),
+                    digest: *digest,
+                    origin: hand_in.origin,
+                },
             )?;
         }
         if let Some(file) = files.values().next() {
@@ -147,5 +199,9 @@ fn place(
     let owner = home.other_owner()?;
     let folder = home.make_below(path.parent().unwrap_or(path), owner)?;
     let name = path.file_name().unwrap_or_default();
-    if was_filed && folder.has(name) { Ok(false) } else { folder.replace(name, bytes, owner, date) }
+    if was_filed && folder.has(name) {
+        Ok(false)
+    } else {
+        folder.replace(name, bytes, owner, date)
+    }
 }

@@ -14,19 +14,26 @@ pub struct Label<'a> {
 impl<'a> Label<'a> {
     pub fn of(folder: &'a FolderId) -> Option<Self> {
         let number = names::closing_number(folder.as_str())?;
-        Some(Self { name: folder.as_str().rsplit_once('_')?.0, number })
+        Some(Self {
+            name: folder.as_str().rsplit_once('_')?.0,
+            number,
+        })
     }
 }
 
 pub fn read(entry: &str) -> Reading {
     let (before, rest) = entry.split_once("_assignsubmission_")?;
     let folder = before.rsplit('/').next()?;
-    let path = ["file_/", "file/", "file_"].iter().find_map(|start| rest.strip_prefix(start));
+    let path = ["file_/", "file/", "file_"]
+        .iter()
+        .find_map(|start| rest.strip_prefix(start));
     Some(match (names::closing_number(folder), path) {
-        (None, _) => {
-            Err("it is from students who are in no group; put them in one, and download again".into())
+        (None, _) => Err(
+            "it is from students who are in no group; put them in one, and download again".into(),
+        ),
+        (_, None) => {
+            Err("it was typed into Moodle, as online text or a comment; ask for a file".into())
         }
-        (_, None) => Err("it was typed into Moodle, as online text or a comment; ask for a file".into()),
         (_, Some(path)) => Ok(HandIn::on_time(System::Moodle, folder, path)),
     })
 }

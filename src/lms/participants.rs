@@ -8,7 +8,9 @@ use super::moodle::Label;
 use super::sheet::Row;
 use crate::names::name_key;
 
-const GROUP_HEADERS: [&str; 8] = ["group", "그룹", "모둠", "gruppe", "groupe", "grupo", "gruppo", "groep"];
+const GROUP_HEADERS: [&str; 8] = [
+    "group", "그룹", "모둠", "gruppe", "groupe", "grupo", "gruppo", "groep",
+];
 const ID_HEADERS: [&str; 5] = ["id number", "username", "학번", "id 번호", "사용자 아이디"];
 const NAME_COLUMN: usize = 1;
 
@@ -28,13 +30,25 @@ impl<'a> Participants<'a> {
         let group_column = header.titled(&GROUP_HEADERS);
         let mut by_cell = HashMap::<_, HashMap<_, Vec<_>>>::new();
         for (at, row) in rows.iter().enumerate() {
-            for column in (NAME_COLUMN..grade_column).chain(group_column.filter(|it| *it > grade_column)) {
+            for column in
+                (NAME_COLUMN..grade_column).chain(group_column.filter(|it| *it > grade_column))
+            {
                 let key = Some(name_key(row.cell(column))).filter(|key| !key.is_empty());
-                key.into_iter()
-                    .for_each(|key| by_cell.entry(key).or_default().entry(column).or_default().push(at));
+                key.into_iter().for_each(|key| {
+                    by_cell
+                        .entry(key)
+                        .or_default()
+                        .entry(column)
+                        .or_default()
+                        .push(at)
+                });
             }
         }
-        let by_number = rows.iter().enumerate().filter_map(|(at, row)| Some((number_of(row)?, at))).collect();
+        let by_number = rows
+            .iter()
+            .enumerate()
+            .filter_map(|(at, row)| Some((number_of(row)?, at)))
+            .collect();
         Self {
             rows,
             by_number,
@@ -50,7 +64,11 @@ impl<'a> Participants<'a> {
         let mut claims = vec![BTreeSet::new(); self.rows.len()];
         let (mut namesakes, mut unplaced) = (HashMap::<_, usize>::new(), Vec::new());
         for (at, entry) in gradebook.rows.iter().enumerate() {
-            let labels = entry.student.folders.iter().filter_map(|folder| accounts.in_moodle(folder));
+            let labels = entry
+                .student
+                .folders
+                .iter()
+                .filter_map(|folder| accounts.in_moodle(folder));
             let rows: Vec<_> = labels.flat_map(|label| self.labelled(label)).collect();
             rows.iter().for_each(|row| _ = claims[*row].insert(at));
             if let Some(name) = entry.student.name.as_deref().map(name_key) {
@@ -63,7 +81,10 @@ impl<'a> Participants<'a> {
         for (at, name) in unplaced {
             let id = name_key(gradebook.rows[at].student.id.as_str());
             let by_id = self.id_column.and_then(|column| self.only_row(&id, column));
-            let by_name = || self.only_row(&name, NAME_COLUMN).filter(|_| namesakes[&name] == 1);
+            let by_name = || {
+                self.only_row(&name, NAME_COLUMN)
+                    .filter(|_| namesakes[&name] == 1)
+            };
             if let Some(row) = by_id.or_else(by_name).filter(|row| !is_claimed[*row]) {
                 claims[row].insert(at);
             }
@@ -76,9 +97,14 @@ impl<'a> Participants<'a> {
         let columns = self.by_cell.get(&name_key(label.name));
         let as_group = |column: usize| {
             let members = columns?.get(&column)?;
-            let is_one_group =
-                members.iter().all(|at| self.rows[*at].cell(column) == self.rows[members[0]].cell(column));
-            Some(if is_one_group { members.clone() } else { Vec::new() })
+            let is_one_group = members
+                .iter()
+                .all(|at| self.rows[*at].cell(column) == self.rows[members[0]].cell(column));
+            Some(if is_one_group {
+                members.clone()
+            } else {
+                Vec::new()
+            })
         };
         let as_participant = || {
             let at = *self.by_number.get(label.number)?;
@@ -95,7 +121,11 @@ impl<'a> Participants<'a> {
 
     /// The number alone proves nothing, as it may be a group's. Under blind marking the name is `Participant`.
     fn bears(&self, row: &Row, label: Label) -> bool {
-        let words = |name: &str| name.split_whitespace().map(name_key).collect::<BTreeSet<_>>();
+        let words = |name: &str| {
+            name.split_whitespace()
+                .map(name_key)
+                .collect::<BTreeSet<_>>()
+        };
         let (name, own) = (name_key(label.name), row.cell(NAME_COLUMN));
         name_key(own) == name
             || words(own) == words(label.name)
@@ -103,7 +133,11 @@ impl<'a> Participants<'a> {
     }
 
     fn only_row(&self, key: &str, column: usize) -> Option<usize> {
-        if let [only] = self.by_cell.get(key)?.get(&column)?[..] { Some(only) } else { None }
+        if let [only] = self.by_cell.get(key)?.get(&column)?[..] {
+            Some(only)
+        } else {
+            None
+        }
     }
 }
 
@@ -111,5 +145,6 @@ impl<'a> Participants<'a> {
 pub fn number_of(row: &Row) -> Option<&str> {
     let cell = row.cell(0);
     let word = cell.trim_end_matches(|letter: char| letter.is_ascii_digit());
-    (row.cells.len() > 1 && !row.cell(1).is_empty() && word.len() < cell.len()).then(|| &cell[word.len()..])
+    (row.cells.len() > 1 && !row.cell(1).is_empty() && word.len() < cell.len())
+        .then(|| &cell[word.len()..])
 }

@@ -8,7 +8,14 @@ use crate::names::{self, RosterRow, TeamColumn};
 use crate::text::{self, Region};
 
 const ID_HEADERS: [&str; 4] = ["id", "student id", "id number", "학번"];
-const NAME_HEADERS: [&str; 6] = ["name", "full name", "student name", "student", "이름", "성명"];
+const NAME_HEADERS: [&str; 6] = [
+    "name",
+    "full name",
+    "student name",
+    "student",
+    "이름",
+    "성명",
+];
 const SECTION_HEADERS: [&str; 2] = ["section", "분반"];
 const TEAM_HEADERS: [&str; 3] = ["team", "팀", "조"];
 const MAX_STUDENTS: usize = 100_000;
@@ -25,11 +32,15 @@ pub struct Roster {
 /// A faulty row gets a notice, and the others are still read.
 pub fn read(path: &ShownPath, bytes: &[u8], region: Region) -> Roster {
     let decoded = text::decode(bytes, region);
-    let fault =
-        |message: &str| Roster { notices: vec![Notice::error(path.clone(), message)], ..Roster::default() };
+    let fault = |message: &str| Roster {
+        notices: vec![Notice::error(path.clone(), message)],
+        ..Roster::default()
+    };
     let with_header = sheet::readings(&decoded.document()).find_map(|mut rows| {
-        let (at, columns) =
-            rows.iter().enumerate().find_map(|(at, row)| Some((at, Columns::in_header(row)?)))?;
+        let (at, columns) = rows
+            .iter()
+            .enumerate()
+            .find_map(|(at, row)| Some((at, Columns::in_header(row)?)))?;
         Some((columns, rows.split_off(at + 1)))
     });
     match with_header {
@@ -64,13 +75,20 @@ struct FirstMention {
 
 impl Columns {
     fn in_header(row: &Row) -> Option<Self> {
-        let titles: Vec<_> = row.cells.iter().map(|cell| tidy(cell).to_lowercase()).collect();
+        let titles: Vec<_> = row
+            .cells
+            .iter()
+            .map(|cell| tidy(cell).to_lowercase())
+            .collect();
         let find = |headers: &[&str]| {
-            headers.iter().find_map(|header| titles.iter().position(|title| title == header))
+            headers
+                .iter()
+                .find_map(|header| titles.iter().position(|title| title == header))
         };
         let id = find(&ID_HEADERS)?;
         let name = find(&NAME_HEADERS)?;
-        let mut teams = BTreeMap::from_iter(find(&TEAM_HEADERS).map(|at| (TeamColumn::usual(), at)));
+        let mut teams =
+            BTreeMap::from_iter(find(&TEAM_HEADERS).map(|at| (TeamColumn::usual(), at)));
         for (at, title) in titles.iter().enumerate() {
             if at != id && at != name && !title.is_empty() {
                 teams.entry(TeamColumn::new(title)).or_insert(at);
@@ -78,12 +96,22 @@ impl Columns {
         }
         let mut teams: Vec<_> = teams.into_iter().map(|(column, at)| (at, column)).collect();
         teams.sort();
-        Some(Self { id, name, section: find(&SECTION_HEADERS), teams, count: titles.len() })
+        Some(Self {
+            id,
+            name,
+            section: find(&SECTION_HEADERS),
+            teams,
+            count: titles.len(),
+        })
     }
 
     fn read(&self, path: &ShownPath, rows: &[Row]) -> Roster {
         let mut roster = Roster {
-            team_columns: self.teams.iter().map(|(_, column)| column.clone()).collect(),
+            team_columns: self
+                .teams
+                .iter()
+                .map(|(_, column)| column.clone())
+                .collect(),
             ..Roster::default()
         };
         let mut first_seen: HashMap<String, FirstMention> = HashMap::new();
@@ -109,11 +137,19 @@ impl Columns {
                 )),
                 None => {
                     roster.rows.push(self.student(row, id, &name));
-                    first_seen.insert(id.to_lowercase(), FirstMention { line: row.line, name });
+                    first_seen.insert(
+                        id.to_lowercase(),
+                        FirstMention {
+                            line: row.line,
+                            name,
+                        },
+                    );
                     self.doubt(row).and_then(warning)
                 }
             };
-            roster.notices.extend(notice.map(|notice| notice.at_line(row.line)));
+            roster
+                .notices
+                .extend(notice.map(|notice| notice.at_line(row.line)));
         }
         roster.notices.sort();
         roster.notices.truncate(MAX_NOTICES);
@@ -121,19 +157,28 @@ impl Columns {
     }
 
     fn student(&self, row: &Row, id: &str, name: &str) -> RosterRow {
-        let section = self.section.map(|at| tidy(row.cell(at))).filter(|section| !section.is_empty());
+        let section = self
+            .section
+            .map(|at| tidy(row.cell(at)))
+            .filter(|section| !section.is_empty());
         let teams = (self.teams.iter())
             .take_while(|(at, _)| *at < row.cells.len())
             .map(|(at, column)| (column.clone(), tidy(row.cell(*at))))
             // People write a dash for a student who has no team.
             .filter(|(_, team)| team.contains(char::is_alphanumeric));
-        RosterRow { section, teams: teams.collect(), ..RosterRow::new(id, name) }
+        RosterRow {
+            section,
+            teams: teams.collect(),
+            ..RosterRow::new(id, name)
+        }
     }
 
     /// A warning about a row that was read, but perhaps not as the teacher meant it.
     fn doubt(&self, row: &Row) -> Option<&'static str> {
         if (self.count..row.cells.len()).any(|column| !row.cell(column).is_empty()) {
-            Some("this row has more cells than the header; put quotes around a name with a comma in it")
+            Some(
+                "this row has more cells than the header; put quotes around a name with a comma in it",
+            )
         } else if row.cell(self.name).contains('\n') {
             Some(
                 "this name runs over several lines; if a quote was left open, the students below are missing",
@@ -148,11 +193,13 @@ impl Columns {
 
 /// Removes odd spaces, and the marks that tell a spreadsheet to keep leading zeros, as in `="007"` and `'007`.
 fn tidy(cell: &str) -> String {
-    let cell =
-        cell.trim_matches(|letter: char| letter.is_whitespace() || matches!(letter, '\u{FEFF}' | '\u{200B}'));
+    let cell = cell.trim_matches(|letter: char| {
+        letter.is_whitespace() || matches!(letter, '\u{FEFF}' | '\u{200B}')
+    });
     let quoted = |open| cell.strip_prefix(open)?.strip_suffix('"');
-    let forced =
-        cell.strip_prefix('\'').filter(|rest| rest.starts_with(|first: char| first.is_ascii_digit()));
+    let forced = cell
+        .strip_prefix('\'')
+        .filter(|rest| rest.starts_with(|first: char| first.is_ascii_digit()));
     let bare = quoted("=\"").or(quoted("\"")).or(forced).unwrap_or(cell);
     names::composed(&bare.split_whitespace().collect::<Vec<_>>().join(" "))
 }
@@ -160,7 +207,9 @@ fn tidy(cell: &str) -> String {
 /// Whether the id is in scientific notation, such as `2.027E+06`, which may have lost its last digits.
 /// An id such as `12e4` has neither a sign nor a decimal point, so no spreadsheet wrote it.
 fn is_rounded_number(id: &str) -> bool {
-    id.contains(['E', 'e']) && id.contains(['+', '.', ',']) && id.replace(',', ".").parse::<f64>().is_ok()
+    id.contains(['E', 'e'])
+        && id.contains(['+', '.', ','])
+        && id.replace(',', ".").parse::<f64>().is_ok()
 }
 
 #[cfg(test)]
@@ -169,7 +218,10 @@ mod tests {
 
     fn read_all(bytes: &[u8]) -> (Vec<String>, Vec<String>) {
         let roster = read(&ShownPath::new("roster.csv"), bytes, Region::default());
-        let rows = roster.rows.iter().map(|row| format!("{}={}", row.id, row.name));
+        let rows = roster
+            .rows
+            .iter()
+            .map(|row| format!("{}={}", row.id, row.name));
         (
             rows.collect(),
             roster
@@ -182,8 +234,10 @@ mod tests {
 
     #[test]
     fn rosters_are_read_as_excel_saves_them() {
-        let utf16: Vec<u8> =
-            "\u{FEFF}ID\tName\r\n007\t김, 민수\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let utf16: Vec<u8> = "\u{FEFF}ID\tName\r\n007\t김, 민수\r\n"
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect();
         for bytes in [
             "id,name\n007,\"김, 민수\"".as_bytes(),
             "\u{FEFF}Class 2, spring;;\r\n;;\r\nNAME ;mail; Id\r\n\r\n김,\u{A0}민수;a@b;=\"007\"\r\n"
@@ -213,12 +267,17 @@ mod tests {
 
     #[test]
     fn an_id_that_was_saved_as_a_number_is_mended_or_refused() {
-        let (rows, notices) = read_all(b"id;name\n2027001.0;Ann\n2027002,00;Bob\n12e4;Cho\n2027001;Ann\n");
+        let (rows, notices) =
+            read_all(b"id;name\n2027001.0;Ann\n2027002,00;Bob\n12e4;Cho\n2027001;Ann\n");
         assert_eq!(rows, ["2027001=Ann", "2027002=Bob", "12e4=Cho"]);
         assert_eq!(notices, ["warning roster.csv:5"]);
         for id in ["2.027E+06", "2.027e+06", "2,027E+06", "2.027E6", "2E+06"] {
             let read = read_all(format!("id;name\n{id};Ann\n").as_bytes());
-            assert_eq!(read, (vec![], vec!["error roster.csv:2".to_owned()]), "{id}");
+            assert_eq!(
+                read,
+                (vec![], vec!["error roster.csv:2".to_owned()]),
+                "{id}"
+            );
         }
     }
 
@@ -226,13 +285,27 @@ mod tests {
     fn a_row_keeps_its_team_in_every_column() {
         let bytes = "id,name,조,Final  Project,lab,\na,Ann,Otters,7,-,\n".as_bytes();
         let roster = read(&ShownPath::new("roster.csv"), bytes, Region::default());
-        assert_eq!(roster.team_columns, ["team", "조", "final project", "lab"].map(TeamColumn::new));
-        let team = |title| roster.rows[0].teams.get(&TeamColumn::new(title)).map(String::as_str);
-        assert_eq!(["team", "final project", "lab"].map(team), [Some("Otters"), Some("7"), None]);
+        assert_eq!(
+            roster.team_columns,
+            ["team", "조", "final project", "lab"].map(TeamColumn::new)
+        );
+        let team = |title| {
+            roster.rows[0]
+                .teams
+                .get(&TeamColumn::new(title))
+                .map(String::as_str)
+        };
+        assert_eq!(
+            ["team", "final project", "lab"].map(team),
+            [Some("Otters"), Some("7"), None]
+        );
     }
 
     #[test]
     fn no_header_is_an_error() {
-        assert_eq!(read_all(b"007,Ann\n"), (vec![], vec!["error roster.csv".to_owned()]));
+        assert_eq!(
+            read_all(b"007,Ann\n"),
+            (vec![], vec!["error roster.csv".to_owned()])
+        );
     }
 }

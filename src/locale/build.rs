@@ -10,7 +10,11 @@ fn main() -> io::Result<()> {
     let mut tags = Vec::new();
     for entry in fs::read_dir(FOLDER)? {
         let name = entry?.file_name().to_string_lossy().into_owned();
-        tags.extend(name.strip_suffix(".ftl").filter(|tag| !tag.starts_with('.')).map(str::to_owned));
+        tags.extend(
+            name.strip_suffix(".ftl")
+                .filter(|tag| !tag.starts_with('.'))
+                .map(str::to_owned),
+        );
     }
     tags.sort_by_key(|tag| (tag != "en", tag.clone()));
     let entries = tags.iter().map(|tag| {

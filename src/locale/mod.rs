@@ -44,7 +44,9 @@ impl Locale {
             let weight: f32 = weight.split_once('=')?.1.trim().parse().ok()?;
             Some((Self::of_tag(tag)?, (weight * 1000.0) as u32)).filter(|(_, weight)| *weight > 0)
         });
-        known.min_by_key(|(_, weight)| Reverse(*weight)).map(|(locale, _)| locale)
+        known
+            .min_by_key(|(_, weight)| Reverse(*weight))
+            .map(|(locale, _)| locale)
     }
 }
 
@@ -53,8 +55,13 @@ impl TryFrom<String> for Locale {
 
     fn try_from(tag: String) -> Result<Self, String> {
         Self::of_tag(&tag).ok_or_else(|| {
-            let tags: Vec<_> = Self::all().map(|locale| format!("\"{}\"", locale.tag())).collect();
-            format!("there are no reports in this language; choose {}", tags.join(" or "))
+            let tags: Vec<_> = Self::all()
+                .map(|locale| format!("\"{}\"", locale.tag()))
+                .collect();
+            format!(
+                "there are no reports in this language; choose {}",
+                tags.join(" or ")
+            )
         })
     }
 }

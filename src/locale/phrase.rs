@@ -26,7 +26,11 @@ pub trait Argument {
 
 impl Locale {
     pub fn say(self, id: impl Into<Cow<'static, str>>) -> Phrase {
-        Phrase { locale: self, id: id.into(), arguments: FluentArgs::new() }
+        Phrase {
+            locale: self,
+            id: id.into(),
+            arguments: FluentArgs::new(),
+        }
     }
 
     fn bundle(self) -> &'static Bundle {
@@ -34,10 +38,13 @@ impl Locale {
             LazyLock::new(|| Locale::all().map(|_| OnceLock::new()).collect());
         BUNDLES[self.0].get_or_init(|| {
             let (tag, source) = MESSAGE_FILES[self.0];
-            let mut bundle = Bundle::new_concurrent(vec![tag.parse().expect("a file is named by its tag")]);
+            let mut bundle =
+                Bundle::new_concurrent(vec![tag.parse().expect("a file is named by its tag")]);
             // Its marks of text direction are invisible characters, which reports hold none of.
             bundle.set_use_isolating(false);
-            bundle.add_resource_overriding(FluentResource::try_new(source.into()).expect("a test parses it"));
+            bundle.add_resource_overriding(
+                FluentResource::try_new(source.into()).expect("a test parses it"),
+            );
             bundle
         })
     }
@@ -55,20 +62,27 @@ impl Phrase {
             FluentValue::String(text) => (name, escape(&text).into()),
             number => (name, number),
         });
-        Self { arguments: arguments.collect(), ..self }
+        Self {
+            arguments: arguments.collect(),
+            ..self
+        }
     }
 }
 
 impl fmt::Display for Phrase {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (bundle, mut errors, mut path) = (self.locale.bundle(), Vec::new(), self.id.split('.'));
-        let pattern =
-            path.next().and_then(|id| bundle.get_message(id)).and_then(|message| match path.next() {
+        let pattern = path
+            .next()
+            .and_then(|id| bundle.get_message(id))
+            .and_then(|message| match path.next() {
                 Some(attribute) => Some(message.get_attribute(attribute)?.value()),
                 None => message.value(),
             });
         // A mistake that a later release has dropped may still be named in what a search stored.
-        let Some(pattern) = pattern else { return f.write_str(&self.id) };
+        let Some(pattern) = pattern else {
+            return f.write_str(&self.id);
+        };
         bundle.write_pattern(f, pattern, Some(&self.arguments), &mut errors)?;
         debug_assert!(errors.is_empty(), "{}: {errors:?}", self.id);
         Ok(())

@@ -16,7 +16,9 @@ fn messages(locale: Locale) -> BTreeMap<&'static str, String> {
         .unwrap_or_else(|(_, errors)| panic!("{tag}: {errors:?}"));
     let mut found = BTreeMap::new();
     for entry in file.body {
-        let Entry::Message(message) = &entry else { continue };
+        let Entry::Message(message) = &entry else {
+            continue;
+        };
         let id = message.id.name;
         let written = serialize(&fluent_syntax::ast::Resource { body: vec![entry] });
         assert!(found.insert(id, written).is_none(), "{tag} has {id} twice");
@@ -27,7 +29,8 @@ fn messages(locale: Locale) -> BTreeMap<&'static str, String> {
 /// The names that follow `mark`: a message's arguments for `$`, and its attributes for a dot that starts a line.
 fn names_after<'a>(mark: &str, message: &'a str) -> BTreeSet<&'a str> {
     let name = |rest: &'a str| {
-        rest.split(|letter: char| !letter.is_ascii_alphanumeric() && !matches!(letter, '-' | '_')).next()
+        rest.split(|letter: char| !letter.is_ascii_alphanumeric() && !matches!(letter, '-' | '_'))
+            .next()
     };
     message.split(mark).skip(1).filter_map(name).collect()
 }
@@ -45,10 +48,21 @@ fn every_language_has_every_message() {
         );
         for (id, message) in &own {
             let original = &english[id];
-            assert_eq!(names_after("\n    .", message), names_after("\n    .", original), "{tag}: {id}");
-            assert!(names_after("$", message).is_subset(&names_after("$", original)), "{tag}: {id}");
+            assert_eq!(
+                names_after("\n    .", message),
+                names_after("\n    .", original),
+                "{tag}: {id}"
+            );
+            assert!(
+                names_after("$", message).is_subset(&names_after("$", original)),
+                "{tag}: {id}"
+            );
             if id.ends_with("-html") {
-                assert_eq!(names_after("</", message), names_after("</", original), "{tag}: {id}");
+                assert_eq!(
+                    names_after("</", message),
+                    names_after("</", original),
+                    "{tag}: {id}"
+                );
             }
         }
     }
@@ -57,36 +71,56 @@ fn every_language_has_every_message() {
 /// Whether a source file passes `argument` to the message `id`, as a field of its variant or in a call of `with`.
 fn gives_argument(source: &str, id: &str, argument: &str) -> bool {
     // A match arm such as `false => "id",` or `Refusal::Link => "id",` defines no variant.
-    let is_variant = |line: &&str| line.trim_start().starts_with(char::is_uppercase) && !line.contains("::");
-    let definition = source.lines().filter(is_variant).find(|line| line.ends_with(&format!("=> \"{id}\",")));
+    let is_variant =
+        |line: &&str| line.trim_start().starts_with(char::is_uppercase) && !line.contains("::");
+    let definition = source
+        .lines()
+        .filter(is_variant)
+        .find(|line| line.ends_with(&format!("=> \"{id}\",")));
     match definition.filter(|_| source.contains("\nmessages! {")) {
-        Some(definition) => {
-            [' ', '('].iter().any(|before| definition.contains(&format!("{before}{argument}: ")))
-        }
+        Some(definition) => [' ', '(']
+            .iter()
+            .any(|before| definition.contains(&format!("{before}{argument}: "))),
         None => source.contains(&format!(".with(\"{argument}\"")),
     }
 }
 
 #[test]
 fn the_source_says_every_message_and_no_other() {
-    let files = walkdir::WalkDir::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("src")).into_iter();
+    let files =
+        walkdir::WalkDir::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("src")).into_iter();
     let files = files.map(|file| file.unwrap().into_path());
     let sources: Vec<_> = files
-        .filter(|file| file.extension().is_some_and(|ending| ending == "rs" || ending == "html"))
+        .filter(|file| {
+            file.extension()
+                .is_some_and(|ending| ending == "rs" || ending == "html")
+        })
         .filter(|file| !file.ends_with("locale/tests.rs"))
         .map(|file| std::fs::read_to_string(file).unwrap())
         .collect();
     let english = messages(Locale::ENGLISH);
-    let said = sources.iter().flat_map(|source| names_after("say(\"", source));
-    let definitions = sources.iter().filter(|source| source.contains("\nmessages! {"));
+    let said = sources
+        .iter()
+        .flat_map(|source| names_after("say(\"", source));
+    let definitions = sources
+        .iter()
+        .filter(|source| source.contains("\nmessages! {"));
     for id in said.chain(definitions.flat_map(|source| names_after("=> \"", source))) {
         assert!(english.contains_key(id), "there is no message {id}");
     }
-    for (id, message) in english.iter().filter(|(id, _)| **id != "verdict" && !id.starts_with("mistake-")) {
-        let users: Vec<_> = sources.iter().filter(|source| source.contains(&format!("\"{id}\""))).collect();
+    for (id, message) in english
+        .iter()
+        .filter(|(id, _)| **id != "verdict" && !id.starts_with("mistake-"))
+    {
+        let users: Vec<_> = sources
+            .iter()
+            .filter(|source| source.contains(&format!("\"{id}\"")))
+            .collect();
         assert!(!users.is_empty(), "nothing says {id}");
         for argument in names_after("$", message) {
-            let is_given = users.iter().any(|source| gives_argument(source, id, argument));
+            let is_given = users
+                .iter()
+                .any(|source| gives_argument(source, id, argument));
             assert!(is_given, "{id} is not given ${argument}");
         }
     }
@@ -96,21 +130,41 @@ fn the_source_says_every_message_and_no_other() {
 fn every_verdict_and_mistake_has_its_words() {
     for locale in Locale::all() {
         for verdict in Verdict::codes().filter_map(Verdict::from_code) {
-            assert!(!verdict.meaning(locale).to_string().starts_with("verdict."), "{verdict}");
+            assert!(
+                !verdict.meaning(locale).to_string().starts_with("verdict."),
+                "{verdict}"
+            );
         }
         for (_, mistake) in PUZZLES.iter().flat_map(|puzzle| puzzle.mistakes()) {
-            let (code, forms) = (mistake.code.into(), mistake.form.iter().map(|it| it.to_string()).collect());
-            let hint = Message::from(Diagnosis { code, forms, support: Support::Outputs(2), candidates: 1 });
-            assert!(!hint.words(locale).contains("mistake-"), "{}", hint.words(locale));
+            let (code, forms) = (
+                mistake.code.into(),
+                mistake.form.iter().map(|it| it.to_string()).collect(),
+            );
+            let hint = Message::from(Diagnosis {
+                code,
+                forms,
+                support: Support::Outputs(2),
+                candidates: 1,
+            });
+            assert!(
+                !hint.words(locale).contains("mistake-"),
+                "{}",
+                hint.words(locale)
+            );
         }
     }
 }
 
 #[test]
 fn an_argument_adds_no_markup_and_no_message() {
-    let phrase = Locale::ENGLISH.say("name-outputs-html").with("case", "<{ late }").with("output", "$case");
+    let phrase = Locale::ENGLISH
+        .say("name-outputs-html")
+        .with("case", "<{ late }")
+        .with("output", "$case");
     assert_eq!(
-        phrase.escaping(|text| text.replace('<', "&lt;")).to_string(),
+        phrase
+            .escaping(|text| text.replace('<', "&lt;"))
+            .to_string(),
         "Name each after its input: <code>&lt;{ late }.in</code> gives <code>$case</code>."
     );
 }

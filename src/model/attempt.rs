@@ -91,7 +91,13 @@ impl Attempt {
     pub fn repeats(&self, other: &Self) -> bool {
         // The ending chooses a program's language.
         let ending = |attempt: &Self| {
-            attempt.path.to_lowercase().trim_end_matches(".txt").rsplit('.').next().map(str::to_owned)
+            attempt
+                .path
+                .to_lowercase()
+                .trim_end_matches(".txt")
+                .rsplit('.')
+                .next()
+                .map(str::to_owned)
         };
         (self.content, &self.sources) == (other.content, &other.sources)
             && (self.slot.target != Target::Program || ending(self) == ending(other))
@@ -102,7 +108,10 @@ impl Attempt {
         match (&self.sources, self.content) {
             (Some(sources), _) => sources.files().cloned().collect(),
             (None, Content::Stored { blob, .. }) => {
-                vec![NamedFile { name: self.path.rsplit('/').next().unwrap_or(&self.path).into(), blob }]
+                vec![NamedFile {
+                    name: self.path.rsplit('/').next().unwrap_or(&self.path).into(),
+                    blob,
+                }]
             }
             (None, _) => Vec::new(),
         }
@@ -110,7 +119,9 @@ impl Attempt {
 
     /// What its files take.
     pub fn size(&self) -> u64 {
-        self.sources.as_ref().map_or(self.content.size(), |sources| sources.size())
+        self.sources
+            .as_ref()
+            .map_or(self.content.size(), |sources| sources.size())
     }
 }
 
@@ -124,7 +135,11 @@ impl Content {
 
     pub fn size(&self) -> u64 {
         match self {
-            Self::Stored { blob: Blob { size, .. }, .. } | Self::TooLarge { size } => *size,
+            Self::Stored {
+                blob: Blob { size, .. },
+                ..
+            }
+            | Self::TooLarge { size } => *size,
             Self::Refused(_) => 0,
         }
     }

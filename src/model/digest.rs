@@ -16,7 +16,10 @@ pub struct Blob {
 
 impl Blob {
     pub fn of(bytes: &[u8]) -> Self {
-        Self { digest: Digest::of(bytes), size: bytes.len() as u64 }
+        Self {
+            digest: Digest::of(bytes),
+            size: bytes.len() as u64,
+        }
     }
 }
 
@@ -39,7 +42,9 @@ impl Digest {
     pub fn of_parts(parts: &[&[u8]]) -> Self {
         let mut hasher = blake3::Hasher::new();
         for part in parts {
-            hasher.update(&(part.len() as u64).to_le_bytes()).update(part);
+            hasher
+                .update(&(part.len() as u64).to_le_bytes())
+                .update(part);
         }
         Self(hasher.finalize().into())
     }

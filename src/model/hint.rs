@@ -27,7 +27,11 @@ pub enum Scope {
 
 impl Hint {
     pub fn about_the_program(code: &str, message: impl Into<Message>) -> Self {
-        Self { code: code.into(), message: Arc::new(message.into()), scope: Scope::WholeProgram }
+        Self {
+            code: code.into(),
+            message: Arc::new(message.into()),
+            scope: Scope::WholeProgram,
+        }
     }
 
     pub fn is_about_the_program(&self) -> bool {
@@ -47,6 +51,10 @@ impl From<Slip> for Hint {
             Slip::OtherCase(_) => "other-case",
             Slip::OutOfStep => "out-of-step",
         };
-        Self { code: code.into(), message: Arc::new(slip.into()), scope: Scope::OneOutput }
+        Self {
+            code: code.into(),
+            message: Arc::new(slip.into()),
+            scope: Scope::OneOutput,
+        }
     }
 }

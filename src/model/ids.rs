@@ -78,7 +78,9 @@ impl CaseId {
 
     /// Whether its first folder has this name, in any letter case.
     pub fn is_below(&self, folder: &str) -> bool {
-        self.0.split_once('/').is_some_and(|(first, _)| first.eq_ignore_ascii_case(folder))
+        self.0
+            .split_once('/')
+            .is_some_and(|(first, _)| first.eq_ignore_ascii_case(folder))
     }
 
     /// The name that it also answers to, for where a file cannot be in a folder: `secret-07`.
@@ -87,7 +89,10 @@ impl CaseId {
     }
 
     pub fn is_in_secret_folder(&self) -> bool {
-        self.0.rsplit('/').skip(1).any(|folder| folder.eq_ignore_ascii_case("secret"))
+        self.0
+            .rsplit('/')
+            .skip(1)
+            .any(|folder| folder.eq_ignore_ascii_case("secret"))
     }
 }
 

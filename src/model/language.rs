@@ -27,8 +27,11 @@ pub struct Language {
 impl Language {
     /// Whether its compiler is one that takes `-fsanitize`.
     pub fn has_sanitizers(&self) -> bool {
-        let compiler =
-            self.tools().next().filter(|_| !self.compile.is_empty()).and_then(|tool| tool.rsplit('/').next());
+        let compiler = self
+            .tools()
+            .next()
+            .filter(|_| !self.compile.is_empty())
+            .and_then(|tool| tool.rsplit('/').next());
         compiler.is_some_and(|name| {
             ["gcc", "g++", "clang", "clang++"].contains(&name.split('-').next().unwrap_or(name))
         })
@@ -36,8 +39,15 @@ impl Language {
 
     /// The programs that it needs to find installed.
     pub fn tools(&self) -> impl Iterator<Item = &str> {
-        let tools = [&self.compile, &self.run]
-            .map(|command| command.iter().find(|word| *word != "env" && !word.contains('=')));
-        tools.into_iter().flatten().map(String::as_str).filter(|tool| !tool.starts_with("./"))
+        let tools = [&self.compile, &self.run].map(|command| {
+            command
+                .iter()
+                .find(|word| *word != "env" && !word.contains('='))
+        });
+        tools
+            .into_iter()
+            .flatten()
+            .map(String::as_str)
+            .filter(|tool| !tool.starts_with("./"))
     }
 }

@@ -38,20 +38,30 @@ impl Moment {
     }
 
     pub fn in_system_zone(at: Timestamp) -> Self {
-        Self { at, offset_seconds: at.to_zoned_datetime(TimeZone::system()).offset().seconds() }
+        Self {
+            at,
+            offset_seconds: at.to_zoned_datetime(TimeZone::system()).offset().seconds(),
+        }
     }
 }
 
 impl From<Timestamp> for Moment {
     fn from(at: Timestamp) -> Self {
-        Self { at, offset_seconds: 0 }
+        Self {
+            at,
+            offset_seconds: 0,
+        }
     }
 }
 
 impl fmt::Display for Moment {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let zone = TimeZone::fixed(Offset::from_seconds(self.offset_seconds).unwrap_or(Offset::UTC));
-        self.at.to_zoned_datetime(zone).strftime("%Y-%m-%d %H:%M:%S %:z").fmt(f)
+        let zone =
+            TimeZone::fixed(Offset::from_seconds(self.offset_seconds).unwrap_or(Offset::UTC));
+        self.at
+            .to_zoned_datetime(zone)
+            .strftime("%Y-%m-%d %H:%M:%S %:z")
+            .fmt(f)
     }
 }
 

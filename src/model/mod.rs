@@ -16,19 +16,23 @@ mod student;
 mod traces;
 mod verdict;
 
-pub use attempt::{Arrival, Attempt, AttemptId, Clock, Content, Origin, Refusal, RevisionId, Slot, Target};
+pub use attempt::{
+    Arrival, Attempt, AttemptId, Clock, Content, Origin, Refusal, RevisionId, Slot, Target,
+};
 pub use digest::{Blob, Digest};
 pub use handout::{Handout, HandoutFile, Statement};
 pub use hint::Hint;
 pub use ids::{CaseId, FolderId, ProblemId, ShownPath, StudentId, TeamId};
 pub use language::Language;
-pub use measures::{Ending, Moment, RunLimits, Usage, local_time, seconds, time_from_ns, time_to_ns};
+pub use measures::{
+    Ending, Moment, RunLimits, Usage, local_time, seconds, time_from_ns, time_to_ns,
+};
 pub use message::{Message, Trouble};
 pub use notice::{Level, Notice};
 pub use points::Points;
 pub use run::{
-    Confinement, CrashSite, FEEDBACK_FOLDER, FeedbackFile, Input, MAX_BUILD_MIB, NEXT_PASS, NamedFile,
-    Program, Purpose, Run, RunRecord, RunSpec, SourceLine, Sources,
+    Confinement, CrashSite, FEEDBACK_FOLDER, FeedbackFile, Input, MAX_BUILD_MIB, NEXT_PASS,
+    NamedFile, Program, Purpose, Run, RunRecord, RunSpec, SourceLine, Sources,
 };
 pub use secret::Secret;
 pub use student::Student;

@@ -45,19 +45,34 @@ pub struct Notice {
 
 impl Notice {
     pub fn error(path: ShownPath, message: impl Into<Message>) -> Self {
-        Self { level: Level::Error, path, line: None, message: Box::new(message.into()), problem: None }
+        Self {
+            level: Level::Error,
+            path,
+            line: None,
+            message: Box::new(message.into()),
+            problem: None,
+        }
     }
 
     pub fn warning(path: ShownPath, message: impl Into<Message>) -> Self {
-        Self { level: Level::Warning, ..Self::error(path, message) }
+        Self {
+            level: Level::Warning,
+            ..Self::error(path, message)
+        }
     }
 
     pub fn at_line(self, line: impl Into<Option<usize>>) -> Self {
-        Self { line: line.into(), ..self }
+        Self {
+            line: line.into(),
+            ..self
+        }
     }
 
     pub fn about(self, problem: &ProblemId) -> Self {
-        Self { problem: Some(problem.clone()), ..self }
+        Self {
+            problem: Some(problem.clone()),
+            ..self
+        }
     }
 
     pub fn is_error(&self) -> bool {
@@ -76,7 +91,8 @@ impl Notice {
 /// Errors first, then by place.
 impl Ord for Notice {
     fn cmp(&self, other: &Self) -> Ordering {
-        let by_place = (self.level, &self.path, self.line).cmp(&(other.level, &other.path, other.line));
+        let by_place =
+            (self.level, &self.path, self.line).cmp(&(other.level, &other.path, other.line));
         let words = |notice: &Self| (notice.message.to_string(), notice.problem.clone());
         by_place.then_with(|| words(self).cmp(&words(other)))
     }

@@ -152,7 +152,13 @@ pub struct FeedbackFile {
 impl Sources {
     /// A program of one file, which is given its language's usual name.
     pub fn single(blob: Blob) -> Self {
-        Self { units: vec![NamedFile { name: String::new(), blob }], others: Vec::new() }
+        Self {
+            units: vec![NamedFile {
+                name: String::new(),
+                blob,
+            }],
+            others: Vec::new(),
+        }
     }
 
     pub fn files(&self) -> impl Iterator<Item = &NamedFile> {
@@ -166,12 +172,22 @@ impl Sources {
 
 impl Program {
     pub fn new(language: Arc<Language>, sources: Sources, region: Region) -> Arc<Self> {
-        Arc::new(Self { digest: Digest::of_value(&(&language, &sources)), language, sources, region })
+        Arc::new(Self {
+            digest: Digest::of_value(&(&language, &sources)),
+            language,
+            sources,
+            region,
+        })
     }
 }
 
 impl RunSpec {
-    pub fn new(program: &Arc<Program>, purpose: Purpose, limits: RunLimits, output_bytes: u64) -> Self {
+    pub fn new(
+        program: &Arc<Program>,
+        purpose: Purpose,
+        limits: RunLimits,
+        output_bytes: u64,
+    ) -> Self {
         Self {
             program: program.clone(),
             args: Vec::new(),
@@ -196,8 +212,13 @@ impl RunSpec {
 
     /// What it is given to check. All else that it is given is a case's, or is kept.
     pub fn outputs(&self) -> impl Iterator<Item = Blob> {
-        let inputs = self.stdin.iter().chain(self.files.iter().map(|(_, input)| input));
-        inputs.filter(|input| !matches!(input, Input::Exact(_))).map(|input| input.blob())
+        let inputs = self
+            .stdin
+            .iter()
+            .chain(self.files.iter().map(|(_, input)| input));
+        inputs
+            .filter(|input| !matches!(input, Input::Exact(_)))
+            .map(|input| input.blob())
     }
 }
 
@@ -246,7 +267,8 @@ impl RunRecord {
     }
 
     pub fn is_out_of_time(&self) -> bool {
-        self.run().is_some_and(|run| matches!(run.ending, Ending::CpuLimit | Ending::ClockLimit))
+        self.run()
+            .is_some_and(|run| matches!(run.ending, Ending::CpuLimit | Ending::ClockLimit))
     }
 
     pub fn is_fault(&self) -> bool {

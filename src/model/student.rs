@@ -18,6 +18,8 @@ impl Student {
     /// What they are called on their own pages.
     pub fn title(&self) -> String {
         let name = self.name.as_deref().filter(|name| !name.is_empty());
-        name.map_or(self.id.to_string(), |name| format!("{} ({})", crate::text::visible(name), self.id))
+        name.map_or(self.id.to_string(), |name| {
+            format!("{} ({})", crate::text::visible(name), self.id)
+        })
     }
 }

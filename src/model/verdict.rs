@@ -54,17 +54,26 @@ impl Verdict {
     }
 
     pub fn from_code(code: &str) -> Option<Self> {
-        Self::NAMES.iter().find(|names| names.1 == code).map(|names| names.0)
+        Self::NAMES
+            .iter()
+            .find(|names| names.1 == code)
+            .map(|names| names.0)
     }
 
     /// Whether it is a failure that a small input can show as well as a large one.
     pub fn is_wrong_or_crashed(self) -> bool {
-        matches!(self, Self::WrongAnswer | Self::PresentationError | Self::RuntimeError)
+        matches!(
+            self,
+            Self::WrongAnswer | Self::PresentationError | Self::RuntimeError
+        )
     }
 
     /// Whether the student handed something in, and it was at fault.
     pub fn is_failure(self) -> bool {
-        !matches!(self, Self::Accepted | Self::JudgeError | Self::Pending | Self::Missing | Self::Skipped)
+        !matches!(
+            self,
+            Self::Accepted | Self::JudgeError | Self::Pending | Self::Missing | Self::Skipped
+        )
     }
 }
 
@@ -81,7 +90,10 @@ mod tests {
     #[test]
     fn each_verdict_has_its_own_names() {
         for (verdict, code) in Verdict::NAMES {
-            assert_eq!((verdict.code(), Verdict::from_code(code)), (code, Some(verdict)));
+            assert_eq!(
+                (verdict.code(), Verdict::from_code(code)),
+                (code, Some(verdict))
+            );
         }
     }
 }

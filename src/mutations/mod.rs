@@ -54,10 +54,15 @@ const PIECES: &[&[u8]] = &[
 
 /// `check` says whether the reader took the bytes. It must take the samples, and so is known to reach the reader.
 fn on_mutations(samples: &[&[u8]], mut check: impl FnMut(&[u8]) -> bool) {
-    let setting = |name, default| std::env::var(name).map_or(default, |value| value.parse().unwrap());
-    let (mut random, rounds) =
-        (Rng::with_seed(setting("DROPJUDGE_SEED", 1)), setting("DROPJUDGE_FUZZ_ROUNDS", 2000));
-    samples.iter().for_each(|sample| assert!(check(sample), "refused: b\"{}\"", sample.escape_ascii()));
+    let setting =
+        |name, default| std::env::var(name).map_or(default, |value| value.parse().unwrap());
+    let (mut random, rounds) = (
+        Rng::with_seed(setting("DROPJUDGE_SEED", 1)),
+        setting("DROPJUDGE_FUZZ_ROUNDS", 2000),
+    );
+    samples
+        .iter()
+        .for_each(|sample| assert!(check(sample), "refused: b\"{}\"", sample.escape_ascii()));
     let taken = (0..rounds).filter(|_| {
         let mut bytes = samples[random.usize(..samples.len())].to_vec();
         (0..random.usize(1..6)).for_each(|_| mutate(&mut bytes, &mut random));
@@ -90,7 +95,10 @@ fn assert_safe(shown: &str) {
 
 fn workspace(files: &[(&str, &str)]) -> (TempDir, Config) {
     let folder = tempfile::tempdir().unwrap();
-    for (path, content) in files.iter().chain(&[("config.toml", ""), ("submissions/ann/.keep", "")]) {
+    for (path, content) in files
+        .iter()
+        .chain(&[("config.toml", ""), ("submissions/ann/.keep", "")])
+    {
         let file = folder.path().join(path);
         std::fs::create_dir_all(file.parent().unwrap()).unwrap();
         std::fs::write(file, content).unwrap();

@@ -22,14 +22,23 @@ fn mutating(beside: &[(&str, &str)], file: &str, samples: &[&str]) {
         ]
         .concat(),
     );
-    on_mutations(&samples.iter().map(|sample| sample.as_bytes()).collect::<Vec<_>>(), |bytes| {
-        std::fs::write(config.paths.problems.join("p").join(file), bytes).unwrap();
-        let catalog = Catalog::read(&config);
-        catalog.notices.iter().for_each(|notice| assert_safe(&notice.to_string()));
-        let is_judged = !catalog.folders[0].unvetted.cases.is_empty();
-        assert!(is_judged || catalog.notices.iter().any(|notice| notice.is_error()));
-        is_judged
-    });
+    on_mutations(
+        &samples
+            .iter()
+            .map(|sample| sample.as_bytes())
+            .collect::<Vec<_>>(),
+        |bytes| {
+            std::fs::write(config.paths.problems.join("p").join(file), bytes).unwrap();
+            let catalog = Catalog::read(&config);
+            catalog
+                .notices
+                .iter()
+                .for_each(|notice| assert_safe(&notice.to_string()));
+            let is_judged = !catalog.folders[0].unvetted.cases.is_empty();
+            assert!(is_judged || catalog.notices.iter().any(|notice| notice.is_error()));
+            is_judged
+        },
+    );
 }
 
 #[test]
@@ -40,14 +49,20 @@ fn metadata() {
 #[test]
 fn legacy_groups() {
     let group = "on_reject: continue\naccept_score: 10\nrange: 0 10\ngrader_flags: min\noutput_validator_flags: case_sensitive\n";
-    mutating(&[("problems/p/problem.yaml", LEGACY)], "data/secret/b/testdata.yaml", &[group]);
+    mutating(
+        &[("problems/p/problem.yaml", LEGACY)],
+        "data/secret/b/testdata.yaml",
+        &[group],
+    );
 }
 
 #[test]
 fn groups() {
     let group = "max_score: {{most}}\nscore_aggregation: sum\nrequire_pass: secret/a\nargs: [x, '1']\n\
                  output_validator_args: [float_tolerance, 0.01]\n";
-    let beside =
-        [("problems/p/problem.yaml", CURRENT), ("problems/p/data/secret/a/test_group.yaml", "max_score: 60")];
+    let beside = [
+        ("problems/p/problem.yaml", CURRENT),
+        ("problems/p/data/secret/a/test_group.yaml", "max_score: 60"),
+    ];
     mutating(&beside, "data/secret/b/test_group.yaml", &[group]);
 }

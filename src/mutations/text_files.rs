@@ -14,29 +14,50 @@ const GRID: &str = "YYYYY\nSYSYS\nYYYYY\nYSYYS\nYYYYY\n";
 
 #[test]
 fn boggle_inputs() {
-    on_mutations(&[WORDS_IN.as_bytes(), &utf16(WORDS_IN)], |bytes| input_of("boggle", bytes));
+    on_mutations(&[WORDS_IN.as_bytes(), &utf16(WORDS_IN)], |bytes| {
+        input_of("boggle", bytes)
+    });
 }
 
 #[test]
 fn princesses_inputs() {
     let spaced = GRID.replace('Y', "y ");
-    on_mutations(&[GRID.as_bytes(), &utf16(GRID), spaced.as_bytes()], |bytes| input_of("1941", bytes));
+    on_mutations(
+        &[GRID.as_bytes(), &utf16(GRID), spaced.as_bytes()],
+        |bytes| input_of("1941", bytes),
+    );
 }
 
 #[test]
 fn encodings() {
-    on_mutations(&[WORDS_OUT.as_bytes(), &utf16("답: 2\r\n"), &cp949("답: 2\r\n")], decoding);
+    on_mutations(
+        &[
+            WORDS_OUT.as_bytes(),
+            &utf16("답: 2\r\n"),
+            &cp949("답: 2\r\n"),
+        ],
+        decoding,
+    );
 }
 
 #[test]
 fn outputs() {
-    on_mutations(&[format!("{WORDS_OUT}|{WORDS_OUT}").as_bytes(), b"0.5 1e3\n7|0.5001 1000\n7"], comparing);
+    on_mutations(
+        &[
+            format!("{WORDS_OUT}|{WORDS_OUT}").as_bytes(),
+            b"0.5 1e3\n7|0.5001 1000\n7",
+        ],
+        comparing,
+    );
 }
 
 #[test]
 fn file_names() {
     on_mutations(
-        &[b"1\n01\n10\n1-2\nsecret/1\n1 (1).out.txt", "가\nA\na\ndata/a-1.OUT".as_bytes()],
+        &[
+            b"1\n01\n10\n1-2\nsecret/1\n1 (1).out.txt",
+            "가\nA\na\ndata/a-1.OUT".as_bytes(),
+        ],
         name_matching,
     );
 }
@@ -44,11 +65,22 @@ fn file_names() {
 #[test]
 fn rosters() {
     let roster = "2반\r\n\r\nID;Name\r\n007;\"가, 나\"\r\nab9;B\r\nAB9;C\r\n";
-    on_mutations(&[roster.as_bytes(), &cp949(roster), &utf16(&roster.replace(';', "\t"))], class_roster);
+    on_mutations(
+        &[
+            roster.as_bytes(),
+            &cp949(roster),
+            &utf16(&roster.replace(';', "\t")),
+        ],
+        class_roster,
+    );
 }
 
 fn utf16(text: &str) -> Vec<u8> {
-    "\u{FEFF}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect()
+    "\u{FEFF}"
+        .encode_utf16()
+        .chain(text.encode_utf16())
+        .flat_map(u16::to_le_bytes)
+        .collect()
 }
 
 fn cp949(text: &str) -> Vec<u8> {
@@ -61,7 +93,10 @@ fn input_of(name: &str, bytes: &[u8]) -> bool {
     match puzzle.read(decode(bytes).bytes()) {
         Ok(reading) => {
             let clean = puzzle.read(reading.input.clean_text().as_bytes()).unwrap();
-            assert_eq!((clean.input.answer(), clean.untidy), (reading.input.answer(), Vec::new()));
+            assert_eq!(
+                (clean.input.answer(), clean.untidy),
+                (reading.input.answer(), Vec::new())
+            );
             true
         }
         Err(error) => {
@@ -76,7 +111,10 @@ fn decoding(bytes: &[u8]) -> bool {
     let decoded = decode(bytes);
     assert_safe(&text::visible_bytes(decoded.bytes()));
     assert_safe(&text::visible_lines(&decoded.document()).replace('\n', ""));
-    assert_eq!(decoded.document().lines().count(), text::lines(decoded.text.as_bytes()).count());
+    assert_eq!(
+        decoded.document().lines().count(),
+        text::lines(decoded.text.as_bytes()).count()
+    );
     true
 }
 
@@ -87,15 +125,29 @@ fn decode(bytes: &[u8]) -> Decoded<'_> {
 /// The bytes are an answer and an output, split at the first `|`.
 fn comparing(bytes: &[u8]) -> bool {
     let (answer, output) = bytes.split_at(bytes.iter().position(|byte| *byte == b'|').unwrap_or(0));
-    let flags = ["", "case_sensitive space_change_sensitive", "float_tolerance 1e-3"];
+    let flags = [
+        "",
+        "case_sensitive space_change_sensitive",
+        "float_tolerance 1e-3",
+    ];
     let icpc = flags.map(|flags| Comparison::Icpc(flags.parse::<IcpcFlags>().unwrap()));
     for comparison in icpc.into_iter().chain([Comparison::Lines]) {
-        let key =
-            AnswerKey::from_teacher(Vec::new(), decode(answer).bytes().into(), comparison, Region::default());
+        let key = AnswerKey::from_teacher(
+            Vec::new(),
+            decode(answer).bytes().into(),
+            comparison,
+            Region::default(),
+        );
         assert_eq!(key.judge(answer).finding.verdict, Verdict::Accepted);
         let diff = key.judge(output.get(1..).unwrap_or_default()).diff;
         for row in diff.iter().flat_map(|diff| &diff.rows) {
-            if let crate::check::diff::Row::Changed { expected, given, note, .. } = row {
+            if let crate::check::diff::Row::Changed {
+                expected,
+                given,
+                note,
+                ..
+            } = row
+            {
                 assert_safe(&given.text());
                 assert!(
                     expected.text() != given.text() || note.is_some(),
@@ -109,21 +161,35 @@ fn comparing(bytes: &[u8]) -> bool {
 
 /// The bytes are cases' names and then a file's, one to a line.
 fn name_matching(bytes: &[u8]) -> bool {
-    let mut names: Vec<_> =
-        bytes.split(|byte| *byte == b'\n').map(|raw| names::decode_path(raw, Region::default())).collect();
+    let mut names: Vec<_> = bytes
+        .split(|byte| *byte == b'\n')
+        .map(|raw| names::decode_path(raw, Region::default()))
+        .collect();
     let file = names.pop().unwrap_or_default();
     names.sort();
     names.dedup();
     let mut cases: Vec<_> = names.iter().map(CaseId::new).collect();
     cases.sort();
-    assert!(cases.iter().enumerate().all(|(at, first)| cases[at + 1..].iter().all(|later| first < later)));
+    assert!(
+        cases
+            .iter()
+            .enumerate()
+            .all(|(at, first)| cases[at + 1..].iter().all(|later| first < later))
+    );
     let index = CaseIndex::new(&cases);
     if let CaseMatch::Several(several) = index.find(&file) {
         assert!(several.len() > 1);
     }
-    _ = (TeacherFile::of(&file), names::is_junk(&file), names::without_copy_number(&file));
+    _ = (
+        TeacherFile::of(&file),
+        names::is_junk(&file),
+        names::without_copy_number(&file),
+    );
     for case in cases.iter().filter(|case| !case.last_part().is_empty()) {
-        assert_eq!(index.find(&format!("{}.out", case.as_str())), CaseMatch::One { case, copy: 0 });
+        assert_eq!(
+            index.find(&format!("{}.out", case.as_str())),
+            CaseMatch::One { case, copy: 0 }
+        );
     }
     true
 }
@@ -139,6 +205,9 @@ fn class_roster(bytes: &[u8]) -> bool {
         );
         assert!(seen.insert(id), "{id:?} is there twice");
     }
-    roster.notices.iter().for_each(|notice| assert_safe(&notice.message.to_string()));
+    roster
+        .notices
+        .iter()
+        .for_each(|notice| assert_safe(&notice.message.to_string()));
     !roster.rows.is_empty()
 }

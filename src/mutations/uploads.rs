@@ -14,14 +14,19 @@ use crate::workspace::Folder;
 fn zipped(names: [&str; 2]) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for name in names {
-        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.start_file(name, zip::write::SimpleFileOptions::default())
+            .unwrap();
         zip.write_all(b"print(2)\n").unwrap();
     }
     zip.finish().unwrap().into_inner()
 }
 
 /// An upload that passes the check is copied to the student's folder for the problem, and nowhere else.
-fn handing_in(problem: &str, samples: &[&[u8]], files_in: fn(&[u8]) -> Result<Vec<SentFile>, UploadRefusal>) {
+fn handing_in(
+    problem: &str,
+    samples: &[&[u8]],
+    files_in: fn(&[u8]) -> Result<Vec<SentFile>, UploadRefusal>,
+) {
     let (folder, config) = workspace(&[
         ("problems/files/1.in", "1\n"),
         ("problems/files/1.ans", "2\n"),
@@ -32,16 +37,32 @@ fn handing_in(problem: &str, samples: &[&[u8]], files_in: fn(&[u8]) -> Result<Ve
         ("problems/code/1.ans", "2\n"),
     ]);
     let all_files = || -> Vec<_> {
-        let entries = walkdir::WalkDir::new(folder.path()).sort_by_file_name().into_iter().flatten();
-        entries.filter(|entry| !entry.file_type().is_dir()).map(|entry| entry.into_path()).collect()
+        let entries = walkdir::WalkDir::new(folder.path())
+            .sort_by_file_name()
+            .into_iter()
+            .flatten();
+        entries
+            .filter(|entry| !entry.file_type().is_dir())
+            .map(|entry| entry.into_path())
+            .collect()
     };
-    let (course, own) = (Course::read(config).unwrap(), folder.path().join("submissions/ann").join(problem));
-    let (problem, enrolled) = (course.catalog.find(problem).unwrap(), course.enrolment.find("ann").unwrap());
+    let (course, own) = (
+        Course::read(config).unwrap(),
+        folder.path().join("submissions/ann").join(problem),
+    );
+    let (problem, enrolled) = (
+        course.catalog.find(problem).unwrap(),
+        course.enrolment.find("ann").unwrap(),
+    );
     let before = all_files();
     on_mutations(samples, |bytes| {
         let outcome = files_in(bytes).and_then(|files| {
-            let (_, copies) =
-                course.check_upload(Upload { files, problem, enrolled, arrived: Default::default() })?;
+            let (_, copies) = course.check_upload(Upload {
+                files,
+                problem,
+                enrolled,
+                arrived: Default::default(),
+            })?;
             // A mutation may give one file the name of another's folder, and then only the first is copied.
             _ = copies.write(&Folder::open(own.parent().unwrap()).unwrap());
             assert!(all_files().iter().any(|file| file.starts_with(&own)));
@@ -50,7 +71,11 @@ fn handing_in(problem: &str, samples: &[&[u8]], files_in: fn(&[u8]) -> Result<Ve
         });
         assert_eq!(all_files(), before);
         let Err(refusal) = outcome else { return true };
-        assert_ne!(refusal, UploadRefusal::Unstored, "the student's fault is blamed on the disk");
+        assert_ne!(
+            refusal,
+            UploadRefusal::Unstored,
+            "the student's fault is blamed on the disk"
+        );
         Locale::all().for_each(|locale| assert_safe(&Message::from(refusal.clone()).words(locale)));
         false
     });
@@ -61,9 +86,10 @@ fn forms() {
     let part = |names: &str, content: &str| {
         format!("--e\r\nContent-Disposition: form-data; {names}\r\n\r\n{content}\r\n")
     };
-    for (problem, [first, second]) in
-        [("files", ["1.out", "secret/2.out"]), ("code", ["main.py", "lib/more.py"])]
-    {
+    for (problem, [first, second]) in [
+        ("files", ["1.out", "secret/2.out"]),
+        ("code", ["main.py", "lib/more.py"]),
+    ] {
         let file = |name| part(&format!("name=\"file\"; filename=\"{name}\""), "2");
         let dropped = file(first) + &file(second) + "--e--\r\n";
         let pasted = part("name=\"name\"", second) + &part("name=\"text\"", "2") + "--e--\r\n";
@@ -75,11 +101,15 @@ fn forms() {
 
 #[test]
 fn zips() {
-    for (problem, names) in
-        [("files", ["work/1.out", "work/secret/2.out"]), ("code", ["main.py", "lib/more.py"])]
-    {
+    for (problem, names) in [
+        ("files", ["work/1.out", "work/secret/2.out"]),
+        ("code", ["main.py", "lib/more.py"]),
+    ] {
         handing_in(problem, &[&zipped(names)], |zip| {
-            Ok(vec![SentFile { name: "all.zip".into(), bytes: zip.into() }])
+            Ok(vec![SentFile {
+                name: "all.zip".into(),
+                bytes: zip.into(),
+            }])
         });
     }
 }

@@ -36,13 +36,17 @@ impl CaseIndex {
     pub fn new<'a>(cases: impl IntoIterator<Item = &'a CaseId>) -> Self {
         let mut index = Self::default();
         for case in cases {
-            let add = |table: &mut Table, name: String| table.entry(name).or_default().push(case.clone());
+            let add =
+                |table: &mut Table, name: String| table.entry(name).or_default().push(case.clone());
             add(&mut index.by_id, case.as_str().to_owned());
             add(&mut index.by_last_part, case.last_part().to_owned());
             add(&mut index.by_loose_id, loose(case.as_str()));
             add(&mut index.by_loose_last_part, loose(case.last_part()));
             if case.as_str().contains('/') {
-                add(&mut index.by_flat_name, loose(&case.flat()).replace('_', "-"));
+                add(
+                    &mut index.by_flat_name,
+                    loose(&case.flat()).replace('_', "-"),
+                );
             }
         }
         index
@@ -51,10 +55,12 @@ impl CaseIndex {
     /// Lets a student's file bear the name of the teacher's answer file.
     pub fn add_answer_file(&mut self, path: &str, case: &CaseId) {
         let name = path.rsplit('/').next().filter(|name| *name != path);
-        [path]
-            .into_iter()
-            .chain(name)
-            .for_each(|name| self.by_answer_file.entry(loose(name)).or_default().push(case.clone()));
+        [path].into_iter().chain(name).for_each(|name| {
+            self.by_answer_file
+                .entry(loose(name))
+                .or_default()
+                .push(case.clone())
+        });
     }
 
     pub fn get(&self, id: &str) -> Option<&CaseId> {
@@ -74,10 +80,15 @@ impl CaseIndex {
     }
 
     fn find_by_case(&self, path: &str) -> CaseMatch<'_> {
-        let Some(mut stem) = strip_extension(path, &OUTPUT_EXTENSIONS) else { return CaseMatch::None };
+        let Some(mut stem) = strip_extension(path, &OUTPUT_EXTENSIONS) else {
+            return CaseMatch::None;
+        };
         let mut copy = 0;
         loop {
-            match self.named(stem).or_else(|| self.named(stem.strip_prefix("data/")?)) {
+            match self
+                .named(stem)
+                .or_else(|| self.named(stem.strip_prefix("data/")?))
+            {
                 Some([case]) => return CaseMatch::One { case, copy },
                 Some(several) => return CaseMatch::Several(several),
                 None => {}
@@ -102,7 +113,10 @@ impl CaseIndex {
         let cases = exact.or_else(|| {
             let stem = loose(stem);
             let flat = || self.by_flat_name.get(&stem.replace('_', "-"));
-            self.by_loose_id.get(&stem).or_else(|| self.by_loose_last_part.get(&stem)).or_else(flat)
+            self.by_loose_id
+                .get(&stem)
+                .or_else(|| self.by_loose_last_part.get(&stem))
+                .or_else(flat)
         });
         cases.map(Vec::as_slice)
     }
@@ -111,7 +125,9 @@ impl CaseIndex {
 /// Splits `name-2` or `name (2)` into the name and the number.
 pub fn without_copy_number(stem: &str) -> Option<(&str, u32)> {
     let (name, digits) = match stem.strip_suffix(')') {
-        Some(open) => open.rsplit_once('(').map(|(name, digits)| (name.trim_end(), digits))?,
+        Some(open) => open
+            .rsplit_once('(')
+            .map(|(name, digits)| (name.trim_end(), digits))?,
         None => stem.rsplit_once('-')?,
     };
     // Nothing that makes copies pads their numbers: `case-01` is a name of its own.

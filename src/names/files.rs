@@ -4,12 +4,19 @@ use std::sync::Arc;
 
 use crate::model::Language;
 
-const JUNK_NAMES: [&str; 7] =
-    ["__macosx", "thumbs.db", "desktop.ini", "_feedback", "__pycache__", "lost+found", "icon\r"];
+const JUNK_NAMES: [&str; 7] = [
+    "__macosx",
+    "thumbs.db",
+    "desktop.ini",
+    "_feedback",
+    "__pycache__",
+    "lost+found",
+    "icon\r",
+];
 const JUNK_EXTENSIONS: [&str; 6] = ["swp", "swo", "tmp", "part", "crdownload", "filepart"];
 const SOURCE_EXTENSIONS: [&str; 22] = [
-    "c", "cc", "cpp", "cxx", "c++", "h", "hpp", "java", "py", "ipynb", "rs", "go", "js", "ts", "kt", "cs",
-    "rb", "swift", "scala", "hs", "php", "sh",
+    "c", "cc", "cpp", "cxx", "c++", "h", "hpp", "java", "py", "ipynb", "rs", "go", "js", "ts",
+    "kt", "cs", "rb", "swift", "scala", "hs", "php", "sh",
 ];
 
 /// Left behind by editors, browsers and file managers, or written by the judge itself.
@@ -19,7 +26,9 @@ pub fn is_junk(name: &str) -> bool {
         || name.ends_with('~')
         || name.ends_with(":Zone.Identifier")
         || name.len() > 1 && name.starts_with('#') && name.ends_with('#')
-        || JUNK_NAMES.iter().any(|junk| junk.eq_ignore_ascii_case(name))
+        || JUNK_NAMES
+            .iter()
+            .any(|junk| junk.eq_ignore_ascii_case(name))
         || has_extension(name, &JUNK_EXTENSIONS)
 }
 
@@ -57,13 +66,17 @@ pub fn is_input(name: &str) -> bool {
 
 /// The extension in lower case, seen through the `.txt` that Notepad adds.
 pub fn extension(name: &str) -> Option<String> {
-    without_txt(name).rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase())
+    without_txt(name)
+        .rsplit_once('.')
+        .map(|(_, extension)| extension.to_ascii_lowercase())
 }
 
 /// Of two languages that claim an extension, the later one wins.
 pub fn language_of<'a>(name: &str, languages: &'a [Arc<Language>]) -> Option<&'a Arc<Language>> {
     let extension = extension(name)?;
-    languages.iter().rfind(|language| language.extensions.contains(&extension))
+    languages
+        .iter()
+        .rfind(|language| language.extensions.contains(&extension))
 }
 
 /// A file in a problem's folder. Each holds its path less the extensions.
@@ -98,7 +111,10 @@ impl<'a> TeacherFile<'a> {
 
 pub(super) fn strip_extension<'a>(name: &'a str, extensions: &[&str]) -> Option<&'a str> {
     let (stem, extension) = name.rsplit_once('.')?;
-    extensions.iter().any(|known| known.eq_ignore_ascii_case(extension)).then_some(stem)
+    extensions
+        .iter()
+        .any(|known| known.eq_ignore_ascii_case(extension))
+        .then_some(stem)
 }
 
 fn has_extension(name: &str, extensions: &[&str]) -> bool {

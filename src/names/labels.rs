@@ -18,7 +18,9 @@ pub fn label_key(label: &str) -> String {
 /// Three zeros are kept, because `41.000` is how many countries write forty-one thousand.
 pub fn without_zero_decimals(cell: &str) -> &str {
     match cell.split_once(['.', ',']) {
-        Some((whole, "0" | "00")) if !whole.is_empty() && whole.bytes().all(|it| it.is_ascii_digit()) => {
+        Some((whole, "0" | "00"))
+            if !whole.is_empty() && whole.bytes().all(|it| it.is_ascii_digit()) =>
+        {
             whole
         }
         _ => cell,
@@ -31,9 +33,13 @@ mod tests {
 
     #[test]
     fn a_label_is_the_same_however_it_was_typed_or_saved() {
-        for (one, other) in
-            [("A", "Ａ"), ("Team 1", "ｔｅａｍ－１"), ("1", "1.0"), ("1", "１．０"), ("ｱ", "ア")]
-        {
+        for (one, other) in [
+            ("A", "Ａ"),
+            ("Team 1", "ｔｅａｍ－１"),
+            ("1", "1.0"),
+            ("1", "１．０"),
+            ("ｱ", "ア"),
+        ] {
             assert_eq!(label_key(one), label_key(other));
         }
         assert_ne!(label_key("1.0"), label_key("10"));

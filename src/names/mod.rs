@@ -11,8 +11,8 @@ pub mod team_moves;
 
 pub use cases::{CaseIndex, CaseMatch, without_copy_number};
 pub use files::{
-    TeacherFile, extension, is_build_folder, is_build_product, is_input, is_junk, is_source_code, is_zip,
-    language_of, without_txt,
+    TeacherFile, extension, is_build_folder, is_build_product, is_input, is_junk, is_source_code,
+    is_zip, language_of, without_txt,
 };
 pub use labels::{label_key, without_zero_decimals};
 pub use pairs::{Half, half_of_a_case};
@@ -35,7 +35,11 @@ pub fn decode(raw: &[u8], region: Region) -> String {
     if name.len() <= MAX_NAME_BYTES {
         return name;
     }
-    format!("{}…{}", &name[..name.floor_char_boundary(200)], &String::from(Digest::of(raw))[..16])
+    format!(
+        "{}…{}",
+        &name[..name.floor_char_boundary(200)],
+        &String::from(Digest::of(raw))[..16]
+    )
 }
 
 /// [`decode`] for each part of a relative path.
@@ -43,7 +47,11 @@ pub fn decode_path(raw: &[u8], region: Region) -> String {
     match str::from_utf8(raw) {
         // A scan spends much of its time here, and such a path needs neither composing nor escaping.
         Ok(path) if path.is_ascii() && !path.contains('\\') => path.to_owned(),
-        _ => raw.split(|byte| *byte == b'/').map(|name| decode(name, region)).collect::<Vec<_>>().join("/"),
+        _ => raw
+            .split(|byte| *byte == b'/')
+            .map(|name| decode(name, region))
+            .collect::<Vec<_>>()
+            .join("/"),
     }
 }
 
@@ -53,10 +61,16 @@ pub fn composed(name: &str) -> String {
 }
 
 /// The item called `name`, or else the only one called so in another letter case.
-pub fn find_by_name<'a, T>(items: &'a [T], name: &str, name_of: impl Fn(&T) -> &str) -> Option<&'a T> {
+pub fn find_by_name<'a, T>(
+    items: &'a [T],
+    name: &str,
+    name_of: impl Fn(&T) -> &str,
+) -> Option<&'a T> {
     items.iter().find(|item| name_of(item) == name).or_else(|| {
         let name = composed(name).to_lowercase();
-        let mut alike = items.iter().filter(|item| name_of(item).to_lowercase() == name);
+        let mut alike = items
+            .iter()
+            .filter(|item| name_of(item).to_lowercase() == name);
         alike.next().filter(|_| alike.next().is_none())
     })
 }
@@ -65,7 +79,10 @@ fn escaped(raw: &[u8]) -> String {
     let mut name = String::new();
     for chunk in raw.utf8_chunks() {
         name.push_str(&guard_escapes(&composed(chunk.valid())));
-        chunk.invalid().iter().for_each(|byte| _ = write!(name, "\\x{byte:02X}"));
+        chunk
+            .invalid()
+            .iter()
+            .for_each(|byte| _ = write!(name, "\\x{byte:02X}"));
     }
     name
 }
@@ -83,16 +100,29 @@ mod tests {
     fn hangul_is_one_name_however_it_was_saved() {
         let decomposed: String = "김민수".nfd().collect();
         assert_eq!(decode(decomposed.as_bytes(), Region::default()), "김민수");
-        assert_eq!(decode(b"\xB1\xE8\xB9\xCE\xBC\xF6", Region::default()), "김민수");
+        assert_eq!(
+            decode(b"\xB1\xE8\xB9\xCE\xBC\xF6", Region::default()),
+            "김민수"
+        );
     }
 
     #[test]
     fn different_names_stay_different_and_fit_on_disk() {
         let (long, mut other) = (vec![0xFF; 255], vec![0xFF; 255]);
         other[254] = b'a';
-        let names = [&b"a\xFF"[..], b"a\xFE", b"a\\xFF", "a\u{FFFD}".as_bytes(), &long, &other]
-            .map(|raw| decode(raw, Region::default()));
-        assert_eq!(std::collections::HashSet::from(names.clone()).len(), names.len());
+        let names = [
+            &b"a\xFF"[..],
+            b"a\xFE",
+            b"a\\xFF",
+            "a\u{FFFD}".as_bytes(),
+            &long,
+            &other,
+        ]
+        .map(|raw| decode(raw, Region::default()));
+        assert_eq!(
+            std::collections::HashSet::from(names.clone()).len(),
+            names.len()
+        );
         assert!(names.iter().all(|name| name.len() <= MAX_NAME_BYTES));
     }
 

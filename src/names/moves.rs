@@ -20,17 +20,22 @@ pub fn of_cases(
 ) -> Vec<(CaseId, CaseId)> {
     let mut left: HashMap<Digest, Vec<&CaseId>> = HashMap::new();
     for (name, case) in earlier {
-        if now.get(name).is_none_or(|input| input.is_some_and(|input| input != case.input)) {
+        if now
+            .get(name)
+            .is_none_or(|input| input.is_some_and(|input| input != case.input))
+        {
             left.entry(case.input).or_default().push(name);
         }
     }
-    left.values_mut().for_each(|names| names.sort_by_key(|name| (!earlier[*name].was_present, *name)));
+    left.values_mut()
+        .for_each(|names| names.sort_by_key(|name| (!earlier[*name].was_present, *name)));
     let mut moves: BTreeMap<&CaseId, &CaseId> = BTreeMap::new();
     // Among cases with one input, those that keep the last part of their name are paired first.
     for must_match_name in [true, false] {
         for (to, input) in now {
-            let Some(candidates) =
-                input.and_then(|input| left.get_mut(&input)).filter(|_| !moves.contains_key(to))
+            let Some(candidates) = input
+                .and_then(|input| left.get_mut(&input))
+                .filter(|_| !moves.contains_key(to))
             else {
                 continue;
             };
@@ -38,7 +43,9 @@ pub fn of_cases(
                 let has_just_left = earlier[*from].was_present;
                 (!must_match_name || from.last_part() == to.last_part())
                     && match earlier.get(to) {
-                        Some(own) if Some(own.input) == *input => has_just_left && is_unattempted(to),
+                        Some(own) if Some(own.input) == *input => {
+                            has_just_left && is_unattempted(to)
+                        }
                         // Otherwise it is an edit that happens to give it an input from long ago.
                         Some(own) => has_just_left || !own.was_present,
                         None => true,
@@ -47,7 +54,10 @@ pub fn of_cases(
             moves.extend(found.map(|at| (to, candidates.remove(at))));
         }
     }
-    moves.into_iter().map(|(to, from)| (from.clone(), to.clone())).collect()
+    moves
+        .into_iter()
+        .map(|(to, from)| (from.clone(), to.clone()))
+        .collect()
 }
 
 /// A problem, as far as it can be recognised.
@@ -68,23 +78,33 @@ pub fn of_problems<I: PartialEq>(
     earlier: &BTreeMap<ProblemId, Likeness<I>>,
     now: &BTreeMap<ProblemId, Likeness<I>>,
 ) -> ProblemMoves {
-    let is_same_folder = |a: &Likeness<I>, b: &Likeness<I>| a.identity.is_some() && a.identity == b.identity;
+    let is_same_folder =
+        |a: &Likeness<I>, b: &Likeness<I>| a.identity.is_some() && a.identity == b.identity;
     let is_replaced = |old: &Likeness<I>, new: &Likeness<I>| {
         old.identity.is_some() && new.identity.is_some() && old.identity != new.identity
     };
-    let left = earlier.iter().filter(|(name, old)| now.get(*name).is_none_or(|new| is_replaced(old, new)));
+    let left = earlier
+        .iter()
+        .filter(|(name, old)| now.get(*name).is_none_or(|new| is_replaced(old, new)));
     let (mut certain, mut possible) = (Vec::new(), Vec::new());
     for (from, old) in left {
         for (to, new) in now.iter().filter(|(to, _)| *to != from) {
-            let (shared, own) = (old.inputs.intersection(&new.inputs).count(), earlier.get(to));
+            let (shared, own) = (
+                old.inputs.intersection(&new.inputs).count(),
+                earlier.get(to),
+            );
             let is_new = own.is_none_or(|own| !own.is_present);
-            let has_taken_over =
-                old.is_present && old.inputs == new.inputs && own.is_none_or(|own| own.inputs != new.inputs);
+            let has_taken_over = old.is_present
+                && old.inputs == new.inputs
+                && own.is_none_or(|own| own.inputs != new.inputs);
             let is_alike = shared > 0
-                && (old.is_present && is_new || (old.is_present || is_new) && 2 * shared >= old.inputs.len());
+                && (old.is_present && is_new
+                    || (old.is_present || is_new) && 2 * shared >= old.inputs.len());
             // A problem that has only personal cases has no inputs to be recognised by.
             let has_no_inputs = old.inputs.is_empty() && new.inputs.is_empty();
-            if is_same_folder(old, new) && (shared > 0 || has_no_inputs) || shared > 0 && has_taken_over {
+            if is_same_folder(old, new) && (shared > 0 || has_no_inputs)
+                || shared > 0 && has_taken_over
+            {
                 certain.push((is_same_folder(old, new), from, to));
             } else if !now.contains_key(from) && (is_alike || is_same_folder(old, new)) {
                 possible.push((from.clone(), to.clone()));
@@ -92,15 +112,24 @@ pub fn of_problems<I: PartialEq>(
         }
     }
     // Inputs alone decide only where they point one way.
-    let has_no_rival =
-        |from, to| certain.iter().filter(|other| other.1 == from || other.2 == to).count() == 1;
-    let (sure, unsure): (Vec<&_>, Vec<&_>) =
-        certain.iter().partition(|(is_same_folder, from, to)| *is_same_folder || has_no_rival(*from, *to));
+    let has_no_rival = |from, to| {
+        certain
+            .iter()
+            .filter(|other| other.1 == from || other.2 == to)
+            .count()
+            == 1
+    };
+    let (sure, unsure): (Vec<&_>, Vec<&_>) = certain
+        .iter()
+        .partition(|(is_same_folder, from, to)| *is_same_folder || has_no_rival(*from, *to));
     let moved: BTreeSet<_> = sure.iter().map(|(_, from, _)| *from).collect();
     let owned = |(_, from, to): &&(bool, &ProblemId, &ProblemId)| ((*from).clone(), (*to).clone());
     possible.extend(unsure.iter().map(owned));
     possible.retain(|(from, _)| !moved.contains(from));
-    ProblemMoves { certain: sure.iter().map(owned).collect(), possible }
+    ProblemMoves {
+        certain: sure.iter().map(owned).collect(),
+        possible,
+    }
 }
 
 #[cfg(test)]
@@ -108,7 +137,11 @@ mod tests {
     use super::*;
 
     fn arrows<T: std::fmt::Display>(moves: &[(T, T)]) -> String {
-        moves.iter().map(|(from, to)| format!("{from}>{to}")).collect::<Vec<_>>().join(" ")
+        moves
+            .iter()
+            .map(|(from, to)| format!("{from}>{to}"))
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     /// Each case is `name=input`. A leading `-` means that it had gone already, and `?` an input that cannot be read.
@@ -128,16 +161,26 @@ mod tests {
             ("-1=a", "7=a", "1>7"),
             ("-1=a 2=b", "2=a", ""),
         ] {
-            let cases = |text: &'static str| text.split(' ').map(|case| case.split_once('=').unwrap());
+            let cases =
+                |text: &'static str| text.split(' ').map(|case| case.split_once('=').unwrap());
             let earlier = cases(before).map(|(name, input)| {
                 (
                     CaseId::new(name.trim_start_matches('-')),
-                    EarlierCase { input: Digest::of_value(&input), was_present: !name.starts_with('-') },
+                    EarlierCase {
+                        input: Digest::of_value(&input),
+                        was_present: !name.starts_with('-'),
+                    },
                 )
             });
-            let now = cases(after)
-                .map(|(name, input)| (CaseId::new(name), (input != "?").then(|| Digest::of_value(&input))));
-            let moves = of_cases(&earlier.collect(), &now.collect(), |case| case.as_str() == "copy");
+            let now = cases(after).map(|(name, input)| {
+                (
+                    CaseId::new(name),
+                    (input != "?").then(|| Digest::of_value(&input)),
+                )
+            });
+            let moves = of_cases(&earlier.collect(), &now.collect(), |case| {
+                case.as_str() == "copy"
+            });
             assert_eq!(arrows(&moves), expected, "{before} to {after}");
         }
     }
@@ -164,13 +207,19 @@ mod tests {
         ] {
             let problems = |text: &'static str| -> BTreeMap<_, _> {
                 let problems = text.split(' ').map(|problem| {
-                    let [name, identity, inputs] = problem.split([':', '=']).collect::<Vec<_>>()[..] else {
+                    let [name, identity, inputs] =
+                        problem.split([':', '=']).collect::<Vec<_>>()[..]
+                    else {
                         panic!("{problem}")
                     };
                     let inputs = inputs.bytes().map(|input| Digest::of(&[input])).collect();
                     (
                         ProblemId::new(name.trim_start_matches('-')),
-                        Likeness { identity: Some(identity), inputs, is_present: !name.starts_with('-') },
+                        Likeness {
+                            identity: Some(identity),
+                            inputs,
+                            is_present: !name.starts_with('-'),
+                        },
                     )
                 });
                 problems.collect()

@@ -26,26 +26,46 @@ const WORDS: [(&str, Half); 10] = [
 /// Which half a file is, and the case's name without the words that say so. `None` if nothing but a usual ending says
 /// so, or if its name says both.
 pub fn half_of_a_case(path: &str) -> Option<(Half, String)> {
-    let named =
-        |word: &str| WORDS.iter().find(|(known, _)| known.eq_ignore_ascii_case(word)).map(|(_, half)| *half);
+    let named = |word: &str| {
+        WORDS
+            .iter()
+            .find(|(known, _)| known.eq_ignore_ascii_case(word))
+            .map(|(_, half)| *half)
+    };
     let mut parts: Vec<_> = without_txt(path).split('/').collect();
     let mut name = parts.pop()?;
-    let mut said: Vec<_> = parts.extract_if(.., |folder| named(folder).is_some()).filter_map(named).collect();
-    let by_ending = name.rsplit_once('.').and_then(|(stem, ending)| Some((stem, named(ending)?)));
+    let mut said: Vec<_> = parts
+        .extract_if(.., |folder| named(folder).is_some())
+        .filter_map(named)
+        .collect();
+    let by_ending = name
+        .rsplit_once('.')
+        .and_then(|(stem, ending)| Some((stem, named(ending)?)));
     name = by_ending.map_or(name, |(stem, _)| stem);
     if let Some(stem) = strip_extension(name, &["a"]) {
         name = stem;
         said.push(Half::Answer);
     }
-    let word = name.split(|letter: char| !letter.is_ascii_alphabetic()).next().unwrap_or_default();
+    let word = name
+        .split(|letter: char| !letter.is_ascii_alphabetic())
+        .next()
+        .unwrap_or_default();
     if let Some(half) = named(word).filter(|_| word.len() < name.len()) {
         name = name[word.len()..].trim_start_matches(['_', '-', '.', ' ']);
         said.push(half);
     }
-    let is_bare_number =
-        path.ends_with(name) && by_ending.is_none() && name.bytes().all(|byte| byte.is_ascii_digit());
-    let half = said.first().copied().or(is_bare_number.then_some(Half::Input))?;
-    let agrees = said.iter().copied().chain(by_ending.map(|(_, half)| half)).all(|other| other == half);
+    let is_bare_number = path.ends_with(name)
+        && by_ending.is_none()
+        && name.bytes().all(|byte| byte.is_ascii_digit());
+    let half = said
+        .first()
+        .copied()
+        .or(is_bare_number.then_some(Half::Input))?;
+    let agrees = said
+        .iter()
+        .copied()
+        .chain(by_ending.map(|(_, half)| half))
+        .all(|other| other == half);
     parts.push(name);
     (agrees && !name.is_empty()).then(|| (half, parts.join("/")))
 }
@@ -71,7 +91,8 @@ mod tests {
             ("index1.txt", "none"),
         ] {
             assert_eq!(
-                half_of_a_case(path).map_or("none".into(), |(half, case)| format!("{half:?} {case}")),
+                half_of_a_case(path)
+                    .map_or("none".into(), |(half, case)| format!("{half:?} {case}")),
                 expected,
                 "{path}"
             );

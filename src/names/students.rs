@@ -39,7 +39,12 @@ pub struct Directory {
 
 impl RosterRow {
     pub fn new(id: &str, name: &str) -> Self {
-        Self { id: StudentId::new(id), name: name.to_owned(), section: None, teams: BTreeMap::new() }
+        Self {
+            id: StudentId::new(id),
+            name: name.to_owned(),
+            section: None,
+            teams: BTreeMap::new(),
+        }
     }
 }
 
@@ -55,17 +60,25 @@ impl Directory {
             named.entry(name_key(&row.name)).or_default().push(at);
         }
         named.remove("");
-        Self { aliases, roster, positions, named, clues }
+        Self {
+            aliases,
+            roster,
+            positions,
+            named,
+            clues,
+        }
     }
 
     /// The student meant by a folder's name.
     pub fn student(&self, name: &str) -> StudentId {
         let name = self.aliases.get(name).map_or(name, String::as_str);
-        let row = self.row(name).or_else(|| match self.clue(&FolderId::new(name)) {
-            None => self.row(closing_number(name)?),
-            Some(Clue::Name(name)) => self.only_one_called(name),
-            Some(Clue::SharedName(_) | Clue::Nothing) => None,
-        });
+        let row = self
+            .row(name)
+            .or_else(|| match self.clue(&FolderId::new(name)) {
+                None => self.row(closing_number(name)?),
+                Some(Clue::Name(name)) => self.only_one_called(name),
+                Some(Clue::SharedName(_) | Clue::Nothing) => None,
+            });
         row.map_or_else(|| StudentId::new(name), |row| row.id.clone())
     }
 
@@ -92,15 +105,26 @@ impl Directory {
         if self.roster.is_empty() {
             return None;
         }
-        self.positions.get(&super::without_zero_decimals(id).to_lowercase()).map(|at| &self.roster[*at])
+        self.positions
+            .get(&super::without_zero_decimals(id).to_lowercase())
+            .map(|at| &self.roster[*at])
     }
 
     pub fn called(&self, name: &str) -> Vec<&RosterRow> {
-        self.named.get(&name_key(name)).into_iter().flatten().map(|at| &self.roster[*at]).collect()
+        self.named
+            .get(&name_key(name))
+            .into_iter()
+            .flatten()
+            .map(|at| &self.roster[*at])
+            .collect()
     }
 
     pub fn only_one_called(&self, name: &str) -> Option<&RosterRow> {
-        if let [only] = self.called(name)[..] { Some(only) } else { None }
+        if let [only] = self.called(name)[..] {
+            Some(only)
+        } else {
+            None
+        }
     }
 }
 
@@ -121,7 +145,9 @@ pub fn name_key(name: &str) -> String {
 
 /// Whether a typed id can name a folder under `results/students/`.
 pub fn is_usable_id(id: &str) -> bool {
-    (1..=super::MAX_NAME_BYTES).contains(&id.len()) && !id.starts_with('.') && !id.contains(['/', '\0'])
+    (1..=super::MAX_NAME_BYTES).contains(&id.len())
+        && !id.starts_with('.')
+        && !id.contains(['/', '\0'])
 }
 
 #[cfg(test)]
@@ -130,9 +156,15 @@ mod tests {
 
     #[test]
     fn folders_find_their_student() {
-        let roster = [("ABC123", "Cho O'Neil"), ("007", "Bob"), ("41", "Bob"), ("9", "Dan")];
+        let roster = [
+            ("ABC123", "Cho O'Neil"),
+            ("007", "Bob"),
+            ("41", "Bob"),
+            ("9", "Dan"),
+        ];
         let roster = roster.map(|(id, name)| RosterRow::new(id, name));
-        let aliases = [("alcie", "alice"), ("typo", "abc123")].map(|(folder, to)| (folder.into(), to.into()));
+        let aliases =
+            [("alcie", "alice"), ("typo", "abc123")].map(|(folder, to)| (folder.into(), to.into()));
         let clues = [
             ("Ann Lee_41", Clue::Name("Ann Lee".into())),
             ("Cho ONeil_41", Clue::Name("Cho ONeil".into())),

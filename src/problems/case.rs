@@ -39,9 +39,15 @@ impl CaseReader<'_> {
     pub fn read(&self, files: &CaseFiles, comparison: Comparison) -> Result<Loaded, Wait> {
         let mut loaded = Loaded::default();
         match self.key(files, comparison, &mut loaded) {
-            Ok(key) => Ok(Loaded { key: Some(Arc::new(key)), ..loaded }),
+            Ok(key) => Ok(Loaded {
+                key: Some(Arc::new(key)),
+                ..loaded
+            }),
             Err(Unread::Later(wait)) => Err(wait),
-            Err(Unread::Faulty(notice)) => Ok(Loaded { notices: vec![notice], ..loaded }),
+            Err(Unread::Faulty(notice)) => Ok(Loaded {
+                notices: vec![notice],
+                ..loaded
+            }),
         }
     }
 
@@ -54,28 +60,50 @@ impl CaseReader<'_> {
         let region = self.config.region;
         let saved = self.bytes(files.input, MAX_INPUT_BYTES.max(self.config.max_file_bytes))?;
         let input = text::decode(&saved, region);
-        loaded.guesses.extend(input.guess().map(|guess| (self.shown(files.input), guess)));
+        loaded
+            .guesses
+            .extend(input.guess().map(|guess| (self.shown(files.input), guess)));
         let mut untidy = untidy_encoding(&input);
         let solved = self
             .settings
             .solver
             .map(|puzzle| {
-                self.solve(puzzle, comparison, files, input.bytes(), &mut untidy, &mut loaded.notices)
+                self.solve(
+                    puzzle,
+                    comparison,
+                    files,
+                    input.bytes(),
+                    &mut untidy,
+                    &mut loaded.notices,
+                )
             })
             .transpose()?;
-        let clean = solved.as_ref().map_or_else(|| clean_input(&saved, &input), |key| key.input.to_vec());
+        let clean = solved
+            .as_ref()
+            .map_or_else(|| clean_input(&saved, &input), |key| key.input.to_vec());
         // Changing `region` must not look like a new input.
-        loaded.input =
-            Some(Digest::of(if solved.is_none() && input.guess().is_some() { &saved } else { &clean }));
+        loaded.input = Some(Digest::of(if solved.is_none() && input.guess().is_some() {
+            &saved
+        } else {
+            &clean
+        }));
 
-        let answer = files.answer.map(|file| self.bytes(file, self.config.max_file_bytes)).transpose()?;
+        let answer = files
+            .answer
+            .map(|file| self.bytes(file, self.config.max_file_bytes))
+            .transpose()?;
         let decoded = answer.as_ref().map(|answer| text::decode(answer, region));
-        loaded
-            .guesses
-            .extend(files.answer.map(|file| self.shown(file)).zip(decoded.as_ref().and_then(Decoded::guess)));
+        loaded.guesses.extend(
+            files
+                .answer
+                .map(|file| self.shown(file))
+                .zip(decoded.as_ref().and_then(Decoded::guess)),
+        );
         let key = match (solved, decoded) {
             (Some(key), _) => key,
-            (None, Some(answer)) => AnswerKey::from_teacher(clean, answer.bytes().into(), comparison, region),
+            (None, Some(answer)) => {
+                AnswerKey::from_teacher(clean, answer.bytes().into(), comparison, region)
+            }
             (None, None) if self.may_lack_answer && !files.is_guess => {
                 AnswerKey::from_teacher(clean, Vec::new(), comparison, region)
             }
@@ -94,11 +122,16 @@ impl CaseReader<'_> {
         }
         if !untidy.is_empty() {
             let forms = text::list(untidy.iter().map(|form| form.description()), untidy.len());
-            let clean = self.config.paths.shown(&self.config.paths.clean_input(self.problem, &files.id));
+            let clean = self
+                .config
+                .paths
+                .shown(&self.config.paths.clean_input(self.problem, &files.id));
             let message = format!(
                 "a student's program would misread this input ({forms}); hand out the clean copy, {clean}"
             );
-            loaded.notices.push(Notice::warning(self.shown(files.input), message));
+            loaded
+                .notices
+                .push(Notice::warning(self.shown(files.input), message));
         }
         Ok(key)
     }
@@ -114,7 +147,9 @@ impl CaseReader<'_> {
     ) -> Result<AnswerKey, Notice> {
         let reading = puzzle.read(input).map_err(|error| {
             let fault = format!("column {}: {error}", error.column);
-            let other = puzzle::PUZZLES.iter().find(|other| other.read(input).is_ok());
+            let other = puzzle::PUZZLES
+                .iter()
+                .find(|other| other.read(input).is_ok());
             let notice = match other {
                 Some(other) => {
                     let home = self
@@ -125,7 +160,10 @@ impl CaseReader<'_> {
                         .join(&files.input.path);
                     self.set_aside(
                         files.input,
-                        &format!("{fault}. It is a valid {} input; does it belong at {home}?", other.name()),
+                        &format!(
+                            "{fault}. It is a valid {} input; does it belong at {home}?",
+                            other.name()
+                        ),
                     )
                 }
                 None => self.set_aside(files.input, &fault),
@@ -147,7 +185,11 @@ impl CaseReader<'_> {
             .at_line(remark.line)
         });
         notices.extend(over_limit);
-        Ok(AnswerKey::from_solver(Solved::new(puzzle, reading.input), comparison, self.config.region))
+        Ok(AnswerKey::from_solver(
+            Solved::new(puzzle, reading.input),
+            comparison,
+            self.config.region,
+        ))
     }
 
     fn hold_to_solver(&self, key: &AnswerKey, file: &Entry, answer: &[u8]) -> Result<(), Notice> {
@@ -155,16 +197,32 @@ impl CaseReader<'_> {
         if judgement.finding.verdict == Verdict::Accepted {
             return Ok(());
         }
-        let first = judgement.diff.iter().flat_map(|diff| &diff.rows).find_map(|row| match row {
-            Row::Changed { expected, given, .. } => Some((
-                given.number,
-                format!("it has `{}` where the solver has `{}`", given.text(), expected.text()),
-            )),
-            Row::Missing(expected) => Some((expected.number, format!("it lacks `{}`", expected.text()))),
-            Row::Extra(given) => Some((given.number, format!("it has `{}` as well", given.text()))),
-            _ => None,
+        let first = judgement
+            .diff
+            .iter()
+            .flat_map(|diff| &diff.rows)
+            .find_map(|row| match row {
+                Row::Changed {
+                    expected, given, ..
+                } => Some((
+                    given.number,
+                    format!(
+                        "it has `{}` where the solver has `{}`",
+                        given.text(),
+                        expected.text()
+                    ),
+                )),
+                Row::Missing(expected) => {
+                    Some((expected.number, format!("it lacks `{}`", expected.text())))
+                }
+                Row::Extra(given) => {
+                    Some((given.number, format!("it has `{}` as well", given.text())))
+                }
+                _ => None,
+            });
+        let (line, how) = first.map_or((None, "it is not text".to_owned()), |(line, how)| {
+            (Some(line), how)
         });
-        let (line, how) = first.map_or((None, "it is not text".to_owned()), |(line, how)| (Some(line), how));
         let fault = format!(
             "this answer disagrees with the built-in solver: {how}. Delete it, or set solver = \"none\" to use it"
         );
@@ -200,7 +258,10 @@ impl CaseReader<'_> {
     }
 
     fn set_aside(&self, file: &Entry, fault: &str) -> Notice {
-        Notice::error(self.shown(file), format!("{} (the case is set aside)", fault))
+        Notice::error(
+            self.shown(file),
+            format!("{} (the case is set aside)", fault),
+        )
     }
 
     fn shown(&self, file: &Entry) -> ShownPath {
@@ -214,7 +275,15 @@ fn untidy_encoding(input: &Decoded) -> Vec<Untidiness> {
         Form::MarkedUtf8 => Some(Untidiness::ByteOrderMark),
         Form::Utf16 => Some(Untidiness::Utf16),
     };
-    encoding.into_iter().chain(input.text.contains('\u{A0}').then_some(Untidiness::NoBreakSpaces)).collect()
+    encoding
+        .into_iter()
+        .chain(
+            input
+                .text
+                .contains('\u{A0}')
+                .then_some(Untidiness::NoBreakSpaces),
+        )
+        .collect()
 }
 
 /// The teacher's own format is unknown, so only line ends and no-break spaces are mended, and only in text.
@@ -222,7 +291,12 @@ fn clean_input(saved: &[u8], input: &Decoded) -> Vec<u8> {
     match str::from_utf8(input.bytes()) {
         Ok(text) if !text.is_empty() && !text.contains('\0') => {
             let text = input.document().replace('\u{A0}', " ");
-            (if text.ends_with('\n') { text } else { text + "\n" }).into_bytes()
+            (if text.ends_with('\n') {
+                text
+            } else {
+                text + "\n"
+            })
+            .into_bytes()
         }
         _ if input.guess().is_some() => saved.to_owned(),
         _ => input.bytes().to_owned(),

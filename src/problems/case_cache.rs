@@ -23,7 +23,8 @@ pub fn refresh(
     comparison: Comparison,
     before: Option<&Remembered>,
 ) -> (Remembered, Option<Wait>) {
-    let parts = [Some(files.input), files.answer].map(|file| file.map(|file| (&file.raw, file.stamp)));
+    let parts =
+        [Some(files.input), files.answer].map(|file| file.map(|file| (&file.raw, file.stamp)));
     let settings = (
         reader.settings.solver.map(|puzzle| puzzle.name()),
         comparison.identity(),
@@ -49,9 +50,21 @@ pub fn refresh(
             if old_key.as_ref().map(|key| key.digest) == loaded.key.as_ref().map(|key| key.digest) {
                 loaded.key = old_key;
             }
-            (Remembered { source, loaded: Some(loaded) }, None)
+            (
+                Remembered {
+                    source,
+                    loaded: Some(loaded),
+                },
+                None,
+            )
         }
-        Err(wait) => (Remembered { source: None, ..before }, Some(wait)),
+        Err(wait) => (
+            Remembered {
+                source: None,
+                ..before
+            },
+            Some(wait),
+        ),
     }
 }
 
@@ -72,7 +85,13 @@ pub fn hold_back_unsteady(
 }
 
 fn held_back(before: Option<&Remembered>) -> (Remembered, Option<Wait>) {
-    (Remembered { source: None, loaded: before.and_then(|it| it.loaded.clone()) }, Some(Wait::Unsettled))
+    (
+        Remembered {
+            source: None,
+            loaded: before.and_then(|it| it.loaded.clone()),
+        },
+        Some(Wait::Unsettled),
+    )
 }
 
 /// While cases are being renamed, one may be read with an input that another, not ready yet, still seems to have. It
@@ -84,10 +103,17 @@ pub fn hold_back_moves(
 ) {
     let input = |remembered: &Remembered| remembered.loaded.as_ref()?.input;
     loop {
-        let held: HashSet<_> =
-            read.iter().filter(|(_, wait)| wait.is_some()).filter_map(|(old, _)| input(old)).collect();
+        let held: HashSet<_> = read
+            .iter()
+            .filter(|(_, wait)| wait.is_some())
+            .filter_map(|(old, _)| input(old))
+            .collect();
         let mut has_changed = false;
-        for (files, (now, wait)) in cases.iter().zip(read.iter_mut()).filter(|_| !held.is_empty()) {
+        for (files, (now, wait)) in cases
+            .iter()
+            .zip(read.iter_mut())
+            .filter(|_| !held.is_empty())
+        {
             let before = memory.get(&files.id);
             if wait.is_none()
                 && input(now) != before.and_then(input)

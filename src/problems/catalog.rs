@@ -45,7 +45,8 @@ impl Library {
     pub fn add(&mut self, key: &Arc<AnswerKey>) {
         self.keys.insert(key.digest, key.clone());
         self.blobs.insert(key.input_blob.digest, key.input.clone());
-        self.blobs.insert(key.answer_blob.digest, key.answer.clone());
+        self.blobs
+            .insert(key.answer_blob.digest, key.answer.clone());
     }
 }
 
@@ -72,7 +73,11 @@ impl<P: AnyStep> Catalog<P> {
     /// Finds a problem by a name that the teacher typed. The error lists the problems that there are.
     pub fn find(&self, typed: &str) -> Result<&P> {
         self.named(typed.trim_end_matches('/')).ok_or_else(|| {
-            let names = || self.folders.iter().map(|folder| folder.source().id.as_str());
+            let names = || {
+                self.folders
+                    .iter()
+                    .map(|folder| folder.source().id.as_str())
+            };
             let remedy = match text::nearest(typed, names()) {
                 Some(nearest) if text::is_alike(typed, nearest) => {
                     format!("did you mean `{}`?", text::visible(nearest))
@@ -88,7 +93,10 @@ impl<P: AnyStep> Catalog<P> {
     pub fn find_opened(&self, typed: &str) -> Result<&P> {
         let found = self.find(typed)?;
         let id = &found.source().id;
-        match self.upcoming().find(|(folder, _)| folder.source().id == *id) {
+        match self
+            .upcoming()
+            .find(|(folder, _)| folder.source().id == *id)
+        {
             Some((_, opens)) => bail!("{id} has no results until it opens, at {opens}"),
             None => Ok(found),
         }
@@ -96,14 +104,36 @@ impl<P: AnyStep> Catalog<P> {
 
     /// The problems that have cases but have yet to open, each with the time at which it opens.
     pub fn upcoming(&self) -> impl Iterator<Item = (&P, Moment)> {
-        let shut = self.folders.iter().filter(|folder| !folder.source().is_open && folder.has_cases());
+        let shut = self
+            .folders
+            .iter()
+            .filter(|folder| !folder.source().is_open && folder.has_cases());
         shut.filter_map(|folder| Some((folder, folder.source().settings.opens?)))
     }
 
     /// Takes the problems out, and returns them with an empty catalog for the next step to fill.
     pub(super) fn begin_step<Next>(self) -> (Vec<P>, Catalog<Next>) {
-        let Self { folders, notices, guesses, wait, change_hash, aliases, library } = self;
-        (folders, Catalog { folders: Vec::new(), notices, guesses, wait, change_hash, aliases, library })
+        let Self {
+            folders,
+            notices,
+            guesses,
+            wait,
+            change_hash,
+            aliases,
+            library,
+        } = self;
+        (
+            folders,
+            Catalog {
+                folders: Vec::new(),
+                notices,
+                guesses,
+                wait,
+                change_hash,
+                aliases,
+                library,
+            },
+        )
     }
 }
 
@@ -117,7 +147,8 @@ impl ReadCatalog {
 impl Catalog {
     /// Finds the problem that a folder of a student's is for. The folder may bear an earlier name of the problem.
     pub fn for_folder(&self, name: &str) -> Option<&ProblemFolder> {
-        self.named(name).or_else(|| self.named(self.aliases.for_folder(name)?.as_str()))
+        self.named(name)
+            .or_else(|| self.named(self.aliases.for_folder(name)?.as_str()))
     }
 
     pub fn open(&self) -> impl Iterator<Item = &ProblemFolder> {
@@ -131,11 +162,16 @@ impl Catalog {
 
     /// The sound shared cases of every problem.
     pub fn cases(&self) -> impl Iterator<Item = (&ProblemFolder, &Case)> {
-        self.folders.iter().flat_map(|folder| folder.problem.cases.iter().map(move |case| (folder, case)))
+        self.folders
+            .iter()
+            .flat_map(|folder| folder.problem.cases.iter().map(move |case| (folder, case)))
     }
 
     /// The answer files that the teacher wrote, including those of cases that are set aside.
     pub fn answer_files(&self) -> impl Iterator<Item = &PathBuf> {
-        self.folders.iter().flat_map(|folder| &folder.known).filter_map(|case| case.answer_file.as_ref())
+        self.folders
+            .iter()
+            .flat_map(|folder| &folder.known)
+            .filter_map(|case| case.answer_file.as_ref())
     }
 }

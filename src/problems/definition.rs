@@ -14,7 +14,10 @@ use crate::text;
 use crate::workspace::teacher_file::Unread;
 
 /// For a validator, a checker or a generator.
-pub const TOOL_LIMITS: RunLimits = RunLimits { cpu_ms: 10_000, memory_mib: 2048 };
+pub const TOOL_LIMITS: RunLimits = RunLimits {
+    cpu_ms: 10_000,
+    memory_mib: 2048,
+};
 pub const TOOL_OUTPUT_BYTES: u64 = 8 << 20;
 const MAX_SOURCE_BYTES: u64 = 1 << 20;
 
@@ -62,17 +65,28 @@ impl Definer<'_, '_> {
             unanswered: HashSet::new(),
             timing: None,
         };
-        Definition { task, roles, program_files: HashSet::new() }
+        Definition {
+            task,
+            roles,
+            program_files: HashSet::new(),
+        }
     }
 
     /// Adds the programs that `problem.toml` names.
     pub fn add_programs(&mut self, definition: &mut Definition) -> Result<(), Unread> {
         let (settings, max_file_bytes) = (self.settings, self.files.config.max_file_bytes);
         let mut tool = |path: &Option<ProgramPath>| {
-            path.as_ref().map(|path| self.tool(path, &mut definition.program_files)).transpose()
+            path.as_ref()
+                .map(|path| self.tool(path, &mut definition.program_files))
+                .transpose()
         };
-        let [solution, validator, checker, generator] =
-            [&settings.solution, &settings.validator, &settings.checker, &settings.generator].map(&mut tool);
+        let [solution, validator, checker, generator] = [
+            &settings.solution,
+            &settings.validator,
+            &settings.checker,
+            &settings.generator,
+        ]
+        .map(&mut tool);
         let rules = definition.roles.rules.clone();
         let as_a_students = |tool: Tool| Tool {
             limits: rules.limits_for(&tool.program.language),
@@ -82,19 +96,38 @@ impl Definer<'_, '_> {
         for mistake in &settings.mistakes {
             let tool = as_a_students(self.tool(&mistake.program, &mut definition.program_files)?);
             let code = format!("{}/{}", self.problem, text::visible(&mistake.name)).into();
-            definition.roles.mistakes.push(WrongProgram { code, hint: mistake.hint.clone(), tool });
+            definition.roles.mistakes.push(WrongProgram {
+                code,
+                hint: mistake.hint.clone(),
+                tool,
+            });
         }
         let roles = &mut definition.roles;
         roles.solution = solution?.map(as_a_students);
-        roles.generator = generator?.map(|tool| Tool { output_bytes: super::MAX_INPUT_BYTES, ..tool });
+        roles.generator = generator?.map(|tool| Tool {
+            output_bytes: super::MAX_INPUT_BYTES,
+            ..tool
+        });
         if let Some(tool) = validator? {
-            roles.validators = vec![Validator { tool, is_a_packages: false }];
+            roles.validators = vec![Validator {
+                tool,
+                is_a_packages: false,
+            }];
         }
         if let Some(tool) = checker? {
-            let passes = definition.task.checker_program().map_or(1, |checker| checker.passes);
-            let own = CheckerProgram { tool, style: settings.checker_style, passes };
+            let passes = definition
+                .task
+                .checker_program()
+                .map_or(1, |checker| checker.passes);
+            let own = CheckerProgram {
+                tool,
+                style: settings.checker_style,
+                passes,
+            };
             match &mut definition.task {
-                Task::Outputs(checker) | Task::Programs(_, checker) => *checker = Checker::Program(own),
+                Task::Outputs(checker) | Task::Programs(_, checker) => {
+                    *checker = Checker::Program(own)
+                }
                 Task::Interactive(_, interactor) => *interactor = own,
             }
         }
@@ -103,22 +136,42 @@ impl Definer<'_, '_> {
 
     /// `None` if `problem.toml` says nothing of it.
     pub fn scoring(&self, cases: &[CaseId]) -> Result<Option<Scoring>, Notice> {
-        let ProblemSettings { scoring, groups, .. } = self.settings;
-        let rule =
-            |sharing, points| if sharing == Sharing::All { Rule::Worst(points) } else { Rule::Share(points) };
+        let ProblemSettings {
+            scoring, groups, ..
+        } = self.settings;
+        let rule = |sharing, points| {
+            if sharing == Sharing::All {
+                Rule::Worst(points)
+            } else {
+                Rule::Share(points)
+            }
+        };
         if groups.is_empty() {
-            let all = || Scoring::Groups(Group::of_cases(None, Rule::Worst(1.0), cases.iter().cloned()));
-            return Ok(scoring.map(|sharing| if sharing == Sharing::All { all() } else { Scoring::Each }));
+            let all = || {
+                Scoring::Groups(Group::of_cases(
+                    None,
+                    Rule::Worst(1.0),
+                    cases.iter().cloned(),
+                ))
+            };
+            return Ok(scoring.map(|sharing| {
+                if sharing == Sharing::All {
+                    all()
+                } else {
+                    Scoring::Each
+                }
+            }));
         }
         let mut members = vec![Vec::new(); groups.len()];
         for case in cases {
             let holds = |at: &usize| {
-                case.as_str().strip_prefix(groups[*at].folder.trim_start_matches("data/")).is_some_and(
-                    |rest| {
+                case.as_str()
+                    .strip_prefix(groups[*at].folder.trim_start_matches("data/"))
+                    .is_some_and(|rest| {
                         rest.starts_with('/')
-                            || groups[*at].folder == PERSONAL && self.settings.personal.contains(case)
-                    },
-                )
+                            || groups[*at].folder == PERSONAL
+                                && self.settings.personal.contains(case)
+                    })
             };
             // The innermost, where one group's folder lies in another's.
             (0..groups.len())
@@ -129,8 +182,10 @@ impl Definer<'_, '_> {
         }
         let groups = groups.iter().zip(members).map(|(group, members)| {
             if members.is_empty() {
-                let mut folders: Vec<_> =
-                    cases.iter().filter_map(|case| Some(case.as_str().rsplit_once('/')?.0)).collect();
+                let mut folders: Vec<_> = cases
+                    .iter()
+                    .filter_map(|case| Some(case.as_str().rsplit_once('/')?.0))
+                    .collect();
                 folders.dedup();
                 let message = format!(
                     "the group `{}` has no cases. Name a folder of cases; there are [{}]",
@@ -146,7 +201,11 @@ impl Definer<'_, '_> {
             )))
         });
         let total = self.settings.groups.iter().map(|group| group.points).sum();
-        let rule = if *scoring == Some(Sharing::All) { Rule::Worst(total) } else { Rule::Sum { spare: 0.0 } };
+        let rule = if *scoring == Some(Sharing::All) {
+            Rule::Worst(total)
+        } else {
+            Rule::Sum { spare: 0.0 }
+        };
         Ok(Some(Scoring::Groups(Group {
             name: None,
             rule,
@@ -160,19 +219,35 @@ impl Definer<'_, '_> {
         ProgramPath { path, line }: &ProgramPath,
         used: &mut HashSet<String>,
     ) -> Result<Tool, Unread> {
-        let fault = |message: String| Notice::error(self.settings_path.clone(), message).at_line(*line);
+        let fault =
+            |message: String| Notice::error(self.settings_path.clone(), message).at_line(*line);
         let entry = self.files.get(path).ok_or_else(|| {
-            fault(format!("there is no `{path}` in the problem's folder. Put it there, or mend the name"))
+            fault(format!(
+                "there is no `{path}` in the problem's folder. Put it there, or mend the name"
+            ))
         })?;
-        let how = Reading { has_neighbours: true, may_be_script: true, ..Reading::default() };
+        let how = Reading {
+            has_neighbours: true,
+            may_be_script: true,
+            ..Reading::default()
+        };
         let Some(read) = programs::read(self.files, entry, &how)? else {
-            let endings =
-                self.files.config.languages.iter().filter_map(|language| language.extensions.first());
+            let endings = self
+                .files
+                .config
+                .languages
+                .iter()
+                .filter_map(|language| language.extensions.first());
             let endings = text::list(endings.map(|ending| format!(".{ending}")), 20);
             return Err(fault(format!("`{path}` is in no language that is set up. It must be source code, ending in {endings} or .sh")).into());
         };
         used.extend(read.paths);
         let program = Program::new(read.language, read.sources, self.files.config.region);
-        Ok(Tool { name: path.clone(), program, limits: TOOL_LIMITS, output_bytes: TOOL_OUTPUT_BYTES })
+        Ok(Tool {
+            name: path.clone(),
+            program,
+            limits: TOOL_LIMITS,
+            output_bytes: TOOL_OUTPUT_BYTES,
+        })
     }
 }

@@ -55,13 +55,23 @@ type Rules = BTreeMap<String, Option<RawRule>>;
 pub fn read(files: &mut Files, package: Option<&Package>) -> Examples {
     let mut examples = Examples::default();
     let mut note = |unread| {
-        examples.faults.extend(if let Unread::Faulty(notice) = unread { Some(notice) } else { None })
+        examples
+            .faults
+            .extend(if let Unread::Faulty(notice) = unread {
+                Some(notice)
+            } else {
+                None
+            })
     };
     let rules = Yaml::<Rules>::read(files, &format!("{ROOT}/submissions.yaml"), None)
         .map(|yaml| yaml.value)
         .map_err(&mut note)
         .unwrap_or_default();
-    for folder in files.children(ROOT).into_iter().filter(|entry| entry.kind == Kind::Folder) {
+    for folder in files
+        .children(ROOT)
+        .into_iter()
+        .filter(|entry| entry.kind == Kind::Folder)
+    {
         for entry in files.children(&folder.path) {
             match example(files, package, &rules, folder.name(), entry) {
                 Ok(example) => examples.all.extend(example),
@@ -84,12 +94,17 @@ fn example(
     let version = package.map_or(Version::Legacy, |package| package.version);
     let mut expectations = Vec::from_iter(by_folder(folder, version));
     let (mut entry_point, mut language, mut timed) = (None, None, None);
-    for (pattern, rule) in rules.iter().filter_map(|(pattern, rule)| Some((pattern, rule.as_ref()?))) {
+    for (pattern, rule) in rules
+        .iter()
+        .filter_map(|(pattern, rule)| Some((pattern, rule.as_ref()?)))
+    {
         if !glob(pattern).is_some_and(|glob| glob.is_match(folder) || glob.is_match(&name)) {
             continue;
         }
-        (entry_point, language) =
-            (rule.entrypoint.as_deref().or(entry_point), rule.language.as_deref().or(language));
+        (entry_point, language) = (
+            rule.entrypoint.as_deref().or(entry_point),
+            rule.language.as_deref().or(language),
+        );
         timed = rule
             .use_for_time_limit
             .as_ref()
@@ -97,7 +112,10 @@ fn example(
             .or(timed);
         let own = rule.expectation(None);
         // The folder's own name changes its usual rule, and any other pattern adds one.
-        match expectations.first_mut().filter(|_| pattern == folder && by_folder(folder, version).is_some()) {
+        match expectations
+            .first_mut()
+            .filter(|_| pattern == folder && by_folder(folder, version).is_some())
+        {
             Some(usual) => {
                 *usual = Expectation {
                     permitted: own.permitted.clone().or(usual.permitted.take()),
@@ -107,9 +125,18 @@ fn example(
             }
             None => expectations.extend(rule.expects_anything().then_some(own)),
         }
-        for (cases, rule) in rule.rest.iter().filter(|(key, value)| *key != "authors" && value.is_object()) {
-            let rule = RawRule::deserialize(rule).ok().filter(RawRule::expects_anything);
-            expectations.extend(rule.zip(glob(cases)).map(|(rule, cases)| rule.expectation(Some(cases))));
+        for (cases, rule) in rule
+            .rest
+            .iter()
+            .filter(|(key, value)| *key != "authors" && value.is_object())
+        {
+            let rule = RawRule::deserialize(rule)
+                .ok()
+                .filter(RawRule::expects_anything);
+            expectations.extend(
+                rule.zip(glob(cases))
+                    .map(|(rule, cases)| rule.expectation(Some(cases))),
+            );
         }
     }
     if expectations.is_empty() || name.ends_with(".disabled") {
@@ -126,7 +153,12 @@ fn example(
         .iter()
         .any(|it| it.scope.is_none() && it.permitted.as_deref() == Some(&[Verdict::Accepted]));
     let program = read.map(|read| (read.language, read.sources));
-    Ok(Some(Example { name, program, expectations, bounds_time_limit: timed.unwrap_or(is_right) }))
+    Ok(Some(Example {
+        name,
+        program,
+        expectations,
+        bounds_time_limit: timed.unwrap_or(is_right),
+    }))
 }
 
 fn by_folder(folder: &str, version: Version) -> Option<Expectation> {
@@ -140,7 +172,12 @@ fn by_folder(folder: &str, version: Version) -> Option<Expectation> {
         ("rejected", _) => ("AC WA TLE RTE", "WA TLE RTE"),
         ("brute_force", _) => ("AC TLE RTE", "TLE RTE"),
         ("compile_error" | "compiler_error", _) => ("CE", "CE"),
-        ("partially_accepted", _) => return Some(Expectation { is_partial: true, ..Expectation::default() }),
+        ("partially_accepted", _) => {
+            return Some(Expectation {
+                is_partial: true,
+                ..Expectation::default()
+            });
+        }
         _ => return None,
     };
     Some(Expectation {
@@ -152,12 +189,19 @@ fn by_folder(folder: &str, version: Version) -> Option<Expectation> {
 
 impl RawRule {
     fn expects_anything(&self) -> bool {
-        self.permitted.is_some() || self.required.is_some() || self.score.is_some() || self.message.is_some()
+        self.permitted.is_some()
+            || self.required.is_some()
+            || self.score.is_some()
+            || self.message.is_some()
     }
 
     fn expectation(&self, scope: Option<GlobSet>) -> Expectation {
-        let scores: Vec<f64> =
-            self.score.iter().flat_map(words).filter_map(|score| score.parse().ok()).collect();
+        let scores: Vec<f64> = self
+            .score
+            .iter()
+            .flat_map(words)
+            .filter_map(|score| score.parse().ok())
+            .collect();
         Expectation {
             scope,
             permitted: self.permitted.as_ref().map(verdicts),
@@ -170,10 +214,17 @@ impl RawRule {
 }
 
 fn verdicts(codes: &Value) -> Vec<Verdict> {
-    words(codes).iter().filter_map(|code| Verdict::from_code(code)).collect()
+    words(codes)
+        .iter()
+        .filter_map(|code| Verdict::from_code(code))
+        .collect()
 }
 
 fn glob(pattern: &str) -> Option<GlobSet> {
-    let glob = GlobBuilder::new(pattern).literal_separator(true).empty_alternates(true).build().ok()?;
+    let glob = GlobBuilder::new(pattern)
+        .literal_separator(true)
+        .empty_alternates(true)
+        .build()
+        .ok()?;
     GlobSet::builder().add(glob).build().ok()
 }

@@ -6,9 +6,12 @@ use crate::grading::{Explaining, Problem, Roles, Task};
 use crate::model::Digest;
 
 pub fn explaining(source: &ProblemSource, problem: &Problem) -> Explaining {
-    let ProblemSource { settings, roles, .. } = source;
+    let ProblemSource {
+        settings, roles, ..
+    } = source;
     let has_full_feedback = settings.feedback == Feedback::Full;
-    let can_make_cases = settings.solver.is_some() || roles.solution.is_some() && roles.generator.is_some();
+    let can_make_cases =
+        settings.solver.is_some() || roles.solution.is_some() && roles.generator.is_some();
     let finds_counterexamples = has_full_feedback
         && settings.counterexamples
         && can_make_cases
@@ -20,7 +23,11 @@ pub fn explaining(source: &ProblemSource, problem: &Problem) -> Explaining {
         .chain(problem.task.checker_program().map(|checker| &checker.tool));
     let tools: Vec<_> = tools.map(|tool| tool.program.digest).collect();
     let mistakes: Vec<_> = roles.mistakes.iter().map(|mistake| &mistake.code).collect();
-    let cases: Vec<_> = problem.cases.iter().map(|case| (case.key.digest, case.is_secret)).collect();
+    let cases: Vec<_> = problem
+        .cases
+        .iter()
+        .map(|case| (case.key.digest, case.is_secret))
+        .collect();
     Explaining {
         hints_at_secret_cases: has_full_feedback,
         finds_counterexamples,
@@ -31,7 +38,10 @@ pub fn explaining(source: &ProblemSource, problem: &Problem) -> Explaining {
 /// A fresh input can stand in for a case only if the cases differ in nothing but their inputs and answers.
 fn runs_all_cases_alike(problem: &Problem, roles: &Roles) -> bool {
     matches!(problem.task, Task::Programs(..))
-        && problem.task.checker_program().is_none_or(|checker| checker.passes == 1)
+        && problem
+            .task
+            .checker_program()
+            .is_none_or(|checker| checker.passes == 1)
         && problem.cases.iter().all(|case| {
             case.setup.args.is_empty()
                 && case.setup.files.is_empty()

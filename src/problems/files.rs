@@ -35,7 +35,10 @@ impl<'a> Files<'a> {
         rules: &'a ReadRules,
         before: FileCache,
     ) -> Self {
-        let entries = entries.iter().map(|entry| (entry.path.as_str(), entry)).collect();
+        let entries = entries
+            .iter()
+            .map(|entry| (entry.path.as_str(), entry))
+            .collect();
         Self {
             folder,
             config,
@@ -54,7 +57,9 @@ impl<'a> Files<'a> {
 
     /// All that is not a folder, at any depth. An empty name is the problem's own folder.
     pub fn below(&self, folder: &str) -> Vec<&'a Entry> {
-        self.within(folder).filter(|entry| entry.kind != Kind::Folder).collect()
+        self.within(folder)
+            .filter(|entry| entry.kind != Kind::Folder)
+            .collect()
     }
 
     /// The files and folders directly in it.
@@ -65,16 +70,29 @@ impl<'a> Files<'a> {
     }
 
     pub fn read(&mut self, entry: &Entry, limit: u64) -> Result<Arc<[u8]>, Unread> {
-        let known = self.cache.get(&entry.raw).or(self.before.get(&entry.raw)).cloned();
+        let known = self
+            .cache
+            .get(&entry.raw)
+            .or(self.before.get(&entry.raw))
+            .cloned();
         let read = match known {
             Some((stamp, bytes)) if stamp == Some(entry.stamp) => (stamp, bytes),
             _ => match (
-                teacher_file::read(&self.folder.join(&entry.raw), limit, &self.config.paths, self.rules),
+                teacher_file::read(
+                    &self.folder.join(&entry.raw),
+                    limit,
+                    &self.config.paths,
+                    self.rules,
+                ),
                 known,
             ) {
-                (Ok(bytes), _) => {
-                    (entry.stamp.is_reliable_at(Timestamp::now()).then_some(entry.stamp), bytes.into())
-                }
+                (Ok(bytes), _) => (
+                    entry
+                        .stamp
+                        .is_reliable_at(Timestamp::now())
+                        .then_some(entry.stamp),
+                    bytes.into(),
+                ),
                 (Err(Unread::Later(wait)), Some((_, bytes))) => {
                     self.wait = Some(wait);
                     (None, bytes)
@@ -109,9 +127,16 @@ impl<'a> Files<'a> {
     }
 
     fn within(&self, folder: &str) -> impl Iterator<Item = &'a Entry> {
-        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
-        let from =
-            self.entries.range::<str, _>((std::ops::Bound::Included(&*prefix), std::ops::Bound::Unbounded));
-        from.take_while(move |(path, _)| path.starts_with(&prefix)).map(|(_, entry)| *entry)
+        let prefix = if folder.is_empty() {
+            String::new()
+        } else {
+            format!("{folder}/")
+        };
+        let from = self.entries.range::<str, _>((
+            std::ops::Bound::Included(&*prefix),
+            std::ops::Bound::Unbounded,
+        ));
+        from.take_while(move |(path, _)| path.starts_with(&prefix))
+            .map(|(_, entry)| *entry)
     }
 }

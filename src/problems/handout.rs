@@ -74,7 +74,8 @@ impl Found {
             .into_iter()
             .filter_map(|file| Some((file, statement_form(&file.path)?)))
             .collect();
-        self.paths.extend(candidates.iter().map(|(file, _)| file.path.clone()));
+        self.paths
+            .extend(candidates.iter().map(|(file, _)| file.path.clone()));
 
         // By path, so that a file which serves several languages is read, and complained of, once.
         let (mut pdfs, mut texts) = (HashSet::new(), HashMap::new());
@@ -96,26 +97,47 @@ impl Found {
                 self.add(&name, file, true, files);
             }
             // TeX is shown only for lack of the PDF that it makes.
-            let forms: &[_] = if pdf.is_some() { &[Form::Markdown] } else { &[Form::Markdown, Form::Tex] };
+            let forms: &[_] = if pdf.is_some() {
+                &[Form::Markdown]
+            } else {
+                &[Form::Markdown, Form::Tex]
+            };
             if let Some((_, form, file)) = best(forms) {
-                let statement = texts.entry(&file.path).or_insert_with(|| self.statement(file, form, files));
-                self.handout.statements.extend(statement.clone().map(|statement| (locale, statement)));
+                let statement = texts
+                    .entry(&file.path)
+                    .or_insert_with(|| self.statement(file, form, files));
+                self.handout
+                    .statements
+                    .extend(statement.clone().map(|statement| (locale, statement)));
             }
         }
         // A package often comes in more languages than a class reads.
-        for (file, (_, tag)) in candidates.iter().filter(|_| !super::package::is_package(files)) {
+        for (file, (_, tag)) in candidates
+            .iter()
+            .filter(|_| !super::package::is_package(files))
+        {
             let is_shown = pdfs.contains(&file.path) || texts.contains_key(&file.path);
-            if !is_shown && tag.as_deref().is_some_and(|tag| Locale::of_tag(tag).is_none()) {
+            if !is_shown
+                && tag
+                    .as_deref()
+                    .is_some_and(|tag| Locale::of_tag(tag).is_none())
+            {
                 let tags = text::joined(Locale::all().map(Locale::tag), " or ");
-                let message = format!("no student is shown this; the language in its name must be {tags}");
-                self.notices.push(Notice::warning(files.shown(&file.path), message));
+                let message =
+                    format!("no student is shown this; the language in its name must be {tags}");
+                self.notices
+                    .push(Notice::warning(files.shown(&file.path), message));
             }
         }
     }
 
     /// Adds the pictures that it shows.
     fn statement(&mut self, file: &Entry, form: Form, files: &mut Files) -> Option<Statement> {
-        let text = text::decode(&self.bytes(file, MAX_TEXT_BYTES, files)?, files.config.region).document();
+        let text = text::decode(
+            &self.bytes(file, MAX_TEXT_BYTES, files)?,
+            files.config.region,
+        )
+        .document();
         let statement = match form {
             Form::Tex => Statement::Tex(without_tex_comments(&text)),
             _ => Statement::Markdown(without_html_comments(&text)),
@@ -123,8 +145,9 @@ impl Found {
         let folder = file.path.strip_suffix(file.name()).unwrap_or_default();
         for picture in files.below(folder.trim_end_matches('/')) {
             let name = &picture.path[folder.len()..];
-            let Some((stem, _)) =
-                name.rsplit_once('.').filter(|(_, ending)| PICTURES.contains(&&*ending.to_lowercase()))
+            let Some((stem, _)) = name
+                .rsplit_once('.')
+                .filter(|(_, ending)| PICTURES.contains(&&*ending.to_lowercase()))
             else {
                 continue;
             };
@@ -134,7 +157,11 @@ impl Found {
                 {
                     self.add(name, picture, false, files)
                 }
-                Statement::Tex(text) if [name, stem].iter().any(|it| text.contains(&format!("{{{it}}}"))) => {
+                Statement::Tex(text)
+                    if [name, stem]
+                        .iter()
+                        .any(|it| text.contains(&format!("{{{it}}}"))) =>
+                {
                     self.add(name, picture, true, files)
                 }
                 _ => {}
@@ -149,9 +176,12 @@ impl Found {
             let message = format!(
                 "students do not get this, as a problem may hand out {MAX_FILES} files; put some in a zip"
             );
-            self.notices.push(Notice::warning(files.shown(&file.path), message));
+            self.notices
+                .push(Notice::warning(files.shown(&file.path), message));
         } else if let Some(bytes) = self.bytes(file, MAX_FILE_BYTES, files) {
-            self.handout.files.insert(name.to_owned(), HandoutFile { bytes, is_listed });
+            self.handout
+                .files
+                .insert(name.to_owned(), HandoutFile { bytes, is_listed });
         }
     }
 
@@ -159,7 +189,10 @@ impl Found {
         match files.read(file, limit) {
             Ok(bytes) => return Some(bytes),
             Err(Unread::Later(wait)) => files.wait = Some(wait),
-            Err(Unread::Faulty(notice)) => self.notices.push(Notice { level: Level::Warning, ..notice }),
+            Err(Unread::Faulty(notice)) => self.notices.push(Notice {
+                level: Level::Warning,
+                ..notice
+            }),
         }
         None
     }
@@ -168,11 +201,17 @@ impl Found {
 /// With the language that its name gives, if any. A package keeps its solutions in the same folder, under other names.
 fn statement_form(path: &str) -> Option<(Form, Option<String>)> {
     let path = names::without_txt(path).to_lowercase();
-    let rest = ["statement.", "problem.", "statement/problem.", "problem_statement/problem."]
-        .iter()
-        .find_map(|start| path.strip_prefix(start))?;
-    let (language, ending) =
-        rest.rsplit_once('.').map_or((None, rest), |(language, ending)| (Some(language), ending));
+    let rest = [
+        "statement.",
+        "problem.",
+        "statement/problem.",
+        "problem_statement/problem.",
+    ]
+    .iter()
+    .find_map(|start| path.strip_prefix(start))?;
+    let (language, ending) = rest
+        .rsplit_once('.')
+        .map_or((None, rest), |(language, ending)| (Some(language), ending));
     let form = match ending {
         "md" => Form::Markdown,
         "pdf" => Form::Pdf,
@@ -182,23 +221,35 @@ fn statement_form(path: &str) -> Option<(Form, Option<String>)> {
     // Outside a package's own folder, three letters are likelier to be `sol` or `key` than a language.
     let longest = if path.contains('/') { 3 } else { 2 };
     let is_language = |tag: &str| {
-        tag.split('-').next().is_some_and(|code| (2..=longest).contains(&code.len()))
+        tag.split('-')
+            .next()
+            .is_some_and(|code| (2..=longest).contains(&code.len()))
             && !tag.contains(['.', '/'])
     };
-    language.is_none_or(is_language).then(|| (form, language.map(str::to_owned)))
+    language
+        .is_none_or(is_language)
+        .then(|| (form, language.map(str::to_owned)))
 }
 
 fn without_html_comments(text: &str) -> String {
     let mut parts = text.split("<!--");
     let first = parts.next().unwrap_or_default();
-    [first].into_iter().chain(parts.filter_map(|part| Some(part.split_once("-->")?.1))).collect()
+    [first]
+        .into_iter()
+        .chain(parts.filter_map(|part| Some(part.split_once("-->")?.1)))
+        .collect()
 }
 
 fn without_tex_comments(text: &str) -> String {
-    let lines = text.lines().filter(|line| !line.trim_start().starts_with('%')).map(|line| {
-        let comment = line.match_indices('%').find(|(at, _)| !line[..*at].ends_with('\\'));
-        comment.map_or(line, |(at, _)| &line[..at])
-    });
+    let lines = text
+        .lines()
+        .filter(|line| !line.trim_start().starts_with('%'))
+        .map(|line| {
+            let comment = line
+                .match_indices('%')
+                .find(|(at, _)| !line[..*at].ends_with('\\'));
+            comment.map_or(line, |(at, _)| &line[..at])
+        });
     lines.collect::<Vec<_>>().join("\n")
 }
 
@@ -230,7 +281,13 @@ mod tests {
 
     #[test]
     fn comments_are_the_teachers_own() {
-        assert_eq!(without_html_comments("a<!-- it is 42 -->b<!-- never closed"), "ab");
-        assert_eq!(without_tex_comments("% it is 42\n50\\% of them % or so"), "50\\% of them ");
+        assert_eq!(
+            without_html_comments("a<!-- it is 42 -->b<!-- never closed"),
+            "ab"
+        );
+        assert_eq!(
+            without_tex_comments("% it is 42\n50\\% of them % or so"),
+            "50\\% of them "
+        );
     }
 }

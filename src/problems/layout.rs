@@ -59,11 +59,20 @@ impl<'a> Layout<'a> {
         let mut layout = Self::default();
         let mut by_case: BTreeMap<CaseId, Claims> = BTreeMap::new();
         let mut warn = |file: &Entry, message: String| {
-            layout.notices.push(Notice::warning(folder.join(&file.path), message))
+            layout
+                .notices
+                .push(Notice::warning(folder.join(&file.path), message))
         };
-        let foreign = if style == Style::Package { HashMap::new() } else { foreign_names(&files, style) };
+        let foreign = if style == Style::Package {
+            HashMap::new()
+        } else {
+            foreign_names(&files, style)
+        };
         for file in files {
-            let (half, rank, stem) = match (foreign.get(file.path.as_str()), TeacherFile::of(&file.path)) {
+            let (half, rank, stem) = match (
+                foreign.get(file.path.as_str()),
+                TeacherFile::of(&file.path),
+            ) {
                 (Some((half, case)), _) => (*half, Rank::Foreign, case.as_str()),
                 (_, TeacherFile::Input(stem)) => (Half::Input, Rank::Usual, stem),
                 (_, TeacherFile::Answer(stem)) => (Half::Answer, Rank::Usual, stem),
@@ -71,7 +80,12 @@ impl<'a> Layout<'a> {
                 _ if style == Style::Package => continue,
                 (_, TeacherFile::Text(stem)) => (Half::Input, Rank::Weak, stem),
                 _ if TeacherFile::of(file.name()) == TeacherFile::Settings => {
-                    warn(file, format!("these settings are not read; they belong in {folder}/problem.toml"));
+                    warn(
+                        file,
+                        format!(
+                            "these settings are not read; they belong in {folder}/problem.toml"
+                        ),
+                    );
                     continue;
                 }
                 _ if names::is_source_code(file.name()) => {
@@ -88,10 +102,24 @@ impl<'a> Layout<'a> {
                     continue;
                 }
             };
-            let claims = by_case.entry(CaseId::new(stem.strip_prefix("data/").unwrap_or(stem))).or_default();
-            if half == Half::Input { &mut claims.inputs } else { &mut claims.answers }.push((rank, file));
+            let claims = by_case
+                .entry(CaseId::new(stem.strip_prefix("data/").unwrap_or(stem)))
+                .or_default();
+            if half == Half::Input {
+                &mut claims.inputs
+            } else {
+                &mut claims.answers
+            }
+            .push((rank, file));
         }
-        for (id, Claims { mut inputs, mut answers }) in by_case {
+        for (
+            id,
+            Claims {
+                mut inputs,
+                mut answers,
+            },
+        ) in by_case
+        {
             inputs.sort_by_key(|(rank, _)| *rank);
             answers.sort_by_key(|(rank, _)| *rank);
             let Some(&(rank, input)) = inputs.first() else {
@@ -136,7 +164,10 @@ fn foreign_names<'a>(files: &[&'a Entry], style: Style) -> HashMap<&'a str, (Hal
         .iter()
         .filter_map(|file| Some((file.path.as_str(), names::half_of_a_case(&file.path)?)))
         .collect();
-    let present: HashSet<_> = halves.iter().map(|(_, (half, case))| (*half, case)).collect();
+    let present: HashSet<_> = halves
+        .iter()
+        .map(|(_, (half, case))| (*half, case))
+        .collect();
     let usual_answers: HashSet<_> = files
         .iter()
         .filter_map(|file| match TeacherFile::of(&file.path) {
@@ -155,7 +186,11 @@ fn foreign_names<'a>(files: &[&'a Entry], style: Style) -> HashMap<&'a str, (Hal
             continue;
         }
         if present.contains(&(Half::Answer, case)) || style == Style::Solved(Solver::Teachers) {
-            names.insert(case, stem.filter(|_| style == Style::Solved(Solver::BuiltIn)).unwrap_or(case));
+            names.insert(
+                case,
+                stem.filter(|_| style == Style::Solved(Solver::BuiltIn))
+                    .unwrap_or(case),
+            );
         }
     }
     halves

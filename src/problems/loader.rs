@@ -23,8 +23,16 @@ use crate::names::{CaseIndex, TeacherFile};
 use crate::workspace::teacher_file::{self, Unread};
 use crate::workspace::{Bounds, Entry, Identity, Kind, Pace, ReadRules, Wait, quick_hash, scan};
 
-const PROBLEMS: Bounds = Bounds { depth: 1, entries: 10_000, follow_links: true };
-const ONE_PROBLEM: Bounds = Bounds { depth: 7, entries: 50_000, follow_links: true };
+const PROBLEMS: Bounds = Bounds {
+    depth: 1,
+    entries: 10_000,
+    follow_links: true,
+};
+const ONE_PROBLEM: Bounds = Bounds {
+    depth: 7,
+    entries: 50_000,
+    follow_links: true,
+};
 
 /// How many errors, and how many warnings, are shown for one problem. The rest are only counted.
 const MAX_NOTICES: usize = 20;
@@ -61,8 +69,11 @@ struct Cases {
 impl Memory {
     /// A hash of the settings, and of every file that was read other than the cases.
     fn hash(&self) -> u64 {
-        let mut files: Vec<_> =
-            self.files.iter().map(|(path, (_, bytes))| (path, Digest::of(bytes))).collect();
+        let mut files: Vec<_> = self
+            .files
+            .iter()
+            .map(|(path, (_, bytes))| (path, Digest::of(bytes)))
+            .collect();
         files.sort_by_key(|(path, _)| *path);
         quick_hash((&self.settings, files))
     }
@@ -70,10 +81,18 @@ impl Memory {
 
 impl Loader {
     pub fn load(&mut self, config: &Config, rules: &ReadRules) -> ReadCatalog {
-        let mut load = Load { config, rules, catalog: ReadCatalog::default() };
+        let mut load = Load {
+            config,
+            rules,
+            catalog: ReadCatalog::default(),
+        };
         let mut before = std::mem::take(&mut self.problems);
         let folders = load.problem_folders();
-        sum_up(&mut load.catalog.notices, 0, &config.paths.shown(&config.paths.problems));
+        sum_up(
+            &mut load.catalog.notices,
+            0,
+            &config.paths.shown(&config.paths.problems),
+        );
         for (id, folder) in folders {
             let mut memory = before.remove(&id).unwrap_or_default();
             let first_notice = load.catalog.notices.len();
@@ -111,7 +130,9 @@ impl Load<'_> {
                     continue;
                 }
             };
-            self.catalog.notices.push(Notice::warning(shown.join(&entry.path), message));
+            self.catalog
+                .notices
+                .push(Notice::warning(shown.join(&entry.path), message));
         }
         folders
     }
@@ -124,15 +145,32 @@ impl Load<'_> {
 
         let settings_file = settings_file(&entries);
         let settings_path = shown.join(settings_file.map_or("problem.toml", |file| &file.path));
-        let settings =
-            self.settings(id, settings_file.map(|file| folder.join(&file.raw)), &settings_path, memory);
+        let settings = self.settings(
+            id,
+            settings_file.map(|file| folder.join(&file.raw)),
+            &settings_path,
+            memory,
+        );
         let are_settings_sound = settings.is_ok();
         let settings = settings.unwrap_or_else(|salvaged| *salvaged);
-        self.catalog.guesses.extend(settings.guess.clone().map(|guess| (settings_path.clone(), guess)));
-        let is_open =
-            memory.settings.is_some() && settings.opens.is_none_or(|opens| opens.at <= Timestamp::now());
+        self.catalog.guesses.extend(
+            settings
+                .guess
+                .clone()
+                .map(|guess| (settings_path.clone(), guess)),
+        );
+        let is_open = memory.settings.is_some()
+            && settings
+                .opens
+                .is_none_or(|opens| opens.at <= Timestamp::now());
 
-        let mut files = Files::new(folder, &entries, config, self.rules, std::mem::take(&mut memory.files));
+        let mut files = Files::new(
+            folder,
+            &entries,
+            config,
+            self.rules,
+            std::mem::take(&mut memory.files),
+        );
         let mut plan = Plan::of(id, &settings, &settings_path, settings_file, &mut files);
         self.catalog.notices.append(&mut plan.layout.notices);
         self.wait_for(&shown, files.wait);
@@ -147,16 +185,27 @@ impl Load<'_> {
             rules: self.rules,
             may_lack_answer: matches!(task, Task::Interactive(..)) || roles.solution.is_some(),
         };
-        let Cases { valid, known, index, unanswered } =
-            self.cases(&reader, &entries, &plan, condition, memory);
-        self.catalog.notices.extend(warn_of_no_secret_case(&settings, &settings_path, &valid));
+        let Cases {
+            valid,
+            known,
+            index,
+            unanswered,
+        } = self.cases(&reader, &entries, &plan, condition, memory);
+        self.catalog
+            .notices
+            .extend(warn_of_no_secret_case(&settings, &settings_path, &valid));
 
         let library = Arc::make_mut(&mut self.catalog.library);
         valid.iter().for_each(|case| library.add(&case.key));
         library.blobs.extend(files.blobs);
         memory.files = files.cache;
-        self.catalog.change_hash =
-            quick_hash((self.catalog.change_hash, id, memory.hash(), is_open, roles.rules.limits));
+        self.catalog.change_hash = quick_hash((
+            self.catalog.change_hash,
+            id,
+            memory.hash(),
+            is_open,
+            roles.rules.limits,
+        ));
 
         let unvetted = Problem {
             id: id.clone(),
@@ -174,7 +223,10 @@ impl Load<'_> {
             path: folder.to_owned(),
             settings,
             settings_path,
-            roles: Roles { unanswered, ..plan.definition.roles },
+            roles: Roles {
+                unanswered,
+                ..plan.definition.roles
+            },
             examples: plan.examples,
             handout: plan.handout,
             is_open,
@@ -182,7 +234,11 @@ impl Load<'_> {
             index,
             identity,
         };
-        ReadProblem { source, unvetted, condition }
+        ReadProblem {
+            source,
+            unvetted,
+            condition,
+        }
     }
 
     /// Reports the fault in a problem's plan, unless the settings have a fault too. The plan then rests on salvaged
@@ -197,7 +253,9 @@ impl Load<'_> {
             None if are_settings_sound => Condition::Sound,
             None => Condition::Faulty,
             Some(Unread::Faulty(notice)) => {
-                self.catalog.notices.extend(are_settings_sound.then(|| set_aside(notice)));
+                self.catalog
+                    .notices
+                    .extend(are_settings_sound.then(|| set_aside(notice)));
                 Condition::Faulty
             }
             Some(Unread::Later(wait)) => {
@@ -224,12 +282,23 @@ impl Load<'_> {
             vec![Some(Loaded::default()); plan.layout.cases.len()]
         };
         let shown = self.config.paths.shown(reader.folder);
-        let subfolders: Vec<_> = entries.iter().filter(|entry| entry.kind == Kind::Folder).collect();
+        let subfolders: Vec<_> = entries
+            .iter()
+            .filter(|entry| entry.kind == Kind::Folder)
+            .collect();
         let mut valid = Vec::new();
         let mut known = Vec::new();
         let mut answer_names = Vec::new();
         for (at, (case, loaded)) in plan.layout.cases.iter().zip(loaded).enumerate() {
-            let Some(Loaded { input, key, notices, guesses }) = loaded else { continue };
+            let Some(Loaded {
+                input,
+                key,
+                notices,
+                guesses,
+            }) = loaded
+            else {
+                continue;
+            };
             self.catalog.notices.extend(notices);
             self.catalog.guesses.extend(guesses);
             if case.is_guess && is_sound && key.is_none() {
@@ -243,7 +312,11 @@ impl Load<'_> {
                 changed: case.input.stamp.changed(),
                 folders_changed: folders_above(case.input, &subfolders),
             });
-            answer_names.extend(case.answer.filter(|_| case.is_foreign).map(|file| (&file.path, &case.id)));
+            answer_names.extend(
+                case.answer
+                    .filter(|_| case.is_foreign)
+                    .map(|file| (&file.path, &case.id)),
+            );
             valid.extend(key.map(|key| Case {
                 id: case.id.clone(),
                 key,
@@ -265,7 +338,12 @@ impl Load<'_> {
                 unanswered.extend(lacking.map(|case| case.id.clone()));
             }
         }
-        Cases { valid, known, index, unanswered }
+        Cases {
+            valid,
+            known,
+            index,
+            unanswered,
+        }
     }
 
     /// A case whose files are being written stays as it was. If it is new, it is `None` for now.
@@ -280,18 +358,29 @@ impl Load<'_> {
         let mut read: Vec<_> = cases
             .par_iter()
             .zip(setups)
-            .map(|(files, (comparison, _))| refresh(reader, files, *comparison, memory.cases.get(&files.id)))
+            .map(|(files, (comparison, _))| {
+                refresh(reader, files, *comparison, memory.cases.get(&files.id))
+            })
             .collect();
         let again = scan(reader.folder, ONE_PROBLEM, self.config.region).entries;
         hold_back_unsteady(cases, &mut read, &memory.cases, &again);
         // A file that is renamed as its folder is listed may be missed under both names.
         if again.len() > listed.len() {
-            self.wait_for(&self.config.paths.shown(reader.folder), Some(Wait::Unsettled));
+            self.wait_for(
+                &self.config.paths.shown(reader.folder),
+                Some(Wait::Unsettled),
+            );
         }
         hold_back_moves(cases, &mut read, &memory.cases);
         memory.cases.clear();
         let loaded = cases.iter().zip(read).map(|(files, (remembered, wait))| {
-            self.wait_for(&self.config.paths.shown(&reader.folder.join(&files.input.raw)), wait);
+            self.wait_for(
+                &self
+                    .config
+                    .paths
+                    .shown(&reader.folder.join(&files.input.raw)),
+                wait,
+            );
             let loaded = remembered.loaded.clone();
             memory.cases.insert(files.id.clone(), remembered);
             loaded
@@ -338,16 +427,18 @@ impl Load<'_> {
                 "this holds more than {} entries, so some were not read; move the rest out",
                 bounds.entries
             );
-            self.catalog.notices.push(Notice::error(paths.shown(folder), message));
+            self.catalog
+                .notices
+                .push(Notice::error(paths.shown(folder), message));
         }
         let too_deep = listing
             .entries
             .iter()
             .filter(|entry| entry.kind == Kind::Folder && entry.depth() == ONE_PROBLEM.depth);
         let message = "nothing nested this deep is read; move the cases up";
-        self.catalog
-            .notices
-            .extend(too_deep.map(|entry| Notice::warning(paths.shown(&folder.join(&entry.raw)), message)));
+        self.catalog.notices.extend(
+            too_deep.map(|entry| Notice::warning(paths.shown(&folder.join(&entry.raw)), message)),
+        );
         listing.entries
     }
 
@@ -364,21 +455,34 @@ impl Load<'_> {
 
 /// Finds the settings. If an editor has left both `problem.toml` and `problem.toml.txt`, the shorter name is used.
 fn settings_file(entries: &[Entry]) -> Option<&Entry> {
-    let is_settings =
-        |entry: &&Entry| entry.kind != Kind::Folder && TeacherFile::of(&entry.path) == TeacherFile::Settings;
-    entries.iter().filter(is_settings).min_by_key(|file| (file.path.len(), Reverse(&file.path)))
+    let is_settings = |entry: &&Entry| {
+        entry.kind != Kind::Folder && TeacherFile::of(&entry.path) == TeacherFile::Settings
+    };
+    entries
+        .iter()
+        .filter(is_settings)
+        .min_by_key(|file| (file.path.len(), Reverse(&file.path)))
 }
 
-fn warn_of_no_secret_case(settings: &ProblemSettings, path: &ShownPath, cases: &[Case]) -> Option<Notice> {
-    let shows_every_answer =
-        settings.personal.is_empty() && !cases.is_empty() && cases.iter().all(|case| !case.is_secret);
+fn warn_of_no_secret_case(
+    settings: &ProblemSettings,
+    path: &ShownPath,
+    cases: &[Case],
+) -> Option<Notice> {
+    let shows_every_answer = settings.personal.is_empty()
+        && !cases.is_empty()
+        && cases.iter().all(|case| !case.is_secret);
     let message = "this problem has a deadline and no secret case, so a wrong try shows a student every answer. Move \
                    cases into secret/, or set feedback = \"verdict\"";
-    (settings.deadline.is_some() && shows_every_answer).then(|| Notice::warning(path.clone(), message))
+    (settings.deadline.is_some() && shows_every_answer)
+        .then(|| Notice::warning(path.clone(), message))
 }
 
 fn set_aside(notice: Notice) -> Notice {
-    Notice { message: Box::new(format!("{} (the problem is set aside)", notice.message).into()), ..notice }
+    Notice {
+        message: Box::new(format!("{} (the problem is set aside)", notice.message).into()),
+        ..notice
+    }
 }
 
 /// Keeps the first few of the notices from `start` on, which are about `folder`.
@@ -394,17 +498,25 @@ pub(super) fn sum_up(notices: &mut Vec<Notice>, start: usize, folder: &ShownPath
                 "{} about this folder not shown; mend the others to see them",
                 crate::text::count(more, &noun)
             );
-            notices.push(Notice { level, ..Notice::error(folder.clone(), message) });
+            notices.push(Notice {
+                level,
+                ..Notice::error(folder.clone(), message)
+            });
         }
     }
 }
 
 fn folders_above(input: &Entry, folders: &[&Entry]) -> Vec<(String, Timestamp)> {
-    let above = folders.iter().filter(|folder| input.raw.starts_with(&folder.raw) && folder.path != "data");
+    let above = folders
+        .iter()
+        .filter(|folder| input.raw.starts_with(&folder.raw) && folder.path != "data");
     above
         .map(|folder| {
             (
-                format!("{}/", folder.path.strip_prefix("data/").unwrap_or(&folder.path)),
+                format!(
+                    "{}/",
+                    folder.path.strip_prefix("data/").unwrap_or(&folder.path)
+                ),
                 folder.stamp.changed(),
             )
         })

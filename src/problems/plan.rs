@@ -37,10 +37,18 @@ impl<'a> Plan<'a> {
         settings_file: Option<&Entry>,
         files: &mut Files<'a>,
     ) -> Self {
-        let mut definer = Definer { problem, settings, settings_path, files };
+        let mut definer = Definer {
+            problem,
+            settings,
+            settings_path,
+            files,
+        };
         let (mut definition, is_package) = (definer.plain(), package::is_package(definer.files));
-        let package = is_package.then(|| Package::read(&mut definer, &mut definition)).transpose();
-        let package = package.and_then(|package| definer.add_programs(&mut definition).map(|()| package));
+        let package = is_package
+            .then(|| Package::read(&mut definer, &mut definition))
+            .transpose();
+        let package =
+            package.and_then(|package| definer.add_programs(&mut definition).map(|()| package));
 
         let folder = definer.files.config.paths.shown(definer.files.folder);
         let found = handout::read(definer.files);
@@ -73,22 +81,33 @@ impl<'a> Plan<'a> {
             handout: found.handout,
             fault: None,
         };
-        plan.fault = package.and_then(|package| plan.complete(&mut definer, package)).err();
+        plan.fault = package
+            .and_then(|package| plan.complete(&mut definer, package))
+            .err();
         plan
     }
 
     fn complete(&mut self, definer: &mut Definer, package: Option<Package>) -> Result<(), Unread> {
-        let cases: Vec<_> = self.layout.cases.iter().map(|case| case.id.clone()).collect();
+        let cases: Vec<_> = self
+            .layout
+            .cases
+            .iter()
+            .map(|case| case.id.clone())
+            .collect();
         let own = definer.scoring(&[&cases[..], &definer.settings.personal].concat())?;
         self.examples = examples::read(definer.files, package.as_ref());
         if let Some(package) = &package {
             (self.setups, self.scoring) =
                 package.test_data(definer, &self.definition, &cases, own.is_some())?;
-            self.definition.roles.timing =
-                package.timing(&self.examples).filter(|_| !self.definition.roles.rules.has_time_limit);
+            self.definition.roles.timing = package
+                .timing(&self.examples)
+                .filter(|_| !self.definition.roles.rules.has_time_limit);
         }
         if let Some(last) = self.setups.last() {
-            (self.definition.roles.comparison, self.definition.roles.setup) = last.clone();
+            (
+                self.definition.roles.comparison,
+                self.definition.roles.setup,
+            ) = last.clone();
         }
         self.scoring = own.unwrap_or(std::mem::take(&mut self.scoring));
         match self.why_not_personal(definer.settings, &cases) {
@@ -98,13 +117,17 @@ impl<'a> Plan<'a> {
     }
 
     fn why_not_personal(&self, settings: &ProblemSettings, shared: &[CaseId]) -> Option<String> {
-        let (first, Definition { task, roles, .. }) = (settings.personal.first()?, &self.definition);
+        let (first, Definition { task, roles, .. }) =
+            (settings.personal.first()?, &self.definition);
         if matches!(task, Task::Interactive(..)) {
             Some("an interactive problem's inputs cannot be handed out; remove `personal`".into())
-        } else if roles.solver.is_none() && (roles.generator.is_none() || roles.solution.is_none()) {
+        } else if roles.solver.is_none() && (roles.generator.is_none() || roles.solution.is_none())
+        {
             Some("`personal` needs a `generator` to make the inputs and a `solution` to answer them; name both".into())
         } else if let Some(case) = shared.iter().find(|case| settings.personal.contains(case)) {
-            Some(format!("`personal` makes a case called {case}, and there is one already; rename that one"))
+            Some(format!(
+                "`personal` makes a case called {case}, and there is one already; rename that one"
+            ))
         } else {
             let fault = format!(
                 "personal cases are in no group, and would earn nothing; give [groups.{PERSONAL}] its `points`"

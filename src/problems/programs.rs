@@ -35,7 +35,11 @@ pub struct ReadProgram {
 }
 
 /// `None` if it is in no language that is set up.
-pub fn read(files: &mut Files, program: &Entry, how: &Reading) -> Result<Option<ReadProgram>, Unread> {
+pub fn read(
+    files: &mut Files,
+    program: &Entry,
+    how: &Reading,
+) -> Result<Option<ReadProgram>, Unread> {
     let (members, root) = members(files, program, how);
     if members.len() > MAX_FILES {
         return Err(Notice::error(
@@ -44,12 +48,21 @@ pub fn read(files: &mut Files, program: &Entry, how: &Reading) -> Result<Option<
         )
         .into());
     }
-    let contents =
-        members.iter().map(|member| Ok(with_constants(files.read(member, MAX_FILE_BYTES)?, how.constants)));
+    let contents = members.iter().map(|member| {
+        Ok(with_constants(
+            files.read(member, MAX_FILE_BYTES)?,
+            how.constants,
+        ))
+    });
     let contents: Vec<_> = contents.collect::<Result<_, Unread>>()?;
-    let names: Vec<_> = members.iter().map(|member| &member.path[root.len()..]).collect();
-    let texts: Vec<_> =
-        contents.iter().map(|bytes| text::decode(bytes, files.config.region).document()).collect();
+    let names: Vec<_> = members
+        .iter()
+        .map(|member| &member.path[root.len()..])
+        .collect();
+    let texts: Vec<_> = contents
+        .iter()
+        .map(|bytes| text::decode(bytes, files.config.region).document())
+        .collect();
     let languages = &files.config.languages;
     let language_of = |at: usize| match languages.of_file(names[at]) {
         _ if texts[at]
@@ -59,7 +72,9 @@ pub fn read(files: &mut Files, program: &Entry, how: &Reading) -> Result<Option<
         {
             None
         }
-        None if how.may_be_script && names[at].ends_with(".sh") => Some(script(Vec::new(), "./{source}")),
+        None if how.may_be_script && names[at].ends_with(".sh") => {
+            Some(script(Vec::new(), "./{source}"))
+        }
         language => language.cloned(),
     };
     let is_folder = program.kind == Kind::Folder;
@@ -67,11 +82,18 @@ pub fn read(files: &mut Files, program: &Entry, how: &Reading) -> Result<Option<
         name: names[at].to_owned(),
         blob: files.keep(contents[at].clone()),
     };
-    let paths = |used: &mut dyn Iterator<Item = usize>| used.map(|at| members[at].path.clone()).collect();
+    let paths =
+        |used: &mut dyn Iterator<Item = usize>| used.map(|at| members[at].path.clone()).collect();
     if is_folder && how.may_be_script && names.iter().any(|name| matches!(*name, "build" | "run")) {
-        let build = if names.contains(&"build") { shell("./build") } else { Vec::new() };
-        let sources =
-            Sources { units: Vec::new(), others: (0..names.len()).map(|at| named(files, at)).collect() };
+        let build = if names.contains(&"build") {
+            shell("./build")
+        } else {
+            Vec::new()
+        };
+        let sources = Sources {
+            units: Vec::new(),
+            others: (0..names.len()).map(|at| named(files, at)).collect(),
+        };
         return Ok(Some(ReadProgram {
             language: script(build, "./run"),
             sources,
@@ -88,11 +110,18 @@ pub fn read(files: &mut Files, program: &Entry, how: &Reading) -> Result<Option<
     }));
     let is_entry = |name: &&str| match how.entry {
         Some(entry) => {
-            *name == entry || name.strip_prefix(entry).is_some_and(|ending| ending.starts_with('.'))
+            *name == entry
+                || name
+                    .strip_prefix(entry)
+                    .is_some_and(|ending| ending.starts_with('.'))
         }
         None => *name == "__main__.py",
     };
-    let entry = if is_folder { names.iter().position(is_entry).or_else(|| project.entry()) } else { Some(0) };
+    let entry = if is_folder {
+        names.iter().position(is_entry).or_else(|| project.entry())
+    } else {
+        Some(0)
+    };
     let Some((entry, language)) = entry.and_then(|entry| Some((entry, language_of(entry)?))) else {
         return Ok(None);
     };
@@ -103,9 +132,17 @@ pub fn read(files: &mut Files, program: &Entry, how: &Reading) -> Result<Option<
         files.keep(contents[*at].clone());
     }
     let mut sources = selection.sources_in_place();
-    let rest: Vec<_> = (0..names.len()).filter(|at| is_folder && !used.contains(at)).collect();
-    sources.others.extend(rest.iter().map(|at| named(files, *at)));
-    Ok(Some(ReadProgram { language, sources, paths: paths(&mut used.into_iter().chain(rest)) }))
+    let rest: Vec<_> = (0..names.len())
+        .filter(|at| is_folder && !used.contains(at))
+        .collect();
+    sources
+        .others
+        .extend(rest.iter().map(|at| named(files, *at)));
+    Ok(Some(ReadProgram {
+        language,
+        sources,
+        paths: paths(&mut used.into_iter().chain(rest)),
+    }))
 }
 
 /// The files that may be part of it, a named file first, and the start of their paths that is no part of their names.
@@ -117,22 +154,34 @@ fn members<'a>(files: &Files<'a>, program: &'a Entry, how: &Reading) -> (Vec<&'a
         };
     }
     if !how.has_neighbours {
-        return (vec![program], program.path[..program.path.len() - program.name().len()].to_owned());
+        return (
+            vec![program],
+            program.path[..program.path.len() - program.name().len()].to_owned(),
+        );
     }
-    let (family, ending) = (Family::of(&program.path), crate::names::extension(&program.path));
+    let (family, ending) = (
+        Family::of(&program.path),
+        crate::names::extension(&program.path),
+    );
     let is_kin = |entry: &&Entry| {
         let is_alike = Family::of(&entry.path) == family
             && (family != Family::Other || crate::names::extension(&entry.path) == ending);
         is_alike && entry.path != program.path && !entry.path.starts_with("submissions/")
     };
     (
-        [program].into_iter().chain(files.below("").into_iter().filter(is_kin)).take(MAX_FILES).collect(),
+        [program]
+            .into_iter()
+            .chain(files.below("").into_iter().filter(is_kin))
+            .take(MAX_FILES)
+            .collect(),
         String::new(),
     )
 }
 
 pub fn with_constants(bytes: Arc<[u8]>, constants: Option<&Constants>) -> Arc<[u8]> {
-    let Some((text, constants)) = str::from_utf8(&bytes).ok().zip(constants.filter(|all| !all.is_empty()))
+    let Some((text, constants)) = str::from_utf8(&bytes)
+        .ok()
+        .zip(constants.filter(|all| !all.is_empty()))
     else {
         return bytes;
     };
@@ -152,10 +201,17 @@ pub fn with_constants(bytes: Arc<[u8]>, constants: Option<&Constants>) -> Arc<[u
 }
 
 fn script(compile: Vec<String>, file: &str) -> Arc<Language> {
-    Arc::new(Language { name: "shell".into(), compile, run: shell(file), ..Language::default() })
+    Arc::new(Language {
+        name: "shell".into(),
+        compile,
+        run: shell(file),
+        ..Language::default()
+    })
 }
 
 /// Through a shell, so that a script needs no `#!` line.
 fn shell(file: &str) -> Vec<String> {
-    ["sh", "-c", "exec \"$0\" \"$@\"", file].map(String::from).into()
+    ["sh", "-c", "exec \"$0\" \"$@\"", file]
+        .map(String::from)
+        .into()
 }

@@ -40,21 +40,35 @@ impl Aliases {
 
     /// Every name that its history is stored under, today's last.
     pub fn names_of<'a>(&'a self, problem: &'a ProblemId) -> impl Iterator<Item = &'a ProblemId> {
-        self.stored.iter().filter(move |(_, now)| *now == problem).map(|(former, _)| former).chain([problem])
+        self.stored
+            .iter()
+            .filter(move |(_, now)| *now == problem)
+            .map(|(former, _)| former)
+            .chain([problem])
     }
 }
 
 impl VettedCatalog {
     pub(super) fn follow_problems(&self, store: &Store) -> Result<()> {
         let stored = store.problems()?;
-        let recased =
-            self.folders.iter().filter(|folder| !stored.contains_key(&folder.id)).filter_map(|folder| {
-                let is_it =
-                    |name: &&ProblemId| self.named(name.as_str()).is_some_and(|named| named.id == folder.id);
-                Some((stored.keys().filter(is_it).min()?.clone(), folder.id.clone()))
+        let recased = self
+            .folders
+            .iter()
+            .filter(|folder| !stored.contains_key(&folder.id))
+            .filter_map(|folder| {
+                let is_it = |name: &&ProblemId| {
+                    self.named(name.as_str())
+                        .is_some_and(|named| named.id == folder.id)
+                };
+                Some((
+                    stored.keys().filter(is_it).min()?.clone(),
+                    folder.id.clone(),
+                ))
             });
-        let earlier =
-            stored.iter().filter(|(name, _)| self.successor(name).is_none()).map(|(name, problem)| {
+        let earlier = stored
+            .iter()
+            .filter(|(name, _)| self.successor(name).is_none())
+            .map(|(name, problem)| {
                 let inputs = problem.cases.values().flatten().copied();
                 (
                     name.clone(),
@@ -67,7 +81,14 @@ impl VettedCatalog {
             });
         let now = self.folders.iter().map(|folder| {
             let inputs = folder.known.iter().filter_map(|case| case.input).collect();
-            (folder.id.clone(), Likeness { identity: folder.identity.as_ref(), inputs, is_present: true })
+            (
+                folder.id.clone(),
+                Likeness {
+                    identity: folder.identity.as_ref(),
+                    inputs,
+                    is_present: true,
+                },
+            )
         });
         let mut moves = moves::of_problems(&earlier.collect(), &now.collect());
         moves.certain.extend(recased);
@@ -79,11 +100,17 @@ impl VettedCatalog {
                 is_certain,
             }
         };
-        let possible = moves
-            .possible
+        let possible = moves.possible.iter().filter(|(name, problem)| {
+            !noted
+                .iter()
+                .any(|it| (&it.name, &it.problem) == (name, problem))
+        });
+        let new: Vec<_> = moves
+            .certain
             .iter()
-            .filter(|(name, problem)| !noted.iter().any(|it| (&it.name, &it.problem) == (name, problem)));
-        let new: Vec<_> = moves.certain.iter().map(former(true)).chain(possible.map(former(false))).collect();
+            .map(former(true))
+            .chain(possible.map(former(false)))
+            .collect();
         if new.is_empty() {
             return Ok(());
         }
@@ -91,7 +118,11 @@ impl VettedCatalog {
             .certain
             .iter()
             .for_each(|(from, to)| tracing::info!("{from} is now {to}; its attempts follow it"));
-        let renames = making_room(moves.certain, |name| stored.contains_key(name), ProblemId::new);
+        let renames = making_room(
+            moves.certain,
+            |name| stored.contains_key(name),
+            ProblemId::new,
+        );
         store.write(|to| {
             to.rename_problems(&renames)
                 .and_then(|()| new.iter().try_for_each(|name| to.add_former_name(name)))
@@ -107,7 +138,11 @@ impl VettedCatalog {
         store: &Store,
     ) -> Result<()> {
         let names: Vec<_> = self.aliases.names_of(&folder.id).collect();
-        let present = names.iter().rev().find_map(|name| stored.get(*name)).map(|problem| &problem.cases);
+        let present = names
+            .iter()
+            .rev()
+            .find_map(|name| stored.get(*name))
+            .map(|problem| &problem.cases);
         let earlier = history.iter().filter_map(|(case, revisions)| {
             Some((
                 case.clone(),
@@ -117,13 +152,24 @@ impl VettedCatalog {
                 },
             ))
         });
-        let now: BTreeMap<_, Option<Digest>> =
-            folder.known.iter().map(|case| (case.id.clone(), case.input)).collect();
+        let now: BTreeMap<_, Option<Digest>> = folder
+            .known
+            .iter()
+            .map(|case| (case.id.clone(), case.input))
+            .collect();
         let mut attempted: Option<Result<HashSet<CaseId>>> = None;
         let moves = moves::of_cases(&earlier.collect(), &now, |case| {
-            let load = || names.iter().map(|name| store.attempted_cases(name)).collect::<Result<Vec<_>>>();
-            let attempted = attempted.get_or_insert_with(|| Ok(load()?.into_iter().flatten().collect()));
-            attempted.as_ref().is_ok_and(|attempted| !attempted.contains(case))
+            let load = || {
+                names
+                    .iter()
+                    .map(|name| store.attempted_cases(name))
+                    .collect::<Result<Vec<_>>>()
+            };
+            let attempted =
+                attempted.get_or_insert_with(|| Ok(load()?.into_iter().flatten().collect()));
+            attempted
+                .as_ref()
+                .is_ok_and(|attempted| !attempted.contains(case))
         });
         attempted.transpose()?;
         if moves.is_empty() {
@@ -136,7 +182,11 @@ impl VettedCatalog {
             folder.id
         );
         let renames = making_room(moves, |case| history.contains_key(case), CaseId::new);
-        store.write(|to| names.iter().try_for_each(|name| to.rename_cases(name, &renames)))
+        store.write(|to| {
+            names
+                .iter()
+                .try_for_each(|name| to.rename_cases(name, &renames))
+        })
     }
 
     /// Records what is there now, for the next survey to go by. While a file is not ready, nothing counts as gone, as
@@ -144,17 +194,34 @@ impl VettedCatalog {
     pub(super) fn record_presence(&self, store: &Store) -> Result<()> {
         let (stored, is_whole) = (store.problems()?, self.wait.is_none());
         let mut now = stored.clone();
-        now.values_mut().for_each(|problem| problem.is_present &= !is_whole);
+        now.values_mut()
+            .for_each(|problem| problem.is_present &= !is_whole);
         // A folder that was moved while it was being listed seems empty.
-        for folder in self.folders.iter().filter(|folder| folder.case_ids().next().is_some()) {
-            let cases = folder.known.iter().map(|case| (case.id.clone(), case.input));
+        for folder in self
+            .folders
+            .iter()
+            .filter(|folder| folder.case_ids().next().is_some())
+        {
+            let cases = folder
+                .known
+                .iter()
+                .map(|case| (case.id.clone(), case.input));
             if is_whole {
-                let identity = folder.identity.clone().or_else(|| stored.get(&folder.id)?.identity.clone());
+                let identity = folder
+                    .identity
+                    .clone()
+                    .or_else(|| stored.get(&folder.id)?.identity.clone());
                 now.insert(
                     folder.id.clone(),
-                    StoredProblem { identity, is_present: true, cases: cases.collect() },
+                    StoredProblem {
+                        identity,
+                        is_present: true,
+                        cases: cases.collect(),
+                    },
                 );
-            } else if let Some(problem) = now.get_mut(&folder.id).filter(|it| it.identity == folder.identity)
+            } else if let Some(problem) = now
+                .get_mut(&folder.id)
+                .filter(|it| it.identity == folder.identity)
             {
                 problem.cases.extend(cases);
             }
@@ -163,37 +230,52 @@ impl VettedCatalog {
         if now.is_empty() {
             Ok(())
         } else {
-            store.write(|to| now.iter().try_for_each(|(name, problem)| to.set_problem(name, problem)))
+            store.write(|to| {
+                now.iter()
+                    .try_for_each(|(name, problem)| to.set_problem(name, problem))
+            })
         }
     }
 
     pub(super) fn resolve_aliases(&mut self, store: &Store) -> Result<()> {
         let stored = store.problems()?;
-        let listed = self.folders.iter().flat_map(|folder| folder.settings.formerly.iter().flatten());
+        let listed = self
+            .folders
+            .iter()
+            .flat_map(|folder| folder.settings.formerly.iter().flatten());
         let aliases = stored
             .keys()
             .chain(listed)
             .filter_map(|name| Some((name.clone(), self.successor(name)?.id.clone())));
         self.aliases.stored = aliases.collect();
-        let (certain, possible): (Vec<_>, Vec<_>) =
-            store.former_names()?.into_iter().partition(|it| it.is_certain);
-        let folders = certain.iter().map(|it| (&it.name, &it.problem)).chain(&self.aliases.stored);
-        self.aliases.folders =
-            folders.map(|(name, problem)| (name.as_str().to_lowercase(), problem.clone())).collect();
+        let (certain, possible): (Vec<_>, Vec<_>) = store
+            .former_names()?
+            .into_iter()
+            .partition(|it| it.is_certain);
+        let folders = certain
+            .iter()
+            .map(|it| (&it.name, &it.problem))
+            .chain(&self.aliases.stored);
+        self.aliases.folders = folders
+            .map(|(name, problem)| (name.as_str().to_lowercase(), problem.clone()))
+            .collect();
         self.change_hash = quick_hash((self.change_hash, &self.aliases.stored));
 
         let mut notices = Vec::new();
         for folder in &self.folders {
-            let is_void =
-                |name: &&ProblemId| **name != folder.id && self.aliases.problem(name) != Some(&folder.id);
+            let is_void = |name: &&ProblemId| {
+                **name != folder.id && self.aliases.problem(name) != Some(&folder.id)
+            };
             for name in folder.settings.formerly.iter().flatten().filter(is_void) {
                 let message = format!(
                     "`formerly` cannot take the attempts of {name}, as another problem has that name or claims it. Remove it here"
                 );
-                notices.push(Notice::error(folder.settings_path.clone(), message).about(&folder.id));
+                notices
+                    .push(Notice::error(folder.settings_path.clone(), message).about(&folder.id));
             }
-            for FormerName { name, .. } in
-                possible.iter().filter(|it| it.problem == folder.id && folder.settings.formerly.is_none())
+            for FormerName { name, .. } in possible
+                .iter()
+                .filter(|it| it.problem == folder.id && folder.settings.formerly.is_none())
             {
                 if self.named(name.as_str()).is_none()
                     && self.aliases.problem(name).is_none()
@@ -203,7 +285,9 @@ impl VettedCatalog {
                         "the problem {name} has gone, and this one looks like it. If it was renamed, add the line formerly = [\"{name}\"] \
                          at the top of this file, so that its attempts count. If not, add formerly = []"
                     );
-                    notices.push(Notice::error(folder.settings_path.clone(), message).about(&folder.id));
+                    notices.push(
+                        Notice::error(folder.settings_path.clone(), message).about(&folder.id),
+                    );
                 }
             }
         }
@@ -213,10 +297,16 @@ impl VettedCatalog {
 
     /// The problem that goes on under another name than `name`, going by `formerly` or by letter case.
     fn successor(&self, name: &ProblemId) -> Option<&VettedProblem> {
-        let is_it = |former: &ProblemId| former.as_str().to_lowercase() == name.as_str().to_lowercase();
-        let claimant =
-            || self.folders.iter().find(|folder| folder.settings.formerly.iter().flatten().any(is_it));
-        self.named(name.as_str()).or_else(claimant).filter(|folder| folder.id != *name)
+        let is_it =
+            |former: &ProblemId| former.as_str().to_lowercase() == name.as_str().to_lowercase();
+        let claimant = || {
+            self.folders
+                .iter()
+                .find(|folder| folder.settings.formerly.iter().flatten().any(is_it))
+        };
+        self.named(name.as_str())
+            .or_else(claimant)
+            .filter(|folder| folder.id != *name)
     }
 }
 
@@ -227,7 +317,10 @@ fn making_room<Name: Clone + Eq + std::hash::Hash + Display>(
     named: impl Fn(String) -> Name,
 ) -> Vec<(Name, Name)> {
     let leaving: HashSet<_> = moves.iter().map(|(from, _)| from).collect();
-    let in_the_way = moves.iter().map(|(_, to)| to).filter(|to| is_taken(to) && !leaving.contains(to));
+    let in_the_way = moves
+        .iter()
+        .map(|(_, to)| to)
+        .filter(|to| is_taken(to) && !leaving.contains(to));
     let aside = in_the_way.filter_map(|name| {
         let free = (1..)
             .map(|number| named(format!("{name} (replaced {number})")))

@@ -59,8 +59,11 @@ impl VettedCatalog {
     fn stored_revisions(&mut self, store: &Store) -> Result<Vec<CaseRevisions>> {
         let (mut stored, mut same, mut all) = (store.revisions()?, HashMap::new(), Vec::new());
         for folder in &self.folders {
-            let mut parts =
-                self.aliases.names_of(&folder.id).filter_map(|name| stored.remove(name)).collect::<Vec<_>>();
+            let mut parts = self
+                .aliases
+                .names_of(&folder.id)
+                .filter_map(|name| stored.remove(name))
+                .collect::<Vec<_>>();
             all.push(if parts.len() > 1 {
                 merged(parts, &mut same)
             } else {
@@ -77,19 +80,34 @@ impl VettedCatalog {
         own: &CaseRevisions,
         store: &Store,
     ) -> Result<Vec<(CaseId, Revision)>> {
-        let latest = |case: &KnownCase| own.get(&case.id).and_then(|all| all.last()).map(|last| last.input);
+        let latest = |case: &KnownCase| {
+            own.get(&case.id)
+                .and_then(|all| all.last())
+                .map(|last| last.input)
+        };
         let changed: Vec<_> = folder
             .known
             .iter()
             .filter_map(|case| Some((case, case.input.filter(|_| case.input != latest(case))?)))
             .collect();
         let mut followed_attempts = false;
-        for name in self.aliases.names_of(&folder.id).filter(|_| !changed.is_empty()) {
+        for name in self
+            .aliases
+            .names_of(&folder.id)
+            .filter(|_| !changed.is_empty())
+        {
             followed_attempts |= store.has_attempts(name)?;
         }
-        let revision =
-            |case, input| Revision { id: RevisionId(0), input, since: since(case, own), followed_attempts };
-        Ok(changed.into_iter().map(|(case, input)| (case.id.clone(), revision(case, input))).collect())
+        let revision = |case, input| Revision {
+            id: RevisionId(0),
+            input,
+            since: since(case, own),
+            followed_attempts,
+        };
+        Ok(changed
+            .into_iter()
+            .map(|(case, input)| (case.id.clone(), revision(case, input)))
+            .collect())
     }
 
     fn attach(self, revisions: Vec<CaseRevisions>) -> Catalog {
@@ -100,28 +118,39 @@ impl VettedCatalog {
                 .filter_map(|case| Some((case.clone(), own.get(case)?.last()?.id)))
                 .collect();
             catalog.change_hash = quick_hash((catalog.change_hash, &latest));
-            let personal = folder.settings.personal.iter().map(|case| (case.clone(), PERSONAL_REVISION));
+            let personal = folder
+                .settings
+                .personal
+                .iter()
+                .map(|case| (case.clone(), PERSONAL_REVISION));
             let revisions = latest.into_iter().chain(personal).collect();
             for case in &mut folder.problem.cases {
                 case.revisions = own.remove(&case.id).unwrap_or_default();
             }
             catalog.notices.extend(unscored(&folder));
-            catalog.folders.push(ProblemFolder { vetted: folder, revisions });
+            catalog.folders.push(ProblemFolder {
+                vetted: folder,
+                revisions,
+            });
         }
         catalog
     }
 }
 
 /// Joins what was recorded under each of a problem's names. `same` learns which revisions are repeats.
-fn merged(mut parts: Vec<CaseRevisions>, same: &mut HashMap<RevisionId, RevisionId>) -> CaseRevisions {
+fn merged(
+    mut parts: Vec<CaseRevisions>,
+    same: &mut HashMap<RevisionId, RevisionId>,
+) -> CaseRevisions {
     parts.sort_by_key(|part| part.values().flatten().map(|revision| revision.id.0).min());
     let mut joined = CaseRevisions::new();
     for (at, part) in parts.into_iter().enumerate() {
         for (case, revisions) in part {
             // Under a later name, the problem only seemed to have no attempts.
-            let revisions = revisions
-                .into_iter()
-                .map(|it| Revision { followed_attempts: it.followed_attempts || at > 0, ..it });
+            let revisions = revisions.into_iter().map(|it| Revision {
+                followed_attempts: it.followed_attempts || at > 0,
+                ..it
+            });
             joined.entry(case).or_default().extend(revisions);
         }
     }
@@ -136,13 +165,23 @@ fn merged(mut parts: Vec<CaseRevisions>, same: &mut HashMap<RevisionId, Revision
 
 /// Moving a folder in changes the folder's ctime and not its files', so a new folder's time counts too.
 fn since(case: &KnownCase, known: &CaseRevisions) -> jiff::Timestamp {
-    let is_new = |prefix: &str| known.keys().all(|other| !other.as_str().starts_with(prefix));
-    let new_folders = case.folders_changed.iter().filter(|(prefix, _)| !known.is_empty() && is_new(prefix));
+    let is_new = |prefix: &str| {
+        known
+            .keys()
+            .all(|other| !other.as_str().starts_with(prefix))
+    };
+    let new_folders = case
+        .folders_changed
+        .iter()
+        .filter(|(prefix, _)| !known.is_empty() && is_new(prefix));
     new_folders.fold(case.changed, |latest, (_, changed)| latest.max(*changed))
 }
 
 fn unscored(folder: &VettedProblem) -> Vec<Notice> {
-    let policy = folder.settings.terms(Default::default(), &[], Clock::default()).policy;
+    let policy = folder
+        .settings
+        .terms(Default::default(), &[], Clock::default())
+        .policy;
     let too_late = folder
         .problem
         .cases
@@ -150,6 +189,11 @@ fn unscored(folder: &VettedProblem) -> Vec<Notice> {
         .filter(|case| !folder.takes_programs() && policy.came_too_late(&case.revisions));
     let too_late: std::collections::HashSet<_> = too_late.map(|case| &case.id).collect();
     let message = "this input came after the deadline, so the case earns and costs nothing. To score it, move the deadline past the change";
-    let files = folder.known.iter().filter(|case| too_late.contains(&case.id));
-    files.map(|case| Notice::warning(case.input_path.clone(), message).about(&folder.id)).collect()
+    let files = folder
+        .known
+        .iter()
+        .filter(|case| too_late.contains(&case.id));
+    files
+        .map(|case| Notice::warning(case.input_path.clone(), message).about(&folder.id))
+        .collect()
 }

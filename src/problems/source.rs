@@ -48,7 +48,10 @@ pub struct KnownCase {
 impl ProblemSource {
     /// The ids of all cases, shared and personal, including those that are set aside.
     pub fn case_ids(&self) -> impl Iterator<Item = &CaseId> {
-        self.known.iter().map(|case| &case.id).chain(&self.settings.personal)
+        self.known
+            .iter()
+            .map(|case| &case.id)
+            .chain(&self.settings.personal)
     }
 
     /// Whether the portal shows the problem. A problem that is set aside still takes files, so that they are on time.
@@ -58,6 +61,9 @@ impl ProblemSource {
 
     /// The date that problems are sorted by: the deadline, or else the opening.
     pub fn date(&self) -> Option<Timestamp> {
-        self.settings.deadline.or(self.settings.opens).map(|moment| moment.at)
+        self.settings
+            .deadline
+            .or(self.settings.opens)
+            .map(|moment| moment.at)
     }
 }

@@ -85,22 +85,35 @@ impl VettedProblem {
 
     /// Whether one of the problem's files, or a run of the teacher's programs, is unfinished.
     pub fn is_waiting(&self) -> bool {
-        matches!(self.readiness, Readiness::Outdated { .. } | Readiness::Waiting)
+        matches!(
+            self.readiness,
+            Readiness::Outdated { .. } | Readiness::Waiting
+        )
     }
 
     /// Whether each student is to be dealt the cases that `personal` asks for.
     pub fn has_personal_cases(&self) -> bool {
         match self.readiness {
             Readiness::Ready => !self.settings.personal.is_empty(),
-            Readiness::Outdated { keeps_personal_cases } => keeps_personal_cases,
+            Readiness::Outdated {
+                keeps_personal_cases,
+            } => keeps_personal_cases,
             Readiness::Waiting | Readiness::SetAside => false,
         }
     }
 
     /// The ids of the shared and personal cases that are not set aside.
     pub fn valid_case_ids(&self) -> impl Iterator<Item = &CaseId> {
-        let personal = self.settings.personal.iter().filter(|_| self.has_personal_cases());
-        self.problem.cases.iter().map(|case| &case.id).chain(personal)
+        let personal = self
+            .settings
+            .personal
+            .iter()
+            .filter(|_| self.has_personal_cases());
+        self.problem
+            .cases
+            .iter()
+            .map(|case| &case.id)
+            .chain(personal)
     }
 
     pub fn has_cases(&self) -> bool {

@@ -8,8 +8,8 @@ use anyhow::Result;
 use super::explaining::explaining;
 use super::steps::{AnyStep, Condition};
 use super::{
-    Catalog, Library, ProblemSource, ReadCatalog, ReadProblem, Readiness, VettedCatalog, VettedProblem,
-    loader,
+    Catalog, Library, ProblemSource, ReadCatalog, ReadProblem, Readiness, VettedCatalog,
+    VettedProblem, loader,
 };
 use crate::check::AnswerKey;
 use crate::config::Paths;
@@ -24,7 +24,12 @@ pub type VettingStep<'a> = &'a dyn Fn(&Facts) -> (Vetting, Vec<Need>);
 /// Supplies the runs of the teacher's programs. The daemon uses only stored runs, while a command waits for new ones.
 pub trait ToolRuns {
     /// Repeats `step` until it has every run that can be supplied, and returns its last result.
-    fn vet(&mut self, problem: &ProblemId, library: &Arc<Library>, step: VettingStep) -> Result<Vetting>;
+    fn vet(
+        &mut self,
+        problem: &ProblemId,
+        library: &Arc<Library>,
+        step: VettingStep,
+    ) -> Result<Vetting>;
 
     /// Reads what one of those runs printed.
     fn read(&mut self, output: Blob) -> Result<Vec<u8>>;
@@ -32,15 +37,27 @@ pub trait ToolRuns {
 
 impl ReadCatalog {
     /// Vets every problem. A problem that is still waiting for a file or a run stays as it was in `before`.
-    pub fn vet(self, paths: &Paths, before: &Catalog, runs: &mut dyn ToolRuns) -> Result<VettedCatalog> {
+    pub fn vet(
+        self,
+        paths: &Paths,
+        before: &Catalog,
+        runs: &mut dyn ToolRuns,
+    ) -> Result<VettedCatalog> {
         let (problems, mut catalog) = self.begin_step();
         for read in problems {
-            let mut vetter =
-                Vetter { paths, before, runs, library: &mut catalog.library, notices: Vec::new() };
+            let mut vetter = Vetter {
+                paths,
+                before,
+                runs,
+                library: &mut catalog.library,
+                notices: Vec::new(),
+            };
             let vetted = vetter.vet(read)?;
             let mut notices = vetter.notices;
             loader::sum_up(&mut notices, 0, &paths.shown(&vetted.path));
-            catalog.notices.extend(notices.into_iter().map(|notice| notice.about(&vetted.id)));
+            catalog
+                .notices
+                .extend(notices.into_iter().map(|notice| notice.about(&vetted.id)));
             catalog.change_hash = quick_hash((catalog.change_hash, change_hash(&vetted)));
             catalog.folders.push(vetted);
         }
@@ -61,20 +78,29 @@ impl Vetter<'_> {
     fn vet(&mut self, read: ReadProblem) -> Result<VettedProblem> {
         let has_personal_cases = read.has_personal_cases();
         let needs_runs = needs_runs(&read);
-        let ReadProblem { source, unvetted: mut problem, condition } = read;
+        let ReadProblem {
+            source,
+            unvetted: mut problem,
+            condition,
+        } = read;
         if condition == Condition::Unfinished {
             return Ok(self.keep_earlier_version(source, problem));
         }
         if needs_runs {
             let step = |known: &Facts| grading::vet(&problem, &source.roles, known);
             let vetting = self.runs.vet(&source.id, self.library, &step)?;
-            self.notices
-                .extend(vetting.tool_faults.iter().map(|fault| tool_notice(&source, fault, self.paths)));
+            self.notices.extend(
+                vetting
+                    .tool_faults
+                    .iter()
+                    .map(|fault| tool_notice(&source, fault, self.paths)),
+            );
             if vetting.is_waiting {
                 return Ok(self.keep_earlier_version(source, problem));
             }
             self.set_time_limit(&source, &mut problem.task, vetting.time_limit_ms);
-            problem.cases = self.sound_cases(&source, problem.cases, vetting.cases, problem.region)?;
+            problem.cases =
+                self.sound_cases(&source, problem.cases, vetting.cases, problem.region)?;
         }
         if source.roles.solution.is_some() {
             self.add_to_library(&problem.cases);
@@ -84,18 +110,41 @@ impl Vetter<'_> {
         }
         problem.explaining = explaining(&source, &problem);
         let has_cases = has_personal_cases || !problem.cases.is_empty();
-        let readiness = if has_cases { Readiness::Ready } else { Readiness::SetAside };
-        Ok(VettedProblem { source, problem, readiness })
+        let readiness = if has_cases {
+            Readiness::Ready
+        } else {
+            Readiness::SetAside
+        };
+        Ok(VettedProblem {
+            source,
+            problem,
+            readiness,
+        })
     }
 
     /// Falls back on the last version that had cases, so that students keep their results while the new one is vetted.
     fn keep_earlier_version(&mut self, source: ProblemSource, unvetted: Problem) -> VettedProblem {
         let message = "this problem is being made ready, and its results are not up to date yet";
-        self.notices.push(Notice::warning(self.paths.shown(&source.path), message));
-        Arc::make_mut(self.library).blobs.extend(self.before.library.blobs.clone());
-        let Some(earlier) = self.before.folders.iter().find(|it| it.id == source.id && it.has_cases()) else {
-            let problem = Problem { cases: Vec::new(), ..unvetted };
-            return VettedProblem { source, problem, readiness: Readiness::Waiting };
+        self.notices
+            .push(Notice::warning(self.paths.shown(&source.path), message));
+        Arc::make_mut(self.library)
+            .blobs
+            .extend(self.before.library.blobs.clone());
+        let Some(earlier) = self
+            .before
+            .folders
+            .iter()
+            .find(|it| it.id == source.id && it.has_cases())
+        else {
+            let problem = Problem {
+                cases: Vec::new(),
+                ..unvetted
+            };
+            return VettedProblem {
+                source,
+                problem,
+                readiness: Readiness::Waiting,
+            };
         };
         self.add_to_library(&earlier.problem.cases);
         let keeps_personal_cases =
@@ -103,12 +152,21 @@ impl Vetter<'_> {
         VettedProblem {
             source,
             problem: earlier.problem.clone(),
-            readiness: Readiness::Outdated { keeps_personal_cases },
+            readiness: Readiness::Outdated {
+                keeps_personal_cases,
+            },
         }
     }
 
-    fn set_time_limit(&mut self, source: &ProblemSource, task: &mut Task, inferred_ms: Option<u64>) {
-        let (Task::Programs(rules, _) | Task::Interactive(rules, _)) = task else { return };
+    fn set_time_limit(
+        &mut self,
+        source: &ProblemSource,
+        task: &mut Task,
+        inferred_ms: Option<u64>,
+    ) {
+        let (Task::Programs(rules, _) | Task::Interactive(rules, _)) = task else {
+            return;
+        };
         if let Some(cpu_ms) = inferred_ms {
             rules.limits.cpu_ms = cpu_ms;
             rules.has_time_limit = true;
@@ -118,7 +176,8 @@ impl Vetter<'_> {
                  Set `time_limit_seconds`",
                 seconds(rules.limits.cpu_ms)
             );
-            self.notices.push(Notice::warning(source.settings_path.clone(), message));
+            self.notices
+                .push(Notice::warning(source.settings_path.clone(), message));
         }
     }
 
@@ -130,18 +189,27 @@ impl Vetter<'_> {
         results: Vec<Vetted>,
         region: Region,
     ) -> Result<Vec<Case>> {
-        let input_paths: HashMap<_, _> =
-            source.known.iter().map(|case| (&case.id, &case.input_path)).collect();
+        let input_paths: HashMap<_, _> = source
+            .known
+            .iter()
+            .map(|case| (&case.id, &case.input_path))
+            .collect();
         let mut sound = Vec::new();
         for (case, result) in cases.into_iter().zip(results) {
             match result {
                 Vetted::Sound { made_answer: None } => sound.push(case),
-                Vetted::Sound { made_answer: Some(answer) } => {
-                    sound.push(Case { key: self.with_answer(&case.key, answer, region)?, ..case });
+                Vetted::Sound {
+                    made_answer: Some(answer),
+                } => {
+                    sound.push(Case {
+                        key: self.with_answer(&case.key, answer, region)?,
+                        ..case
+                    });
                 }
                 Vetted::Faulty(cause) => {
                     let message = format!("{cause} (the case is set aside)");
-                    self.notices.push(Notice::error(input_paths[&case.id].clone(), message));
+                    self.notices
+                        .push(Notice::error(input_paths[&case.id].clone(), message));
                 }
                 Vetted::Unknown => {}
             }
@@ -150,13 +218,23 @@ impl Vetter<'_> {
     }
 
     /// Reuses the key from the last scan if it can, so that an answer is not read from the store again.
-    fn with_answer(&mut self, key: &AnswerKey, answer: Blob, region: Region) -> Result<Arc<AnswerKey>> {
+    fn with_answer(
+        &mut self,
+        key: &AnswerKey,
+        answer: Blob,
+        region: Region,
+    ) -> Result<Arc<AnswerKey>> {
         if let Some(known) = self.before.library.keys.get(&key.digest_with(answer)) {
             return Ok(known.clone());
         }
         let printed = self.runs.read(answer)?;
         let answer = text::decode(&printed, region).bytes().to_owned();
-        Ok(Arc::new(AnswerKey::from_teacher(key.input.to_vec(), answer, key.comparison, region)))
+        Ok(Arc::new(AnswerKey::from_teacher(
+            key.input.to_vec(),
+            answer,
+            key.comparison,
+            region,
+        )))
     }
 
     /// Learns what the teacher's wrong programs print. Grades do not depend on that, so the problem does not wait for
@@ -166,7 +244,8 @@ impl Vetter<'_> {
         let tried = self.runs.vet(&source.id, self.library, &step)?;
         for fault in &tried.tool_faults {
             let path = self.paths.shown(&source.path).join(&fault.tool);
-            self.notices.push(Notice::warning(path, fault.cause.as_str()));
+            self.notices
+                .push(Notice::warning(path, fault.cause.as_str()));
         }
         if !tried.is_waiting {
             problem.mistakes = tried.mistakes.into();
@@ -198,16 +277,29 @@ fn needs_runs(read: &ReadProblem) -> bool {
 /// A hash of all that vetting decides and that a student's results depend on.
 fn change_hash(vetted: &VettedProblem) -> u64 {
     let problem = &vetted.problem;
-    let cases: Vec<_> = problem.cases.iter().map(|case| (&case.id, case.key.digest)).collect();
+    let cases: Vec<_> = problem
+        .cases
+        .iter()
+        .map(|case| (&case.id, case.key.digest))
+        .collect();
     let case_ids: Vec<_> = vetted.case_ids().collect();
     let limits = problem.task.program_rules().map(|rules| rules.limits);
-    quick_hash((cases, case_ids, limits, vetted.readiness, problem.mistakes.len()))
+    quick_hash((
+        cases,
+        case_ids,
+        limits,
+        vetted.readiness,
+        problem.mistakes.len(),
+    ))
 }
 
 fn tool_notice(source: &ProblemSource, fault: &ToolFault, paths: &Paths) -> Notice {
     let path = paths.shown(&source.path).join(&fault.tool);
     if fault.is_harmless {
-        Notice::warning(path, format!("the inputs are not validated, as {}", fault.cause))
+        Notice::warning(
+            path,
+            format!("the inputs are not validated, as {}", fault.cause),
+        )
     } else {
         Notice::error(path, fault.cause.as_str())
     }
@@ -237,19 +329,27 @@ mod tests {
         let workspace = tempfile::tempdir().unwrap();
         let problem = workspace.path().join("problems/p");
         std::fs::create_dir_all(&problem).unwrap();
-        for (name, content) in
-            [("problem.toml", settings), ("1.in", "1\n"), ("1.ans", "2\n"), ("valid.py", "pass\n")]
-        {
+        for (name, content) in [
+            ("problem.toml", settings),
+            ("1.in", "1\n"),
+            ("1.ans", "2\n"),
+            ("valid.py", "pass\n"),
+        ] {
             std::fs::write(problem.join(name), content).unwrap();
         }
         let config_file = workspace.path().join("config.toml");
         std::fs::write(&config_file, "").unwrap();
         let config = Config::load(&config_file).unwrap();
-        let catalog = Catalog::read(&config).vet(&config.paths, before, &mut NoRuns).unwrap();
+        let catalog = Catalog::read(&config)
+            .vet(&config.paths, before, &mut NoRuns)
+            .unwrap();
         let (problems, mut catalog) = catalog.begin_step();
         catalog
             .folders
-            .extend(problems.into_iter().map(|vetted| ProblemFolder { vetted, revisions: HashMap::new() }));
+            .extend(problems.into_iter().map(|vetted| ProblemFolder {
+                vetted,
+                revisions: HashMap::new(),
+            }));
         catalog
     }
 
@@ -265,9 +365,19 @@ mod tests {
 
         let edited = vetted(needs_a_run, &ready);
         let outdated = &edited.folders[0];
-        assert_eq!(outdated.readiness, Readiness::Outdated { keeps_personal_cases: false });
+        assert_eq!(
+            outdated.readiness,
+            Readiness::Outdated {
+                keeps_personal_cases: false
+            }
+        );
         assert_eq!(outdated.problem.points, 5.0);
-        assert!(edited.library.keys.contains_key(&outdated.problem.cases[0].key.digest));
+        assert!(
+            edited
+                .library
+                .keys
+                .contains_key(&outdated.problem.cases[0].key.digest)
+        );
     }
 
     #[test]

@@ -18,14 +18,20 @@ pub enum Shape {
     /// The cells that spell a word, in order.
     Path(Vec<usize>),
     /// Where every path stops, and where the letter that it needs stands.
-    DeadEnd { ends: Vec<usize>, wanted: Vec<usize> },
+    DeadEnd {
+        ends: Vec<usize>,
+        wanted: Vec<usize>,
+    },
     /// One set of cells.
     Group(Vec<usize>),
 }
 
 impl Shape {
     pub(super) fn dead_end(ends: Cells, wanted: Cells) -> Self {
-        Self::DeadEnd { ends: ends.iter().collect(), wanted: (wanted - ends).iter().collect() }
+        Self::DeadEnd {
+            ends: ends.iter().collect(),
+            wanted: (wanted - ends).iter().collect(),
+        }
     }
 
     pub fn marks(&self, cell: usize) -> bool {
@@ -39,8 +45,13 @@ impl Shape {
 
     /// When a path visits the cell, such as "2,4". Empty for other cells and shapes.
     pub fn visits(&self, cell: usize) -> String {
-        let Self::Path(path) = self else { return String::new() };
+        let Self::Path(path) = self else {
+            return String::new();
+        };
         let steps = (1..).zip(path).filter(|(_, visited)| **visited == cell);
-        steps.map(|(step, _): (usize, _)| step.to_string()).collect::<Vec<_>>().join(",")
+        steps
+            .map(|(step, _): (usize, _)| step.to_string())
+            .collect::<Vec<_>>()
+            .join(",")
     }
 }

@@ -12,8 +12,16 @@ pub type Letters = [u8; AREA];
 pub type Step = (i32, i32);
 
 pub const EDGES: [Step; 4] = [(0, 1), (1, 0), (0, -1), (-1, 0)];
-pub const EDGES_AND_CORNERS: [Step; 8] =
-    [(0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (1, -1), (-1, 1), (-1, -1)];
+pub const EDGES_AND_CORNERS: [Step; 8] = [
+    (0, 1),
+    (1, 0),
+    (0, -1),
+    (-1, 0),
+    (1, 1),
+    (1, -1),
+    (-1, 1),
+    (-1, -1),
+];
 
 /// Bit `5 * row + column` stands for a cell.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -72,21 +80,28 @@ impl Cells {
 
     /// As [`Self::stepped`], but a row's end runs on into the next row: a learner's mistake.
     pub fn stepped_wrapping(self, steps: impl IntoIterator<Item = Step>) -> Self {
-        steps.into_iter().fold(Self::NONE, |reached, step| reached | self.shifted(step))
+        steps
+            .into_iter()
+            .fold(Self::NONE, |reached, step| reached | self.shifted(step))
     }
 
     /// The same shape at each place where it fits, with how far each cell's number has moved.
     pub fn translations(self) -> impl Iterator<Item = (Self, isize)> {
         let side = SIDE as isize;
-        let moves = (1 - side..side).flat_map(move |down| (1 - side..side).map(move |right| (down, right)));
-        moves.filter(move |_| !self.is_empty()).filter_map(move |(down, right)| {
-            let moved = self.iter().map(|cell| {
-                let (row, column) =
-                    ((cell / SIDE).checked_add_signed(down)?, (cell % SIDE).checked_add_signed(right)?);
-                (row < SIDE && column < SIDE).then_some(row * SIDE + column)
-            });
-            Some((moved.collect::<Option<_>>()?, down * side + right))
-        })
+        let moves =
+            (1 - side..side).flat_map(move |down| (1 - side..side).map(move |right| (down, right)));
+        moves
+            .filter(move |_| !self.is_empty())
+            .filter_map(move |(down, right)| {
+                let moved = self.iter().map(|cell| {
+                    let (row, column) = (
+                        (cell / SIDE).checked_add_signed(down)?,
+                        (cell % SIDE).checked_add_signed(right)?,
+                    );
+                    (row < SIDE && column < SIDE).then_some(row * SIDE + column)
+                });
+                Some((moved.collect::<Option<_>>()?, down * side + right))
+            })
     }
 
     #[inline]
@@ -98,7 +113,9 @@ impl Cells {
 
 impl FromIterator<usize> for Cells {
     fn from_iter<I: IntoIterator<Item = usize>>(cells: I) -> Self {
-        cells.into_iter().fold(Self::NONE, |set, cell| set | Self::one(cell))
+        cells
+            .into_iter()
+            .fold(Self::NONE, |set, cell| set | Self::one(cell))
     }
 }
 
@@ -128,5 +145,9 @@ impl Sub for Cells {
 
 /// The five rows, with `between` between them.
 pub fn rows(letters: &Letters, between: &str) -> String {
-    letters.chunks(SIDE).map(String::from_utf8_lossy).collect::<Vec<_>>().join(between)
+    letters
+        .chunks(SIDE)
+        .map(String::from_utf8_lossy)
+        .collect::<Vec<_>>()
+        .join(between)
 }

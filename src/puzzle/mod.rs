@@ -19,7 +19,10 @@ pub static PUZZLES: &[&dyn Puzzle] = &[&boggle::Boggle, &princesses::Princesses]
 
 /// The puzzle of that name, in any letter case.
 pub fn named(name: &str) -> Option<&'static dyn Puzzle> {
-    PUZZLES.iter().copied().find(|puzzle| puzzle.name().eq_ignore_ascii_case(name))
+    PUZZLES
+        .iter()
+        .copied()
+        .find(|puzzle| puzzle.name().eq_ignore_ascii_case(name))
 }
 
 pub fn names() -> impl Iterator<Item = &'static str> {
@@ -124,8 +127,9 @@ pub struct Generated {
 
 /// The items less each half in turn, then less each quarter, and so on down to single items.
 pub fn without_chunks<T: Clone>(items: &[T]) -> impl Iterator<Item = Vec<T>> {
-    let sizes =
-        std::iter::successors(Some(items.len().div_ceil(2)), |size| (*size > 1).then(|| size.div_ceil(2)));
+    let sizes = std::iter::successors(Some(items.len().div_ceil(2)), |size| {
+        (*size > 1).then(|| size.div_ceil(2))
+    });
     sizes.filter(|size| *size > 0).flat_map(move |size| {
         (0..items.len())
             .step_by(size)
@@ -136,5 +140,9 @@ pub fn without_chunks<T: Clone>(items: &[T]) -> impl Iterator<Item = Vec<T>> {
 /// Whether the right solver and each of the wrong ones all give different answers.
 fn tells_all_apart(input: &dyn Input, mistakes: usize) -> bool {
     let wrong = (0..mistakes).map(|index| input.mistaken_answer(MistakeId(index)));
-    wrong.chain([input.answer()]).collect::<std::collections::HashSet<_>>().len() == mistakes + 1
+    wrong
+        .chain([input.answer()])
+        .collect::<std::collections::HashSet<_>>()
+        .len()
+        == mistakes + 1
 }

@@ -50,8 +50,11 @@ pub(super) struct Alphabet {
     pub explain: fn(u8) -> &'static str,
 }
 
-pub(super) const A_TO_Z: Alphabet =
-    Alphabet { name: "a letter from A to Z", holds: |letter| letter.is_ascii_uppercase(), explain: |_| "" };
+pub(super) const A_TO_Z: Alphabet = Alphabet {
+    name: "a letter from A to Z",
+    holds: |letter| letter.is_ascii_uppercase(),
+    explain: |_| "",
+};
 
 pub(super) struct Reader<'a> {
     lines: Box<dyn Iterator<Item = Line<'a>> + 'a>,
@@ -65,7 +68,11 @@ impl<'a> Reader<'a> {
         let lines = Box::new(text::lines(text).filter(|line| !text::is_blank(line.text)));
         Self {
             lines,
-            current: Line { number: 0, text: b"", whole: b"" },
+            current: Line {
+                number: 0,
+                text: b"",
+                whole: b"",
+            },
             over_limit: None,
             untidy: Vec::new(),
         }
@@ -74,8 +81,9 @@ impl<'a> Reader<'a> {
     /// A line with one number, at least 1.
     pub fn count(&mut self, what: &str, limit: usize) -> Result<usize, InputError> {
         let (start, token) = self.lone_token(|| what.to_owned())?;
-        let digits =
-            str::from_utf8(token).ok().filter(|token| token.bytes().all(|byte| byte.is_ascii_digit()));
+        let digits = str::from_utf8(token)
+            .ok()
+            .filter(|token| token.bytes().all(|byte| byte.is_ascii_digit()));
         match digits.and_then(|digits| digits.parse().ok()) {
             Some(count @ 1..) => {
                 self.hold_to_limit(what, count, limit);
@@ -92,7 +100,10 @@ impl<'a> Reader<'a> {
         let letters = (start..start + token.len()).map(|at| self.letter(at, &A_TO_Z));
         letters
             .collect::<Result<_, _>>()
-            .map_err(|error| InputError { expected: format!("{} in {}", error.expected, what()), ..error })
+            .map_err(|error| InputError {
+                expected: format!("{} in {}", error.expected, what()),
+                ..error
+            })
     }
 
     /// Five lines of five letters.
@@ -107,8 +118,9 @@ impl<'a> Reader<'a> {
             let mut places = Spaces::Unicode.token_ranges(line).flatten();
             let mut end = 0;
             for (filled, cell) in cells.iter_mut().enumerate() {
-                let at =
-                    places.next().ok_or_else(|| self.error(end, expected(), format!("only {filled}")))?;
+                let at = places
+                    .next()
+                    .ok_or_else(|| self.error(end, expected(), format!("only {filled}")))?;
                 *cell = self.letter(at, alphabet)?;
                 end = at + 1;
             }
@@ -120,16 +132,27 @@ impl<'a> Reader<'a> {
     }
 
     /// Demands the end of the file, which should come `after` something.
-    pub fn finish(mut self, after: &str, input: impl Input + 'static) -> Result<Reading, InputError> {
+    pub fn finish(
+        mut self,
+        after: &str,
+        input: impl Input + 'static,
+    ) -> Result<Reading, InputError> {
         if let Ok(line) = self.advance(String::new) {
-            let start = Spaces::Unicode.token_ranges(line).next().map_or(0, |token| token.start);
+            let start = Spaces::Unicode
+                .token_ranges(line)
+                .next()
+                .map_or(0, |token| token.start);
             return Err(self.error(
                 start,
                 format!("the end of the file after {after}"),
                 quoted(&line[start..]),
             ));
         }
-        Ok(Reading { input: Box::new(input), over_limit: self.over_limit, untidy: self.untidy })
+        Ok(Reading {
+            input: Box::new(input),
+            over_limit: self.over_limit,
+            untidy: self.untidy,
+        })
     }
 
     fn advance(&mut self, expected: impl Fn() -> String) -> Result<&'a [u8], InputError> {
@@ -148,9 +171,11 @@ impl<'a> Reader<'a> {
         let first = tokens.next().unwrap_or_default();
         match tokens.next() {
             None => Ok((first.start, &line[first])),
-            Some(extra) => {
-                Err(self.error(extra.start, format!("{} alone on its line", what()), quoted(line)))
-            }
+            Some(extra) => Err(self.error(
+                extra.start,
+                format!("{} alone on its line", what()),
+                quoted(line),
+            )),
         }
     }
 
@@ -158,8 +183,12 @@ impl<'a> Reader<'a> {
         let rest = &self.current.text[at..];
         let letter = rest[0].to_ascii_uppercase();
         if !(alphabet.holds)(letter) {
-            let first = rest.utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next());
-            let found = quoted(&rest[..first.map_or(1, char::len_utf8)]) + (alphabet.explain)(letter);
+            let first = rest
+                .utf8_chunks()
+                .next()
+                .and_then(|chunk| chunk.valid().chars().next());
+            let found =
+                quoted(&rest[..first.map_or(1, char::len_utf8)]) + (alphabet.explain)(letter);
             return Err(self.error(at, alphabet.name.to_owned(), found));
         }
         if letter != rest[0] {
@@ -171,7 +200,10 @@ impl<'a> Reader<'a> {
     fn hold_to_limit(&mut self, what: &str, value: usize, limit: usize) {
         if value > limit && self.over_limit.is_none() {
             let message = format!("{what} is {value}, above the official limit of {limit}");
-            self.over_limit = Some(Remark { line: self.current.number, message });
+            self.over_limit = Some(Remark {
+                line: self.current.number,
+                message,
+            });
         }
     }
 
@@ -182,11 +214,22 @@ impl<'a> Reader<'a> {
     }
 
     fn error(&self, at: usize, expected: String, found: String) -> InputError {
-        let column = String::from_utf8_lossy(&self.current.text[..at]).chars().count() + 1;
-        InputError { line: self.current.number, column, expected, found }
+        let column = String::from_utf8_lossy(&self.current.text[..at])
+            .chars()
+            .count()
+            + 1;
+        InputError {
+            line: self.current.number,
+            column,
+            expected,
+            found,
+        }
     }
 }
 
 fn quoted(bytes: &[u8]) -> String {
-    format!("`{}`", text::clip(&text::visible_bytes(&bytes[..bytes.len().min(200)]), 40))
+    format!(
+        "`{}`",
+        text::clip(&text::visible_bytes(&bytes[..bytes.len().min(200)]), 40)
+    )
 }

@@ -43,7 +43,8 @@ impl Assignment<'_> {
     }
 
     pub fn is_past_deadline(&self) -> bool {
-        self.deadline().is_some_and(|deadline| deadline.at < self.now)
+        self.deadline()
+            .is_some_and(|deadline| deadline.at < self.now)
     }
 
     /// Whether a file would now lose points for being late.
@@ -53,15 +54,23 @@ impl Assignment<'_> {
 
     /// The fewest and the most, over the cases, where there is a limit.
     pub fn attempts_left(&self) -> Option<(u32, u32)> {
-        let left =
-            || self.results.iter().flat_map(|results| &results.cases).filter_map(|case| case.tally.left);
+        let left = || {
+            self.results
+                .iter()
+                .flat_map(|results| &results.cases)
+                .filter_map(|case| case.tally.left)
+        };
         left().min().zip(left().max())
     }
 
     /// The cases for which a new file would not be judged.
     pub fn used_up(&self) -> Names {
         let cases = self.results.iter().flat_map(|results| &results.cases);
-        Names::of(cases.filter(|case| case.tally.left == Some(0)).map(|case| &case.id))
+        Names::of(
+            cases
+                .filter(|case| case.tally.left == Some(0))
+                .map(|case| &case.id),
+        )
     }
 
     /// What pasted text may be handed in as: each choice's label, and the name that it gives the file.
@@ -73,13 +82,18 @@ impl Assignment<'_> {
                 .map(|case| (case.to_string(), format!("{}.out", case.as_str())))
                 .collect();
         };
-        let allowed = rules
-            .languages
-            .iter()
-            .filter(|it| rules.allowed.as_ref().is_none_or(|all| all.contains(&it.name)));
+        let allowed = rules.languages.iter().filter(|it| {
+            rules
+                .allowed
+                .as_ref()
+                .is_none_or(|all| all.contains(&it.name))
+        });
         allowed
             .filter_map(|language| {
-                Some((language.name.clone(), format!("pasted.{}", language.extensions.first()?)))
+                Some((
+                    language.name.clone(),
+                    format!("pasted.{}", language.extensions.first()?),
+                ))
             })
             .collect()
     }
@@ -87,10 +101,16 @@ impl Assignment<'_> {
     /// The choice that the student is likeliest to want: their last program's language, or a case still to be got right.
     pub fn likeliest_paste_name(&self) -> Option<String> {
         if self.rules.is_some() {
-            return Some(format!("pasted.{}", crate::names::extension(&self.attempts.last()?.attempt.path)?));
+            return Some(format!(
+                "pasted.{}",
+                crate::names::extension(&self.attempts.last()?.attempt.path)?
+            ));
         }
-        let unsolved =
-            self.results?.cases.iter().find(|case| case.verdict != crate::model::Verdict::Accepted)?;
+        let unsolved = self
+            .results?
+            .cases
+            .iter()
+            .find(|case| case.verdict != crate::model::Verdict::Accepted)?;
         Some(format!("{}.out", unsolved.id.as_str()))
     }
 }
@@ -98,12 +118,21 @@ impl Assignment<'_> {
 impl<'a> Stored<'a> {
     pub fn among(history: &'a [AttemptView], ids: &[AttemptId], arrived: Timestamp) -> Self {
         let ids: std::collections::HashSet<_> = ids.iter().collect();
-        Self { arrived, attempts: history.iter().filter(|it| ids.contains(&it.attempt.id)).collect() }
+        Self {
+            arrived,
+            attempts: history
+                .iter()
+                .filter(|it| ids.contains(&it.attempt.id))
+                .collect(),
+        }
     }
 
     /// Those of the attempts that this upload made, and that stand so.
     pub fn count(&self, standing: Standing) -> usize {
-        self.attempts.iter().filter(|it| it.arrived == self.arrived && it.standing == standing).count()
+        self.attempts
+            .iter()
+            .filter(|it| it.arrived == self.arrived && it.standing == standing)
+            .count()
     }
 
     pub fn is_flawless(&self) -> bool {
@@ -112,7 +141,12 @@ impl<'a> Stored<'a> {
 
     pub fn sentences(&self) -> Vec<Message> {
         let names = |is_meant: &dyn Fn(&AttemptView) -> bool| {
-            let names = Names::of(self.attempts.iter().filter(|it| is_meant(it)).map(|it| it.own_file()));
+            let names = Names::of(
+                self.attempts
+                    .iter()
+                    .filter(|it| is_meant(it))
+                    .map(|it| it.own_file()),
+            );
             (!names.shown.is_empty()).then_some(names)
         };
         let new = |standing| names(&|it| it.arrived == self.arrived && it.standing == standing);

@@ -40,28 +40,54 @@ struct Viewer<'a> {
 
 /// The teacher's view of each case, in which nothing is secret.
 pub fn for_teacher(record: &ProblemRecord, details: Details) -> Vec<CaseView> {
-    of(record, Sources { is_open: |_| true, search: &record.search }, details)
+    of(
+        record,
+        Sources {
+            is_open: |_| true,
+            search: &record.search,
+        },
+        details,
+    )
 }
 
 /// Returns one view for each of the record's cases, in the same order.
 pub(super) fn of(record: &ProblemRecord, sources: Sources, details: Details) -> Vec<CaseView> {
     let Sources { is_open, search } = sources;
     let open: Vec<_> = record.cases.iter().filter(|case| is_open(case)).collect();
-    let mut slow = record.cases.iter().filter(|case| case.verdict() == Verdict::TimeLimit);
-    let may_be_plain_recursion =
-        slow.all(|case| case.key.puzzle_input().is_some_and(|input| input.defeats_plain_recursion()));
+    let mut slow = record
+        .cases
+        .iter()
+        .filter(|case| case.verdict() == Verdict::TimeLimit);
+    let may_be_plain_recursion = slow.all(|case| {
+        case.key
+            .puzzle_input()
+            .is_some_and(|input| input.defeats_plain_recursion())
+    });
     let diagnosis = diagnose(record, &open, search);
-    let viewer = Viewer { record, search, open, diagnosis, may_be_plain_recursion };
+    let viewer = Viewer {
+        record,
+        search,
+        open,
+        diagnosis,
+        may_be_plain_recursion,
+    };
     let mut views: Vec<_> = record.cases.iter().map(|case| viewer.view(case)).collect();
 
     let is_explained = |(_, case): &(usize, &CaseRecord)| {
         case.judged.has_details() && is_open(case) && (details.is_wanted)(&record.id, &case.id)
     };
-    let mut explained: Vec<_> = record.cases.iter().enumerate().filter(is_explained).collect();
+    let mut explained: Vec<_> = record
+        .cases
+        .iter()
+        .enumerate()
+        .filter(is_explained)
+        .collect();
     explained.sort_by_cached_key(|(_, case)| (!case.verdict().is_failure(), case.key.size()));
     let mut allowance = Allowance::default();
     for (rank, (at, case)) in explained.into_iter().enumerate() {
-        views[at].explanation = viewer.explain(case, rank, details, &mut allowance).map(Box::new);
+        views[at].explanation = viewer
+            .explain(case, rank, details, &mut allowance)
+            .map(Box::new);
     }
     views
 }
@@ -69,7 +95,9 @@ pub(super) fn of(record: &ProblemRecord, sources: Sources, details: Details) -> 
 /// A run that printed no answer is no evidence. A file that could not be read, or a run still to come, is evidence that
 /// no mistake reproduces. While a search may yet contradict a mistake, none is named.
 fn diagnose(record: &ProblemRecord, open: &[&CaseRecord], search: &SearchState) -> Diagnosis {
-    let wrong = open.iter().find(|case| case.verdict() == Verdict::WrongAnswer);
+    let wrong = open
+        .iter()
+        .find(|case| case.verdict() == Verdict::WrongAnswer);
     let Some(wrong) = wrong.filter(|_| !matches!(search, SearchState::Pending)) else {
         return Diagnosis::default();
     };
@@ -77,11 +105,13 @@ fn diagnose(record: &ProblemRecord, open: &[&CaseRecord], search: &SearchState) 
         !matches!(case.verdict(), Verdict::Missing | Verdict::Skipped)
             && (case.judged.finding.fingerprint.is_some() || case.judged.finding.usage.is_none())
     };
-    let outputs = open
-        .iter()
-        .filter(is_evidence)
-        .map(|case| JudgedOutput { key: &case.key, finding: &case.judged.finding });
-    let ruled_out = search.findings().map_or(&[][..], |findings| &findings.ruled_out);
+    let outputs = open.iter().filter(is_evidence).map(|case| JudgedOutput {
+        key: &case.key,
+        finding: &case.judged.finding,
+    });
+    let ruled_out = search
+        .findings()
+        .map_or(&[][..], |findings| &findings.ruled_out);
     Diagnosis::of(
         &outputs.collect::<Vec<_>>(),
         &Suspect::all(wrong.key.puzzle(), &record.mistakes, ruled_out),
@@ -102,12 +132,20 @@ struct Allowance {
 impl Viewer<'_> {
     fn view(&self, case: &CaseRecord) -> CaseView {
         let judged = &case.judged;
-        let mut hints = if case.verdict().is_failure() { self.hints(case) } else { Vec::new() };
+        let mut hints = if case.verdict().is_failure() {
+            self.hints(case)
+        } else {
+            Vec::new()
+        };
         // For a program this is only a remark, because the search's runs show more surely whether something is left
         // over from one board to the next.
-        let out_of_step = hints
-            .extract_if(.., |hint| self.record.program.is_some() && *hint.message == Slip::OutOfStep.into());
-        let remarks = judged.remarks().chain(out_of_step.map(|hint| Message::clone(&hint.message))).collect();
+        let out_of_step = hints.extract_if(.., |hint| {
+            self.record.program.is_some() && *hint.message == Slip::OutOfStep.into()
+        });
+        let remarks = judged
+            .remarks()
+            .chain(out_of_step.map(|hint| Message::clone(&hint.message)))
+            .collect();
         CaseView {
             id: case.id.clone(),
             verdict: case.verdict(),
@@ -128,7 +166,12 @@ impl Viewer<'_> {
 
     fn hints(&self, case: &CaseRecord) -> Vec<Hint> {
         let finding = &case.judged.finding;
-        let mut hints: Vec<_> = finding.slip.iter().cloned().chain(self.on_time_limit(case)).collect();
+        let mut hints: Vec<_> = finding
+            .slip
+            .iter()
+            .cloned()
+            .chain(self.on_time_limit(case))
+            .collect();
         if finding.verdict == Verdict::WrongAnswer {
             let is_explained = !self.diagnosis.exceptions.contains(&case.key.digest);
             hints.extend(
@@ -136,12 +179,24 @@ impl Viewer<'_> {
                     .then(|| self.other_case(case))
                     .flatten(),
             );
-            hints.extend(self.diagnosis.hints.iter().filter(|_| is_explained).cloned());
+            hints.extend(
+                self.diagnosis
+                    .hints
+                    .iter()
+                    .filter(|_| is_explained)
+                    .cloned(),
+            );
         }
-        let of_the_search = self.search.findings().into_iter().flat_map(|findings| &findings.hints);
+        let of_the_search = self
+            .search
+            .findings()
+            .into_iter()
+            .flat_map(|findings| &findings.hints);
         hints.extend(
             of_the_search
-                .filter(|_| finding.verdict.is_wrong_or_crashed() || finding.verdict == Verdict::MemoryLimit)
+                .filter(|_| {
+                    finding.verdict.is_wrong_or_crashed() || finding.verdict == Verdict::MemoryLimit
+                })
                 .cloned(),
         );
         hints
@@ -149,21 +204,35 @@ impl Viewer<'_> {
 
     fn on_time_limit(&self, case: &CaseRecord) -> Option<Hint> {
         match *case.judged.finding.remark.as_ref()? {
-            Message::Remark(Remark::RunEnded { ending: Ending::CpuLimit, cpu_ms, .. }) => {
-                Some(Hint::about_the_program(
-                    "too-slow",
-                    Insight::TooSlow { cpu_ms, may_be_plain_recursion: self.may_be_plain_recursion },
-                ))
-            }
-            Message::Remark(Remark::RunEnded { ending: Ending::ClockLimit, cpu_ms, .. }) => {
-                Some(Hint::about_the_program("waited", Insight::Waited { cpu_ms }))
-            }
+            Message::Remark(Remark::RunEnded {
+                ending: Ending::CpuLimit,
+                cpu_ms,
+                ..
+            }) => Some(Hint::about_the_program(
+                "too-slow",
+                Insight::TooSlow {
+                    cpu_ms,
+                    may_be_plain_recursion: self.may_be_plain_recursion,
+                },
+            )),
+            Message::Remark(Remark::RunEnded {
+                ending: Ending::ClockLimit,
+                cpu_ms,
+                ..
+            }) => Some(Hint::about_the_program(
+                "waited",
+                Insight::Waited { cpu_ms },
+            )),
             _ => None,
         }
     }
 
     fn other_case(&self, case: &CaseRecord) -> Option<Hint> {
-        let print = case.judged.finding.fingerprint.filter(|print| *print != case.key.answer_fingerprint)?;
+        let print = case
+            .judged
+            .finding
+            .fingerprint
+            .filter(|print| *print != case.key.answer_fingerprint)?;
         let other = self
             .open
             .iter()
@@ -185,12 +254,16 @@ impl Viewer<'_> {
                 diff.drop_rows();
             }
         }
-        let drawable = diff
-            .as_ref()
-            .filter(|_| allowance.pictures < MAX_PICTURES && case.verdict() == Verdict::WrongAnswer);
-        let mistake =
-            self.diagnosis.likeliest.filter(|_| !self.diagnosis.exceptions.contains(&case.key.digest));
-        let pictures = drawable.map(|diff| case.key.evidence(diff, mistake)).unwrap_or_default();
+        let drawable = diff.as_ref().filter(|_| {
+            allowance.pictures < MAX_PICTURES && case.verdict() == Verdict::WrongAnswer
+        });
+        let mistake = self
+            .diagnosis
+            .likeliest
+            .filter(|_| !self.diagnosis.exceptions.contains(&case.key.digest));
+        let pictures = drawable
+            .map(|diff| case.key.evidence(diff, mistake))
+            .unwrap_or_default();
         allowance.pictures += pictures.len();
         let log = case
             .judged
@@ -200,11 +273,21 @@ impl Viewer<'_> {
         allowance.logs.extend(log.clone());
         let for_student = quote(&case.judged.for_student, &mut allowance.lines_for_student);
         let for_teacher = quote(&case.judged.for_teacher, &mut allowance.lines_for_teacher);
-        let has_counterexample =
-            self.search.findings().is_some_and(|findings| findings.counterexample.is_some());
+        let has_counterexample = self
+            .search
+            .findings()
+            .is_some_and(|findings| findings.counterexample.is_some());
         let leads = rank == 0 && case.verdict().is_wrong_or_crashed() && !has_counterexample;
         let input = leads.then(|| excerpt(&case.key.input));
-        let explanation = Explanation { rank, input, diff, pictures, log, for_student, for_teacher };
+        let explanation = Explanation {
+            rank,
+            input,
+            diff,
+            pictures,
+            log,
+            for_student,
+            for_teacher,
+        };
         (!explanation.is_empty()).then_some(explanation)
     }
 }

@@ -21,8 +21,25 @@ pub struct ChangeView {
 
 impl ChangeView {
     pub fn of(student: StudentId, problem: ProblemId, change: ScoreChange) -> Self {
-        let ScoreChange { id, before, after, at, causes, status, .. } = change;
-        Self { id, student, problem, before, after: after.points(), at, causes, status }
+        let ScoreChange {
+            id,
+            before,
+            after,
+            at,
+            causes,
+            status,
+            ..
+        } = change;
+        Self {
+            id,
+            student,
+            problem,
+            before,
+            after: after.points(),
+            at,
+            causes,
+            status,
+        }
     }
 }
 
@@ -31,14 +48,28 @@ pub fn review_warning(unreviewed: Unreviewed) -> Option<String> {
     let changes = |number| count(number, "change");
     let is = |number| if number == 1 { "is" } else { "are" };
     let waiting = match unreviewed {
-        Unreviewed { applied: 0, held: 0 } => return None,
-        Unreviewed { applied: 0, held } => format!("{} of a score {} held", changes(held), is(held)),
+        Unreviewed {
+            applied: 0,
+            held: 0,
+        } => return None,
+        Unreviewed { applied: 0, held } => {
+            format!("{} of a score {} held", changes(held), is(held))
+        }
         Unreviewed { applied, held: 0 } => {
-            format!("{} of a settled score {} waiting", changes(applied), is(applied))
+            format!(
+                "{} of a settled score {} waiting",
+                changes(applied),
+                is(applied)
+            )
         }
         Unreviewed { applied, held } => {
-            format!("{} of a score, {held} of them held, are waiting", changes(applied + held))
+            format!(
+                "{} of a score, {held} of them held, are waiting",
+                changes(applied + held)
+            )
         }
     };
-    Some(format!("{waiting} for your review; see `dropjudge changes`"))
+    Some(format!(
+        "{waiting} for your review; see `dropjudge changes`"
+    ))
 }

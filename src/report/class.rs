@@ -65,7 +65,11 @@ impl SameOutputs<'_> {
     /// The codes that explain them, if any does.
     pub fn causes(&self) -> String {
         let codes = crate::text::list(self.problem.hints().iter().map(|hint| &hint.code), 2);
-        if codes.is_empty() { "no known mistake".into() } else { codes }
+        if codes.is_empty() {
+            "no known mistake".into()
+        } else {
+            codes
+        }
     }
 }
 
@@ -99,8 +103,11 @@ impl Class {
             .iter()
             .find(|view| view.student.id == *id)
             .map(|view| {
-                view.notices
-                    [..if audience == Audience::Student { view.own_notices } else { view.notices.len() }]
+                view.notices[..if audience == Audience::Student {
+                    view.own_notices
+                } else {
+                    view.notices.len()
+                }]
                     .to_vec()
             })
             .unwrap_or_default()
@@ -115,7 +122,12 @@ impl Class {
                 .iter()
                 .filter(|case| case.verdict.is_failure() || case.verdict == Verdict::Accepted)
             {
-                let blank = HardCase { problem: &problem.id, case: &case.id, failed: 0, tried: 0 };
+                let blank = HardCase {
+                    problem: &problem.id,
+                    case: &case.id,
+                    failed: 0,
+                    tried: 0,
+                };
                 let counts = cases.entry((&problem.id, &case.id)).or_insert(blank);
                 counts.tried += 1;
                 counts.failed += usize::from(case.verdict.is_failure());
@@ -128,7 +140,10 @@ impl Class {
     }
 
     pub fn idle_students(&self) -> usize {
-        self.students.iter().filter(|view| view.is_idle() && !view.problems.is_empty()).count()
+        self.students
+            .iter()
+            .filter(|view| view.is_idle() && !view.problems.is_empty())
+            .count()
     }
 
     /// The commonest first.
@@ -140,8 +155,10 @@ impl Class {
                 students.extend(Some(&view.student.id).filter(|id| students.last() != Some(id)));
             }
         }
-        let mut shared: Vec<_> =
-            by_code.into_iter().map(|(code, students)| SharedMistake { code, students }).collect();
+        let mut shared: Vec<_> = by_code
+            .into_iter()
+            .map(|(code, students)| SharedMistake { code, students })
+            .collect();
         shared.sort_by_key(|mistake| Reverse(mistake.students.len()));
         shared
     }
@@ -149,36 +166,62 @@ impl Class {
     /// The largest group first.
     pub fn same_outputs(&self) -> Vec<SameOutputs<'_>> {
         let mut groups = std::collections::HashMap::new();
-        for (view, problem) in
-            self.students.iter().flat_map(|view| view.problems.iter().map(move |it| (view, it)))
+        for (view, problem) in self
+            .students
+            .iter()
+            .flat_map(|view| view.problems.iter().map(move |it| (view, it)))
         {
             if let Some(outputs) = problem.wrong_outputs {
-                let group = groups
-                    .entry((&problem.id, outputs))
-                    .or_insert(SameOutputs { problem, students: Vec::new() });
+                let group = groups.entry((&problem.id, outputs)).or_insert(SameOutputs {
+                    problem,
+                    students: Vec::new(),
+                });
                 group.students.push(&view.student.id);
             }
         }
-        let mut groups: Vec<_> = groups.into_values().filter(|group| group.students.len() > 1).collect();
-        groups.sort_by_key(|group| (Reverse(group.students.len()), &group.problem.id, group.students[0]));
+        let mut groups: Vec<_> = groups
+            .into_values()
+            .filter(|group| group.students.len() > 1)
+            .collect();
+        groups.sort_by_key(|group| {
+            (
+                Reverse(group.students.len()),
+                &group.problem.id,
+                group.students[0],
+            )
+        });
         groups
     }
 
     /// A student's problems, in the order of the class's.
-    pub fn row<'a>(&'a self, student: &'a StudentView) -> impl Iterator<Item = Option<&'a ProblemView>> {
+    pub fn row<'a>(
+        &'a self,
+        student: &'a StudentView,
+    ) -> impl Iterator<Item = Option<&'a ProblemView>> {
         self.problems.iter().map(|it| student.problem(&it.id))
     }
 
     pub fn gradebook(&self) -> Gradebook {
         let rows = self.students.iter().map(|view| GradebookRow {
             student: view.student.clone(),
-            has_handed_in: self.row(view).flatten().any(|it| it.has_attempts() || it.score.passed > 0),
+            has_handed_in: self
+                .row(view)
+                .flatten()
+                .any(|it| it.has_attempts() || it.score.passed > 0),
             points: self
                 .row(view)
                 .map(|problem| problem.map_or(0.0, |problem| problem.score.points.as_f64()))
                 .collect(),
         });
-        let problems = self.problems.iter().map(|it| (it.id.clone(), it.worth.as_f64())).collect();
-        Gradebook { problems, rows: rows.collect(), has_roster: self.has_roster }
+        let problems = self
+            .problems
+            .iter()
+            .map(|it| (it.id.clone(), it.worth.as_f64()))
+            .collect();
+        Gradebook {
+            problems,
+            rows: rows.collect(),
+            has_roster: self.has_roster,
+        }
     }
 }

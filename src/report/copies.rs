@@ -32,7 +32,9 @@ impl Class {
         let mut found = Vec::new();
         for problem in &self.problems {
             let works = self.works(&problem.id);
-            let matches = same_sources(&works).into_iter().chain(borrowed_answers(&works));
+            let matches = same_sources(&works)
+                .into_iter()
+                .chain(borrowed_answers(&works));
             let mut matches: Vec<_> = matches.collect();
             matches.iter_mut().for_each(|it| it.students.sort());
             matches.sort_by(|a, b| (&a.students, &a.reason).cmp(&(&b.students, &b.reason)));
@@ -44,12 +46,21 @@ impl Class {
     fn works(&self, problem: &ProblemId) -> Vec<Work<'_>> {
         let (mut works, mut teams) = (Vec::<Work>::new(), HashMap::new());
         for student in &self.students {
-            let Some(view) = student.problem(problem) else { continue };
-            let Some(traces) = view.traces.as_deref() else { continue };
-            let at =
-                traces.team.as_ref().map_or(works.len(), |team| *teams.entry(team).or_insert(works.len()));
+            let Some(view) = student.problem(problem) else {
+                continue;
+            };
+            let Some(traces) = view.traces.as_deref() else {
+                continue;
+            };
+            let at = traces.team.as_ref().map_or(works.len(), |team| {
+                *teams.entry(team).or_insert(works.len())
+            });
             if at == works.len() {
-                works.push(Work { students: Vec::new(), view, traces });
+                works.push(Work {
+                    students: Vec::new(),
+                    view,
+                    traces,
+                });
             }
             works[at].students.push(&student.student.id);
         }
@@ -60,14 +71,23 @@ impl Class {
 fn same_sources<'a>(works: &[Work<'a>]) -> Vec<Match<'a>> {
     let mut by_source = HashMap::<Print, Vec<&Work>>::new();
     for work in works {
-        work.traces.source.into_iter().for_each(|source| by_source.entry(source).or_default().push(work));
+        work.traces
+            .source
+            .into_iter()
+            .for_each(|source| by_source.entry(source).or_default().push(work));
     }
-    let is_starter_code =
-        |alike: &[&Work]| alike.len() >= CROWD && alike[0].view.score.passed < alike[0].view.score.total;
-    let groups = by_source.into_values().filter(|alike| alike.len() > 1 && !is_starter_code(alike));
+    let is_starter_code = |alike: &[&Work]| {
+        alike.len() >= CROWD && alike[0].view.score.passed < alike[0].view.score.total
+    };
+    let groups = by_source
+        .into_values()
+        .filter(|alike| alike.len() > 1 && !is_starter_code(alike));
     let matches = groups.map(|alike| Match {
         problem: &alike[0].view.id,
-        students: alike.iter().flat_map(|work| work.students.clone()).collect(),
+        students: alike
+            .iter()
+            .flat_map(|work| work.students.clone())
+            .collect(),
         reason: "their programs are the same, but for space and comments".into(),
     });
     matches.collect()
@@ -77,7 +97,11 @@ fn borrowed_answers<'a>(works: &[Work<'a>]) -> Vec<Match<'a>> {
     let mut owners = HashMap::<Print, (u8, BTreeSet<usize>)>::new();
     for (at, work) in works.iter().enumerate() {
         for answer in &work.traces.answers {
-            owners.entry(answer.print).or_insert((answer.bits, BTreeSet::new())).1.insert(at);
+            owners
+                .entry(answer.print)
+                .or_insert((answer.bits, BTreeSet::new()))
+                .1
+                .insert(at);
         }
     }
     let class_bits = (works.len() as f64).log2();
@@ -88,9 +112,15 @@ fn borrowed_answers<'a>(works: &[Work<'a>]) -> Vec<Match<'a>> {
         let outputs: HashSet<_> = work.traces.wrong_outputs.iter().collect();
         for (bits, owners) in outputs.into_iter().filter_map(|output| owners.get(output)) {
             // An answer that several have is at least as likely as their share of the class.
-            let share_bits =
-                if owners.len() > 1 { class_bits - (owners.len() as f64).log2() } else { f64::MAX };
-            for owner in owners.iter().filter(|_| owners.len() < CROWD && !owners.contains(&at)) {
+            let share_bits = if owners.len() > 1 {
+                class_bits - (owners.len() as f64).log2()
+            } else {
+                f64::MAX
+            };
+            for owner in owners
+                .iter()
+                .filter(|_| owners.len() < CROWD && !owners.contains(&at))
+            {
                 let (answers, total) = evidence.entry(*owner).or_default();
                 (*answers, *total) = (*answers + 1, *total + share_bits.min(f64::from(*bits)));
             }
@@ -106,7 +136,11 @@ fn borrowed_answers<'a>(works: &[Work<'a>]) -> Vec<Match<'a>> {
                 count(answers, "personal case"),
                 list(owner, 5)
             );
-            Match { problem: &work.view.id, students: [&taker[..], owner].concat(), reason }
+            Match {
+                problem: &work.view.id,
+                students: [&taker[..], owner].concat(),
+                reason,
+            }
         }));
     }
     matches

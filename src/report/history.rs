@@ -33,11 +33,18 @@ impl AttemptView {
     /// `problem/case`, or the problem alone for a program.
     pub fn subject(&self) -> String {
         let slot = &self.attempt.slot;
-        slot.target.case().map_or_else(|| slot.problem.to_string(), |case| format!("{}/{case}", slot.problem))
+        slot.target.case().map_or_else(
+            || slot.problem.to_string(),
+            |case| format!("{}/{case}", slot.problem),
+        )
     }
 
     pub fn file(&self) -> String {
-        format!("{}/{}", self.attempt.folder, crate::text::visible(&self.attempt.path))
+        format!(
+            "{}/{}",
+            self.attempt.folder,
+            crate::text::visible(&self.attempt.path)
+        )
     }
 
     /// Its path below the student's folder for the problem.
@@ -47,7 +54,10 @@ impl AttemptView {
     }
 
     pub fn moment(&self) -> Moment {
-        self.deadline.map_or_else(|| Moment::in_system_zone(self.arrived), |it| it.in_same_zone(self.arrived))
+        self.deadline.map_or_else(
+            || Moment::in_system_zone(self.arrived),
+            |it| it.in_same_zone(self.arrived),
+        )
     }
 
     pub fn note(&self, locale: Locale) -> String {

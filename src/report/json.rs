@@ -21,7 +21,11 @@ pub const VERSION: u32 = 1;
 pub fn class(class: &Class, to: impl Write) -> io::Result<()> {
     let mut to = BufWriter::with_capacity(1 << 16, to);
     results(
-        &class.students.iter().map(|student| &**student).collect::<Vec<_>>(),
+        &class
+            .students
+            .iter()
+            .map(|student| &**student)
+            .collect::<Vec<_>>(),
         class.notices(),
         Locale::ENGLISH,
         &mut to,
@@ -31,7 +35,8 @@ pub fn class(class: &Class, to: impl Write) -> io::Result<()> {
 
 pub fn student(view: &StudentView, locale: Locale) -> Vec<u8> {
     let mut bytes = Vec::new();
-    results(&[view], view.notices.iter().collect(), locale, &mut bytes).expect("memory takes every write");
+    results(&[view], view.notices.iter().collect(), locale, &mut bytes)
+        .expect("memory takes every write");
     bytes
 }
 
@@ -46,9 +51,18 @@ pub fn history(attempts: &[AttemptView]) -> Vec<u8> {
         late: view.standing == Standing::Late,
         file: format!("{}/{}", view.attempt.folder.as_str(), view.attempt.path),
         size: view.attempt.content.size(),
-        files: view.attempt.sources.iter().flat_map(|it| it.files()).map(|file| &*file.name).collect(),
+        files: view
+            .attempt
+            .sources
+            .iter()
+            .flat_map(|it| it.files())
+            .map(|file| &*file.name)
+            .collect(),
     });
-    to_bytes(&History { version: VERSION, attempts: attempts.collect() })
+    to_bytes(&History {
+        version: VERSION,
+        attempts: attempts.collect(),
+    })
 }
 
 pub fn changes(changes: &[ChangeView]) -> Vec<u8> {
@@ -63,12 +77,18 @@ pub fn changes(changes: &[ChangeView]) -> Vec<u8> {
         held: change.status == Status::Held,
         needs_review: change.status != Status::Applied,
     });
-    to_bytes(&Changes { version: VERSION, changes: rows.collect() })
+    to_bytes(&Changes {
+        version: VERSION,
+        changes: rows.collect(),
+    })
 }
 
 /// The answer to an upload.
 pub fn receipt(attempts: &[AttemptId], stored: &Stored) -> Vec<u8> {
-    let (late, over_limit) = (stored.count(Standing::Late) > 0, stored.count(Standing::OverLimit) > 0);
+    let (late, over_limit) = (
+        stored.count(Standing::Late) > 0,
+        stored.count(Standing::OverLimit) > 0,
+    );
     to_bytes(&Receipt {
         attempts: attempts.iter().map(|id| id.0).collect(),
         arrived: stored.arrived,
@@ -85,7 +105,9 @@ pub fn copies(copies: &[Match]) -> Vec<u8> {
 }
 
 pub fn refusal(message: &Message, locale: Locale) -> Vec<u8> {
-    to_bytes(&Refusal { error: message.words(locale) })
+    to_bytes(&Refusal {
+        error: message.words(locale),
+    })
 }
 
 /// Whether a file that [`class`] or [`student`] made counts any attempt.
@@ -112,7 +134,10 @@ pub fn to_bytes(value: &impl Serialize) -> Vec<u8> {
 
 /// One record to a line, so that `grep` and `diff` work on it too.
 fn write(mut to: impl Write, value: &impl Serialize) -> io::Result<()> {
-    value.serialize(&mut serde_json::Serializer::with_formatter(&mut to, RecordPerLine::default()))?;
+    value.serialize(&mut serde_json::Serializer::with_formatter(
+        &mut to,
+        RecordPerLine::default(),
+    ))?;
     to.write_all(b"\n")
 }
 
@@ -123,9 +148,11 @@ fn results(
     to: impl Write,
 ) -> io::Result<()> {
     let problems = || {
-        students
-            .iter()
-            .flat_map(|view| view.problems.iter().map(|problem| (view.student.id.as_str(), problem)))
+        students.iter().flat_map(|view| {
+            view.problems
+                .iter()
+                .map(|problem| (view.student.id.as_str(), problem))
+        })
     };
     let results = || {
         problems().flat_map(|(student, problem)| {
@@ -140,7 +167,10 @@ fn results(
                 hints: case
                     .hints
                     .iter()
-                    .map(|hint| HintRow { code: &hint.code, message: hint.message.words(locale) })
+                    .map(|hint| HintRow {
+                        code: &hint.code,
+                        message: hint.message.words(locale),
+                    })
                     .collect(),
                 cpu_ms: case.usage.map(|usage| usage.cpu_ms),
                 memory_kib: case.usage.map(|usage| usage.memory_kib),
@@ -166,7 +196,13 @@ fn results(
             .collect(),
     });
     let counterexamples = problems().filter_map(|(student, problem)| {
-        let Counterexample { input, expected, given, verdict, .. } = problem.counterexample()?;
+        let Counterexample {
+            input,
+            expected,
+            given,
+            verdict,
+            ..
+        } = problem.counterexample()?;
         Some(CounterexampleRow {
             student,
             problem: problem.id.as_str(),
@@ -348,7 +384,11 @@ impl Formatter for RecordPerLine {
     }
 
     /// JSON allows these raw, but a terminal would obey them.
-    fn write_string_fragment<W: ?Sized + Write>(&mut self, to: &mut W, fragment: &str) -> io::Result<()> {
+    fn write_string_fragment<W: ?Sized + Write>(
+        &mut self,
+        to: &mut W,
+        fragment: &str,
+    ) -> io::Result<()> {
         if fragment.bytes().all(|byte| byte < 0x7F) {
             return to.write_all(fragment.as_bytes());
         }

@@ -23,14 +23,25 @@ pub struct News {
 
 impl News {
     /// `now` is a view of `record`. A program's verdicts are held back until they are all in.
-    pub fn between(before: Option<&StudentView>, now: &StudentView, record: &StudentRecord) -> Vec<Self> {
-        let finished = now.problems.iter().zip(&record.problems).filter(|(problem, _)| !problem.is_pending());
+    pub fn between(
+        before: Option<&StudentView>,
+        now: &StudentView,
+        record: &StudentRecord,
+    ) -> Vec<Self> {
+        let finished = now
+            .problems
+            .iter()
+            .zip(&record.problems)
+            .filter(|(problem, _)| !problem.is_pending());
         let news = finished.filter_map(|(problem, record)| {
-            let earlier = before.map(|before| before.problems.iter().find(|it| it.id == problem.id));
+            let earlier =
+                before.map(|before| before.problems.iter().find(|it| it.id == problem.id));
             let was_pending = earlier.flatten().is_some_and(ProblemView::is_pending);
             let is_new = |at: usize, case: &CaseView| match earlier {
                 None => record.cases[at].is_new,
-                Some(earlier) => earlier.is_none_or(|earlier| was_pending || has_changed(case, at, earlier)),
+                Some(earlier) => {
+                    earlier.is_none_or(|earlier| was_pending || has_changed(case, at, earlier))
+                }
             };
             let cases = problem
                 .cases
@@ -38,10 +49,11 @@ impl News {
                 .enumerate()
                 .filter(|(at, case)| case.verdict != Verdict::Missing && is_new(*at, case));
             let cases: Vec<_> = cases.map(|(_, case)| case.clone()).collect();
-            let was_searching =
-                earlier.flatten().is_some_and(|earlier| matches!(earlier.search, SearchState::Pending));
-            let explained =
-                (was_searching && problem.search.findings().is_some()).then(|| Box::new(problem.clone()));
+            let was_searching = earlier
+                .flatten()
+                .is_some_and(|earlier| matches!(earlier.search, SearchState::Pending));
+            let explained = (was_searching && problem.search.findings().is_some())
+                .then(|| Box::new(problem.clone()));
             (!cases.is_empty() || explained.is_some()).then(|| Self {
                 explained,
                 time: Timestamp::now(),
@@ -60,16 +72,29 @@ impl News {
     }
 
     pub fn on_new_attempts(&self) -> Option<Self> {
-        let cases: Vec<_> =
-            self.cases.iter().filter(|case| self.first_judged.contains(&case.id)).cloned().collect();
-        (!cases.is_empty()).then(|| Self { cases, explained: None, ..self.clone() })
+        let cases: Vec<_> = self
+            .cases
+            .iter()
+            .filter(|case| self.first_judged.contains(&case.id))
+            .cloned()
+            .collect();
+        (!cases.is_empty()).then(|| Self {
+            cases,
+            explained: None,
+            ..self.clone()
+        })
     }
 }
 
 fn has_changed(case: &CaseView, at: usize, earlier: &ProblemView) -> bool {
     let is_it = |old: &&CaseView| old.id == case.id;
-    let old = earlier.cases.get(at).filter(is_it).or_else(|| earlier.cases.iter().find(is_it));
+    let old = earlier
+        .cases
+        .get(at)
+        .filter(is_it)
+        .or_else(|| earlier.cases.iter().find(is_it));
     old.is_none_or(|old| {
-        (old.verdict, old.tally.stored, old.revision) != (case.verdict, case.tally.stored, case.revision)
+        (old.verdict, old.tally.stored, old.revision)
+            != (case.verdict, case.tally.stored, case.revision)
     })
 }

@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::check::Counterexample;
 use crate::check::diff::Diff;
-use crate::grading::{CompareSpec, GroupScore, ProblemRecord, Score, SearchState, StudentRecord, Tally};
+use crate::grading::{
+    CompareSpec, GroupScore, ProblemRecord, Score, SearchState, StudentRecord, Tally,
+};
 use crate::locale::Locale;
 use crate::model::message::{Insight, Term};
 use crate::model::{
@@ -32,10 +34,16 @@ pub struct Details<'a> {
 }
 
 impl<'a> Details<'a> {
-    pub const NONE: Self = Self { is_wanted: &|_, _| false, diff: &|_| None };
+    pub const NONE: Self = Self {
+        is_wanted: &|_, _| false,
+        diff: &|_| None,
+    };
 
     pub fn all(diff: &'a dyn Fn(CompareSpec) -> Option<Diff>) -> Self {
-        Self { is_wanted: &|_, _| true, diff }
+        Self {
+            is_wanted: &|_, _| true,
+            diff,
+        }
     }
 }
 
@@ -111,7 +119,12 @@ impl StudentView {
                 .iter()
                 .map(|problem| ProblemView::for_teacher(problem, details))
                 .collect(),
-            notices: record.notices.iter().chain(&record.teacher_notices).cloned().collect(),
+            notices: record
+                .notices
+                .iter()
+                .chain(&record.teacher_notices)
+                .cloned()
+                .collect(),
             own_notices: record.notices.len(),
         }
     }
@@ -128,7 +141,10 @@ impl StudentView {
     }
 
     pub fn points(&self) -> Points {
-        self.problems.iter().map(|problem| problem.score.points).sum()
+        self.problems
+            .iter()
+            .map(|problem| problem.score.points)
+            .sum()
     }
 
     /// Whether they have handed in nothing at all, not even a file that fits no case.
@@ -137,15 +153,22 @@ impl StudentView {
     }
 
     pub fn worth(&self) -> Points {
-        self.problems.iter().map(|problem| problem.score.worth).sum()
+        self.problems
+            .iter()
+            .map(|problem| problem.score.worth)
+            .sum()
     }
 }
 
 impl ProblemView {
     fn for_teacher(record: &ProblemRecord, details: Details) -> Self {
-        let wrong = record.cases.iter().filter(|case| case.verdict() == Verdict::WrongAnswer);
-        let wrong: Vec<_> =
-            wrong.filter_map(|case| Some((&case.id, case.judged.finding.fingerprint?))).collect();
+        let wrong = record
+            .cases
+            .iter()
+            .filter(|case| case.verdict() == Verdict::WrongAnswer);
+        let wrong: Vec<_> = wrong
+            .filter_map(|case| Some((&case.id, case.judged.finding.fingerprint?)))
+            .collect();
         Self {
             id: record.id.clone(),
             score: record.score,
@@ -161,7 +184,11 @@ impl ProblemView {
 
     /// Hints about the program as a whole, each once.
     pub fn diagnosis(&self) -> Vec<&Hint> {
-        let of_fresh_inputs = self.search.findings().into_iter().flat_map(|findings| &findings.diagnosis);
+        let of_fresh_inputs = self
+            .search
+            .findings()
+            .into_iter()
+            .flat_map(|findings| &findings.diagnosis);
         distinct(
             self.cases
                 .iter()
@@ -186,11 +213,21 @@ impl ProblemView {
 
     /// The cases that have more to say, smallest first: the one to lead with, unless a counterexample does, and the rest.
     pub fn explained(&self) -> (Option<&CaseView>, Vec<&CaseView>) {
-        let mut all: Vec<_> = self.cases.iter().filter(|case| case.has_more_to_say()).collect();
+        let mut all: Vec<_> = self
+            .cases
+            .iter()
+            .filter(|case| case.has_more_to_say())
+            .collect();
         all.sort_by_key(|case| {
-            (!case.verdict.is_failure(), case.explanation.as_ref().map_or(usize::MAX, |it| it.rank))
+            (
+                !case.verdict.is_failure(),
+                case.explanation.as_ref().map_or(usize::MAX, |it| it.rank),
+            )
         });
-        ((!all.is_empty() && self.counterexample().is_none()).then(|| all.remove(0)), all)
+        (
+            (!all.is_empty() && self.counterexample().is_none()).then(|| all.remove(0)),
+            all,
+        )
     }
 
     /// One hint of each code.
@@ -207,13 +244,19 @@ impl ProblemView {
             .filter(|verdict| *verdict != Verdict::Accepted)
             .collect();
         verdicts.sort();
-        verdicts.chunk_by(Verdict::eq).map(|alike| (alike[0], alike.len())).collect()
+        verdicts
+            .chunk_by(Verdict::eq)
+            .map(|alike| (alike[0], alike.len()))
+            .collect()
     }
 
     /// The verdicts in its list of cases that nothing else in a report explains.
     pub fn legend(&self) -> Vec<Verdict> {
         let is_given = |verdict: &Verdict| self.cases.iter().any(|case| case.verdict == *verdict);
-        [Verdict::JudgeError, Verdict::Pending, Verdict::Skipped].into_iter().filter(is_given).collect()
+        [Verdict::JudgeError, Verdict::Pending, Verdict::Skipped]
+            .into_iter()
+            .filter(is_given)
+            .collect()
     }
 
     /// Whether each case has a count of attempts left that is worth showing.
@@ -233,20 +276,30 @@ impl ProblemView {
 
     /// Whether a change to the score is waiting for the teacher.
     pub fn is_held(&self) -> bool {
-        self.terms.iter().any(|term| matches!(term, Message::Term(Term::ScoreHeld { .. })))
+        self.terms
+            .iter()
+            .any(|term| matches!(term, Message::Term(Term::ScoreHeld { .. })))
     }
 
     pub fn is_pending(&self) -> bool {
-        self.cases.iter().any(|case| case.verdict == Verdict::Pending)
+        self.cases
+            .iter()
+            .any(|case| case.verdict == Verdict::Pending)
     }
 
     /// Which attempt counts, where one source file stands for all of the cases.
     pub fn program_note(&self, locale: Locale) -> Option<String> {
         let program = self.program.as_ref()?.words(locale);
-        Some(match self.cases.first().and_then(|case| case.tally.explanation(locale)) {
-            Some(tally) => format!("{program} {}.", text::capitalised(&tally)),
-            None => program,
-        })
+        Some(
+            match self
+                .cases
+                .first()
+                .and_then(|case| case.tally.explanation(locale))
+            {
+                Some(tally) => format!("{program} {}.", text::capitalised(&tally)),
+                None => program,
+            },
+        )
     }
 
     /// The short facts that go beside a case's verdict.
@@ -262,15 +315,26 @@ impl ProblemView {
             (!case.is_scored).then(|| locale.say("note-not-scored")),
             case.usage.map(usage),
         ];
-        let counted = self.program.is_none().then(|| case.tally.explanation(locale)).flatten();
-        notes.iter().flatten().map(ToString::to_string).chain(counted).collect()
+        let counted = self
+            .program
+            .is_none()
+            .then(|| case.tally.explanation(locale))
+            .flatten();
+        notes
+            .iter()
+            .flatten()
+            .map(ToString::to_string)
+            .chain(counted)
+            .collect()
     }
 }
 
 impl CaseView {
     /// Hints about this case's output alone.
     pub fn slips(&self) -> impl Iterator<Item = &Hint> {
-        self.hints.iter().filter(|hint| !hint.is_about_the_program())
+        self.hints
+            .iter()
+            .filter(|hint| !hint.is_about_the_program())
     }
 
     pub fn has_more_to_say(&self) -> bool {
@@ -281,7 +345,10 @@ impl CaseView {
 impl Explanation {
     /// The input and the pictures only illustrate the other parts, so they do not count.
     pub(super) fn is_empty(&self) -> bool {
-        self.diff.is_none() && self.log.is_none() && self.for_student.is_none() && self.for_teacher.is_none()
+        self.diff.is_none()
+            && self.log.is_none()
+            && self.for_student.is_none()
+            && self.for_teacher.is_none()
     }
 }
 

@@ -49,7 +49,10 @@ impl Traits {
             is_sanitized: has_flag("-fsanitize="),
             ..Self::default()
         };
-        if let Some((name, source)) = files.first().filter(|(name, _)| Family::of(name) == Family::C) {
+        if let Some((name, source)) = files
+            .first()
+            .filter(|(name, _)| Family::of(name) == Family::C)
+        {
             let source = String::from_utf8_lossy(source);
             let tokens = tokens(&source);
             traits.has_void_main =
@@ -58,7 +61,9 @@ impl Traits {
                 traits.char_arrays = char_arrays(&tokens);
             }
             if let (Compiled::Built(build), [_, ..]) = (compiled, &traits.input_names[..]) {
-                let executable = build.head_of("main", MAX_SEARCHED_BYTES).unwrap_or_default();
+                let executable = build
+                    .head_of("main", MAX_SEARCHED_BYTES)
+                    .unwrap_or_default();
                 traits.sole_input =
                     traces::sole_input_file(&source, &executable, &traits.input_names).cloned();
             }
@@ -80,8 +85,10 @@ impl Traits {
         let Invocation { build, stdin, .. } = invocation;
         let said = String::from_utf8_lossy(&execution.stderr);
         let says = |signs: &[&str]| signs.iter().any(|sign| said.contains(sign));
-        if let Some(found) =
-            self.is_sanitized.then(|| traces::sanitizer_finding(&said, &self.files)).flatten()
+        if let Some(found) = self
+            .is_sanitized
+            .then(|| traces::sanitizer_finding(&said, &self.files))
+            .flatten()
         {
             return Some(found);
         }
@@ -92,7 +99,9 @@ impl Traits {
         let has_crashed = matches!(execution.ending, Ending::Exited(1..) | Ending::Signalled(_))
             || said.contains(THREAD_CRASHED);
         if has_crashed && says(&NO_MORE_THREADS) {
-            return Some(Trouble::TooManyThreads { limit: MAX_PROCESSES });
+            return Some(Trouble::TooManyThreads {
+                limit: MAX_PROCESSES,
+            });
         }
         if has_crashed && says(&OUT_OF_MEMORY) {
             execution.ending = Ending::MemoryLimit;
@@ -101,8 +110,10 @@ impl Traits {
         if execution.ending == Ending::Exited(0) && has_crashed {
             return Some(Trouble::ThreadCrashed);
         }
-        let local_file = traces::missing_file(&said, &self.input_names).or(self.sole_input.as_ref());
-        if let Some(name) = local_file.filter(|name| invocation.files.iter().all(|(given, _)| given != *name))
+        let local_file =
+            traces::missing_file(&said, &self.input_names).or(self.sole_input.as_ref());
+        if let Some(name) =
+            local_file.filter(|name| invocation.files.iter().all(|(given, _)| given != *name))
         {
             return Some(Trouble::LocalFile { name: name.clone() });
         }
@@ -111,7 +122,9 @@ impl Traits {
                 .map(|bytes| bytes >> 20)
                 .filter(|mib| *mib > memory_mib)
         };
-        if let Some(mib) = (execution.ending == Ending::Signalled(libc::SIGSEGV)).then(globals_mib).flatten()
+        if let Some(mib) = (execution.ending == Ending::Signalled(libc::SIGSEGV))
+            .then(globals_mib)
+            .flatten()
         {
             return Some(Trouble::HugeGlobals { mib });
         }
@@ -123,19 +136,32 @@ impl Traits {
         self.char_arrays
             .iter()
             .find(is_cut)
-            .map(|(name, size)| Trouble::ShortCharArray { name: name.clone(), size: *size })
+            .map(|(name, size)| Trouble::ShortCharArray {
+                name: name.clone(),
+                size: *size,
+            })
     }
 }
 
 fn char_arrays(tokens: &[&str]) -> Vec<(String, usize)> {
     const MAX_ARRAYS: usize = 8;
     let dimensions = |from: usize| {
-        tokens[from..].chunks(3).take(4).take_while(|it| matches!(it, ["[", _, "]"])).collect::<Vec<_>>()
+        tokens[from..]
+            .chunks(3)
+            .take(4)
+            .take_while(|it| matches!(it, ["[", _, "]"]))
+            .collect::<Vec<_>>()
     };
-    let declared = (0..tokens.len().saturating_sub(2)).filter(|at| tokens[*at] == "char").filter_map(|at| {
-        let sizes = dimensions(at + 2);
-        Some((tokens[at + 1], sizes.len(), sizes.last()?[1].parse().ok().filter(|size| *size > 1)?))
-    });
+    let declared = (0..tokens.len().saturating_sub(2))
+        .filter(|at| tokens[*at] == "char")
+        .filter_map(|at| {
+            let sizes = dimensions(at + 2);
+            Some((
+                tokens[at + 1],
+                sizes.len(),
+                sizes.last()?[1].parse().ok().filter(|size| *size > 1)?,
+            ))
+        });
     // With as many indices as it has dimensions, one letter is read and not a word.
     let is_read_whole = |(name, depth, _): &(&str, usize, usize)| {
         (3..tokens.len()).any(|at| {
@@ -144,22 +170,36 @@ fn char_arrays(tokens: &[&str]) -> Vec<(String, usize)> {
                 && tokens.get(at + 3 * (depth - 1)) != Some(&"[")
         })
     };
-    declared.take(MAX_ARRAYS).filter(is_read_whole).map(|(name, _, size)| (name.to_owned(), size)).collect()
+    declared
+        .take(MAX_ARRAYS)
+        .filter(is_read_whole)
+        .map(|(name, _, size)| (name.to_owned(), size))
+        .collect()
 }
 
 /// What a 64-bit ELF executable takes in memory before it runs, going by the headers at its start.
 fn static_bytes(head: &[u8]) -> Option<u64> {
     const LOADED: u64 = 1;
     let number = |at: u64, bytes: u64| {
-        let field = head.get(usize::try_from(at).ok()?..)?.get(..bytes as usize)?;
-        Some(field.iter().rev().fold(0, |sum, byte| sum << 8 | u64::from(*byte)))
+        let field = head
+            .get(usize::try_from(at).ok()?..)?
+            .get(..bytes as usize)?;
+        Some(
+            field
+                .iter()
+                .rev()
+                .fold(0, |sum, byte| sum << 8 | u64::from(*byte)),
+        )
     };
     let (table, entry_size, entries) = (number(32, 8)?, number(54, 2)?, number(56, 2)?);
     let segments = (0..entries)
         .map(|at| table.saturating_add(at * entry_size))
         .filter(|at| number(*at, 4) == Some(LOADED));
-    head.starts_with(b"\x7FELF\x02\x01")
-        .then(|| segments.filter_map(|at| number(at + 40, 8)).fold(0, u64::saturating_add))
+    head.starts_with(b"\x7FELF\x02\x01").then(|| {
+        segments
+            .filter_map(|at| number(at + 40, 8))
+            .fold(0, u64::saturating_add)
+    })
 }
 
 #[cfg(test)]
@@ -177,7 +217,9 @@ mod tests {
             ("char row[5]; // cin >> row;", None),
         ] {
             assert_eq!(
-                char_arrays(&tokens(source)).first().map(|(name, size)| (&**name, *size)),
+                char_arrays(&tokens(source))
+                    .first()
+                    .map(|(name, size)| (&**name, *size)),
                 expected,
                 "{source}"
             );

@@ -40,12 +40,16 @@ impl Builds {
     pub fn handle(&self, program: &Program) -> BuildHandle {
         lock(&self.recent).retain(|(_, used)| used.elapsed() < RECENT_TIME);
         let (mut held, key) = (lock(&self.held), (program.digest, program.region));
-        BuildHandle(held.get(&key).and_then(|(_, cell)| cell.upgrade()).unwrap_or_else(|| {
-            held.retain(|_, (_, cell)| cell.strong_count() > 0);
-            let cell = Arc::default();
-            held.insert(key, (program.language.name.clone(), Arc::downgrade(&cell)));
-            cell
-        }))
+        BuildHandle(
+            held.get(&key)
+                .and_then(|(_, cell)| cell.upgrade())
+                .unwrap_or_else(|| {
+                    held.retain(|_, (_, cell)| cell.strong_count() > 0);
+                    let cell = Arc::default();
+                    held.insert(key, (program.language.name.clone(), Arc::downgrade(&cell)));
+                    cell
+                }),
+        )
     }
 
     /// How many programs in this language runs are waiting for, or have lately used.

@@ -61,9 +61,12 @@ impl HeadStarts {
 
 impl Kind {
     fn of(language: &Language, files: &Files) -> Option<Self> {
-        let first = ["#", "include", "<", "bits", "/", "stdc", "+", "+", ".", "h", ">"];
-        let starts_with_the_header =
-            |(_, source): &(_, Arc<[u8]>)| tokens(&String::from_utf8_lossy(source)).starts_with(&first);
+        let first = [
+            "#", "include", "<", "bits", "/", "stdc", "+", "+", ".", "h", ">",
+        ];
+        let starts_with_the_header = |(_, source): &(_, Arc<[u8]>)| {
+            tokens(&String::from_utf8_lossy(source)).starts_with(&first)
+        };
         match language.compile.first()?.rsplit('/').next()? {
             "javac" => Some(Self::ClassArchive),
             // A macro or a pragma before the header could change what it means.
@@ -75,25 +78,41 @@ impl Kind {
     }
 
     fn make(self, sandbox: &Sandbox, language: &Language) -> Option<TempPath> {
-        let usual = language.compile.iter().map(String::as_str).filter(|word| !word.contains('{'));
+        let usual = language
+            .compile
+            .iter()
+            .map(String::as_str)
+            .filter(|word| !word.contains('{'));
         let archive = format!("-J-XX:ArchiveClassesAtExit={MADE}");
         let (more, name, source) = match self {
-            Self::PrecompiledHeader => {
-                (vec!["-c", "-o", MADE, "-x", "c++-header"], "all.h", "#include <bits/stdc++.h>\n")
-            }
+            Self::PrecompiledHeader => (
+                vec!["-c", "-o", MADE, "-x", "c++-header"],
+                "all.h",
+                "#include <bits/stdc++.h>\n",
+            ),
             Self::ClassArchive => (vec![&*archive], "Sample.java", JAVA_SAMPLE),
         };
         let mut words: Vec<_> = usual.collect();
         if let Some(at) = words.iter().position(|word| *word == "-o") {
             words.drain(at..words.len().min(at + 2));
         }
-        let words = words.into_iter().chain(more).chain([name]).map(String::from).collect();
+        let words = words
+            .into_iter()
+            .chain(more)
+            .chain([name])
+            .map(String::from)
+            .collect();
         let compiled = sandbox.compile(
-            Command { words, mounts: &language.mounts },
+            Command {
+                words,
+                mounts: &language.mounts,
+            },
             &[(name.into(), source.as_bytes().into())],
             None,
         );
-        let Ok(Compiled::Built(build)) = compiled else { return None };
+        let Ok(Compiled::Built(build)) = compiled else {
+            return None;
+        };
         let mut file = NamedTempFile::new_in(&sandbox.builds).ok()?;
         // The compiler opens it anew, as the sandbox's user.
         file.as_file()

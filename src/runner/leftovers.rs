@@ -27,7 +27,11 @@ pub fn build(
     let mut spent_ms = failure.usage.cpu_ms;
     let mut latest: Option<Execution> = None;
     while spent_ms < MAX_SEARCH_MS
-        && let Some(at) = culprit(&log_of(latest.as_ref().unwrap_or(&failure)), recipe.units(), &optional)
+        && let Some(at) = culprit(
+            &log_of(latest.as_ref().unwrap_or(&failure)),
+            recipe.units(),
+            &optional,
+        )
     {
         optional.remove(at);
         match compile(recipe.compile_command(&optional), files)? {
@@ -58,7 +62,9 @@ fn log_of(compiler: &Execution) -> String {
 /// The position in `optional` of the file to leave out next: the least preferred one that the errors name. `None` if
 /// the errors name only files that must compile, or if no optional file is left.
 fn culprit(log: &str, required: &[String], optional: &[String]) -> Option<usize> {
-    let errors = log.lines().filter(|line| ERROR_SIGNS.iter().any(|sign| line.contains(sign)));
+    let errors = log
+        .lines()
+        .filter(|line| ERROR_SIGNS.iter().any(|sign| line.contains(sign)));
     for lines in [errors.collect::<Vec<_>>(), log.lines().collect()] {
         let is_named = |path: &String| lines.iter().any(|line| names_file(line, path));
         let found = optional.iter().rposition(is_named);
@@ -72,11 +78,14 @@ fn culprit(log: &str, required: &[String], optional: &[String]) -> Option<usize>
 
 /// Whether the line holds a place such as `lib/calc.c:12`. A linker gives the file's name without its folder.
 fn names_file(line: &str, path: &str) -> bool {
-    line.match_indices(&format!("{}:", file_name(path))).any(|(at, _)| {
-        let before = &line[..at];
-        let before = before.strip_suffix(folder(path)).unwrap_or(before);
-        !before.trim_end_matches("./").ends_with(|letter| letter == '/' || is_name_letter(letter))
-    })
+    line.match_indices(&format!("{}:", file_name(path)))
+        .any(|(at, _)| {
+            let before = &line[..at];
+            let before = before.strip_suffix(folder(path)).unwrap_or(before);
+            !before
+                .trim_end_matches("./")
+                .ends_with(|letter| letter == '/' || is_name_letter(letter))
+        })
 }
 
 #[cfg(test)]
@@ -87,17 +96,33 @@ mod tests {
     fn the_least_preferred_file_that_an_error_names_is_left_out() {
         let optional = ["calc.c", "lib/oldcalc.c", "spare.c"].map(String::from);
         for (log, expected) in [
-            ("spare.c:1:1: warning: unused\ncalc.c:2:1: error: expected ';'", Some(0)),
+            (
+                "spare.c:1:1: warning: unused\ncalc.c:2:1: error: expected ';'",
+                Some(0),
+            ),
             (
                 "oldcalc.c:(.text+0x0): multiple definition of `f'; a.o:calc.c:(.text+0x0): first here",
                 Some(1),
             ),
-            ("./calc.c:3:6: f redeclared in this block\n\t./main.c:7:6: other declaration", Some(0)),
-            ("spare.c:1:1: warning: unused\nmain.c:2:1: error: expected ';'", None),
-            ("lib/oldcalc.c:1:1: error: expected ';'\nother/spare.c:1:1: error: expected ';'", Some(1)),
+            (
+                "./calc.c:3:6: f redeclared in this block\n\t./main.c:7:6: other declaration",
+                Some(0),
+            ),
+            (
+                "spare.c:1:1: warning: unused\nmain.c:2:1: error: expected ';'",
+                None,
+            ),
+            (
+                "lib/oldcalc.c:1:1: error: expected ';'\nother/spare.c:1:1: error: expected ';'",
+                Some(1),
+            ),
             ("b.o:(.bss+0x0): multiple definition of `n'", Some(2)),
         ] {
-            assert_eq!(culprit(log, &["main.c".into()], &optional), expected, "{log}");
+            assert_eq!(
+                culprit(log, &["main.c".into()], &optional),
+                expected,
+                "{log}"
+            );
         }
     }
 }

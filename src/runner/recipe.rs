@@ -32,7 +32,11 @@ impl Recipe {
             classes: ClassNames::default(),
             read_as: None,
         };
-        let takes_many_files = program.language.compile.iter().any(|word| word == "{source}");
+        let takes_many_files = program
+            .language
+            .compile
+            .iter()
+            .any(|word| word == "{source}");
         let mut files = Files::new();
         let mut taken = HashSet::new();
         for (at, (file, bytes)) in program.sources.files().zip(contents).enumerate() {
@@ -84,7 +88,11 @@ impl Recipe {
     fn name_for(&self, given: &str, classes: &ClassNames) -> String {
         let usual = &self.language.source;
         if given.is_empty() || usual.contains("{public_class}") && classes.has_public {
-            format!("{}{}", sources::folder(given), usual.replace("{public_class}", &classes.public))
+            format!(
+                "{}{}",
+                sources::folder(given),
+                usual.replace("{public_class}", &classes.public)
+            )
         } else {
             given.to_owned()
         }
@@ -100,7 +108,8 @@ impl Recipe {
 
     /// The command that compiles the units together with `optional_units`, and with the program's own packages.
     pub fn compile_command(&self, optional_units: &[String]) -> Vec<String> {
-        self.search_paths.with_packages(self.command_for(optional_units))
+        self.search_paths
+            .with_packages(self.command_for(optional_units))
     }
 
     /// The command that compiles only what must compile.
@@ -113,16 +122,28 @@ impl Recipe {
     pub fn bare_files(&self, files: &Files) -> Files {
         let is_hidden =
             |path: &String| Family::of(path) == Family::Java && self.optional_units.contains(path);
-        files.iter().filter(|(path, _)| !is_hidden(path)).cloned().collect()
+        files
+            .iter()
+            .filter(|(path, _)| !is_hidden(path))
+            .cloned()
+            .collect()
     }
 
     /// A word that is just `{source}` stands for all of the files to compile.
     fn command_for(&self, optional_units: &[String]) -> Vec<String> {
-        let limits = RunLimits { cpu_ms: 0, memory_mib: 1024 };
+        let limits = RunLimits {
+            cpu_ms: 0,
+            memory_mib: 1024,
+        };
         let mut words = Vec::new();
         for word in &self.language.compile {
             if word == "{source}" {
-                words.extend(self.units.iter().chain(optional_units).map(|path| as_argument(path)));
+                words.extend(
+                    self.units
+                        .iter()
+                        .chain(optional_units)
+                        .map(|path| as_argument(path)),
+                );
             } else {
                 words.push(self.fill_in(word, limits));
             }
@@ -131,12 +152,20 @@ impl Recipe {
     }
 
     pub fn run_command(&self, limits: RunLimits) -> Vec<String> {
-        let words = self.language.run.iter().map(|word| self.fill_in(word, limits));
+        let words = self
+            .language
+            .run
+            .iter()
+            .map(|word| self.fill_in(word, limits));
         self.search_paths.with_module_folders(words.collect())
     }
 
     fn fill_in(&self, word: &str, RunLimits { memory_mib, .. }: RunLimits) -> String {
-        let entry = self.units.first().map(|path| as_argument(path)).unwrap_or_default();
+        let entry = self
+            .units
+            .first()
+            .map(|path| as_argument(path))
+            .unwrap_or_default();
         let young_mib = (memory_mib / 4).clamp(2, 64);
         let word = word
             .replace("{memory_mib}", &memory_mib.to_string())
@@ -144,19 +173,33 @@ impl Recipe {
             .replace("{heap_mib}", &(memory_mib + young_mib).to_string())
             .replace("{public_class}", &self.classes.public)
             .replace("{main_class}", &self.classes.main);
-        word.replace("{entry}", "{source}").replace("{source}", &entry)
+        word.replace("{entry}", "{source}")
+            .replace("{source}", &entry)
     }
 }
 
 /// Keeps a compiler from taking a file's name for an option, or for a file of options.
 fn as_argument(path: &str) -> String {
-    if path.starts_with(['-', '@', '+']) { format!("./{path}") } else { path.to_owned() }
+    if path.starts_with(['-', '@', '+']) {
+        format!("./{path}")
+    } else {
+        path.to_owned()
+    }
 }
 
 /// Blanks a script's `# coding: cp949` line. The source is UTF-8 by now, so that line would have it misread.
 fn without_coding_line(source: &str) -> String {
-    let is_declaration =
-        |line: &str| line.starts_with('#') && (line.contains("coding:") || line.contains("coding="));
+    let is_declaration = |line: &str| {
+        line.starts_with('#') && (line.contains("coding:") || line.contains("coding="))
+    };
     let lines = source.split_inclusive('\n').enumerate();
-    lines.map(|(at, line)| if at < 2 && is_declaration(line) { "\n" } else { line }).collect()
+    lines
+        .map(|(at, line)| {
+            if at < 2 && is_declaration(line) {
+                "\n"
+            } else {
+                line
+            }
+        })
+        .collect()
 }

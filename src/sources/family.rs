@@ -33,5 +33,6 @@ impl Family {
 }
 
 pub fn is_header(path: &str) -> bool {
-    names::extension(path).is_some_and(|ending| ["h", "hh", "hpp", "hxx", "inc", "tpp"].contains(&&*ending))
+    names::extension(path)
+        .is_some_and(|ending| ["h", "hh", "hpp", "hxx", "inc", "tpp"].contains(&&*ending))
 }

@@ -48,7 +48,11 @@ impl ClassNames {
                 }
                 ["void", "main", "(", ..] if (1..=8).contains(&scopes.len()) => {
                     mains.extend(
-                        scopes.iter().copied().collect::<Option<Vec<_>>>().map(|nested| nested.join("$")),
+                        scopes
+                            .iter()
+                            .copied()
+                            .collect::<Option<Vec<_>>>()
+                            .map(|nested| nested.join("$")),
                     );
                 }
                 ["{", ..] => scopes.push(declared.take()),
@@ -60,13 +64,20 @@ impl ClassNames {
             }
         }
         let mut preferred = public.into_iter().chain([stem(path), "Main"]);
-        let main = preferred.find_map(|name| mains.iter().find(|class| *class == name)).or(mains.first());
-        let main = main.map(String::as_str).or(public).or(first).unwrap_or("Main");
-        let package = if package.len() <= MAX_NAME_BYTES && package.split_terminator('.').all(is_name) {
-            &package
-        } else {
-            ""
-        };
+        let main = preferred
+            .find_map(|name| mains.iter().find(|class| *class == name))
+            .or(mains.first());
+        let main = main
+            .map(String::as_str)
+            .or(public)
+            .or(first)
+            .unwrap_or("Main");
+        let package =
+            if package.len() <= MAX_NAME_BYTES && package.split_terminator('.').all(is_name) {
+                &package
+            } else {
+                ""
+            };
         Self {
             public: public.unwrap_or("Main").to_owned(),
             main: format!("{package}{main}"),
@@ -89,8 +100,16 @@ mod tests {
         let main = "public static void main(String[] a) {}";
         for (source, public, main) in [
             (format!("public class Main {{ {main} }}"), "Main", "Main"),
-            (format!("package week1.hw; public final class 풀이 {{ {main} }}"), "풀이", "week1.hw.풀이"),
-            (format!("class Node {{ public int x; }} class Solution {{ {main} }}"), "Main", "Solution"),
+            (
+                format!("package week1.hw; public final class 풀이 {{ {main} }}"),
+                "풀이",
+                "week1.hw.풀이",
+            ),
+            (
+                format!("class Node {{ public int x; }} class Solution {{ {main} }}"),
+                "Main",
+                "Solution",
+            ),
             (
                 format!(
                     "/* public class Old {{ */ public class A {{ char c = '{{'; String s = \"\\\"}}\"; {main} }}"
@@ -98,9 +117,21 @@ mod tests {
                 "A",
                 "A",
             ),
-            (format!("public class A {{ Object o = A.class; static class B {{ {main} }} }}"), "A", "A$B"),
-            (format!("class Test {{ {main} }} public class A {{ {main} }}"), "A", "A"),
-            (format!("class Trial {{ {main} }} class Main {{ {main} }}"), "Main", "Main"),
+            (
+                format!("public class A {{ Object o = A.class; static class B {{ {main} }} }}"),
+                "A",
+                "A$B",
+            ),
+            (
+                format!("class Test {{ {main} }} public class A {{ {main} }}"),
+                "A",
+                "A",
+            ),
+            (
+                format!("class Trial {{ {main} }} class Main {{ {main} }}"),
+                "Main",
+                "Main",
+            ),
             (format!("package -jar/x; class A {{ {main} }}"), "Main", "A"),
             ("not java".to_owned(), "Main", "Main"),
         ] {

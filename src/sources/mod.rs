@@ -26,7 +26,9 @@ pub use outline::is_compiled_with;
 pub use paths::{file_name, folder};
 pub use selection::Role;
 pub use tokens::{is_name_letter, literals, tokens, without_comments};
-pub use upload::{LastProgram, UploadFault, UploadRules, UploadedFile, UploadedProgram, program_from_upload};
+pub use upload::{
+    LastProgram, UploadFault, UploadRules, UploadedFile, UploadedProgram, program_from_upload,
+};
 
 use std::collections::HashSet;
 
@@ -87,9 +89,16 @@ impl<'a> Project<'a> {
     /// The files must come in order of preference, which for a student's files is the most recent first.
     pub fn new(files: impl IntoIterator<Item = SourceFile<'a>>) -> Self {
         let files: Vec<_> = files.into_iter().collect();
-        let outlines = files.iter().map(|file| Outline::of(file.path, file.text)).collect();
+        let outlines = files
+            .iter()
+            .map(|file| Outline::of(file.path, file.text))
+            .collect();
         let paths = files.iter().map(|file| file.path).collect();
-        Self { files, outlines, paths }
+        Self {
+            files,
+            outlines,
+            paths,
+        }
     }
 
     /// The file that the program starts in: the first that has an entry point and is not a module of another program.
@@ -110,8 +119,10 @@ impl<'a> Project<'a> {
     /// The files that each start a program of their own. A module with a self-test has an entry point too, but is not
     /// listed if another program imports it.
     fn programs(&self) -> Vec<usize> {
-        let mut entries: Vec<_> =
-            self.files_with_language().filter(|file| self.outlines[*file].has_entry_point).collect();
+        let mut entries: Vec<_> = self
+            .files_with_language()
+            .filter(|file| self.outlines[*file].has_entry_point)
+            .collect();
         if entries.iter().any(|file| !is_test(self.path(*file))) {
             entries.retain(|file| !is_test(self.path(*file)));
         }
@@ -119,8 +130,9 @@ impl<'a> Project<'a> {
             return entries;
         }
         let all = || 0..self.files.len();
-        let imports: Vec<Vec<_>> =
-            all().map(|user| all().filter(|file| self.imports(user, *file)).collect()).collect();
+        let imports: Vec<Vec<_>> = all()
+            .map(|user| all().filter(|file| self.imports(user, *file)).collect())
+            .collect();
         let reached: Vec<_> = all().map(|file| reachable(file, &imports)).collect();
         let is_called_main = |file: usize| stem(self.path(file)).to_lowercase().contains("main");
         // Where two files import each other, the one that is called "main" is the program.

@@ -44,19 +44,30 @@ impl<'a> Outline<'a> {
             // A file that cannot be read may be the program. Its verdict then says why it was not run.
             has_entry_point: text.is_none_or(|text| has_entry_point(path, text, &tokens)),
             may_run_by_itself: may_run_by_itself(path, &tokens),
-            words: tokens.iter().flat_map(|token| words_in(token)).map(str::to_lowercase).collect(),
+            words: tokens
+                .iter()
+                .flat_map(|token| words_in(token))
+                .map(str::to_lowercase)
+                .collect(),
             has_computed_import: has_computed_import(family, &tokens),
             has_star_import: after(&tokens, "import").any(|token| token == "*"),
             imported: imported_names(family, text.unwrap_or_default(), &tokens),
             declared: HashSet::new(),
             undeclared: HashSet::new(),
-            offered: if family == Family::Go { go_names(&tokens) } else { offered_names(&tokens) },
+            offered: if family == Family::Go {
+                go_names(&tokens)
+            } else {
+                offered_names(&tokens)
+            },
             package: after(&tokens, "package").next(),
         };
         if matches!(family, Family::Java | Family::Kotlin | Family::Go) {
             let own = declarations(&tokens);
             outline.declared = declarations(&top_level(&tokens));
-            outline.undeclared = tokens.into_iter().filter(|token| !own.contains(token)).collect();
+            outline.undeclared = tokens
+                .into_iter()
+                .filter(|token| !own.contains(token))
+                .collect();
         }
         outline
     }
@@ -72,7 +83,9 @@ impl<'a> Outline<'a> {
             Family::Java => uses_a_declaration(),
             Family::Kotlin => !other.has_entry_point && uses_a_declaration(),
             Family::Go => {
-                !other.has_entry_point && folder(self.path) == folder(other.path) && uses_a_declaration()
+                !other.has_entry_point
+                    && folder(self.path) == folder(other.path)
+                    && uses_a_declaration()
             }
             Family::C => self.imports_name(file_name(other.path)),
             Family::Python => {
@@ -83,11 +96,13 @@ impl<'a> Outline<'a> {
                     || self.imports_name(file_name(other.path))
                     || self.imports_name(&format!("{}/{}", folder_name(module), stem(module)))
             }
-            Family::Rust | Family::JavaScript | Family::Other => {
-                [file_name(other.path), stem(other.path), stem(other.module_path())]
-                    .iter()
-                    .any(|name| self.imports_name(name))
-            }
+            Family::Rust | Family::JavaScript | Family::Other => [
+                file_name(other.path),
+                stem(other.path),
+                stem(other.module_path()),
+            ]
+            .iter()
+            .any(|name| self.imports_name(name)),
         }
     }
 
@@ -99,7 +114,9 @@ impl<'a> Outline<'a> {
             _ if self.has_computed_import => true,
             Family::Java => other.is_named_after_its_type() && self.undeclared.contains(name),
             Family::Go if folder(self.path) != folder(other.path) => {
-                other.package.is_some_and(|package| package != "main" && self.has_words(package))
+                other
+                    .package
+                    .is_some_and(|package| package != "main" && self.has_words(package))
                     || other.package != Some("main") && self.has_words(folder_name(other.path))
             }
             // These files see each other without being named, so a name says nothing. See `may_link_to`.
@@ -117,7 +134,11 @@ impl<'a> Outline<'a> {
     }
 
     pub fn mentions_a_name_from(&self, other: &Self) -> bool {
-        other.offered.iter().chain(&other.declared).any(|name| self.has_words(name))
+        other
+            .offered
+            .iter()
+            .chain(&other.declared)
+            .any(|name| self.has_words(name))
     }
 
     /// Whether the two files may define the same thing.
@@ -128,7 +149,9 @@ impl<'a> Outline<'a> {
 
     /// Whether a C file includes the header that goes with `source`, as `calc.h` goes with `calc.c`.
     pub fn includes_header_of(&self, source: &str) -> bool {
-        self.imported.iter().any(|name| is_header(name) && stem(name).eq_ignore_ascii_case(stem(source)))
+        self.imported
+            .iter()
+            .any(|name| is_header(name) && stem(name).eq_ignore_ascii_case(stem(source)))
     }
 
     pub fn imports_name(&self, name: &str) -> bool {
@@ -164,7 +187,11 @@ impl<'a> Outline<'a> {
 
     /// The path that an import names: the folder's for a file such as `__init__.py`, and otherwise the file's own.
     fn module_path(&self) -> &'a str {
-        if stands_for_its_folder(self.path) { folder(self.path).trim_end_matches('/') } else { self.path }
+        if stands_for_its_folder(self.path) {
+            folder(self.path).trim_end_matches('/')
+        } else {
+            self.path
+        }
     }
 }
 
@@ -175,7 +202,11 @@ pub fn is_compiled_with(entry: &str, path: &str, text: &str) -> bool {
 }
 
 fn has_entry_point(path: &str, text: &str, tokens: &[&str]) -> bool {
-    let has_main_after = |keyword| tokens.windows(3).any(|three| three == [keyword, "main", "("]);
+    let has_main_after = |keyword| {
+        tokens
+            .windows(3)
+            .any(|three| three == [keyword, "main", "("])
+    };
     match Family::of(path) {
         Family::C => {
             has_main_after("int")
@@ -189,7 +220,9 @@ fn has_entry_point(path: &str, text: &str, tokens: &[&str]) -> bool {
         Family::Python => stem(path) != "__init__" && does_more_than_define(text),
         Family::JavaScript => {
             let is_export = |line: &str| {
-                ["module.exports", "exports.", "export "].iter().any(|start| line.trim().starts_with(start))
+                ["module.exports", "exports.", "export "]
+                    .iter()
+                    .any(|start| line.trim().starts_with(start))
             };
             text.contains("stdin") || !text.lines().any(is_export)
         }
@@ -199,28 +232,46 @@ fn has_entry_point(path: &str, text: &str, tokens: &[&str]) -> bool {
 
 /// Whether a Python file does something when it is run, besides defining functions, classes and constants.
 fn does_more_than_define(script: &str) -> bool {
-    let outermost =
-        script.lines().filter(|line| line.starts_with(is_name_letter) || line.starts_with(['[', '(']));
+    let outermost = script
+        .lines()
+        .filter(|line| line.starts_with(is_name_letter) || line.starts_with(['[', '(']));
     let mut statements = outermost.filter(|line| {
-        !["def ", "async ", "class ", "import ", "from "].iter().any(|start| line.starts_with(start))
+        !["def ", "async ", "class ", "import ", "from "]
+            .iter()
+            .any(|start| line.starts_with(start))
     });
     statements.any(|line| {
-        let is_assignment =
-            line.split_once('=').is_some_and(|(left, _)| !left.contains('(') && !left.starts_with("if "));
-        let is_block = ["if ", "for ", "while ", "with ", "try:"].iter().any(|start| line.starts_with(start));
+        let is_assignment = line
+            .split_once('=')
+            .is_some_and(|(left, _)| !left.contains('(') && !left.starts_with("if "));
+        let is_block = ["if ", "for ", "while ", "with ", "try:"]
+            .iter()
+            .any(|start| line.starts_with(start));
         is_block
             || line.contains('(') && !is_assignment
-            || ["input(", "print", "stdin.read(", "main("].iter().any(|word| line.contains(word))
+            || ["input(", "print", "stdin.read(", "main("]
+                .iter()
+                .any(|word| line.contains(word))
     })
 }
 
 fn may_run_by_itself(path: &str, tokens: &[&str]) -> bool {
-    let has_computed_global =
-        || top_level(tokens).windows(3).any(|three| matches!(three, ["=", _, "("] | ["=", "[" | "func", _]));
+    let has_computed_global = || {
+        top_level(tokens)
+            .windows(3)
+            .any(|three| matches!(three, ["=", _, "("] | ["=", "[" | "func", _]))
+    };
     match Family::of(path) {
-        Family::Go => tokens.windows(3).any(|three| three == ["func", "init", "("]) || has_computed_global(),
+        Family::Go => {
+            tokens
+                .windows(3)
+                .any(|three| three == ["func", "init", "("])
+                || has_computed_global()
+        }
         Family::C if !is_header(path) => {
-            tokens.iter().any(|token| matches!(*token, "constructor" | "class" | "struct"))
+            tokens
+                .iter()
+                .any(|token| matches!(*token, "constructor" | "class" | "struct"))
                 || has_computed_global()
         }
         _ => false,
@@ -239,21 +290,42 @@ fn has_computed_import(family: Family, tokens: &[&str]) -> bool {
 }
 
 fn imported_names(family: Family, text: &str, tokens: &[&str]) -> HashSet<String> {
-    let last_part =
-        |path: &str| path.rsplit(['/', '\\']).find(|part| !part.is_empty()).map(str::to_lowercase);
+    let last_part = |path: &str| {
+        path.rsplit(['/', '\\'])
+            .find(|part| !part.is_empty())
+            .map(str::to_lowercase)
+    };
     let strings = || literals(tokens.iter().copied());
     // A string such as "calc.py" names a file, as in `exec(open("calc.py").read())`.
-    let file_names = || strings().filter(|path| Family::of(path) == family).filter_map(last_part);
+    let file_names = || {
+        strings()
+            .filter(|path| Family::of(path) == family)
+            .filter_map(last_part)
+    };
     match family {
-        Family::C => literals(after(tokens, "include")).filter_map(last_part).collect(),
-        Family::JavaScript => {
-            strings().filter(|path| path.contains("./")).filter_map(last_part).chain(file_names()).collect()
-        }
-        Family::Rust => after(tokens, "mod").map(str::to_lowercase).chain(file_names()).collect(),
-        Family::Python => python_imports(tokens).into_iter().chain(file_names()).collect(),
+        Family::C => literals(after(tokens, "include"))
+            .filter_map(last_part)
+            .collect(),
+        Family::JavaScript => strings()
+            .filter(|path| path.contains("./"))
+            .filter_map(last_part)
+            .chain(file_names())
+            .collect(),
+        Family::Rust => after(tokens, "mod")
+            .map(str::to_lowercase)
+            .chain(file_names())
+            .collect(),
+        Family::Python => python_imports(tokens)
+            .into_iter()
+            .chain(file_names())
+            .collect(),
         Family::Other => {
-            let keywords = ["require", "import", "from", "include", "load", "use ", "uses ", "source "];
-            let lines = text.lines().filter(|line| keywords.iter().any(|keyword| line.contains(keyword)));
+            let keywords = [
+                "require", "import", "from", "include", "load", "use ", "uses ", "source ",
+            ];
+            let lines = text
+                .lines()
+                .filter(|line| keywords.iter().any(|keyword| line.contains(keyword)));
             let pieces = lines.flat_map(|line| line.split([' ', '"', '\'', '(', ')', ',', ';']));
             pieces.filter_map(last_part).collect()
         }
@@ -283,19 +355,35 @@ fn python_imports(tokens: &[&str]) -> HashSet<String> {
     let mut names = Vec::new();
     let mut package = None;
     for (at, token) in tokens.iter().enumerate() {
-        let following =
-            || listed(tokens[at + 1..].iter().copied().take_while(|it| *it != "import").take(500));
+        let following = || {
+            listed(
+                tokens[at + 1..]
+                    .iter()
+                    .copied()
+                    .take_while(|it| *it != "import")
+                    .take(500),
+            )
+        };
         match *token {
             // In `yield from a` and `raise a from b`, no `import` comes next.
             "from" => {
-                let dotted = tokens[at + 1..].iter().take(30).position(|it| *it == "import");
+                let dotted = tokens[at + 1..]
+                    .iter()
+                    .take(30)
+                    .position(|it| *it == "import");
                 let dotted = &tokens[at + 1..][..dotted.unwrap_or(0)];
                 let is_module = dotted.windows(2).all(|two| two.contains(&"."));
-                package = dotted.last().copied().filter(|last| is_module && *last != ".");
+                package = dotted
+                    .last()
+                    .copied()
+                    .filter(|last| is_module && *last != ".");
                 names.extend(package.iter().flat_map(|_| following()).map(str::to_owned));
             }
             "import" => {
-                let prefix = package.take().map(|package| format!("{package}/")).unwrap_or_default();
+                let prefix = package
+                    .take()
+                    .map(|package| format!("{package}/"))
+                    .unwrap_or_default();
                 names.extend(following().iter().map(|name| format!("{prefix}{name}")));
             }
             "import_module" | "__import__" => {
@@ -315,14 +403,19 @@ fn declarations<'a>(tokens: &[&'a str]) -> HashSet<&'a str> {
         [keyword, name, _] if TYPE_KEYWORDS.contains(keyword) => Some(*name),
         _ => None,
     });
-    names.filter(|name| name.starts_with(is_name_letter) && !TYPE_KEYWORDS.contains(name)).collect()
+    names
+        .filter(|name| name.starts_with(is_name_letter) && !TYPE_KEYWORDS.contains(name))
+        .collect()
 }
 
 fn offered_names<'a>(tokens: &[&'a str]) -> HashSet<&'a str> {
     let top_level = top_level(tokens);
-    let names =
-        top_level.windows(2).filter(|two| ["(", "{", "[", "=", ",", ";", ":", "by", "get"].contains(&two[1]));
-    let names = names.map(|two| two[0]).chain(after(&top_level, "typealias"));
+    let names = top_level
+        .windows(2)
+        .filter(|two| ["(", "{", "[", "=", ",", ";", ":", "by", "get"].contains(&two[1]));
+    let names = names
+        .map(|two| two[0])
+        .chain(after(&top_level, "typealias"));
     names
         .filter(|name| name.starts_with(char::is_alphabetic) || name.starts_with('_'))
         .filter(|name| *name != "std")
@@ -365,9 +458,13 @@ fn top_level<'a>(tokens: &[&'a str]) -> Vec<&'a str> {
 
 /// The token that follows each occurrence of `keyword`.
 fn after<'a>(tokens: &[&'a str], keyword: &str) -> impl Iterator<Item = &'a str> {
-    tokens.windows(2).filter(move |two| two[0] == keyword).map(|two| two[1])
+    tokens
+        .windows(2)
+        .filter(move |two| two[0] == keyword)
+        .map(|two| two[1])
 }
 
 fn words_in(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|letter| !is_name_letter(letter)).filter(|word| !word.is_empty())
+    text.split(|letter| !is_name_letter(letter))
+        .filter(|word| !word.is_empty())
 }

@@ -26,7 +26,10 @@ pub fn folder_name(path: &str) -> &str {
 /// The innermost folder that holds both paths, with its final slash.
 pub fn shared_folder<'a>(path: &'a str, other: &str) -> &'a str {
     let folders = path.match_indices('/').map(|(at, _)| &path[..=at]);
-    folders.take_while(|folder| other.starts_with(folder)).last().unwrap_or_default()
+    folders
+        .take_while(|folder| other.starts_with(folder))
+        .last()
+        .unwrap_or_default()
 }
 
 /// Whether the file is imported by the name of its folder, as `calc/__init__.py` is by `import calc`.

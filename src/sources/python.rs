@@ -20,11 +20,15 @@ pub fn is_library_module(name: &str) -> bool {
 pub fn lacks_all_taken_from(file: &Outline, module: &str, tokens: &[&str]) -> bool {
     let taken = tokens.windows(4).filter_map(|four| match *four {
         ["from", name, "import", taken] if name == module => Some(taken),
-        [before, name, ".", taken] if name == module && !matches!(before, "." | "from" | "import") => {
+        [before, name, ".", taken]
+            if name == module && !matches!(before, "." | "from" | "import") =>
+        {
             Some(taken)
         }
         _ => None,
     });
-    let mut taken = taken.filter(|name| name.starts_with(is_name_letter)).peekable();
+    let mut taken = taken
+        .filter(|name| name.starts_with(is_name_letter))
+        .peekable();
     taken.peek().is_some() && !taken.any(|name| file.has_words(name)) && !file.has_star_import
 }

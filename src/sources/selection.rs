@@ -40,10 +40,17 @@ impl<'a> Project<'a> {
     /// A file that the program may well do without is added only if the program stays within `max_bytes`.
     pub fn select(&'a self, entry: usize, max_bytes: u64) -> Selection<'a> {
         let candidates = Candidates::new(self, entry);
-        let mut selection = Selection { project: self, parts: Vec::new() };
+        let mut selection = Selection {
+            project: self,
+            parts: Vec::new(),
+        };
         selection.add(entry, Role::Named, &candidates);
-        let unnamed: Vec<_> =
-            candidates.files.iter().copied().filter(|it| candidates.rival_folder_of(*it).is_none()).collect();
+        let unnamed: Vec<_> = candidates
+            .files
+            .iter()
+            .copied()
+            .filter(|it| candidates.rival_folder_of(*it).is_none())
+            .collect();
         selection.add_linked(&unnamed, &candidates, max_bytes);
         selection.add_spares(&unnamed, &candidates, max_bytes);
         selection
@@ -52,7 +59,8 @@ impl<'a> Project<'a> {
     /// Whether `file` is compiled with `entry` although no file has to name it. Java always names the classes that it
     /// uses, so no Java file is linked.
     fn is_linkable(&self, file: usize, entry: usize) -> bool {
-        Family::of(self.path(entry)) != Family::Java && self.outlines[file].is_compiled_with(self.path(entry))
+        Family::of(self.path(entry)) != Family::Java
+            && self.outlines[file].is_compiled_with(self.path(entry))
     }
 }
 
@@ -74,14 +82,20 @@ impl<'a> Candidates<'a> {
             family => Family::of(path) == family && file_name(path) != "module-info.java",
         };
         let mut files: Vec<_> = (0..project.files.len())
-            .filter(|file| project.files[*file].blob.is_some() && is_in_language(project.path(*file)))
+            .filter(|file| {
+                project.files[*file].blob.is_some() && is_in_language(project.path(*file))
+            })
             .collect();
         files.sort_by_key(|file| {
             let came_with_entry = project.files[*file].recency == Recency::Uploaded
                 || project.files[*file].is_new() && project.files[entry_file].is_new();
             // `Board.java` is preferred to a copy of it called `Board_old.java`.
             let is_original = project.outlines[*file].is_named_after_its_type();
-            (!came_with_entry, !is_original, folder(project.path(*file)) != folder(entry))
+            (
+                !came_with_entry,
+                !is_original,
+                folder(project.path(*file)) != folder(entry),
+            )
         });
         // A zip may hold both `a.py` and `a.py.txt`, but only one of them can be given the name `a.py`.
         let mut taken = vec![entry];
@@ -90,23 +104,39 @@ impl<'a> Candidates<'a> {
             taken.extend(is_free.then(|| project.path(*file)));
             is_free
         });
-        let branches = project.programs().into_iter().map(|program| branch(project.path(program), entry));
+        let branches = project
+            .programs()
+            .into_iter()
+            .map(|program| branch(project.path(program), entry));
         let rival_folders = branches.filter(|branch| *branch != folder(entry)).collect();
-        Self { project, entry, files, rival_folders }
+        Self {
+            project,
+            entry,
+            files,
+            rival_folders,
+        }
     }
 
     fn rival_folder_of(&self, file: usize) -> Option<&'a str> {
-        self.rival_folders.get(branch(self.project.path(file), self.entry)).copied()
+        self.rival_folders
+            .get(branch(self.project.path(file), self.entry))
+            .copied()
     }
 
     /// Whether `file` is another program's copy of a file that this program has for itself. A folder that `user` names
     /// is a package, even if there is a script in it.
     fn is_rival_copy(&self, file: usize, user: usize) -> bool {
-        let Some(rival) = self.rival_folder_of(file) else { return false };
-        let is_package =
-            !self.entry.starts_with(rival) && self.project.outlines[user].has_words(folder_name(rival));
+        let Some(rival) = self.rival_folder_of(file) else {
+            return false;
+        };
+        let is_package = !self.entry.starts_with(rival)
+            && self.project.outlines[user].has_words(folder_name(rival));
         let name = file_name(self.project.path(file));
-        let namesakes = self.files.iter().copied().filter(|it| file_name(self.project.path(*it)) == name);
+        let namesakes = self
+            .files
+            .iter()
+            .copied()
+            .filter(|it| file_name(self.project.path(*it)) == name);
         let preferred = namesakes.min_by_key(|it| self.rival_folder_of(*it).is_some());
         !is_package && (name == file_name(self.entry) || preferred != Some(file))
     }
@@ -116,7 +146,9 @@ impl<'a> Candidates<'a> {
 /// `old/src/calc.c` is `old/`.
 fn branch<'a>(path: &'a str, entry: &str) -> &'a str {
     let shared = shared_folder(path, entry).len();
-    &path[..path[shared..].find('/').map_or(shared, |at| shared + at + 1)]
+    &path[..path[shared..]
+        .find('/')
+        .map_or(shared, |at| shared + at + 1)]
 }
 
 impl Selection<'_> {
@@ -128,7 +160,8 @@ impl Selection<'_> {
     /// Leaves out each part for which `is_wanted` is false. The entry point always stays.
     pub fn retain(&mut self, is_wanted: impl Fn(&Part) -> bool) {
         let entry = self.entry();
-        self.parts.retain(|part| part.file == entry || is_wanted(part));
+        self.parts
+            .retain(|part| part.file == entry || is_wanted(part));
     }
 
     /// Leaves out each earlier file that the program neither links to nor plainly imports.
@@ -147,14 +180,22 @@ impl Selection<'_> {
 
     /// The number of bytes in all of the files.
     pub fn size(&self) -> u64 {
-        self.parts.iter().filter_map(|part| self.project.files[part.file].blob).map(|blob| blob.size).sum()
+        self.parts
+            .iter()
+            .filter_map(|part| self.project.files[part.file].blob)
+            .map(|blob| blob.size)
+            .sum()
     }
 
     /// The files of an attempt, named from the program's own top folder. `None` stands for a program of one file whose
     /// name does not matter.
     pub fn sources(&self) -> Option<Sources> {
         let entry = &self.project.files[self.entry()];
-        let main_class = |path| entry.text.map(|text| ClassNames::in_source(text, path).main);
+        let main_class = |path| {
+            entry
+                .text
+                .map(|text| ClassNames::in_source(text, path).main)
+        };
         let needs_name = self.family() == Family::Java && main_class(entry.path) != main_class("");
         let has_names = entry.blob.is_some() && (self.parts.len() > 1 || needs_name);
         has_names.then(|| self.sources_below(self.top_folder()))
@@ -169,15 +210,21 @@ impl Selection<'_> {
     /// which `last` lacks does not turn the same upload into another attempt.
     pub fn repeats(&self, last: &Attempt) -> bool {
         let entry = &self.project.files[self.entry()];
-        let is_same_entry = entry.blob.is_some_and(|blob| Some(blob.digest) == last.content.digest())
+        let is_same_entry = entry
+            .blob
+            .is_some_and(|blob| Some(blob.digest) == last.content.digest())
             && names::extension(entry.path) == names::extension(&last.path);
         let last_files = last.files();
         let top_folder = self.top_folder();
         let was_handed_in = |part: &Part| {
-            let Some(file) = self.named_file(part.file, top_folder) else { return true };
+            let Some(file) = self.named_file(part.file, top_folder) else {
+                return true;
+            };
             // The name of a file matters only if the toolchain has to find the file by it.
             let is_name_free = self.project.outlines[part.file].is_compiled_with(entry.path);
-            last_files.iter().any(|old| old.blob == file.blob && (is_name_free || old.name == file.name))
+            last_files
+                .iter()
+                .any(|old| old.blob == file.blob && (is_name_free || old.name == file.name))
         };
         // An uploaded file is kept only by its attempt, so even a spare one counts.
         let counts = |part: &&Part| match self.project.files[part.file].recency {
@@ -194,14 +241,19 @@ impl Selection<'_> {
     /// when a student uploads an earlier version of the program again.
     fn goes_back_from(&self, last_files: &[NamedFile]) -> bool {
         let project = self.project;
-        let rank = |file: usize| last_files.iter().position(|old| Some(old.blob) == project.files[file].blob);
+        let rank = |file: usize| {
+            last_files
+                .iter()
+                .position(|old| Some(old.blob) == project.files[file].blob)
+        };
         let (uploaded, others): (Vec<_>, Vec<_>) = (0..project.files.len())
             .filter(|file| *file != self.entry() && rank(*file).is_some())
             .filter(|file| project.outlines[*file].is_compiled_with(project.path(self.entry())))
             .partition(|file| project.files[*file].recency == Recency::Uploaded);
         uploaded.iter().any(|new| {
             others.iter().any(|old| {
-                rank(*old) < rank(*new) && project.outlines[*old].may_clash_with(&project.outlines[*new])
+                rank(*old) < rank(*new)
+                    && project.outlines[*old].may_clash_with(&project.outlines[*new])
             })
         })
     }
@@ -241,17 +293,24 @@ impl Selection<'_> {
     fn add_linked(&mut self, files: &[usize], candidates: &Candidates, max_bytes: u64) {
         let project = self.project;
         let entry = self.entry();
-        let mut unwanted: Vec<_> =
-            files.iter().copied().filter(|it| project.is_linkable(*it, entry)).collect();
+        let mut unwanted: Vec<_> = files
+            .iter()
+            .copied()
+            .filter(|it| project.is_linkable(*it, entry))
+            .collect();
         let mut wanted = HashSet::new();
         let mut done = 0;
         loop {
             for user in &self.parts[done..] {
                 let user = &project.outlines[user.file];
-                wanted.extend(unwanted.extract_if(.., |file| user.may_link_to(&project.outlines[*file])));
+                wanted.extend(
+                    unwanted.extract_if(.., |file| user.may_link_to(&project.outlines[*file])),
+                );
             }
             done = self.parts.len();
-            let Some(&file) = files.iter().find(|file| wanted.remove(*file)) else { break };
+            let Some(&file) = files.iter().find(|file| wanted.remove(*file)) else {
+                break;
+            };
             match project.files[file].recency {
                 _ if self.has(file) => {}
                 Recency::Kept | Recency::Earlier => {
@@ -262,11 +321,17 @@ impl Selection<'_> {
         }
         // Nothing is known of a file that is too large to look into. If it were left out, the student would be told of
         // a missing function, and not of the limit on size.
-        let is_compiled = matches!(self.family(), Family::C | Family::Go | Family::Java | Family::Kotlin);
+        let is_compiled = matches!(
+            self.family(),
+            Family::C | Family::Go | Family::Java | Family::Kotlin
+        );
         for &file in files {
             let source = &project.files[file];
             if is_compiled && source.text.is_none() && source.is_new() && !self.has(file) {
-                self.parts.push(Part { file, role: Role::Linked });
+                self.parts.push(Part {
+                    file,
+                    role: Role::Linked,
+                });
             }
         }
     }
@@ -275,7 +340,9 @@ impl Selection<'_> {
     fn add_spares(&mut self, files: &[usize], candidates: &Candidates, max_bytes: u64) {
         let project = self.project;
         let entry = self.entry();
-        let may_load_any_file = self.named().any(|file| project.outlines[file].has_computed_import);
+        let may_load_any_file = self
+            .named()
+            .any(|file| project.outlines[file].has_computed_import);
         for &file in files {
             let is_spare = match project.files[file].recency {
                 Recency::Kept => true,
@@ -292,9 +359,16 @@ impl Selection<'_> {
     /// Whether the program already declares everything that `user` could want from `file`.
     fn declares_all_used_of(&self, file: usize, user: usize) -> bool {
         let outlines = &self.project.outlines;
-        let mut used = outlines[file].declared.intersection(&outlines[user].undeclared).peekable();
+        let mut used = outlines[file]
+            .declared
+            .intersection(&outlines[user].undeclared)
+            .peekable();
         used.peek().is_some()
-            && used.all(|name| self.parts.iter().any(|part| outlines[part.file].declared.contains(name)))
+            && used.all(|name| {
+                self.parts
+                    .iter()
+                    .any(|part| outlines[part.file].declared.contains(name))
+            })
     }
 
     /// The files that must compile: the entry point, and those that the program is sure to need. The runner may build
@@ -307,8 +381,8 @@ impl Selection<'_> {
             let outline = &project.outlines[file];
             let path = project.path(file);
             let is_imported = || self.named().any(|user| project.imports(user, file));
-            let is_new_unit =
-                project.files[file].is_new() && outline.is_compiled_with(project.path(self.entry()));
+            let is_new_unit = project.files[file].is_new()
+                && outline.is_compiled_with(project.path(self.entry()));
             let is_needed = match self.family() {
                 // Python does not need to be told of a module, but then a syntax error in it is a compile error.
                 Family::Python => is_imported(),
@@ -316,11 +390,16 @@ impl Selection<'_> {
                     is_new_unit
                         && users().any(|user| user.includes_header_of(path))
                         && !is_imported()
-                        && units[1..].iter().all(|unit| stem(project.path(*unit)) != stem(path))
+                        && units[1..]
+                            .iter()
+                            .all(|unit| stem(project.path(*unit)) != stem(path))
                 }
                 _ => {
-                    let is_rival =
-                        |unit: &usize| !project.outlines[*unit].declared.is_disjoint(&outline.declared);
+                    let is_rival = |unit: &usize| {
+                        !project.outlines[*unit]
+                            .declared
+                            .is_disjoint(&outline.declared)
+                    };
                     is_new_unit && is_imported() && !units.iter().any(is_rival)
                 }
             };
@@ -334,8 +413,12 @@ impl Selection<'_> {
     fn sources_below(&self, top_folder: &str) -> Sources {
         let entry = self.project.path(self.entry());
         let mut units = self.units();
-        let mut others: Vec<_> =
-            self.parts.iter().map(|part| part.file).filter(|it| !units.contains(it)).collect();
+        let mut others: Vec<_> = self
+            .parts
+            .iter()
+            .map(|part| part.file)
+            .filter(|it| !units.contains(it))
+            .collect();
         // Sorting by name lets the same files share their runs, whichever was saved last. Only the files that the
         // runner may leave out keep their order of preference, in which an uploaded file beats an earlier one.
         units[1..].sort_by_key(|file| self.project.path(*file));
@@ -346,9 +429,16 @@ impl Selection<'_> {
                 (Some(self.project.path(*file)), false)
             }
         });
-        let named =
-            |files: Vec<usize>| files.into_iter().filter_map(|it| self.named_file(it, top_folder)).collect();
-        Sources { units: named(units), others: named(others) }
+        let named = |files: Vec<usize>| {
+            files
+                .into_iter()
+                .filter_map(|it| self.named_file(it, top_folder))
+                .collect()
+        };
+        Sources {
+            units: named(units),
+            others: named(others),
+        }
     }
 
     /// The innermost folder that holds all of the files, unless Python imports through that folder's own name, as in
@@ -356,9 +446,17 @@ impl Selection<'_> {
     fn top_folder(&self) -> &str {
         let paths = self.parts.iter().map(|part| self.project.path(part.file));
         let mut top = paths.fold(self.project.path(self.entry()), shared_folder);
-        let is_imported = |name| self.named().any(|user| self.project.outlines[user].imports_name(name));
-        let is_module = |name| self.named().any(|file| stem(self.project.path(file)) == name);
-        while self.family() == Family::Python && is_imported(folder_name(top)) && !is_module(folder_name(top))
+        let is_imported = |name| {
+            self.named()
+                .any(|user| self.project.outlines[user].imports_name(name))
+        };
+        let is_module = |name| {
+            self.named()
+                .any(|file| stem(self.project.path(file)) == name)
+        };
+        while self.family() == Family::Python
+            && is_imported(folder_name(top))
+            && !is_module(folder_name(top))
         {
             top = folder(top.trim_end_matches('/'));
         }
@@ -374,7 +472,10 @@ impl Selection<'_> {
     }
 
     fn named(&self) -> impl Iterator<Item = usize> {
-        self.parts.iter().filter(|part| part.role == Role::Named).map(|part| part.file)
+        self.parts
+            .iter()
+            .filter(|part| part.role == Role::Named)
+            .map(|part| part.file)
     }
 
     fn has(&self, file: usize) -> bool {

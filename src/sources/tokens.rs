@@ -24,25 +24,36 @@ pub fn tokens(text: &str) -> Vec<&str> {
 /// The string literals among the tokens, without their quotes.
 pub fn literals<'a>(tokens: impl IntoIterator<Item = &'a str>) -> impl Iterator<Item = &'a str> {
     let quotes = ['"', '\''];
-    tokens.into_iter().filter_map(move |token| Some(token.strip_prefix(quotes)?.trim_end_matches(quotes)))
+    tokens
+        .into_iter()
+        .filter_map(move |token| Some(token.strip_prefix(quotes)?.trim_end_matches(quotes)))
 }
 
 /// Words, single signs and whole literals.
 pub fn without_comments(mut rest: &str, family: Family) -> Vec<&str> {
-    let comments = if family == Family::Python { &PYTHON_COMMENTS[..] } else { &C_COMMENTS };
+    let comments = if family == Family::Python {
+        &PYTHON_COMMENTS[..]
+    } else {
+        &C_COMMENTS
+    };
     let mut tokens = Vec::new();
     while let Some(letter) = rest.chars().next() {
         let past = |pairs: &[Pair], has_escapes| {
-            pairs.iter().find_map(|(open, close)| Some(after(rest.strip_prefix(open)?, close, has_escapes)))
+            pairs
+                .iter()
+                .find_map(|(open, close)| Some(after(rest.strip_prefix(open)?, close, has_escapes)))
         };
         if let Some(after_comment) = past(comments, false) {
             rest = after_comment;
             continue;
         }
-        let word =
-            || rest.find(|letter| !is_name_letter(letter)).unwrap_or(rest.len()).max(letter.len_utf8());
-        let length =
-            past(&C_LITERALS, true).map_or_else(word, |after_literal| rest.len() - after_literal.len());
+        let word = || {
+            rest.find(|letter| !is_name_letter(letter))
+                .unwrap_or(rest.len())
+                .max(letter.len_utf8())
+        };
+        let length = past(&C_LITERALS, true)
+            .map_or_else(word, |after_literal| rest.len() - after_literal.len());
         tokens.extend((!letter.is_whitespace()).then_some(&rest[..length]));
         rest = &rest[length..];
     }

@@ -80,10 +80,15 @@ pub fn program_from_upload(
         return Err(UploadFault::TooLarge);
     }
 
-    let entry_file = overlay.uploaded.get(entry).unwrap_or_else(|| &overlay.earlier[entry - files.len()]);
+    let entry_file = overlay
+        .uploaded
+        .get(entry)
+        .unwrap_or_else(|| &overlay.earlier[entry - files.len()]);
     let repeats_last = last.is_some_and(|last| selection.repeats(last.attempt));
-    let uses_upload =
-        selection.parts().iter().any(|part| part.file < files.len() && part.role != Role::Spare);
+    let uses_upload = selection
+        .parts()
+        .iter()
+        .any(|part| part.file < files.len() && part.role != Role::Spare);
     if !uses_upload {
         return Err(UploadFault::NotInProgram);
     }
@@ -96,7 +101,10 @@ pub fn program_from_upload(
     };
     Ok(UploadedProgram {
         path,
-        content: Content::Stored { blob: entry_file.blob, is_blank: entry_file.is_blank },
+        content: Content::Stored {
+            blob: entry_file.blob,
+            is_blank: entry_file.is_blank,
+        },
         sources: selection.sources().map(Arc::new),
         repeats_last,
     })
@@ -109,9 +117,15 @@ fn in_order_of_preference<'a>(
 ) -> Vec<&'a UploadedFile<'a>> {
     let mut files: Vec<_> = files.iter().collect();
     files.sort_by_key(|file| {
-        let was_entry = last.is_some_and(|last| file_name(&last.attempt.path) == file_name(file.path));
+        let was_entry =
+            last.is_some_and(|last| file_name(&last.attempt.path) == file_name(file.path));
         let is_called_main = stem(file.path).eq_ignore_ascii_case("main");
-        (file.date.map(Reverse), !was_entry, !is_called_main, file.path)
+        (
+            file.date.map(Reverse),
+            !was_entry,
+            !is_called_main,
+            file.path,
+        )
     });
     files.truncate(MAX_FILES);
     files
@@ -127,18 +141,38 @@ fn overlay(files: &[&UploadedFile], last: Option<LastProgram>, rules: &UploadRul
         recency,
     };
     let zip = only_zip(files).unwrap_or_default();
-    let uploaded: Vec<_> =
-        files.iter().map(|file| laid(&file.path[zip.len()..], file.bytes, Recency::Uploaded)).collect();
+    let uploaded: Vec<_> = files
+        .iter()
+        .map(|file| laid(&file.path[zip.len()..], file.bytes, Recency::Uploaded))
+        .collect();
     let programs = project(&uploaded, &[], rules).programs();
-    let uploaded_entry = programs.into_iter().find(|at| !is_test(&uploaded[*at].path));
-    let mut overlay = Overlay { uploaded, earlier: Vec::new(), uploaded_entry };
-    let Some(LastProgram { attempt, contents }) = last else { return overlay };
+    let uploaded_entry = programs
+        .into_iter()
+        .find(|at| !is_test(&uploaded[*at].path));
+    let mut overlay = Overlay {
+        uploaded,
+        earlier: Vec::new(),
+        uploaded_entry,
+    };
+    let Some(LastProgram { attempt, contents }) = last else {
+        return overlay;
+    };
 
     let stored = attempt.files().into_iter().take(MAX_FILES);
-    let earlier = stored.filter_map(|it| Some(laid(&it.name, contents.get(&it.blob.digest)?, Recency::Kept)));
+    let earlier = stored.filter_map(|it| {
+        Some(laid(
+            &it.name,
+            contents.get(&it.blob.digest)?,
+            Recency::Kept,
+        ))
+    });
     overlay.earlier = earlier.collect();
     // The last entry point is not kept beside a new one.
-    if let Some(entry) = overlay.earlier.first_mut().filter(|file| file.outline().has_entry_point) {
+    if let Some(entry) = overlay
+        .earlier
+        .first_mut()
+        .filter(|file| file.outline().has_entry_point)
+    {
         entry.recency = Recency::Earlier;
     }
     overlay.line_up(&attempt.path);
@@ -155,7 +189,11 @@ fn only_zip<'a>(files: &[&UploadedFile<'a>]) -> Option<&'a str> {
     (is_zip && files.iter().all(|file| file.path.starts_with(zip))).then_some(zip)
 }
 
-fn project<'a>(uploaded: &'a [LaidFile], earlier: &'a [LaidFile], rules: &UploadRules) -> Project<'a> {
+fn project<'a>(
+    uploaded: &'a [LaidFile],
+    earlier: &'a [LaidFile],
+    rules: &UploadRules,
+) -> Project<'a> {
     Project::new(uploaded.iter().chain(earlier).map(|file| SourceFile {
         path: &file.path,
         blob: Some(file.blob),

@@ -10,8 +10,8 @@ use super::unreadable::{json, word};
 use super::{Store, Transaction};
 use crate::grading::FirstVerdict;
 use crate::model::{
-    Arrival, Attempt, AttemptId, Blob, Content, FolderId, Origin, ProblemId, Refusal, RevisionId, Slot,
-    TeamId, Verdict, time_from_ns, time_to_ns,
+    Arrival, Attempt, AttemptId, Blob, Content, FolderId, Origin, ProblemId, Refusal, RevisionId,
+    Slot, TeamId, Verdict, time_from_ns, time_to_ns,
 };
 
 /// The query for [`read_attempt`], to which columns and a `WHERE` are added.
@@ -30,13 +30,18 @@ macro_rules! select_attempts {
 
 pub(super) use select_attempts;
 
-const ORIGINS: [(Origin, &str); 3] =
-    [(Origin::Uploaded, "upload"), (Origin::Imported, "download"), (Origin::ImportedLate, "late-download")];
+const ORIGINS: [(Origin, &str); 3] = [
+    (Origin::Uploaded, "upload"),
+    (Origin::Imported, "download"),
+    (Origin::ImportedLate, "late-download"),
+];
 
 impl Content {
     pub(super) fn kind(&self) -> &'static str {
         match self {
-            Self::Stored { is_blank: false, .. } => "bytes",
+            Self::Stored {
+                is_blank: false, ..
+            } => "bytes",
             Self::Stored { is_blank: true, .. } => "blank",
             Self::TooLarge { .. } => "too-large",
             Self::Refused(Refusal::Link) => "link",
@@ -49,9 +54,18 @@ impl Content {
     /// Reads a row that starts with kind, digest and size.
     pub(super) fn from_row(row: &Row) -> rusqlite::Result<Self> {
         let size = row.get::<_, i64>(2)?;
-        let size = u64::try_from(size).map_err(|_| rusqlite::Error::IntegralValueOutOfRange(2, size))?;
+        let size =
+            u64::try_from(size).map_err(|_| rusqlite::Error::IntegralValueOutOfRange(2, size))?;
         let digest: Option<_> = row.get(1)?;
-        let stored = |is_blank| Some(Self::Stored { blob: Blob { digest: digest?, size }, is_blank });
+        let stored = |is_blank| {
+            Some(Self::Stored {
+                blob: Blob {
+                    digest: digest?,
+                    size,
+                },
+                is_blank,
+            })
+        };
         Ok(word(row.get_ref(0)?, |kind| match kind {
             "bytes" => stored(false),
             "blank" => stored(true),
@@ -70,7 +84,12 @@ impl FromSql for Origin {
         if value == ValueRef::Null {
             return Ok(Self::Dropped);
         }
-        word(value, |word| ORIGINS.iter().find(|(_, name)| *name == word).map(|(origin, _)| *origin))
+        word(value, |word| {
+            ORIGINS
+                .iter()
+                .find(|(_, name)| *name == word)
+                .map(|(origin, _)| *origin)
+        })
     }
 }
 
@@ -80,13 +99,20 @@ impl FromSql for Verdict {
     }
 }
 
-pub(super) fn read_attempt(row: &Row, folder: FolderId, names: &SlotNames) -> rusqlite::Result<Attempt> {
+pub(super) fn read_attempt(
+    row: &Row,
+    folder: FolderId,
+    names: &SlotNames,
+) -> rusqlite::Result<Attempt> {
     Ok(Attempt {
         content: Content::from_row(row)?,
         id: AttemptId(row.get(3)?),
         folder,
         team: row.get(15)?,
-        slot: Slot { problem: names.problem(row, 4)?, target: names.target(row, 5)? },
+        slot: Slot {
+            problem: names.problem(row, 4)?,
+            target: names.target(row, 5)?,
+        },
         path: row.get(6)?,
         arrival: Arrival {
             ctime: time_from_ns(row.get(7)?),
@@ -105,20 +131,24 @@ impl Store {
     /// The attempts that were handed in under this name, oldest first, including those that a team owns.
     pub fn attempts(&self, folder: &FolderId) -> Result<Vec<Attempt>> {
         let sql = select_attempts!("", "students.name = ? AND attempts.id > ?");
-        self.long_histories.get(Whose::Student(folder.clone()), |after| {
-            let mut attempts = self.with_slot_names(|names| {
-                self.records("attempts", sql, params![folder, after.0], |row| {
-                    read_attempt(row, folder.clone(), names)
-                })
-            })?;
-            attempts.sort_by_key(|attempt| attempt.id);
-            Ok(attempts)
-        })
+        self.long_histories
+            .get(Whose::Student(folder.clone()), |after| {
+                let mut attempts = self.with_slot_names(|names| {
+                    self.records("attempts", sql, params![folder, after.0], |row| {
+                        read_attempt(row, folder.clone(), names)
+                    })
+                })?;
+                attempts.sort_by_key(|attempt| attempt.id);
+                Ok(attempts)
+            })
     }
 
     /// The attempts that a team owns, oldest first, whether or not those who handed them in are still members.
     pub fn attempts_of_team(&self, team: TeamId) -> Result<Vec<Attempt>> {
-        let sql = select_attempts!(", students.name", "team = ? AND attempts.id > ? ORDER BY attempts.id");
+        let sql = select_attempts!(
+            ", students.name",
+            "team = ? AND attempts.id > ? ORDER BY attempts.id"
+        );
         self.long_histories.get(Whose::Team(team), |after| {
             self.with_slot_names(|names| {
                 self.records("attempts", sql, params![team, after.0], |row| {
@@ -130,7 +160,11 @@ impl Store {
 
     pub fn attempt_content(&self, id: AttemptId) -> Result<Option<Content>> {
         Ok(self
-            .rows("SELECT kind, digest, size FROM attempts WHERE id = ?", [id.0], Content::from_row)?
+            .rows(
+                "SELECT kind, digest, size FROM attempts WHERE id = ?",
+                [id.0],
+                Content::from_row,
+            )?
             .pop())
     }
 
@@ -140,7 +174,10 @@ impl Store {
     }
 
     pub fn newest_attempt(&self) -> Result<AttemptId> {
-        Ok(AttemptId(self.first("SELECT ifnull(max(id), 0) FROM attempts", [])?.unwrap_or(0)))
+        Ok(AttemptId(
+            self.first("SELECT ifnull(max(id), 0) FROM attempts", [])?
+                .unwrap_or(0),
+        ))
     }
 
     pub fn newest_attempt_from(&self, folder: &FolderId) -> Result<AttemptId> {
@@ -153,7 +190,12 @@ impl Store {
 impl Transaction<'_> {
     /// Returns the id that replaces the attempt's provisional one.
     pub(super) fn add_attempt(&self, attempt: &Attempt) -> Result<AttemptId> {
-        let Attempt { slot, content, arrival, .. } = attempt;
+        let Attempt {
+            slot,
+            content,
+            arrival,
+            ..
+        } = attempt;
         // Any error ends the whole transaction. `OR FAIL` tells SQLite so, and it then keeps no journal for the statement.
         let sql = "INSERT OR FAIL INTO attempts (student, team, problem, case_id, path, kind, digest, size, sources, ctime, \
                        mtime, origin, revision, is_free, verdict, judged_by) \
@@ -167,10 +209,17 @@ impl Transaction<'_> {
             content.kind(),
             content.digest(),
             content.size() as i64,
-            attempt.sources.as_ref().map(serde_json::to_string).transpose()?,
+            attempt
+                .sources
+                .as_ref()
+                .map(serde_json::to_string)
+                .transpose()?,
             time_to_ns(arrival.ctime),
             time_to_ns(arrival.mtime),
-            ORIGINS.iter().find(|(origin, _)| *origin == arrival.origin).map(|(_, name)| name),
+            ORIGINS
+                .iter()
+                .find(|(origin, _)| *origin == arrival.origin)
+                .map(|(_, name)| name),
             attempt.revision.map(|id| id.0),
             attempt.is_free,
             attempt.verdict.map(Verdict::code),
@@ -181,13 +230,27 @@ impl Transaction<'_> {
 
     pub(super) fn fill_in_content(&self, id: AttemptId, content: &Content) -> Result<()> {
         self.note_edit(id);
-        let sql = "UPDATE attempts SET kind = ?, digest = ?, size = ? WHERE id = ? AND digest IS NULL";
-        self.execute(sql, params![content.kind(), content.digest(), content.size() as i64, id.0]).map(drop)
+        let sql =
+            "UPDATE attempts SET kind = ?, digest = ?, size = ? WHERE id = ? AND digest IS NULL";
+        self.execute(
+            sql,
+            params![
+                content.kind(),
+                content.digest(),
+                content.size() as i64,
+                id.0
+            ],
+        )
+        .map(drop)
     }
 
     pub(super) fn set_verdict(&self, first: &FirstVerdict) -> Result<()> {
         self.note_edit(first.attempt);
         let sql = "UPDATE attempts SET verdict = ?, judged_by = ? WHERE id = ?";
-        self.execute(sql, params![first.verdict.code(), first.judged_by, first.attempt.0]).map(drop)
+        self.execute(
+            sql,
+            params![first.verdict.code(), first.judged_by, first.attempt.0],
+        )
+        .map(drop)
     }
 }

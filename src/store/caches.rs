@@ -21,27 +21,35 @@ impl Store {
 
     pub fn render_cache(&self) -> Result<Vec<Rendered>> {
         self.rows("SELECT files, state FROM published", [], |row| {
-            Ok(Rendered { files: row.get::<_, i64>(0)? as u64, state: row.get::<_, i64>(1)? as u64 })
+            Ok(Rendered {
+                files: row.get::<_, i64>(0)? as u64,
+                state: row.get::<_, i64>(1)? as u64,
+            })
         })
     }
 
     pub(super) fn json<T: DeserializeOwned>(&self, sql: &str, key: Digest) -> Result<Option<T>> {
-        Ok(self.first::<String>(sql, [key])?.and_then(|json| serde_json::from_slice(json.as_bytes()).ok()))
+        Ok(self
+            .first::<String>(sql, [key])?
+            .and_then(|json| serde_json::from_slice(json.as_bytes()).ok()))
     }
 }
 
 impl Transaction<'_> {
     pub(super) fn add_comparison(&self, key: Digest, judgement: &Judgement) -> Result<()> {
-        let (finding, diff) =
-            (serde_json::to_string(&judgement.finding)?, serde_json::to_string(&judgement.diff)?);
+        let (finding, diff) = (
+            serde_json::to_string(&judgement.finding)?,
+            serde_json::to_string(&judgement.diff)?,
+        );
         let sql = "INSERT OR REPLACE INTO comparisons (key, finding, diff) VALUES (?, ?, ?)";
         self.execute(sql, params![key, finding, diff]).map(drop)
     }
 
     pub fn save_render_cache(&self, entries: &[Rendered]) -> Result<()> {
         let sql = "INSERT OR REPLACE INTO published (files, state) VALUES (?, ?)";
-        entries
-            .iter()
-            .try_for_each(|entry| self.execute(sql, [entry.files as i64, entry.state as i64]).map(drop))
+        entries.iter().try_for_each(|entry| {
+            self.execute(sql, [entry.files as i64, entry.state as i64])
+                .map(drop)
+        })
     }
 }

@@ -30,7 +30,10 @@ pub struct Changes {
 
 impl Changes {
     pub fn add_verdict(&mut self, first: FirstVerdict) {
-        match self.attempts.binary_search_by_key(&first.attempt, |attempt| attempt.id) {
+        match self
+            .attempts
+            .binary_search_by_key(&first.attempt, |attempt| attempt.id)
+        {
             Ok(at) => {
                 (self.attempts[at].verdict, self.attempts[at].judged_by) =
                     (Some(first.verdict), Some(first.judged_by))
@@ -67,15 +70,33 @@ impl Changes {
 
     /// Writes all but the contents, and returns the ids of the new attempts.
     pub fn apply(&self, to: &Transaction) -> Result<Vec<AttemptId>> {
-        let ids = self.attempts.iter().map(|attempt| to.add_attempt(attempt)).collect::<Result<_>>()?;
-        self.filled_in.iter().try_for_each(|(id, content)| to.fill_in_content(*id, content))?;
-        self.personal_cases.iter().try_for_each(|case| to.add_personal_case(case))?;
-        self.verdicts.iter().try_for_each(|first| to.set_verdict(first))?;
-        self.ledger.iter().try_for_each(|(student, problem, edit)| to.edit_ledger(student, problem, edit))?;
+        let ids = self
+            .attempts
+            .iter()
+            .map(|attempt| to.add_attempt(attempt))
+            .collect::<Result<_>>()?;
+        self.filled_in
+            .iter()
+            .try_for_each(|(id, content)| to.fill_in_content(*id, content))?;
+        self.personal_cases
+            .iter()
+            .try_for_each(|case| to.add_personal_case(case))?;
+        self.verdicts
+            .iter()
+            .try_for_each(|first| to.set_verdict(first))?;
+        self.ledger
+            .iter()
+            .try_for_each(|(student, problem, edit)| to.edit_ledger(student, problem, edit))?;
         self.gone.iter().try_for_each(|raw| to.forget_file(raw))?;
-        self.seen.iter().try_for_each(|(raw, problem, file)| to.remember_file(raw, problem, file))?;
-        self.comparisons.iter().try_for_each(|(spec, judgement)| to.add_comparison(spec.key(), judgement))?;
-        self.runs.iter().try_for_each(|(key, record, replace)| to.add_run(*key, record, *replace))?;
+        self.seen
+            .iter()
+            .try_for_each(|(raw, problem, file)| to.remember_file(raw, problem, file))?;
+        self.comparisons
+            .iter()
+            .try_for_each(|(spec, judgement)| to.add_comparison(spec.key(), judgement))?;
+        self.runs
+            .iter()
+            .try_for_each(|(key, record, replace)| to.add_run(*key, record, *replace))?;
         Ok(ids)
     }
 }
@@ -93,9 +114,13 @@ impl Store {
         }
         // Classmates' right answers are the same bytes.
         let contents: HashMap<_, _> = all.iter().flat_map(|changes| &changes.contents).collect();
-        contents.iter().try_for_each(|(digest, bytes)| self.add_later_parts(**digest, bytes))?;
+        contents
+            .iter()
+            .try_for_each(|(digest, bytes)| self.add_later_parts(**digest, bytes))?;
         self.write(|to| {
-            contents.iter().try_for_each(|(digest, bytes)| to.add_first_part(**digest, bytes))?;
+            contents
+                .iter()
+                .try_for_each(|(digest, bytes)| to.add_first_part(**digest, bytes))?;
             all.iter().map(|changes| changes.apply(to)).collect()
         })
     }

@@ -11,23 +11,34 @@ const PART_BYTES: usize = 1 << 20;
 
 impl Store {
     pub fn bytes(&self, digest: Digest) -> Result<Vec<u8>> {
-        let mut bytes: Vec<u8> =
-            self.first("SELECT bytes FROM contents WHERE digest = ?", [digest])?.unwrap_or_default();
+        let mut bytes: Vec<u8> = self
+            .first("SELECT bytes FROM contents WHERE digest = ?", [digest])?
+            .unwrap_or_default();
         if bytes.len() == PART_BYTES {
-            self.rows("SELECT bytes FROM content_parts WHERE digest = ? ORDER BY number", [digest], |row| {
-                bytes.extend_from_slice(row.get_ref(0)?.as_blob()?);
-                Ok(())
-            })?;
+            self.rows(
+                "SELECT bytes FROM content_parts WHERE digest = ? ORDER BY number",
+                [digest],
+                |row| {
+                    bytes.extend_from_slice(row.get_ref(0)?.as_blob()?);
+                    Ok(())
+                },
+            )?;
         }
         ensure!(
             Digest::of(&bytes) == digest,
-            self.unreadable("contents", None, "an attempt's bytes do not match their hash".into())
+            self.unreadable(
+                "contents",
+                None,
+                "an attempt's bytes do not match their hash".into()
+            )
         );
         Ok(bytes)
     }
 
     pub fn has_bytes(&self, digest: Digest) -> Result<bool> {
-        Ok(self.first::<i64>("SELECT 1 FROM contents WHERE digest = ?", [digest])?.is_some())
+        Ok(self
+            .first::<i64>("SELECT 1 FROM contents WHERE digest = ?", [digest])?
+            .is_some())
     }
 
     /// Writes all but the first part, each in a transaction of its own. [`Transaction::add_first_part`] must follow.
@@ -46,6 +57,7 @@ impl Store {
 impl Transaction<'_> {
     pub(super) fn add_first_part(&self, digest: Digest, bytes: &[u8]) -> Result<()> {
         let sql = "INSERT OR IGNORE INTO contents (digest, bytes) VALUES (?, ?)";
-        self.execute(sql, params![digest, &bytes[..bytes.len().min(PART_BYTES)]]).map(drop)
+        self.execute(sql, params![digest, &bytes[..bytes.len().min(PART_BYTES)]])
+            .map(drop)
     }
 }

@@ -39,7 +39,10 @@ fn read_seen_file(row: &Row, names: &SlotNames) -> rusqlite::Result<(OsString, S
         stamp,
         is_reliable: row.get(9)?,
     };
-    Ok((joined(row.get_ref(3)?.as_blob()?, row.get_ref(4)?.as_blob()?), file))
+    Ok((
+        joined(row.get_ref(3)?.as_blob()?, row.get_ref(4)?.as_blob()?),
+        file,
+    ))
 }
 
 impl Store {
@@ -51,12 +54,15 @@ impl Store {
                    JOIN homes ON homes.student = students.id \
                    JOIN files ON files.home = homes.id \
                    WHERE students.name = ?";
-        self.with_slot_names(|names| self.records("files", sql, [folder], |row| read_seen_file(row, names)))
+        self.with_slot_names(|names| {
+            self.records("files", sql, [folder], |row| read_seen_file(row, names))
+        })
     }
 
     /// The paths below `submissions/` of the hard links that were refused.
     pub fn refused_hard_links(&self) -> Result<HashSet<PathBuf>> {
-        let sql = "SELECT homes.raw, raw_path FROM files JOIN homes ON homes.id = home WHERE kind = ?";
+        let sql =
+            "SELECT homes.raw, raw_path FROM files JOIN homes ON homes.id = home WHERE kind = ?";
         let paths = self.rows(sql, [Content::Refused(Refusal::HardLink).kind()], |row| {
             Ok(joined(row.get_ref(0)?.as_blob()?, row.get_ref(1)?.as_blob()?).into())
         });
@@ -67,13 +73,26 @@ impl Store {
 impl Transaction<'_> {
     /// `raw` is below `submissions/`. If its home has been renamed since the file was read, nothing is written, and the
     /// file is read again under its new name.
-    pub(super) fn remember_file(&self, raw: &Path, problem: &ProblemId, file: &SeenFile) -> Result<()> {
-        let SeenFile { target, moved_to, content, stamp, is_reliable } = file;
+    pub(super) fn remember_file(
+        &self,
+        raw: &Path,
+        problem: &ProblemId,
+        file: &SeenFile,
+    ) -> Result<()> {
+        let SeenFile {
+            target,
+            moved_to,
+            content,
+            stamp,
+            is_reliable,
+        } = file;
         let sql = "INSERT OR REPLACE INTO files (home, raw_path, problem, case_id, has_moved, kind, digest, size, \
                        inode, ctime, mtime, reliable) \
                    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
         let [home, below] = split(raw);
-        let Some(home) = self.home_id(home)? else { return Ok(()) };
+        let Some(home) = self.home_id(home)? else {
+            return Ok(());
+        };
         let values = params![
             home,
             below,
@@ -92,7 +111,8 @@ impl Transaction<'_> {
     }
 
     pub(super) fn forget_file(&self, raw: &Path) -> Result<()> {
-        let sql = "DELETE FROM files WHERE home = (SELECT id FROM homes WHERE raw = ?) AND raw_path = ?";
+        let sql =
+            "DELETE FROM files WHERE home = (SELECT id FROM homes WHERE raw = ?) AND raw_path = ?";
         self.execute(sql, split(raw)).map(drop)
     }
 }

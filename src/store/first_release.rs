@@ -28,22 +28,32 @@ pub struct FirstReleaseDetail {
 impl Transaction<'_> {
     /// The programs that the first release may have run.
     pub fn programs_of_first_release(&self) -> Result<Vec<Attempt>> {
-        let sql =
-            select_attempts!(", students.name", "case_id IS NULL AND EXISTS (SELECT 1 FROM judgements)");
+        let sql = select_attempts!(
+            ", students.name",
+            "case_id IS NULL AND EXISTS (SELECT 1 FROM judgements)"
+        );
         let names = SlotNames::read(self.connection)?;
-        let attempts = self.rows(sql, [], |row| Ok(read_attempt(row, row.get(16)?, &names).ok()))?;
+        let attempts = self.rows(sql, [], |row| {
+            Ok(read_attempt(row, row.get(16)?, &names).ok())
+        })?;
         Ok(attempts.into_iter().flatten().collect())
     }
 
     pub fn first_release_run(&self, key: Digest) -> Result<Option<FirstReleaseRun>> {
         let sql = "SELECT finding, detail FROM judgements WHERE key = ?";
-        let mut rows =
-            self.rows(sql, [key], |row| Ok(json(row, 0).ok().flatten().zip(json(row, 1).ok().flatten())))?;
-        Ok(rows.pop().flatten().map(|(finding, detail)| FirstReleaseRun { finding, detail }))
+        let mut rows = self.rows(sql, [key], |row| {
+            Ok(json(row, 0).ok().flatten().zip(json(row, 1).ok().flatten()))
+        })?;
+        Ok(rows
+            .pop()
+            .flatten()
+            .map(|(finding, detail)| FirstReleaseRun { finding, detail }))
     }
 
     /// True for a run that has been withdrawn, too.
     pub fn has_row_for_run(&self, key: Digest) -> Result<bool> {
-        Ok(!self.ids_of("SELECT rowid FROM runs WHERE key = ?", [key])?.is_empty())
+        Ok(!self
+            .ids_of("SELECT rowid FROM runs WHERE key = ?", [key])?
+            .is_empty())
     }
 }

@@ -42,20 +42,29 @@ impl Transaction<'_> {
         let problem = self.problem_id(problem)?;
         remembered(&self.ids.cases, &(problem, name.clone()), || {
             let find = "SELECT id FROM cases WHERE problem = ? AND name = ? ORDER BY id";
-            self.find_or_add(find, "INSERT INTO cases (problem, name) VALUES (?, ?)", params![problem, name])
+            self.find_or_add(
+                find,
+                "INSERT INTO cases (problem, name) VALUES (?, ?)",
+                params![problem, name],
+            )
         })
     }
 
     /// The id of the case that an output answers, or `None` for a program.
     pub(super) fn target_id(&self, problem: &ProblemId, target: &Target) -> Result<Option<i64>> {
-        target.case().map(|case| self.case_id(problem, case)).transpose()
+        target
+            .case()
+            .map(|case| self.case_id(problem, case))
+            .transpose()
     }
 
     /// The id of the folder under `submissions/` that has this name on disk, if it has been recorded.
     pub(super) fn home_id(&self, name: &[u8]) -> Result<Option<i64>> {
         let mut last = self.ids.last_home.borrow_mut();
         if last.as_ref().is_none_or(|(last_name, _)| last_name != name) {
-            let id = self.ids_of("SELECT id FROM homes WHERE raw = ?", [name])?.pop();
+            let id = self
+                .ids_of("SELECT id FROM homes WHERE raw = ?", [name])?
+                .pop();
             *last = id.map(|id| (name.to_owned(), id));
         }
         Ok(last.as_ref().map(|(_, id)| *id))
@@ -63,7 +72,12 @@ impl Transaction<'_> {
 
     /// Must follow a rename, which gives an id another name.
     pub(super) fn forget_ids(&self) {
-        let KnownIds { students, problems, cases, last_home } = &self.ids;
+        let KnownIds {
+            students,
+            problems,
+            cases,
+            last_home,
+        } = &self.ids;
         students.take();
         problems.take();
         cases.take();
@@ -73,7 +87,9 @@ impl Transaction<'_> {
     }
 
     fn find_or_add(&self, find: &str, add: &str, key: impl Params + Copy) -> Result<i64> {
-        self.ids_of(find, key)?.first().map_or_else(|| self.execute(add, key), |id| Ok(*id))
+        self.ids_of(find, key)?
+            .first()
+            .map_or_else(|| self.execute(add, key), |id| Ok(*id))
     }
 }
 

@@ -17,10 +17,19 @@ pub struct ImportedFile {
 
 impl Store {
     pub fn imported_files(&self, folder: &FolderId) -> Result<Vec<ImportedFile>> {
-        let sql = "SELECT path, digest, late FROM imports JOIN students ON id = student WHERE name = ?";
+        let sql =
+            "SELECT path, digest, late FROM imports JOIN students ON id = student WHERE name = ?";
         self.records("imports", sql, [folder], |row| {
-            let origin = if row.get(2)? { Origin::ImportedLate } else { Origin::Imported };
-            Ok(ImportedFile { path: row.get(0)?, digest: row.get(1)?, origin })
+            let origin = if row.get(2)? {
+                Origin::ImportedLate
+            } else {
+                Origin::Imported
+            };
+            Ok(ImportedFile {
+                path: row.get(0)?,
+                digest: row.get(1)?,
+                origin,
+            })
         })
     }
 
@@ -31,15 +40,19 @@ impl Store {
     }
 
     pub fn folder_sources<T: DeserializeOwned>(&self) -> Result<Vec<(FolderId, T)>> {
-        let rows: Vec<(FolderId, String)> =
-            self.rows("SELECT name, source FROM students WHERE source NOT NULL", [], |row| {
-                Ok((row.get(0)?, row.get(1)?))
-            })?;
-        rows.into_iter().map(|(folder, source)| Ok((folder, serde_json::from_str(&source)?))).collect()
+        let rows: Vec<(FolderId, String)> = self.rows(
+            "SELECT name, source FROM students WHERE source NOT NULL",
+            [],
+            |row| Ok((row.get(0)?, row.get(1)?)),
+        )?;
+        rows.into_iter()
+            .map(|(folder, source)| Ok((folder, serde_json::from_str(&source)?)))
+            .collect()
     }
 
     pub fn has_download(&self, digest: Digest, problem: &ProblemId) -> Result<bool> {
-        let sql = "SELECT 1 FROM downloads JOIN problems ON id = problem WHERE digest = ? AND name = ?";
+        let sql =
+            "SELECT 1 FROM downloads JOIN problems ON id = problem WHERE digest = ? AND name = ?";
         Ok(self.first::<i64>(sql, params![digest, problem])?.is_some())
     }
 }
@@ -51,14 +64,20 @@ impl Transaction<'_> {
                    ON CONFLICT DO UPDATE SET late = late AND excluded.late";
         self.execute(
             sql,
-            params![self.student_id(folder)?, file.path, file.digest, file.origin == Origin::ImportedLate],
+            params![
+                self.student_id(folder)?,
+                file.path,
+                file.digest,
+                file.origin == Origin::ImportedLate
+            ],
         )
         .map(drop)
     }
 
     pub fn set_folder_source(&self, folder: &FolderId, source: &impl Serialize) -> Result<()> {
         let values = params![serde_json::to_string(source)?, self.student_id(folder)?];
-        self.execute("UPDATE students SET source = ? WHERE id = ?", values).map(drop)
+        self.execute("UPDATE students SET source = ? WHERE id = ?", values)
+            .map(drop)
     }
 
     pub fn add_download(&self, digest: Digest, problem: &ProblemId) -> Result<()> {

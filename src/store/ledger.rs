@@ -10,8 +10,11 @@ use super::{Store, Transaction};
 use crate::ledger::{ChangeId, Edit, ScoreChange, Status, Unreviewed};
 use crate::model::{FolderId, Points, ProblemId, time_from_ns, time_to_ns};
 
-const STATUSES: [(Status, &str); 3] =
-    [(Status::Applied, "applied"), (Status::NeedsReview, "needs-review"), (Status::Held, "held")];
+const STATUSES: [(Status, &str); 3] = [
+    (Status::Applied, "applied"),
+    (Status::NeedsReview, "needs-review"),
+    (Status::Held, "held"),
+];
 
 /// The query for [`read_change`], to which a `WHERE` is added.
 macro_rules! select_changes {
@@ -77,19 +80,23 @@ impl Store {
         let sql = "SELECT count(*) FILTER (WHERE status = 'needs-review'), count(*) FILTER (WHERE status = 'held') \
                    FROM score_changes WHERE status != 'applied'";
         let counts = self.rows(sql, [], |row| {
-            Ok(Unreviewed { applied: row.get::<_, u32>(0)? as usize, held: row.get::<_, u32>(1)? as usize })
+            Ok(Unreviewed {
+                applied: row.get::<_, u32>(0)? as usize,
+                held: row.get::<_, u32>(1)? as usize,
+            })
         });
         Ok(counts?.pop().unwrap_or_default())
     }
 
     pub fn frozen_problems(&self) -> Result<Vec<ProblemId>> {
-        self.rows("SELECT name FROM problems WHERE is_frozen", [], |row| row.get(0))
+        self.rows("SELECT name FROM problems WHERE is_frozen", [], |row| {
+            row.get(0)
+        })
     }
 
     /// The problems that have scores on record, whether or not their folders still exist.
     pub fn scored_problems(&self) -> Result<Vec<ProblemId>> {
-        let sql =
-            "SELECT DISTINCT name FROM problems WHERE is_frozen OR id IN (SELECT problem FROM score_changes)";
+        let sql = "SELECT DISTINCT name FROM problems WHERE is_frozen OR id IN (SELECT problem FROM score_changes)";
         self.rows(sql, [], |row| row.get(0))
     }
 }
@@ -98,7 +105,8 @@ impl Transaction<'_> {
     /// An edit may have been decided just before another process accepted a change. So none of these statements
     /// undoes an acceptance, and the next pass corrects whatever else is out of date.
     pub fn edit_ledger(&self, student: &FolderId, problem: &ProblemId, edit: &Edit) -> Result<()> {
-        let basis = |change: &ScoreChange| change.basis.as_ref().map(serde_json::to_string).transpose();
+        let basis =
+            |change: &ScoreChange| change.basis.as_ref().map(serde_json::to_string).transpose();
         match edit {
             Edit::Add(change) => self.execute(
                 "INSERT INTO score_changes (student, problem, status, at, points_before, score_after, causes, \
@@ -135,8 +143,11 @@ impl Transaction<'_> {
 
     pub fn set_frozen(&self, problem: &ProblemId, is_frozen: bool) -> Result<()> {
         self.problem_id(problem)?;
-        self.execute("UPDATE problems SET is_frozen = ? WHERE name = ?", params![is_frozen, problem])
-            .map(drop)
+        self.execute(
+            "UPDATE problems SET is_frozen = ? WHERE name = ?",
+            params![is_frozen, problem],
+        )
+        .map(drop)
     }
 
     /// Settles every score that is on record for this problem.
@@ -149,12 +160,21 @@ impl Transaction<'_> {
 
 impl ToSql for Status {
     fn to_sql(&self, to: Assign) -> rusqlite::Result<()> {
-        STATUSES.iter().find(|(status, _)| status == self).map(|(_, name)| *name).to_sql(to)
+        STATUSES
+            .iter()
+            .find(|(status, _)| status == self)
+            .map(|(_, name)| *name)
+            .to_sql(to)
     }
 }
 
 impl FromSql for Status {
     fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
-        word(value, |word| STATUSES.iter().find(|(_, name)| *name == word).map(|(status, _)| *status))
+        word(value, |word| {
+            STATUSES
+                .iter()
+                .find(|(_, name)| *name == word)
+                .map(|(status, _)| *status)
+        })
     }
 }

@@ -27,10 +27,22 @@ impl Transaction<'_> {
     pub fn add_link(&self, student: &StudentId, secret: &Secret) -> Result<()> {
         let sql = "INSERT INTO links (digest, secret, student) VALUES (?, ?, ?)";
         let student = self.student_id(&student.into())?;
-        self.execute(sql, params![Digest::of(secret.as_str().as_bytes()), secret.as_str(), student]).map(drop)
+        self.execute(
+            sql,
+            params![
+                Digest::of(secret.as_str().as_bytes()),
+                secret.as_str(),
+                student
+            ],
+        )
+        .map(drop)
     }
 
     pub fn end_link(&self, secret: &Secret) -> Result<()> {
-        self.execute("DELETE FROM links WHERE digest = ?", [Digest::of(secret.as_str().as_bytes())]).map(drop)
+        self.execute(
+            "DELETE FROM links WHERE digest = ?",
+            [Digest::of(secret.as_str().as_bytes())],
+        )
+        .map(drop)
     }
 }

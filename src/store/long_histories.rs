@@ -96,17 +96,29 @@ mod tests {
             id: AttemptId::provisional(0),
             folder: FolderId::new("ann"),
             team: None,
-            slot: Slot { problem: ProblemId::new("old"), target: Target::Program },
+            slot: Slot {
+                problem: ProblemId::new("old"),
+                target: Target::Program,
+            },
             path: "old/main.c".into(),
             content: Content::TooLarge { size: 1 },
             sources: None,
-            arrival: Arrival { ctime: time, mtime: time, origin: Origin::Uploaded },
+            arrival: Arrival {
+                ctime: time,
+                mtime: time,
+                origin: Origin::Uploaded,
+            },
             revision: None,
             verdict: None,
             judged_by: None,
             is_free: false,
         };
-        store.save(&[&Changes { attempts: vec![attempt; count], ..Changes::default() }]).unwrap();
+        store
+            .save(&[&Changes {
+                attempts: vec![attempt; count],
+                ..Changes::default()
+            }])
+            .unwrap();
     }
 
     #[test]
@@ -120,14 +132,29 @@ mod tests {
         hand_in(&store, 1);
         assert_eq!(history("ann").len(), MIN_ATTEMPTS + 1);
 
-        let first = FirstVerdict { attempt: history("ann")[7].id, verdict: Verdict::Accepted, judged_by: 1 };
+        let first = FirstVerdict {
+            attempt: history("ann")[7].id,
+            verdict: Verdict::Accepted,
+            judged_by: 1,
+        };
         store.write(|to| to.set_verdict(&first)).unwrap();
         assert_eq!(history("ann")[7].verdict, Some(Verdict::Accepted));
 
-        store.write(|to| to.rename_problems(&[(ProblemId::new("old"), ProblemId::new("new"))])).unwrap();
-        assert!(history("ann").iter().all(|attempt| attempt.slot.problem.as_str() == "new"));
+        store
+            .write(|to| to.rename_problems(&[(ProblemId::new("old"), ProblemId::new("new"))]))
+            .unwrap();
+        assert!(
+            history("ann")
+                .iter()
+                .all(|attempt| attempt.slot.problem.as_str() == "new")
+        );
 
-        store.write(|to| to.rename_student(&FolderId::new("ann"), &FolderId::new("anna"))).unwrap();
-        assert_eq!([history("ann").len(), history("anna").len()], [0, MIN_ATTEMPTS + 1]);
+        store
+            .write(|to| to.rename_student(&FolderId::new("ann"), &FolderId::new("anna")))
+            .unwrap();
+        assert_eq!(
+            [history("ann").len(), history("anna").len()],
+            [0, MIN_ATTEMPTS + 1]
+        );
     }
 }

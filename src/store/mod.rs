@@ -47,7 +47,9 @@ use rusqlite::types::{Assign, FromSql, FromSqlResult, ValueRef};
 use rusqlite::{Connection, ErrorCode, Params, Row, ToSql, TransactionBehavior};
 use tempfile::TempDir;
 
-use crate::model::{AttemptId, CaseId, Digest, FolderId, ProblemId, StudentId, TeamId, time_from_ns};
+use crate::model::{
+    AttemptId, CaseId, Digest, FolderId, ProblemId, StudentId, TeamId, time_from_ns,
+};
 use crate::workspace::{WriterLock, lock};
 
 const FILE_NAME: &str = "history.sqlite";
@@ -89,7 +91,10 @@ impl Store {
 
     /// Opens the database without creating or migrating it. Where there is none, an empty one stands in. Where it is
     /// from an earlier release, whose daemon may still be using it, a migrated copy stands in, on which `finish` runs.
-    pub fn open_to_read(state: &Path, finish: impl FnOnce(&Transaction) -> Result<()>) -> Result<Self> {
+    pub fn open_to_read(
+        state: &Path,
+        finish: impl FnOnce(&Transaction) -> Result<()>,
+    ) -> Result<Self> {
         let path = state.join(FILE_NAME);
         if !Self::exists(state) {
             return Self::over(schema::in_memory()?, path);
@@ -100,7 +105,10 @@ impl Store {
         let folder = tempfile::tempdir().context("cannot make a temporary folder; check TMPDIR")?;
         let copy = folder.path().join(FILE_NAME);
         schema::write_upgraded_copy(&path, &copy)?;
-        let store = Self { _copy_folder: Some(folder), ..Self::over(schema::open(&copy)?, copy)? };
+        let store = Self {
+            _copy_folder: Some(folder),
+            ..Self::over(schema::open(&copy)?, copy)?
+        };
         store.write(finish).map(|()| store)
     }
 
@@ -141,10 +149,16 @@ impl Store {
         let mut writer = lock(&self.writer);
         drop(turn);
         let explained = |error| explain(&self.path, error);
-        let open = writer.transaction_with_behavior(TransactionBehavior::Immediate).map_err(explained)?;
+        let open = writer
+            .transaction_with_behavior(TransactionBehavior::Immediate)
+            .map_err(explained)?;
         let transaction = Transaction::new(&open, &self.path);
         let value = work(&transaction)?;
-        let Transaction { has_renamed, oldest_edited, .. } = transaction;
+        let Transaction {
+            has_renamed,
+            oldest_edited,
+            ..
+        } = transaction;
         open.commit().map_err(explained)?;
         drop(writer);
         if has_renamed.get() {
@@ -157,7 +171,10 @@ impl Store {
     }
 
     pub fn exists(state: &Path) -> bool {
-        !state.join(FILE_NAME).try_exists().is_ok_and(|exists| !exists)
+        !state
+            .join(FILE_NAME)
+            .try_exists()
+            .is_ok_and(|exists| !exists)
     }
 
     /// Makes a sound copy in `folder`, even while others write, and gives its path.
@@ -168,8 +185,12 @@ impl Store {
 
     /// Reads every page.
     pub fn check_integrity(&self) -> Result<()> {
-        let report: String = self.with(|db| db.query_row("PRAGMA quick_check(1)", [], |row| row.get(0)))?;
-        ensure!(report == "ok", damaged(&self.path, report.lines().last().unwrap_or_default()));
+        let report: String =
+            self.with(|db| db.query_row("PRAGMA quick_check(1)", [], |row| row.get(0)))?;
+        ensure!(
+            report == "ok",
+            damaged(&self.path, report.lines().last().unwrap_or_default())
+        );
         Ok(())
     }
 
@@ -218,13 +239,18 @@ impl<'a> Transaction<'a> {
 
     /// Must accompany any change to a stored attempt.
     fn note_edit(&self, attempt: AttemptId) {
-        self.oldest_edited.update(|oldest| Some(oldest.map_or(attempt, |oldest| oldest.min(attempt))));
+        self.oldest_edited
+            .update(|oldest| Some(oldest.map_or(attempt, |oldest| oldest.min(attempt))));
     }
 
     /// Gives the id of the last row inserted.
     fn execute(&self, sql: &str, params: impl Params) -> Result<i64> {
-        let done = self.connection.prepare_cached(sql).and_then(|mut statement| statement.execute(params));
-        done.map(|_| self.connection.last_insert_rowid()).map_err(|error| explain(self.path, error))
+        let done = self
+            .connection
+            .prepare_cached(sql)
+            .and_then(|mut statement| statement.execute(params));
+        done.map(|_| self.connection.last_insert_rowid())
+            .map_err(|error| explain(self.path, error))
     }
 
     /// Runs a query whose one column is an id.
@@ -239,7 +265,10 @@ impl<'a> Transaction<'a> {
         read: impl FnMut(&Row) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
         let query = || -> rusqlite::Result<_> {
-            self.connection.prepare_cached(sql)?.query_map(params, read)?.collect()
+            self.connection
+                .prepare_cached(sql)?
+                .query_map(params, read)?
+                .collect()
         };
         query().map_err(|error| explain(self.path, error))
     }
@@ -260,7 +289,10 @@ fn explain(path: &Path, error: rusqlite::Error) -> anyhow::Error {
         Some(ErrorCode::DiskFull) => "Free some space on the disk; nothing is lost",
         _ => "Check the free space on the disk, and the folder's permissions",
     };
-    anyhow!("cannot use the database {}: {error}. {remedy}.", path.display())
+    anyhow!(
+        "cannot use the database {}: {error}. {remedy}.",
+        path.display()
+    )
 }
 
 fn damaged(path: &Path, how: &str) -> String {

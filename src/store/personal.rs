@@ -62,13 +62,22 @@ impl Store {
             .with_context(|| damaged(&self.path, "its secret is gone"))
     }
 
-    pub fn personal_cases(&self, holder: &Holder, problem: &ProblemId) -> Result<Vec<PersonalCase>> {
+    pub fn personal_cases(
+        &self,
+        holder: &Holder,
+        problem: &ProblemId,
+    ) -> Result<Vec<PersonalCase>> {
         let (sql, values) = match holder {
             Holder::Student(name) => (
-                select_cases!("student IN (SELECT id FROM students WHERE name = ?) AND problems.name = ?"),
+                select_cases!(
+                    "student IN (SELECT id FROM students WHERE name = ?) AND problems.name = ?"
+                ),
                 params![*name, problem],
             ),
-            Holder::Team(team) => (select_cases!("team = ? AND problems.name = ?"), params![*team, problem]),
+            Holder::Team(team) => (
+                select_cases!("team = ? AND problems.name = ?"),
+                params![*team, problem],
+            ),
         };
         self.records("personal_cases", sql, values, read_case)
     }
@@ -81,8 +90,15 @@ impl Store {
     /// Whether another personal case of the same problem has this case's input.
     pub fn is_anothers_input(&self, case: &PersonalCase) -> Result<bool> {
         let sql = select_cases!("personal_cases.input = ? AND problems.name = ?");
-        let alike = self.records("personal_cases", sql, params![case.input, case.problem], read_case)?;
-        Ok(alike.iter().any(|other| other.holder != case.holder || other.id != case.id))
+        let alike = self.records(
+            "personal_cases",
+            sql,
+            params![case.input, case.problem],
+            read_case,
+        )?;
+        Ok(alike
+            .iter()
+            .any(|other| other.holder != case.holder || other.id != case.id))
     }
 }
 
@@ -95,8 +111,14 @@ impl Transaction<'_> {
         let sql = "INSERT OR IGNORE INTO personal_cases (student, team, case_id, input, since, followed_attempts) \
                    VALUES (?, ?, ?, ?, ?, ?)";
         let case_id = self.case_id(&case.problem, &case.id)?;
-        let values =
-            params![student, team, case_id, case.input, time_to_ns(case.since), case.followed_attempts];
+        let values = params![
+            student,
+            team,
+            case_id,
+            case.input,
+            time_to_ns(case.since),
+            case.followed_attempts
+        ];
         self.execute(sql, values).map(drop)
     }
 }

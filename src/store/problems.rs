@@ -27,15 +27,27 @@ impl Store {
     /// The problems whose folders have been seen.
     pub fn problems(&self) -> Result<HashMap<ProblemId, StoredProblem>> {
         let mut problems = HashMap::new();
-        self.rows("SELECT name, identity, is_present FROM problems WHERE is_present NOT NULL", [], |row| {
-            let identity = row.get::<_, Option<_>>(1)?.map(Identity);
-            let problem = StoredProblem { identity, is_present: row.get(2)?, cases: HashMap::new() };
-            Ok(problems.insert(row.get(0)?, problem))
-        })?;
+        self.rows(
+            "SELECT name, identity, is_present FROM problems WHERE is_present NOT NULL",
+            [],
+            |row| {
+                let identity = row.get::<_, Option<_>>(1)?.map(Identity);
+                let problem = StoredProblem {
+                    identity,
+                    is_present: row.get(2)?,
+                    cases: HashMap::new(),
+                };
+                Ok(problems.insert(row.get(0)?, problem))
+            },
+        )?;
         let sql = "SELECT problems.name, cases.name, input FROM cases JOIN problems ON problems.id = problem \
                    WHERE cases.is_present";
         self.rows(sql, [], |row| {
-            Ok(problems.entry(row.get(0)?).or_default().cases.insert(row.get(1)?, row.get(2)?))
+            Ok(problems
+                .entry(row.get(0)?)
+                .or_default()
+                .cases
+                .insert(row.get(1)?, row.get(2)?))
         })?;
         Ok(problems)
     }
@@ -43,7 +55,11 @@ impl Store {
     pub fn former_names(&self) -> Result<Vec<FormerName>> {
         let sql = "SELECT former_names.name, problems.name, is_certain FROM former_names JOIN problems ON id = problem";
         self.rows(sql, [], |row| {
-            Ok(FormerName { name: row.get(0)?, problem: row.get(1)?, is_certain: row.get(2)? })
+            Ok(FormerName {
+                name: row.get(0)?,
+                problem: row.get(1)?,
+                is_certain: row.get(2)?,
+            })
         })
     }
 
@@ -60,7 +76,10 @@ impl Transaction<'_> {
         let identity = problem.identity.as_ref().map(|identity| &identity.0);
         let sql = "UPDATE problems SET identity = ?, is_present = ? WHERE id = ?";
         self.execute(sql, params![identity, problem.is_present, id])?;
-        self.execute("UPDATE cases SET is_present = 0, input = NULL WHERE problem = ?", [id])?;
+        self.execute(
+            "UPDATE cases SET is_present = 0, input = NULL WHERE problem = ?",
+            [id],
+        )?;
         for (case, input) in &problem.cases {
             let sql = "UPDATE cases SET is_present = 1, input = ? WHERE id = ?";
             self.execute(sql, params![input, self.case_id(name, case)?])?;
@@ -68,12 +87,20 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    pub fn add_former_name(&self, FormerName { name, problem, is_certain }: &FormerName) -> Result<()> {
+    pub fn add_former_name(
+        &self,
+        FormerName {
+            name,
+            problem,
+            is_certain,
+        }: &FormerName,
+    ) -> Result<()> {
         if *is_certain {
             self.execute("DELETE FROM former_names WHERE name = ?", [name])?;
         }
         let sql = "INSERT OR IGNORE INTO former_names (name, problem, is_certain) VALUES (?, ?, ?)";
-        self.execute(sql, params![name, self.problem_id(problem)?, is_certain]).map(drop)
+        self.execute(sql, params![name, self.problem_id(problem)?, is_certain])
+            .map(drop)
     }
 
     /// Every id is looked up before any name changes, so two problems may swap names.
@@ -99,10 +126,18 @@ impl Transaction<'_> {
     }
 
     /// Students' files still have the old names on disk, so they are marked to stay with the renamed rows.
-    fn rename(&self, table: &str, column_in_files: &str, new_names: &HashMap<i64, &str>) -> Result<()> {
+    fn rename(
+        &self,
+        table: &str,
+        column_in_files: &str,
+        new_names: &HashMap<i64, &str>,
+    ) -> Result<()> {
         self.forget_ids();
         for (id, name) in new_names {
-            self.execute(&format!("UPDATE {table} SET name = ? WHERE id = ?"), params![name, id])?;
+            self.execute(
+                &format!("UPDATE {table} SET name = ? WHERE id = ?"),
+                params![name, id],
+            )?;
         }
         let ids = serde_json::to_string(&Vec::from_iter(new_names.keys()))?;
         let sql = format!(

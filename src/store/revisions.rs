@@ -38,11 +38,17 @@ impl Transaction<'_> {
         case: &CaseId,
         revision: &Revision,
     ) -> Result<RevisionId> {
-        let sql = "INSERT INTO revisions (case_id, input, since, followed_attempts) VALUES (?, ?, ?, ?)";
+        let sql =
+            "INSERT INTO revisions (case_id, input, since, followed_attempts) VALUES (?, ?, ?, ?)";
         let since = time_to_ns(revision.since);
         self.execute(
             sql,
-            params![self.case_id(problem, case)?, revision.input, since, revision.followed_attempts],
+            params![
+                self.case_id(problem, case)?,
+                revision.input,
+                since,
+                revision.followed_attempts
+            ],
         )
         .map(RevisionId)
     }

@@ -15,23 +15,36 @@ use crate::model::time_to_ns;
 use crate::workspace::make_private_folder;
 
 /// Entry N takes the schema from version N to N + 1. A released entry is never edited.
-const MIGRATIONS: [&str; 3] =
-    [include_str!("schema-1.sql"), include_str!("schema-2.sql"), include_str!("schema-3.sql")];
+const MIGRATIONS: [&str; 3] = [
+    include_str!("schema-1.sql"),
+    include_str!("schema-2.sql"),
+    include_str!("schema-3.sql"),
+];
 const VERSION: i64 = MIGRATIONS.len() as i64;
 
 /// The file appears whole or not at all, so an empty one is known to be damage.
 pub fn create_if_absent(path: &Path) -> Result<()> {
     let folder = path.parent().unwrap_or(path);
-    let context =
-        || format!("cannot make the database in {}; check the free space and permissions", folder.display());
+    let context = || {
+        format!(
+            "cannot make the database in {}; check the free space and permissions",
+            folder.display()
+        )
+    };
     if path.try_exists().with_context(context)? {
         return Ok(());
     }
     let log = path.with_extension("sqlite-wal");
-    ensure!(!log.exists() || path.exists(), damaged(path, "it is gone, but its log is still there"));
+    ensure!(
+        !log.exists() || path.exists(),
+        damaged(path, "it is gone, but its log is still there")
+    );
     let create = || -> Result<()> {
         make_private_folder(folder)?;
-        let scratch = tempfile::Builder::new().prefix(".new-").tempfile_in(folder)?.into_temp_path();
+        let scratch = tempfile::Builder::new()
+            .prefix(".new-")
+            .tempfile_in(folder)?
+            .into_temp_path();
         let mut connection = Connection::open(&scratch)?;
         connection.execute_batch("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")?;
         initialise(&mut connection)?;
@@ -40,7 +53,9 @@ pub fn create_if_absent(path: &Path) -> Result<()> {
         File::open(&scratch)?.sync_all()?;
         match scratch.persist_noclobber(path) {
             Err(raced) if raced.error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
-            placed => Ok(placed.map_err(io::Error::from).and_then(|()| File::open(folder)?.sync_all())?),
+            placed => Ok(placed
+                .map_err(io::Error::from)
+                .and_then(|()| File::open(folder)?.sync_all())?),
         }
     };
     create().with_context(context)
@@ -59,7 +74,9 @@ pub fn open(path: &Path) -> Result<Connection> {
     // uses it, and no student, problem or case is ever deleted. `doctor` checks the keys.
     let settings = "PRAGMA foreign_keys = OFF; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -3000; \
                     PRAGMA journal_size_limit = 16777216";
-    connection.execute_batch(settings).map_err(|error| explain(path, error))?;
+    connection
+        .execute_batch(settings)
+        .map_err(|error| explain(path, error))?;
     Ok(connection)
 }
 
@@ -82,7 +99,10 @@ pub fn upgrade(path: &Path, finish: impl FnOnce(&Transaction) -> Result<()>) -> 
         )
     })?;
     migrate(connection, path, finish)?;
-    tracing::info!("the database is upgraded; the old one is kept as {}", backup.display());
+    tracing::info!(
+        "the database is upgraded; the old one is kept as {}",
+        backup.display()
+    );
     Ok(())
 }
 
@@ -95,7 +115,12 @@ pub fn write_upgraded_copy(path: &Path, copy: &Path) -> Result<()> {
 
 /// The copy is sound even while other processes write.
 pub fn copy_to(connection: &Connection, copy: &Path) -> rusqlite::Result<()> {
-    connection.execute("VACUUM INTO CAST(? AS TEXT)", [copy.as_os_str().as_encoded_bytes()]).map(drop)
+    connection
+        .execute(
+            "VACUUM INTO CAST(? AS TEXT)",
+            [copy.as_os_str().as_encoded_bytes()],
+        )
+        .map(drop)
 }
 
 pub fn in_memory() -> Result<Connection> {
@@ -106,11 +131,16 @@ pub fn in_memory() -> Result<Connection> {
 
 fn open_any_version(path: &Path) -> Result<(Connection, i64)> {
     // SQLite would take an empty file for a new database, and throw its log away.
-    ensure!(!path.metadata().is_ok_and(|file| file.len() == 0), damaged(path, "it is empty"));
+    ensure!(
+        !path.metadata().is_ok_and(|file| file.len() == 0),
+        damaged(path, "it is empty")
+    );
     let explained = |error| explain(path, error);
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let connection = Connection::open_with_flags(path, flags).map_err(explained)?;
-    connection.busy_timeout(Duration::from_secs(30)).map_err(explained)?;
+    connection
+        .busy_timeout(Duration::from_secs(30))
+        .map_err(explained)?;
     match version(&connection).map_err(explained)? {
         ..=0 => bail!(damaged(path, "it is not one of dropjudge's")),
         known @ ..=VERSION => Ok((connection, known)),
@@ -129,7 +159,11 @@ fn back_up(connection: &Connection, backup: &Path) -> Result<()> {
         _ = fs::remove_file(leftover);
     }
     // SQLite fills an empty file, which keeps these permissions.
-    File::options().write(true).create_new(true).mode(0o600).open(&scratch)?;
+    File::options()
+        .write(true)
+        .create_new(true)
+        .mode(0o600)
+        .open(&scratch)?;
     copy_to(connection, &scratch).inspect_err(|_| _ = fs::remove_file(&scratch))?;
     File::open(&scratch)?.sync_all()?;
     fs::rename(&scratch, backup)?;
@@ -139,7 +173,10 @@ fn back_up(connection: &Connection, backup: &Path) -> Result<()> {
 fn initialise(connection: &mut Connection) -> rusqlite::Result<()> {
     let transaction = connection.transaction()?;
     run_migrations(&transaction)?;
-    transaction.execute("INSERT INTO workspace (created) VALUES (?)", [time_to_ns(Timestamp::now())])?;
+    transaction.execute(
+        "INSERT INTO workspace (created) VALUES (?)",
+        [time_to_ns(Timestamp::now())],
+    )?;
     transaction.commit()
 }
 
@@ -149,7 +186,9 @@ fn migrate(
     finish: impl FnOnce(&Transaction) -> Result<()>,
 ) -> Result<()> {
     let explained = |error| explain(path, error);
-    let open = connection.transaction_with_behavior(TransactionBehavior::Immediate).map_err(explained)?;
+    let open = connection
+        .transaction_with_behavior(TransactionBehavior::Immediate)
+        .map_err(explained)?;
     run_migrations(&open).map_err(explained)?;
     finish(&Transaction::new(&open, path))?;
     open.commit().map_err(explained)

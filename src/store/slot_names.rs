@@ -25,8 +25,12 @@ impl SlotNames {
         let mut problems = connection.prepare_cached("SELECT id, name FROM problems")?;
         let mut cases = connection.prepare_cached("SELECT id, name FROM cases")?;
         Ok(Self {
-            problems: problems.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?,
-            cases: cases.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?,
+            problems: problems
+                .query_map([], |row| row.try_into())?
+                .collect::<Result<_, _>>()?,
+            cases: cases
+                .query_map([], |row| row.try_into())?
+                .collect::<Result<_, _>>()?,
         })
     }
 
@@ -45,7 +49,8 @@ impl SlotNames {
 }
 
 fn name_of<Name: Clone>(names: &HashMap<i64, Name>, id: i64, kind: &str) -> rusqlite::Result<Name> {
-    let missing = || FromSqlError::Other(format!("there is no {kind} with the id {id}").into()).into();
+    let missing =
+        || FromSqlError::Other(format!("there is no {kind} with the id {id}").into()).into();
     names.get(&id).cloned().ok_or_else(missing)
 }
 

@@ -34,6 +34,10 @@ impl Transaction<'_> {
         if from != to {
             self.execute(sql, params![from, to])?;
         }
-        self.execute("UPDATE students SET name = ?2 WHERE name = ?1", params![from, to]).map(drop)
+        self.execute(
+            "UPDATE students SET name = ?2 WHERE name = ?1",
+            params![from, to],
+        )
+        .map(drop)
     }
 }

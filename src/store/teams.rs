@@ -23,28 +23,39 @@ pub struct StoredTeam {
 impl Store {
     pub fn teams(&self) -> Result<Vec<StoredTeam>> {
         let mut teams = BTreeMap::new();
-        self.rows("SELECT id, roster_column, name, is_present FROM teams", [], |row| {
-            let team = StoredTeam {
-                id: row.get(0)?,
-                column: TeamColumn::new(row.get_ref(1)?.as_str()?),
-                name: row.get(2)?,
-                is_present: row.get(3)?,
-                members: Vec::new(),
-            };
-            Ok(teams.insert(team.id, team))
-        })?;
-        self.rows("SELECT team, name FROM team_members JOIN students ON id = student", [], |row| {
-            if let Some(team) = teams.get_mut(&row.get(0)?) {
-                team.members.push(row.get(1)?);
-            }
-            Ok(())
-        })?;
+        self.rows(
+            "SELECT id, roster_column, name, is_present FROM teams",
+            [],
+            |row| {
+                let team = StoredTeam {
+                    id: row.get(0)?,
+                    column: TeamColumn::new(row.get_ref(1)?.as_str()?),
+                    name: row.get(2)?,
+                    is_present: row.get(3)?,
+                    members: Vec::new(),
+                };
+                Ok(teams.insert(team.id, team))
+            },
+        )?;
+        self.rows(
+            "SELECT team, name FROM team_members JOIN students ON id = student",
+            [],
+            |row| {
+                if let Some(team) = teams.get_mut(&row.get(0)?) {
+                    team.members.push(row.get(1)?);
+                }
+                Ok(())
+            },
+        )?;
         teams.values_mut().for_each(|team| team.members.sort());
         Ok(teams.into_values().collect())
     }
 
     pub fn newest_attempt_of(&self, team: TeamId) -> Result<AttemptId> {
-        let newest = self.first("SELECT ifnull(max(id), 0) FROM attempts WHERE team = ?", [team])?;
+        let newest = self.first(
+            "SELECT ifnull(max(id), 0) FROM attempts WHERE team = ?",
+            [team],
+        )?;
         Ok(AttemptId(newest.unwrap_or(0)))
     }
 
@@ -65,13 +76,20 @@ impl Store {
 
 impl Transaction<'_> {
     pub fn rename_team(&self, old_name: &str, new_name: &str) -> Result<()> {
-        self.execute("UPDATE teams SET name = ? WHERE name = ?", [new_name, old_name]).map(drop)
+        self.execute(
+            "UPDATE teams SET name = ? WHERE name = ?",
+            [new_name, old_name],
+        )
+        .map(drop)
     }
 
     pub fn set_team(&self, team: &StoredTeam) -> Result<()> {
         let sql = "INSERT INTO teams (id, roster_column, name, is_present) VALUES (?1, ?2, ?3, ?4) \
                    ON CONFLICT DO UPDATE SET name = ?3, is_present = ?4";
-        self.execute(sql, params![team.id, team.column.as_str(), team.name, team.is_present])?;
+        self.execute(
+            sql,
+            params![team.id, team.column.as_str(), team.name, team.is_present],
+        )?;
         self.execute("DELETE FROM team_members WHERE team = ?", [team.id])?;
         for member in &team.members {
             let sql = "INSERT INTO team_members (team, student) VALUES (?, ?)";
@@ -82,6 +100,10 @@ impl Transaction<'_> {
 
     pub fn give_to_team(&self, attempt: AttemptId, team: TeamId) -> Result<()> {
         self.note_edit(attempt);
-        self.execute("UPDATE attempts SET team = ? WHERE id = ?", params![team, attempt.0]).map(drop)
+        self.execute(
+            "UPDATE attempts SET team = ? WHERE id = ?",
+            params![team, attempt.0],
+        )
+        .map(drop)
     }
 }

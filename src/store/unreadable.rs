@@ -41,15 +41,24 @@ impl Store {
             }
         }
         let sql = "SELECT record, rowid AS row_id FROM runs";
-        if let Err(fault) = self.records("runs", sql, [], |row| json::<Option<RunRecord>>(row, 0).map(drop)) {
+        if let Err(fault) = self.records("runs", sql, [], |row| {
+            json::<Option<RunRecord>>(row, 0).map(drop)
+        }) {
             found.push((None, fault.downcast()?));
         }
         let dangling = self.rows("PRAGMA foreign_key_check", [], |row| {
-            let cause = format!("it refers to a missing row of `{}`", row.get_ref(2)?.as_str()?);
+            let cause = format!(
+                "it refers to a missing row of `{}`",
+                row.get_ref(2)?.as_str()?
+            );
             Ok((row.get::<_, String>(0)?, row.get(1)?, cause))
         })?;
-        let in_attempts = dangling.into_iter().filter(|(table, ..)| table == "attempts");
-        found.extend(in_attempts.map(|(_, row, cause)| (None, self.unreadable("attempts", row, cause))));
+        let in_attempts = dangling
+            .into_iter()
+            .filter(|(table, ..)| table == "attempts");
+        found.extend(
+            in_attempts.map(|(_, row, cause)| (None, self.unreadable("attempts", row, cause))),
+        );
         Ok(found)
     }
 
@@ -71,8 +80,18 @@ impl Store {
         unreadable.map_or(records, |row| Err(row.into()))
     }
 
-    pub(super) fn unreadable(&self, table: &'static str, row: Option<i64>, cause: String) -> UnreadableRow {
-        UnreadableRow { database: self.path.clone(), table, row, cause }
+    pub(super) fn unreadable(
+        &self,
+        table: &'static str,
+        row: Option<i64>,
+        cause: String,
+    ) -> UnreadableRow {
+        UnreadableRow {
+            database: self.path.clone(),
+            table,
+            row,
+            cause,
+        }
     }
 }
 
@@ -85,6 +104,11 @@ pub(super) fn json<T: DeserializeOwned>(row: &Row, column: usize) -> rusqlite::R
 /// Reads a column that holds one of a few words. `parse` returns `None` for any other word.
 pub(super) fn word<T>(value: ValueRef, parse: impl FnOnce(&str) -> Option<T>) -> FromSqlResult<T> {
     let word = value.as_str()?;
-    let unknown = || format!("the word `{}` means nothing here", crate::text::clip(word, 40));
+    let unknown = || {
+        format!(
+            "the word `{}` means nothing here",
+            crate::text::clip(word, 40)
+        )
+    };
     parse(word).ok_or_else(|| FromSqlError::Other(unknown().into()))
 }

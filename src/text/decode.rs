@@ -39,21 +39,35 @@ pub struct Guess {
 pub fn decode(saved: &[u8], region: Region) -> Decoded<'_> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(saved, true);
-    let (text, encoding, is_malformed) = detector.guess(Some(&region.0), Utf8Detection::Allow).decode(saved);
+    let (text, encoding, is_malformed) = detector
+        .guess(Some(&region.0), Utf8Detection::Allow)
+        .decode(saved);
     let form = match (encoding == UTF_8, Encoding::for_bom(saved)) {
         (true, None) => Form::Utf8,
         (true, Some(_)) => Form::MarkedUtf8,
         (false, Some(_)) => Form::Utf16,
-        (false, None) => Form::Guessed(Guess { encoding: encoding.name().to_owned(), region }),
+        (false, None) => Form::Guessed(Guess {
+            encoding: encoding.name().to_owned(),
+            region,
+        }),
     };
-    Decoded { text, form, saved, is_malformed }
+    Decoded {
+        text,
+        form,
+        saved,
+        is_malformed,
+    }
 }
 
 impl Decoded<'_> {
     /// What to compare: the text as UTF-8. Bytes that are not text stay as they were saved, as replacing them would
     /// make different files equal.
     pub fn bytes(&self) -> &[u8] {
-        if self.is_malformed { self.saved } else { self.text.as_bytes() }
+        if self.is_malformed {
+            self.saved
+        } else {
+            self.text.as_bytes()
+        }
     }
 
     /// What to read, as a setting, a roster or source code: the text with Unix line ends.
@@ -83,9 +97,18 @@ impl TryFrom<String> for Region {
     type Error = &'static str;
 
     fn try_from(domain: String) -> Result<Self, Self::Error> {
-        let letters = <[u8; 2]>::try_from(domain.trim_start_matches('.').to_ascii_lowercase().as_bytes());
-        let letters = letters.ok().filter(|letters| letters.iter().all(u8::is_ascii_lowercase));
-        letters.map(Self).ok_or("expected a country's two-letter top-level domain, such as \"kr\" or \"se\"")
+        let letters = <[u8; 2]>::try_from(
+            domain
+                .trim_start_matches('.')
+                .to_ascii_lowercase()
+                .as_bytes(),
+        );
+        let letters = letters
+            .ok()
+            .filter(|letters| letters.iter().all(u8::is_ascii_lowercase));
+        letters
+            .map(Self)
+            .ok_or("expected a country's two-letter top-level domain, such as \"kr\" or \"se\"")
     }
 }
 
@@ -106,7 +129,9 @@ mod tests {
     use super::*;
 
     fn read(bytes: &[u8], region: &str) -> Vec<u8> {
-        decode(bytes, region.to_owned().try_into().unwrap()).bytes().to_owned()
+        decode(bytes, region.to_owned().try_into().unwrap())
+            .bytes()
+            .to_owned()
     }
 
     #[test]
@@ -146,6 +171,9 @@ mod tests {
 
     #[test]
     fn a_document_may_have_any_line_ends() {
-        assert_eq!(decode(b"\xB1\xE8\r\nb\rc", Region::default()).document(), "김\nb\nc");
+        assert_eq!(
+            decode(b"\xB1\xE8\r\nb\rc", Region::default()).document(),
+            "김\nb\nc"
+        );
     }
 }

@@ -25,7 +25,12 @@ pub fn clip(text: &str, max: usize) -> String {
 
 pub fn capitalised(text: &str) -> String {
     let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+    letters
+        .next()
+        .into_iter()
+        .flat_map(char::to_uppercase)
+        .chain(letters)
+        .collect()
 }
 
 /// "1 case", "2 cases".
@@ -34,7 +39,11 @@ pub fn count(number: usize, noun: &str) -> String {
 }
 
 pub fn joined<T: ToString>(items: impl IntoIterator<Item = T>, separator: &str) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+    items
+        .into_iter()
+        .map(|item| item.to_string())
+        .collect::<Vec<_>>()
+        .join(separator)
 }
 
 /// The first `max` items between commas, and how many more there are.
@@ -49,7 +58,9 @@ pub fn list<T: ToString>(items: impl IntoIterator<Item = T>, max: usize) -> Stri
 
 /// The candidate that `typed` most resembles.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    candidates.into_iter().max_by(|a, b| likeness(typed, a).total_cmp(&likeness(typed, b)))
+    candidates
+        .into_iter()
+        .max_by(|a, b| likeness(typed, a).total_cmp(&likeness(typed, b)))
 }
 
 /// Whether `typed` could be a slip for `name`.

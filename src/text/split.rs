@@ -18,7 +18,10 @@ pub fn lines(mut rest: &[u8]) -> impl Iterator<Item = Line<'_>> + Clone {
         if rest.is_empty() {
             return None;
         }
-        let length = rest.iter().position(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(rest.len());
+        let length = rest
+            .iter()
+            .position(|byte| matches!(byte, b'\n' | b'\r'))
+            .unwrap_or(rest.len());
         let ending = match rest[length..] {
             [b'\r', b'\n', ..] => 2,
             [_, ..] => 1,
@@ -27,7 +30,11 @@ pub fn lines(mut rest: &[u8]) -> impl Iterator<Item = Line<'_>> + Clone {
         let whole;
         (whole, rest) = rest.split_at(length + ending);
         number += 1;
-        Some(Line { number, text: &whole[..length], whole })
+        Some(Line {
+            number,
+            text: &whole[..length],
+            whole,
+        })
     })
 }
 
@@ -69,9 +76,13 @@ impl Spaces {
         match text {
             [b' ' | b'\t'..=b'\r', ..] => 1,
             [0xC2 | 0xE1..=0xE3, ..] if self == Self::Unicode => {
-                let first =
-                    text[..text.len().min(3)].utf8_chunks().next().and_then(|c| c.valid().chars().next());
-                first.filter(|letter| letter.is_whitespace()).map_or(0, char::len_utf8)
+                let first = text[..text.len().min(3)]
+                    .utf8_chunks()
+                    .next()
+                    .and_then(|c| c.valid().chars().next());
+                first
+                    .filter(|letter| letter.is_whitespace())
+                    .map_or(0, char::len_utf8)
             }
             _ => 0,
         }
@@ -84,14 +95,19 @@ mod tests {
 
     #[test]
     fn every_line_end_counts_once() {
-        let found: Vec<_> = lines(b"a\r\n\rb\nc").map(|line| (line.number, line.text)).collect();
+        let found: Vec<_> = lines(b"a\r\n\rb\nc")
+            .map(|line| (line.number, line.text))
+            .collect();
         assert_eq!(found, [(1, &b"a"[..]), (2, b""), (3, b"b"), (4, b"c")]);
     }
 
     #[test]
     fn unicode_spaces_split_only_where_asked() {
         let text = " a\u{A0}b\u{3000}c\u{200B}\t".as_bytes();
-        assert_eq!(Spaces::Unicode.tokens(text).collect::<Vec<_>>(), [b"a", b"b", "c\u{200B}".as_bytes()]);
+        assert_eq!(
+            Spaces::Unicode.tokens(text).collect::<Vec<_>>(),
+            [b"a", b"b", "c\u{200B}".as_bytes()]
+        );
         assert_eq!(Spaces::Ascii.tokens(text).count(), 1);
     }
 }

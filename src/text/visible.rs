@@ -42,7 +42,10 @@ pub fn visible_bytes(bytes: &[u8]) -> String {
 
 /// As [`visible`], for prose and logs: line ends stay, and tabs become spaces.
 pub fn visible_lines(text: &str) -> String {
-    text.lines().map(|line| visible(&line.replace('\t', "    ")).into_owned()).collect::<Vec<_>>().join("\n")
+    text.lines()
+        .map(|line| visible(&line.replace('\t', "    ")).into_owned())
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 fn is_invisible(letter: char) -> bool {

@@ -10,7 +10,9 @@ use anyhow::Result;
 use crate::check::{AnswerKey, Finding, Judgement};
 use crate::config::{Config, Languages};
 use crate::grading::{self, Attempts, CompareSpec, ExplainSpec, FactSource, Facts, Terms};
-use crate::model::{Blob, Digest, Ending, Input, Purpose, Run, RunRecord, RunSpec, Target, Verdict};
+use crate::model::{
+    Blob, Digest, Ending, Input, Purpose, Run, RunRecord, RunSpec, Target, Verdict,
+};
 use crate::problems::{ReadCatalog, ReadProblem};
 use crate::store::{Changes, FirstReleaseRun, Replace, Transaction};
 
@@ -32,9 +34,15 @@ pub fn convert_first_release_runs(config: &Config, to: &Transaction) -> Result<(
         let mut attempts = Attempts::default();
         attempts.of_mut(&Target::Program).push(program);
         for problem in problems {
-            let mut converter = Converter { problem, languages: &languages, to, changes: Changes::default() };
-            let grade =
-                |known: &Facts| grading::grade(&problem.unvetted, &Terms::default(), &attempts, known);
+            let mut converter = Converter {
+                problem,
+                languages: &languages,
+                to,
+                changes: Changes::default(),
+            };
+            let grade = |known: &Facts| {
+                grading::grade(&problem.unvetted, &Terms::default(), &attempts, known)
+            };
             Facts::default().gather(&mut converter, grade)?;
             converter.changes.apply(to)?;
         }
@@ -54,12 +62,16 @@ impl FactSource for Converter<'_> {
     type Error = anyhow::Error;
 
     fn supply_run(&mut self, spec: &RunSpec, facts: &mut Facts) -> Result<()> {
-        let Some((record, comparison)) = self.find(spec)? else { return Ok(()) };
+        let Some((record, comparison)) = self.find(spec)? else {
+            return Ok(());
+        };
         let key = spec.key();
         facts.runs.insert(key, record.clone());
-        facts
-            .comparisons
-            .extend(comparison.iter().map(|(spec, judgement)| (*spec, judgement.finding.clone())));
+        facts.comparisons.extend(
+            comparison
+                .iter()
+                .map(|(spec, judgement)| (*spec, judgement.finding.clone())),
+        );
         // The second release may have run the program again, or `rejudge` may have withdrawn the run.
         if !self.to.has_row_for_run(key)? {
             self.changes.runs.push((key, record, Replace::Nothing));
@@ -84,10 +96,17 @@ impl Converter<'_> {
             && spec.files.is_empty()
             && spec.partner.is_none()
             && matches!(spec.purpose, Purpose::Submission(_));
-        let language = self.languages.iter().find(|language| language.name == spec.program.language.name);
-        let Some(language) = language.filter(|_| was_possible) else { return Ok(None) };
-        let conditions = serde_json::to_vec(&(language, self.problem.settings.limits, spec.output_bytes))?;
-        let program = Digest::of_parts(&[&spec.program.sources.units[0].blob.digest.0, &conditions]);
+        let language = self
+            .languages
+            .iter()
+            .find(|language| language.name == spec.program.language.name);
+        let Some(language) = language.filter(|_| was_possible) else {
+            return Ok(None);
+        };
+        let conditions =
+            serde_json::to_vec(&(language, self.problem.settings.limits, spec.output_bytes))?;
+        let program =
+            Digest::of_parts(&[&spec.program.sources.units[0].blob.digest.0, &conditions]);
         let cases = self.problem.unvetted.cases.iter();
         for case in cases.filter(|case| Some(Input::Exact(case.key.input_blob)) == spec.stdin) {
             let key = old_key(program, &case.key);
@@ -100,7 +119,10 @@ impl Converter<'_> {
 }
 
 fn old_key(program: Digest, case: &AnswerKey) -> Digest {
-    let (solver, rules) = (case.puzzle().map_or("", |puzzle| puzzle.name()), case.comparison.identity());
+    let (solver, rules) = (
+        case.puzzle().map_or("", |puzzle| puzzle.name()),
+        case.comparison.identity(),
+    );
     let case = Digest::of_parts(&[
         b"1",
         solver.as_bytes(),
@@ -111,24 +133,59 @@ fn old_key(program: Digest, case: &AnswerKey) -> Digest {
     Digest::of_parts(&[b"run", &program.0, &case.0])
 }
 
-fn convert(FirstReleaseRun { finding, detail }: FirstReleaseRun, key: Digest, case: &AnswerKey) -> Converted {
-    let remark = finding.remark.as_ref().map(ToString::to_string).unwrap_or_default();
-    let stdout = Blob { digest: key, size: 0 };
-    let run = Run::plain(ending(finding.verdict, &remark), finding.usage.unwrap_or_default(), stdout);
-    let run = Run { log: detail.log.map(Into::into), ..run };
+fn convert(
+    FirstReleaseRun { finding, detail }: FirstReleaseRun,
+    key: Digest,
+    case: &AnswerKey,
+) -> Converted {
+    let remark = finding
+        .remark
+        .as_ref()
+        .map(ToString::to_string)
+        .unwrap_or_default();
+    let stdout = Blob {
+        digest: key,
+        size: 0,
+    };
+    let run = Run::plain(
+        ending(finding.verdict, &remark),
+        finding.usage.unwrap_or_default(),
+        stdout,
+    );
+    let run = Run {
+        log: detail.log.map(Into::into),
+        ..run
+    };
     match finding.verdict {
         Verdict::CompileError => (RunRecord::NotBuilt(run), None),
         _ if run.ending != Ending::Exited(0) => (RunRecord::Ran(run), None),
         _ => {
-            let judgement = Judgement { finding: Finding { usage: None, ..finding }, diff: detail.diff };
-            (RunRecord::Ran(run), Some((CompareSpec { key: case.digest, output: stdout }, judgement)))
+            let judgement = Judgement {
+                finding: Finding {
+                    usage: None,
+                    ..finding
+                },
+                diff: detail.diff,
+            };
+            (
+                RunRecord::Ran(run),
+                Some((
+                    CompareSpec {
+                        key: case.digest,
+                        output: stdout,
+                    },
+                    judgement,
+                )),
+            )
         }
     }
 }
 
 /// The first release stored how a run ended only as a sentence, so the ending is read back from that.
 fn ending(verdict: Verdict, remark: &str) -> Ending {
-    let number = remark.split([' ', ';', '.']).find_map(|word| word.parse().ok());
+    let number = remark
+        .split([' ', ';', '.'])
+        .find_map(|word| word.parse().ok());
     let signals = [
         ("SIGSEGV", libc::SIGSEGV),
         ("SIGABRT", libc::SIGABRT),
@@ -137,13 +194,18 @@ fn ending(verdict: Verdict, remark: &str) -> Ending {
         ("SIGBUS", libc::SIGBUS),
         ("SIGKILL", libc::SIGKILL),
     ];
-    let signal = signals.into_iter().find(|(name, _)| remark.contains(name)).map(|(_, signal)| signal);
+    let signal = signals
+        .into_iter()
+        .find(|(name, _)| remark.contains(name))
+        .map(|(_, signal)| signal);
     match verdict {
         Verdict::TimeLimit if remark.contains("by the clock") => Ending::ClockLimit,
         Verdict::TimeLimit => Ending::CpuLimit,
         Verdict::MemoryLimit => Ending::MemoryLimit,
         Verdict::OutputLimit => Ending::OutputLimit,
-        _ if remark.contains("ended by") => Ending::Signalled(signal.or(number).unwrap_or(libc::SIGKILL)),
+        _ if remark.contains("ended by") => {
+            Ending::Signalled(signal.or(number).unwrap_or(libc::SIGKILL))
+        }
         _ if remark.contains("too long") => Ending::CpuLimit,
         _ if remark.contains("too much memory") => Ending::MemoryLimit,
         _ if remark.contains("too large") => Ending::OutputLimit,
@@ -159,19 +221,31 @@ mod tests {
     #[test]
     fn endings_are_read_back_from_their_words() {
         for (verdict, remark, expected) in [
-            (Verdict::RuntimeError, "The program ended with exit status 3; it must be 0.", Ending::Exited(3)),
+            (
+                Verdict::RuntimeError,
+                "The program ended with exit status 3; it must be 0.",
+                Ending::Exited(3),
+            ),
             (
                 Verdict::RuntimeError,
                 "The program was ended by an abort (SIGABRT): a failed assertion.",
                 Ending::Signalled(libc::SIGABRT),
             ),
-            (Verdict::RuntimeError, "The program was ended by signal 14.", Ending::Signalled(14)),
+            (
+                Verdict::RuntimeError,
+                "The program was ended by signal 14.",
+                Ending::Signalled(14),
+            ),
             (
                 Verdict::TimeLimit,
                 "The program was stopped after three times its 1 s by the clock.",
                 Ending::ClockLimit,
             ),
-            (Verdict::CompileError, "Compiling took too long.", Ending::CpuLimit),
+            (
+                Verdict::CompileError,
+                "Compiling took too long.",
+                Ending::CpuLimit,
+            ),
             (Verdict::CompileError, "", Ending::Exited(1)),
             (Verdict::WrongAnswer, "", Ending::Exited(0)),
         ] {

@@ -51,10 +51,22 @@ struct GroupRow {
 /// A student whose report is missing or unreadable gets their first scores from the first pass instead.
 pub fn record_published_scores(paths: &Paths, to: &Transaction) -> Result<()> {
     let now = Timestamp::now();
-    for folder in fs::read_dir(paths.reports_root()).into_iter().flatten().flatten() {
-        let Ok(file) = File::open(folder.path().join("report.json")) else { continue };
-        let Ok(report) = serde_json::from_reader::<_, Report>(BufReader::new(file)) else { continue };
-        for row in report.scores.iter().filter(|row| report.is_final(&row.problem)) {
+    for folder in fs::read_dir(paths.reports_root())
+        .into_iter()
+        .flatten()
+        .flatten()
+    {
+        let Ok(file) = File::open(folder.path().join("report.json")) else {
+            continue;
+        };
+        let Ok(report) = serde_json::from_reader::<_, Report>(BufReader::new(file)) else {
+            continue;
+        };
+        for row in report
+            .scores
+            .iter()
+            .filter(|row| report.is_final(&row.problem))
+        {
             let first = ScoreChange {
                 id: ChangeId::UNSTORED,
                 before: None,
@@ -74,7 +86,10 @@ pub fn record_published_scores(paths: &Paths, to: &Transaction) -> Result<()> {
 impl Report {
     fn is_final(&self, problem: &ProblemId) -> bool {
         let unfinished = [Verdict::Pending.code(), Verdict::JudgeError.code()];
-        !self.results.iter().any(|row| row.problem == *problem && unfinished.contains(&row.verdict.as_str()))
+        !self
+            .results
+            .iter()
+            .any(|row| row.problem == *problem && unfinished.contains(&row.verdict.as_str()))
     }
 }
 

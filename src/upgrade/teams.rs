@@ -14,13 +14,18 @@ use crate::workspace::{ReadRules, teacher_file};
 
 pub fn restore_team_names(config: &Config, to: &Transaction) -> Result<()> {
     let paths = &config.paths;
-    let Some(path) = &paths.roster else { return Ok(()) };
+    let Some(path) = &paths.roster else {
+        return Ok(());
+    };
     let Ok(bytes) = teacher_file::read(path, MAX_SHEET_BYTES, paths, &ReadRules::default()) else {
         return Ok(());
     };
     let column = TeamColumn::new("team");
     for row in roster::read(&paths.shown(path), &bytes, config.region).rows {
-        let names = row.teams.iter().filter(|(own_column, _)| **own_column == column);
+        let names = row
+            .teams
+            .iter()
+            .filter(|(own_column, _)| **own_column == column);
         for (_, name) in names.filter(|(_, name)| label_key(name) != label_key(&name_key(name))) {
             to.rename_team(&name_key(name), name)?;
         }

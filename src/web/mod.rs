@@ -46,8 +46,13 @@ impl Viewer for Sites {
 
     fn sample_link(&self, course: &Course) -> Option<String> {
         let student = StudentId::new(SAMPLE_STUDENT);
-        let is_sample =
-            course.config.paths.roster.is_none() && course.enrolment.students.contains_key(&student);
-        is_sample.then(|| Links::of(&course.config).ok()??.for_student(&student, course).ok())?
+        let is_sample = course.config.paths.roster.is_none()
+            && course.enrolment.students.contains_key(&student);
+        is_sample.then(|| {
+            Links::of(&course.config)
+                .ok()??
+                .for_student(&student, course)
+                .ok()
+        })?
     }
 }

@@ -44,12 +44,15 @@ impl Port<'_> {
 
     /// Where it listens, or will once it is started.
     pub fn address(&self) -> Result<SocketAddr> {
-        let known = self.remembered().or(Some(self.wanted).filter(|wanted| wanted.port() != 0));
+        let known = self
+            .remembered()
+            .or(Some(self.wanted).filter(|wanted| wanted.port() != 0));
         known.map_or_else(|| Ok(self.listen()?.local_addr()?), Ok)
     }
 
     fn remembered(&self) -> Option<SocketAddr> {
-        let kept = (self.wanted.port() == 0).then(|| std::fs::read_to_string(self.file()).ok())??;
+        let kept =
+            (self.wanted.port() == 0).then(|| std::fs::read_to_string(self.file()).ok())??;
         Some(SocketAddr::new(self.wanted.ip(), kept.trim().parse().ok()?))
     }
 

@@ -34,7 +34,13 @@ pub struct Wanted {
 
 impl Wanted {
     pub fn extent(&self) -> Extent<'_> {
-        if self.is_update { Extent::Update } else { Extent::Whole { nonce: self.nonce.as_str() } }
+        if self.is_update {
+            Extent::Update
+        } else {
+            Extent::Whole {
+                nonce: self.nonce.as_str(),
+            }
+        }
     }
 }
 
@@ -44,7 +50,9 @@ pub async fn protect(mut request: Request, next: Next) -> Response {
     struct Asked {
         update: bool,
     }
-    let Ok(nonce) = new_secret() else { return StatusCode::INTERNAL_SERVER_ERROR.into_response() };
+    let Ok(nonce) = new_secret() else {
+        return StatusCode::INTERNAL_SERVER_ERROR.into_response();
+    };
     let policy = format!(
         "default-src 'none'; style-src 'nonce-{0}'; script-src 'nonce-{0}'; img-src 'self'; connect-src 'self'; \
          base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
@@ -93,14 +101,22 @@ pub fn events<T: Send + Sync + 'static>(
 
 /// As plain text, with whatever is invisible drawn. `history --attempt` gives the exact bytes.
 pub fn attempt_text(content: Option<Content>, course: &Course) -> Result<Option<String>> {
-    let bytes =
-        content.and_then(|content| content.digest()).map(|digest| course.store.bytes(digest)).transpose()?;
-    Ok(bytes.map(|bytes| text::visible_lines(&text::decode(&bytes, course.config.region).document())))
+    let bytes = content
+        .and_then(|content| content.digest())
+        .map(|digest| course.store.bytes(digest))
+        .transpose()?;
+    Ok(bytes
+        .map(|bytes| text::visible_lines(&text::decode(&bytes, course.config.region).document())))
 }
 
 pub fn too_many_connections() -> Response {
-    let advice = "Too many of your pages or requests are open at once. Close some, and try again.\n";
-    (StatusCode::TOO_MANY_REQUESTS, [(header::RETRY_AFTER, "5"), (header::CONNECTION, "close")], advice)
+    let advice =
+        "Too many of your pages or requests are open at once. Close some, and try again.\n";
+    (
+        StatusCode::TOO_MANY_REQUESTS,
+        [(header::RETRY_AFTER, "5"), (header::CONNECTION, "close")],
+        advice,
+    )
         .into_response()
 }
 

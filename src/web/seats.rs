@@ -41,7 +41,10 @@ pub struct Held {
 
 impl Seats {
     pub fn new(most: usize) -> Arc<Self> {
-        Arc::new(Self { most, state: Mutex::default() })
+        Arc::new(Self {
+            most,
+            state: Mutex::default(),
+        })
     }
 
     /// `None` if every seat is held.
@@ -51,8 +54,11 @@ impl Seats {
             state.idle.pop_first()?.1.notify_one();
         }
         state.taken += 1;
-        let seat =
-            Seat { seats: self.clone(), eviction: Arc::default(), place_in_line: AtomicU64::default() };
+        let seat = Seat {
+            seats: self.clone(),
+            eviction: Arc::default(),
+            place_in_line: AtomicU64::default(),
+        };
         seat.join_line(&mut state);
         Some(Arc::new(seat))
     }
@@ -68,7 +74,10 @@ impl Seat {
         }
         *held += 1;
         state.idle.remove(&self.place_in_line.load(Relaxed));
-        Some(Held { seat: self.clone(), holder })
+        Some(Held {
+            seat: self.clone(),
+            holder,
+        })
     }
 
     pub async fn evicted(&self) {
@@ -77,7 +86,9 @@ impl Seat {
 
     fn join_line(&self, state: &mut State) {
         state.next_place += 1;
-        state.idle.remove(&self.place_in_line.swap(state.next_place, Relaxed));
+        state
+            .idle
+            .remove(&self.place_in_line.swap(state.next_place, Relaxed));
         state.idle.insert(state.next_place, self.eviction.clone());
     }
 }
@@ -94,7 +105,9 @@ impl Drop for Held {
     fn drop(&mut self) {
         let mut state = lock(&self.seat.seats.state);
         let others = state.held.remove(&self.holder).unwrap_or(1) - 1;
-        state.held.extend((others > 0).then_some((self.holder, others)));
+        state
+            .held
+            .extend((others > 0).then_some((self.holder, others)));
         self.seat.join_line(&mut state);
     }
 }
@@ -112,7 +125,10 @@ mod tests {
         let held = first.hold("ann", 1).unwrap();
         assert!(second.hold("ann", 1).is_none());
         let third = seats.take().unwrap();
-        assert_eq!([&first, &second].map(|seat| seat.evicted().now_or_never().is_some()), [false, true]);
+        assert_eq!(
+            [&first, &second].map(|seat| seat.evicted().now_or_never().is_some()),
+            [false, true]
+        );
         drop(second);
         let _also_held = third.hold("bob", 1).unwrap();
         assert!(seats.take().is_none());

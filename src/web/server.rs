@@ -50,17 +50,25 @@ impl Server {
     ) -> Result<Self> {
         let start = || -> std::io::Result<_> {
             let mut builder = tokio::runtime::Builder::new_current_thread();
-            let runtime =
-                builder.enable_all().max_blocking_threads(capacity.threads).thread_name(site).build()?;
+            let runtime = builder
+                .enable_all()
+                .max_blocking_threads(capacity.threads)
+                .thread_name(site)
+                .build()?;
             listener.set_nonblocking(true)?;
             let listener = runtime.block_on(async { TcpListener::from_std(listener) })?;
             let (stop, stopped) = oneshot::channel();
-            let thread = std::thread::Builder::new().name(site.into()).spawn(move || {
-                runtime.spawn(accept(listener, router, Seats::new(capacity.connections)));
-                _ = runtime.block_on(stopped);
-                runtime.shutdown_background();
-            })?;
-            Ok(Self { stop: Some(stop), thread: Some(thread) })
+            let thread = std::thread::Builder::new()
+                .name(site.into())
+                .spawn(move || {
+                    runtime.spawn(accept(listener, router, Seats::new(capacity.connections)));
+                    _ = runtime.block_on(stopped);
+                    runtime.shutdown_background();
+                })?;
+            Ok(Self {
+                stop: Some(stop),
+                thread: Some(thread),
+            })
         };
         start().with_context(|| format!("the {site} cannot start"))
     }
@@ -81,12 +89,18 @@ async fn accept(listener: TcpListener, router: Router, seats: Arc<Seats>) {
             continue;
         };
         let Some(seat) = seats.take() else {
-            _ = client.into_std().map(|mut client| std::io::Write::write(&mut client, FULL));
+            _ = client
+                .into_std()
+                .map(|mut client| std::io::Write::write(&mut client, FULL));
             continue;
         };
         let service = service.clone();
         tokio::spawn(async move {
-            select(pin!(serve(client, address, service, seat.clone())), pin!(seat.evicted())).await;
+            select(
+                pin!(serve(client, address, service, seat.clone())),
+                pin!(seat.evicted()),
+            )
+            .await;
         });
         // Lets whoever gave way close, so that open files stay within the seats.
         tokio::task::yield_now().await;
@@ -107,7 +121,9 @@ async fn serve(
     });
     {
         let mut http = http1::Builder::new();
-        http.timer(TokioTimer::new()).header_read_timeout(HEADER_TIMEOUT).max_buf_size(MAX_HEADER_BYTES);
+        http.timer(TokioTimer::new())
+            .header_read_timeout(HEADER_TIMEOUT)
+            .max_buf_size(MAX_HEADER_BYTES);
         let mut connection = pin!(http.serve_connection(TokioIo::new(&mut client), service));
         if timeout(CONNECTION_AGE, connection.as_mut()).await.is_err() {
             connection.as_mut().graceful_shutdown();
@@ -118,5 +134,8 @@ async fn serve(
     // why it was refused.
     _ = client.shutdown().await;
     let mut discarded = vec![0; MAX_HEADER_BYTES];
-    _ = timeout(LINGER, async { while matches!(client.read(&mut discarded).await, Ok(1..)) {} }).await;
+    _ = timeout(LINGER, async {
+        while matches!(client.read(&mut discarded).await, Ok(1..)) {}
+    })
+    .await;
 }

@@ -18,7 +18,9 @@ pub fn entries(archive: &ZipArchive<impl Read + Seek>, region: Region) -> Vec<(u
     let named = (0..archive.len()).filter_map(|index| {
         let entry = archive.by_index_data(index).ok()?;
         // Old Windows tools separate folders with a backslash. Its byte can be half of a letter until it is decoded.
-        let path = text::decode(entry.name_raw(), region).text.replace('\\', "/");
+        let path = text::decode(entry.name_raw(), region)
+            .text
+            .replace('\\', "/");
         let name = names::decode_path(path.strip_prefix("./").unwrap_or(&path).as_bytes(), region);
         let is_litter = name.starts_with("__MACOSX/")
             || [".DS_Store", "Thumbs.db", "desktop.ini"].contains(&name.as_str());
@@ -40,12 +42,18 @@ pub fn fault(error: ZipError) -> ZipFault {
 /// Unpacks no more than `most` bytes of an entry.
 pub fn start_of(entry: impl Read, most: u64) -> Result<Vec<u8>, ZipFault> {
     let mut bytes = Vec::new();
-    entry.take(most).read_to_end(&mut bytes).map_err(|_| ZipFault::Damaged)?;
+    entry
+        .take(most)
+        .read_to_end(&mut bytes)
+        .map_err(|_| ZipFault::Damaged)?;
     Ok(bytes)
 }
 
 pub fn stays_inside(path: &str) -> Result<(), &'static str> {
-    if path.split('/').any(|part| matches!(part, "" | "." | "..") || part.contains('\0')) {
+    if path
+        .split('/')
+        .any(|part| matches!(part, "" | "." | "..") || part.contains('\0'))
+    {
         Err("its path would leave the student's folder")
     } else if path.split('/').count() > MAX_FOLDER_DEPTH {
         Err("it is nested too many folders deep")
@@ -61,8 +69,16 @@ pub fn date(archive: &ZipArchive<impl Read + Seek>, index: usize) -> Option<Time
         [it.month(), it.day()].map(|part| part as i8),
         [it.hour(), it.minute(), it.second()].map(|part| part as i8),
     );
-    let civil =
-        jiff::civil::DateTime::new(it.year() as i16, day[0], day[1], time[0], time[1], time[2], 0).ok()?;
+    let civil = jiff::civil::DateTime::new(
+        it.year() as i16,
+        day[0],
+        day[1],
+        time[0],
+        time[1],
+        time[2],
+        0,
+    )
+    .ok()?;
     jiff::tz::Offset::UTC.to_timestamp(civil).ok()
 }
 
@@ -72,18 +88,24 @@ pub fn wrapper_length<'a>(
     is_case_folder: impl Fn(&str) -> bool,
 ) -> usize {
     let first = names.clone().next().unwrap_or_default();
-    let folders = first
-        .split_inclusive('/')
-        .take_while(|part| part.strip_suffix('/').is_some_and(|name| !is_case_folder(name)));
+    let folders = first.split_inclusive('/').take_while(|part| {
+        part.strip_suffix('/')
+            .is_some_and(|name| !is_case_folder(name))
+    });
     let ends = folders.scan(0, |end, folder| {
         *end += folder.len();
         Some(*end)
     });
-    ends.take_while(|end| names.clone().all(|name| name.starts_with(&first[..*end]))).last().unwrap_or(0)
+    ends.take_while(|end| names.clone().all(|name| name.starts_with(&first[..*end])))
+        .last()
+        .unwrap_or(0)
 }
 
 /// Whether it is junk, or lies in a build folder. `is_case_folder` says which folders are part of case names.
 pub fn is_litter(path: &str, is_case_folder: impl Fn(&str) -> bool) -> bool {
     path.split('/').any(names::is_junk)
-        || path.rsplit('/').skip(1).any(|folder| names::is_build_folder(folder) && !is_case_folder(folder))
+        || path
+            .rsplit('/')
+            .skip(1)
+            .any(|folder| names::is_build_folder(folder) && !is_case_folder(folder))
 }

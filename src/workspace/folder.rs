@@ -13,7 +13,9 @@ use rustix::io::Errno;
 
 use super::read::{FOR_READING, ReadRules, Snapshot, snapshot};
 
-const AS_FOLDER: OFlags = OFlags::RDONLY.union(OFlags::DIRECTORY).union(OFlags::CLOEXEC);
+const AS_FOLDER: OFlags = OFlags::RDONLY
+    .union(OFlags::DIRECTORY)
+    .union(OFlags::CLOEXEC);
 
 pub struct Folder {
     handle: File,
@@ -29,7 +31,10 @@ pub struct Owner {
 impl Folder {
     /// The path is the teacher's, so links in it are followed.
     pub fn open(path: &Path) -> io::Result<Self> {
-        Ok(Self { handle: rustix::fs::open(path, AS_FOLDER, Mode::empty())?.into(), path: path.to_owned() })
+        Ok(Self {
+            handle: rustix::fs::open(path, AS_FOLDER, Mode::empty())?.into(),
+            path: path.to_owned(),
+        })
     }
 
     pub fn path(&self) -> &Path {
@@ -41,7 +46,10 @@ impl Folder {
     }
 
     pub fn owner(&self) -> io::Result<Owner> {
-        self.handle.metadata().map(|folder| Owner { user: folder.uid(), group: folder.gid() })
+        self.handle.metadata().map(|folder| Owner {
+            user: folder.uid(),
+            group: folder.gid(),
+        })
     }
 
     /// Its owner, unless that is the judge's own user.
@@ -77,7 +85,12 @@ impl Folder {
     }
 
     pub fn read(&self, name: &OsStr, limit: u64, rules: &ReadRules) -> io::Result<Snapshot> {
-        let file = rustix::fs::openat(&self.handle, name, FOR_READING | OFlags::NOFOLLOW, Mode::empty())?;
+        let file = rustix::fs::openat(
+            &self.handle,
+            name,
+            FOR_READING | OFlags::NOFOLLOW,
+            Mode::empty(),
+        )?;
         snapshot(file.into(), &self.path.join(name), limit, rules)
     }
 
@@ -97,7 +110,8 @@ impl Folder {
         if matches!(old, Ok(Snapshot::Whole(old, _)) if old == bytes) {
             return Ok(false);
         }
-        self.put_in_place(".dropjudge.part".as_ref(), name, bytes, owner, mtime).map(|()| true)
+        self.put_in_place(".dropjudge.part".as_ref(), name, bytes, owner, mtime)
+            .map(|()| true)
     }
 
     /// Writes a file under the name `scratch`, and then gives it its real name, so that nobody sees half of it.
@@ -115,12 +129,23 @@ impl Folder {
         _ = self.remove(scratch);
         let write = || {
             let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
-            let mut file = File::from(rustix::fs::openat(&self.handle, scratch, flags, Mode::from(0o666))?);
+            let mut file = File::from(rustix::fs::openat(
+                &self.handle,
+                scratch,
+                flags,
+                Mode::from(0o666),
+            )?);
             file.write_all(bytes)?;
             hand_over(&file, owner, 0o644)?;
-            _ = mtime.map(|mtime| file.set_modified(UNIX_EPOCH + mtime.as_duration().unsigned_abs()));
+            _ = mtime
+                .map(|mtime| file.set_modified(UNIX_EPOCH + mtime.as_duration().unsigned_abs()));
             drop(file);
-            Ok(rustix::fs::renameat(&self.handle, scratch, &self.handle, name)?)
+            Ok(rustix::fs::renameat(
+                &self.handle,
+                scratch,
+                &self.handle,
+                name,
+            )?)
         };
         write().inspect_err(|_| _ = self.remove(scratch))
     }
@@ -130,14 +155,28 @@ impl Folder {
     }
 
     fn child(&self, name: &OsStr) -> io::Result<Self> {
-        let handle = rustix::fs::openat(&self.handle, name, AS_FOLDER | OFlags::NOFOLLOW, Mode::empty())?;
-        Ok(Self { handle: handle.into(), path: self.path.join(name) })
+        let handle = rustix::fs::openat(
+            &self.handle,
+            name,
+            AS_FOLDER | OFlags::NOFOLLOW,
+            Mode::empty(),
+        )?;
+        Ok(Self {
+            handle: handle.into(),
+            path: self.path.join(name),
+        })
     }
 
-    fn descend(&self, relative: &Path, step: impl Fn(&Self, &OsStr) -> io::Result<Self>) -> io::Result<Self> {
+    fn descend(
+        &self,
+        relative: &Path,
+        step: impl Fn(&Self, &OsStr) -> io::Result<Self>,
+    ) -> io::Result<Self> {
         let mut reached = None;
         for part in relative.components() {
-            let Component::Normal(name) = part else { return Err(io::ErrorKind::InvalidFilename.into()) };
+            let Component::Normal(name) = part else {
+                return Err(io::ErrorKind::InvalidFilename.into());
+            };
             reached = Some(step(reached.as_ref().unwrap_or(self), name)?);
         }
         reached.map_or_else(|| self.child(".".as_ref()), Ok)
@@ -149,8 +188,9 @@ fn hand_over(file: &File, owner: Option<Owner>, mode: u32) -> io::Result<()> {
     let Some(owner) = owner else { return Ok(()) };
     // Only root may give a file away, and some mounts have no owners or modes to set.
     _ = std::os::unix::fs::fchown(file, Some(owner.user), Some(owner.group));
-    file.set_permissions(Permissions::from_mode(mode)).or_else(|error| match error.kind() {
-        io::ErrorKind::PermissionDenied | io::ErrorKind::Unsupported => Ok(()),
-        _ => Err(error),
-    })
+    file.set_permissions(Permissions::from_mode(mode))
+        .or_else(|error| match error.kind() {
+            io::ErrorKind::PermissionDenied | io::ErrorKind::Unsupported => Ok(()),
+            _ => Err(error),
+        })
 }

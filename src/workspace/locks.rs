@@ -33,12 +33,16 @@ pub struct FilingLock {
 impl FilingLock {
     pub fn to_write(state: &Path) -> Result<Self> {
         let file = open(state, FILING_LOCK)?;
-        file.lock().with_context(|| cannot_lock(state)).map(|()| Self { _file: file })
+        file.lock()
+            .with_context(|| cannot_lock(state))
+            .map(|()| Self { _file: file })
     }
 
     pub fn to_scan(state: &Path) -> Result<Self> {
         let file = open(state, FILING_LOCK)?;
-        file.lock_shared().with_context(|| cannot_lock(state)).map(|()| Self { _file: file })
+        file.lock_shared()
+            .with_context(|| cannot_lock(state))
+            .map(|()| Self { _file: file })
     }
 }
 
@@ -74,7 +78,9 @@ impl DaemonLock {
             file => file.with_context(|| cannot_lock(state))?,
         };
         let held = rustix::process::fcntl_getlk(&file, &Flock::from(FlockType::WriteLock));
-        Ok(held.with_context(|| cannot_lock(state))?.map(|lock| lock.pid))
+        Ok(held
+            .with_context(|| cannot_lock(state))?
+            .map(|lock| lock.pid))
     }
 }
 
@@ -94,13 +100,24 @@ impl WriterLock {
         }
         tracing::info!("waiting for another command to finish grading");
         let file = open(state, WRITER_LOCK)?;
-        file.lock().with_context(|| cannot_lock(state)).map(|()| Self { _file: file })
+        file.lock()
+            .with_context(|| cannot_lock(state))
+            .map(|()| Self { _file: file })
     }
 }
 
 fn open(state: &Path, name: &str) -> Result<File> {
-    let open = || File::options().write(true).create(true).truncate(false).mode(0o600).open(state.join(name));
-    make_private_folder(state).and_then(|()| open()).with_context(|| cannot_lock(state))
+    let open = || {
+        File::options()
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .mode(0o600)
+            .open(state.join(name))
+    };
+    make_private_folder(state)
+        .and_then(|()| open())
+        .with_context(|| cannot_lock(state))
 }
 
 fn cannot_lock(state: &Path) -> String {

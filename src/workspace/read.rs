@@ -14,8 +14,10 @@ use super::Stamp;
 use super::system::{Lease, end_lease, take_lease};
 
 /// Non-blocking, so that a pipe cannot hang the judge.
-pub(super) const FOR_READING: OFlags =
-    OFlags::RDONLY.union(OFlags::NONBLOCK).union(OFlags::NOCTTY).union(OFlags::CLOEXEC);
+pub(super) const FOR_READING: OFlags = OFlags::RDONLY
+    .union(OFlags::NONBLOCK)
+    .union(OFlags::NOCTTY)
+    .union(OFlags::CLOEXEC);
 
 /// A file up to this size is read while its lease is held, so it cannot change meanwhile. A larger file would keep a
 /// writer waiting, so it is read without the lease and checked afterwards.
@@ -58,7 +60,9 @@ pub enum Wait {
 impl ReadRules {
     /// A ctime in the future is a server's wrong clock, and no reason to wait.
     pub fn is_unsettled(&self, stamp: &Stamp) -> bool {
-        let Pace::Watching(settle) = self.pace else { return false };
+        let Pace::Watching(settle) = self.pace else {
+            return false;
+        };
         let age = Duration::try_from(Timestamp::now().duration_since(stamp.changed()));
         age.is_ok_and(|age| age < settle)
     }
@@ -70,7 +74,12 @@ pub fn read_trusted(path: &Path, limit: u64, rules: &ReadRules) -> io::Result<Sn
     snapshot(file.into(), path, limit, rules)
 }
 
-pub(super) fn snapshot(file: File, path: &Path, limit: u64, rules: &ReadRules) -> io::Result<Snapshot> {
+pub(super) fn snapshot(
+    file: File,
+    path: &Path,
+    limit: u64,
+    rules: &ReadRules,
+) -> io::Result<Snapshot> {
     let lease = take_lease(&file);
     let before = file.metadata()?;
     if !before.is_file() {

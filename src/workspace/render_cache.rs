@@ -26,11 +26,18 @@ pub struct RenderCache {
 
 impl RenderCache {
     pub fn new(entries: Vec<Rendered>) -> Self {
-        let entries = Mutex::new(entries.iter().map(|entry| (entry.files, entry.state)).collect());
+        let entries = Mutex::new(
+            entries
+                .iter()
+                .map(|entry| (entry.files, entry.state))
+                .collect(),
+        );
         Self {
             entries,
             unsaved: Mutex::default(),
-            build: std::env::current_exe().ok().and_then(|binary| outline(&binary)),
+            build: std::env::current_exe()
+                .ok()
+                .and_then(|binary| outline(&binary)),
         }
     }
 
@@ -42,12 +49,20 @@ impl RenderCache {
         write: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
         let key = quick_hash(files);
-        let state =
-            || quick_hash((self.build, &source, files.iter().map(|file| outline(file)).collect::<Vec<_>>()));
+        let state = || {
+            quick_hash((
+                self.build,
+                &source,
+                files.iter().map(|file| outline(file)).collect::<Vec<_>>(),
+            ))
+        };
         let known = lock(&self.entries).get(&key).copied();
         if known.is_none_or(|known| known != state()) {
             write()?;
-            let entry = Rendered { files: key, state: state() };
+            let entry = Rendered {
+                files: key,
+                state: state(),
+            };
             lock(&self.entries).insert(key, entry.state);
             lock(&self.unsaved).push(entry);
         }
@@ -66,5 +81,8 @@ pub fn quick_hash(value: impl Hash) -> u64 {
 }
 
 fn outline(file: &std::path::Path) -> Option<(u64, i64)> {
-    file.symlink_metadata().ok().map(|file| Stamp::of(&file)).map(|stamp| (stamp.size, stamp.mtime_ns))
+    file.symlink_metadata()
+        .ok()
+        .map(|file| Stamp::of(&file))
+        .map(|stamp| (stamp.size, stamp.mtime_ns))
 }

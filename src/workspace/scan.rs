@@ -66,7 +66,12 @@ impl Identity {
     pub fn of(folder: &Path) -> Option<Self> {
         use std::os::unix::fs::MetadataExt;
         let folder = folder.metadata().ok()?;
-        let born = folder.created().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?.as_nanos();
+        let born = folder
+            .created()
+            .ok()?
+            .duration_since(std::time::UNIX_EPOCH)
+            .ok()?
+            .as_nanos();
         (born > 0).then(|| Self(format!("{} {born}", folder.ino())))
     }
 }
@@ -102,9 +107,17 @@ impl Stamp {
     }
 
     fn new(inode: u64, size: u64, mtime: (i64, i64), ctime: (i64, i64)) -> Self {
-        let nanoseconds =
-            |(seconds, fraction): (i64, i64)| seconds.saturating_mul(1_000_000_000).saturating_add(fraction);
-        Self { inode, size, mtime_ns: nanoseconds(mtime), ctime_ns: nanoseconds(ctime) }
+        let nanoseconds = |(seconds, fraction): (i64, i64)| {
+            seconds
+                .saturating_mul(1_000_000_000)
+                .saturating_add(fraction)
+        };
+        Self {
+            inode,
+            size,
+            mtime_ns: nanoseconds(mtime),
+            ctime_ns: nanoseconds(ctime),
+        }
     }
 
     pub fn changed(&self) -> Timestamp {
@@ -133,9 +146,16 @@ pub fn scan(root: &Path, bounds: Bounds, region: Region) -> Listing {
 }
 
 /// As [`scan`], without the folders whose paths `is_skipped`.
-pub fn scan_but(root: &Path, bounds: Bounds, region: Region, is_skipped: impl Fn(&str) -> bool) -> Listing {
+pub fn scan_but(
+    root: &Path,
+    bounds: Bounds,
+    region: Region,
+    is_skipped: impl Fn(&str) -> bool,
+) -> Listing {
     let mut listing = Listing::default();
-    let builder = Cursor::builder().follow_links(bounds.follow_links).follow_root_links(bounds.follow_links);
+    let builder = Cursor::builder()
+        .follow_links(bounds.follow_links)
+        .follow_root_links(bounds.follow_links);
     let mut cursor = builder.min_depth(1).max_depth(bounds.depth).build(root);
     let mut visited = 0;
     while let Some(found) = cursor.next() {
@@ -147,8 +167,10 @@ pub fn scan_but(root: &Path, bounds: Bounds, region: Region, is_skipped: impl Fn
         let found = match found {
             Ok(found) => found,
             Err(error) => {
-                let below =
-                    error.path().and_then(|path| path.strip_prefix(root).ok()).unwrap_or(Path::new(""));
+                let below = error
+                    .path()
+                    .and_then(|path| path.strip_prefix(root).ok())
+                    .unwrap_or(Path::new(""));
                 let path = names::decode_path(below.as_os_str().as_bytes(), region);
                 let cause = error
                     .into_io_error()
@@ -162,14 +184,21 @@ pub fn scan_but(root: &Path, bounds: Bounds, region: Region, is_skipped: impl Fn
         let raw = last_parts(found.dir_entry().path(), found.dir_entry().depth());
         let path = names::decode_path(raw.as_os_str().as_bytes(), region);
         let is_folder = found.dir_entry().file_type().is_dir();
-        if names::is_junk(path.rsplit('/').next().unwrap_or_default()) || is_folder && is_skipped(&path) {
+        if names::is_junk(path.rsplit('/').next().unwrap_or_default())
+            || is_folder && is_skipped(&path)
+        {
             if is_folder {
                 cursor.skip_current_dir();
             }
             continue;
         }
         match inspect(&found, bounds) {
-            Ok((kind, stamp)) => listing.entries.push(Entry { raw: raw.to_owned(), path, kind, stamp }),
+            Ok((kind, stamp)) => listing.entries.push(Entry {
+                raw: raw.to_owned(),
+                path,
+                kind,
+                stamp,
+            }),
             Err(error) if error.kind() == io::ErrorKind::NotFound => {}
             Err(error) => listing.faults.push((path, error)),
         }
@@ -180,7 +209,11 @@ pub fn scan_but(root: &Path, bounds: Bounds, region: Region, is_skipped: impl Fn
 /// The last `count` parts of a path. This goes by bytes, because `Path::strip_prefix` is slow enough to show in a pass.
 fn last_parts(path: &Path, count: usize) -> &Path {
     let bytes = path.as_os_str().as_bytes();
-    let length: usize = bytes.rsplit(|byte| *byte == b'/').take(count).map(|part| part.len() + 1).sum();
+    let length: usize = bytes
+        .rsplit(|byte| *byte == b'/')
+        .take(count)
+        .map(|part| part.len() + 1)
+        .sum();
     Path::new(OsStr::from_bytes(&bytes[bytes.len() + 1 - length..]))
 }
 

@@ -105,7 +105,10 @@ pub fn allow_open_files(wanted: u64) -> u64 {
     if current.is_some_and(|current| current < wanted) {
         _ = setrlimit(
             Resource::Nofile,
-            Rlimit { current: Some(wanted.min(maximum.unwrap_or(wanted))), maximum },
+            Rlimit {
+                current: Some(wanted.min(maximum.unwrap_or(wanted))),
+                maximum,
+            },
         );
     }
     getrlimit(Resource::Nofile).current.unwrap_or(wanted)

@@ -22,7 +22,10 @@ pub fn read(path: &Path, limit: u64, paths: &Paths, rules: &ReadRules) -> Result
         Ok(Snapshot::Whole(bytes, _)) => return Ok(bytes),
         Ok(Snapshot::Later(wait)) => return Err(Unread::Later(wait)),
         Ok(Snapshot::TooLarge(_)) => {
-            format!("this is larger than the limit of {} MiB; is it the right file?", limit >> 20)
+            format!(
+                "this is larger than the limit of {} MiB; is it the right file?",
+                limit >> 20
+            )
         }
         Ok(Snapshot::NotPlain) => "this is not a plain file; replace it with one".to_owned(),
         Err(error) => format!("cannot read this: {error}. Check the path and its permissions"),
@@ -38,5 +41,8 @@ pub fn unlisted(path: &Path, error: &std::io::Error, paths: &Paths) -> Notice {
         }
         _ => "Check the path and its permissions",
     };
-    Notice::error(paths.shown(path), format!("cannot list this: {error}. {remedy}"))
+    Notice::error(
+        paths.shown(path),
+        format!("cannot list this: {error}. {remedy}"),
+    )
 }

@@ -6,7 +6,9 @@ pub struct User(pub u32);
 impl User {
     /// Its number, if it has no name.
     pub fn name(self) -> String {
-        uzers::get_user_by_uid(self.0).map_or(self.0.to_string(), |user| user.name().to_string_lossy().into())
+        uzers::get_user_by_uid(self.0).map_or(self.0.to_string(), |user| {
+            user.name().to_string_lossy().into()
+        })
     }
 
     pub fn groups(self) -> Vec<u32> {

@@ -27,7 +27,12 @@ pub fn write_if_changed(path: &Path, bytes: &[u8]) -> Result<bool> {
 pub fn write_with(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
     let folder = path.parent().unwrap_or(path);
     // One fixed name, so that what a crash leaves behind is cleared by the next write.
-    let create = || tempfile::Builder::new().prefix(SCRATCH_NAME).rand_bytes(0).tempfile_in(folder);
+    let create = || {
+        tempfile::Builder::new()
+            .prefix(SCRATCH_NAME)
+            .rand_bytes(0)
+            .tempfile_in(folder)
+    };
     let write = || -> io::Result<()> {
         let mut scratch = create().or_else(|_| {
             _ = fs::remove_file(folder.join(SCRATCH_NAME));
@@ -42,10 +47,14 @@ pub fn write_with(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -
 /// Makes the folders above it too. Says whether it wrote, which it does not if the name is taken.
 pub fn write_new(path: &Path, bytes: &[u8]) -> Result<bool> {
     let write = || {
-        let folder = std::path::absolute(path)?.parent().ok_or(io::ErrorKind::InvalidFilename)?.to_owned();
+        let folder = std::path::absolute(path)?
+            .parent()
+            .ok_or(io::ErrorKind::InvalidFilename)?
+            .to_owned();
         fs::create_dir_all(&folder)?;
-        let mut scratch =
-            tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
+        let mut scratch = tempfile::Builder::new()
+            .permissions(Permissions::from_mode(0o666))
+            .tempfile_in(folder)?;
         scratch.write_all(bytes)?;
         match scratch.into_temp_path().persist_noclobber(path) {
             Err(taken) if taken.error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
@@ -56,14 +65,24 @@ pub fn write_new(path: &Path, bytes: &[u8]) -> Result<bool> {
 }
 
 fn cannot_write(path: &Path) -> String {
-    format!("cannot write {}; check the free space, and the folder's permissions", path.display())
+    format!(
+        "cannot write {}; check the free space, and the folder's permissions",
+        path.display()
+    )
 }
 
 /// Removes all under `root` but the paths in `keep`, with what is inside them and the folders above them.
 pub fn prune(root: &Path, keep: &HashSet<PathBuf>) -> Result<()> {
-    let above: HashSet<&Path> = keep.iter().flat_map(|path| path.ancestors().skip(1)).collect();
-    prune_below(root, keep, &above)
-        .with_context(|| format!("cannot clear old files from {}; check its permissions", root.display()))
+    let above: HashSet<&Path> = keep
+        .iter()
+        .flat_map(|path| path.ancestors().skip(1))
+        .collect();
+    prune_below(root, keep, &above).with_context(|| {
+        format!(
+            "cannot clear old files from {}; check its permissions",
+            root.display()
+        )
+    })
 }
 
 fn prune_below(folder: &Path, keep: &HashSet<PathBuf>, above: &HashSet<&Path>) -> io::Result<()> {
@@ -80,7 +99,13 @@ fn prune_below(folder: &Path, keep: &HashSet<PathBuf>, above: &HashSet<&Path>) -
             true => fs::remove_dir_all(&path),
             false => fs::remove_file(&path),
         };
-        removed.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })?;
+        removed.or_else(|error| {
+            if error.kind() == io::ErrorKind::NotFound {
+                Ok(())
+            } else {
+                Err(error)
+            }
+        })?;
     }
     Ok(())
 }

@@ -20,9 +20,18 @@ fn init_gives_an_example_that_shows_each_verdict_and_passes_the_checks() {
 
 #[test]
 fn init_overwrites_nothing() {
-    let course = Course::with(&[("problems/1941/sample.in", "mine"), ("config.toml", "# mine")]);
+    let course = Course::with(&[
+        ("problems/1941/sample.in", "mine"),
+        ("config.toml", "# mine"),
+    ]);
     assert_has(&course.run("init"), &["kept 2 already there"]);
-    assert_eq!([course.read("problems/1941/sample.in"), course.read("config.toml")], ["mine", "# mine"]);
+    assert_eq!(
+        [
+            course.read("problems/1941/sample.in"),
+            course.read("config.toml")
+        ],
+        ["mine", "# mine"]
+    );
 }
 
 #[test]
@@ -30,11 +39,23 @@ fn solve_reads_a_file_or_standard_input() {
     let course = Course::with(&[("words", WORDS_IN), ("bad", "YYYYY\nYYXYY\n")]);
     assert_eq!(course.run("solve BOGGLE words"), WORDS_OUT);
     assert_eq!(
-        Said::by(course.command("solve boggle").stdin(File::open(course.path("words")).unwrap()), 0).out,
+        Said::by(
+            course
+                .command("solve boggle")
+                .stdin(File::open(course.path("words")).unwrap()),
+            0
+        )
+        .out,
         WORDS_OUT
     );
-    assert_has(&course.exits(2, "solve 1941 bad").err, &["bad:2: column 3", "S or Y"]);
-    assert_has(&course.exits(2, "solve 1941 absent").err, &["cannot read absent"]);
+    assert_has(
+        &course.exits(2, "solve 1941 bad").err,
+        &["bad:2: column 3", "S or Y"],
+    );
+    assert_has(
+        &course.exits(2, "solve 1941 absent").err,
+        &["cannot read absent"],
+    );
 }
 
 #[test]
@@ -46,9 +67,17 @@ fn check_needs_no_workspace_and_gives_each_verdict() {
         ("PE", &WORDS_OUT.replace('\n', " ")),
     ]);
     course.shell("rm config.toml; mkfifo INVALID");
-    File::create(course.path("OLE")).unwrap().set_len(17 << 20).unwrap();
+    File::create(course.path("OLE"))
+        .unwrap()
+        .set_len(17 << 20)
+        .unwrap();
     for (verdict, status) in [("AC", 0), ("WA", 1), ("PE", 1), ("OLE", 1), ("INVALID", 1)] {
-        assert!(course.exits(status, &format!("check boggle in {verdict}")).out.starts_with(verdict));
+        assert!(
+            course
+                .exits(status, &format!("check boggle in {verdict}"))
+                .out
+                .starts_with(verdict)
+        );
     }
     course.exits(2, "check boggle in absent");
 }
@@ -57,11 +86,18 @@ fn check_needs_no_workspace_and_gives_each_verdict() {
 fn colour_is_only_for_those_who_want_it() {
     let course = Course::with(&[("in", GRID_2), ("out", "3")]);
     let check = |settings: &[(&str, &str)]| {
-        Said::by(course.command("check 1941 in out").envs(settings.to_vec()), 1).out
+        Said::by(
+            course.command("check 1941 in out").envs(settings.to_vec()),
+            1,
+        )
+        .out
     };
     assert_lacks(&check(&[]), &["\x1B"]);
     assert_has(&check(&[("CLICOLOR_FORCE", "1")]), &["\x1B["]);
-    assert_lacks(&check(&[("CLICOLOR_FORCE", "1"), ("NO_COLOR", "1")]), &["\x1B"]);
+    assert_lacks(
+        &check(&[("CLICOLOR_FORCE", "1"), ("NO_COLOR", "1")]),
+        &["\x1B"],
+    );
 }
 
 #[test]
@@ -77,12 +113,24 @@ fn logs_obey_rust_log_and_keep_out_of_the_results() {
 fn a_closed_pipe_is_no_failure() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    assert_eq!(Said::by(Course::new().command("completions bash").stdout(Stdio::from(writer)), 0).err, "");
+    assert_eq!(
+        Said::by(
+            Course::new()
+                .command("completions bash")
+                .stdout(Stdio::from(writer)),
+            0
+        )
+        .err,
+        ""
+    );
 }
 
 #[test]
 fn paths_are_relative_to_the_settings() {
-    let course = Course::with(&[("cases/1941/1.in", GRID_2), ("week/submissions/ann/1941/1.out", "2")]);
+    let course = Course::with(&[
+        ("cases/1941/1.in", GRID_2),
+        ("week/submissions/ann/1941/1.out", "2"),
+    ]);
     course.put("week/other.toml", "[paths]\nproblems = '../cases'\n");
     assert_has(&course.run("grade --config week/other.toml"), &["all AC"]);
     assert_eq!(course.read("week/results/expected/1941/1.ans"), "2\n");
@@ -90,7 +138,10 @@ fn paths_are_relative_to_the_settings() {
 
 #[test]
 fn a_job_that_cannot_be_done_is_status_2_with_the_remedy() {
-    let course = Course::with(&[("problems/1941/1.in", GRID_2), ("submissions/ann/1941/1.out", "2")]);
+    let course = Course::with(&[
+        ("problems/1941/1.in", GRID_2),
+        ("submissions/ann/1941/1.out", "2"),
+    ]);
     for (words, remedy) in [
         ("grade --config absent.toml", "dropjudge init"),
         ("show anne", "did you mean `ann`?"),
@@ -128,7 +179,11 @@ fn doctor_finds_who_can_read_an_answer_or_a_classmates_folder() {
     course.shell("chmod -R go+rX .");
     assert_has(&course.run("doctor"), &["no other user can read"]);
     course.open_to_all();
-    let said = course.command("doctor").output().map(|done| String::from_utf8(done.stdout).unwrap()).unwrap();
+    let said = course
+        .command("doctor")
+        .output()
+        .map(|done| String::from_utf8(done.stdout).unwrap())
+        .unwrap();
     // The system's temporary folder may itself keep other users out.
     if course
         .root
@@ -153,6 +208,12 @@ fn doctor_finds_who_can_read_an_answer_or_a_classmates_folder() {
 
 #[test]
 fn show_says_why_a_problem_has_no_cases() {
-    let course = Course::with(&[("problems/1941/1.in", "SY\n"), ("submissions/ann/1941/1.out", "1")]);
-    assert_has(&course.exits(2, "show ann 1941").err, &["problems/1941/1.in:1", "nothing to show"]);
+    let course = Course::with(&[
+        ("problems/1941/1.in", "SY\n"),
+        ("submissions/ann/1941/1.out", "1"),
+    ]);
+    assert_has(
+        &course.exits(2, "show ann 1941").err,
+        &["problems/1941/1.in:1", "nothing to show"],
+    );
 }

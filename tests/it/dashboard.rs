@@ -8,8 +8,10 @@ use crate::support::{Course, GRID_3546, assert_has, assert_lacks, http, until};
 pub const ANY_PORT: &str = "[dashboard]\nlisten = '127.0.0.1:0'\n";
 
 fn served() -> Course {
-    let course =
-        Course::with(&[("problems/1941/secret/1.in", GRID_3546), ("submissions/ann/1941/1.out", "1474")]);
+    let course = Course::with(&[
+        ("problems/1941/secret/1.in", GRID_3546),
+        ("submissions/ann/1941/1.out", "1474"),
+    ]);
     course.configure(ANY_PORT);
     course
 }
@@ -46,13 +48,26 @@ fn every_route_needs_the_token_and_this_hosts_name() {
         }
         let response = get(&format!("token={token}")).call().unwrap();
         assert_eq!(response.status(), 200, "{route}");
-        let policy = response.headers()["content-security-policy"].to_str().unwrap();
+        let policy = response.headers()["content-security-policy"]
+            .to_str()
+            .unwrap();
         assert_has(policy, &["default-src 'none'"]);
         assert_lacks(policy, &["unsafe"]);
     }
-    assert_eq!(http().post(format!("http://{host}/?token={token}")).send("").unwrap().status(), 405);
     assert_eq!(
-        http().get(format!("http://{host}/student?id=../ann&token={token}")).call().unwrap().status(),
+        http()
+            .post(format!("http://{host}/?token={token}"))
+            .send("")
+            .unwrap()
+            .status(),
+        405
+    );
+    assert_eq!(
+        http()
+            .get(format!("http://{host}/student?id=../ann&token={token}"))
+            .call()
+            .unwrap()
+            .status(),
         404
     );
     let page = http()
@@ -63,7 +78,10 @@ fn every_route_needs_the_token_and_this_hosts_name() {
         .read_to_string()
         .unwrap();
     assert_has(&page, &["3546", "1941/paths-only", "Attempts"]);
-    assert_eq!(course.shell(&format!("grep -rl {token} . || true")), "./.dropjudge/token\n");
+    assert_eq!(
+        course.shell(&format!("grep -rl {token} . || true")),
+        "./.dropjudge/token\n"
+    );
     drop(daemon);
     let _daemon = course.watch();
     assert_eq!(address(&course).1, token);
@@ -76,12 +94,19 @@ fn stuck_clients_hold_up_neither_grading_nor_other_clients() {
     let (host, token) = address(&course);
     let open = |request: &str| {
         let mut client = TcpStream::connect(&host).unwrap();
-        client.write_all(request.as_bytes()).map(|()| client).unwrap()
+        client
+            .write_all(request.as_bytes())
+            .map(|()| client)
+            .unwrap()
     };
     let events = format!("GET /events?token={token} HTTP/1.1\r\nHost: localhost\r\n\r\n");
-    let _stuck: Vec<_> = (0..40).flat_map(|_| [open("GET / HT"), open(&events)]).collect();
-    let mut heard =
-        BufReader::new(open(&events)).lines().map(Result::unwrap).filter(|line| line.starts_with("data:"));
+    let _stuck: Vec<_> = (0..40)
+        .flat_map(|_| [open("GET / HT"), open(&events)])
+        .collect();
+    let mut heard = BufReader::new(open(&events))
+        .lines()
+        .map(Result::unwrap)
+        .filter(|line| line.starts_with("data:"));
     assert!(heard.next().is_some());
     course.put("submissions/ann/1941/1.out", "3546");
     course.await_verdict("ann/1941/secret/1", "AC");
@@ -91,16 +116,24 @@ fn stuck_clients_hold_up_neither_grading_nor_other_clients() {
 #[test]
 fn a_busy_port_is_a_warning_until_it_is_free() {
     let (course, taken) = (served(), TcpListener::bind("127.0.0.1:0").unwrap());
-    course.configure(&format!("[dashboard]\nlisten = '{}'\n", taken.local_addr().unwrap()));
+    course.configure(&format!(
+        "[dashboard]\nlisten = '{}'\n",
+        taken.local_addr().unwrap()
+    ));
     let _daemon = course.watch();
     course.await_verdict("ann/1941/secret/1", "WA");
-    assert_has(&course.grade().notices(), &["warning config.toml", "cannot listen"]);
+    assert_has(
+        &course.grade().notices(),
+        &["warning config.toml", "cannot listen"],
+    );
     assert!(course.json("status")["dashboard"].is_null());
     drop(taken);
     until("the port", || course.grade().notices().is_empty());
     assert!(course.json("status")["dashboard"].is_string());
     course.configure("");
-    until("it to close", || course.json("status")["dashboard"].is_null());
+    until("it to close", || {
+        course.json("status")["dashboard"].is_null()
+    });
 }
 
 #[test]
@@ -120,5 +153,12 @@ fn no_one_client_can_take_every_connection() {
         .collect();
     assert_has(&streams[129].0, &["429"]);
     let _idle: Vec<_> = (0..130).map(|_| open("")).collect();
-    assert_eq!(http().get(format!("http://{host}/?token={token}")).call().unwrap().status(), 200);
+    assert_eq!(
+        http()
+            .get(format!("http://{host}/?token={token}"))
+            .call()
+            .unwrap()
+            .status(),
+        200
+    );
 }

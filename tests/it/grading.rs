@@ -31,15 +31,23 @@ fn a_report_that_has_not_changed_is_not_written_again() {
     let course = one_case();
     course.put("submissions/bob/1941/1.out", "1\n");
     let inodes = || {
-        ["students/ann/report.txt", "expected/1941/1.ans", "students/bob/report.txt"]
-            .map(|file| course.path("results").join(file).metadata().unwrap().ino())
+        [
+            "students/ann/report.txt",
+            "expected/1941/1.ans",
+            "students/bob/report.txt",
+        ]
+        .map(|file| course.path("results").join(file).metadata().unwrap().ino())
     };
     course.grade();
     let before = inodes();
     course.put("submissions/bob/1941/1.out", "2\n");
     course.grade();
     assert_eq!(
-        before.iter().zip(inodes()).map(|(before, after)| *before == after).collect::<Vec<_>>(),
+        before
+            .iter()
+            .zip(inodes())
+            .map(|(before, after)| *before == after)
+            .collect::<Vec<_>>(),
         [true, true, false]
     );
 }
@@ -81,7 +89,10 @@ fn a_broken_case_or_problem_is_set_aside_and_its_files_are_kept() {
     assert_eq!(course.report("ann").notices(), "");
     fs::remove_file(early).unwrap();
     course.put("problems/boggle/problem.toml", "");
-    assert_eq!(course.grade_with_errors().row("ann/boggle/1")["verdict"], "AC");
+    assert_eq!(
+        course.grade_with_errors().row("ann/boggle/1")["verdict"],
+        "AC"
+    );
 }
 
 #[test]
@@ -96,11 +107,21 @@ fn history_keeps_each_attempts_bytes_and_its_verdict_at_the_time() {
     assert_eq!(course.grade().verdicts(), ["ann/1941/1 WA"]);
     let history = course.json("history ann");
     for (attempt, (content, verdict, is_counted)) in
-        [(contents[0], "WA", false), (contents[1], "AC", true)].into_iter().enumerate()
+        [(contents[0], "WA", false), (contents[1], "AC", true)]
+            .into_iter()
+            .enumerate()
     {
         let attempt = &history["attempts"][attempt];
-        assert_eq!((&attempt["verdict"], &attempt["counted"]), (&verdict.into(), &is_counted.into()));
-        assert_eq!(course.exits(0, &format!("history ann --attempt {}", attempt["id"])).bytes, content);
+        assert_eq!(
+            (&attempt["verdict"], &attempt["counted"]),
+            (&verdict.into(), &is_counted.into())
+        );
+        assert_eq!(
+            course
+                .exits(0, &format!("history ann --attempt {}", attempt["id"]))
+                .bytes,
+            content
+        );
     }
 }
 
@@ -124,14 +145,20 @@ fn a_newer_or_damaged_database_is_refused_untouched() {
     let mut newer = sound.clone();
     // The last byte of SQLite's `user_version`.
     newer[63] = 99;
-    for (bytes, cause) in
-        [(&newer[..], "newer dropjudge"), (&sound[..5000], "damaged"), (b"junk", "damaged"), (b"", "damaged")]
-    {
+    for (bytes, cause) in [
+        (&newer[..], "newer dropjudge"),
+        (&sound[..5000], "damaged"),
+        (b"junk", "damaged"),
+        (b"", "damaged"),
+    ] {
         course.put(DATABASE, bytes);
         for command in ["grade", "watch", "start", "history ann"] {
             assert_has(&course.exits(2, command).err, &[cause, "history.sqlite"]);
         }
-        assert!(fs::read(course.path(DATABASE)).unwrap() == bytes, "it was changed");
+        assert!(
+            fs::read(course.path(DATABASE)).unwrap() == bytes,
+            "it was changed"
+        );
     }
 }
 
@@ -147,7 +174,11 @@ fn passes_at_the_same_time_take_turns() {
 
 #[test]
 fn large_files_are_graded_and_kept_whole() {
-    let long = |first: usize| (first..400_000).map(|line| format!("{line}\n")).collect::<String>();
+    let long = |first: usize| {
+        (first..400_000)
+            .map(|line| format!("{line}\n"))
+            .collect::<String>()
+    };
     let course = Course::with(&[
         ("problems/p/1.in", "1"),
         ("problems/p/1.ans", &long(0)),

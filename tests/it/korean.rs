@@ -3,7 +3,9 @@
 use crate::portal::class;
 use crate::programs::LIMITS;
 use crate::support::portal::{FORM, PORTAL, Reply, form};
-use crate::support::{Course, GRID_2, GRID_3546, WORDS_IN, WORDS_OUT, assert_has, assert_lacks, http, until};
+use crate::support::{
+    Course, GRID_2, GRID_3546, WORDS_IN, WORDS_OUT, assert_has, assert_lacks, http, until,
+};
 
 const KOREAN: &str = "[class]\nlanguage = 'ko'\n";
 
@@ -15,8 +17,12 @@ fn assert_korean(text: &str, names: &str) {
     let shown = page.split('<').map(|part| match part.split_once('>') {
         Some((tag, _)) if is_hidden(tag) => String::new(),
         Some((tag, words)) => {
-            let labels = ["title=\"", "label=\"", "busy=\"", "lost=\""].map(|name| tag.split_once(name));
-            let labels = labels.iter().flatten().filter_map(|(_, rest)| rest.split('"').next());
+            let labels =
+                ["title=\"", "label=\"", "busy=\"", "lost=\""].map(|name| tag.split_once(name));
+            let labels = labels
+                .iter()
+                .flatten()
+                .filter_map(|(_, rest)| rest.split('"').next());
             labels.chain([words]).collect::<Vec<_>>().join(" ")
         }
         None => part.to_owned(),
@@ -25,13 +31,20 @@ fn assert_korean(text: &str, names: &str) {
     let words = shown.split(|letter: char| !letter.is_ascii_alphabetic() && letter != '-');
     let english: Vec<_> = words
         .filter(|word| word.chars().filter(char::is_ascii_lowercase).count() > 1)
-        .filter(|word| !names.split(' ').chain(["dropjudge", "in", "out", "zip"]).any(|name| name == *word))
+        .filter(|word| {
+            !names
+                .split(' ')
+                .chain(["dropjudge", "in", "out", "zip"])
+                .any(|name| name == *word)
+        })
         .collect();
     assert!(english.is_empty(), "{english:?} in:\n{shown}");
 }
 
 fn ask(url: &str, language: Option<&str>) -> String {
-    let request = language.iter().fold(http().get(url), |request, it| request.header("Accept-Language", *it));
+    let request = language.iter().fold(http().get(url), |request, it| {
+        request.header("Accept-Language", *it)
+    });
     Reply::of(request.call().unwrap()).text()
 }
 
@@ -45,7 +58,12 @@ fn reports_follow_the_setting_and_the_teacher_reads_english() {
             "problems/1941/problem.toml",
             "deadline = 2020-01-01T00:00:00Z\nlate_penalty = 0.5\nmax_attempts = 3",
         ),
-        ("submissions/ann/boggle/1.out", &WORDS_OUT.replace("GIRL YES", "GIRL NO").replace("A NO", "A YES")),
+        (
+            "submissions/ann/boggle/1.out",
+            &WORDS_OUT
+                .replace("GIRL YES", "GIRL NO")
+                .replace("A NO", "A YES"),
+        ),
         ("submissions/ann/boggle/stray.out", "?"),
         ("submissions/ann/1941/1.out", "1"),
         ("submissions/ann/1941/2.out", "1474"),
@@ -55,31 +73,55 @@ fn reports_follow_the_setting_and_the_teacher_reads_english() {
     let report = |ending: &str| course.read(format!("results/students/ann/report.{ending}"));
     let english = course.report("ann").verdicts();
     course.configure(KOREAN);
-    until("the reports to change", || report("json").contains("한붓그리기"));
+    until("the reports to change", || {
+        report("json").contains("한붓그리기")
+    });
 
     for ending in ["txt", "html"] {
         assert_korean(&report(ending), "ann boggle stray submissions paths-only");
-        assert_has(&report(ending), &["틀렸습니다", "지각 제출은 50% 감점됩니다.", "번호를 따라가 보세요"]);
+        assert_has(
+            &report(ending),
+            &[
+                "틀렸습니다",
+                "지각 제출은 50% 감점됩니다.",
+                "번호를 따라가 보세요",
+            ],
+        );
     }
     assert_has(&report("html"), &["<html lang=\"ko\">"]);
-    assert_has(&report("json"), &["\"code\":\"1941/paths-only\"", "\"level\":\"warning\""]);
+    assert_has(
+        &report("json"),
+        &["\"code\":\"1941/paths-only\"", "\"level\":\"warning\""],
+    );
     assert_eq!(course.report("ann").verdicts(), english);
     assert_has(&course.run("show ann"), &["Wrong answer", "fits no case"]);
-    assert_has(&course.read("results/results.json"), &["one walk", "fits no case"]);
-    assert_has(&course.read("results/index.html"), &["<html lang=\"en\">", "one walk"]);
+    assert_has(
+        &course.read("results/results.json"),
+        &["one walk", "fits no case"],
+    );
+    assert_has(
+        &course.read("results/index.html"),
+        &["<html lang=\"en\">", "one walk"],
+    );
 }
 
 #[test]
 fn the_portal_follows_the_browser_and_then_the_setting() {
     let course = class("");
-    course.put("problems/1941/problem.toml", "deadline = 2020-01-01T00:00:00Z\nmax_attempts = 1");
+    course.put(
+        "problems/1941/problem.toml",
+        "deadline = 2020-01-01T00:00:00Z\nmax_attempts = 1",
+    );
     course.put("problems/1941/statement.md", "Seven");
     course.put("problems/1941/statement.ko.md", "칠공주");
     let _daemon = course.watch();
     let home = course.link("ann").0;
     let problem = format!("{home}/problems/1941");
     let upload = |name, content: &str| {
-        let request = http().post(&problem).header("Accept-Language", "ko").content_type(FORM);
+        let request = http()
+            .post(&problem)
+            .header("Accept-Language", "ko")
+            .content_type(FORM);
         Reply::of(request.send(form(&[(name, content)])).unwrap()).text()
     };
     let pages = [
@@ -91,14 +133,26 @@ fn the_portal_follows_the_browser_and_then_the_setting() {
         ask(&format!("{home}0"), Some("ko")),
     ];
     for page in &pages {
-        assert_korean(page, "Ann Lee ann open secret hidden stray all paths-only right-down");
+        assert_korean(
+            page,
+            "Ann Lee ann open secret hidden stray all paths-only right-down",
+        );
     }
-    assert_has(&pages[0], &["<html lang=\"ko\">", "칠공주", "지각으로 제출했습니다: open.out."]);
+    assert_has(
+        &pages[0],
+        &[
+            "<html lang=\"ko\">",
+            "칠공주",
+            "지각으로 제출했습니다: open.out.",
+        ],
+    );
     assert_has(&pages[2], &["손상되었거나 zip 형식이 아닙니다"]);
     assert_has(&ask(&problem, None), &["<html lang=\"en\">", "Seven"]);
 
     course.configure(&format!("{KOREAN}roster = 'roster.csv'\n{PORTAL}"));
-    until("the setting to hold", || ask(&problem, Some("fr")).contains("칠공주"));
+    until("the setting to hold", || {
+        ask(&problem, Some("fr")).contains("칠공주")
+    });
     assert_lacks(&ask(&problem, Some("en-GB,ko;q=0.9")), &["칠공주", "제출"]);
 }
 
@@ -111,29 +165,51 @@ fn a_statement_in_one_language_serves_every_reader() {
     }
     let _daemon = course.watch();
     let link = course.link("ann");
-    assert_has(&link.get("/problems/1941").text(), &["<html lang=\"en\">", "칠공주", "/statement.ko.pdf"]);
-    assert_eq!(link.get("/problems/1941/statement.pdf").text(), "statement.en.pdf");
+    assert_has(
+        &link.get("/problems/1941").text(),
+        &["<html lang=\"en\">", "칠공주", "/statement.ko.pdf"],
+    );
+    assert_eq!(
+        link.get("/problems/1941/statement.pdf").text(),
+        "statement.en.pdf"
+    );
 }
 
 #[test]
 fn an_unknown_language_is_met_with_the_choices() {
-    let course = Course::with(&[("problems/1941/1.in", GRID_2), ("problems/1941/statement.md", "Seven")]);
+    let course = Course::with(&[
+        ("problems/1941/1.in", GRID_2),
+        ("problems/1941/statement.md", "Seven"),
+    ]);
     course.put("problems/1941/statement.kr.md", "칠공주");
-    assert_has(&course.grade().notices(), &["statement.kr.md", "must be en or ko"]);
+    assert_has(
+        &course.grade().notices(),
+        &["statement.kr.md", "must be en or ko"],
+    );
     course.configure("[class]\nlanguage = 'kr'");
-    assert_has(&course.exits(2, "grade").err, &["config.toml:5", "\"en\" or \"ko\""]);
+    assert_has(
+        &course.exits(2, "grade").err,
+        &["config.toml:5", "\"en\" or \"ko\""],
+    );
 }
 
 #[test]
 #[ignore = "needs bubblewrap, gcc and python3"]
 fn what_the_judge_says_of_a_program_is_translated_too() {
-    let course = Course::with(&[("problems/1941/1.in", GRID_2), ("problems/1941/problem.toml", LIMITS)]);
+    let course = Course::with(&[
+        ("problems/1941/1.in", GRID_2),
+        ("problems/1941/problem.toml", LIMITS),
+    ]);
     course.configure(KOREAN);
     let programs = [
         ("a.py", "print(0)", "반례"),
         ("a.py", "while 1: 0", "시간 초과"),
         ("a.py", "exit(3)", "종료 코드가 3입니다"),
-        ("a.c", "int a[2], n = 2; int main() { return a[n] + 1; }", "1번째 줄에서 배열"),
+        (
+            "a.c",
+            "int a[2], n = 2; int main() { return a[n] + 1; }",
+            "1번째 줄에서 배열",
+        ),
     ];
     for (student, (name, source, _)) in programs.iter().enumerate() {
         course.put(format!("submissions/{student}/1941/{name}"), source);

@@ -16,7 +16,10 @@ sys.exit(43)
 
 fn splitting(checker: &str) -> Course {
     Course::with(&[
-        ("problems/split/problem.toml", "checker = 'check.py'\nmax_attempts = 1\n"),
+        (
+            "problems/split/problem.toml",
+            "checker = 'check.py'\nmax_attempts = 1\n",
+        ),
         ("problems/split/check.py", checker),
         ("problems/split/1.in", "10\n"),
         ("problems/split/1.ans", "5 5\n"),
@@ -31,7 +34,10 @@ fn splitting(checker: &str) -> Course {
 fn a_solution_makes_the_answers_of_cases_as_they_arrive() {
     let course = Course::with(&[
         ("problems/p/problem.toml", "solution = 'model.py'"),
-        ("problems/p/model.py", "from factor import BY\nprint(BY * int(input()))"),
+        (
+            "problems/p/model.py",
+            "from factor import BY\nprint(BY * int(input()))",
+        ),
         ("problems/p/factor.py", "BY = 2"),
         ("submissions/ann/p/1.out", "42"),
     ]);
@@ -42,7 +48,9 @@ fn a_solution_makes_the_answers_of_cases_as_they_arrive() {
     assert_eq!(course.read("results/expected/p/1.ans"), "42\n");
     course.put("problems/p/factor.py", "BY = 3");
     assert_eq!(course.await_verdict("ann/p/1", "WA")["attempts"], 1);
-    until("the new answer", || course.read("results/expected/p/1.ans") == "63\n");
+    until("the new answer", || {
+        course.read("results/expected/p/1.ans") == "63\n"
+    });
 }
 
 #[test]
@@ -53,8 +61,14 @@ fn a_case_that_the_teachers_programs_refuse_is_set_aside_with_their_words() {
             "problems/p/problem.toml",
             "solution = 'model.py'\nvalidator = 'valid.py'\ntime_limit_seconds = 0.3",
         ),
-        ("problems/p/model.py", "n = int(input())\nwhile n == 5: pass\nprint(42 // n)"),
-        ("problems/p/valid.py", "if int(input()) > 100: print('n is above 100'); exit(1)"),
+        (
+            "problems/p/model.py",
+            "n = int(input())\nwhile n == 5: pass\nprint(42 // n)",
+        ),
+        (
+            "problems/p/valid.py",
+            "if int(input()) > 100: print('n is above 100'); exit(1)",
+        ),
         ("problems/p/good.in", "21"),
         ("problems/p/crash.in", "0"),
         ("problems/p/hang.in", "5"),
@@ -64,8 +78,16 @@ fn a_case_that_the_teachers_programs_refuse_is_set_aside_with_their_words() {
         ("submissions/ann/p/good.out", "2"),
     ]);
     let results = course.grade_with_errors();
-    assert_eq!((results.verdicts(), results.points("ann")), (vec!["ann/p/good AC".into()], 100.0));
-    let said = ["ZeroDivisionError", "did not end within 0.3 s", "n is above 100", "disagrees with model.py"];
+    assert_eq!(
+        (results.verdicts(), results.points("ann")),
+        (vec!["ann/p/good AC".into()], 100.0)
+    );
+    let said = [
+        "ZeroDivisionError",
+        "did not end within 0.3 s",
+        "n is above 100",
+        "disagrees with model.py",
+    ];
     assert_has(&results.notices(), &said);
 }
 
@@ -77,10 +99,19 @@ fn a_checker_tells_each_audience_its_own_message() {
     course.put("submissions/cho/split/2.out", "1 1");
     let results = course.grade();
     assert_eq!((results.points("ann"), results.points("bob")), (50.0, 0.0));
-    assert_has(&course.run("show bob"), &["they do not add up", "wanted 10"]);
-    assert_has(&course.read("results/students/bob/report.html"), &["they do not add up &#60;b&#62;"]);
+    assert_has(
+        &course.run("show bob"),
+        &["they do not add up", "wanted 10"],
+    );
+    assert_has(
+        &course.read("results/students/bob/report.html"),
+        &["they do not add up &#60;b&#62;"],
+    );
     assert_lacks(&course.shell("cat results/students/bob/*"), &["wanted 10"]);
-    assert_lacks(&course.shell("cat results/students/cho/*"), &["add up", "7777", "7770"]);
+    assert_lacks(
+        &course.shell("cat results/students/cho/*"),
+        &["add up", "7777", "7770"],
+    );
 }
 
 #[test]
@@ -97,7 +128,10 @@ fn a_broken_checker_costs_no_attempt_and_stops_no_other_problem() {
         course.put("problems/q/1.ans", "1");
         course.put("submissions/ann/q/1.out", "1");
         let results = course.grade_with_errors();
-        assert_eq!(results.verdicts(), ["ann/q/1 AC", "ann/split/1 JE", "ann/split/secret/2 MISSING"]);
+        assert_eq!(
+            results.verdicts(),
+            ["ann/q/1 AC", "ann/split/1 JE", "ann/split/secret/2 MISSING"]
+        );
         assert_has(&results.notices(), &["error problems/split", said]);
         assert_lacks(&course.shell("cat results/students/ann/*"), &[said]);
         course.put("submissions/ann/split/1.out", "4 6");
@@ -125,16 +159,25 @@ fn a_testlib_checker_judges_programs() {
         ("cho", "print(input())", "PE"),
     ] {
         course.put(format!("submissions/{student}/split/a.py"), source);
-        assert_eq!(course.grade().row(&format!("{student}/split/1"))["verdict"], verdict);
+        assert_eq!(
+            course.grade().row(&format!("{student}/split/1"))["verdict"],
+            verdict
+        );
     }
-    assert_has(&course.read("results/students/bob/report.txt"), &["a wrong sum"]);
+    assert_has(
+        &course.read("results/students/bob/report.txt"),
+        &["a wrong sum"],
+    );
 }
 
 #[test]
 #[ignore = "needs bubblewrap and Python"]
 fn gen_calls_a_generator_with_rising_sizes() {
     let course = Course::with(&[
-        ("problems/p/problem.toml", "solution = 'model.py'\ngenerator = 'make.py'"),
+        (
+            "problems/p/problem.toml",
+            "solution = 'model.py'\ngenerator = 'make.py'",
+        ),
         ("problems/p/model.py", DOUBLE),
         ("problems/p/make.py", "import sys\nprint(sys.argv[2])"),
     ]);
@@ -142,29 +185,47 @@ fn gen_calls_a_generator_with_rising_sizes() {
     course.grade();
     assert_eq!(course.shell("cat results/expected/p/*"), "2\n100\n200\n");
     course.put("problems/p/make.py", "print(1)");
-    assert_has(&course.exits(2, "gen p").err, &["first argument as its seed"]);
+    assert_has(
+        &course.exits(2, "gen p").err,
+        &["first argument as its seed"],
+    );
     course.put("problems/p/make.py", "import numpi");
-    assert_has(&course.exits(2, "gen p").err, &["numpi", "No case was added"]);
+    assert_has(
+        &course.exits(2, "gen p").err,
+        &["numpi", "No case was added"],
+    );
 }
 
 #[test]
 fn groups_share_out_the_points() {
     let course = Course::new();
-    for case in ["sample", "easy/1", "easy/2", "secret/hard/3", "secret/hard/4"] {
+    for case in [
+        "sample",
+        "easy/1",
+        "easy/2",
+        "secret/hard/3",
+        "secret/hard/4",
+    ] {
         course.put(format!("problems/p/{case}.in"), case);
         course.put(format!("problems/p/{case}.ans"), "1");
     }
     for case in ["sample", "1", "3"] {
         course.put(format!("submissions/ann/p/{case}.out"), "1");
     }
-    let groups = "[groups.easy]\npoints = 8\nscoring = 'each'\n[groups.'secret/hard']\npoints = 32\n";
-    for (settings, points) in
-        [("scoring = 'all'".into(), 0.0), (format!("points = 10\n{groups}"), 1.0), (groups.into(), 4.0)]
-    {
+    let groups =
+        "[groups.easy]\npoints = 8\nscoring = 'each'\n[groups.'secret/hard']\npoints = 32\n";
+    for (settings, points) in [
+        ("scoring = 'all'".into(), 0.0),
+        (format!("points = 10\n{groups}"), 1.0),
+        (groups.into(), 4.0),
+    ] {
         course.put("problems/p/problem.toml", &settings);
         assert_eq!(course.grade().points("ann"), points, "{settings}");
     }
-    assert_has(&course.read("results/students/ann/report.txt"), &["easy: 4 of 8", "secret/hard: 0 of 32"]);
+    assert_has(
+        &course.read("results/students/ann/report.txt"),
+        &["easy: 4 of 8", "secret/hard: 0 of 32"],
+    );
     course.put("submissions/ann/p/4.out", "1");
     assert_eq!(course.grade().points("ann"), 36.0);
     course.put("problems/p/problem.toml", "\n[groups.esay]\npoints = 1");
@@ -176,14 +237,23 @@ fn groups_share_out_the_points() {
 
 #[test]
 fn a_program_that_is_not_there_is_named_with_its_line() {
-    let course =
-        Course::with(&[("problems/p/problem.toml", "\nsolution = 'modle.py'"), ("problems/p/1.in", "1")]);
-    assert_has(&course.grade_with_errors().notices(), &["error problems/p/problem.toml:2", "modle.py"]);
+    let course = Course::with(&[
+        ("problems/p/problem.toml", "\nsolution = 'modle.py'"),
+        ("problems/p/1.in", "1"),
+    ]);
+    assert_has(
+        &course.grade_with_errors().notices(),
+        &["error problems/p/problem.toml:2", "modle.py"],
+    );
 }
 
 #[test]
 fn cases_may_be_named_as_other_judges_name_them() {
-    for (input, answer) in [("input1.txt", "output1.txt"), ("1", "1.a"), ("in/1.txt", "out/1.txt")] {
+    for (input, answer) in [
+        ("input1.txt", "output1.txt"),
+        ("1", "1.a"),
+        ("in/1.txt", "out/1.txt"),
+    ] {
         let course = Course::with(&[("submissions/ann/p/1.out", "42")]);
         course.put(format!("problems/p/{input}"), "21");
         course.put(format!("problems/p/{answer}"), "42");
@@ -200,10 +270,19 @@ fn cases_may_be_named_as_other_judges_name_them() {
 #[test]
 #[ignore = "needs bubblewrap and Python"]
 fn the_page_on_writing_a_problem_leads_to_a_graded_class() {
-    let blocks = include_str!("../../docs/problems.md").split("```sh\n").skip(1);
-    let script: String = blocks.filter_map(|block| block.split("```").next()).collect();
+    let blocks = include_str!("../../docs/problems.md")
+        .split("```sh\n")
+        .skip(1);
+    let script: String = blocks
+        .filter_map(|block| block.split("```").next())
+        .collect();
     let course = Course::new();
     let binary = env!("CARGO_BIN_EXE_dropjudge");
-    let said = course.shell(&format!("set -e\ndropjudge() {{ '{binary}' \"$@\"; }}\n{script}"));
-    assert_has(&said, &["2 of 2 examples as expected", "ann,100,100", "bob,30,30"]);
+    let said = course.shell(&format!(
+        "set -e\ndropjudge() {{ '{binary}' \"$@\"; }}\n{script}"
+    ));
+    assert_has(
+        &said,
+        &["2 of 2 examples as expected", "ann,100,100", "bob,30,30"],
+    );
 }

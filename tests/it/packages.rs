@@ -8,7 +8,11 @@ const DOUBLE: &str = "print(2 * int(input()))\n";
 /// The problem `p`, with the secret case `1`, whose input is 21 and whose answer is 42.
 fn package(metadata: &str, files: &[(&str, &str)]) -> Course {
     let course = Course::new();
-    let usual = [("problem.yaml", metadata), ("data/secret/1.in", "21\n"), ("data/secret/1.ans", "42\n")];
+    let usual = [
+        ("problem.yaml", metadata),
+        ("data/secret/1.in", "21\n"),
+        ("data/secret/1.ans", "42\n"),
+    ];
     for (path, content) in usual.iter().chain(files) {
         course.put(format!("problems/p/{path}"), content);
     }
@@ -22,7 +26,11 @@ fn assert_verdicts(course: &Course, programs: &[(&str, &str)]) {
     }
     let results = course.grade();
     for (student, (source, verdict)) in programs.iter().enumerate() {
-        assert_eq!(results.row(&format!("{student}/p/secret/1"))["verdict"], *verdict, "{source}");
+        assert_eq!(
+            results.row(&format!("{student}/p/secret/1"))["verdict"],
+            *verdict,
+            "{source}"
+        );
     }
 }
 
@@ -31,32 +39,73 @@ fn the_default_validator_takes_its_flags_from_wherever_the_format_puts_them() {
     let args = "output_validator_args: [float_tolerance, 0.01]";
     for (metadata, file, verdict) in [
         ("name: P", ("notes.txt", ""), "WA"),
-        ("validator_flags: float_tolerance 0.01", ("notes.txt", ""), "AC"),
-        ("", ("data/testdata.yaml", "output_validator_flags: float_tolerance 0.01"), "AC"),
+        (
+            "validator_flags: float_tolerance 0.01",
+            ("notes.txt", ""),
+            "AC",
+        ),
+        (
+            "",
+            (
+                "data/testdata.yaml",
+                "output_validator_flags: float_tolerance 0.01",
+            ),
+            "AC",
+        ),
         (CURRENT, ("data/secret/test_group.yaml", args), "AC"),
         (CURRENT, ("data/secret/1.yaml", args), "AC"),
         (CURRENT, ("data/sample/test_group.yaml", args), "WA"),
-        ("validator_flags: float_tolerance 0.01", ("problem.toml", "compare = 'lines'"), "WA"),
+        (
+            "validator_flags: float_tolerance 0.01",
+            ("problem.toml", "compare = 'lines'"),
+            "WA",
+        ),
     ] {
-        let course = package(metadata, &[file, ("data/invalid_input/2.in", "x"), ("attachments/3.in", "x")]);
+        let course = package(
+            metadata,
+            &[
+                file,
+                ("data/invalid_input/2.in", "x"),
+                ("attachments/3.in", "x"),
+            ],
+        );
         course.put("submissions/ann/p/1.out", "42.001");
-        assert_eq!(course.grade().verdicts(), [format!("ann/p/secret/1 {verdict}")], "{metadata} {file:?}");
+        assert_eq!(
+            course.grade().verdicts(),
+            [format!("ann/p/secret/1 {verdict}")],
+            "{metadata} {file:?}"
+        );
     }
 }
 
 #[test]
 fn both_formats_scores_are_scaled_to_the_points() {
     let legacy = [
-        ("data/testdata.yaml", "on_reject: continue\ngrader_flags: accept_if_any_accepted"),
-        ("data/secret/a/testdata.yaml", "accept_score: 10\ngrader_flags: min"),
-        ("data/secret/b/testdata.yaml", "accept_score: 90\ngrader_flags: no_errors min"),
+        (
+            "data/testdata.yaml",
+            "on_reject: continue\ngrader_flags: accept_if_any_accepted",
+        ),
+        (
+            "data/secret/a/testdata.yaml",
+            "accept_score: 10\ngrader_flags: min",
+        ),
+        (
+            "data/secret/b/testdata.yaml",
+            "accept_score: 90\ngrader_flags: no_errors min",
+        ),
     ];
     let current = [
         ("data/secret/test_group.yaml", ""),
         ("data/secret/a/test_group.yaml", "max_score: 10"),
-        ("data/secret/b/test_group.yaml", "max_score: 90\nscore_aggregation: sum\nrequire_pass: secret/a"),
+        (
+            "data/secret/b/test_group.yaml",
+            "max_score: 90\nscore_aggregation: sum\nrequire_pass: secret/a",
+        ),
     ];
-    for (version, files, expected) in [("", legacy, [5.0, 45.0, 5.0]), (CURRENT, current, [5.0, 0.0, 27.5])] {
+    for (version, files, expected) in [
+        ("", legacy, [5.0, 45.0, 5.0]),
+        (CURRENT, current, [5.0, 0.0, 27.5]),
+    ] {
         let course = package(&format!("{version}type: scoring"), &files);
         course.shell("rm problems/p/data/secret/1.*");
         course.put("problems/p/problem.toml", "points = 50");
@@ -68,28 +117,58 @@ fn both_formats_scores_are_scaled_to_the_points() {
             course.put(format!("submissions/{file}.out"), "1");
         }
         let results = course.grade();
-        assert_eq!(["ann", "bob", "cho"].map(|student| results.points(student)), expected, "{version}");
+        assert_eq!(
+            ["ann", "bob", "cho"].map(|student| results.points(student)),
+            expected,
+            "{version}"
+        );
     }
 }
 
 #[test]
 fn what_is_not_honoured_sets_the_problem_aside_and_is_named() {
     let none = ("notes.txt", "");
-    let laughs = (1..12).fold("name: &n0 [x, x, x]\nkeywords:\n".to_owned(), |yaml, level| {
-        format!("{yaml}  - &n{level} [{}]\n", vec![format!("*n{}", level - 1); 9].join(", "))
-    });
+    let laughs = (1..12).fold(
+        "name: &n0 [x, x, x]\nkeywords:\n".to_owned(),
+        |yaml, level| {
+            format!(
+                "{yaml}  - &n{level} [{}]\n",
+                vec![format!("*n{}", level - 1); 9].join(", ")
+            )
+        },
+    );
     for (metadata, file, said) in [
         ("name: P\nlimits:\n  memory: [", none, "problem.yaml:3"),
-        ("name: P\nspeed_bonus: 2", none, "problem.yaml:2: unknown field `speed_bonus`"),
-        ("name: P\ntype: relay", none, "problem.yaml:2: the type `relay`"),
+        (
+            "name: P\nspeed_bonus: 2",
+            none,
+            "problem.yaml:2: unknown field `speed_bonus`",
+        ),
+        (
+            "name: P\ntype: relay",
+            none,
+            "problem.yaml:2: the type `relay`",
+        ),
         ("problem_format_version: 2031-01", none, "2031-01"),
         ("limits:\n  memory: 0", none, "problem.yaml:2: `memory: 0`"),
         ("validator_flags: fuzzy", none, "fuzzy"),
         ("validation: custom", none, "needs an output validator"),
         ("languages: cobol", none, "cobol"),
-        ("type: scoring\ngrading:\n  objective: min", none, "minimised"),
-        ("type: scoring", ("data/testdata.yaml", "grading: custom"), "testdata.yaml:1: custom graders"),
-        (CURRENT, ("static_validator/check.py", ""), "static validators"),
+        (
+            "type: scoring\ngrading:\n  objective: min",
+            none,
+            "minimised",
+        ),
+        (
+            "type: scoring",
+            ("data/testdata.yaml", "grading: custom"),
+            "testdata.yaml:1: custom graders",
+        ),
+        (
+            CURRENT,
+            ("static_validator/check.py", ""),
+            "static validators",
+        ),
         (&"#".repeat(2 << 20), none, "1 MiB"),
         (&laughs, none, "problem.yaml"),
     ] {
@@ -98,7 +177,14 @@ fn what_is_not_honoured_sets_the_problem_aside_and_is_named() {
         let results = course.grade_with_errors();
         assert_has(&results.notices(), &["error problems/p/", said]);
         assert!(results.verdicts().is_empty(), "{said}");
-        assert_eq!(course.json("history ann")["attempts"].as_array().unwrap().len(), 1, "{said}");
+        assert_eq!(
+            course.json("history ann")["attempts"]
+                .as_array()
+                .unwrap()
+                .len(),
+            1,
+            "{said}"
+        );
     }
 }
 
@@ -106,9 +192,15 @@ fn what_is_not_honoured_sets_the_problem_aside_and_is_named() {
 fn a_package_whose_cases_are_not_generated_yet_says_so() {
     let course = package("", &[("generators/generators.yaml", "")]);
     course.shell("mv problems/p/data/secret problems/p/data/sample");
-    assert_has(&course.grade().notices(), &["warning problems/p/generators", "its samples alone"]);
+    assert_has(
+        &course.grade().notices(),
+        &["warning problems/p/generators", "its samples alone"],
+    );
     course.put("problems/p/problem.yaml", "type: scoring");
-    assert_has(&course.grade_with_errors().notices(), &["its score cannot be earned"]);
+    assert_has(
+        &course.grade_with_errors().notices(),
+        &["its score cannot be earned"],
+    );
 }
 
 #[test]
@@ -141,9 +233,16 @@ fn a_second_pass_gets_what_the_validator_leaves_and_nothing_else() {
     let validator = "import sys\nasked, said = int(open(sys.argv[1]).read()), int(input())\n\
                      if said != 2 * asked: sys.exit(43)\n\
                      if asked == 21: open(sys.argv[3] + 'nextpass.in', 'w').write('50')\nsys.exit(42)";
-    let course = package(&format!("{CURRENT}type: multi-pass"), &[("output_validator/check.py", validator)]);
-    let remembering = "import os\nprint(100 if os.path.exists('/tmp/seen') else 42)\nopen('/tmp/seen', 'w')";
-    assert_verdicts(&course, &[(DOUBLE, "AC"), ("print(42)", "WA"), (remembering, "WA")]);
+    let course = package(
+        &format!("{CURRENT}type: multi-pass"),
+        &[("output_validator/check.py", validator)],
+    );
+    let remembering =
+        "import os\nprint(100 if os.path.exists('/tmp/seen') else 42)\nopen('/tmp/seen', 'w')";
+    assert_verdicts(
+        &course,
+        &[(DOUBLE, "AC"), ("print(42)", "WA"), (remembering, "WA")],
+    );
 }
 
 #[test]
@@ -166,7 +265,10 @@ fn a_program_gets_the_packages_files_arguments_and_limits() {
                 "import sys, library\nprint(library.FACTOR * (int(open('number.txt').read()) + int(sys.argv[1])))",
                 "AC",
             ),
-            ("import time\nwhile time.process_time() < 0.6: pass\nprint(42)", "TLE"),
+            (
+                "import time\nwhile time.process_time() < 0.6: pass\nprint(42)",
+                "TLE",
+            ),
             ("large = [1] * 30_000_000\nprint(42)", "MLE"),
             ("open('notes', 'w')\nprint(42)", "RTE"),
         ],
@@ -176,9 +278,11 @@ fn a_program_gets_the_packages_files_arguments_and_limits() {
 #[test]
 #[ignore = "needs bubblewrap and Python"]
 fn a_validators_score_gives_part_of_a_case() {
-    let validator =
-        "import sys\nopen(sys.argv[3] + 'score_multiplier.txt', 'w').write(str(int(input()) / 42))\nexit(42)";
-    let course = package(&format!("{CURRENT}type: scoring"), &[("output_validator/score.py", validator)]);
+    let validator = "import sys\nopen(sys.argv[3] + 'score_multiplier.txt', 'w').write(str(int(input()) / 42))\nexit(42)";
+    let course = package(
+        &format!("{CURRENT}type: scoring"),
+        &[("output_validator/score.py", validator)],
+    );
     course.put("submissions/ann/p/1.out", "21");
     assert_eq!(course.grade().points("ann"), 50.0);
     course.put("submissions/ann/p/1.out", "84");
@@ -195,13 +299,21 @@ fn audit_names_each_example_that_does_not_get_what_is_expected() {
             ("submissions/accepted/right.hs", "main = undefined"),
             ("submissions/wrong_answer/constant.py", "print(42)"),
             ("submissions/other/crash.py", "exit(3)"),
-            ("submissions/submissions.yaml", "other/*.py:\n  required: [RTE]"),
+            (
+                "submissions/submissions.yaml",
+                "other/*.py:\n  required: [RTE]",
+            ),
         ],
     );
     let said = course.exits(1, "audit p").out;
     assert_has(
         &said,
-        &["2 of 3 examples", "constant.py: no case gives it WA", "right.hs", "The limit is 1 s"],
+        &[
+            "2 of 3 examples",
+            "constant.py: no case gives it WA",
+            "right.hs",
+            "The limit is 1 s",
+        ],
     );
     assert_lacks(&said, &["crash.py"]);
     course.put("problems/p/data/secret/2.in", "1");

@@ -28,15 +28,30 @@ fn judge_fixtures(course: &Course, problem: &str) -> Results {
         let folder = folder.unwrap();
         for file in folder.path().read_dir().unwrap().map(Result::unwrap) {
             let name = file.file_name().into_string().unwrap();
-            course.put(format!("submissions/{name}/{problem}/{name}"), fs::read(file.path()).unwrap());
+            course.put(
+                format!("submissions/{name}/{problem}/{name}"),
+                fs::read(file.path()).unwrap(),
+            );
             wanted.push((name, folder.file_name().into_string().unwrap()));
         }
     }
     let results = course.grade();
     for (name, verdict) in wanted {
-        let own: Vec<_> = results.rows().into_values().filter(|row| row["student"] == name).collect();
-        let worst = own.iter().find(|row| row["verdict"] != "AC").unwrap_or(&own[0]);
-        assert_eq!(worst["verdict"], verdict, "{}", course.run(&format!("show {name}")));
+        let own: Vec<_> = results
+            .rows()
+            .into_values()
+            .filter(|row| row["student"] == name)
+            .collect();
+        let worst = own
+            .iter()
+            .find(|row| row["verdict"] != "AC")
+            .unwrap_or(&own[0]);
+        assert_eq!(
+            worst["verdict"],
+            verdict,
+            "{}",
+            course.run(&format!("show {name}"))
+        );
     }
     results
 }
@@ -57,7 +72,10 @@ fn each_failure_gets_its_verdict_in_words() {
         ("ManyThreads.java", "limit of 64 threads"),
         ("double.c", "gcc -O2 -std=gnu17"),
     ] {
-        assert_has(&course.read(format!("results/students/{student}/report.txt")), &[words]);
+        assert_has(
+            &course.read(format!("results/students/{student}/report.txt")),
+            &[words],
+        );
     }
 }
 
@@ -72,13 +90,24 @@ fn the_verdicts_are_the_same_for_an_ordinary_user() {
 #[test]
 #[ignore = "needs bubblewrap, gcc, g++, python3 and a JDK"]
 fn boggle_needs_memory_of_what_has_failed() {
-    let course =
-        Course::with(&[("problems/boggle/problem.toml", "accepts = 'programs'\ntime_limit_seconds = 2\n")]);
+    let course = Course::with(&[(
+        "problems/boggle/problem.toml",
+        "accepts = 'programs'\ntime_limit_seconds = 2\n",
+    )]);
     course.run("gen boggle --count 5");
     let results = judge_fixtures(&course, "boggle");
-    assert_eq!(results.hints("plain_recursion.cpp/boggle/gen02"), ["too-slow"]);
-    assert_has(&course.read("results/students/plain_recursion.cpp/report.txt"), &["(cell, position)"]);
-    assert_eq!(results.hints("one_letter_yes.py/boggle/gen03"), ["boggle/one-letter-yes"]);
+    assert_eq!(
+        results.hints("plain_recursion.cpp/boggle/gen02"),
+        ["too-slow"]
+    );
+    assert_has(
+        &course.read("results/students/plain_recursion.cpp/report.txt"),
+        &["(cell, position)"],
+    );
+    assert_eq!(
+        results.hints("one_letter_yes.py/boggle/gen03"),
+        ["boggle/one-letter-yes"]
+    );
 }
 
 #[test]
@@ -86,7 +115,10 @@ fn boggle_needs_memory_of_what_has_failed() {
 fn a_single_path_misses_branching_sets() {
     let course = Course::with(&[("problems/1941/problem.toml", "accepts = 'programs'\n")]);
     course.run("gen 1941 --count 4");
-    assert_eq!(judge_fixtures(&course, "1941").hints("single_path.py/1941/gen02"), ["1941/paths-only"]);
+    assert_eq!(
+        judge_fixtures(&course, "1941").hints("single_path.py/1941/gen02"),
+        ["1941/paths-only"]
+    );
 }
 
 #[test]
@@ -101,9 +133,14 @@ fn sources_are_taken_as_learners_save_them() {
     course.put("submissions/b/double/-o.c.txt", c);
     course.put(
         "submissions/c/double/풀이.py",
-        cp949(&format!("# coding: cp949\nassert len('두 배') == 3\n{DOUBLE_PY}")),
+        cp949(&format!(
+            "# coding: cp949\nassert len('두 배') == 3\n{DOUBLE_PY}"
+        )),
     );
-    course.put("submissions/d/double/random.py", utf16(&format!("import random\n{DOUBLE_PY}")));
+    course.put(
+        "submissions/d/double/random.py",
+        utf16(&format!("import random\n{DOUBLE_PY}")),
+    );
     course.put("submissions/e/double/x.sh", "read n; echo $((2 * n))");
     assert_eq!(
         course.grade().verdicts(),
@@ -121,9 +158,14 @@ fn a_secret_case_shows_nothing_that_the_program_printed() {
     ]);
     course.put("submissions/ann/p/a.py", "print(input())");
     course.put("submissions/bob/p/a.py", "raise Exception(input())");
-    assert_eq!(course.grade().verdicts(), ["ann/p/secret/1 WA", "bob/p/secret/1 RTE"]);
+    assert_eq!(
+        course.grade().verdicts(),
+        ["ann/p/secret/1 WA", "bob/p/secret/1 RTE"]
+    );
     assert_lacks(
-        &course.shell("cat results/students/*/*; find results/inputs -type f -exec cat {} + 2>&1 || true"),
+        &course.shell(
+            "cat results/students/*/*; find results/inputs -type f -exec cat {} + 2>&1 || true",
+        ),
         &["hush", "cpu_ms"],
     );
     assert_has(&course.run("show bob"), &["hush"]);
@@ -136,19 +178,34 @@ fn a_restart_reruns_nothing_and_a_new_case_runs_only_itself() {
     course.put("submissions/ann/double/a.py", DOUBLE_PY);
     course.grade();
     let without_sandbox = |status| {
-        Results::parse(&Said::by(course.command("grade --json").env("PATH", "/nowhere"), status).out)
+        Results::parse(
+            &Said::by(
+                course.command("grade --json").env("PATH", "/nowhere"),
+                status,
+            )
+            .out,
+        )
     };
     assert_eq!(without_sandbox(0).verdicts(), ["ann/double/1 AC"]);
     course.put("problems/double/2.in", "1");
     course.put("problems/double/2.ans", "2");
-    assert_eq!(without_sandbox(1).verdicts(), ["ann/double/1 AC", "ann/double/2 JE"]);
-    assert_eq!(course.grade().verdicts(), ["ann/double/1 AC", "ann/double/2 AC"]);
+    assert_eq!(
+        without_sandbox(1).verdicts(),
+        ["ann/double/1 AC", "ann/double/2 JE"]
+    );
+    assert_eq!(
+        course.grade().verdicts(),
+        ["ann/double/1 AC", "ann/double/2 AC"]
+    );
 }
 
 #[test]
 fn without_a_sandbox_nothing_runs_and_no_attempt_is_used() {
     let course = doubling();
-    course.put("problems/double/problem.toml", format!("{LIMITS}max_attempts = 1\n"));
+    course.put(
+        "problems/double/problem.toml",
+        format!("{LIMITS}max_attempts = 1\n"),
+    );
     let without_sandbox = |words| Said::by(course.command(words).env("PATH", "/nowhere"), 1).out;
     for source in ["print(1)", DOUBLE_PY] {
         course.put("submissions/ann/double/a.py", source);
@@ -157,7 +214,10 @@ fn without_a_sandbox_nothing_runs_and_no_attempt_is_used() {
         assert_has(&results.notices(), &["error problems/double", "bubblewrap"]);
     }
     assert_eq!(course.json("history ann")["attempts"][1]["counted"], true);
-    assert_has(&without_sandbox("doctor"), &["FAIL", "apt install bubblewrap"]);
+    assert_has(
+        &without_sandbox("doctor"),
+        &["FAIL", "apt install bubblewrap"],
+    );
 }
 
 #[test]
@@ -165,19 +225,32 @@ fn without_a_sandbox_nothing_runs_and_no_attempt_is_used() {
 fn a_slow_program_delays_no_output_file_and_no_other_student() {
     let course = doubling();
     course.configure("[programs]\nworkers = 2\n");
-    course.put("problems/double/problem.toml", "accepts = 'programs'\ntime_limit_seconds = 600\n");
+    course.put(
+        "problems/double/problem.toml",
+        "accepts = 'programs'\ntime_limit_seconds = 600\n",
+    );
     course.put("problems/1941/1.in", crate::support::GRID_2);
     (2..6).for_each(|case| {
-        ["in", "ans"].iter().for_each(|role| _ = course.put(format!("problems/double/{case}.{role}"), "0"))
+        ["in", "ans"]
+            .iter()
+            .for_each(|role| _ = course.put(format!("problems/double/{case}.{role}"), "0"))
     });
-    course.put("submissions/slow/double/a.py", "import time; time.sleep(1000)");
+    course.put(
+        "submissions/slow/double/a.py",
+        "import time; time.sleep(1000)",
+    );
     let _daemon = course.watch();
-    until("the runs to queue", || course.json("status")["queued_runs"].as_u64() > Some(0));
+    until("the runs to queue", || {
+        course.json("status")["queued_runs"].as_u64() > Some(0)
+    });
     course.put("submissions/slow/1941/1.out", "2");
     course.put("submissions/ann/double/a.py", DOUBLE_PY);
     course.await_verdict("slow/1941/1", "AC");
     course.await_verdict("ann/double/1", "AC");
-    assert_eq!(course.report("slow").row("slow/double/1")["verdict"], "PENDING");
+    assert_eq!(
+        course.report("slow").row("slow/double/1")["verdict"],
+        "PENDING"
+    );
 }
 
 #[test]
@@ -195,9 +268,16 @@ fn a_corrected_answer_reruns_only_a_program_whose_output_was_too_long_to_keep() 
     let course = doubling();
     course.put("submissions/ann/double/a.py", "print(43)");
     course.put("submissions/bob/double/a.py", "print(43, ' ' * 500_000)");
-    assert_eq!(course.grade().verdicts(), ["ann/double/1 WA", "bob/double/1 WA"]);
+    assert_eq!(
+        course.grade().verdicts(),
+        ["ann/double/1 WA", "bob/double/1 WA"]
+    );
     course.put("problems/double/1.ans", "43");
-    let results = Results::parse(&Said::by(course.command("grade --json").env("PATH", "/nowhere"), 1).out);
+    let results =
+        Results::parse(&Said::by(course.command("grade --json").env("PATH", "/nowhere"), 1).out);
     assert_eq!(results.verdicts(), ["ann/double/1 AC", "bob/double/1 JE"]);
-    assert_eq!(course.grade().verdicts(), ["ann/double/1 AC", "bob/double/1 AC"]);
+    assert_eq!(
+        course.grade().verdicts(),
+        ["ann/double/1 AC", "bob/double/1 AC"]
+    );
 }

@@ -12,16 +12,28 @@ const PROJECTS: &[(&str, &[(&str, &str)])] = &[
                 "#include <stdio.h>\n#include \"calc.h\"\nint main(void) { printf(\"%d\\n\", twice(21)); }",
             ),
             ("include/calc.h", "int twice(int n);"),
-            ("src/calc.c", "#include \"calc.h\"\nint twice(int n) { return 2 * n; }"),
-            ("cmake-build-debug/CMakeFiles/CMakeCCompilerId.c", "int main() { return 1; }"),
+            (
+                "src/calc.c",
+                "#include \"calc.h\"\nint twice(int n) { return 2 * n; }",
+            ),
+            (
+                "cmake-build-debug/CMakeFiles/CMakeCCompilerId.c",
+                "int main() { return 1; }",
+            ),
             ("CMakeLists.txt", ""),
         ],
     ),
     (
         "go",
         &[
-            ("main.go", "package main\nimport \"fmt\"\nfunc main() { fmt.Println(twice(21)) }"),
-            ("calc.go", "package main\nfunc twice(n int) int { return 2 * n }"),
+            (
+                "main.go",
+                "package main\nimport \"fmt\"\nfunc main() { fmt.Println(twice(21)) }",
+            ),
+            (
+                "calc.go",
+                "package main\nfunc twice(n int) int { return 2 * n }",
+            ),
             ("go.mod", "module hw"),
         ],
     ),
@@ -48,7 +60,13 @@ const PROJECTS: &[(&str, &[(&str, &str)])] = &[
             ("node_modules/x/index.js", "throw 1;"),
         ],
     ),
-    ("kotlin", &[("App.kt", "fun main() = println(twice(21))"), ("Calc.kt", "fun twice(n: Int) = 2 * n")]),
+    (
+        "kotlin",
+        &[
+            ("App.kt", "fun main() = println(twice(21))"),
+            ("Calc.kt", "fun twice(n: Int) = 2 * n"),
+        ],
+    ),
     (
         "python",
         &[
@@ -61,7 +79,10 @@ const PROJECTS: &[(&str, &[(&str, &str)])] = &[
     (
         "rust",
         &[
-            ("src/main.rs", "mod calc;\nfn main() { println!(\"{}\", calc::twice(21)); }"),
+            (
+                "src/main.rs",
+                "mod calc;\nfn main() { println!(\"{}\", calc::twice(21)); }",
+            ),
             ("src/calc.rs", "pub fn twice(n: i32) -> i32 { 2 * n }"),
             ("Cargo.toml", ""),
         ],
@@ -73,9 +94,9 @@ const PROJECTS: &[(&str, &[(&str, &str)])] = &[
 fn a_project_is_one_program_loose_or_zipped() {
     let course = doubling();
     for (student, files) in PROJECTS {
-        files
-            .iter()
-            .for_each(|(path, text)| _ = course.put(format!("submissions/{student}/double/{path}"), text));
+        files.iter().for_each(|(path, text)| {
+            _ = course.put(format!("submissions/{student}/double/{path}"), text)
+        });
         course.put(
             format!("submissions/{student}-zip/double/hw.zip"),
             zipped(files.iter().map(|(path, text)| (*path, *text, 1))),
@@ -89,13 +110,19 @@ fn a_project_is_one_program_loose_or_zipped() {
             course.run(&format!("show {}", key.split('/').next().unwrap()))
         );
     }
-    assert_eq!((results.rows().len(), &*results.notices()), (2 * PROJECTS.len(), ""));
+    assert_eq!(
+        (results.rows().len(), &*results.notices()),
+        (2 * PROJECTS.len(), "")
+    );
     assert_has(
         &course.read("results/students/c/report.txt"),
         &["double/src/main.c, with src/calc.c, include/calc.h"],
     );
     let id = &course.json("history c")["attempts"][0]["id"];
-    assert_eq!(course.run(&format!("history c --attempt {id} --file calc.h")), "int twice(int n);");
+    assert_eq!(
+        course.run(&format!("history c --attempt {id} --file calc.h")),
+        "int twice(int n);"
+    );
 }
 
 #[test]
@@ -128,14 +155,24 @@ fn only_a_change_to_the_program_is_an_attempt() {
 #[ignore = "needs bubblewrap and python3"]
 fn a_late_module_makes_its_program_late() {
     let course = doubling();
-    course.put("submissions/ann/double/main.py", "import util\nprint(util.ANSWER)");
+    course.put(
+        "submissions/ann/double/main.py",
+        "import util\nprint(util.ANSWER)",
+    );
     course.put("submissions/bob/double/early.py", "print(42)");
-    course.put("problems/double/problem.toml", format!("{LIMITS}deadline = {}", course.moment()));
+    course.put(
+        "problems/double/problem.toml",
+        format!("{LIMITS}deadline = {}", course.moment()),
+    );
     course.put("submissions/ann/double/util.py", "ANSWER = 42");
     course.put("submissions/bob/double/late.py", "print(0)");
     let results = course.grade();
     assert_eq!(
-        (results.points("ann"), &results.row("ann/double/1")["late"], results.points("bob")),
+        (
+            results.points("ann"),
+            &results.row("ann/double/1")["late"],
+            results.points("bob")
+        ),
         (0.0, &true.into(), 100.0)
     );
 }
@@ -144,15 +181,28 @@ fn a_late_module_makes_its_program_late() {
 #[ignore = "needs bubblewrap and python3"]
 fn a_zips_dates_decide_among_its_files() {
     let course = doubling();
-    let own = zipped([("hw/a-final.py", "print(42)", 5), ("hw/draft.py", "print(0)", 1)]);
+    let own = zipped([
+        ("hw/a-final.py", "print(42)", 5),
+        ("hw/draft.py", "print(0)", 1),
+    ]);
     course.put("submissions/bob/double/hw.zip", &own);
     course.put("submissions/cho/double/hw.zip", "not a zip");
     course.put("download.zip", zipped([("ann_7_100_hw.zip", own, 9)]));
     course.run("import download.zip --problem double");
     for _ in 0..2 {
         let results = course.grade();
-        assert_eq!(results.verdicts(), ["ann_7/double/1 AC", "bob/double/1 AC", "cho/double/1 MISSING"]);
-        assert_has(&results.notices(), &["cho/double/hw.zip: this zip is not judged"]);
+        assert_eq!(
+            results.verdicts(),
+            [
+                "ann_7/double/1 AC",
+                "bob/double/1 AC",
+                "cho/double/1 MISSING"
+            ]
+        );
+        assert_has(
+            &results.notices(),
+            &["cho/double/hw.zip: this zip is not judged"],
+        );
     }
 }
 
@@ -160,10 +210,15 @@ fn a_zips_dates_decide_among_its_files() {
 #[ignore = "needs bubblewrap, python3 and pypy3"]
 fn python_has_more_time_unless_the_teacher_sets_a_limit_and_may_be_pypy() {
     let course = doubling();
-    course
-        .put("submissions/ann/double/a.py", "import time\nwhile time.process_time() < 2.3: pass\nprint(42)");
+    course.put(
+        "submissions/ann/double/a.py",
+        "import time\nwhile time.process_time() < 2.3: pass\nprint(42)",
+    );
     for (settings, verdict) in [("", "AC"), ("time_limit_seconds = 2", "TLE")] {
-        course.put("problems/double/problem.toml", format!("accepts = 'programs'\n{settings}"));
+        course.put(
+            "problems/double/problem.toml",
+            format!("accepts = 'programs'\n{settings}"),
+        );
         assert_eq!(course.grade().row("ann/double/1")["verdict"], verdict);
     }
     course.configure("[languages.pypy]\nextensions = ['py']\n");
@@ -186,7 +241,10 @@ fn a_char_array_that_cpp20_cuts_short_is_named() {
         course.put(format!("submissions/{student}/p/a.cpp"), source);
     }
     course.grade();
-    assert_has(&course.read("results/students/ann/report.txt"), &["`cin >> row` reads at most 4 letters"]);
+    assert_has(
+        &course.read("results/students/ann/report.txt"),
+        &["`cin >> row` reads at most 4 letters"],
+    );
     assert_lacks(&course.read("results/students/bob/report.txt"), &["C++20"]);
 }
 
@@ -199,7 +257,10 @@ fn changing_what_a_problem_accepts_is_pointed_out() {
     ]);
     course.grade();
     course.put("problems/p/problem.toml", LIMITS);
-    assert_has(&course.grade().notices(), &["warning problems/p/problem.toml", "accepts = \"outputs\""]);
+    assert_has(
+        &course.grade().notices(),
+        &["warning problems/p/problem.toml", "accepts = \"outputs\""],
+    );
     course.put("problems/p/problem.toml", "");
     assert_eq!(course.grade().points("ann"), 100.0);
 }

@@ -9,7 +9,10 @@ use crate::support::{Course, assert_has, assert_lacks, until};
 const ECHO: &str = "print(input())";
 
 fn queued(settings: &str, cases: &[&str]) -> (Course, Queue) {
-    let (course, queue) = (echoing(&format!("counterexamples = false\n{settings}"), cases), Queue::new());
+    let (course, queue) = (
+        echoing(&format!("counterexamples = false\n{settings}"), cases),
+        Queue::new(),
+    );
     course.configure(&queue.settings());
     (course, queue)
 }
@@ -19,19 +22,28 @@ fn queued(settings: &str, cases: &[&str]) -> (Course, Queue) {
 fn programs_wait_for_the_queue_and_status_says_why() {
     let (course, queue) = &queued("", &["1"]);
     let large = "7".repeat(3 << 20);
-    for (file, content) in
-        [("p/large.in", &*large), ("p/large.ans", &large), ("files/1.in", ""), ("files/1.ans", "1")]
-    {
+    for (file, content) in [
+        ("p/large.in", &*large),
+        ("p/large.ans", &large),
+        ("files/1.in", ""),
+        ("files/1.ans", "1"),
+    ] {
         course.put(format!("problems/{file}"), content);
     }
     course.put("submissions/ann/p/a.py", ECHO);
     course.put("submissions/ann/files/1.out", "1");
     let _daemon = course.watch();
     course.await_verdict("ann/files/1", "AC");
-    assert_has(&course.run("status"), &["programs wait: cannot connect to nats://127.0.0.1"]);
+    assert_has(
+        &course.run("status"),
+        &["programs wait: cannot connect to nats://127.0.0.1"],
+    );
 
     let _server = queue.server(course, "");
-    assert_has(&course.run("status"), &["no worker of this version is running"]);
+    assert_has(
+        &course.run("status"),
+        &["no worker of this version is running"],
+    );
     let _worker = queue.worker(course);
     course.await_verdict("ann/p/large", "AC");
     assert_eq!(course.json("status")["queue"]["workers"][0]["workers"], 1);
@@ -42,7 +54,10 @@ fn programs_wait_for_the_queue_and_status_says_why() {
 fn nothing_is_lost_with_a_worker_a_daemon_or_the_servers_storage() {
     let (course, queue) = &queued("max_attempts = 1\n", &["1"]);
     let (server, first) = (queue.server(course, ""), queue.worker(course));
-    course.put("submissions/ann/p/a.py", format!("import time\ntime.sleep(2)\n{ECHO}"));
+    course.put(
+        "submissions/ann/p/a.py",
+        format!("import time\ntime.sleep(2)\n{ECHO}"),
+    );
     let daemon = course.watch();
     first.await_saying("began a job");
     drop((first, daemon));
@@ -61,7 +76,10 @@ fn nothing_is_lost_with_a_worker_a_daemon_or_the_servers_storage() {
 fn a_second_outcome_overturns_nothing() {
     let (course, queue) = &queued("time_limit_seconds = 30\n", &["1"]);
     let (_server, slow) = (queue.server(course, ""), queue.worker(course));
-    course.put("submissions/ann/p/a.py", "import time, uuid\ntime.sleep(2)\nprint(uuid.uuid4())");
+    course.put(
+        "submissions/ann/p/a.py",
+        "import time, uuid\ntime.sleep(2)\nprint(uuid.uuid4())",
+    );
     let _daemon = course.watch();
     slow.await_saying("began a job");
     slow.signal(Signal::STOP);
@@ -86,7 +104,9 @@ fn a_worker_leaves_what_it_lacks_and_that_holds_nothing_up() {
     let _daemon = course.watch();
     worker.await_saying("they need `no-such-tool`");
     worker.await_saying("allow that with --mount /opt");
-    until("status to name the tool", || course.run("status").contains("no-such-tool"));
+    until("status to name the tool", || {
+        course.run("status").contains("no-such-tool")
+    });
     course.put("submissions/ann/p/b.py", ECHO);
     course.await_verdict("ann/p/1", "AC");
     course.await_verdict("bob/p/1", "PENDING");
@@ -96,20 +116,28 @@ fn a_worker_leaves_what_it_lacks_and_that_holds_nothing_up() {
 #[ignore = "needs nats-server, openssl, bubblewrap and python3"]
 fn tls_and_a_password_guard_the_queue() {
     let (course, queue) = &queued("checker = \"check.py\"\n", &["1"]);
-    course.put("problems/p/check.py", "import sys\nsys.exit(42 if input() == '1' else 43)");
+    course.put(
+        "problems/p/check.py",
+        "import sys\nsys.exit(42 if input() == '1' else 43)",
+    );
     course.put("submissions/ann/p/a.py", ECHO);
     course.shell(
         "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out ca.pem -subj /CN=queue \
          -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:false",
     );
-    let _server = queue.server(course, "--tls --tlscert ca.pem --tlskey key.pem --user judge --pass hush");
+    let _server = queue.server(
+        course,
+        "--tls --tlscert ca.pem --tlskey key.pem --user judge --pass hush",
+    );
     let url = |password| format!("tls://judge:{password}@127.0.0.1:{}", queue.port);
     let stranger = course.worker_at(&format!("{} --ca ca.pem", url("guess")));
     stranger.await_saying("authorization violation");
     course.worker_at(&url("hush")).await_saying("certificate");
     assert_lacks(&stranger.said(), &["guess"]);
 
-    course
-        .configure(&format!("[programs]\nworkers = 1\nqueue = \"{}\"\nqueue_ca = \"ca.pem\"\n", url("hush")));
+    course.configure(&format!(
+        "[programs]\nworkers = 1\nqueue = \"{}\"\nqueue_ca = \"ca.pem\"\n",
+        url("hush")
+    ));
     assert_eq!(course.grade().verdicts(), ["ann/p/1 AC"]);
 }

@@ -7,12 +7,16 @@ use crate::support::portal::PORTAL;
 use crate::support::{Course, Daemon, GRID_2, Results, Said, assert_has, until};
 
 fn restore(course: &Course, dump: &str) {
-    let dump = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/databases").join(dump);
+    let dump = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/fixtures/databases")
+        .join(dump);
     course.shell("mkdir .dropjudge");
     let database = rusqlite::Connection::open(course.path(".dropjudge/history.sqlite")).unwrap();
     // A dump has its tables in any order.
     database.pragma_update(None, "foreign_keys", false).unwrap();
-    database.execute_batch(&std::fs::read_to_string(dump).unwrap()).unwrap();
+    database
+        .execute_batch(&std::fs::read_to_string(dump).unwrap())
+        .unwrap();
 }
 
 /// With no sandbox, any run would be JE.
@@ -23,12 +27,21 @@ fn grade_without_running(course: &Course) -> Results {
 #[test]
 fn schema_1_keeps_its_attempts() {
     let course = Course::with(&[("problems/1941/1.in", GRID_2)]);
-    course.put("problems/1941/problem.toml", "deadline = 2200-01-01T00:00:00Z\nlate_penalty = 0.5");
+    course.put(
+        "problems/1941/problem.toml",
+        "deadline = 2200-01-01T00:00:00Z\nlate_penalty = 0.5",
+    );
     course.shell("mkdir submissions/학생 submissions/b_12");
     restore(&course, "schema-1-attempts.sql");
     let results = course.grade();
-    assert_eq!([results.points("학생"), results.points("b_12")], [100.0, 50.0]);
-    assert_eq!(course.exits(0, "history 학생 --attempt 1").bytes, b"\xFF1\r\n");
+    assert_eq!(
+        [results.points("학생"), results.points("b_12")],
+        [100.0, 50.0]
+    );
+    assert_eq!(
+        course.exits(0, "history 학생 --attempt 1").bytes,
+        b"\xFF1\r\n"
+    );
     assert_eq!(course.json("history 학생")["attempts"][0]["verdict"], "WA");
 }
 
@@ -45,12 +58,20 @@ fn schema_1_keeps_its_runs_and_none_is_repeated() {
         ("sleep.py", "TLE", "by the clock"),
         ("wrong.py", "WA", "+ 41"),
     ];
-    students.iter().for_each(|(student, ..)| _ = course.shell(&format!("mkdir submissions/{student}")));
+    students
+        .iter()
+        .for_each(|(student, ..)| _ = course.shell(&format!("mkdir submissions/{student}")));
     for _ in 0..2 {
         let results = grade_without_running(&course);
         for (student, verdict, words) in students {
-            assert_eq!(results.row(&format!("{student}/double/1"))["verdict"], verdict);
-            assert_has(&course.read(format!("results/students/{student}/report.txt")), &[words]);
+            assert_eq!(
+                results.row(&format!("{student}/double/1"))["verdict"],
+                verdict
+            );
+            assert_has(
+                &course.read(format!("results/students/{student}/report.txt")),
+                &[words],
+            );
         }
         course.shell("rm -r results");
     }
@@ -61,28 +82,47 @@ fn schema_2_keeps_its_attempts_runs_links_and_personal_cases() {
     let course = from_schema_2();
     course.configure(&PORTAL.replace(":0", ":8942"));
     let results = grade_without_running(&course);
-    let verdicts = ["ann/1941/1", "ann/1941/personal1", "ann/double/1", "bob/double/1"]
-        .map(|key| results.row(key)["verdict"].clone());
+    let verdicts = [
+        "ann/1941/1",
+        "ann/1941/personal1",
+        "ann/double/1",
+        "bob/double/1",
+    ]
+    .map(|key| results.row(key)["verdict"].clone());
     assert_eq!(verdicts, ["AC", "AC", "AC", "RTE"]);
     assert_eq!(results.row("ann/1941/1")["attempts"], 2);
     assert_eq!(
         course.read("results/students/ann/inputs/1941/personal1.in"),
         "YYYSS\nYSYSS\nYSSYY\nYYYSS\nSSYSS\n"
     );
-    assert_has(&course.run("history ann --attempt 2 --file twice.py"), &["return 2 * n"]);
-    assert_has(&course.link("ann").0, &["/s/710d2e4df60527e8a5e69da0c801b1ec"]);
+    assert_has(
+        &course.run("history ann --attempt 2 --file twice.py"),
+        &["return 2 * n"],
+    );
+    assert_has(
+        &course.link("ann").0,
+        &["/s/710d2e4df60527e8a5e69da0c801b1ec"],
+    );
 }
 
 #[test]
 fn a_team_that_a_spreadsheet_numbered_keeps_its_personal_cases() {
     let course = from_schema_2();
     let database = rusqlite::Connection::open(course.path(".dropjudge/history.sqlite")).unwrap();
-    database.execute("UPDATE personal_cases SET holder = 'team/10' WHERE holder = 'ann'", []).unwrap();
+    database
+        .execute(
+            "UPDATE personal_cases SET holder = 'team/10' WHERE holder = 'ann'",
+            [],
+        )
+        .unwrap();
     drop(database);
     course.put("roster.csv", "id,name,team\nann,A,1.0\nbob,B,2.0\n");
     course.put("problems/1941/problem.toml", "personal = 1\nteams = true");
     course.configure("[class]\nroster = 'roster.csv'\n");
-    assert_eq!(grade_without_running(&course).row("ann/1941/personal1")["verdict"], "AC");
+    assert_eq!(
+        grade_without_running(&course).row("ann/1941/personal1")["verdict"],
+        "AC"
+    );
 }
 
 /// The workspace that `schema-2.sql` was dumped from, without its students' files.
@@ -97,7 +137,9 @@ fn from_schema_2() -> Course {
 
 fn schema_of(course: &Course, file: &str) -> i64 {
     let database = rusqlite::Connection::open(course.path(".dropjudge").join(file)).unwrap();
-    database.pragma_query_value(None, "user_version", |row| row.get(0)).unwrap()
+    database
+        .pragma_query_value(None, "user_version", |row| row.get(0))
+        .unwrap()
 }
 
 #[test]
@@ -107,7 +149,10 @@ fn only_the_writer_upgrades_and_it_keeps_a_backup() {
     assert_eq!(schema_of(&course, "history.sqlite"), 2);
     grade_without_running(&course);
     assert_eq!(
-        [schema_of(&course, "history.sqlite"), schema_of(&course, "history-schema-2.sqlite.bak")],
+        [
+            schema_of(&course, "history.sqlite"),
+            schema_of(&course, "history-schema-2.sqlite.bak")
+        ],
         [3, 2]
     );
     assert_eq!(course.json("history ann"), history);
@@ -117,10 +162,14 @@ fn only_the_writer_upgrades_and_it_keeps_a_backup() {
 fn an_upgrade_that_fails_at_its_last_step_changes_nothing() {
     let course = from_schema_2();
     let database = rusqlite::Connection::open(course.path(".dropjudge/history.sqlite")).unwrap();
-    database.execute_batch("CREATE TABLE exported_scores (in_the_way)").unwrap();
+    database
+        .execute_batch("CREATE TABLE exported_scores (in_the_way)")
+        .unwrap();
     course.exits(2, "grade");
     assert_eq!(schema_of(&course, "history.sqlite"), 2);
-    database.execute_batch("DROP TABLE exported_scores").unwrap();
+    database
+        .execute_batch("DROP TABLE exported_scores")
+        .unwrap();
     assert_eq!(grade_without_running(&course).points("ann"), 200.0);
 }
 
@@ -138,14 +187,25 @@ fn a_kill_during_the_upgrade_loses_nothing() {
     );
     database.execute_batch(&lengthen).unwrap();
     drop(database);
-    for sign in ["history-schema-2.sqlite.part", "history-schema-2.sqlite.bak"] {
+    for sign in [
+        "history-schema-2.sqlite.part",
+        "history-schema-2.sqlite.bak",
+    ] {
         let upgrading = Daemon::spawn(course.command("watch"));
         let exists = |file: &str| course.path(".dropjudge").join(file).exists();
-        until(sign, || exists(sign) || exists("history-schema-2.sqlite.bak"));
+        until(sign, || {
+            exists(sign) || exists("history-schema-2.sqlite.bak")
+        });
         drop(upgrading);
     }
     assert_eq!(grade_without_running(&course).points("ann"), 200.0);
-    assert_eq!(course.json("history gone")["attempts"].as_array().unwrap().len(), COPIES);
+    assert_eq!(
+        course.json("history gone")["attempts"]
+            .as_array()
+            .unwrap()
+            .len(),
+        COPIES
+    );
     assert_eq!(schema_of(&course, "history-schema-2.sqlite.bak"), 2);
 }
 
@@ -159,7 +219,10 @@ fn an_upgrade_lists_only_the_scores_that_it_moves() {
     for (student, points) in [("ann", 100), ("bob", 50)] {
         let score = serde_json::json!({"student": student, "problem": "1941", "passed": 1, "total": 2, "points": points});
         let report = serde_json::json!({"version": 1, "results": [], "scores": [score]});
-        course.put(format!("results/students/{student}/report.json"), report.to_string());
+        course.put(
+            format!("results/students/{student}/report.json"),
+            report.to_string(),
+        );
     }
     grade_without_running(&course);
     assert_eq!(course.to_review(), ["bob 1941 50>0 judge"]);

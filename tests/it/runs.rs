@@ -4,7 +4,10 @@ use crate::support::{Course, Results, Said, assert_has};
 
 /// Each case's answer is its input.
 pub fn echoing(settings: &str, cases: &[&str]) -> Course {
-    let course = Course::with(&[("problems/p/problem.toml", &format!("accepts = \"programs\"\n{settings}"))]);
+    let course = Course::with(&[(
+        "problems/p/problem.toml",
+        &format!("accepts = \"programs\"\n{settings}"),
+    )]);
     for (case, ending) in cases.iter().flat_map(|case| [(case, "in"), (case, "ans")]) {
         course.put(format!("problems/p/{case}.{ending}"), case);
     }
@@ -12,21 +15,43 @@ pub fn echoing(settings: &str, cases: &[&str]) -> Course {
 }
 
 fn verdicts(course: &Course) -> String {
-    course.grade().verdicts().iter().map(|row| row.rsplit(' ').next().unwrap()).collect::<Vec<_>>().join(" ")
+    course
+        .grade()
+        .verdicts()
+        .iter()
+        .map(|row| row.rsplit(' ').next().unwrap())
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 #[test]
 #[ignore = "needs bubblewrap and python3"]
 fn a_lost_group_skips_its_later_secret_cases_alone() {
-    let groups =
-        "[groups.\"secret/a\"]\npoints = 1\n[groups.\"secret/b\"]\npoints = 2\n[groups.open]\npoints = 4\n";
-    let course =
-        echoing(groups, &["open/1", "open/2", "secret/a/1", "secret/a/2", "secret/a/3", "secret/b/3"]);
-    course.put("submissions/ann/p/a.py", "print(input().replace('a/2', '').replace('n/1', ''))");
+    let groups = "[groups.\"secret/a\"]\npoints = 1\n[groups.\"secret/b\"]\npoints = 2\n[groups.open]\npoints = 4\n";
+    let course = echoing(
+        groups,
+        &[
+            "open/1",
+            "open/2",
+            "secret/a/1",
+            "secret/a/2",
+            "secret/a/3",
+            "secret/b/3",
+        ],
+    );
+    course.put(
+        "submissions/ann/p/a.py",
+        "print(input().replace('a/2', '').replace('n/1', ''))",
+    );
     assert_eq!(verdicts(&course), "WA AC AC WA SKIPPED AC");
     assert_eq!(course.grade().points("ann"), 2.0);
-    for report in ["txt", "html"].map(|ending| course.read(format!("results/students/ann/report.{ending}"))) {
-        assert_has(&report, &["SKIPPED: Not run, as an earlier case of its group failed"]);
+    for report in
+        ["txt", "html"].map(|ending| course.read(format!("results/students/ann/report.{ending}")))
+    {
+        assert_has(
+            &report,
+            &["SKIPPED: Not run, as an earlier case of its group failed"],
+        );
     }
 
     course.put("problems/p/secret/a/2.ans", "secret/");
@@ -67,7 +92,14 @@ if os.fork() == 0: time.sleep(60)
         tools.path().display()
     ));
     let said = Said::by(course.command("grade --json").env("PATH", tools.path()), 0);
-    assert!(Results::parse(&said.out).verdicts().iter().all(|row| row.ends_with(" AC")), "{}", said.out);
+    assert!(
+        Results::parse(&said.out)
+            .verdicts()
+            .iter()
+            .all(|row| row.ends_with(" AC")),
+        "{}",
+        said.out
+    );
 }
 
 #[test]
@@ -76,7 +108,10 @@ fn rejudge_runs_only_what_it_is_told_to_and_says_what_changed() {
     let course = echoing("max_attempts = 1\ncounterexamples = false\n", &["1"]);
     let tools = tempfile::tempdir().unwrap();
     course.shell(&format!("chmod 755 {}", tools.path().display()));
-    course.configure(&format!("[languages.python]\nmounts = [{:?}]\n", tools.path()));
+    course.configure(&format!(
+        "[languages.python]\nmounts = [{:?}]\n",
+        tools.path()
+    ));
     let program = format!("print(open({:?}).read())", tools.path().join("answer"));
     course.put("submissions/ann/p/a.py", &program);
     course.put("submissions/bob/p/a.py", format!("{program}\n"));
@@ -89,6 +124,9 @@ fn rejudge_runs_only_what_it_is_told_to_and_says_what_changed() {
     );
     assert_eq!(verdicts(&course), "AC RTE");
     let _daemon = course.watch();
-    assert_has(&course.run("rejudge"), &["Ran 2 programs again. 1 result changed", "bob"]);
+    assert_has(
+        &course.run("rejudge"),
+        &["Ran 2 programs again. 1 result changed", "bob"],
+    );
     assert_eq!(course.grade().row("bob/p/1")["attempts"], 1);
 }

@@ -39,7 +39,8 @@ fn assert_contained(course: &Course) {
     course.put("submissions/include/double/a.c", include);
     wanted.sort();
     assert_eq!(
-        Results::parse(&Said::by(course.command("grade --json").env("SECRET", "hush"), 0).out).verdicts(),
+        Results::parse(&Said::by(course.command("grade --json").env("SECRET", "hush"), 0).out)
+            .verdicts(),
         wanted
     );
 }
@@ -70,16 +71,25 @@ fn nothing_outlives_a_run_or_a_killed_daemon() {
             .unwrap()
             .flatten()
             .filter_map(|process| std::fs::read(process.path().join("cmdline")).ok());
-        lines.into_iter().any(|line| line == format!("sleep\0{mark}\0").as_bytes())
+        lines
+            .into_iter()
+            .any(|line| line == format!("sleep\0{mark}\0").as_bytes())
     };
-    let detach =
-        format!("import subprocess\nchild = subprocess.Popen(['sleep', '{mark}'], start_new_session=True)\n");
+    let detach = format!(
+        "import subprocess\nchild = subprocess.Popen(['sleep', '{mark}'], start_new_session=True)\n"
+    );
     course.put("submissions/ann/double/a.py", format!("{detach}print(42)"));
     assert_eq!(course.grade().verdicts(), ["ann/double/1 AC"]);
     assert!(!is_alive());
 
-    course.put("problems/double/problem.toml", LIMITS.replace("= 1\n", "= 600\n"));
-    course.put("submissions/ann/double/a.py", format!("{detach}child.wait()"));
+    course.put(
+        "problems/double/problem.toml",
+        LIMITS.replace("= 1\n", "= 600\n"),
+    );
+    course.put(
+        "submissions/ann/double/a.py",
+        format!("{detach}child.wait()"),
+    );
     let daemon = course.watch();
     until("the program to start", is_alive);
     drop(daemon);

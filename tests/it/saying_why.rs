@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Course, GRID_2, GRID_3546, WORDS_IN, WORDS_OUT, assert_has, assert_lacks, until};
+use crate::support::{
+    Course, GRID_2, GRID_3546, WORDS_IN, WORDS_OUT, assert_has, assert_lacks, until,
+};
 
 const BOGGLE: &str = include_str!("../../benches/class/slips/boggle.py");
 const BOGGLE_IN_C: &str = include_str!("../fixtures/programs/boggle/AC/memoised.c");
@@ -17,8 +19,13 @@ fn slip(source: &str, right: &str, wrong: &str) -> String {
 
 fn taking_programs(problem: &str, settings: &str, files: &[(&str, &str)]) -> Course {
     let course = Course::new();
-    course.put(format!("problems/{problem}/problem.toml"), format!("accepts = 'programs'\n{settings}"));
-    files.iter().for_each(|(name, content)| _ = course.put(format!("problems/{problem}/{name}"), content));
+    course.put(
+        format!("problems/{problem}/problem.toml"),
+        format!("accepts = 'programs'\n{settings}"),
+    );
+    files
+        .iter()
+        .for_each(|(name, content)| _ = course.put(format!("problems/{problem}/{name}"), content));
     course
 }
 
@@ -57,7 +64,10 @@ fn a_failure_on_secret_cases_alone_is_shown_on_one_fresh_word() {
     let course = taking_programs(
         "boggle",
         "",
-        &[("secret/1.in", "1\nQQQQQ\nQQQQQ\nQQQQQ\nQQQQQ\nJZJZJ\n1\nJZJZJZ\n")],
+        &[(
+            "secret/1.in",
+            "1\nQQQQQ\nQQQQQ\nQQQQQ\nQQQQQ\nJZJZJ\n1\nJZJZJZ\n",
+        )],
     );
     course.put(
         "submissions/ann/boggle/a.py",
@@ -67,16 +77,26 @@ fn a_failure_on_secret_cases_alone_is_shown_on_one_fresh_word() {
     assert!(found(&course, "ann").is_null());
     course.grade();
     let found = found(&course, "ann");
-    assert_eq!(found["given"].as_str().unwrap().replace("NO", "YES"), found["expected"]);
+    assert_eq!(
+        found["given"].as_str().unwrap().replace("NO", "YES"),
+        found["expected"]
+    );
     assert_eq!(found["expected"].as_str().unwrap().len(), "A YES\n".len());
     assert_has(
         &report(&course, "ann"),
-        &["A small input", "fails only where it touches the last row", "follow the numbers"],
+        &[
+            "A small input",
+            "fails only where it touches the last row",
+            "follow the numbers",
+        ],
     );
     assert_lacks(&report(&course, "ann"), &["JZJ", "QQQ"]);
 
     for settings in ["counterexamples = false", "feedback = 'verdict'"] {
-        course.put("problems/boggle/problem.toml", format!("accepts = 'programs'\n{settings}"));
+        course.put(
+            "problems/boggle/problem.toml",
+            format!("accepts = 'programs'\n{settings}"),
+        );
         assert_eq!(course.grade().0["counterexamples"], json!([]), "{settings}");
     }
 }
@@ -89,30 +109,49 @@ fn only_what_the_runs_prove_is_said() {
     let programs = [
         (
             "leaks",
-            slip(BOGGLE, "    known.clear()\n", "")
-                .replace("word not in known", "len(known) % 11 == 0 or word not in known"),
+            slip(BOGGLE, "    known.clear()\n", "").replace(
+                "word not in known",
+                "len(known) % 11 == 0 or word not in known",
+            ),
         ),
         ("random", "import os\nprint(os.urandom(8).hex())".into()),
         ("sleeps", "import time\ntime.sleep(60)".into()),
         ("spins", "while True: pass".into()),
         ("crashes", slip(BOGGLE, "0 <= nx < 5", "0 <= nx <= 5")),
     ];
-    programs
-        .iter()
-        .for_each(|(student, source)| _ = course.put(format!("submissions/{student}/boggle/a.py"), source));
+    programs.iter().for_each(|(student, source)| {
+        _ = course.put(format!("submissions/{student}/boggle/a.py"), source)
+    });
     course.put(
         "problems/boggle/2.in",
         "2\nAAAAA\nAAAAA\nAAAAA\nAAAAA\nAAAAA\n1\nA\nBBBBB\nBBBBB\nBBBBB\nBBBBB\nBBBBB\n1\nA\n",
     );
     let results = course.grade();
-    let hints = programs.map(|(student, _)| results.hints(&format!("{student}/boggle/2")).join(" "));
+    let hints =
+        programs.map(|(student, _)| results.hints(&format!("{student}/boggle/2")).join(" "));
     assert_eq!(hints, ["state-not-reset", "", "waited", "too-slow", ""]);
-    assert_has(&report(&course, "leaks"), &["right alone, and wrong after another board"]);
-    assert_has(&report(&course, "random"), &["different answers to one input"]);
-    assert_has(&report(&course, "crashes"), &["Line 8 raised IndexError", "touches the last column"]);
-    assert_lacks(&(report(&course, "sleeps") + &report(&course, "spins")), &["recursion"]);
-    let explained: Vec<_> =
-        results.0["counterexamples"].as_array().unwrap().iter().map(|it| &it["student"]).collect();
+    assert_has(
+        &report(&course, "leaks"),
+        &["right alone, and wrong after another board"],
+    );
+    assert_has(
+        &report(&course, "random"),
+        &["different answers to one input"],
+    );
+    assert_has(
+        &report(&course, "crashes"),
+        &["Line 8 raised IndexError", "touches the last column"],
+    );
+    assert_lacks(
+        &(report(&course, "sleeps") + &report(&course, "spins")),
+        &["recursion"],
+    );
+    let explained: Vec<_> = results.0["counterexamples"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| &it["student"])
+        .collect();
     assert_eq!(explained, ["crashes", "leaks"]);
 }
 
@@ -121,7 +160,10 @@ fn only_what_the_runs_prove_is_said() {
 fn a_grid_with_one_set_rules_out_a_mistake_that_fits_by_chance() {
     let course = taking_programs("1941", "", &[("1.in", GRID_2), ("secret/2.in", GRID_3546)]);
     // It gives 1 on the sample, as `paths-only` does.
-    course.put("submissions/ann/1941/a.cpp", slip(PRINCESSES, "answer);", "answer / 2);"));
+    course.put(
+        "submissions/ann/1941/a.cpp",
+        slip(PRINCESSES, "answer);", "answer / 2);"),
+    );
     let _daemon = course.watch();
     until("the search", || found(&course, "ann")["expected"] == "1\n");
     assert_eq!(course.report("ann").hints("ann/1941/1"), [""; 0]);
@@ -132,24 +174,47 @@ fn a_grid_with_one_set_rules_out_a_mistake_that_fits_by_chance() {
 #[ignore = "needs bubblewrap and gcc"]
 fn a_memory_error_gets_its_line_and_nothing_of_a_secret_case() {
     let course = taking_programs("p", "", &[("secret/1.in", "777777"), ("secret/1.ans", "1")]);
-    let reads = "#include <stdio.h>\nint seen[9];\nint main(void) {\n  int n = 0;\n  scanf(\"%d\", &n);\n";
-    course.put("submissions/ann/p/a.c", format!("{reads}  seen[n]++;\n  return 0;\n}}\n"));
-    course.put("submissions/bob/p/a.c", format!("{reads}  printf(\"%d\", n * n);\n}}\n"));
+    let reads =
+        "#include <stdio.h>\nint seen[9];\nint main(void) {\n  int n = 0;\n  scanf(\"%d\", &n);\n";
+    course.put(
+        "submissions/ann/p/a.c",
+        format!("{reads}  seen[n]++;\n  return 0;\n}}\n"),
+    );
+    course.put(
+        "submissions/bob/p/a.c",
+        format!("{reads}  printf(\"%d\", n * n);\n}}\n"),
+    );
     course.put(
         "submissions/cho/p/a.c",
-        reads.replace("int n = 0;", "int n = 0; freopen(\"C:\\\\hw\\\\in.txt\", \"r\", stdin);") + "}",
+        reads.replace(
+            "int n = 0;",
+            "int n = 0; freopen(\"C:\\\\hw\\\\in.txt\", \"r\", stdin);",
+        ) + "}",
     );
-    course.put("submissions/dan/p/a.c", format!("{reads}  puts(\"2\");\n}}\n"));
+    course.put(
+        "submissions/dan/p/a.c",
+        format!("{reads}  puts(\"2\");\n}}\n"),
+    );
     course.grade();
-    let hints = ["ann", "bob", "cho", "dan"]
-        .map(|student| course.report(student).hints(&format!("{student}/p/secret/1")).join(" "));
+    let hints = ["ann", "bob", "cho", "dan"].map(|student| {
+        course
+            .report(student)
+            .hints(&format!("{student}/p/secret/1"))
+            .join(" ")
+    });
     assert_eq!(hints, ["memory-error", "memory-error", "local-file", ""]);
     assert_has(
         &report(&course, "ann"),
         &["Line 6 reaches outside an array, a string or a vector: seen[n]++;"],
     );
-    assert_has(&report(&course, "bob"), &["Line 6 makes a number that is too large"]);
-    assert_lacks(&course.shell("cat results/students/*/report.*"), &["777777", "Sanitizer"]);
+    assert_has(
+        &report(&course, "bob"),
+        &["Line 6 makes a number that is too large"],
+    );
+    assert_lacks(
+        &course.shell("cat results/students/*/report.*"),
+        &["777777", "Sanitizer"],
+    );
 }
 
 #[test]
@@ -163,7 +228,10 @@ fn plain_recursion_is_suggested_only_where_the_slow_cases_call_for_it() {
     );
     course.put("submissions/bob/boggle/a.c", BOGGLE_IN_C);
     assert_eq!(course.grade().points("bob"), 100.0);
-    assert_has(&report(&course, "ann"), &["too-slow", "0.3 s", "plain recursion"]);
+    assert_has(
+        &report(&course, "ann"),
+        &["too-slow", "0.3 s", "plain recursion"],
+    );
 }
 
 #[test]
@@ -176,7 +244,11 @@ fn a_teachers_input_is_shrunk_only_as_far_as_the_validator_vouches() {
         assert_eq!(course.grade().hints("ann/max/2"), ["max/from-zero"]);
         assert_has(&report(&course, "ann"), &["All may be negative."]);
         assert_eq!(
-            found(&course, "ann")["input"].as_str().unwrap().split_whitespace().count(),
+            found(&course, "ann")["input"]
+                .as_str()
+                .unwrap()
+                .split_whitespace()
+                .count(),
             1 + numbers,
             "{settings}"
         );
@@ -187,9 +259,18 @@ fn a_teachers_input_is_shrunk_only_as_far_as_the_validator_vouches() {
 #[ignore = "needs bubblewrap and Python"]
 fn audit_finds_a_named_mistake_that_survives_and_gen_catches_it() {
     let course = largest("");
-    assert_has(&course.exits(1, "audit").out, &["0 of 1 known mistakes", "survives  max/from-zero"]);
-    assert_has(&course.run("gen max --count 1"), &["catches max/from-zero", "Added 1 case"]);
-    assert_has(&course.run("audit --all"), &["caught    max/from-zero  gen01"]);
+    assert_has(
+        &course.exits(1, "audit").out,
+        &["0 of 1 known mistakes", "survives  max/from-zero"],
+    );
+    assert_has(
+        &course.run("gen max --count 1"),
+        &["catches max/from-zero", "Added 1 case"],
+    );
+    assert_has(
+        &course.run("audit --all"),
+        &["caught    max/from-zero  gen01"],
+    );
 }
 
 #[test]
@@ -199,15 +280,27 @@ fn a_report_leads_with_the_smallest_failure_and_folds_the_rest() {
     course.shell("rm problems/boggle/gen06.in");
     course.grade();
     course.shell("mkdir -p submissions/ann/boggle; for f in results/expected/boggle/*; do sed '1~2s/YES/NO/' $f > submissions/ann/boggle/${f##*/}; done; cp -r submissions/ann submissions/bob");
-    course.put("submissions/cho/boggle/sample.out", WORDS_OUT.replace("GIRL YES", "GIRL NO"));
+    course.put(
+        "submissions/cho/boggle/sample.out",
+        WORDS_OUT.replace("GIRL YES", "GIRL NO"),
+    );
     assert_has(
         &course.run("grade"),
-        &["The same wrong outputs", "boggle (no known mistake)  2 students: ann, bob\n"],
+        &[
+            "The same wrong outputs",
+            "boggle (no known mistake)  2 students: ann, bob\n",
+        ],
     );
     let report = report(&course, "ann");
     assert_has(
         &report.lines().take(40).collect::<Vec<_>>().join("\n"),
-        &["WA  boggle/sample", "Input:", "URLPM\n", "+ PRETTY NO", "follow the numbers"],
+        &[
+            "WA  boggle/sample",
+            "Input:",
+            "URLPM\n",
+            "+ PRETTY NO",
+            "follow the numbers",
+        ],
     );
     assert!(report.lines().count() < 110, "{report}");
     assert_eq!(
@@ -221,7 +314,10 @@ fn a_report_leads_with_the_smallest_failure_and_folds_the_rest() {
 
 #[test]
 fn output_files_that_fall_out_of_step_after_the_first_board_are_told_so() {
-    let two_boards = format!("2{}AAAAA\nAAAAA\nAAAAA\nAAAAA\nAAAAA\n1\nAA\n", &WORDS_IN[1..]);
+    let two_boards = format!(
+        "2{}AAAAA\nAAAAA\nAAAAA\nAAAAA\nAAAAA\n1\nAA\n",
+        &WORDS_IN[1..]
+    );
     let course = Course::with(&[("problems/boggle/1.in", &two_boards)]);
     let never_cleared = WORDS_OUT.replace("YES", "NO") + "AA YES\n";
     for (student, rest) in [
@@ -230,7 +326,10 @@ fn output_files_that_fall_out_of_step_after_the_first_board_are_told_so() {
         ("wrong", "AA NO\n"),
         ("noisy", "Case 2\nAA YES\n"),
     ] {
-        course.put(format!("submissions/{student}/boggle/1.out"), format!("{WORDS_OUT}{rest}"));
+        course.put(
+            format!("submissions/{student}/boggle/1.out"),
+            format!("{WORDS_OUT}{rest}"),
+        );
     }
     let results = course.grade();
     let is_told = ["kept", "once", "wrong", "noisy"]

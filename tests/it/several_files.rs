@@ -13,8 +13,7 @@ const C_ANSWER: &str = "int answer(void) { return 42; }\n";
 const GO_MAIN: &str = "package main\nimport \"fmt\"\nfunc main() { fmt.Println(answer()) }\n";
 const GO_ANSWER: &str = "package main\nfunc answer() int { return 42 }\n";
 const GO_WRONG: &str = "package main\nfunc answer() int { return 0 }\n";
-const JAVA_MAIN: &str =
-    "public class Main { public static void main(String[] a) { System.out.println(Calc.ANSWER); } }";
+const JAVA_MAIN: &str = "public class Main { public static void main(String[] a) { System.out.println(Calc.ANSWER); } }";
 const JAVA_ANSWER: &str = "class Calc { static int ANSWER = 42; }";
 const JAVA_WRONG: &str = "class Calc { static int ANSWER = 0; }";
 
@@ -33,7 +32,11 @@ fn assert_accepted(programs: &[(&str, Files)]) {
     let results = course.grade();
     for (student, _) in programs {
         let row = results.row(&format!("{student}/double/1"));
-        assert!(row["verdict"] == "AC" && row["attempts"] == 1, "{}", course.run(&format!("show {student}")));
+        assert!(
+            row["verdict"] == "AC" && row["attempts"] == 1,
+            "{}",
+            course.run(&format!("show {student}"))
+        );
     }
 }
 
@@ -64,8 +67,26 @@ fn with_portal() -> Course {
 fn python_follows_its_own_imports() {
     let one = ("calc/one.py", "N = 21");
     assert_accepted(&[
-        ("brackets", &[("main.py", "from calc import (\n    one,\n)\nprint(2 * one.N)"), one]),
-        ("semicolon", &[("main.py", "import sys; import calc.one\nprint(2 * calc.one.N)"), one]),
+        (
+            "brackets",
+            &[
+                (
+                    "main.py",
+                    "from calc import (\n    one,\n)\nprint(2 * one.N)",
+                ),
+                one,
+            ],
+        ),
+        (
+            "semicolon",
+            &[
+                (
+                    "main.py",
+                    "import sys; import calc.one\nprint(2 * calc.one.N)",
+                ),
+                one,
+            ],
+        ),
         (
             "relative",
             &[
@@ -76,11 +97,35 @@ fn python_follows_its_own_imports() {
         ),
         (
             "computed",
-            &[("main.py", "import importlib\nprint(2 * importlib.import_module('calc.o' + 'ne').N)"), one],
+            &[
+                (
+                    "main.py",
+                    "import importlib\nprint(2 * importlib.import_module('calc.o' + 'ne').N)",
+                ),
+                one,
+            ],
         ),
-        ("from-the-top", &[("src/main.py", "from src.two import N\nprint(N)"), ("src/two.py", "N = 42")]),
-        ("by-path", &[("main.py", "exec(open('two.py').read())"), ("two.py", "print(42)")]),
-        ("scratch", &[("main.py", "answer = 42\nprint(answer)"), ("answer.py", "def broken(:")]),
+        (
+            "from-the-top",
+            &[
+                ("src/main.py", "from src.two import N\nprint(N)"),
+                ("src/two.py", "N = 42"),
+            ],
+        ),
+        (
+            "by-path",
+            &[
+                ("main.py", "exec(open('two.py').read())"),
+                ("two.py", "print(42)"),
+            ],
+        ),
+        (
+            "scratch",
+            &[
+                ("main.py", "answer = 42\nprint(answer)"),
+                ("answer.py", "def broken(:"),
+            ],
+        ),
     ]);
 }
 
@@ -92,12 +137,21 @@ fn javascript_follows_its_own_imports() {
         (
             "one-line",
             &[
-                ("main.js", "const a = require('./a'), b = require('./lib');\nconsole.log(a + b);"),
+                (
+                    "main.js",
+                    "const a = require('./a'), b = require('./lib');\nconsole.log(a + b);",
+                ),
                 ("a.js", half),
                 ("lib/index.js", half),
             ],
         ),
-        ("other-case", &[("main.js", "console.log(2 * require('./half'));"), ("Half.js", half)]),
+        (
+            "other-case",
+            &[
+                ("main.js", "console.log(2 * require('./half'));"),
+                ("Half.js", half),
+            ],
+        ),
     ]);
 }
 
@@ -108,12 +162,26 @@ fn rust_finds_its_modules_and_its_library() {
     let with_module = "mod calc; // sums\nfn main() { println!(\"{}\", calc::ANSWER); }";
     let with_library = "use std::io;\nuse homework::calc::ANSWER;\nfn main() { io::stdin(); String::new(); println!(\"{}\", i32::max(0, ANSWER)); }";
     assert_accepted(&[
-        ("comment", &[("main.rs", with_module), ("calc/mod.rs", answer)]),
+        (
+            "comment",
+            &[("main.rs", with_module), ("calc/mod.rs", answer)],
+        ),
         (
             "library",
-            &[("src/main.rs", with_library), ("src/lib.rs", "pub mod calc;"), ("src/calc.rs", answer)],
+            &[
+                ("src/main.rs", with_library),
+                ("src/lib.rs", "pub mod calc;"),
+                ("src/calc.rs", answer),
+            ],
         ),
-        ("scratch", &[("main.rs", with_module), ("calc.rs", answer), ("lib.rs", "broken(")]),
+        (
+            "scratch",
+            &[
+                ("main.rs", with_module),
+                ("calc.rs", answer),
+                ("lib.rs", "broken("),
+            ],
+        ),
     ]);
 }
 
@@ -121,11 +189,21 @@ fn rust_finds_its_modules_and_its_library() {
 #[ignore = "needs bubblewrap and go"]
 fn go_finds_the_packages_of_its_module() {
     let main = "package main\nimport (\n\"fmt\"\n\"example.org/hw/internal/calc\"\n)\nfunc main() { fmt.Println(calc.Same(42)) }";
-    let calc = ("internal/calc/same.go", "package calc\nfunc Same[T any](it T) T { return it }");
+    let calc = (
+        "internal/calc/same.go",
+        "package calc\nfunc Same[T any](it T) T { return it }",
+    );
     assert_accepted(&[
         ("package", &[("main.go", main), calc]),
         ("command", &[("cmd/app/main.go", main), calc]),
-        ("scratch", &[("main.go", GO_MAIN), ("calc.go", GO_ANSWER), ("notes.go", "to do")]),
+        (
+            "scratch",
+            &[
+                ("main.go", GO_MAIN),
+                ("calc.go", GO_ANSWER),
+                ("notes.go", "to do"),
+            ],
+        ),
     ]);
 }
 
@@ -149,14 +227,27 @@ fn c_compiles_every_file_that_it_can() {
     assert_accepted(&[
         (
             "scratch",
-            &[("main.c", C_MAIN), calc, ("notes.c", "to do"), ("half.c", "int f() { return missing(); }")],
+            &[
+                ("main.c", C_MAIN),
+                calc,
+                ("notes.c", "to do"),
+                ("half.c", "int f() { return missing(); }"),
+            ],
         ),
         (
             "copy",
-            &[("main.c", &with_header), ("calc.h", ""), calc, ("old.c", "int answer(void) { return 0; }")],
+            &[
+                ("main.c", &with_header),
+                ("calc.h", ""),
+                calc,
+                ("old.c", "int answer(void) { return 0; }"),
+            ],
         ),
         ("included", &[("main.c", &with_source), calc]),
-        ("other-case", &[("src/main.c", &with_header), ("include/Calc.h", ""), calc]),
+        (
+            "other-case",
+            &[("src/main.c", &with_header), ("include/Calc.h", ""), calc],
+        ),
     ]);
 }
 
@@ -164,11 +255,22 @@ fn c_compiles_every_file_that_it_can() {
 #[ignore = "needs bubblewrap and a JDK"]
 fn java_runs_the_class_that_is_named_like_its_file() {
     let class = |name: &str, printed: u32| {
-        format!("class {name} {{ public static void main(String[] a) {{ System.out.println({printed}); }} }}")
+        format!(
+            "class {name} {{ public static void main(String[] a) {{ System.out.println({printed}); }} }}"
+        )
     };
     assert_accepted(&[
-        ("main", &[("Main.java", &(class("Trial", 0) + &class("Main", 42)))]),
-        ("solution", &[("Solution.java", &(class("Main", 0) + &class("Solution", 42)))]),
+        (
+            "main",
+            &[("Main.java", &(class("Trial", 0) + &class("Main", 42)))],
+        ),
+        (
+            "solution",
+            &[(
+                "Solution.java",
+                &(class("Main", 0) + &class("Solution", 42)),
+            )],
+        ),
         (
             "scratch",
             &[
@@ -188,7 +290,14 @@ fn earlier_go_files_neither_break_an_upload_nor_stand_in_for_it() {
     assert_uploads(&[
         (&[("main.go", GO_MAIN), ("calc.go", GO_WRONG)], "WA", 1),
         (&[("calc.go", GO_ANSWER)], "AC", 2),
-        (&[("main.go", GO_MAIN), ("typo.go", "package main\nfunc answer() int { return x }")], "CE", 3),
+        (
+            &[
+                ("main.go", GO_MAIN),
+                ("typo.go", "package main\nfunc answer() int { return x }"),
+            ],
+            "CE",
+            3,
+        ),
         (&[("main.go", &whole)], "AC", 4),
         (&[("main.go", &whole)], "AC", 4),
     ]);
@@ -200,7 +309,11 @@ fn the_latest_upload_of_a_java_class_is_the_one_that_counts() {
     let first: Files = &[("Main.java", JAVA_MAIN), ("Calc.java", JAVA_ANSWER)];
     assert_uploads(&[
         (first, "AC", 1),
-        (&[("Main.java", JAVA_MAIN), ("Parts.java", JAVA_WRONG)], "WA", 2),
+        (
+            &[("Main.java", JAVA_MAIN), ("Parts.java", JAVA_WRONG)],
+            "WA",
+            2,
+        ),
         (first, "AC", 3),
         (first, "AC", 3),
     ]);
@@ -213,7 +326,14 @@ fn an_earlier_java_class_does_not_hide_the_librarys() {
         Stack<Integer> all = new Stack<>(); System.out.println(all.push(42)); } }";
     let with_own = JAVA_MAIN.replace("Calc", "Stack");
     assert_uploads(&[
-        (&[("Main.java", &with_own), ("Stack.java", &JAVA_WRONG.replace("Calc", "Stack"))], "WA", 1),
+        (
+            &[
+                ("Main.java", &with_own),
+                ("Stack.java", &JAVA_WRONG.replace("Calc", "Stack")),
+            ],
+            "WA",
+            1,
+        ),
         (&[("Main.java", with_library)], "AC", 2),
     ]);
 }
@@ -227,10 +347,16 @@ fn too_much_source_is_refused_by_naming_the_limit() {
     let files = [("main.py", &*main), ("calc.py", &*padding)];
     let zip = zipped(files.map(|(path, text)| (path, text, 1)));
     let link = course.link("ann");
-    for reply in [link.upload("double", &files), link.upload("double", &[("work.zip", zip)])] {
+    for reply in [
+        link.upload("double", &files),
+        link.upload("double", &[("work.zip", zip)]),
+    ] {
         assert_has(&reply.json(413).to_string(), &["1 MiB"]);
     }
-    assert_eq!(course.json("history ann")["attempts"], serde_json::json!([]));
+    assert_eq!(
+        course.json("history ann")["attempts"],
+        serde_json::json!([])
+    );
 }
 
 #[test]
@@ -247,7 +373,10 @@ fn saving_an_unrelated_file_uses_up_no_attempt() {
     ] {
         put(&course, "ann", &[file]);
         let row = course.grade().row("ann/double/1");
-        assert!(row["verdict"] == "AC" && row["attempts"] == 1, "{file:?}: {row}");
+        assert!(
+            row["verdict"] == "AC" && row["attempts"] == 1,
+            "{file:?}: {row}"
+        );
     }
 }
 
@@ -255,9 +384,16 @@ fn saving_an_unrelated_file_uses_up_no_attempt() {
 #[ignore = "needs bubblewrap and go"]
 fn a_scratch_file_does_not_hide_the_error_that_matters() {
     let course = doubling();
-    put(&course, "ann", &[("main.go", GO_MAIN), ("notes.go", "to do")]);
+    put(
+        &course,
+        "ann",
+        &[("main.go", GO_MAIN), ("notes.go", "to do")],
+    );
     assert_eq!(course.grade().verdicts(), ["ann/double/1 CE"]);
-    assert_has(&course.read("results/students/ann/report.txt"), &["notes.go:1", "undefined: answer"]);
+    assert_has(
+        &course.read("results/students/ann/report.txt"),
+        &["notes.go:1", "undefined: answer"],
+    );
 }
 
 #[test]
@@ -266,6 +402,13 @@ fn an_unused_program_is_pointed_out_though_its_name_begins_the_newer_one() {
     let course = doubling();
     put(&course, "ann", &[("main.c", "int main() {}")]);
     assert_lacks(&course.grade().notices(), &["main.c"]);
-    put(&course, "ann", &[("main.cpp", &format!("{C_MAIN}{C_ANSWER}"))]);
-    assert_has(&course.grade().notices(), &["main.c: this is not part of the latest program"]);
+    put(
+        &course,
+        "ann",
+        &[("main.cpp", &format!("{C_MAIN}{C_ANSWER}"))],
+    );
+    assert_has(
+        &course.grade().notices(),
+        &["main.c: this is not part of the latest program"],
+    );
 }

@@ -17,13 +17,20 @@ const PROGRAMS: [(&str, &str); 6] = [
 pub fn measure() {
     let class = Workload::empty();
     for puzzle in ["boggle", "1941"] {
-        class.put(format!("problems/{puzzle}/problem.toml"), "accepts = 'programs'");
+        class.put(
+            format!("problems/{puzzle}/problem.toml"),
+            "accepts = 'programs'",
+        );
         class.seconds(&format!("\"$0\" gen {puzzle}"));
     }
     let slips: Vec<Vec<_>> = SLIPS
         .lines()
         .skip(1)
-        .map(|line| line.split('¦').map(|part| part.strip_prefix(' ').unwrap_or(part)).collect())
+        .map(|line| {
+            line.split('¦')
+                .map(|part| part.strip_prefix(' ').unwrap_or(part))
+                .collect()
+        })
         .collect();
     for (number, slip) in slips.iter().enumerate() {
         let [name, right, wrong] = [0, 1, 2].map(|at| slip[at].strip_suffix(' ').unwrap());
@@ -37,17 +44,24 @@ pub fn measure() {
     let seconds = class.seconds("\"$0\" grade");
     let (mut failing, mut explained, mut misled) = (0, 0, 0);
     for (number, slip) in slips.iter().enumerate() {
-        let report = std::fs::read(class.path(format!("results/students/s{number}/report.json"))).unwrap();
+        let report =
+            std::fs::read(class.path(format!("results/students/s{number}/report.json"))).unwrap();
         let report: Value = serde_json::from_slice(&report).unwrap();
         let all = |value: &Value| value.as_array().cloned().unwrap_or_default();
-        if all(&report["results"]).iter().all(|row| row["verdict"] == "AC" || row["verdict"] == "MISSING") {
+        if all(&report["results"])
+            .iter()
+            .all(|row| row["verdict"] == "AC" || row["verdict"] == "MISSING")
+        {
             println!("  no case fails: {}", slip.join("¦ "));
             continue;
         }
-        let hints = all(&report["results"]).into_iter().flat_map(|row| all(&row["hints"]));
+        let hints = all(&report["results"])
+            .into_iter()
+            .flat_map(|row| all(&row["hints"]));
         let (true_hints, false_hints): (Vec<_>, Vec<_>) =
             hints.partition(|hint| slip[3].split(' ').any(|code| hint["code"] == code));
-        let is_explained = !true_hints.is_empty() || all(&report["counterexamples"]).iter().any(is_small);
+        let is_explained =
+            !true_hints.is_empty() || all(&report["counterexamples"]).iter().any(is_small);
         if !is_explained || !false_hints.is_empty() {
             println!(
                 "  {} {} {}",

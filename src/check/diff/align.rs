@@ -86,14 +86,21 @@ pub fn by_content<'a>(
 /// Among lines that differ, those that start alike belong together: `KARA NO` and `KARA YES`.
 fn pair_block<'a>(comparison: &Comparison, block: &Block<'_, 'a>, emit: &mut impl FnMut(Pair<'a>)) {
     let mut pair = |part: &Block<'_, 'a>| {
-        by_position(comparison, part.expected.iter().copied(), part.given.iter().copied(), &mut *emit);
+        by_position(
+            comparison,
+            part.expected.iter().copied(),
+            part.given.iter().copied(),
+            &mut *emit,
+        );
     };
     if block.expected.len() == block.given.len() {
         return pair(block);
     }
-    blocks(block.expected, block.given, |line| comparison.spaces().tokens(line.text).next())
-        .iter()
-        .for_each(pair);
+    blocks(block.expected, block.given, |line| {
+        comparison.spaces().tokens(line.text).next()
+    })
+    .iter()
+    .for_each(pair);
 }
 
 struct Block<'w, 'a> {
@@ -116,14 +123,19 @@ fn blocks<'w, 'a, K: Eq + std::hash::Hash>(
         expected: expected
             .split_off(..run.iter().map(|step| step.old_range().len()).sum())
             .unwrap_or_default(),
-        given: given.split_off(..run.iter().map(|step| step.new_range().len()).sum()).unwrap_or_default(),
+        given: given
+            .split_off(..run.iter().map(|step| step.new_range().len()).sum())
+            .unwrap_or_default(),
     })
     .collect()
 }
 
 fn whole_line(comparison: &Comparison, line: &Line) -> Vec<u8> {
     let mut key = Vec::with_capacity(line.text.len() + 1);
-    comparison.spaces().tokens(line.text).for_each(|token| key.extend(token.iter().chain(b" ")));
+    comparison
+        .spaces()
+        .tokens(line.text)
+        .for_each(|token| key.extend(token.iter().chain(b" ")));
     if !comparison.minds_letter_case() {
         key.make_ascii_lowercase();
     }
@@ -137,7 +149,10 @@ struct Window<'a, I> {
 
 impl<'a, I: Iterator<Item = Line<'a>>> Window<'a, I> {
     fn over(ahead: I) -> Self {
-        Self { held: VecDeque::new(), ahead }
+        Self {
+            held: VecDeque::new(),
+            ahead,
+        }
     }
 
     fn first(&mut self) -> Option<Line<'a>> {
@@ -148,7 +163,8 @@ impl<'a, I: Iterator<Item = Line<'a>>> Window<'a, I> {
     }
 
     fn fill(&mut self) -> &[Line<'a>] {
-        self.held.extend(self.ahead.by_ref().take(WINDOW - self.held.len()));
+        self.held
+            .extend(self.ahead.by_ref().take(WINDOW - self.held.len()));
         self.held.make_contiguous()
     }
 

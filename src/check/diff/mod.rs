@@ -81,7 +81,9 @@ impl Diff {
         let mut rows = Vec::new();
         let mut current_section = None;
         for pair in &excerpt.kept {
-            let here = pair.and_then(Pair::expected).and_then(|line| section(line.number));
+            let here = pair
+                .and_then(Pair::expected)
+                .and_then(|line| section(line.number));
             if here.is_some() && here != current_section {
                 rows.pop_if(|row| matches!(row, Row::Gap));
                 rows.extend(here.clone().map(Row::Section));
@@ -89,12 +91,17 @@ impl Diff {
             }
             rows.push(pair.map_or(Row::Gap, |pair| line::row(comparison, pair)));
         }
-        Self { rows, summary: excerpt.summary(), not_shown: excerpt.differences() - excerpt.shown }
+        Self {
+            rows,
+            summary: excerpt.summary(),
+            not_shown: excerpt.differences() - excerpt.shown,
+        }
     }
 
     /// Leaves the summary alone.
     pub fn drop_rows(&mut self) {
-        let is_difference = |row: &Row| matches!(row, Row::Changed { .. } | Row::Missing(_) | Row::Extra(_));
+        let is_difference =
+            |row: &Row| matches!(row, Row::Changed { .. } | Row::Missing(_) | Row::Extra(_));
         self.not_shown += self.rows.drain(..).filter(is_difference).count();
     }
 }
@@ -105,16 +112,24 @@ impl Diff {
 fn best_pairing<'a>(comparison: &Comparison, expected: &'a [u8], given: &'a [u8]) -> Excerpt<'a> {
     let aligned = || {
         let mut excerpt = Excerpt::default();
-        align::by_content(comparison, comparison.lines(expected), comparison.lines(given), |pair| {
-            excerpt.add(pair)
-        });
+        align::by_content(
+            comparison,
+            comparison.lines(expected),
+            comparison.lines(given),
+            |pair| excerpt.add(pair),
+        );
         excerpt
     };
     let mut in_order = Excerpt::default();
-    align::by_position(comparison, comparison.lines(expected), comparison.lines(given), |pair| {
-        in_order.add(pair)
-    });
-    if in_order.changed == 0 || in_order.differences() <= 2 && in_order.changed == in_order.differences() {
+    align::by_position(
+        comparison,
+        comparison.lines(expected),
+        comparison.lines(given),
+        |pair| in_order.add(pair),
+    );
+    if in_order.changed == 0
+        || in_order.differences() <= 2 && in_order.changed == in_order.differences()
+    {
         return in_order;
     }
     let aligned = aligned();
@@ -153,7 +168,8 @@ impl<'a> Excerpt<'a> {
             if self.shown > 0 && self.same_in_a_row > 2 * CONTEXT_LINES {
                 self.kept.push(None);
             }
-            self.kept.extend(self.recent.drain(..).chain([pair]).map(Some));
+            self.kept
+                .extend(self.recent.drain(..).chain([pair]).map(Some));
             self.shown += 1;
         }
         self.same_in_a_row = 0;
@@ -177,7 +193,19 @@ impl<'a> Excerpt<'a> {
     }
 
     fn summary(&self) -> Message {
-        let Self { same, changed, missing, extra, .. } = *self;
-        DiffNote::Summary { lines: same + changed + missing, changed, missing, extra }.into()
+        let Self {
+            same,
+            changed,
+            missing,
+            extra,
+            ..
+        } = *self;
+        DiffNote::Summary {
+            lines: same + changed + missing,
+            changed,
+            missing,
+            extra,
+        }
+        .into()
     }
 }

@@ -1,16 +1,33 @@
 use super::*;
 
 /// The rows that differ, with marked text in brackets, and then the summary.
-fn differences(comparison: Comparison, expected: impl AsRef<[u8]>, given: impl AsRef<[u8]>) -> Vec<String> {
+fn differences(
+    comparison: Comparison,
+    expected: impl AsRef<[u8]>,
+    given: impl AsRef<[u8]>,
+) -> Vec<String> {
     let draw = |side: &Side| {
-        let spans =
-            side.spans.iter().map(|s| if s.differs { format!("[{}]", s.text) } else { s.text.clone() });
+        let spans = side.spans.iter().map(|s| {
+            if s.differs {
+                format!("[{}]", s.text)
+            } else {
+                s.text.clone()
+            }
+        });
         format!("{}:{}", side.number, spans.collect::<String>())
     };
     let diff = Diff::new(&comparison, expected.as_ref(), given.as_ref(), |_| None);
     let rows = diff.rows.iter().filter_map(|row| match row {
-        Row::Changed { expected, given, note, .. } => {
-            let note = note.as_ref().map(|note| format!(" ({note})")).unwrap_or_default();
+        Row::Changed {
+            expected,
+            given,
+            note,
+            ..
+        } => {
+            let note = note
+                .as_ref()
+                .map(|note| format!(" ({note})"))
+                .unwrap_or_default();
             Some(format!("{} | {}{note}", draw(expected), draw(given)))
         }
         Row::Missing(side) => Some(format!("-{}", draw(side))),
@@ -50,7 +67,10 @@ fn a_dropped_line_is_one_difference_however_long_the_file() {
         let given = numbered((1..=total).filter(|number| *number != 3));
         assert_eq!(
             lines(numbered(1..=total), given),
-            ["-3:W3 NO".to_owned(), format!("1 of {total} lines differs, 1 missing")]
+            [
+                "-3:W3 NO".to_owned(),
+                format!("1 of {total} lines differs, 1 missing")
+            ]
         );
     }
 }
@@ -58,7 +78,14 @@ fn a_dropped_line_is_one_difference_however_long_the_file() {
 #[test]
 fn a_dropped_and_an_added_line_do_not_spoil_those_between() {
     let found = lines(numbered(1..=50), numbered(2..=50) + "done\n");
-    assert_eq!(found, ["-1:W1 NO", "+50:done", "1 of 50 lines differs, 1 missing, 1 extra line"]);
+    assert_eq!(
+        found,
+        [
+            "-1:W1 NO",
+            "+50:done",
+            "1 of 50 lines differs, 1 missing, 1 extra line"
+        ]
+    );
 }
 
 #[test]
@@ -70,10 +97,16 @@ fn a_wrong_line_beside_a_dropped_one_finds_its_partner() {
 #[test]
 fn what_looks_the_same_is_drawn_or_named() {
     assert_eq!(lines("2", "2\0\0")[0], "1:[2] | 1:[2‹NUL›‹NUL›]");
-    assert_eq!(lines("NO", "N\u{41E}")[0], "1:[NO] | 1:[N\u{41E}] (expected U+004F, found U+041E)");
+    assert_eq!(
+        lines("NO", "N\u{41E}")[0],
+        "1:[NO] | 1:[N\u{41E}] (expected U+004F, found U+041E)"
+    );
     assert!(lines("2", b"2\xFF")[0].starts_with("1:[2] | 1:[2‹xFF›]"));
     let strict = Comparison::Icpc("space_change_sensitive".parse().unwrap());
-    assert_eq!(differences(strict, "a b\n", "a  b\r\n")[0], "1:a[·]b[‹LF›] | 1:a[··]b[‹CR›‹LF›]");
+    assert_eq!(
+        differences(strict, "a b\n", "a  b\r\n")[0],
+        "1:a[·]b[‹LF›] | 1:a[··]b[‹CR›‹LF›]"
+    );
 }
 
 #[test]
@@ -104,6 +137,14 @@ fn a_long_line_is_clipped_around_its_difference() {
 
 #[test]
 fn the_rest_is_counted_not_kept() {
-    let diff = Diff::new(&Comparison::Lines, b"2\n", "YES\nNO\n".repeat(50_000).as_bytes(), |_| None);
-    assert_eq!((diff.rows.len(), diff.not_shown), (MAX_DIFFERENCES, 100_000 - MAX_DIFFERENCES));
+    let diff = Diff::new(
+        &Comparison::Lines,
+        b"2\n",
+        "YES\nNO\n".repeat(50_000).as_bytes(),
+        |_| None,
+    );
+    assert_eq!(
+        (diff.rows.len(), diff.not_shown),
+        (MAX_DIFFERENCES, 100_000 - MAX_DIFFERENCES)
+    );
 }

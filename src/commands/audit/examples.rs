@@ -42,7 +42,12 @@ impl<'a> ExampleAudit<'a> {
             return Ok(None);
         }
         let mut is_installed = HashMap::new();
-        for (language, _) in vetted.examples.all.iter().filter_map(|example| example.program.as_ref()) {
+        for (language, _) in vetted
+            .examples
+            .all
+            .iter()
+            .filter_map(|example| example.program.as_ref())
+        {
             if !is_installed.contains_key(&language.name) {
                 is_installed.insert(&language.name, runner.is_installed(language)?);
             }
@@ -50,7 +55,11 @@ impl<'a> ExampleAudit<'a> {
         let mut runnable = Vec::new();
         let mut skipped = Vec::new();
         for example in &vetted.examples.all {
-            match example.program.as_ref().filter(|(language, _)| is_installed[&language.name]) {
+            match example
+                .program
+                .as_ref()
+                .filter(|(language, _)| is_installed[&language.name])
+            {
                 Some(program) => runnable.push((example, program)),
                 None => skipped.push(example.name.as_str()),
             }
@@ -58,7 +67,9 @@ impl<'a> ExampleAudit<'a> {
         let outcomes = runner.settle(&vetted.id, library, |known| {
             let (outcomes, needs): (Vec<_>, Vec<_>) = runnable
                 .iter()
-                .map(|(example, program)| try_example(problem, program, &example.expectations, known))
+                .map(|(example, program)| {
+                    try_example(problem, program, &example.expectations, known)
+                })
                 .unzip();
             (outcomes, needs.concat())
         })?;
@@ -67,25 +78,41 @@ impl<'a> ExampleAudit<'a> {
         let mut right_runs = Vec::new();
         for ((example, _), outcome) in runnable.into_iter().zip(outcomes) {
             if is_right_as_expected(&outcome) {
-                right_runs.extend(outcome.judged.iter().zip(&problem.cases).filter_map(|(judged, case)| {
-                    Some(TimedRun {
-                        cpu_ms: judged.finding.usage?.cpu_ms,
-                        example: &example.name,
-                        case: &case.id,
-                    })
-                }));
+                right_runs.extend(outcome.judged.iter().zip(&problem.cases).filter_map(
+                    |(judged, case)| {
+                        Some(TimedRun {
+                            cpu_ms: judged.finding.usage?.cpu_ms,
+                            example: &example.name,
+                            case: &case.id,
+                        })
+                    },
+                ));
             }
-            results.push(ExampleResult { name: &example.name, surprise: outcome.surprise });
+            results.push(ExampleResult {
+                name: &example.name,
+                surprise: outcome.surprise,
+            });
         }
-        Ok(Some(Self { results, skipped, slowest_right_run: right_runs.into_iter().max() }))
+        Ok(Some(Self {
+            results,
+            skipped,
+            slowest_right_run: right_runs.into_iter().max(),
+        }))
     }
 
     /// How many of the examples that were run got what was expected.
     pub fn agreeing(&self) -> usize {
-        self.results.iter().filter(|result| result.surprise.is_none()).count()
+        self.results
+            .iter()
+            .filter(|result| result.surprise.is_none())
+            .count()
     }
 }
 
 fn is_right_as_expected(outcome: &Outcome) -> bool {
-    outcome.surprise.is_none() && outcome.judged.iter().all(|case| case.finding.verdict == Verdict::Accepted)
+    outcome.surprise.is_none()
+        && outcome
+            .judged
+            .iter()
+            .all(|case| case.finding.verdict == Verdict::Accepted)
 }

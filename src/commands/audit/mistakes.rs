@@ -19,21 +19,31 @@ impl<'a> MistakeAudit<'a> {
     pub(super) fn of(vetted: &'a VettedProblem) -> Option<Self> {
         let problem = &vetted.problem;
         let trial = |suspect: Suspect<'a>| {
-            let catching = problem.cases.iter().filter(|case| suspect.is_caught_by(&case.key));
-            MistakeTrial { suspect, caught_by: catching.map(|case| &case.id).collect() }
+            let catching = problem
+                .cases
+                .iter()
+                .filter(|case| suspect.is_caught_by(&case.key));
+            MistakeTrial {
+                suspect,
+                caught_by: catching.map(|case| &case.id).collect(),
+            }
         };
         let suspects = Suspect::all(vetted.roles.solver, &problem.mistakes, &[]);
-        (!suspects.is_empty()).then(|| Self { trials: suspects.into_iter().map(trial).collect() })
+        (!suspects.is_empty()).then(|| Self {
+            trials: suspects.into_iter().map(trial).collect(),
+        })
     }
 
     /// Each mistake, as the trials of all its forms.
     pub fn mistakes(&self) -> impl Iterator<Item = &[MistakeTrial<'a>]> {
-        self.trials.chunk_by(|a, b| a.suspect.code() == b.suspect.code())
+        self.trials
+            .chunk_by(|a, b| a.suspect.code() == b.suspect.code())
     }
 
     /// The mistakes that have a form which no case catches.
     pub fn surviving(&self) -> impl Iterator<Item = &[MistakeTrial<'a>]> {
-        self.mistakes().filter(|forms| forms.iter().any(MistakeTrial::survives))
+        self.mistakes()
+            .filter(|forms| forms.iter().any(MistakeTrial::survives))
     }
 }
 

@@ -35,7 +35,11 @@ pub fn audit(
         let chosen = catalog.find(typed)?.id.clone();
         catalog.folders.retain(|problem| problem.id == chosen);
     }
-    for problem in catalog.folders.iter_mut().filter(|problem| !problem.examples.all.is_empty()) {
+    for problem in catalog
+        .folders
+        .iter_mut()
+        .filter(|problem| !problem.examples.all.is_empty())
+    {
         problem.take_programs();
     }
     let mut runner = ToolRunner::new(config);
@@ -57,13 +61,22 @@ impl ProblemAudit<'_> {
     pub fn has_findings(&self) -> bool {
         has_untried_mistake(self.problem)
             || !self.notices.is_empty() && self.problem.settings.solver.is_none()
-            || self.mistakes.as_ref().is_some_and(|audit| audit.surviving().next().is_some())
-            || self.examples.as_ref().is_some_and(|audit| audit.agreeing() < audit.results.len())
+            || self
+                .mistakes
+                .as_ref()
+                .is_some_and(|audit| audit.surviving().next().is_some())
+            || self
+                .examples
+                .as_ref()
+                .is_some_and(|audit| audit.agreeing() < audit.results.len())
     }
 }
 
 fn notices<'a>(catalog: &'a VettedCatalog, problem: &'a VettedProblem) -> Vec<&'a Notice> {
-    let own = catalog.notices.iter().filter(|notice| notice.problem.as_ref() == Some(&problem.id));
+    let own = catalog
+        .notices
+        .iter()
+        .filter(|notice| notice.problem.as_ref() == Some(&problem.id));
     // Only a warning says why a wrong program could not be run.
     let shown = own.filter(|notice| notice.is_error() || has_untried_mistake(problem));
     shown.chain(&problem.examples.faults).collect()

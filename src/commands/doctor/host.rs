@@ -33,16 +33,23 @@ pub fn storage(paths: &Paths) -> Vec<Check> {
             None
         }
     });
-    failures(faults, "there is room to write the results and the history".into())
+    failures(
+        faults,
+        "there is room to write the results and the history".into(),
+    )
 }
 
 pub fn events(course: &Course) -> Check {
     let config = &course.config;
     let paths = &config.paths;
-    let mounted = [&paths.problems, &paths.submissions].into_iter().find(|root| is_network_mount(root));
-    let needed = (course.enrolment.students.len() + 1) * (1 + WATCHES_EACH * course.catalog.folders.len());
-    let limit =
-        std::fs::read_to_string(WATCH_LIMIT).ok().and_then(|limit| limit.trim().parse::<usize>().ok());
+    let mounted = [&paths.problems, &paths.submissions]
+        .into_iter()
+        .find(|root| is_network_mount(root));
+    let needed =
+        (course.enrolment.students.len() + 1) * (1 + WATCHES_EACH * course.catalog.folders.len());
+    let limit = std::fs::read_to_string(WATCH_LIMIT)
+        .ok()
+        .and_then(|limit| limit.trim().parse::<usize>().ok());
     match (mounted, limit) {
         _ if !config.use_events => Check::Passed(format!(
             "events are off; the folders are scanned every {} s",
@@ -61,12 +68,16 @@ pub fn events(course: &Course) -> Check {
 }
 
 pub fn queue(config: &Config) -> Vec<Check> {
-    let Some((status, settings)) = QueueStatus::of(config).zip(config.programs.queue.as_ref()) else {
+    let Some((status, settings)) = QueueStatus::of(config).zip(config.programs.queue.as_ref())
+    else {
         return Vec::new();
     };
     let address = &settings.url.0;
     let is_local = address.host() == "localhost"
-        || address.host().parse::<std::net::IpAddr>().is_ok_and(|host| host.is_loopback());
+        || address
+            .host()
+            .parse::<std::net::IpAddr>()
+            .is_ok_and(|host| host.is_loopback());
     let is_guarded = (address.tls_required() || settings.ca.is_some())
         && (address.has_user_pass() || settings.credentials.is_some());
     let exposed = (!is_local && !is_guarded)
@@ -78,7 +89,10 @@ pub fn queue(config: &Config) -> Vec<Check> {
             status.workers_in_words()
         ))
     };
-    [status.fault.clone().map_or_else(works, Check::Failed)].into_iter().chain(exposed).collect()
+    [status.fault.clone().map_or_else(works, Check::Failed)]
+        .into_iter()
+        .chain(exposed)
+        .collect()
 }
 
 pub fn sandbox(course: &Course) -> Vec<Check> {
@@ -96,10 +110,14 @@ pub fn sandbox(course: &Course) -> Vec<Check> {
     match sandbox.finds("sh", &[]) {
         Err(fault) if is_needed => return vec![Check::Failed(fault.to_string())],
         Err(fault) => {
-            return vec![Check::Noted(format!("no problem takes programs, so this does no harm: {fault}"))];
+            return vec![Check::Noted(format!(
+                "no problem takes programs, so this does no harm: {fault}"
+            ))];
         }
         Ok(_) if !is_needed => {
-            return vec![Check::Passed("the sandbox works, though no problem takes programs".into())];
+            return vec![Check::Passed(
+                "the sandbox works, though no problem takes programs".into(),
+            )];
         }
         Ok(_) => {}
     }

@@ -60,7 +60,10 @@ fn rows(course: &Course) -> Vec<Check> {
     let faults = match course.store.unreadable_rows() {
         Ok(rows) => rows.into_iter().map(|(name, row)| match name {
             Some(name) => {
-                format!("{} cannot be graded: {row}", course.enrolment.directory.student(name.as_str()))
+                format!(
+                    "{} cannot be graded: {row}",
+                    course.enrolment.directory.student(name.as_str())
+                )
             }
             None => row.to_string(),
         }),
@@ -70,13 +73,19 @@ fn rows(course: &Course) -> Vec<Check> {
 }
 
 fn contents(course: &Course) -> Vec<Check> {
-    let (errors, warnings): (Vec<_>, Vec<_>) =
-        course.notices().into_iter().partition(|notice| notice.is_error());
+    let (errors, warnings): (Vec<_>, Vec<_>) = course
+        .notices()
+        .into_iter()
+        .partition(|notice| notice.is_error());
     let cases = course.catalog.cases().count();
     let students = course.enrolment.students.len();
     let mut checks = failures(
         errors.iter().map(ToString::to_string),
-        format!("{} ready for {}", count(cases, "case"), count(students, "student")),
+        format!(
+            "{} ready for {}",
+            count(cases, "case"),
+            count(students, "student")
+        ),
     );
     if !warnings.is_empty() {
         checks.push(Check::Noted(format!(
@@ -89,9 +98,16 @@ fn contents(course: &Course) -> Vec<Check> {
 
 fn encodings(course: &Course) -> Vec<Check> {
     let config = &course.config;
-    let settings = config.guess.clone().map(|guess| (config.paths.shown(&config.paths.config), guess));
+    let settings = config
+        .guess
+        .clone()
+        .map(|guess| (config.paths.shown(&config.paths.config), guess));
     let mut by_encoding: BTreeMap<&str, Vec<_>> = BTreeMap::new();
-    for (file, guess) in settings.iter().chain(&course.enrolment.guess).chain(&course.catalog.guesses) {
+    for (file, guess) in settings
+        .iter()
+        .chain(&course.enrolment.guess)
+        .chain(&course.catalog.guesses)
+    {
         by_encoding.entry(&guess.encoding).or_default().push(file);
     }
     let notes = by_encoding.into_iter().map(|(encoding, files)| {
@@ -119,7 +135,11 @@ fn running(state: &Path) -> Check {
 /// One check for each of the first few faults, or one that passes if there are none.
 fn failures(faults: impl IntoIterator<Item = String>, otherwise: String) -> Vec<Check> {
     let mut faults = faults.into_iter();
-    let mut checks: Vec<_> = faults.by_ref().take(MAX_FAULTS_LISTED).map(Check::Failed).collect();
+    let mut checks: Vec<_> = faults
+        .by_ref()
+        .take(MAX_FAULTS_LISTED)
+        .map(Check::Failed)
+        .collect();
     match faults.count() {
         0 if checks.is_empty() => checks.push(Check::Passed(otherwise)),
         0 => {}

@@ -26,8 +26,14 @@ struct Account {
 
 pub fn checks(course: &Course) -> Vec<Check> {
     let paths = &course.config.paths;
-    let homes = course.enrolment.students.values().flat_map(|enrolled| &enrolled.homes);
-    let homes: Vec<PathBuf> = homes.map(|home| paths.submissions.join(&home.raw)).collect();
+    let homes = course
+        .enrolment
+        .students
+        .values()
+        .flat_map(|enrolled| &enrolled.homes);
+    let homes: Vec<PathBuf> = homes
+        .map(|home| paths.submissions.join(&home.raw))
+        .collect();
     let accounts = accounts(&homes, &paths.workspace);
     let shown = |files: Vec<&PathBuf>| {
         (!files.is_empty()).then(|| list(files.iter().map(|file| paths.shown(file)), 3))
@@ -35,9 +41,16 @@ pub fn checks(course: &Course) -> Vec<Check> {
 
     let answers = course.catalog.answer_files();
     let answers = answers.filter(|file| accounts.iter().any(|account| account.may(READ, file)));
-    let is_open =
-        |home: &&PathBuf| accounts.iter().any(|account| !account.owns(home) && account.may(ENTER, home));
-    let is_loose = |folder: &&PathBuf| folder.metadata().is_ok_and(|folder| folder.mode() & 0o077 != 0);
+    let is_open = |home: &&PathBuf| {
+        accounts
+            .iter()
+            .any(|account| !account.owns(home) && account.may(ENTER, home))
+    };
+    let is_loose = |folder: &&PathBuf| {
+        folder
+            .metadata()
+            .is_ok_and(|folder| folder.mode() & 0o077 != 0)
+    };
     let problems = paths.shown(&paths.problems);
     let faults = [
         shown(answers.collect()).map(|files| {
@@ -49,7 +62,10 @@ pub fn checks(course: &Course) -> Vec<Check> {
         shown([&paths.results, &paths.state].into_iter().filter(is_loose).collect())
             .map(|folders| format!("the answers and grades in {folders} are open to other users. Run `chmod go-rwx` on each")),
     ];
-    failures(faults.into_iter().flatten(), "no other user can read an answer or a student's folder".into())
+    failures(
+        faults.into_iter().flatten(),
+        "no other user can read an answer or a student's folder".into(),
+    )
 }
 
 /// Warns of plain HTTP beyond this machine, where anyone on the network could read and use a link or the token.
@@ -65,35 +81,56 @@ pub fn plain_http(config: &Config) -> Vec<Check> {
     let dashboard = config.dashboard.filter(is_open).map(|address| {
         format!("warning: the dashboard speaks plain HTTP on {address}, beyond this machine, so its token can be overheard. Listen on 127.0.0.1, and use an SSH tunnel")
     });
-    [listening, url, dashboard].into_iter().flatten().map(Check::Noted).collect()
+    [listening, url, dashboard]
+        .into_iter()
+        .flatten()
+        .map(Check::Noted)
+        .collect()
 }
 
 fn accounts(homes: &[PathBuf], workspace: &Path) -> Vec<Account> {
     let owner = |path: &Path| path.metadata().ok().map(|file| file.uid());
-    let teachers = [Some(0), Some(rustix::process::geteuid().as_raw()), owner(workspace)];
-    let students: BTreeSet<_> =
-        homes.iter().filter_map(|home| owner(home)).filter(|user| !teachers.contains(&Some(*user))).collect();
+    let teachers = [
+        Some(0),
+        Some(rustix::process::geteuid().as_raw()),
+        owner(workspace),
+    ];
+    let students: BTreeSet<_> = homes
+        .iter()
+        .filter_map(|home| owner(home))
+        .filter(|user| !teachers.contains(&Some(*user)))
+        .collect();
     let students = students.into_iter().take(MAX_ACCOUNTS_TRIED);
     students
-        .map(|user| Account { user: Some(user), groups: User(user).groups() })
+        .map(|user| Account {
+            user: Some(user),
+            groups: User(user).groups(),
+        })
         .chain([Account::default()])
         .collect()
 }
 
 impl Account {
     fn may(&self, access: u32, path: &Path) -> bool {
-        let allows = |path: &Path, access| path.metadata().is_ok_and(|file| self.bits(&file) & access != 0);
+        let allows = |path: &Path, access| {
+            path.metadata()
+                .is_ok_and(|file| self.bits(&file) & access != 0)
+        };
         path.canonicalize().is_ok_and(|real| {
             allows(&real, access) && real.ancestors().skip(1).all(|above| allows(above, ENTER))
         })
     }
 
     fn owns(&self, path: &Path) -> bool {
-        path.metadata().is_ok_and(|file| Some(file.uid()) == self.user)
+        path.metadata()
+            .is_ok_and(|file| Some(file.uid()) == self.user)
     }
 
     fn bits(&self, file: &Metadata) -> u32 {
-        match (Some(file.uid()) == self.user, self.groups.contains(&file.gid())) {
+        match (
+            Some(file.uid()) == self.user,
+            self.groups.contains(&file.gid()),
+        ) {
             (true, _) => file.mode() >> 6,
             (_, true) => file.mode() >> 3,
             _ => file.mode(),

@@ -11,7 +11,10 @@ use crate::grading::{Case, Problem, WrongProgram};
 use crate::judge::ToolRunner;
 use crate::problems::{Library, VettedProblem};
 
-const BUDGET: Budget = Budget { runs: 10_000, cpu_ms: 600_000 };
+const BUDGET: Budget = Budget {
+    runs: 10_000,
+    cpu_ms: 600_000,
+};
 /// How many series of fresh inputs are tried for one mistake. A series has about forty inputs, from small to large.
 const MAX_ROUNDS: u64 = 4;
 
@@ -32,21 +35,39 @@ pub fn catch_mistakes(
     let mut catching: Vec<NewInput> = Vec::new();
     let mut uncaught = Vec::new();
     for mistake in &folder.roles.mistakes {
-        let known = problem.mistakes.iter().find(|known| known.code == mistake.code);
+        let known = problem
+            .mistakes
+            .iter()
+            .find(|known| known.code == mistake.code);
         let known = known.with_context(|| {
-            format!("{} cannot be run; `dropjudge grade` says why. No case was added", mistake.tool.name)
+            format!(
+                "{} cannot be run; `dropjudge grade` says why. No case was added",
+                mistake.tool.name
+            )
         })?;
-        if problem.cases.iter().any(|case| Suspect::Teachers(known).is_caught_by(&case.key)) {
+        if problem
+            .cases
+            .iter()
+            .any(|case| Suspect::Teachers(known).is_caught_by(&case.key))
+        {
             continue;
         }
         let found = tool_runner.in_lab(library, |lab| {
             let mut examiner = Examiner::new(&problem, &folder.roles, lab, BUDGET);
-            find_catching_input(&mut examiner, mistake, seed, catching.iter().chain(&*inputs))
+            find_catching_input(
+                &mut examiner,
+                mistake,
+                seed,
+                catching.iter().chain(&*inputs),
+            )
         })?;
         match found {
             Ok(Some(bytes)) if catching.iter().all(|other| other.bytes != bytes) => {
                 inputs.retain(|other| other.bytes != bytes);
-                catching.push(NewInput { bytes, purpose: format!("catches {}", mistake.code) });
+                catching.push(NewInput {
+                    bytes,
+                    purpose: format!("catches {}", mistake.code),
+                });
             }
             Ok(Some(_)) => {}
             Ok(None) | Err(Stop::Spent) => uncaught.push(mistake.code.clone()),
@@ -55,8 +76,11 @@ pub fn catch_mistakes(
     }
     // A puzzle gives its strongest inputs first, so its last ones go. A generator's first inputs are its smallest.
     let surplus = (inputs.len() + catching.len() - count).min(inputs.len());
-    let dropped =
-        if folder.roles.solver.is_some() { inputs.len() - surplus..inputs.len() } else { 0..surplus };
+    let dropped = if folder.roles.solver.is_some() {
+        inputs.len() - surplus..inputs.len()
+    } else {
+        0..surplus
+    };
     inputs.splice(dropped, catching);
     Ok(uncaught)
 }
@@ -69,9 +93,15 @@ fn find_catching_input<'a>(
     at_hand: impl Iterator<Item = &'a NewInput>,
 ) -> Result<Option<Vec<u8>>, Stop> {
     let catches = |examiner: &mut Examiner, input: &[u8]| {
-        let Some(case): Option<Case> = examiner.case_for(input)? else { return Ok(false) };
+        let Some(case): Option<Case> = examiner.case_for(input)? else {
+            return Ok(false);
+        };
         Ok::<_, Stop>(
-            examiner.try_on(&mistake.spec(), &case)?.verdict().is_failure() && examiner.is_valid(input)?,
+            examiner
+                .try_on(&mistake.spec(), &case)?
+                .verdict()
+                .is_failure()
+                && examiner.is_valid(input)?,
         )
     };
     for input in at_hand {
@@ -81,7 +111,9 @@ fn find_catching_input<'a>(
     }
     for round in 1..=MAX_ROUNDS {
         for position in 0.. {
-            match examiner.fresh_input(position, seed.wrapping_mul(MAX_ROUNDS).wrapping_add(round))? {
+            match examiner
+                .fresh_input(position, seed.wrapping_mul(MAX_ROUNDS).wrapping_add(round))?
+            {
                 Some(Some(input)) if catches(examiner, &input)? => return Ok(Some(input.to_vec())),
                 Some(_) => {}
                 None => break,

@@ -24,14 +24,28 @@ pub struct Generator<'a, 'c> {
 
 impl Generator<'_, '_> {
     /// Makes `count` new inputs, smallest first. Their sizes rise evenly to the largest.
-    pub fn make_inputs(mut self, seed: u64, count: usize, mut seen: SeenInputs) -> Result<Vec<NewInput>> {
+    pub fn make_inputs(
+        mut self,
+        seed: u64,
+        count: usize,
+        mut seen: SeenInputs,
+    ) -> Result<Vec<NewInput>> {
         let mut inputs = Vec::new();
         let mut sizes: Vec<_> = (0..count)
-            .map(|at| if count == 1 { MAX_SIZE } else { 1 + at * (MAX_SIZE - 1) / (count - 1) })
+            .map(|at| {
+                if count == 1 {
+                    MAX_SIZE
+                } else {
+                    1 + at * (MAX_SIZE - 1) / (count - 1)
+                }
+            })
             .collect();
         for round in 0..MAX_ROUNDS {
             let specs: Vec<_> = (sizes.iter().enumerate())
-                .map(|(at, size)| self.tool.generating(Digest::of_value(&(seed, round, at)), *size as u8))
+                .map(|(at, size)| {
+                    self.tool
+                        .generating(Digest::of_value(&(seed, round, at)), *size as u8)
+                })
                 .collect();
             let mut next_sizes = Vec::new();
             for (input, size) in self.run_all(&specs)?.into_iter().zip(sizes) {
@@ -58,22 +72,34 @@ impl Generator<'_, '_> {
     /// Asks for all of the runs at once, so that they go side by side.
     fn run_all(&mut self, specs: &[RunSpec]) -> Result<Vec<NewInput>> {
         let records = self.runner.settle(self.problem, self.library, |known| {
-            let records: Vec<_> = specs.iter().map(|spec| known.runs.get(&spec.key()).cloned()).collect();
+            let records: Vec<_> = specs
+                .iter()
+                .map(|spec| known.runs.get(&spec.key()).cloned())
+                .collect();
             let needs = (specs.iter().zip(&records))
                 .filter(|(_, record)| record.as_ref().is_none_or(RunRecord::is_fault))
                 .map(|(spec, _)| Need::Run(spec.clone()))
                 .collect();
             (records, needs)
         })?;
-        specs.iter().zip(records).map(|(spec, record)| self.printed_input(spec, record)).collect()
+        specs
+            .iter()
+            .zip(records)
+            .map(|(spec, record)| self.printed_input(spec, record))
+            .collect()
     }
 
     fn printed_input(&mut self, spec: &RunSpec, record: Option<RunRecord>) -> Result<NewInput> {
         let tool = self.tool;
         let arguments = spec.args.join(" ");
         let bytes = match record.context("the generator was not run")? {
-            RunRecord::Ran(run) if run.ending == Ending::Exited(0) => self.runner.read(run.stdout)?,
-            RunRecord::Ran(run) => bail!("{}, given `{arguments}`. No case was added", tool.failure(&run)),
+            RunRecord::Ran(run) if run.ending == Ending::Exited(0) => {
+                self.runner.read(run.stdout)?
+            }
+            RunRecord::Ran(run) => bail!(
+                "{}, given `{arguments}`. No case was added",
+                tool.failure(&run)
+            ),
             other => bail!(tool.why_unrun(&other)),
         };
         ensure!(
@@ -81,6 +107,9 @@ impl Generator<'_, '_> {
             "{} printed nothing, given `{arguments}`. It must print one input",
             tool.name
         );
-        Ok(NewInput { bytes, purpose: format!("{} {arguments}", tool.name) })
+        Ok(NewInput {
+            bytes,
+            purpose: format!("{} {arguments}", tool.name),
+        })
     }
 }

@@ -75,10 +75,17 @@ pub fn add_cases(config: &Config, request: &Request) -> Result<AddedCases> {
         let inputs = from_puzzle(puzzle, seed, request.count, SeenInputs::default());
         let folder = request.folder_within(&config.paths.problems.join(puzzle.name()));
         let cases = write(config, inputs, free_paths(&folder, &HashSet::new()))?;
-        return Ok(AddedCases { cases, seed, uncaught_mistakes: Vec::new() });
+        return Ok(AddedCases {
+            cases,
+            seed,
+            uncaught_mistakes: Vec::new(),
+        });
     };
     let folder = request.folder_within(&problem.path);
-    let taken = problem.case_ids().map(|case| case.last_part().to_lowercase()).collect();
+    let taken = problem
+        .case_ids()
+        .map(|case| case.last_part().to_lowercase())
+        .collect();
 
     let mut runner = ToolRunner::new(config);
     let mut inputs = new_inputs(&mut runner, &catalog, problem, seed, request.count)?;
@@ -87,11 +94,20 @@ pub fn add_cases(config: &Config, request: &Request) -> Result<AddedCases> {
         let id = problem.id.clone();
         catalog.folders.retain(|other| other.id == id);
         let vetted = catalog.vet(&config.paths, &Catalog::default(), &mut runner)?;
-        uncaught_mistakes =
-            catching::catch_mistakes(&mut runner, &vetted.library, &vetted.folders[0], seed, &mut inputs)?;
+        uncaught_mistakes = catching::catch_mistakes(
+            &mut runner,
+            &vetted.library,
+            &vetted.folders[0],
+            seed,
+            &mut inputs,
+        )?;
     }
     let cases = write(config, inputs, free_paths(&folder, &taken))?;
-    Ok(AddedCases { cases, seed, uncaught_mistakes })
+    Ok(AddedCases {
+        cases,
+        seed,
+        uncaught_mistakes,
+    })
 }
 
 impl Request<'_> {
@@ -100,15 +116,17 @@ impl Request<'_> {
             (Some(seed), _) => Ok(seed),
             (None, Visibility::Open) => Ok(DEFAULT_SEED),
             // Students have this program too, and could make the secret cases from a seed that they can guess.
-            (None, Visibility::Secret) => {
-                getrandom::u64().ok().context("the system gives no random numbers; choose a --seed")
-            }
+            (None, Visibility::Secret) => getrandom::u64()
+                .ok()
+                .context("the system gives no random numbers; choose a --seed"),
         }
     }
 
     /// The folder that the new cases go into. An ICPC package keeps its cases under `data/`.
     fn folder_within(&self, problem: &Path) -> PathBuf {
-        let is_package = ["data/sample", "data/secret"].iter().any(|folder| problem.join(folder).is_dir());
+        let is_package = ["data/sample", "data/secret"]
+            .iter()
+            .any(|folder| problem.join(folder).is_dir());
         match self.visibility {
             Visibility::Secret if is_package => problem.join("data/secret"),
             Visibility::Open if is_package => problem.join("data/sample"),
@@ -126,25 +144,49 @@ fn new_inputs(
     seed: u64,
     count: usize,
 ) -> Result<Vec<NewInput>> {
-    let settings_fault =
-        catalog.notices.iter().find(|notice| notice.is_error() && notice.path == problem.settings_path);
+    let settings_fault = catalog
+        .notices
+        .iter()
+        .find(|notice| notice.is_error() && notice.path == problem.settings_path);
     if let Some(fault) = settings_fault {
         return Err(fault.clone().into());
     }
-    let seen = SeenInputs(problem.unvetted.cases.iter().map(|case| case.key.input_blob.digest).collect());
+    let seen = SeenInputs(
+        problem
+            .unvetted
+            .cases
+            .iter()
+            .map(|case| case.key.input_blob.digest)
+            .collect(),
+    );
     if let Some(tool) = &problem.roles.generator {
-        let generator =
-            generator::Generator { runner, problem: &problem.id, library: &catalog.library, tool };
+        let generator = generator::Generator {
+            runner,
+            problem: &problem.id,
+            library: &catalog.library,
+            tool,
+        };
         return generator.make_inputs(seed, count, seen);
     }
-    let puzzle = problem.settings.solver.ok_or_else(|| no_generator(problem.id.as_str()))?;
+    let puzzle = problem
+        .settings
+        .solver
+        .ok_or_else(|| no_generator(problem.id.as_str()))?;
     Ok(from_puzzle(puzzle, seed, count, seen))
 }
 
-fn from_puzzle(puzzle: &dyn Puzzle, seed: u64, count: usize, mut seen: SeenInputs) -> Vec<NewInput> {
+fn from_puzzle(
+    puzzle: &dyn Puzzle,
+    seed: u64,
+    count: usize,
+    mut seen: SeenInputs,
+) -> Vec<NewInput> {
     puzzle
         .generate(seed)
-        .map(|input| NewInput { bytes: input.text.into_bytes(), purpose: input.purpose.to_owned() })
+        .map(|input| NewInput {
+            bytes: input.text.into_bytes(),
+            purpose: input.purpose.to_owned(),
+        })
         .filter(|input| seen.add(&input.bytes))
         .take(count)
         .collect()
@@ -182,8 +224,15 @@ fn write(
 ) -> Result<Vec<AddedCase>> {
     let mut cases = Vec::new();
     for (input, file) in inputs.into_iter().zip(paths) {
-        ensure!(write_new(&file, &input.bytes)?, "{} appeared meanwhile; run this again", file.display());
-        cases.push(AddedCase { path: config.paths.shown(&file), purpose: input.purpose });
+        ensure!(
+            write_new(&file, &input.bytes)?,
+            "{} appeared meanwhile; run this again",
+            file.display()
+        );
+        cases.push(AddedCase {
+            path: config.paths.shown(&file),
+            purpose: input.purpose,
+        });
     }
     Ok(cases)
 }

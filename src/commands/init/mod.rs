@@ -20,22 +20,34 @@ pub struct NewWorkspace {
 
 /// If `config_file` exists already, the example's problems and submissions go into the folders that it names.
 pub fn write_example(config_file: &Path) -> Result<NewWorkspace> {
-    let mut files = EXAMPLE.split("==> ").filter_map(|entry| entry.split_once('\n'));
+    let mut files = EXAMPLE
+        .split("==> ")
+        .filter_map(|entry| entry.split_once('\n'));
     let (_, settings) = files.next().context("the example has no settings")?;
     let mut written = vec![write_new(config_file, settings.as_bytes())?];
     let paths = Config::load(config_file)?.paths;
     for (path, content) in files {
-        let file = match path.split_once('/').context("the example has a stray file")? {
+        let file = match path
+            .split_once('/')
+            .context("the example has a stray file")?
+        {
             ("problems", below) => paths.problems.join(below),
             (_, below) => {
                 // Make the student's folder private, so that other users of a shared machine cannot read their work.
-                let student = paths.submissions.join(below.split('/').next().unwrap_or(below));
-                _ = std::fs::create_dir_all(&paths.submissions).and_then(|()| make_private_folder(&student));
+                let student = paths
+                    .submissions
+                    .join(below.split('/').next().unwrap_or(below));
+                _ = std::fs::create_dir_all(&paths.submissions)
+                    .and_then(|()| make_private_folder(&student));
                 paths.submissions.join(below)
             }
         };
         written.push(write_new(&file, content.as_bytes())?);
     }
     let files_made = written.iter().filter(|is_new| **is_new).count();
-    Ok(NewWorkspace { folder: paths.workspace, files_made, files_kept: written.len() - files_made })
+    Ok(NewWorkspace {
+        folder: paths.workspace,
+        files_made,
+        files_kept: written.len() - files_made,
+    })
 }

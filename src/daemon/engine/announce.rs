@@ -27,8 +27,10 @@ pub struct Announcements {
 
 impl Announcements {
     pub fn add(&mut self, news: Vec<News>) {
-        self.feed.extend(news.iter().filter_map(News::on_new_attempts));
-        self.feed.drain(..self.feed.len().saturating_sub(FEED_LENGTH));
+        self.feed
+            .extend(news.iter().filter_map(News::on_new_attempts));
+        self.feed
+            .drain(..self.feed.len().saturating_sub(FEED_LENGTH));
         self.unprinted.extend(news);
     }
 }
@@ -38,8 +40,10 @@ impl Engine {
         let queued_runs = self.judge.queued_runs();
         self.health.update(|status| {
             (status.queued_students, status.queued_runs) = (self.backlog.len(), queued_runs);
-            (status.mode, status.scan_seconds) =
-                (self.watcher.mode(), self.watcher.scan_interval(self.config()).as_secs());
+            (status.mode, status.scan_seconds) = (
+                self.watcher.mode(),
+                self.watcher.scan_interval(self.config()).as_secs(),
+            );
         });
         if !is_overdue && (!self.backlog.is_empty() || self.inbox.is_settling()) {
             return self.inbox.post_after(Chore::Announce, GATHERING);
@@ -47,7 +51,8 @@ impl Engine {
         self.inbox.withdraw(&Chore::Announce);
         self.print_news();
         if self.announcements.is_open {
-            self.publisher.publish_soon(self.snapshot(self.health.fault()));
+            self.publisher
+                .publish_soon(self.snapshot(self.health.fault()));
         }
     }
 
@@ -57,7 +62,8 @@ impl Engine {
         if is_first || self.health.fault().is_some() {
             let class = self.publish_now(None)?;
             if is_first {
-                self.console.print(format!("\n{}\n", text::standings(&class, self.console.ink)));
+                self.console
+                    .print(format!("\n{}\n", text::standings(&class, self.console.ink)));
             }
         }
         self.judge.save_render_cache()?;
@@ -72,10 +78,19 @@ impl Engine {
         self.announce(true);
         let (paths, how) = (
             &self.config().paths,
-            if self.watcher.mode() == WatchMode::Scans { "scanning" } else { "watching" },
+            if self.watcher.mode() == WatchMode::Scans {
+                "scanning"
+            } else {
+                "watching"
+            },
         );
-        tracing::info!("{how} {}/ and {}/", paths.shown(&paths.problems), paths.shown(&paths.submissions));
-        self.console.print("`dropjudge show STUDENT` explains any student's verdicts.\n".into());
+        tracing::info!(
+            "{how} {}/ and {}/",
+            paths.shown(&paths.problems),
+            paths.shown(&paths.submissions)
+        );
+        self.console
+            .print("`dropjudge show STUDENT` explains any student's verdicts.\n".into());
         self.print_addresses();
         self.health.update(|status| status.is_ready = true);
         systemd::tell_ready();
@@ -90,16 +105,23 @@ impl Engine {
 
     /// A busy port is tried again with each scan.
     pub(super) fn configure_viewer(&mut self) {
-        let Addresses { dashboard, portal } =
-            self.viewer.configure(self.config(), &Letterbox(self.inbox.clone()));
-        let (settings, before) =
-            (self.config().paths.shown(&self.config().paths.config), self.health.status());
-        let faults = [&dashboard, &portal].into_iter().filter_map(|outcome| outcome.as_ref().err());
-        self.viewer_faults =
-            faults.map(|fault| Notice::warning(settings.clone(), format!("{fault:#}"))).collect();
+        let Addresses { dashboard, portal } = self
+            .viewer
+            .configure(self.config(), &Letterbox(self.inbox.clone()));
+        let (settings, before) = (
+            self.config().paths.shown(&self.config().paths.config),
+            self.health.status(),
+        );
+        let faults = [&dashboard, &portal]
+            .into_iter()
+            .filter_map(|outcome| outcome.as_ref().err());
+        self.viewer_faults = faults
+            .map(|fault| Notice::warning(settings.clone(), format!("{fault:#}")))
+            .collect();
         let now = (dashboard.unwrap_or_default(), portal.unwrap_or_default());
         let has_moved = now != (before.dashboard, before.portal);
-        self.health.update(|status| (status.dashboard, status.portal) = now);
+        self.health
+            .update(|status| (status.dashboard, status.portal) = now);
         if has_moved && self.announcements.is_ready {
             self.print_addresses();
         }
@@ -108,7 +130,9 @@ impl Engine {
     pub(super) fn sign_off(&mut self) {
         systemd::tell_stopping();
         if self.announcements.is_open && self.judge.course().store.is_in_place() {
-            let outcome = self.publish_now(self.health.fault()).and_then(|_| self.judge.save_render_cache());
+            let outcome = self
+                .publish_now(self.health.fault())
+                .and_then(|_| self.judge.save_render_cache());
             let outcome = self.judge.save_runs().and(outcome);
             self.check(outcome);
         }
@@ -117,14 +141,24 @@ impl Engine {
     }
 
     fn print_news(&mut self) {
-        self.console.print(text::news(&std::mem::take(&mut self.announcements.unprinted), self.console.ink));
+        self.console.print(text::news(
+            &std::mem::take(&mut self.announcements.unprinted),
+            self.console.ink,
+        ));
     }
 
     fn print_addresses(&self) {
-        let Status { dashboard, portal, log_file, .. } = self.health.status();
+        let Status {
+            dashboard,
+            portal,
+            log_file,
+            ..
+        } = self.health.status();
         let is_logged = log_file.is_some() || systemd::is_journalled();
-        let sample =
-            portal.as_ref().filter(|_| !is_logged).and_then(|_| self.viewer.sample_link(self.judge.course()));
+        let sample = portal
+            .as_ref()
+            .filter(|_| !is_logged)
+            .and_then(|_| self.viewer.sample_link(self.judge.course()));
         let lines = [
             dashboard.map(|address| format!("Dashboard: {address}\n")),
             portal.map(|address| {
@@ -138,10 +172,21 @@ impl Engine {
     fn snapshot(&self, fault: Option<String>) -> ClassSnapshot {
         let (mut class, paths) = (self.judge.class(), &self.config().paths);
         let fault = fault.map(|fault| {
-            Notice::error(paths.shown(&paths.results), format!("these may be out of date: {fault}"))
+            Notice::error(
+                paths.shown(&paths.results),
+                format!("these may be out of date: {fault}"),
+            )
         });
         let own = [fault, self.settings_fault.clone(), self.watcher.notice()];
-        class.own_notices.extend(own.into_iter().flatten().chain(self.viewer_faults.iter().cloned()));
-        ClassSnapshot { course: self.judge.course().clone(), class, feed: self.announcements.feed.clone() }
+        class.own_notices.extend(
+            own.into_iter()
+                .flatten()
+                .chain(self.viewer_faults.iter().cloned()),
+        );
+        ClassSnapshot {
+            course: self.judge.course().clone(),
+            class,
+            feed: self.announcements.feed.clone(),
+        }
     }
 }

@@ -52,17 +52,26 @@ impl Engine {
         }
         let served: Vec<_> = self
             .waiters
-            .extract_if(.., |waiter| waiter.owners.is_empty() && !waiter.awaits_problems || fault.is_some())
+            .extract_if(.., |waiter| {
+                waiter.owners.is_empty() && !waiter.awaits_problems || fault.is_some()
+            })
             .collect();
         if !served.is_empty() {
-            let reply =
-                fault.map_or_else(|| self.publish_now(None).map_err(|fault| format!("{fault:#}")), Err);
-            served.iter().for_each(|waiter| _ = waiter.asked.reply.send(reply.clone()));
+            let reply = fault.map_or_else(
+                || self.publish_now(None).map_err(|fault| format!("{fault:#}")),
+                Err,
+            );
+            served
+                .iter()
+                .for_each(|waiter| _ = waiter.asked.reply.send(reply.clone()));
         }
     }
 
     fn scan_at_once(&mut self) -> Result<()> {
-        let rules = ReadRules { pace: Pace::OnePass, ..self.read_rules() };
+        let rules = ReadRules {
+            pace: Pace::OnePass,
+            ..self.read_rules()
+        };
         self.begin_scan(&rules, Duration::MAX)?;
         while self.scan == Scan::Clean && !self.backlog.is_empty() {
             self.show_life();

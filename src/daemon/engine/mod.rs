@@ -75,8 +75,9 @@ impl Engine {
         let watcher = Watcher::start(&config, &inbox);
         inbox.post_after(Chore::Scan, config.settle.min(MAX_START_DELAY));
         let runs_inbox = inbox.clone();
-        let judge =
-            Judge::open(config, writer, Depth::Explanations, move || runs_inbox.post_now(Chore::Wake))?;
+        let judge = Judge::open(config, writer, Depth::Explanations, move || {
+            runs_inbox.post_now(Chore::Wake)
+        })?;
         judge.course().store.check_integrity()?;
         Ok(Self {
             publisher: Publisher::start(
@@ -104,7 +105,11 @@ impl Engine {
 
     pub fn run(mut self) -> Result<()> {
         loop {
-            let mail = if self.backlog.is_empty() { self.inbox.wait() } else { self.inbox.take() };
+            let mail = if self.backlog.is_empty() {
+                self.inbox.wait()
+            } else {
+                self.inbox.take()
+            };
             if mail.chores.contains(&Chore::Stop) {
                 self.sign_off();
                 return Ok(());
@@ -145,14 +150,20 @@ impl Engine {
     fn do_chores(&mut self, mail: &Mail, rules: &ReadRules) -> Result<()> {
         let is_due = |chore| mail.chores.contains(&chore);
         let folders = || {
-            mail.chores
-                .iter()
-                .filter_map(|chore| if let Chore::Folder(name) = chore { Some(name) } else { None })
+            mail.chores.iter().filter_map(|chore| {
+                if let Chore::Folder(name) = chore {
+                    Some(name)
+                } else {
+                    None
+                }
+            })
         };
-        self.backlog.arrivals.add(mail.chores.iter().filter_map(|chore| match chore {
-            Chore::Student(student) => Some(student.clone()),
-            _ => None,
-        }));
+        self.backlog
+            .arrivals
+            .add(mail.chores.iter().filter_map(|chore| match chore {
+                Chore::Student(student) => Some(student.clone()),
+                _ => None,
+            }));
         if is_due(Chore::Rewatch) {
             self.watcher = Watcher::start(self.config(), &self.inbox);
         }
@@ -162,7 +173,11 @@ impl Engine {
         if is_first || has_new_settings || is_due(Chore::Scan) || is_due(Chore::Rewatch) {
             self.begin_scan(
                 rules,
-                if is_first || has_new_settings { Duration::MAX } else { SURVEY_TIMEOUT },
+                if is_first || has_new_settings {
+                    Duration::MAX
+                } else {
+                    SURVEY_TIMEOUT
+                },
             )?;
         // A file that follows a new case closely is judged against that case.
         } else if is_due(Chore::Problems)
@@ -177,7 +192,9 @@ impl Engine {
             self.retry(Chore::ClassList, self.judge.course().enrolment.wait);
         }
         let enrolment = &self.judge.course().enrolment;
-        self.backlog.arrivals.add(folders().filter_map(|name| enrolment.owner_of(name).cloned()));
+        self.backlog
+            .arrivals
+            .add(folders().filter_map(|name| enrolment.owner_of(name).cloned()));
         // In every turn, as the one that finished work woke may have ended in a fault before this.
         let changed = self.judge.collect()?;
         self.backlog.arrivals.add(changed.students.iter().cloned());
@@ -188,7 +205,14 @@ impl Engine {
     /// Says whether they changed.
     fn reload_settings(&mut self, rules: &ReadRules) -> bool {
         let reloaded = settings::reload(self.config(), rules);
-        self.retry(Chore::Settings, if let Reloaded::Later(wait) = reloaded { Some(wait) } else { None });
+        self.retry(
+            Chore::Settings,
+            if let Reloaded::Later(wait) = reloaded {
+                Some(wait)
+            } else {
+                None
+            },
+        );
         match reloaded {
             Reloaded::Later(_) => {}
             Reloaded::Same => self.settings_fault = None,
@@ -226,7 +250,8 @@ impl Engine {
         // Even if reports cannot be written, the dashboard and `status` can show the class.
         self.announcements.is_open |= self.judge.has_graded_everyone();
         self.announce_ready();
-        self.inbox.post_after(Chore::Scan, self.watcher.scan_interval(self.config()));
+        self.inbox
+            .post_after(Chore::Scan, self.watcher.scan_interval(self.config()));
     }
 
     fn survey(&mut self, rules: &ReadRules, timeout: Duration) -> Result<()> {
@@ -239,30 +264,56 @@ impl Engine {
 
     /// Acts on a survey that has ended.
     fn take_up(&mut self, changed: Changed) {
-        self.console.print(text::new_answers(&changed.new_answers, self.console.ink));
+        self.console
+            .print(text::new_answers(&changed.new_answers, self.console.ink));
         self.backlog.sweep.add(changed.whole_class);
         if changed.has_new_catalog {
             self.retry(Chore::Problems, self.judge.course().catalog.wait);
-            if let Some(next) = self.judge.course().catalog.upcoming().map(|(_, opens)| opens.at).min() {
-                let left = Duration::try_from(next.duration_since(Timestamp::now())).unwrap_or_default();
-                self.inbox.post_after(Chore::Opening, left.min(LONGEST_SLEEP));
+            if let Some(next) = self
+                .judge
+                .course()
+                .catalog
+                .upcoming()
+                .map(|(_, opens)| opens.at)
+                .min()
+            {
+                let left =
+                    Duration::try_from(next.duration_since(Timestamp::now())).unwrap_or_default();
+                self.inbox
+                    .post_after(Chore::Opening, left.min(LONGEST_SLEEP));
             }
         }
     }
 
     fn grade(&mut self, students: &[StudentId], rules: &ReadRules) -> Result<()> {
-        let graded =
-            if students.is_empty() { Ok(Graded::default()) } else { self.judge.grade(students, rules) };
-        let outcome = graded.map(|Graded { news, waiting, reports }| {
-            for student in students {
-                self.retry(Chore::Student(student.clone()), waiting.get(student).copied());
-            }
-            if !students.is_empty() {
-                tracing::debug!(waiting = waiting.len(), "graded {}", crate::text::list(students, 3));
-            }
-            self.announcements.add(news);
-            self.viewer.show_reports(self.judge.course(), reports);
-        });
+        let graded = if students.is_empty() {
+            Ok(Graded::default())
+        } else {
+            self.judge.grade(students, rules)
+        };
+        let outcome = graded.map(
+            |Graded {
+                 news,
+                 waiting,
+                 reports,
+             }| {
+                for student in students {
+                    self.retry(
+                        Chore::Student(student.clone()),
+                        waiting.get(student).copied(),
+                    );
+                }
+                if !students.is_empty() {
+                    tracing::debug!(
+                        waiting = waiting.len(),
+                        "graded {}",
+                        crate::text::list(students, 3)
+                    );
+                }
+                self.announcements.add(news);
+                self.viewer.show_reports(self.judge.course(), reports);
+            },
+        );
         outcome.and_then(|()| self.judge.take_write_fault())
     }
 
@@ -272,10 +323,13 @@ impl Engine {
             None => _ = self.retries.remove(&chore),
 
             Some(_) => {
-                let delay =
-                    self.retries.get(&chore).map_or(FIRST_RETRY, |last| (*last * 2).min(SLOWEST_RETRY));
+                let delay = self
+                    .retries
+                    .get(&chore)
+                    .map_or(FIRST_RETRY, |last| (*last * 2).min(SLOWEST_RETRY));
                 self.retries.insert(chore.clone(), delay);
-                self.inbox.post_after(chore, delay.max(self.config().settle));
+                self.inbox
+                    .post_after(chore, delay.max(self.config().settle));
             }
         }
     }
@@ -284,7 +338,11 @@ impl Engine {
     fn check(&mut self, outcome: Result<()>) {
         if let Err(fault) = outcome {
             self.health.record_fault(format!("{fault:#}"));
-            self.scan = if self.scan == Scan::None { Scan::None } else { Scan::Faulty };
+            self.scan = if self.scan == Scan::None {
+                Scan::None
+            } else {
+                Scan::Faulty
+            };
             self.inbox.post_after(Chore::Scan, FAULT_RETRY);
         }
     }
@@ -300,7 +358,10 @@ impl Engine {
     }
 
     fn read_rules(&self) -> ReadRules {
-        ReadRules { pace: Pace::Watching(self.config().settle), unclosed: self.inbox.unclosed() }
+        ReadRules {
+            pace: Pace::Watching(self.config().settle),
+            unclosed: self.inbox.unclosed(),
+        }
     }
 
     fn config(&self) -> &Config {
@@ -328,12 +389,23 @@ mod tests {
         }
         let config = Config::load(&folder.path().join("config.toml")).unwrap();
         let writer = Arc::new(WriterLock::wait_for(&config.paths.state).unwrap());
-        let (inbox, (console, _flush)) =
-            (Arc::new(Inbox::new(config.settle)), Console::in_log_file(&config.paths.state).unwrap());
-        let mut engine =
-            Engine::open(config, writer, inbox, Arc::new(Health::new(None)), console, Arc::new(NoViewer))
-                .unwrap();
-        engine.turn(Mail { chores: [Chore::ClassList].into(), ..Mail::default() });
+        let (inbox, (console, _flush)) = (
+            Arc::new(Inbox::new(config.settle)),
+            Console::in_log_file(&config.paths.state).unwrap(),
+        );
+        let mut engine = Engine::open(
+            config,
+            writer,
+            inbox,
+            Arc::new(Health::new(None)),
+            console,
+            Arc::new(NoViewer),
+        )
+        .unwrap();
+        engine.turn(Mail {
+            chores: [Chore::ClassList].into(),
+            ..Mail::default()
+        });
         assert_eq!(engine.judge.class().students[0].points().as_f64(), 100.0);
     }
 
@@ -341,7 +413,10 @@ mod tests {
 
     impl Viewer for NoViewer {
         fn configure(&self, _: &Config, _: &Letterbox) -> Addresses {
-            Addresses { dashboard: Ok(None), portal: Ok(None) }
+            Addresses {
+                dashboard: Ok(None),
+                portal: Ok(None),
+            }
         }
 
         fn show_class(&self, _: Arc<ClassSnapshot>) {}

@@ -67,7 +67,9 @@ impl Policy {
             Origin::Dropped | Origin::Uploaded => arrival.time(self.clock) > deadline.at,
             Origin::Imported => false,
             // It was marked by the class's deadline, and was handed in before it was imported.
-            Origin::ImportedLate => self.deadline_of == DeadlineOf::Class || arrival.ctime > deadline.at,
+            Origin::ImportedLate => {
+                self.deadline_of == DeadlineOf::Class || arrival.ctime > deadline.at
+            }
         })
     }
 
@@ -82,7 +84,11 @@ impl Policy {
                 return Standing::OverLimit;
             }
             used += u32::from(attempt.cost == Cost::OneAttempt);
-            if self.is_late(&attempt.arrival) { Standing::Late } else { Standing::OnTime }
+            if self.is_late(&attempt.arrival) {
+                Standing::Late
+            } else {
+                Standing::OnTime
+            }
         });
         standings.collect()
     }
@@ -94,8 +100,10 @@ impl Policy {
         revision: Option<RevisionId>,
     ) -> Option<u32> {
         let most = self.max_attempts?;
-        let used =
-            tries.rev().take_while(|it| it.revision == revision).filter(|it| it.cost == Cost::OneAttempt);
+        let used = tries
+            .rev()
+            .take_while(|it| it.revision == revision)
+            .filter(|it| it.cost == Cost::OneAttempt);
         Some(most.saturating_sub(used.count() as u32))
     }
 
@@ -110,9 +118,17 @@ impl Policy {
 
     /// The position of the attempt that counts. `worth` gives what an attempt would earn on time, and is asked
     /// only where the choice depends on it, since asking may mean running a program.
-    pub fn counted(&self, standings: &[Standing], mut worth: impl FnMut(usize) -> f64) -> Option<usize> {
-        let on_time = standings.iter().rposition(|standing| *standing == Standing::OnTime);
-        let mut late = (0..standings.len()).filter(|at| standings[*at] == Standing::Late).peekable();
+    pub fn counted(
+        &self,
+        standings: &[Standing],
+        mut worth: impl FnMut(usize) -> f64,
+    ) -> Option<usize> {
+        let on_time = standings
+            .iter()
+            .rposition(|standing| *standing == Standing::OnTime);
+        let mut late = (0..standings.len())
+            .filter(|at| standings[*at] == Standing::Late)
+            .peekable();
         if late.peek().is_none() || self.credit(Standing::Late) == 0.0 {
             return on_time.or(late.next_back());
         }
@@ -121,8 +137,9 @@ impl Policy {
             // Rounded, so that 10 cases at 70% tie with 7 on time.
             let earned = (worth(at) * self.credit(standings[at]) * 1e6).round();
             // Among equals the newest is the one that the student wants to see, but on-time work is kept.
-            let wins_ties =
-                |over: usize| at > over && (Some(over) != on_time || self.late_work == LateWork::Waived);
+            let wins_ties = |over: usize| {
+                at > over && (Some(over) != on_time || self.late_work == LateWork::Waived)
+            };
             if best.is_none_or(|(held, most)| earned > most || earned == most && wins_ties(held)) {
                 best = Some((at, earned));
             }
@@ -133,9 +150,12 @@ impl Policy {
     /// Whether a case's input is one that the student could not have answered in time. `history` is oldest
     /// first, and ends with today's input.
     pub fn came_too_late(&self, history: &[Revision]) -> bool {
-        let (Some(deadline), Some(current)) = (self.deadline, history.last()) else { return false };
-        let offered =
-            history.iter().rfind(|revision| revision.since <= deadline.at || !revision.followed_attempts);
+        let (Some(deadline), Some(current)) = (self.deadline, history.last()) else {
+            return false;
+        };
+        let offered = history
+            .iter()
+            .rfind(|revision| revision.since <= deadline.at || !revision.followed_attempts);
         offered.is_none_or(|offered| offered.input != current.input)
     }
 }

@@ -26,16 +26,31 @@ fn outcome(policy: Policy, story: &str) -> Option<(usize, f64)> {
             "|" => second += 1,
             "*" => revision += 1,
             _ => {
-                let arrival = Arrival { ctime: at(second), mtime: at(0), origin: Origin::Dropped };
-                let cost = if event == "E" { Cost::Free } else { Cost::OneAttempt };
-                tries.push(Try { arrival, cost, revision: Some(RevisionId(revision)) });
+                let arrival = Arrival {
+                    ctime: at(second),
+                    mtime: at(0),
+                    origin: Origin::Dropped,
+                };
+                let cost = if event == "E" {
+                    Cost::Free
+                } else {
+                    Cost::OneAttempt
+                };
+                tries.push(Try {
+                    arrival,
+                    cost,
+                    revision: Some(RevisionId(revision)),
+                });
                 right.push(usize::from(event == "A"));
             }
         }
     }
     let standings = policy.standings(tries);
     let counted = policy.counted(&standings, |at| right[at] as f64)?;
-    Some((counted + 1, right[counted] as f64 * policy.credit(standings[counted])))
+    Some((
+        counted + 1,
+        right[counted] as f64 * policy.credit(standings[counted]),
+    ))
 }
 
 #[test]
@@ -63,7 +78,10 @@ fn the_attempt_that_counts() {
         (Penalty(0.5), Some(2), "W | W A", Some((1, 0.0))),
     ] {
         let got = outcome(policy(late_work, max_attempts), story);
-        assert_eq!(got, expected, "{story} with {late_work:?} and {max_attempts:?}");
+        assert_eq!(
+            got, expected,
+            "{story} with {late_work:?} and {max_attempts:?}"
+        );
     }
 }
 
@@ -76,9 +94,16 @@ fn lateness_follows_the_clock_and_the_origin() {
         (Some(DEADLINE), Clock::Modified, Origin::ImportedLate, true),
         (None, Clock::Changed, Origin::ImportedLate, false),
     ] {
-        let policy =
-            Policy { deadline: deadline.map(|second| at(second).into()), clock, ..Policy::default() };
-        let arrival = Arrival { ctime: at(DEADLINE + 1), mtime: at(0), origin };
+        let policy = Policy {
+            deadline: deadline.map(|second| at(second).into()),
+            clock,
+            ..Policy::default()
+        };
+        let arrival = Arrival {
+            ctime: at(DEADLINE + 1),
+            mtime: at(0),
+            origin,
+        };
         assert_eq!(policy.is_late(&arrival), late, "{clock:?} {origin:?}");
     }
 }
@@ -92,17 +117,30 @@ fn an_input_that_students_never_saw_is_left_out() {
         (&[("a", after, true)], true),
         (&[("a", after, false)], false),
         (&[("a", before, false), ("b", after, true)], true),
-        (&[("a", before, false), ("b", after, true), ("a", after, true)], false),
-        (&[("a", before, false), ("b", before, true), ("a", after, true)], true),
+        (
+            &[("a", before, false), ("b", after, true), ("a", after, true)],
+            false,
+        ),
+        (
+            &[
+                ("a", before, false),
+                ("b", before, true),
+                ("a", after, true),
+            ],
+            true,
+        ),
     ];
     for (history, too_late) in histories {
-        let revisions = history.iter().map(|&(input, since, followed_attempts)| Revision {
-            id: RevisionId(0),
-            input: Digest::of(input.as_bytes()),
-            since: at(since),
-            followed_attempts,
-        });
-        let got = policy(LateWork::EarnsNothing, None).came_too_late(&revisions.collect::<Vec<_>>());
+        let revisions = history
+            .iter()
+            .map(|&(input, since, followed_attempts)| Revision {
+                id: RevisionId(0),
+                input: Digest::of(input.as_bytes()),
+                since: at(since),
+                followed_attempts,
+            });
+        let got =
+            policy(LateWork::EarnsNothing, None).came_too_late(&revisions.collect::<Vec<_>>());
         assert_eq!(got, too_late, "{history:?}");
     }
 }

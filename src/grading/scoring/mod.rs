@@ -119,8 +119,11 @@ impl Scoring {
     ) -> (Earned, Vec<(String, Earned)>) {
         let mut named = Vec::new();
         let whole = match self {
-            Self::Each => Rule::Share(1.0)
-                .reduce(&outcomes.map(|(_, outcome)| outcome.earned(1.0, 0.0)).collect::<Vec<_>>()),
+            Self::Each => Rule::Share(1.0).reduce(
+                &outcomes
+                    .map(|(_, outcome)| outcome.earned(1.0, 0.0))
+                    .collect::<Vec<_>>(),
+            ),
             Self::Groups(group) => group.add_up(&outcomes.collect(), &mut named),
         };
         (whole.unwrap_or_default(), named)
@@ -144,8 +147,14 @@ impl Group {
     }
 
     fn needs_every_case(&self) -> bool {
-        matches!(self.rule, Rule::Worst(_) | Rule::Legacy(DefaultGrader { stops_at_reject: true, .. }))
-            && self.fails_with_any_case()
+        matches!(
+            self.rule,
+            Rule::Worst(_)
+                | Rule::Legacy(DefaultGrader {
+                    stops_at_reject: true,
+                    ..
+                })
+        ) && self.fails_with_any_case()
     }
 
     fn fails_with_any_case(&self) -> bool {
@@ -154,13 +163,26 @@ impl Group {
     }
 
     fn subgroups(&self) -> impl Iterator<Item = &Self> {
-        self.members
-            .iter()
-            .filter_map(|member| if let Member::Group(group) = member { Some(group) } else { None })
+        self.members.iter().filter_map(|member| {
+            if let Member::Group(group) = member {
+                Some(group)
+            } else {
+                None
+            }
+        })
     }
 
-    pub fn of_cases(name: Option<String>, rule: Rule, cases: impl IntoIterator<Item = CaseId>) -> Self {
-        Self { name, rule, members: cases.into_iter().map(Member::Case).collect(), requires: Vec::new() }
+    pub fn of_cases(
+        name: Option<String>,
+        rule: Rule,
+        cases: impl IntoIterator<Item = CaseId>,
+    ) -> Self {
+        Self {
+            name,
+            rule,
+            members: cases.into_iter().map(Member::Case).collect(),
+            requires: Vec::new(),
+        }
     }
 
     /// `None` if none of its cases has an outcome.
@@ -179,7 +201,11 @@ impl Group {
             Member::Group(group) => group.add_up(outcomes, named),
         });
         let mut earned = self.rule.reduce(&members.collect::<Vec<_>>())?;
-        if self.requires.iter().any(|case| outcomes.get(case).is_some_and(|outcome| !outcome.is_right)) {
+        if self
+            .requires
+            .iter()
+            .any(|case| outcomes.get(case).is_some_and(|outcome| !outcome.is_right))
+        {
             (earned.score, earned.is_accepted) = (0.0, false);
         }
         named.extend(self.name.clone().map(|name| (name, earned)));
@@ -190,15 +216,30 @@ impl Group {
 impl Rule {
     fn reduce(self, members: &[Earned]) -> Option<Earned> {
         members.first()?;
-        let (scores, shares) = (members.iter().map(|it| it.score), members.iter().map(Earned::share));
+        let (scores, shares) = (
+            members.iter().map(|it| it.score),
+            members.iter().map(Earned::share),
+        );
         let mut is_accepted = members.iter().all(|it| it.is_accepted);
         let (score, best) = match self {
             Self::Share(worth) => (worth * Combine::Mean.of(shares), worth),
-            Self::Worst(worth) => (if is_accepted { worth * Combine::Least.of(shares) } else { 0.0 }, worth),
-            Self::Sum { spare } => (scores.sum(), members.iter().map(|it| it.best).sum::<f64>() + spare),
+            Self::Worst(worth) => (
+                if is_accepted {
+                    worth * Combine::Least.of(shares)
+                } else {
+                    0.0
+                },
+                worth,
+            ),
+            Self::Sum { spare } => (
+                scores.sum(),
+                members.iter().map(|it| it.best).sum::<f64>() + spare,
+            ),
             Self::Least(worth) => (Combine::Least.of(scores), worth),
             Self::Legacy(grader) => {
-                let stop = members.iter().position(|it| grader.stops_at_reject && !it.is_accepted);
+                let stop = members
+                    .iter()
+                    .position(|it| grader.stops_at_reject && !it.is_accepted);
                 let judged = &members[..stop.map_or(members.len(), |at| at + 1)];
                 is_accepted |= grader.accepts == Accepts::Always
                     || grader.accepts == Accepts::IfAny && judged.iter().any(|it| it.is_accepted);
@@ -207,12 +248,24 @@ impl Rule {
                 } else {
                     grader.reject_score
                 };
-                (score, grader.top.unwrap_or_else(|| grader.combine.of(members.iter().map(|it| it.best))))
+                (
+                    score,
+                    grader
+                        .top
+                        .unwrap_or_else(|| grader.combine.of(members.iter().map(|it| it.best))),
+                )
             }
         };
-        let (passed, total) =
-            members.iter().fold((0, 0), |(passed, total), it| (passed + it.passed, total + it.total));
-        Some(Earned { score, best, is_accepted, passed, total })
+        let (passed, total) = members.iter().fold((0, 0), |(passed, total), it| {
+            (passed + it.passed, total + it.total)
+        });
+        Some(Earned {
+            score,
+            best,
+            is_accepted,
+            passed,
+            total,
+        })
     }
 }
 
@@ -230,7 +283,11 @@ impl Combine {
 
 impl Outcome {
     fn earned(self, right: f64, wrong: f64) -> Earned {
-        let score = if self.is_right { self.score.unwrap_or(right) * self.credit } else { wrong };
+        let score = if self.is_right {
+            self.score.unwrap_or(right) * self.credit
+        } else {
+            wrong
+        };
         Earned {
             score,
             best: right,
@@ -244,6 +301,10 @@ impl Outcome {
 impl Earned {
     /// From 0 to 1. What is worth nothing is earned by being right.
     pub fn share(&self) -> f64 {
-        if self.best > 0.0 { (self.score / self.best).clamp(0.0, 1.0) } else { f64::from(self.is_accepted) }
+        if self.best > 0.0 {
+            (self.score / self.best).clamp(0.0, 1.0)
+        } else {
+            f64::from(self.is_accepted)
+        }
     }
 }

@@ -1,11 +1,20 @@
 use super::*;
 
 fn group(rule: Rule, cases: &str) -> Member {
-    Member::Group(Group::of_cases(None, rule, cases.split(' ').map(CaseId::new)))
+    Member::Group(Group::of_cases(
+        None,
+        rule,
+        cases.split(' ').map(CaseId::new),
+    ))
 }
 
 fn whole(rule: Rule, members: Vec<Member>) -> Scoring {
-    Scoring::Groups(Group { name: None, rule, members, requires: Vec::new() })
+    Scoring::Groups(Group {
+        name: None,
+        rule,
+        members,
+        requires: Vec::new(),
+    })
 }
 
 fn legacy(accept_score: f64, combine: Combine, accepts: Accepts, stops_at_reject: bool) -> Rule {
@@ -22,8 +31,11 @@ fn legacy(accept_score: f64, combine: Combine, accepts: Accepts, stops_at_reject
 /// Results for the cases a to d: `+` right, `-` wrong, `h` half a score, `l` right but late, `.` not scored.
 fn percent(scoring: &Scoring, results: &str) -> f64 {
     let cases = ["a", "b", "c", "d"].map(CaseId::new);
-    let outcomes =
-        cases.iter().zip(results.chars()).filter(|(_, result)| *result != '.').map(|(case, result)| {
+    let outcomes = cases
+        .iter()
+        .zip(results.chars())
+        .filter(|(_, result)| *result != '.')
+        .map(|(case, result)| {
             (
                 case,
                 Outcome {
@@ -39,19 +51,40 @@ fn percent(scoring: &Scoring, results: &str) -> f64 {
 #[test]
 fn each_rule_adds_up_its_own_way() {
     let sum = Rule::Sum { spare: 0.0 };
-    let mixed = whole(sum, vec![group(Rule::Share(30.0), "a b"), group(Rule::Worst(70.0), "c d")]);
+    let mixed = whole(
+        sum,
+        vec![
+            group(Rule::Share(30.0), "a b"),
+            group(Rule::Worst(70.0), "c d"),
+        ],
+    );
     let requiring = Group {
         requires: vec![CaseId::new("a")],
         ..Group::of_cases(None, Rule::Worst(90.0), [CaseId::new("b")])
     };
-    let dependent = whole(sum, vec![group(Rule::Worst(10.0), "a"), Member::Group(requiring)]);
+    let dependent = whole(
+        sum,
+        vec![group(Rule::Worst(10.0), "a"), Member::Group(requiring)],
+    );
     let subtask = |score, cases| group(legacy(score, Combine::Least, Accepts::IfAll, true), cases);
     let subtasks = whole(
         legacy(1.0, Combine::Sum, Accepts::IfAny, false),
         vec![subtask(10.0, "a b"), subtask(90.0, "c d")],
     );
-    let until_wrong = whole(sum, vec![group(legacy(1.0, Combine::Sum, Accepts::Always, true), "a b c d")]);
-    let strict = whole(sum, vec![group(legacy(1.0, Combine::Sum, Accepts::IfAll, false), "a b c d")]);
+    let until_wrong = whole(
+        sum,
+        vec![group(
+            legacy(1.0, Combine::Sum, Accepts::Always, true),
+            "a b c d",
+        )],
+    );
+    let strict = whole(
+        sum,
+        vec![group(
+            legacy(1.0, Combine::Sum, Accepts::IfAll, false),
+            "a b c d",
+        )],
+    );
     for (scoring, results, expected) in [
         (&Scoring::Each, "++-l", 70.0),
         (&Scoring::Each, "+-..", 50.0),
@@ -69,6 +102,10 @@ fn each_rule_adds_up_its_own_way() {
         (&until_wrong, "+-++", 25.0),
         (&strict, "+-++", 0.0),
     ] {
-        assert_eq!(percent(scoring, results), expected, "{results} under {scoring:?}");
+        assert_eq!(
+            percent(scoring, results),
+            expected,
+            "{results} under {scoring:?}"
+        );
     }
 }

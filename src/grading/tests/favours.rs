@@ -57,28 +57,65 @@ impl Class {
         let mut text = String::new();
         let mut line = |line: Option<String>| _ = writeln!(text, "{}", line.unwrap_or_default());
         line(Some(format!("deadline = {}", time(DEADLINE))));
-        line(Some(format!("free_compile_errors = {}", self.free_compile_errors)));
-        line(self.late_penalty.map(|lost| format!("late_penalty = {lost}")));
-        line(self.max_attempts.map(|most| format!("max_attempts = {most}")));
+        line(Some(format!(
+            "free_compile_errors = {}",
+            self.free_compile_errors
+        )));
+        line(
+            self.late_penalty
+                .map(|lost| format!("late_penalty = {lost}")),
+        );
+        line(
+            self.max_attempts
+                .map(|most| format!("max_attempts = {most}")),
+        );
         for (name, deadline) in SECTION_DEADLINES.into_iter().enumerate() {
-            line(Some(format!("[sections.{name}]\ndeadline = {}", time(deadline))));
+            line(Some(format!(
+                "[sections.{name}]\ndeadline = {}",
+                time(deadline)
+            )));
         }
         for (name, member) in self.team.iter().enumerate() {
-            line(Some(format!("[students.{name}]\nwaive_late = {}", member.waive_late)));
-            line(member.deadline.map(|second| format!("deadline = {}", time(second))));
-            line(member.max_attempts.map(|most| format!("max_attempts = {most}")));
+            line(Some(format!(
+                "[students.{name}]\nwaive_late = {}",
+                member.waive_late
+            )));
+            line(
+                member
+                    .deadline
+                    .map(|second| format!("deadline = {}", time(second))),
+            );
+            line(
+                member
+                    .max_attempts
+                    .map(|most| format!("max_attempts = {most}")),
+            );
         }
         let path = ShownPath::new("problem.toml");
-        ProblemSettings::parse(&ProblemId::new("p"), path, text.as_bytes(), Default::default()).unwrap()
+        ProblemSettings::parse(
+            &ProblemId::new("p"),
+            path,
+            text.as_bytes(),
+            Default::default(),
+        )
+        .unwrap()
     }
 
     fn terms_of(&self, member: usize) -> Terms {
         let settings = self.settings();
         let party = |at: usize| Party {
-            table: settings.adjustments.iter().find(|table| table.student == at.to_string()),
-            section: self.team[at].section.and_then(|name| settings.section(&name.to_string())),
+            table: settings
+                .adjustments
+                .iter()
+                .find(|table| table.student == at.to_string()),
+            section: self.team[at]
+                .section
+                .and_then(|name| settings.section(&name.to_string())),
         };
-        let team: Vec<_> = (0..self.team.len()).filter(|_| self.team.len() > 1).map(party).collect();
+        let team: Vec<_> = (0..self.team.len())
+            .filter(|_| self.team.len() > 1)
+            .map(party)
+            .collect();
         settings.terms(party(member), &team, Clock::Changed)
     }
 
@@ -91,12 +128,24 @@ impl Class {
                 class.team[at] = changed;
                 classes.push(class);
             };
-            let usual = member.section.map_or(DEADLINE, |section| SECTION_DEADLINES[section]);
+            let usual = member
+                .section
+                .map_or(DEADLINE, |section| SECTION_DEADLINES[section]);
             if member.deadline.is_some_and(|own| own > usual) {
-                add(Member { deadline: None, ..*member });
+                add(Member {
+                    deadline: None,
+                    ..*member
+                });
             }
-            if member.max_attempts.zip(self.max_attempts).is_some_and(|(own, usual)| own > usual) {
-                add(Member { max_attempts: None, ..*member });
+            if member
+                .max_attempts
+                .zip(self.max_attempts)
+                .is_some_and(|(own, usual)| own > usual)
+            {
+                add(Member {
+                    max_attempts: None,
+                    ..*member
+                });
             }
         }
         classes
@@ -104,13 +153,25 @@ impl Class {
 }
 
 fn world(task: Task, terms: Terms) -> World {
-    World { terms, ..World::new(task, &ANSWERS, Policy::default()) }
+    World {
+        terms,
+        ..World::new(task, &ANSWERS, Policy::default())
+    }
 }
 
 /// One student has two more seconds and one more attempt than the class, which has two.
 fn favoured(late_penalty: Option<f64>) -> World {
-    let member = Member { deadline: Some(DEADLINE + 2), max_attempts: Some(3), ..Member::default() };
-    let class = Class { late_penalty, max_attempts: Some(2), team: vec![member], ..Class::default() };
+    let member = Member {
+        deadline: Some(DEADLINE + 2),
+        max_attempts: Some(3),
+        ..Member::default()
+    };
+    let class = Class {
+        late_penalty,
+        max_attempts: Some(2),
+        team: vec![member],
+        ..Class::default()
+    };
     world(programs(), class.terms_of(0))
 }
 
@@ -137,8 +198,14 @@ fn the_better_result_counts() {
 fn an_attempt_that_does_not_count_still_gets_its_verdict_and_is_neither_late_nor_over_the_limit() {
     let mut world = favoured(None);
     let tally = world.tell("9 3 | 4").cases[0].tally;
-    assert_eq!((tally.late_since, tally.over_limit, tally.left), (0, 0, Some(0)));
-    assert_eq!(world.attempts.programs[2].verdict, Some(Verdict::WrongAnswer));
+    assert_eq!(
+        (tally.late_since, tally.over_limit, tally.left),
+        (0, 0, Some(0))
+    );
+    assert_eq!(
+        world.attempts.programs[2].verdict,
+        Some(Verdict::WrongAnswer)
+    );
     assert_eq!(favoured(None).tell("3 | 4").cases[0].tally.left, Some(1));
 }
 
@@ -154,7 +221,10 @@ fn the_result_is_pending_until_every_attempt_that_may_count_has_run() {
             assert_eq!(summary(&record), "AC AC WA 66.67");
             return;
         }
-        assert!(needs.iter().any(|need| world.meet(need)), "a pending record asks for something");
+        assert!(
+            needs.iter().any(|need| world.meet(need)),
+            "a pending record asks for something"
+        );
     }
 }
 
@@ -164,7 +234,9 @@ fn only_the_program_that_counts_is_asked_why_it_fails() {
     world.problem.explaining.finds_counterexamples = true;
     world.tell("3 | 4");
     let needs = world.ask().1;
-    let [Need::Explain(spec)] = &needs[..] else { panic!("{needs:?}") };
+    let [Need::Explain(spec)] = &needs[..] else {
+        panic!("{needs:?}")
+    };
     assert_eq!(spec.failures, [(CaseId::new("2"), Verdict::WrongAnswer)]);
 }
 
@@ -184,11 +256,27 @@ fn only_a_deadline_that_gives_more_time_is_an_extension() {
         (Some(0), DEADLINE, DeadlineOf::Extension),
         (Some(1), DEADLINE + 1, DeadlineOf::Student),
     ] {
-        let member = Member { section, deadline: Some(deadline), ..Member::default() };
-        let terms = Class { team: vec![member], ..Class::default() }.terms_of(0);
-        assert_eq!(terms.policy.deadline, Some(time(deadline).into()), "{member:?}");
+        let member = Member {
+            section,
+            deadline: Some(deadline),
+            ..Member::default()
+        };
+        let terms = Class {
+            team: vec![member],
+            ..Class::default()
+        }
+        .terms_of(0);
+        assert_eq!(
+            terms.policy.deadline,
+            Some(time(deadline).into()),
+            "{member:?}"
+        );
         assert_eq!(terms.policy.deadline_of, expected, "{member:?}");
-        assert_eq!(terms.unfavoured.is_empty(), expected != DeadlineOf::Extension, "{member:?}");
+        assert_eq!(
+            terms.unfavoured.is_empty(),
+            expected != DeadlineOf::Extension,
+            "{member:?}"
+        );
     }
 }
 
@@ -196,16 +284,32 @@ fn random_story(rng: &mut Rng, takes_programs: bool) -> String {
     let event = |rng: &mut Rng| match rng.u8(..3) {
         0 => "|".to_owned(),
         _ if takes_programs => ["3", "4", "9", "typo"][rng.usize(..4)].to_owned(),
-        _ => format!("{}={}", rng.usize(..ANSWERS.len()), ["3", "4", ""][rng.usize(..3)]),
+        _ => format!(
+            "{}={}",
+            rng.usize(..ANSWERS.len()),
+            ["3", "4", ""][rng.usize(..3)]
+        ),
     };
-    (0..rng.usize(..14)).map(|_| event(rng)).collect::<Vec<_>>().join(" ")
+    (0..rng.usize(..14))
+        .map(|_| event(rng))
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// The points that a reader would work out from the verdicts and the notes on lateness.
 fn points_shown(record: &ProblemRecord) -> Points {
     let late_credit = record.terms.policy.credit(Standing::Late);
-    let right = record.cases.iter().filter(|case| case.verdict() == Verdict::Accepted);
-    let credits = right.map(|case| if case.tally.is_late() { late_credit } else { 1.0 });
+    let right = record
+        .cases
+        .iter()
+        .filter(|case| case.verdict() == Verdict::Accepted);
+    let credits = right.map(|case| {
+        if case.tally.is_late() {
+            late_credit
+        } else {
+            1.0
+        }
+    });
     Points::rounded(100.0 * credits.sum::<f64>() / ANSWERS.len() as f64)
 }
 
@@ -218,28 +322,57 @@ fn no_favour_to_any_member_lowers_a_teams_score() {
         let takes_programs = rng.bool();
         let story = random_story(&mut rng, takes_programs);
         let graded = |terms: Terms| {
-            let task = if takes_programs { programs() } else { Task::Outputs(Checker::Comparison) };
-            World { now: DEADLINE - 1, ..world(task, terms) }.tell(&story)
+            let task = if takes_programs {
+                programs()
+            } else {
+                Task::Outputs(Checker::Comparison)
+            };
+            World {
+                now: DEADLINE - 1,
+                ..world(task, terms)
+            }
+            .tell(&story)
         };
         let context = format!("seed {seed}: {story} in {class:?}");
         let record = graded(class.terms_of(0));
 
         // The score is the best of the student's own policy and of each class with a favour less, and no higher.
-        let own_policy_alone = graded(Terms { unfavoured: Vec::new(), ..class.terms_of(0) });
+        let own_policy_alone = graded(Terms {
+            unfavoured: Vec::new(),
+            ..class.terms_of(0)
+        });
         let less_favoured = class.with_one_favour_less();
-        let scores = less_favoured.iter().map(|class| graded(class.terms_of(0)).earned);
-        assert_eq!(record.earned, scores.fold(own_policy_alone.earned, Points::max), "{context}");
+        let scores = less_favoured
+            .iter()
+            .map(|class| graded(class.terms_of(0)).earned);
+        assert_eq!(
+            record.earned,
+            scores.fold(own_policy_alone.earned, Points::max),
+            "{context}"
+        );
 
         let is_rescued = record.earned > own_policy_alone.earned;
-        assert_eq!(record.scored_without_favour.is_some(), is_rescued, "{context}");
+        assert_eq!(
+            record.scored_without_favour.is_some(),
+            is_rescued,
+            "{context}"
+        );
         assert_eq!(record.score.points, points_shown(&record), "{context}");
         for (case, alone) in record.cases.iter().zip(&own_policy_alone.cases) {
             assert_eq!(case.tally.left, alone.tally.left, "{context}");
             assert_eq!(case.tally.over_limit, alone.tally.over_limit, "{context}");
         }
         for member in 1..class.team.len() {
-            assert_eq!(class.terms_of(member).policy, record.terms.policy, "{context}");
-            assert_eq!(class.terms_of(member).unfavoured, record.terms.unfavoured, "{context}");
+            assert_eq!(
+                class.terms_of(member).policy,
+                record.terms.policy,
+                "{context}"
+            );
+            assert_eq!(
+                class.terms_of(member).unfavoured,
+                record.terms.unfavoured,
+                "{context}"
+            );
         }
         rescued += usize::from(is_rescued);
     }

@@ -44,8 +44,16 @@ impl Copies {
             let folder = home.make_below(path.parent().unwrap_or(Path::new("")), owner)?;
             let name = path.file_name().unwrap_or_default();
             if !self.would_replace_newer_work(&folder, name) {
-                let bytes = unpacker.read(file).map_err(|refusal| anyhow!("{refusal:?}"))?;
-                folder.put_in_place(SCRATCH_NAME.as_ref(), name, &bytes, owner, Some(self.arrived))?;
+                let bytes = unpacker
+                    .read(file)
+                    .map_err(|refusal| anyhow!("{refusal:?}"))?;
+                folder.put_in_place(
+                    SCRATCH_NAME.as_ref(),
+                    name,
+                    &bytes,
+                    owner,
+                    Some(self.arrived),
+                )?;
             }
         }
         Ok(())

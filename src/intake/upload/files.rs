@@ -38,7 +38,11 @@ pub struct Unpacker<'a> {
 
 impl<'a> Unpacker<'a> {
     pub fn new(sent: &'a [SentFile], max_file_bytes: u64) -> Self {
-        Self { sent, max_file_bytes, zips: HashMap::new() }
+        Self {
+            sent,
+            max_file_bytes,
+            zips: HashMap::new(),
+        }
     }
 
     /// Opens the sent file at this position as a zip.
@@ -52,11 +56,18 @@ impl<'a> Unpacker<'a> {
     /// Refuses a file that is past the size limit.
     pub fn read(&mut self, file: &AcceptedFile) -> Result<Cow<'a, [u8]>, UploadRefusal> {
         let limit = self.max_file_bytes;
-        let bad_zip = |fault| UploadRefusal::BadZip { name: file.path.clone(), fault };
+        let bad_zip = |fault| UploadRefusal::BadZip {
+            name: file.path.clone(),
+            fault,
+        };
         let bytes = match file.zip_entry {
             None => Cow::Borrowed(&self.sent[file.sent].bytes[..]),
             Some(index) => {
-                let entry = self.zip(file.sent)?.by_index(index).map_err(archive::fault).map_err(bad_zip)?;
+                let entry = self
+                    .zip(file.sent)?
+                    .by_index(index)
+                    .map_err(archive::fault)
+                    .map_err(bad_zip)?;
                 if entry.is_symlink() {
                     return Err(bad_zip(ZipFault::Link));
                 }
@@ -64,19 +75,25 @@ impl<'a> Unpacker<'a> {
             }
         };
         if bytes.len() as u64 > limit {
-            return Err(UploadRefusal::FileTooLarge { name: file.path.clone(), limit_mib: limit >> 20 });
+            return Err(UploadRefusal::FileTooLarge {
+                name: file.path.clone(),
+                limit_mib: limit >> 20,
+            });
         }
         Ok(bytes)
     }
 }
 
 fn open_zip(file: &SentFile) -> Result<Zip<'_>, UploadRefusal> {
-    let zip = ZipArchive::new(Cursor::new(&file.bytes[..])).map_err(|error| UploadRefusal::BadZip {
-        name: text::clip(&file.name, 100),
-        fault: archive::fault(error),
-    })?;
+    let zip =
+        ZipArchive::new(Cursor::new(&file.bytes[..])).map_err(|error| UploadRefusal::BadZip {
+            name: text::clip(&file.name, 100),
+            fault: archive::fault(error),
+        })?;
     if zip.len() > MAX_ENTRIES_IN_STUDENT_ZIP {
-        return Err(UploadRefusal::TooManyFiles { limit: MAX_ENTRIES_IN_STUDENT_ZIP });
+        return Err(UploadRefusal::TooManyFiles {
+            limit: MAX_ENTRIES_IN_STUDENT_ZIP,
+        });
     }
     Ok(zip)
 }
@@ -85,11 +102,15 @@ fn open_zip(file: &SentFile) -> Result<Zip<'_>, UploadRefusal> {
 pub fn checked_path(name: &str) -> Result<String, UploadRefusal> {
     let path = names::composed(name.strip_prefix("./").unwrap_or(name)).replace('\\', "/");
     let is_sound = archive::stays_inside(&path).is_ok()
-        && path.split('/').all(|part| part.len() <= names::MAX_NAME_BYTES);
+        && path
+            .split('/')
+            .all(|part| part.len() <= names::MAX_NAME_BYTES);
     if is_sound || path.is_empty() {
         Ok(path)
     } else {
-        Err(UploadRefusal::BadName { name: text::clip(name, 100) })
+        Err(UploadRefusal::BadName {
+            name: text::clip(name, 100),
+        })
     }
 }
 
@@ -99,5 +120,8 @@ pub fn is_junk(path: &str) -> bool {
 
 /// The refusal for a file that would not be graded.
 pub fn stray(name: &str, why: FileWarning) -> UploadRefusal {
-    UploadRefusal::Stray { name: text::clip(name, 100), why: Box::new(why) }
+    UploadRefusal::Stray {
+        name: text::clip(name, 100),
+        why: Box::new(why),
+    }
 }

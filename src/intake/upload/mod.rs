@@ -23,8 +23,8 @@ use super::{Enrolled, History};
 use crate::config::Config;
 use crate::model::message::UploadRefusal;
 use crate::model::{
-    Arrival, Attempt, AttemptId, Content, Digest, FolderId, Origin, ProblemId, Slot, Sources, StudentId,
-    Target,
+    Arrival, Attempt, AttemptId, Content, Digest, FolderId, Origin, ProblemId, Slot, Sources,
+    StudentId, Target,
 };
 use crate::problems::{Catalog, ProblemFolder};
 use crate::store::{Changes, Store};
@@ -115,7 +115,11 @@ impl Upload<'_> {
             unsaved: Changes::default(),
             bytes_unsaved: 0,
         };
-        let plan = if self.problem.takes_programs() { checker.program() } else { checker.outputs() }?;
+        let plan = if self.problem.takes_programs() {
+            checker.program()
+        } else {
+            checker.outputs()
+        }?;
         let checked = CheckedUpload {
             student: self.enrolled.student.id.clone(),
             problem: self.problem.id.clone(),
@@ -128,19 +132,30 @@ impl Upload<'_> {
 
     /// The copies count against the student's limit too, since nothing else keeps them from filling the disk.
     fn bytes_in_folder(&self, config: &Config) -> Result<u64, UploadRefusal> {
-        let homes = self.enrolled.homes.iter().map(|home| config.paths.submissions.join(&home.raw));
-        let listed: Vec<_> =
-            homes.flat_map(|home| scan(&home, STUDENT_FOLDER, config.region).entries).collect();
+        let homes = self
+            .enrolled
+            .homes
+            .iter()
+            .map(|home| config.paths.submissions.join(&home.raw));
+        let listed: Vec<_> = homes
+            .flat_map(|home| scan(&home, STUDENT_FOLDER, config.region).entries)
+            .collect();
         if listed.len() + self.files.len() >= STUDENT_FOLDER.entries {
             return Err(UploadRefusal::HistoryFull);
         }
-        Ok(listed.iter().map(|file| file.stamp.size.min(config.max_file_bytes)).sum())
+        Ok(listed
+            .iter()
+            .map(|file| file.stamp.size.min(config.max_file_bytes))
+            .sum())
     }
 }
 
 impl Checker<'_> {
     fn slot(&self, target: Target) -> Slot {
-        Slot { problem: self.upload.problem.id.clone(), target }
+        Slot {
+            problem: self.upload.problem.id.clone(),
+            target,
+        }
     }
 
     /// `repeated` is the slot's last attempt, if the upload hands in the same thing.
@@ -157,7 +172,9 @@ impl Checker<'_> {
         self.bytes_unpacked += size as u64;
         self.bytes_used += reckoned(size as u64);
         if self.bytes_unpacked > self.config.max_hand_in_bytes() {
-            return Err(UploadRefusal::TooLarge { limit_mib: self.config.max_hand_in_bytes() >> 20 });
+            return Err(UploadRefusal::TooLarge {
+                limit_mib: self.config.max_hand_in_bytes() >> 20,
+            });
         }
         if self.bytes_used > self.config.max_history_bytes {
             return Err(UploadRefusal::HistoryFull);
@@ -191,20 +208,39 @@ impl CheckedUpload {
     }
 
     /// What must be stored for the upload. `folder` is the name that the student hands it in under.
-    pub fn changes(&mut self, problem: &ProblemFolder, enrolled: &Enrolled, folder: &FolderId) -> Changes {
+    pub fn changes(
+        &mut self,
+        problem: &ProblemFolder,
+        enrolled: &Enrolled,
+        folder: &FolderId,
+    ) -> Changes {
         let mut changes = Changes::default();
         changes.contents = std::mem::take(&mut self.contents);
-        for draft in self.drafts.iter().filter(|draft| draft.novelty.needs_storing()) {
+        for draft in self
+            .drafts
+            .iter()
+            .filter(|draft| draft.novelty.needs_storing())
+        {
             changes.attempts.push(Attempt {
                 id: AttemptId::provisional(changes.attempts.len()),
                 folder: folder.clone(),
                 team: enrolled.team_at(problem).map(|team| team.id),
-                slot: Slot { problem: problem.id.clone(), target: draft.target.clone() },
+                slot: Slot {
+                    problem: problem.id.clone(),
+                    target: draft.target.clone(),
+                },
                 path: draft.path.clone(),
                 content: draft.content,
                 sources: draft.sources.clone(),
-                arrival: Arrival { ctime: self.arrived, mtime: self.arrived, origin: Origin::Uploaded },
-                revision: draft.target.case().and_then(|case| problem.revisions.get(case).copied()),
+                arrival: Arrival {
+                    ctime: self.arrived,
+                    mtime: self.arrived,
+                    origin: Origin::Uploaded,
+                },
+                revision: draft
+                    .target
+                    .case()
+                    .and_then(|case| problem.revisions.get(case).copied()),
                 verdict: None,
                 judged_by: None,
                 is_free: !problem.can_judge(&draft.target),

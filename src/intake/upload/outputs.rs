@@ -28,7 +28,11 @@ impl Checker<'_> {
             self.count(bytes.len())?;
             let content = content_of(&bytes, self.config.region);
             let slot = self.slot(Target::Output(case.clone()));
-            let repeated = self.history.attempts(&slot).last().filter(|last| last.content == content);
+            let repeated = self
+                .history
+                .attempts(&slot)
+                .last()
+                .filter(|last| last.content == content);
             drafts.push(Draft {
                 path: format!("{}/{}", slot.problem.as_str(), file.path),
                 target: slot.target,
@@ -40,7 +44,11 @@ impl Checker<'_> {
 
         let mut copies = Vec::new();
         for (Output { file, .. }, draft) in outputs.into_iter().zip(&drafts) {
-            if let Some(digest) = draft.content.digest().filter(|_| draft.novelty.needs_storing()) {
+            if let Some(digest) = draft
+                .content
+                .digest()
+                .filter(|_| draft.novelty.needs_storing())
+            {
                 self.keep(digest, unpacker.read(&file)?.into_owned())?;
                 copies.push(file);
             }
@@ -56,31 +64,53 @@ impl Checker<'_> {
             if names::is_zip(&path) {
                 outputs.extend(self.outputs_in_zip(unpacker.zip(sent)?, &path, sent)?);
             } else if files.len() == 1 || !is_junk(&path) {
-                outputs.push(self.match_to_case(AcceptedFile { path, sent, zip_entry: None })?);
+                outputs.push(self.match_to_case(AcceptedFile {
+                    path,
+                    sent,
+                    zip_entry: None,
+                })?);
             }
             if outputs.len() > MAX_UPLOADED_FILES {
-                return Err(UploadRefusal::TooManyFiles { limit: MAX_UPLOADED_FILES });
+                return Err(UploadRefusal::TooManyFiles {
+                    limit: MAX_UPLOADED_FILES,
+                });
             }
         }
-        if outputs.is_empty() { Err(UploadRefusal::NoFile) } else { Ok(outputs) }
+        if outputs.is_empty() {
+            Err(UploadRefusal::NoFile)
+        } else {
+            Ok(outputs)
+        }
     }
 
     /// A zip is usually the folder that the student worked in, so inputs and source code in it are skipped.
-    fn outputs_in_zip(&self, zip: &Zip, name: &str, sent: usize) -> Result<Vec<Output>, UploadRefusal> {
+    fn outputs_in_zip(
+        &self,
+        zip: &Zip,
+        name: &str,
+        sent: usize,
+    ) -> Result<Vec<Output>, UploadRefusal> {
         let problem = self.upload.problem;
         let is_case_folder = |folder: &str| problem.case_ids().any(|case| case.is_below(folder));
-        let is_another_problem =
-            |folder: &str| self.catalog.named(folder).is_some_and(|it| it.is_open && it.id != problem.id);
+        let is_another_problem = |folder: &str| {
+            self.catalog
+                .named(folder)
+                .is_some_and(|it| it.is_open && it.id != problem.id)
+        };
         let mut entries = archive::entries(zip, self.config.region);
-        entries.iter().try_for_each(|(_, path)| checked_path(path).map(drop))?;
         entries
-            .retain(|(_, path)| !archive::is_litter(path, is_case_folder) && !sorting::is_by_product(path));
+            .iter()
+            .try_for_each(|(_, path)| checked_path(path).map(drop))?;
+        entries.retain(|(_, path)| {
+            !archive::is_litter(path, is_case_folder) && !sorting::is_by_product(path)
+        });
         if entries.is_empty() {
             return Err(stray(name, sorting::fits_no_case(problem)));
         }
-        let wrapper = archive::wrapper_length(entries.iter().map(|(_, path)| path.as_str()), |folder| {
-            is_case_folder(folder) || is_another_problem(folder)
-        });
+        let wrapper =
+            archive::wrapper_length(entries.iter().map(|(_, path)| path.as_str()), |folder| {
+                is_case_folder(folder) || is_another_problem(folder)
+            });
         let outputs = entries.into_iter().map(|(index, path)| {
             self.match_to_case(AcceptedFile {
                 path: path[wrapper..].to_owned(),
@@ -94,7 +124,10 @@ impl Checker<'_> {
     fn match_to_case(&self, file: AcceptedFile) -> Result<Output, UploadRefusal> {
         let problem = self.upload.problem;
         match problem.index.find(&file.path) {
-            CaseMatch::One { case, .. } if !is_junk(&file.path) => Ok(Output { case: case.clone(), file }),
+            CaseMatch::One { case, .. } if !is_junk(&file.path) => Ok(Output {
+                case: case.clone(),
+                file,
+            }),
             CaseMatch::Several(cases) => Err(stray(&file.path, sorting::fits_several(cases))),
             _ => Err(stray(&file.path, sorting::fits_no_case(problem))),
         }

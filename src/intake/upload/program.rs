@@ -9,7 +9,9 @@ use crate::intake::sorting;
 use crate::model::message::{FileWarning, UploadRefusal};
 use crate::model::{Attempt, Digest, Target};
 use crate::names;
-use crate::sources::{self, LastProgram, MAX_FILES, UploadFault, UploadRules, UploadedFile, UploadedProgram};
+use crate::sources::{
+    self, LastProgram, MAX_FILES, UploadFault, UploadRules, UploadedFile, UploadedProgram,
+};
 
 impl Checker<'_> {
     pub(super) fn program(&mut self) -> Result<Plan, UploadRefusal> {
@@ -22,7 +24,11 @@ impl Checker<'_> {
             self.count(unpacker.read(file)?.len())?;
             let bytes = &upload.files[file.sent].bytes;
             if !names::is_zip(&file.path) {
-                files.push(UploadedFile { path: &file.path, bytes, date: None });
+                files.push(UploadedFile {
+                    path: &file.path,
+                    bytes,
+                    date: None,
+                });
                 continue;
             }
             let inside = programs::unzip(&file.path, bytes, self.config)
@@ -38,14 +44,24 @@ impl Checker<'_> {
         let mut repeatable = last;
         let mut program = self.program_on_top_of(last, &files);
         // A teammate may have replaced the program that this student is still changing a file at a time.
-        if matches!(program, Err(UploadRefusal::NotInProgram)) && last.is_some_and(|it| !history.is_own(it)) {
+        if matches!(program, Err(UploadRefusal::NotInProgram))
+            && last.is_some_and(|it| !history.is_own(it))
+        {
             program = self.program_on_top_of(history.own_last(&slot), &files);
             repeatable = None;
         }
-        let UploadedProgram { path, content, sources, repeats_last } = program?;
+        let UploadedProgram {
+            path,
+            content,
+            sources,
+            repeats_last,
+        } = program?;
 
         let source_files = sources.iter().flat_map(|sources| sources.files());
-        let used: HashSet<_> = source_files.map(|file| file.blob.digest).chain(content.digest()).collect();
+        let used: HashSet<_> = source_files
+            .map(|file| file.blob.digest)
+            .chain(content.digest())
+            .collect();
         for file in &files {
             let digest = Digest::of(file.bytes);
             if used.contains(&digest) {
@@ -54,8 +70,18 @@ impl Checker<'_> {
         }
         let novelty = self.novelty(repeatable.filter(|_| repeats_last));
         Ok(Plan {
-            drafts: vec![Draft { target: Target::Program, path, content, sources, novelty }],
-            copies: if novelty.needs_storing() { accepted } else { Vec::new() },
+            drafts: vec![Draft {
+                target: Target::Program,
+                path,
+                content,
+                sources,
+                novelty,
+            }],
+            copies: if novelty.needs_storing() {
+                accepted
+            } else {
+                Vec::new()
+            },
         })
     }
 
@@ -72,14 +98,21 @@ impl Checker<'_> {
             if !paths.insert(path.clone()) {
                 return Err(UploadRefusal::SameName { name: path });
             }
-            accepted.push(AcceptedFile { path, sent, zip_entry: None });
+            accepted.push(AcceptedFile {
+                path,
+                sent,
+                zip_entry: None,
+            });
         }
         match (accepted.len(), files.first()) {
             (_, None) => Err(UploadRefusal::NoFile),
-            (0, Some(first)) => {
-                Err(stray(&first.name, sorting::not_source(self.upload.problem, self.config)))
+            (0, Some(first)) => Err(stray(
+                &first.name,
+                sorting::not_source(self.upload.problem, self.config),
+            )),
+            (count, _) if count > MAX_FILES => {
+                Err(UploadRefusal::TooManyFiles { limit: MAX_FILES })
             }
-            (count, _) if count > MAX_FILES => Err(UploadRefusal::TooManyFiles { limit: MAX_FILES }),
             _ => Ok(accepted),
         }
     }
@@ -102,10 +135,15 @@ impl Checker<'_> {
             let bytes = bytes.map_err(|fault| unstored(&self.upload.enrolled.student.id, fault))?;
             contents.insert(file.blob.digest, bytes);
         }
-        let last = last.map(|attempt| LastProgram { attempt, contents: &contents });
+        let last = last.map(|attempt| LastProgram {
+            attempt,
+            contents: &contents,
+        });
         sources::program_from_upload(files, last, &rules).map_err(|fault| match fault {
             UploadFault::NotInProgram => UploadRefusal::NotInProgram,
-            UploadFault::TooLarge => UploadRefusal::SourceTooLarge { limit_kib: rules.max_bytes >> 10 },
+            UploadFault::TooLarge => UploadRefusal::SourceTooLarge {
+                limit_kib: rules.max_bytes >> 10,
+            },
         })
     }
 }

@@ -19,13 +19,29 @@ pub struct Stalled {
 }
 
 /// Reads and stores some of the student's new files. Returns the reason if it could store nothing.
-pub fn take_a_turn(student: &StudentId, course: &Course, rules: &ReadRules) -> Result<Option<Stalled>> {
-    let Some(enrolled) = course.enrolment.students.get(student) else { return Ok(None) };
+pub fn take_a_turn(
+    student: &StudentId,
+    course: &Course,
+    rules: &ReadRules,
+) -> Result<Option<Stalled>> {
+    let Some(enrolled) = course.enrolment.students.get(student) else {
+        return Ok(None);
+    };
     let store = &course.store;
     let scanning = FilingLock::to_scan(&course.config.paths.state)?;
     let mut history = course.history(enrolled)?;
-    let Taken { changes, notices, wait, .. } =
-        take_in(&course.submissions(rules), store, enrolled, &mut history, TURN)?;
+    let Taken {
+        changes,
+        notices,
+        wait,
+        ..
+    } = take_in(
+        &course.submissions(rules),
+        store,
+        enrolled,
+        &mut history,
+        TURN,
+    )?;
     drop(scanning);
     store.save(&[&changes])?;
     Ok(changes.is_empty().then_some(Stalled { notices, wait }))

@@ -66,7 +66,10 @@ impl Background {
     pub fn new(folder: PathBuf, on_results: impl Fn() + Send + Sync + 'static) -> Self {
         let pool = Pool::new(on_results);
         pool.reset(Lane::ProblemScan, Limits::of(1));
-        pool.reset(Lane::LargeFiles, Limits::of(default_workers().min(large_files::MAX_THREADS)));
+        pool.reset(
+            Lane::LargeFiles,
+            Limits::of(default_workers().min(large_files::MAX_THREADS)),
+        );
         Self {
             pool,
             runner: None,
@@ -89,15 +92,29 @@ impl Background {
         blobs: &Blobs,
         unmet: Vec<Unmet>,
     ) -> Result<()> {
-        let blobs = Arc::new(Blobs { spool: self.trim_spool(owner, &unmet), ..blobs.clone() });
+        let blobs = Arc::new(Blobs {
+            spool: self.trim_spool(owner, &unmet),
+            ..blobs.clone()
+        });
         let mut jobs = Vec::new();
-        for Unmet { problem, need, replace } in unmet {
+        for Unmet {
+            problem,
+            need,
+            replace,
+        } in unmet
+        {
             let key = need.key();
             let (lane, task) = match (need, catalog) {
                 (Need::Compare(spec), _) => (Lane::LargeFiles, Task::Compare(spec, blobs.clone())),
-                (Need::Run(spec), _) => {
-                    (Lane::Runs, Task::Run(RunTask::new(self.runner(config)?, spec, replace, blobs.clone())))
-                }
+                (Need::Run(spec), _) => (
+                    Lane::Runs,
+                    Task::Run(RunTask::new(
+                        self.runner(config)?,
+                        spec,
+                        replace,
+                        blobs.clone(),
+                    )),
+                ),
                 (Need::Explain(spec), Some(catalog)) => {
                     let search = SearchTask {
                         runner: self.runner(config)?,
@@ -110,11 +127,20 @@ impl Background {
                 }
                 (Need::Explain(_), None) | (Need::Recall(_), _) => continue,
             };
-            jobs.push((lane, Job { key, problem: Some(problem), batch: task.batch(), task }));
+            jobs.push((
+                lane,
+                Job {
+                    key,
+                    problem: Some(problem),
+                    batch: task.batch(),
+                    task,
+                },
+            ));
         }
         GRADING_LANES.into_iter().try_for_each(|lane| {
             let in_lane = jobs.extract_if(.., |(its_lane, _)| *its_lane == lane);
-            self.pool.submit(lane, owner, in_lane.map(|(_, job)| job).collect())
+            self.pool
+                .submit(lane, owner, in_lane.map(|(_, job)| job).collect())
         })
     }
 
@@ -125,9 +151,14 @@ impl Background {
 
     /// Deletes the owner's long outputs that no remaining need reads, and returns the rest.
     fn trim_spool(&mut self, owner: &Owner, unmet: &[Unmet]) -> Arc<Spool> {
-        let Some(mut spool) = self.spools.remove(owner) else { return Arc::default() };
-        let wanted: HashSet<_> =
-            unmet.iter().flat_map(|it| it.need.outputs()).map(|blob| blob.digest).collect();
+        let Some(mut spool) = self.spools.remove(owner) else {
+            return Arc::default();
+        };
+        let wanted: HashSet<_> = unmet
+            .iter()
+            .flat_map(|it| it.need.outputs())
+            .map(|blob| blob.digest)
+            .collect();
         Arc::make_mut(&mut spool).retain(|digest, _| wanted.contains(digest));
         if !spool.is_empty() {
             self.spools.insert(owner.clone(), spool.clone());
@@ -137,23 +168,39 @@ impl Background {
 
     /// Queues one turn at reading a student's large files.
     pub fn take_in(&self, student: &StudentId, course: &Course, rules: &ReadRules) -> Result<()> {
-        let task = Task::TakeIn { student: student.clone(), course: course.clone(), rules: rules.clone() };
+        let task = Task::TakeIn {
+            student: student.clone(),
+            course: course.clone(),
+            rules: rules.clone(),
+        };
         self.submit_sole_job(Lane::LargeFiles, &Owner::Student(student.clone()), task)
     }
 
     /// While this is true, nothing else may read the student's folder, or a file could become two attempts.
     pub fn is_taking_in(&self, student: &StudentId) -> bool {
-        self.pool.has_job(Lane::LargeFiles, &Owner::Student(student.clone()), SOLE_JOB)
+        self.pool
+            .has_job(Lane::LargeFiles, &Owner::Student(student.clone()), SOLE_JOB)
     }
 
     /// Starts a scan of `problems/`. It does nothing while [`Self::is_scanning`].
-    pub fn start_scan(&self, course: Course, rules: ReadRules, render_cache: Arc<RenderCache>) -> Result<()> {
-        let scan = ScanTask { course, rules, render_cache, loader: self.loader.clone() };
+    pub fn start_scan(
+        &self,
+        course: Course,
+        rules: ReadRules,
+        render_cache: Arc<RenderCache>,
+    ) -> Result<()> {
+        let scan = ScanTask {
+            course,
+            rules,
+            render_cache,
+            loader: self.loader.clone(),
+        };
         self.submit_sole_job(Lane::ProblemScan, &Owner::Course, Task::Scan(scan))
     }
 
     pub fn is_scanning(&self) -> bool {
-        self.pool.has_job(Lane::ProblemScan, &Owner::Course, SOLE_JOB)
+        self.pool
+            .has_job(Lane::ProblemScan, &Owner::Course, SOLE_JOB)
     }
 
     /// Waits for the scan under way. Returns `None` if there is none, or if it has not ended within `timeout`.
@@ -167,7 +214,16 @@ impl Background {
     }
 
     fn submit_sole_job(&self, lane: Lane, owner: &Owner, task: Task) -> Result<()> {
-        self.pool.submit(lane, owner, vec![Job { key: SOLE_JOB, problem: None, batch: None, task }])
+        self.pool.submit(
+            lane,
+            owner,
+            vec![Job {
+                key: SOLE_JOB,
+                problem: None,
+                batch: None,
+                task,
+            }],
+        )
     }
 
     /// Withdraws the work of a student who has left the class.
@@ -205,25 +261,34 @@ impl Background {
                 changes.runs.push((job.key, ran.record, run.replace));
                 for (digest, output) in ran.outputs {
                     match output {
-                        KeptOutput::ForTheStore(bytes) => _ = changes.contents.insert(digest, bytes),
+                        KeptOutput::ForTheStore(bytes) => {
+                            _ = changes.contents.insert(digest, bytes)
+                        }
                         KeptOutput::Spooled(file) => {
-                            Arc::make_mut(self.spools.entry(owner.clone()).or_default()).insert(digest, file);
+                            Arc::make_mut(self.spools.entry(owner.clone()).or_default())
+                                .insert(digest, file);
                         }
                     }
                 }
             }
             (Task::Run(run), Err(fault)) => {
-                changes.runs.push((job.key, RunRecord::Fault(format!("{fault:#}")), run.replace));
+                changes
+                    .runs
+                    .push((job.key, RunRecord::Fault(format!("{fault:#}")), run.replace));
             }
             (Task::Compare(spec, _), Ok(Done::Compared(judgement))) => {
                 changes.comparisons.insert(spec, *judgement);
             }
-            (Task::Compare(spec, _), Err(fault)) => _ = self.faults.insert(spec, needs::judge_error(&fault)),
+            (Task::Compare(spec, _), Err(fault)) => {
+                _ = self.faults.insert(spec, needs::judge_error(&fault))
+            }
             (Task::TakeIn { student, .. }, Ok(Done::TakenIn(Some(stalled)))) => {
                 self.stalled.insert(student, stalled);
             }
             (Task::Search(SearchTask { problem, .. }), Err(fault)) => {
-                tracing::warn!("the program of {owner} for {problem} could not be explained: {fault:#}");
+                tracing::warn!(
+                    "the program of {owner} for {problem} could not be explained: {fault:#}"
+                );
             }
             (_, result) => return result.map(drop),
         }
@@ -247,11 +312,19 @@ impl Background {
             Depth::Verdicts => &[Lane::LargeFiles, Lane::Runs][..],
             Depth::Explanations => &GRADING_LANES,
         };
-        lanes.iter().flat_map(|lane| self.pool.outstanding(*lane)).map(|(owner, _)| owner).collect()
+        lanes
+            .iter()
+            .flat_map(|lane| self.pool.outstanding(*lane))
+            .map(|(owner, _)| owner)
+            .collect()
     }
 
     pub fn queued_runs(&self) -> usize {
-        self.pool.outstanding(Lane::Runs).iter().map(|(_, runs)| runs).sum()
+        self.pool
+            .outstanding(Lane::Runs)
+            .iter()
+            .map(|(_, runs)| runs)
+            .sum()
     }
 
     pub fn has_large_files(&self) -> bool {
@@ -265,7 +338,8 @@ impl Background {
         }
         let runner = Arc::new(ProgramRunner::start(config, self.folder.clone())?);
         self.pool.reset(Lane::Runs, runs::limits(config));
-        self.pool.reset(Lane::Searches, Limits::of(config.programs.workers.max(1)));
+        self.pool
+            .reset(Lane::Searches, Limits::of(config.programs.workers.max(1)));
         Ok(self.runner.insert(runner).clone())
     }
 

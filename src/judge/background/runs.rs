@@ -21,7 +21,11 @@ const MAX_STORED_BYTES: usize = 16 << 10;
 /// With a queue, each thread only waits for one job, so there can be many threads. A student gets three, so that their
 /// program in a language that no worker has does not hold up their other programs. Nothing tells how busy the workers
 /// are, so searches wait until no verdict does.
-const QUEUE_LIMITS: Limits = Limits { threads: 128, for_one_student: 3, spare_below: 1 };
+const QUEUE_LIMITS: Limits = Limits {
+    threads: 128,
+    for_one_student: 3,
+    spare_below: 1,
+};
 
 /// Runs programs wherever the settings say.
 pub struct ProgramRunner {
@@ -58,26 +62,48 @@ pub enum KeptOutput {
 
 /// How many runs may be under way at once.
 pub fn limits(config: &Config) -> Limits {
-    if config.programs.queue.is_some() { QUEUE_LIMITS } else { Limits::of(config.programs.workers) }
+    if config.programs.queue.is_some() {
+        QUEUE_LIMITS
+    } else {
+        Limits::of(config.programs.workers)
+    }
 }
 
 /// Makes the runs of one batch. As with [`ProgramRunner::run`], there may be fewer results than tasks.
 pub fn perform(batch: &[&RunTask], is_wanted: &dyn Fn() -> bool) -> Vec<Result<KeptRun>> {
     // The task that was submitted last can read the files of the earlier tasks too.
-    let Some(RunTask { runner, blobs, .. }) = batch.last() else { return Vec::new() };
+    let Some(RunTask { runner, blobs, .. }) = batch.last() else {
+        return Vec::new();
+    };
     let specs: Vec<_> = batch.iter().map(|task| &task.spec).collect();
     let runs = runner.run(&specs, &|blob| blobs.read(blob), is_wanted);
     runs.into_iter().map(|ran| runner.keep(ran)).collect()
 }
 
 impl RunTask {
-    pub fn new(runner: Arc<ProgramRunner>, spec: RunSpec, replace: Replace, blobs: Arc<Blobs>) -> Self {
-        Self { _builds: runner.reserve(&spec), runner, spec, replace, blobs }
+    pub fn new(
+        runner: Arc<ProgramRunner>,
+        spec: RunSpec,
+        replace: Replace,
+        blobs: Arc<Blobs>,
+    ) -> Self {
+        Self {
+            _builds: runner.reserve(&spec),
+            runner,
+            spec,
+            replace,
+            blobs,
+        }
     }
 
     /// With a queue, one program's runs go to one worker together. Otherwise every worker would have to compile it.
     pub fn batch(&self) -> Option<Digest> {
-        let programs = || self.spec.and_partner().map(|spec| spec.program.digest).collect::<Vec<_>>();
+        let programs = || {
+            self.spec
+                .and_partner()
+                .map(|spec| spec.program.digest)
+                .collect::<Vec<_>>()
+        };
         matches!(self.runner.site, Site::Queue(_)).then(|| Digest::of_value(&programs()))
     }
 }
@@ -90,22 +116,39 @@ impl ProgramRunner {
             None => Site::Here(Runner::new(&private, folder.clone()).into()),
             Some(queue) => {
                 let workers = config.programs.workers;
-                let mounts = config.languages.iter().flat_map(|language| language.mounts.clone()).collect();
-                let station = (workers > 0).then(|| Station::new(&private, folder.clone(), workers, mounts));
+                let mounts = config
+                    .languages
+                    .iter()
+                    .flat_map(|language| language.mounts.clone())
+                    .collect();
+                let station =
+                    (workers > 0).then(|| Station::new(&private, folder.clone(), workers, mounts));
                 Site::Queue(Dispatcher::start(queue.clone(), station)?.into())
             }
         };
-        Ok(Self { site, spool_folder: folder })
+        Ok(Self {
+            site,
+            spool_folder: folder,
+        })
     }
 
     /// The spec's programs are compiled at most once while the returned handles are held.
     pub fn reserve(&self, spec: &RunSpec) -> Vec<BuildHandle> {
-        if let Site::Here(runner) = &self.site { runner.reserve(spec) } else { Vec::new() }
+        if let Site::Here(runner) = &self.site {
+            runner.reserve(spec)
+        } else {
+            Vec::new()
+        }
     }
 
     /// Runs specs of one program, in order. The queue may answer for only the first few, or for none once `is_wanted`
     /// returns false.
-    pub fn run(&self, specs: &[&RunSpec], read: ReadBlob, is_wanted: &dyn Fn() -> bool) -> Vec<Ran> {
+    pub fn run(
+        &self,
+        specs: &[&RunSpec],
+        read: ReadBlob,
+        is_wanted: &dyn Fn() -> bool,
+    ) -> Vec<Ran> {
         match &self.site {
             Site::Here(runner) => specs.iter().map(|spec| runner.run(spec, read)).collect(),
             Site::Queue(dispatcher) => dispatcher.run(specs, read, is_wanted),
@@ -117,14 +160,29 @@ impl ProgramRunner {
             bail!(cause);
         }
         let output_bytes = outputs.iter().map(|output| output.bytes.len() as u64).sum();
-        let outputs: Result<_, _> = outputs.into_iter().map(|output| self.keep_output(output)).collect();
+        let outputs: Result<_, _> = outputs
+            .into_iter()
+            .map(|output| self.keep_output(output))
+            .collect();
         let outputs = outputs.map_err(|error| {
-            anyhow!("cannot keep a program's output ({error}). Check the free space in the state folder")
+            anyhow!(
+                "cannot keep a program's output ({error}). Check the free space in the state folder"
+            )
         })?;
-        Ok(KeptRun { record, outputs, output_bytes })
+        Ok(KeptRun {
+            record,
+            outputs,
+            output_bytes,
+        })
     }
 
-    fn keep_output(&self, Output { bytes, must_be_kept }: Output) -> std::io::Result<(Digest, KeptOutput)> {
+    fn keep_output(
+        &self,
+        Output {
+            bytes,
+            must_be_kept,
+        }: Output,
+    ) -> std::io::Result<(Digest, KeptOutput)> {
         let digest = Digest::of(&bytes);
         if must_be_kept || bytes.len() <= MAX_STORED_BYTES {
             return Ok((digest, KeptOutput::ForTheStore(bytes)));

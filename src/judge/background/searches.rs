@@ -33,7 +33,13 @@ pub struct SearchTask {
 impl SearchTask {
     /// Makes the search and stores its findings, unless the student stops waiting for them first.
     pub fn perform(&self, turn: &Turn<Task>) -> Result<()> {
-        let Self { runner, catalog, store, problem, spec } = self;
+        let Self {
+            runner,
+            catalog,
+            store,
+            problem,
+            spec,
+        } = self;
         let key = spec.key();
         let folder = catalog.named(problem.as_str()).ok_or(Stop::Unwanted)?;
         // A classmate may have handed in the same program.
@@ -41,11 +47,16 @@ impl SearchTask {
             return Ok(());
         }
         let lab = StoringLab::new(runner, Blobs::new(&catalog.library, store));
-        let mut lab = StoringLab { search: key, turn: Some(turn), ..lab };
+        let mut lab = StoringLab {
+            search: key,
+            turn: Some(turn),
+            ..lab
+        };
         match explain::explain(&folder.problem, &folder.roles, spec, &mut lab) {
-            Ok(findings) => {
-                store.write(|to| to.add_findings(key, &findings).and_then(|()| to.forget_probes(key)))
-            }
+            Ok(findings) => store.write(|to| {
+                to.add_findings(key, &findings)
+                    .and_then(|()| to.forget_probes(key))
+            }),
             Err(Stop::Unwanted) => store.write(|to| to.forget_probes(key)),
             Err(stop) => Err(stop.into()),
         }
@@ -85,21 +96,31 @@ impl<'a> StoringLab<'a> {
 
     fn recall(&mut self, spec: &RunSpec) -> Result<Option<RunRecord>> {
         let Some((record, output)) = self.blobs.store.probe(self.search, spec.key())? else {
-            return Ok(self.blobs.store.run(spec.key())?.filter(|record| !record.is_fault()));
+            return Ok(self
+                .blobs
+                .store
+                .run(spec.key())?
+                .filter(|record| !record.is_fault()));
         };
-        self.probe_outputs.insert(Digest::of(&output), output.into());
+        self.probe_outputs
+            .insert(Digest::of(&output), output.into());
         Ok(Some(record))
     }
 
     /// Returns `None` if the run ceased to be wanted while it was waiting in the queue.
     fn run_now(&mut self, spec: &RunSpec, given: &[Arc<[u8]>]) -> Option<Ran> {
         let began = Instant::now();
-        self.builds.entry(spec.program.digest).or_insert_with(|| self.runner.reserve(spec));
+        self.builds
+            .entry(spec.program.digest)
+            .or_insert_with(|| self.runner.reserve(spec));
         let read = |blob: Blob| match given.iter().find(|bytes| Blob::of(bytes) == blob) {
             Some(bytes) => Ok(bytes.clone()),
             None => self.bytes_of(blob),
         };
-        let ran = self.runner.run(&[spec], &read, &|| self.turn.is_none_or(Turn::is_wanted)).pop();
+        let ran = self
+            .runner
+            .run(&[spec], &read, &|| self.turn.is_none_or(Turn::is_wanted))
+            .pop();
         self.time_left = self.time_left.saturating_sub(began.elapsed());
         ran
     }
@@ -110,18 +131,26 @@ impl<'a> StoringLab<'a> {
         if let Purpose::Probing(_) = spec.purpose {
             let output = outputs.next().unwrap_or_default();
             store.write(|to| to.add_probe(self.search, spec.key(), &record, &output))?;
-            self.probe_outputs.insert(Digest::of(&output), output.into());
+            self.probe_outputs
+                .insert(Digest::of(&output), output.into());
         } else {
             let mut changes = Changes::default();
-            changes.contents.extend(outputs.map(|bytes| (Digest::of(&bytes), bytes)));
-            changes.runs.push((spec.key(), record.clone(), Replace::Nothing));
+            changes
+                .contents
+                .extend(outputs.map(|bytes| (Digest::of(&bytes), bytes)));
+            changes
+                .runs
+                .push((spec.key(), record.clone(), Replace::Nothing));
             store.save(&[&changes])?;
         }
         Ok(record)
     }
 
     fn bytes_of(&self, blob: Blob) -> Result<Arc<[u8]>> {
-        self.probe_outputs.get(&blob.digest).cloned().map_or_else(|| self.blobs.read(blob), Ok)
+        self.probe_outputs
+            .get(&blob.digest)
+            .cloned()
+            .map_or_else(|| self.blobs.read(blob), Ok)
     }
 }
 
@@ -138,7 +167,10 @@ impl Lab for StoringLab<'_> {
             None => self.run_now(spec, given),
         };
         match ran.ok_or(Stop::Unwanted)? {
-            Ran { record: RunRecord::Fault(cause), .. } => Err(Stop::Fault(cause)),
+            Ran {
+                record: RunRecord::Fault(cause),
+                ..
+            } => Err(Stop::Fault(cause)),
             ran => Ok(self.store(spec, ran)?),
         }
     }

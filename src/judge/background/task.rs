@@ -18,7 +18,11 @@ use crate::workspace::ReadRules;
 
 pub enum Task {
     Scan(ScanTask),
-    TakeIn { student: StudentId, course: Course, rules: ReadRules },
+    TakeIn {
+        student: StudentId,
+        course: Course,
+        rules: ReadRules,
+    },
     Compare(CompareSpec, Arc<Blobs>),
     Run(RunTask),
     Search(SearchTask),
@@ -41,7 +45,11 @@ impl Task {
     }
 
     fn as_run(&self) -> Option<&RunTask> {
-        if let Self::Run(run) = self { Some(run) } else { None }
+        if let Self::Run(run) = self {
+            Some(run)
+        } else {
+            None
+        }
     }
 }
 
@@ -51,9 +59,11 @@ impl runner::Task for Task {
     fn perform(batch: &[&Self], turn: &Turn<Self>) -> Vec<Result<Done>> {
         let result = match batch[0] {
             Self::Scan(scan) => scan.perform().map(|scan| Done::Scanned(scan.into())),
-            Self::TakeIn { student, course, rules } => {
-                large_files::take_a_turn(student, course, rules).map(Done::TakenIn)
-            }
+            Self::TakeIn {
+                student,
+                course,
+                rules,
+            } => large_files::take_a_turn(student, course, rules).map(Done::TakenIn),
             Self::Compare(spec, blobs) => blobs
                 .read(spec.output)
                 .map(|output| Done::Compared(blobs.key(spec.key).judge(&output).into())),
@@ -61,7 +71,10 @@ impl runner::Task for Task {
             Self::Run(_) => {
                 let runs: Vec<_> = batch.iter().map_while(|task| task.as_run()).collect();
                 let results = runs::perform(&runs, &|| turn.is_wanted());
-                return results.into_iter().map(|result| result.map(|ran| Done::Ran(ran.into()))).collect();
+                return results
+                    .into_iter()
+                    .map(|result| result.map(|ran| Done::Ran(ran.into())))
+                    .collect();
             }
         };
         vec![result]
@@ -72,6 +85,10 @@ impl runner::Task for Task {
     }
 
     fn size(done: &Done) -> u64 {
-        if let Done::Ran(ran) = done { ran.output_bytes } else { 0 }
+        if let Done::Ran(ran) = done {
+            ran.output_bytes
+        } else {
+            0
+        }
     }
 }

@@ -28,13 +28,20 @@ const GRADE_HEADERS: [&str; 12] = [
 ];
 
 impl Gradebook {
-    pub fn moodle(&self, worksheet: &str, grade_header: Option<&str>, accounts: &Accounts) -> Result<Export> {
+    pub fn moodle(
+        &self,
+        worksheet: &str,
+        grade_header: Option<&str>,
+        accounts: &Accounts,
+    ) -> Result<Export> {
         // A decimal comma splits a row too, but only the real separator splits the header.
         let tables = sheet::readings(worksheet).filter_map(from_the_header);
         let mut rows = tables.max_by_key(|rows| rows[0].cells.len()).context(
             "found no rows that start like `Participant 41`; use the assignment's \"Download grading worksheet\"",
         )?;
-        let (header, participants) = rows.split_first_mut().context("the worksheet has no header")?;
+        let (header, participants) = rows
+            .split_first_mut()
+            .context("the worksheet has no header")?;
         let column = grade_column(header, participants, grade_header).with_context(|| {
             format!(
                 "cannot tell which column holds the grade; name one with --grade-column: {}",
@@ -53,8 +60,15 @@ impl Gradebook {
         );
 
         let claims = Participants::new(header, participants, column).claims(self, accounts);
-        let (status, mut is_placed) = (header.titled(&STATUS_HEADERS), vec![false; self.rows.len()]);
-        let [mut absent, mut contested, mut above_maximum, mut late, mut draft] = [const { Vec::new() }; 5];
+        let (status, mut is_placed) =
+            (header.titled(&STATUS_HEADERS), vec![false; self.rows.len()]);
+        let [
+            mut absent,
+            mut contested,
+            mut above_maximum,
+            mut late,
+            mut draft,
+        ] = [const { Vec::new() }; 5];
         for (row, claims) in participants.iter_mut().zip(claims) {
             let who = text::visible(row.cell(0)).into_owned();
             claims.iter().for_each(|at| is_placed[*at] = true);
@@ -72,15 +86,28 @@ impl Gradebook {
             }
             let status = status.map_or(String::new(), |status| row.cell(status).to_lowercase());
             for (words, list) in [(&LATE_WORDS[..], &mut late), (&DRAFT_WORDS, &mut draft)] {
-                list.extend(words.iter().any(|word| status.contains(word)).then(|| who.clone()));
+                list.extend(
+                    words
+                        .iter()
+                        .any(|word| status.contains(word))
+                        .then(|| who.clone()),
+                );
             }
-            above_maximum
-                .extend(number(row.cell(column + 1)).is_some_and(|maximum| total > maximum).then_some(who));
-            row.cells.resize(row.cells.len().max(column + 1), String::new());
+            above_maximum.extend(
+                number(row.cell(column + 1))
+                    .is_some_and(|maximum| total > maximum)
+                    .then_some(who),
+            );
+            row.cells
+                .resize(row.cells.len().max(column + 1), String::new());
             row.cells[column] = total.to_string();
         }
 
-        let unplaced = self.rows.iter().zip(is_placed).filter(|(_, is_placed)| !is_placed);
+        let unplaced = self
+            .rows
+            .iter()
+            .zip(is_placed)
+            .filter(|(_, is_placed)| !is_placed);
         let warnings = [
             (absent, "handed nothing in, so the grade is as it was"),
             (
@@ -95,9 +122,14 @@ impl Gradebook {
                 late,
                 "late, says the worksheet, and graded as on time. For a penalty, set `points` under [students.NAME]",
             ),
-            (draft, "only a draft, says the worksheet, and graded all the same"),
             (
-                unplaced.map(|(row, _)| row.student.id.to_string()).collect(),
+                draft,
+                "only a draft, says the worksheet, and graded all the same",
+            ),
+            (
+                unplaced
+                    .map(|(row, _)| row.student.id.to_string())
+                    .collect(),
                 "not in the worksheet, by number and name or as a group",
             ),
         ];
@@ -105,7 +137,9 @@ impl Gradebook {
         Ok(Export {
             // Moodle saves any comment that differs, and tells the student, so no cell is made safe for a spreadsheet.
             bytes: sheet::write(rows.into_iter().map(|row| row.cells)),
-            warnings: warnings.map(|(who, what)| format!("{}: {what}", text::list(who, 10))).collect(),
+            warnings: warnings
+                .map(|(who, what)| format!("{}: {what}", text::list(who, 10)))
+                .collect(),
         })
     }
 }
@@ -113,7 +147,9 @@ impl Gradebook {
 /// The header, and then the rows from the first participant on.
 fn from_the_header(mut rows: Vec<Row>) -> Option<Vec<Row>> {
     let first = rows.iter().position(|row| number_of(row).is_some())?;
-    let header = rows[..first].iter().rposition(|row| !row.cell(0).is_empty())?;
+    let header = rows[..first]
+        .iter()
+        .rposition(|row| !row.cell(0).is_empty())?;
     rows.drain(header + 1..first);
     Some(rows.split_off(header))
 }
@@ -131,9 +167,15 @@ fn grade_column(header: &Row, participants: &[Row], chosen: Option<&str>) -> Opt
             && participants.iter().all(|row| row.cell(column) == first)
     };
     let holds_grades = |column: usize| {
-        participants.iter().all(|row| row.cell(column).is_empty() || number(row.cell(column)).is_some())
+        participants
+            .iter()
+            .all(|row| row.cell(column).is_empty() || number(row.cell(column)).is_some())
     };
-    let before_maximum = || columns.clone().rfind(|column| is_maximum(column + 1) && holds_grades(*column));
+    let before_maximum = || {
+        columns
+            .clone()
+            .rfind(|column| is_maximum(column + 1) && holds_grades(*column))
+    };
     header.titled(&GRADE_HEADERS).or_else(before_maximum)
 }
 

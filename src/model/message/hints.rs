@@ -106,17 +106,25 @@ impl Diagnosis {
         let say = |id| locale.say(id);
         let part = |name: &str| locale.say(format!("{}.{name}", mistake_id(&self.code)));
         let forms = self.forms.iter().map(|form| part(form));
-        let habit = match forms.reduce(|one, other| say("either").with("one", one).with("other", other)) {
-            Some(forms) => part("with-forms").with("forms", forms),
-            None => Self::habit(&self.code, locale),
-        };
+        let habit =
+            match forms.reduce(|one, other| say("either").with("one", one).with("other", other)) {
+                Some(forms) => part("with-forms").with("forms", forms),
+                None => Self::habit(&self.code, locale),
+            };
         let opening = match (self.support, self.candidates) {
             (Support::Outputs(outputs), 1) => say("diagnosis-likely").with("outputs", outputs),
-            (Support::Outputs(_), several) => say("diagnosis-one-of-several").with("candidates", several),
+            (Support::Outputs(_), several) => {
+                say("diagnosis-one-of-several").with("candidates", several)
+            }
             (Support::OneNumber, 1) => say("diagnosis-possible"),
-            (Support::OneNumber, several) => say("diagnosis-one-possibility").with("candidates", several),
+            (Support::OneNumber, several) => {
+                say("diagnosis-one-possibility").with("candidates", several)
+            }
         };
-        opening.with("habit", habit).with("lesson", part("lesson")).to_string()
+        opening
+            .with("habit", habit)
+            .with("lesson", part("lesson"))
+            .to_string()
     }
 }
 

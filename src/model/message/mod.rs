@@ -86,7 +86,11 @@ into_message!(
 
 /// A size such as "64 KiB" or "1 MiB", in the larger unit if that is exact.
 fn size_in_words(kib: u64) -> String {
-    if kib.is_multiple_of(1024) { format!("{} MiB", kib / 1024) } else { format!("{kib} KiB") }
+    if kib.is_multiple_of(1024) {
+        format!("{} MiB", kib / 1024)
+    } else {
+        format!("{kib} KiB")
+    }
 }
 
 /// The first few names of a list that may hold thousands, and a count of the rest.
@@ -101,14 +105,25 @@ impl Names {
 
     pub fn of<T: ToString>(names: impl IntoIterator<Item = T>) -> Self {
         let mut names = names.into_iter();
-        let shown = names.by_ref().take(Self::MOST_SHOWN).map(|name| name.to_string()).collect();
-        Self { shown, more: names.count() }
+        let shown = names
+            .by_ref()
+            .take(Self::MOST_SHOWN)
+            .map(|name| name.to_string())
+            .collect();
+        Self {
+            shown,
+            more: names.count(),
+        }
     }
 
     pub fn words(&self, locale: Locale) -> String {
         match (self.shown.join(", "), self.more) {
             (names, 0) => names,
-            (names, more) => locale.say("names-and-more").with("names", names).with("more", more).to_string(),
+            (names, more) => locale
+                .say("names-and-more")
+                .with("names", names)
+                .with("more", more)
+                .to_string(),
         }
     }
 }

@@ -85,7 +85,10 @@ arguments!(|at, locale| source_line(at, locale).to_string(), for SourceLine);
 
 fn source_line(at: &SourceLine, locale: Locale) -> Phrase {
     match &at.file {
-        Some(file) => locale.say("source-line-in-file").with("line", at.line).with("file", file),
+        Some(file) => locale
+            .say("source-line-in-file")
+            .with("line", at.line)
+            .with("file", file),
         None => locale.say("source-line").with("line", at.line),
     }
 }

@@ -5,8 +5,14 @@ use super::*;
 fn a_stored_message_is_read_and_written_as_before() {
     for (stored, words) in [
         (r#""the checker crashed""#, "the checker crashed"),
-        (r#"{"Slip":"OnlySpaces"}"#, "The output holds only spaces and blank lines."),
-        (r#"{"Remark":{"SourceTooLarge":{"limit_kib":64}}}"#, "The source code may be 64 KiB at most."),
+        (
+            r#"{"Slip":"OnlySpaces"}"#,
+            "The output holds only spaces and blank lines.",
+        ),
+        (
+            r#"{"Remark":{"SourceTooLarge":{"limit_kib":64}}}"#,
+            "The source code may be 64 KiB at most.",
+        ),
         (
             r#"{"Diff":{"LookAlike":{"expected":{"Letter":"O"},"found":"EndOfLine"}}}"#,
             "expected U+004F, found the end of the line",
@@ -25,7 +31,13 @@ fn a_stored_message_is_read_and_written_as_before() {
 #[test]
 fn a_message_inside_another_is_in_the_same_language() {
     let korean = Locale::of_tag("ko").unwrap();
-    let refusal = UploadRefusal::BadZip { name: "a.zip".into(), fault: ZipFault::TooLarge { limit_mib: 8 } };
+    let refusal = UploadRefusal::BadZip {
+        name: "a.zip".into(),
+        fault: ZipFault::TooLarge { limit_mib: 8 },
+    };
     let words = Message::from(refusal).words(korean);
-    assert!(words.contains("a.zip") && words.contains("크기가 8 MiB를 넘습니다"), "{words}");
+    assert!(
+        words.contains("a.zip") && words.contains("크기가 8 MiB를 넘습니다"),
+        "{words}"
+    );
 }

@@ -36,9 +36,14 @@ pub fn scoring(
     let legacy = with(|raw| {
         raw.on_reject.is_some()
             || raw.grading.is_some()
-            || [&raw.grader_flags, &raw.accept_score, &raw.reject_score, &raw.range]
-                .iter()
-                .any(|key| key.is_some())
+            || [
+                &raw.grader_flags,
+                &raw.accept_score,
+                &raw.reject_score,
+                &raw.range,
+            ]
+            .iter()
+            .any(|key| key.is_some())
     });
     let current = with(|raw| {
         raw.max_score.is_some()
@@ -46,7 +51,12 @@ pub fn scoring(
             || raw.scoring.is_some()
             || !raw.require_pass.is_null()
     });
-    let mut builder = Builder { package, settings, cases, scored: HashMap::new() };
+    let mut builder = Builder {
+        package,
+        settings,
+        cases,
+        scored: HashMap::new(),
+    };
     let root = match (legacy, current) {
         (Some(yaml), Some(_)) => return Err(yaml.error("", "these are the legacy format's keys for scores, and another group has those of 2025-09; use one kind")),
         (None, None) if package.version == Version::Current => builder.secret()?,
@@ -69,20 +79,33 @@ impl Builder<'_> {
             name.starts_with("secret/") && self.cases.binary_search(&CaseId::new(name)).is_err()
         };
         let names: Vec<_> = self.settings.0.keys().filter(is_group).collect();
-        let (worth, aggregation) =
-            (self.max_score(SECRET)?.unwrap_or(DEFAULT_MAX_SCORE), self.aggregation(SECRET, "sum"));
+        let (worth, aggregation) = (
+            self.max_score(SECRET)?.unwrap_or(DEFAULT_MAX_SCORE),
+            self.aggregation(SECRET, "sum"),
+        );
         if names.is_empty() {
             return self
                 .group_of_cases(SECRET, worth, &aggregation)
-                .map(|group| Group { name: None, ..group });
+                .map(|group| Group {
+                    name: None,
+                    ..group
+                });
         }
         let (mut members, mut total, mut grouped) = (Vec::new(), 0.0, 0);
         for name in names {
             if name.matches('/').count() > 1 {
-                return Err(self.error(name, "", "a group cannot lie within another; remove this file"));
+                return Err(self.error(
+                    name,
+                    "",
+                    "a group cannot lie within another; remove this file",
+                ));
             }
             let worth = self.max_score(name)?.ok_or_else(|| {
-                self.error(name, "", "this group needs a `max_score`, for its score to be turned into points")
+                self.error(
+                    name,
+                    "",
+                    "this group needs a `max_score`, for its score to be turned into points",
+                )
             })?;
             let group = self.group_of_cases(name, worth, &self.aggregation(name, "pass-fail"))?;
             (total, grouped) = (total + worth, grouped + group.members.len());
@@ -108,13 +131,26 @@ impl Builder<'_> {
             "pass-fail" => Rule::Worst(worth),
             other => return Err(self.unknown_aggregation(SECRET, other)),
         };
-        Ok(Group { name: None, rule, members, requires: self.requires(SECRET)? })
+        Ok(Group {
+            name: None,
+            rule,
+            members,
+            requires: self.requires(SECRET)?,
+        })
     }
 
-    fn group_of_cases(&mut self, name: &str, worth: f64, aggregation: &str) -> Result<Group, Notice> {
+    fn group_of_cases(
+        &mut self,
+        name: &str,
+        worth: f64,
+        aggregation: &str,
+    ) -> Result<Group, Notice> {
         let cases = self.cases_in(name);
         let (rule, scored) = match aggregation {
-            "sum" => (Rule::Share(worth), Scored::UpTo(worth / cases.len().max(1) as f64)),
+            "sum" => (
+                Rule::Share(worth),
+                Scored::UpTo(worth / cases.len().max(1) as f64),
+            ),
             "min" => (Rule::Worst(worth), Scored::UpTo(worth)),
             "pass-fail" => (Rule::Worst(worth), Scored::Forbidden),
             other => return Err(self.unknown_aggregation(name, other)),
@@ -126,18 +162,26 @@ impl Builder<'_> {
                 &format!("data/{name} has no cases, so its score cannot be earned"),
             ));
         }
-        self.scored.extend(cases.iter().map(|case| (case.clone(), scored)));
-        Ok(Group { requires: self.requires(name)?, ..Group::of_cases(Some(name.to_owned()), rule, cases) })
+        self.scored
+            .extend(cases.iter().map(|case| (case.clone(), scored)));
+        Ok(Group {
+            requires: self.requires(name)?,
+            ..Group::of_cases(Some(name.to_owned()), rule, cases)
+        })
     }
 
     fn max_score(&self, name: &str) -> Result<Option<f64>, Notice> {
-        let Some(value) = self
-            .raw(name)
-            .and_then(|raw| raw.max_score.as_ref().or_else(|| raw.scoring.as_ref()?.score.as_ref()))
-        else {
+        let Some(value) = self.raw(name).and_then(|raw| {
+            raw.max_score
+                .as_ref()
+                .or_else(|| raw.scoring.as_ref()?.score.as_ref())
+        }) else {
             return Ok(None);
         };
-        let message = format!("a score of `{}` cannot be turned into points; give a number", scalar(value));
+        let message = format!(
+            "a score of `{}` cannot be turned into points; give a number",
+            scalar(value)
+        );
         number(value)
             .filter(|score| *score >= 0.0)
             .map(Some)
@@ -146,7 +190,9 @@ impl Builder<'_> {
 
     fn aggregation(&self, name: &str, default: &str) -> String {
         let given = self.raw(name).and_then(|raw| {
-            raw.score_aggregation.as_deref().or_else(|| raw.scoring.as_ref()?.aggregation.as_deref())
+            raw.score_aggregation
+                .as_deref()
+                .or_else(|| raw.scoring.as_ref()?.aggregation.as_deref())
         });
         given.unwrap_or(default).to_owned()
     }
@@ -156,11 +202,13 @@ impl Builder<'_> {
         let (mut pending, mut groups) = (vec![name.to_owned()], Vec::new());
         while let Some(name) = pending.pop() {
             let Some(raw) = self.raw(&name) else { continue };
-            for required in words(&raw.require_pass)
-                .into_iter()
-                .chain(raw.scoring.iter().flat_map(|draft| words(&draft.require_pass)))
-            {
-                if required != "sample" && (required >= name || self.cases_in(&required).is_empty()) {
+            for required in words(&raw.require_pass).into_iter().chain(
+                raw.scoring
+                    .iter()
+                    .flat_map(|draft| words(&draft.require_pass)),
+            ) {
+                if required != "sample" && (required >= name || self.cases_in(&required).is_empty())
+                {
                     return Err(self.error(
                         &name,
                         "require_pass",
@@ -173,7 +221,10 @@ impl Builder<'_> {
                 }
             }
         }
-        Ok(groups.iter().flat_map(|group| self.cases_in(group)).collect())
+        Ok(groups
+            .iter()
+            .flat_map(|group| self.cases_in(group))
+            .collect())
     }
 
     /// Every folder is a group, and inherits from the one above.
@@ -183,15 +234,21 @@ impl Builder<'_> {
         for case in cases {
             let rest = case.as_str()[name.len()..].trim_start_matches('/');
             by_name
-                .entry(rest.split_once('/').map_or((rest, false), |(folder, _)| (folder, true)))
+                .entry(
+                    rest.split_once('/')
+                        .map_or((rest, false), |(folder, _)| (folder, true)),
+                )
                 .or_default()
                 .push(case);
         }
         let mut members = Vec::new();
         for ((child, is_folder), cases) in by_name {
             if !is_folder {
-                let scored =
-                    if self.package.is(Trait::CustomScore) { Scored::Required } else { Scored::Forbidden };
+                let scored = if self.package.is(Trait::CustomScore) {
+                    Scored::Required
+                } else {
+                    Scored::Forbidden
+                };
                 self.scored.insert(cases[0].clone(), scored);
                 members.push(Member::Case(cases[0].clone()));
             } else if !(name.is_empty() && child == "sample" && ignores_sample) {
@@ -202,16 +259,24 @@ impl Builder<'_> {
         }
         if name.is_empty()
             && !self.cases.is_empty()
-            && self.cases.iter().all(|case| case.as_str().starts_with("sample/"))
+            && self
+                .cases
+                .iter()
+                .all(|case| case.as_str().starts_with("sample/"))
         {
             let message = "the package has only samples, so its score cannot be earned. Put its cases in data/secret/, or run its generators first";
             return Err(self.error(name, "", message));
         }
-        let has_cases = members.iter().any(|member| matches!(member, Member::Case(_)));
+        let has_cases = members
+            .iter()
+            .any(|member| matches!(member, Member::Case(_)));
         let is_bounded = |member: &Member| {
             matches!(
                 member,
-                Member::Group(Group { rule: Rule::Legacy(DefaultGrader { top: Some(_), .. }), .. })
+                Member::Group(Group {
+                    rule: Rule::Legacy(DefaultGrader { top: Some(_), .. }),
+                    ..
+                })
             )
         };
         if self.package.is(Trait::CustomScore)
@@ -225,7 +290,9 @@ impl Builder<'_> {
                 "scores with no upper limit cannot be turned into points. Set `range` in data/testdata.yaml",
             ));
         }
-        let is_shown = name.strip_prefix("secret/").is_some_and(|below| !below.contains('/'));
+        let is_shown = name
+            .strip_prefix("secret/")
+            .is_some_and(|below| !below.contains('/'));
         Ok(Group {
             name: is_shown.then(|| name.to_owned()),
             rule: Rule::Legacy(grader),
@@ -246,7 +313,8 @@ impl Builder<'_> {
                 "custom graders are not supported. Set the points with [groups] in problem.toml",
             ));
         }
-        let score = |key, pick: fn(&RawGroup) -> Option<&Value>, default| match settings.inherited(name, pick)
+        let score = |key, pick: fn(&RawGroup) -> Option<&Value>, default| match settings
+            .inherited(name, pick)
         {
             Some((value, yaml)) => {
                 number(value).ok_or_else(|| yaml.error(key, format!("`{key}` must be a number")))
@@ -287,14 +355,22 @@ impl Builder<'_> {
                 "max" => grader.combine = Combine::Most,
                 "ignore_sample" => {}
                 _ => {
-                    return Err(
-                        yaml.error("grader_flags", format!("the default grader has no flag `{flag}`"))
-                    );
+                    return Err(yaml.error(
+                        "grader_flags",
+                        format!("the default grader has no flag `{flag}`"),
+                    ));
                 }
             }
         }
         Ok((
-            DefaultGrader { accepts: if always { Accepts::Always } else { grader.accepts }, ..grader },
+            DefaultGrader {
+                accepts: if always {
+                    Accepts::Always
+                } else {
+                    grader.accepts
+                },
+                ..grader
+            },
             flags.iter().any(|flag| flag == "ignore_sample"),
         ))
     }
@@ -302,7 +378,11 @@ impl Builder<'_> {
     fn cases_in(&self, group: &str) -> Vec<CaseId> {
         self.cases
             .iter()
-            .filter(|case| case.as_str().strip_prefix(group).is_some_and(|rest| rest.starts_with('/')))
+            .filter(|case| {
+                case.as_str()
+                    .strip_prefix(group)
+                    .is_some_and(|rest| rest.starts_with('/'))
+            })
             .cloned()
             .collect()
     }
@@ -315,19 +395,24 @@ impl Builder<'_> {
         self.error(
             name,
             "aggregation",
-            &format!("the aggregation `{aggregation}` is not known; it may be pass-fail, sum or min"),
+            &format!(
+                "the aggregation `{aggregation}` is not known; it may be pass-fail, sum or min"
+            ),
         )
     }
 
     /// In the group's own file, if it has one.
     fn error(&self, name: &str, key: &str, message: &str) -> Notice {
-        self.settings
-            .0
-            .get(name)
-            .map_or_else(|| self.package.metadata.error("type", message), |yaml| yaml.error(key, message))
+        self.settings.0.get(name).map_or_else(
+            || self.package.metadata.error("type", message),
+            |yaml| yaml.error(key, message),
+        )
     }
 }
 
 fn number(value: &Value) -> Option<f64> {
-    scalar(value).parse().ok().filter(|number: &f64| number.is_finite())
+    scalar(value)
+        .parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite())
 }

@@ -91,7 +91,10 @@ pub enum Trait {
 
 impl Yaml<RawMetadata> {
     pub fn version(&self) -> Result<Version, Notice> {
-        match words(&self.value.problem_format_version).first().map(String::as_str) {
+        match words(&self.value.problem_format_version)
+            .first()
+            .map(String::as_str)
+        {
             None | Some("legacy" | "legacy-icpc") => Ok(Version::Legacy),
             Some("2025-09" | "2025-09-draft" | "2023-07" | "2023-07-draft") => Ok(Version::Current),
             Some(other) => Err(self.error(
@@ -102,28 +105,40 @@ impl Yaml<RawMetadata> {
     }
 
     pub fn traits(&self) -> Result<Vec<Trait>, Notice> {
-        let RawMetadata { r#type, validation, grading, .. } = &self.value;
-        if grading
-            .as_ref()
-            .is_some_and(|grading| grading.objective.as_ref().is_some_and(|objective| objective != "max"))
-        {
-            return Err(
-                self.error("objective", "a score that is to be minimised cannot be turned into points")
-            );
+        let RawMetadata {
+            r#type,
+            validation,
+            grading,
+            ..
+        } = &self.value;
+        if grading.as_ref().is_some_and(|grading| {
+            grading
+                .objective
+                .as_ref()
+                .is_some_and(|objective| objective != "max")
+        }) {
+            return Err(self.error(
+                "objective",
+                "a score that is to be minimised cannot be turned into points",
+            ));
         }
         let said = [("type", r#type), ("validation", validation)]
             .map(|(key, value)| words(value).into_iter().map(move |word| (key, word)));
-        let traits = said.into_iter().flatten().filter_map(|(key, word)| match (key, &*word) {
-            ("type", "pass-fail" | "submit-answer") | ("validation", "default") => None,
-            ("type", "scoring") => Some(Ok(Trait::Scoring)),
-            (_, "interactive") => Some(Ok(Trait::Interactive)),
-            (_, "multi-pass") => Some(Ok(Trait::MultiPass)),
-            ("validation", "custom") => Some(Ok(Trait::CustomValidator)),
-            ("validation", "score") => Some(Ok(Trait::CustomScore)),
-            _ => {
-                Some(Err(self.error(key, format!("the {key} `{word}` is not one that dropjudge can judge"))))
-            }
-        });
+        let traits = said
+            .into_iter()
+            .flatten()
+            .filter_map(|(key, word)| match (key, &*word) {
+                ("type", "pass-fail" | "submit-answer") | ("validation", "default") => None,
+                ("type", "scoring") => Some(Ok(Trait::Scoring)),
+                (_, "interactive") => Some(Ok(Trait::Interactive)),
+                (_, "multi-pass") => Some(Ok(Trait::MultiPass)),
+                ("validation", "custom") => Some(Ok(Trait::CustomValidator)),
+                ("validation", "score") => Some(Ok(Trait::CustomScore)),
+                _ => Some(Err(self.error(
+                    key,
+                    format!("the {key} `{word}` is not one that dropjudge can judge"),
+                ))),
+            });
         traits.collect()
     }
 
@@ -133,7 +148,12 @@ impl Yaml<RawMetadata> {
             ("time_limit", limits.time_limit, 0.001, 600.0),
             ("time_resolution", limits.time_resolution, 0.001, 600.0),
             ("time_multiplier", limits.time_multiplier, 1.0, 100.0),
-            ("ac_to_time_limit", limits.time_multipliers.ac_to_time_limit, 1.0, 100.0),
+            (
+                "ac_to_time_limit",
+                limits.time_multipliers.ac_to_time_limit,
+                1.0,
+                100.0,
+            ),
             ("memory", limits.memory, 8.0, 65_536.0),
             ("output", limits.output, 1.0, 512.0),
             ("code", limits.code, 1.0, 1024.0),
@@ -147,7 +167,9 @@ impl Yaml<RawMetadata> {
             if let Some(value) = value.filter(|value| !(least..=most).contains(value)) {
                 return Err(self.error(
                     key,
-                    format!("`{key}: {value}` cannot be honoured; it may be from {least} to {most}"),
+                    format!(
+                        "`{key}: {value}` cannot be honoured; it may be from {least} to {most}"
+                    ),
                 ));
             }
         }
@@ -158,7 +180,10 @@ impl Yaml<RawMetadata> {
         let mut all = Constants::new();
         for (name, constant) in self.value.constants.iter().flatten() {
             let value = scalar(constant.get("value").unwrap_or(constant));
-            all.extend([(name.clone(), value.clone()), (format!("{name}.value"), value)]);
+            all.extend([
+                (name.clone(), value.clone()),
+                (format!("{name}.value"), value),
+            ]);
             all.extend(
                 constant
                     .as_object()

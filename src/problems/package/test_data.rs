@@ -61,7 +61,11 @@ impl Settings {
         let mut upward = std::iter::successors(Some(path), |path| {
             (!path.is_empty()).then(|| path.rsplit_once('/').map_or("", |(above, _)| above))
         });
-        upward.find_map(|path| self.0.get(path).and_then(|yaml| Some((pick(&yaml.value)?, yaml))))
+        upward.find_map(|path| {
+            self.0
+                .get(path)
+                .and_then(|yaml| Some((pick(&yaml.value)?, yaml)))
+        })
     }
 }
 
@@ -80,11 +84,14 @@ impl Package {
             false => Default::default(),
         };
         let setups = cases.iter().map(|case| {
-            let inherited = |pick: fn(&RawGroup) -> Option<&Value>| settings.inherited(case.as_str(), pick);
+            let inherited =
+                |pick: fn(&RawGroup) -> Option<&Value>| settings.inherited(case.as_str(), pick);
             let flags = inherited(|raw| raw.output_validator_args.as_ref());
-            let own_flags =
-                flags.map(|(value, _)| words(value.get("flags").unwrap_or(value))).unwrap_or_default();
-            let mut checker_args = [words(&self.metadata.value.validator_flags), own_flags].concat();
+            let own_flags = flags
+                .map(|(value, _)| words(value.get("flags").unwrap_or(value)))
+                .unwrap_or_default();
+            let mut checker_args =
+                [words(&self.metadata.value.validator_flags), own_flags].concat();
             let comparison = match definer.settings.comparison {
                 Some(comparison) => comparison,
                 None if definition.task.checker_program().is_some()
@@ -104,10 +111,17 @@ impl Package {
             if definer.settings.checker.is_some() {
                 checker_args.clear();
             }
-            let for_validators = inherited(|raw| raw.input_validator_args.as_ref()).map(|(value, _)| value);
+            let for_validators =
+                inherited(|raw| raw.input_validator_args.as_ref()).map(|(value, _)| value);
             let setup = CaseSetup {
-                args: inherited(|raw| raw.args.as_ref()).map(|(value, _)| words(value)).unwrap_or_default(),
-                files: named_files(definer.files, &format!("data/{}.files", case.as_str()), None)?,
+                args: inherited(|raw| raw.args.as_ref())
+                    .map(|(value, _)| words(value))
+                    .unwrap_or_default(),
+                files: named_files(
+                    definer.files,
+                    &format!("data/{}.files", case.as_str()),
+                    None,
+                )?,
                 checker_args,
                 validator_args: definition
                     .roles
@@ -125,7 +139,9 @@ impl Package {
     fn read_settings(&self, definer: &mut Definer, cases: &[CaseId]) -> Result<Settings, Unread> {
         let mut settings = BTreeMap::new();
         for file in definer.files.below("data") {
-            let Some(stem) = file.path["data/".len()..].strip_suffix(".yaml") else { continue };
+            let Some(stem) = file.path["data/".len()..].strip_suffix(".yaml") else {
+                continue;
+            };
             let (folder, name) = stem.rsplit_once('/').unwrap_or(("", stem));
             let is_judged = folder.is_empty()
                 || ["sample", "secret"].contains(&folder.split('/').next().unwrap_or_default());
@@ -137,7 +153,10 @@ impl Package {
             let yaml = Yaml::<RawGroup>::read(definer.files, &file.path, Some(&self.constants))?;
             if yaml.value.static_validation_score.is_some() {
                 return Err(yaml
-                    .error("static_validation_score", "static validators are not supported")
+                    .error(
+                        "static_validation_score",
+                        "static validators are not supported",
+                    )
                     .into());
             }
             if let Some(other) = settings.insert(subject.to_owned(), yaml) {
@@ -155,9 +174,12 @@ impl Package {
 
 /// A legacy group may give a tolerance again that `problem.yaml` has given, and the later one holds.
 fn last_of_each(flags: &[String]) -> String {
-    let is_overridden = |at: usize| flags[at].ends_with("_tolerance") && flags[at + 1..].contains(&flags[at]);
+    let is_overridden =
+        |at: usize| flags[at].ends_with("_tolerance") && flags[at + 1..].contains(&flags[at]);
     let kept = (0..flags.len()).filter(|at| !(at.saturating_sub(1)..=*at).any(is_overridden));
-    kept.map(|at| flags[at].as_str()).collect::<Vec<_>>().join(" ")
+    kept.map(|at| flags[at].as_str())
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// The arguments are for every validator, or in a map by its name.
@@ -171,7 +193,10 @@ fn args_for(validator: &Validator, args: Option<&Value>) -> Vec<String> {
                 .and_then(Value::as_str)
                 .filter(|name| names.contains(name))
                 .and_then(|_| map.get("flags"));
-            named.or_else(|| names.iter().find_map(|name| map.get(*name))).map(words).unwrap_or_default()
+            named
+                .or_else(|| names.iter().find_map(|name| map.get(*name)))
+                .map(words)
+                .unwrap_or_default()
         }
         other => other.map(words).unwrap_or_default(),
     }

@@ -18,7 +18,11 @@ pub struct Yaml<T> {
 
 impl<T: DeserializeOwned + Default> Yaml<T> {
     /// A file that is absent or empty gives the defaults.
-    pub fn read(files: &mut Files, path: &str, constants: Option<&Constants>) -> Result<Self, Unread> {
+    pub fn read(
+        files: &mut Files,
+        path: &str,
+        constants: Option<&Constants>,
+    ) -> Result<Self, Unread> {
         let bytes = files
             .get(path)
             .map(|entry| files.read(entry, MAX_SETTINGS_BYTES))
@@ -30,13 +34,18 @@ impl<T: DeserializeOwned + Default> Yaml<T> {
 
     pub fn parse(path: ShownPath, text: String) -> Result<Self, Notice> {
         match serde_saphyr::from_str::<Option<T>>(&text) {
-            Ok(value) => Ok(Self { value: value.unwrap_or_default(), path, text }),
+            Ok(value) => Ok(Self {
+                value: value.unwrap_or_default(),
+                path,
+                text,
+            }),
             Err(error) => {
                 let message = format!(
                     "{}. Mend it, or remove it if it does not bear on judging",
                     text::clip(&error.without_snippet().to_string(), 500)
                 );
-                Err(Notice::error(path, message).at_line(error.location().map(|place| place.line() as usize)))
+                Err(Notice::error(path, message)
+                    .at_line(error.location().map(|place| place.line() as usize)))
             }
         }
     }
@@ -45,10 +54,11 @@ impl<T: DeserializeOwned + Default> Yaml<T> {
 impl<T> Yaml<T> {
     /// At the first line that has the key.
     pub fn error(&self, key: &str, message: impl AsRef<str>) -> Notice {
-        let line = self
-            .text
-            .lines()
-            .position(|line| line.split('#').next().is_some_and(|line| line.contains(&format!("{key}:"))));
+        let line = self.text.lines().position(|line| {
+            line.split('#')
+                .next()
+                .is_some_and(|line| line.contains(&format!("{key}:")))
+        });
         Notice::error(self.path.clone(), message.as_ref()).at_line(line.map(|at| at + 1))
     }
 }
@@ -64,5 +74,7 @@ pub fn words(value: &Value) -> Vec<String> {
 }
 
 pub fn scalar(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+    value
+        .as_str()
+        .map_or_else(|| value.to_string(), str::to_owned)
 }

@@ -14,17 +14,26 @@ const RECIPES: [Recipe; 7] = [
     ("tells every known mistake apart", telling),
     ("defeats plain recursion", slow_for_recursion),
     ("one-letter words", |random| rounds(random, 3, 1, 1)),
-    ("ten-letter words", |random| rounds(random, 4, MAX_LETTERS, MAX_LETTERS)),
-    ("the most boards and words allowed", |random| rounds(random, MAX_BOARDS, 1, MAX_LETTERS)),
+    ("ten-letter words", |random| {
+        rounds(random, 4, MAX_LETTERS, MAX_LETTERS)
+    }),
+    ("the most boards and words allowed", |random| {
+        rounds(random, MAX_BOARDS, 1, MAX_LETTERS)
+    }),
     ("one board and one word", smallest),
     ("short words", |random| rounds(random, 5, 2, 3)),
 ];
-const FILLER: Recipe = ("random boards and near misses", |random| rounds(random, 8, 1, MAX_LETTERS));
+const FILLER: Recipe = ("random boards and near misses", |random| {
+    rounds(random, 8, 1, MAX_LETTERS)
+});
 
 pub fn inputs(seed: u64) -> impl Iterator<Item = Generated> {
     let mut random = Random::new(seed);
     let recipes = RECIPES.into_iter().chain(std::iter::repeat(FILLER));
-    recipes.map(move |(purpose, make)| Generated { purpose, text: make(&mut random).clean_text() })
+    recipes.map(move |(purpose, make)| Generated {
+        purpose,
+        text: make(&mut random).clean_text(),
+    })
 }
 
 pub fn personal(seed: u64) -> String {
@@ -39,7 +48,10 @@ pub fn probes(seed: u64) -> Vec<String> {
         crowded(random, 4),
         rounds(random, 4, MAX_LETTERS, MAX_LETTERS),
     ];
-    all.extend([crowded(random, MAX_BOARDS), rounds(random, MAX_BOARDS, 1, 3)]);
+    all.extend([
+        crowded(random, MAX_BOARDS),
+        rounds(random, MAX_BOARDS, 1, 3),
+    ]);
     all.extend((0..4).map(|_| rounds(random, MAX_BOARDS, 1, MAX_LETTERS)));
     all.iter().map(Input::clean_text).collect()
 }
@@ -49,9 +61,15 @@ fn crowded(random: &mut Random, boards: usize) -> Rounds {
     let rounds = (0..boards).map(|_| {
         let kinds = random.between(3, 8);
         let board = Board::new(std::array::from_fn(|_| b'A' + random.below(kinds) as u8));
-        let words = (0..MAX_WORDS)
-            .map(|_| (0..random.between(2, 6)).map(|_| b'A' + random.below(kinds) as u8).collect());
-        Round { words: words.collect(), board }
+        let words = (0..MAX_WORDS).map(|_| {
+            (0..random.between(2, 6))
+                .map(|_| b'A' + random.below(kinds) as u8)
+                .collect()
+        });
+        Round {
+            words: words.collect(),
+            board,
+        }
     });
     Rounds(rounds.collect())
 }
@@ -73,7 +91,10 @@ fn slow_for_recursion(random: &mut Random) -> Rounds {
         let mut letters = [common; AREA];
         if index % 2 == 1 {
             let corner = random.pick(&[0, 4, 20, 24]);
-            Cells::one(corner).neighbours().iter().for_each(|cell| letters[cell] = wall);
+            Cells::one(corner)
+                .neighbours()
+                .iter()
+                .for_each(|cell| letters[cell] = wall);
             letters[corner] = odd;
         }
         let mut words = vec![vec![common; MAX_LETTERS]; MAX_WORDS];
@@ -81,7 +102,10 @@ fn slow_for_recursion(random: &mut Random) -> Rounds {
             word[if index % 3 == 0 { 0 } else { MAX_LETTERS - 1 }] = odd;
         }
         random.shuffle(&mut words);
-        Round { board: Board::new(letters), words }
+        Round {
+            board: Board::new(letters),
+            words,
+        }
     });
     Rounds(rounds.collect())
 }
@@ -101,7 +125,10 @@ fn rounds(random: &mut Random, boards: usize, shortest: usize, longest: usize) -
             let length = random.between(shortest, longest);
             word(random, &board, length)
         });
-        Round { words: words.collect(), board }
+        Round {
+            words: words.collect(),
+            board,
+        }
     });
     Rounds(rounds.collect())
 }

@@ -25,14 +25,23 @@ pub fn read(text: &[u8]) -> Result<Reading, InputError> {
     let mut rounds = Vec::new();
     for number in 1..=boards {
         let board = Board::new(reader.grid(&format!("board {number} of {boards}"), &A_TO_Z)?);
-        let count = reader.count(&format!("the number of words for board {number}"), MAX_WORDS)?;
+        let count = reader.count(
+            &format!("the number of words for board {number}"),
+            MAX_WORDS,
+        )?;
         let mut words = Vec::new();
         for word in 1..=count {
-            words.push(reader.word(|| format!("word {word} of {count} for board {number}"), MAX_LETTERS)?);
+            words.push(reader.word(
+                || format!("word {word} of {count} for board {number}"),
+                MAX_LETTERS,
+            )?);
         }
         rounds.push(Round { board, words });
     }
-    reader.finish(&format!("the last word of board {boards} of {boards}"), Rounds(rounds))
+    reader.finish(
+        &format!("the last word of board {boards} of {boards}"),
+        Rounds(rounds),
+    )
 }
 
 impl Rounds {
@@ -41,7 +50,11 @@ impl Rounds {
         for Round { board, words } in &self.0 {
             for word in words {
                 answer.push_str(&String::from_utf8_lossy(word));
-                answer.push_str(if spells(board, word) { " YES\n" } else { " NO\n" });
+                answer.push_str(if spells(board, word) {
+                    " YES\n"
+                } else {
+                    " NO\n"
+                });
             }
         }
         answer
@@ -65,7 +78,9 @@ impl fmt::Display for Rounds {
         writeln!(f, "{}", self.0.len())?;
         for Round { board, words } in &self.0 {
             writeln!(f, "{}\n{}", grid::rows(board.letters(), "\n"), words.len())?;
-            words.iter().try_for_each(|word| writeln!(f, "{}", String::from_utf8_lossy(word)))?;
+            words
+                .iter()
+                .try_for_each(|word| writeln!(f, "{}", String::from_utf8_lossy(word)))?;
         }
         Ok(())
     }

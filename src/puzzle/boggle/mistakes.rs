@@ -91,7 +91,13 @@ fn moving(rounds: &Rounds, moves: impl Fn(Cells) -> Cells) -> String {
 }
 
 fn without(rounds: &Rounds, missing: Step) -> String {
-    moving(rounds, |pen| pen.stepped(EDGES_AND_CORNERS.into_iter().filter(|step| *step != missing)))
+    moving(rounds, |pen| {
+        pen.stepped(
+            EDGES_AND_CORNERS
+                .into_iter()
+                .filter(|step| *step != missing),
+        )
+    })
 }
 
 fn spells_without_reuse(board: &Board, word: &[u8]) -> bool {
@@ -99,15 +105,20 @@ fn spells_without_reuse(board: &Board, word: &[u8]) -> bool {
     const MAX_STEPS: u32 = 1_000_000;
 
     fn search(ways: &[Cells], within_reach: Cells, used: Cells, steps: &mut u32) -> bool {
-        let Some((here, rest)) = ways.split_first() else { return true };
+        let Some((here, rest)) = ways.split_first() else {
+            return true;
+        };
         *steps += 1;
         let mut choices = ((*here & within_reach) - used).iter().map(Cells::one);
         *steps > MAX_STEPS || choices.any(|pen| search(rest, pen.neighbours(), used | pen, steps))
     }
 
     let enough_cells = |letter: &u8| {
-        word.iter().filter(|other| *other == letter).count() <= board.cells_of(*letter).len() as usize
+        word.iter().filter(|other| *other == letter).count()
+            <= board.cells_of(*letter).len() as usize
     };
     word.iter().all(enough_cells)
-        && board.ways_to_finish(word).is_some_and(|ways| search(&ways, Cells::ALL, Cells::NONE, &mut 0))
+        && board
+            .ways_to_finish(word)
+            .is_some_and(|ways| search(&ways, Cells::ALL, Cells::NONE, &mut 0))
 }

@@ -9,7 +9,9 @@ mod solve;
 
 pub use solve::Board;
 
-use super::{Evidence, Generated, Input, InputError, Mistake, MistakeId, Placement, Puzzle, Reading, grid};
+use super::{
+    Evidence, Generated, Input, InputError, Mistake, MistakeId, Placement, Puzzle, Reading, grid,
+};
 use crate::model::message::{DiffNote, Insight, Slip};
 use crate::model::{Message, RunLimits};
 use input::Rounds;
@@ -23,7 +25,10 @@ impl Puzzle for Boggle {
     }
 
     fn limits(&self) -> RunLimits {
-        RunLimits { cpu_ms: 10_000, memory_mib: 64 }
+        RunLimits {
+            cpu_ms: 10_000,
+            memory_mib: 64,
+        }
     }
 
     fn read(&self, text: &[u8]) -> Result<Reading, InputError> {
@@ -31,7 +36,10 @@ impl Puzzle for Boggle {
     }
 
     fn mistakes(&self) -> Vec<(MistakeId, &'static Mistake)> {
-        (0..).map(MistakeId).zip(CATALOGUE.iter().map(|wrong| &wrong.mistake)).collect()
+        (0..)
+            .map(MistakeId)
+            .zip(CATALOGUE.iter().map(|wrong| &wrong.mistake))
+            .collect()
     }
 
     fn generate(&self, seed: u64) -> Box<dyn Iterator<Item = Generated>> {
@@ -62,7 +70,13 @@ impl Input for Rounds {
 
     fn section(&self, line: usize) -> Option<Message> {
         let (number, board, _) = self.question(line)?;
-        Some(DiffNote::Board { number, rows: grid::rows(board.letters(), " ") }.into())
+        Some(
+            DiffNote::Board {
+                number,
+                rows: grid::rows(board.letters(), " "),
+            }
+            .into(),
+        )
     }
 
     fn evidence(&self, line: usize, given: &str, _: Option<MistakeId>) -> Option<Evidence> {
@@ -75,7 +89,10 @@ impl Input for Rounds {
     }
 
     fn smaller(&self, wrong_line: usize, _: &str) -> Vec<String> {
-        Rounds::smaller(self, wrong_line).iter().map(Self::clean_text).collect()
+        Rounds::smaller(self, wrong_line)
+            .iter()
+            .map(Self::clean_text)
+            .collect()
     }
 
     fn apart(&self, wrong_line: usize) -> Option<(Vec<String>, Insight)> {
@@ -89,23 +106,40 @@ impl Input for Rounds {
 
     /// Board 1 is right, and then other words are answered than the next board's.
     fn slip(&self, given: &str) -> Option<Slip> {
-        let [first, second, ..] = &self.0[..] else { return None };
+        let [first, second, ..] = &self.0[..] else {
+            return None;
+        };
         let mut lines = given
             .lines()
             .map(|line| line.split_whitespace().take(3).collect::<Vec<_>>())
             .filter(|line| !line.is_empty());
-        let answer = |word: &[u8]| if first.board.spells(word) { "YES" } else { "NO" };
+        let answer = |word: &[u8]| {
+            if first.board.spells(word) {
+                "YES"
+            } else {
+                "NO"
+            }
+        };
         let is_first_right = first.words.iter().all(|word| {
-            lines.next().is_some_and(|line| line == [&*String::from_utf8_lossy(word), answer(word)])
+            lines
+                .next()
+                .is_some_and(|line| line == [&*String::from_utf8_lossy(word), answer(word)])
         });
-        let (_, line) = second.words.iter().zip(lines).find(|(word, line)| line[0].as_bytes() != *word)?;
-        (is_first_right && matches!(line[..], ["YES" | "NO"] | [_, "YES" | "NO"])).then_some(Slip::OutOfStep)
+        let (_, line) = second
+            .words
+            .iter()
+            .zip(lines)
+            .find(|(word, line)| line[0].as_bytes() != *word)?;
+        (is_first_right && matches!(line[..], ["YES" | "NO"] | [_, "YES" | "NO"]))
+            .then_some(Slip::OutOfStep)
     }
 
     fn defeats_plain_recursion(&self) -> bool {
         const HOPELESS_STEPS: f64 = 2e8;
-        let steps =
-            self.0.iter().flat_map(|round| round.words.iter().map(|word| round.board.plain_steps(word)));
+        let steps = self
+            .0
+            .iter()
+            .flat_map(|round| round.words.iter().map(|word| round.board.plain_steps(word)));
         steps.sum::<f64>() > HOPELESS_STEPS
     }
 }

@@ -24,10 +24,13 @@ impl Rounds {
     pub(super) fn smaller(&self, wrong_line: usize) -> Vec<Self> {
         let items = self.items();
         let at = wrong_line.clamp(1, items.len().max(1)) - 1;
-        let own_board =
-            items.iter().position(|item| Some(item.0) == items.get(at).map(|it| it.0)).unwrap_or(at);
-        let around =
-            [at, at.saturating_sub(1), own_board, 0].into_iter().filter_map(|from| items.get(from..=at));
+        let own_board = items
+            .iter()
+            .position(|item| Some(item.0) == items.get(at).map(|it| it.0))
+            .unwrap_or(at);
+        let around = [at, at.saturating_sub(1), own_board, 0]
+            .into_iter()
+            .filter_map(|from| items.get(from..=at));
         let fewer = around
             .filter(|kept| kept.len() < items.len())
             .map(<[Item]>::to_vec)
@@ -45,20 +48,34 @@ impl Rounds {
         let items = self.items();
         let at = wrong_line.clamp(2, items.len().max(2)) - 1;
         let ((board, _, word), (earlier_board, _, earlier)) = (items.get(at)?, &items[at - 1]);
-        let [word, earlier] = [word, earlier].map(|word| String::from_utf8_lossy(word).into_owned());
-        let insight = Insight::RightAlone { word, after: (board == earlier_board).then_some(earlier) };
-        (items.len() <= MAX_WORDS_OF_A_LEAK).then(|| (items.chunks(1).map(Self::of).collect(), insight))
+        let [word, earlier] =
+            [word, earlier].map(|word| String::from_utf8_lossy(word).into_owned());
+        let insight = Insight::RightAlone {
+            word,
+            after: (board == earlier_board).then_some(earlier),
+        };
+        (items.len() <= MAX_WORDS_OF_A_LEAK)
+            .then(|| (items.chunks(1).map(Self::of).collect(), insight))
     }
 
     /// One word's letters, moved to each place on an otherwise empty board.
     pub(super) fn placements(&self) -> Vec<Placement> {
-        let [(_, letters, word)] = &self.items()[..] else { return Vec::new() };
+        let [(_, letters, word)] = &self.items()[..] else {
+            return Vec::new();
+        };
         let blank = blank_letter(&self.items());
-        let used: Cells = Cells::ALL.iter().filter(|cell| letters[*cell] != blank).collect();
+        let used: Cells = Cells::ALL
+            .iter()
+            .filter(|cell| letters[*cell] != blank)
+            .collect();
         let placements = used.translations().map(|(cells, offset)| {
             let mut moved = [blank; AREA];
-            used.iter().for_each(|cell| moved[cell.wrapping_add_signed(offset)] = letters[cell]);
-            Placement { cells, input: Self::of(&[(0, moved, word.clone())]).to_string() }
+            used.iter()
+                .for_each(|cell| moved[cell.wrapping_add_signed(offset)] = letters[cell]);
+            Placement {
+                cells,
+                input: Self::of(&[(0, moved, word.clone())]).to_string(),
+            }
         });
         placements.collect()
     }
@@ -67,7 +84,10 @@ impl Rounds {
         let rounds = self.0.iter().enumerate();
         rounds
             .flat_map(|(at, round)| {
-                round.words.iter().map(move |word| (at, *round.board.letters(), word.clone()))
+                round
+                    .words
+                    .iter()
+                    .map(move |word| (at, *round.board.letters(), word.clone()))
             })
             .collect()
     }
@@ -84,7 +104,11 @@ impl Rounds {
 /// A word that occurs twice is cut in both places too, as the repeat may be what matters.
 fn shorter_words(items: &[Item]) -> Vec<Vec<Item>> {
     let mut all = Vec::new();
-    for (at, (.., word)) in items.iter().enumerate().filter(|(_, item)| item.2.len() > 1) {
+    for (at, (.., word)) in items
+        .iter()
+        .enumerate()
+        .filter(|(_, item)| item.2.len() > 1)
+    {
         let (length, half) = (word.len(), word.len() / 2);
         for kept in [0..half, half..length, 1..length, 0..length - 1] {
             for cuts_repeats in [true, false] {
@@ -105,25 +129,41 @@ fn emptier_boards(items: &[Item]) -> Vec<Vec<Item>> {
     let (blank, mut all) = (blank_letter(items), Vec::new());
     for same in items.chunk_by(|a, b| a.0 == b.0) {
         let (position, letters, board) = (same[0].0, same[0].1, Board::new(same[0].1));
-        let used: Cells = Cells::ALL.iter().filter(|cell| letters[*cell] != blank).collect();
+        let used: Cells = Cells::ALL
+            .iter()
+            .filter(|cell| letters[*cell] != blank)
+            .collect();
         let words = || same.iter().map(|item| &item.2);
         let on_a_path = words()
             .filter_map(|word| board.ways_to_finish(word))
             .flat_map(|ways| super::evidence::path(&ways))
             .collect();
-        let of_the_words =
-            words().flatten().fold(Cells::NONE, |cells, letter| cells | board.cells_of(*letter));
+        let of_the_words = words()
+            .flatten()
+            .fold(Cells::NONE, |cells, letter| cells | board.cells_of(*letter));
         let cells: Vec<_> = used.iter().collect();
-        let fewer =
-            without_chunks(&cells).take(2 * MAX_CELLS_TRIED as usize).map(|kept| kept.into_iter().collect());
-        for kept in
-            [on_a_path, of_the_words].into_iter().chain(fewer).filter(|kept: &Cells| kept.len() < used.len())
+        let fewer = without_chunks(&cells)
+            .take(2 * MAX_CELLS_TRIED as usize)
+            .map(|kept| kept.into_iter().collect());
+        for kept in [on_a_path, of_the_words]
+            .into_iter()
+            .chain(fewer)
+            .filter(|kept: &Cells| kept.len() < used.len())
         {
-            let emptier = std::array::from_fn(|cell| if kept.contains(cell) { letters[cell] } else { blank });
-            let items = items
-                .iter()
-                .cloned()
-                .map(|item| if item.0 == position { (position, emptier, item.2) } else { item });
+            let emptier = std::array::from_fn(|cell| {
+                if kept.contains(cell) {
+                    letters[cell]
+                } else {
+                    blank
+                }
+            });
+            let items = items.iter().cloned().map(|item| {
+                if item.0 == position {
+                    (position, emptier, item.2)
+                } else {
+                    item
+                }
+            });
             all.push(items.collect());
         }
     }
@@ -133,5 +173,9 @@ fn emptier_boards(items: &[Item]) -> Vec<Vec<Item>> {
 /// One that is in none of the words.
 fn blank_letter(items: &[Item]) -> u8 {
     let is_free = |letter: &u8| items.iter().all(|item| !item.2.contains(letter));
-    [b'X', b'O'].into_iter().chain(b'A'..=b'Z').find(is_free).unwrap_or(b'X')
+    [b'X', b'O']
+        .into_iter()
+        .chain(b'A'..=b'Z')
+        .find(is_free)
+        .unwrap_or(b'X')
 }

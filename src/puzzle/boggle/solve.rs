@@ -33,8 +33,15 @@ impl Board {
 
     /// As [`Self::spells`], for a pen that moves in some other way.
     pub(super) fn spells_moving(&self, word: &[u8], moves: impl Fn(Cells) -> Cells) -> bool {
-        let Some((first, rest)) = word.split_first() else { return false };
-        !rest.iter().fold(self.cells_of(*first), |pen, letter| moves(pen) & self.cells_of(*letter)).is_empty()
+        let Some((first, rest)) = word.split_first() else {
+            return false;
+        };
+        !rest
+            .iter()
+            .fold(self.cells_of(*first), |pen, letter| {
+                moves(pen) & self.cells_of(*letter)
+            })
+            .is_empty()
     }
 
     /// Where the pen can be after each letter, for as many letters as it can spell.
@@ -60,10 +67,20 @@ impl Board {
                 if position == 0 {
                     1.0
                 } else {
-                    Cells::one(cell).neighbours().iter().map(|from| ways[from]).sum()
+                    Cells::one(cell)
+                        .neighbours()
+                        .iter()
+                        .map(|from| ways[from])
+                        .sum()
                 }
             };
-            ways = std::array::from_fn(|cell| if self.letters[cell] == *letter { into(cell) } else { 0.0 });
+            ways = std::array::from_fn(|cell| {
+                if self.letters[cell] == *letter {
+                    into(cell)
+                } else {
+                    0.0
+                }
+            });
             total += ways.iter().sum::<f64>();
         }
         total

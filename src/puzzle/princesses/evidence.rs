@@ -10,7 +10,11 @@ use crate::puzzle::{Evidence, Shape};
 
 pub fn against(wrong: &WrongSolver, room: &Classroom) -> Option<Evidence> {
     let too_few = wrong.count(room.s_cells) < count_groups(room.s_cells);
-    let (set, caption) = if too_few { missed(wrong, room.s_cells) } else { miscounted(wrong, room.s_cells) }?;
+    let (set, caption) = if too_few {
+        missed(wrong, room.s_cells)
+    } else {
+        miscounted(wrong, room.s_cells)
+    }?;
     Some(Evidence {
         caption: caption.into(),
         letters: room.letters(),
@@ -21,14 +25,23 @@ pub fn against(wrong: &WrongSolver, room: &Classroom) -> Option<Evidence> {
 /// The grid, with its set if it has just one.
 pub fn plain(room: &Classroom) -> Evidence {
     let sets = count_groups(room.s_cells);
-    let drawn = if sets == 1 { room.sets().flat_map(Cells::iter).collect() } else { Vec::new() };
-    Evidence { caption: Caption::Grid { sets }.into(), letters: room.letters(), shape: Shape::Group(drawn) }
+    let drawn = if sets == 1 {
+        room.sets().flat_map(Cells::iter).collect()
+    } else {
+        Vec::new()
+    };
+    Evidence {
+        caption: Caption::Grid { sets }.into(),
+        letters: room.letters(),
+        shape: Shape::Group(drawn),
+    }
 }
 
 fn missed(wrong: &WrongSolver, s_cells: Cells) -> Option<(Cells, Caption)> {
     CONNECTED.iter().find_map(|&(set, _)| {
         let s = (set & s_cells).len();
-        let missed = ENOUGH_S.contains(&s) && !(wrong.s_wanted.contains(&s) && holds(&wrong.sets, set));
+        let missed =
+            ENOUGH_S.contains(&s) && !(wrong.s_wanted.contains(&s) && holds(&wrong.sets, set));
         missed.then_some((set, Caption::SetMissed { s_cells: s }))
     })
 }
@@ -41,7 +54,9 @@ fn miscounted(wrong: &WrongSolver, s_cells: Cells) -> Option<(Cells, Caption)> {
         } else if !ENOUGH_S.contains(&s) {
             Caption::SetShortOfS { s_cells: s }
         } else if times > 1 {
-            Caption::SetRepeated { times: times.into() }
+            Caption::SetRepeated {
+                times: times.into(),
+            }
         } else {
             return None;
         };

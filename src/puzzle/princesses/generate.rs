@@ -16,7 +16,9 @@ const RECIPES: [Recipe; 7] = [
     ("all S: the largest answer", |_| Cells::ALL),
     ("all Y: no set at all", |_| Cells::NONE),
     ("only four S, close together", four_in_one_set),
-    ("only three S: one too few", |random| scattered(random, 3, 3)),
+    ("only three S: one too few", |random| {
+        scattered(random, 3, 3)
+    }),
     ("mostly S", |random| scattered(random, 18, 21)),
     ("mostly Y", |random| scattered(random, 6, 9)),
 ];
@@ -27,18 +29,24 @@ pub fn inputs(seed: u64) -> impl Iterator<Item = Generated> {
     let recipes = RECIPES.into_iter().chain(std::iter::repeat(FILLER));
     recipes.map(move |(purpose, make)| Generated {
         purpose,
-        text: Classroom { s_cells: make(&mut random) }.clean_text(),
+        text: Classroom {
+            s_cells: make(&mut random),
+        }
+        .clean_text(),
     })
 }
 
 pub fn personal(seed: u64) -> String {
-    Classroom { s_cells: telling(&mut Random::new(seed)) }.clean_text()
+    Classroom {
+        s_cells: telling(&mut Random::new(seed)),
+    }
+    .clean_text()
 }
 
 pub fn probes(seed: u64) -> Vec<String> {
     let random = &mut Random::new(seed);
-    let without_a_set =
-        std::iter::repeat_with(|| scattered(random, 4, 4)).filter(|s_cells| count_groups(*s_cells) == 0);
+    let without_a_set = std::iter::repeat_with(|| scattered(random, 4, 4))
+        .filter(|s_cells| count_groups(*s_cells) == 0);
     let mut all: Vec<_> = without_a_set.take(2).collect();
     all.extend(shrink::lone_grids(8));
     all.extend(
@@ -69,5 +77,8 @@ fn four_in_one_set(random: &mut Random) -> Cells {
 fn scattered(random: &mut Random, least: usize, most: usize) -> Cells {
     let mut cells: Vec<_> = (0..AREA).collect();
     random.shuffle(&mut cells);
-    cells.into_iter().take(random.between(least, most)).collect()
+    cells
+        .into_iter()
+        .take(random.between(least, most))
+        .collect()
 }

@@ -20,12 +20,21 @@ const S_OR_Y: Alphabet = Alphabet {
 pub fn read(text: &[u8]) -> Result<Reading, InputError> {
     let mut reader = Reader::new(text);
     let letters = reader.grid("the grid", &S_OR_Y)?;
-    let s_cells = Cells::ALL.iter().filter(|cell| letters[*cell] == b'S').collect();
+    let s_cells = Cells::ALL
+        .iter()
+        .filter(|cell| letters[*cell] == b'S')
+        .collect();
     reader.finish("the fifth row", Classroom { s_cells })
 }
 
 impl Classroom {
     pub fn letters(&self) -> Letters {
-        std::array::from_fn(|cell| if self.s_cells.contains(cell) { b'S' } else { b'Y' })
+        std::array::from_fn(|cell| {
+            if self.s_cells.contains(cell) {
+                b'S'
+            } else {
+                b'Y'
+            }
+        })
     }
 }

@@ -11,7 +11,9 @@ mod solve;
 
 pub use solve::count_groups;
 
-use super::{Evidence, Generated, Input, InputError, Mistake, MistakeId, Placement, Puzzle, Reading, grid};
+use super::{
+    Evidence, Generated, Input, InputError, Mistake, MistakeId, Placement, Puzzle, Reading, grid,
+};
 use crate::model::RunLimits;
 use input::Classroom;
 use mistakes::CATALOGUE;
@@ -24,7 +26,10 @@ impl Puzzle for Princesses {
     }
 
     fn limits(&self) -> RunLimits {
-        RunLimits { cpu_ms: 2_000, memory_mib: 256 }
+        RunLimits {
+            cpu_ms: 2_000,
+            memory_mib: 256,
+        }
     }
 
     fn read(&self, text: &[u8]) -> Result<Reading, InputError> {
@@ -32,7 +37,10 @@ impl Puzzle for Princesses {
     }
 
     fn mistakes(&self) -> Vec<(MistakeId, &'static Mistake)> {
-        (0..).map(MistakeId).zip(CATALOGUE.iter().map(|wrong| &wrong.mistake)).collect()
+        (0..)
+            .map(MistakeId)
+            .zip(CATALOGUE.iter().map(|wrong| &wrong.mistake))
+            .collect()
     }
 
     fn generate(&self, seed: u64) -> Box<dyn Iterator<Item = Generated>> {
@@ -72,7 +80,10 @@ impl Input for Classroom {
     }
 
     fn smaller(&self, _: usize, given: &str) -> Vec<String> {
-        Classroom::smaller(self, given.trim().parse().ok()).iter().map(Self::clean_text).collect()
+        Classroom::smaller(self, given.trim().parse().ok())
+            .iter()
+            .map(Self::clean_text)
+            .collect()
     }
 
     fn placements(&self) -> Vec<Placement> {

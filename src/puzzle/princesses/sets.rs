@@ -19,20 +19,35 @@ pub fn edge_neighbours(cells: Cells) -> Cells {
 
 /// Sets made by adding one neighbour at a time, counted once for each order of doing so.
 pub fn grown(neighbours: impl Fn(Cells) -> Cells) -> Tally {
-    (1..SIZE).fold(Cells::ALL.iter().map(|cell| (Cells::one(cell), 1)).collect(), |smaller: Tally, _| {
-        let larger = smaller.iter().flat_map(|&(set, orders)| {
-            (neighbours(set) - set).iter().map(move |cell| (set | Cells::one(cell), orders))
-        });
-        merged(larger.collect())
-    })
+    (1..SIZE).fold(
+        Cells::ALL
+            .iter()
+            .map(|cell| (Cells::one(cell), 1))
+            .collect(),
+        |smaller: Tally, _| {
+            let larger = smaller.iter().flat_map(|&(set, orders)| {
+                (neighbours(set) - set)
+                    .iter()
+                    .map(move |cell| (set | Cells::one(cell), orders))
+            });
+            merged(larger.collect())
+        },
+    )
 }
 
 /// Sets that one walk covers, counted once for each such walk.
 pub fn walked(moves: impl Fn(Cells) -> Cells) -> Tally {
-    let starts: Vec<_> = Cells::ALL.iter().map(Cells::one).map(|start| (start, start)).collect();
+    let starts: Vec<_> = Cells::ALL
+        .iter()
+        .map(Cells::one)
+        .map(|start| (start, start))
+        .collect();
     let walks = (1..SIZE).fold(starts, |shorter, _| {
         let longer = shorter.iter().flat_map(|&(head, set)| {
-            (moves(head) - set).iter().map(Cells::one).map(move |next| (next, set | next))
+            (moves(head) - set)
+                .iter()
+                .map(Cells::one)
+                .map(move |next| (next, set | next))
         });
         longer.collect()
     });

@@ -25,31 +25,60 @@ pub fn class(class: &Class) -> String {
 }
 
 /// `feed` is oldest first. What the open page has already, going by `before`, is left out.
-pub fn live_class(frame: Frame, class: &Class, feed: &[News], before: Option<&Edition>) -> (String, Edition) {
+pub fn live_class(
+    frame: Frame,
+    class: &Class,
+    feed: &[News],
+    before: Option<&Edition>,
+) -> (String, Edition) {
     let mut problems: Vec<_> = class.problems.iter().collect();
     problems.sort_by_key(|problem| problem.date.unwrap_or(Timestamp::MAX));
     let (mut edition, before) = (Edition::default(), before.filter(|_| !frame.is_whole()));
 
-    let (errors, warnings): (Vec<_>, Vec<_>) =
-        class.notices().into_iter().partition(|notice| notice.is_error());
+    let (errors, warnings): (Vec<_>, Vec<_>) = class
+        .notices()
+        .into_iter()
+        .partition(|notice| notice.is_error());
     let [errors, warnings] = [errors, warnings].map(|all| {
-        let items = all.iter().take(MAX_NOTICES).map(|notice| render(&NoticeItem { frame, notice }));
-        List { total: all.len(), ..edition.add_list(items, before) }
+        let items = all
+            .iter()
+            .take(MAX_NOTICES)
+            .map(|notice| render(&NoticeItem { frame, notice }));
+        List {
+            total: all.len(),
+            ..edition.add_list(items, before)
+        }
     });
-    let students: HashMap<&StudentId, _> =
-        class.students.iter().map(|view| (&view.student.id, &view.student)).collect();
+    let students: HashMap<&StudentId, _> = class
+        .students
+        .iter()
+        .map(|view| (&view.student.id, &view.student))
+        .collect();
     let feed = feed.iter().rev().filter_map(|news| {
-        let case = news.cases.iter().find(|case| case.verdict.is_failure()).or(news.cases.first())?;
-        Some(render(&FeedItem { frame, news, case, student: students.get(&news.student)? }))
+        let case = news
+            .cases
+            .iter()
+            .find(|case| case.verdict.is_failure())
+            .or(news.cases.first())?;
+        Some(render(&FeedItem {
+            frame,
+            news,
+            case,
+            student: students.get(&news.student)?,
+        }))
     });
     let feed = edition.add_list(feed, before);
     let mut alike = class.same_outputs();
     alike.truncate(MAX_GROUPS);
     let rows = edition.add_list(
-        class
-            .students
-            .iter()
-            .map(|view| render(&StudentRow { frame, view, problems: &problems, alike: &alike })),
+        class.students.iter().map(|view| {
+            render(&StudentRow {
+                frame,
+                view,
+                problems: &problems,
+                alike: &alike,
+            })
+        }),
         before,
     );
     let page = ClassPage {
@@ -115,12 +144,21 @@ struct NoticeItem<'a> {
 
 impl ClassPage<'_> {
     fn mean_points(&self) -> f64 {
-        let total: f64 = self.class.students.iter().map(|student| student.points().as_f64()).sum();
+        let total: f64 = self
+            .class
+            .students
+            .iter()
+            .map(|student| student.points().as_f64())
+            .sum();
         (total / self.class.students.len().max(1) as f64 * 10.0).round() / 10.0
     }
 
     fn worth(&self) -> Points {
-        self.class.problems.iter().map(|problem| problem.worth).sum()
+        self.class
+            .problems
+            .iter()
+            .map(|problem| problem.worth)
+            .sum()
     }
 }
 
@@ -128,29 +166,51 @@ impl StudentRow<'_> {
     /// What the filters find the row by: `kind:value`, between tabs, which no name holds once it is made visible.
     fn tags(&self) -> String {
         let (view, mut tags) = (self.view, Vec::new());
-        let verdicts: BTreeSet<_> =
-            view.problems.iter().flat_map(|it| &it.cases).map(|case| case.verdict).collect();
+        let verdicts: BTreeSet<_> = view
+            .problems
+            .iter()
+            .flat_map(|it| &it.cases)
+            .map(|case| case.verdict)
+            .collect();
         tags.extend(verdicts.iter().map(|verdict| format!("verdict:{verdict}")));
         for problem in &view.problems {
-            let failed = problem.cases.iter().filter(|case| case.verdict.is_failure());
+            let failed = problem
+                .cases
+                .iter()
+                .filter(|case| case.verdict.is_failure());
             tags.extend(failed.map(|case| format!("case:{}/{}", problem.id, case.id)));
-            tags.extend(problem.hints().iter().map(|hint| format!("mistake:{}", text::visible(&hint.code))));
+            tags.extend(
+                problem
+                    .hints()
+                    .iter()
+                    .map(|hint| format!("mistake:{}", text::visible(&hint.code))),
+            );
             tags.extend(
                 (!problem.has_attempts() && view.problems.len() > 1)
                     .then(|| format!("status:Nothing for {}", problem.id)),
             );
         }
-        let groups =
-            self.alike.iter().filter(|group| group.students.binary_search(&&view.student.id).is_ok());
+        let groups = self
+            .alike
+            .iter()
+            .filter(|group| group.students.binary_search(&&view.student.id).is_ok());
         tags.extend(groups.map(|group| format!("mistake:{}", group.label())));
-        tags.extend(view.student.section.iter().map(|section| format!("section:{}", text::visible(section))));
+        tags.extend(
+            view.student
+                .section
+                .iter()
+                .map(|section| format!("section:{}", text::visible(section))),
+        );
         let statuses = [
             (view.is_idle(), NOTHING),
             (view.problems.iter().any(|it| it.is_late()), "Late"),
             (view.own_notices > 0, "Files to look at"),
         ];
         tags.extend(
-            statuses.iter().filter(|(holds, _)| *holds).map(|(_, status)| format!("status:{status}")),
+            statuses
+                .iter()
+                .filter(|(holds, _)| *holds)
+                .map(|(_, status)| format!("status:{status}")),
         );
         tags.join("\t")
     }
@@ -158,6 +218,9 @@ impl StudentRow<'_> {
 
 impl FeedItem<'_> {
     fn anchor(&self) -> String {
-        pages::anchor(&self.news.problem, Some(self.case).filter(|case| case.verdict.is_failure()))
+        pages::anchor(
+            &self.news.problem,
+            Some(self.case).filter(|case| case.verdict.is_failure()),
+        )
     }
 }

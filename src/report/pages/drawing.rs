@@ -24,29 +24,40 @@ pub struct Cell {
 impl Drawing {
     pub fn of(evidence: &Evidence) -> Self {
         let shape = &evidence.shape;
-        let cells = evidence.letters.iter().enumerate().map(|(cell, letter)| Cell {
-            x: cell % SIDE * PITCH,
-            y: cell / SIDE * PITCH,
-            letter: char::from(*letter),
-            class: match shape {
-                _ if shape.wants(cell) => "wanted",
-                _ if !shape.marks(cell) => "unused",
-                Shape::DeadEnd { .. } => "stuck",
-                Shape::Path(_) | Shape::Group(_) => "used",
-            },
-            visits: crate::text::clip(&shape.visits(cell), 7),
-        });
+        let cells = evidence
+            .letters
+            .iter()
+            .enumerate()
+            .map(|(cell, letter)| Cell {
+                x: cell % SIDE * PITCH,
+                y: cell / SIDE * PITCH,
+                letter: char::from(*letter),
+                class: match shape {
+                    _ if shape.wants(cell) => "wanted",
+                    _ if !shape.marks(cell) => "unused",
+                    Shape::DeadEnd { .. } => "stuck",
+                    Shape::Path(_) | Shape::Group(_) => "used",
+                },
+                visits: crate::text::clip(&shape.visits(cell), 7),
+            });
         let moves = match shape {
-            Shape::Path(path) => path.windows(2).map(|step| arrow(step[0], step[1])).collect(),
+            Shape::Path(path) => path
+                .windows(2)
+                .map(|step| arrow(step[0], step[1]))
+                .collect(),
             _ => String::new(),
         };
-        Self { cells: cells.collect(), moves }
+        Self {
+            cells: cells.collect(),
+            moves,
+        }
     }
 }
 
 /// Drawn across the gap between two cells, clear of their letters.
 fn arrow(from: usize, to: usize) -> String {
-    let centre = |cell: usize| [cell % SIDE, cell / SIDE].map(|place| (place * PITCH + PITCH / 2) as f64);
+    let centre =
+        |cell: usize| [cell % SIDE, cell / SIDE].map(|place| (place * PITCH + PITCH / 2) as f64);
     let ([from_x, from_y], [to_x, to_y]) = (centre(from), centre(to));
     let length = (to_x - from_x).hypot(to_y - from_y);
     let (along_x, along_y) = ((to_x - from_x) / length, (to_y - from_y) / length);
@@ -56,7 +67,12 @@ fn arrow(from: usize, to: usize) -> String {
         format!("{x:.1} {y:.1}")
     };
     let tip = point(6.0, 0.0);
-    format!("M{}L{tip}M{}L{tip}L{}", point(-6.0, 0.0), point(3.2, -2.6), point(3.2, 2.6))
+    format!(
+        "M{}L{tip}M{}L{tip}L{}",
+        point(-6.0, 0.0),
+        point(3.2, -2.6),
+        point(3.2, 2.6)
+    )
 }
 
 /// A problem's cases as one bar, in hundredths: first the right ones, then the wrong.
@@ -68,10 +84,18 @@ pub struct Bar {
 impl Bar {
     pub fn of(problem: &ProblemView) -> Self {
         let share = |counts: fn(Verdict) -> bool| {
-            problem.cases.iter().filter(|case| counts(case.verdict)).count() * 100
+            problem
+                .cases
+                .iter()
+                .filter(|case| counts(case.verdict))
+                .count()
+                * 100
                 / problem.cases.len().max(1)
         };
         let right = share(|verdict| verdict == Verdict::Accepted);
-        Self { right, wrong: share(|verdict| verdict == Verdict::Accepted || verdict.is_failure()) - right }
+        Self {
+            right,
+            wrong: share(|verdict| verdict == Verdict::Accepted || verdict.is_failure()) - right,
+        }
     }
 }

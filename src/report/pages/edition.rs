@@ -20,8 +20,15 @@ impl Edition {
     }
 
     /// Items that follow each other in `before` become one `<template>`, which says where they are in the old list.
-    pub(super) fn add_list(&mut self, items: impl Iterator<Item = String>, before: Option<&Self>) -> List {
-        let old = before.and_then(|before| before.0.get(self.0.len())).into_iter().flatten();
+    pub(super) fn add_list(
+        &mut self,
+        items: impl Iterator<Item = String>,
+        before: Option<&Self>,
+    ) -> List {
+        let old = before
+            .and_then(|before| before.0.get(self.0.len()))
+            .into_iter()
+            .flatten();
         let mut positions: HashMap<u64, usize> = old.copied().zip(0..).collect();
         let (mut html, mut hashes, mut kept) = (String::new(), Vec::new(), 0..0);
         let refer = |html: &mut String, kept: std::ops::Range<usize>| {
@@ -61,9 +68,13 @@ mod tests {
         let items = |letters: &'static str| letters.chars().map(String::from);
         let mut before = Edition::default();
         assert_eq!(before.add_list(items("ABCDE"), None).html, "ABCDE");
-        let html = Edition::default().add_list(items("ABXCEE"), Some(&before)).html;
-        let ranges: String =
-            html.chars().filter(|letter| letter.is_ascii_digit() || letter.is_uppercase()).collect();
+        let html = Edition::default()
+            .add_list(items("ABXCEE"), Some(&before))
+            .html;
+        let ranges: String = html
+            .chars()
+            .filter(|letter| letter.is_ascii_digit() || letter.is_uppercase())
+            .collect();
         assert_eq!(ranges, "02X2345E");
     }
 }

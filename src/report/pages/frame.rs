@@ -37,7 +37,11 @@ pub enum Extent<'a> {
 
 impl Frame<'_> {
     pub(super) fn on_disk(locale: Locale) -> Self {
-        Self { site: Site::Disk, extent: Extent::Whole { nonce: "" }, locale }
+        Self {
+            site: Site::Disk,
+            extent: Extent::Whole { nonce: "" },
+            locale,
+        }
     }
 
     pub(super) fn say(&self, id: &'static str) -> Phrase {
@@ -57,15 +61,27 @@ impl Frame<'_> {
     }
 
     pub(super) fn nonce(&self) -> &str {
-        if let Extent::Whole { nonce } = self.extent { nonce } else { "" }
+        if let Extent::Whole { nonce } = self.extent {
+            nonce
+        } else {
+            ""
+        }
     }
 
     pub(super) fn token(&self) -> Option<&str> {
-        if let Site::Dashboard { token } = self.site { Some(token) } else { None }
+        if let Site::Dashboard { token } = self.site {
+            Some(token)
+        } else {
+            None
+        }
     }
 
     pub(super) fn home(&self) -> &str {
-        if let Site::Portal { home } = self.site { home } else { "" }
+        if let Site::Portal { home } = self.site {
+            home
+        } else {
+            ""
+        }
     }
 
     pub(super) fn events(&self) -> Option<String> {
@@ -77,7 +93,9 @@ impl Frame<'_> {
     }
 
     pub(super) fn class_link(&self) -> String {
-        self.token().map_or("../../index.html".into(), |token| format!("./?token={token}"))
+        self.token().map_or("../../index.html".into(), |token| {
+            format!("./?token={token}")
+        })
     }
 
     /// A report on disk is also sent to its student, so it leads back to the class only when it was opened from there.
@@ -101,6 +119,10 @@ impl Frame<'_> {
     }
 
     pub(super) fn attempt_name(&self, attempt: &AttemptView) -> String {
-        if self.token().is_some() { attempt.file() } else { attempt.own_file() }
+        if self.token().is_some() {
+            attempt.file()
+        } else {
+            attempt.own_file()
+        }
     }
 }

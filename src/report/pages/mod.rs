@@ -28,7 +28,9 @@ const STUDENT_SCRIPT: &str = include_str!("student.js");
 const MAX_ATTEMPTS: usize = 500;
 
 pub fn url_encoded(text: &str) -> String {
-    askama::filters::urlencode_strict(text).map(|encoded| encoded.to_string()).unwrap_or_default()
+    askama::filters::urlencode_strict(text)
+        .map(|encoded| encoded.to_string())
+        .unwrap_or_default()
 }
 
 fn render(page: &impl Template) -> String {
@@ -41,7 +43,9 @@ fn now() -> String {
 
 /// An element's id, which also serves in a link.
 fn anchor(problem: &ProblemId, case: Option<&CaseView>) -> String {
-    let case = case.map(|case| format!("/{}", url_encoded(case.id.as_str()))).unwrap_or_default();
+    let case = case
+        .map(|case| format!("/{}", url_encoded(case.id.as_str())))
+        .unwrap_or_default();
     format!("p-{}{case}", url_encoded(problem.as_str()))
 }
 
@@ -58,10 +62,17 @@ fn mood(verdict: &Verdict) -> &'static str {
 /// Whether a list of names is enough for the problem's cases, with nothing to say beside any of them.
 fn has_notes(problem: &ProblemView) -> bool {
     problem.is_limited_by_case()
-        || problem.cases.iter().any(|case| !problem.notes(case, Locale::ENGLISH).is_empty())
+        || problem
+            .cases
+            .iter()
+            .any(|case| !problem.notes(case, Locale::ENGLISH).is_empty())
 }
 
 /// For a message whose id ends in `-html`.
 fn markup(phrase: Phrase) -> Safe<Phrase> {
-    Safe(phrase.escaping(|text| escape(text, Html).map(|escaped| escaped.to_string()).unwrap_or_default()))
+    Safe(phrase.escaping(|text| {
+        escape(text, Html)
+            .map(|escaped| escaped.to_string())
+            .unwrap_or_default()
+    }))
 }

@@ -17,7 +17,11 @@ const STYLE: &str = include_str!("portal.css");
 const SCRIPT: &str = include_str!("hand_in.js");
 
 pub fn home(frame: Frame, view: &StudentView, assignments: &[Assignment]) -> String {
-    render(&HomePage { frame, view, assignments })
+    render(&HomePage {
+        frame,
+        view,
+        assignments,
+    })
 }
 
 /// `outcome` is that of the upload which the page answers.
@@ -27,7 +31,12 @@ pub fn problem(
     assignment: &Assignment,
     outcome: Option<Outcome>,
 ) -> String {
-    render(&ProblemPage { frame, view, assignment, outcome })
+    render(&ProblemPage {
+        frame,
+        view,
+        assignment,
+        outcome,
+    })
 }
 
 pub fn obstacle(frame: Frame, message: &Message) -> String {
@@ -69,58 +78,108 @@ impl ProblemPage<'_> {
 
     /// Each with its link.
     fn downloads(&self) -> Vec<(&str, String)> {
-        let listed = self.assignment.handout.files.iter().filter(|(_, file)| file.is_listed);
-        let link = |name: &str| format!("{}/{}", self.link(), url_encoded(name).replace("%2F", "/"));
-        listed.map(|(name, _)| (name.rsplit('/').next().unwrap_or(name), link(name))).collect()
+        let listed = self
+            .assignment
+            .handout
+            .files
+            .iter()
+            .filter(|(_, file)| file.is_listed);
+        let link =
+            |name: &str| format!("{}/{}", self.link(), url_encoded(name).replace("%2F", "/"));
+        listed
+            .map(|(name, _)| (name.rsplit('/').next().unwrap_or(name), link(name)))
+            .collect()
     }
 
     /// The deadline has a place of its own, where it can be given in the reader's time.
     fn terms(&self) -> impl Iterator<Item = &Message> {
-        let terms = self.assignment.results.iter().flat_map(|results| &results.terms);
+        let terms = self
+            .assignment
+            .results
+            .iter()
+            .flat_map(|results| &results.terms);
         terms.filter(|term| !matches!(term, Message::Term(Term::Deadline { .. })))
     }
 
     fn late_rule(&self) -> Option<&Message> {
-        self.terms()
-            .find(|term| matches!(term, Message::Term(Term::LateEarnsNothing | Term::LateLoses { .. })))
+        self.terms().find(|term| {
+            matches!(
+                term,
+                Message::Term(Term::LateEarnsNothing | Term::LateLoses { .. })
+            )
+        })
     }
 
     /// The shortest name that only this case answers to.
     fn output_name(&self, case: &CaseId) -> String {
-        let is_shared =
-            self.assignment.cases.iter().any(|other| *other != case && other.last_part() == case.last_part());
-        format!("{}.out", text::visible(&if is_shared { case.flat() } else { case.last_part().into() }))
+        let is_shared = self
+            .assignment
+            .cases
+            .iter()
+            .any(|other| *other != case && other.last_part() == case.last_part());
+        format!(
+            "{}.out",
+            text::visible(&if is_shared {
+                case.flat()
+            } else {
+                case.last_part().into()
+            })
+        )
     }
 
     fn is_pending(&self) -> bool {
-        self.assignment
-            .results
-            .is_some_and(|results| results.is_pending() || matches!(results.search, SearchState::Pending))
+        self.assignment.results.is_some_and(|results| {
+            results.is_pending() || matches!(results.search, SearchState::Pending)
+        })
     }
 }
 
 /// When an open page should fetch itself, as the deadline will have passed.
 fn milliseconds_left(assignment: &Assignment) -> Option<i128> {
-    Some(assignment.deadline()?.at.duration_since(assignment.now).as_millis()).filter(|left| *left >= 0)
+    Some(
+        assignment
+            .deadline()?
+            .at
+            .duration_since(assignment.now)
+            .as_millis(),
+    )
+    .filter(|left| *left >= 0)
 }
 
 /// As markup.
 fn attempts_left(assignment: &Assignment, locale: Locale) -> Option<String> {
     let (fewest, most) = assignment.attempts_left()?;
     let range = if fewest < most {
-        locale.say("range").with("fewest", fewest).with("most", most).to_string()
+        locale
+            .say("range")
+            .with("fewest", fewest)
+            .with("most", most)
+            .to_string()
     } else {
         most.to_string()
     };
     let is_by_case = assignment.rules.is_none() && assignment.cases.len() > 1;
-    let id = if is_by_case { "attempts-left-by-case-html" } else { "attempts-left-html" };
-    Some(pages::markup(locale.say(id).with("range", range).with("most", most)).0.to_string())
+    let id = if is_by_case {
+        "attempts-left-by-case-html"
+    } else {
+        "attempts-left-html"
+    };
+    Some(
+        pages::markup(locale.say(id).with("range", range).with("most", most))
+            .0
+            .to_string(),
+    )
 }
 
 impl HomePage<'_> {
     /// The problems that are no longer offered, but whose scores are still part of the student's total.
     fn removed_problems(&self) -> Vec<&ProblemView> {
-        let is_offered = |problem: &ProblemView| self.assignments.iter().any(|it| *it.id == problem.id);
-        self.view.problems.iter().filter(|problem| !is_offered(problem)).collect()
+        let is_offered =
+            |problem: &ProblemView| self.assignments.iter().any(|it| *it.id == problem.id);
+        self.view
+            .problems
+            .iter()
+            .filter(|problem| !is_offered(problem))
+            .collect()
     }
 }

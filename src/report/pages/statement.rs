@@ -1,7 +1,9 @@
 //! A Markdown statement as HTML. It may come from a stranger's package, so markup in it stays text, and it loads
 //! nothing from another site.
 
-use pulldown_cmark::{CodeBlockKind, CowStr, Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{
+    CodeBlockKind, CowStr, Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd,
+};
 
 /// `files` is where the statement's own pictures and attachments are served.
 pub fn to_html(markdown: &str, files: &str) -> String {
@@ -42,23 +44,50 @@ fn below(level: HeadingLevel) -> HeadingLevel {
 /// `None` leaves only its text. Another site's picture becomes a link to it.
 fn made_safe<'a>(tag: Tag<'a>, files: &str) -> Option<Tag<'a>> {
     let is_picture = matches!(tag, Tag::Image { .. });
-    let (Tag::Link { link_type, dest_url, title, id } | Tag::Image { link_type, dest_url, title, id }) = tag
+    let (Tag::Link {
+        link_type,
+        dest_url,
+        title,
+        id,
+    }
+    | Tag::Image {
+        link_type,
+        dest_url,
+        title,
+        id,
+    }) = tag
     else {
         return None;
     };
-    let is_on_the_web =
-        ["http://", "https://", "mailto:"].iter().any(|scheme| dest_url.to_lowercase().starts_with(scheme));
+    let is_on_the_web = ["http://", "https://", "mailto:"]
+        .iter()
+        .any(|scheme| dest_url.to_lowercase().starts_with(scheme));
     if is_on_the_web || link_type == LinkType::Email {
-        return Some(Tag::Link { link_type, dest_url, title, id });
+        return Some(Tag::Link {
+            link_type,
+            dest_url,
+            title,
+            id,
+        });
     }
     let path = dest_url.strip_prefix("./").unwrap_or(&dest_url);
-    let is_own =
-        !path.contains([':', '\\', '#', '?']) && crate::workspace::archive::stays_inside(path).is_ok();
+    let is_own = !path.contains([':', '\\', '#', '?'])
+        && crate::workspace::archive::stays_inside(path).is_ok();
     let dest_url = CowStr::from(is_own.then(|| format!("{files}/{path}"))?);
     Some(if is_picture {
-        Tag::Image { link_type, dest_url, title, id }
+        Tag::Image {
+            link_type,
+            dest_url,
+            title,
+            id,
+        }
     } else {
-        Tag::Link { link_type, dest_url, title, id }
+        Tag::Link {
+            link_type,
+            dest_url,
+            title,
+            id,
+        }
     })
 }
 
@@ -71,11 +100,26 @@ mod tests {
         for (markdown, html) in [
             ("# Sets", "<h3>Sets</h3>"),
             ("a <b onclick=x>", "<p>a &lt;b onclick=x&gt;</p>"),
-            ("<script>x</script>", "<pre><code>&lt;script&gt;x&lt;/script&gt;</code></pre>"),
-            ("[a](javascript:x) [b](//example.com) [c](../x)", "<p>a b c</p>"),
-            ("![a](./board.png)", r#"<p><img src="/p/board.png" alt="a" /></p>"#),
-            ("![a](https://example.com/a.png)", r#"<p><a href="https://example.com/a.png">a</a></p>"#),
-            ("$a_1 < b_1$", r#"<p><span class="math math-inline">a_1 &lt; b_1</span></p>"#),
+            (
+                "<script>x</script>",
+                "<pre><code>&lt;script&gt;x&lt;/script&gt;</code></pre>",
+            ),
+            (
+                "[a](javascript:x) [b](//example.com) [c](../x)",
+                "<p>a b c</p>",
+            ),
+            (
+                "![a](./board.png)",
+                r#"<p><img src="/p/board.png" alt="a" /></p>"#,
+            ),
+            (
+                "![a](https://example.com/a.png)",
+                r#"<p><a href="https://example.com/a.png">a</a></p>"#,
+            ),
+            (
+                "$a_1 < b_1$",
+                r#"<p><span class="math math-inline">a_1 &lt; b_1</span></p>"#,
+            ),
         ] {
             assert_eq!(to_html(markdown, "/p").trim_end(), html);
         }

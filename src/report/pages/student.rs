@@ -20,15 +20,27 @@ pub struct Inspection<'a> {
 }
 
 pub fn student(view: &StudentView, locale: Locale) -> String {
-    render(&StudentPage { frame: Frame::on_disk(locale), view, inspection: None })
+    render(&StudentPage {
+        frame: Frame::on_disk(locale),
+        view,
+        inspection: None,
+    })
 }
 
 pub fn live_student(frame: Frame, view: &StudentView, inspection: Inspection) -> String {
-    render(&StudentPage { frame, view, inspection: Some(inspection) })
+    render(&StudentPage {
+        frame,
+        view,
+        inspection: Some(inspection),
+    })
 }
 
 pub fn gone_student(frame: Frame, id: &StudentId, successor: Option<&Student>) -> String {
-    render(&GonePage { frame, id, successor })
+    render(&GonePage {
+        frame,
+        id,
+        successor,
+    })
 }
 
 #[derive(Template)]

@@ -20,7 +20,11 @@ use crate::model::{Hint, Message, Verdict};
 pub(super) fn student_view(record: &StudentRecord, details: Details) -> StudentView {
     StudentView {
         student: record.student.clone(),
-        problems: record.problems.iter().map(|problem| problem_view(problem, details)).collect(),
+        problems: record
+            .problems
+            .iter()
+            .map(|problem| problem_view(problem, details))
+            .collect(),
         notices: record.notices.clone(),
         own_notices: record.notices.len(),
     }
@@ -28,11 +32,21 @@ pub(super) fn student_view(record: &StudentRecord, details: Details) -> StudentV
 
 fn problem_view(record: &ProblemRecord, details: Details) -> ProblemView {
     let search = search_state(record);
-    let cases = cases::of(record, Sources { is_open, search: &search }, details);
-    let cases = cases
-        .into_iter()
-        .zip(&record.cases)
-        .map(|(view, case)| if is_open(case) { open_case(view, record) } else { secret_case(view, record) });
+    let cases = cases::of(
+        record,
+        Sources {
+            is_open,
+            search: &search,
+        },
+        details,
+    );
+    let cases = cases.into_iter().zip(&record.cases).map(|(view, case)| {
+        if is_open(case) {
+            open_case(view, record)
+        } else {
+            secret_case(view, record)
+        }
+    });
     ProblemView {
         id: record.id.clone(),
         score: record.score,
@@ -52,8 +66,10 @@ fn is_open(case: &CaseRecord) -> bool {
 }
 
 fn secret_case(view: CaseView, record: &ProblemRecord) -> CaseView {
-    let hints =
-        view.hints.into_iter().filter(|hint| record.hints_at_secret_cases && hint.holds_nothing_of_a_case());
+    let hints = view
+        .hints
+        .into_iter()
+        .filter(|hint| record.hints_at_secret_cases && hint.holds_nothing_of_a_case());
     CaseView {
         id: view.id,
         verdict: view.verdict,
@@ -71,7 +87,11 @@ fn secret_case(view: CaseView, record: &ProblemRecord) -> CaseView {
 
 fn open_case(view: CaseView, record: &ProblemRecord) -> CaseView {
     // The cause of a judge's error may name the teacher's files.
-    let remarks = if view.verdict == Verdict::JudgeError { Vec::new() } else { view.remarks.into() };
+    let remarks = if view.verdict == Verdict::JudgeError {
+        Vec::new()
+    } else {
+        view.remarks.into()
+    };
     CaseView {
         id: view.id,
         verdict: view.verdict,
@@ -82,7 +102,10 @@ fn open_case(view: CaseView, record: &ProblemRecord) -> CaseView {
         remarks: open_messages(remarks).into(),
         usage: view.usage,
         revision: view.revision,
-        explanation: view.explanation.and_then(|whole| explanation(*whole, record)).map(Box::new),
+        explanation: view
+            .explanation
+            .and_then(|whole| explanation(*whole, record))
+            .map(Box::new),
     }
 }
 
@@ -117,7 +140,12 @@ fn findings(whole: &Findings) -> Findings {
     Findings {
         counterexample: whole.counterexample.clone().map(counterexample),
         observations: open_messages(whole.observations.clone()),
-        hints: whole.hints.iter().filter(|hint| hint.holds_nothing_of_a_case()).cloned().collect(),
+        hints: whole
+            .hints
+            .iter()
+            .filter(|hint| hint.holds_nothing_of_a_case())
+            .cloned()
+            .collect(),
         diagnosis: open_hints(whole.diagnosis.clone()),
         // No report prints these. They stop a mistake from being named.
         ruled_out: whole.ruled_out.clone(),
@@ -182,16 +210,32 @@ fn may_be_shown(message: &Message, subject: Subject) -> bool {
         },
         Message::Insight(insight) => match insight {
             // These give only the problem's limit, and a guess at the cause.
-            Insight::TooSlow { cpu_ms: _, may_be_plain_recursion: _ } | Insight::Waited { cpu_ms: _ } => true,
+            Insight::TooSlow {
+                cpu_ms: _,
+                may_be_plain_recursion: _,
+            }
+            | Insight::Waited { cpu_ms: _ } => true,
             // A search finds these on open cases and fresh inputs alone.
             Insight::RightAlone { word: _, after: _ }
-            | Insight::OnlyAt { place: _, fails_there: _, tried: _ }
+            | Insight::OnlyAt {
+                place: _,
+                fails_there: _,
+                tried: _,
+            }
             | Insight::Unsteady
             | Insight::Searching => true,
-            Insight::TeachersMistake { hint: _, is_sure: _ } => only_if_open,
+            Insight::TeachersMistake {
+                hint: _,
+                is_sure: _,
+            } => only_if_open,
             Insight::Trouble(trouble) => match trouble {
                 // These quote only the student's own source code.
-                Trouble::LocalFile { name: _ } | Trouble::MemoryError { fault: _, at: _, code: _ } => true,
+                Trouble::LocalFile { name: _ }
+                | Trouble::MemoryError {
+                    fault: _,
+                    at: _,
+                    code: _,
+                } => true,
                 Trouble::ThreadCrashed
                 | Trouble::TooManyThreads { limit: _ }
                 | Trouble::HugeGlobals { mib: _ }

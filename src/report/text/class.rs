@@ -28,14 +28,25 @@ pub fn standings(class: &Class, ink: Ink) -> String {
 pub fn notices<'a>(notices: impl IntoIterator<Item = &'a Notice>, pen: impl Into<Pen>) -> String {
     let (Pen { ink, locale }, mut notices) = (pen.into(), notices.into_iter());
     let lines = notices.by_ref().take(MAX_NOTICES).map(|notice| {
-        let tone = if notice.is_error() { Tone::Bad } else { Tone::Caution };
+        let tone = if notice.is_error() {
+            Tone::Bad
+        } else {
+            Tone::Caution
+        };
         let level = ink.paint(tone, format_args!("{}:", notice.level.label(locale)));
-        format!("{level} {}: {}\n", notice.place(), notice.message.words(locale))
+        format!(
+            "{level} {}: {}\n",
+            notice.place(),
+            notice.message.words(locale)
+        )
     });
     let shown: String = lines.collect();
     match notices.count() {
         0 => shown,
-        more => format!("{shown}{}\n", locale.say("more-notices").with("count", more)),
+        more => format!(
+            "{shown}{}\n",
+            locale.say("more-notices").with("count", more)
+        ),
     }
 }
 
@@ -46,8 +57,12 @@ pub fn history(attempts: &[AttemptView], ink: Ink) -> String {
             .map(|title| (Tone::Strong, title.to_owned())),
     );
     for view in attempts {
-        let verdict =
-            view.attempt.verdict.map_or((Tone::Faint, "-".into()), |it| (Tone::of(it), it.to_string()));
+        let verdict = view
+            .attempt
+            .verdict
+            .map_or((Tone::Faint, "-".into()), |it| {
+                (Tone::of(it), it.to_string())
+            });
         let plain = |cell: String| (Tone::Normal, cell);
         table.add([
             plain(view.attempt.id.0.to_string()),
@@ -66,48 +81,77 @@ pub fn copies(copies: &[Match], ink: Ink) -> String {
     if copies.is_empty() {
         return "Nothing matches beyond chance. Programs and answers to personal cases are compared, but not outputs for shared cases.\n".into();
     }
-    let entries = copies.iter().map(|Match { problem, students, reason }| {
-        format!(
-            "{}: {}\n  {reason}\n",
-            ink.paint(Tone::Strong, problem),
-            text::list(students, students.len())
-        )
-    });
+    let entries = copies.iter().map(
+        |Match {
+             problem,
+             students,
+             reason,
+         }| {
+            format!(
+                "{}: {}\n  {reason}\n",
+                ink.paint(Tone::Strong, problem),
+                text::list(students, students.len())
+            )
+        },
+    );
     entries.collect::<String>()
         + "\nA match does not say who copied from whom, or why. No grade has changed.\n"
 }
 
 fn paragraphs(sections: impl IntoIterator<Item = String>) -> String {
-    sections.into_iter().filter(|section| !section.is_empty()).collect::<Vec<_>>().join("\n")
+    sections
+        .into_iter()
+        .filter(|section| !section.is_empty())
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 fn hardest_cases(class: &Class, ink: Ink) -> String {
     let rows = class.hardest_cases(MAX_LISTED).into_iter().map(|case| {
-        [format!("{}/{}", case.problem, case.case), format!("{} of {} got it wrong", case.failed, case.tried)]
+        [
+            format!("{}/{}", case.problem, case.case),
+            format!("{} of {} got it wrong", case.failed, case.tried),
+        ]
     });
     listing("Hardest cases", rows.collect(), ink)
 }
 
 fn shared_mistakes(class: &Class, ink: Ink) -> String {
     let rows = class.shared_mistakes().into_iter().map(|mistake| {
-        let students =
-            format!("{}: {}", count(mistake.students.len(), "student"), text::list(&mistake.students, 3));
+        let students = format!(
+            "{}: {}",
+            count(mistake.students.len(), "student"),
+            text::list(&mistake.students, 3)
+        );
         [mistake.code.to_owned(), students]
     });
     listing("Likely mistakes", rows.collect(), ink)
 }
 
 fn same_outputs(class: &Class, ink: Ink) -> String {
-    let rows = class.same_outputs().into_iter().take(MAX_LISTED).map(|group| {
-        let students =
-            format!("{}: {}", count(group.students.len(), "student"), text::list(&group.students, 3));
-        [format!("{} ({})", group.problem.id, group.causes()), students]
-    });
+    let rows = class
+        .same_outputs()
+        .into_iter()
+        .take(MAX_LISTED)
+        .map(|group| {
+            let students = format!(
+                "{}: {}",
+                count(group.students.len(), "student"),
+                text::list(&group.students, 3)
+            );
+            [
+                format!("{} ({})", group.problem.id, group.causes()),
+                students,
+            ]
+        });
     listing("The same wrong outputs", rows.collect(), ink)
 }
 
 fn upcoming(class: &Class, ink: Ink) -> String {
-    let rows = class.upcoming.iter().map(|(problem, opens)| [problem.to_string(), format!("opens {opens}")]);
+    let rows = class
+        .upcoming
+        .iter()
+        .map(|(problem, opens)| [problem.to_string(), format!("opens {opens}")]);
     listing("Not open yet", rows.collect(), ink)
 }
 
@@ -116,8 +160,13 @@ fn listing(title: &str, rows: Vec<[String; 2]>, ink: Ink) -> String {
         return String::new();
     }
     let mut table = Table::default();
-    rows.into_iter().for_each(|row| table.add(row.map(|cell| (Tone::Normal, cell))));
-    format!("{}\n{}", ink.paint(Tone::Strong, title), table.render("  ", ink))
+    rows.into_iter()
+        .for_each(|row| table.add(row.map(|cell| (Tone::Normal, cell))));
+    format!(
+        "{}\n{}",
+        ink.paint(Tone::Strong, title),
+        table.render("  ", ink)
+    )
 }
 
 fn scores(class: &Class, ink: Ink) -> String {
@@ -134,30 +183,67 @@ fn scores(class: &Class, ink: Ink) -> String {
         );
     }
     let mut table = Table::with_numbers_in((0..=class.problems.len()).map(|at| 2 + 2 * at));
-    let titles = class.problems.iter().flat_map(|it| [it.id.to_string(), String::new()]);
-    let titles = ["student".into(), if class.has_roster { "name" } else { "" }.into()]
-        .into_iter()
-        .chain(titles)
-        .chain(["total".into()]);
+    let titles = class
+        .problems
+        .iter()
+        .flat_map(|it| [it.id.to_string(), String::new()]);
+    let titles = [
+        "student".into(),
+        if class.has_roster { "name" } else { "" }.into(),
+    ]
+    .into_iter()
+    .chain(titles)
+    .chain(["total".into()]);
     table.add(titles.map(|title| (Tone::Strong, title)));
     for view in &class.students {
-        let names = [view.student.id.as_str(), view.student.name.as_deref().unwrap_or_default()];
-        let names = names.map(|name| (Tone::Normal, text::clip(&text::visible(name), MAX_NAME_LETTERS)));
-        let cells = class.row(view).flat_map(|problem| problem.map(score).unwrap_or_default());
-        table.add(names.into_iter().chain(cells).chain([(Tone::Strong, view.points().to_string())]));
+        let names = [
+            view.student.id.as_str(),
+            view.student.name.as_deref().unwrap_or_default(),
+        ];
+        let names = names.map(|name| {
+            (
+                Tone::Normal,
+                text::clip(&text::visible(name), MAX_NAME_LETTERS),
+            )
+        });
+        let cells = class
+            .row(view)
+            .flat_map(|problem| problem.map(score).unwrap_or_default());
+        table.add(
+            names
+                .into_iter()
+                .chain(cells)
+                .chain([(Tone::Strong, view.points().to_string())]),
+        );
     }
     table.render("", ink)
 }
 
 fn score(problem: &ProblemView) -> [(Tone, String); 2] {
     if problem.cases.is_empty() || problem.is_held() {
-        let why = if problem.is_held() { "change held" } else { "last score" };
-        return [(Tone::Normal, problem.score.points.to_string()), (Tone::Caution, why.into())];
+        let why = if problem.is_held() {
+            "change held"
+        } else {
+            "last score"
+        };
+        return [
+            (Tone::Normal, problem.score.points.to_string()),
+            (Tone::Caution, why.into()),
+        ];
     }
     let shortfalls = problem.shortfalls();
-    let tone = shortfalls.first().map_or(Tone::Good, |(verdict, _)| Tone::of(*verdict));
+    let tone = shortfalls
+        .first()
+        .map_or(Tone::Good, |(verdict, _)| Tone::of(*verdict));
     let late = problem.is_late().then(|| "late".to_owned());
-    let faults = shortfalls.iter().map(|(verdict, cases)| format!("{cases} {verdict}"));
-    let words = faults.chain(shortfalls.is_empty().then(|| "all AC".to_owned())).chain(late);
-    [(Tone::Normal, problem.score.points.to_string()), (tone, words.collect::<Vec<_>>().join(", "))]
+    let faults = shortfalls
+        .iter()
+        .map(|(verdict, cases)| format!("{cases} {verdict}"));
+    let words = faults
+        .chain(shortfalls.is_empty().then(|| "all AC".to_owned()))
+        .chain(late);
+    [
+        (Tone::Normal, problem.score.points.to_string()),
+        (tone, words.collect::<Vec<_>>().join(", ")),
+    ]
 }

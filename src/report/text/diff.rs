@@ -16,27 +16,52 @@ pub fn render(out: &mut String, diff: &Diff, indent: &str, pen: Pen) {
     let expected = ink.paint(Tone::Good, pen.say("diff-legend-expected"));
     let submitted = ink.paint(Tone::Bad, pen.say("diff-legend-submitted"));
     _ = writeln!(out, "{indent}{summary} ({expected}, {submitted})");
-    let digits = diff.rows.iter().map(highest_number).max().unwrap_or(0).to_string().len();
-    let mut page = Page { out, indent, digits, ink };
+    let digits = diff
+        .rows
+        .iter()
+        .map(highest_number)
+        .max()
+        .unwrap_or(0)
+        .to_string()
+        .len();
+    let mut page = Page {
+        out,
+        indent,
+        digits,
+        ink,
+    };
     for row in &diff.rows {
         match row {
             Row::Section(name) => page.aside(Tone::Hint, &name.words(locale)),
             Row::Gap => page.aside(Tone::Faint, "..."),
-            Row::Same { expected, given } => page.line([Some(expected), Some(given)], " ", Tone::Normal),
+            Row::Same { expected, given } => {
+                page.line([Some(expected), Some(given)], " ", Tone::Normal)
+            }
             Row::Missing(expected) => page.line([Some(expected), None], "-", Tone::Good),
             Row::Extra(given) => page.line([None, Some(given)], "+", Tone::Bad),
-            Row::Changed { expected, given, note, .. } => {
+            Row::Changed {
+                expected,
+                given,
+                note,
+                ..
+            } => {
                 page.line([Some(expected), None], "-", Tone::Good);
                 page.line([None, Some(given)], "+", Tone::Bad);
                 if ink == Ink::Plain {
                     page.aside(Tone::Normal, &carets(given));
                 }
-                note.iter().for_each(|note| page.aside(Tone::Caution, &note.words(locale)));
+                note.iter()
+                    .for_each(|note| page.aside(Tone::Caution, &note.words(locale)));
             }
         }
     }
     if diff.not_shown > 0 {
-        page.aside(Tone::Faint, &pen.say("diff-more").with("count", diff.not_shown).to_string());
+        page.aside(
+            Tone::Faint,
+            &pen.say("diff-more")
+                .with("count", diff.not_shown)
+                .to_string(),
+        );
     }
 }
 
@@ -49,19 +74,36 @@ struct Page<'a> {
 
 impl Page<'_> {
     fn line(&mut self, sides: [Option<&Side>; 2], sign: &str, tone: Tone) {
-        let Self { indent, digits, ink, .. } = *self;
-        let [left, right] = sides.map(|side| side.map(|side| side.number.to_string()).unwrap_or_default());
-        let numbers = ink.paint(Tone::Faint, format_args!("{left:>digits$} {right:>digits$} |"));
+        let Self {
+            indent,
+            digits,
+            ink,
+            ..
+        } = *self;
+        let [left, right] =
+            sides.map(|side| side.map(|side| side.number.to_string()).unwrap_or_default());
+        let numbers = ink.paint(
+            Tone::Faint,
+            format_args!("{left:>digits$} {right:>digits$} |"),
+        );
         _ = write!(self.out, "{indent}{numbers} {} ", ink.paint(tone, sign));
         for span in sides[1].or(sides[0]).iter().flat_map(|side| &side.spans) {
-            *self.out +=
-                &if span.differs { ink.highlight(tone, &span.text) } else { ink.paint(tone, &span.text) };
+            *self.out += &if span.differs {
+                ink.highlight(tone, &span.text)
+            } else {
+                ink.paint(tone, &span.text)
+            };
         }
         self.out.push('\n');
     }
 
     fn aside(&mut self, tone: Tone, words: &str) {
-        let Self { indent, digits, ink, .. } = *self;
+        let Self {
+            indent,
+            digits,
+            ink,
+            ..
+        } = *self;
         let gutter = ink.paint(Tone::Faint, format_args!("{:digits$} {:digits$} |", "", ""));
         _ = writeln!(self.out, "{indent}{gutter}   {}", ink.paint(tone, words));
     }
@@ -69,18 +111,25 @@ impl Page<'_> {
 
 /// Under what differs, or after the end if something is lacking.
 fn carets(given: &Side) -> String {
-    let marks =
-        given.spans.iter().map(|span| if span.differs { "^" } else { " " }.repeat(text::width(&span.text)));
+    let marks = given
+        .spans
+        .iter()
+        .map(|span| if span.differs { "^" } else { " " }.repeat(text::width(&span.text)));
     let marks: String = marks.collect();
-    if marks.contains('^') { marks.trim_end().to_owned() } else { marks + " ^" }
+    if marks.contains('^') {
+        marks.trim_end().to_owned()
+    } else {
+        marks + " ^"
+    }
 }
 
 fn highest_number(row: &Row) -> usize {
     match row {
         Row::Section(_) | Row::Gap => 0,
-        Row::Same { expected, given } | Row::Changed { expected, given, .. } => {
-            expected.number.max(given.number)
-        }
+        Row::Same { expected, given }
+        | Row::Changed {
+            expected, given, ..
+        } => expected.number.max(given.number),
         Row::Missing(side) | Row::Extra(side) => side.number,
     }
 }

@@ -40,7 +40,10 @@ impl Pen {
 /// The teacher's.
 impl From<Ink> for Pen {
     fn from(ink: Ink) -> Self {
-        Self { ink, locale: Locale::ENGLISH }
+        Self {
+            ink,
+            locale: Locale::ENGLISH,
+        }
     }
 }
 

@@ -22,9 +22,20 @@ pub fn changes(changes: &[ChangeView], ink: Ink) -> String {
             (Tone::Normal, local_time(change.at)),
             (Tone::Normal, change.student.to_string()),
             (Tone::Normal, change.problem.to_string()),
-            (Tone::Normal, change.before.map_or("-".into(), |before| before.to_string())),
-            (if is_lower { Tone::Bad } else { Tone::Normal }, change.after.to_string()),
-            (Tone::Normal, text::joined(change.causes.iter().map(|cause| cause.name()), ", ")),
+            (
+                Tone::Normal,
+                change
+                    .before
+                    .map_or("-".into(), |before| before.to_string()),
+            ),
+            (
+                if is_lower { Tone::Bad } else { Tone::Normal },
+                change.after.to_string(),
+            ),
+            (
+                Tone::Normal,
+                text::joined(change.causes.iter().map(|cause| cause.name()), ", "),
+            ),
             (Tone::Caution, status.into()),
         ]);
     }
@@ -33,7 +44,11 @@ pub fn changes(changes: &[ChangeView], ink: Ink) -> String {
 
 /// `accepted` are as they were before they were accepted.
 pub fn accepted(accepted: &[ChangeView]) -> String {
-    match accepted.iter().filter(|change| change.status == Status::Held).count() {
+    match accepted
+        .iter()
+        .filter(|change| change.status == Status::Held)
+        .count()
+    {
         0 => format!("Accepted {}.\n", count(accepted.len(), "change")),
         held => format!(
             "Accepted {}, and applied the {held} that had been held.\n",

@@ -17,18 +17,33 @@ pub fn new_answers(paths: &[ShownPath], ink: Ink) -> String {
     let label = ink.paint(Tone::Hint, "Solved");
     match paths {
         [first, .., last] if paths.len() > MAX_SUMMARY_LINES => {
-            format!("{label}  {}: {first} to {last}\n", count(paths.len(), "case"))
+            format!(
+                "{label}  {}: {first} to {last}\n",
+                count(paths.len(), "case")
+            )
         }
-        _ => paths.iter().map(|path| format!("{label}  {path}\n")).collect(),
+        _ => paths
+            .iter()
+            .map(|path| format!("{label}  {path}\n"))
+            .collect(),
     }
 }
 
 pub fn news(batch: &[News], ink: Ink) -> String {
-    let causes = batch.iter().filter_map(|news| Some((news, cause(news.explained.as_ref()?, ink.into()))));
+    let causes = batch
+        .iter()
+        .filter_map(|news| Some((news, cause(news.explained.as_ref()?, ink.into()))));
     let causes = causes.filter(|(_, words)| !words.is_empty() && batch.len() <= MAX_SUMMARY_LINES);
-    let causes: String =
-        causes.map(|(news, words)| format!("{} {}, explained:{words}", news.student, news.problem)).collect();
-    verdicts(&batch.iter().filter(|news| !news.cases.is_empty()).collect::<Vec<_>>(), ink) + &causes
+    let causes: String = causes
+        .map(|(news, words)| format!("{} {}, explained:{words}", news.student, news.problem))
+        .collect();
+    verdicts(
+        &batch
+            .iter()
+            .filter(|news| !news.cases.is_empty())
+            .collect::<Vec<_>>(),
+        ink,
+    ) + &causes
 }
 
 fn verdicts(batch: &[&News], ink: Ink) -> String {
@@ -37,7 +52,11 @@ fn verdicts(batch: &[&News], ink: Ink) -> String {
         return batch.iter().map(|news| in_full(news, ink)).collect();
     }
     if batch.len() > MAX_SUMMARY_LINES {
-        let students = batch.iter().map(|news| &news.student).collect::<HashSet<_>>().len();
+        let students = batch
+            .iter()
+            .map(|news| &news.student)
+            .collect::<HashSet<_>>()
+            .len();
         return format!(
             "{} for {}: {}\n",
             count(cases().count(), "new verdict"),
@@ -46,10 +65,19 @@ fn verdicts(batch: &[&News], ink: Ink) -> String {
         );
     }
     let summaries = batch.iter().map(|news| {
-        let wrong =
-            news.cases.iter().find(|case| case.verdict.is_failure() && batch.len() <= MAX_WITH_AN_EXAMPLE);
-        let example = wrong.map(|wrong| case(&title(news, wrong), wrong, ink)).unwrap_or_default();
-        format!("{} {}: {}\n{example}", news.student, news.problem, tally(news.cases.iter(), ink))
+        let wrong = news
+            .cases
+            .iter()
+            .find(|case| case.verdict.is_failure() && batch.len() <= MAX_WITH_AN_EXAMPLE);
+        let example = wrong
+            .map(|wrong| case(&title(news, wrong), wrong, ink))
+            .unwrap_or_default();
+        format!(
+            "{} {}: {}\n{example}",
+            news.student,
+            news.problem,
+            tally(news.cases.iter(), ink)
+        )
     });
     summaries.collect()
 }
@@ -60,7 +88,9 @@ fn in_full(news: &News, ink: Ink) -> String {
         let mut view = view.clone();
         view.hints.retain(|hint| {
             !hint.is_about_the_program()
-                || news.cases[at + 1..].iter().all(|later| !later.hints.contains(hint))
+                || news.cases[at + 1..]
+                    .iter()
+                    .all(|later| !later.hints.contains(hint))
         });
         case(&title(news, &view), &view, ink)
     });

@@ -6,7 +6,11 @@ use super::{Pen, Tone};
 use crate::puzzle::{Evidence, SIDE, Shape};
 
 pub fn render(out: &mut String, evidence: &Evidence, indent: &str, Pen { ink, locale }: Pen) {
-    let Evidence { caption, letters, shape } = evidence;
+    let Evidence {
+        caption,
+        letters,
+        shape,
+    } = evidence;
     let legend = match shape {
         Shape::DeadEnd { wanted, .. } if !wanted.is_empty() => {
             format!(" {}", locale.say("caption-wanted-letter"))

@@ -7,15 +7,29 @@ use crate::report::Class;
 use crate::text::{count, list};
 
 pub fn rejudged(programs: usize, before: &Class, after: &Class, ink: Ink) -> String {
-    let before: HashMap<_, _> = before.students.iter().map(|view| (&view.student.id, view)).collect();
+    let before: HashMap<_, _> = before
+        .students
+        .iter()
+        .map(|view| (&view.student.id, view))
+        .collect();
     let (mut table, mut changed) = (Table::default(), 0);
-    for (student, now) in
-        after.students.iter().flat_map(|view| view.problems.iter().map(|it| (&view.student.id, it)))
+    for (student, now) in after
+        .students
+        .iter()
+        .flat_map(|view| view.problems.iter().map(|it| (&view.student.id, it)))
     {
-        let Some(then) = before.get(student).and_then(|view| view.problem(&now.id)) else { continue };
-        let cases = then.cases.iter().zip(&now.cases).filter(|(then, now)| then.verdict != now.verdict);
-        let cases =
-            list(cases.map(|(then, now)| format!("{} {} → {}", now.id, then.verdict, now.verdict)), 3);
+        let Some(then) = before.get(student).and_then(|view| view.problem(&now.id)) else {
+            continue;
+        };
+        let cases = then
+            .cases
+            .iter()
+            .zip(&now.cases)
+            .filter(|(then, now)| then.verdict != now.verdict);
+        let cases = list(
+            cases.map(|(then, now)| format!("{} {} → {}", now.id, then.verdict, now.verdict)),
+            3,
+        );
         if !cases.is_empty() || then.score.points != now.score.points {
             changed += 1;
             let points = format!("{} → {} points", then.score.points, now.score.points);
@@ -28,7 +42,10 @@ pub fn rejudged(programs: usize, before: &Class, after: &Class, ink: Ink) -> Str
         }
     }
     match changed {
-        0 => format!("Ran {} again. Nothing changed.\n", count(programs, "program")),
+        0 => format!(
+            "Ran {} again. Nothing changed.\n",
+            count(programs, "program")
+        ),
         _ => format!(
             "Ran {} again. {} changed:\n{}",
             count(programs, "program"),

@@ -21,20 +21,36 @@ enum Extent {
 }
 
 pub fn student(view: &StudentView, pen: Pen) -> String {
-    let name =
-        view.student.name.as_ref().map(|name| format!(" ({})", text::visible(name))).unwrap_or_default();
-    let points = pen.say("points").with("points", view.points()).with("worth", view.worth());
-    let mut out = pen.ink.paint(Tone::Strong, format_args!("{}{name}: {points}", view.student.id)) + "\n";
+    let name = view
+        .student
+        .name
+        .as_ref()
+        .map(|name| format!(" ({})", text::visible(name)))
+        .unwrap_or_default();
+    let points = pen
+        .say("points")
+        .with("points", view.points())
+        .with("worth", view.worth());
+    let mut out = pen.ink.paint(
+        Tone::Strong,
+        format_args!("{}{name}: {points}", view.student.id),
+    ) + "\n";
     if !view.notices.is_empty() {
         out += &format!("\n{}", notices(&view.notices, pen));
     }
-    view.in_reading_order().iter().for_each(|it| problem(&mut out, it, pen));
+    view.in_reading_order()
+        .iter()
+        .for_each(|it| problem(&mut out, it, pen));
     out
 }
 
 /// The answer to an upload, with the report on its problem.
 pub fn receipt(stored: &Stored, results: Option<&ProblemView>, pen: Pen) -> String {
-    let mut out = stored.sentences().iter().map(|sentence| sentence.words(pen.locale) + "\n").collect();
+    let mut out = stored
+        .sentences()
+        .iter()
+        .map(|sentence| sentence.words(pen.locale) + "\n")
+        .collect();
     results.iter().for_each(|it| problem(&mut out, it, pen));
     out
 }
@@ -43,17 +59,30 @@ pub fn receipt(stored: &Stored, results: Option<&ProblemView>, pen: Pen) -> Stri
 pub fn case(title: &str, case: &CaseView, ink: Ink) -> String {
     let (mut out, pen) = (String::new(), ink.into());
     explain(&mut out, title, case, Extent::Whole, "", pen);
-    case.hints.iter().filter(|it| it.is_about_the_program()).for_each(|it| hint(&mut out, it, "    ", pen));
+    case.hints
+        .iter()
+        .filter(|it| it.is_about_the_program())
+        .for_each(|it| hint(&mut out, it, "    ", pen));
     out
 }
 
 fn problem(out: &mut String, problem: &ProblemView, pen: Pen) {
     let (Pen { ink, locale }, score) = (pen, problem.score);
-    let title = ink.paint(Tone::Strong, format_args!("{}: {}", problem.id, score.say_points(locale)));
-    let right = pen.say("cases-right").with("passed", score.passed).with("total", score.total);
+    let title = ink.paint(
+        Tone::Strong,
+        format_args!("{}: {}", problem.id, score.say_points(locale)),
+    );
+    let right = pen
+        .say("cases-right")
+        .with("passed", score.passed)
+        .with("total", score.total);
     _ = writeln!(out, "\n{title}, {right}");
     if !problem.terms.is_empty() {
-        _ = writeln!(out, "  {}", text::joined(problem.terms.iter().map(|term| term.words(locale)), " "));
+        _ = writeln!(
+            out,
+            "  {}",
+            text::joined(problem.terms.iter().map(|term| term.words(locale)), " ")
+        );
     }
     *out += &cause(problem, pen);
     let (lead, rest) = problem.explained();
@@ -67,11 +96,23 @@ fn problem(out: &mut String, problem: &ProblemView, pen: Pen) {
     }
     for GroupScore { name, score } in &problem.groups {
         let name = ink.paint(Tone::Strong, text::visible(name));
-        _ = writeln!(out, "  {name}: {}, {}", score.say_points(locale), score.say_right(locale));
+        _ = writeln!(
+            out,
+            "  {name}: {}, {}",
+            score.say_points(locale),
+            score.say_right(locale)
+        );
     }
     list_cases(out, problem, pen);
-    problem.program_note(locale).iter().for_each(|note| _ = writeln!(out, "\n  {note}"));
-    let extent = if rest.len() > MAX_CASES_IN_FULL { Extent::Folded } else { Extent::Whole };
+    problem
+        .program_note(locale)
+        .iter()
+        .for_each(|note| _ = writeln!(out, "\n  {note}"));
+    let extent = if rest.len() > MAX_CASES_IN_FULL {
+        Extent::Folded
+    } else {
+        Extent::Whole
+    };
     for (at, case) in rest.iter().enumerate() {
         if at == 0 || extent == Extent::Whole {
             out.push('\n');
@@ -92,47 +133,103 @@ pub fn cause(problem: &ProblemView, pen: Pen) -> String {
     }
     if let Some(found) = problem.counterexample() {
         let indent = "      ";
-        _ = writeln!(out, "\n  {}  {}", pen.ink.verdict(found.verdict), pen.say("counterexample"));
-        found.remarks.iter().for_each(|remark| _ = writeln!(out, "{indent}{}", remark.words(pen.locale)));
+        _ = writeln!(
+            out,
+            "\n  {}  {}",
+            pen.ink.verdict(found.verdict),
+            pen.say("counterexample")
+        );
+        found
+            .remarks
+            .iter()
+            .for_each(|remark| _ = writeln!(out, "{indent}{}", remark.words(pen.locale)));
         for (label, words) in [
             ("quote-input", &found.input),
             ("quote-right-answer", &found.expected),
             ("quote-printed", &found.given),
         ] {
-            quote(&mut out, pen.say(label), &excerpt(words.as_bytes()), indent, pen);
+            quote(
+                &mut out,
+                pen.say(label),
+                &excerpt(words.as_bytes()),
+                indent,
+                pen,
+            );
         }
         if let Some(it) = found.diff.as_ref().filter(|_| found.needs_diff()) {
             diff::render(&mut out, it, indent, pen);
         }
-        found.pictures.iter().for_each(|it| picture::render(&mut out, it, indent, pen));
-        found.checker.iter().for_each(|words| quote(&mut out, pen.say("quote-checker"), words, indent, pen));
-        found.log.iter().for_each(|log| quote(&mut out, pen.say("quote-log"), log, indent, pen));
+        found
+            .pictures
+            .iter()
+            .for_each(|it| picture::render(&mut out, it, indent, pen));
+        found
+            .checker
+            .iter()
+            .for_each(|words| quote(&mut out, pen.say("quote-checker"), words, indent, pen));
+        found
+            .log
+            .iter()
+            .for_each(|log| quote(&mut out, pen.say("quote-log"), log, indent, pen));
     }
-    problem.observations().iter().for_each(|it| _ = writeln!(out, "\n  {}", it.words(pen.locale)));
+    problem
+        .observations()
+        .iter()
+        .for_each(|it| _ = writeln!(out, "\n  {}", it.words(pen.locale)));
     out
 }
 
 /// The lines stand alone, so that they can be copied.
 fn quote(out: &mut String, label: Phrase, words: &str, indent: &str, pen: Pen) {
-    let nothing = if words.is_empty() { format!(" {}", pen.say("quote-nothing")) } else { String::new() };
-    _ = writeln!(out, "{indent}{}{nothing}", pen.ink.paint(Tone::Faint, format_args!("{label}:")));
-    words.lines().for_each(|line| _ = writeln!(out, "{indent}  {line}"));
+    let nothing = if words.is_empty() {
+        format!(" {}", pen.say("quote-nothing"))
+    } else {
+        String::new()
+    };
+    _ = writeln!(
+        out,
+        "{indent}{}{nothing}",
+        pen.ink.paint(Tone::Faint, format_args!("{label}:"))
+    );
+    words
+        .lines()
+        .for_each(|line| _ = writeln!(out, "{indent}  {line}"));
 }
 
 /// A class's reports hold as many of these lines as it has files, so they are padded here: a table library would
 /// take longer over them than grading does.
 fn list_cases(out: &mut String, problem: &ProblemView, Pen { ink, locale }: Pen) {
-    let names: Vec<_> = problem.cases.iter().map(|case| case.id.to_string()).collect();
-    let verdict_width = problem.cases.iter().map(|case| case.verdict.code().len()).max().unwrap_or(0);
-    let name_width = names.iter().map(|name| text::width(name)).max().unwrap_or(0);
+    let names: Vec<_> = problem
+        .cases
+        .iter()
+        .map(|case| case.id.to_string())
+        .collect();
+    let verdict_width = problem
+        .cases
+        .iter()
+        .map(|case| case.verdict.code().len())
+        .max()
+        .unwrap_or(0);
+    let name_width = names
+        .iter()
+        .map(|name| text::width(name))
+        .max()
+        .unwrap_or(0);
     out.push('\n');
     for (case, name) in problem.cases.iter().zip(&names) {
-        let verdict = ink.paint(Tone::of(case.verdict), format_args!("{:verdict_width$}", case.verdict));
+        let verdict = ink.paint(
+            Tone::of(case.verdict),
+            format_args!("{:verdict_width$}", case.verdict),
+        );
         _ = match problem.notes(case, locale).join("; ") {
             notes if notes.is_empty() => writeln!(out, "  {verdict}  {name}"),
             notes => {
                 let padding = " ".repeat(name_width - text::width(name));
-                writeln!(out, "  {verdict}  {name}{padding}  {}", ink.paint(Tone::Faint, notes))
+                writeln!(
+                    out,
+                    "  {verdict}  {name}{padding}  {}",
+                    ink.paint(Tone::Faint, notes)
+                )
             }
         };
     }
@@ -140,7 +237,10 @@ fn list_cases(out: &mut String, problem: &ProblemView, Pen { ink, locale }: Pen)
         _ = writeln!(
             out,
             "  {}",
-            ink.paint(Tone::Faint, format_args!("({verdict}: {})", verdict.meaning(locale)))
+            ink.paint(
+                Tone::Faint,
+                format_args!("({verdict}: {})", verdict.meaning(locale))
+            )
         );
     }
 }
@@ -151,15 +251,33 @@ fn explain(out: &mut String, title: &str, case: &CaseView, extent: Extent, inden
         Verdict::Accepted => String::new(),
         verdict => format!(": {}", verdict.meaning(locale)),
     };
-    let diff = case.explanation.as_ref().and_then(|it| it.diff.as_ref()).filter(|_| extent == Extent::Folded);
-    let summary = diff.map(|diff| format!(". {}", diff.summary.words(locale))).unwrap_or_default();
-    _ = writeln!(out, "{indent}{}  {title}{meaning}{summary}", ink.verdict(case.verdict));
+    let diff = case
+        .explanation
+        .as_ref()
+        .and_then(|it| it.diff.as_ref())
+        .filter(|_| extent == Extent::Folded);
+    let summary = diff
+        .map(|diff| format!(". {}", diff.summary.words(locale)))
+        .unwrap_or_default();
+    _ = writeln!(
+        out,
+        "{indent}{}  {title}{meaning}{summary}",
+        ink.verdict(case.verdict)
+    );
     let indent = &format!("{indent}    ");
     for remark in &case.remarks {
         _ = writeln!(out, "{indent}{}", remark.words(locale));
     }
-    if let Some(explanation) = case.explanation.as_ref().filter(|_| extent != Extent::Folded) {
-        if let Some(input) = explanation.input.as_ref().filter(|_| extent == Extent::WithInput) {
+    if let Some(explanation) = case
+        .explanation
+        .as_ref()
+        .filter(|_| extent != Extent::Folded)
+    {
+        if let Some(input) = explanation
+            .input
+            .as_ref()
+            .filter(|_| extent == Extent::WithInput)
+        {
             quote(out, pen.say("quote-input"), input, indent, pen);
         }
         for line in explanation.log.iter().flat_map(|log| log.lines()) {
@@ -170,17 +288,29 @@ fn explain(out: &mut String, title: &str, case: &CaseView, extent: Extent, inden
             ("quote-checker-to-teacher", &explanation.for_teacher),
         ] {
             for (at, line) in words.iter().flat_map(|words| words.lines()).enumerate() {
-                let margin = if at == 0 { format!("{}:", pen.say(label)) } else { "|".into() };
+                let margin = if at == 0 {
+                    format!("{}:", pen.say(label))
+                } else {
+                    "|".into()
+                };
                 _ = writeln!(out, "{indent}{} {line}", ink.paint(Tone::Faint, margin));
             }
         }
-        explanation.diff.iter().for_each(|it| diff::render(out, it, indent, pen));
-        explanation.pictures.iter().for_each(|it| picture::render(out, it, indent, pen));
+        explanation
+            .diff
+            .iter()
+            .for_each(|it| diff::render(out, it, indent, pen));
+        explanation
+            .pictures
+            .iter()
+            .for_each(|it| picture::render(out, it, indent, pen));
     }
     case.slips().for_each(|it| hint(out, it, indent, pen));
 }
 
 fn hint(out: &mut String, hint: &Hint, indent: &str, pen: Pen) {
-    let label = pen.ink.paint(Tone::Hint, pen.say("hint").with("code", &*hint.code));
+    let label = pen
+        .ink
+        .paint(Tone::Hint, pen.say("hint").with("code", &*hint.code));
     _ = writeln!(out, "{indent}{label} {}", hint.message.words(pen.locale));
 }

@@ -14,7 +14,10 @@ pub struct Table {
 
 impl Table {
     pub fn with_numbers_in(columns: impl IntoIterator<Item = usize>) -> Self {
-        Self { rows: Vec::new(), right_aligned: columns.into_iter().collect() }
+        Self {
+            rows: Vec::new(),
+            right_aligned: columns.into_iter().collect(),
+        }
     }
 
     pub fn add(&mut self, row: impl IntoIterator<Item = (Tone, String)>) {
@@ -27,9 +30,17 @@ impl Table {
         let mut text = String::new();
         for row in &self.rows {
             let mut line = String::new();
-            for (column, (tone, cell)) in row.iter().enumerate().filter(|(column, _)| widths[*column] > 0) {
+            for (column, (tone, cell)) in row
+                .iter()
+                .enumerate()
+                .filter(|(column, _)| widths[*column] > 0)
+            {
                 let padding = " ".repeat(widths[column] - cell.width());
-                let painted = if cell.is_empty() { String::new() } else { ink.paint(*tone, cell) };
+                let painted = if cell.is_empty() {
+                    String::new()
+                } else {
+                    ink.paint(*tone, cell)
+                };
                 if self.right_aligned.contains(&column) {
                     line.extend([&padding, &painted, GAP]);
                 } else {
@@ -62,6 +73,9 @@ mod tests {
         for row in [["학생", "", "5", "late"], ["ann", "", "100", ""]] {
             table.add(row.map(|cell| (Tone::Normal, cell.to_owned())));
         }
-        assert_eq!(table.render("> ", Ink::Plain), "> 학생    5  late\n> ann   100\n");
+        assert_eq!(
+            table.render("> ", Ink::Plain),
+            "> 학생    5  late\n> ann   100\n"
+        );
     }
 }

@@ -73,7 +73,11 @@ pub struct Limits {
 impl Limits {
     /// Each student gets one of the threads at a time, and every thread that is not wanted is spare.
     pub fn of(threads: usize) -> Self {
-        Self { threads, for_one_student: 1, spare_below: threads }
+        Self {
+            threads,
+            for_one_student: 1,
+            spare_below: threads,
+        }
     }
 }
 
@@ -140,7 +144,12 @@ pub struct Turn<'a, T: Task> {
 }
 
 impl Lane {
-    pub const ALL: [Self; 4] = [Self::ProblemScan, Self::LargeFiles, Self::Runs, Self::Searches];
+    pub const ALL: [Self; 4] = [
+        Self::ProblemScan,
+        Self::LargeFiles,
+        Self::Runs,
+        Self::Searches,
+    ];
 }
 
 impl<T: Task> Pool<T> {
@@ -155,9 +164,14 @@ impl<T: Task> Pool<T> {
             spare_time_users: 0,
             is_closed: false,
         };
-        let shared =
-            Shared { state: Mutex::new(state), changed: Condvar::new(), on_results: Box::new(on_results) };
-        Self { shared: Arc::new(shared) }
+        let shared = Shared {
+            state: Mutex::new(state),
+            changed: Condvar::new(),
+            on_results: Box::new(on_results),
+        };
+        Self {
+            shared: Arc::new(shared),
+        }
     }
 
     /// Forgets everything in a lane, and sets the lane's limits. The results of jobs under way will be thrown away.
@@ -191,7 +205,11 @@ impl<T: Task> Pool<T> {
             let queues = || lanes.iter().map(|lane| state.lane(*lane));
             !queues().any(LaneQueue::has_results_due) && !queues().all(LaneQueue::is_empty)
         };
-        drop(self.shared.changed.wait_timeout_while(lock(&self.shared.state), timeout, must_wait));
+        drop(
+            self.shared
+                .changed
+                .wait_timeout_while(lock(&self.shared.state), timeout, must_wait),
+        );
     }
 
     /// Takes the results that are due from these lanes.
@@ -210,12 +228,18 @@ impl<T: Task> Pool<T> {
 
     /// Makes every finished result due, so that none is lost when the process stops.
     pub fn flush(&self) {
-        lock(&self.shared.state).lanes.iter_mut().for_each(LaneQueue::flush);
+        lock(&self.shared.state)
+            .lanes
+            .iter_mut()
+            .for_each(LaneQueue::flush);
     }
 
     /// Lets the jobs that have failed be submitted again.
     pub fn retry_failed(&self) {
-        lock(&self.shared.state).lanes.iter_mut().for_each(LaneQueue::retry_failed);
+        lock(&self.shared.state)
+            .lanes
+            .iter_mut()
+            .for_each(LaneQueue::retry_failed);
     }
 
     /// Lists the owners who have jobs in a lane, each with how many. A job counts until its result is collected.
@@ -229,7 +253,9 @@ impl<T: Task> Pool<T> {
     }
 
     fn replace_jobs(&self, state: &mut State<T>, lane: Lane, owner: &Owner, jobs: Vec<Job<T>>) {
-        let Some(is_due) = state.lanes[lane as usize].replace_jobs(owner, jobs) else { return };
+        let Some(is_due) = state.lanes[lane as usize].replace_jobs(owner, jobs) else {
+            return;
+        };
         self.shared.changed.notify_all();
         if is_due {
             (self.shared.on_results)();
@@ -238,8 +264,13 @@ impl<T: Task> Pool<T> {
 
     /// Starts enough threads for `lane`, and every other lane that has jobs, to reach their limits at once.
     fn start_threads(&self, state: &mut State<T>, lane: Lane) -> Result<()> {
-        let in_use = Lane::ALL.into_iter().filter(|other| *other == lane || !state.lane(*other).is_empty());
-        let needed = state.busy_threads + in_use.map(|lane| state.lane(lane).free_threads()).sum::<usize>();
+        let in_use = Lane::ALL
+            .into_iter()
+            .filter(|other| *other == lane || !state.lane(*other).is_empty());
+        let needed = state.busy_threads
+            + in_use
+                .map(|lane| state.lane(lane).free_threads())
+                .sum::<usize>();
         while state.threads < needed {
             let shared = self.shared.clone();
             std::thread::Builder::new().name("background".into()).spawn(move || shared.work()).context(
@@ -274,7 +305,10 @@ impl<T: Task> Shared<T> {
                 .into_iter()
                 .find_map(|lane| Some((lane, state.lanes[lane as usize].begin_batch()?)));
             let Some((lane, (owner, jobs))) = next else {
-                state = self.changed.wait(state).unwrap_or_else(PoisonError::into_inner);
+                state = self
+                    .changed
+                    .wait(state)
+                    .unwrap_or_else(PoisonError::into_inner);
                 continue;
             };
             let generation = state.lane(lane).generation;
@@ -283,14 +317,23 @@ impl<T: Task> Shared<T> {
 
             let began = Instant::now();
             let keys = jobs.iter().map(|job| job.key).collect();
-            let turn = Turn { shared: self, lane, generation, owner: &owner, keys };
+            let turn = Turn {
+                shared: self,
+                lane,
+                generation,
+                owner: &owner,
+                keys,
+            };
             let tasks: Vec<_> = jobs.iter().map(|job| &job.task).collect();
-            let results = catch_panic(|| T::perform(&tasks, &turn)).unwrap_or_else(|fault| vec![Err(fault)]);
+            let results =
+                catch_panic(|| T::perform(&tasks, &turn)).unwrap_or_else(|fault| vec![Err(fault)]);
 
             state = lock(&self.state);
             state.busy_threads -= 1;
             let queue = &mut state.lanes[lane as usize];
-            if queue.generation == generation && queue.end_batch(&owner, jobs, results, began.elapsed()) {
+            if queue.generation == generation
+                && queue.end_batch(&owner, jobs, results, began.elapsed())
+            {
                 self.changed.notify_all();
                 (self.on_results)();
             }
@@ -308,9 +351,13 @@ impl<T: Task> Turn<'_, T> {
     /// Returns `None`, without calling `work`, if the batch is no longer wanted.
     pub fn in_spare_time<R>(&self, work: impl FnOnce() -> R) -> Option<R> {
         let must_wait = |state: &mut State<T>| {
-            self.is_wanted_in(state) && state.lane(Lane::Runs).spare_threads() <= state.spare_time_users
+            self.is_wanted_in(state)
+                && state.lane(Lane::Runs).spare_threads() <= state.spare_time_users
         };
-        let waited = self.shared.changed.wait_while(lock(&self.shared.state), must_wait);
+        let waited = self
+            .shared
+            .changed
+            .wait_while(lock(&self.shared.state), must_wait);
         let mut state = waited.unwrap_or_else(PoisonError::into_inner);
         if !self.is_wanted_in(&state) {
             return None;
@@ -323,7 +370,9 @@ impl<T: Task> Turn<'_, T> {
 
     fn is_wanted_in(&self, state: &State<T>) -> bool {
         let queue = state.lane(self.lane);
-        !state.is_closed && queue.generation == self.generation && queue.wants_any(self.owner, &self.keys)
+        !state.is_closed
+            && queue.generation == self.generation
+            && queue.wants_any(self.owner, &self.keys)
     }
 }
 

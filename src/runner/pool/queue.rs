@@ -75,17 +75,27 @@ impl<T: Task> LaneQueue<T> {
     /// Replaces the owner's waiting jobs, leaving out repeats and those that have failed or are already under way.
     /// Returns whether the owner's results are now due, or `None` if the owner had no jobs and still has none.
     pub fn replace_jobs(&mut self, owner: &Owner, mut jobs: Vec<Job<T>>) -> Option<bool> {
-        let has_failed = |key| !self.failed.is_empty() && self.failed.contains(&(owner.clone(), key));
+        let has_failed =
+            |key| !self.failed.is_empty() && self.failed.contains(&(owner.clone(), key));
         let mut wanted = HashSet::new();
         jobs.retain(|job| wanted.insert(job.key) && !has_failed(job.key));
         let kept_place = self.kept_places.remove(owner);
         if jobs.is_empty() && !self.owners.contains_key(owner) {
             return None;
         }
-        let place = kept_place.unwrap_or(Place { turn: Instant::now(), quick_time_left: QUICK_WORK });
-        let queue = self.owners.entry(owner.clone()).or_insert_with(|| OwnerQueue::new(place));
+        let place = kept_place.unwrap_or(Place {
+            turn: Instant::now(),
+            quick_time_left: QUICK_WORK,
+        });
+        let queue = self
+            .owners
+            .entry(owner.clone())
+            .or_insert_with(|| OwnerQueue::new(place));
         queue.wanted = wanted;
-        queue.waiting = jobs.into_iter().filter(|job| !queue.taken.contains(&job.key)).collect();
+        queue.waiting = jobs
+            .into_iter()
+            .filter(|job| !queue.taken.contains(&job.key))
+            .collect();
         queue.most_waiting = queue.most_waiting.max(queue.waiting.len());
         if queue.len() == 0 {
             self.owners.remove(owner);
@@ -103,8 +113,8 @@ impl<T: Task> LaneQueue<T> {
             return None;
         }
         let ready = self.owners.iter_mut().filter(|(owner, queue)| {
-            let has_their_share =
-                matches!(owner, Owner::Student(_)) && queue.busy_threads >= self.limits.for_one_student;
+            let has_their_share = matches!(owner, Owner::Student(_))
+                && queue.busy_threads >= self.limits.for_one_student;
             !queue.waiting.is_empty() && !has_their_share
         });
         let (owner, queue) = ready.min_by_key(|(_, queue)| queue.place.turn)?;
@@ -121,7 +131,9 @@ impl<T: Task> LaneQueue<T> {
         took: Duration,
     ) -> bool {
         self.busy_threads -= 1;
-        self.owners.get_mut(owner).is_some_and(|queue| queue.end_batch(owner, jobs, results, took))
+        self.owners
+            .get_mut(owner)
+            .is_some_and(|queue| queue.end_batch(owner, jobs, results, took))
     }
 
     pub fn collect(&mut self) -> Vec<Finished<T>> {
@@ -130,7 +142,8 @@ impl<T: Task> LaneQueue<T> {
             all.extend(queue.collect());
         }
         let failed = all.iter().filter(|finished| finished.result.is_err());
-        self.failed.extend(failed.map(|finished| (finished.owner.clone(), finished.job.key)));
+        self.failed
+            .extend(failed.map(|finished| (finished.owner.clone(), finished.job.key)));
         for (owner, queue) in self.owners.extract_if(|_, queue| queue.len() == 0) {
             if !queue.wanted.is_empty() {
                 self.kept_places.insert(owner, queue.place);
@@ -140,7 +153,9 @@ impl<T: Task> LaneQueue<T> {
     }
 
     pub fn flush(&mut self) {
-        self.owners.values_mut().for_each(|queue| queue.is_due = true);
+        self.owners
+            .values_mut()
+            .for_each(|queue| queue.is_due = true);
     }
 
     pub fn retry_failed(&mut self) {
@@ -156,16 +171,23 @@ impl<T: Task> LaneQueue<T> {
     }
 
     pub fn outstanding(&self) -> Vec<(Owner, usize)> {
-        self.owners.iter().map(|(owner, queue)| (owner.clone(), queue.len())).collect()
+        self.owners
+            .iter()
+            .map(|(owner, queue)| (owner.clone(), queue.len()))
+            .collect()
     }
 
     pub fn has_job(&self, owner: &Owner, key: Digest) -> bool {
-        let Some(queue) = self.owners.get(owner) else { return false };
+        let Some(queue) = self.owners.get(owner) else {
+            return false;
+        };
         queue.taken.contains(&key) || queue.waiting.iter().any(|job| job.key == key)
     }
 
     pub fn wants_any(&self, owner: &Owner, keys: &[Digest]) -> bool {
-        self.owners.get(owner).is_some_and(|queue| keys.iter().any(|key| queue.wanted.contains(key)))
+        self.owners
+            .get(owner)
+            .is_some_and(|queue| keys.iter().any(|key| queue.wanted.contains(key)))
     }
 
     /// How many more batches the limit allows to start now.
@@ -181,7 +203,11 @@ impl<T: Task> LaneQueue<T> {
             Owner::Problem(_) | Owner::Course => queue.len(),
         });
         let wanted: usize = wanted.sum();
-        if wanted < self.limits.spare_below { self.limits.threads.saturating_sub(wanted) } else { 0 }
+        if wanted < self.limits.spare_below {
+            self.limits.threads.saturating_sub(wanted)
+        } else {
+            0
+        }
     }
 }
 
@@ -207,8 +233,11 @@ impl<T: Task> OwnerQueue<T> {
 
     fn begin_batch(&mut self) -> Vec<Job<T>> {
         let batch = self.waiting.front().and_then(|job| job.batch);
-        let alike =
-            self.waiting.iter().take(MAX_BATCH).take_while(|job| batch.is_some() && job.batch == batch);
+        let alike = self
+            .waiting
+            .iter()
+            .take(MAX_BATCH)
+            .take_while(|job| batch.is_some() && job.batch == batch);
         let size = alike.count().max(1);
         let jobs: Vec<_> = self.waiting.drain(..size).collect();
         self.taken.extend(jobs.iter().map(|job| job.key));
@@ -230,7 +259,9 @@ impl<T: Task> OwnerQueue<T> {
                 self.waiting.push_front(undone);
             }
         }
-        if matches!(owner, Owner::Student(_)) && results.iter().flatten().any(T::has_run_out_of_time) {
+        if matches!(owner, Owner::Student(_))
+            && results.iter().flatten().any(T::has_run_out_of_time)
+        {
             // The grader may now skip the student's later cases. It asks again for those that still matter.
             self.waiting.clear();
             self.place.quick_time_left = Duration::ZERO;
@@ -238,14 +269,21 @@ impl<T: Task> OwnerQueue<T> {
         self.place.turn += took.saturating_sub(self.place.quick_time_left) * SLOW_WORK_WEIGHT;
         self.place.quick_time_left = self.place.quick_time_left.saturating_sub(took);
         for (job, result) in jobs.into_iter().zip(results) {
-            self.add_finished(Finished { owner: owner.clone(), job, result });
+            self.add_finished(Finished {
+                owner: owner.clone(),
+                job,
+                result,
+            });
         }
         self.is_due |= self.waiting.is_empty();
         self.is_due
     }
 
     fn add_finished(&mut self, finished: Finished<T>) {
-        let ends_a_problem = self.waiting.front().is_none_or(|next| next.problem != finished.job.problem);
+        let ends_a_problem = self
+            .waiting
+            .front()
+            .is_none_or(|next| next.problem != finished.job.problem);
         self.finished_bytes += finished.result.as_ref().map_or(0, T::size);
         self.finished.push(finished);
         self.is_due |= ends_a_problem

@@ -32,8 +32,16 @@ fn student(name: &str) -> Owner {
     Owner::Student(StudentId::new(name))
 }
 
-fn job(number: usize, work: impl Fn(&Turn<TestTask>) -> Result<usize> + Send + 'static) -> Job<TestTask> {
-    Job { key: Digest::of_value(&number), problem: None, batch: None, task: TestTask(Box::new(work)) }
+fn job(
+    number: usize,
+    work: impl Fn(&Turn<TestTask>) -> Result<usize> + Send + 'static,
+) -> Job<TestTask> {
+    Job {
+        key: Digest::of_value(&number),
+        problem: None,
+        batch: None,
+        task: TestTask(Box::new(work)),
+    }
 }
 
 fn quick_job(number: usize) -> Job<TestTask> {
@@ -42,7 +50,9 @@ fn quick_job(number: usize) -> Job<TestTask> {
 
 fn pool_with_one_thread_a_lane() -> Pool<TestTask> {
     let pool = Pool::new(|| {});
-    Lane::ALL.into_iter().for_each(|lane| pool.reset(lane, Limits::of(1)));
+    Lane::ALL
+        .into_iter()
+        .for_each(|lane| pool.reset(lane, Limits::of(1)));
     pool
 }
 
@@ -50,7 +60,9 @@ fn pool_with_one_thread_a_lane() -> Pool<TestTask> {
 fn results(pool: &Pool<TestTask>, lane: Lane) -> Vec<Result<usize, String>> {
     pool.wait(&[lane], PATIENCE);
     let finished = pool.collect(&[lane]).into_iter();
-    finished.map(|finished| finished.result.map_err(|fault| fault.to_string())).collect()
+    finished
+        .map(|finished| finished.result.map_err(|fault| fault.to_string()))
+        .collect()
 }
 
 /// A job that has started, and that goes on until the test lets it go.
@@ -79,7 +91,10 @@ impl HeldJob {
         });
         pool.submit(lane, &student("ann"), vec![held]).unwrap();
         assert_eq!(was_wanted.recv_timeout(PATIENCE), Ok(true));
-        Self { release, was_wanted }
+        Self {
+            release,
+            was_wanted,
+        }
     }
 
     /// Lets the job end, and returns whether it was still wanted.
@@ -94,8 +109,11 @@ fn no_lane_waits_for_the_others() {
     for free_lane in Lane::ALL {
         let pool = pool_with_one_thread_a_lane();
         let others = Lane::ALL.into_iter().filter(|lane| *lane != free_lane);
-        let _held: Vec<_> = others.map(|lane| HeldJob::start(&pool, lane, false)).collect();
-        pool.submit(free_lane, &student("bob"), vec![quick_job(1)]).unwrap();
+        let _held: Vec<_> = others
+            .map(|lane| HeldJob::start(&pool, lane, false))
+            .collect();
+        pool.submit(free_lane, &student("bob"), vec![quick_job(1)])
+            .unwrap();
         assert_eq!(results(&pool, free_lane), [Ok(1)], "{free_lane:?}");
     }
 }
@@ -104,7 +122,8 @@ fn no_lane_waits_for_the_others() {
 fn a_run_does_not_wait_for_a_search_that_is_using_spare_time() {
     let pool = pool_with_one_thread_a_lane();
     let _search = HeldJob::start(&pool, Lane::Searches, true);
-    pool.submit(Lane::Runs, &student("bob"), vec![quick_job(1)]).unwrap();
+    pool.submit(Lane::Runs, &student("bob"), vec![quick_job(1)])
+        .unwrap();
     assert_eq!(results(&pool, Lane::Runs), [Ok(1)]);
 }
 
@@ -118,7 +137,8 @@ fn a_search_gets_no_spare_time_while_runs_want_every_thread() {
             start.send(())?;
             turn.in_spare_time(|| 1).context("unwanted")
         });
-        pool.submit(Lane::Searches, &student(name), vec![search]).unwrap();
+        pool.submit(Lane::Searches, &student(name), vec![search])
+            .unwrap();
         started.recv_timeout(PATIENCE).unwrap();
     };
     start_search("bob");
@@ -135,7 +155,9 @@ fn a_search_gets_no_spare_time_while_runs_want_every_thread() {
 fn a_job_that_panics_fails_and_is_held_back_until_a_retry() {
     let pool = pool_with_one_thread_a_lane();
     let ann = student("ann");
-    let panicking = job(1, |turn| turn.in_spare_time(|| panic!("a bug")).context("unwanted"));
+    let panicking = job(1, |turn| {
+        turn.in_spare_time(|| panic!("a bug")).context("unwanted")
+    });
     pool.submit(Lane::Searches, &ann, vec![panicking]).unwrap();
     assert_eq!(results(&pool, Lane::Searches), [Err(OWN_FAULT.into())]);
 
@@ -150,9 +172,10 @@ fn a_job_that_panics_fails_and_is_held_back_until_a_retry() {
 #[test]
 fn a_job_is_unwanted_once_it_is_withdrawn_or_the_pool_is_dropped() {
     let pool = pool_with_one_thread_a_lane();
-    let [kept, withdrawn, abandoned] =
-        [Lane::LargeFiles, Lane::Runs, Lane::Searches].map(|lane| HeldJob::start(&pool, lane, false));
-    pool.submit(Lane::Runs, &student("ann"), Vec::new()).unwrap();
+    let [kept, withdrawn, abandoned] = [Lane::LargeFiles, Lane::Runs, Lane::Searches]
+        .map(|lane| HeldJob::start(&pool, lane, false));
+    pool.submit(Lane::Runs, &student("ann"), Vec::new())
+        .unwrap();
     assert!(kept.release());
     assert!(!withdrawn.release());
     drop(pool);
@@ -188,7 +211,12 @@ fn results_come_in_a_few_lots_and_no_job_is_done_twice() {
         queue.replace_jobs(&student("ann"), (keys.len()..1000).map(quick_job).collect());
         keys.extend(queue.collect().iter().map(|finished| finished.job.key));
     }
-    assert_eq!(keys, (0..1000).map(|number| quick_job(number).key).collect::<Vec<_>>());
+    assert_eq!(
+        keys,
+        (0..1000)
+            .map(|number| quick_job(number).key)
+            .collect::<Vec<_>>()
+    );
     assert!(queue.is_empty());
 }
 
@@ -200,7 +228,10 @@ fn the_first_to_come_is_served_to_the_end_unless_slow() {
     queue.replace_jobs(&ann, (0..4).map(quick_job).collect());
     queue.replace_jobs(&bob, vec![quick_job(0)]);
     assert_eq!(do_next(&mut queue, 0, second).0, ann);
-    assert_eq!(do_next(&mut queue, OUT_OF_TIME, second), (ann.clone(), true));
+    assert_eq!(
+        do_next(&mut queue, OUT_OF_TIME, second),
+        (ann.clone(), true)
+    );
     assert_eq!(queue.collect().len(), 2);
     assert_eq!(queue.outstanding(), [(bob.clone(), 1)]);
 
@@ -216,6 +247,8 @@ fn a_student_has_one_thread_and_a_problem_may_have_the_rest() {
     for owner in [&student("ann"), &problem] {
         queue.replace_jobs(owner, (0..5).map(quick_job).collect());
     }
-    let owners: Vec<_> = std::iter::from_fn(|| queue.begin_batch()).map(|(owner, _)| owner).collect();
+    let owners: Vec<_> = std::iter::from_fn(|| queue.begin_batch())
+        .map(|(owner, _)| owner)
+        .collect();
     assert_eq!(owners, [student("ann"), problem.clone(), problem]);
 }

@@ -63,7 +63,9 @@ impl Dispatcher {
         let (runtime, (stop, stopped)) = (super::runtime()?, oneshot::channel());
         let handle = runtime.handle().clone();
         station.map(|station| handle.spawn(serve(settings.clone(), station)));
-        std::thread::Builder::new().name("queue".into()).spawn(move || _ = runtime.block_on(stopped))?;
+        std::thread::Builder::new()
+            .name("queue".into())
+            .spawn(move || _ = runtime.block_on(stopped))?;
         Ok(Self {
             settings,
             runtime: handle,
@@ -76,17 +78,35 @@ impl Dispatcher {
 
     /// The specs are of one program. It waits, through any fault of the queue, until some of them have run or they are no
     /// longer wanted.
-    pub fn run(&self, specs: &[&RunSpec], read: ReadBlob, is_wanted: &dyn Fn() -> bool) -> Vec<Ran> {
-        let (kit, files) = (Kit::for_runs(specs.iter().copied()), job::files_of(specs.iter().copied()));
+    pub fn run(
+        &self,
+        specs: &[&RunSpec],
+        read: ReadBlob,
+        is_wanted: &dyn Fn() -> bool,
+    ) -> Vec<Ran> {
+        let (kit, files) = (
+            Kit::for_runs(specs.iter().copied()),
+            job::files_of(specs.iter().copied()),
+        );
         let bytes = job::encode(specs);
         let subject = link::job_subject(&kit, Digest::of(&bytes));
-        let mut order = Order { kit, subject, bytes, files, runs: specs.len(), read, outcomes: None };
+        let mut order = Order {
+            kit,
+            subject,
+            bytes,
+            files,
+            runs: specs.len(),
+            read,
+            outcomes: None,
+        };
         self.runtime.block_on(async {
             while is_wanted() {
                 match self.offer(&mut order).await {
                     Ok(Some(ran)) => return ran,
                     Ok(None) => {}
-                    Err(fault) if fault.is::<Unreadable>() => return vec![Ran::fault(fault.to_string())],
+                    Err(fault) if fault.is::<Unreadable>() => {
+                        return vec![Ran::fault(fault.to_string())];
+                    }
                     Err(fault) => {
                         if lock(&self.fault).replace(fault.to_string()).is_none() {
                             tracing::warn!("programs are waiting for the queue: {fault}");
@@ -100,25 +120,41 @@ impl Dispatcher {
     }
 
     async fn offer(&self, order: &mut Order<'_>) -> Result<Option<Vec<Ran>>> {
-        let link = self.link.get_or_try_init(|| Link::open(&self.settings)).await?;
+        let link = self
+            .link
+            .get_or_try_init(|| Link::open(&self.settings))
+            .await?;
         self.supply(link, order).await?;
         let outcomes = match &mut order.outcomes {
             Some(outcomes) => outcomes,
-            none => none.insert(link.client.subscribe(link::outcome_subject(&order.subject)).await?),
+            none => none.insert(
+                link.client
+                    .subscribe(link::outcome_subject(&order.subject))
+                    .await?,
+            ),
         };
         let offered = Instant::now();
         // The server takes it only if it does not hold it already.
         let message = PublishMessage::build()
             .payload(link.wrap(&order.bytes).await?.into())
             .expected_last_subject_sequence(0);
-        match link.streams.send_publish(order.subject.clone(), message).await?.await {
-            Err(error) if error.kind() != PublishErrorKind::WrongLastSequence => return Err(error.into()),
+        match link
+            .streams
+            .send_publish(order.subject.clone(), message)
+            .await?
+            .await
+        {
+            Err(error) if error.kind() != PublishErrorKind::WrongLastSequence => {
+                return Err(error.into());
+            }
             _ => lock(&self.fault)
                 .take()
                 .into_iter()
                 .for_each(|_| tracing::info!("the queue is working again")),
         }
-        let Ok(Some(message)) = timeout(PATIENCE, outcomes.next()).await else { return Ok(None) };
+        let Ok(Some(message)) = timeout(PATIENCE, outcomes.next()).await else {
+            return Ok(None);
+        };
         match Outcome::decode(&link.unwrap(&message.payload).await?)? {
             Outcome::Ran(ran) => {
                 ensure!(
@@ -129,7 +165,11 @@ impl Dispatcher {
             }
             Outcome::LacksFiles => {
                 // One that was sent meanwhile, for another job, is good.
-                self.known.lock().await.files.retain(|_, sent| *sent > offered);
+                self.known
+                    .lock()
+                    .await
+                    .files
+                    .retain(|_, sent| *sent > offered);
                 Ok(None)
             }
         }
@@ -138,19 +178,28 @@ impl Dispatcher {
     /// One job at a time, as sending a file again would cut off whoever is reading it.
     async fn supply(&self, link: &Link, order: &Order<'_>) -> Result<()> {
         let mut known = self.known.lock().await;
-        if known.kits.get(&order.kit).is_none_or(|checked| checked.elapsed() >= PATIENCE) {
+        if known
+            .kits
+            .get(&order.kit)
+            .is_none_or(|checked| checked.elapsed() >= PATIENCE)
+        {
             link.prepare(&order.kit).await?;
             known.kits.insert(order.kit.clone(), Instant::now());
             known.files.retain(|_, sent| sent.elapsed() < FILE_LIFE / 2);
         }
-        let lacking: Vec<_> =
-            order.files.iter().filter(|file| !known.files.contains_key(&file.digest)).collect();
+        let lacking: Vec<_> = order
+            .files
+            .iter()
+            .filter(|file| !known.files.contains_key(&file.digest))
+            .collect();
         if lacking.is_empty() {
             return Ok(());
         }
         let bucket = link.bucket().await?;
         for file in lacking {
-            bucket.put(file.digest, &(order.read)(*file).map_err(Unreadable)?).await?;
+            bucket
+                .put(file.digest, &(order.read)(*file).map_err(Unreadable)?)
+                .await?;
             known.files.insert(file.digest, Instant::now());
         }
         Ok(())

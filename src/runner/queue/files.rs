@@ -27,25 +27,44 @@ pub struct Files {
 
 impl Files {
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder, kept: AtHand::new(), oldest_first: VecDeque::new(), bytes: 0 }
+        Self {
+            folder,
+            kept: AtHand::new(),
+            oldest_first: VecDeque::new(),
+            bytes: 0,
+        }
     }
 
     /// `None` if the queue cannot give one of them.
     pub async fn fetch(&mut self, wanted: Vec<Blob>, link: &Link) -> Result<Option<AtHand>> {
         // A cleaner of temporary folders may have been at them.
-        let lacking =
-            wanted.iter().filter(|blob| self.kept.get(&blob.digest).is_none_or(|file| !file.exists()));
+        let lacking = wanted.iter().filter(|blob| {
+            self.kept
+                .get(&blob.digest)
+                .is_none_or(|file| !file.exists())
+        });
         let lacking: Vec<_> = lacking.copied().collect();
         if !lacking.is_empty() {
-            let Ok(bucket) = link.bucket().await else { return Ok(None) };
+            let Ok(bucket) = link.bucket().await else {
+                return Ok(None);
+            };
             for blob in lacking {
-                let Ok(bytes) = bucket.get(blob).await else { return Ok(None) };
-                self.keep(blob, &bytes)
-                    .with_context(|| format!("a worker cannot write in {}", self.folder.display()))?;
+                let Ok(bytes) = bucket.get(blob).await else {
+                    return Ok(None);
+                };
+                self.keep(blob, &bytes).with_context(|| {
+                    format!("a worker cannot write in {}", self.folder.display())
+                })?;
             }
         }
-        let at_hand = wanted.iter().map(|blob| (blob.digest, self.kept[&blob.digest].clone())).collect();
-        while let Some(oldest) = self.oldest_first.pop_front_if(|_| self.bytes > MAX_KEPT_BYTES) {
+        let at_hand = wanted
+            .iter()
+            .map(|blob| (blob.digest, self.kept[&blob.digest].clone()))
+            .collect();
+        while let Some(oldest) = self
+            .oldest_first
+            .pop_front_if(|_| self.bytes > MAX_KEPT_BYTES)
+        {
             self.kept.remove(&oldest.digest);
             self.bytes -= oldest.size.max(LEAST_BYTES_ON_DISK);
         }

@@ -47,9 +47,15 @@ struct OutputHeading {
 
 impl Kit {
     pub fn for_runs<'a>(specs: impl IntoIterator<Item = &'a RunSpec>) -> Self {
-        let mut kit = Self { version: VERSION, tools: BTreeSet::new(), mounts: BTreeSet::new() };
-        for Program { language, .. } in
-            specs.into_iter().flat_map(RunSpec::and_partner).map(|spec| &*spec.program)
+        let mut kit = Self {
+            version: VERSION,
+            tools: BTreeSet::new(),
+            mounts: BTreeSet::new(),
+        };
+        for Program { language, .. } in specs
+            .into_iter()
+            .flat_map(RunSpec::and_partner)
+            .map(|spec| &*spec.program)
         {
             kit.tools.extend(language.tools().map(str::to_owned));
             kit.mounts.extend(language.mounts.clone());
@@ -65,14 +71,23 @@ impl Kit {
 /// The specs have one program, and one partner if any.
 pub fn encode(specs: &[&RunSpec]) -> Vec<u8> {
     let programs = specs[0].and_partner().map(|spec| &*spec.program);
-    let programs = programs.map(|it| ((*it.language).clone(), it.sources.clone(), it.region)).collect();
-    serde_json::to_vec(&Job { version: VERSION, programs, specs: specs.iter().copied().cloned().collect() })
-        .expect("plain data always serializes")
+    let programs = programs
+        .map(|it| ((*it.language).clone(), it.sources.clone(), it.region))
+        .collect();
+    serde_json::to_vec(&Job {
+        version: VERSION,
+        programs,
+        specs: specs.iter().copied().cloned().collect(),
+    })
+    .expect("plain data always serializes")
 }
 
 pub fn decode(bytes: &[u8]) -> Result<Vec<RunSpec>> {
-    let Job { version, programs, mut specs } =
-        serde_json::from_slice(bytes).context("the job cannot be read")?;
+    let Job {
+        version,
+        programs,
+        mut specs,
+    } = serde_json::from_slice(bytes).context("the job cannot be read")?;
     ensure!(
         version == VERSION,
         "the job is in format {version}, and this worker reads {VERSION}; install one version everywhere"
@@ -82,7 +97,10 @@ pub fn decode(bytes: &[u8]) -> Result<Vec<RunSpec>> {
         .map(|(language, sources, region)| Program::new(language.into(), sources, region));
     let programs: HashMap<_, _> = programs.map(|program| (program.digest, program)).collect();
     let fill_in = |spec: &mut RunSpec| {
-        spec.program = programs.get(&spec.program.digest).context("the job lacks its program")?.clone();
+        spec.program = programs
+            .get(&spec.program.digest)
+            .context("the job lacks its program")?
+            .clone();
         anyhow::Ok(())
     };
     for spec in &mut specs {
@@ -94,42 +112,87 @@ pub fn decode(bytes: &[u8]) -> Result<Vec<RunSpec>> {
 
 /// Each once.
 pub fn files_of<'a>(specs: impl IntoIterator<Item = &'a RunSpec>) -> Vec<Blob> {
-    let files = specs.into_iter().flat_map(RunSpec::and_partner).flat_map(|spec| {
-        let inputs =
-            spec.stdin.iter().chain(spec.files.iter().map(|(_, input)| input)).map(|input| input.blob());
-        spec.program.sources.files().map(|file| file.blob).chain(inputs)
-    });
-    files.map(|blob| (blob.digest, blob)).collect::<HashMap<_, _>>().into_values().collect()
+    let files = specs
+        .into_iter()
+        .flat_map(RunSpec::and_partner)
+        .flat_map(|spec| {
+            let inputs = spec
+                .stdin
+                .iter()
+                .chain(spec.files.iter().map(|(_, input)| input))
+                .map(|input| input.blob());
+            spec.program
+                .sources
+                .files()
+                .map(|file| file.blob)
+                .chain(inputs)
+        });
+    files
+        .map(|blob| (blob.digest, blob))
+        .collect::<HashMap<_, _>>()
+        .into_values()
+        .collect()
 }
 
 impl Outcome {
     pub fn encode(&self) -> Result<Vec<u8>> {
-        let all = if let Self::Ran(all) = self { Some(all) } else { None };
-        let heading =
-            |output: &Output| OutputHeading { length: output.bytes.len(), must_be_kept: output.must_be_kept };
+        let all = if let Self::Ran(all) = self {
+            Some(all)
+        } else {
+            None
+        };
+        let heading = |output: &Output| OutputHeading {
+            length: output.bytes.len(),
+            must_be_kept: output.must_be_kept,
+        };
         let heading: Heading = all.map(|all| {
-            all.iter().map(|ran| (ran.record.clone(), ran.outputs.iter().map(heading).collect())).collect()
+            all.iter()
+                .map(|ran| {
+                    (
+                        ran.record.clone(),
+                        ran.outputs.iter().map(heading).collect(),
+                    )
+                })
+                .collect()
         });
         let mut bytes = serde_json::to_vec(&heading)?;
         bytes.push(b'\n');
-        all.into_iter().flatten().flat_map(|ran| &ran.outputs).for_each(|output| bytes.extend(&output.bytes));
+        all.into_iter()
+            .flatten()
+            .flat_map(|ran| &ran.outputs)
+            .for_each(|output| bytes.extend(&output.bytes));
         Ok(bytes)
     }
 
     pub fn decode(bytes: &[u8]) -> Result<Self> {
-        let end = bytes.iter().position(|byte| *byte == b'\n').context("an outcome is cut short")?;
+        let end = bytes
+            .iter()
+            .position(|byte| *byte == b'\n')
+            .context("an outcome is cut short")?;
         let Some(heading) = serde_json::from_slice::<Heading>(&bytes[..end])? else {
             return Ok(Self::LacksFiles);
         };
         let mut rest = &bytes[end + 1..];
-        let mut output = |OutputHeading { length, must_be_kept }| {
+        let mut output = |OutputHeading {
+                              length,
+                              must_be_kept,
+                          }| {
             Ok(Output {
-                bytes: rest.split_off(..length).context("an outcome is cut short")?.into(),
+                bytes: rest
+                    .split_off(..length)
+                    .context("an outcome is cut short")?
+                    .into(),
                 must_be_kept,
             })
         };
         let all = heading.into_iter().map(|(record, outputs)| {
-            Ok(Ran { record, outputs: outputs.into_iter().map(&mut output).collect::<Result<_>>()? })
+            Ok(Ran {
+                record,
+                outputs: outputs
+                    .into_iter()
+                    .map(&mut output)
+                    .collect::<Result<_>>()?,
+            })
         });
         all.collect::<Result<_>>().map(Self::Ran)
     }
@@ -141,15 +204,39 @@ mod tests {
     use crate::model::{Input, Purpose, RunLimits};
 
     fn spec(source: &str) -> RunSpec {
-        let language = Language { run: vec!["sh".into()], ..Language::default() };
-        let program =
-            Program::new(language.into(), Sources::single(Blob::of(source.as_bytes())), Region::default());
-        RunSpec::new(&program, Purpose::Making, RunLimits { cpu_ms: 1, memory_mib: 2 }, 3)
+        let language = Language {
+            run: vec!["sh".into()],
+            ..Language::default()
+        };
+        let program = Program::new(
+            language.into(),
+            Sources::single(Blob::of(source.as_bytes())),
+            Region::default(),
+        );
+        RunSpec::new(
+            &program,
+            Purpose::Making,
+            RunLimits {
+                cpu_ms: 1,
+                memory_mib: 2,
+            },
+            3,
+        )
     }
 
     fn outcome() -> Vec<u8> {
-        let outputs = ["a\nb", ""].map(|text| Output { bytes: text.into(), must_be_kept: true }).into();
-        Outcome::Ran(vec![Ran { record: RunRecord::Fault("two\nlines".into()), outputs }]).encode().unwrap()
+        let outputs = ["a\nb", ""]
+            .map(|text| Output {
+                bytes: text.into(),
+                must_be_kept: true,
+            })
+            .into();
+        Outcome::Ran(vec![Ran {
+            record: RunRecord::Fault("two\nlines".into()),
+            outputs,
+        }])
+        .encode()
+        .unwrap()
     }
 
     #[test]
@@ -161,12 +248,22 @@ mod tests {
         };
         assert_eq!(files_of([&sent, &sent]).len(), 3);
         assert_eq!(decode(&encode(&[&sent])).unwrap(), [sent]);
-        assert_eq!(Outcome::decode(&outcome()).unwrap().encode().unwrap(), outcome());
+        assert_eq!(
+            Outcome::decode(&outcome()).unwrap().encode().unwrap(),
+            outcome()
+        );
     }
 
     #[test]
     fn another_versions_job_is_refused() {
-        let job = String::from_utf8(encode(&[&spec("a")])).unwrap().replace("\"version\":", "\"version\":9");
-        assert!(decode(job.as_bytes()).unwrap_err().to_string().contains("install one version everywhere"));
+        let job = String::from_utf8(encode(&[&spec("a")]))
+            .unwrap()
+            .replace("\"version\":", "\"version\":9");
+        assert!(
+            decode(job.as_bytes())
+                .unwrap_err()
+                .to_string()
+                .contains("install one version everywhere")
+        );
     }
 }

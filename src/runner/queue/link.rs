@@ -47,7 +47,9 @@ impl Link {
     /// Once made, it mends itself.
     pub async fn open(settings: &QueueSettings) -> Result<Self> {
         let address = &settings.url.0;
-        let mut options = ConnectOptions::new().name("dropjudge").ping_interval(SILENCE);
+        let mut options = ConnectOptions::new()
+            .name("dropjudge")
+            .ping_interval(SILENCE);
         if let Some(user) = address.username().map(str::to_owned) {
             options = match address.password() {
                 Some(password) => options.user_and_password(user, password.to_owned()),
@@ -61,24 +63,32 @@ impl Link {
                 .with_context(|| format!("cannot use {}", file.display()))?;
         }
         if let Some(file) = &settings.ca {
-            options = options.add_root_certificates(file.clone()).require_tls(true);
+            options = options
+                .add_root_certificates(file.clone())
+                .require_tls(true);
         }
         let client = options.connect(address.clone()).await;
-        let client =
-            client.map_err(|error| anyhow::anyhow!("cannot connect to {} ({error})", settings.url))?;
+        let client = client
+            .map_err(|error| anyhow::anyhow!("cannot connect to {} ({error})", settings.url))?;
         ensure!(
             client.server_info().jetstream,
             "{} has no JetStream; start it with `nats-server -js`",
             settings.url
         );
-        Ok(Self { streams: jetstream::new(client.clone()), client })
+        Ok(Self {
+            streams: jetstream::new(client.clone()),
+            client,
+        })
     }
 
     /// Makes whatever is lacking for jobs that need this kit.
     pub async fn prepare(&self, kit: &Kit) -> Result<()> {
         if self.streams.get_object_store(BUCKET).await.is_err() {
-            let bucket =
-                object_store::Config { bucket: BUCKET.into(), max_age: FILE_LIFE, ..Default::default() };
+            let bucket = object_store::Config {
+                bucket: BUCKET.into(),
+                max_age: FILE_LIFE,
+                ..Default::default()
+            };
             self.streams.create_object_store(bucket).await?;
         }
         let stream = stream::Config {
@@ -106,9 +116,18 @@ impl Link {
 
     /// The kits that judges have asked for, each with its consumer.
     pub async fn kits(&self) -> Result<Vec<(Kit, Info)>> {
-        let consumers: Vec<_> = self.streams.get_stream(STREAM).await?.consumers().try_collect().await?;
+        let consumers: Vec<_> = self
+            .streams
+            .get_stream(STREAM)
+            .await?
+            .consumers()
+            .try_collect()
+            .await?;
         let kit = |info: &Info| serde_json::from_str(info.config.description.as_ref()?).ok();
-        Ok(consumers.into_iter().filter_map(|info| Some((kit(&info)?, info))).collect())
+        Ok(consumers
+            .into_iter()
+            .filter_map(|info| Some((kit(&info)?, info)))
+            .collect())
     }
 
     pub async fn bucket(&self) -> Result<Bucket> {
@@ -127,7 +146,12 @@ impl Link {
     pub async fn unwrap(&self, message: &[u8]) -> Result<Vec<u8>> {
         match message {
             [INLINE, bytes @ ..] => Ok(bytes.to_owned()),
-            _ => self.bucket().await?.get(serde_json::from_slice(message)?).await,
+            _ => {
+                self.bucket()
+                    .await?
+                    .get(serde_json::from_slice(message)?)
+                    .await
+            }
         }
     }
 }
@@ -137,7 +161,11 @@ pub struct Bucket(ObjectStore);
 
 impl Bucket {
     pub async fn put(&self, digest: Digest, mut bytes: &[u8]) -> Result<()> {
-        Ok(self.0.put(&*String::from(digest), &mut bytes).await.map(drop)?)
+        Ok(self
+            .0
+            .put(&*String::from(digest), &mut bytes)
+            .await
+            .map(drop)?)
     }
 
     pub async fn get(&self, blob: Blob) -> Result<Vec<u8>> {

@@ -38,14 +38,21 @@ pub fn overview(settings: &QueueSettings) -> Result<Overview> {
         let link = Link::open(settings).await?;
         let (inbox, mut workers) = (link.client.new_inbox(), Vec::new());
         let mut answers = link.client.subscribe(inbox.clone()).await?;
-        link.client.publish_with_reply(format!("$SRV.INFO.{SERVICE}"), inbox, Default::default()).await?;
+        link.client
+            .publish_with_reply(format!("$SRV.INFO.{SERVICE}"), inbox, Default::default())
+            .await?;
         while let Ok(Some(answer)) = timeout(TIME_TO_ANSWER, answers.next()).await {
             let info = serde_json::from_slice::<async_nats::service::Info>(&answer.payload);
-            workers.extend(info.and_then(|info| serde_json::from_str::<Presence>(&info.description)));
+            workers
+                .extend(info.and_then(|info| serde_json::from_str::<Presence>(&info.description)));
         }
         workers.sort();
         let kits = link.kits().await.unwrap_or_default().into_iter();
-        let unserved = kits.filter(|(_, it)| it.num_pending > 0 && it.num_ack_pending + it.num_waiting == 0);
-        Ok(Overview { workers, unserved: unserved.flat_map(|(kit, _)| kit.tools).collect() })
+        let unserved =
+            kits.filter(|(_, it)| it.num_pending > 0 && it.num_ack_pending + it.num_waiting == 0);
+        Ok(Overview {
+            workers,
+            unserved: unserved.flat_map(|(kit, _)| kit.tools).collect(),
+        })
     })
 }

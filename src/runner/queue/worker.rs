@@ -61,8 +61,17 @@ pub async fn serve(settings: QueueSettings, station: Station) {
 impl Station {
     /// Its files and builds are kept in `folder`.
     pub fn new(private: &[PathBuf], folder: PathBuf, workers: usize, mounts: Vec<PathBuf>) -> Self {
-        let (runner, files) = (Runner::new(private, folder.clone()), Mutex::new(Files::new(folder)));
-        Self { runner, workers, free: Semaphore::new(workers).into(), mounts, files }
+        let (runner, files) = (
+            Runner::new(private, folder.clone()),
+            Mutex::new(Files::new(folder)),
+        );
+        Self {
+            runner,
+            workers,
+            free: Semaphore::new(workers).into(),
+            mounts,
+            files,
+        }
     }
 
     /// Serves on this thread, for good.
@@ -72,14 +81,27 @@ impl Station {
         Ok(())
     }
 
-    async fn attend(self: &Arc<Self>, settings: &QueueSettings) -> Result<std::convert::Infallible> {
+    async fn attend(
+        self: &Arc<Self>,
+        settings: &QueueSettings,
+    ) -> Result<std::convert::Infallible> {
         let link = Link::open(settings).await?;
-        let presence =
-            serde_json::to_string(&Presence { machine: machine(), workers: self.workers, format: VERSION })?;
-        let service =
-            link.client.service_builder().description(presence).start(SERVICE, env!("CARGO_PKG_VERSION"));
+        let presence = serde_json::to_string(&Presence {
+            machine: machine(),
+            workers: self.workers,
+            format: VERSION,
+        })?;
+        let service = link
+            .client
+            .service_builder()
+            .description(presence)
+            .start(SERVICE, env!("CARGO_PKG_VERSION"));
         let _service = service.await.map_err(|error| anyhow!(error))?;
-        tracing::info!("taking jobs from {}, {} at a time", settings.url, self.workers);
+        tracing::info!(
+            "taking jobs from {}, {} at a time",
+            settings.url,
+            self.workers
+        );
         let mut standings = HashMap::new();
         loop {
             // There is no stream until a judge has a job.
@@ -91,11 +113,12 @@ impl Station {
                 };
                 let (station, asked) = (self.clone(), kit.clone());
                 let standing = match spawn_blocking(move || station.has(&asked)).await? {
-                    Ok(()) => {
-                        Standing::Taken(tokio::spawn(self.clone().take_jobs(link.clone(), kit.clone())))
-                    }
+                    Ok(()) => Standing::Taken(tokio::spawn(
+                        self.clone().take_jobs(link.clone(), kit.clone()),
+                    )),
                     Err(lack) => {
-                        (!was_refused).then(|| tracing::warn!("leaving some jobs to other workers: {lack}"));
+                        (!was_refused)
+                            .then(|| tracing::warn!("leaving some jobs to other workers: {lack}"));
                         Standing::Refused(Instant::now())
                     }
                 };
@@ -105,7 +128,14 @@ impl Station {
         }
     }
 
-    fn has(&self, Kit { version, tools, mounts }: &Kit) -> Result<()> {
+    fn has(
+        &self,
+        Kit {
+            version,
+            tools,
+            mounts,
+        }: &Kit,
+    ) -> Result<()> {
         ensure!(
             *version == VERSION,
             "they are in format {version}, and this worker reads {VERSION}; install one version everywhere"
@@ -128,12 +158,25 @@ impl Station {
     }
 
     async fn take_jobs(self: Arc<Self>, link: Link, kit: Kit) -> Result<()> {
-        let consumer: PullConsumer = link.streams.get_consumer_from_stream(kit.name(), STREAM).await?;
+        let consumer: PullConsumer = link
+            .streams
+            .get_consumer_from_stream(kit.name(), STREAM)
+            .await?;
         loop {
             // A worker is not held while there may be nothing to do, as another kit's job may want it.
             drop(self.free.acquire().await?);
-            let mut jobs = consumer.batch().max_messages(1).expires(SILENCE / 5).messages().await?;
-            let Some(message) = jobs.next().await.transpose().map_err(|error| anyhow!(error))? else {
+            let mut jobs = consumer
+                .batch()
+                .max_messages(1)
+                .expires(SILENCE / 5)
+                .messages()
+                .await?;
+            let Some(message) = jobs
+                .next()
+                .await
+                .transpose()
+                .map_err(|error| anyhow!(error))?
+            else {
                 continue;
             };
             let turn = holding(&message, self.free.clone().acquire_owned()).await?;
@@ -150,24 +193,46 @@ impl Station {
 
     async fn answer(self: &Arc<Self>, message: &Message, link: &Link, kit: &Kit) -> Result<()> {
         let outcome = self.outcome(message, link, kit).await;
-        let outcome = outcome
-            .unwrap_or_else(|fault| Outcome::Ran(vec![Ran::fault(format!("on {}, {fault:#}", machine()))]));
+        let outcome = outcome.unwrap_or_else(|fault| {
+            Outcome::Ran(vec![Ran::fault(format!("on {}, {fault:#}", machine()))])
+        });
         link.client
-            .publish(link::outcome_subject(&message.subject), link.wrap(&outcome.encode()?).await?.into())
+            .publish(
+                link::outcome_subject(&message.subject),
+                link.wrap(&outcome.encode()?).await?.into(),
+            )
             .await?;
         tracing::debug!("ended a job");
         message.ack().await.map_err(|error| anyhow!(error))
     }
 
-    async fn outcome(self: &Arc<Self>, message: &Message, link: &Link, kit: &Kit) -> Result<Outcome> {
-        let Ok(bytes) = link.unwrap(&message.payload).await else { return Ok(Outcome::LacksFiles) };
+    async fn outcome(
+        self: &Arc<Self>,
+        message: &Message,
+        link: &Link,
+        kit: &Kit,
+    ) -> Result<Outcome> {
+        let Ok(bytes) = link.unwrap(&message.payload).await else {
+            return Ok(Outcome::LacksFiles);
+        };
         let specs = job::decode(&bytes)?;
-        ensure!(Kit::for_runs(&specs) == *kit, "a job asks for more than its subject says");
-        let Some(files) = self.files.lock().await.fetch(job::files_of(&specs), link).await? else {
+        ensure!(
+            Kit::for_runs(&specs) == *kit,
+            "a job asks for more than its subject says"
+        );
+        let Some(files) = self
+            .files
+            .lock()
+            .await
+            .fetch(job::files_of(&specs), link)
+            .await?
+        else {
             return Ok(Outcome::LacksFiles);
         };
         let station = self.clone();
-        Ok(Outcome::Ran(spawn_blocking(move || station.run(&specs, &files)).await?))
+        Ok(Outcome::Ran(
+            spawn_blocking(move || station.run(&specs, &files)).await?,
+        ))
     }
 
     fn run(&self, specs: &[RunSpec], files: &AtHand) -> Vec<Ran> {
@@ -177,9 +242,14 @@ impl Station {
         let (began, mut bytes, mut all) = (Instant::now(), 0, Vec::new());
         for spec in specs {
             let ran = self.runner.run(spec, &read);
-            bytes += ran.outputs.iter().map(|output| output.bytes.len()).sum::<usize>();
-            let is_enough =
-                ran.record.is_out_of_time() || bytes > MAX_JOB_OUTPUT_BYTES || began.elapsed() > MAX_JOB_TIME;
+            bytes += ran
+                .outputs
+                .iter()
+                .map(|output| output.bytes.len())
+                .sum::<usize>();
+            let is_enough = ran.record.is_out_of_time()
+                || bytes > MAX_JOB_OUTPUT_BYTES
+                || began.elapsed() > MAX_JOB_TIME;
             all.push(ran);
             if is_enough {
                 break;

@@ -18,7 +18,9 @@ use crate::workspace::lock;
 
 /// The limit on processes does not bind root, so root's runs belong to this user.
 const NOBODY: u32 = 65534;
-const SYSTEM_FOLDERS: [&str; 7] = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32"];
+const SYSTEM_FOLDERS: [&str; 7] = [
+    "/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32",
+];
 /// What compilers and the JVM need of `/etc`, by the start of the name.
 const SYSTEM_SETTINGS: [&str; 3] = ["alternatives", "ld.so.", "java"];
 /// An older sandbox may still show a system file that an upgrade has replaced.
@@ -61,21 +63,42 @@ pub(super) struct Launch<'a> {
 impl Sandbox {
     /// Programs see nothing of the `private` folders.
     pub fn new(private: &[PathBuf], builds: PathBuf) -> Self {
-        let mut hidden: Vec<_> = private.iter().filter_map(|path| path.canonicalize().ok()).collect();
+        let mut hidden: Vec<_> = private
+            .iter()
+            .filter_map(|path| path.canonicalize().ok())
+            .collect();
         hidden.sort();
         hidden.dedup_by(|inner, outer| inner.starts_with(outer));
-        Self { hidden, builds, idle: Mutex::default() }
+        Self {
+            hidden,
+            builds,
+            idle: Mutex::default(),
+        }
     }
 
     /// Any files that the request asks for are copied, in frames, to `returned`.
-    pub(super) fn execute(&self, mut launch: Launch, returned: &mut impl Write) -> Result<Execution, Fault> {
-        let given: u64 = launch.files.iter().map(|(_, bytes)| bytes.len() as u64 + 4096).sum();
-        let [box_bytes, tmp_bytes] = [launch.build.1, 0].map(|held| held + given + launch.scratch_bytes);
-        launch.request.folders =
-            vec![("/box".into(), box_bytes), ("/tmp".into(), tmp_bytes), ("/dev/shm".into(), 1 << 20)];
+    pub(super) fn execute(
+        &self,
+        mut launch: Launch,
+        returned: &mut impl Write,
+    ) -> Result<Execution, Fault> {
+        let given: u64 = launch
+            .files
+            .iter()
+            .map(|(_, bytes)| bytes.len() as u64 + 4096)
+            .sum();
+        let [box_bytes, tmp_bytes] =
+            [launch.build.1, 0].map(|held| held + given + launch.scratch_bytes);
+        launch.request.folders = vec![
+            ("/box".into(), box_bytes),
+            ("/tmp".into(), tmp_bytes),
+            ("/dev/shm".into(), 1 << 20),
+        ];
         launch.request.has_streams = !launch.streams.is_empty();
 
-        let mut instance = self.instance(&launch).map_err(|error| broken(&error.to_string()))?;
+        let mut instance = self
+            .instance(&launch)
+            .map_err(|error| broken(&error.to_string()))?;
         (launch.on_start)(&instance.socket);
         match exchange(&mut instance.socket, &mut launch, returned) {
             // A partner may yet shut the socket of a run that talks.
@@ -94,7 +117,9 @@ impl Sandbox {
         idle.retain_mut(Instance::is_fresh);
         let found = idle
             .iter()
-            .rposition(|it| it.mounts == launch.request.mounts && it.parent == thread::current().id())
+            .rposition(|it| {
+                it.mounts == launch.request.mounts && it.parent == thread::current().id()
+            })
             .map(|at| idle.remove(at));
         drop(idle);
         let instance = found.map_or_else(|| self.start(launch), Ok)?;
@@ -109,8 +134,11 @@ impl Sandbox {
     fn start(&self, launch: &Launch) -> io::Result<Instance> {
         let (socket, far_end) = UnixStream::pair()?;
         let mut command = self.command(launch)?;
-        let bwrap =
-            command.stdin(own_binary()?).stdout(OwnedFd::from(far_end)).stderr(Stdio::piped()).spawn()?;
+        let bwrap = command
+            .stdin(own_binary()?)
+            .stdout(OwnedFd::from(far_end))
+            .stderr(Stdio::piped())
+            .spawn()?;
         Ok(Instance {
             bwrap,
             socket,
@@ -127,8 +155,20 @@ impl Sandbox {
         if rustix::process::geteuid().is_root() {
             command.uid(NOBODY).gid(NOBODY);
         }
-        command.args(["--unshare-all", "--unshare-user", "--disable-userns", "--hostname", "judge"]);
-        command.args(["--die-with-parent", "--new-session", "--as-pid-1", "--cap-drop", "ALL"]);
+        command.args([
+            "--unshare-all",
+            "--unshare-user",
+            "--disable-userns",
+            "--hostname",
+            "judge",
+        ]);
+        command.args([
+            "--die-with-parent",
+            "--new-session",
+            "--as-pid-1",
+            "--cap-drop",
+            "ALL",
+        ]);
         // It holds only within the sandbox's own namespaces, and a cell gives it up before it reads any file.
         command.args(["--cap-add", "CAP_SYS_ADMIN"]);
         for (name, value) in [("PATH", SEARCH_PATH), ("HOME", "/tmp"), ("LANG", "C.UTF-8")] {
@@ -148,9 +188,14 @@ impl Sandbox {
     fn mount_system(&self, command: &mut Command, mounts: &[PathBuf]) {
         let settings = fs::read_dir("/etc").into_iter().flatten().flatten();
         let settings = settings.filter(|entry| {
-            SYSTEM_SETTINGS.iter().any(|start| entry.file_name().to_string_lossy().starts_with(start))
+            SYSTEM_SETTINGS
+                .iter()
+                .any(|start| entry.file_name().to_string_lossy().starts_with(start))
         });
-        let folders = SYSTEM_FOLDERS.map(PathBuf::from).into_iter().chain(settings.map(|entry| entry.path()));
+        let folders = SYSTEM_FOLDERS
+            .map(PathBuf::from)
+            .into_iter()
+            .chain(settings.map(|entry| entry.path()));
         for folder in folders.chain(mounts.iter().cloned()) {
             if let Some(target) = SYSTEM_FOLDERS
                 .iter()
@@ -161,9 +206,17 @@ impl Sandbox {
                 command.arg("--symlink").args([&target, &folder]);
             } else if let Ok(real) = folder.canonicalize() {
                 command.arg("--ro-bind").args([&real, &folder]);
-                for inside in self.hidden.iter().filter_map(|hidden| hidden.strip_prefix(&real).ok()) {
+                for inside in self
+                    .hidden
+                    .iter()
+                    .filter_map(|hidden| hidden.strip_prefix(&real).ok())
+                {
                     let hidden = folder.join(inside);
-                    command.arg("--tmpfs").arg(&hidden).arg("--remount-ro").arg(&hidden);
+                    command
+                        .arg("--tmpfs")
+                        .arg(&hidden)
+                        .arg("--remount-ro")
+                        .arg(&hidden);
                 }
             }
         }
@@ -181,7 +234,11 @@ impl Instance {
     fn last_words(mut self) -> Option<String> {
         let errors = self.bwrap.stderr.take()?;
         drop(self);
-        io::read_to_string(errors).ok()?.lines().next().map(str::to_owned)
+        io::read_to_string(errors)
+            .ok()?
+            .lines()
+            .next()
+            .map(str::to_owned)
     }
 }
 
@@ -205,24 +262,46 @@ fn exchange(
         wire::send_streams(&*socket, &std::mem::take(&mut launch.streams))?;
     }
     io::copy(&mut launch.build.0, socket)?;
-    wire::send_files(socket, launch.files.iter().map(|(name, bytes)| (name.as_str(), &**bytes)))?;
+    wire::send_files(
+        socket,
+        launch
+            .files
+            .iter()
+            .map(|(name, bytes)| (name.as_str(), &**bytes)),
+    )?;
     wire::send(socket, launch.stdin)?;
     let mut from = socket.take(launch.request.output_bytes + 2 * MAX_BUILD_BYTES);
-    let Report { ending, usage, ended, takes_another } =
-        match serde_json::from_slice::<Reply>(&wire::receive(&mut from)?)? {
-            Ok(report) => report,
-            Err(fault) => return Ok((Err(fault), false)),
-        };
+    let Report {
+        ending,
+        usage,
+        ended,
+        takes_another,
+    } = match serde_json::from_slice::<Reply>(&wire::receive(&mut from)?)? {
+        Ok(report) => report,
+        Err(fault) => return Ok((Err(fault), false)),
+    };
     let (stdout, stderr) = (wire::receive(&mut from)?, wire::receive(&mut from)?);
     if launch.request.returns.is_some() {
         wire::receive_into(&mut from, returned)?;
     }
-    Ok((Ok(Execution { ending, usage, stdout, stderr, ended, feedback: Vec::new() }), takes_another))
+    Ok((
+        Ok(Execution {
+            ending,
+            usage,
+            stdout,
+            stderr,
+            ended,
+            feedback: Vec::new(),
+        }),
+        takes_another,
+    ))
 }
 
 fn find_bwrap() -> io::Result<PathBuf> {
     let path = std::env::var_os("PATH").unwrap_or(SEARCH_PATH.into());
-    let found = std::env::split_paths(&path).map(|folder| folder.join("bwrap")).find(|file| file.is_file());
+    let found = std::env::split_paths(&path)
+        .map(|folder| folder.join("bwrap"))
+        .find(|file| file.is_file());
     std::path::absolute(found.ok_or_else(|| io::Error::other("`bwrap` is not on PATH"))?)
 }
 
@@ -231,7 +310,9 @@ fn own_binary() -> io::Result<File> {
     use std::os::unix::fs::PermissionsExt;
     static COPY: OnceLock<File> = OnceLock::new();
     let binary = File::open("/proc/self/exe")?;
-    if !rustix::process::geteuid().is_root() || binary.metadata()?.permissions().mode() & 0o005 == 0o005 {
+    if !rustix::process::geteuid().is_root()
+        || binary.metadata()?.permissions().mode() & 0o005 == 0o005
+    {
         return Ok(binary);
     }
     match COPY.get() {

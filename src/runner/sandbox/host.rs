@@ -5,12 +5,18 @@ use crate::text;
 
 /// Before Linux 5.14, the limit on threads counts all of a user's, inside the sandbox or not.
 pub fn has_per_sandbox_thread_limit() -> bool {
-    is_at_least(&rustix::system::uname().release().to_string_lossy(), [5, 14])
+    is_at_least(
+        &rustix::system::uname().release().to_string_lossy(),
+        [5, 14],
+    )
 }
 
 fn is_at_least(release: &str, version: [u32; 2]) -> bool {
-    let numbers: Vec<u32> =
-        release.split(['.', '-']).take(2).filter_map(|number| number.parse().ok()).collect();
+    let numbers: Vec<u32> = release
+        .split(['.', '-'])
+        .take(2)
+        .filter_map(|number| number.parse().ok())
+        .collect();
     numbers[..] >= version[..]
 }
 
@@ -19,7 +25,10 @@ pub fn broken(cause: &str) -> Fault {
     let remedy = if cause.contains("Unknown option") {
         "This bubblewrap is older than 0.8, as Ubuntu 22.04's 0.6.1 is, and cannot bound a program's files. Build a newer \
          one from its source, or move to Ubuntu 24.04 or Debian 12, and put it first on PATH"
-    } else if ["uid map", "RTM_NEWADDR", "RTM_NEWLINK"].iter().any(|sign| cause.contains(sign)) {
+    } else if ["uid map", "RTM_NEWADDR", "RTM_NEWLINK"]
+        .iter()
+        .any(|sign| cause.contains(sign))
+    {
         "AppArmor keeps bubblewrap from using user namespaces, as it does by default on Ubuntu 24.04. As root, put `profile \
          bwrap /usr/bin/bwrap flags=(unconfined) { userns, }` in /etc/apparmor.d/bwrap, after a line `abi <abi/4.0>,`, and run \
          `apparmor_parser -r /etc/apparmor.d/bwrap`"
@@ -30,7 +39,9 @@ pub fn broken(cause: &str) -> Fault {
         "Install bubblewrap 0.8 or later (`apt install bubblewrap`), and allow unprivileged user namespaces"
     };
     let cause = text::clip(&cause.replace('\n', "; "), 300);
-    Fault(format!("the sandbox does not work ({cause}). {remedy}; `dropjudge doctor` tests it"))
+    Fault(format!(
+        "the sandbox does not work ({cause}). {remedy}; `dropjudge doctor` tests it"
+    ))
 }
 
 #[cfg(test)]
@@ -41,9 +52,18 @@ mod tests {
     fn each_cause_has_its_own_remedy() {
         for (said, remedy) in [
             ("bwrap: Unknown option --disable-userns", "older than 0.8"),
-            ("bwrap: setting up uid map: Permission denied", "apparmor_parser"),
-            ("bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted", "apparmor_parser"),
-            ("bwrap: No permissions to create new namespace", "max_user_namespaces"),
+            (
+                "bwrap: setting up uid map: Permission denied",
+                "apparmor_parser",
+            ),
+            (
+                "bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted",
+                "apparmor_parser",
+            ),
+            (
+                "bwrap: No permissions to create new namespace",
+                "max_user_namespaces",
+            ),
             ("`bwrap` is not on PATH", "apt install bubblewrap"),
         ] {
             assert!(broken(said).0.contains(remedy), "{said}");
@@ -53,7 +73,8 @@ mod tests {
     #[test]
     fn kernel_releases_are_compared_by_number() {
         assert_eq!(
-            ["5.4.0-216", "5.14.0", "6.1-rc2", "4.18.0"].map(|release| is_at_least(release, [5, 14])),
+            ["5.4.0-216", "5.14.0", "6.1-rc2", "4.18.0"]
+                .map(|release| is_at_least(release, [5, 14])),
             [false, true, true, false]
         );
     }

@@ -13,7 +13,10 @@ use super::{Execution, Fault};
 use crate::model::{Confinement, Ending, FEEDBACK_FOLDER, RunLimits};
 use crate::workspace::make_private_folder;
 
-const COMPILE_LIMITS: RunLimits = RunLimits { cpu_ms: 60_000, memory_mib: 2048 };
+const COMPILE_LIMITS: RunLimits = RunLimits {
+    cpu_ms: 60_000,
+    memory_mib: 2048,
+};
 const COMPILE_OUTPUT_BYTES: u64 = 1 << 20;
 const RUN_SCRATCH_BYTES: u64 = 16 << 20;
 
@@ -58,8 +61,11 @@ impl Sandbox {
             .and_then(|()| NamedTempFile::new_in(&self.builds))
             .map_err(no_room)?;
         if command.words.is_empty() {
-            wire::send_files(&mut built, files.iter().map(|(name, bytes)| (name.as_str(), &**bytes)))
-                .map_err(no_room)?;
+            wire::send_files(
+                &mut built,
+                files.iter().map(|(name, bytes)| (name.as_str(), &**bytes)),
+            )
+            .map_err(no_room)?;
         } else {
             let mut launch = Launch {
                 files,
@@ -76,15 +82,23 @@ impl Sandbox {
                 return Ok(Compiled::Failed(compiler));
             }
         }
-        Ok(Compiled::Built(Build { files: built.into_temp_path() }))
+        Ok(Compiled::Built(Build {
+            files: built.into_temp_path(),
+        }))
     }
 
     /// Whether programs can start this tool. An `Err` means that the sandbox itself does not work.
     pub fn finds(&self, tool: &str, mounts: &[PathBuf]) -> Result<bool, Fault> {
-        let words = ["sh", "-c", "command -v \"$0\"", tool].map(String::from).into();
+        let words = ["sh", "-c", "command -v \"$0\"", tool]
+            .map(String::from)
+            .into();
         Ok(!self
             .execute(
-                Launch::of(Command { words, mounts }, COMPILE_LIMITS, COMPILE_OUTPUT_BYTES),
+                Launch::of(
+                    Command { words, mounts },
+                    COMPILE_LIMITS,
+                    COMPILE_OUTPUT_BYTES,
+                ),
                 &mut io::sink(),
             )?
             .has_failed())
@@ -97,14 +111,20 @@ impl Sandbox {
     pub(super) fn run_launch(&self, launch: Launch) -> Result<Execution, Fault> {
         let mut returned = Vec::new();
         let execution = self.execute(launch, &mut returned)?;
-        Ok(Execution { feedback: wire::receive_files(&mut &returned[..]).unwrap_or_default(), ..execution })
+        Ok(Execution {
+            feedback: wire::receive_files(&mut &returned[..]).unwrap_or_default(),
+            ..execution
+        })
     }
 }
 
 impl Build {
     /// The first bytes of the file of that name.
     pub fn head_of(&self, wanted: &str, length: u64) -> io::Result<Vec<u8>> {
-        let mut head = Head { bytes: Vec::new(), length: length as usize };
+        let mut head = Head {
+            bytes: Vec::new(),
+            length: length as usize,
+        };
         self.copy(wanted, &mut head).map(|()| head.bytes)
     }
 
@@ -128,7 +148,8 @@ struct Head {
 
 impl Write for Head {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.bytes.extend(bytes.iter().take(self.length - self.bytes.len()));
+        self.bytes
+            .extend(bytes.iter().take(self.length - self.bytes.len()));
         Ok(bytes.len())
     }
 
@@ -141,7 +162,10 @@ impl Invocation<'_> {
     pub(super) fn launch(&self) -> Result<Launch<'_>, Fault> {
         let build = File::open(&self.build.files).map_err(no_room)?;
         let length = build.metadata().map_err(no_room)?.len();
-        let command = Command { words: self.command.words.clone(), ..self.command };
+        let command = Command {
+            words: self.command.words.clone(),
+            ..self.command
+        };
         let mut launch = Launch {
             build: (Box::new(build), length),
             files: &self.files,
@@ -158,7 +182,11 @@ impl Invocation<'_> {
 }
 
 impl Launch<'_> {
-    fn of(command: Command, RunLimits { cpu_ms, memory_mib }: RunLimits, output_bytes: u64) -> Self {
+    fn of(
+        command: Command,
+        RunLimits { cpu_ms, memory_mib }: RunLimits,
+        output_bytes: u64,
+    ) -> Self {
         const NO_FILES: &[u8] = &[0; 8];
         Self {
             request: Request {
@@ -186,5 +214,7 @@ impl Launch<'_> {
 }
 
 fn no_room(error: io::Error) -> Fault {
-    Fault(format!("cannot keep the compiled program ({error}). Check the free space in the state folder"))
+    Fault(format!(
+        "cannot keep the compiled program ({error}). Check the free space in the state folder"
+    ))
 }

@@ -20,20 +20,29 @@ impl Sandbox {
         interactor: &Invocation,
         is_final: fn(&Execution) -> bool,
     ) -> Result<(Option<Execution>, Execution), Fault> {
-        let failed =
-            |error: io::Error| Fault(format!("cannot connect the program to the interactor ({error})"));
+        let failed = |error: io::Error| {
+            Fault(format!(
+                "cannot connect the program to the interactor ({error})"
+            ))
+        };
         let ((questions, asks), (answers, replies)) =
             (io::pipe().map_err(failed)?, io::pipe().map_err(failed)?);
-        let (unread_questions, unread_answers) =
-            (questions.try_clone().map_err(failed)?, answers.try_clone().map_err(failed)?);
+        let (unread_questions, unread_answers) = (
+            questions.try_clone().map_err(failed)?,
+            answers.try_clone().map_err(failed)?,
+        );
         let (handle, is_stopped) = (OnceLock::new(), OnceLock::new());
-        let keep_handle = |socket: &UnixStream| _ = socket.try_clone().map(|socket| handle.set(socket));
+        let keep_handle =
+            |socket: &UnixStream| _ = socket.try_clone().map(|socket| handle.set(socket));
         let mut ours = Launch {
             streams: vec![answers.into(), asks.into()],
             on_start: &keep_handle,
             ..submission.launch()?
         };
-        let mut theirs = Launch { streams: vec![questions.into(), replies.into()], ..interactor.launch()? };
+        let mut theirs = Launch {
+            streams: vec![questions.into(), replies.into()],
+            ..interactor.launch()?
+        };
         (ours.request.talk, theirs.request.talk) = (Some(Talk::Submission), Some(Talk::Interactor));
         // Each spends time waiting for the other, and the interactor must outlast a submission that keeps it waiting.
         ours.request.extra_clock = TIME_FOR_REPLIES;
@@ -42,7 +51,10 @@ impl Sandbox {
         std::thread::scope(|scope| {
             let partner = scope.spawn(|| {
                 let execution = self.run_launch(theirs);
-                if let Some(socket) = handle.get().filter(|_| execution.as_ref().map_or(true, is_final)) {
+                if let Some(socket) = handle
+                    .get()
+                    .filter(|_| execution.as_ref().map_or(true, is_final))
+                {
                     _ = is_stopped.set(());
                     _ = socket.shutdown(Shutdown::Write);
                 }
@@ -51,7 +63,9 @@ impl Sandbox {
             });
             let execution = self.run_launch(ours);
             discard(unread_answers);
-            let partner = partner.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            let partner = partner
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
             match execution {
                 Err(_) if is_stopped.get().is_some() => Ok((None, partner)),
                 execution => Ok((Some(execution?), partner)),

@@ -86,7 +86,12 @@ pub fn send_files<'a>(
 pub fn receive_files(from: &mut impl Read) -> io::Result<Vec<(String, Vec<u8>)>> {
     let mut files = Vec::new();
     while let name @ [_, ..] = &receive(from)?[..] {
-        files.push((String::from_utf8_lossy(name).trim_start_matches("./").to_owned(), receive(from)?));
+        files.push((
+            String::from_utf8_lossy(name)
+                .trim_start_matches("./")
+                .to_owned(),
+            receive(from)?,
+        ));
     }
     Ok(files)
 }
@@ -97,7 +102,13 @@ pub fn send_streams(socket: impl AsFd, streams: &[OwnedFd]) -> io::Result<()> {
     let ends: Vec<_> = streams.iter().map(AsFd::as_fd).collect();
     let mut control = SendAncillaryBuffer::new(&mut space);
     control.push(SendAncillaryMessage::ScmRights(&ends));
-    Ok(rustix::net::sendmsg(socket, &[IoSlice::new(&[0])], &mut control, SendFlags::empty()).map(drop)?)
+    Ok(rustix::net::sendmsg(
+        socket,
+        &[IoSlice::new(&[0])],
+        &mut control,
+        SendFlags::empty(),
+    )
+    .map(drop)?)
 }
 
 #[cfg(target_os = "linux")]
@@ -112,7 +123,11 @@ pub fn receive_streams(socket: impl AsFd) -> io::Result<Vec<OwnedFd>> {
         RecvFlags::CMSG_CLOEXEC,
     )?;
     let ends = control.drain().flat_map(|message| {
-        if let RecvAncillaryMessage::ScmRights(ends) = message { ends.collect() } else { Vec::new() }
+        if let RecvAncillaryMessage::ScmRights(ends) = message {
+            ends.collect()
+        } else {
+            Vec::new()
+        }
     });
     Some(ends.collect::<Vec<_>>())
         .filter(|ends| !ends.is_empty())

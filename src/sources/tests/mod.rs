@@ -4,7 +4,8 @@ use super::*;
 
 const C_MAIN: &str = "#include <stdio.h>\n#include \"calc.h\"\nint main(void) { return three(); }";
 const C_CALC: &str = "#include \"calc.h\"\nint three(void) { return 3; }";
-const JAVA_MAIN: &str = "public class Main { public static void main(String[] a) { new Board(); } }";
+const JAVA_MAIN: &str =
+    "public class Main { public static void main(String[] a) { new Board(); } }";
 const SELF_TEST: &str = "def f(): pass\nif __name__ == '__main__':\n    f()";
 const MAX_BYTES: u64 = 1000;
 
@@ -12,63 +13,146 @@ const MAX_BYTES: u64 = 1000;
 type Files<'a> = &'a [(&'a str, &'a str)];
 
 fn project<'a>(new: Files<'a>, earlier: Files<'a>) -> Project<'a> {
-    Project::new(new.iter().chain(earlier).enumerate().map(|(at, (path, text))| SourceFile {
-        path,
-        blob: Some(Blob::of(text.as_bytes())),
-        text: Some(text),
-        has_language: !is_header(path),
-        recency: if at < new.len() { Recency::Saved } else { Recency::Earlier },
-    }))
+    Project::new(
+        new.iter()
+            .chain(earlier)
+            .enumerate()
+            .map(|(at, (path, text))| SourceFile {
+                path,
+                blob: Some(Blob::of(text.as_bytes())),
+                text: Some(text),
+                has_language: !is_header(path),
+                recency: if at < new.len() {
+                    Recency::Saved
+                } else {
+                    Recency::Earlier
+                },
+            }),
+    )
 }
 
 /// The names of the program's files. Those that need not compile are in brackets.
 fn program(new: Files, earlier: Files) -> String {
     let project = project(new, earlier);
     let entry = project.entry().unwrap();
-    let Some(sources) = project.select(entry, MAX_BYTES).sources() else { return project.path(entry).into() };
+    let Some(sources) = project.select(entry, MAX_BYTES).sources() else {
+        return project.path(entry).into();
+    };
     let units = sources.units.iter().map(|file| file.name.clone());
-    units.chain(sources.others.iter().map(|file| format!("[{}]", file.name))).collect::<Vec<_>>().join(" ")
+    units
+        .chain(sources.others.iter().map(|file| format!("[{}]", file.name)))
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 #[test]
 fn the_entry_point_is_the_newest_that_no_other_program_imports() {
     let cases: &[(Files, &str)] = &[
-        (&[("second.py", "print(3)"), ("main.py", "print(0)")], "second.py"),
-        (&[("util.py", "THREE = 3\ndef f():\n    print(1)"), ("main.py", "print(3)")], "main.py"),
-        (&[("util.py", SELF_TEST), ("a.py", "import sys, util as u\nprint(3)")], "a.py"),
-        (&[("c/two.py", SELF_TEST), ("a.py", "from c import (\n  one,\n  two,\n)\nprint(3)")], "a.py"),
         (
-            &[("deep.py", SELF_TEST), ("mid.py", "import os; import deep"), ("a.py", "import mid\nf()")],
+            &[("second.py", "print(3)"), ("main.py", "print(0)")],
+            "second.py",
+        ),
+        (
+            &[
+                ("util.py", "THREE = 3\ndef f():\n    print(1)"),
+                ("main.py", "print(3)"),
+            ],
+            "main.py",
+        ),
+        (
+            &[
+                ("util.py", SELF_TEST),
+                ("a.py", "import sys, util as u\nprint(3)"),
+            ],
             "a.py",
         ),
         (
-            &[("solve.py", "print(3)"), ("a.py", "from calc import solve\nyield from solve()\nf()")],
+            &[
+                ("c/two.py", SELF_TEST),
+                ("a.py", "from c import (\n  one,\n  two,\n)\nprint(3)"),
+            ],
+            "a.py",
+        ),
+        (
+            &[
+                ("deep.py", SELF_TEST),
+                ("mid.py", "import os; import deep"),
+                ("a.py", "import mid\nf()"),
+            ],
+            "a.py",
+        ),
+        (
+            &[
+                ("solve.py", "print(3)"),
+                ("a.py", "from calc import solve\nyield from solve()\nf()"),
+            ],
             "solve.py",
         ),
-        (&[("main.py", "print(3)"), ("a.py", "def main(): pass\nmain()")], "main.py"),
-        (&[("calc.py", "print(3)"), ("old/a.py", "import calc\nf()"), ("old/calc.py", "")], "calc.py"),
-        (&[("test_a.py", "import a\nrun()"), ("a.py", "n = int(input())")], "a.py"),
+        (
+            &[
+                ("main.py", "print(3)"),
+                ("a.py", "def main(): pass\nmain()"),
+            ],
+            "main.py",
+        ),
+        (
+            &[
+                ("calc.py", "print(3)"),
+                ("old/a.py", "import calc\nf()"),
+                ("old/calc.py", ""),
+            ],
+            "calc.py",
+        ),
+        (
+            &[
+                ("test_a.py", "import a\nrun()"),
+                ("a.py", "n = int(input())"),
+            ],
+            "a.py",
+        ),
         (&[("random.py", "import random\nprint(1)")], "random.py"),
         (&[("only.py", "def main(): pass")], "only.py"),
         (&[("calc.c", "int main() {}"), ("old.c", C_MAIN)], "calc.c"),
         (&[("lib.c", C_CALC), ("a.cpp", "signed main() {}")], "a.cpp"),
         (
-            &[("Board.java", "class Board { void main() { Main.x(); } }"), ("Main.java", JAVA_MAIN)],
+            &[
+                ("Board.java", "class Board { void main() { Main.x(); } }"),
+                ("Main.java", JAVA_MAIN),
+            ],
             "Main.java",
         ),
         (
             &[
                 ("New.java", "class Node {} class New { void main() {} }"),
-                ("Old.java", "class Old { class Node {} void main() { new Node(); } }"),
+                (
+                    "Old.java",
+                    "class Old { class Node {} void main() { new Node(); } }",
+                ),
             ],
             "New.java",
         ),
-        (&[("a.js", "console.log(3)"), ("b.js", "const a = require('./calc')")], "a.js"),
-        (&[("calc.rb", "THREE = 3"), ("a.rb", "require_relative 'calc'")], "a.rb"),
+        (
+            &[
+                ("a.js", "console.log(3)"),
+                ("b.js", "const a = require('./calc')"),
+            ],
+            "a.js",
+        ),
+        (
+            &[
+                ("calc.rb", "THREE = 3"),
+                ("a.rb", "require_relative 'calc'"),
+            ],
+            "a.rb",
+        ),
     ];
     for (files, expected) in cases {
         let project = project(files, &[]);
-        assert_eq!(project.path(project.entry().unwrap()), *expected, "{files:?}");
+        assert_eq!(
+            project.path(project.entry().unwrap()),
+            *expected,
+            "{files:?}"
+        );
     }
 }
 
@@ -76,7 +160,12 @@ fn the_entry_point_is_the_newest_that_no_other_program_imports() {
 fn a_program_gets_all_that_came_with_it_except_other_programs() {
     let cases: &[(Files, &str)] = &[
         (
-            &[("main.py", "print(3)"), ("notes.py", ""), ("draft.py", "print(0)"), ("a.c", "")],
+            &[
+                ("main.py", "print(3)"),
+                ("notes.py", ""),
+                ("draft.py", "print(0)"),
+                ("a.c", ""),
+            ],
             "main.py [notes.py]",
         ),
         (
@@ -89,17 +178,42 @@ fn a_program_gets_all_that_came_with_it_except_other_programs() {
             ],
             "a.py lib/__init__.py lib/x.py lib/y.py",
         ),
-        (&[("p/src/util.py", ""), ("p/src/a.py", "from src.util import f\nf()")], "src/a.py src/util.py"),
         (
-            &[("calc.h", ""), ("calc_old.c", C_CALC), ("calc.c", C_CALC), ("a.c", C_MAIN), ("old.c", C_MAIN)],
+            &[
+                ("p/src/util.py", ""),
+                ("p/src/a.py", "from src.util import f\nf()"),
+            ],
+            "src/a.py src/util.py",
+        ),
+        (
+            &[
+                ("calc.h", ""),
+                ("calc_old.c", C_CALC),
+                ("calc.c", C_CALC),
+                ("a.c", C_MAIN),
+                ("old.c", C_MAIN),
+            ],
             "a.c calc.c [calc_old.c] [calc.h]",
         ),
         (
-            &[("junk.c", "int x( {"), ("lib.c", "int three() {}"), ("a.c.txt", "main() { three(); }")],
+            &[
+                ("junk.c", "int x( {"),
+                ("lib.c", "int three() {}"),
+                ("a.c.txt", "main() { three(); }"),
+            ],
             "a.c [lib.c] [junk.c]",
         ),
-        (&[("p/include/calc.h", ""), ("p/src/a.c", C_MAIN)], "src/a.c [include/calc.h]"),
-        (&[("calc.c", C_CALC), ("a.c", "#include \"calc.c\"\nint main() { three(); }")], "a.c [calc.c]"),
+        (
+            &[("p/include/calc.h", ""), ("p/src/a.c", C_MAIN)],
+            "src/a.c [include/calc.h]",
+        ),
+        (
+            &[
+                ("calc.c", C_CALC),
+                ("a.c", "#include \"calc.c\"\nint main() { three(); }"),
+            ],
+            "a.c [calc.c]",
+        ),
         (
             &[
                 ("module-info.java", "module hw {}"),
@@ -111,7 +225,10 @@ fn a_program_gets_all_that_came_with_it_except_other_programs() {
         ),
         (
             &[
-                ("New.java", "class Node {} class New { void main() { new Node(); } }"),
+                (
+                    "New.java",
+                    "class Node {} class New { void main() { new Node(); } }",
+                ),
                 ("Old.java", "class Node {} class Old { void main() {} }"),
             ],
             "New.java",
@@ -124,7 +241,14 @@ fn a_program_gets_all_that_came_with_it_except_other_programs() {
             ],
             "a.go calc.go",
         ),
-        (&[("a.rb", "require_relative 'calc'"), ("calc.rb", ""), ("draft.rb", "")], "a.rb [calc.rb]"),
+        (
+            &[
+                ("a.rb", "require_relative 'calc'"),
+                ("calc.rb", ""),
+                ("draft.rb", ""),
+            ],
+            "a.rb [calc.rb]",
+        ),
     ];
     for (files, expected) in cases {
         assert_eq!(program(files, &[]), *expected, "{files:?}");
@@ -135,14 +259,34 @@ fn a_program_gets_all_that_came_with_it_except_other_programs() {
 fn an_earlier_file_joins_only_a_program_that_may_use_it() {
     let large = format!("int three() {{}} // {}", "x".repeat(1000));
     let cases: &[(Files, Files, &str)] = &[
-        (&[("a.py", "import calc\nf()")], &[("calc.py", ""), ("notes.py", "")], "a.py calc.py"),
-        (&[("a.py", "print(__import__(input()))")], &[("calc.py", "")], "a.py [calc.py]"),
-        (&[("calc.py", "")], &[("a.py", "import calc\nf()")], "a.py calc.py"),
-        (&[("a.c", C_MAIN)], &[("calc.c", C_CALC), ("calc.h", "")], "a.c [calc.c] [calc.h]"),
+        (
+            &[("a.py", "import calc\nf()")],
+            &[("calc.py", ""), ("notes.py", "")],
+            "a.py calc.py",
+        ),
+        (
+            &[("a.py", "print(__import__(input()))")],
+            &[("calc.py", "")],
+            "a.py [calc.py]",
+        ),
+        (
+            &[("calc.py", "")],
+            &[("a.py", "import calc\nf()")],
+            "a.py calc.py",
+        ),
+        (
+            &[("a.c", C_MAIN)],
+            &[("calc.c", C_CALC), ("calc.h", "")],
+            "a.c [calc.c] [calc.h]",
+        ),
         (&[("a.c", C_MAIN)], &[("large.c", &large)], "a.c"),
         (
             &[("2.zip/a.c", C_MAIN), ("2.zip/calc.h", "")],
-            &[("1.zip/a.c", C_MAIN), ("1.zip/calc.h", ""), ("1.zip/lib.c", C_CALC)],
+            &[
+                ("1.zip/a.c", C_MAIN),
+                ("1.zip/calc.h", ""),
+                ("1.zip/lib.c", C_CALC),
+            ],
             "a.c [calc.h]",
         ),
         (
@@ -152,6 +296,10 @@ fn an_earlier_file_joins_only_a_program_that_may_use_it() {
         ),
     ];
     for (new, earlier, expected) in cases {
-        assert_eq!(program(new, earlier), *expected, "{new:?} on top of {earlier:?}");
+        assert_eq!(
+            program(new, earlier),
+            *expected,
+            "{new:?} on top of {earlier:?}"
+        );
     }
 }

@@ -19,28 +19,42 @@ impl Guard {
     /// The token is kept, so that a bookmark outlives a restart.
     pub fn new(bound: SocketAddr, state: &Path) -> Result<Self> {
         let file = state.join(TOKEN_FILE);
-        let kept = std::fs::read_to_string(&file).ok().and_then(|token| Secret::parse(token.trim()));
+        let kept = std::fs::read_to_string(&file)
+            .ok()
+            .and_then(|token| Secret::parse(token.trim()));
         let token = kept.map_or_else(new_secret, Ok)?;
         write_if_changed(&file, format!("{}\n", token.as_str()).as_bytes())?;
         Ok(Self { token, bound })
     }
 
     pub fn address(&self) -> String {
-        let host =
-            if self.bound.ip().is_unspecified() { Ipv4Addr::LOCALHOST.into() } else { self.bound.ip() };
-        format!("http://{}/?token={}", SocketAddr::new(host, self.bound.port()), self.token.as_str())
+        let host = if self.bound.ip().is_unspecified() {
+            Ipv4Addr::LOCALHOST.into()
+        } else {
+            self.bound.ip()
+        };
+        format!(
+            "http://{}/?token={}",
+            SocketAddr::new(host, self.bound.port()),
+            self.token.as_str()
+        )
     }
 
     /// Another site's name must not pass, even if it was made to resolve to this host. Any port may, for a tunnel.
     pub fn accepts_host(&self, header: &str) -> bool {
         let is_port = |port: &str| port.bytes().all(|byte| byte.is_ascii_digit());
-        let host = header.rsplit_once(':').filter(|(_, port)| is_port(port)).map_or(header, |(host, _)| host);
+        let host = header
+            .rsplit_once(':')
+            .filter(|(_, port)| is_port(port))
+            .map_or(header, |(host, _)| host);
         let is_local = self.bound.ip().is_loopback();
         match host.trim_matches(['[', ']']).parse::<IpAddr>() {
             Ok(address) => address.is_loopback() || !is_local,
             Err(_) => {
-                let is_own_name =
-                    || host.as_bytes().eq_ignore_ascii_case(rustix::system::uname().nodename().to_bytes());
+                let is_own_name = || {
+                    host.as_bytes()
+                        .eq_ignore_ascii_case(rustix::system::uname().nodename().to_bytes())
+                };
                 host.eq_ignore_ascii_case("localhost") || !is_local && is_own_name()
             }
         }
@@ -53,7 +67,10 @@ mod tests {
 
     #[test]
     fn only_this_hosts_own_names_pass() {
-        let guard = |bound: &str| Guard { token: new_secret().unwrap(), bound: bound.parse().unwrap() };
+        let guard = |bound: &str| Guard {
+            token: new_secret().unwrap(),
+            bound: bound.parse().unwrap(),
+        };
         let (local, open) = (guard("127.0.0.1:8941"), guard("0.0.0.0:8941"));
         for (host, passes_local, passes_open) in [
             ("127.0.0.1:8941", true, true),

@@ -17,7 +17,10 @@ use crate::workspace::{lock, quick_hash};
 use guard::Guard;
 
 const SITE: &str = "dashboard";
-const CAPACITY: Capacity = Capacity { connections: 128, threads: 2 };
+const CAPACITY: Capacity = Capacity {
+    connections: 128,
+    threads: 2,
+};
 
 #[derive(Default)]
 pub struct Dashboard {
@@ -43,21 +46,43 @@ impl Dashboard {
         let mut serving = lock(&self.serving);
         serving.take_if(|serving| Some(serving.wanted) != config.dashboard);
         if let Some(wanted) = config.dashboard.filter(|_| serving.is_none()) {
-            let listener = Port { site: SITE, wanted, state: &config.paths.state }.listen()?;
+            let listener = Port {
+                site: SITE,
+                wanted,
+                state: &config.paths.state,
+            }
+            .listen()?;
             let guard = Guard::new(listener.local_addr()?, &config.paths.state)?;
             let address = guard.address();
-            let server =
-                Server::start(SITE, listener, routes::router(guard, self.latest.subscribe()), CAPACITY)?;
-            *serving = Some(Serving { wanted, address, _server: server });
+            let server = Server::start(
+                SITE,
+                listener,
+                routes::router(guard, self.latest.subscribe()),
+                CAPACITY,
+            )?;
+            *serving = Some(Serving {
+                wanted,
+                address,
+                _server: server,
+            });
         }
         Ok(serving.as_ref().map(|serving| serving.address.clone()))
     }
 
     pub fn show(&self, snapshot: Arc<ClassSnapshot>) {
         let is_watched = lock(&self.serving).is_some();
-        let change_hash = if is_watched { quick_hash(&snapshot.class) } else { 0 };
+        let change_hash = if is_watched {
+            quick_hash(&snapshot.class)
+        } else {
+            0
+        };
         self.latest.send_if_modified(|latest| {
-            latest.replace(Latest { snapshot, change_hash }).is_none_or(|old| old.change_hash != change_hash)
+            latest
+                .replace(Latest {
+                    snapshot,
+                    change_hash,
+                })
+                .is_none_or(|old| old.change_hash != change_hash)
         });
     }
 }

@@ -55,7 +55,11 @@ struct Asked {
 }
 
 pub fn router(guard: Guard, latest: watch::Receiver<Option<Latest>>) -> Router {
-    let site = Site { guard: Arc::new(guard), latest, editions: Arc::default() };
+    let site = Site {
+        guard: Arc::new(guard),
+        latest,
+        editions: Arc::default(),
+    };
     Router::new()
         .route("/", get(class))
         .route("/student", get(student))
@@ -73,15 +77,30 @@ async fn admit(
     mut request: Request,
     next: Next,
 ) -> Response {
-    let asked = Query::<Asked>::try_from_uri(request.uri()).map(|asked| asked.0).unwrap_or_default();
-    let host = request.headers().get(header::HOST).and_then(|host| host.to_str().ok()).unwrap_or_default();
+    let asked = Query::<Asked>::try_from_uri(request.uri())
+        .map(|asked| asked.0)
+        .unwrap_or_default();
+    let host = request
+        .headers()
+        .get(header::HOST)
+        .and_then(|host| host.to_str().ok())
+        .unwrap_or_default();
     if !site.guard.accepts_host(host) || !site.guard.token.matches(&asked.token) {
         let advice = "Open the address that `dropjudge status` prints, with its token.\n";
-        return (StatusCode::FORBIDDEN, [(header::CONNECTION, "close")], advice).into_response();
+        return (
+            StatusCode::FORBIDDEN,
+            [(header::CONNECTION, "close")],
+            advice,
+        )
+            .into_response();
     }
     // A stream keeps its seat after this returns.
     let is_stream = request.uri().path() == "/events";
-    let most = if is_stream { MAX_STREAMS_PER_ADDRESS } else { MAX_REQUESTS_PER_ADDRESS };
+    let most = if is_stream {
+        MAX_STREAMS_PER_ADDRESS
+    } else {
+        MAX_REQUESTS_PER_ADDRESS
+    };
     match seat.hold((address, is_stream), most) {
         None => replies::too_many_connections(),
         Some(held) if is_stream => replies::events(site.latest, EVENT_SPACING, held),
@@ -99,9 +118,16 @@ async fn class(
 ) -> Response {
     let editions = site.editions.clone();
     site.render(move |snapshot| {
-        let before = lock(&editions).iter().find(|edition| edition.id() == asked.since).cloned();
-        let (page, edition) =
-            pages::live_class(asked.frame(&wanted), &snapshot.class, &snapshot.feed, before.as_deref());
+        let before = lock(&editions)
+            .iter()
+            .find(|edition| edition.id() == asked.since)
+            .cloned();
+        let (page, edition) = pages::live_class(
+            asked.frame(&wanted),
+            &snapshot.class,
+            &snapshot.feed,
+            before.as_deref(),
+        );
         let mut editions = lock(&editions);
         editions.retain(|old| old.id() != edition.id());
         if editions.len() == EDITIONS_KEPT {
@@ -121,27 +147,52 @@ async fn student(
     site.render(move |ClassSnapshot { course, class, .. }| {
         let (id, frame) = (StudentId::new(&asked.id), asked.frame(&wanted));
         let Some(enrolled) = course.enrolment.students.get(&id) else {
-            let successor = course.enrolment.successor(&id).map(|enrolled| &enrolled.student);
-            return Ok((StatusCode::NOT_FOUND, Html(pages::gone_student(frame, &id, successor))));
+            let successor = course
+                .enrolment
+                .successor(&id)
+                .map(|enrolled| &enrolled.student);
+            return Ok((
+                StatusCode::NOT_FOUND,
+                Html(pages::gone_student(frame, &id, successor)),
+            ));
         };
-        let audience = if asked.view == "student" { Audience::Student } else { Audience::Teacher };
+        let audience = if asked.view == "student" {
+            Audience::Student
+        } else {
+            Audience::Teacher
+        };
         let frame = if audience == Audience::Student {
-            Frame { locale: course.config.locale, ..frame }
+            Frame {
+                locale: course.config.locale,
+                ..frame
+            }
         } else {
             frame
         };
         let mut history = course.history_of(enrolled, audience, |_, _| true)?;
         history.view.notices = class.notices_about(&id, audience);
-        let link = Links::of(&course.config)?.map(|links| links.for_student(&id, course)).transpose()?;
-        let inspection = Inspection { audience, attempts: &history.attempts, link: link.as_deref() };
-        Ok((StatusCode::OK, Html(pages::live_student(frame, &history.view, inspection))))
+        let link = Links::of(&course.config)?
+            .map(|links| links.for_student(&id, course))
+            .transpose()?;
+        let inspection = Inspection {
+            audience,
+            attempts: &history.attempts,
+            link: link.as_deref(),
+        };
+        Ok((
+            StatusCode::OK,
+            Html(pages::live_student(frame, &history.view, inspection)),
+        ))
     })
     .await
 }
 
 async fn attempt(State(site): State<Site>, Extension(asked): Extension<Asked>) -> Response {
     site.render(move |ClassSnapshot { course, .. }| {
-        let content = asked.id.parse().map_or(Ok(None), |id| course.store.attempt_content(AttemptId(id)))?;
+        let content = asked
+            .id
+            .parse()
+            .map_or(Ok(None), |id| course.store.attempt_content(AttemptId(id)))?;
         Ok(replies::attempt_text(content, course)?
             .ok_or((StatusCode::NOT_FOUND, "There is no such attempt.\n")))
     })
@@ -154,14 +205,23 @@ impl Site {
         mut self,
         page: impl FnOnce(&ClassSnapshot) -> Result<Page> + Send + 'static,
     ) -> Response {
-        let latest = self.latest.wait_for(Option::is_some).await.ok().and_then(|latest| latest.clone());
-        let Some(latest) = latest else { return StatusCode::SERVICE_UNAVAILABLE.into_response() };
+        let latest = self
+            .latest
+            .wait_for(Option::is_some)
+            .await
+            .ok()
+            .and_then(|latest| latest.clone());
+        let Some(latest) = latest else {
+            return StatusCode::SERVICE_UNAVAILABLE.into_response();
+        };
         let rendered = tokio::task::spawn_blocking(move || {
             page(&latest.snapshot)
                 .map_err(|fault| (StatusCode::INTERNAL_SERVER_ERROR, format!("{fault:#}\n")))
                 .into_response()
         });
-        rendered.await.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
+        rendered
+            .await
+            .unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
     }
 }
 

@@ -38,7 +38,8 @@ impl Desk {
     pub fn show(&self, report: OwnReport, problems_hash: u64) {
         *lock(&self.notices) = report.notices;
         let now = (report.change_hash, problems_hash);
-        self.changes.send_if_modified(|last| std::mem::replace(last, now) != now);
+        self.changes
+            .send_if_modified(|last| std::mem::replace(last, now) != now);
     }
 
     pub fn notices(&self) -> Vec<Notice> {
@@ -50,7 +51,10 @@ impl Desk {
         while begun.pop_front_if(|then| now - *then >= MINUTE).is_some() {}
         if let Some(oldest) = begun.front().filter(|_| begun.len() >= per_minute) {
             let wait_seconds = (*oldest + MINUTE - now).as_secs_f64().ceil() as u64;
-            return Err(UploadRefusal::TooOften { per_minute, wait_seconds });
+            return Err(UploadRefusal::TooOften {
+                per_minute,
+                wait_seconds,
+            });
         }
         begun.push_back(now);
         Ok(())

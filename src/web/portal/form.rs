@@ -17,7 +17,9 @@ use crate::text::{self, Region};
 const CHUNK_BYTES: u64 = 64 << 10;
 /// A pasted file takes two parts, and a browser also sends the fields that were left empty.
 const MAX_PARTS: usize = 2 * MAX_UPLOADED_FILES + 3;
-const TOO_MANY_FILES: UploadRefusal = UploadRefusal::TooManyFiles { limit: MAX_UPLOADED_FILES };
+const TOO_MANY_FILES: UploadRefusal = UploadRefusal::TooManyFiles {
+    limit: MAX_UPLOADED_FILES,
+};
 
 /// Returns the files in a form whose body has fully arrived. `region` guides the reading of names that are not UTF-8.
 pub fn files(
@@ -36,7 +38,10 @@ pub fn files(
     });
     let form = multer::Multipart::new(futures_util::stream::iter(chunks), boundary);
     // The whole body is here already, so the parser never has to wait.
-    Parts::read(form, region).now_or_never().ok_or(UploadRefusal::BadForm)??.into_files()
+    Parts::read(form, region)
+        .now_or_never()
+        .ok_or(UploadRefusal::BadForm)??
+        .into_files()
 }
 
 /// The parts of a form that carry work, each kind in the order in which it was sent.
@@ -50,7 +55,11 @@ struct Parts {
 impl Parts {
     async fn read(mut form: multer::Multipart<'_>, region: Region) -> Result<Self, UploadRefusal> {
         let mut parts = Self::default();
-        while let Some(part) = form.next_field().await.map_err(|_| UploadRefusal::BadForm)? {
+        while let Some(part) = form
+            .next_field()
+            .await
+            .map_err(|_| UploadRefusal::BadForm)?
+        {
             if part.index() >= MAX_PARTS {
                 return Err(TOO_MANY_FILES);
             }
@@ -62,11 +71,16 @@ impl Parts {
                     let name = file_name.unwrap_or_default();
                     // A browser sends an empty part with no name when no file was chosen.
                     if !name.is_empty() || !bytes.is_empty() {
-                        parts.files.push(SentFile { name, bytes: bytes.into() });
+                        parts.files.push(SentFile {
+                            name,
+                            bytes: bytes.into(),
+                        });
                     }
                 }
                 ("text", _) => parts.pasted_texts.push(bytes),
-                ("name", _) => parts.pasted_names.push(text::decode(&bytes, region).document()),
+                ("name", _) => parts
+                    .pasted_names
+                    .push(text::decode(&bytes, region).document()),
                 (_, Some(_)) => return Err(UploadRefusal::BadForm),
                 (_, None) => {}
             }
@@ -76,7 +90,11 @@ impl Parts {
 
     /// Gives the first pasted name to the first pasted text, the second to the second, and so on.
     fn into_files(self) -> Result<Vec<SentFile>, UploadRefusal> {
-        let Self { mut files, mut pasted_names, pasted_texts } = self;
+        let Self {
+            mut files,
+            mut pasted_names,
+            pasted_texts,
+        } = self;
         let is_filled_in = |text: &Bytes| !text.trim_ascii().is_empty();
         if pasted_names.is_empty() {
             pasted_names.resize(pasted_texts.len(), String::new());
@@ -84,8 +102,14 @@ impl Parts {
         if pasted_names.len() != pasted_texts.len() && pasted_texts.iter().any(is_filled_in) {
             return Err(UploadRefusal::BadForm);
         }
-        let pasted = pasted_names.into_iter().zip(pasted_texts).filter(|(_, text)| is_filled_in(text));
-        files.extend(pasted.map(|(name, text)| SentFile { name, bytes: text.into() }));
+        let pasted = pasted_names
+            .into_iter()
+            .zip(pasted_texts)
+            .filter(|(_, text)| is_filled_in(text));
+        files.extend(pasted.map(|(name, text)| SentFile {
+            name,
+            bytes: text.into(),
+        }));
         if files.len() > MAX_UPLOADED_FILES {
             return Err(TOO_MANY_FILES);
         }
@@ -133,7 +157,10 @@ fn split_after_value(text: &str) -> (&str, &str) {
     let Some(quoted) = text.strip_prefix('"') else {
         return text.split_once([';', ' ']).unwrap_or((text, ""));
     };
-    match quoted.match_indices('"').find(|(at, _)| !quoted[..*at].ends_with('\\')) {
+    match quoted
+        .match_indices('"')
+        .find(|(at, _)| !quoted[..*at].ends_with('\\'))
+    {
         Some((closing_quote, _)) => (&quoted[..closing_quote], &quoted[closing_quote + 1..]),
         None => (quoted, ""),
     }
@@ -160,13 +187,26 @@ mod tests {
         body.extend(b"--e--\r\n");
         let region = region.to_owned().try_into().unwrap();
         let files = files("multipart/form-data; boundary=e", &body[..], region)?;
-        Ok(files.iter().map(|SentFile { name, bytes }| format!("{name}={}", bytes.escape_ascii())).collect())
+        Ok(files
+            .iter()
+            .map(|SentFile { name, bytes }| format!("{name}={}", bytes.escape_ascii()))
+            .collect())
     }
 
     #[test]
     fn every_pasted_text_is_taken_under_its_own_name() {
-        let name_first: [Part; 4] = [(NAME, b"1.out"), (TEXT, b"a"), (NAME, b"2.out"), (TEXT, b"b")];
-        let text_first: [Part; 4] = [(TEXT, b"a"), (NAME, b"1.out"), (TEXT, b"b"), (NAME, b"2.out")];
+        let name_first: [Part; 4] = [
+            (NAME, b"1.out"),
+            (TEXT, b"a"),
+            (NAME, b"2.out"),
+            (TEXT, b"b"),
+        ];
+        let text_first: [Part; 4] = [
+            (TEXT, b"a"),
+            (NAME, b"1.out"),
+            (TEXT, b"b"),
+            (NAME, b"2.out"),
+        ];
         for form in [name_first, text_first] {
             assert_eq!(read("kr", &form).unwrap(), ["1.out=a", "2.out=b"]);
         }
@@ -175,9 +215,18 @@ mod tests {
     #[test]
     fn fields_that_were_left_empty_are_not_files() {
         let no_file: Part = (b"name=\"file\"; filename=\"\"", b"");
-        let form: [Part; 5] = [no_file, (NAME, b"1.out"), (TEXT, b" \r\n"), (NAME, b"2.out"), (TEXT, b"b")];
+        let form: [Part; 5] = [
+            no_file,
+            (NAME, b"1.out"),
+            (TEXT, b" \r\n"),
+            (NAME, b"2.out"),
+            (TEXT, b"b"),
+        ];
         assert_eq!(read("kr", &form).unwrap(), ["2.out=b"]);
-        assert_eq!(read("kr", &[MAIN_PY, (NAME, b"main.c")]).unwrap(), ["main.py=pass"]);
+        assert_eq!(
+            read("kr", &[MAIN_PY, (NAME, b"main.c")]).unwrap(),
+            ["main.py=pass"]
+        );
     }
 
     #[test]
@@ -196,7 +245,11 @@ mod tests {
             &[MAIN_PY, (b"name=\"other\"; filename=\"\xC7\xD5.py\"", b"a")],
         ];
         for (number, form) in forms.into_iter().enumerate() {
-            assert_eq!(read("kr", form), Err(UploadRefusal::BadForm), "form {number}");
+            assert_eq!(
+                read("kr", form),
+                Err(UploadRefusal::BadForm),
+                "form {number}"
+            );
         }
     }
 
@@ -205,29 +258,54 @@ mod tests {
         for (region, parameters, name) in [
             ("kr", &b"filename=\"\xC7\xD5.out\""[..], "합.out"),
             ("kr", b"filename=\xC7\xD5.out; size=1", "합.out"),
-            ("kr", b"filename=\"\xC7\xD5; \\\"1\\\".out\"", "합; \"1\".out"),
+            (
+                "kr",
+                b"filename=\"\xC7\xD5; \\\"1\\\".out\"",
+                "합; \"1\".out",
+            ),
             ("jp", "filename=\"합.out\"".as_bytes(), "합.out"),
-            ("kr", b"note=\"; filename=2.out\"; filename = \"1.out\"", "1.out"),
+            (
+                "kr",
+                b"note=\"; filename=2.out\"; filename = \"1.out\"",
+                "1.out",
+            ),
             ("kr", b"filename*=utf-8''x; FileName=\"1.out\"", "1.out"),
             ("se", b"filename=\"\xC5sa.out\"", "Åsa.out"),
             ("jp", b"filename=\"\x95\x5C\"", "表"),
         ] {
             let parameters = [b"name=\"file\"; ", parameters].concat();
-            assert_eq!(read(region, &[(&parameters, b"a")]).unwrap(), [format!("{name}=a")]);
+            assert_eq!(
+                read(region, &[(&parameters, b"a")]).unwrap(),
+                [format!("{name}=a")]
+            );
         }
-        assert_eq!(read("jp", &[(NAME, b"\x95\x5C.out"), (TEXT, b"a")]).unwrap(), ["表.out=a"]);
+        assert_eq!(
+            read("jp", &[(NAME, b"\x95\x5C.out"), (TEXT, b"a")]).unwrap(),
+            ["表.out=a"]
+        );
     }
 
     #[test]
     fn a_header_of_a_million_semicolons_is_read_in_one_pass() {
-        let parameters = [b"name=\"file\"", &[b';'; 1 << 20][..], b"filename=\"\xC7\xD5.out\""].concat();
+        let parameters = [
+            b"name=\"file\"",
+            &[b';'; 1 << 20][..],
+            b"filename=\"\xC7\xD5.out\"",
+        ]
+        .concat();
         assert_eq!(read("kr", &[(&parameters, b"a")]).unwrap(), ["합.out=a"]);
     }
 
     #[test]
     fn the_limit_counts_files_and_not_parts() {
         let pair: [Part; 2] = [(NAME, b"1.out"), (TEXT, b"a")];
-        assert_eq!(read("kr", &pair.repeat(MAX_UPLOADED_FILES)).unwrap().len(), MAX_UPLOADED_FILES);
-        assert_eq!(read("kr", &pair.repeat(MAX_UPLOADED_FILES + 1)), Err(TOO_MANY_FILES));
+        assert_eq!(
+            read("kr", &pair.repeat(MAX_UPLOADED_FILES)).unwrap().len(),
+            MAX_UPLOADED_FILES
+        );
+        assert_eq!(
+            read("kr", &pair.repeat(MAX_UPLOADED_FILES + 1)),
+            Err(TOO_MANY_FILES)
+        );
     }
 }

@@ -19,19 +19,34 @@ pub struct Links {
 impl Links {
     /// `None` while the portal is off. No daemon need be running.
     pub fn of(config: &Config) -> Result<Option<Self>> {
-        let Some(settings) = &config.portal else { return Ok(None) };
-        let address = Port { site: SITE, wanted: settings.listen, state: &config.paths.state }.address()?;
+        let Some(settings) = &config.portal else {
+            return Ok(None);
+        };
+        let address = Port {
+            site: SITE,
+            wanted: settings.listen,
+            state: &config.paths.state,
+        }
+        .address()?;
         Ok(Some(Self::at(settings, address)))
     }
 
     pub(super) fn at(settings: &PortalSettings, bound: SocketAddr) -> Self {
         let host = if bound.ip().is_unspecified() {
-            format!("{}:{}", rustix::system::uname().nodename().to_string_lossy(), bound.port())
+            format!(
+                "{}:{}",
+                rustix::system::uname().nodename().to_string_lossy(),
+                bound.port()
+            )
         } else {
             bound.to_string()
         };
         Self {
-            base: settings.url.clone().unwrap_or(BaseUrl { is_encrypted: false, host, path: String::new() }),
+            base: settings.url.clone().unwrap_or(BaseUrl {
+                is_encrypted: false,
+                host,
+                path: String::new(),
+            }),
         }
     }
 

@@ -58,8 +58,12 @@ impl Portal {
         let mut serving = lock(&self.serving);
         serving.take_if(|(site, _)| Some(&site.settings) != config.portal.as_ref());
         if let Some(settings) = config.portal.as_ref().filter(|_| serving.is_none()) {
-            let listener =
-                Port { site: SITE, wanted: settings.listen, state: &config.paths.state }.listen()?;
+            let listener = Port {
+                site: SITE,
+                wanted: settings.listen,
+                state: &config.paths.state,
+            }
+            .listen()?;
             let site = Arc::new(Site {
                 settings: settings.clone(),
                 links: Links::at(settings, listener.local_addr()?),
@@ -70,23 +74,32 @@ impl Portal {
                 large_uploads: Semaphore::new(LARGE_UPLOADS_AT_ONCE),
             });
             let files = allow_open_files(RESERVED_FILES + FILES_PER_CONNECTION * MAX_CONNECTIONS);
-            let connections =
-                (files.saturating_sub(RESERVED_FILES) / FILES_PER_CONNECTION).clamp(64, MAX_CONNECTIONS);
-            let capacity = Capacity { connections: connections as usize, threads: THREADS };
+            let connections = (files.saturating_sub(RESERVED_FILES) / FILES_PER_CONNECTION)
+                .clamp(64, MAX_CONNECTIONS);
+            let capacity = Capacity {
+                connections: connections as usize,
+                threads: THREADS,
+            };
             let server = Server::start(SITE, listener, routes::router(site.clone()), capacity)?;
             *serving = Some((site, server));
         }
-        Ok(serving.as_ref().map(|(site, _)| site.links.base.to_string()))
+        Ok(serving
+            .as_ref()
+            .map(|(site, _)| site.links.base.to_string()))
     }
 
     pub fn show(&self, course: &Course, reports: Vec<OwnReport>) {
         let serving = lock(&self.serving);
-        let Some((site, _)) = serving.as_ref() else { return };
+        let Some((site, _)) = serving.as_ref() else {
+            return;
+        };
         if course.enrolment.is_complete || !course.enrolment.students.is_empty() {
             site.course.send_replace(Some(course.clone()));
         }
-        reports
-            .into_iter()
-            .for_each(|report| site.desks.of(&report.student).show(report, course.catalog.change_hash));
+        reports.into_iter().for_each(|report| {
+            site.desks
+                .of(&report.student)
+                .show(report, course.catalog.change_hash)
+        });
     }
 }

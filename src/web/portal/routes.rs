@@ -36,7 +36,10 @@ pub fn router(site: Arc<Site>) -> Router {
             .route(&at("/events"), get(events))
             .route(&at("/report.json"), get(report))
             .route(&at("/attempts/{attempt}"), get(attempt))
-            .route(&at("/problems/{problem}"), get(problem).post(upload::receive))
+            .route(
+                &at("/problems/{problem}"),
+                get(problem).post(upload::receive),
+            )
             .route(&at("/problems/{problem}/{*file}"), get(file))
     });
     router
@@ -49,12 +52,25 @@ async fn home(visitor: Visitor) -> Response {
     visitor
         .answer(|visitor| {
             let (history, now) = (visitor.history(None)?, Timestamp::now());
-            let mut problems: Vec<_> =
-                visitor.course.catalog.open().filter(|problem| problem.is_offered()).collect();
+            let mut problems: Vec<_> = visitor
+                .course
+                .catalog
+                .open()
+                .filter(|problem| problem.is_offered())
+                .collect();
             problems.sort_by_key(|problem| problem.date().unwrap_or(Timestamp::MAX));
-            let assignments: Vec<_> =
-                problems.into_iter().map(|problem| assignment(visitor, problem, &history, now)).collect();
-            Ok(Some(Html(pages::portal::home(visitor.frame(), &history.view, &assignments)).into_response()))
+            let assignments: Vec<_> = problems
+                .into_iter()
+                .map(|problem| assignment(visitor, problem, &history, now))
+                .collect();
+            Ok(Some(
+                Html(pages::portal::home(
+                    visitor.frame(),
+                    &history.view,
+                    &assignments,
+                ))
+                .into_response(),
+            ))
         })
         .await
 }
@@ -62,8 +78,15 @@ async fn home(visitor: Visitor) -> Response {
 async fn problem(visitor: Visitor) -> Response {
     visitor
         .answer(|visitor| {
-            let Some(problem) = visitor.problem() else { return Ok(None) };
-            Ok(Some(problem_page(visitor, problem, &visitor.history(Some(&problem.id))?, None)))
+            let Some(problem) = visitor.problem() else {
+                return Ok(None);
+            };
+            Ok(Some(problem_page(
+                visitor,
+                problem,
+                &visitor.history(Some(&problem.id))?,
+                None,
+            )))
         })
         .await
 }
@@ -76,17 +99,30 @@ pub fn problem_page(
     outcome: Option<Outcome>,
 ) -> Response {
     let assignment = assignment(visitor, problem, history, Timestamp::now());
-    Html(pages::portal::problem(visitor.frame(), &history.view, &assignment, outcome)).into_response()
+    Html(pages::portal::problem(
+        visitor.frame(),
+        &history.view,
+        &assignment,
+        outcome,
+    ))
+    .into_response()
 }
 
 async fn events(visitor: Visitor) -> Response {
-    replies::events(visitor.desk.changes.subscribe(), EVENT_SPACING, visitor.held)
+    replies::events(
+        visitor.desk.changes.subscribe(),
+        EVENT_SPACING,
+        visitor.held,
+    )
 }
 
 async fn report(visitor: Visitor) -> Response {
     visitor
         .answer(|visitor| {
-            Ok(Some(replies::json(json::student(&visitor.history(None)?.view, visitor.client.locale))))
+            Ok(Some(replies::json(json::student(
+                &visitor.history(None)?.view,
+                visitor.client.locale,
+            ))))
         })
         .await
 }
@@ -99,8 +135,10 @@ async fn attempt(visitor: Visitor) -> Response {
                 .attempts
                 .into_iter()
                 .find(|it| it.attempt.id.0.to_string() == visitor.part("attempt"));
-            Ok(replies::attempt_text(own.map(|it| it.attempt.content), &visitor.course)?
-                .map(IntoResponse::into_response))
+            Ok(
+                replies::attempt_text(own.map(|it| it.attempt.content), &visitor.course)?
+                    .map(IntoResponse::into_response),
+            )
         })
         .await
 }
@@ -108,14 +146,16 @@ async fn attempt(visitor: Visitor) -> Response {
 async fn file(visitor: Visitor) -> Response {
     visitor
         .answer(|visitor| {
-            let (Some(problem), name) = (visitor.problem(), visitor.part("file")) else { return Ok(None) };
+            let (Some(problem), name) = (visitor.problem(), visitor.part("file")) else {
+                return Ok(None);
+            };
             if name == INPUTS {
                 return Ok(Some(download(
                     &format!("{}-{INPUTS}", problem.id),
-                    visitor
-                        .site
-                        .input_zips
-                        .with(problem, &visitor.course.personal_inputs(problem, &visitor.enrolled)?)?,
+                    visitor.site.input_zips.with(
+                        problem,
+                        &visitor.course.personal_inputs(problem, &visitor.enrolled)?,
+                    )?,
                 )));
             }
             Ok(problem
@@ -139,11 +179,23 @@ fn assignment<'a>(
         terms: visitor.course.terms(problem, &visitor.enrolled),
         rules: problem.problem.task.program_rules(),
         cases: problem.case_ids().collect(),
-        inputs: problem.problem.cases.iter().filter(|case| problem.hands_out(case)).count()
-            + history.view.problem(&problem.id).map_or(0, |_| problem.settings.personal.len()),
+        inputs: problem
+            .problem
+            .cases
+            .iter()
+            .filter(|case| problem.hands_out(case))
+            .count()
+            + history
+                .view
+                .problem(&problem.id)
+                .map_or(0, |_| problem.settings.personal.len()),
         max_file_mib: visitor.course.config.max_file_bytes >> 20,
         results: history.view.problem(&problem.id),
-        attempts: history.attempts.iter().filter(|it| it.attempt.slot.problem == problem.id).collect(),
+        attempts: history
+            .attempts
+            .iter()
+            .filter(|it| it.attempt.slot.problem == problem.id)
+            .collect(),
         now,
     }
 }
@@ -156,12 +208,16 @@ fn download(name: &str, bytes: Bytes) -> Response {
         Some("pdf") => ("application/pdf".into(), "inline", "frame-ancestors 'none'"),
         Some("svg") => ("image/svg+xml".into(), "inline", inert),
         Some("jpg") => ("image/jpeg".into(), "inline", inert),
-        Some(ending @ ("png" | "jpeg" | "gif" | "webp")) => (format!("image/{ending}"), "inline", inert),
+        Some(ending @ ("png" | "jpeg" | "gif" | "webp")) => {
+            (format!("image/{ending}"), "inline", inert)
+        }
         Some("zip") => ("application/zip".into(), "attachment", inert),
         _ => ("application/octet-stream".into(), "attachment", inert),
     };
-    let disposition =
-        format!("{how}; filename*=UTF-8''{}", url_encoded(name.rsplit('/').next().unwrap_or(name)));
+    let disposition = format!(
+        "{how}; filename*=UTF-8''{}",
+        url_encoded(name.rsplit('/').next().unwrap_or(name))
+    );
     (
         [
             (header::CONTENT_TYPE, kind),

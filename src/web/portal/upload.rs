@@ -44,8 +44,19 @@ pub async fn receive(mut visitor: Visitor, headers: HeaderMap, body: Body) -> Re
     if visitor.problem().is_none() {
         return visitor.not_found();
     }
-    let received = match visitor.desk.begin_upload(visitor.site.settings.uploads_per_minute, Instant::now()) {
-        Ok(()) => spool(&headers, body, &visitor.course.config, &visitor.enrolled.student.id).await,
+    let received = match visitor
+        .desk
+        .begin_upload(visitor.site.settings.uploads_per_minute, Instant::now())
+    {
+        Ok(()) => {
+            spool(
+                &headers,
+                body,
+                &visitor.course.config,
+                &visitor.enrolled.student.id,
+            )
+            .await
+        }
         Err(refusal) => Err(refusal),
     };
     // Once it has all come, it is seen through even if the client goes away.
@@ -53,7 +64,9 @@ pub async fn receive(mut visitor: Visitor, headers: HeaderMap, body: Body) -> Re
         let outcome = match received {
             Ok(received) => {
                 let arrived = received.arrived;
-                store(&mut visitor, received).await.map(|attempts| (arrived, attempts))
+                store(&mut visitor, received)
+                    .await
+                    .map(|attempts| (arrived, attempts))
             }
             Err(refusal) => Err(refusal),
         };
@@ -64,7 +77,9 @@ pub async fn receive(mut visitor: Visitor, headers: HeaderMap, body: Body) -> Re
             })
             .await
     });
-    stored.await.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
+    stored
+        .await
+        .unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
 }
 
 async fn spool(
@@ -75,50 +90,91 @@ async fn spool(
 ) -> Result<Received, UploadRefusal> {
     let most = config.max_hand_in_bytes();
     let check_size = |size| {
-        if size > most + FORM_BYTES { Err(UploadRefusal::TooLarge { limit_mib: most >> 20 }) } else { Ok(()) }
+        if size > most + FORM_BYTES {
+            Err(UploadRefusal::TooLarge {
+                limit_mib: most >> 20,
+            })
+        } else {
+            Ok(())
+        }
     };
     check_size(body.size_hint().lower())?;
     let (mut chunks, mut size, began) = (body.into_data_stream(), 0, Instant::now());
     let mut body = tempfile::spooled_tempfile_in(BYTES_IN_MEMORY, &config.paths.state);
     loop {
-        let allowed =
-            (GRACE + Duration::from_secs(size / SLOWEST_BYTES_A_SECOND)).saturating_sub(began.elapsed());
+        let allowed = (GRACE + Duration::from_secs(size / SLOWEST_BYTES_A_SECOND))
+            .saturating_sub(began.elapsed());
         let next = tokio::time::timeout(allowed.min(GRACE), chunks.next()).await;
-        let Some(chunk) = next.map_err(|_| UploadRefusal::TooSlow)? else { break };
+        let Some(chunk) = next.map_err(|_| UploadRefusal::TooSlow)? else {
+            break;
+        };
         let chunk = chunk.map_err(|_| UploadRefusal::TooSlow)?;
         size += chunk.len() as u64;
         check_size(size)?;
-        body.write_all(&chunk).map_err(|error| unstored(student, error))?;
+        body.write_all(&chunk)
+            .map_err(|error| unstored(student, error))?;
     }
     let arrived = Timestamp::now();
     body.rewind().map_err(|error| unstored(student, error))?;
-    let content_type =
-        headers.get(header::CONTENT_TYPE).and_then(|it| it.to_str().ok()).unwrap_or_default().into();
-    Ok(Received { body, size, content_type, arrived })
+    let content_type = headers
+        .get(header::CONTENT_TYPE)
+        .and_then(|it| it.to_str().ok())
+        .unwrap_or_default()
+        .into();
+    Ok(Received {
+        body,
+        size,
+        content_type,
+        arrived,
+    })
 }
 
 /// Checks the upload, waits for the engine to store it, and then copies its files to the student's folder.
 async fn store(visitor: &mut Visitor, received: Received) -> Result<Vec<AttemptId>, UploadRefusal> {
-    let Received { body, size, content_type, arrived } = received;
+    let Received {
+        body,
+        size,
+        content_type,
+        arrived,
+    } = received;
     let site = Arc::clone(&visitor.site);
     let desk = Arc::clone(&visitor.desk);
     let _turn = desk.upload_turn.lock().await;
-    let _lane = if size > LARGE_BYTES { site.large_uploads.acquire().await.ok() } else { None };
+    let _lane = if size > LARGE_BYTES {
+        site.large_uploads.acquire().await.ok()
+    } else {
+        None
+    };
     visitor.refresh();
 
     let course = visitor.course.clone();
     let enrolled = visitor.enrolled.clone();
     let problem = visitor.part("problem").to_owned();
     let checked = tokio::task::spawn_blocking(move || {
-        let problem = course.catalog.for_folder(&problem).ok_or(UploadRefusal::CourseChanged)?;
+        let problem = course
+            .catalog
+            .for_folder(&problem)
+            .ok_or(UploadRefusal::CourseChanged)?;
         let files = form::files(&content_type, body, course.config.region)?;
-        course.check_upload(Upload { files, problem, enrolled: &enrolled, arrived })
+        course.check_upload(Upload {
+            files,
+            problem,
+            enrolled: &enrolled,
+            arrived,
+        })
     });
-    let (upload, copies) = checked.await.map_err(|fault| unstored(&visitor.enrolled.student.id, fault))??;
+    let (upload, copies) = checked
+        .await
+        .map_err(|fault| unstored(&visitor.enrolled.student.id, fault))??;
 
     let (reply, replied) = oneshot::channel();
-    site.letterbox.hand_in(upload, |receipt| _ = reply.send(receipt));
-    let StoredUpload { student, attempts, home } = replied.await.unwrap_or(Err(UploadRefusal::Unstored))?;
+    site.letterbox
+        .hand_in(upload, |receipt| _ = reply.send(receipt));
+    let StoredUpload {
+        student,
+        attempts,
+        home,
+    } = replied.await.unwrap_or(Err(UploadRefusal::Unstored))?;
 
     let copied = tokio::task::spawn_blocking(move || copies.write(&home?)).await;
     if let Err(fault) = copied.unwrap_or_else(|panic| Err(panic.into())) {
@@ -129,15 +185,27 @@ async fn store(visitor: &mut Visitor, received: Received) -> Result<Vec<AttemptI
     Ok(attempts)
 }
 
-fn receipt(visitor: &Visitor, arrived: Timestamp, attempts: &[AttemptId]) -> Result<Option<Response>> {
+fn receipt(
+    visitor: &Visitor,
+    arrived: Timestamp,
+    attempts: &[AttemptId],
+) -> Result<Option<Response>> {
     let problem = visitor.problem();
-    let history = visitor
-        .history(problem.filter(|_| visitor.client.format != Format::Json).map(|problem| &problem.id))?;
+    let history = visitor.history(
+        problem
+            .filter(|_| visitor.client.format != Format::Json)
+            .map(|problem| &problem.id),
+    )?;
     let stored = Stored::among(&history.attempts, attempts, arrived);
     Ok(Some(match (visitor.client.format, problem) {
-        (Format::Page, Some(problem)) => routes::problem_page(visitor, problem, &history, Some(Ok(stored))),
+        (Format::Page, Some(problem)) => {
+            routes::problem_page(visitor, problem, &history, Some(Ok(stored)))
+        }
         (Format::Text, Some(problem)) => {
-            let pen = Pen { ink: Ink::Plain, locale: visitor.client.locale };
+            let pen = Pen {
+                ink: Ink::Plain,
+                locale: visitor.client.locale,
+            };
             text::receipt(&stored, history.view.problem(&problem.id), pen).into_response()
         }
         _ => replies::json(json::receipt(attempts, &stored)),
@@ -147,9 +215,11 @@ fn receipt(visitor: &Visitor, arrived: Timestamp, attempts: &[AttemptId]) -> Res
 fn refuse(visitor: &Visitor, refusal: UploadRefusal) -> Result<Option<Response>> {
     use UploadRefusal::*;
     let status = match refusal {
-        FileTooLarge { .. } | SourceTooLarge { .. } | TooLarge { .. } | TooManyFiles { .. } | HistoryFull => {
-            StatusCode::PAYLOAD_TOO_LARGE
-        }
+        FileTooLarge { .. }
+        | SourceTooLarge { .. }
+        | TooLarge { .. }
+        | TooManyFiles { .. }
+        | HistoryFull => StatusCode::PAYLOAD_TOO_LARGE,
         NoFile
         | BadName { .. }
         | BadZip { .. }
@@ -173,7 +243,12 @@ fn refuse(visitor: &Visitor, refusal: UploadRefusal) -> Result<Option<Response>>
         (Some(brief), _) => brief,
         (None, Some(problem)) => {
             let outcome: Outcome = Err(message);
-            routes::problem_page(visitor, problem, &visitor.history(Some(&problem.id))?, Some(outcome))
+            routes::problem_page(
+                visitor,
+                problem,
+                &visitor.history(Some(&problem.id))?,
+                Some(outcome),
+            )
         }
         (None, None) => Html(pages::portal::obstacle(visitor.frame(), &message)).into_response(),
     };

@@ -67,23 +67,46 @@ impl FromRequestParts<Arc<Site>> for Visitor {
         let mut course = site.course.subscribe();
         let course = tokio::time::timeout(START_TIMEOUT, course.wait_for(Option::is_some)).await;
         let course = course.ok().and_then(|course| course.ok()?.clone());
-        let client = Client::from_request_parts(request, site).await.map_err(IntoResponse::into_response)?;
+        let client = Client::from_request_parts(request, site)
+            .await
+            .map_err(IntoResponse::into_response)?;
         let course = course.ok_or_else(|| client.turn_away(None, Obstacle::Unavailable))?;
 
         // One indexed read. On a thread it could queue behind others' pages, and an upload's bytes would wait unread.
         let secret = parts.get("secret").map_or("", String::as_str);
-        let enrolled =
-            course.enrolment.opened_by(secret, &course.store).map_err(|fault| client.fail(&fault))?;
-        let enrolled = enrolled.cloned().ok_or_else(|| client.turn_away(None, Obstacle::UnknownLink))?;
-        let is_stream = request.uri.path().strip_suffix("/events").is_some_and(|link| link.ends_with(secret));
-        let most = if is_stream { MAX_STREAMS_PER_STUDENT } else { MAX_REQUESTS_PER_STUDENT };
+        let enrolled = course
+            .enrolment
+            .opened_by(secret, &course.store)
+            .map_err(|fault| client.fail(&fault))?;
+        let enrolled = enrolled
+            .cloned()
+            .ok_or_else(|| client.turn_away(None, Obstacle::UnknownLink))?;
+        let is_stream = request
+            .uri
+            .path()
+            .strip_suffix("/events")
+            .is_some_and(|link| link.ends_with(secret));
+        let most = if is_stream {
+            MAX_STREAMS_PER_STUDENT
+        } else {
+            MAX_REQUESTS_PER_STUDENT
+        };
         let held = request
             .extensions
             .get::<Arc<Seat>>()
             .and_then(|seat| seat.hold((&enrolled.student.id, is_stream), most));
         let held = held.ok_or_else(|| client.turn_away(None, Obstacle::TooManyAtOnce))?;
         let (desk, home) = (site.desks.of(&enrolled.student.id), site.links.path(secret));
-        Ok(Self { site: site.clone(), course, enrolled, desk, client, home, parts, held })
+        Ok(Self {
+            site: site.clone(),
+            course,
+            enrolled,
+            desk,
+            client,
+            home,
+            parts,
+            held,
+        })
     }
 }
 
@@ -94,14 +117,19 @@ impl Visitor {
 
     /// The one that the path names, if students may see it.
     pub fn problem(&self) -> Option<&ProblemFolder> {
-        self.course.catalog.for_folder(self.part("problem")).filter(|problem| problem.is_offered())
+        self.course
+            .catalog
+            .for_folder(self.part("problem"))
+            .filter(|problem| problem.is_offered())
     }
 
     /// With the diffs and pictures of one problem at most.
     pub fn history(&self, explained: Option<&ProblemId>) -> Result<StudentHistory> {
-        let mut history = self
-            .course
-            .history_of(&self.enrolled, Audience::Student, |problem, _| Some(problem) == explained)?;
+        let mut history =
+            self.course
+                .history_of(&self.enrolled, Audience::Student, |problem, _| {
+                    Some(problem) == explained
+                })?;
         history.view.notices = self.desk.notices();
         Ok(history)
     }
@@ -111,12 +139,18 @@ impl Visitor {
     }
 
     pub fn not_found(&self) -> Response {
-        self.client.turn_away(Some(&self.home), Obstacle::NoSuchPage)
+        self.client
+            .turn_away(Some(&self.home), Obstacle::NoSuchPage)
     }
 
     /// Goes by the problems and the class as they are now, after a wait.
     pub fn refresh(&mut self) {
-        self.course = self.site.course.borrow().clone().unwrap_or_else(|| self.course.clone());
+        self.course = self
+            .site
+            .course
+            .borrow()
+            .clone()
+            .unwrap_or_else(|| self.course.clone());
         if let Some(enrolled) = self.course.enrolment.successor(&self.enrolled.student.id) {
             self.enrolled = enrolled.clone();
         }
@@ -136,7 +170,9 @@ impl Visitor {
                 |reply| reply.unwrap_or_else(|| self.not_found()),
             )
         });
-        answered.await.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
+        answered
+            .await
+            .unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
     }
 }
 
@@ -144,18 +180,33 @@ impl FromRequestParts<Arc<Site>> for Client {
     type Rejection = StatusCode;
 
     async fn from_request_parts(request: &mut Parts, site: &Arc<Site>) -> Result<Self, StatusCode> {
-        let wanted = request.extensions.get::<Wanted>().cloned().ok_or(StatusCode::INTERNAL_SERVER_ERROR)?;
-        let accepted =
-            request.headers.get(header::ACCEPT_LANGUAGE).and_then(|it| Locale::accepted(it.to_str().ok()?));
-        let locale =
-            accepted.or_else(|| Some(site.course.borrow().as_ref()?.config.locale)).unwrap_or_default();
-        Ok(Self { format: Format::of(&request.headers), locale, wanted })
+        let wanted = request
+            .extensions
+            .get::<Wanted>()
+            .cloned()
+            .ok_or(StatusCode::INTERNAL_SERVER_ERROR)?;
+        let accepted = request
+            .headers
+            .get(header::ACCEPT_LANGUAGE)
+            .and_then(|it| Locale::accepted(it.to_str().ok()?));
+        let locale = accepted
+            .or_else(|| Some(site.course.borrow().as_ref()?.config.locale))
+            .unwrap_or_default();
+        Ok(Self {
+            format: Format::of(&request.headers),
+            locale,
+            wanted,
+        })
     }
 }
 
 impl Client {
     fn frame<'a>(&'a self, site: ServedBy<'a>) -> Frame<'a> {
-        Frame { site, extent: self.wanted.extent(), locale: self.locale }
+        Frame {
+            site,
+            extent: self.wanted.extent(),
+            locale: self.locale,
+        }
     }
 
     pub fn turn_away(&self, home: Option<&str>, obstacle: Obstacle) -> Response {
@@ -164,8 +215,10 @@ impl Client {
             Obstacle::TooManyAtOnce => StatusCode::TOO_MANY_REQUESTS,
             Obstacle::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
         };
-        let (site, message) =
-            (home.map_or(ServedBy::Nobody, |home| ServedBy::Portal { home }), obstacle.into());
+        let (site, message) = (
+            home.map_or(ServedBy::Nobody, |home| ServedBy::Portal { home }),
+            obstacle.into(),
+        );
         let page = || Html(pages::portal::obstacle(self.frame(site), &message)).into_response();
         (status, self.in_brief(&message).unwrap_or_else(page)).into_response()
     }
@@ -188,10 +241,18 @@ impl Client {
 
 impl Format {
     fn of(headers: &HeaderMap) -> Self {
-        let text = |name| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
+        let text = |name| {
+            headers
+                .get(name)
+                .and_then(|value| value.to_str().ok())
+                .unwrap_or_default()
+        };
         match text(header::ACCEPT) {
             accepted if accepted.contains("application/json") => Self::Json,
-            accepted if !accepted.contains("text/html") && text(header::USER_AGENT).starts_with("curl/") => {
+            accepted
+                if !accepted.contains("text/html")
+                    && text(header::USER_AGENT).starts_with("curl/") =>
+            {
                 Self::Text
             }
             _ => Self::Page,

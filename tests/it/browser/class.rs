@@ -5,14 +5,21 @@ use serde_json::json;
 use crate::dashboard::ANY_PORT;
 use crate::support::browser::{Browser, ENTER};
 use crate::support::portal::PORTAL;
-use crate::support::{Course, GRID_2, GRID_3546, WORDS_IN, WORDS_OUT, assert_has, assert_lacks, until};
+use crate::support::{
+    Course, GRID_2, GRID_3546, WORDS_IN, WORDS_OUT, assert_has, assert_lacks, until,
+};
 
 const NAMES: &str = "#grid tbody th > a:first-child";
 
 fn class() -> Course {
-    let course =
-        Course::with(&[("problems/boggle/1.in", WORDS_IN), ("submissions/ann/boggle/1.out", WORDS_OUT)]);
-    course.put("submissions/학생 #2/boggle/1.out", WORDS_OUT.replace("GIRL YES", "GIRL NO"));
+    let course = Course::with(&[
+        ("problems/boggle/1.in", WORDS_IN),
+        ("submissions/ann/boggle/1.out", WORDS_OUT),
+    ]);
+    course.put(
+        "submissions/학생 #2/boggle/1.out",
+        WORDS_OUT.replace("GIRL YES", "GIRL NO"),
+    );
     course.configure(ANY_PORT);
     course
 }
@@ -25,7 +32,10 @@ fn live(course: &Course) -> Browser {
 
 fn from_disk(course: &Course) -> Browser {
     course.grade();
-    Browser::open(&format!("file://{}", course.path("results/index.html").display()))
+    Browser::open(&format!(
+        "file://{}",
+        course.path("results/index.html").display()
+    ))
 }
 
 #[test]
@@ -47,7 +57,10 @@ fn a_dropped_file_changes_the_open_page_without_a_reload() {
         browser.text("#grid").contains("all AC") && browser.text("#feed").contains("bob")
     });
     assert_eq!(browser.text(NAMES), "ann");
-    assert_eq!(browser.evaluate("[window.isSamePage, document.activeElement.value]"), json!([true, "an"]));
+    assert_eq!(
+        browser.evaluate("[window.isSamePage, document.activeElement.value]"),
+        json!([true, "an"])
+    );
 }
 
 #[test]
@@ -58,10 +71,19 @@ fn a_click_reaches_the_diff_and_the_board_live_and_from_disk() {
     for browser in [from_disk(&course), live(&course)] {
         browser.click("#grid tbody tr:last-child a.cell");
         until("the student's page", || browser.text("h1") == "학생 #2");
-        assert_eq!([browser.text(".want mark"), browser.text(".got mark")], ["YES", "NO"]);
-        assert_eq!(browser.evaluate("document.querySelectorAll('.board .used').length"), 4);
+        assert_eq!(
+            [browser.text(".want mark"), browser.text(".got mark")],
+            ["YES", "NO"]
+        );
+        assert_eq!(
+            browser.evaluate("document.querySelectorAll('.board .used').length"),
+            4
+        );
         browser.set_width(360);
-        assert_eq!(browser.evaluate("document.documentElement.scrollWidth <= innerWidth"), true);
+        assert_eq!(
+            browser.evaluate("document.documentElement.scrollWidth <= innerWidth"),
+            true
+        );
     }
 }
 
@@ -85,7 +107,10 @@ fn markup_in_a_name_or_an_output_stays_text() {
     course.configure(ANY_PORT);
     let _daemon = course.watch();
     let updated = live(&course);
-    course.put(format!("submissions/{MARKUP}/boggle/1.out"), WORDS_OUT.replace("KARA NO", MARKUP));
+    course.put(
+        format!("submissions/{MARKUP}/boggle/1.out"),
+        WORDS_OUT.replace("KARA NO", MARKUP),
+    );
     course.put(format!("submissions/{MARKUP}/boggle/{MARKUP}.out"), "");
     for browser in [from_disk(&course), updated] {
         let is_inert = || browser.evaluate("!window.ran && !document.querySelector('img')") == true;
@@ -105,11 +130,14 @@ fn roster_class() -> Course {
         ("submissions/s2/1941/essay.out", ""),
     ]);
     let name = |number: usize| ["Grace", "Hwang"].get(number).unwrap_or(&"Kim");
-    let rows: String =
-        (0..40).map(|number| format!("s{number},{},{}\n", name(number), ["A", "B"][number / 38])).collect();
+    let rows: String = (0..40)
+        .map(|number| format!("s{number},{},{}\n", name(number), ["A", "B"][number / 38]))
+        .collect();
     course.put("roster.csv", format!("id,name,section\n{rows}"));
     (3..40).for_each(|number| _ = course.put(format!("submissions/s{number}/1941/1.out"), "3546"));
-    course.configure(&format!("{ANY_PORT}{PORTAL}[class]\nroster = 'roster.csv'\n"));
+    course.configure(&format!(
+        "{ANY_PORT}{PORTAL}[class]\nroster = 'roster.csv'\n"
+    ));
     course
 }
 
@@ -125,13 +153,20 @@ fn filters_find_students_by_verdict_case_mistake_section_and_idleness() {
         browser.click("#clear");
     }
     assert_eq!(browser.text("#heading a"), "1 handed in nothing");
-    for (link, found) in [("#hardest a", "s0"), ("#heading a", "s1"), ("#mistakes a", "s0")] {
+    for (link, found) in [
+        ("#hardest a", "s0"),
+        ("#heading a", "s1"),
+        ("#mistakes a", "s0"),
+    ] {
         browser.click(link);
         assert_eq!(browser.text(NAMES), found, "{link}");
     }
     browser.click("#clear");
     browser.type_into("#by-section", "B");
-    assert_eq!([browser.text(NAMES), browser.text("#shown")], ["s38|s39", "2 of 40"]);
+    assert_eq!(
+        [browser.text(NAMES), browser.text("#shown")],
+        ["s38|s39", "2 of 40"]
+    );
 }
 
 #[test]
@@ -144,14 +179,19 @@ fn the_search_the_sort_and_the_place_outlive_a_visit_to_a_student() {
         (0..2).for_each(|_| browser.click("#sort-student"));
         browser.evaluate("byId('s-s9').scrollIntoView({block: 'center'})");
         let state = || {
-            (browser.text(NAMES), browser.evaluate("[scrollY, document.getElementById('sheet')?.scrollTop]"))
+            (
+                browser.text(NAMES),
+                browser.evaluate("[scrollY, document.getElementById('sheet')?.scrollTop]"),
+            )
         };
         let before = state();
         assert!(
             before.0.starts_with("s39|s38") && before.0.ends_with("s2") && before.1[1] != 0,
             "{before:?}"
         );
-        for way_back in [&(|| browser.go_back()) as &dyn Fn(), &|| browser.click("#to-class")] {
+        for way_back in [&(|| browser.go_back()) as &dyn Fn(), &|| {
+            browser.click("#to-class")
+        }] {
             browser.click("#s-s9 th a");
             until("the student's page", || browser.text("h1") == "s9");
             way_back();
@@ -170,7 +210,9 @@ fn an_arrival_moves_nothing_else_and_costs_little() {
     browser.evaluate("document.querySelector('#s-s7 a').focus()");
     browser.evaluate("void new MutationObserver(all => all.forEach(it => (window.moved ??= []).push(...[...it.addedNodes].map(row => row.id)))).observe(byId('rows'), {childList: true})");
     course.put("submissions/s20/1941/1.out", "0");
-    until("the row to move", || browser.text(NAMES).starts_with("s0|s1|s2|s20|s3|s4"));
+    until("the row to move", || {
+        browser.text(NAMES).starts_with("s0|s1|s2|s20|s3|s4")
+    });
     assert_eq!(
         browser.evaluate("[window.moved, document.activeElement.textContent]"),
         json!([["s-s20"], "s7"])
@@ -192,17 +234,26 @@ fn an_error_and_a_stopped_daemon_are_in_view_and_mending_brings_no_old_news() {
         browser.evaluate(&format!("(box => box?.height > 0 && box.top >= 0 && box.bottom <= innerHeight)(byId('{id}')?.getBoundingClientRect())")) == true
     };
     course.put("problems/1941/1.in", "x");
-    until("the error", || is_in_view("alarm") && browser.text("#errors").contains("1.in"));
+    until("the error", || {
+        is_in_view("alarm") && browser.text("#errors").contains("1.in")
+    });
     course.put("problems/1941/1.in", GRID_3546);
-    until("the mending", || browser.text("#alarm").is_empty() && browser.text("#s-s9").contains("all AC"));
+    until("the mending", || {
+        browser.text("#alarm").is_empty() && browser.text("#s-s9").contains("all AC")
+    });
     course.put("submissions/s1/1941/1.out", "3546");
     until("the news", || browser.text("#feed a") == "Hwang");
 
     drop(daemon);
     until("the notice", || is_in_view("stale"));
-    assert_has(&browser.text("#stale"), &["last up to date at", "dropjudge start"]);
+    assert_has(
+        &browser.text("#stale"),
+        &["last up to date at", "dropjudge start"],
+    );
     let _daemon = course.watch();
-    until("the page to recover", || !is_in_view("stale") && browser.text("#pulse") == "Live");
+    until("the page to recover", || {
+        !is_in_view("stale") && browser.text("#pulse") == "Live"
+    });
 }
 
 #[test]
@@ -213,36 +264,59 @@ fn ten_problems_fit_a_laptop_by_date_with_the_headings_in_view() {
         course.put(format!("problems/week{week}/secret/1.in"), GRID_2);
         course.put(
             format!("problems/week{week}/problem.toml"),
-            format!("solver = '1941'\ndeadline = 2099-01-{}T00:00:00Z", 20 - week),
+            format!(
+                "solver = '1941'\ndeadline = 2099-01-{}T00:00:00Z",
+                20 - week
+            ),
         );
     }
     let browser = from_disk(&course);
     browser.set_width(1280);
-    assert!(browser.text("#grid thead th").starts_with("Student|week9|week8"));
-    assert_eq!(browser.evaluate("byId('sheet').scrollWidth <= byId('sheet').clientWidth"), true);
+    assert!(
+        browser
+            .text("#grid thead th")
+            .starts_with("Student|week9|week8")
+    );
+    assert_eq!(
+        browser.evaluate("byId('sheet').scrollWidth <= byId('sheet').clientWidth"),
+        true
+    );
     browser.set_width(700);
     browser.evaluate("[byId('students').scrollIntoView(), byId('sheet').scrollTo(200, 9999)]");
     let is_on_top = "it => (box => it.contains(document.elementFromPoint(box.x + 2, box.y + 2)))(it.getBoundingClientRect())";
-    let parts = "document.querySelectorAll('#sort-total, #sort-p-week4, #s-s39 th a, #s-s39 .total')";
-    assert_eq!(browser.evaluate(&format!("[...{parts}].map({is_on_top})")), json!([true, true, true, true]));
+    let parts =
+        "document.querySelectorAll('#sort-total, #sort-p-week4, #s-s39 th a, #s-s39 .total')";
+    assert_eq!(
+        browser.evaluate(&format!("[...{parts}].map({is_on_top})")),
+        json!([true, true, true, true])
+    );
 }
 
 #[test]
 #[ignore = "needs chromium and chromedriver"]
 fn a_students_page_gives_their_link_and_their_view_and_says_where_they_went() {
-    let course =
-        Course::with(&[("problems/1941/secret/1.in", GRID_3546), ("submissions/anne/1941/1.out", "1474")]);
+    let course = Course::with(&[
+        ("problems/1941/secret/1.in", GRID_3546),
+        ("submissions/anne/1941/1.out", "1474"),
+    ]);
     course.configure(&format!("{ANY_PORT}{PORTAL}"));
     let _daemon = course.watch();
     let browser = live(&course);
     browser.click(NAMES);
     until("the teacher's view", || browser.text(".want") == "3546");
-    assert_eq!(browser.evaluate("byId('link').value"), course.link("anne").0);
+    assert_eq!(
+        browser.evaluate("byId('link').value"),
+        course.link("anne").0
+    );
     browser.click("#copy");
     until("the copy", || browser.text("#copy") == "Copied");
     browser.click("#as-student");
-    until("the student's view", || browser.text("#tools").contains("as the student sees it"));
+    until("the student's view", || {
+        browser.text("#tools").contains("as the student sees it")
+    });
     assert_lacks(&browser.text(".card"), &["3546", "paths-only"]);
     course.configure(&format!("{ANY_PORT}{PORTAL}[class.aliases]\nanne = 'ann'"));
-    until("the way on", || browser.text("#gone").contains("anne is now ann"));
+    until("the way on", || {
+        browser.text("#gone").contains("anne is now ann")
+    });
 }

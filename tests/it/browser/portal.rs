@@ -10,7 +10,10 @@ fn with_words() -> Course {
     let course = class("");
     course.put("problems/boggle/words.in", WORDS_IN);
     course.put("problems/boggle/statement.md", "Find the words.");
-    course.put("problems/boggle/problem.toml", "deadline = 2099-03-01T23:59:00+09:00\nmax_attempts = 3");
+    course.put(
+        "problems/boggle/problem.toml",
+        "deadline = 2099-03-01T23:59:00+09:00\nmax_attempts = 3",
+    );
     course.put("words.out", WORDS_OUT.replace("GIRL YES", "GIRL NO"));
     course
 }
@@ -32,12 +35,20 @@ fn a_chosen_a_pasted_and_a_dropped_file_each_get_their_verdict_without_a_reload(
     browser.type_into("#files", course.path("words.out").to_str().unwrap());
     browser.type_into("#send", ENTER);
     until("the diff", || browser.text(".got mark") == "NO");
-    assert_has(&browser.text("#hand-in"), &["Handed in: words.out", "2 attempts left"]);
+    assert_has(
+        &browser.text("#hand-in"),
+        &["Handed in: words.out", "2 attempts left"],
+    );
     assert_eq!(
-        browser.evaluate("[document.querySelectorAll('.board .used').length, document.activeElement.id]"),
+        browser.evaluate(
+            "[document.querySelectorAll('.board .used').length, document.activeElement.id]"
+        ),
         json!([4, "send"])
     );
-    assert_eq!(browser.evaluate("document.documentElement.scrollWidth <= innerWidth"), true);
+    assert_eq!(
+        browser.evaluate("document.documentElement.scrollWidth <= innerWidth"),
+        true
+    );
 
     browser.type_into("#paste summary", ENTER);
     browser.type_into("#text", WORDS_OUT);
@@ -45,15 +56,27 @@ fn a_chosen_a_pasted_and_a_dropped_file_each_get_their_verdict_without_a_reload(
     until("the points", || browser.text(".score b") == "100");
 
     let drop = |name: &str| {
-        let files = format!("(it => (it.items.add(new File(['x'], '{name}')), it))(new DataTransfer())");
-        until("the last upload to end", || browser.evaluate("byId('send').ariaDisabled").is_null());
+        let files =
+            format!("(it => (it.items.add(new File(['x'], '{name}')), it))(new DataTransfer())");
+        until("the last upload to end", || {
+            browser.evaluate("byId('send').ariaDisabled").is_null()
+        });
         browser.evaluate(&format!("document.body.dispatchEvent(new DragEvent('drop', {{bubbles: true, cancelable: true, dataTransfer: {files}}}))"));
     };
     drop("<img src=x>.out");
-    until("the refusal", || browser.text("#receipt").contains("<img src=x>.out: this fits no case"));
+    until("the refusal", || {
+        browser
+            .text("#receipt")
+            .contains("<img src=x>.out: this fits no case")
+    });
     drop("words.txt");
-    until("the limit", || browser.text("#used-up").contains("No attempts are left"));
-    assert_eq!(browser.evaluate("window.isSamePage && !document.querySelector('img')"), true);
+    until("the limit", || {
+        browser.text("#used-up").contains("No attempts are left")
+    });
+    assert_eq!(
+        browser.evaluate("window.isSamePage && !document.querySelector('img')"),
+        true
+    );
     assert_eq!(browser.text("#attempts tbody td:last-child"), "counts||");
 }
 
@@ -66,11 +89,19 @@ fn handing_in_needs_no_script() {
     browser.emulate("ScriptExecutionDisabled", json!({"value": true}));
     browser.go(&course.link("ann").0);
     browser.click(".problem a");
-    assert_has(&browser.text("main"), &["Find the words.", "Due 2099-03-01 23:59:00 +09:00"]);
+    assert_has(
+        &browser.text("main"),
+        &["Find the words.", "Due 2099-03-01 23:59:00 +09:00"],
+    );
     browser.type_into("#files", course.path("words.out").to_str().unwrap());
     browser.click("#send");
-    until("the receipt", || browser.text("#receipt").contains("Handed in: words.out"));
-    assert_eq!((&*browser.text(".got mark"), attempts(&course, "ann").len()), ("NO", 1));
+    until("the receipt", || {
+        browser.text("#receipt").contains("Handed in: words.out")
+    });
+    assert_eq!(
+        (&*browser.text(".got mark"), attempts(&course, "ann").len()),
+        ("NO", 1)
+    );
 }
 
 #[test]
@@ -79,7 +110,10 @@ fn an_open_page_keeps_up_and_keeps_what_was_typed() {
     let course = with_words();
     let _daemon = course.watch();
     let browser = at_problem(&course);
-    browser.emulate("TimezoneOverride", json!({"timezoneId": "America/New_York"}));
+    browser.emulate(
+        "TimezoneOverride",
+        json!({"timezoneId": "America/New_York"}),
+    );
     browser.click("#paste summary");
     browser.type_into("#text", "half");
     course.put("submissions/ann/boggle/words.out", WORDS_OUT);
@@ -88,10 +122,17 @@ fn an_open_page_keeps_up_and_keeps_what_was_typed() {
 
     let soon = jiff::Timestamp::now() + std::time::Duration::from_secs(1);
     course.put("problems/boggle/problem.toml", format!("deadline = {soon}"));
-    until("the deadline", || browser.text("#late").contains("The deadline has passed"));
-    assert_eq!(browser.evaluate("[window.isSamePage, document.activeElement.value]"), json!([true, "half"]));
+    until("the deadline", || {
+        browser.text("#late").contains("The deadline has passed")
+    });
+    assert_eq!(
+        browser.evaluate("[window.isSamePage, document.activeElement.value]"),
+        json!([true, "half"])
+    );
 
     course.run("links --renew ann");
     course.put("submissions/ann/boggle/words.out", "");
-    until("the link to end", || browser.text("main").contains("This link opens nothing"));
+    until("the link to end", || {
+        browser.text("main").contains("This link opens nothing")
+    });
 }

@@ -29,23 +29,41 @@ fn with_programs(settings: &str, programs: [&str; 3]) -> Course {
 
 #[test]
 fn programs_match_whatever_their_space_and_comments() {
-    let respaced = format!("\u{FEFF}# mine\n{}", LONG.replace(" = ", "=").replace('\n', "  # see\r\n"));
+    let respaced = format!(
+        "\u{FEFF}# mine\n{}",
+        LONG.replace(" = ", "=").replace('\n', "  # see\r\n")
+    );
     let course = with_programs("", [LONG, &LONG.replace("\\n", " "), &respaced]);
     assert_eq!(copies(&course), ["[a,c]"]);
     assert_eq!(course.grade().points("c"), 100.0);
-    assert_has(&course.read("results/index.html"), &["Work that matches", "sum: a, c"]);
-    assert_lacks(&course.read("results/students/c/report.html"), &["same, but for"]);
+    assert_has(
+        &course.read("results/index.html"),
+        &["Work that matches", "sum: a, c"],
+    );
+    assert_lacks(
+        &course.read("results/students/c/report.html"),
+        &["same, but for"],
+    );
 }
 
 #[test]
 fn chance_starter_code_and_teammates_are_not_reported() {
     assert_eq!(copies(&with_programs("", [SHORT; 3])), [""; 0]);
-    assert_eq!(copies(&with_programs("teams = true\n", [LONG, LONG, SHORT])), [""; 0]);
-    assert_eq!(copies(&with_programs("teams = true\n", [LONG; 3])), ["[a,b,c]"]);
+    assert_eq!(
+        copies(&with_programs("teams = true\n", [LONG, LONG, SHORT])),
+        [""; 0]
+    );
+    assert_eq!(
+        copies(&with_programs("teams = true\n", [LONG; 3])),
+        ["[a,b,c]"]
+    );
     let course = with_programs("", [LONG; 3]);
     course.put(
         "problems/sum/statement.md",
-        format!("Start from this:\n```python\n{}```\n", LONG.replace("total += 1", "pass")),
+        format!(
+            "Start from this:\n```python\n{}```\n",
+            LONG.replace("total += 1", "pass")
+        ),
     );
     assert_eq!(copies(&course), [""; 0]);
 }
@@ -60,7 +78,10 @@ fn a_classmates_answers_show_unless_they_are_one_small_number() {
     answer(&course, "c", "a", "boggle/personal1");
     assert_has(
         &course.run("copies boggle"),
-        &["boggle: a, c", "c handed in the right output for 1 personal case of a"],
+        &[
+            "boggle: a, c",
+            "c handed in the right output for 1 personal case of a",
+        ],
     );
 }
 
@@ -69,5 +90,8 @@ fn the_sources_that_count_are_exported_once_for_each_team() {
     let course = with_programs("teams = true\n", [LONG, LONG, SHORT]);
     course.run("export --format sources --problem sum --output sources.zip");
     let zip = zip::ZipArchive::new(File::open(course.path("sources.zip")).unwrap()).unwrap();
-    assert_eq!(zip.file_names().flatten().collect::<Vec<_>>(), ["a/a.py", "c/c.py"]);
+    assert_eq!(
+        zip.file_names().flatten().collect::<Vec<_>>(),
+        ["a/a.py", "c/c.py"]
+    );
 }

@@ -26,7 +26,11 @@ fn late_work_counts_only_by_earning_more_and_todays_settings_decide() {
     assert_eq!(course.published().row("mended/1941/1")["late"], true);
     assert_has(
         &course.read("results/students/spoiled/report.txt"),
-        &["attempt 1 of 2 counts (on time", "earned no more", "loses 25%"],
+        &[
+            "attempt 1 of 2 counts (on time",
+            "earned no more",
+            "loses 25%",
+        ],
     );
 
     course.put(
@@ -36,8 +40,14 @@ fn late_work_counts_only_by_earning_more_and_todays_settings_decide() {
         ),
     );
     assert_eq!(points(), [90.0, 100.0]);
-    assert_has(&course.read("results/students/mended/report.txt"), &["an extension"]);
-    assert_has(&course.read("results/students/spoiled/report.txt"), &["adjusted the score to 90"]);
+    assert_has(
+        &course.read("results/students/mended/report.txt"),
+        &["an extension"],
+    );
+    assert_has(
+        &course.read("results/students/spoiled/report.txt"),
+        &["adjusted the score to 90"],
+    );
 }
 
 #[test]
@@ -48,7 +58,10 @@ fn a_favour_never_lowers_a_score_and_the_report_says_how_it_was_scored() {
         answer(&course, "retried", guess);
         course.grade();
     }
-    let settings = format!("deadline = {}\nlate_penalty = 0.25\nmax_attempts = 1\n", course.moment());
+    let settings = format!(
+        "deadline = {}\nlate_penalty = 0.25\nmax_attempts = 1\n",
+        course.moment()
+    );
     let extension = "deadline = 2200-01-01T00:00:00Z\nmax_attempts = 3";
     course.put(
         SETTINGS,
@@ -70,33 +83,59 @@ fn a_favour_never_lowers_a_score_and_the_report_says_how_it_was_scored() {
     let report = course.read("results/students/retried/report.txt");
     assert_has(
         &report,
-        &["The limit is 3 attempts", "scored by the lower limit of 1", "attempt 1 of 2 counts"],
+        &[
+            "The limit is 3 attempts",
+            "scored by the lower limit of 1",
+            "attempt 1 of 2 counts",
+        ],
     );
     assert_lacks(&report, &["earlier deadline", "over the limit"]);
 
     // With the class's limit raised, only the earlier deadline makes a first attempt count.
-    course.put(SETTINGS, course.read(SETTINGS).replace("max_attempts = 1", "max_attempts = 3"));
+    course.put(
+        SETTINGS,
+        course
+            .read(SETTINGS)
+            .replace("max_attempts = 1", "max_attempts = 3"),
+    );
     let results = course.grade();
-    assert_eq!(["extended", "retried", "tardy"].map(|student| results.points(student)), [100.0, 0.0, 75.0]);
+    assert_eq!(
+        ["extended", "retried", "tardy"].map(|student| results.points(student)),
+        [100.0, 0.0, 75.0]
+    );
     assert_has(
         &course.read("results/students/tardy/report.txt"),
-        &["(an extension)", "scored by the earlier deadline", "attempt 1 of 2 counts (late"],
+        &[
+            "(an extension)",
+            "scored by the earlier deadline",
+            "attempt 1 of 2 counts (late",
+        ],
     );
     let history = course.json("history tardy");
-    let row = |at: usize| ["verdict", "counted", "late"].map(|key| history["attempts"][at][key].to_string());
-    assert_eq!([row(0), row(1)], [["\"AC\"", "true", "true"], ["\"WA\"", "false", "false"]]);
+    let row = |at: usize| {
+        ["verdict", "counted", "late"].map(|key| history["attempts"][at][key].to_string())
+    };
+    assert_eq!(
+        [row(0), row(1)],
+        [["\"AC\"", "true", "true"], ["\"WA\"", "false", "false"]]
+    );
 }
 
 #[test]
 fn an_own_deadline_before_the_classs_holds_with_a_warning_and_is_no_extension() {
-    let settings = "deadline = 2099-03-01T00:00:00Z\n[students.ann]\ndeadline = 2020-03-01T00:00:00Z\n";
+    let settings =
+        "deadline = 2099-03-01T00:00:00Z\n[students.ann]\ndeadline = 2020-03-01T00:00:00Z\n";
     let course = Course::with(&[("problems/1941/secret/1.in", GRID_2), (SETTINGS, settings)]);
     answer(&course, "ann", "2");
     let results = course.grade();
     assert_eq!(results.points("ann"), 0.0);
     assert_has(
         &results.notices(),
-        &["warning problems/1941/problem.toml:2", "ann's own deadline", "the class's"],
+        &[
+            "warning problems/1941/problem.toml:2",
+            "ann's own deadline",
+            "the class's",
+        ],
     );
     for report in ["report.txt", "report.html"] {
         let report = course.read(format!("results/students/ann/{report}"));
@@ -107,11 +146,19 @@ fn an_own_deadline_before_the_classs_holds_with_a_warning_and_is_no_extension() 
 
 #[test]
 fn a_copied_in_class_is_late_until_mtime_is_trusted() {
-    let course =
-        Course::with(&[("problems/1941/1.in", GRID_2), (SETTINGS, "deadline = 2020-01-01T00:00:00+09:00")]);
-    File::open(answer(&course, "ann", "2")).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    let course = Course::with(&[
+        ("problems/1941/1.in", GRID_2),
+        (SETTINGS, "deadline = 2020-01-01T00:00:00+09:00"),
+    ]);
+    File::open(answer(&course, "ann", "2"))
+        .unwrap()
+        .set_modified(SystemTime::UNIX_EPOCH)
+        .unwrap();
     let results = course.grade();
-    assert_eq!((results.points("ann"), results.verdicts()), (0.0, vec!["ann/1941/1 AC".into()]));
+    assert_eq!(
+        (results.points("ann"), results.verdicts()),
+        (0.0, vec!["ann/1941/1 AC".into()])
+    );
     assert_has(&results.notices(), &["trust_mtime", "no secret case"]);
     course.configure("[class]\ntrust_mtime = true\n");
     assert_eq!(course.grade().points("ann"), 100.0);
@@ -119,13 +166,19 @@ fn a_copied_in_class_is_late_until_mtime_is_trusted() {
 
 #[test]
 fn attempts_past_the_limit_wait_for_a_higher_one_or_a_new_input() {
-    let course = Course::with(&[("problems/1941/1.in", GRID_2), (SETTINGS, "max_attempts = 2")]);
+    let course = Course::with(&[
+        ("problems/1941/1.in", GRID_2),
+        (SETTINGS, "max_attempts = 2"),
+    ]);
     for guess in ["0", "", "1", "2"] {
         answer(&course, "ann", guess);
         assert_eq!(course.grade().verdicts(), ["ann/1941/1 WA"]);
     }
     assert!(course.json("history ann")["attempts"][3]["verdict"].is_null());
-    course.put(SETTINGS, "max_attempts = 2\n[students.ann]\nmax_attempts = 3");
+    course.put(
+        SETTINGS,
+        "max_attempts = 2\n[students.ann]\nmax_attempts = 3",
+    );
     assert_eq!(course.grade().verdicts(), ["ann/1941/1 AC"]);
     course.put("problems/1941/1.in", GRID_3546);
     answer(&course, "ann", "3546");
@@ -144,45 +197,74 @@ fn a_case_changed_after_the_deadline_costs_nothing_until_the_deadline_moves() {
     course.put(SETTINGS, format!("deadline = {}", course.moment()));
     course.put("problems/1941/2.in", GRID_3546);
     let results = course.grade();
-    assert_eq!((results.points("ann"), &results.0["scores"][0]["total"]), (100.0, &1.into()));
-    assert_has(&results.notices(), &["warning problems/1941/2.in", "after the deadline"]);
+    assert_eq!(
+        (results.points("ann"), &results.0["scores"][0]["total"]),
+        (100.0, &1.into())
+    );
+    assert_has(
+        &results.notices(),
+        &["warning problems/1941/2.in", "after the deadline"],
+    );
     course.put(SETTINGS, format!("deadline = {}", course.moment()));
     assert_eq!(course.grade().points("ann"), 50.0);
 }
 
 #[test]
 fn an_adjustment_for_nobody_is_pointed_out() {
-    let course =
-        Course::with(&[("problems/1941/1.in", GRID_2), (SETTINGS, "\n[students.anne]\nwaive_late = true")]);
+    let course = Course::with(&[
+        ("problems/1941/1.in", GRID_2),
+        (SETTINGS, "\n[students.anne]\nwaive_late = true"),
+    ]);
     answer(&course, "ann", "2");
-    assert_has(&course.grade().notices(), &["warning problems/1941/problem.toml:2", "did you mean `ann`?"]);
+    assert_has(
+        &course.grade().notices(),
+        &[
+            "warning problems/1941/problem.toml:2",
+            "did you mean `ann`?",
+        ],
+    );
 }
 
 #[test]
 fn a_report_gives_times_in_the_offset_that_the_teacher_wrote() {
     let course = Course::with(&[
-        ("problems/1941/problem.toml", "deadline = 2099-03-01T23:59:00+09:00"),
+        (
+            "problems/1941/problem.toml",
+            "deadline = 2099-03-01T23:59:00+09:00",
+        ),
         ("problems/1941/secret/1.in", GRID_2),
         ("submissions/ann/1941/1.out", "2"),
     ]);
     course.grade();
     let report = course.read("results/students/ann/report.txt");
-    assert_has(&report, &["The deadline is 2099-03-01 23:59:00 +09:00.", " +09:00)"]);
+    assert_has(
+        &report,
+        &["The deadline is 2099-03-01 23:59:00 +09:00.", " +09:00)"],
+    );
 }
 
 #[test]
 fn a_problem_is_out_of_sight_and_out_of_the_totals_until_it_opens() {
     let course = Course::with(&[
         ("problems/1941/1.in", GRID_2),
-        ("problems/exam/problem.toml", "solver = '1941'\nopens = 2099-03-01T09:00:00+09:00"),
+        (
+            "problems/exam/problem.toml",
+            "solver = '1941'\nopens = 2099-03-01T09:00:00+09:00",
+        ),
         ("problems/exam/trap.in", GRID_2),
         ("submissions/ann/exam/trap.out", "2"),
         ("submissions/ann/exam/guess.out", "2"),
         ("submissions/ann/lost/stray.out", "2"),
     ]);
     assert_eq!(course.grade().verdicts(), ["ann/1941/1 MISSING"]);
-    assert_has(&course.run("grade"), &["exam  opens 2099-03-01 09:00:00 +09:00"]);
-    assert_has(&course.exits(2, "export --problem exam").err, &["until it opens"]);
+    assert_has(
+        &course.run("grade"),
+        &["exam  opens 2099-03-01 09:00:00 +09:00"],
+    );
+    assert_has(
+        &course.exits(2, "export --problem exam").err,
+        &["until it opens"],
+    );
     assert_eq!(
         course.shell("grep -rlw exam results/students results/grades.csv || ls results/inputs"),
         "1941\n"
@@ -190,7 +272,10 @@ fn a_problem_is_out_of_sight_and_out_of_the_totals_until_it_opens() {
 
     let _daemon = course.watch();
     let soon = jiff::Timestamp::now() + std::time::Duration::from_millis(300);
-    course.put("problems/exam/problem.toml", format!("solver = '1941'\nopens = {soon}"));
+    course.put(
+        "problems/exam/problem.toml",
+        format!("solver = '1941'\nopens = {soon}"),
+    );
     course.await_verdict("ann/exam/trap", "AC");
     assert_eq!(course.read("results/inputs/exam/trap.in"), GRID_2);
 }

@@ -10,8 +10,13 @@ fn untidy_forms(text: &str) -> [Vec<u8>; 6] {
         text.replace('\n', "\r").into(),
         format!("\u{FEFF}{text}").into(),
         utf16(&text.replace('\n', "\r\n")),
-        text.replace(' ', "\u{A0}").replace('\n', "\n\u{A0}\n").into(),
-        text.replace(' ', "\t").replace('\n', "  \n\n").trim_end().into(),
+        text.replace(' ', "\u{A0}")
+            .replace('\n', "\n\u{A0}\n")
+            .into(),
+        text.replace(' ', "\t")
+            .replace('\n', "  \n\n")
+            .trim_end()
+            .into(),
     ]
 }
 
@@ -20,9 +25,10 @@ fn however_a_file_was_saved_it_reads_as_the_clean_one() {
     let course = Course::new();
     course.put("config.toml", utf16("[class]\r\ntrust_mtime = false\r\n"));
     course.put("problems/boggle/problem.toml.txt", "\u{FEFF}points = 8\r\n");
-    let inputs = untidy_forms(WORDS_IN)
-        .into_iter()
-        .chain([WORDS_IN.to_lowercase().into(), WORDS_IN.replace("URLPM", "U R L P M").into()]);
+    let inputs = untidy_forms(WORDS_IN).into_iter().chain([
+        WORDS_IN.to_lowercase().into(),
+        WORDS_IN.replace("URLPM", "U R L P M").into(),
+    ]);
     for (case, input) in inputs.enumerate() {
         course.put(format!("problems/boggle/{case}.in"), input);
         for (student, output) in untidy_forms(WORDS_OUT).iter().enumerate() {
@@ -31,10 +37,18 @@ fn however_a_file_was_saved_it_reads_as_the_clean_one() {
         }
     }
     let results = course.grade();
-    assert!((0..6).all(|student| results.points(&format!("s{student}")) == 8.0), "{:?}", results.verdicts());
+    assert!(
+        (0..6).all(|student| results.points(&format!("s{student}")) == 8.0),
+        "{:?}",
+        results.verdicts()
+    );
     assert!((0..8).all(|case| course.read(format!("results/inputs/boggle/{case}.in")) == WORDS_IN));
     let warned: Vec<_> = (0..8)
-        .filter(|case| results.notices().contains(&format!("results/inputs/boggle/{case}.in")))
+        .filter(|case| {
+            results
+                .notices()
+                .contains(&format!("results/inputs/boggle/{case}.in"))
+        })
         .collect();
     assert_eq!(warned, [2, 3, 4, 6, 7]);
 }
@@ -42,7 +56,10 @@ fn however_a_file_was_saved_it_reads_as_the_clean_one() {
 #[test]
 fn a_wrong_file_is_shown_readably_with_what_is_wrong() {
     for (content, shown) in [
-        (b"2\nelapsed: 3 ms\n".to_vec(), &["+ elapsed: 3 ms", "extra-output"][..]),
+        (
+            b"2\nelapsed: 3 ms\n".to_vec(),
+            &["+ elapsed: 3 ms", "extra-output"][..],
+        ),
         (b"2\0\0".to_vec(), &["2‹NUL›‹NUL›"]),
         ([cp949("정답: "), b"2".to_vec()].concat(), &["정답: 2"]),
         (b"\xEF\xBB\xBF2\xFF".to_vec(), &["2‹xFF›"]),
@@ -63,20 +80,48 @@ fn a_wrong_file_is_shown_readably_with_what_is_wrong() {
 fn a_misplaced_file_in_either_tree_is_told_where_it_belongs() {
     for (path, content, advice) in [
         ("submissions/ann/1.out", "2", "submissions/ann/1941/1.out"),
-        ("submissions/ann/1491/1.out", "2", "submissions/ann/1941/1.out"),
-        ("submissions/ann/week1/1941/1.out", "2", "submissions/ann/1941/1.out"),
-        ("submissions/ann/1941/outputs/1.out", "2", "submissions/ann/1941/1.out"),
-        ("submissions/1941/ann/1.out", "2", "submissions/ann/1941/1.out"),
+        (
+            "submissions/ann/1491/1.out",
+            "2",
+            "submissions/ann/1941/1.out",
+        ),
+        (
+            "submissions/ann/week1/1941/1.out",
+            "2",
+            "submissions/ann/1941/1.out",
+        ),
+        (
+            "submissions/ann/1941/outputs/1.out",
+            "2",
+            "submissions/ann/1941/1.out",
+        ),
+        (
+            "submissions/1941/ann/1.out",
+            "2",
+            "submissions/ann/1941/1.out",
+        ),
         ("submissions/ann/1941/answer.out", "2", "1.out"),
-        ("submissions/1.out", "2", "submissions/<student>/<problem>/1.out"),
+        (
+            "submissions/1.out",
+            "2",
+            "submissions/<student>/<problem>/1.out",
+        ),
         ("submissions/all.zip", "", "dropjudge import"),
         ("problems/2.in", GRID_2, "problems/<problem>/2.in"),
         ("problems/1941/2.ans", "2", "problems/1941/2.in"),
-        ("problems/1941/secret/problem.toml", "", "problems/1941/problem.toml"),
+        (
+            "problems/1941/secret/problem.toml",
+            "",
+            "problems/1941/problem.toml",
+        ),
     ] {
-        let notices = Course::with(&[("problems/1941/1.in", GRID_2), (path, content)]).grade().notices();
+        let notices = Course::with(&[("problems/1941/1.in", GRID_2), (path, content)])
+            .grade()
+            .notices();
         assert_has(
-            notices.strip_prefix(&format!("warning {path}: ")).unwrap_or_else(|| panic!("{path}: {notices}")),
+            notices
+                .strip_prefix(&format!("warning {path}: "))
+                .unwrap_or_else(|| panic!("{path}: {notices}")),
             &[advice],
         );
     }
@@ -84,7 +129,10 @@ fn a_misplaced_file_in_either_tree_is_told_where_it_belongs() {
 
 #[test]
 fn junk_and_by_products_raise_nothing() {
-    let course = Course::with(&[("problems/1941/1.in", GRID_2), ("submissions/ann/1941/1.out", "2")]);
+    let course = Course::with(&[
+        ("problems/1941/1.in", GRID_2),
+        ("submissions/ann/1941/1.out", "2"),
+    ]);
     for junk in [
         "__MACOSX/ann/._1.out",
         ".git/HEAD",
@@ -97,7 +145,10 @@ fn junk_and_by_products_raise_nothing() {
         course.put(format!("submissions/{junk}"), "junk");
     }
     let results = course.grade();
-    assert_eq!((results.verdicts(), results.notices()), (vec!["ann/1941/1 AC".into()], String::new()));
+    assert_eq!(
+        (results.verdicts(), results.notices()),
+        (vec!["ann/1941/1 AC".into()], String::new())
+    );
 }
 
 #[test]
@@ -109,14 +160,20 @@ fn of_two_files_for_a_case_the_higher_copy_wins_and_then_the_later_one() {
     ]);
     let results = course.grade();
     assert_eq!(results.verdicts(), ["ann/1941/1 AC"]);
-    assert_has(&results.notices(), &["warning submissions/ann/1941/1.out", "several files"]);
+    assert_has(
+        &results.notices(),
+        &["warning submissions/ann/1941/1.out", "several files"],
+    );
     course.put("submissions/ann/1941/1.out", "8");
     assert_eq!(course.grade().verdicts(), ["ann/1941/1 WA"]);
 }
 
 #[test]
 fn a_file_keeps_its_case_when_its_name_stops_being_unique() {
-    let course = Course::with(&[("problems/1941/a/1.in", GRID_2), ("submissions/ann/1941/1.out", "7")]);
+    let course = Course::with(&[
+        ("problems/1941/a/1.in", GRID_2),
+        ("submissions/ann/1941/1.out", "7"),
+    ]);
     course.grade();
     course.put("problems/1941/b/1.in", GRID_3546);
     course.put("submissions/ann/1941/1.out", "2");
@@ -124,7 +181,12 @@ fn a_file_keeps_its_case_when_its_name_stops_being_unique() {
     let results = course.grade();
     assert_eq!(
         results.verdicts(),
-        ["ann/1941/a/1 AC", "ann/1941/b/1 MISSING", "bob/1941/a/1 MISSING", "bob/1941/b/1 MISSING"]
+        [
+            "ann/1941/a/1 AC",
+            "ann/1941/b/1 MISSING",
+            "bob/1941/a/1 MISSING",
+            "bob/1941/b/1 MISSING"
+        ]
     );
     assert_has(&course.report("bob").notices(), &["a/1.out, b/1.out"]);
 }
@@ -133,7 +195,10 @@ fn a_file_keeps_its_case_when_its_name_stops_being_unique() {
 fn an_icpc_package_is_a_problem_as_it_stands() {
     let course = Course::with(&[
         ("problems/area/problem.yaml", "name: Area"),
-        ("problems/area/problem.toml", "compare = 'icpc'\nicpc_flags = 'float_tolerance 1e-4'"),
+        (
+            "problems/area/problem.toml",
+            "compare = 'icpc'\nicpc_flags = 'float_tolerance 1e-4'",
+        ),
         ("problems/area/data/sample/1.in", "1"),
         ("problems/area/data/sample/1.ans", "Area 3.14159"),
         ("problems/area/data/secret/big.in", "10"),
@@ -144,7 +209,13 @@ fn an_icpc_package_is_a_problem_as_it_stands() {
         ("submissions/ann/area/big.out", "area 314"),
     ]);
     let results = course.grade();
-    assert_eq!(results.verdicts(), ["ann/area/sample/1 AC", "ann/area/secret/big WA"]);
+    assert_eq!(
+        results.verdicts(),
+        ["ann/area/sample/1 AC", "ann/area/secret/big WA"]
+    );
     assert_eq!(results.notices(), "");
-    assert_lacks(&course.read("results/students/ann/report.txt"), &["314.159"]);
+    assert_lacks(
+        &course.read("results/students/ann/report.txt"),
+        &["314.159"],
+    );
 }

@@ -3,13 +3,20 @@
 use crate::support::{Course, GRID_2, GRID_3546, assert_has};
 
 fn two_cases() -> Course {
-    Course::with(&[("problems/1941/1.in", GRID_2), ("problems/1941/2.in", GRID_3546)])
+    Course::with(&[
+        ("problems/1941/1.in", GRID_2),
+        ("problems/1941/2.in", GRID_3546),
+    ])
 }
 
 #[test]
 fn an_alias_brings_a_folders_history_along_and_can_be_taken_back() {
     let course = two_cases();
-    for (path, answer) in [("nan/1941/1.out", "1"), ("nan/1941/2.out", "3546"), ("ann/1941/1.out", "2")] {
+    for (path, answer) in [
+        ("nan/1941/1.out", "1"),
+        ("nan/1941/2.out", "3546"),
+        ("ann/1941/1.out", "2"),
+    ] {
         course.put(format!("submissions/{path}"), answer);
         course.grade();
     }
@@ -21,7 +28,10 @@ fn an_alias_brings_a_folders_history_along_and_can_be_taken_back() {
     course.shell("rm -r submissions/nan");
     assert_eq!(course.grade().points("ann"), 100.0);
     course.configure("");
-    assert_eq!(course.grade().verdicts(), ["ann/1941/1 AC", "ann/1941/2 MISSING"]);
+    assert_eq!(
+        course.grade().verdicts(),
+        ["ann/1941/1 AC", "ann/1941/2 MISSING"]
+    );
 }
 
 #[test]
@@ -50,7 +60,10 @@ fn the_roster_names_the_students_and_follows_its_file() {
     course.put("roster.csv", "id,name\nAB1,Student\n007,Student\n");
     course.put("submissions/ab1/1941/1.out", "2");
     course.put("submissions/guest/1941/1.out", "2");
-    assert_has(&course.grade().notices(), &["warning submissions/guest", "not on the roster"]);
+    assert_has(
+        &course.grade().notices(),
+        &["warning submissions/guest", "not on the roster"],
+    );
     assert_eq!(
         course.run("export"),
         "\u{FEFF}student,id,name,1941,total\r\n007,007,Student,0,0\r\nAB1,AB1,Student,50,50\r\nguest,,,50,50\r\n"
@@ -60,5 +73,8 @@ fn the_roster_names_the_students_and_follows_its_file() {
     course.put("roster.csv", "id,name\nAB1,Student\nnew,Student\n");
     course.await_verdict("new/1941/1", "MISSING");
     course.put("roster.csv", "no header");
-    assert_has(&course.exits(1, "export").err, &["roster.csv", "`id` and `name`"]);
+    assert_has(
+        &course.exits(1, "export").err,
+        &["roster.csv", "`id` and `name`"],
+    );
 }

@@ -5,8 +5,7 @@ use std::io::{Cursor, read_to_string};
 
 use crate::support::{Course, GRID_2, assert_has, assert_lacks};
 
-const GENERATOR: &str =
-    "import random, sys\nrandom.seed(sys.argv[1])\nprint(random.randrange(10**9), random.randrange(10**9))\n";
+const GENERATOR: &str = "import random, sys\nrandom.seed(sys.argv[1])\nprint(random.randrange(10**9), random.randrange(10**9))\n";
 const OWN_PROBLEM: &str = "personal = 1\ngenerator = \"make.py\"\nsolution = \"sum.py\"\n";
 
 pub fn class(problem: &str, settings: &str) -> Course {
@@ -23,7 +22,9 @@ fn input(course: &Course, student: &str, case: &str) -> String {
 /// `student` hands in the right answer to the input of `owner`.
 pub fn answer(course: &Course, student: &str, owner: &str, case: &str) {
     let puzzle = case.split('/').next().unwrap();
-    let output = course.run(&format!("solve {puzzle} results/students/{owner}/inputs/{case}.in"));
+    let output = course.run(&format!(
+        "solve {puzzle} results/students/{owner}/inputs/{case}.in"
+    ));
     course.put(format!("submissions/{student}/{case}.out"), output);
 }
 
@@ -33,12 +34,18 @@ fn only_ones_own_answers_are_right_and_they_stay_secret() {
     course.grade();
     let inputs = ["a", "b", "c"]
         .map(|it| ["1", "2"].map(|number| input(&course, it, &format!("boggle/personal{number}"))));
-    assert_eq!(inputs.as_flattened().iter().collect::<HashSet<_>>().len(), 6);
+    assert_eq!(
+        inputs.as_flattened().iter().collect::<HashSet<_>>().len(),
+        6
+    );
     answer(&course, "a", "a", "boggle/personal1");
     answer(&course, "b", "a", "boggle/personal1");
     let results = course.grade();
     assert_eq!([results.points("a"), results.points("b")], [50.0, 0.0]);
-    assert_lacks(&course.read("results/students/b/report.txt"), &["YES", "NO\n"]);
+    assert_lacks(
+        &course.read("results/students/b/report.txt"),
+        &["YES", "NO\n"],
+    );
     assert_has(&course.run("show b boggle personal1"), &["YES"]);
 }
 
@@ -48,36 +55,55 @@ fn they_outlast_a_restore_renames_and_a_new_roster() {
     course.run("backup before.tar.gz");
     course.grade();
     let given = ["a", "c"].map(|student| input(&course, student, "1941/personal1"));
-    let config = course
-        .shell("mkdir restored && tar -xzf before.tar.gz -C restored && find restored -name config.toml");
+    let config = course.shell(
+        "mkdir restored && tar -xzf before.tar.gz -C restored && find restored -name config.toml",
+    );
     course.run(&format!("grade --config {}", config.trim()));
-    assert_eq!(course.shell("cat $(find restored -path '*/students/a/*' -name personal1.in)"), given[0]);
+    assert_eq!(
+        course.shell("cat $(find restored -path '*/students/a/*' -name personal1.in)"),
+        given[0]
+    );
 
     course.put("roster.csv", "id,name\nnew,N\nA,A\nc2,C\n");
     course.configure("[class]\nroster = \"roster.csv\"\n[class.aliases]\nc = \"c2\"\n");
     course.shell("rm -r results && mv problems/1941 problems/sets && echo 'formerly = [\"1941\"]' >> problems/sets/problem.toml");
     course.grade();
-    assert_eq!(["A", "c2"].map(|student| input(&course, student, "sets/personal1")), given);
+    assert_eq!(
+        ["A", "c2"].map(|student| input(&course, student, "sets/personal1")),
+        given
+    );
 }
 
 #[test]
 fn a_generator_makes_them_and_a_corrected_solution_corrects_them() {
     let course = class("sum", OWN_PROBLEM);
     course.put("problems/sum/make.py", GENERATOR);
-    course.put("problems/sum/sum.py", "print(max(map(int, input().split())))\n");
+    course.put(
+        "problems/sum/sum.py",
+        "print(max(map(int, input().split())))\n",
+    );
     course.grade();
     let given = input(&course, "a", "sum/personal1");
-    let sum = given.split_whitespace().map(|number| number.parse::<u64>().unwrap()).sum::<u64>();
+    let sum = given
+        .split_whitespace()
+        .map(|number| number.parse::<u64>().unwrap())
+        .sum::<u64>();
     course.put("submissions/a/sum/personal1.out", sum.to_string());
     assert_eq!(course.grade().points("a"), 0.0);
 
-    course.put("problems/sum/sum.py", "print(sum(map(int, input().split())))\n");
+    course.put(
+        "problems/sum/sum.py",
+        "print(sum(map(int, input().split())))\n",
+    );
     course.put("problems/sum/make.py", "print(1, 2)\n");
     assert_eq!(course.grade().points("a"), 100.0);
     assert_eq!(input(&course, "a", "sum/personal1"), given);
 
     course.put("roster.csv", "id,name\na,A\nd,D\ne,E\n");
-    assert_has(&course.grade_with_errors().notices(), &["too few different inputs"]);
+    assert_has(
+        &course.grade_with_errors().notices(),
+        &["too few different inputs"],
+    );
 }
 
 #[test]
@@ -89,15 +115,20 @@ fn a_team_has_one_set_and_the_portal_hands_it_out() {
     course.grade();
     let [a, b, c] = ["a", "b", "c"].map(|student| input(&course, student, "1941/personal1"));
     assert!(a == b && a != c);
-    let mut zip =
-        zip::ZipArchive::new(Cursor::new(course.link("c").get("/problems/1941/inputs.zip").bytes)).unwrap();
+    let mut zip = zip::ZipArchive::new(Cursor::new(
+        course.link("c").get("/problems/1941/inputs.zip").bytes,
+    ))
+    .unwrap();
     assert_eq!(
         ["1.in", "personal1.in"].map(|name| read_to_string(zip.by_name(name).unwrap()).unwrap()),
         [GRID_2, &c]
     );
 
     let output = course.run("solve 1941 results/students/a/inputs/1941/personal1.in");
-    course.link("a").upload("1941", &[("personal1.out", output)]).json(200);
+    course
+        .link("a")
+        .upload("1941", &[("personal1.out", output)])
+        .json(200);
     course.await_verdict("b/1941/personal1", "AC");
 }
 
@@ -107,7 +138,10 @@ fn those_made_after_the_deadline_cost_nothing() {
     course.put("problems/1941/secret/1.in", GRID_2);
     course.put("submissions/a/1941/1.out", "2");
     course.grade();
-    course.put("problems/1941/problem.toml", format!("personal = 1\ndeadline = {}\n", course.moment()));
+    course.put(
+        "problems/1941/problem.toml",
+        format!("personal = 1\ndeadline = {}\n", course.moment()),
+    );
     let results = course.grade();
     assert_eq!(results.points("a"), 100.0);
     assert_has(&results.notices(), &["made after their student's deadline"]);
@@ -117,7 +151,11 @@ fn those_made_after_the_deadline_cost_nothing() {
 fn settings_that_cannot_work_are_refused() {
     for (problem, settings, refusal) in [
         ("sum", "personal = 1\n", "needs a `generator`"),
-        ("1941", "personal = 1\n[groups.secret]\npoints = 10\n", "give [groups.personal] its `points`"),
+        (
+            "1941",
+            "personal = 1\n[groups.secret]\npoints = 10\n",
+            "give [groups.personal] its `points`",
+        ),
     ] {
         let course = class(problem, settings);
         course.put(format!("problems/{problem}/secret/1.in"), GRID_2);

@@ -18,7 +18,10 @@ fn a_lost_database_stops_every_command_until_the_teacher_chooses() {
     course.grade();
     course.shell("rm -r .dropjudge results/results.json");
     for command in ["grade", "watch", "export", "history ann", "grade"] {
-        assert_has(&course.exits(2, command).err, &["Restore .dropjudge/", "delete results/"]);
+        assert_has(
+            &course.exits(2, command).err,
+            &["Restore .dropjudge/", "delete results/"],
+        );
     }
     course.shell("rm -r results");
     assert_eq!(course.grade().points("ann"), 100.0);
@@ -30,12 +33,20 @@ fn a_corrected_answer_names_whom_it_misled() {
     course.put("problems/sum/1.ans", "9");
     course.put("submissions/bob/sum/1.out", "5");
     course.grade();
-    ["ann", "bob"].iter().for_each(|student| _ = course.put(format!("submissions/{student}/sum/1.out"), "7"));
+    ["ann", "bob"]
+        .iter()
+        .for_each(|student| _ = course.put(format!("submissions/{student}/sum/1.out"), "7"));
     assert_eq!(course.grade().notices(), "");
     course.put("problems/sum/1.ans", "3");
     let results = course.grade();
-    assert_has(&results.notices(), &["warning problems/sum/problem.toml: ann was told", "sum/1"]);
-    assert_lacks(&(results.notices() + &course.report("ann").notices()), &["bob", "\nwarning"]);
+    assert_has(
+        &results.notices(),
+        &["warning problems/sum/problem.toml: ann was told", "sum/1"],
+    );
+    assert_lacks(
+        &(results.notices() + &course.report("ann").notices()),
+        &["bob", "\nwarning"],
+    );
     assert_eq!(results.points("ann"), 0.0);
     course.put("problems/sum/problem.toml", "[students.ann]\npoints = 100");
     assert_eq!(course.grade().notices(), "");
@@ -44,9 +55,14 @@ fn a_corrected_answer_names_whom_it_misled() {
 #[test]
 fn a_folder_that_only_ends_in_a_classmates_id_is_pointed_out() {
     let course = sum();
-    course.shell("mv submissions/ann submissions/ann_2; printf 'id,name\\n1,A\\n2,B\\n' > roster.csv");
+    course.shell(
+        "mv submissions/ann submissions/ann_2; printf 'id,name\\n1,A\\n2,B\\n' > roster.csv",
+    );
     course.configure("[class]\nroster = 'roster.csv'\n");
-    assert_has(&course.grade().notices(), &["warning submissions/ann_2", "counts for 2 (B)"]);
+    assert_has(
+        &course.grade().notices(),
+        &["warning submissions/ann_2", "counts for 2 (B)"],
+    );
     course.configure("[class]\nroster = 'roster.csv'\n[class.aliases]\nann_2 = '1'\n");
     let results = course.grade();
     assert_eq!((results.points("1"), &*results.notices()), (100.0, ""));
@@ -55,8 +71,14 @@ fn a_folder_that_only_ends_in_a_classmates_id_is_pointed_out() {
 #[test]
 fn a_score_above_the_problems_worth_is_pointed_out() {
     let course = sum();
-    course.put("problems/sum/problem.toml", "points = 40\n[students.ann]\npoints = 400\n");
-    assert_has(&course.grade().notices(), &["warning problems/sum/problem.toml:2", "400", "only 40"]);
+    course.put(
+        "problems/sum/problem.toml",
+        "points = 40\n[students.ann]\npoints = 400\n",
+    );
+    assert_has(
+        &course.grade().notices(),
+        &["warning problems/sum/problem.toml:2", "400", "only 40"],
+    );
 }
 
 #[test]
@@ -75,7 +97,10 @@ fn a_guessed_encoding_is_named_to_the_teacher_and_to_a_failed_student() {
     course.put("submissions/ann/sum/1.out", "합 3");
     course.put("submissions/bob/sum/1.out", cp949("합 4"));
     assert_eq!(course.grade().verdicts(), ["ann/sum/1 AC", "bob/sum/1 WA"]);
-    assert_has(&course.read("results/students/bob/report.txt"), &["+ 합 4", "EUC-KR", "region = \"kr\""]);
+    assert_has(
+        &course.read("results/students/bob/report.txt"),
+        &["+ 합 4", "EUC-KR", "region = \"kr\""],
+    );
     assert_has(
         &String::from_utf8_lossy(&course.command("doctor").output().unwrap().stdout),
         &["problems/sum/1.ans", "EUC-KR", "region = \"kr\""],
@@ -101,12 +126,27 @@ fn a_backup_is_a_whole_workspace_wherever_its_parts_were() {
     let _daemon = course.watch();
     let grades = course.run("export");
     assert_has(&course.run("backup copy.tar.gz"), &["copy.tar.gz"]);
-    assert_eq!(course.path("copy.tar.gz").metadata().unwrap().mode() & 0o777, 0o600);
+    assert_eq!(
+        course.path("copy.tar.gz").metadata().unwrap().mode() & 0o777,
+        0o600
+    );
 
     let restored = Course::new();
-    restored.shell(&format!("tar -xzf '{}'", course.path("copy.tar.gz").display()));
-    assert_has(&restored.read("config.toml"), &["problems = \"problems\" # shared"]);
+    restored.shell(&format!(
+        "tar -xzf '{}'",
+        course.path("copy.tar.gz").display()
+    ));
+    assert_has(
+        &restored.read("config.toml"),
+        &["problems = \"problems\" # shared"],
+    );
     assert_eq!(restored.run("export"), grades);
-    assert_eq!(restored.grade().verdicts(), ["ann/sum/1 AC", "bob/sum/1 INVALID"]);
-    assert_has(&course.exits(2, "backup submissions/ann/copy.tar.gz").err, &["outside"]);
+    assert_eq!(
+        restored.grade().verdicts(),
+        ["ann/sum/1 AC", "bob/sum/1 INVALID"]
+    );
+    assert_has(
+        &course.exits(2, "backup submissions/ann/copy.tar.gz").err,
+        &["outside"],
+    );
 }

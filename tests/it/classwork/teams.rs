@@ -34,7 +34,11 @@ fn a_team_shares_its_attempts_on_team_problems_alone() {
     assert_eq!(points(&course), [100.0, 0.0, 100.0, 0.0]);
     course.moment();
     course.put("submissions/a/1941/1.out", "2\n\n");
-    assert_eq!(points(&course), [100.0, 0.0, 100.0, 0.0], "the third attempt is over the team's limit");
+    assert_eq!(
+        points(&course),
+        [100.0, 0.0, 100.0, 0.0],
+        "the third attempt is over the team's limit"
+    );
 
     course.put(
         "problems/1941/problem.toml",
@@ -56,7 +60,10 @@ fn the_daemon_tells_a_teammate() {
 #[test]
 fn a_moodle_groups_folder_counts_for_the_team_of_its_name() {
     let course = class("teams = true\n");
-    course.put("download.zip", zipped([("Otters_7_assignsubmission_file/1.out", "2", 1)]));
+    course.put(
+        "download.zip",
+        zipped([("Otters_7_assignsubmission_file/1.out", "2", 1)]),
+    );
     course.run("import download.zip --problem 1941");
     assert_eq!(points(&course), [100.0, 100.0, 0.0, 0.0]);
     assert_eq!(course.grade().notices(), "");
@@ -64,7 +71,10 @@ fn a_moodle_groups_folder_counts_for_the_team_of_its_name() {
 
 #[test]
 fn a_students_deadline_beats_their_sections_which_beats_the_classs() {
-    let (past, future) = ("deadline = 2020-01-01T00:00:00Z", "deadline = 2099-01-01T00:00:00Z");
+    let (past, future) = (
+        "deadline = 2020-01-01T00:00:00Z",
+        "deadline = 2099-01-01T00:00:00Z",
+    );
     let tables = format!(
         "[sections.fri]\n{future}\n[sections.Mnn]\n{future}\n[students.d]\n{past}\ncomment = \"See\\nme.\"\n"
     );
@@ -73,8 +83,14 @@ fn a_students_deadline_beats_their_sections_which_beats_the_classs() {
         .iter()
         .for_each(|student| _ = course.put(format!("submissions/{student}/1941/1.out"), "2"));
     assert_eq!(points(&course), [0.0, 0.0, 100.0, 0.0]);
-    assert_has(&course.grade().notices(), &["nobody is in the section `Mnn`; did you mean `Mon`?"]);
-    assert_has(&course.run("export"), &["student,id,name,section,", "c,c,Student C,Fri,100"]);
+    assert_has(
+        &course.grade().notices(),
+        &["nobody is in the section `Mnn`; did you mean `Mon`?"],
+    );
+    assert_has(
+        &course.run("export"),
+        &["student,id,name,section,", "c,c,Student C,Fri,100"],
+    );
     assert_has(&course.read("results/students/d/report.html"), &["See me."]);
     assert_lacks(&course.read("results/students/c/report.html"), &["See me."]);
 }
@@ -84,7 +100,10 @@ fn teams_and_sections_are_the_same_however_a_spreadsheet_saved_them() {
     let course = class(
         "teams = true\ndeadline = 2020-01-01T00:00:00Z\n[sections.1]\ndeadline = 2099-01-01T00:00:00Z\n",
     );
-    course.put("roster.csv", "id,name,section,team\na,A,1.0,A\nb,B,１,Ａ\nc,C,1,1.0\nd,D,1,10\n");
+    course.put(
+        "roster.csv",
+        "id,name,section,team\na,A,1.0,A\nb,B,１,Ａ\nc,C,1,1.0\nd,D,1,10\n",
+    );
     course.put("submissions/a/1941/1.out", "2");
     course.put("submissions/c/1941/1.out", "2");
     assert_eq!(points(&course), [100.0, 100.0, 100.0, 0.0]);
@@ -92,7 +111,8 @@ fn teams_and_sections_are_the_same_however_a_spreadsheet_saved_them() {
 }
 
 /// The name Otters is in both columns, for different teams.
-const TWO_COLUMNS: &str = "id,name,team,Project\na,A,Otters,Otters\nb,B,Otters,Herons\nc,C,,Otters\nd,D,,\n";
+const TWO_COLUMNS: &str =
+    "id,name,team,Project\na,A,Otters,Otters\nb,B,Otters,Herons\nc,C,,Otters\nd,D,,\n";
 
 #[test]
 fn each_problem_takes_its_teams_from_its_own_column() {
@@ -112,7 +132,11 @@ fn a_column_that_the_roster_lacks_is_an_error_that_names_the_nearest() {
     course.put("submissions/a/1941/1.out", "2");
     let results = course.grade_with_errors();
     assert_eq!([results.points("a"), results.points("c")], [100.0, 0.0]);
-    let expected = ["problem.toml:2", "no column `projcet`", "did you mean `project`?"];
+    let expected = [
+        "problem.toml:2",
+        "no column `projcet`",
+        "did you mean `project`?",
+    ];
     assert_has(&results.notices(), &expected);
 }
 
@@ -120,7 +144,10 @@ fn a_column_that_the_roster_lacks_is_an_error_that_names_the_nearest() {
 fn a_groups_folder_is_a_stranger_until_a_problem_uses_its_column() {
     let course = class("");
     course.put("roster.csv", TWO_COLUMNS);
-    course.put("download.zip", zipped([("Herons_7_assignsubmission_file/1.out", "2", 1)]));
+    course.put(
+        "download.zip",
+        zipped([("Herons_7_assignsubmission_file/1.out", "2", 1)]),
+    );
     course.run("import download.zip --problem 1941");
     assert_has(&course.grade().notices(), &["not on the roster"]);
     course.put("problems/1941/problem.toml", "teams = \"project\"\n");

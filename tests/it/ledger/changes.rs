@@ -7,18 +7,33 @@ use crate::support::{assert_has, assert_lacks};
 fn a_corrected_answer_is_listed_until_it_is_accepted() {
     let course = class(PAST);
     correct_the_answer(&course);
-    assert_eq!(course.to_review(), ["ann sum 100>0 problem", "bob sum 0>100 problem"]);
+    assert_eq!(
+        course.to_review(),
+        ["ann sum 100>0 problem", "bob sum 0>100 problem"]
+    );
     assert_eq!(course.run("grade").matches("dropjudge changes").count(), 1);
-    assert_has(&course.exits(0, "export").err, &["2 changes", "`dropjudge changes`"]);
+    assert_has(
+        &course.exits(0, "export").err,
+        &["2 changes", "`dropjudge changes`"],
+    );
     assert_has(&course.read("results/index.html"), &["dropjudge changes"]);
-    assert_has(&course.read("results/students/ann/report.txt"), &["changed from 100 to 0"]);
-    assert_lacks(&course.read("results/students/cho/report.txt"), &["changed from"]);
+    assert_has(
+        &course.read("results/students/ann/report.txt"),
+        &["changed from 100 to 0"],
+    );
+    assert_lacks(
+        &course.read("results/students/cho/report.txt"),
+        &["changed from"],
+    );
 
     assert_has(&course.run("changes ann --accept"), &["Accepted 1 change."]);
     assert_eq!(course.to_review(), ["bob sum 0>100 problem"]);
     course.run("changes --problem sum --accept");
     assert_eq!(course.grade().notices(), "");
-    assert_eq!(course.change_lines("ann --all"), ["ann sum ->100 attempt", "ann sum 100>0 problem"]);
+    assert_eq!(
+        course.change_lines("ann --all"),
+        ["ann sum ->100 attempt", "ann sum 100>0 problem"]
+    );
 }
 
 #[test]
@@ -26,7 +41,10 @@ fn a_teacher_with_no_deadline_and_no_export_sees_nothing_new() {
     let course = class("");
     correct_the_answer(&course);
     assert_eq!(points(&course), [0.0, 100.0, 0.0]);
-    assert_lacks(&(course.run("grade") + &course.read("results/students/ann/report.txt")), &["change"]);
+    assert_lacks(
+        &(course.run("grade") + &course.read("results/students/ann/report.txt")),
+        &["change"],
+    );
 }
 
 #[test]
@@ -40,8 +58,15 @@ fn an_export_settles_only_the_problem_that_it_prints() {
 
     course.run("export --format canvas");
     hand_in(&course, "cho", "4", "2020-02-02");
-    assert_eq!(course.to_review(), NOTHING, "a student's own attempt needs no review");
-    course.put("problems/sum/problem.toml", format!("{FUTURE}[students.ann]\npoints = 30"));
+    assert_eq!(
+        course.to_review(),
+        NOTHING,
+        "a student's own attempt needs no review"
+    );
+    course.put(
+        "problems/sum/problem.toml",
+        format!("{FUTURE}[students.ann]\npoints = 30"),
+    );
     assert_eq!(course.to_review(), ["ann sum 0>30 terms"]);
 }
 
@@ -49,7 +74,10 @@ fn an_export_settles_only_the_problem_that_it_prints() {
 fn a_broken_file_is_no_change_and_a_settled_score_stands_meanwhile() {
     let course = class(PAST);
     let on_record = course.changes("--all");
-    for (file, broken) in [("problems/sum/problem.toml", "pionts = 1"), ("roster.csv", "\0")] {
+    for (file, broken) in [
+        ("problems/sum/problem.toml", "pionts = 1"),
+        ("roster.csv", "\0"),
+    ] {
         let sound = course.read(file);
         course.put(file, broken);
         assert_eq!(course.grade_with_errors().points("ann"), 100.0, "{file}");
@@ -63,17 +91,26 @@ fn a_broken_file_is_no_change_and_a_settled_score_stands_meanwhile() {
 fn a_removed_problem_is_a_change_that_its_return_undoes() {
     let course = class(PAST);
     course.shell("mv problems/sum aside");
-    assert_eq!(course.change_lines("--problem sum"), ["ann sum 100>0 problem"]);
+    assert_eq!(
+        course.change_lines("--problem sum"),
+        ["ann sum 100>0 problem"]
+    );
     course.shell("mv aside problems/sum");
     assert_eq!(course.to_review(), NOTHING);
-    assert_eq!(course.change_lines("ann --all")[1..], ["ann sum 100>0 problem", "ann sum 0>100 problem"]);
+    assert_eq!(
+        course.change_lines("ann --all")[1..],
+        ["ann sum 100>0 problem", "ann sum 0>100 problem"]
+    );
 }
 
 #[test]
 fn an_alias_is_a_change_by_the_roster() {
     let course = class(PAST);
     hand_in(&course, "choo", "3", "2020-02-01");
-    course.put("config.toml", course.read("config.toml") + "[class.aliases]\nchoo = 'cho'\n");
+    course.put(
+        "config.toml",
+        course.read("config.toml") + "[class.aliases]\nchoo = 'cho'\n",
+    );
     assert_eq!(course.to_review(), ["cho sum 0>100 roster"]);
 }
 
@@ -100,9 +137,11 @@ fn a_pass_in_which_nothing_changed_writes_nothing() {
 #[test]
 fn an_unknown_name_gets_the_nearest() {
     let course = class("");
-    for (command, nearest) in
-        [("changes bobb", "`bob`"), ("changes --problem smu", "`sum`"), ("freeze summ", "`sum`")]
-    {
+    for (command, nearest) in [
+        ("changes bobb", "`bob`"),
+        ("changes --problem smu", "`sum`"),
+        ("freeze summ", "`sum`"),
+    ] {
         assert_has(&course.exits(2, command).err, &["did you mean", nearest]);
     }
 }

@@ -13,11 +13,18 @@ fn every_change_is_held_until_it_is_accepted_or_the_freeze_ends() {
     assert_eq!(points(&course), [100.0, 0.0, 0.0]);
     assert_eq!(
         course.to_review(),
-        ["ann sum 100>0 problem held", "bob sum 0>100 problem held", "cho sum 0>100 attempt+problem held"]
+        [
+            "ann sum 100>0 problem held",
+            "bob sum 0>100 problem held",
+            "cho sum 0>100 attempt+problem held"
+        ]
     );
     assert_has(&course.run("show ann"), &["100 of 100", "stays at 100"]);
 
-    assert_has(&course.run("changes bob --accept"), &["applied the 1 that had been held"]);
+    assert_has(
+        &course.run("changes bob --accept"),
+        &["applied the 1 that had been held"],
+    );
     assert_eq!(course.report("bob").points("bob"), 100.0);
     course.run("freeze sum --undo");
     assert_eq!(points(&course), [0.0, 100.0, 100.0]);
@@ -30,7 +37,10 @@ fn a_frozen_problem_keeps_its_column_through_a_rename_and_a_deletion() {
     course.run("freeze sum");
     course.shell("mv problems/sum problems/week1");
     course.put("problems/week1/problem.toml", format!("{PAST}points = 10"));
-    assert_has(&course.run("export --format canvas"), &["Points Possible,,,100", "A,ann,,100"]);
+    assert_has(
+        &course.run("export --format canvas"),
+        &["Points Possible,,,100", "A,ann,,100"],
+    );
     course.shell("rm -r problems/week1");
     assert_has(
         &course.run("export --problem week1"),
@@ -53,16 +63,26 @@ fn a_running_daemon_and_its_portal_show_the_frozen_score() {
     correct_the_answer(&course);
     course.await_verdict("ann/sum/secret/1", "WA");
     assert_eq!(course.report("ann").points("ann"), 100.0);
-    assert_has(&course.link("ann").get("/problems/sum").text(), &["stays at 100"]);
+    assert_has(
+        &course.link("ann").get("/problems/sum").text(),
+        &["stays at 100"],
+    );
     course.run("changes --accept");
-    until("the class's results", || course.published().points("bob") == 100.0);
-    assert_has(&course.link("ann").get("/problems/sum").text(), &["changed from 100 to 0"]);
+    until("the class's results", || {
+        course.published().points("bob") == 100.0
+    });
+    assert_has(
+        &course.link("ann").get("/problems/sum").text(),
+        &["changed from 100 to 0"],
+    );
 }
 
 #[test]
 fn pages_mark_a_score_that_no_verdict_explains() {
     let course = class(PAST);
-    course.configure(&format!("[class]\nroster = 'roster.csv'\ntrust_mtime = true\n{PORTAL}"));
+    course.configure(&format!(
+        "[class]\nroster = 'roster.csv'\ntrust_mtime = true\n{PORTAL}"
+    ));
     course.run("freeze sum");
     correct_the_answer(&course);
     course.grade();
@@ -72,5 +92,8 @@ fn pages_mark_a_score_that_no_verdict_explains() {
     assert_has(&course.read("results/index.html"), &["last score"]);
     assert_lacks(&course.read("results/index.html"), &[">all AC<"]);
     let _daemon = course.watch();
-    assert_has(&course.link("bob").get("").text(), &["<h2>sum</h2>", "last score"]);
+    assert_has(
+        &course.link("bob").get("").text(),
+        &["<h2>sum</h2>", "last score"],
+    );
 }

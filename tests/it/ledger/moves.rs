@@ -6,8 +6,13 @@ use crate::support::{Course, assert_has};
 
 /// Each student is in the team at their position in `teams`, or leaves the roster if that is `-`.
 fn set_teams(course: &Course, teams: [&str; 3]) {
-    let rows = ["ann", "bob", "cho"].into_iter().zip(teams).filter(|(_, team)| *team != "-");
-    let rows: String = rows.map(|(student, team)| format!("{student},{student},{team}\n")).collect();
+    let rows = ["ann", "bob", "cho"]
+        .into_iter()
+        .zip(teams)
+        .filter(|(_, team)| *team != "-");
+    let rows: String = rows
+        .map(|(student, team)| format!("{student},{student},{team}\n"))
+        .collect();
     course.put("roster.csv", format!("id,name,team\n{rows}"));
 }
 
@@ -15,7 +20,11 @@ fn set_teams(course: &Course, teams: [&str; 3]) {
 fn with_teams(deadline: &str) -> Course {
     let course = class(&format!("{deadline}teams = true"));
     set_teams(&course, ["X", "Y", "X"]);
-    assert_eq!(points(&course), [100.0, 0.0, 100.0], "a first team applies at once");
+    assert_eq!(
+        points(&course),
+        [100.0, 0.0, 100.0],
+        "a first team applies at once"
+    );
     course.run("changes --accept");
     course
 }
@@ -57,7 +66,10 @@ fn saving_an_answer_again_brings_it_back_but_copying_the_workspace_does_not() {
     course.moment();
     course.put("submissions/ann/sum/1.out", "3");
     let row = course.grade().row("cho/sum/secret/1");
-    assert_eq!((&row["verdict"], &row["attempts"]), (&"AC".into(), &3.into()));
+    assert_eq!(
+        (&row["verdict"], &row["attempts"]),
+        (&"AC".into(), &3.into())
+    );
 }
 
 #[test]
@@ -65,19 +77,34 @@ fn a_change_of_teams_after_the_deadline_is_held() {
     let course = with_teams(PAST);
     set_teams(&course, ["X", "X", "Y"]);
     assert_eq!(points(&course), [100.0, 0.0, 100.0]);
-    assert_eq!(course.to_review(), ["bob sum 0>100 roster held", "cho sum 100>0 roster held"]);
+    assert_eq!(
+        course.to_review(),
+        ["bob sum 0>100 roster held", "cho sum 100>0 roster held"]
+    );
     set_teams(&course, ["X", "Y", "X"]);
     assert_eq!(course.to_review(), NOTHING);
 }
 
 #[test]
 fn a_change_of_sections_after_the_deadline_is_held() {
-    let course = class(&format!("{PAST}[sections.Fri]\ndeadline = 2020-03-05T00:00:00Z"));
+    let course = class(&format!(
+        "{PAST}[sections.Fri]\ndeadline = 2020-03-05T00:00:00Z"
+    ));
     hand_in(&course, "cho", "3", "2020-03-04");
-    course.put("roster.csv", "id,name,section\nann,A,Mon\nbob,B,Fri\ncho,C,Fri\n");
-    assert_eq!(course.to_review(), ["cho sum 0>100 roster"], "a first section applies at once");
+    course.put(
+        "roster.csv",
+        "id,name,section\nann,A,Mon\nbob,B,Fri\ncho,C,Fri\n",
+    );
+    assert_eq!(
+        course.to_review(),
+        ["cho sum 0>100 roster"],
+        "a first section applies at once"
+    );
     course.run("changes --accept");
-    course.put("roster.csv", "id,name,section\nann,A,Fri\nbob,B,Fri\ncho,C,Mon\n");
+    course.put(
+        "roster.csv",
+        "id,name,section\nann,A,Fri\nbob,B,Fri\ncho,C,Mon\n",
+    );
     assert_eq!(course.to_review(), ["cho sum 100>0 roster held"]);
     course.run("changes --accept");
     assert_eq!(points(&course), [100.0, 0.0, 0.0]);
@@ -88,12 +115,20 @@ fn with_personal_cases() -> Course {
     let course = Course::with(&[
         ("roster.csv", "id,name,team\nann,A,X\nbob,B,X\n"),
         ("problems/own/problem.toml", "solver = '1941'\npersonal = 1"),
-        ("problems/shared/problem.toml", "solver = '1941'\npersonal = 1\nteams = true"),
+        (
+            "problems/shared/problem.toml",
+            "solver = '1941'\npersonal = 1\nteams = true",
+        ),
     ]);
-    course.configure(&format!("[class]\nroster = 'roster.csv'\n{}", PORTAL.replace(":0", ":8942")));
+    course.configure(&format!(
+        "[class]\nroster = 'roster.csv'\n{}",
+        PORTAL.replace(":0", ":8942")
+    ));
     course.grade();
     for problem in ["own", "shared"] {
-        let answer = course.run(&format!("solve 1941 results/students/ann/inputs/{problem}/personal1.in"));
+        let answer = course.run(&format!(
+            "solve 1941 results/students/ann/inputs/{problem}/personal1.in"
+        ));
         course.put(format!("submissions/ann/{problem}/personal1.out"), answer);
     }
     course.run("export");
@@ -106,7 +141,10 @@ fn personal_cases_follow_a_renamed_problem_and_a_renamed_team() {
     let course = with_personal_cases();
     course.shell("mv problems/own problems/week1; sed -i s/X/Z/ roster.csv");
     let results = course.grade();
-    assert_eq!([results.points("ann"), results.points("bob")], [200.0, 100.0]);
+    assert_eq!(
+        [results.points("ann"), results.points("bob")],
+        [200.0, 100.0]
+    );
     assert_eq!(
         course.change_lines("ann --all --problem week1"),
         ["ann week1 ->0 problem", "ann week1 0>100 attempt"]
@@ -115,7 +153,10 @@ fn personal_cases_follow_a_renamed_problem_and_a_renamed_team() {
 
 #[test]
 fn everything_follows_a_student_whichever_is_renamed_first() {
-    let [folder, roster] = ["mv submissions/ann submissions/anna", "sed -i s/ann,/anna,/ roster.csv"];
+    let [folder, roster] = [
+        "mv submissions/ann submissions/anna",
+        "sed -i s/ann,/anna,/ roster.csv",
+    ];
     for edits in [
         vec![format!("{folder}; {roster}")],
         vec![folder.into(), roster.into()],
@@ -128,10 +169,22 @@ fn everything_follows_a_student_whichever_is_renamed_first() {
             course.grade();
         }
         let results = course.grade();
-        assert_eq!([results.points("anna"), results.points("bob")], [200.0, 100.0], "{edits:?}");
-        assert_eq!(results.row("anna/own/personal1")["attempts"], 1, "{edits:?}");
+        assert_eq!(
+            [results.points("anna"), results.points("bob")],
+            [200.0, 100.0],
+            "{edits:?}"
+        );
+        assert_eq!(
+            results.row("anna/own/personal1")["attempts"],
+            1,
+            "{edits:?}"
+        );
         assert_eq!(results.notices(), "", "{edits:?}");
-        assert_eq!(course.change_lines("anna --all --problem own").len(), 2, "{edits:?}");
+        assert_eq!(
+            course.change_lines("anna --all --problem own").len(),
+            2,
+            "{edits:?}"
+        );
         assert_eq!(course.link("anna").0, link);
     }
 }

@@ -16,7 +16,8 @@ fn the_student_is_named_and_keeps_their_score_while_the_others_are_graded() {
     ] {
         let course = class("");
         hand_in(&course, "cho", "5", "2020-02-01");
-        let database = rusqlite::Connection::open(course.path(".dropjudge/history.sqlite")).unwrap();
+        let database =
+            rusqlite::Connection::open(course.path(".dropjudge/history.sqlite")).unwrap();
         assert_eq!(database.execute(damage, []), Ok(1));
         course.put("submissions/bob/sum/1.out", "3");
         let results = course.grade_with_errors();
@@ -25,7 +26,10 @@ fn the_student_is_named_and_keeps_their_score_while_the_others_are_graded() {
             [100.0, 100.0, 0.0],
             "{damage}"
         );
-        assert_has(&results.notices(), &["ann could not be graded", "cannot be read"]);
+        assert_has(
+            &results.notices(),
+            &["ann could not be graded", "cannot be read"],
+        );
         assert_has(&course.exits(1, "doctor").out, &["ann cannot be graded"]);
     }
 }
@@ -36,6 +40,12 @@ fn so_does_a_row_of_the_ledger() {
     let database = rusqlite::Connection::open(course.path(".dropjudge/history.sqlite")).unwrap();
     let damage = "UPDATE score_changes SET causes = 'fate' WHERE student = (SELECT id FROM students WHERE name = 'bob')";
     database.execute(damage, []).unwrap();
-    assert_has(&course.grade_with_errors().notices(), &["bob could not be graded", "`score_changes`"]);
-    assert_eq!(course.change_lines("--all"), ["ann sum ->100 attempt", "cho sum ->0 problem"]);
+    assert_has(
+        &course.grade_with_errors().notices(),
+        &["bob could not be graded", "`score_changes`"],
+    );
+    assert_eq!(
+        course.change_lines("--all"),
+        ["ann sum ->100 attempt", "cho sum ->0 problem"]
+    );
 }

@@ -10,11 +10,22 @@ use crate::support::{PATIENCE, assert_has, until};
 fn send(link: &Link, request: &str) -> TcpStream {
     let mut client = TcpStream::connect(link.parts().0).unwrap();
     client.set_read_timeout(Some(PATIENCE)).unwrap();
-    client.write_all(request.replace("LINK", link.parts().1).as_bytes()).map(|()| client).unwrap()
+    client
+        .write_all(request.replace("LINK", link.parts().1).as_bytes())
+        .map(|()| client)
+        .unwrap()
 }
 
 fn status(client: &TcpStream) -> String {
-    BufReader::new(client).lines().next().unwrap().unwrap().split(' ').nth(1).unwrap().to_owned()
+    BufReader::new(client)
+        .lines()
+        .next()
+        .unwrap()
+        .unwrap()
+        .split(' ')
+        .nth(1)
+        .unwrap()
+        .to_owned()
 }
 
 fn begin_upload(link: &Link, bytes: u64) -> TcpStream {
@@ -35,7 +46,10 @@ fn each_student_has_a_rate_of_their_own() {
     assert_has(&replies[2].json(429).to_string(), &["2 uploads a minute"]);
     assert!(replies[2].headers.contains_key("retry-after"));
     assert_eq!(course.read("submissions/ann/1941/open.out"), "2");
-    course.link("bob").upload("1941", &[("open.out", "2")]).json(200);
+    course
+        .link("bob")
+        .upload("1941", &[("open.out", "2")])
+        .json(200);
 }
 
 #[test]

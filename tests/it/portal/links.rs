@@ -10,19 +10,35 @@ fn a_link_shows_no_classmate_no_secret_answer_and_no_teachers_page() {
     course.put("problems/1941/problem.toml", "[students.bob]\npoints = 777");
     let _daemon = course.watch();
     let (ann, bob) = (course.link("ann"), course.link("bob"));
-    let bobs = bob.upload("1941", &[("open.out", "his-own-words")]).json(200)["attempts"][0].clone();
-    let anns =
-        ann.upload("1941", &[("hidden.out", "1474"), ("open.out", "<b>")]).json(200)["attempts"][0].clone();
-    for page in ["", "/report.json", "/problems/1941", &format!("/attempts/{anns}")] {
+    let bobs = bob
+        .upload("1941", &[("open.out", "his-own-words")])
+        .json(200)["attempts"][0]
+        .clone();
+    let anns = ann
+        .upload("1941", &[("hidden.out", "1474"), ("open.out", "<b>")])
+        .json(200)["attempts"][0]
+        .clone();
+    for page in [
+        "",
+        "/report.json",
+        "/problems/1941",
+        &format!("/attempts/{anns}"),
+    ] {
         let reply = ann.get(page);
         assert_eq!(
             (reply.status, &reply.headers["referrer-policy"]),
             (200, &"no-referrer".parse().unwrap()),
             "{page}"
         );
-        assert_lacks(&reply.text(), &[">3546<", "paths-only", "his-own-words", "Bob", "<b><"]);
+        assert_lacks(
+            &reply.text(),
+            &[">3546<", "paths-only", "his-own-words", "Bob", "<b><"],
+        );
     }
-    assert_eq!(ann.get("/report.json").text(), course.read("results/students/ann/report.json"));
+    assert_eq!(
+        ann.get("/report.json").text(),
+        course.read("results/students/ann/report.json")
+    );
     for page in [
         &format!("/attempts/{bobs}"),
         "x",
@@ -32,9 +48,15 @@ fn a_link_shows_no_classmate_no_secret_answer_and_no_teachers_page() {
     ] {
         assert_eq!(ann.get(page).status, 404, "{page}");
     }
-    let dashboard = course.json("status")["dashboard"].as_str().unwrap().to_owned();
-    let on_the_portal =
-        format!("http://{}/student?id=bob&{}", ann.parts().0, dashboard.split_once('?').unwrap().1);
+    let dashboard = course.json("status")["dashboard"]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    let on_the_portal = format!(
+        "http://{}/student?id=bob&{}",
+        ann.parts().0,
+        dashboard.split_once('?').unwrap().1
+    );
     assert_eq!(http().get(on_the_portal).call().unwrap().status(), 404);
 }
 
@@ -44,7 +66,10 @@ fn a_link_is_stable_until_it_is_renewed_and_is_in_no_log() {
     let (ann, bob) = (course.link("ann"), course.link("bob"));
     assert_eq!(
         course.run("links"),
-        format!("\u{FEFF}student,name,link\r\nann,Ann Lee,{}\r\nbob,'=Bob,{}\r\n", ann.0, bob.0)
+        format!(
+            "\u{FEFF}student,name,link\r\nann,Ann Lee,{}\r\nbob,'=Bob,{}\r\n",
+            ann.0, bob.0
+        )
     );
     for _ in 0..2 {
         let mut command = course.command("watch");
@@ -57,10 +82,19 @@ fn a_link_is_stable_until_it_is_renewed_and_is_in_no_log() {
     let _daemon = course.watch();
     // Another test may have taken the port meanwhile.
     let (ann_now, bob_now) = (course.link("ann"), course.link("bob"));
-    assert_eq!([ann_now.parts().1, bob_now.parts().1], [ann.parts().1, bob.parts().1]);
+    assert_eq!(
+        [ann_now.parts().1, bob_now.parts().1],
+        [ann.parts().1, bob.parts().1]
+    );
     course.run("links --renew ann");
-    assert_eq!([&ann_now, &course.link("ann"), &bob_now].map(|link| link.get("").status), [404, 200, 200]);
-    assert_eq!(course.shell(&format!("grep -rl {} results || true", &ann.parts().1[3..])), "");
+    assert_eq!(
+        [&ann_now, &course.link("ann"), &bob_now].map(|link| link.get("").status),
+        [404, 200, 200]
+    );
+    assert_eq!(
+        course.shell(&format!("grep -rl {} results || true", &ann.parts().1[3..])),
+        ""
+    );
 }
 
 #[test]
@@ -86,7 +120,9 @@ fn a_link_follows_an_alias_and_ends_with_its_student() {
     let (anne, bob) = (course.link("anne"), course.link("bob"));
     course.configure(&format!("{PORTAL}[class.aliases]\nanne = 'ann'"));
     course.shell("rm -r submissions/bob");
-    until("the changes", || anne.get("").text().contains("<h1>ann</h1>") && bob.get("").status == 404);
+    until("the changes", || {
+        anne.get("").text().contains("<h1>ann</h1>") && bob.get("").status == 404
+    });
     assert_eq!(course.link("ann").0, anne.0);
     course.run("links --renew ann");
     assert_eq!(anne.get("").status, 404);
@@ -97,14 +133,23 @@ fn a_path_prefix_may_be_passed_on_or_stripped() {
     let course = class("url = 'http://judge.example.edu/algo/'\n");
     let _daemon = course.watch();
     let link = course.link("ann");
-    let path =
-        link.0.strip_prefix("http://judge.example.edu/algo/s/").map(|secret| format!("/s/{secret}")).unwrap();
+    let path = link
+        .0
+        .strip_prefix("http://judge.example.edu/algo/s/")
+        .map(|secret| format!("/s/{secret}"))
+        .unwrap();
     let port = course.read(".dropjudge/portal.port");
     for prefix in ["", "/algo"] {
         let page = Link(format!("http://127.0.0.1:{}{prefix}{path}", port.trim())).get("");
-        assert_has(&page.text(), &[&format!("href=\"/algo{path}/problems/1941\"")]);
+        assert_has(
+            &page.text(),
+            &[&format!("href=\"/algo{path}/problems/1941\"")],
+        );
     }
-    assert_has(&course.run("doctor"), &["students reach the portal by plain HTTP"]);
+    assert_has(
+        &course.run("doctor"),
+        &["students reach the portal by plain HTTP"],
+    );
 }
 
 #[test]
@@ -115,7 +160,10 @@ fn only_the_examples_link_is_printed_and_never_into_a_log() {
     let daemon = course.watch();
     let link = course.link("student-b");
     daemon.await_saying(&link.0);
-    assert_has(&link.get("/problems/boggle").text(), &["Statement", "eight cells"]);
+    assert_has(
+        &link.get("/problems/boggle").text(),
+        &["Statement", "eight cells"],
+    );
     drop(daemon);
     course.run("start");
     course.run("stop");

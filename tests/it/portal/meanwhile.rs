@@ -37,8 +37,10 @@ const NOTICED: [bool; 2] = [false, true];
 #[test]
 fn a_student_who_is_renamed_stays_one_student() {
     for is_noticed in NOTICED {
-        let course =
-            Course::with(&[("problems/1941/open.in", GRID_2), ("submissions/ann/1941/open.out", "1")]);
+        let course = Course::with(&[
+            ("problems/1941/open.in", GRID_2),
+            ("submissions/ann/1941/open.out", "1"),
+        ]);
         course.configure(PORTAL);
         let _daemon = course.watch();
         let reply = upload_around(&course.link("ann"), || {
@@ -49,7 +51,10 @@ fn a_student_who_is_renamed_stays_one_student() {
         });
         assert_has(&reply, &["200 OK"]);
         assert_eq!(course.grade().verdicts(), ["anna/1941/open AC"]);
-        assert_eq!(course.shell("ls submissions; cat submissions/*/*/*"), "anna\n2");
+        assert_eq!(
+            course.shell("ls submissions; cat submissions/*/*/*"),
+            "anna\n2"
+        );
     }
 }
 
@@ -67,9 +72,15 @@ fn an_attempt_follows_a_problem_that_is_renamed() {
             }
         });
         assert_has(&reply, &["200 OK"]);
-        assert_has(&reply.replace(char::is_whitespace, ""), &["\"attempts\":[1]"]);
+        assert_has(
+            &reply.replace(char::is_whitespace, ""),
+            &["\"attempts\":[1]"],
+        );
         let row = course.grade().row("ann/week1/open");
-        assert_eq!((&row["verdict"], &row["attempts"]), (&"AC".into(), &1.into()));
+        assert_eq!(
+            (&row["verdict"], &row["attempts"]),
+            (&"AC".into(), &1.into())
+        );
     }
 }
 
@@ -81,7 +92,14 @@ fn an_upload_for_a_problem_that_is_removed_is_refused() {
         course.shell("rm -r problems/1941");
         course.grade();
     });
-    assert_has(&reply, &["409 Conflict", "Nothing was handed in", "changed the problem"]);
+    assert_has(
+        &reply,
+        &[
+            "409 Conflict",
+            "Nothing was handed in",
+            "changed the problem",
+        ],
+    );
     assert!(attempts(&course, "ann").is_empty());
 }
 
@@ -93,7 +111,10 @@ fn an_unfinished_file_neither_blocks_an_upload_nor_is_lost_to_it() {
     let _daemon = course.watch();
     let mut unfinished = File::create(course.path("submissions/ann/1941/open.out")).unwrap();
     unfinished.write_all(b"7").unwrap();
-    course.link("ann").upload("1941", &[("open.out", "2")]).json(200);
+    course
+        .link("ann")
+        .upload("1941", &[("open.out", "2")])
+        .json(200);
     assert_eq!(course.report("ann").row("ann/1941/open")["verdict"], "AC");
 
     course.moment();
@@ -120,7 +141,13 @@ fn the_reply_and_the_history_agree_when_a_file_lies_in_a_build_folder() {
     let course = class("");
     course.put("problems/1941/problem.toml", "accepts = 'programs'");
     let _daemon = course.watch();
-    let files = [("main.c", "int main(void) { return 0; }"), ("build/x.c", "int x;")];
+    let files = [
+        ("main.c", "int main(void) { return 0; }"),
+        ("build/x.c", "int x;"),
+    ];
     let receipt = course.link("ann").upload("1941", &files).json(200);
-    assert_eq!(receipt["attempts"].as_array().unwrap(), &[attempts(&course, "ann")[0]["id"].clone()]);
+    assert_eq!(
+        receipt["attempts"].as_array().unwrap(),
+        &[attempts(&course, "ann")[0]["id"].clone()]
+    );
 }

@@ -18,10 +18,15 @@ pub fn class(settings: &str) -> Course {
         ("problems/1941/open.in", GRID_2),
         ("problems/1941/secret/hidden.in", GRID_3546),
     ]);
-    course.configure(&format!("[class]\nroster = 'roster.csv'\n{PORTAL}{settings}"));
+    course.configure(&format!(
+        "[class]\nroster = 'roster.csv'\n{PORTAL}{settings}"
+    ));
     course
 }
 
 pub fn attempts(course: &Course, student: &str) -> Vec<Value> {
-    course.json(&format!("history {student}"))["attempts"].as_array().unwrap().clone()
+    course.json(&format!("history {student}"))["attempts"]
+        .as_array()
+        .unwrap()
+        .clone()
 }

@@ -7,8 +7,10 @@ use crate::support::portal::Link;
 use crate::support::{GRID_2, assert_has, assert_lacks, until, utf16};
 
 fn inputs(link: &Link, problem: &str) -> Vec<String> {
-    let zip = zip::ZipArchive::new(Cursor::new(link.get(&format!("/problems/{problem}/inputs.zip")).bytes))
-        .unwrap();
+    let zip = zip::ZipArchive::new(Cursor::new(
+        link.get(&format!("/problems/{problem}/inputs.zip")).bytes,
+    ))
+    .unwrap();
     (0..zip.len())
         .map(|at| String::from_utf8_lossy(zip.by_index_data(at).unwrap().name_raw()).into())
         .collect()
@@ -21,9 +23,14 @@ fn a_statement_brings_its_own_pictures_and_nothing_else() {
         "problems/1941/Statement.md",
         utf16("*일곱* <script>\n\n![a](seats.png)<!-- it is 42 ![b](solved.png) -->"),
     );
-    ["seats.png", "solved.png", "statement.pdf", "attachments/tool.py"]
-        .iter()
-        .for_each(|name| _ = course.put(format!("problems/1941/{name}"), name));
+    [
+        "seats.png",
+        "solved.png",
+        "statement.pdf",
+        "attachments/tool.py",
+    ]
+    .iter()
+    .for_each(|name| _ = course.put(format!("problems/1941/{name}"), name));
     let _daemon = course.watch();
     let link = course.link("ann");
     let page = link.get("/problems/1941").text();
@@ -37,11 +44,23 @@ fn a_statement_brings_its_own_pictures_and_nothing_else() {
         ],
     );
     assert_lacks(&page, &["it is 42"]);
-    let served = ["seats.png", "statement.pdf", "attachments/tool.py", "solved.png"]
-        .map(|name| link.get(&format!("/problems/1941/{name}")));
-    assert_eq!(served.each_ref().map(|reply| reply.status), [200, 200, 200, 404]);
+    let served = [
+        "seats.png",
+        "statement.pdf",
+        "attachments/tool.py",
+        "solved.png",
+    ]
+    .map(|name| link.get(&format!("/problems/1941/{name}")));
+    assert_eq!(
+        served.each_ref().map(|reply| reply.status),
+        [200, 200, 200, 404]
+    );
     assert_eq!(served[1].headers["content-type"], "application/pdf");
-    assert_eq!(course.grade().notices().lines().count(), 1, "only the picture that is not used");
+    assert_eq!(
+        course.grade().notices().lines().count(),
+        1,
+        "only the picture that is not used"
+    );
 }
 
 #[test]
@@ -95,7 +114,10 @@ fn broken_settings_open_no_problem_early_and_shut_none_that_was_open() {
         assert_eq!(replies.map(|reply| reply.status), [404; 3], "{settings}");
         assert_lacks(&link.get("").text(), &["exam"]);
     }
-    assert_has(&link.get("/problems/1941").text(), &["not being judged just now"]);
+    assert_has(
+        &link.get("/problems/1941").text(),
+        &["not being judged just now"],
+    );
     link.upload("1941", &[("open.out", "2")]).json(200);
     assert_eq!(attempts(&course, "ann").len(), 1);
 }

@@ -15,22 +15,37 @@ fn files_of(course: &Course) -> String {
 fn each_receipt_is_an_attempt_and_a_file_even_after_a_kill() {
     let course = class("");
     // No file settles within the test, so only the upload's own path can store one.
-    course.put("config.toml", course.read("config.toml").replace("settle_ms = 10", "settle_ms = 600000"));
+    course.put(
+        "config.toml",
+        course
+            .read("config.toml")
+            .replace("settle_ms = 10", "settle_ms = 600000"),
+    );
     course.grade();
     let daemon = course.watch();
     course.grade();
     let link = course.link("ann");
-    let ids = ["1", "5", "2"]
-        .map(|output| link.upload("1941", &[("open.out", output)]).json(200)["attempts"][0].clone());
+    let ids = ["1", "5", "2"].map(|output| {
+        link.upload("1941", &[("open.out", output)]).json(200)["attempts"][0].clone()
+    });
     drop(daemon);
-    let stored: Vec<_> =
-        attempts(&course, "ann").iter().map(|it| json!([it["id"], it["verdict"], it["counted"]])).collect();
+    let stored: Vec<_> = attempts(&course, "ann")
+        .iter()
+        .map(|it| json!([it["id"], it["verdict"], it["counted"]]))
+        .collect();
     assert_eq!(
         stored,
-        [json!([ids[0], "WA", false]), json!([ids[1], "WA", false]), json!([ids[2], "AC", true])]
+        [
+            json!([ids[0], "WA", false]),
+            json!([ids[1], "WA", false]),
+            json!([ids[2], "AC", true])
+        ]
     );
     assert_eq!(
-        (&*files_of(&course), &*course.read("submissions/ann/1941/open.out")),
+        (
+            &*files_of(&course),
+            &*course.read("submissions/ann/1941/open.out")
+        ),
         ("./ann/1941/open.out\n", "2")
     );
     assert_eq!(course.grade().row("ann/1941/open")["attempts"], 3);
@@ -42,11 +57,26 @@ fn the_last_upload_counts_whatever_it_is_called() {
     let course = class("");
     let _daemon = course.watch();
     let link = course.link("ann");
-    let ids = [("open.out", "2"), ("OPEN (1).txt", "7"), ("open.out", "2"), ("open.ans", "2")]
-        .map(|file| link.upload("1941", &[file]).json(200)["attempts"][0].as_u64().unwrap());
+    let ids = [
+        ("open.out", "2"),
+        ("OPEN (1).txt", "7"),
+        ("open.out", "2"),
+        ("open.ans", "2"),
+    ]
+    .map(|file| {
+        link.upload("1941", &[file]).json(200)["attempts"][0]
+            .as_u64()
+            .unwrap()
+    });
     assert_eq!(ids, [1, 2, 3, 3]);
     let results = course.grade();
-    assert_eq!((&results.row("ann/1941/open")["verdict"], &*results.notices()), (&json!("AC"), ""));
+    assert_eq!(
+        (
+            &results.row("ann/1941/open")["verdict"],
+            &*results.notices()
+        ),
+        (&json!("AC"), "")
+    );
 }
 
 #[test]
@@ -61,10 +91,19 @@ fn a_zip_is_opened_as_a_dropped_folder_would_be() {
         ("__MACOSX/._x", "", 1),
     ]);
     assert_eq!(
-        course.link("ann").upload("1941", &[("hw.zip", zip)]).json(200)["attempts"].as_array().unwrap().len(),
+        course
+            .link("ann")
+            .upload("1941", &[("hw.zip", zip)])
+            .json(200)["attempts"]
+            .as_array()
+            .unwrap()
+            .len(),
         2
     );
-    assert_eq!(files_of(&course), "./ann/1941/open.out\n./ann/1941/secret/hidden.out\n");
+    assert_eq!(
+        files_of(&course),
+        "./ann/1941/open.out\n./ann/1941/secret/hidden.out\n"
+    );
     assert_eq!(course.report("ann").points("ann"), 100.0);
 }
 
@@ -85,7 +124,11 @@ fn two_pasted_texts_and_a_file_named_in_cp949_are_all_taken() {
         part(b"name=\"file\"; filename=\"\xC7\xD5.out\"", "2"),
         b"--edge--\r\n".to_vec(),
     ];
-    let receipt = course.link("ann").post_form("1941", form.concat()).unwrap().json(200);
+    let receipt = course
+        .link("ann")
+        .post_form("1941", form.concat())
+        .unwrap()
+        .json(200);
     assert_eq!(receipt["attempts"].as_array().unwrap().len(), 3);
     assert_eq!(course.grade().points("ann"), 100.0);
 }
@@ -96,10 +139,24 @@ fn a_refusal_says_why_and_stores_nothing() {
     course.put("problems/other/open.in", "1");
     course.put("problems/other/open.ans", "2");
     let _daemon = course.watch();
-    let (link, large, right) = (course.link("ann"), vec![b'2'; (1 << 20) + 1], ("open.out", b"2".to_vec()));
+    let (link, large, right) = (
+        course.link("ann"),
+        vec![b'2'; (1 << 20) + 1],
+        ("open.out", b"2".to_vec()),
+    );
     for (name, content, status, words) in [
-        ("essay.out", vec![], 422, "the names expected are open.out, secret/hidden.out"),
-        ("../../bob/1941/hidden.out", vec![], 422, "cannot be a file's name"),
+        (
+            "essay.out",
+            vec![],
+            422,
+            "the names expected are open.out, secret/hidden.out",
+        ),
+        (
+            "../../bob/1941/hidden.out",
+            vec![],
+            422,
+            "cannot be a file's name",
+        ),
         ("open.txt", vec![], 422, "both for case open"),
         ("a.zip", b"PK".to_vec(), 422, "cannot be unpacked"),
         (
@@ -108,16 +165,37 @@ fn a_refusal_says_why_and_stores_nothing() {
             422,
             "notes.docx: this fits no case",
         ),
-        ("a.zip", zipped([("other/hidden.out", "1", 1)]), 422, "fits no case"),
+        (
+            "a.zip",
+            zipped([("other/hidden.out", "1", 1)]),
+            422,
+            "fits no case",
+        ),
         ("hidden.out", large.clone(), 413, "limit of 1 MiB"),
-        ("a.zip", zipped([("hidden.out", &large, 1)]), 413, "limit of 1 MiB"),
-        ("hidden.out", large.repeat(10), 413, "more than 8 MiB together"),
+        (
+            "a.zip",
+            zipped([("hidden.out", &large, 1)]),
+            413,
+            "limit of 1 MiB",
+        ),
+        (
+            "hidden.out",
+            large.repeat(10),
+            413,
+            "more than 8 MiB together",
+        ),
     ] {
         let reply = link.upload("1941", &[right.clone(), (name, content)]);
-        assert_has(reply.json(status)["error"].as_str().unwrap(), &["Nothing was handed in", words]);
+        assert_has(
+            reply.json(status)["error"].as_str().unwrap(),
+            &["Nothing was handed in", words],
+        );
     }
     assert_has(&link.upload("1941", &[("", "")]).text(), &["Choose a file"]);
-    assert_eq!((attempts(&course, "ann").len(), &*files_of(&course)), (0, ""));
+    assert_eq!(
+        (attempts(&course, "ann").len(), &*files_of(&course)),
+        (0, "")
+    );
 }
 
 #[test]
@@ -125,15 +203,26 @@ fn an_upload_within_an_extension_is_on_time_and_cannot_lower_the_score() {
     let course = class("");
     course.put("submissions/ann/1941/open.out", "2");
     course.grade();
-    let own_deadlines =
-        "[students.ann]\ndeadline = 2200-01-01T00:00:00Z\n[students.bob]\ndeadline = 2001-01-01T00:00:00Z";
-    course.put("problems/1941/problem.toml", format!("deadline = {}\n{own_deadlines}", course.moment()));
+    let own_deadlines = "[students.ann]\ndeadline = 2200-01-01T00:00:00Z\n[students.bob]\ndeadline = 2001-01-01T00:00:00Z";
+    course.put(
+        "problems/1941/problem.toml",
+        format!("deadline = {}\n{own_deadlines}", course.moment()),
+    );
     let _daemon = course.watch();
     let link = course.link("ann");
-    assert_eq!(link.upload("1941", &[("open.out", "1")]).json(200)["late"], false);
+    assert_eq!(
+        link.upload("1941", &[("open.out", "1")]).json(200)["late"],
+        false
+    );
     assert_eq!(course.grade().points("ann"), 50.0);
-    assert_has(&link.get("/problems/1941").text(), &["(your extension)", "scored by the earlier deadline"]);
-    assert_lacks(&course.link("bob").get("/problems/1941").text(), &["(your extension)"]);
+    assert_has(
+        &link.get("/problems/1941").text(),
+        &["(your extension)", "scored by the earlier deadline"],
+    );
+    assert_lacks(
+        &course.link("bob").get("/problems/1941").text(),
+        &["(your extension)"],
+    );
 }
 
 #[test]
@@ -147,16 +236,27 @@ fn a_late_or_surplus_upload_is_stored_and_the_page_says_so() {
     let link = course.link("ann");
     assert_has(
         &link.get("/problems/1941").text(),
-        &["The deadline has passed", "Late work loses 50%", "1 attempt</b> left"],
+        &[
+            "The deadline has passed",
+            "Late work loses 50%",
+            "1 attempt</b> left",
+        ],
     );
     let flags = |output| {
         let receipt = link.upload("1941", &[("open.out", output)]).json(200);
         json!([receipt["late"], receipt["over_limit"]])
     };
-    assert_eq!([flags("2"), flags("3")], [json!([true, false]), json!([false, true])]);
+    assert_eq!(
+        [flags("2"), flags("3")],
+        [json!([true, false]), json!([false, true])]
+    );
     assert_has(
         &link.get("/problems/1941").text(),
-        &["No attempts are left for open", "counts, late", "over the limit"],
+        &[
+            "No attempts are left for open",
+            "counts, late",
+            "over the limit",
+        ],
     );
     assert_eq!(course.grade().points("ann"), 25.0);
 }
@@ -184,7 +284,10 @@ fn an_upload_is_on_time_however_long_the_judge_is_held_up() {
         upload.join().unwrap().json(200);
         deadline
     });
-    course.put("problems/1941/problem.toml", format!("deadline = {deadline}"));
+    course.put(
+        "problems/1941/problem.toml",
+        format!("deadline = {deadline}"),
+    );
     assert_eq!(course.grade().points("ann"), 50.0);
 }
 
@@ -193,10 +296,15 @@ fn a_large_upload_is_stored_whole_before_its_receipt() {
     let course = class("");
     let daemon = course.watch();
     let large = "1 2 3 4 5 6 7\n".repeat(200_000);
-    course.link("ann").upload("1941", &[("open.out", &*large), ("hidden.out", "3546")]).json(200);
+    course
+        .link("ann")
+        .upload("1941", &[("open.out", &*large), ("hidden.out", "3546")])
+        .json(200);
     drop(daemon);
-    let sizes: Vec<_> =
-        attempts(&course, "ann").iter().map(|it| it["size"].as_u64().unwrap() as usize).collect();
+    let sizes: Vec<_> = attempts(&course, "ann")
+        .iter()
+        .map(|it| it["size"].as_u64().unwrap() as usize)
+        .collect();
     assert_eq!(sizes, [large.len(), 4]);
 }
 
@@ -208,21 +316,41 @@ fn a_full_disk_is_a_refusal_that_leaves_the_last_file_in_place() {
     let daemon = course.watch();
     let link = course.link("ann");
     link.upload("1941", &[("open.out", "2")]).json(200);
-    let limit_files_to =
-        |current| prlimit(Some(daemon.pid()), Resource::Fsize, Rlimit { current, maximum: None }).unwrap();
+    let limit_files_to = |current| {
+        prlimit(
+            Some(daemon.pid()),
+            Resource::Fsize,
+            Rlimit {
+                current,
+                maximum: None,
+            },
+        )
+        .unwrap()
+    };
     // The database's next page does not fit.
     limit_files_to(Some(1000));
     for output in ["7".to_owned(), "7".repeat(2000)] {
-        let refusal = link.upload("1941", &[("open.out", &output), ("hidden.out", &output)]).json(507);
-        assert_has(refusal["error"].as_str().unwrap(), &["Nothing was handed in", "disk may be full"]);
+        let refusal = link
+            .upload("1941", &[("open.out", &output), ("hidden.out", &output)])
+            .json(507);
+        assert_has(
+            refusal["error"].as_str().unwrap(),
+            &["Nothing was handed in", "disk may be full"],
+        );
     }
     limit_files_to(None);
     assert!(eventually(|| course.json("status")["healthy"] == true));
     assert_eq!(
-        (&*files_of(&course), &*course.read("submissions/ann/1941/open.out")),
+        (
+            &*files_of(&course),
+            &*course.read("submissions/ann/1941/open.out")
+        ),
         ("./ann/1941/open.out\n", "2")
     );
-    assert_eq!((course.grade().points("ann"), attempts(&course, "ann").len()), (50.0, 1));
+    assert_eq!(
+        (course.grade().points("ann"), attempts(&course, "ann").len()),
+        (50.0, 1)
+    );
 }
 
 #[test]
@@ -233,9 +361,21 @@ fn a_program_may_come_loose_in_a_zip_or_a_file_at_a_time() {
     let _daemon = course.watch();
     let link = course.link("ann");
     let hand_in = |files: &[(&str, Vec<u8>)], verdict: &str| {
-        assert_eq!(link.upload("1941", files).json(200)["attempts"].as_array().unwrap().len(), 1);
+        assert_eq!(
+            link.upload("1941", files).json(200)["attempts"]
+                .as_array()
+                .unwrap()
+                .len(),
+            1
+        );
         let results = course.grade();
-        assert_eq!((&results.row("ann/1941/open")["verdict"], &*results.notices()), (&json!(verdict), ""));
+        assert_eq!(
+            (
+                &results.row("ann/1941/open")["verdict"],
+                &*results.notices()
+            ),
+            (&json!(verdict), "")
+        );
     };
     hand_in(&[("first.py", "print(2)".into())], "AC");
     hand_in(
@@ -247,15 +387,30 @@ fn a_program_may_come_loose_in_a_zip_or_a_file_at_a_time() {
         "WA",
     );
     hand_in(&[("util.py", "N = 2".into())], "AC");
-    hand_in(&[("v3.zip", zipped([("v3/solve.py", "print(3)", 1)]))], "WA");
+    hand_in(
+        &[("v3.zip", zipped([("v3/solve.py", "print(3)", 1)]))],
+        "WA",
+    );
     hand_in(&[("first.py", "print(2)".into())], "AC");
-    assert_has(&link.upload("1941", &[("open.out", "2")]).json(422).to_string(), &["takes source code"]);
     assert_has(
-        &link.upload("1941", &[("helper.c", "int f(void) { return 2; }")]).json(422).to_string(),
+        &link
+            .upload("1941", &[("open.out", "2")])
+            .json(422)
+            .to_string(),
+        &["takes source code"],
+    );
+    assert_has(
+        &link
+            .upload("1941", &[("helper.c", "int f(void) { return 2; }")])
+            .json(422)
+            .to_string(),
         &["entry point"],
     );
     assert_eq!(
-        (attempts(&course, "ann").len(), course.path("submissions/ann/1941/helper.c").exists()),
+        (
+            attempts(&course, "ann").len(),
+            course.path("submissions/ann/1941/helper.c").exists()
+        ),
         (5, false)
     );
 }

@@ -27,7 +27,10 @@ fn start_status_and_stop_work_however_long_the_path() {
         "{\"version\":1,\"running\":false,\"pid\":null,\"dashboard\":null,\"portal\":null}\n"
     );
     let _started = Started(&course);
-    assert_has(&course.run("start"), &["running", "1 student, 1 problem, 1 case", "events"]);
+    assert_has(
+        &course.run("start"),
+        &["running", "1 student, 1 problem, 1 case", "events"],
+    );
     assert_eq!(course.published().verdicts(), ["ann/1941/1 AC"]);
     let pid = course.json("status")["pid"].to_string();
     for second in ["start", "watch"] {
@@ -37,7 +40,10 @@ fn start_status_and_stop_work_however_long_the_path() {
     assert_has(&course.run("stop"), &[&pid]);
     course.exits(1, "status");
     assert_eq!(course.shell("find . -type s"), "");
-    assert_has(&course.read(".dropjudge/daemon.log"), &["AC  ann 1941/1", "stopped"]);
+    assert_has(
+        &course.read(".dropjudge/daemon.log"),
+        &["AC  ann 1941/1", "stopped"],
+    );
 }
 
 #[test]
@@ -55,14 +61,23 @@ fn a_killed_daemon_leaves_no_lock_and_a_signalled_one_ends_well() {
 #[test]
 fn grade_has_the_daemon_catch_up_without_settling() {
     let course = one_case();
-    course.put("config.toml", "[watch]\nsettle_ms = 3600000\nrescan_seconds = 3600\n");
+    course.put(
+        "config.toml",
+        "[watch]\nsettle_ms = 3600000\nrescan_seconds = 3600\n",
+    );
     let _daemon = course.watch();
     course.put(ANN, "2\n");
     assert_eq!(course.grade().verdicts(), ["ann/1941/1 AC"]);
     assert_eq!(course.published().verdicts(), ["ann/1941/1 AC"]);
-    for beside in
-        ["show ann", "history ann", "export", "audit --help", "doctor", "gen boggle --count 1", "service"]
-    {
+    for beside in [
+        "show ann",
+        "history ann",
+        "export",
+        "audit --help",
+        "doctor",
+        "gen boggle --count 1",
+        "service",
+    ] {
         course.run(beside);
     }
 }
@@ -73,22 +88,36 @@ fn settings_reload_and_the_last_good_ones_stand() {
     let _daemon = course.watch();
     course.configure("[class]\ndeliver_feedback = true\n");
     course.put(ANN, "1\n");
-    until("feedback", || course.read("submissions/ann/_feedback/report.txt").contains("WA"));
+    until("feedback", || {
+        course
+            .read("submissions/ann/_feedback/report.txt")
+            .contains("WA")
+    });
     course.put("config.toml", "[class]\ndeliver = false\n");
-    until("a notice", || course.published().notices().contains("error config.toml:2"));
+    until("a notice", || {
+        course.published().notices().contains("error config.toml:2")
+    });
     course.put(ANN, "2\n");
-    until("feedback", || course.read("submissions/ann/_feedback/report.txt").contains("AC"));
+    until("feedback", || {
+        course
+            .read("submissions/ann/_feedback/report.txt")
+            .contains("AC")
+    });
     course.put("elsewhere/bob/1941/1.out", "3\n");
     course.configure("[paths]\nsubmissions = 'elsewhere'\n");
     until("the other class", || {
-        course.published().verdicts() == ["bob/1941/1 WA"] && course.published().notices().is_empty()
+        course.published().verdicts() == ["bob/1941/1 WA"]
+            && course.published().notices().is_empty()
     });
 }
 
 #[test]
 fn sighup_reloads_where_no_event_would() {
     let course = one_case();
-    course.put("config.toml", "[watch]\nevents = false\nrescan_seconds = 3600\n");
+    course.put(
+        "config.toml",
+        "[watch]\nevents = false\nrescan_seconds = 3600\n",
+    );
     let daemon = course.watch();
     course.configure("");
     daemon.signal(Signal::HUP);
@@ -102,12 +131,17 @@ fn systemd_hears_of_readiness_life_and_the_end() {
     let socket = UnixDatagram::bind(course.path("notify")).unwrap();
     socket.set_read_timeout(Some(PATIENCE)).unwrap();
     let mut command = course.command("watch");
-    command.env("NOTIFY_SOCKET", course.path("notify")).env("WATCHDOG_USEC", "200000");
+    command
+        .env("NOTIFY_SOCKET", course.path("notify"))
+        .env("WATCHDOG_USEC", "200000");
     let daemon = Daemon::spawn(command);
     let hear = |wanted: &str| {
         let mut message = [0; 256];
         until(wanted, || {
-            socket.recv(&mut message).map(|length| message[..length].starts_with(wanted.as_bytes())).unwrap()
+            socket
+                .recv(&mut message)
+                .map(|length| message[..length].starts_with(wanted.as_bytes()))
+                .unwrap()
         });
     };
     hear("READY=1");
@@ -122,10 +156,19 @@ fn systemd_hears_of_readiness_life_and_the_end() {
 fn the_unit_is_valid_for_an_awkward_path() {
     let course = Course::named("100% \"sure\" $HOME 반");
     let unit = course.run("service");
-    assert_has(&unit, &["Type=notify", "WatchdogSec=", r#"/100%% \"sure\" $$HOME 반/config.toml""#]);
+    assert_has(
+        &unit,
+        &[
+            "Type=notify",
+            "WatchdogSec=",
+            r#"/100%% \"sure\" $$HOME 반/config.toml""#,
+        ],
+    );
     course.put("../dropjudge.service", unit);
     assert_eq!(
-        course.shell("cd ..; systemd-analyze verify ./dropjudge.service 2>&1 | grep dropjudge || true"),
+        course.shell(
+            "cd ..; systemd-analyze verify ./dropjudge.service 2>&1 | grep dropjudge || true"
+        ),
         ""
     );
 }

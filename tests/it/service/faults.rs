@@ -4,7 +4,9 @@ use super::{ANN, KEY, one_case};
 use crate::support::{Course, assert_has, until};
 
 fn await_health(course: &Course, is_healthy: bool) -> String {
-    until("its health to change", || course.json("status")["healthy"] == is_healthy);
+    until("its health to change", || {
+        course.json("status")["healthy"] == is_healthy
+    });
     course.run("status")
 }
 
@@ -16,15 +18,20 @@ fn unwritable_results_are_reported_and_recovered_from() {
     assert_has(&course.exits(2, "grade").err, &["results", "permissions"]);
     let daemon = course.watch();
     assert_has(&await_health(&course, false), &["still so", "results"]);
-    until("the class to be counted", || course.json("status")["students"] == 1);
+    until("the class to be counted", || {
+        course.json("status")["students"] == 1
+    });
     course.put(ANN, "2\n");
-    until("the attempt to be stored", || course.run("history ann").contains("AC"));
+    until("the attempt to be stored", || {
+        course.run("history ann").contains("AC")
+    });
     course.shell("rm results");
     assert_eq!(course.await_verdict(KEY, "AC")["attempts"], 2);
     await_health(&course, true);
     daemon.await_saying("working again");
     until("the class files", || {
-        course.published().verdicts() == ["ann/1941/1 AC"] && course.published().notices().is_empty()
+        course.published().verdicts() == ["ann/1941/1 AC"]
+            && course.published().notices().is_empty()
     });
 }
 
@@ -45,7 +52,11 @@ fn a_full_disk_is_reported_and_recovered_from() {
     course.shell("cat /dev/zero > small/filler || true");
     course.put(ANN, "2\n");
     assert_has(&await_health(&course, false), &["database", "space"]);
-    assert_ne!(course.report("ann").row(KEY)["verdict"], "AC", "reported before it was stored");
+    assert_ne!(
+        course.report("ann").row(KEY)["verdict"],
+        "AC",
+        "reported before it was stored"
+    );
     course.shell("rm small/filler");
     assert_eq!(course.await_verdict(KEY, "AC")["attempts"], 1);
     await_health(&course, true);
@@ -59,12 +70,19 @@ fn a_root_that_vanishes_destroys_no_history() {
     course.await_verdict(KEY, "AC");
     for root in ["submissions", "problems"] {
         course.shell(&format!("mv {root} away"));
-        until("an error", || course.published().notices().contains(&format!("error {root}")));
+        until("an error", || {
+            course
+                .published()
+                .notices()
+                .contains(&format!("error {root}"))
+        });
         // What an unmounted share leaves behind.
         course.shell(&format!("mkdir {root}"));
         assert_eq!(course.grade().verdicts(), [""; 0]);
         course.shell(&format!("rmdir {root}; mv away {root}"));
-        until("the results", || course.published().verdicts() == ["ann/1941/1 AC"]);
+        until("the results", || {
+            course.published().verdicts() == ["ann/1941/1 AC"]
+        });
         assert_eq!(course.published().row(KEY)["attempts"], 1);
     }
 }

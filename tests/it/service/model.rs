@@ -83,8 +83,13 @@ impl Run {
         let portal = format!("[portal]\nlisten = '127.0.0.1:{}'\n", free_port());
         course.configure(&(portal + &queue.map(Queue::settings).unwrap_or_default()));
         let farm = queue.map(|queue| {
-            course.put("problems/p/problem.toml", "accepts = 'programs'\ntime_limit_seconds = 10");
-            ["in", "ans"].iter().for_each(|ending| _ = course.put(format!("problems/p/1.{ending}"), "1\n"));
+            course.put(
+                "problems/p/problem.toml",
+                "accepts = 'programs'\ntime_limit_seconds = 10",
+            );
+            ["in", "ans"]
+                .iter()
+                .for_each(|ending| _ = course.put(format!("problems/p/1.{ending}"), "1\n"));
             Farm {
                 queue,
                 server: Some(queue.server(&course, "")),
@@ -136,14 +141,19 @@ impl Run {
             9 => rename(&file, &other_file),
             10 => {
                 rename(&home, &other_home);
-                self.renamed.push((home.replace("submissions/", ""), other_home.replace("submissions/", "")));
+                self.renamed.push((
+                    home.replace("submissions/", ""),
+                    other_home.replace("submissions/", ""),
+                ));
             }
             11 => _ = fs::remove_file(course.path(&file)),
             12 => _ = fs::remove_dir_all(course.path(&home)),
             13..16 => _ = course.put(&case, input),
             16 => _ = fs::remove_file(course.path(&case)),
             17 => {
-                _ = course.shell("cp -R submissions next; mv submissions old; mv next submissions; rm -r old")
+                _ = course.shell(
+                    "cp -R submissions next; mv submissions old; mv next submissions; rm -r old",
+                )
             }
             18 => {
                 self.daemon = None;
@@ -157,7 +167,11 @@ impl Run {
             24..28 => _ = course.put(format!("{home}/p/a.py"), program),
             28 => self.upload("p", "a.py".into(), program),
             29..33 => {
-                let Farm { queue, server, workers } = self.farm.as_mut().unwrap();
+                let Farm {
+                    queue,
+                    server,
+                    workers,
+                } = self.farm.as_mut().unwrap();
                 if choice == 29 {
                     *server = None;
                     *server = Some(queue.server(course, ""));
@@ -166,7 +180,8 @@ impl Run {
                 }
             }
         }
-        self.steps.push(format!("{choice} {file} {other_file} {case} {output:?}"));
+        self.steps
+            .push(format!("{choice} {file} {other_file} {case} {output:?}"));
         self.observe();
     }
 
@@ -174,26 +189,52 @@ impl Run {
     fn upload(&mut self, problem: &'static str, name: String, content: &'static str) {
         let links = self.course.command("links --json").output().unwrap().stdout;
         let links = serde_json::from_slice(&links).unwrap_or(Value::Null);
-        let Some(row) = links["links"].as_array().and_then(|rows| self.random.choice(rows)) else { return };
-        let (student, link) = (row["student"].as_str().unwrap(), Link(row["link"].as_str().unwrap().into()));
+        let Some(row) = links["links"]
+            .as_array()
+            .and_then(|rows| self.random.choice(rows))
+        else {
+            return;
+        };
+        let (student, link) = (
+            row["student"].as_str().unwrap(),
+            Link(row["link"].as_str().unwrap().into()),
+        );
         let case = name.strip_suffix(".out").unwrap_or("1");
-        self.held.entry(format!("{student}/{problem}/{case}")).or_default().insert(content.into());
-        self.uploads.push(thread::spawn(move || match link.try_upload(problem, &[(&name, content)]) {
-            Ok(reply) if reply.status == 200 && !reply.bytes.is_empty() => {
-                reply.json(200)["attempts"].as_array().unwrap().clone()
+        self.held
+            .entry(format!("{student}/{problem}/{case}"))
+            .or_default()
+            .insert(content.into());
+        self.uploads.push(thread::spawn(move || {
+            match link.try_upload(problem, &[(&name, content)]) {
+                Ok(reply) if reply.status == 200 && !reply.bytes.is_empty() => {
+                    reply.json(200)["attempts"].as_array().unwrap().clone()
+                }
+                _ => Vec::new(),
             }
-            _ => Vec::new(),
         }));
     }
 
     fn check_receipts(&mut self, seed: u64) {
-        let promised: Vec<_> = self.uploads.drain(..).flat_map(|upload| upload.join().unwrap()).collect();
+        let promised: Vec<_> = self
+            .uploads
+            .drain(..)
+            .flat_map(|upload| upload.join().unwrap())
+            .collect();
         self.observe();
-        let store = rusqlite::Connection::open(self.course.path(".dropjudge/history.sqlite")).unwrap();
+        let store =
+            rusqlite::Connection::open(self.course.path(".dropjudge/history.sqlite")).unwrap();
         for id in &promised {
-            let found = store
-                .query_row("SELECT count(*) FROM attempts WHERE id = ?", [id.as_i64()], |row| row.get(0));
-            assert_eq!(found, Ok(1), "seed {seed}: attempt {id} is lost\n{}", self.steps.join("\n"));
+            let found = store.query_row(
+                "SELECT count(*) FROM attempts WHERE id = ?",
+                [id.as_i64()],
+                |row| row.get(0),
+            );
+            assert_eq!(
+                found,
+                Ok(1),
+                "seed {seed}: attempt {id} is lost\n{}",
+                self.steps.join("\n")
+            );
         }
         println!("seed {seed}: {} receipts hold", promised.len());
     }
@@ -202,8 +243,12 @@ impl Run {
         for student in STUDENTS {
             let outputs = CASES.map(|case| (format!("1941/{case}"), format!("1941/{case}.out")));
             for (case, file) in outputs.into_iter().chain([("p/1".into(), "p/a.py".into())]) {
-                let content = fs::read_to_string(self.course.path(format!("submissions/{student}/{file}")));
-                self.held.entry(format!("{student}/{case}")).or_default().extend(content);
+                let content =
+                    fs::read_to_string(self.course.path(format!("submissions/{student}/{file}")));
+                self.held
+                    .entry(format!("{student}/{case}"))
+                    .or_default()
+                    .extend(content);
             }
             for (key, row) in self.course.report(student).rows() {
                 let most = self.reported.entry(key).or_default();
@@ -214,21 +259,28 @@ impl Run {
 
     fn converge(&self, seed: u64) {
         let fresh = Course::new();
-        self.course.shell(&format!("cp -R problems submissions '{}'", fresh.root.display()));
+        self.course.shell(&format!(
+            "cp -R problems submissions '{}'",
+            fresh.root.display()
+        ));
         fresh.command("grade").output().unwrap();
         let wanted = fresh.published();
         let wanted = wanted.rows();
         let agrees = |live: BTreeMap<String, &Value>| {
             live.keys().eq(wanted.keys())
-                && live.iter().all(|(key, row)| self.allows(key, row, wanted[key], &fresh))
+                && live
+                    .iter()
+                    .all(|(key, row)| self.allows(key, row, wanted[key], &fresh))
         };
         let converged = eventually(|| {
             let reports = STUDENTS.map(|student| self.course.report(student));
             agrees(self.course.published().rows())
                 && agrees(reports.iter().flat_map(|report| report.rows()).collect())
         });
-        let (live, said) =
-            (self.course.published().0, self.daemon.as_ref().map(Daemon::said).unwrap_or_default());
+        let (live, said) = (
+            self.course.published().0,
+            self.daemon.as_ref().map(Daemon::said).unwrap_or_default(),
+        );
         assert!(
             converged,
             "seed {seed}\nlive: {live}\nwanted: {wanted:?}\n{}\n{said}",
@@ -240,13 +292,18 @@ impl Run {
     fn allows(&self, key: &str, live: &Value, fresh_row: &Value, fresh: &Course) -> bool {
         let answer = match live["problem"].as_str() {
             Some("p") => PROGRAMS[0].into(),
-            _ => fresh.read(format!("results/expected/1941/{}.ans", live["case"].as_str().unwrap())),
+            _ => fresh.read(format!(
+                "results/expected/1941/{}.ans",
+                live["case"].as_str().unwrap()
+            )),
         };
-        let once_earned = |content: &String| live["verdict"] == if *content == answer { "AC" } else { "WA" };
+        let once_earned =
+            |content: &String| live["verdict"] == if *content == answer { "AC" } else { "WA" };
         let is_right = live["verdict"] == fresh_row["verdict"]
             || fresh_row["verdict"] == "MISSING" && self.once_held(key).any(once_earned);
         let gave_attempts_away = self.renamed.iter().any(|(old, _)| live["student"] == **old);
-        is_right && (gave_attempts_away || live["attempts"].as_u64() >= self.reported.get(key).copied())
+        is_right
+            && (gave_attempts_away || live["attempts"].as_u64() >= self.reported.get(key).copied())
     }
 
     fn once_held<'a>(&'a self, key: &'a str) -> impl Iterator<Item = &'a String> {
@@ -255,7 +312,9 @@ impl Run {
         for (old, new) in self.renamed.iter().rev() {
             names.extend(names.contains(&**new).then_some(&**old));
         }
-        names.into_iter().flat_map(move |name| &self.held[&format!("{name}/{case}")])
+        names
+            .into_iter()
+            .flat_map(move |name| &self.held[&format!("{name}/{case}")])
     }
 
     fn home(&mut self) -> String {

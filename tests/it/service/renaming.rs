@@ -39,19 +39,30 @@ fn no_rename_moves_a_grade() {
 impl Run {
     /// Only the first attempt counts, so a history that was lost would show in the verdicts as well.
     fn begin(mut random: Rng) -> Self {
-        let course = Course::with(&[("problems/grids/problem.toml", "solver = '1941'\nmax_attempts = 1")]);
+        let course = Course::with(&[(
+            "problems/grids/problem.toml",
+            "solver = '1941'\nmax_attempts = 1",
+        )]);
         let cases = ["1", "2", "3"];
-        cases
-            .iter()
-            .zip(INPUTS)
-            .for_each(|(case, (input, _))| _ = course.put(format!("problems/grids/{case}.in"), input));
-        let mut students: Vec<_> = ["ann", "bob"].map(|name| (name.to_owned(), [("MISSING", 0); 3])).into();
+        cases.iter().zip(INPUTS).for_each(|(case, (input, _))| {
+            _ = course.put(format!("problems/grids/{case}.in"), input)
+        });
+        let mut students: Vec<_> = ["ann", "bob"]
+            .map(|name| (name.to_owned(), [("MISSING", 0); 3]))
+            .into();
         for round in 0..2 {
             for (student, results) in &mut students {
                 for (at, (verdict, attempts)) in results.iter_mut().enumerate() {
                     let is_right = random.bool() && *verdict != "AC";
-                    let output = if is_right { INPUTS[at].1.to_owned() } else { format!("-{round}") };
-                    course.put(format!("submissions/{student}/grids/{}.out", cases[at]), output);
+                    let output = if is_right {
+                        INPUTS[at].1.to_owned()
+                    } else {
+                        format!("-{round}")
+                    };
+                    course.put(
+                        format!("submissions/{student}/grids/{}.out", cases[at]),
+                        output,
+                    );
                     *verdict = if round > 0 {
                         verdict
                     } else if is_right {
@@ -86,7 +97,10 @@ impl Run {
                 self.problem = new;
             }
             6 if knows_folders => {
-                let (at, new) = (self.random.usize(..self.students.len()), format!("s{}", self.steps.len()));
+                let (at, new) = (
+                    self.random.usize(..self.students.len()),
+                    format!("s{}", self.steps.len()),
+                );
                 let old = std::mem::replace(&mut self.students[at].0, new.clone());
                 self.rename(&format!("submissions/{old}"), &format!("submissions/{new}"));
             }
@@ -101,11 +115,20 @@ impl Run {
 
     /// If the name is taken, the two cases swap.
     fn move_a_case(&mut self) {
-        let (at, new, problem) =
-            (self.random.usize(..self.cases.len()), self.random.choice(CASE_NAMES).unwrap(), self.problem);
-        let (old, file) = (self.cases[at], |case| format!("problems/{problem}/{case}.in"));
+        let (at, new, problem) = (
+            self.random.usize(..self.cases.len()),
+            self.random.choice(CASE_NAMES).unwrap(),
+            self.problem,
+        );
+        let (old, file) = (self.cases[at], |case| {
+            format!("problems/{problem}/{case}.in")
+        });
         self.rename(&file(old), &file("aside"));
-        if let Some(other) = self.cases.iter().position(|case| *case == new && *case != old) {
+        if let Some(other) = self
+            .cases
+            .iter()
+            .position(|case| *case == new && *case != old)
+        {
             self.rename(&file(new), &file(old));
             self.cases[other] = old;
         }

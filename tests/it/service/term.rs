@@ -62,16 +62,27 @@ fn every_published_score_is_in_the_ledger_and_no_rename_or_favour_lowers_one() {
 impl Term {
     fn new(seed: u64) -> Self {
         let course = Course::new();
-        let portal = format!("listen = '127.0.0.1:{}'\nuploads_per_minute = 1000", free_port());
-        course.configure(&format!("[class]\nroster = 'roster.csv'\n[portal]\n{portal}\n"));
-        let students =
-            ["ann", "bob", "cho", "dee", "eve"].into_iter().enumerate().map(|(number, id)| Student {
+        let portal = format!(
+            "listen = '127.0.0.1:{}'\nuploads_per_minute = 1000",
+            free_port()
+        );
+        course.configure(&format!(
+            "[class]\nroster = 'roster.csv'\n[portal]\n{portal}\n"
+        ));
+        let students = ["ann", "bob", "cho", "dee", "eve"]
+            .into_iter()
+            .enumerate()
+            .map(|(number, id)| Student {
                 id: id.into(),
                 section: SECTIONS[number % 3],
                 team: Some(number / 2).filter(|team| *team < 2),
             });
-        let kinds =
-            [("plain", false, false), ("shared", false, true), ("own", true, false), ("ours", true, true)];
+        let kinds = [
+            ("plain", false, false),
+            ("shared", false, true),
+            ("own", true, false),
+            ("ours", true, true),
+        ];
         let problems = kinds.map(|(name, is_personal, has_teams)| Problem {
             name: name.into(),
             is_personal,
@@ -92,8 +103,10 @@ impl Term {
         for (number, problem) in term.problems.iter().enumerate() {
             term.write_settings(number);
             if !problem.is_personal {
-                term.course.put(format!("problems/{}/1.in", problem.name), &problem.name);
-                term.course.put(format!("problems/{}/1.ans", problem.name), ANSWERS[0]);
+                term.course
+                    .put(format!("problems/{}/1.in", problem.name), &problem.name);
+                term.course
+                    .put(format!("problems/{}/1.ans", problem.name), ANSWERS[0]);
             }
         }
         term.daemon = Some(term.course.watch());
@@ -105,23 +118,36 @@ impl Term {
         let problem = self.random.usize(..self.problems.len());
         let name = self.problems[problem].name.clone();
         let choice = self.random.u8(..32);
-        self.log.push(format!("{choice} {} {name}", self.students[student].id));
+        self.log
+            .push(format!("{choice} {} {name}", self.students[student].id));
         match choice {
             0..7 => {
                 let (file, output) = self.output(student, problem);
-                self.course.put(format!("submissions/{}/{name}/{file}", self.students[student].id), output);
+                self.course.put(
+                    format!("submissions/{}/{name}/{file}", self.students[student].id),
+                    output,
+                );
             }
             7..13 => {
                 let (file, output) = self.output(student, problem);
-                self.course.link(&self.students[student].id).upload(&name, &[(file, output)]).json(200);
+                self.course
+                    .link(&self.students[student].id)
+                    .upload(&name, &[(file, output)])
+                    .json(200);
             }
             13 if !self.problems[problem].is_personal => {
-                self.course.put(format!("problems/{name}/1.ans"), self.random.choice(ANSWERS).unwrap());
+                self.course.put(
+                    format!("problems/{name}/1.ans"),
+                    self.random.choice(ANSWERS).unwrap(),
+                );
             }
             13..16 => {
                 let now = self.course.moment().to_string();
-                self.problems[problem].deadline =
-                    self.random.choice([&now, &now, PAST, FUTURE]).unwrap().into();
+                self.problems[problem].deadline = self
+                    .random
+                    .choice([&now, &now, PAST, FUTURE])
+                    .unwrap()
+                    .into();
                 self.write_settings(problem);
             }
             16 => {
@@ -145,23 +171,33 @@ impl Term {
 
     /// A file's name and its content, which is right two times in three.
     fn output(&mut self, student: usize, problem: usize) -> (&'static str, String) {
-        let Problem { name, is_personal, .. } = &self.problems[problem];
+        let Problem {
+            name, is_personal, ..
+        } = &self.problems[problem];
         let is_right = self.random.u8(..3) > 0;
         if !is_personal {
             return ("1.out", ANSWERS[usize::from(!is_right)].into());
         }
         // A change of teams or a rename moves the input, so the daemon must be up to date before it is read.
         self.course.grade();
-        let input = format!("results/students/{}/inputs/{name}/personal1.in", self.students[student].id);
+        let input = format!(
+            "results/students/{}/inputs/{name}/personal1.in",
+            self.students[student].id
+        );
         (
             "personal1.out",
-            if is_right { self.course.run(&format!("solve 1941 {input}")) } else { "-1".into() },
+            if is_right {
+                self.course.run(&format!("solve 1941 {input}"))
+            } else {
+                "-1".into()
+            },
         )
     }
 
     fn rename(&mut self, student: usize, problem: usize) {
         let before = self.scores_by_position();
-        let rename = |from: String, to: String| _ = fs::rename(self.course.path(from), self.course.path(to));
+        let rename =
+            |from: String, to: String| _ = fs::rename(self.course.path(from), self.course.path(to));
         let id = self.students[student].id.clone();
         // Only a folder shows that two ids are one student.
         let has_folder = self.course.path(format!("submissions/{id}")).exists();
@@ -182,7 +218,12 @@ impl Term {
                 name.push('x');
             }
         }
-        assert_eq!(self.scores_by_position(), before, "a rename moved a score: {:?}", self.log);
+        assert_eq!(
+            self.scores_by_position(),
+            before,
+            "a rename moved a score: {:?}",
+            self.log
+        );
     }
 
     /// Takes the problem's favour back, and then gives the student one.
@@ -198,19 +239,33 @@ impl Term {
         self.problems[problem].favour = Some((student, lines));
         self.write_settings(problem);
         let after = self.scores_by_position();
-        let is_no_lower = before.iter().zip(&after).all(|(before, after)| after >= before);
-        assert!(is_no_lower, "a favour took {before:?} to {after:?}: {:?}", self.log);
+        let is_no_lower = before
+            .iter()
+            .zip(&after)
+            .all(|(before, after)| after >= before);
+        assert!(
+            is_no_lower,
+            "a favour took {before:?} to {after:?}: {:?}",
+            self.log
+        );
     }
 
     /// Whatever the reports show at the moment of a kill must be in the ledger already.
     fn kill(&mut self) {
         self.daemon = None;
-        let reports = self.students.iter().flat_map(|student| self.course.report(&student.id).scores());
+        let reports = self
+            .students
+            .iter()
+            .flat_map(|student| self.course.report(&student.id).scores());
         let published: Scores = reports.collect();
         let ledger = self.ledger();
         for (key, points) in published {
             let is_recorded = ledger[&key].iter().any(|change| change.after == points);
-            assert!(is_recorded, "{key:?} was told {points}, which the ledger lacks: {:?}", self.log);
+            assert!(
+                is_recorded,
+                "{key:?} was told {points}, which the ledger lacks: {:?}",
+                self.log
+            );
         }
         self.daemon = Some(self.course.watch());
     }
@@ -218,20 +273,40 @@ impl Term {
     /// Returns today's scores, after comparing them with the reports and the ledger.
     fn checked_scores(&self) -> Scores {
         let scores = self.course.grade().scores();
-        let reported: Scores =
-            self.students.iter().flat_map(|it| self.course.report(&it.id).scores()).collect();
+        let reported: Scores = self
+            .students
+            .iter()
+            .flat_map(|it| self.course.report(&it.id).scores())
+            .collect();
         let mut latest = Scores::new();
         for (key, changes) in self.ledger() {
             for change in changes {
                 let previous = latest.insert(key.clone(), change.after);
                 // While a rename is half done there are two students, and each of them gets a first score.
                 let follows_on = change.before == previous || change.before.is_none();
-                assert!(follows_on, "{change:?} does not follow {previous:?}: {:?}", self.log);
+                assert!(
+                    follows_on,
+                    "{change:?} does not follow {previous:?}: {:?}",
+                    self.log
+                );
             }
         }
-        assert_eq!(scores.len(), self.students.len() * self.problems.len(), "{:?}", self.log);
-        assert_eq!(latest, scores, "the ledger differs from the class's results: {:?}", self.log);
-        assert_eq!(reported, scores, "the reports differ from the class's results: {:?}", self.log);
+        assert_eq!(
+            scores.len(),
+            self.students.len() * self.problems.len(),
+            "{:?}",
+            self.log
+        );
+        assert_eq!(
+            latest, scores,
+            "the ledger differs from the class's results: {:?}",
+            self.log
+        );
+        assert_eq!(
+            reported, scores,
+            "the reports differ from the class's results: {:?}",
+            self.log
+        );
         scores
     }
 
@@ -239,7 +314,10 @@ impl Term {
     fn scores_by_position(&self) -> Vec<f64> {
         let scores = self.checked_scores();
         let of_student = |student: &Student| {
-            let keys = self.problems.iter().map(|problem| (student.id.clone(), problem.name.clone()));
+            let keys = self
+                .problems
+                .iter()
+                .map(|problem| (student.id.clone(), problem.name.clone()));
             keys.map(|key| scores[&key]).collect::<Vec<_>>()
         };
         self.students.iter().flat_map(of_student).collect()
@@ -248,24 +326,43 @@ impl Term {
     /// The changes that have happened, oldest first, for each student and problem.
     fn ledger(&self) -> BTreeMap<(String, String), Vec<Change>> {
         let mut ledger = BTreeMap::<_, Vec<_>>::new();
-        for change in self.course.changes("--all").into_iter().filter(|change| !change.held) {
-            ledger.entry((change.student.clone(), change.problem.clone())).or_default().push(change);
+        for change in self
+            .course
+            .changes("--all")
+            .into_iter()
+            .filter(|change| !change.held)
+        {
+            ledger
+                .entry((change.student.clone(), change.problem.clone()))
+                .or_default()
+                .push(change);
         }
         ledger
     }
 
     fn write_roster(&self) {
         let row = |Student { id, section, team }: &Student| {
-            format!("{id},{id},{section},{}\n", team.map_or("", |team| &self.team_names[team]))
+            format!(
+                "{id},{id},{section},{}\n",
+                team.map_or("", |team| &self.team_names[team])
+            )
         };
         let rows: String = self.students.iter().map(row).collect();
-        self.course.put("roster.csv", format!("id,name,section,team\n{rows}"));
+        self.course
+            .put("roster.csv", format!("id,name,section,team\n{rows}"));
     }
 
     fn write_settings(&self, problem: usize) {
-        let Problem { name, is_personal, has_teams, deadline, favour } = &self.problems[problem];
-        let mut settings =
-            format!("deadline = {deadline}\nlate_penalty = 0.5\nmax_attempts = 2\nteams = {has_teams}\n");
+        let Problem {
+            name,
+            is_personal,
+            has_teams,
+            deadline,
+            favour,
+        } = &self.problems[problem];
+        let mut settings = format!(
+            "deadline = {deadline}\nlate_penalty = 0.5\nmax_attempts = 2\nteams = {has_teams}\n"
+        );
         if *is_personal {
             settings += "solver = '1941'\npersonal = 1\n";
         }
@@ -273,6 +370,7 @@ impl Term {
         if let Some((student, lines)) = favour {
             settings += &format!("[students.{}]\n{lines}\n", self.students[*student].id);
         }
-        self.course.put(format!("problems/{name}/problem.toml"), settings);
+        self.course
+            .put(format!("problems/{name}/problem.toml"), settings);
     }
 }

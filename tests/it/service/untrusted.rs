@@ -17,14 +17,23 @@ fn links_and_special_files_earn_nothing() {
          ln ../results/expected/1941/1.ans made/1941/1.out; mkfifo pipe/1941/1.out; mkdir folder/1941/1.out
          ln -s ../ann/1941 inner/1941; ln -s ann outer",
     );
-    File::create(course.put("submissions/sparse/1941/1.out", "")).unwrap().set_len(40 << 30).unwrap();
+    File::create(course.put("submissions/sparse/1941/1.out", ""))
+        .unwrap()
+        .set_len(40 << 30)
+        .unwrap();
     let results = course.grade();
     let verdicts = results.verdicts().join(", ").replace("/1941/1", "");
     assert_eq!(
         verdicts,
         "ann AC, folder INVALID, inner MISSING, made INVALID, own INVALID, pipe INVALID, soft INVALID, sparse OLE"
     );
-    assert_has(&results.notices(), &["warning submissions/outer", "warning submissions/inner/1941"]);
+    assert_has(
+        &results.notices(),
+        &[
+            "warning submissions/outer",
+            "warning submissions/inner/1941",
+        ],
+    );
     course.shell("rm -r results problems/1941/1.ans; touch -c submissions/ann");
     assert_eq!(course.grade().row("made/1941/1")["verdict"], "INVALID");
 }
@@ -42,7 +51,12 @@ fn a_device_a_classmates_file_and_a_closed_file_are_invalid() {
     );
     assert_eq!(
         course.grade().verdicts(),
-        ["ann/1941/1 AC", "closed/1941/1 INVALID", "device/1941/1 INVALID", "thief/1941/1 INVALID"]
+        [
+            "ann/1941/1 AC",
+            "closed/1941/1 INVALID",
+            "device/1941/1 INVALID",
+            "thief/1941/1 INVALID"
+        ]
     );
     course.shell("chmod 644 submissions/closed/1941/1.out");
     assert_eq!(course.grade().row("closed/1941/1")["verdict"], "AC");
@@ -53,11 +67,15 @@ fn floods_and_deep_nests_leave_reports_small_and_others_alone() {
     let course = one_case();
     let _daemon = course.watch();
     course.put(format!("submissions/deep/{}1.out", "d/".repeat(300)), "2\n");
-    (0..3000).for_each(|number| _ = course.put(format!("submissions/flood/1941/x{number}.out"), ""));
+    (0..3000)
+        .for_each(|number| _ = course.put(format!("submissions/flood/1941/x{number}.out"), ""));
     course.put("submissions/long/1941/1.out", "7 ".repeat(2 << 20));
     course.put(ANN, "2\n");
     course.await_verdict(KEY, "AC");
-    assert_has(&course.grade().notices(), &["nested this deep", "2980 more warnings"]);
+    assert_has(
+        &course.grade().notices(),
+        &["nested this deep", "2980 more warnings"],
+    );
     assert_eq!(course.shell("find results -type f -size +60k"), "");
 }
 
@@ -112,10 +130,21 @@ fn names_that_are_not_utf8_stay_apart() {
     use std::os::unix::ffi::OsStrExt;
     let course: Course = one_case();
     let _daemon = course.watch();
-    for (name, answer) in [(&b"a\xFF"[..], "2"), (b"a\xFE", "1"), (b"\xC7\xD0\xBB\xFD", "2")] {
-        course.put(std::ffi::OsStr::from_bytes(&[b"submissions/", name, b"/1941/1.out"].concat()), answer);
+    for (name, answer) in [
+        (&b"a\xFF"[..], "2"),
+        (b"a\xFE", "1"),
+        (b"\xC7\xD0\xBB\xFD", "2"),
+    ] {
+        course.put(
+            std::ffi::OsStr::from_bytes(&[b"submissions/", name, b"/1941/1.out"].concat()),
+            answer,
+        );
     }
-    [(r"a\xFF/1941/1", "AC"), ("aţ/1941/1", "WA"), ("학생/1941/1", "AC")]
-        .iter()
-        .for_each(|(key, verdict)| _ = course.await_verdict(key, verdict));
+    [
+        (r"a\xFF/1941/1", "AC"),
+        ("aţ/1941/1", "WA"),
+        ("학생/1941/1", "AC"),
+    ]
+    .iter()
+    .for_each(|(key, verdict)| _ = course.await_verdict(key, verdict));
 }

@@ -33,7 +33,9 @@ fn a_copied_class_is_graded_whole_and_once() {
     let _daemon = course.watch();
     course.shell("cp -R staging/. submissions");
     let is_clean = |row: &&&serde_json::Value| row["verdict"] == "AC" && row["attempts"] == 1;
-    until("all of the students", || course.published().rows().values().filter(is_clean).count() == 200);
+    until("all of the students", || {
+        course.published().rows().values().filter(is_clean).count() == 200
+    });
 }
 
 #[test]
@@ -58,7 +60,10 @@ fn a_swapped_root_and_deleted_results_are_noticed() {
 #[cfg(target_os = "linux")]
 fn an_open_file_waits_even_if_it_was_opened_before_the_start() {
     let course = one_case();
-    let mut file = File::options().append(true).open(course.put(ANN, "")).unwrap();
+    let mut file = File::options()
+        .append(true)
+        .open(course.put(ANN, ""))
+        .unwrap();
     let _daemon = course.watch();
     file.write_all(b"2").unwrap();
     pass_a_marker(&course, "bob");
@@ -105,13 +110,20 @@ fn writing_without_end_delays_no_other_file() {
 #[cfg(target_os = "linux")]
 fn an_overflowed_queue_loses_nothing() {
     let course = one_case();
-    let flood =
-        ["a", "b"].map(|name| File::create(course.put(format!("submissions/flood/{name}.tmp"), "")).unwrap());
+    let flood = ["a", "b"]
+        .map(|name| File::create(course.put(format!("submissions/flood/{name}.tmp"), "")).unwrap());
     let daemon = course.watch();
     daemon.signal(Signal::STOP);
-    let queue: usize =
-        fs::read_to_string("/proc/sys/fs/inotify/max_queued_events").unwrap().trim().parse().unwrap();
-    flood.iter().cycle().take(2 * queue).for_each(|mut file| file.write_all(b".").unwrap());
+    let queue: usize = fs::read_to_string("/proc/sys/fs/inotify/max_queued_events")
+        .unwrap()
+        .trim()
+        .parse()
+        .unwrap();
+    flood
+        .iter()
+        .cycle()
+        .take(2 * queue)
+        .for_each(|mut file| file.write_all(b".").unwrap());
     course.put(ANN, "1\n");
     daemon.signal(Signal::CONT);
     course.await_verdict(KEY, "WA");
@@ -126,13 +138,28 @@ fn at_the_watch_limit_it_warns_and_lives_on_scans() {
     (0..20).for_each(|student| _ = course.put(format!("submissions/s{student}/1941/.keep"), ""));
     let mut limited = std::process::Command::new("unshare");
     limited
-        .args(["-Ur", "sh", "-c", "echo 8 > /proc/sys/user/max_inotify_watches && exec \"$0\"", BINARY])
+        .args([
+            "-Ur",
+            "sh",
+            "-c",
+            "echo 8 > /proc/sys/user/max_inotify_watches && exec \"$0\"",
+            BINARY,
+        ])
         .current_dir(&course.root);
     let _daemon = Daemon::start(&course, limited);
-    assert_has(&course.published().notices(), &["warning submissions", "fs.inotify.max_user_watches"]);
+    assert_has(
+        &course.published().notices(),
+        &["warning submissions", "fs.inotify.max_user_watches"],
+    );
     assert_eq!(course.json("status")["watch_mode"], "degraded");
     (0..20).for_each(|student| _ = course.put(format!("submissions/s{student}/1941/1.out"), "2\n"));
-    until("every student", || course.published().verdicts().iter().all(|verdict| verdict.ends_with("AC")));
+    until("every student", || {
+        course
+            .published()
+            .verdicts()
+            .iter()
+            .all(|verdict| verdict.ends_with("AC"))
+    });
 }
 
 #[test]
@@ -143,9 +170,17 @@ fn its_own_reads_and_writes_do_not_wake_it() {
     let mut command = course.command("watch");
     command.env("RUST_LOG", "dropjudge=debug");
     let daemon = Daemon::start(&course, command);
-    until("the feedback", || course.read("submissions/ann/_feedback/report.txt").contains("WA"));
-    ["bob", "cho", "dee"].iter().for_each(|student| pass_a_marker(&course, student));
+    until("the feedback", || {
+        course
+            .read("submissions/ann/_feedback/report.txt")
+            .contains("WA")
+    });
+    ["bob", "cho", "dee"]
+        .iter()
+        .for_each(|student| pass_a_marker(&course, student));
     let said = daemon.said();
-    let visits_to_ann = said.lines().filter(|line| line.contains("graded") && line.contains("ann"));
+    let visits_to_ann = said
+        .lines()
+        .filter(|line| line.contains("graded") && line.contains("ann"));
     assert_eq!(visits_to_ann.count(), 1, "{said}");
 }

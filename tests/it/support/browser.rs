@@ -16,11 +16,22 @@ impl Browser {
         let mut command = std::process::Command::new("chromedriver");
         command.arg("--port=0");
         let driver = Daemon::spawn(command);
-        let port =
-            || Some(driver.said().split_once("successfully on port ")?.1.split_once('.')?.0.to_owned());
+        let port = || {
+            Some(
+                driver
+                    .said()
+                    .split_once("successfully on port ")?
+                    .1
+                    .split_once('.')?
+                    .0
+                    .to_owned(),
+            )
+        };
         until("chromedriver", || port().is_some());
-        let mut browser =
-            Self { session: format!("http://127.0.0.1:{}/session", port().unwrap()), _driver: driver };
+        let mut browser = Self {
+            session: format!("http://127.0.0.1:{}/session", port().unwrap()),
+            _driver: driver,
+        };
         let flags = [
             "--headless",
             "--no-sandbox",
@@ -28,8 +39,10 @@ impl Browser {
             "--no-proxy-server",
             "--window-size=1200,700",
         ];
-        let started = browser
-            .post("", json!({"capabilities": {"alwaysMatch": {"goog:chromeOptions": {"args": flags}}}}));
+        let started = browser.post(
+            "",
+            json!({"capabilities": {"alwaysMatch": {"goog:chromeOptions": {"args": flags}}}}),
+        );
         browser.session += &format!("/{}", started["sessionId"].as_str().unwrap());
         browser.go(address);
         browser
@@ -44,40 +57,72 @@ impl Browser {
     }
 
     pub fn evaluate(&self, expression: &str) -> Value {
-        self.post("/execute/sync", json!({"script": format!("return {expression}"), "args": []}))
+        self.post(
+            "/execute/sync",
+            json!({"script": format!("return {expression}"), "args": []}),
+        )
     }
 
     /// As drawn, so without what is hidden.
     pub fn text(&self, selector: &str) -> String {
-        let each =
-            format!("[...document.querySelectorAll({})].filter(it => it.checkVisibility())", json!(selector));
-        self.evaluate(&format!("{each}.map(it => it.innerText).join('|')")).as_str().unwrap().to_owned()
+        let each = format!(
+            "[...document.querySelectorAll({})].filter(it => it.checkVisibility())",
+            json!(selector)
+        );
+        self.evaluate(&format!("{each}.map(it => it.innerText).join('|')"))
+            .as_str()
+            .unwrap()
+            .to_owned()
     }
 
     pub fn click(&self, selector: &str) {
-        self.post(&format!("/element/{}/click", self.element(selector)), json!({}));
+        self.post(
+            &format!("/element/{}/click", self.element(selector)),
+            json!({}),
+        );
     }
 
     pub fn type_into(&self, selector: &str, keys: &str) {
-        self.post(&format!("/element/{}/value", self.element(selector)), json!({"text": keys}));
+        self.post(
+            &format!("/element/{}/value", self.element(selector)),
+            json!({"text": keys}),
+        );
     }
 
     pub fn set_width(&self, pixels: u32) {
-        let screen = json!({"width": pixels, "height": 800, "deviceScaleFactor": 1, "mobile": false});
+        let screen =
+            json!({"width": pixels, "height": 800, "deviceScaleFactor": 1, "mobile": false});
         self.emulate("DeviceMetricsOverride", screen);
     }
 
     pub fn emulate(&self, what: &str, how: Value) {
-        self.post("/goog/cdp/execute", json!({"cmd": format!("Emulation.set{what}"), "params": how}));
+        self.post(
+            "/goog/cdp/execute",
+            json!({"cmd": format!("Emulation.set{what}"), "params": how}),
+        );
     }
 
     fn element(&self, selector: &str) -> String {
-        let found = self.post("/element", json!({"using": "css selector", "value": selector}));
-        found.as_object().unwrap().values().next().unwrap().as_str().unwrap().to_owned()
+        let found = self.post(
+            "/element",
+            json!({"using": "css selector", "value": selector}),
+        );
+        found
+            .as_object()
+            .unwrap()
+            .values()
+            .next()
+            .unwrap()
+            .as_str()
+            .unwrap()
+            .to_owned()
     }
 
     fn post(&self, route: &str, body: Value) -> Value {
-        let mut response = http().post(format!("{}{route}", self.session)).send(body.to_string()).unwrap();
+        let mut response = http()
+            .post(format!("{}{route}", self.session))
+            .send(body.to_string())
+            .unwrap();
         let answer = response.body_mut().read_to_string().unwrap();
         assert!(response.status().is_success(), "{route} {body}: {answer}");
         serde_json::from_str::<Value>(&answer).unwrap()["value"].take()

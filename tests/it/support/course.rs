@@ -35,16 +35,27 @@ impl Course {
     }
 
     pub fn named(name: &str) -> Self {
-        let scratch = tempfile::Builder::new().permissions(Permissions::from_mode(0o700)).tempdir().unwrap();
-        let course = Self { root: scratch.path().canonicalize().unwrap().join(name), as_user: None, scratch };
+        let scratch = tempfile::Builder::new()
+            .permissions(Permissions::from_mode(0o700))
+            .tempdir()
+            .unwrap();
+        let course = Self {
+            root: scratch.path().canonicalize().unwrap().join(name),
+            as_user: None,
+            scratch,
+        };
         course.configure("");
-        ["problems", "submissions"].iter().for_each(|folder| fs::create_dir(course.path(folder)).unwrap());
+        ["problems", "submissions"]
+            .iter()
+            .for_each(|folder| fs::create_dir(course.path(folder)).unwrap());
         course
     }
 
     pub fn with(files: &[(&str, &str)]) -> Self {
         let course = Self::new();
-        files.iter().for_each(|(path, content)| _ = course.put(path, content));
+        files
+            .iter()
+            .for_each(|(path, content)| _ = course.put(path, content));
         course
     }
 
@@ -52,7 +63,10 @@ impl Course {
     pub fn run_as(&mut self, user: u32) {
         let binary = self.scratch.path().join("dropjudge");
         // A copy made by this process could still be open in another test's child, and so be refused as busy.
-        self.shell(&format!("cp '{BINARY}' '{}' && chown -R {user}:{user} .", binary.display()));
+        self.shell(&format!(
+            "cp '{BINARY}' '{}' && chown -R {user}:{user} .",
+            binary.display()
+        ));
         self.open_to_all();
         self.as_user = Some((user, binary));
     }
@@ -84,8 +98,16 @@ impl Course {
 
     #[track_caller]
     pub fn shell(&self, script: &str) -> String {
-        let done = Command::new("sh").args(["-ec", script]).current_dir(&self.root).output().unwrap();
-        assert!(done.status.success(), "{script}: {}", String::from_utf8_lossy(&done.stderr));
+        let done = Command::new("sh")
+            .args(["-ec", script])
+            .current_dir(&self.root)
+            .output()
+            .unwrap();
+        assert!(
+            done.status.success(),
+            "{script}: {}",
+            String::from_utf8_lossy(&done.stderr)
+        );
         String::from_utf8_lossy(&done.stdout).into_owned()
     }
 
@@ -101,11 +123,18 @@ impl Course {
     }
 
     pub fn command(&self, words: &str) -> Command {
-        let mut command = Command::new(self.as_user.as_ref().map_or(Path::new(BINARY), |(_, binary)| binary));
+        let mut command = Command::new(
+            self.as_user
+                .as_ref()
+                .map_or(Path::new(BINARY), |(_, binary)| binary),
+        );
         if let Some((user, _)) = self.as_user {
             command.uid(user).gid(user);
         }
-        command.args(words.split_whitespace()).current_dir(&self.root).env("TZ", "UTC");
+        command
+            .args(words.split_whitespace())
+            .current_dir(&self.root)
+            .env("TZ", "UTC");
         ["RUST_LOG", "NO_COLOR", "CLICOLOR_FORCE", "NOTIFY_SOCKET"]
             .iter()
             .for_each(|name| _ = command.env_remove(name));
@@ -153,7 +182,9 @@ impl Course {
     #[track_caller]
     pub fn await_verdict(&self, key: &str, verdict: &str) -> Value {
         let row = || self.report(key.split('/').next().unwrap()).row(key);
-        until(&format!("{key} to be {verdict}"), || row()["verdict"] == verdict);
+        until(&format!("{key} to be {verdict}"), || {
+            row()["verdict"] == verdict
+        });
         row()
     }
 }
@@ -164,7 +195,15 @@ impl Said {
         let done = command.output().unwrap();
         let [out, err] =
             [&done.stdout, &done.stderr].map(|bytes| String::from_utf8_lossy(bytes).into_owned());
-        assert_eq!(done.status.code(), Some(status), "{command:?}\n{out}\n{err}");
-        Self { out, err, bytes: done.stdout }
+        assert_eq!(
+            done.status.code(),
+            Some(status),
+            "{command:?}\n{out}\n{err}"
+        );
+        Self {
+            out,
+            err,
+            bytes: done.stdout,
+        }
     }
 }

@@ -18,7 +18,11 @@ impl Daemon {
     pub fn start(course: &Course, command: Command) -> Self {
         let mut daemon = Self::spawn(command);
         until("the first pass", || {
-            assert!(daemon.child.try_wait().unwrap().is_none(), "it ended: {}", daemon.said());
+            assert!(
+                daemon.child.try_wait().unwrap().is_none(),
+                "it ended: {}",
+                daemon.said()
+            );
             let status = course.command("status --json").output().unwrap().stdout;
             serde_json::from_slice::<Value>(&status).is_ok_and(|status| status["ready"] == true)
         });
@@ -28,7 +32,10 @@ impl Daemon {
     pub fn spawn(mut command: Command) -> Self {
         let output = NamedTempFile::new().unwrap();
         let append = || File::options().append(true).open(&output).unwrap();
-        Self { child: command.stdout(append()).stderr(append()).spawn().unwrap(), output }
+        Self {
+            child: command.stdout(append()).stderr(append()).spawn().unwrap(),
+            output,
+        }
     }
 
     pub fn pid(&self) -> Pid {
@@ -46,11 +53,17 @@ impl Daemon {
 
     #[track_caller]
     pub fn await_saying(&self, words: &str) {
-        assert!(super::eventually(|| self.said().contains(words)), "no `{words}` in:\n{}", self.said());
+        assert!(
+            super::eventually(|| self.said().contains(words)),
+            "no `{words}` in:\n{}",
+            self.said()
+        );
     }
 
     pub fn exit_status(&mut self) -> Option<i32> {
-        until("the daemon to end", || self.child.try_wait().unwrap().is_some());
+        until("the daemon to end", || {
+            self.child.try_wait().unwrap().is_some()
+        });
         self.child.wait().unwrap().code()
     }
 }

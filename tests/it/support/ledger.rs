@@ -26,10 +26,21 @@ impl Course {
     #[track_caller]
     pub fn change_lines(&self, options: &str) -> Vec<String> {
         let line = |change: Change| {
-            let Change { student, problem, before, after, causes, held, .. } = change;
+            let Change {
+                student,
+                problem,
+                before,
+                after,
+                causes,
+                held,
+                ..
+            } = change;
             let before = before.map_or("-".into(), |before: f64| before.to_string());
             let causes = causes.join("+");
-            format!("{student} {problem} {before}>{after} {causes}{}", if held { " held" } else { "" })
+            format!(
+                "{student} {problem} {before}>{after} {causes}{}",
+                if held { " held" } else { "" }
+            )
         };
         self.changes(options).into_iter().map(line).collect()
     }

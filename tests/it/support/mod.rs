@@ -60,11 +60,20 @@ pub fn assert_lacks(text: &str, parts: &[&str]) {
 
 /// For a server that must come back at the same address.
 pub fn free_port() -> u16 {
-    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+    std::net::TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap()
+        .port()
 }
 
 pub fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1941), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1941),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 /// A number from the environment, for long runs.
@@ -73,7 +82,11 @@ pub fn setting(name: &str, default: u64) -> u64 {
 }
 
 pub fn utf16(text: &str) -> Vec<u8> {
-    "\u{FEFF}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect()
+    "\u{FEFF}"
+        .encode_utf16()
+        .chain(text.encode_utf16())
+        .flat_map(u16::to_le_bytes)
+        .collect()
 }
 
 pub fn cp949(text: &str) -> Vec<u8> {
@@ -95,7 +108,11 @@ pub fn zipped<'a>(files: impl IntoIterator<Item = (&'a str, impl AsRef<[u8]>, u8
     let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
     for (name, content, day) in files {
         let date = zip::DateTime::from_date_and_time(2026, 3, day, 10, 0, 0).unwrap();
-        zip.start_file(name, zip::write::SimpleFileOptions::default().last_modified_time(date)).unwrap();
+        zip.start_file(
+            name,
+            zip::write::SimpleFileOptions::default().last_modified_time(date),
+        )
+        .unwrap();
         std::io::Write::write_all(&mut zip, content.as_ref()).unwrap();
     }
     zip.finish().unwrap().into_inner()

@@ -19,7 +19,11 @@ impl Course {
     #[track_caller]
     pub fn link(&self, student: &str) -> Link {
         let links = self.json("links");
-        let row = links["links"].as_array().unwrap().iter().find(|row| row["student"] == student);
+        let row = links["links"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|row| row["student"] == student);
         Link(row.unwrap()["link"].as_str().unwrap().to_owned())
     }
 }
@@ -43,8 +47,9 @@ impl Link {
 
     /// Posts a multipart body whose boundary is the one in [`FORM`].
     pub fn post_form(&self, problem: &str, body: Vec<u8>) -> Result<Reply, ureq::Error> {
-        let request =
-            http().post(format!("{}/problems/{problem}", self.0)).header("Accept", "application/json");
+        let request = http()
+            .post(format!("{}/problems/{problem}", self.0))
+            .header("Accept", "application/json");
         request.content_type(FORM).send(body).map(Reply::of)
     }
 
@@ -58,7 +63,11 @@ impl Link {
 impl Reply {
     pub fn of(mut response: ureq::http::Response<ureq::Body>) -> Self {
         let bytes = response.body_mut().read_to_vec().unwrap_or_default();
-        Self { status: response.status().as_u16(), bytes, headers: response.headers().clone() }
+        Self {
+            status: response.status().as_u16(),
+            bytes,
+            headers: response.headers().clone(),
+        }
     }
 
     pub fn text(&self) -> String {
@@ -74,8 +83,9 @@ impl Reply {
 
 pub fn form(files: &[(&str, impl AsRef<[u8]>)]) -> Vec<u8> {
     let parts = files.iter().flat_map(|(name, content)| {
-        let head =
-            format!("--edge\r\nContent-Disposition: form-data; name=\"file\"; filename=\"{name}\"\r\n\r\n");
+        let head = format!(
+            "--edge\r\nContent-Disposition: form-data; name=\"file\"; filename=\"{name}\"\r\n\r\n"
+        );
         [head.as_bytes(), content.as_ref(), b"\r\n"].concat()
     });
     parts.chain(*b"--edge--\r\n").collect()

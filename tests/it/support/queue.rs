@@ -17,15 +17,22 @@ impl Queue {
 
     /// For a daemon that runs nothing itself.
     pub fn settings(self) -> String {
-        format!("[programs]\nworkers = 0\nqueue = \"nats://127.0.0.1:{}\"\n", self.port)
+        format!(
+            "[programs]\nworkers = 0\nqueue = \"nats://127.0.0.1:{}\"\n",
+            self.port
+        )
     }
 
     pub fn server(self, course: &Course, options: &str) -> Daemon {
         let mut command = Command::new("nats-server");
         let words = format!("-js -a 127.0.0.1 -p {} -sd nats {options}", self.port);
-        command.args(words.split_whitespace()).current_dir(&course.root);
+        command
+            .args(words.split_whitespace())
+            .current_dir(&course.root);
         let server = Daemon::spawn(command);
-        until("the server to listen", || TcpStream::connect(("127.0.0.1", self.port)).is_ok());
+        until("the server to listen", || {
+            TcpStream::connect(("127.0.0.1", self.port)).is_ok()
+        });
         server
     }
 
@@ -37,7 +44,9 @@ impl Queue {
 impl Course {
     pub fn worker_at(&self, url_and_options: &str) -> Daemon {
         let mut command = self.command(&format!("worker --workers 1 --queue {url_and_options}"));
-        command.env("TMPDIR", &self.root).env("RUST_LOG", "dropjudge=debug");
+        command
+            .env("TMPDIR", &self.root)
+            .env("RUST_LOG", "dropjudge=debug");
         Daemon::spawn(command)
     }
 }

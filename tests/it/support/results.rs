@@ -8,12 +8,19 @@ pub struct Results(pub Value);
 impl Results {
     /// Writes are atomic, so only absence is forgiven.
     pub fn parse(json: &str) -> Self {
-        Self(if json.is_empty() { Value::Null } else { serde_json::from_str(json).unwrap() })
+        Self(if json.is_empty() {
+            Value::Null
+        } else {
+            serde_json::from_str(json).unwrap()
+        })
     }
 
     pub fn rows(&self) -> BTreeMap<String, &Value> {
-        let key =
-            |row: &Value| ["student", "problem", "case"].map(|field| row[field].as_str().unwrap()).join("/");
+        let key = |row: &Value| {
+            ["student", "problem", "case"]
+                .map(|field| row[field].as_str().unwrap())
+                .join("/")
+        };
         self.all("results").map(|row| (key(row), row)).collect()
     }
 
@@ -24,7 +31,10 @@ impl Results {
 
     /// Each as `key VERDICT`, in the keys' order.
     pub fn verdicts(&self) -> Vec<String> {
-        self.rows().iter().map(|(key, row)| format!("{key} {}", row["verdict"].as_str().unwrap())).collect()
+        self.rows()
+            .iter()
+            .map(|(key, row)| format!("{key} {}", row["verdict"].as_str().unwrap()))
+            .collect()
     }
 
     pub fn hints(&self, key: &str) -> Vec<String> {
@@ -48,8 +58,12 @@ impl Results {
     /// The points of each student on each problem.
     pub fn scores(&self) -> BTreeMap<(String, String), f64> {
         let text = |value: &Value| value.as_str().unwrap().to_owned();
-        let entry =
-            |row: &Value| ((text(&row["student"]), text(&row["problem"])), row["points"].as_f64().unwrap());
+        let entry = |row: &Value| {
+            (
+                (text(&row["student"]), text(&row["problem"])),
+                row["points"].as_f64().unwrap(),
+            )
+        };
         self.all("scores").map(entry).collect()
     }
 
@@ -60,7 +74,10 @@ impl Results {
                 ["level", "path", "message"].map(|field| notice[field].as_str().unwrap());
             format!(
                 "{level} {path}{}: {message}\n",
-                notice["line"].as_u64().map(|line| format!(":{line}")).unwrap_or_default()
+                notice["line"]
+                    .as_u64()
+                    .map(|line| format!(":{line}"))
+                    .unwrap_or_default()
             )
         };
         self.all("notices").map(line).collect()

@@ -29,7 +29,12 @@ pub enum Lodging {
 /// Calls `serve` as process 1 of one cell after another, until it fails.
 pub fn keep(serve: impl Fn(Lodging) -> Result<()>) -> Result<()> {
     let open_a_cell = |serve: &dyn Fn() -> Result<()>| {
-        unshare(UnshareFlags::NEWPID | UnshareFlags::NEWNS | UnshareFlags::NEWIPC | UnshareFlags::NEWNET)?;
+        unshare(
+            UnshareFlags::NEWPID
+                | UnshareFlags::NEWNS
+                | UnshareFlags::NEWIPC
+                | UnshareFlags::NEWNET,
+        )?;
         in_a_child(&|| {
             mount(
                 "proc",
@@ -41,7 +46,10 @@ pub fn keep(serve: impl Fn(Lodging) -> Result<()>) -> Result<()> {
             serve()
         })
     };
-    if close_terminals().and_then(|()| in_a_child(&|| open_a_cell(&|| Ok(())))).is_err() {
+    if close_terminals()
+        .and_then(|()| in_a_child(&|| open_a_cell(&|| Ok(()))))
+        .is_err()
+    {
         return serve(Lodging::WholeSandbox);
     }
     loop {
@@ -50,21 +58,36 @@ pub fn keep(serve: impl Fn(Lodging) -> Result<()>) -> Result<()> {
 }
 
 /// Makes the folders that a run may write in, and gives up the right to mount.
-pub fn furnish(lodging: Lodging, Request { folders, mounts, .. }: &Request) -> Result<()> {
+pub fn furnish(
+    lodging: Lodging,
+    Request {
+        folders, mounts, ..
+    }: &Request,
+) -> Result<()> {
     for (folder, bytes) in folders.iter().filter(|_| lodging == Lodging::Cell) {
         let covered = mounts.iter().filter(|mount| mount.starts_with(folder));
         let covered = covered.filter_map(|mount| {
-            Some((mount, rustix::fs::open(mount, OFlags::PATH | OFlags::CLOEXEC, Mode::empty()).ok()?))
+            Some((
+                mount,
+                rustix::fs::open(mount, OFlags::PATH | OFlags::CLOEXEC, Mode::empty()).ok()?,
+            ))
         });
         let covered: Vec<_> = covered.collect();
         let options = CString::new(format!("size={bytes},mode=0755"))?;
-        mount("tmpfs", folder, "tmpfs", MountFlags::NOSUID | MountFlags::NODEV, &*options)?;
+        mount(
+            "tmpfs",
+            folder,
+            "tmpfs",
+            MountFlags::NOSUID | MountFlags::NODEV,
+            &*options,
+        )?;
         for (mount, held) in covered {
             let held = format!("/proc/self/fd/{}", held.as_raw_fd());
             if Path::new(&held).is_dir() {
                 fs::create_dir_all(mount)?;
             } else if !mount.exists() {
-                fs::create_dir_all(mount.parent().unwrap_or(mount)).and_then(|()| fs::write(mount, ""))?;
+                fs::create_dir_all(mount.parent().unwrap_or(mount))
+                    .and_then(|()| fs::write(mount, ""))?;
             }
             mount_bind_recursive(held, mount)?;
         }
@@ -73,14 +96,24 @@ pub fn furnish(lodging: Lodging, Request { folders, mounts, .. }: &Request) -> R
     let none = CapabilitySet::empty();
     Ok(rustix::thread::set_capabilities(
         None,
-        CapabilitySets { effective: none, permitted: none, inheritable: none },
+        CapabilitySets {
+            effective: none,
+            permitted: none,
+            inheritable: none,
+        },
     )?)
 }
 
 /// It is the one folder that cells would share and could change.
 fn close_terminals() -> Result<()> {
     unshare(UnshareFlags::NEWNS)?;
-    Ok(mount("tmpfs", "/dev/pts", "tmpfs", MountFlags::RDONLY, None)?)
+    Ok(mount(
+        "tmpfs",
+        "/dev/pts",
+        "tmpfs",
+        MountFlags::RDONLY,
+        None,
+    )?)
 }
 
 fn unshare(what: UnshareFlags) -> Result<()> {
@@ -92,7 +125,12 @@ fn in_a_child(work: &dyn Fn() -> Result<()>) -> Result<()> {
     // SAFETY: the supervisor has one thread, so the child inherits no lock that is held.
     match unsafe { libc::fork() } {
         ..0 => Err(io::Error::last_os_error().into()),
-        0 => std::process::exit(work().inspect_err(|error| eprintln!("{error:#}")).is_err().into()),
+        0 => std::process::exit(
+            work()
+                .inspect_err(|error| eprintln!("{error:#}"))
+                .is_err()
+                .into(),
+        ),
         child => {
             let status = rustix::process::waitpid(Pid::from_raw(child), WaitOptions::empty())?;
             anyhow::ensure!(

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use rustix::process::{DumpableBehavior, Resource, Rlimit};
 use seccompiler::{
-    BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule,
+    BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
+    SeccompRule,
 };
 
 use crate::runner::sandbox::wire::Request;
@@ -37,8 +38,13 @@ const REFUSED_CALLS: [libc::c_long; 15] = [
 
 /// Whatever started the judge may have left it files that are not closed on exec.
 pub fn close_inherited_files() {
-    let open = std::fs::read_dir("/proc/self/fd").into_iter().flatten().flatten();
-    let open: Vec<i32> = open.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+    let open = std::fs::read_dir("/proc/self/fd")
+        .into_iter()
+        .flatten()
+        .flatten();
+    let open: Vec<i32> = open
+        .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+        .collect();
     for descriptor in open.into_iter().filter(|descriptor| *descriptor > 2) {
         // SAFETY: the supervisor has opened nothing yet, so nothing in this process owns these.
         unsafe { libc::close(descriptor) };
@@ -52,25 +58,46 @@ pub fn apply(request: &Request, keepers: u64) -> Result<()> {
     // Memory has no such limit: a refused allocation would turn MLE into RTE, and stop the JVM from starting.
     // The stack may outgrow the memory limit for the same reason, so that a large local array is MLE.
     let stack = (2 * request.memory_mib).clamp(1024, 4096) << 20;
-    let processes =
-        if has_per_sandbox_thread_limit() { MAX_PROCESSES + keepers } else { MAX_PROCESSES_OF_USER };
+    let processes = if has_per_sandbox_thread_limit() {
+        MAX_PROCESSES + keepers
+    } else {
+        MAX_PROCESSES_OF_USER
+    };
     for (resource, limit) in [
         (Resource::Nproc, processes),
         (Resource::Nofile, MAX_OPEN_FILES),
         (Resource::Stack, stack),
         (Resource::Core, 0),
     ] {
-        let limit = Some(limit.min(rustix::process::getrlimit(resource).maximum.unwrap_or(u64::MAX)));
-        rustix::process::setrlimit(resource, Rlimit { current: limit, maximum: limit })?;
+        let limit = Some(
+            limit.min(
+                rustix::process::getrlimit(resource)
+                    .maximum
+                    .unwrap_or(u64::MAX),
+            ),
+        );
+        rustix::process::setrlimit(
+            resource,
+            Rlimit {
+                current: limit,
+                maximum: limit,
+            },
+        )?;
     }
 
     #[cfg(target_arch = "x86_64")]
     refuse_x32_calls()?;
     let mut refused: BTreeMap<_, _> = REFUSED_CALLS.map(|call| (call, Vec::new())).into();
     let on_the_supervisor = SeccompCondition::new(0, SeccompCmpArgLen::Dword, SeccompCmpOp::Eq, 1)?;
-    refused.insert(libc::SYS_prlimit64, vec![SeccompRule::new(vec![on_the_supervisor])?]);
+    refused.insert(
+        libc::SYS_prlimit64,
+        vec![SeccompRule::new(vec![on_the_supervisor])?],
+    );
     filter(refused, SeccompAction::Errno(libc::EPERM as u32))?;
-    filter([(libc::SYS_mmap, vec![more_than_the_machine_has()?])].into(), SeccompAction::KillProcess)
+    filter(
+        [(libc::SYS_mmap, vec![more_than_the_machine_has()?])].into(),
+        SeccompAction::KillProcess,
+    )
 }
 
 /// An x32 call reports the same architecture, with one more bit in its number, and so would match no rule.
@@ -78,7 +105,12 @@ pub fn apply(request: &Request, keepers: u64) -> Result<()> {
 fn refuse_x32_calls() -> Result<()> {
     use libc::{BPF_ABS, BPF_JMP, BPF_JSET, BPF_LD, BPF_RET, BPF_W};
     const X32_BIT: u32 = 0x4000_0000;
-    let step = |code: u32, k, jf| seccompiler::sock_filter { code: code as u16, jt: 0, jf, k };
+    let step = |code: u32, k, jf| seccompiler::sock_filter {
+        code: code as u16,
+        jt: 0,
+        jf,
+        k,
+    };
     Ok(seccompiler::apply_filter(&[
         // The call's number comes first in what a filter is shown.
         step(BPF_LD | BPF_W | BPF_ABS, 0, 0),
@@ -109,6 +141,11 @@ fn more_than_the_machine_has() -> Result<SeccompRule> {
 }
 
 fn filter(rules: BTreeMap<i64, Vec<SeccompRule>>, action: SeccompAction) -> Result<()> {
-    let filter = SeccompFilter::new(rules, SeccompAction::Allow, action, std::env::consts::ARCH.try_into()?)?;
+    let filter = SeccompFilter::new(
+        rules,
+        SeccompAction::Allow,
+        action,
+        std::env::consts::ARCH.try_into()?,
+    )?;
     Ok(seccompiler::apply_filter(&BpfProgram::try_from(filter)?)?)
 }

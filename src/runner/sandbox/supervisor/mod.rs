@@ -43,7 +43,10 @@ pub fn supervise() -> Result<()> {
 fn serve(lodging: Lodging) -> Result<()> {
     let mut judge = File::from(io::stdout().as_fd().try_clone_to_owned()?);
     let patience = (2 * wire::MAX_IDLE).try_into()?;
-    ensure!(poll(&mut [PollFd::new(&judge, PollFlags::IN)], Some(&patience))? > 0, "no request came");
+    ensure!(
+        poll(&mut [PollFd::new(&judge, PollFlags::IN)], Some(&patience))? > 0,
+        "no request came"
+    );
     let request: Request = serde_json::from_slice(&wire::receive(&mut judge)?)?;
     cells::furnish(lodging, &request)?;
     let mut streams = request
@@ -57,7 +60,14 @@ fn serve(lodging: Lodging) -> Result<()> {
     unpack(&mut judge)?;
     let stdin = sealed_file(|file| wire::receive_into(&mut judge, file))?;
     prepare_folders(&request)?;
-    confine::apply(&request, if lodging == Lodging::Cell { cells::KEEPERS } else { 0 })?;
+    confine::apply(
+        &request,
+        if lodging == Lodging::Cell {
+            cells::KEEPERS
+        } else {
+            0
+        },
+    )?;
 
     // Held, so that the interactor learns that the submission has gone only after this process has.
     let held = output
@@ -65,18 +75,31 @@ fn serve(lodging: Lodging) -> Result<()> {
         .filter(|_| request.talk == Some(Talk::Submission))
         .map(OwnedFd::try_clone)
         .transpose()?;
-    let streams = (input.map_or(stdin.into(), Stdio::from), output.map_or(Stdio::piped(), Stdio::from));
-    let mut run =
-        match start(&request, streams).and_then(|child| monitor::watch(child, &request, judge.as_fd())) {
-            Ok(run) => run,
-            Err(fault) => return Ok(wire::send(&mut judge, &serde_json::to_vec(&Reply::Err(fault))?)?),
-        };
+    let streams = (
+        input.map_or(stdin.into(), Stdio::from),
+        output.map_or(Stdio::piped(), Stdio::from),
+    );
+    let mut run = match start(&request, streams)
+        .and_then(|child| monitor::watch(child, &request, judge.as_fd()))
+    {
+        Ok(run) => run,
+        Err(fault) => {
+            return Ok(wire::send(
+                &mut judge,
+                &serde_json::to_vec(&Reply::Err(fault))?,
+            )?);
+        }
+    };
     if held.is_some() && run.has_failed() {
         std::thread::sleep(TIME_TO_REJECT);
     }
     let ended = rustix::time::clock_gettime(rustix::time::ClockId::Monotonic).try_into()?;
     drop(held);
-    let files = request.returns.as_ref().map(|(folder, most)| pack(folder, *most, &mut run)).transpose()?;
+    let files = request
+        .returns
+        .as_ref()
+        .map(|(folder, most)| pack(folder, *most, &mut run))
+        .transpose()?;
     wire::send(
         &mut judge,
         &serde_json::to_vec(&Reply::Ok(Report {
@@ -92,7 +115,10 @@ fn serve(lodging: Lodging) -> Result<()> {
 }
 
 fn prepare_folders(request: &Request) -> io::Result<()> {
-    request.returns.iter().try_for_each(|(folder, _)| fs::create_dir_all(folder))?;
+    request
+        .returns
+        .iter()
+        .try_for_each(|(folder, _)| fs::create_dir_all(folder))?;
     if request.confinement.is_folder_read_only {
         for entry in WalkDir::new(".").into_iter().flatten() {
             fs::set_permissions(entry.path(), fs::Permissions::from_mode(0o555))?;
@@ -103,8 +129,10 @@ fn prepare_folders(request: &Request) -> io::Result<()> {
 
 /// A file in memory that nobody can change once it is filled.
 pub(super) fn sealed_file(fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<File> {
-    let mut file =
-        File::from(rustix::fs::memfd_create("dropjudge", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?);
+    let mut file = File::from(rustix::fs::memfd_create(
+        "dropjudge",
+        MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING,
+    )?);
     fill(&mut file)?;
     rustix::fs::fcntl_add_seals(
         &file,
@@ -114,11 +142,19 @@ pub(super) fn sealed_file(fill: impl FnOnce(&mut File) -> io::Result<()>) -> io:
 }
 
 fn start(request: &Request, (stdin, stdout): (Stdio, Stdio)) -> Result<std::process::Child, Fault> {
-    let (program, arguments) =
-        request.command.split_first().ok_or(Fault("the language has an empty command".into()))?;
+    let (program, arguments) = request
+        .command
+        .split_first()
+        .ok_or(Fault("the language has an empty command".into()))?;
     let mut command = Command::new(program);
-    command.args(arguments).stdin(stdin).stdout(stdout).stderr(Stdio::piped());
-    command.spawn().map_err(|error| Fault::lacking(program, error))
+    command
+        .args(arguments)
+        .stdin(stdin)
+        .stdout(stdout)
+        .stderr(Stdio::piped());
+    command
+        .spawn()
+        .map_err(|error| Fault::lacking(program, error))
 }
 
 fn unpack(judge: &mut File) -> io::Result<()> {
@@ -127,7 +163,12 @@ fn unpack(judge: &mut File) -> io::Result<()> {
         fs::create_dir_all(path.parent().unwrap_or(path))?;
         wire::receive_into(
             judge,
-            &mut File::options().write(true).create(true).truncate(true).mode(0o755).open(path)?,
+            &mut File::options()
+                .write(true)
+                .create(true)
+                .truncate(true)
+                .mode(0o755)
+                .open(path)?,
         )?;
     }
     Ok(())
@@ -136,14 +177,24 @@ fn unpack(judge: &mut File) -> io::Result<()> {
 /// The folder's plain files, in frames. Too many bytes of them fail the run.
 fn pack(folder: &str, most: u64, run: &mut Execution) -> io::Result<Vec<u8>> {
     let mut frames = Vec::new();
-    for entry in
-        WalkDir::new(folder).max_depth(64).into_iter().flatten().filter(|entry| entry.file_type().is_file())
+    for entry in WalkDir::new(folder)
+        .max_depth(64)
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.file_type().is_file())
     {
         let mut bytes = Vec::new();
-        File::open(entry.path())?.take(most + 1).read_to_end(&mut bytes)?;
+        File::open(entry.path())?
+            .take(most + 1)
+            .read_to_end(&mut bytes)?;
         wire::send(
             &mut frames,
-            entry.path().strip_prefix(folder).unwrap_or(entry.path()).as_os_str().as_bytes(),
+            entry
+                .path()
+                .strip_prefix(folder)
+                .unwrap_or(entry.path())
+                .as_os_str()
+                .as_bytes(),
         )?;
         wire::send(&mut frames, &bytes)?;
         if frames.len() as u64 > most {

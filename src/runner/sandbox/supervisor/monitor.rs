@@ -20,8 +20,10 @@ const STDERR_KEPT: usize = 8 << 10;
 
 pub fn watch(mut child: Child, request: &Request, judge: BorrowedFd) -> Result<Execution, Fault> {
     let (started, pid) = (Instant::now(), Pid::from_child(&child));
-    let mut pipes =
-        [Pipe::new(child.stdout.take().map(Into::into)), Pipe::new(child.stderr.take().map(Into::into))];
+    let mut pipes = [
+        Pipe::new(child.stdout.take().map(Into::into)),
+        Pipe::new(child.stderr.take().map(Into::into)),
+    ];
     let (mut meter, mut metered) = (Meter::default(), started);
     // Before Linux 5.3 there is none, and the end is noticed a moment later.
     let end = rustix::process::pidfd_open(pid, PidfdFlags::empty()).ok();
@@ -38,7 +40,8 @@ pub fn watch(mut child: Child, request: &Request, judge: BorrowedFd) -> Result<E
             }
             if started.elapsed() > request.give_up_after() {
                 break Err(Fault(
-                    "the machine was too busy to time the run. Lower `workers` under [programs]".into(),
+                    "the machine was too busy to time the run. Lower `workers` under [programs]"
+                        .into(),
                 ));
             }
         }
@@ -50,22 +53,49 @@ pub fn watch(mut child: Child, request: &Request, judge: BorrowedFd) -> Result<E
     meter.read();
     let ending = exceeded(request, 0, &meter, &pipes).map_or(ending, Ok)?;
     let [stdout, stderr] = pipes.map(|pipe| pipe.bytes);
-    Ok(Execution { ending, usage: meter.usage, stdout, stderr, ended: Duration::ZERO, feedback: Vec::new() })
+    Ok(Execution {
+        ending,
+        usage: meter.usage,
+        stdout,
+        stderr,
+        ended: Duration::ZERO,
+        feedback: Vec::new(),
+    })
 }
 
-fn exceeded(request: &Request, grace_ms: u64, meter: &Meter, [stdout, stderr]: &[Pipe; 2]) -> Option<Ending> {
-    let printed = stdout.length + if request.confinement.is_stderr_output { stderr.length } else { 0 };
+fn exceeded(
+    request: &Request,
+    grace_ms: u64,
+    meter: &Meter,
+    [stdout, stderr]: &[Pipe; 2],
+) -> Option<Ending> {
+    let printed = stdout.length
+        + if request.confinement.is_stderr_output {
+            stderr.length
+        } else {
+            0
+        };
     let limits = [
-        (meter.usage.memory_kib > request.memory_mib << 10, Ending::MemoryLimit),
+        (
+            meter.usage.memory_kib > request.memory_mib << 10,
+            Ending::MemoryLimit,
+        ),
         (printed > request.output_bytes, Ending::OutputLimit),
-        (meter.usage.cpu_ms > request.cpu_ms + grace_ms, Ending::CpuLimit),
+        (
+            meter.usage.cpu_ms > request.cpu_ms + grace_ms,
+            Ending::CpuLimit,
+        ),
     ];
-    limits.into_iter().find(|(passed, _)| *passed).map(|(_, ending)| ending)
+    limits
+        .into_iter()
+        .find(|(passed, _)| *passed)
+        .map(|(_, ending)| ending)
 }
 
 /// Collects every process that has ended, and says how the program did if it is among them.
 fn reap(program: Pid) -> Option<Ending> {
-    let mut ended = std::iter::from_fn(|| rustix::process::wait(WaitOptions::NOHANG).ok().flatten());
+    let mut ended =
+        std::iter::from_fn(|| rustix::process::wait(WaitOptions::NOHANG).ok().flatten());
     let (_, status) = ended.find(|(pid, _)| *pid == program)?;
     Some(match status.terminating_signal() {
         Some(libc::SIGSYS) => Ending::MemoryLimit,
@@ -89,24 +119,43 @@ struct Pipe {
 
 impl Pipe {
     fn new(end: Option<OwnedFd>) -> Self {
-        Self { open: end.map(File::from), bytes: Vec::new(), length: 0 }
+        Self {
+            open: end.map(File::from),
+            bytes: Vec::new(),
+            length: 0,
+        }
     }
 }
 
 /// Waits a moment for output or the `end`, and takes what there is.
 fn pump(pipes: &mut [Pipe; 2], judge: BorrowedFd, end: Option<&OwnedFd>) -> Result<(), Fault> {
-    let open: Vec<_> = (0..pipes.len()).filter(|at| pipes[*at].open.is_some()).collect();
+    let open: Vec<_> = (0..pipes.len())
+        .filter(|at| pipes[*at].open.is_some())
+        .collect();
     let mut waiting = vec![PollFd::new(&judge, PollFlags::IN)];
     waiting.extend(
-        pipes.iter().filter_map(|pipe| pipe.open.as_ref()).map(|file| PollFd::new(file, PollFlags::IN)),
+        pipes
+            .iter()
+            .filter_map(|pipe| pipe.open.as_ref())
+            .map(|file| PollFd::new(file, PollFlags::IN)),
     );
     waiting.extend(end.map(|end| PollFd::new(end, PollFlags::IN)));
-    _ = poll(&mut waiting, Timespec::try_from(METER_INTERVAL).ok().as_ref());
-    let ready: Vec<_> = waiting.iter().map(|file| !file.revents().is_empty()).collect();
+    _ = poll(
+        &mut waiting,
+        Timespec::try_from(METER_INTERVAL).ok().as_ref(),
+    );
+    let ready: Vec<_> = waiting
+        .iter()
+        .map(|file| !file.revents().is_empty())
+        .collect();
     if ready[0] {
         return Err(Fault("the judge went away".into()));
     }
-    for (at, _) in open.into_iter().zip(&ready[1..]).filter(|(_, ready)| **ready) {
+    for (at, _) in open
+        .into_iter()
+        .zip(&ready[1..])
+        .filter(|(_, ready)| **ready)
+    {
         let (pipe, mut buffer) = (&mut pipes[at], [0; 1 << 16]);
         match pipe.open.as_mut().map(|file| file.read(&mut buffer)) {
             Some(Ok(length @ 1..)) => {
