@@ -24,7 +24,7 @@ pub use console::Console;
 pub use control::{grade, status};
 pub use health::{Status, WatchMode};
 pub use systemd::unit;
-pub use viewer::{Addresses, ClassSnapshot, Letterbox, Receipt, Viewer};
+pub use viewer::{Addresses, ClassSnapshot, Receipt, UploadSender, Viewer};
 
 use std::sync::Arc;
 use std::time::Duration;

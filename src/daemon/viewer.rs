@@ -28,7 +28,7 @@ pub struct Addresses {
 /// No call may wait on a client.
 pub trait Viewer: Send + Sync {
     /// Starts, moves or stops the sites to fit the settings.
-    fn configure(&self, config: &Config, letterbox: &Letterbox) -> Addresses;
+    fn configure(&self, config: &Config, upload_sender: &UploadSender) -> Addresses;
 
     /// For the teacher. It comes with the class files, and so up to two seconds after a change.
     fn show_class(&self, snapshot: Arc<ClassSnapshot>);
@@ -45,9 +45,9 @@ pub type Receipt = Result<StoredUpload, UploadRefusal>;
 
 /// Takes uploads to the engine.
 #[derive(Clone)]
-pub struct Letterbox(pub(super) Arc<Inbox>);
+pub struct UploadSender(pub(super) Arc<Inbox>);
 
-impl Letterbox {
+impl UploadSender {
     /// `reply` is dropped uncalled if the daemon stops first.
     pub fn hand_in(&self, upload: CheckedUpload, reply: impl FnOnce(Receipt) + Send + 'static) {
         self.0.post_hand_in(HandIn {

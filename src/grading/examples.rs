@@ -21,7 +21,7 @@ pub struct Expectation {
     pub message: Option<String>,
 }
 
-pub struct Outcome {
+pub struct ExampleTrial {
     /// For each case.
     pub judged: Vec<Judged>,
     /// The first way in which it is not as expected.
@@ -34,7 +34,7 @@ pub fn try_example(
     (language, sources): &(std::sync::Arc<Language>, Sources),
     expectations: &[Expectation],
     known: &Facts,
-) -> (Outcome, Vec<Need>) {
+) -> (ExampleTrial, Vec<Need>) {
     let mut inquiry = Inquiry::new(known);
     let mut trial = Trial {
         task: &problem.task,
@@ -58,7 +58,7 @@ pub fn try_example(
     let surprise = expectations
         .iter()
         .find_map(|expectation| expectation.surprise(problem, &judged));
-    (Outcome { judged, surprise }, inquiry.needs)
+    (ExampleTrial { judged, surprise }, inquiry.needs)
 }
 
 impl Expectation {

@@ -44,7 +44,7 @@ use crate::model::{Attempt, Clock, Content, Origin, Points, RunSpec, Verdict};
 use crate::names;
 use facts::Inquiry;
 use policy::{Cost, Try};
-use scoring::Outcome;
+use scoring::CaseResult;
 
 /// Grades with `scoring_policy`, which is the student's own policy or one of [`Terms::unfavoured`].
 fn grade_by(
@@ -446,8 +446,8 @@ impl Grader<'_> {
     }
 }
 
-fn outcome(judged: &Judged, credit: f64) -> Outcome {
-    Outcome {
+fn outcome(judged: &Judged, credit: f64) -> CaseResult {
+    CaseResult {
         is_right: judged.finding.verdict == Verdict::Accepted,
         score: judged.score,
         credit,

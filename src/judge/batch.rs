@@ -44,7 +44,7 @@ pub enum NewsDetail {
     VerdictsAndDiffs,
 }
 
-pub struct Outcome {
+pub struct StudentResult {
     pub next: Next,
     pub wait: Option<Wait>,
     /// Absent while large files are being read or compared. The last reports stand until then.
@@ -86,7 +86,7 @@ enum Examined<'a> {
 
 impl<'a> Batch<'a> {
     /// One transaction covers them all.
-    pub fn grade(&self, students: &'a [(&'a Enrolled, Blobs)]) -> Result<Vec<Outcome>> {
+    pub fn grade(&self, students: &'a [(&'a Enrolled, Blobs)]) -> Result<Vec<StudentResult>> {
         let Some((_, Blobs { store, .. })) = students.first() else {
             return Ok(Vec::new());
         };
@@ -157,14 +157,14 @@ impl<'a> Batch<'a> {
         })
     }
 
-    fn conclude(&self, enrolled: &Enrolled, examined: Examined) -> Outcome {
+    fn conclude(&self, enrolled: &Enrolled, examined: Examined) -> StudentResult {
         match examined {
-            Examined::Partly(_) => Outcome {
+            Examined::Partly(_) => StudentResult {
                 next: Next::TakeInLargeFiles,
                 wait: None,
                 published: None,
             },
-            Examined::SetAside(cause) => Outcome {
+            Examined::SetAside(cause) => StudentResult {
                 next: Next::Meet(Vec::new()),
                 wait: None,
                 published: Some(self.as_before(enrolled, &cause)),
@@ -177,7 +177,7 @@ impl<'a> Batch<'a> {
             } => {
                 let is_comparing = unmet.iter().any(|it| matches!(it.need, Need::Compare(_)));
                 let published = (!is_comparing).then(|| self.publish(enrolled, &record, &resolver));
-                Outcome {
+                StudentResult {
                     next: Next::Meet(unmet),
                     wait,
                     published,

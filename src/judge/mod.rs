@@ -1,7 +1,7 @@
 //! The grading pass: load, take in, grade, meet needs, publish. Results are a function of the folders and the stored
 //! attempts; an event only says where to look again.
 //!
-//! [`Judge::survey`] reads the problems and the class list, [`Judge::grade`] takes any students through the rest, and
+//! [`Judge::scan_problems`] reads the problems and the class list, [`Judge::grade`] takes any students through the rest, and
 //! [`Judge::collect`] says whom finished work concerns. `grade` calls them for everyone, and the daemon for whoever
 //! has changed.
 
@@ -49,7 +49,7 @@ use crate::runner::{OWN_FAULT, Owner};
 use crate::workspace::{ReadRules, RenderCache, Wait, WriterLock};
 use background::Background;
 use basis::ProblemPrints;
-use batch::{Batch, NewsDetail, Next, Outcome};
+use batch::{Batch, NewsDetail, Next, StudentResult};
 use blobs::Blobs;
 use problem_scan::ProblemScan;
 use team_work::TeamWork;
@@ -74,10 +74,10 @@ pub struct Judge {
     /// Always those of the course's problems.
     prints: ProblemPrints,
     render_cache: Arc<RenderCache>,
-    /// Set if another survey is due once the one under way has ended.
-    wants_survey: bool,
-    /// Those of the latest survey.
-    survey_rules: ReadRules,
+    /// Set if another problem scan is due once the one under way has ended.
+    wants_problem_scan: bool,
+    /// Those of the latest problem scan.
+    scan_rules: ReadRules,
     background: Background,
     views: HashMap<StudentId, Arc<StudentView>>,
     team_work: TeamWork,
@@ -92,7 +92,7 @@ pub struct Changed {
     /// Those who need grading for a reason of their own.
     pub students: Vec<StudentId>,
     pub new_answers: Vec<ShownPath>,
-    /// Whether a survey ended.
+    /// Whether a problem scan ended.
     pub has_new_catalog: bool,
 }
 
@@ -127,8 +127,8 @@ impl Judge {
                 claims: Arc::default(),
             },
             prints: ProblemPrints::default(),
-            wants_survey: false,
-            survey_rules: ReadRules::default(),
+            wants_problem_scan: false,
+            scan_rules: ReadRules::default(),
             background: Background::new(builds, on_finish),
             views: HashMap::new(),
             team_work: TeamWork::default(),
@@ -157,19 +157,19 @@ impl Judge {
 
     /// Reads the problems and the class list. If the problems take longer than `timeout`, they come with a later
     /// [`Self::collect`].
-    pub fn survey(&mut self, rules: &ReadRules, timeout: Duration) -> Result<Changed> {
+    pub fn scan_problems(&mut self, rules: &ReadRules, timeout: Duration) -> Result<Changed> {
         let mut changed = Changed::default();
         if timeout == Duration::MAX {
-            self.finish_survey(timeout, &mut changed)?;
+            self.finish_problem_scan(timeout, &mut changed)?;
         }
-        (self.survey_rules, self.wants_survey) = (rules.clone(), self.background.is_scanning());
-        if !self.wants_survey {
+        (self.scan_rules, self.wants_problem_scan) = (rules.clone(), self.background.is_scanning());
+        if !self.wants_problem_scan {
             self.background.start_scan(
                 self.course.clone(),
                 rules.clone(),
                 self.render_cache.clone(),
             )?;
-            self.finish_survey(timeout, &mut changed)?;
+            self.finish_problem_scan(timeout, &mut changed)?;
         }
         changed.students = self.enrol(rules)?;
         Ok(changed)
@@ -265,7 +265,7 @@ impl Judge {
             .collect::<Result<_>>()?;
 
         for (
-            Outcome {
+            StudentResult {
                 next,
                 wait,
                 published,
@@ -300,7 +300,7 @@ impl Judge {
     /// Stores the work that has finished in the background, and says who now needs grading again.
     pub fn collect(&mut self) -> Result<Changed> {
         let mut changed = Changed::default();
-        self.finish_survey(Duration::ZERO, &mut changed)?;
+        self.finish_problem_scan(Duration::ZERO, &mut changed)?;
         if !changed.whole_class.is_empty() {
             self.course
                 .enrolment
@@ -309,14 +309,14 @@ impl Judge {
         for owner in self.background.collect(&self.course.store)? {
             match owner {
                 Owner::Student(student) => changed.students.push(student),
-                Owner::Problem(_) | Owner::Course => self.wants_survey = true,
+                Owner::Problem(_) | Owner::Course => self.wants_problem_scan = true,
             }
         }
-        if self.wants_survey && !self.background.is_scanning() {
-            self.wants_survey = false;
+        if self.wants_problem_scan && !self.background.is_scanning() {
+            self.wants_problem_scan = false;
             self.background.start_scan(
                 self.course.clone(),
-                self.survey_rules.clone(),
+                self.scan_rules.clone(),
                 self.render_cache.clone(),
             )?;
         }
@@ -331,7 +331,7 @@ impl Judge {
     /// Whether the problems are still being read, or the teacher's programs run.
     pub fn is_preparing(&self) -> bool {
         self.background.is_scanning()
-            || self.wants_survey
+            || self.wants_problem_scan
             || self
                 .waiting(Depth::Verdicts)
                 .iter()
@@ -382,7 +382,7 @@ impl Judge {
         self.write_fault.take().map_or(Ok(()), Err)
     }
 
-    fn finish_survey(&mut self, timeout: Duration, changed: &mut Changed) -> Result<()> {
+    fn finish_problem_scan(&mut self, timeout: Duration, changed: &mut Changed) -> Result<()> {
         let Some(ProblemScan {
             catalog,
             mut unmet,

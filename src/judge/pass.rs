@@ -32,7 +32,7 @@ pub fn grade_everything(
     let mut judge = Judge::open(config, writer.into(), depth, move || _ = wake.try_send(()))?;
     judge.news_detail = NewsDetail::Nothing;
     let rules = ReadRules::default();
-    judge.survey(&rules, Duration::MAX)?;
+    judge.scan_problems(&rules, Duration::MAX)?;
     let mut total = 0;
     let mut wait = |judge: &mut Judge| {
         let left = judge.queued_runs();

@@ -7,7 +7,7 @@ use crate::model::{
     Purpose, Run, RunLimits, RunRecord, RunSpec, Slot, Sources, Target, Verdict,
 };
 use crate::problems::Catalog;
-use crate::runner::queue::job::{self, Outcome};
+use crate::runner::queue::job::{self, JobResult};
 use crate::runner::{Output, Ran, feedback_file};
 
 /// The bytes are the checker's files, between bars, each as `name=content`. It accepts the output.
@@ -137,7 +137,7 @@ fn outcomes() {
             must_be_kept: true,
         })
         .into();
-    let outcome = Outcome::Ran(vec![
+    let outcome = JobResult::Ran(vec![
         Ran {
             record: RunRecord::Ran(run),
             outputs,
@@ -147,14 +147,14 @@ fn outcomes() {
     on_mutations(
         &[
             &outcome.encode().unwrap(),
-            &Outcome::LacksFiles.encode().unwrap(),
+            &JobResult::LacksFiles.encode().unwrap(),
         ],
         |bytes| {
-            let Ok(outcome) = Outcome::decode(bytes) else {
+            let Ok(outcome) = JobResult::decode(bytes) else {
                 return false;
             };
             let tidy = outcome.encode().unwrap();
-            assert_eq!(Outcome::decode(&tidy).unwrap().encode().unwrap(), tidy);
+            assert_eq!(JobResult::decode(&tidy).unwrap().encode().unwrap(), tidy);
             true
         },
     );

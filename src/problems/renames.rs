@@ -189,7 +189,7 @@ impl VettedCatalog {
         })
     }
 
-    /// Records what is there now, for the next survey to go by. While a file is not ready, nothing counts as gone, as
+    /// Records what is there now, for the next problem scan to go by. While a file is not ready, nothing counts as gone, as
     /// that file may be it under a new name.
     pub(super) fn record_presence(&self, store: &Store) -> Result<()> {
         let (stored, is_whole) = (store.problems()?, self.wait.is_none());

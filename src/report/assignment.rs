@@ -26,7 +26,7 @@ pub struct Assignment<'a> {
 }
 
 /// An upload's: what was stored, or why nothing was.
-pub type Outcome<'a> = Result<Stored<'a>, Message>;
+pub type UploadResult<'a> = Result<Stored<'a>, Message>;
 
 pub struct Stored<'a> {
     pub arrived: Timestamp,

@@ -17,7 +17,7 @@ mod terms;
 pub mod text;
 pub mod view;
 
-pub use assignment::{Assignment, Outcome, Stored};
+pub use assignment::{Assignment, Stored, UploadResult};
 pub use changes::{ChangeView, review_warning};
 pub use class::{Class, ClassProblem, SameOutputs};
 pub use copies::Match;

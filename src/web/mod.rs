@@ -15,7 +15,7 @@ pub use portal::form;
 use std::sync::Arc;
 
 use crate::config::Config;
-use crate::daemon::{Addresses, ClassSnapshot, Letterbox, Viewer};
+use crate::daemon::{Addresses, ClassSnapshot, UploadSender, Viewer};
 use crate::judge::{Course, OwnReport};
 use crate::model::StudentId;
 
@@ -29,10 +29,10 @@ pub struct Sites {
 }
 
 impl Viewer for Sites {
-    fn configure(&self, config: &Config, letterbox: &Letterbox) -> Addresses {
+    fn configure(&self, config: &Config, upload_sender: &UploadSender) -> Addresses {
         Addresses {
             dashboard: self.dashboard.configure(config),
-            portal: self.portal.configure(config, letterbox),
+            portal: self.portal.configure(config, upload_sender),
         }
     }
 

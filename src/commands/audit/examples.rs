@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use crate::grading::examples::{Outcome, try_example};
+use crate::grading::examples::{ExampleTrial, try_example};
 use crate::judge::ToolRunner;
 use crate::model::{CaseId, Verdict};
 use crate::problems::{Library, VettedProblem};
@@ -109,7 +109,7 @@ impl<'a> ExampleAudit<'a> {
     }
 }
 
-fn is_right_as_expected(outcome: &Outcome) -> bool {
+fn is_right_as_expected(outcome: &ExampleTrial) -> bool {
     outcome.surprise.is_none()
         && outcome
             .judged

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::Engine;
 use crate::daemon::health::{Status, WatchMode};
 use crate::daemon::inbox::Chore;
-use crate::daemon::{Addresses, ClassSnapshot, Letterbox, systemd};
+use crate::daemon::{Addresses, ClassSnapshot, UploadSender, systemd};
 use crate::model::Notice;
 use crate::report::{Class, News, text};
 
@@ -107,7 +107,7 @@ impl Engine {
     pub(super) fn configure_viewer(&mut self) {
         let Addresses { dashboard, portal } = self
             .viewer
-            .configure(self.config(), &Letterbox(self.inbox.clone()));
+            .configure(self.config(), &UploadSender(self.inbox.clone()));
         let (settings, before) = (
             self.config().paths.shown(&self.config().paths.config),
             self.health.status(),

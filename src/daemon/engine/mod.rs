@@ -28,7 +28,7 @@ use announce::Announcements;
 use catch_up::Waiter;
 
 /// For the problems to be read. Past it, students are graded against them as they were.
-const SURVEY_TIMEOUT: Duration = Duration::from_millis(50);
+const PROBLEM_SCAN_TIMEOUT: Duration = Duration::from_millis(50);
 /// Files put in place just before the start should make the first pass.
 const MAX_START_DELAY: Duration = Duration::from_millis(250);
 /// The clock may be set meanwhile.
@@ -176,7 +176,7 @@ impl Engine {
                 if is_first || has_new_settings {
                     Duration::MAX
                 } else {
-                    SURVEY_TIMEOUT
+                    PROBLEM_SCAN_TIMEOUT
                 },
             )?;
         // A file that follows a new case closely is judged against that case.
@@ -184,7 +184,7 @@ impl Engine {
             || is_due(Chore::Opening)
             || folders().next().is_some() && self.inbox.withdraw(&Chore::Problems)
         {
-            self.survey(rules, SURVEY_TIMEOUT)?;
+            self.scan_problems(rules, PROBLEM_SCAN_TIMEOUT)?;
         } else if is_due(Chore::ClassList)
             || folders().any(|name| self.judge.course().enrolment.owner_of(name).is_none())
         {
@@ -237,7 +237,7 @@ impl Engine {
         }
         self.configure_viewer();
         self.judge.retry_faults();
-        self.survey(rules, timeout)?;
+        self.scan_problems(rules, timeout)?;
         self.backlog.sweep.add(self.judge.everyone());
         Ok(())
     }
@@ -254,15 +254,15 @@ impl Engine {
             .post_after(Chore::Scan, self.watcher.scan_interval(self.config()));
     }
 
-    fn survey(&mut self, rules: &ReadRules, timeout: Duration) -> Result<()> {
-        let changed = self.judge.survey(rules, timeout)?;
+    fn scan_problems(&mut self, rules: &ReadRules, timeout: Duration) -> Result<()> {
+        let changed = self.judge.scan_problems(rules, timeout)?;
         self.backlog.sweep.add(changed.students.iter().cloned());
         self.take_up(changed);
         self.retry(Chore::ClassList, self.judge.course().enrolment.wait);
         Ok(())
     }
 
-    /// Acts on a survey that has ended.
+    /// Acts on a problem scan that has ended.
     fn take_up(&mut self, changed: Changed) {
         self.console
             .print(text::new_answers(&changed.new_answers, self.console.ink));
@@ -372,7 +372,7 @@ impl Engine {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::daemon::{Addresses, ClassSnapshot, Letterbox};
+    use crate::daemon::{Addresses, ClassSnapshot, UploadSender};
     use crate::judge::{Course, OwnReport};
     use crate::workspace::write_new;
 
@@ -412,7 +412,7 @@ mod tests {
     struct NoViewer;
 
     impl Viewer for NoViewer {
-        fn configure(&self, _: &Config, _: &Letterbox) -> Addresses {
+        fn configure(&self, _: &Config, _: &UploadSender) -> Addresses {
             Addresses {
                 dashboard: Ok(None),
                 portal: Ok(None),

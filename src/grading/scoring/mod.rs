@@ -77,7 +77,7 @@ pub enum Combine {
 
 /// One case's result.
 #[derive(Clone, Copy)]
-pub struct Outcome {
+pub struct CaseResult {
     pub is_right: bool,
     /// From the checker.
     pub score: Option<f64>,
@@ -115,7 +115,7 @@ impl Scoring {
     /// The whole, and each named group. A case without an outcome earns and costs nothing.
     pub fn add_up<'a>(
         &self,
-        outcomes: impl Iterator<Item = (&'a CaseId, Outcome)>,
+        outcomes: impl Iterator<Item = (&'a CaseId, CaseResult)>,
     ) -> (Earned, Vec<(String, Earned)>) {
         let mut named = Vec::new();
         let whole = match self {
@@ -188,7 +188,7 @@ impl Group {
     /// `None` if none of its cases has an outcome.
     fn add_up(
         &self,
-        outcomes: &HashMap<&CaseId, Outcome>,
+        outcomes: &HashMap<&CaseId, CaseResult>,
         named: &mut Vec<(String, Earned)>,
     ) -> Option<Earned> {
         let (right, wrong) = if let Rule::Legacy(grader) = self.rule {
@@ -281,7 +281,7 @@ impl Combine {
     }
 }
 
-impl Outcome {
+impl CaseResult {
     fn earned(self, right: f64, wrong: f64) -> Earned {
         let score = if self.is_right {
             self.score.unwrap_or(right) * self.credit

@@ -38,7 +38,7 @@ fn percent(scoring: &Scoring, results: &str) -> f64 {
         .map(|(case, result)| {
             (
                 case,
-                Outcome {
+                CaseResult {
                     is_right: result != '-',
                     score: (result == 'h').then_some(0.5),
                     credit: if result == 'l' { 0.8 } else { 1.0 },

@@ -10,7 +10,7 @@ use crate::locale::Locale;
 use crate::model::message::Term;
 use crate::model::{CaseId, Message, Moment, Statement};
 use crate::report::view::ProblemView;
-use crate::report::{Assignment, Outcome, StudentView, pages};
+use crate::report::{Assignment, StudentView, UploadResult, pages};
 use crate::text;
 
 const STYLE: &str = include_str!("portal.css");
@@ -29,7 +29,7 @@ pub fn problem(
     frame: Frame,
     view: &StudentView,
     assignment: &Assignment,
-    outcome: Option<Outcome>,
+    outcome: Option<UploadResult>,
 ) -> String {
     render(&ProblemPage {
         frame,
@@ -57,7 +57,7 @@ struct ProblemPage<'a> {
     frame: Frame<'a>,
     view: &'a StudentView,
     assignment: &'a Assignment<'a>,
-    outcome: Option<Outcome<'a>>,
+    outcome: Option<UploadResult<'a>>,
 }
 
 #[derive(Template)]

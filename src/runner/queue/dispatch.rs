@@ -13,7 +13,7 @@ use tokio::runtime::Handle;
 use tokio::sync::{self, OnceCell, oneshot};
 use tokio::time::{sleep, timeout};
 
-use super::job::{self, Kit, Outcome};
+use super::job::{self, JobResult, Kit};
 use super::link::{self, FILE_LIFE, Link};
 use super::{Station, serve};
 use crate::config::QueueSettings;
@@ -155,15 +155,15 @@ impl Dispatcher {
         let Ok(Some(message)) = timeout(PATIENCE, outcomes.next()).await else {
             return Ok(None);
         };
-        match Outcome::decode(&link.unwrap(&message.payload).await?)? {
-            Outcome::Ran(ran) => {
+        match JobResult::decode(&link.unwrap(&message.payload).await?)? {
+            JobResult::Ran(ran) => {
                 ensure!(
                     (1..=order.runs).contains(&ran.len()),
                     "a worker has answered another job than it was given"
                 );
                 Ok(Some(ran))
             }
-            Outcome::LacksFiles => {
+            JobResult::LacksFiles => {
                 // One that was sent meanwhile, for another job, is good.
                 self.known
                     .lock()

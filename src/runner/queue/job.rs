@@ -29,7 +29,7 @@ struct Job {
     specs: Vec<RunSpec>,
 }
 
-pub enum Outcome {
+pub enum JobResult {
     /// For the first of the job's runs, and perhaps not all.
     Ran(Vec<Ran>),
     /// A file has expired, or was lost with the server's storage.
@@ -134,7 +134,7 @@ pub fn files_of<'a>(specs: impl IntoIterator<Item = &'a RunSpec>) -> Vec<Blob> {
         .collect()
 }
 
-impl Outcome {
+impl JobResult {
     pub fn encode(&self) -> Result<Vec<u8>> {
         let all = if let Self::Ran(all) = self {
             Some(all)
@@ -231,7 +231,7 @@ mod tests {
                 must_be_kept: true,
             })
             .into();
-        Outcome::Ran(vec![Ran {
+        JobResult::Ran(vec![Ran {
             record: RunRecord::Fault("two\nlines".into()),
             outputs,
         }])
@@ -249,7 +249,7 @@ mod tests {
         assert_eq!(files_of([&sent, &sent]).len(), 3);
         assert_eq!(decode(&encode(&[&sent])).unwrap(), [sent]);
         assert_eq!(
-            Outcome::decode(&outcome()).unwrap().encode().unwrap(),
+            JobResult::decode(&outcome()).unwrap().encode().unwrap(),
             outcome()
         );
     }

@@ -16,7 +16,7 @@ use tokio::task::{JoinHandle, spawn_blocking};
 use tokio::time::{sleep, timeout};
 
 use super::files::{AtHand, Files};
-use super::job::{self, Kit, Outcome, VERSION};
+use super::job::{self, JobResult, Kit, VERSION};
 use super::link::{self, Link, SERVICE, SILENCE, STREAM};
 use super::overview::Presence;
 use crate::config::QueueSettings;
@@ -194,7 +194,7 @@ impl Station {
     async fn answer(self: &Arc<Self>, message: &Message, link: &Link, kit: &Kit) -> Result<()> {
         let outcome = self.outcome(message, link, kit).await;
         let outcome = outcome.unwrap_or_else(|fault| {
-            Outcome::Ran(vec![Ran::fault(format!("on {}, {fault:#}", machine()))])
+            JobResult::Ran(vec![Ran::fault(format!("on {}, {fault:#}", machine()))])
         });
         link.client
             .publish(
@@ -211,9 +211,9 @@ impl Station {
         message: &Message,
         link: &Link,
         kit: &Kit,
-    ) -> Result<Outcome> {
+    ) -> Result<JobResult> {
         let Ok(bytes) = link.unwrap(&message.payload).await else {
-            return Ok(Outcome::LacksFiles);
+            return Ok(JobResult::LacksFiles);
         };
         let specs = job::decode(&bytes)?;
         ensure!(
@@ -227,10 +227,10 @@ impl Station {
             .fetch(job::files_of(&specs), link)
             .await?
         else {
-            return Ok(Outcome::LacksFiles);
+            return Ok(JobResult::LacksFiles);
         };
         let station = self.clone();
-        Ok(Outcome::Ran(
+        Ok(JobResult::Ran(
             spawn_blocking(move || station.run(&specs, &files)).await?,
         ))
     }

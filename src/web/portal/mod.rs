@@ -19,7 +19,7 @@ use tokio::sync::{Semaphore, watch};
 use super::port::Port;
 use super::server::{Capacity, Server};
 use crate::config::{Config, PortalSettings};
-use crate::daemon::Letterbox;
+use crate::daemon::UploadSender;
 use crate::judge::{Course, OwnReport};
 use crate::workspace::{allow_open_files, lock};
 use desk::Desks;
@@ -45,7 +45,7 @@ pub struct Portal {
 struct Site {
     settings: PortalSettings,
     links: Links,
-    letterbox: Letterbox,
+    upload_sender: UploadSender,
     /// Absent until the class has been read.
     course: watch::Sender<Option<Course>>,
     desks: Desks,
@@ -54,7 +54,11 @@ struct Site {
 }
 
 impl Portal {
-    pub fn configure(&self, config: &Config, letterbox: &Letterbox) -> Result<Option<String>> {
+    pub fn configure(
+        &self,
+        config: &Config,
+        upload_sender: &UploadSender,
+    ) -> Result<Option<String>> {
         let mut serving = lock(&self.serving);
         serving.take_if(|(site, _)| Some(&site.settings) != config.portal.as_ref());
         if let Some(settings) = config.portal.as_ref().filter(|_| serving.is_none()) {
@@ -67,7 +71,7 @@ impl Portal {
             let site = Arc::new(Site {
                 settings: settings.clone(),
                 links: Links::at(settings, listener.local_addr()?),
-                letterbox: letterbox.clone(),
+                upload_sender: upload_sender.clone(),
                 course: watch::Sender::default(),
                 desks: Desks::default(),
                 input_zips: InputZips::default(),

@@ -19,7 +19,7 @@ use crate::model::message::Obstacle;
 use crate::names;
 use crate::problems::ProblemFolder;
 use crate::report::pages::{self, url_encoded};
-use crate::report::{Assignment, Outcome, json};
+use crate::report::{Assignment, UploadResult, json};
 use crate::web::replies;
 
 const EVENT_SPACING: Duration = Duration::from_millis(50);
@@ -96,7 +96,7 @@ pub fn problem_page(
     visitor: &Visitor,
     problem: &ProblemFolder,
     history: &StudentHistory,
-    outcome: Option<Outcome>,
+    outcome: Option<UploadResult>,
 ) -> Response {
     let assignment = assignment(visitor, problem, history, Timestamp::now());
     Html(pages::portal::problem(

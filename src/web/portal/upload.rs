@@ -21,7 +21,7 @@ use crate::judge::StoredUpload;
 use crate::model::message::UploadRefusal;
 use crate::model::{AttemptId, StudentId};
 use crate::report::text::{self, Ink, Pen};
-use crate::report::{Outcome, Stored, json, pages};
+use crate::report::{Stored, UploadResult, json, pages};
 use crate::web::replies;
 
 /// A larger body waits on disk.
@@ -168,7 +168,7 @@ async fn store(visitor: &mut Visitor, received: Received) -> Result<Vec<AttemptI
         .map_err(|fault| unstored(&visitor.enrolled.student.id, fault))??;
 
     let (reply, replied) = oneshot::channel();
-    site.letterbox
+    site.upload_sender
         .hand_in(upload, |receipt| _ = reply.send(receipt));
     let StoredUpload {
         student,
@@ -242,7 +242,7 @@ fn refuse(visitor: &Visitor, refusal: UploadRefusal) -> Result<Option<Response>>
     let reply = match (visitor.client.in_brief(&message), visitor.problem()) {
         (Some(brief), _) => brief,
         (None, Some(problem)) => {
-            let outcome: Outcome = Err(message);
+            let outcome: UploadResult = Err(message);
             routes::problem_page(
                 visitor,
                 problem,
