@@ -7,13 +7,14 @@ use serde::{Deserialize, Serialize};
 
 use super::{Blob, CaseId, Digest, FolderId, NamedFile, ProblemId, Sources, TeamId, Verdict};
 
+/// An attempt's id in the database, or a provisional id until the attempt is stored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct AttemptId(pub i64);
 
 impl AttemptId {
     const FIRST_PROVISIONAL: i64 = 1 << 62;
 
-    /// Stands in until the attempt is stored, and sorts after every stored one.
+    /// An id for an attempt that is not stored yet. It sorts after the id of every stored attempt.
     pub fn provisional(position: usize) -> Self {
         Self(Self::FIRST_PROVISIONAL + position as i64)
     }
@@ -23,18 +24,20 @@ impl AttemptId {
     }
 }
 
-/// What a student's attempts compete for. One attempt in each slot counts.
+/// One case's output, or one problem's program. A student may make many attempts in a slot, and
+/// only one of them counts.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Slot {
     pub problem: ProblemId,
     pub target: Target,
 }
 
+/// The part of a problem that an attempt answers.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Target {
     /// An output file answers one case.
     Output(CaseId),
-    /// A program answers them all.
+    /// A program answers every case of the problem.
     Program,
 }
 
@@ -47,30 +50,37 @@ impl Target {
     }
 }
 
+/// One version of an output file or a program that a student handed in.
 #[derive(Clone, Debug)]
 pub struct Attempt {
     pub id: AttemptId,
-    /// The name under which a student handed it in.
+    /// The name of the student's folder at the time when the attempt was handed in.
     pub folder: FolderId,
-    /// The team that owns it. Otherwise the student who handed it in does.
+    /// The team that owns the attempt. If `None`, the student who handed it in owns it.
     pub team: Option<TeamId>,
     pub slot: Slot,
-    /// Below the folder.
+    /// The file's path, relative to the student's folder.
     pub path: String,
-    /// For a program, the file with the entry point.
+    /// The file's content. For a program, this is the file with the entry point.
     pub content: Content,
-    /// Set for a program of several files, and for a lone Java file whose name says which class to run.
+    /// All of the program's files. Set for a program of several files, and for a single Java file
+    /// whose name says which class to run.
     pub sources: Option<Arc<Sources>>,
     pub arrival: Arrival,
+    /// For an output file, the input that its case had when the attempt arrived.
     pub revision: Option<RevisionId>,
-    /// The one given at the time.
+    /// The verdict that the attempt was first given. It is kept for the history, so it may differ
+    /// from the verdict that today's answers would give.
     pub verdict: Option<Verdict>,
-    /// Stands for the answers that gave it, to tell whether they have been corrected since.
+    /// A short hash of the answer keys and the checker that gave `verdict`. If today's hash
+    /// differs, the teacher has changed them since.
     pub judged_by: Option<i64>,
-    /// Whether it came while nothing could judge it. It then uses up no attempt.
+    /// Whether the attempt arrived while it could not be judged, as when its case was broken. Such
+    /// an attempt does not count towards `max_attempts`.
     pub is_free: bool,
 }
 
+/// What was found when a student's file was read. Only `Stored` has bytes to judge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Content {
     Stored { blob: Blob, is_blank: bool },
@@ -78,19 +88,25 @@ pub enum Content {
     Refused(Refusal),
 }
 
+/// Why a student's file was not read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Refusal {
+    /// A symbolic link.
     Link,
+    /// A hard link to a file that is not the student's.
     HardLink,
+    /// A folder, a pipe, a socket or a device.
     Special,
+    /// The judge has no permission to read the file.
     Unreadable,
 }
 
 impl Attempt {
-    /// Whether it hands in nothing that the other did not.
+    /// Whether this attempt hands in exactly the same work as `other`.
     pub fn repeats(&self, other: &Self) -> bool {
-        // The ending chooses a program's language.
-        let ending = |attempt: &Self| {
+        // The extension chooses a program's language, so the same bytes under another extension are
+        // a different program.
+        let extension = |attempt: &Self| {
             attempt
                 .path
                 .to_lowercase()
@@ -99,11 +115,12 @@ impl Attempt {
                 .next()
                 .map(str::to_owned)
         };
-        (self.content, &self.sources) == (other.content, &other.sources)
-            && (self.slot.target != Target::Program || ending(self) == ending(other))
+        self.content == other.content
+            && self.sources == other.sources
+            && (self.slot.target != Target::Program || extension(self) == extension(other))
     }
 
-    /// Those whose bytes are stored, by their names in the program.
+    /// The attempt's files, each under its name in the program. Empty if no bytes were stored.
     pub fn files(&self) -> Vec<NamedFile> {
         match (&self.sources, self.content) {
             (Some(sources), _) => sources.files().cloned().collect(),
@@ -117,7 +134,7 @@ impl Attempt {
         }
     }
 
-    /// What its files take.
+    /// The total size of the attempt's files, in bytes.
     pub fn size(&self) -> u64 {
         self.sources
             .as_ref()
@@ -145,15 +162,18 @@ impl Content {
     }
 }
 
-/// Which of a file's times says when it arrived.
+/// Which of a file's timestamps is taken as its arrival time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Clock {
     /// The ctime, which a student cannot set.
     #[default]
     Changed,
+    /// The mtime.
     Modified,
 }
 
+/// When and how an attempt arrived. Both timestamps are kept, so that a change of [`Clock`] also
+/// applies to earlier attempts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Arrival {
     pub ctime: Timestamp,
@@ -161,17 +181,23 @@ pub struct Arrival {
     pub origin: Origin,
 }
 
+/// How an attempt reached the judge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Origin {
+    /// The file was saved in the student's folder.
     Dropped,
-    /// Through the portal. Both of its times are that of the request's last byte.
+    /// The file came through the portal. Its ctime and its mtime are both the time of the request's
+    /// last byte.
     Uploaded,
+    /// The file was imported from a download of an LMS, such as Canvas.
     Imported,
+    /// The file was imported from a download that marked it as late.
     ImportedLate,
 }
 
 impl Origin {
-    /// Whether it is late or not by its time. A download says so itself.
+    /// Whether the arrival time decides if the attempt is late. An imported file arrives at the
+    /// time of the import, so the download's own mark of lateness is used instead.
     pub fn is_timed(self) -> bool {
         matches!(self, Self::Dropped | Self::Uploaded)
     }
@@ -186,6 +212,6 @@ impl Arrival {
     }
 }
 
-/// Names one of the inputs that a case has had.
+/// Identifies one version of a case's input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct RevisionId(pub i64);

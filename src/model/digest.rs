@@ -1,4 +1,4 @@
-//! How content is known.
+//! Hashes that identify files and other data by their content.
 
 use serde::{Deserialize, Serialize};
 
@@ -24,12 +24,13 @@ impl Blob {
 }
 
 impl Digest {
-    /// The digest of plain data, by way of its JSON.
+    /// The digest of a value's JSON.
     pub fn of_value(value: &impl Serialize) -> Self {
         Self::of(&serde_json::to_vec(value).expect("plain data always serializes"))
     }
 
-    /// Enough of it to notice a change, where a whole digest would take too much room.
+    /// The first eight bytes. They are enough to notice a change, where a whole digest would take
+    /// too much room.
     pub fn short(self) -> i64 {
         i64::from_le_bytes(std::array::from_fn(|at| self.0[at]))
     }
@@ -38,7 +39,8 @@ impl Digest {
         Self(blake3::hash(bytes).into())
     }
 
-    /// One digest for several parts; where each ends is hashed too.
+    /// One digest for several parts. Each part's length is hashed too, so `["ab", "c"]` and `["a",
+    /// "bc"]` have different digests.
     pub fn of_parts(parts: &[&[u8]]) -> Self {
         let mut hasher = blake3::Hasher::new();
         for part in parts {

@@ -1,4 +1,4 @@
-//! What students are given of a problem, beside its inputs.
+//! A problem's statement and attachments: all that students are given, apart from the inputs.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -7,23 +7,25 @@ use crate::locale::Locale;
 
 #[derive(Clone, Default)]
 pub struct Handout {
-    /// The one that suits each language best. Empty if there is none at all.
+    /// For each locale, the statement that suits its readers best. Empty if the problem has no
+    /// statement text.
     pub statements: BTreeMap<Locale, Statement>,
-    /// By the name that a link to each has.
+    /// The attachments, PDFs and pictures, by the name that links use for them.
     pub files: BTreeMap<String, HandoutFile>,
 }
 
-/// Without its comments, which are the teacher's own.
+/// The text of a statement. Its comments have been removed, since they are for the teacher alone.
 #[derive(Clone)]
 pub enum Statement {
     Markdown(String),
-    /// Shown as it is written.
+    /// LaTeX source, which is shown as it is written.
     Tex(String),
 }
 
 #[derive(Clone)]
 pub struct HandoutFile {
     pub bytes: Arc<[u8]>,
-    /// False for a picture that the statement shows by itself.
+    /// Whether the portal offers the file as a download. False for a picture that only appears
+    /// inside the statement.
     pub is_listed: bool,
 }

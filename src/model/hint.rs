@@ -1,4 +1,4 @@
-//! Why an answer may be wrong. A hint never changes a verdict.
+//! Hints, which suggest why an answer is wrong. A hint never changes a verdict.
 
 use std::sync::Arc;
 
@@ -21,7 +21,7 @@ pub struct Hint {
 pub enum Scope {
     #[default]
     OneOutput,
-    /// It is given once, however many cases it explains.
+    /// The hint is shown once, however many cases it explains.
     WholeProgram,
 }
 

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::text;
 
-/// A name from disk. It sorts as people count (2 before 10), and displays with nothing invisible in it.
+/// Defines a type for a name that comes from disk. Such names sort in natural order (2 before 10),
+/// and are displayed with each invisible character replaced by a visible one.
 macro_rules! name {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*
@@ -48,11 +49,12 @@ macro_rules! name {
 name!(StudentId);
 name!(ProblemId);
 name!(
-    /// A path under the problem, less the extension: `secret/07`.
+    /// A case's path in the problem's folder, without the extension, such as `secret/07`.
     CaseId
 );
 name!(
-    /// A folder under `submissions/`. History belongs to folders; aliases and the roster map them to students.
+    /// The name of a folder under `submissions/`. Aliases and the roster say which student a folder
+    /// belongs to.
     FolderId
 );
 name!(
@@ -76,14 +78,15 @@ impl CaseId {
         self.0.rsplit('/').next().unwrap_or_default()
     }
 
-    /// Whether its first folder has this name, in any letter case.
+    /// Whether the first folder of the case's path is `folder`, in any letter case.
     pub fn is_below(&self, folder: &str) -> bool {
         self.0
             .split_once('/')
             .is_some_and(|(first, _)| first.eq_ignore_ascii_case(folder))
     }
 
-    /// The name that it also answers to, for where a file cannot be in a folder: `secret-07`.
+    /// The case's name with dashes for slashes, such as `secret-07`. It is accepted too, for files
+    /// that cannot be put in a folder.
     pub fn flat(&self) -> String {
         self.0.replace('/', "-")
     }

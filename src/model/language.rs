@@ -1,31 +1,37 @@
-//! How the programs of one language are built and run.
+//! How the programs of one programming language are built and run.
 
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-/// Its serialized form is part of the key that runs are stored under.
+/// The settings of one programming language.
+///
+/// The serialized form is part of the key that runs are stored under. So a change to any field that
+/// is not skipped makes the language's programs run again.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Language {
     pub name: String,
     #[serde(skip)]
     pub extensions: Vec<String>,
-    /// The name that a program of one file is given.
+    /// The file name that a program of one file is given in the sandbox.
     pub source: String,
-    /// Empty if there is nothing to compile.
+    /// The compile command. Empty if there is nothing to compile.
     pub compile: Vec<String>,
     pub run: Vec<String>,
+    /// Added to the problem's memory limit.
     pub extra_memory_mib: u64,
+    /// Added to the problem's time limit.
     pub extra_ms: u64,
-    /// Folders outside `/usr` that it needs to see.
+    /// Folders outside `/usr` that the compiler or the runtime needs in the sandbox.
     pub mounts: Vec<PathBuf>,
-    /// Whether it gets more time where the teacher has set no limit.
+    /// Whether the language gets more time on a problem for which the teacher has set no time
+    /// limit.
     #[serde(skip)]
     pub is_slow: bool,
 }
 
 impl Language {
-    /// Whether its compiler is one that takes `-fsanitize`.
+    /// Whether the compiler is GCC or Clang, which accept `-fsanitize`.
     pub fn has_sanitizers(&self) -> bool {
         let compiler = self
             .tools()
@@ -37,7 +43,8 @@ impl Language {
         })
     }
 
-    /// The programs that it needs to find installed.
+    /// The executables that must be installed, such as `g++` or `python3`. In `env A=1 java`, the
+    /// executable is `java`. A path that starts with `./` is the built program, and is left out.
     pub fn tools(&self) -> impl Iterator<Item = &str> {
         let tools = [&self.compile, &self.run].map(|command| {
             command

@@ -1,4 +1,4 @@
-//! Times, and what a program may and does use.
+//! Timestamps, the limits on a run, and what a run used.
 
 use std::fmt;
 
@@ -6,7 +6,8 @@ use jiff::Timestamp;
 use jiff::tz::{Offset, TimeZone};
 use serde::{Deserialize, Serialize};
 
-/// Times are stored as nanoseconds since 1970, which reach to the year 2262.
+/// Converts a stored time. Times are stored as nanoseconds since 1970, which fit an `i64` until the
+/// year 2262.
 pub fn time_from_ns(nanoseconds: i64) -> Timestamp {
     Timestamp::from_nanosecond(nanoseconds.into()).unwrap_or_default()
 }
@@ -19,12 +20,13 @@ pub fn seconds(milliseconds: u64) -> f64 {
     milliseconds as f64 / 1000.0
 }
 
-/// In this machine's time zone, with the offset.
+/// Formats a time in this machine's time zone, with the offset from UTC.
 pub fn local_time(time: Timestamp) -> String {
     Moment::in_system_zone(time).to_string()
 }
 
-/// A time that the teacher wrote. It is shown with their offset from UTC, wherever the judge runs.
+/// A time with the offset from UTC that it is shown in. A deadline keeps the offset that the
+/// teacher wrote, so it reads the same whatever the judge's own time zone is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Moment {
     pub at: Timestamp,
@@ -32,7 +34,7 @@ pub struct Moment {
 }
 
 impl Moment {
-    /// Another time, to be shown beside this one.
+    /// The time `at` with this moment's offset, so that the two can be shown side by side.
     pub fn in_same_zone(self, at: Timestamp) -> Self {
         Self { at, ..self }
     }
@@ -72,19 +74,20 @@ pub struct RunLimits {
     pub memory_mib: u64,
 }
 
-/// What a program did use.
+/// The CPU time and the memory that a run used.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Usage {
     pub cpu_ms: u64,
     pub memory_kib: u64,
 }
 
-/// How a run came to its end.
+/// How a run ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Ending {
     Exited(i32),
     Signalled(i32),
     CpuLimit,
+    /// The run took too much wall-clock time, as when it sleeps or waits for input.
     ClockLimit,
     MemoryLimit,
     OutputLimit,

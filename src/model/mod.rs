@@ -1,4 +1,9 @@
-//! The words that every layer shares.
+//! The plain data types that every layer shares.
+//!
+//! `ids` names students, problems and cases, and `digest` names a file by its content. `attempt` is
+//! what a student hands in. `run` describes a program's run and its result, with the help of
+//! `language` and `measures`. `verdict`, `points` and `hint` are what grading concludes. Whatever a
+//! person is told is a [`Message`], and a [`Notice`] ties a message to a file.
 
 mod attempt;
 mod digest;

@@ -1,4 +1,4 @@
-//! What a person is told of a file.
+//! Errors and warnings about a file, for a teacher or a student to read.
 
 use std::cmp::Ordering;
 use std::fmt;
@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::{Message, ProblemId, ShownPath};
 use crate::locale::{Locale, Phrase};
 
+/// How serious a notice is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Level {
-    /// The teacher must act. A student's mistake is never one.
+    /// The teacher must act. A student's mistake is only ever a warning.
     Error,
     Warning,
 }
@@ -24,6 +25,7 @@ impl Level {
         }
     }
 
+    /// The level's name in the reader's language.
     pub fn label(self, locale: Locale) -> Phrase {
         locale.say(match self {
             Self::Error => "level-error",
@@ -39,7 +41,7 @@ pub struct Notice {
     pub path: ShownPath,
     pub line: Option<usize>,
     pub message: Box<Message>,
-    /// The one problem whose grades it bears on, if it is only one.
+    /// The problem whose grades the notice affects, if it affects only one problem.
     pub problem: Option<ProblemId>,
 }
 
@@ -79,7 +81,7 @@ impl Notice {
         self.level == Level::Error
     }
 
-    /// `path:line`, as editors and terminals link it.
+    /// The file and line as `path:line`, which editors and terminals turn into a link.
     pub fn place(&self) -> String {
         match self.line {
             Some(line) => format!("{}:{line}", self.path),
@@ -88,7 +90,7 @@ impl Notice {
     }
 }
 
-/// Errors first, then by place.
+/// Sorts errors before warnings, and then by path and line.
 impl Ord for Notice {
     fn cmp(&self, other: &Self) -> Ordering {
         let by_place =

@@ -1,4 +1,5 @@
-//! A run as plain data: what to run, and what came of it. Files are named by digest.
+//! A run of a program as plain data. A [`RunSpec`] says what to run, and a [`RunRecord`] says what
+//! happened. Both name files by their digests, and hold none of their bytes.
 
 use std::sync::Arc;
 
@@ -9,9 +10,10 @@ use crate::text::{Guess, Region};
 
 /// The most that a compiler may leave in the working folder.
 pub const MAX_BUILD_MIB: u64 = 320;
-/// Where a run that asks for it may leave files, which come back in its record.
+/// The folder where a checker may write files. Those files come back in the record of its run.
 pub const FEEDBACK_FOLDER: &str = "/tmp/feedback/";
-/// A feedback file that asks for another pass, and is its input.
+/// The feedback file with which a checker asks for the student's program to be run again. The
+/// file's content is the input of that next pass.
 pub const NEXT_PASS: &str = "nextpass.in";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -23,81 +25,98 @@ pub struct NamedFile {
 /// A program's files, by their paths in its working folder.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Sources {
-    /// The files that must compile. The first has the entry point.
+    /// The source files that must compile. The first one has the entry point.
     pub units: Vec<NamedFile>,
-    /// Headers, modules and data, and source files that are compiled too unless they break the build.
+    /// Headers, modules, data files and optional source files. An optional source file is compiled
+    /// too, but is left out if it breaks the build.
     pub others: Vec<NamedFile>,
 }
 
+/// Source files together with their language. Only `digest` is serialized, and it stands for both.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Program {
     #[serde(skip)]
     pub language: Arc<Language>,
     #[serde(skip)]
     pub sources: Sources,
-    /// For reading the sources. It is no part of the digest, as it seldom matters; see [`RunRecord::read_as`].
+    /// Used to guess the encoding of sources that are not UTF-8. It seldom matters, so it is left
+    /// out of `digest`; see [`RunRecord::read_as`] for the runs where it does.
     #[serde(skip)]
     pub region: Region,
     pub digest: Digest,
 }
 
-/// All of it goes into the key that its record is stored under.
+/// A description of one run. Every field goes into the key that the run's record is stored under.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RunSpec {
     pub program: Arc<Program>,
     pub args: Vec<String>,
     pub stdin: Option<Input>,
-    /// Put in place after compiling, by a path in the working folder or under `/tmp`.
+    /// Files to put in place after compiling. Each path is in the working folder or under `/tmp`.
     pub files: Vec<(String, Input)>,
-    /// The language's additions come on top.
+    /// The limits before the language's extra time and memory are added.
     pub limits: RunLimits,
+    /// The most that the program may print.
     pub output_bytes: u64,
     pub purpose: Purpose,
-    /// Runs at the same time, and each reads what the other prints.
+    /// An interactor that runs at the same time. Each of the two programs reads what the other
+    /// prints.
     pub partner: Option<Box<RunSpec>>,
-    /// Tells a second run of the same thing from the first, which is 0.
+    /// Normally 0. Another value gives an otherwise equal run a different key, so that the program
+    /// is really run again.
     pub repeat: u32,
 }
 
+/// A file that is given to a run, and how its bytes are converted first.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Input {
+    /// The bytes are passed unchanged.
     Exact(Blob),
-    /// As UTF-8, whatever it was printed in.
+    /// The text is converted to UTF-8, from whatever encoding a program printed it in.
     Decoded(Blob, Region),
-    /// The same, with Unix line ends, whatever system it was saved on.
+    /// The text is converted to UTF-8 with Unix line ends, whatever system a student saved it on.
     Document(Blob, Region),
 }
 
+/// Why a program is run. The purpose decides which of its outputs come back, and which are kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Purpose {
-    /// Its output is checked, and need not be kept.
+    /// A student's program is run on a case. Its output need not be kept once it has been checked.
     Submission(Confinement),
-    /// A submission on an input that decides no verdict. Its output comes back even if it fails.
+    /// A student's program is run to explain a failure, which decides no verdict. Its output comes
+    /// back even if the program fails.
     Probing(Confinement),
-    /// Its output is an answer or an input, and is kept however long.
+    /// A teacher's program makes an answer or an input. Its output is kept, however long it is.
     Making,
-    /// It tells by its exit status, by what it prints, and by files in the [`FEEDBACK_FOLDER`].
+    /// A checker, an interactor or a validator is run. It reports through its exit status, through
+    /// what it prints, and through files in the [`FEEDBACK_FOLDER`].
     Checking,
-    /// It is only compiled.
+    /// The program is only compiled.
     Building,
 }
 
-/// What an ICPC package may ask of a submission beyond the usual.
+/// Extra restrictions that the ICPC package format puts on a submission.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Confinement {
+    /// Whether the program may not write files in its working folder.
     pub is_folder_read_only: bool,
+    /// Whether standard error counts towards the output limit.
     pub is_stderr_output: bool,
 }
 
-/// It is stored as JSON, so a field that is added needs a default.
+/// The result of a [`RunSpec`]. Records are stored as JSON, so a new field needs a default for
+/// older records to be read.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum RunRecord {
-    /// The judge failed, with the cause and the remedy. It says nothing about the program.
+    /// The judge itself failed, which says nothing about the program. The text gives the cause and
+    /// the remedy.
     Fault(String),
-    /// The compiler's run.
+    /// The program did not compile. The run is the compiler's.
     NotBuilt(Run),
+    /// The interactor did not compile. The run is the compiler's.
     PartnerNotBuilt(Run),
     Ran(Run),
+    /// The program ran together with an interactor, which is `partner`.
     Talked {
         program: Run,
         partner: Box<Run>,
@@ -105,27 +124,31 @@ pub enum RunRecord {
     },
 }
 
+/// What was observed of one program or compiler as it ran.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Run {
     pub ending: Ending,
     pub usage: Usage,
     pub stdout: Blob,
-    /// The start and the end of what it said, safe to show.
+    /// The start and the end of the run's messages, made safe to show. These are standard error if
+    /// the run went wrong, and for a checker everything that it printed.
     pub log: Option<Arc<str>>,
+    /// Set if the encoding of the source files had to be guessed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub read_as: Option<Guess>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub trouble: Option<Trouble>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub crash_site: Option<Box<CrashSite>>,
+    /// The files that a checker wrote in the [`FEEDBACK_FOLDER`].
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub feedback: Vec<FeedbackFile>,
-    /// The name of the host that it ran on.
+    /// The name of the host on which the run took place.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub machine: Option<Arc<str>>,
 }
 
-/// The student's own line from which an exception came.
+/// The line of the student's own code from which an exception came, with the error's text.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct CrashSite {
     pub at: SourceLine,
@@ -140,12 +163,13 @@ pub struct SourceLine {
     pub line: usize,
 }
 
+/// A file that a checker wrote in the [`FEEDBACK_FOLDER`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FeedbackFile {
     pub name: String,
-    /// Its bytes are kept only if another pass follows.
+    /// The file's bytes are kept only if another pass follows, since that pass needs them.
     pub blob: Blob,
-    /// Its start and its end, safe to show.
+    /// The start and the end of a `.txt` file, made safe to show.
     pub excerpt: Option<Arc<str>>,
 }
 
@@ -201,16 +225,20 @@ impl RunSpec {
         }
     }
 
-    /// What its record is stored under. A student's run does not name the answer, so it outlives a correction.
+    /// The key that the run's record is stored under. The spec of a student's run leaves out the
+    /// expected answer, unless an interactor reads it. So the record still holds when the teacher
+    /// corrects that answer.
     pub fn key(&self) -> Digest {
         Digest::of_value(self)
     }
 
+    /// This spec, followed by its partner's if it has one.
     pub fn and_partner(&self) -> impl Iterator<Item = &Self> {
         [self].into_iter().chain(self.partner.as_deref())
     }
 
-    /// What it is given to check. All else that it is given is a case's, or is kept.
+    /// The students' outputs that this run is given to check. Such an output may have been too
+    /// large to keep, whereas an [`Input::Exact`] is always available.
     pub fn outputs(&self) -> impl Iterator<Item = Blob> {
         let inputs = self
             .stdin
@@ -240,12 +268,13 @@ impl Purpose {
 }
 
 impl RunRecord {
-    /// How the sources were read, if by a guess. Such a record holds only for that guess's region.
+    /// The encoding that was guessed for the sources, if a guess was needed. Another region might
+    /// lead to another guess, so such a record is valid only for the region of this one.
     pub fn read_as(&self) -> Option<&Guess> {
         self.run()?.read_as.as_ref()
     }
 
-    /// The program's, or its compiler's.
+    /// The program's run, or the compiler's if the build failed. `None` for a fault of the judge.
     pub fn run(&self) -> Option<&Run> {
         match self {
             Self::Fault(_) => None,
@@ -277,7 +306,7 @@ impl RunRecord {
 }
 
 impl Run {
-    /// One that said nothing, and of which nothing more is known.
+    /// A run with no log, no feedback and no other details.
     pub fn plain(ending: Ending, usage: Usage, stdout: Blob) -> Self {
         Self {
             ending,

@@ -1,6 +1,8 @@
-//! A word that cannot be guessed: a student's link, the dashboard's token, or a page's nonce.
+//! A random token that cannot be guessed: a student's link, the dashboard's token, or a page's
+//! nonce.
 
-/// It has no `Display` and no `Debug`, so that it reaches no log by accident.
+/// Random bytes, written in hexadecimal. The type has no `Display` and no `Debug`, so that a secret
+/// cannot reach a log by accident.
 #[derive(Clone)]
 pub struct Secret(String);
 
@@ -20,7 +22,8 @@ impl Secret {
         &self.0
     }
 
-    /// Hashes are compared in constant time.
+    /// Whether `offered` is this secret. The two are compared through their BLAKE3 hashes, whose
+    /// `==` takes constant time, so the timing tells a guesser nothing.
     pub fn matches(&self, offered: &str) -> bool {
         blake3::hash(offered.as_bytes()) == blake3::hash(self.0.as_bytes())
     }

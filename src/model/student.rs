@@ -7,15 +7,16 @@ use super::{FolderId, StudentId};
 #[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Student {
     pub id: StudentId,
-    /// From the roster.
+    /// The student's name in the roster.
     pub name: Option<String>,
     pub section: Option<String>,
-    /// All that may hold their history, on disk or not.
+    /// Every folder name that the student's attempts may be stored under, whether or not the folder
+    /// still exists.
     pub folders: Vec<FolderId>,
 }
 
 impl Student {
-    /// What they are called on their own pages.
+    /// The heading of the student's own pages: `Name (id)`, or the id alone if there is no name.
     pub fn title(&self) -> String {
         let name = self.name.as_deref().filter(|name| !name.is_empty());
         name.map_or(self.id.to_string(), |name| {

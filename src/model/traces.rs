@@ -1,26 +1,29 @@
-//! What of one student's work could show that it is a classmate's.
+//! Hashes of one student's work, which are compared across the class to find copies.
 
 use serde::{Deserialize, Serialize};
 
-/// A text, by a hash that is enough to compare it within a class.
+/// The fingerprint of a text: a hash that is short, but long enough for comparisons within a class.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Print(pub i64);
 
+/// The fingerprints of one student's work on one problem.
 #[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
 pub struct Traces {
-    /// Whose attempts these are, if not the student's alone.
+    /// The name of the team that shares the attempts, if there is one.
     pub team: Option<String>,
-    /// The program that counts, less space and comments. Absent if so little of it is its author's that a match could be chance.
+    /// The program that counts, without its whitespace and comments. `None` if the student wrote so
+    /// little code of their own that a match could be chance.
     pub source: Option<Print>,
     /// The right answers to the student's personal cases.
     pub answers: Vec<Answer>,
-    /// What they handed in for those, where it is wrong.
+    /// The wrong outputs that the student handed in for those personal cases.
     pub wrong_outputs: Vec<Print>,
 }
 
+/// The right answer to one personal case.
 #[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
 pub struct Answer {
     pub print: Print,
-    /// How unlikely anyone is to hit on it by chance, at least.
+    /// A low estimate of how hard the answer is to guess, in bits.
     pub bits: u8,
 }

@@ -1,4 +1,4 @@
-//! What a student is told of a case.
+//! The verdict on one case, such as `AC` or `WA`.
 
 use std::fmt;
 
@@ -16,14 +16,20 @@ pub enum Verdict {
     MemoryLimit,
     RuntimeError,
     OutputLimit,
+    /// The file was refused without being read, for example because it is a link.
     Invalid,
+    /// The judge or one of the teacher's programs failed. The student is not at fault.
     JudgeError,
+    /// A run or a comparison has yet to finish.
     Pending,
+    /// The student has no attempt for the case.
     Missing,
+    /// The secret case was not run, because an earlier failure had already lost its group.
     Skipped,
 }
 
 impl Verdict {
+    /// Must be in the order of the variants, since [`Self::code`] finds an entry by position.
     const NAMES: [(Self, &str); 13] = [
         (Self::Accepted, "AC"),
         (Self::WrongAnswer, "WA"),
@@ -60,7 +66,8 @@ impl Verdict {
             .map(|names| names.0)
     }
 
-    /// Whether it is a failure that a small input can show as well as a large one.
+    /// Whether the output was wrong or the program crashed. Unlike going over a limit, such a
+    /// failure can usually be reproduced on a small input.
     pub fn is_wrong_or_crashed(self) -> bool {
         matches!(
             self,
@@ -68,7 +75,7 @@ impl Verdict {
         )
     }
 
-    /// Whether the student handed something in, and it was at fault.
+    /// Whether the student handed in work, and that work was at fault.
     pub fn is_failure(self) -> bool {
         !matches!(
             self,
@@ -90,10 +97,8 @@ mod tests {
     #[test]
     fn each_verdict_has_its_own_names() {
         for (verdict, code) in Verdict::NAMES {
-            assert_eq!(
-                (verdict.code(), Verdict::from_code(code)),
-                (code, Some(verdict))
-            );
+            assert_eq!(verdict.code(), code);
+            assert_eq!(Verdict::from_code(code), Some(verdict));
         }
     }
 }

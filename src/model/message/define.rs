@@ -1,20 +1,24 @@
 //! The macro that defines a message and chooses its words in one place.
 
-/// Defines enums of messages. Each variant is followed by the way to put it into words, in one of three forms:
+/// Defines enums of messages. Each variant is followed by the way to put it into words, in one of
+/// three forms:
 ///
 /// ```text
-/// // The id of a Fluent message. Each field is an argument under its own name, here `$limit_mib`.
+/// // The id of a Fluent message. Each field is an argument of that name, here `$limit_mib`.
 /// TooLarge { limit_mib: u64 } => "zip-too-large",
 ///
-/// // A closure, when the id or an argument has to be worked out. The fields are in scope, as references.
-/// Waited { cpu_ms: u64 } => |locale| locale.say("insight-waited").with("seconds", seconds(*cpu_ms)),
+/// // A closure, when the id or an argument has to be worked out. The fields are in scope, as
+/// // references.
+/// Waited { cpu_ms: u64 } => |locale| {
+///     locale.say("insight-waited").with("seconds", seconds(*cpu_ms))
+/// },
 ///
 /// // Nothing, when the variant only wraps another message and has the same words.
 /// Trouble(trouble: Trouble),
 /// ```
 ///
-/// The one field of a tuple variant is given a name here, so that the words can refer to it. Every enum that is defined
-/// this way can itself be an argument of another message.
+/// The one field of a tuple variant is given a name here, so that the words can refer to it. Every
+/// enum that is defined this way can itself be an argument of another message.
 macro_rules! messages {
     ($(
         $(#[$enum_attribute:meta])*

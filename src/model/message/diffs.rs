@@ -4,7 +4,7 @@ use super::messages;
 use crate::text;
 
 messages! {
-    /// A line of a diff that comes from neither output.
+    /// A line that the judge adds to a diff, as opposed to a line of either output.
     pub enum DiffNote {
         Summary { lines: usize, changed: usize, missing: usize, extra: usize } => |locale| {
             let wrong = match (changed + missing, lines) {
@@ -33,7 +33,8 @@ messages! {
     pub enum Caption {
         WordFound { word: String, board: usize } => "caption-word-found",
         FirstLetterAbsent { word: String, board: usize, letter: char } => "caption-first-letter-absent",
-        /// The longest path spells the first `spelled` letters, ends on `last`, and cannot go on to `next`.
+        /// The longest path spells the first `spelled` letters, ends on `last`, and cannot go on to
+        /// `next`.
         DeadEnd {
             word: String, board: usize, spelled: usize, last: char, next: char, is_next_on_board: bool,
         } => |locale| {

@@ -7,7 +7,7 @@ use crate::locale::{Locale, Phrase};
 use crate::model::{CaseId, seconds};
 
 messages! {
-    /// An everyday fault that can be seen in one output.
+    /// A common mistake that can be recognised from a single output.
     pub enum Slip {
         Empty => "slip-empty",
         OnlySpaces => "slip-only-spaces",
@@ -18,6 +18,8 @@ messages! {
         CutShort => "slip-cut-short",
         ExtraOutput => "slip-extra-output",
         OtherCase(case: CaseId) => "slip-other-case",
+        /// The answers for the first BOGGLE board are right, but the output then names words that
+        /// the second board does not ask about.
         OutOfStep => "slip-out-of-step",
     }
 
@@ -44,20 +46,22 @@ messages! {
         },
         Waited { cpu_ms: u64 } => |locale| locale.say("insight-waited").with("seconds", seconds(*cpu_ms)),
         Trouble(trouble: Trouble),
-        /// The program is right about `word` alone, and wrong when it follows the word `after`. If `after` is absent,
-        /// the program is wrong when the word follows another board.
+        /// The program is right about `word` alone, and wrong when it follows the word `after`. If
+        /// `after` is absent, the program is wrong when the word follows another board.
         RightAlone { word: String, after: Option<String> } => |locale| match after {
             Some(earlier) => locale.say("insight-wrong-after-word").with("word", word).with("earlier", earlier),
             None => locale.say("insight-wrong-after-board").with("word", word),
         },
-        /// A failing shape was moved around the grid. The program fails only when the shape touches `place`, or, if
-        /// `fails_there` is false, is right only then.
+        /// A failing shape was moved around the grid. The program fails only when the shape touches
+        /// `place`, or, if `fails_there` is false, is right only then.
         OnlyAt { place: Place, fails_there: bool, tried: usize } => |locale| {
             let id = if *fails_there { "insight-fails-only-at" } else { "insight-right-only-at" };
             locale.say(id).with("tried", tried).with("place", place)
         },
+        /// The program gave different results when it was run again on the same input.
         Unsteady => "insight-unsteady",
-        /// The outputs are those of a wrong program that the teacher supplied. The teacher wrote `hint`.
+        /// The outputs are those of a wrong program that the teacher supplied. The teacher wrote
+        /// `hint`.
         TeachersMistake { hint: String, is_sure: bool } => |locale| {
             let id = if *is_sure { "insight-known-mistake" } else { "insight-possible-mistake" };
             locale.say(id).with("hint", hint)
@@ -78,11 +82,13 @@ messages! {
     }
 }
 
-/// One of a puzzle's known mistakes, which fits a student's outputs. Its words are found by its code.
+/// One of a puzzle's known mistakes, which fits a student's outputs. Its words are found by its
+/// code.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Diagnosis {
     pub code: String,
-    /// The forms of the mistake that fit, if it has several, such as each direction that a program may leave out.
+    /// The forms of the mistake that fit, if it has several, such as each direction that a program
+    /// may leave out.
     pub forms: Vec<String>,
     pub support: Support,
     /// How many mistakes fit, this one included.

@@ -1,10 +1,12 @@
-//! What a person is told, as values. A message becomes words only when it is shown, in its reader's language.
+//! What a person is told, as values. A message becomes words only when it is shown, in its reader's
+//! language.
 //!
-//! To add a message, add a variant to one of the [`messages!`] enums in this folder, and give its words in each file of
-//! `locale/messages/`.
+//! To add a message, add a variant to one of the [`messages!`] enums in this folder, and give its
+//! words in each file of `locale/messages/`.
 //!
-//! Comparisons, searches and runs are stored in the database as JSON, with their messages inside. So the name of a
-//! variant or a field is part of the stored format, and must not change once it has been released.
+//! Comparisons, searches and runs are stored in the database as JSON, with their messages inside.
+//! So the name of a variant or a field is part of the stored format, and must not change once it
+//! has been released.
 
 mod define;
 mod diffs;
@@ -47,15 +49,16 @@ messages! {
         Upload(why: UploadRefusal) => "upload-refused",
         Receipt(receipt: Receipt),
         Obstacle(obstacle: Obstacle),
-        /// Text that is not translated, because it comes from outside or because only the teacher reads it.
+        /// Text that is not translated, because it comes from outside or because only the teacher
+        /// reads it.
         #[serde(untagged)]
         Verbatim(words: Arc<str>) => |_locale| words,
     }
 }
 
 impl Message {
-    /// Puts the message into words that are safe to show. A message may quote a student's file name or output, so
-    /// every invisible character is replaced by a visible one.
+    /// Puts the message into words that are safe to show. A message may quote a student's file name
+    /// or output, so every invisible character is replaced by a visible one.
     pub fn words(&self, locale: Locale) -> String {
         text::visible(&self.raw_words(locale)).into_owned()
     }

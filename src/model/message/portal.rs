@@ -13,7 +13,7 @@ messages! {
         Repeated(files: Names) => "receipt-repeated",
     }
 
-    /// Why nothing of an upload was stored.
+    /// Why an upload was refused. None of its files is then stored.
     pub enum UploadRefusal {
         NoFile => "upload-no-file",
         BadForm => "upload-bad-form",

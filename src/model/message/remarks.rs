@@ -6,7 +6,7 @@ use crate::model::{CrashSite, Ending, Refusal, SourceLine, seconds};
 use crate::text::Guess;
 
 messages! {
-    /// What happened, where the verdict does not say it all.
+    /// A sentence that adds to a verdict, such as the limit that a run went over.
     pub enum Remark {
         FileTooLarge { bytes: u64, limit_mib: u64 } => |locale| {
             let size = format!("{:.1}", *bytes as f64 / f64::from(1 << 20));
@@ -54,7 +54,8 @@ messages! {
         ThreadCrashed => "trouble-thread-crashed",
         TooManyThreads { limit: u64 } => "trouble-too-many-threads",
         HugeGlobals { mib: u64 } => "trouble-huge-globals",
-        /// In C++20, `cin >> array` leaves room for the NUL, so it reads one letter less than the input's word has.
+        /// In C++20, `cin >> array` leaves room for the NUL, so it reads one letter less than the
+        /// input's word has.
         ShortCharArray { name: String, size: usize } => |locale| {
             let read = size.saturating_sub(1);
             locale.say("trouble-short-char-array").with("name", name).with("read", read).with("size", size)

@@ -20,7 +20,8 @@ messages! {
         ScoredByEarlierDeadline { time: Moment } => "term-scored-by-earlier-deadline",
         /// The work earns more without the student's extra attempts, so it is scored by this limit.
         ScoredByLowerLimit { attempts: u32 } => "term-scored-by-lower-limit",
-        /// Names the files of the program that counts. `command` is empty if the language is not compiled.
+        /// Names the files of the program that counts. `command` is empty if the language is not
+        /// compiled.
         Program { entry: String, others: Names, command: String } => |locale| {
             let id = if others.shown.is_empty() { "term-program" } else { "term-program-with-others" };
             let program = locale.say(id).with("entry", entry).with("others", others);

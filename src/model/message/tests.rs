@@ -1,3 +1,5 @@
+//! Tests that stored messages stay readable, and that nested messages share one language.
+
 use super::*;
 
 /// The JSON is in the form that releases have stored. There is one row for each shape of variant.
