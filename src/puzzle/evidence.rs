@@ -1,4 +1,5 @@
-//! A small picture that shows why an answer is wrong, kept as data so that text and pages can both draw it.
+//! A small picture of a grid that shows why an answer is wrong. It is kept as data, so that both
+//! the text reports and the HTML pages can draw it.
 
 use serde::{Deserialize, Serialize};
 
@@ -12,12 +13,13 @@ pub struct Evidence {
     pub shape: Shape,
 }
 
-/// Cells are numbered row by row from 0.
+/// The cells that a picture highlights. Cells are numbered row by row from 0.
 #[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub enum Shape {
     /// The cells that spell a word, in order.
     Path(Vec<usize>),
-    /// Where every path stops, and where the letter that it needs stands.
+    /// A word that cannot be spelled. `ends` are the cells where the longest paths stop, and
+    /// `wanted` are the other cells that hold the next letter.
     DeadEnd {
         ends: Vec<usize>,
         wanted: Vec<usize>,
@@ -39,11 +41,13 @@ impl Shape {
         cells.contains(&cell)
     }
 
+    /// Whether the cell holds the letter that a dead end could not reach.
     pub fn wants(&self, cell: usize) -> bool {
         matches!(self, Self::DeadEnd { wanted, .. } if wanted.contains(&cell))
     }
 
-    /// When a path visits the cell, such as "2,4". Empty for other cells and shapes.
+    /// The steps at which a path is on the cell, such as "2,4". Empty if the cell is not on the
+    /// path, or the shape is not a path.
     pub fn visits(&self, cell: usize) -> String {
         let Self::Path(path) = self else {
             return String::new();

@@ -1,4 +1,5 @@
-//! The five-by-five grid that both puzzles use, with a set of its cells held in one word.
+//! The five-by-five grid that both puzzles use. A set of its cells is held in the bits of one
+//! integer.
 
 use std::ops::{BitAnd, BitOr, Sub};
 
@@ -8,10 +9,12 @@ pub const AREA: usize = SIDE * SIDE;
 /// Capital letters, row by row.
 pub type Letters = [u8; AREA];
 
-/// Rows down and columns right.
+/// A move, as the number of rows down and the number of columns to the right.
 pub type Step = (i32, i32);
 
+/// The moves to the four cells that share an edge with a cell.
 pub const EDGES: [Step; 4] = [(0, 1), (1, 0), (0, -1), (-1, 0)];
+/// The moves to all eight neighbours, diagonal ones included.
 pub const EDGES_AND_CORNERS: [Step; 8] = [
     (0, 1),
     (1, 0),
@@ -23,7 +26,7 @@ pub const EDGES_AND_CORNERS: [Step; 8] = [
     (-1, -1),
 ];
 
-/// Bit `5 * row + column` stands for a cell.
+/// A set of cells. Bit `5 * row + column` is set if that cell is in the set.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Cells(pub u32);
 
@@ -78,14 +81,16 @@ impl Cells {
         })
     }
 
-    /// As [`Self::stepped`], but a row's end runs on into the next row: a learner's mistake.
+    /// Like [`Self::stepped`], but a step off the end of a row lands at the start of the next row.
+    /// This models a learner's mistake.
     pub fn stepped_wrapping(self, steps: impl IntoIterator<Item = Step>) -> Self {
         steps
             .into_iter()
             .fold(Self::NONE, |reached, step| reached | self.shifted(step))
     }
 
-    /// The same shape at each place where it fits, with how far each cell's number has moved.
+    /// Every position of this shape that fits on the grid. Each comes with the offset that was
+    /// added to the number of every cell.
     pub fn translations(self) -> impl Iterator<Item = (Self, isize)> {
         let side = SIDE as isize;
         let moves =
@@ -94,16 +99,15 @@ impl Cells {
             .filter(move |_| !self.is_empty())
             .filter_map(move |(down, right)| {
                 let moved = self.iter().map(|cell| {
-                    let (row, column) = (
-                        (cell / SIDE).checked_add_signed(down)?,
-                        (cell % SIDE).checked_add_signed(right)?,
-                    );
+                    let row = (cell / SIDE).checked_add_signed(down)?;
+                    let column = (cell % SIDE).checked_add_signed(right)?;
                     (row < SIDE && column < SIDE).then_some(row * SIDE + column)
                 });
                 Some((moved.collect::<Option<_>>()?, down * side + right))
             })
     }
 
+    /// Moves every cell by one step, with no check at the left and right edges.
     #[inline]
     fn shifted(self, (down, right): Step) -> Self {
         let by = down * SIDE as i32 + right;
@@ -143,11 +147,11 @@ impl Sub for Cells {
     }
 }
 
-/// The five rows, with `between` between them.
-pub fn rows(letters: &Letters, between: &str) -> String {
+/// The five rows as text, joined by `separator`.
+pub fn rows(letters: &Letters, separator: &str) -> String {
     letters
         .chunks(SIDE)
         .map(String::from_utf8_lossy)
         .collect::<Vec<_>>()
-        .join(between)
+        .join(separator)
 }

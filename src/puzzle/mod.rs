@@ -1,4 +1,9 @@
-//! The built-in puzzles: how to read an input, solve it rightly and wrongly, and make new ones.
+//! The built-in puzzles. For each of them the judge can read an input, solve it correctly, solve it
+//! with each known mistake, and generate new inputs.
+//!
+//! A puzzle is a folder, such as `boggle/`, that implements [`Puzzle`] for the puzzle as a whole
+//! and [`Input`] for one parsed input. The puzzles share `reader` for parsing, `grid` for sets of
+//! cells, `random` for seeded generation, and `evidence` for pictures that explain a wrong answer.
 
 pub mod boggle;
 mod evidence;
@@ -14,7 +19,7 @@ pub use reader::{InputError, Remark, Untidiness};
 use crate::model::message::{Insight, Slip};
 use crate::model::{Message, RunLimits};
 
-/// The registry. A new puzzle is a folder beside this file and an entry here.
+/// Every built-in puzzle. To add one, put its folder beside this file and list it here.
 pub static PUZZLES: &[&dyn Puzzle] = &[&boggle::Boggle, &princesses::Princesses];
 
 /// The puzzle of that name, in any letter case.
@@ -29,24 +34,29 @@ pub fn names() -> impl Iterator<Item = &'static str> {
     PUZZLES.iter().map(|puzzle| puzzle.name())
 }
 
+/// A problem that the judge knows how to solve, so that the teacher need supply only inputs.
 pub trait Puzzle: Sync {
     fn name(&self) -> &'static str;
 
-    /// The limits of the judge that published it.
+    /// The time and memory limits on the site that published the puzzle.
     fn limits(&self) -> RunLimits;
 
-    /// Reads decoded text.
+    /// Parses an input. `text` must already be decoded.
     fn read(&self, text: &[u8]) -> Result<Reading, InputError>;
 
+    /// The puzzle's known mistakes. Each id is the mistake's position in this list.
     fn mistakes(&self) -> Vec<(MistakeId, &'static Mistake)>;
 
-    /// Inputs without end, the strongest first. The first ten tell all of the mistakes apart.
+    /// An endless series of inputs, the most revealing first. Together, the first ten tell all of
+    /// the known mistakes apart.
     fn generate(&self, seed: u64) -> Box<dyn Iterator<Item = Generated>>;
 
-    /// An input for one student alone. Each is of one size and tells all of the mistakes apart, so none is easier.
+    /// An input for one student alone. All such inputs are of about the same size and tell all of
+    /// the known mistakes apart, so no student gets an easier one.
     fn personal(&self, seed: u64) -> String;
 
-    /// Inputs to find a wrong program out with, small ones first. None is meant to be slow.
+    /// Inputs on which to look for a failure of a wrong program, the smallest first. None of them
+    /// is meant to test speed.
     fn probes(&self, seed: u64) -> Vec<String>;
 }
 
@@ -57,75 +67,87 @@ pub trait Input: Send + Sync {
 
     fn answer(&self) -> String;
 
+    /// What a program with that mistake prints for this input.
     fn mistaken_answer(&self, mistake: MistakeId) -> String;
 
-    /// The part of the input that a line of the answer belongs to. Lines count from 1.
+    /// A heading for the part of the input that a line of the answer belongs to, such as its board.
+    /// Lines count from 1.
     fn section(&self, _line: usize) -> Option<Message> {
         None
     }
 
-    /// A picture of why `given` is wrong for that line of the answer.
+    /// A picture of why the student's line `given` is wrong for that line of the answer.
+    /// `diagnosis` is the mistake that the student is thought to have made.
     fn evidence(&self, line: usize, given: &str, diagnosis: Option<MistakeId>) -> Option<Evidence>;
 
-    /// How much there is to follow by hand.
+    /// How much work it is to check the answer by hand, such as the number of words.
     fn size(&self) -> usize;
 
-    /// Inputs to try next, the boldest cuts first, for a program that printed `given` and went wrong at that line.
+    /// Smaller inputs on which a program may fail too, with the largest cuts first. On this input
+    /// the program printed `given`, and first went wrong at `wrong_line`.
     fn smaller(&self, wrong_line: usize, given: &str) -> Vec<String>;
 
-    /// Each of its few items as an input of its own, and what it shows if a program is right on every one.
+    /// Splits a small input into one input for each item, such as each word. Also returns what to
+    /// tell the student if the program is right on every item alone, which suggests that it carries
+    /// state from one item to the next.
     fn apart(&self, _wrong_line: usize) -> Option<(Vec<String>, Insight)> {
         None
     }
 
-    /// The same small input, at each place on the grid.
+    /// Copies of a small input with its shape moved to each place on the grid. They show whether a
+    /// program fails only in one place, such as the last row. Empty if the input has no such shape.
     fn placements(&self) -> Vec<Placement>;
 
-    /// What a wrong output shows by itself, in this puzzle's terms.
+    /// A mistake that is specific to this puzzle and can be recognised from the wrong output alone.
     fn slip(&self, _given: &str) -> Option<Slip> {
         None
     }
 
-    /// Whether a search that remembers nothing would take minutes over it.
+    /// Whether a recursive search without memoisation would take minutes on this input.
     fn defeats_plain_recursion(&self) -> bool {
         false
     }
 }
 
+/// An input whose shape has been moved to one place on the grid.
 pub struct Placement {
-    /// Those that matter to it.
+    /// The cells that the shape covers there.
     pub cells: Cells,
     pub input: String,
 }
 
+/// A parsed input, with what the teacher should be warned about.
 pub struct Reading {
     pub input: Box<dyn Input>,
-    /// The first place where it passes the official limits.
+    /// The first place where the input exceeds the puzzle's official limits.
     pub over_limit: Option<Remark>,
-    /// Forms that a student's program would read differently.
+    /// The ways in which the text departs from the official format.
     pub untidy: Vec<Untidiness>,
 }
 
-/// A wrong rule that learners follow. The message files say what it is, under its code.
+/// A mistake that learners often make. Its description is in the message files, under its code.
 #[derive(Debug)]
 pub struct Mistake {
-    /// Stable. Several forms of one mistake share it.
+    /// The stable name, such as `boggle/missing-direction`. All forms of a mistake share one code.
     pub code: &'static str,
+    /// Which form this is, if the mistake has several, such as the direction that is left out.
     pub form: Option<&'static str>,
-    /// The kind of case that catches it.
+    /// Describes the kind of case that catches the mistake.
     pub caught_by: &'static str,
 }
 
-/// A position in one puzzle's catalogue.
+/// A mistake's position in its puzzle's catalogue.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MistakeId(pub usize);
 
+/// A generated input, with a few words on what it is meant to test.
 pub struct Generated {
     pub purpose: &'static str,
     pub text: String,
 }
 
-/// The items less each half in turn, then less each quarter, and so on down to single items.
+/// Copies of `items` with one chunk removed: each half in turn, then each quarter, and so on down
+/// to single items. `[a, b, c, d]` gives `[c, d]`, `[a, b]`, `[b, c, d]`, `[a, c, d]` and so on.
 pub fn without_chunks<T: Clone>(items: &[T]) -> impl Iterator<Item = Vec<T>> {
     let sizes = std::iter::successors(Some(items.len().div_ceil(2)), |size| {
         (*size > 1).then(|| size.div_ceil(2))

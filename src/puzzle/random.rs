@@ -1,5 +1,5 @@
-//! SplitMix64. It is spelled out here because a seed must give the same cases in every release, which a
-//! general crate does not promise.
+//! A seeded random number generator (SplitMix64). It is written out here because a seed must give
+//! the same cases in every release, which general-purpose crates do not promise.
 
 pub struct Random(u64);
 
@@ -15,6 +15,7 @@ impl Random {
         ((mixed ^ mixed >> 31) % bound as u64) as usize
     }
 
+    /// A number from `least` to `most`, both included.
     pub fn between(&mut self, least: usize, most: usize) -> usize {
         least + self.below(most - least + 1)
     }

@@ -1,5 +1,7 @@
-//! Reads an input line by line. It forgives how a file was saved or typed, and refuses a wrong shape with
-//! the line, the column and what was expected.
+//! Reads a puzzle's input line by line.
+//!
+//! The reader accepts harmless differences, such as blank lines and lower-case letters. When the
+//! structure is wrong, its error gives the line, the column and what was expected there.
 
 use super::grid::{AREA, Letters, SIDE};
 use super::{Input, Reading};
@@ -14,13 +16,15 @@ pub struct InputError {
     pub found: String,
 }
 
+/// A warning about one line of an input.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Remark {
     pub line: usize,
     pub message: String,
 }
 
-/// A form that the judge reads as the clean one, and a student's program would not.
+/// A departure from the official format. The judge reads the input correctly in spite of it, but a
+/// student's program would not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Untidiness {
     ByteOrderMark,
@@ -44,9 +48,11 @@ impl Untidiness {
 
 /// The letters that a grid may hold.
 pub(super) struct Alphabet {
+    /// Completes "expected …" in an error.
     pub name: &'static str,
+    /// Whether an upper-case letter is in the alphabet.
     pub holds: fn(u8) -> bool,
-    /// Added to the error for a wrong letter that has a likely cause.
+    /// Returns text to add to the error for a wrong letter, if that letter has a likely cause.
     pub explain: fn(u8) -> &'static str,
 }
 
@@ -78,7 +84,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// A line with one number, at least 1.
+    /// Reads a line that holds one number of at least 1. `what` names the number in messages. A
+    /// number above `limit` is only noted, and is not an error.
     pub fn count(&mut self, what: &str, limit: usize) -> Result<usize, InputError> {
         let (start, token) = self.lone_token(|| what.to_owned())?;
         let digits = str::from_utf8(token)
@@ -86,17 +93,18 @@ impl<'a> Reader<'a> {
             .filter(|token| token.bytes().all(|byte| byte.is_ascii_digit()));
         match digits.and_then(|digits| digits.parse().ok()) {
             Some(count @ 1..) => {
-                self.hold_to_limit(what, count, limit);
+                self.note_if_over_limit(what, count, limit);
                 Ok(count)
             }
             _ => Err(self.error(start, format!("{what}, from 1 to {limit}"), quoted(token))),
         }
     }
 
-    /// A line with one word.
+    /// Reads a line that holds one word, and returns the word in capitals. A word that is longer
+    /// than `limit` is only noted.
     pub fn word(&mut self, what: impl Fn() -> String, limit: usize) -> Result<Vec<u8>, InputError> {
         let (start, token) = self.lone_token(&what)?;
-        self.hold_to_limit("the length of this word", token.len(), limit);
+        self.note_if_over_limit("the length of this word", token.len(), limit);
         let letters = (start..start + token.len()).map(|at| self.letter(at, &A_TO_Z));
         letters
             .collect::<Result<_, _>>()
@@ -106,14 +114,14 @@ impl<'a> Reader<'a> {
             })
     }
 
-    /// Five lines of five letters.
+    /// Reads five lines of five letters.
     pub fn grid(&mut self, what: &str, alphabet: &Alphabet) -> Result<Letters, InputError> {
         let mut letters = [0; AREA];
         for (row, cells) in (1..).zip(letters.chunks_mut(SIDE)) {
             let expected = || format!("{SIDE} letters in row {row} of {what}");
             let line = self.advance(expected)?;
             if Spaces::Unicode.tokens(line).nth(1).is_some() {
-                self.note(Untidiness::SpacedLetters);
+                self.note_untidiness(Untidiness::SpacedLetters);
             }
             let mut places = Spaces::Unicode.token_ranges(line).flatten();
             let mut end = 0;
@@ -131,7 +139,7 @@ impl<'a> Reader<'a> {
         Ok(letters)
     }
 
-    /// Demands the end of the file, which should come `after` something.
+    /// Checks that the file ends here. `after` names the last thing read, for the error message.
     pub fn finish(
         mut self,
         after: &str,
@@ -155,6 +163,7 @@ impl<'a> Reader<'a> {
         })
     }
 
+    /// Moves to the next line that is not blank. `expected` is for the error if the file has ended.
     fn advance(&mut self, expected: impl Fn() -> String) -> Result<&'a [u8], InputError> {
         self.current = self.lines.next().ok_or_else(|| InputError {
             line: self.current.number + 1,
@@ -165,6 +174,8 @@ impl<'a> Reader<'a> {
         Ok(self.current.text)
     }
 
+    /// Reads a line that must hold exactly one token. Returns the token's byte offset and the
+    /// token.
     fn lone_token(&mut self, what: impl Fn() -> String) -> Result<(usize, &'a [u8]), InputError> {
         let line = self.advance(&what)?;
         let mut tokens = Spaces::Unicode.token_ranges(line);
@@ -179,6 +190,7 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// The letter at byte `at` of the current line, as a capital.
     fn letter(&mut self, at: usize, alphabet: &Alphabet) -> Result<u8, InputError> {
         let rest = &self.current.text[at..];
         let letter = rest[0].to_ascii_uppercase();
@@ -192,12 +204,13 @@ impl<'a> Reader<'a> {
             return Err(self.error(at, alphabet.name.to_owned(), found));
         }
         if letter != rest[0] {
-            self.note(Untidiness::LowerCase);
+            self.note_untidiness(Untidiness::LowerCase);
         }
         Ok(letter)
     }
 
-    fn hold_to_limit(&mut self, what: &str, value: usize, limit: usize) {
+    /// Notes a value that is above its official limit. Only the first such value is reported.
+    fn note_if_over_limit(&mut self, what: &str, value: usize, limit: usize) {
         if value > limit && self.over_limit.is_none() {
             let message = format!("{what} is {value}, above the official limit of {limit}");
             self.over_limit = Some(Remark {
@@ -207,12 +220,13 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn note(&mut self, form: Untidiness) {
+    fn note_untidiness(&mut self, form: Untidiness) {
         if !self.untidy.contains(&form) {
             self.untidy.push(form);
         }
     }
 
+    /// An error at byte `at` of the current line. The column is counted in characters.
     fn error(&self, at: usize, expected: String, found: String) -> InputError {
         let column = String::from_utf8_lossy(&self.current.text[..at])
             .chars()

@@ -5,10 +5,12 @@ use crate::model::message::Caption;
 use crate::puzzle::grid::Cells;
 use crate::puzzle::{Evidence, Shape};
 
-/// A picture of a longer word would be all numbers.
+/// Longer words get no picture, since the step numbers would crowd out the board.
 const MAX_DRAWN_LETTERS: usize = 20;
 
-pub fn against(given: &str, number: usize, board: &Board, word: &[u8]) -> Option<Evidence> {
+/// A picture that refutes the student's line `given`: the word's path for a wrong NO, or the dead
+/// end for a wrong YES. `number` is the board's number in the input.
+pub fn of_wrong_line(given: &str, number: usize, board: &Board, word: &[u8]) -> Option<Evidence> {
     let name = str::from_utf8(word)
         .ok()
         .filter(|name| name.len() <= MAX_DRAWN_LETTERS)?;
@@ -30,9 +32,11 @@ pub fn against(given: &str, number: usize, board: &Board, word: &[u8]) -> Option
     })
 }
 
-/// One way through, on fresh cells where there is a choice, since that is easier to follow.
+/// Picks one path from the result of [`Board::ways_to_finish`]. It prefers cells that the path has
+/// not used yet, since such a path is easier to follow.
 pub(super) fn path(ways: &[Cells]) -> Vec<usize> {
-    let (mut within_reach, mut used) = (Cells::ALL, Cells::NONE);
+    let mut within_reach = Cells::ALL;
+    let mut used = Cells::NONE;
     let steps = ways.iter().filter_map(|way| {
         let choices = *way & within_reach;
         let cell = (choices - used).iter().chain(choices.iter()).next()?;
@@ -43,13 +47,14 @@ pub(super) fn path(ways: &[Cells]) -> Vec<usize> {
     steps.collect()
 }
 
+/// Shows how far the pen gets with a word that cannot be spelled.
 fn dead_end(number: usize, board: &Board, word: &str) -> (Caption, Shape) {
-    let (letters, trail) = (word.as_bytes(), board.trail(word.as_bytes()));
-    let (word, spelled) = (word.to_owned(), trail.len());
-    let (next, wanted) = (
-        char::from(letters[spelled]),
-        board.cells_of(letters[spelled]),
-    );
+    let letters = word.as_bytes();
+    let trail = board.trail(word.as_bytes());
+    let word = word.to_owned();
+    let spelled = trail.len();
+    let next = char::from(letters[spelled]);
+    let wanted = board.cells_of(letters[spelled]);
     let Some(ends) = trail.last() else {
         return (
             Caption::FirstLetterAbsent {
@@ -60,7 +65,8 @@ fn dead_end(number: usize, board: &Board, word: &str) -> (Caption, Shape) {
             Shape::dead_end(Cells::NONE, Cells::NONE),
         );
     };
-    let (last, is_next_on_board) = (char::from(letters[spelled - 1]), !wanted.is_empty());
+    let last = char::from(letters[spelled - 1]);
+    let is_next_on_board = !wanted.is_empty();
     (
         Caption::DeadEnd {
             word,

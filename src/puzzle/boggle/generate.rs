@@ -1,5 +1,5 @@
-//! BOGGLE inputs within the official limits. The first is built from the catalogue, so a mistake added there
-//! is caught with no change here.
+//! Generates BOGGLE inputs within the official limits. The first input is tested against the
+//! catalogue of mistakes, so it catches a newly added mistake without any change here.
 
 use super::Board;
 use super::input::{MAX_BOARDS, MAX_LETTERS, MAX_WORDS, Round, Rounds};
@@ -8,10 +8,11 @@ use crate::puzzle::grid::{AREA, Cells, EDGES_AND_CORNERS};
 use crate::puzzle::random::Random;
 use crate::puzzle::{Generated, Input, tells_all_apart};
 
+/// What an input is meant to test, and a function that makes it.
 type Recipe = (&'static str, fn(&mut Random) -> Rounds);
 
 const RECIPES: [Recipe; 7] = [
-    ("tells every known mistake apart", telling),
+    ("tells every known mistake apart", telling_mistakes_apart),
     ("defeats plain recursion", slow_for_recursion),
     ("one-letter words", |random| rounds(random, 3, 1, 1)),
     ("ten-letter words", |random| {
@@ -23,6 +24,7 @@ const RECIPES: [Recipe; 7] = [
     ("one board and one word", smallest),
     ("short words", |random| rounds(random, 5, 2, 3)),
 ];
+/// Used for every input after those of `RECIPES`.
 const FILLER: Recipe = ("random boards and near misses", |random| {
     rounds(random, 8, 1, MAX_LETTERS)
 });
@@ -37,7 +39,7 @@ pub fn inputs(seed: u64) -> impl Iterator<Item = Generated> {
 }
 
 pub fn personal(seed: u64) -> String {
-    telling(&mut Random::new(seed)).clean_text()
+    telling_mistakes_apart(&mut Random::new(seed)).clean_text()
 }
 
 pub fn probes(seed: u64) -> Vec<String> {
@@ -56,7 +58,7 @@ pub fn probes(seed: u64) -> Vec<String> {
     all.iter().map(Input::clean_text).collect()
 }
 
-/// Boards of few letters, on which paths cross and words repeat.
+/// Boards with only a few different letters, so that paths cross and words repeat.
 fn crowded(random: &mut Random, boards: usize) -> Rounds {
     let rounds = (0..boards).map(|_| {
         let kinds = random.between(3, 8);
@@ -74,7 +76,9 @@ fn crowded(random: &mut Random, boards: usize) -> Rounds {
     Rounds(rounds.collect())
 }
 
-fn telling(random: &mut Random) -> Rounds {
+/// Draws random inputs until one gives a different answer for the right solver and for each
+/// mistake.
+fn telling_mistakes_apart(random: &mut Random) -> Rounds {
     loop {
         let rounds = rounds(random, 4, 1, 6);
         if tells_all_apart(&rounds, CATALOGUE.len()) {
@@ -83,8 +87,13 @@ fn telling(random: &mut Random) -> Rounds {
     }
 }
 
-/// Boards of one letter, with words that fail only at their far end, whichever end a program starts from.
-/// The odd letter is on every other board, walled off, so checking for it first is no way out.
+/// An input on which a search without memoisation tries a huge number of paths.
+///
+/// Each board is filled with one common letter. The words repeat that letter, and all but one have
+/// an odd letter at the start or the end, so a search from either end meets words that fail only at
+/// the last step. Every second board has the odd letter in a corner, behind a wall of a third
+/// letter. So a program cannot escape by first checking that all of a word's letters are on the
+/// board.
 fn slow_for_recursion(random: &mut Random) -> Rounds {
     let rounds = (0..MAX_BOARDS).map(|index| {
         let [common, odd, wall, ..] = shuffled_alphabet(random);
@@ -116,6 +125,7 @@ fn smallest(random: &mut Random) -> Rounds {
     rounds
 }
 
+/// Random boards, each with the most words allowed. `shortest` and `longest` bound a word's length.
 fn rounds(random: &mut Random, boards: usize, shortest: usize, longest: usize) -> Rounds {
     let rounds = (0..boards).map(|_| {
         let alphabet = shuffled_alphabet(random);
@@ -133,7 +143,8 @@ fn rounds(random: &mut Random, boards: usize, shortest: usize, longest: usize) -
     Rounds(rounds.collect())
 }
 
-/// A walk on the board. Half of the walks break one rule once, so that a NO is a near miss.
+/// A word that is read off a random walk on the board. About half of the walks break a rule once:
+/// they stay in place, wrap around an edge, or take a random letter. So a NO is a near miss.
 fn word(random: &mut Random, board: &Board, length: usize) -> Vec<u8> {
     let slip_at = random.below(2 * length);
     let mut pen = Cells::one(random.below(AREA));

@@ -10,6 +10,7 @@ pub const MAX_BOARDS: usize = 50;
 pub const MAX_WORDS: usize = 10;
 pub const MAX_LETTERS: usize = 10;
 
+/// One whole input: its boards, in order.
 pub struct Rounds(pub Vec<Round>);
 
 /// A board, and the words to look for on it.
@@ -21,7 +22,7 @@ pub struct Round {
 pub fn read(text: &[u8]) -> Result<Reading, InputError> {
     let mut reader = Reader::new(text);
     let boards = reader.count("the number of boards", MAX_BOARDS)?;
-    // The counts are not believed until the lines are there, so nothing is reserved from them.
+    // The file may claim a huge count, so no capacity is reserved from it.
     let mut rounds = Vec::new();
     for number in 1..=boards {
         let board = Board::new(reader.grid(&format!("board {number} of {boards}"), &A_TO_Z)?);
@@ -45,6 +46,7 @@ pub fn read(text: &[u8]) -> Result<Reading, InputError> {
 }
 
 impl Rounds {
+    /// The output of a solver that uses `spells` to decide whether a word is on a board.
     pub fn answer_by(&self, spells: impl Fn(&Board, &[u8]) -> bool) -> String {
         let mut answer = String::new();
         for Round { board, words } in &self.0 {

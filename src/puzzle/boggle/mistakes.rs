@@ -1,4 +1,5 @@
-//! Wrong solvers for BOGGLE. To add one, add an entry to the catalogue, and its words to the message files.
+//! Wrong solvers for BOGGLE. To add one, add an entry to the catalogue, and its words to the
+//! message files.
 
 use super::Board;
 use super::input::Rounds;
@@ -25,7 +26,7 @@ pub static CATALOGUE: &[WrongSolver] = &[
             form: None,
             caught_by: "a doubled letter that has no twin beside it",
         },
-        solve: |rounds| moving(rounds, |pen| pen | pen.neighbours()),
+        solve: |rounds| answer_with_moves(rounds, |pen| pen | pen.neighbours()),
     },
     WrongSolver {
         mistake: Mistake {
@@ -33,23 +34,23 @@ pub static CATALOGUE: &[WrongSolver] = &[
             form: None,
             caught_by: "a word that needs a diagonal move",
         },
-        solve: |rounds| moving(rounds, |pen| pen.stepped(EDGES)),
+        solve: |rounds| answer_with_moves(rounds, |pen| pen.stepped(EDGES)),
     },
-    missing_direction("up", |rounds| without(rounds, (-1, 0))),
-    missing_direction("down", |rounds| without(rounds, (1, 0))),
-    missing_direction("left", |rounds| without(rounds, (0, -1))),
-    missing_direction("right", |rounds| without(rounds, (0, 1))),
-    missing_direction("up-left", |rounds| without(rounds, (-1, -1))),
-    missing_direction("up-right", |rounds| without(rounds, (-1, 1))),
-    missing_direction("down-left", |rounds| without(rounds, (1, -1))),
-    missing_direction("down-right", |rounds| without(rounds, (1, 1))),
+    missing_direction("up", |rounds| answer_without_step(rounds, (-1, 0))),
+    missing_direction("down", |rounds| answer_without_step(rounds, (1, 0))),
+    missing_direction("left", |rounds| answer_without_step(rounds, (0, -1))),
+    missing_direction("right", |rounds| answer_without_step(rounds, (0, 1))),
+    missing_direction("up-left", |rounds| answer_without_step(rounds, (-1, -1))),
+    missing_direction("up-right", |rounds| answer_without_step(rounds, (-1, 1))),
+    missing_direction("down-left", |rounds| answer_without_step(rounds, (1, -1))),
+    missing_direction("down-right", |rounds| answer_without_step(rounds, (1, 1))),
     WrongSolver {
         mistake: Mistake {
             code: "boggle/row-wrap",
             form: None,
             caught_by: "a word that could be spelled only across the board's side edge",
         },
-        solve: |rounds| moving(rounds, |pen| pen.stepped_wrapping(EDGES_AND_CORNERS)),
+        solve: |rounds| answer_with_moves(rounds, |pen| pen.stepped_wrapping(EDGES_AND_CORNERS)),
     },
     WrongSolver {
         mistake: Mistake {
@@ -86,12 +87,14 @@ const fn missing_direction(direction: &'static str, solve: fn(&Rounds) -> String
     WrongSolver { mistake, solve }
 }
 
-fn moving(rounds: &Rounds, moves: impl Fn(Cells) -> Cells) -> String {
+/// The output of a solver whose pen can go from a set of cells to `moves` of that set.
+fn answer_with_moves(rounds: &Rounds, moves: impl Fn(Cells) -> Cells) -> String {
     rounds.answer_by(|board, word| board.spells_moving(word, &moves))
 }
 
-fn without(rounds: &Rounds, missing: Step) -> String {
-    moving(rounds, |pen| {
+/// The output of a solver that never moves in the direction `missing`.
+fn answer_without_step(rounds: &Rounds, missing: Step) -> String {
+    answer_with_moves(rounds, |pen| {
         pen.stepped(
             EDGES_AND_CORNERS
                 .into_iter()
@@ -101,7 +104,8 @@ fn without(rounds: &Rounds, missing: Step) -> String {
 }
 
 fn spells_without_reuse(board: &Board, word: &[u8]) -> bool {
-    /// The search is exponential. Past this many steps the word is taken as spelled, as it rightly is.
+    /// The search is exponential, so it gives up after this many steps and answers YES. That is the
+    /// right answer, since only words that can be spelled with reuse are searched.
     const MAX_STEPS: u32 = 1_000_000;
 
     fn search(ways: &[Cells], within_reach: Cells, used: Cells, steps: &mut u32) -> bool {

@@ -1,4 +1,9 @@
-//! Algospot's BOGGLE, by JongMan: can a pen spell each word by moving between neighbouring cells?
+//! Algospot's BOGGLE, by JongMan: can a pen spell each word by moving between neighbouring cells of
+//! a five-by-five board? The pen may return to a cell that it has already used.
+//!
+//! `input` parses the boards and their words. `solve` gives the right answers, and `mistakes` the
+//! known wrong ones. `generate` makes new inputs, `shrink` makes a failing input smaller, and
+//! `evidence` draws a word's path for the student.
 
 mod evidence;
 mod generate;
@@ -81,11 +86,11 @@ impl Input for Rounds {
 
     fn evidence(&self, line: usize, given: &str, _: Option<MistakeId>) -> Option<Evidence> {
         let (number, board, word) = self.question(line)?;
-        evidence::against(given, number, board, word)
+        evidence::of_wrong_line(given, number, board, word)
     }
 
     fn size(&self) -> usize {
-        self.words()
+        self.word_count()
     }
 
     fn smaller(&self, wrong_line: usize, _: &str) -> Vec<String> {
@@ -104,7 +109,8 @@ impl Input for Rounds {
         Rounds::placements(self)
     }
 
-    /// Board 1 is right, and then other words are answered than the next board's.
+    /// Recognises an output that is right for board 1, and then answers words that board 2 does not
+    /// ask about. A program does this when it fails to clear its list of words between boards.
     fn slip(&self, given: &str) -> Option<Slip> {
         let [first, second, ..] = &self.0[..] else {
             return None;
@@ -136,10 +142,12 @@ impl Input for Rounds {
 
     fn defeats_plain_recursion(&self) -> bool {
         const HOPELESS_STEPS: f64 = 2e8;
-        let steps = self
-            .0
-            .iter()
-            .flat_map(|round| round.words.iter().map(|word| round.board.plain_steps(word)));
+        let steps = self.0.iter().flat_map(|round| {
+            round
+                .words
+                .iter()
+                .map(|word| round.board.plain_recursion_steps(word))
+        });
         steps.sum::<f64>() > HOPELESS_STEPS
     }
 }

@@ -1,5 +1,5 @@
-//! Smaller BOGGLE inputs that may break a program in the same way: fewer words first, then shorter ones, then emptier
-//! boards.
+//! Smaller BOGGLE inputs on which a program may fail in the same way. Inputs with fewer words come
+//! first, then those with shorter words, and then those with emptier boards.
 
 use super::Board;
 use super::input::{Round, Rounds};
@@ -7,20 +7,23 @@ use crate::model::message::Insight;
 use crate::puzzle::grid::{AREA, Cells, Letters};
 use crate::puzzle::{Placement, without_chunks};
 
-/// A word, with its board and that board's position.
+/// One word of the input: the position of its board, the board's letters, and the word itself.
 type Item = (usize, Letters, Vec<u8>);
 
-/// With more, a failure may be one of size, and not of what was left behind.
-const MAX_WORDS_OF_A_LEAK: usize = 3;
-/// Past this, cells are not worth a run each.
+/// Words and boards are simplified, and words are tried one by one, only once an input is down to
+/// this many words. A failure that needs more words may be caused by the input's size, and not by
+/// state that one word leaves behind for the next.
+const FEW_WORDS: usize = 3;
+/// Limits the ways of blanking a board's cells to twice this number, since each way costs a run.
 const MAX_CELLS_TRIED: u32 = 8;
 
 impl Rounds {
-    pub(super) fn words(&self) -> usize {
+    pub(super) fn word_count(&self) -> usize {
         self.0.iter().map(|round| round.words.len()).sum()
     }
 
-    /// `wrong_line` counts from 1.
+    /// Smaller inputs to try next. `wrong_line` is the first wrong line of the output, counted from
+    /// 1.
     pub(super) fn smaller(&self, wrong_line: usize) -> Vec<Self> {
         let items = self.items();
         let at = wrong_line.clamp(1, items.len().max(1)) - 1;
@@ -28,37 +31,41 @@ impl Rounds {
             .iter()
             .position(|item| Some(item.0) == items.get(at).map(|it| it.0))
             .unwrap_or(at);
-        let around = [at, at.saturating_sub(1), own_board, 0]
+        // Each of these ends at the wrong word. It starts at that word, at the word before, at the
+        // first word of the same board, or at the first word of all.
+        let ending_at_wrong_word = [at, at.saturating_sub(1), own_board, 0]
             .into_iter()
             .filter_map(|from| items.get(from..=at));
-        let fewer = around
+        let fewer = ending_at_wrong_word
             .filter(|kept| kept.len() < items.len())
             .map(<[Item]>::to_vec)
             .chain(without_chunks(&items));
         let mut smaller: Vec<_> = fewer.filter(|kept| !kept.is_empty()).collect();
-        if items.len() <= MAX_WORDS_OF_A_LEAK {
+        if items.len() <= FEW_WORDS {
             smaller.extend(shorter_words(&items));
             smaller.extend(emptier_boards(&items));
         }
         smaller.iter().map(|items| Self::of(items)).collect()
     }
 
-    /// Each word on its own, and what to say if each is right so.
+    /// Each word as an input of its own, and what to tell the student if the program is right on
+    /// all of them. `None` if there is only one word, or there are too many.
     pub(super) fn apart(&self, wrong_line: usize) -> Option<(Vec<Self>, Insight)> {
         let items = self.items();
         let at = wrong_line.clamp(2, items.len().max(2)) - 1;
-        let ((board, _, word), (earlier_board, _, earlier)) = (items.get(at)?, &items[at - 1]);
+        let (board, _, word) = items.get(at)?;
+        let (earlier_board, _, earlier) = &items[at - 1];
         let [word, earlier] =
             [word, earlier].map(|word| String::from_utf8_lossy(word).into_owned());
         let insight = Insight::RightAlone {
             word,
             after: (board == earlier_board).then_some(earlier),
         };
-        (items.len() <= MAX_WORDS_OF_A_LEAK)
-            .then(|| (items.chunks(1).map(Self::of).collect(), insight))
+        (items.len() <= FEW_WORDS).then(|| (items.chunks(1).map(Self::of).collect(), insight))
     }
 
-    /// One word's letters, moved to each place on an otherwise empty board.
+    /// For an input of one word, the board's letters moved to each position on an otherwise blank
+    /// board. Empty for any other input.
     pub(super) fn placements(&self) -> Vec<Placement> {
         let [(_, letters, word)] = &self.items()[..] else {
             return Vec::new();
@@ -101,7 +108,8 @@ impl Rounds {
     }
 }
 
-/// A word that occurs twice is cut in both places too, as the repeat may be what matters.
+/// Inputs with one word cut shorter. If that word occurs twice, cutting both copies is tried too,
+/// since the repetition may be what makes the program fail.
 fn shorter_words(items: &[Item]) -> Vec<Vec<Item>> {
     let mut all = Vec::new();
     for (at, (.., word)) in items
@@ -109,7 +117,8 @@ fn shorter_words(items: &[Item]) -> Vec<Vec<Item>> {
         .enumerate()
         .filter(|(_, item)| item.2.len() > 1)
     {
-        let (length, half) = (word.len(), word.len() / 2);
+        let length = word.len();
+        let half = word.len() / 2;
         for kept in [0..half, half..length, 1..length, 0..length - 1] {
             for cuts_repeats in [true, false] {
                 let mut items = items.to_vec();
@@ -125,10 +134,14 @@ fn shorter_words(items: &[Item]) -> Vec<Vec<Item>> {
     all
 }
 
+/// Inputs in which some cells of one board are blanked. The first candidates keep only the words'
+/// paths, or only the words' letters.
 fn emptier_boards(items: &[Item]) -> Vec<Vec<Item>> {
-    let (blank, mut all) = (blank_letter(items), Vec::new());
+    let blank = blank_letter(items);
+    let mut all = Vec::new();
     for same in items.chunk_by(|a, b| a.0 == b.0) {
-        let (position, letters, board) = (same[0].0, same[0].1, Board::new(same[0].1));
+        let (position, letters, _) = same[0];
+        let board = Board::new(letters);
         let used: Cells = Cells::ALL
             .iter()
             .filter(|cell| letters[*cell] != blank)
@@ -170,7 +183,7 @@ fn emptier_boards(items: &[Item]) -> Vec<Vec<Item>> {
     all
 }
 
-/// One that is in none of the words.
+/// A letter to fill unused cells with. It is in none of the words, if that is possible.
 fn blank_letter(items: &[Item]) -> u8 {
     let is_free = |letter: &u8| items.iter().all(|item| !item.2.contains(letter));
     [b'X', b'O']

@@ -1,12 +1,12 @@
-//! The reference solver. It keeps every cell that the pen could be on as one bit set, so a word costs a few
-//! instructions for each letter.
+//! The reference solver. It holds all the cells that the pen could be on in one bit set, so each
+//! letter of a word costs only a few instructions.
 
 use crate::puzzle::grid::{AREA, Cells, Letters};
 
 #[derive(Clone)]
 pub struct Board {
     letters: Letters,
-    /// Indexed by a letter's low five bits.
+    /// The cells that hold each letter, indexed by the letter's low five bits.
     cells_of: [Cells; 32],
 }
 
@@ -31,7 +31,7 @@ impl Board {
         self.cells_of[usize::from(letter % 32)]
     }
 
-    /// As [`Self::spells`], for a pen that moves in some other way.
+    /// Like [`Self::spells`], but `moves` says where the pen can go from a set of cells.
     pub(super) fn spells_moving(&self, word: &[u8], moves: impl Fn(Cells) -> Cells) -> bool {
         let Some((first, rest)) = word.split_first() else {
             return false;
@@ -44,7 +44,8 @@ impl Board {
             .is_empty()
     }
 
-    /// Where the pen can be after each letter, for as many letters as it can spell.
+    /// The cells that the pen can be on after each letter. The list stops before the first letter
+    /// that the pen cannot reach.
     pub(super) fn trail<'a>(&self, letters: impl IntoIterator<Item = &'a u8>) -> Vec<Cells> {
         let mut within_reach = Cells::ALL;
         let stops = letters.into_iter().map(|letter| {
@@ -55,38 +56,41 @@ impl Board {
         stops.take_while(|pen| !pen.is_empty()).collect()
     }
 
-    /// How many beginnings of the word can be spelled, each way counted apart. A search with no memory tries them all,
-    /// unless it finds the word.
-    pub(super) fn plain_steps(&self, word: &[u8]) -> f64 {
+    /// Estimates the steps that a search without memoisation takes on this word: the number of
+    /// paths that spell any prefix of it. A word that can be spelled counts as 0, since the search
+    /// stops as soon as it finds the word.
+    pub(super) fn plain_recursion_steps(&self, word: &[u8]) -> f64 {
         if self.spells(word) {
             return 0.0;
         }
-        let (mut ways, mut total) = ([1.0; AREA], 0.0);
+        let mut paths = [1.0; AREA];
+        let mut total = 0.0;
         for (position, letter) in word.iter().enumerate() {
-            let into = |cell| {
+            let paths_into = |cell| {
                 if position == 0 {
                     1.0
                 } else {
                     Cells::one(cell)
                         .neighbours()
                         .iter()
-                        .map(|from| ways[from])
+                        .map(|from| paths[from])
                         .sum()
                 }
             };
-            ways = std::array::from_fn(|cell| {
+            paths = std::array::from_fn(|cell| {
                 if self.letters[cell] == *letter {
-                    into(cell)
+                    paths_into(cell)
                 } else {
                     0.0
                 }
             });
-            total += ways.iter().sum::<f64>();
+            total += paths.iter().sum::<f64>();
         }
         total
     }
 
-    /// For each letter, the cells from which the rest of the word can be spelled.
+    /// For each letter, the cells from which the rest of the word can be spelled. `None` if the
+    /// word cannot be spelled.
     pub(super) fn ways_to_finish(&self, word: &[u8]) -> Option<Vec<Cells>> {
         let mut ways = self.trail(word.iter().rev());
         ways.reverse();

@@ -1,5 +1,5 @@
-//! Inputs for 1941. The first is tested against the catalogue, so a mistake added there is caught with no
-//! change here.
+//! Generates inputs for 1941. The first input is tested against the catalogue of mistakes, so it
+//! catches a newly added mistake without any change here.
 
 use super::input::Classroom;
 use super::mistakes::CATALOGUE;
@@ -9,10 +9,11 @@ use crate::puzzle::grid::{AREA, Cells};
 use crate::puzzle::random::Random;
 use crate::puzzle::{Generated, Input, tells_all_apart};
 
+/// What an input is meant to test, and a function that chooses its S cells.
 type Recipe = (&'static str, fn(&mut Random) -> Cells);
 
 const RECIPES: [Recipe; 7] = [
-    ("tells every known mistake apart", telling),
+    ("tells every known mistake apart", telling_mistakes_apart),
     ("all S: the largest answer", |_| Cells::ALL),
     ("all Y: no set at all", |_| Cells::NONE),
     ("only four S, close together", four_in_one_set),
@@ -22,6 +23,7 @@ const RECIPES: [Recipe; 7] = [
     ("mostly S", |random| scattered(random, 18, 21)),
     ("mostly Y", |random| scattered(random, 6, 9)),
 ];
+/// Used for every input after those of `RECIPES`.
 const FILLER: Recipe = ("a random mix", |random| scattered(random, 9, 18));
 
 pub fn inputs(seed: u64) -> impl Iterator<Item = Generated> {
@@ -38,7 +40,7 @@ pub fn inputs(seed: u64) -> impl Iterator<Item = Generated> {
 
 pub fn personal(seed: u64) -> String {
     Classroom {
-        s_cells: telling(&mut Random::new(seed)),
+        s_cells: telling_mistakes_apart(&mut Random::new(seed)),
     }
     .clean_text()
 }
@@ -59,7 +61,8 @@ pub fn probes(seed: u64) -> Vec<String> {
         .collect()
 }
 
-fn telling(random: &mut Random) -> Cells {
+/// Draws random grids until one gives a different answer for the right solver and for each mistake.
+fn telling_mistakes_apart(random: &mut Random) -> Cells {
     loop {
         let s_cells = scattered(random, 11, 16);
         if tells_all_apart(&Classroom { s_cells }, CATALOGUE.len()) {
@@ -74,6 +77,7 @@ fn four_in_one_set(random: &mut Random) -> Cells {
     cells.into_iter().take(4).collect()
 }
 
+/// A random set of `least` to `most` cells.
 fn scattered(random: &mut Random, least: usize, most: usize) -> Cells {
     let mut cells: Vec<_> = (0..AREA).collect();
     random.shuffle(&mut cells);

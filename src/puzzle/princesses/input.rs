@@ -4,6 +4,7 @@ use crate::puzzle::grid::{Cells, Letters};
 use crate::puzzle::reader::{Alphabet, Reader};
 use crate::puzzle::{InputError, Reading};
 
+/// One input: the grid of seats. Every cell that does not hold S holds Y.
 pub struct Classroom {
     pub s_cells: Cells,
 }

@@ -1,5 +1,5 @@
-//! Wrong solvers for 1941. Each is a list of sets and a test of their letters; to add one, add an entry to
-//! the catalogue, and its words to the message files.
+//! Wrong solvers for 1941. Each is a list of the sets that it visits, and the number of S that it
+//! wants in a set. To add one, add an entry to the catalogue, and its words to the message files.
 
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
@@ -13,7 +13,9 @@ pub const ENOUGH_S: RangeInclusive<u32> = 4..=7;
 
 pub struct WrongSolver {
     pub mistake: Mistake,
+    /// The sets that the solver visits, each with the number of visits.
     pub sets: LazyLock<Tally>,
+    /// The solver counts a set if its number of S is in this range.
     pub s_wanted: RangeInclusive<u32>,
 }
 
@@ -22,6 +24,8 @@ impl WrongSolver {
         self.counted(s_cells).map(|(_, times)| times).sum()
     }
 
+    /// The sets that the solver counts on this grid, each with the number of times that it is
+    /// counted.
     pub fn counted(&self, s_cells: Cells) -> impl Iterator<Item = (Cells, u32)> {
         self.sets
             .iter()
@@ -78,6 +82,7 @@ pub static CATALOGUE: [WrongSolver; 13] = [
     wrong_letters("1941/letters-swapped", "almost any grid", 0..=3),
 ];
 
+/// A solver that visits the wrong sets, but tests their letters correctly.
 const fn wrong_sets(
     code: &'static str,
     caught_by: &'static str,
@@ -95,6 +100,7 @@ const fn wrong_sets(
     }
 }
 
+/// A solver that visits the right sets, but wants the wrong number of S.
 const fn wrong_letters(
     code: &'static str,
     caught_by: &'static str,

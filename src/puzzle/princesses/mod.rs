@@ -1,5 +1,9 @@
-//! Baekjoon 1941, "소문난 칠공주" (the seven princesses): how many connected sets of seven cells hold at
-//! least four S?
+//! Baekjoon 1941, "소문난 칠공주" (the seven princesses). Each cell of a five-by-five grid holds S or Y.
+//! How many connected sets of seven cells hold at least four S?
+//!
+//! `input` parses a grid, and `sets` lists the sets of seven cells. From those lists `solve` counts
+//! the right answer, and `mistakes` the known wrong ones. `generate` makes new grids, `shrink`
+//! makes a failing grid smaller, and `evidence` picks a set to show the student.
 
 mod evidence;
 mod generate;
@@ -71,8 +75,8 @@ impl Input for Classroom {
 
     fn evidence(&self, _: usize, _: &str, diagnosis: Option<MistakeId>) -> Option<Evidence> {
         diagnosis
-            .and_then(|mistake| evidence::against(&CATALOGUE[mistake.0], self))
-            .or_else(|| Some(evidence::plain(self)))
+            .and_then(|mistake| evidence::of_mistake(&CATALOGUE[mistake.0], self))
+            .or_else(|| Some(evidence::of_grid(self)))
     }
 
     fn size(&self) -> usize {

@@ -1,5 +1,5 @@
-//! Lists of seven-cell sets. Which sets a rule visits does not depend on the letters, so each list is made
-//! once.
+//! Lists of seven-cell sets. The sets that a solver visits do not depend on the grid's letters, so
+//! each list is made only once.
 
 use std::sync::LazyLock;
 
@@ -17,7 +17,8 @@ pub fn edge_neighbours(cells: Cells) -> Cells {
     cells.stepped(EDGES)
 }
 
-/// Sets made by adding one neighbour at a time, counted once for each order of doing so.
+/// The sets that are made by starting from one cell and adding one neighbour at a time. A set is
+/// counted once for each order in which its cells can be added.
 pub fn grown(neighbours: impl Fn(Cells) -> Cells) -> Tally {
     (1..SIZE).fold(
         Cells::ALL
@@ -35,7 +36,8 @@ pub fn grown(neighbours: impl Fn(Cells) -> Cells) -> Tally {
     )
 }
 
-/// Sets that one walk covers, counted once for each such walk.
+/// The sets that a path of seven different cells covers. A set is counted once for each such path.
+/// A shape that branches, such as a T, has no such path.
 pub fn walked(moves: impl Fn(Cells) -> Cells) -> Tally {
     let starts: Vec<_> = Cells::ALL
         .iter()
@@ -56,7 +58,7 @@ pub fn walked(moves: impl Fn(Cells) -> Cells) -> Tally {
 
 /// The ways to pick seven cells, connected or not, that pass `keep`.
 pub fn picked(keep: impl Fn(Cells) -> bool) -> Tally {
-    // Each step gives the next larger number with as many bits set.
+    // Gosper's hack: each step gives the next larger number that has the same number of bits set.
     let picks = std::iter::successors(Some((1u32 << SIZE) - 1), |pick| {
         let carried = pick + (pick & pick.wrapping_neg());
         Some(carried | (pick ^ carried) >> (pick.trailing_zeros() + 2))
@@ -73,10 +75,11 @@ pub fn once_each(tally: Tally) -> Tally {
     tally.into_iter().map(|(set, _)| (set, 1)).collect()
 }
 
-pub fn holds(tally: &Tally, set: Cells) -> bool {
+pub fn contains_set(tally: &Tally, set: Cells) -> bool {
     tally.binary_search_by_key(&set, |entry| entry.0).is_ok()
 }
 
+/// Sorts the entries, and adds up the counts of equal sets.
 fn merged(mut tally: Tally) -> Tally {
     tally.sort_unstable_by_key(|entry| entry.0);
     tally

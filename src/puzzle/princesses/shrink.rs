@@ -1,4 +1,5 @@
-//! Smaller grids that may break a program in the same way: fewer S first, and then fewer sets.
+//! Simpler grids on which a program may fail in the same way. Grids with fewer S come first, and
+//! then grids with fewer valid sets.
 
 use std::sync::LazyLock;
 
@@ -8,11 +9,13 @@ use super::sets::CONNECTED;
 use crate::puzzle::grid::Cells;
 use crate::puzzle::{Input, Placement, without_chunks};
 
-/// Of each kind of candidate, as each costs a run.
+/// Limits the candidates of each kind, since each candidate costs a run.
 const MAX_TRIED: usize = 14;
+/// Grids with fewer sets are tried only once a grid is down to this many S.
 const FEW_S: u32 = 6;
 
-/// Each set that four S can make the only one, with those four.
+/// Pairs of a connected set and four of its cells. With S on just those four cells, the set is the
+/// only valid one on the grid. Sets that have no such four cells are left out.
 static LONE_SETS: LazyLock<Vec<(Cells, Cells)>> = LazyLock::new(|| {
     let lone = CONNECTED.iter().filter_map(|&(set, _)| {
         let mut picks = (0u32..1 << 7)
@@ -29,7 +32,7 @@ static LONE_SETS: LazyLock<Vec<(Cells, Cells)>> = LazyLock::new(|| {
     lone.collect()
 });
 
-/// Grids with one set each, from all over the room.
+/// The S cells of `count` grids whose answer is 1, with their sets spread over the whole grid.
 pub fn lone_grids(count: usize) -> Vec<Cells> {
     spread(
         LONE_SETS.iter().map(|(_, s_cells)| *s_cells).collect(),
@@ -38,6 +41,7 @@ pub fn lone_grids(count: usize) -> Vec<Cells> {
 }
 
 impl Classroom {
+    /// The valid sets: those that are connected and hold at least four S.
     pub(super) fn sets(&self) -> impl Iterator<Item = Cells> {
         CONNECTED
             .iter()
@@ -45,9 +49,10 @@ impl Classroom {
             .filter(|set| (*set & self.s_cells).len() >= 4)
     }
 
-    /// `given` is the count that the program printed, if it printed one.
+    /// Simpler grids to try next. `given` is the count that the program printed, if it printed one.
     pub(super) fn smaller(&self, given: Option<i64>) -> Vec<Self> {
-        let (s_cells, sets) = (self.s_cells, count_groups(self.s_cells));
+        let s_cells = self.s_cells;
+        let sets = count_groups(self.s_cells);
         let cells: Vec<_> = s_cells.iter().collect();
         let mut smaller: Vec<Cells> = without_chunks(&cells)
             .map(|kept| kept.into_iter().collect())
@@ -58,8 +63,10 @@ impl Classroom {
                 .filter(|(set, _)| (*set & s_cells).len() >= 4)
                 .map(|(_, s_cells)| *s_cells);
             smaller.extend(spread(lone.collect(), MAX_TRIED));
-            // A set that is missed needs a grid that has one.
+            // A program that counts too few is missing a set, so it can only fail on a grid that
+            // still has one.
             let fewest = u32::from(given.is_some_and(|given| given < i64::from(sets)));
+            // Try moving one S to another cell.
             let moves = s_cells.iter().flat_map(|from| {
                 (Cells::ALL - s_cells)
                     .iter()
@@ -77,7 +84,8 @@ impl Classroom {
             .collect()
     }
 
-    /// The only set, moved to each place in the room.
+    /// The grid's only valid set, moved to each position. Empty unless there is exactly one valid
+    /// set, and every S is inside it.
     pub(super) fn placements(&self) -> Vec<Placement> {
         let [set] = self.sets().take(2).collect::<Vec<_>>()[..] else {
             return Vec::new();
@@ -100,7 +108,7 @@ impl Classroom {
     }
 }
 
-/// At most `count`, from the first to the last at even steps.
+/// Picks at most `count` items, evenly spaced from the first to the last.
 fn spread(all: Vec<Cells>, count: usize) -> Vec<Cells> {
     if all.len() <= count {
         all

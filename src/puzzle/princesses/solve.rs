@@ -1,5 +1,8 @@
-//! The reference solver. The connected sets are the same for every grid, so it lists them once and only
-//! counts. The list is stored sideways, one bit for each set, so that a word counts for 64 sets at a time.
+//! The reference solver.
+//!
+//! The connected sets are the same for every grid, so they are listed once, and solving only counts
+//! the sets that hold enough S. For each cell, a bit mask says which sets contain it. One operation
+//! on a `u64` then handles 64 sets.
 
 use std::sync::LazyLock;
 
@@ -8,10 +11,10 @@ use crate::puzzle::grid::{AREA, Cells};
 
 const SETS: usize = 3546;
 const WORDS: usize = SETS.div_ceil(64);
-/// Words handled together: few enough for the four counters to stay in vector registers.
+/// How many `u64` words form a block. With so few, the four counters stay in vector registers.
 const LANES: usize = 4;
 
-/// For each block of sets and each cell, which of those sets hold the cell.
+/// For each block of sets and each cell, a bit mask of the block's sets that contain the cell.
 static MEMBERSHIP: LazyLock<[[[u64; LANES]; AREA]; WORDS.div_ceil(LANES)]> = LazyLock::new(|| {
     let mut blocks = [[[0; LANES]; AREA]; WORDS.div_ceil(LANES)];
     for (index, (set, _)) in CONNECTED.iter().enumerate() {
@@ -24,7 +27,8 @@ static MEMBERSHIP: LazyLock<[[[u64; LANES]; AREA]; WORDS.div_ceil(LANES)]> = Laz
 
 /// The answer for a grid with S on these cells.
 pub fn count_groups(s_cells: Cells) -> u32 {
-    // Seven cells hold four S or four Y, never both, so the rarer letter settles it.
+    // Seven cells hold either at least four S or at least four Y, and never both. So it is enough
+    // to count with the rarer letter, which has fewer cells to loop over.
     if s_cells.len() as usize <= AREA / 2 {
         sets_with_four_of(s_cells)
     } else {
@@ -32,8 +36,11 @@ pub fn count_groups(s_cells: Cells) -> u32 {
     }
 }
 
+/// The number of connected sets that contain at least four of `cells`.
 fn sets_with_four_of(cells: Cells) -> u32 {
     let in_block = |block: &[[u64; LANES]; AREA]| -> u32 {
+        // A set's bit is on in `three`, for example, once the set is known to contain at least
+        // three of the cells.
         let [mut one, mut two, mut three, mut four] = [[0; LANES]; 4];
         for holding in cells.iter().map(|cell| &block[cell]) {
             for lane in 0..LANES {
