@@ -1,4 +1,4 @@
-//! When two outputs are the same. Both are decoded before they get here.
+//! Decides whether an output matches the expected answer. Both must already be decoded.
 
 use super::IcpcFlags;
 use crate::model::{Digest, Verdict};
@@ -6,9 +6,11 @@ use crate::text::{self, Line, Spaces};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Comparison {
-    /// The tokens of each non-blank line, case-sensitively.
+    /// Lines that are not blank must hold the same tokens, in the same letter case. The right
+    /// tokens with the wrong line breaks are a presentation error.
     #[default]
     Lines,
+    /// The default output validator of the ICPC package format.
     Icpc(IcpcFlags),
 }
 
@@ -29,6 +31,7 @@ impl Comparison {
         }
     }
 
+    /// Which characters separate tokens.
     pub(super) fn spaces(&self) -> Spaces {
         match self {
             Self::Lines => Spaces::Unicode,
@@ -36,24 +39,25 @@ impl Comparison {
         }
     }
 
-    pub(super) fn minds_spacing(&self) -> bool {
+    pub(super) fn is_space_sensitive(&self) -> bool {
         matches!(self, Self::Icpc(flags) if flags.space_change_sensitive)
     }
 
-    pub(super) fn minds_letter_case(&self) -> bool {
+    pub(super) fn is_case_sensitive(&self) -> bool {
         !matches!(self, Self::Icpc(flags) if !flags.case_sensitive)
     }
 
-    /// The lines that matter.
+    /// The lines that are compared. Blank lines are left out unless spacing matters.
     pub(super) fn lines<'a>(&self, text: &'a [u8]) -> impl Iterator<Item = Line<'a>> + Clone {
-        text::lines(text)
-            .filter(|line| self.minds_spacing() || self.spaces().tokens(line.text).next().is_some())
+        text::lines(text).filter(|line| {
+            self.is_space_sensitive() || self.spaces().tokens(line.text).next().is_some()
+        })
     }
 
     pub(super) fn lines_agree(&self, expected: Line, given: Line) -> bool {
         expected.whole == given.whole
             || self.all_tokens_agree(expected.text, given.text)
-                && (!self.minds_spacing() || same_spacing(expected.whole, given.whole))
+                && (!self.is_space_sensitive() || same_spacing(expected.whole, given.whole))
     }
 
     pub(super) fn tokens_agree(&self, expected: &[u8], given: &[u8]) -> bool {
@@ -71,8 +75,8 @@ impl Comparison {
         )
     }
 
-    /// Differs whenever two comparisons could judge differently. It is part of stored keys, so it is spelled
-    /// out rather than derived.
+    /// A text that differs whenever two comparisons could judge differently. It is part of stored
+    /// keys, so it is written by hand: a derived form would change if a field were renamed.
     pub fn identity(&self) -> String {
         match self {
             Self::Lines => "lines".to_owned(),
@@ -81,7 +85,8 @@ impl Comparison {
     }
 }
 
-/// Equal for two texts exactly when [`Comparison::Lines`] accepts one for the other.
+/// A hash of a text with its spacing normalised. Two texts have the same fingerprint exactly when
+/// [`Comparison::Lines`] accepts one for the other.
 pub fn fingerprint(text: &[u8]) -> Digest {
     let mut plain = Vec::with_capacity(text.len() + 1);
     for line in Comparison::Lines.lines(text) {
@@ -95,7 +100,7 @@ pub fn fingerprint(text: &[u8]) -> Digest {
     Digest::of(&plain)
 }
 
-/// Whether the two are equally long and agree item by item.
+/// Whether the two sequences are equally long and agree item by item.
 pub(super) fn pairwise<T>(
     mut left: impl Iterator<Item = T>,
     mut right: impl Iterator<Item = T>,
@@ -105,7 +110,7 @@ pub(super) fn pairwise<T>(
 }
 
 fn same_spacing(expected: &[u8], given: &[u8]) -> bool {
-    /// The space before each token, and after the last.
+    /// The whitespace before each token, and after the last token.
     fn gaps(text: &[u8]) -> impl Iterator<Item = &[u8]> {
         let mut after_token = 0;
         let stops = Spaces::Ascii

@@ -1,5 +1,5 @@
-//! Names a known mistake when it reproduces a student's outputs. It is a puzzle's wrong solver, or a teacher's wrong
-//! program.
+//! Diagnoses a student's mistake by finding a known wrong program that prints the same outputs. A
+//! known wrong program is one of a puzzle's wrong solvers, or one that the teacher supplied.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -10,41 +10,44 @@ use crate::model::{Digest, Hint, Verdict};
 use crate::puzzle::{Mistake, MistakeId, Puzzle};
 use crate::text;
 
-/// One output of the student's, right or wrong.
+/// One of the student's outputs, right or wrong, with the key of its case.
 pub struct JudgedOutput<'a> {
     pub key: &'a AnswerKey,
     pub finding: &'a Finding,
 }
 
-/// What a teacher's wrong program does.
+/// A wrong program that the teacher supplied, with what it prints on each case.
 #[derive(Clone, Debug)]
 pub struct TeachersMistake {
     pub code: Arc<str>,
     pub hint: String,
-    /// By the digest of each case's key. There is none where it printed no answer, or has yet to run.
+    /// Maps the digest of a case's answer key to the fingerprint of the program's output. A case is
+    /// absent if the program gave no output to compare, or has yet to run on it.
     pub fingerprints: HashMap<Digest, Digest>,
 }
 
+/// A known mistake that the student may have made.
 #[derive(Clone, Copy)]
 pub enum Suspect<'a> {
     BuiltIn(MistakeId, &'static Mistake),
     Teachers(&'a TeachersMistake),
 }
 
+/// The known mistakes that best fit a student's outputs. The default means that none fits.
 #[derive(Default)]
 pub struct Diagnosis {
-    /// One for each code that fits.
+    /// One hint for each code of mistake that fits.
     pub hints: Vec<Hint>,
-    /// The mistake to draw evidence for.
+    /// The first mistake that fits, if it is a built-in one. Pictures are drawn for this mistake.
     pub likeliest: Option<MistakeId>,
-    /// Whether it rests on more than a single wrong number.
+    /// Whether the diagnosis rests on more than a single wrong number, which could match by chance.
     pub is_firm: bool,
-    /// The keys of the outputs that it does not explain.
+    /// The digests of the answer keys whose outputs the diagnosis does not explain.
     pub exceptions: HashSet<Digest>,
 }
 
 impl<'a> Suspect<'a> {
-    /// Less those whose names are `ruled_out`.
+    /// The puzzle's mistakes and the teacher's, except those whose names are in `ruled_out`.
     pub fn all(
         puzzle: Option<&'static dyn Puzzle>,
         teachers: &'a [TeachersMistake],
@@ -59,7 +62,7 @@ impl<'a> Suspect<'a> {
             .collect()
     }
 
-    /// Its code, and its form if it has several.
+    /// The mistake's code, with its form if it has several: `boggle/missing-direction (up)`.
     pub fn name(&self) -> String {
         self.form().map_or_else(
             || self.code().into(),
@@ -80,7 +83,7 @@ impl<'a> Suspect<'a> {
         self.output_on(key) != Some(key.answer_fingerprint)
     }
 
-    /// The fingerprint of what it prints, if that is known.
+    /// The fingerprint of what a program with this mistake prints on the case, if that is known.
     pub fn output_on(&self, key: &AnswerKey) -> Option<Digest> {
         match self {
             Self::BuiltIn(id, _) => key.mistaken_fingerprint(*id),
@@ -95,28 +98,31 @@ impl<'a> Suspect<'a> {
         }
     }
 
-    /// The positions of the outputs that it does not reproduce, unless there are more than `most`.
+    /// The positions of the outputs that this mistake does not reproduce. `None` if there are more
+    /// than `most` of them.
     fn exceptions(&self, outputs: &[JudgedOutput], most: usize) -> Option<Vec<usize>> {
         let differs = |it: &JudgedOutput| match (self.output_on(it.key), it.finding.fingerprint) {
             (Some(own), Some(given)) => own != given,
             (None, Some(_)) => it.finding.verdict != Verdict::Accepted,
             (_, None) => true,
         };
-        Some(
-            (0..outputs.len())
-                .filter(|at| differs(&outputs[*at]))
-                .take(most + 1)
-                .collect(),
-        )
-        .filter(|found: &Vec<_>| found.len() <= most)
+        let found: Vec<_> = (0..outputs.len())
+            .filter(|at| differs(&outputs[*at]))
+            .take(most + 1)
+            .collect();
+        (found.len() <= most).then_some(found)
     }
 }
 
 impl Diagnosis {
-    /// Files that `may_be_edited` need not all come from one program: a few may have been mended by hand, if the rest
-    /// are evidence enough.
+    /// Finds the suspects that reproduce the student's outputs.
+    ///
+    /// Normally a suspect must reproduce every output. Set `may_be_edited` for output files, of
+    /// which the student may have corrected a few by hand. A suspect may then miss one output for
+    /// every four wrong ones, rounded up, as long as it explains more different wrong outputs than
+    /// it misses.
     pub fn of(outputs: &[JudgedOutput], suspects: &[Suspect], may_be_edited: bool) -> Self {
-        let wrong = |exceptions: &[usize]| -> Vec<_> {
+        let wrong_outputs_except = |exceptions: &[usize]| -> Vec<_> {
             let explained = outputs
                 .iter()
                 .enumerate()
@@ -126,29 +132,31 @@ impl Diagnosis {
                 .filter(|it| it.finding.verdict == Verdict::WrongAnswer)
                 .collect()
         };
-        let distinct = |wrong: &[&JudgedOutput]| {
+        let count_distinct = |wrong: &[&JudgedOutput]| {
             wrong
                 .iter()
                 .map(|it| it.finding.fingerprint)
                 .collect::<HashSet<_>>()
                 .len()
         };
-        let all_wrong = wrong(&[]);
+        let all_wrong = wrong_outputs_except(&[]);
         if all_wrong.is_empty() {
             return Self::default();
         }
-        let most = if may_be_edited && distinct(&all_wrong) > 1 {
+        let max_exceptions = if may_be_edited && count_distinct(&all_wrong) > 1 {
             all_wrong.len().div_ceil(4)
         } else {
             0
         };
         let mut fits: Vec<_> = suspects
             .iter()
-            .filter_map(|suspect| Some((suspect, suspect.exceptions(outputs, most)?)))
+            .filter_map(|suspect| Some((suspect, suspect.exceptions(outputs, max_exceptions)?)))
             .collect();
         fits.retain(|(_, exceptions)| {
-            exceptions.is_empty() || distinct(&wrong(exceptions)) > exceptions.len()
+            exceptions.is_empty()
+                || count_distinct(&wrong_outputs_except(exceptions)) > exceptions.len()
         });
+        // Keep the suspect that misses the fewest outputs, and those that miss the very same ones.
         let Some(exceptions) = fits
             .iter()
             .map(|(_, exceptions)| exceptions)
@@ -162,9 +170,10 @@ impl Diagnosis {
             .filter(|(_, own)| *own == exceptions)
             .map(|(suspect, _)| *suspect)
             .collect();
-        let explained = wrong(&exceptions);
-        let is_firm =
-            text::lines(&explained[0].key.answer).nth(1).is_some() || distinct(&explained) > 1;
+        let explained = wrong_outputs_except(&exceptions);
+        // An answer of several lines, or two different wrong outputs, will hardly match by chance.
+        let is_firm = text::lines(&explained[0].key.answer).nth(1).is_some()
+            || count_distinct(&explained) > 1;
         let support = if is_firm {
             Support::Outputs(outputs.len() - exceptions.len())
         } else {
@@ -190,6 +199,8 @@ impl Diagnosis {
     }
 }
 
+/// The hint for one code. `forms` are the suspects with that code that fit, and `candidates` is the
+/// number of codes that fit.
 fn hint(forms: &[Suspect], candidates: usize, support: Support) -> Hint {
     let code = forms[0].code();
     if let Suspect::Teachers(TeachersMistake { hint, .. }) = forms[0] {

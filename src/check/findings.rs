@@ -1,4 +1,5 @@
-//! What further runs of a failing program have shown. None of it bears on a verdict, or tells of a secret case.
+//! The result of searching for why a program fails, which `explain` does by running it on more
+//! inputs. Nothing here affects a verdict or reveals a secret case.
 
 use std::sync::Arc;
 
@@ -11,16 +12,19 @@ use crate::puzzle::Evidence;
 #[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
 pub struct Findings {
     pub counterexample: Option<Counterexample>,
-    /// What the runs prove about the program, with no code of its own.
+    /// What the runs show about the program, such as that it fails only in the last row. Unlike a
+    /// hint, an observation has no code for scripts.
     pub observations: Vec<Message>,
+    /// Causes that the runs point to, such as a memory error.
     pub hints: Vec<Hint>,
-    /// Known mistakes that fresh inputs point to, for when no open case does.
+    /// The known mistakes that fit the program's outputs on generated inputs. They are shown when
+    /// the open cases point to no mistake.
     pub diagnosis: Vec<Hint>,
     /// The names of the known mistakes that some run contradicts.
     pub ruled_out: Vec<String>,
 }
 
-/// A small valid input that the program fails.
+/// A small valid input on which the program fails.
 #[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct Counterexample {
     pub input: String,

@@ -1,4 +1,5 @@
-//! The flags and token rules of the default output validator in the ICPC problem package format, 2025-09.
+//! The flags and token rules of the default output validator in the ICPC problem package format,
+//! version 2025-09.
 
 use std::fmt;
 use std::str::FromStr;
@@ -7,7 +8,9 @@ use std::str::FromStr;
 pub struct IcpcFlags {
     pub case_sensitive: bool,
     pub space_change_sensitive: bool,
+    /// The absolute tolerance for numbers. If both tolerances are set, meeting either is enough.
     absolute: Option<f64>,
+    /// The tolerance for numbers, as a fraction of the expected value.
     relative: Option<f64>,
 }
 
@@ -22,8 +25,8 @@ const FLAGS: [&str; 5] = [
 impl IcpcFlags {
     pub(super) fn tokens_agree(&self, expected: &[u8], given: &[u8]) -> bool {
         let tolerant = self.absolute.is_some() || self.relative.is_some();
-        match tolerant.then(|| float(expected)).flatten() {
-            Some(answer) => float(given).is_some_and(|value| {
+        match tolerant.then(|| finite_float(expected)).flatten() {
+            Some(answer) => finite_float(given).is_some_and(|value| {
                 let error = (value - answer).abs();
                 self.absolute.is_some_and(|most| error <= most)
                     || self
@@ -36,9 +39,10 @@ impl IcpcFlags {
     }
 }
 
-/// Rust's grammar is the format's, once `inf` and `nan` are left out. A number too large to hold is left out
+/// Parses a token as a number. Rust accepts the same numbers as the ICPC format, and also `inf` and
+/// `nan`, which are filtered out here. A number that overflows, such as `1e999`, is filtered out
 /// with them, and so is compared as text.
-fn float(token: &[u8]) -> Option<f64> {
+fn finite_float(token: &[u8]) -> Option<f64> {
     str::from_utf8(token)
         .ok()?
         .parse()
@@ -53,10 +57,10 @@ impl FromStr for IcpcFlags {
         let mut flags = Self::default();
         let mut words = text.split_whitespace();
         while let Some(flag) = words.next() {
-            let mut tolerate = |slots: &mut [&mut Option<f64>]| {
+            let mut set_tolerance = |slots: &mut [&mut Option<f64>]| {
                 let tolerance = words
                     .next()
-                    .and_then(|word| float(word.as_bytes()))
+                    .and_then(|word| finite_float(word.as_bytes()))
                     .filter(|value| *value >= 0.0);
                 let tolerance =
                     tolerance.ok_or(format!("`{flag}` needs a number after it, such as 1e-6"))?;
@@ -73,9 +77,11 @@ impl FromStr for IcpcFlags {
             match flag {
                 "case_sensitive" => flags.case_sensitive = true,
                 "space_change_sensitive" => flags.space_change_sensitive = true,
-                "float_tolerance" => tolerate(&mut [&mut flags.absolute, &mut flags.relative])?,
-                "float_absolute_tolerance" => tolerate(&mut [&mut flags.absolute])?,
-                "float_relative_tolerance" => tolerate(&mut [&mut flags.relative])?,
+                "float_tolerance" => {
+                    set_tolerance(&mut [&mut flags.absolute, &mut flags.relative])?
+                }
+                "float_absolute_tolerance" => set_tolerance(&mut [&mut flags.absolute])?,
+                "float_relative_tolerance" => set_tolerance(&mut [&mut flags.relative])?,
                 _ => {
                     let nearest = crate::text::nearest(flag, FLAGS).unwrap_or_default();
                     return Err(format!("unknown flag `{flag}`; did you mean `{nearest}`?"));

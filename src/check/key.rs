@@ -1,4 +1,4 @@
-//! Everything needed to judge outputs for one case.
+//! The answer key, which holds everything needed to judge outputs for one case.
 
 use std::sync::{Arc, OnceLock};
 
@@ -9,28 +9,31 @@ use crate::model::{Blob, Digest, Hint, Verdict};
 use crate::puzzle::{Evidence, Input, MistakeId, Puzzle};
 use crate::text::{self, Region};
 
-/// Raise this when a verdict, a slip or a diff may come out differently, so that stored ones are made again.
+/// Raise this whenever a change to the code could alter a verdict, a slip or a diff. It is part of
+/// every key's digest, so the stored comparisons are then made again.
 const RULES_VERSION: u32 = 3;
 
+/// A case's input and answer, with the way to compare outputs with that answer.
 pub struct AnswerKey {
     pub input: Arc<[u8]>,
     pub answer: Arc<[u8]>,
     pub comparison: Comparison,
-    /// For reading outputs.
+    /// Used to guess the encoding of an output that is not UTF-8.
     region: Region,
+    /// Set if a built-in puzzle's solver made the answer.
     solved: Option<Solved>,
     pub input_blob: Blob,
     pub answer_blob: Blob,
     pub answer_fingerprint: Digest,
-    /// Changes whenever a judgement could.
+    /// A hash of everything that a judgement depends on. Stored comparisons are found by it.
     pub digest: Digest,
 }
 
-/// An input of a built-in puzzle.
+/// A parsed input of a built-in puzzle, which the puzzle's right and wrong solvers can answer.
 pub struct Solved {
     puzzle: &'static dyn Puzzle,
     input: Box<dyn Input>,
-    /// Each wrong solver's answer, worked out when first needed.
+    /// The fingerprint of each wrong solver's answer, worked out when it is first needed.
     mistaken_fingerprints: Vec<OnceLock<Digest>>,
 }
 
@@ -55,7 +58,7 @@ impl AnswerKey {
         )
     }
 
-    /// Both texts are decoded already.
+    /// A key whose answer does not come from a built-in solver. Both texts must already be decoded.
     pub fn from_teacher(
         input: Vec<u8>,
         answer: Vec<u8>,
@@ -72,10 +75,12 @@ impl AnswerKey {
         region: Region,
         solved: Option<Solved>,
     ) -> Self {
-        let (input_blob, answer_blob) = (Blob::of(&input), Blob::of(&answer));
+        let input_blob = Blob::of(&input);
+        let answer_blob = Blob::of(&answer);
         let digest = digest(solved.as_ref(), comparison, region, input_blob, answer_blob);
         let answer_fingerprint = fingerprint(&answer);
-        let (input, answer) = (input.into(), answer.into());
+        let input = input.into();
+        let answer = answer.into();
         Self {
             input,
             answer,
@@ -89,7 +94,7 @@ impl AnswerKey {
         }
     }
 
-    /// The digest that it would have with another answer.
+    /// The digest that this key would have if its answer were `answer`.
     pub fn digest_with(&self, answer: Blob) -> Digest {
         digest(
             self.solved.as_ref(),
@@ -108,12 +113,13 @@ impl AnswerKey {
         self.solved.as_ref().map(|solved| &*solved.input)
     }
 
-    /// For choosing the case that is easiest to follow by hand.
+    /// A measure of the case's size, for choosing the case that is easiest to check by hand.
     pub fn size(&self) -> u64 {
         self.puzzle_input()
             .map_or(self.input_blob.size, |input| input.size() as u64)
     }
 
+    /// The finding for an output that matches the answer.
     pub fn accepted(&self) -> Finding {
         Finding {
             fingerprint: Some(self.answer_fingerprint),
@@ -121,7 +127,7 @@ impl AnswerKey {
         }
     }
 
-    /// Judges a file's bytes, as they were saved.
+    /// Judges an output. `output` is the file's raw bytes, which are decoded here.
     pub fn judge(&self, output: &[u8]) -> Judgement {
         let decoded = text::decode(output, self.region);
         let given = decoded.bytes();
@@ -131,10 +137,10 @@ impl AnswerKey {
         }
         let slip = match verdict {
             Verdict::WrongAnswer => {
-                let of_the_puzzle = self
+                let puzzle_slip = self
                     .puzzle_input()
                     .and_then(|input| input.slip(&decoded.text));
-                of_the_puzzle
+                puzzle_slip
                     .or_else(|| {
                         slips::find(&self.comparison, &self.input, &self.answer, output, given)
                     })
@@ -157,11 +163,12 @@ impl AnswerKey {
 
     pub(super) fn mistaken_fingerprint(&self, mistake: MistakeId) -> Option<Digest> {
         let solved = self.solved.as_ref()?;
-        let print = || fingerprint(solved.input.mistaken_answer(mistake).as_bytes());
-        Some(*solved.mistaken_fingerprints[mistake.0].get_or_init(print))
+        let compute = || fingerprint(solved.input.mistaken_answer(mistake).as_bytes());
+        Some(*solved.mistaken_fingerprints[mistake.0].get_or_init(compute))
     }
 
-    /// Pictures for the first wrong lines of a diff: one of each shape at most.
+    /// Pictures that explain the first wrong lines of a diff, with at most one of each kind of
+    /// shape. Only a built-in puzzle has pictures.
     pub fn evidence(&self, diff: &Diff, diagnosis: Option<MistakeId>) -> Vec<Evidence> {
         let Some(solved) = &self.solved else {
             return Vec::new();

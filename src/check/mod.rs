@@ -1,6 +1,10 @@
-//! Judging one output against one case: the verdict, the diff and the likely reason.
+//! Judges one output against one case: the verdict, the diff and the likely reason.
 //!
-//! The verdict comes from the comparison alone. Diffs and hints only explain it.
+//! The entry point is [`AnswerKey::judge`]. The verdict comes from `compare` alone, which uses
+//! `icpc` for that format's flags. The other parts only explain a verdict. `diff` shows the wrong
+//! lines, `slips` recognises common mistakes in a single output, and `diagnose` matches all of a
+//! student's outputs against known wrong programs. `findings` holds the result of the search for a
+//! failing program's cause.
 
 mod compare;
 mod diagnose;
@@ -21,23 +25,27 @@ use serde::{Deserialize, Serialize};
 use crate::model::{Digest, Hint, Message, Usage, Verdict};
 use crate::text::Guess;
 
-/// The small part of a judgement, which every pass needs.
+/// A verdict with its short explanations. Every grading pass needs these, so they are kept apart
+/// from the diff, which is larger and is needed only for reports.
 #[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Finding {
     pub verdict: Verdict,
-    /// The output's fingerprint, if there was an output to compare.
+    /// A hash of the output that ignores spacing, if there was an output to compare. It is used to
+    /// match the output with known mistakes and with classmates' outputs.
     #[serde(alias = "print")]
     pub fingerprint: Option<Digest>,
+    /// A hint at a common mistake, if one was recognised.
     pub slip: Option<Hint>,
-    /// What happened, in a sentence, where the verdict does not say it all.
+    /// A sentence that adds to the verdict, such as the limit that a run went over.
     pub remark: Option<Message>,
-    /// Set if the file was neither UTF-8 nor marked.
+    /// The encoding that was guessed, if the file was not UTF-8 and had no byte-order mark.
     #[serde(default)]
     pub read_as: Option<Guess>,
     pub usage: Option<Usage>,
 }
 
 impl Finding {
+    /// A verdict with nothing to explain it.
     pub fn bare(verdict: Verdict) -> Self {
         Self {
             verdict,
@@ -57,10 +65,11 @@ impl Finding {
     }
 }
 
+/// The full result of comparing an output with an answer.
 #[derive(Clone, Debug)]
 pub struct Judgement {
     pub finding: Finding,
-    /// Only a report needs it. Its size is bounded whatever the output's.
+    /// The wrong lines, for a report. A diff stays small however large the output is.
     pub diff: Option<diff::Diff>,
 }
 

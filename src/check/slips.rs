@@ -1,10 +1,12 @@
-//! Everyday slips that a wrong file shows by itself, whatever the puzzle.
+//! Recognises slips: common mistakes that show in a single wrong output, whatever the problem.
+//! Examples are an empty file, a Word document, and the input handed in as the output.
 
 use super::compare::{Comparison, pairwise};
 use crate::model::message::{FileFormat, Slip};
 use crate::text::{self, Spaces};
 
-/// The first slip that explains a wrong answer. `given` is `saved`, decoded.
+/// The first slip that explains a wrong answer. `saved` is the file's raw bytes, and `given` is the
+/// same file after decoding.
 pub fn find(
     comparison: &Comparison,
     input: &[u8],
@@ -19,9 +21,9 @@ pub fn find(
         Slip::OnlySpaces
     } else if let Some(format) = file_format(saved) {
         Slip::NotText(format)
-    } else if letters(input).eq(letters(given)) {
+    } else if without_spacing_or_case(input).eq(without_spacing_or_case(given)) {
         Slip::InputSubmitted
-    } else if comparison.minds_letter_case()
+    } else if comparison.is_case_sensitive()
         && pairwise(
             tokens(expected),
             tokens(given),
@@ -31,7 +33,7 @@ pub fn find(
         Slip::LetterCase
     } else if is_cut_short(comparison, expected, given) {
         Slip::CutShort
-    } else if has_extra(comparison, expected, given) {
+    } else if has_extra_tokens(comparison, expected, given) {
         Slip::ExtraOutput
     } else if given.contains(&0) && !expected.contains(&0) {
         Slip::NulBytes
@@ -40,7 +42,7 @@ pub fn find(
     })
 }
 
-/// What the file is, if its first bytes show that it is not text.
+/// The file's format, if its first bytes show that it is not plain text.
 pub fn file_format(bytes: &[u8]) -> Option<FileFormat> {
     let mentions = |name: &[u8]| {
         bytes
@@ -71,20 +73,23 @@ pub fn file_format(bytes: &[u8]) -> Option<FileFormat> {
     }
 }
 
-/// The student may have been given the input before it was tidied.
-fn letters(text: &[u8]) -> impl Iterator<Item = u8> {
+/// The text without whitespace and in capitals. A student's copy of the input may differ from the
+/// judge's tidied copy in just those ways.
+fn without_spacing_or_case(text: &[u8]) -> impl Iterator<Item = u8> {
     Spaces::Unicode
         .tokens(text)
         .flatten()
         .map(u8::to_ascii_uppercase)
 }
 
+/// Whether `given` is right as far as it goes, but stops early.
 fn is_cut_short(comparison: &Comparison, expected: &[u8], given: &[u8]) -> bool {
     let mut wanted = comparison.spaces().tokens(expected);
     for token in comparison.spaces().token_ranges(given) {
         match wanted.next() {
             Some(whole) if comparison.tokens_agree(whole, &given[token.clone()]) => {}
-            // Half a word is a cut only at the very end, and half a number is just another number.
+            // Part of a word counts as a cut only at the very end of the file. Part of a number
+            // never does, since `35` for `3546` is just a wrong number.
             Some(whole) => {
                 return token.end == given.len()
                     && whole.starts_with(&given[token])
@@ -96,11 +101,10 @@ fn is_cut_short(comparison: &Comparison, expected: &[u8], given: &[u8]) -> bool 
     wanted.next().is_some()
 }
 
-fn has_extra(comparison: &Comparison, expected: &[u8], given: &[u8]) -> bool {
-    let (mut wanted, mut offered) = (
-        comparison.spaces().tokens(expected),
-        comparison.spaces().tokens(given),
-    );
+/// Whether `given` holds all the expected tokens in order, and other tokens as well.
+fn has_extra_tokens(comparison: &Comparison, expected: &[u8], given: &[u8]) -> bool {
+    let mut wanted = comparison.spaces().tokens(expected);
+    let mut offered = comparison.spaces().tokens(given);
     offered.clone().nth(wanted.clone().count()).is_some()
         && wanted.all(|token| offered.any(|candidate| comparison.tokens_agree(token, candidate)))
 }

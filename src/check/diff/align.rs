@@ -1,4 +1,5 @@
-//! Pairs the lines of two files, in bounded time and memory however long they are.
+//! Pairs the lines of two files. Aligning is costly, so it works on a limited number of windows of
+//! lines, which bounds its time and memory however long the files are.
 
 use std::collections::VecDeque;
 
@@ -7,11 +8,12 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 use crate::check::Comparison;
 use crate::text::Line;
 
-/// Lines of each file that are aligned at once.
+/// How many lines of each file are aligned at once.
 const WINDOW: usize = 1000;
-/// Windows aligned in one diff. What follows them is paired by position.
+/// The most windows that one diff aligns. Any lines after them are paired by position.
 const MAX_WINDOWS: usize = 8;
 
+/// An expected line with its given line, in that order, or a line that has no partner.
 #[derive(Clone, Copy)]
 pub enum Pair<'a> {
     Same(Line<'a>, Line<'a>),
@@ -29,6 +31,7 @@ impl<'a> Pair<'a> {
     }
 }
 
+/// Pairs the first line with the first, the second with the second, and so on.
 pub fn by_position<'a>(
     comparison: &Comparison,
     mut expected: impl Iterator<Item = Line<'a>>,
@@ -48,13 +51,16 @@ pub fn by_position<'a>(
     }
 }
 
+/// Pairs equal lines with each other, so that one dropped line does not make all later lines
+/// differ.
 pub fn by_content<'a>(
     comparison: &Comparison,
     expected: impl Iterator<Item = Line<'a>>,
     given: impl Iterator<Item = Line<'a>>,
     mut emit: impl FnMut(Pair<'a>),
 ) {
-    let (mut expected, mut given) = (Window::over(expected), Window::over(given));
+    let mut expected = Window::over(expected);
+    let mut given = Window::over(given);
     for _ in 0..MAX_WINDOWS {
         while let (Some(left), Some(right)) = (expected.first(), given.first())
             && comparison.lines_agree(left, right)
@@ -64,14 +70,16 @@ pub fn by_content<'a>(
             given.held.pop_front();
         }
         let (left, right) = (expected.fill(), given.fill());
-        let mut blocks = blocks(left, right, |line| whole_line(comparison, line));
-        // What follows the last match may yet match beyond the window.
+        let mut blocks = blocks(left, right, |line| normalised_line(comparison, line));
+        // The lines after the last match may have partners beyond this window, so they are left for
+        // the next window.
         if left.len().max(right.len()) == WINDOW
             && let Some(last_match) = blocks.iter().rposition(|block| block.matched)
         {
             blocks.truncate(last_match + 1);
         }
-        let (mut left_used, mut right_used) = (0, 0);
+        let mut left_used = 0;
+        let mut right_used = 0;
         for block in blocks {
             pair_block(comparison, &block, &mut emit);
             left_used += block.expected.len();
@@ -83,7 +91,8 @@ pub fn by_content<'a>(
     by_position(comparison, expected.rest(), given.rest(), emit);
 }
 
-/// Among lines that differ, those that start alike belong together: `KARA NO` and `KARA YES`.
+/// Pairs the lines of one block. If the two sides differ in length, lines with the same first token
+/// are paired, such as `KARA NO` and `KARA YES`.
 fn pair_block<'a>(comparison: &Comparison, block: &Block<'_, 'a>, emit: &mut impl FnMut(Pair<'a>)) {
     let mut pair = |part: &Block<'_, 'a>| {
         by_position(
@@ -103,13 +112,15 @@ fn pair_block<'a>(comparison: &Comparison, block: &Block<'_, 'a>, emit: &mut imp
     .for_each(pair);
 }
 
+/// Consecutive lines of both files, which either all match or have no match.
 struct Block<'w, 'a> {
     matched: bool,
     expected: &'w [Line<'a>],
     given: &'w [Line<'a>],
 }
 
-/// Alternating runs of lines whose keys match and do not.
+/// Splits the lines into alternating blocks that match and that do not. Two lines match if `key`
+/// gives the same value for both.
 fn blocks<'w, 'a, K: Eq + std::hash::Hash>(
     mut expected: &'w [Line<'a>],
     mut given: &'w [Line<'a>],
@@ -130,18 +141,21 @@ fn blocks<'w, 'a, K: Eq + std::hash::Hash>(
     .collect()
 }
 
-fn whole_line(comparison: &Comparison, line: &Line) -> Vec<u8> {
+/// The line in a form for exact matching: with single spaces, and in lower case if the comparison
+/// ignores letter case.
+fn normalised_line(comparison: &Comparison, line: &Line) -> Vec<u8> {
     let mut key = Vec::with_capacity(line.text.len() + 1);
     comparison
         .spaces()
         .tokens(line.text)
         .for_each(|token| key.extend(token.iter().chain(b" ")));
-    if !comparison.minds_letter_case() {
+    if !comparison.is_case_sensitive() {
         key.make_ascii_lowercase();
     }
     key
 }
 
+/// A file's lines. `held` have been read and are not yet paired, and `ahead` are still unread.
 struct Window<'a, I> {
     held: VecDeque<Line<'a>>,
     ahead: I,

@@ -1,5 +1,5 @@
-//! Draws one pair of lines: clipped around the difference, with the differing tokens marked and nothing
-//! invisible left in them.
+//! Turns one pair of lines into a row of the diff. A long line is clipped around its first
+//! difference, the differing tokens are marked, and invisible characters are made visible.
 
 use std::ops::Range;
 
@@ -10,9 +10,11 @@ use crate::model::Message;
 use crate::model::message::{Character, DiffNote};
 use crate::text::{self, Line};
 
+/// The most bytes of a line that are shown.
 const MAX_BYTES: usize = 100;
+/// Limits a line's length after its invisible characters have been replaced by their names.
 const MAX_DRAWN_CHARS: usize = 160;
-/// Bytes of a clipped line kept before its first difference.
+/// How many bytes of a clipped line are kept before its first difference.
 const LEAD_IN: usize = 16;
 
 pub fn row(comparison: &Comparison, pair: Pair) -> Row {
@@ -30,10 +32,8 @@ pub fn row(comparison: &Comparison, pair: Pair) -> Row {
 
 fn changed(comparison: &Comparison, expected: Line, given: Line) -> Row {
     let (left_at, right_at) = first_difference(comparison, expected.whole, given.whole);
-    let (left, right) = (
-        Piece::new(comparison, expected, left_at),
-        Piece::new(comparison, given, right_at),
-    );
+    let left = Piece::new(comparison, expected, left_at);
+    let right = Piece::new(comparison, given, right_at);
     let (left_marks, right_marks) = differing_parts(comparison, &left, &right);
     let tokens = comparison
         .spaces()
@@ -51,9 +51,9 @@ fn changed(comparison: &Comparison, expected: Line, given: Line) -> Row {
     }
 }
 
-/// The tokens, and the spaces too where they matter.
+/// The byte ranges to compare: the tokens, and also the gaps between them if spacing matters.
 fn parts(comparison: &Comparison, text: &[u8]) -> impl Iterator<Item = Range<usize>> {
-    let minds_spacing = comparison.minds_spacing();
+    let is_space_sensitive = comparison.is_space_sensitive();
     let mut after_token = 0;
     let stops = comparison
         .spaces()
@@ -61,12 +61,12 @@ fn parts(comparison: &Comparison, text: &[u8]) -> impl Iterator<Item = Range<usi
         .chain(std::iter::once(text.len()..text.len()));
     let parts = stops.flat_map(move |token| {
         let gap = std::mem::replace(&mut after_token, token.end)..token.start;
-        [if minds_spacing { gap } else { 0..0 }, token]
+        [if is_space_sensitive { gap } else { 0..0 }, token]
     });
     parts.filter(|part| !part.is_empty())
 }
 
-/// Where, in each line, the first character that matters differs.
+/// The byte offset, in each line, of the first character that the comparison finds different.
 fn first_difference(comparison: &Comparison, expected: &[u8], given: &[u8]) -> (usize, usize) {
     let (mut left, mut right) = (parts(comparison, expected), parts(comparison, given));
     loop {
@@ -75,7 +75,7 @@ fn first_difference(comparison: &Comparison, expected: &[u8], given: &[u8]) -> (
                 if comparison.tokens_agree(&expected[a.clone()], &given[b.clone()]) => {}
             (Some(a), Some(b)) => {
                 let alike = |(x, y): &(&u8, &u8)| {
-                    x == y || !comparison.minds_letter_case() && x.eq_ignore_ascii_case(y)
+                    x == y || !comparison.is_case_sensitive() && x.eq_ignore_ascii_case(y)
                 };
                 let shared = expected[a.clone()]
                     .iter()
@@ -99,6 +99,8 @@ fn first_difference(comparison: &Comparison, expected: &[u8], given: &[u8]) -> (
 
 type Marks = Vec<Range<usize>>;
 
+/// The byte ranges to mark in each line. If the lines have equally many parts, each differing part
+/// is marked. Otherwise one mark covers all that lies between their common start and common end.
 fn differing_parts(comparison: &Comparison, left: &Piece, right: &Piece) -> (Marks, Marks) {
     let (a, b): (Marks, Marks) = (
         parts(comparison, left.bytes).collect(),
@@ -134,7 +136,8 @@ fn differing_parts(comparison: &Comparison, left: &Piece, right: &Piece) -> (Mar
     (middle(&a), middle(&b))
 }
 
-/// Outside ASCII, two characters can be drawn alike, so the first that differs is named.
+/// Names the first character of each text by its code point, if either is not ASCII. Such
+/// characters can look the same, as the Latin and the Cyrillic O do.
 fn look_alike_note(expected: &[u8], given: &[u8]) -> Option<Message> {
     let is_ascii = |rest: &[u8]| rest.first().is_none_or(u8::is_ascii);
     let name = |rest: &[u8]| match rest[..rest.len().min(4)]
@@ -155,7 +158,7 @@ fn look_alike_note(expected: &[u8], given: &[u8]) -> Option<Message> {
     })
 }
 
-/// The start of the UTF-8 character that holds `at`.
+/// The offset of the first byte of the UTF-8 character that contains byte `at`.
 fn char_start(bytes: &[u8], at: usize) -> usize {
     let starts_here = |index: &usize| bytes.get(*index).is_none_or(|byte| byte & 0xC0 != 0x80);
     (at.saturating_sub(3)..=at)
@@ -174,8 +177,9 @@ struct Piece<'a> {
 }
 
 impl<'a> Piece<'a> {
+    /// Clips the line so that the byte at `focus` is shown.
     fn new(comparison: &Comparison, line: Line<'a>, focus: usize) -> Self {
-        let draw_spaces = comparison.minds_spacing();
+        let draw_spaces = comparison.is_space_sensitive();
         let all = if draw_spaces { line.whole } else { line.text };
         let focus = focus.min(all.len());
         // An invisible character is drawn as a name, which takes more room than its bytes.
@@ -196,12 +200,14 @@ impl<'a> Piece<'a> {
         }
     }
 
+    /// Draws the piece, with the byte ranges in `marks` highlighted.
     fn side(&self, marks: &[Range<usize>]) -> Side {
         let mut spans = Vec::new();
         let mut room = MAX_DRAWN_CHARS;
         let mut add = |bytes: &[u8], differs: bool| {
             let drawn = text::visible_bytes(bytes);
-            // What agrees may not use up the room that the difference needs.
+            // A difference always gets some room, even if the matching text before it used all of
+            // it.
             let limit = if differs { room.max(LEAD_IN) } else { room };
             let text = text::clip(
                 &if self.draw_spaces {

@@ -1,5 +1,8 @@
-//! A diff as data: a few wrong lines with their context, and a count of the rest. Its size is bounded, and
-//! its text is safe to show.
+//! A diff as data: the first few wrong lines with their context, and a count of the rest. Its size
+//! is bounded, and its text is safe to show.
+//!
+//! `align` pairs the expected lines with the given ones. This file chooses the better of two
+//! pairings and picks the pairs to show, and `line` turns each of those pairs into a [`Row`].
 
 mod align;
 mod line;
@@ -22,9 +25,9 @@ const MAX_ROWS: usize = 24;
 #[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct Diff {
     pub rows: Vec<Row>,
-    /// "3 of 500 lines differ".
+    /// A sentence such as "3 of 500 lines differ".
     pub summary: Message,
-    /// Differences that have no row.
+    /// The number of differences that have no row.
     pub not_shown: usize,
 }
 
@@ -32,7 +35,7 @@ pub struct Diff {
 pub enum Row {
     /// Names the part of the input that the next rows belong to.
     Section(Message),
-    /// Stands for lines that agree.
+    /// Stands for matching lines that are left out.
     Gap,
     Same {
         expected: Side,
@@ -41,7 +44,8 @@ pub enum Row {
     Changed {
         expected: Side,
         given: Side,
-        /// The start of the given line, with single spaces, for the puzzle to read.
+        /// The start of the given line, with single spaces between its tokens. A puzzle reads this
+        /// to draw a picture.
         given_tokens: String,
         /// Names characters that may look alike.
         note: Option<Message>,
@@ -57,6 +61,7 @@ pub struct Side {
     pub spans: Vec<Span>,
 }
 
+/// A stretch of a line's text, which is highlighted if it `differs`.
 #[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct Span {
     pub text: String,
@@ -70,7 +75,8 @@ impl Side {
 }
 
 impl Diff {
-    /// `section` names the part of the input that a line of `expected` belongs to.
+    /// Compares the two texts. Given the number of a line of `expected`, `section` returns a
+    /// heading for the part of the input that the line belongs to.
     pub fn new(
         comparison: &Comparison,
         expected: &[u8],
@@ -98,7 +104,7 @@ impl Diff {
         }
     }
 
-    /// Leaves the summary alone.
+    /// Removes all the rows and counts their differences as not shown. The summary stays.
     pub fn drop_rows(&mut self) {
         let is_difference =
             |row: &Row| matches!(row, Row::Changed { .. } | Row::Missing(_) | Row::Extra(_));
@@ -106,9 +112,12 @@ impl Diff {
     }
 }
 
-/// Line by line is the honest pairing when the counts agree: among many YES and NO, an alignment can be as
-/// short and still blame the wrong line. It gives way only to a much better one, as when a line is dropped and
-/// another added.
+/// Chooses between pairing the lines by position and aligning them by content.
+///
+/// When both files have the same number of lines, position is preferred. Among many lines of YES
+/// and NO, an alignment can have just as few differences and still blame the wrong line. So it wins
+/// only with fewer than half as many, as when one line was dropped and another added. When the
+/// numbers of lines differ, the alignment wins unless it has more differences.
 fn best_pairing<'a>(comparison: &Comparison, expected: &'a [u8], given: &'a [u8]) -> Excerpt<'a> {
     let aligned = || {
         let mut excerpt = Excerpt::default();
@@ -120,34 +129,37 @@ fn best_pairing<'a>(comparison: &Comparison, expected: &'a [u8], given: &'a [u8]
         );
         excerpt
     };
-    let mut in_order = Excerpt::default();
+    let mut by_position = Excerpt::default();
     align::by_position(
         comparison,
         comparison.lines(expected),
         comparison.lines(given),
-        |pair| in_order.add(pair),
+        |pair| by_position.add(pair),
     );
-    if in_order.changed == 0
-        || in_order.differences() <= 2 && in_order.changed == in_order.differences()
-    {
-        return in_order;
+    let has_same_line_count = by_position.changed == by_position.differences();
+    if by_position.changed == 0 || by_position.differences() <= 2 && has_same_line_count {
+        return by_position;
     }
     let aligned = aligned();
-    let is_better = if in_order.changed == in_order.differences() {
-        aligned.differences() * 2 < in_order.differences()
+    let is_better = if has_same_line_count {
+        aligned.differences() * 2 < by_position.differences()
     } else {
-        aligned.differences() <= in_order.differences()
+        aligned.differences() <= by_position.differences()
     };
-    if is_better { aligned } else { in_order }
+    if is_better { aligned } else { by_position }
 }
 
 /// Counts every pair, and keeps the first differences with the lines around them.
 #[derive(Default)]
 struct Excerpt<'a> {
-    /// `None` is a gap.
+    /// The pairs to show. `None` stands for matching lines that are left out.
     kept: Vec<Option<Pair<'a>>>,
+    /// The latest matching pairs that are not in `kept`. They become the context before the next
+    /// difference.
     recent: VecDeque<Pair<'a>>,
+    /// The number of matching pairs since the last difference.
     same_in_a_row: usize,
+    /// The number of differences in `kept`.
     shown: usize,
     same: usize,
     changed: usize,

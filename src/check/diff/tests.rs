@@ -1,3 +1,5 @@
+//! Tests of how lines are paired, marked and clipped in a diff.
+
 use super::*;
 
 /// The rows that differ, with marked text in brackets, and then the summary.
@@ -143,8 +145,6 @@ fn the_rest_is_counted_not_kept() {
         "YES\nNO\n".repeat(50_000).as_bytes(),
         |_| None,
     );
-    assert_eq!(
-        (diff.rows.len(), diff.not_shown),
-        (MAX_DIFFERENCES, 100_000 - MAX_DIFFERENCES)
-    );
+    assert_eq!(diff.rows.len(), MAX_DIFFERENCES);
+    assert_eq!(diff.not_shown, 100_000 - MAX_DIFFERENCES);
 }
