@@ -1,4 +1,4 @@
-//! How a teacher's checker is called, and what its answer means.
+//! How a teacher's checker is called, and how its exit status and feedback files become a verdict.
 
 use super::trial::Pass;
 use super::{Case, CheckerProgram, CheckerStyle, Judged, Scored, Tool};
@@ -11,7 +11,8 @@ use crate::text;
 const INPUT: &str = "/tmp/case/input.in";
 const ANSWER: &str = "/tmp/case/answer.ans";
 const OUTPUT: &str = "/tmp/case/output.out";
-/// A testlib checker rejects with status 1, with which a script also ends when it crashes.
+/// Text that stack traces contain. A testlib checker rejects an output with exit status 1, but a
+/// crashed script also exits with 1, so the log is searched for these to tell the two apart.
 const SIGNS_OF_A_CRASH: [&str; 3] = [
     "Traceback (most recent call last)",
     "Exception in thread ",
@@ -19,9 +20,11 @@ const SIGNS_OF_A_CRASH: [&str; 3] = [
 ];
 const MAX_QUOTED_LETTERS: usize = 600;
 
+/// What the check of one pass decided.
 pub(super) enum Ruling<'k> {
     Final(Box<Judged>),
-    /// The checker's run, whose feedback holds the next input.
+    /// The checker asks for another pass. This is the checker's run, whose feedback holds the next
+    /// input.
     NextPass(&'k Run),
 }
 
@@ -41,7 +44,8 @@ impl Ruling<'_> {
 }
 
 impl CheckerProgram {
-    /// An interactor has no `output`: it reads the program as that runs.
+    /// How to run the checker on one pass of a case. `output` is `None` for an interactor, which
+    /// reads the program's output while the program runs.
     pub(super) fn spec(&self, case: &Case, pass: &Pass, output: Option<Input>) -> RunSpec {
         let mut files = vec![
             (INPUT.to_owned(), pass.input),
@@ -74,6 +78,7 @@ impl CheckerProgram {
         }
     }
 
+    /// Interprets the checker's run. A checker that breaks its protocol gives a judge error.
     pub(super) fn ruling<'k>(&self, run: &'k Run, case: &Case, pass: &Pass) -> Ruling<'k> {
         let has_crashed = || {
             run.log
@@ -90,7 +95,7 @@ impl CheckerProgram {
                 let wanted = if style == CheckerStyle::Icpc {
                     "42 or 43"
                 } else {
-                    "0, 1 or 2, and not crash"
+                    "0, 1 or 2, without crashing"
                 };
                 return Judged::fault(format!(
                     "{} (on {}; it must end with {wanted})",
@@ -113,9 +118,9 @@ impl CheckerProgram {
                     text::count(self.passes as usize, "run")
                 ));
             }
-            (Some(_), _) => return misuse("both rejects and asks for another pass"),
+            (Some(_), _) => return misuse("rejects the output, but also asks for another pass"),
         }
-        let score = match score(run, verdict, case.setup.scored) {
+        let score = match read_score(run, verdict, case.setup.scored) {
             Ok(score) => score,
             Err(how) => return misuse(how),
         };
@@ -140,7 +145,9 @@ impl CheckerProgram {
     }
 }
 
-fn score(run: &Run, verdict: Verdict, scored: Scored) -> Result<Option<f64>, &'static str> {
+/// Reads the score that a checker wrote, if any; see [`Scored`] for its meaning. An `Err` completes
+/// a sentence that begins with the checker's name.
+fn read_score(run: &Run, verdict: Verdict, scored: Scored) -> Result<Option<f64>, &'static str> {
     let number = |name| {
         let parsed = |text: &str| {
             text.trim()
@@ -153,7 +160,7 @@ fn score(run: &Run, verdict: Verdict, scored: Scored) -> Result<Option<f64>, &'s
                 file.excerpt
                     .as_deref()
                     .and_then(parsed)
-                    .ok_or("writes a score that is no number")
+                    .ok_or("writes a score that is not a number")
             })
             .transpose()
     };
@@ -182,12 +189,12 @@ fn score(run: &Run, verdict: Verdict, scored: Scored) -> Result<Option<f64>, &'s
         (Scored::UpTo(_), ..) => {
             Err("writes a score beyond the case's range, or both a score and a multiplier")
         }
-        _ => Err("writes a score, where the package's settings allow none"),
+        _ => Err("writes a score, but the package's settings do not allow one"),
     }
 }
 
 impl Tool {
-    /// For a record that holds no run of it.
+    /// Tells the teacher why the tool did not run. `record` must be a fault or a failed build.
     pub fn why_unrun(&self, record: &RunRecord) -> String {
         match record {
             RunRecord::Fault(fault) => format!("{} cannot be run: {fault}", self.name),
@@ -199,7 +206,7 @@ impl Tool {
         }
     }
 
-    /// How it ended, with its own words.
+    /// Tells the teacher how the tool's run ended, and quotes its log.
     pub fn failure(&self, run: &Run) -> String {
         let seconds = seconds(self.limits.cpu_ms);
         let how = match run.ending {
@@ -213,10 +220,11 @@ impl Tool {
     }
 }
 
-/// A program's own words, on one line. A compiler's cause comes first, and a traceback's last.
+/// Formats a program's log as one line that starts with ": ", to be appended to a message. A long
+/// log loses its middle, because a compiler gives the cause first and a traceback gives it last.
 pub(super) fn quoted(log: Option<&str>) -> String {
     let Some(log) = log else { return String::new() };
-    let words: Vec<_> = log
+    let letters: Vec<_> = log
         .lines()
         .map(str::trim)
         .filter(|line| line.contains(char::is_alphanumeric))
@@ -224,14 +232,15 @@ pub(super) fn quoted(log: Option<&str>) -> String {
         .join(" | ")
         .chars()
         .collect();
-    let (half, spell) = (MAX_QUOTED_LETTERS / 2, String::from_iter);
-    if words.len() <= MAX_QUOTED_LETTERS {
-        format!(": {}", spell(&words[..]))
+    let half = MAX_QUOTED_LETTERS / 2;
+    let to_text = String::from_iter;
+    if letters.len() <= MAX_QUOTED_LETTERS {
+        format!(": {}", to_text(&letters[..]))
     } else {
         format!(
             ": {} … {}",
-            spell(&words[..half]),
-            spell(&words[words.len() - half..])
+            to_text(&letters[..half]),
+            to_text(&letters[letters.len() - half..])
         )
     }
 }

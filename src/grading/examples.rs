@@ -1,34 +1,40 @@
-//! Whether a problem's example program gets what its folder says that it should.
+//! Checks that a problem's example programs get the verdicts that they should. For example, a
+//! program in a package's `wrong_answer` folder must get WA on some case.
 
 use super::facts::Inquiry;
 use super::trial::Trial;
-use super::{Facts, Judged, Need, Problem, outcome};
+use super::{Facts, Judged, Need, Problem, case_result};
 use crate::model::{CaseId, Language, Sources, Verdict};
 use crate::text;
 
-/// One thing that an example must do.
+/// One condition that an example's results must meet.
 #[derive(Clone, Debug, Default)]
 pub struct Expectation {
-    /// The cases that it is about, if not all. A group is among them by its own name too.
+    /// The cases that the condition is about, or `None` for all. A pattern that matches a group's
+    /// name covers every case in that group.
     pub scope: Option<globset::GlobSet>,
+    /// Every case must get one of these verdicts. `None` permits AC, WA, TLE and RTE.
     pub permitted: Option<Vec<Verdict>>,
+    /// At least one case must get one of these verdicts.
     pub required: Option<Vec<Verdict>>,
-    /// The least and the most, in the package's own units.
+    /// The lowest and the highest score allowed, in the package's own units.
     pub score: Option<(f64, f64)>,
-    /// It earns some of the points, and not all.
+    /// Whether the example must earn some of the points, but not all.
     pub is_partial: bool,
-    /// The checker must say this to the teacher.
+    /// Text that the checker's message to the teacher must contain on at least one case.
     pub message: Option<String>,
 }
 
+/// The result of running one example on every case.
 pub struct ExampleTrial {
-    /// For each case.
+    /// One result for each of the problem's cases, in order.
     pub judged: Vec<Judged>,
-    /// The first way in which it is not as expected.
+    /// Describes the first expectation that the example fails to meet.
     pub surprise: Option<String>,
 }
 
-/// `problem` must take programs.
+/// Judges an example on every case, and checks the results against `expectations`. `problem` must
+/// take programs.
 pub fn try_example(
     problem: &Problem,
     (language, sources): &(std::sync::Arc<Language>, Sources),
@@ -62,15 +68,16 @@ pub fn try_example(
 }
 
 impl Expectation {
+    /// Describes how the results fail this expectation. `None` if they meet it.
     fn surprise(&self, problem: &Problem, judged: &[Judged]) -> Option<String> {
         let all = || problem.cases.iter().map(|case| &case.id).zip(judged);
         let results: Vec<_> = all().filter(|(case, _)| self.covers(case)).collect();
         let is_among = |verdicts: &[Verdict], judged: &Judged| {
-            coarse(judged.finding.verdict)
+            counts_as(judged.finding.verdict)
                 .iter()
                 .any(|it| verdicts.contains(it))
         };
-        let usual = [
+        let icpc_verdicts = [
             Verdict::Accepted,
             Verdict::WrongAnswer,
             Verdict::TimeLimit,
@@ -78,7 +85,7 @@ impl Expectation {
         ];
         if let Some((case, wrong)) = results
             .iter()
-            .find(|(_, it)| !is_among(self.permitted.as_deref().unwrap_or(&usual), it))
+            .find(|(_, it)| !is_among(self.permitted.as_deref().unwrap_or(&icpc_verdicts), it))
         {
             let said = [
                 wrong
@@ -118,7 +125,7 @@ impl Expectation {
         }
         let (whole, groups) = problem
             .scoring
-            .add_up(all().map(|(case, judged)| (case, outcome(judged, 1.0))));
+            .add_up(all().map(|(case, judged)| (case, case_result(judged, 1.0))));
         let is_scope = |name: &str| {
             self.scope
                 .as_ref()
@@ -144,8 +151,9 @@ impl Expectation {
     }
 }
 
-/// The format knows four verdicts, and leaves it to the judge which of them too much output is.
-fn coarse(verdict: Verdict) -> Vec<Verdict> {
+/// The verdicts that `verdict` may count as. The ICPC format knows only AC, WA, TLE and RTE, and
+/// lets each judge choose which failure to report for too much output.
+fn counts_as(verdict: Verdict) -> Vec<Verdict> {
     match verdict {
         Verdict::MemoryLimit => vec![verdict, Verdict::RuntimeError],
         Verdict::PresentationError => vec![verdict, Verdict::WrongAnswer],

@@ -1,4 +1,4 @@
-//! What the grader knows, and what it asks for.
+//! Facts, which are the results that the grader knows, and needs, which are those that it asks for.
 
 use std::sync::Arc;
 
@@ -8,26 +8,30 @@ use serde::Serialize;
 use crate::check::{Finding, Findings};
 use crate::model::{Blob, CaseId, Digest, RunRecord, RunSpec, Verdict};
 
+/// A fact that the grader lacks.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Need {
+    /// Compare an output with a case's answer.
     Compare(CompareSpec),
+    /// Run a program, unless the run's record is already stored.
     Run(RunSpec),
-    /// The record of this run, if there is one. It is not worth running.
+    /// Look up the record of this run. If none is stored, the run is not worth making.
     Recall(RunSpec),
-    /// It decides no verdict.
+    /// Search for why a program fails. No verdict depends on the result.
     Explain(ExplainSpec),
 }
 
-/// A program that has failed, to be asked why.
+/// Describes a search for why a program fails.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct ExplainSpec {
-    /// How it is run, on no case yet.
+    /// How the program is run. The spec does not yet name a case's input.
     pub program: RunSpec,
     pub failures: Vec<(CaseId, Verdict)>,
     /// See [`super::Explaining::digest`].
     pub problem: Digest,
 }
 
+/// Describes a comparison of one output with one case's answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct CompareSpec {
     /// The digest of the answer key.
@@ -35,14 +39,16 @@ pub struct CompareSpec {
     pub output: Blob,
 }
 
+/// The results of comparisons, runs and searches that are known so far.
 #[derive(Default)]
 pub struct Facts {
     pub comparisons: HashMap<CompareSpec, Finding>,
-    /// By their specs' keys.
+    /// The records of runs, by [`RunSpec::key`].
     pub runs: HashMap<Digest, RunRecord>,
-    /// Outputs whose bytes were too large to keep. Only a new run brings one back.
+    /// The digests of outputs that were too large to keep. To check such an output again, the
+    /// program must be run again.
     pub dropped: HashSet<Digest>,
-    /// By their specs' keys.
+    /// The results of searches, by [`ExplainSpec::key`].
     pub findings: HashMap<Digest, Arc<Findings>>,
 }
 
@@ -56,7 +62,7 @@ impl Need {
         }
     }
 
-    /// The outputs whose bytes it takes.
+    /// The students' outputs whose bytes are required to meet this need.
     pub fn outputs(&self) -> Vec<Blob> {
         match self {
             Self::Compare(spec) => vec![spec.output],
@@ -67,7 +73,8 @@ impl Need {
 }
 
 impl ExplainSpec {
-    /// Raise this when a search may come out differently, so that stored findings are made again.
+    /// Raise this whenever a change to the code could alter a search's result, so that the stored
+    /// searches are made again.
     const RULES_VERSION: u32 = 1;
 
     pub fn key(&self) -> Digest {
@@ -82,13 +89,13 @@ impl ExplainSpec {
 }
 
 impl CompareSpec {
-    /// What its result is stored under.
+    /// The key that the comparison's result is stored under.
     pub fn key(&self) -> Digest {
         Digest::of_parts(&[&self.key.0, &self.output.digest.0])
     }
 }
 
-/// Looks facts up, and notes those that are lacking.
+/// Looks up facts, and records a need for each one that is missing.
 pub(super) struct Inquiry<'a> {
     pub known: &'a Facts,
     pub needs: Vec<Need>,
@@ -102,6 +109,7 @@ impl<'a> Inquiry<'a> {
         }
     }
 
+    /// Looks up a comparison. A missing one is asked for, unless the output's bytes were not kept.
     pub fn comparison(&mut self, spec: CompareSpec) -> Option<&'a Finding> {
         let finding = self.known.comparisons.get(&spec);
         if finding.is_none() && !self.known.dropped.contains(&spec.output.digest) {
@@ -110,7 +118,8 @@ impl<'a> Inquiry<'a> {
         finding
     }
 
-    /// A fault stands as the answer while the run is asked for again.
+    /// Looks up a run. If it is missing, `ask` makes the need for it: [`Need::Run`] or
+    /// [`Need::Recall`]. A fault of the judge is returned, but the run is also asked for again.
     pub fn run(&mut self, spec: &RunSpec, ask: fn(RunSpec) -> Need) -> Option<&'a RunRecord> {
         let record = self.known.runs.get(&spec.key());
         if record.is_none_or(RunRecord::is_fault) {

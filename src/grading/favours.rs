@@ -1,13 +1,13 @@
-//! Keeps a favour from lowering a score.
+//! Keeps a favour, which is an extension or a higher limit on attempts, from lowering a score.
 //!
-//! The last attempt within the deadline and the limit counts. So more time, or more attempts, can bring in a worse
-//! attempt in place of a better one. To prevent that, a favoured student is also graded as if they had not been given
-//! the favour, and the better result counts.
+//! The last attempt within the deadline and the limit counts. So more time, or more attempts, can
+//! bring in a worse attempt in place of a better one. To prevent that, a favoured student is also
+//! graded as if they had not been given the favour, and the better result counts.
 
 use super::{Attempts, Concern, Facts, Need, Policy, Problem, ProblemRecord, Terms, grade_by};
 
-/// Grades one student on one problem. The record is that of the policy that earns the most, and the student's own
-/// policy wins a tie.
+/// Grades one student on one problem. The record is that of the policy that earns the most, and the
+/// student's own policy wins a tie.
 pub fn grade(
     problem: &Problem,
     terms: &Terms,
@@ -41,10 +41,10 @@ struct Graded {
 }
 
 impl Graded {
-    /// Keeps what still matters of a result that does not count: the verdicts that its attempts were given, and
-    /// whatever could still raise its score.
+    /// Keeps what still matters of a result that does not count: the verdicts that its attempts
+    /// were given, and whatever could still raise its score.
     fn take_over_from(&mut self, loser: Self) {
-        // Only the program that counts is asked why it fails.
+        // Only the program that counts gets a search for the cause of its failure.
         self.needs.extend(
             loser
                 .needs

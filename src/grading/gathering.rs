@@ -1,14 +1,16 @@
-//! The one loop that answers the grader's needs.
+//! The one loop that meets the grader's needs.
 //!
-//! The grader, and each function like it, takes the known facts and returns a result with the facts that it lacked.
-//! [`Facts::gather`] gets those from a [`FactSource`] and calls the function again, until the source has no more to give.
+//! The grader, and each function like it, takes the known facts and returns a result together with
+//! a list of the facts that it lacked. [`Facts::gather`] gets those facts from a [`FactSource`] and
+//! calls the function again, until the source has no more to give.
 
 use foldhash::HashSet;
 
 use super::{CompareSpec, ExplainSpec, Facts, Need};
 use crate::model::RunSpec;
 
-/// A place to get facts from, such as the store. Each method adds what it can to `facts`, which may be nothing.
+/// A place to get facts from, such as the store. Each method adds what it can to `facts`, which may
+/// be nothing.
 pub trait FactSource {
     type Error;
 
@@ -25,9 +27,11 @@ pub trait FactSource {
 }
 
 impl Facts {
-    /// Calls `ask` until `source` can add no fact that `ask` lacks. Returns the last result, and the needs that remain.
+    /// Calls `ask` until `source` can add no fact that `ask` lacks. Returns the last result, and
+    /// the needs that remain.
     ///
-    /// The source is asked for each need only once. A [`Need::Recall`] never remains, since its run is not worth making.
+    /// The source is asked for each need only once. A [`Need::Recall`] never remains, since its run
+    /// is not worth making.
     pub fn gather<T, S: FactSource>(
         &mut self,
         source: &mut S,
@@ -70,7 +74,8 @@ mod tests {
     use crate::check::Finding;
     use crate::model::{Blob, Digest, Verdict};
 
-    /// Makes only the comparisons of outputs below a size, and notes the size of each that it is asked for.
+    /// Makes only the comparisons of outputs below a size, and notes the size of each that it is
+    /// asked for.
     struct SmallComparisons {
         size_limit: u64,
         asked: Vec<u64>,

@@ -1,4 +1,4 @@
-//! What one attempt comes to on each case.
+//! Gives one attempt its verdict on each case, and prepares a student's program for running.
 
 use std::sync::Arc;
 
@@ -14,7 +14,8 @@ use crate::model::{
 use crate::names;
 use crate::text::Region;
 
-/// With one of these names, an included file is the entry point, and calls the student's code.
+/// A file that the teacher includes under one of these names is a driver: it becomes the entry
+/// point, and calls the student's code.
 const DRIVERS: [&str; 8] = [
     "__main__.py",
     "main.py",
@@ -30,17 +31,18 @@ const DRIVERS: [&str; 8] = [
 #[derive(Clone, Debug)]
 pub struct Judged {
     pub finding: Finding,
-    /// Set if a comparison has a diff to show.
+    /// The comparison whose diff can be shown, if the output failed one.
     pub diff: Option<CompareSpec>,
     /// What the compiler or the program wrote to standard error.
     pub log: Option<Arc<str>>,
     /// What likely led to the failure.
     pub cause: Option<Box<Message>>,
     pub crash_site: Option<Box<CrashSite>>,
-    /// What the checker says to the student, and what to the teacher alone.
+    /// What the checker says to the student.
     pub for_student: Option<Arc<str>>,
+    /// What the checker says to the teacher alone.
     pub for_teacher: Option<Arc<str>>,
-    /// From the checker; see [`super::Scored`].
+    /// The score that the checker gave, if any. [`super::Scored`] says what it means.
     pub score: Option<f64>,
 }
 
@@ -67,7 +69,8 @@ impl Judged {
             || self.for_teacher.is_some()
     }
 
-    /// The student's own line comes first.
+    /// The sentences to show with the verdict. The line on which the student's code crashed comes
+    /// first.
     pub fn remarks(&self) -> impl Iterator<Item = Message> {
         let site = self
             .crash_site
@@ -93,21 +96,22 @@ impl Judged {
         Finding::bare(Verdict::Pending).into()
     }
 
-    /// Only the teacher is shown the cause.
+    /// A judge error. Only the teacher is shown the cause.
     pub(super) fn fault(cause: impl Into<Message>) -> Self {
         Finding::remarking(Verdict::JudgeError, cause).into()
     }
 }
 
-/// One for each of the cases. `ask` makes the need for a run.
-pub(super) fn attempt(
+/// Judges an attempt, and returns one result for each of `cases`. `ask` makes the need for a
+/// missing run: [`Need::Run`] to have it made, or [`Need::Recall`] only to look it up.
+pub(super) fn judge_attempt(
     problem: &Problem,
     cases: &[Case],
     attempt: &Attempt,
     ask: fn(RunSpec) -> Need,
     inquiry: &mut Inquiry,
 ) -> Vec<Judged> {
-    let throughout = |finding: Finding| vec![finding.into(); cases.len()];
+    let on_every_case = |finding: Finding| vec![finding.into(); cases.len()];
     let file = match attempt.content {
         Content::Stored { blob, .. } => blob,
         Content::TooLarge { size } => {
@@ -115,10 +119,10 @@ pub(super) fn attempt(
                 bytes: size,
                 limit_mib: problem.max_file_bytes >> 20,
             };
-            return throughout(Finding::remarking(Verdict::OutputLimit, remark));
+            return on_every_case(Finding::remarking(Verdict::OutputLimit, remark));
         }
         Content::Refused(refusal) => {
-            return throughout(Finding::remarking(
+            return on_every_case(Finding::remarking(
                 Verdict::Invalid,
                 Remark::Refused(refusal),
             ));
@@ -136,16 +140,17 @@ pub(super) fn attempt(
             .map(|case| trial.output_file(checker, case, Input::Document(file, problem.region)))
             .collect(),
         Task::Programs(rules, _) | Task::Interactive(rules, _) => {
-            match submission(rules, attempt, file, problem.region) {
+            match submission_spec(rules, attempt, file, problem.region) {
                 Ok(spec) => skipping::judge(&mut trial, &spec, cases, &problem.scoring),
-                Err(finding) => throughout(*finding),
+                Err(finding) => on_every_case(*finding),
             }
         }
     }
 }
 
-/// The verdict of the whole attempt, once that is known.
-pub(super) fn overall(judged: &[Judged]) -> Option<Verdict> {
+/// The verdict of the whole attempt: a judge error if any case has one, and otherwise the first
+/// failure or `Accepted`. Without a judge error, it is `None` while any case is pending.
+pub(super) fn overall_verdict(judged: &[Judged]) -> Option<Verdict> {
     let mut verdicts = judged.iter().map(|it| it.finding.verdict);
     if verdicts
         .clone()
@@ -163,7 +168,9 @@ pub(super) fn overall(judged: &[Judged]) -> Option<Verdict> {
     }
 }
 
-pub(super) fn submission(
+/// How to run an attempt's program, whose entry point is in the file `entry`. An `Err` is the
+/// finding for every case, if the program cannot be run.
+pub(super) fn submission_spec(
     rules: &ProgramRules,
     attempt: &Attempt,
     entry: Blob,
@@ -189,14 +196,16 @@ pub(super) fn submission(
 }
 
 impl ProgramRules {
-    /// How the program is run, on no case yet. An `Err` is its verdict on every case.
+    /// How to run a program under these rules. The spec does not yet name a case's input. An `Err`
+    /// is the finding for every case, if the program is too large or its language is not allowed.
     pub(super) fn submission(
         &self,
         language: &Arc<Language>,
         mut sources: Sources,
         region: Region,
     ) -> Result<RunSpec, Box<Finding>> {
-        // A lone file loses its name, so that classmates who hand in the same file share its runs.
+        // A single file loses its name, so that classmates who hand in the same content under
+        // different names share its runs.
         if sources.files().count() == 1 && !self.included.contains_key(&language.name) {
             sources = Sources::single(sources.units[0].blob);
         }
@@ -239,6 +248,8 @@ impl ProgramRules {
     }
 }
 
+/// Adds the teacher's included files to a program. An included file replaces a student's file of
+/// the same name, and a driver is moved to the front to become the entry point.
 fn with_included(
     mut sources: Sources,
     included: &[NamedFile],

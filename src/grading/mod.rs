@@ -1,5 +1,16 @@
-//! The grader: a pure function from a problem, a student's terms and attempts, and the known facts to a record and a
-//! list of needs. It reads no file and no clock, and is called again when a need has been met.
+//! The grader, which works out one student's verdicts and points on one problem.
+//!
+//! [`grade`] is a pure function: it reads no file and no clock, and runs no program. It is given
+//! the [`Facts`] known so far, which are the results of comparisons and runs. It returns a record,
+//! and a [`Need`] for each fact that it lacked. The caller gets those facts and calls it again, and
+//! until then the affected cases are `PENDING`.
+//!
+//! `problem` defines what goes in, and `record` what comes out. For each slot, this file asks
+//! `policy` which attempt counts, and has `judging` give that attempt its verdicts. `judging` uses
+//! `trial` for each case, `checkers` for the teacher's checker, and `skipping` to leave out runs
+//! that cannot earn anything. `scoring` then adds up the points. `favours` repeats all of this so
+//! that an extension never lowers a score. `vetting` and `examples` test the teacher's own programs
+//! through the same facts and needs, and `gathering` is the loop that meets the needs.
 
 mod checkers;
 pub mod examples;
@@ -43,7 +54,7 @@ use crate::model::message::{Names, Term};
 use crate::model::{Attempt, Clock, Content, Origin, Points, RunSpec, Verdict};
 use crate::names;
 use facts::Inquiry;
-use policy::{Cost, Try};
+use policy::{AttemptSummary, Cost};
 use scoring::CaseResult;
 
 /// Grades with `scoring_policy`, which is the student's own policy or one of [`Terms::unfavoured`].
@@ -66,14 +77,14 @@ fn grade_by(
     match problem.task {
         Task::Outputs(_) => {
             for case in problem.cases.chunks(1) {
-                grader.slot(
+                grader.grade_slot(
                     case,
                     attempts.outputs.get(&case[0].id).map_or(&[], Vec::as_slice),
                 );
             }
         }
         Task::Programs(..) | Task::Interactive(..) => {
-            grader.slot(&problem.cases, &attempts.programs)
+            grader.grade_slot(&problem.cases, &attempts.programs)
         }
     }
     let Grader {
@@ -82,9 +93,14 @@ fn grade_by(
         inquiry,
         ..
     } = grader;
-    if attempts.programs.is_empty() != attempts.outputs.is_empty()
-        && attempts.programs.is_empty() == problem.task.program_rules().is_some()
-    {
+    let has_programs = !attempts.programs.is_empty();
+    let has_outputs = !attempts.outputs.is_empty();
+    let has_only_the_other_kind = if problem.task.program_rules().is_some() {
+        has_outputs && !has_programs
+    } else {
+        has_programs && !has_outputs
+    };
+    if has_only_the_other_kind {
         record.raise(Concern::OtherKind);
     }
     let scored = || {
@@ -96,13 +112,11 @@ fn grade_by(
     };
     let (whole, groups) = problem
         .scoring
-        .add_up(scored().map(|(case, credit)| (&case.id, outcome(&case.judged, *credit))));
-    let (passed, total) = (
-        scored()
-            .filter(|(case, _)| case.verdict() == Verdict::Accepted)
-            .count(),
-        scored().count(),
-    );
+        .add_up(scored().map(|(case, credit)| (&case.id, case_result(&case.judged, *credit))));
+    let passed = scored()
+        .filter(|(case, _)| case.verdict() == Verdict::Accepted)
+        .count();
+    let total = scored().count();
     let scaled = |score: f64| {
         Points::rounded(if whole.best > 0.0 {
             problem.points * score / whole.best
@@ -131,10 +145,11 @@ fn grade_by(
     (record, inquiry.needs)
 }
 
-/// One program on one case, which need not be among the problem's. `usual` says how it is run, on no case yet.
+/// Judges one program on one case, which need not be one of the problem's own. `base_spec` says how
+/// the program is run, and does not yet name a case's input.
 pub fn try_case(
     problem: &Problem,
-    usual: &RunSpec,
+    base_spec: &RunSpec,
     case: &Case,
     known: &Facts,
 ) -> (Judged, Vec<Need>) {
@@ -145,15 +160,21 @@ pub fn try_case(
         ask: Need::Run,
         inquiry: &mut inquiry,
     };
-    (trial.program(usual, case), inquiry.needs)
+    (trial.program(base_spec, case), inquiry.needs)
 }
 
-/// The standing of each of one slot's attempts, oldest first.
+/// Whether each attempt in one slot is on time, late or over the limit. `attempts` is oldest first.
 pub fn standings(attempts: &[Attempt], policy: &Policy) -> Vec<Standing> {
-    policy.standings(tries(attempts, policy))
+    policy.standings(summaries(attempts, policy))
 }
 
-fn tries(attempts: &[Attempt], policy: &Policy) -> impl DoubleEndedIterator<Item = Try> {
+/// Reduces each attempt to what the policy needs. An attempt is free, and so does not count towards
+/// the limit, if it is blank or refused, if the judge could not judge it, or if it is a compile
+/// error that the policy forgives.
+fn summaries(
+    attempts: &[Attempt],
+    policy: &Policy,
+) -> impl DoubleEndedIterator<Item = AttemptSummary> {
     attempts.iter().map(|attempt| {
         let is_free = matches!(
             attempt.content,
@@ -166,7 +187,7 @@ fn tries(attempts: &[Attempt], policy: &Policy) -> impl DoubleEndedIterator<Item
         } else {
             Cost::OneAttempt
         };
-        Try {
+        AttemptSummary {
             arrival: attempt.arrival,
             cost,
             revision: attempt.revision,
@@ -174,46 +195,50 @@ fn tries(attempts: &[Attempt], policy: &Policy) -> impl DoubleEndedIterator<Item
     })
 }
 
+/// The state of grading one student on one problem under one policy.
 struct Grader<'a> {
     problem: &'a Problem,
     /// Decides which attempts are judged at all, and how many the student has left.
     own_policy: &'a Policy,
-    /// Decides which attempt counts, and what it earns. It is never kinder than `own_policy`.
+    /// Decides which attempt counts, and what it earns. It is never more lenient than `own_policy`.
     scoring_policy: &'a Policy,
     inquiry: Inquiry<'a>,
     record: ProblemRecord,
-    /// For each case, the fraction of its points that lateness leaves.
+    /// For each case in `record`, the fraction of its points that remains after any late penalty.
     credits: Vec<f64>,
 }
 
 impl Grader<'_> {
-    /// `cases` are those that each of the attempts answers.
-    fn slot(&mut self, cases: &[Case], attempts: &[Attempt]) {
+    /// Grades one slot, and adds its cases to the record. `cases` are those that each attempt
+    /// answers: one case for an output file, and all of them for a program.
+    fn grade_slot(&mut self, cases: &[Case], attempts: &[Attempt]) {
         let own_policy = self.own_policy;
         let policy = self.scoring_policy;
         let verdicts_before = self.record.first_verdicts.len();
-        let mut costed = self.with_costs_known(cases, attempts);
-        let own_standings = standings(&costed, own_policy);
+        let mut with_verdicts = self.with_costs_known(cases, attempts);
+        let own_standings = standings(&with_verdicts, own_policy);
         let standings = if policy == own_policy {
             Cow::from(&own_standings)
         } else {
-            standings(&costed, policy).into()
+            standings(&with_verdicts, policy).into()
         };
-        let counted = policy.counted(&standings, |at| self.worth(cases, &attempts[at]));
+        let counted = policy.counted(&standings, |at| self.on_time_worth(cases, &attempts[at]));
         let judged = match counted {
             Some(at) => self.judge(cases, &attempts[at]),
             None => vec![Finding::bare(Verdict::Missing).into(); cases.len()],
         };
         if let Some(at) = counted {
             self.note_counted(&attempts[at]);
-            self.judge_for_the_history(cases, attempts, &own_standings, at);
-            self.ask_why(cases, &attempts[at], &judged);
-            if judging::overall(&judged).is_some_and(Verdict::is_failure) {
-                self.look_for_a_right_one(cases, &attempts[..=at], &standings);
+            self.judge_uncounted_outputs(cases, attempts, &own_standings, at);
+            self.request_explanation(cases, &attempts[at], &judged);
+            if judging::overall_verdict(&judged).is_some_and(Verdict::is_failure) {
+                self.check_for_misjudged_attempt(cases, &attempts[..=at], &standings);
             }
         }
         let first_verdicts = &self.record.first_verdicts[verdicts_before..];
         let is_first_verdict = !first_verdicts.is_empty();
+        // The last attempt's verdict may only now have shown that it is free, which affects how
+        // many attempts are left.
         let last = attempts
             .last()
             .filter(|_| own_policy.max_attempts.is_some())
@@ -222,29 +247,29 @@ impl Grader<'_> {
             .iter()
             .find(|first| Some(first.attempt) == last)
         {
-            costed.to_mut()[attempts.len() - 1].verdict = Some(first.verdict);
+            with_verdicts.to_mut()[attempts.len() - 1].verdict = Some(first.verdict);
         }
         let revision = cases
             .first()
             .and_then(|case| case.revisions.last())
             .filter(|_| self.problem.task.program_rules().is_none());
         let left = own_policy.attempts_left(
-            tries(&costed, own_policy),
+            summaries(&with_verdicts, own_policy),
             revision.map(|revision| revision.id),
         );
         let tally = Tally::of(attempts, &own_standings, counted, policy, left);
-        // An upload is stored before it is graded, so it is known to be new only by its first verdict.
+        // A dropped file is graded before it is stored. An upload is stored first, so the only sign
+        // that it is new is that it has just got its first verdict.
         let is_new = attempts.last().is_some_and(|last| {
             !last.id.is_stored() || last.arrival.origin == Origin::Uploaded && is_first_verdict
         });
         for (case, judged) in cases.iter().zip(judged) {
             let is_scored = self.problem.task.program_rules().is_some()
                 || !policy.came_too_late(&case.revisions);
-            let (id, key, is_secret) = (case.id.clone(), case.key.clone(), case.is_secret);
             self.record.cases.push(CaseRecord {
-                id,
-                key,
-                is_secret,
+                id: case.id.clone(),
+                key: case.key.clone(),
+                is_secret: case.is_secret,
                 is_scored,
                 is_new,
                 is_first_verdict,
@@ -256,23 +281,26 @@ impl Grader<'_> {
         }
     }
 
+    /// Judges an attempt on each case. Also notes in the record the problem's first judge error,
+    /// and the attempt's first verdict if it had none or had only a judge error.
     fn judge(&mut self, cases: &[Case], attempt: &Attempt) -> Vec<Judged> {
-        let judged = judging::attempt(self.problem, cases, attempt, Need::Run, &mut self.inquiry);
-        let has_one = self
+        let judged =
+            judging::judge_attempt(self.problem, cases, attempt, Need::Run, &mut self.inquiry);
+        let has_reported_fault = self
             .record
             .concerns
             .iter()
             .any(|concern| matches!(concern, Concern::JudgeFault(_)));
         if let Some(fault) = judged
             .iter()
-            .find(|it| !has_one && it.finding.verdict == Verdict::JudgeError)
+            .find(|it| !has_reported_fault && it.finding.verdict == Verdict::JudgeError)
         {
             self.record
                 .raise(Concern::JudgeFault(fault.finding.remark.clone()));
         }
-        let is_open = matches!(attempt.verdict, None | Some(Verdict::JudgeError));
-        if let Some(verdict) =
-            judging::overall(&judged).filter(|it| is_open && Some(*it) != attempt.verdict)
+        let lacks_verdict = matches!(attempt.verdict, None | Some(Verdict::JudgeError));
+        if let Some(verdict) = judging::overall_verdict(&judged)
+            .filter(|it| lacks_verdict && Some(*it) != attempt.verdict)
         {
             self.record.first_verdicts.push(FirstVerdict {
                 attempt: attempt.id,
@@ -283,7 +311,11 @@ impl Grader<'_> {
         judged
     }
 
-    /// Whether an attempt uses one up can depend on its verdict, even if the next came before it was judged.
+    /// Returns the attempts with the missing verdicts of the earlier ones filled in, where those
+    /// matter.
+    ///
+    /// An attempt's verdict can decide whether it counts towards the limit, as with a free compile
+    /// error. So an attempt must be judged even if the next one arrived before it got a verdict.
     fn with_costs_known<'s>(
         &mut self,
         cases: &[Case],
@@ -302,33 +334,33 @@ impl Grader<'_> {
                 if standings(&attempts[..=at], self.own_policy)[at] == Standing::OverLimit {
                     continue;
                 }
-                attempts.to_mut()[at].verdict = judging::overall(&self.judge(cases, &attempts[at]));
+                attempts.to_mut()[at].verdict =
+                    judging::overall_verdict(&self.judge(cases, &attempts[at]));
             }
         }
         attempts
     }
 
-    /// What an attempt would earn on time, in units that serve only to compare it with others in its slot.
-    fn worth(&mut self, cases: &[Case], attempt: &Attempt) -> f64 {
+    /// What an attempt would earn if it were on time. The value serves only to compare attempts
+    /// within one slot.
+    fn on_time_worth(&mut self, cases: &[Case], attempt: &Attempt) -> f64 {
         let judged = self.judge(cases, attempt);
         match (&self.problem.task, &judged[..]) {
             (Task::Outputs(_), [only]) => {
-                f64::from(outcome(only, 1.0).is_right) * only.score.unwrap_or(1.0)
+                f64::from(case_result(only, 1.0).is_right) * only.score.unwrap_or(1.0)
             }
-            _ => self
-                .problem
-                .scoring
-                .add_up(
-                    cases
-                        .iter()
-                        .zip(&judged)
-                        .map(|(case, it)| (&case.id, outcome(it, 1.0))),
-                )
-                .0
-                .share(),
+            _ => {
+                let results = cases
+                    .iter()
+                    .zip(&judged)
+                    .map(|(case, it)| (&case.id, case_result(it, 1.0)));
+                let (whole, _) = self.problem.scoring.add_up(results);
+                whole.share()
+            }
         }
     }
 
+    /// Records that this attempt counts, and raises a concern if its lateness is in doubt.
     fn note_counted(&mut self, attempt: &Attempt) {
         let policy = self.scoring_policy;
         let arrival = &attempt.arrival;
@@ -337,7 +369,7 @@ impl Grader<'_> {
             .problem
             .task
             .program_rules()
-            .map(|rules| describe(rules, attempt).into());
+            .map(|rules| describe_program(rules, attempt).into());
         if policy.clock == Clock::Changed
             && arrival.origin == Origin::Dropped
             && policy.is_late(arrival)
@@ -351,18 +383,17 @@ impl Grader<'_> {
         }
     }
 
-    /// Once a failing program's verdicts are all in.
-    fn ask_why(&mut self, cases: &[Case], attempt: &Attempt, judged: &[Judged]) {
-        let (problem, has_failed) = (
-            self.problem,
-            judging::overall(judged).is_some_and(Verdict::is_failure),
-        );
+    /// Asks for the search that explains why a program fails, or records the search's findings if
+    /// they are known. Does nothing until all of the program's verdicts are in.
+    fn request_explanation(&mut self, cases: &[Case], attempt: &Attempt, judged: &[Judged]) {
+        let problem = self.problem;
+        let has_failed = judging::overall_verdict(judged).is_some_and(Verdict::is_failure);
         let (Some(rules), Content::Stored { blob, .. }, true) =
             (problem.task.program_rules(), attempt.content, has_failed)
         else {
             return;
         };
-        let Ok(program) = judging::submission(rules, attempt, blob, problem.region) else {
+        let Ok(program) = judging::submission_spec(rules, attempt, blob, problem.region) else {
             return;
         };
         let failures = cases
@@ -390,8 +421,9 @@ impl Grader<'_> {
         };
     }
 
-    /// An output file that has just come gets its verdict even if another counts. A program is not run for that alone.
-    fn judge_for_the_history(
+    /// Gives a verdict to output files that have just arrived but do not count, such as late ones,
+    /// so that the student's history shows it. A program is not run for that purpose alone.
+    fn judge_uncounted_outputs(
         &mut self,
         cases: &[Case],
         attempts: &[Attempt],
@@ -411,8 +443,12 @@ impl Grader<'_> {
         }
     }
 
-    /// A wrong answer key may have told the student that a right attempt was wrong. The last of `attempts` counts.
-    fn look_for_a_right_one(
+    /// Raises a concern if an earlier attempt was called wrong, but is right by today's answers. A
+    /// faulty answer key may then have led the student to replace correct work.
+    ///
+    /// The last of `attempts` is the one that counts. Only stored runs are used, and no program is
+    /// run.
+    fn check_for_misjudged_attempt(
         &mut self,
         cases: &[Case],
         attempts: &[Attempt],
@@ -429,14 +465,14 @@ impl Grader<'_> {
             if !may_have_been_misjudged {
                 continue;
             }
-            let judged = judging::attempt(
+            let judged = judging::judge_attempt(
                 self.problem,
                 cases,
                 attempt,
                 Need::Recall,
                 &mut self.inquiry,
             );
-            if judging::overall(&judged) == Some(Verdict::Accepted) {
+            if judging::overall_verdict(&judged) == Some(Verdict::Accepted) {
                 return self.record.raise(Concern::Misled {
                     target: attempt.slot.target.clone(),
                     right: attempt.id,
@@ -446,7 +482,8 @@ impl Grader<'_> {
     }
 }
 
-fn outcome(judged: &Judged, credit: f64) -> CaseResult {
+/// Reduces a judged case to what scoring needs. `credit` is the fraction left after a late penalty.
+fn case_result(judged: &Judged, credit: f64) -> CaseResult {
     CaseResult {
         is_right: judged.finding.verdict == Verdict::Accepted,
         score: judged.score,
@@ -454,7 +491,8 @@ fn outcome(judged: &Judged, credit: f64) -> CaseResult {
     }
 }
 
-fn describe(rules: &ProgramRules, attempt: &Attempt) -> Term {
+/// Tells the student which files make up the program that counts, and how it is compiled.
+fn describe_program(rules: &ProgramRules, attempt: &Attempt) -> Term {
     let others = Names::of(
         attempt
             .sources
@@ -464,7 +502,8 @@ fn describe(rules: &ProgramRules, attempt: &Attempt) -> Term {
     );
     let compile = names::language_of(&attempt.path, &rules.languages)
         .map_or(&[][..], |language| &language.compile);
-    // These options only tune the compiler.
+    // `-J` and `-XD` options only tune the compiler, so they are left out. A word with a
+    // `{placeholder}` is shown as "…".
     let words = compile
         .iter()
         .filter(|word| !word.starts_with("-J") && !word.starts_with("-XD"))
@@ -476,6 +515,8 @@ fn describe(rules: &ProgramRules, attempt: &Attempt) -> Term {
     }
 }
 
+/// A short hash of the checker and the cases' answer keys. It is stored with an attempt's verdict,
+/// to tell later whether any of them has changed.
 fn judged_by(problem: &Problem, cases: &[Case]) -> i64 {
     let checker = problem
         .task

@@ -1,4 +1,4 @@
-//! What the grader is given.
+//! The grader's inputs: a problem with its cases, and one student's terms and attempts.
 
 use std::sync::Arc;
 
@@ -13,27 +13,32 @@ use crate::model::{
 };
 use crate::text::Region;
 
+/// A problem that is ready for grading.
 #[derive(Clone)]
 pub struct Problem {
     pub id: ProblemId,
     pub task: Task,
-    /// The valid ones, in order.
+    /// The valid cases, in order. Broken cases are left out.
     pub cases: Vec<Case>,
+    /// What the whole problem is worth.
     pub points: f64,
     pub scoring: Scoring,
     pub max_file_bytes: u64,
+    /// Used to guess the encoding of a file that is not UTF-8.
     pub region: Region,
     pub mistakes: Arc<[TeachersMistake]>,
     pub explaining: Explaining,
 }
 
-/// How much a failing student is told.
+/// How much a student is told about why their work fails.
 #[derive(Clone, Copy, Default)]
 pub struct Explaining {
-    /// Whether a secret case may have a hint that holds nothing of it.
+    /// Whether a secret case may show a hint, as long as the hint reveals nothing of the case.
     pub hints_at_secret_cases: bool,
+    /// Whether the judge searches for a small input on which a wrong program fails.
     pub finds_counterexamples: bool,
-    /// Changes whenever a search could come out differently: with the cases, and with the teacher's programs.
+    /// A hash of what a search depends on, such as the cases and the teacher's programs. When it
+    /// changes, the searches are made again.
     pub digest: Digest,
 }
 
@@ -42,7 +47,7 @@ pub struct Explaining {
 pub enum Task {
     Outputs(Checker),
     Programs(ProgramRules, Checker),
-    /// A program that talks to the teacher's.
+    /// A program that talks to the teacher's interactor.
     Interactive(ProgramRules, CheckerProgram),
 }
 
@@ -54,14 +59,16 @@ pub enum Checker {
     Program(CheckerProgram),
 }
 
+/// A teacher's checker or interactor.
 #[derive(Clone)]
 pub struct CheckerProgram {
     pub tool: Tool,
     pub style: CheckerStyle,
-    /// How many times it may have the student's program run on one case.
+    /// The most times that the student's program may be run on one case.
     pub passes: u32,
 }
 
+/// The convention for a checker's arguments and exit statuses.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum CheckerStyle {
@@ -73,17 +80,18 @@ pub enum CheckerStyle {
 /// One of the teacher's programs.
 #[derive(Clone)]
 pub struct Tool {
-    /// Its path in the problem's folder.
+    /// The program's path in the problem's folder.
     pub name: String,
     pub program: Arc<Program>,
     pub limits: RunLimits,
     pub output_bytes: u64,
 }
 
+/// The languages and limits for programs on one problem.
 #[derive(Clone)]
 pub struct ProgramRules {
     pub languages: Vec<Arc<Language>>,
-    /// The names of those that this problem allows, if not all.
+    /// The names of the languages that this problem allows. `None` allows them all.
     pub allowed: Option<Vec<String>>,
     pub limits: RunLimits,
     /// False if the time limit is only a default.
@@ -91,7 +99,8 @@ pub struct ProgramRules {
     pub output_bytes: u64,
     pub source_bytes: u64,
     pub confinement: Confinement,
-    /// Files that are added to every program, by the name of its language.
+    /// For each language's name, the teacher's files that are added to every program in that
+    /// language.
     pub included: HashMap<String, Vec<NamedFile>>,
 }
 
@@ -101,31 +110,35 @@ pub struct Case {
     pub key: Arc<AnswerKey>,
     pub is_secret: bool,
     pub setup: Arc<CaseSetup>,
-    /// Oldest first.
+    /// The inputs that the case has had, oldest first.
     pub revisions: Vec<Revision>,
 }
 
 /// What an ICPC package may set for one case.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct CaseSetup {
+    /// Command-line arguments for the student's program.
     pub args: Vec<String>,
-    /// Put beside the program.
+    /// Files to put in the program's working folder.
     pub files: Vec<NamedFile>,
     pub checker_args: Vec<String>,
-    /// For each of the validators, in order.
+    /// One list of arguments for each validator, in order.
     pub validator_args: Vec<Vec<String>>,
     pub scored: Scored,
 }
 
-/// What a checker may say of a case's score.
+/// Whether a checker may give a case a score, and what that score means.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub enum Scored {
+    /// Any score that the checker writes is ignored.
     #[default]
     Ignored,
+    /// A score is a judge error.
     Forbidden,
-    /// A score up to this, or a multiplier. Either gives a fraction of the case.
+    /// The checker may write a score up to this maximum, or a multiplier from 0 to 1. Either is
+    /// turned into a fraction of the case's worth.
     UpTo(f64),
-    /// A score, taken as it is.
+    /// The checker must write a score for an accepted output, and that score is used unscaled.
     Required,
 }
 
@@ -133,11 +146,13 @@ pub enum Scored {
 #[derive(Clone, Debug, Default)]
 pub struct Terms {
     pub policy: Policy,
-    /// Each policy that would hold if some or all of the student's favours were taken back, the kindest first. A favour
-    /// is an extension or a higher limit on attempts, and it never lowers a score.
+    /// Each policy that would hold if some or all of the student's favours were taken back, the
+    /// most lenient first. A favour is an extension or a higher limit on attempts, and it never
+    /// lowers a score.
     pub unfavoured: Vec<Policy>,
+    /// Whether the limit on attempts was set for this student, and not for the whole class.
     pub has_own_limit: bool,
-    /// Replaces the score.
+    /// Points that the teacher set by hand. They replace the points that were earned.
     pub points: Option<Points>,
     /// Whether the attempts are a team's.
     pub is_shared: bool,
@@ -152,7 +167,7 @@ pub struct Attempts {
 }
 
 impl Task {
-    /// `None` where students hand in output files.
+    /// The rules for programs. `None` if students hand in output files.
     pub fn program_rules(&self) -> Option<&ProgramRules> {
         match self {
             Self::Outputs(_) => None,
@@ -169,7 +184,7 @@ impl Task {
         }
     }
 
-    /// The same task for programs, under these rules.
+    /// A task with the same checker or interactor, which takes programs under `rules`.
     pub fn for_programs(&self, rules: ProgramRules) -> Self {
         match self.clone() {
             Self::Outputs(checker) | Self::Programs(_, checker) => Self::Programs(rules, checker),
@@ -183,7 +198,8 @@ impl Tool {
         RunSpec::new(&self.program, purpose, self.limits, self.output_bytes)
     }
 
-    /// A generator's run. Its seed fits a signed 32-bit integer, as that is what generators parse it into.
+    /// How to run this tool as a generator. The seed is cut to 31 bits, because generators usually
+    /// parse it into a signed 32-bit integer.
     pub fn generating(&self, seed: Digest, size: u8) -> RunSpec {
         RunSpec {
             args: vec![
@@ -196,6 +212,8 @@ impl Tool {
 }
 
 impl ProgramRules {
+    /// The limits for a program in this language. A slow language gets more time, unless the
+    /// teacher has set the time limit.
     pub fn limits_for(&self, language: &Language) -> RunLimits {
         let has_more_time = language.is_slow && !self.has_time_limit;
         RunLimits {
@@ -219,7 +237,7 @@ impl Attempts {
 
     pub fn of_mut(&mut self, target: &Target) -> &mut Vec<Attempt> {
         match target {
-            // Most slots only ever hold one.
+            // Most slots only ever hold one attempt.
             Target::Output(case) => self
                 .outputs
                 .entry(case.clone())

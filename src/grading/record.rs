@@ -1,4 +1,5 @@
-//! Everything that the grader found out about one student, secrets included.
+//! The grader's results for one student. A record includes secret cases, so a student is only ever
+//! shown a filtered view of it.
 
 use std::sync::Arc;
 
@@ -14,45 +15,54 @@ use crate::model::{
     Traces, Verdict,
 };
 
+/// One student's results on every problem.
 pub struct StudentRecord {
     pub student: Student,
     pub problems: Vec<ProblemRecord>,
     /// The student's personal cases.
     pub inputs: Vec<(ProblemId, Case)>,
-    /// About the student's own files.
+    /// Notices about the student's own files.
     pub notices: Vec<Notice>,
+    /// Notices about this student that only the teacher sees.
     pub teacher_notices: Vec<Notice>,
 }
 
+/// One student's results on one problem.
 #[derive(Default)]
 pub struct ProblemRecord {
     pub id: ProblemId,
     pub terms: Terms,
-    /// Set if the score comes from one of [`Terms::unfavoured`], because the work earns more under that policy.
+    /// Set if the score comes from one of [`Terms::unfavoured`], because the work earns more under
+    /// that policy.
     pub scored_without_favour: Option<Policy>,
     pub score: Score,
-    /// What the cases earned, which the terms may have replaced.
+    /// The points that the cases earned. They differ from `score` if the teacher replaced the
+    /// score.
     pub earned: Points,
-    /// The files that count and how they are built, where the problem takes programs.
+    /// For a problem that takes programs, says which files count and how they are built.
     pub program: Option<Message>,
     pub groups: Vec<GroupScore>,
     pub is_all_or_nothing: bool,
     pub cases: Vec<CaseRecord>,
+    /// The attempts that count, at most one for each slot.
     pub counted: Vec<AttemptId>,
+    /// The verdicts given for the first time in this grading, which the caller stores.
     pub first_verdicts: Vec<FirstVerdict>,
     pub concerns: Vec<Concern>,
     pub search: SearchState,
     pub mistakes: Arc<[TeachersMistake]>,
     pub hints_at_secret_cases: bool,
-    /// Whether an open case's input may be shown. An interactor's is the secret itself.
+    /// Whether an open case's input may be shown. False for an interactive problem, whose input is
+    /// what the program has to find out.
     pub shows_inputs: bool,
-    /// The judge adds these.
+    /// Fingerprints for finding copied work. The `judge` module fills this in after grading.
     pub traces: Option<Box<Traces>>,
-    /// What the ledger has to tell the student about this score. The judge adds these too.
+    /// What the ledger has to tell the student about this score. The `judge` module fills this in
+    /// after grading.
     pub ledger_notes: Vec<Term>,
 }
 
-/// The search for why the program that counts fails.
+/// The state of the search for why the student's program fails.
 #[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
 pub enum SearchState {
     #[default]
@@ -61,6 +71,7 @@ pub enum SearchState {
     Done(Arc<Findings>),
 }
 
+/// `passed` of `total` cases are right, which earns `points` out of `worth`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Score {
     pub passed: usize,
@@ -75,63 +86,68 @@ pub struct GroupScore {
     pub score: Score,
 }
 
+/// One student's result on one case.
 pub struct CaseRecord {
     pub id: CaseId,
     pub key: Arc<AnswerKey>,
     pub is_secret: bool,
-    /// False for a case that came after the deadline.
+    /// False if the case's input appeared only after the deadline, so that the case is left out of
+    /// the score.
     pub is_scored: bool,
-    /// Whether its last attempt has only just come.
+    /// Whether the latest attempt at the case has only just arrived.
     pub is_new: bool,
-    /// Whether one of its attempts has only now been given a verdict.
+    /// Whether an attempt at the case got its first verdict in this grading.
     pub is_first_verdict: bool,
     pub tally: Tally,
     pub judged: Judged,
 }
 
-/// The verdict that an attempt's history keeps.
+/// The first verdict that an attempt was given. It is stored, and the attempt's history shows it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct FirstVerdict {
     pub attempt: AttemptId,
     pub verdict: Verdict,
+    /// See [`Attempt::judged_by`].
     pub judged_by: i64,
 }
 
-/// What the teacher may need to hear.
+/// Something that came up in grading, and that the teacher may need to know.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Concern {
+    /// An attempt got a judge error, with this cause if one is known.
     JudgeFault(Option<Message>),
-    /// An attempt counts as late by this ctime, which copying a folder would have changed.
+    /// The attempt that counts is late by this ctime. Copying a folder resets the ctime, so the
+    /// work may really have been on time.
     LateByCtime(Timestamp),
-    /// An attempt counts as late on a download's word, which knows nothing of the student's extension.
+    /// The attempt that counts is late only because an LMS download marked it so. That mark takes
+    /// no account of the student's extension.
     MayBeOnTime,
-    /// There are attempts of the kind that the problem no longer accepts, and none of the kind that it does.
+    /// The student has only output files where the problem now takes programs, or the reverse.
     OtherKind,
-    /// An earlier attempt was called wrong and is right now, while the one that counts is wrong.
-    Misled {
-        target: Target,
-        right: AttemptId,
-    },
+    /// The attempt that counts is wrong, while the earlier attempt `right` was called wrong and is
+    /// right by today's answers.
+    Misled { target: Target, right: AttemptId },
 }
 
-/// The attempts in one slot.
+/// Counts of a student's attempts in one slot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Tally {
     pub stored: u32,
     pub counted: Option<Counted>,
-    /// Late ones that came after the one that counts.
+    /// The number of late attempts that came after the one that counts.
     pub late_since: u32,
     pub over_limit: u32,
-    /// How many more would be judged, where there is a limit.
+    /// How many more attempts would be judged. `None` if there is no limit.
     pub left: Option<u32>,
 }
 
+/// The attempt that counts in a slot.
 #[derive(Clone, Copy, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Counted {
-    /// From 1.
+    /// The attempt's position in its slot, counted from 1.
     pub number: u32,
     pub is_late: bool,
-    /// Only where the time was held against a deadline.
+    /// When the attempt arrived. Set only if that time was compared with a deadline.
     pub arrived: Option<Moment>,
 }
 
@@ -159,7 +175,7 @@ impl ProblemRecord {
         }
     }
 
-    /// For a file that is judged outside any course.
+    /// A record for a single file that is judged outside any course.
     pub fn of_one_case(id: ProblemId, case: CaseRecord) -> Self {
         Self {
             id,
@@ -175,13 +191,15 @@ impl ProblemRecord {
             .any(|case| case.verdict() == Verdict::Pending)
     }
 
-    /// Whether the attempt counts, and is scored as late work because the score was worked out without an extension.
+    /// Whether the attempt counts, and is scored as late work because the score was worked out
+    /// without an extension.
     pub fn is_late_without_favour(&self, attempt: &Attempt) -> bool {
         self.scored_without_favour
             .is_some_and(|policy| policy.is_late(&attempt.arrival))
             && self.counted.contains(&attempt.id)
     }
 
+    /// Adds a concern, unless it repeats the last one.
     pub(super) fn raise(&mut self, concern: Concern) {
         if self.concerns.last() != Some(&concern) {
             self.concerns.push(concern);
@@ -206,7 +224,8 @@ impl CaseRecord {
 }
 
 impl Tally {
-    /// `standings` go by the student's own policy, and `policy` is the one that the counted attempt is scored by.
+    /// Counts a slot's attempts. `standings` follow the student's own policy, whereas `policy` is
+    /// the one that the counted attempt is scored by.
     pub(super) fn of(
         attempts: &[Attempt],
         standings: &[Standing],

@@ -1,4 +1,5 @@
-//! One program on all of a problem's cases, less the secret ones that can no longer earn anything.
+//! Runs one program on a problem's cases, and skips the secret cases that can no longer earn
+//! anything. That happens in an all-or-nothing group, once one of its cases has failed.
 
 use std::collections::HashMap;
 
@@ -7,10 +8,10 @@ use super::{Case, Judged, Need, Scoring};
 use crate::check::Finding;
 use crate::model::{RunSpec, Verdict};
 
-/// One for each of the cases.
+/// Returns one result for each of `cases`, in the same order.
 pub(super) fn judge(
     trial: &mut Trial,
-    usual: &RunSpec,
+    base_spec: &RunSpec,
     cases: &[Case],
     scoring: &Scoring,
 ) -> Vec<Judged> {
@@ -21,9 +22,12 @@ pub(super) fn judge(
         .collect();
     let mut all: Vec<Option<Judged>> = vec![None; cases.len()];
     for group in scoring.all_or_nothing() {
-        // Asking for one run at a time would have the student graded again for each. So each case that is passed lets
-        // one more be run ahead.
-        let (mut passed, mut awaited, mut failure) = (0, 0, None::<Judged>);
+        // Asking for every run at once would waste those after a failure. Asking for one at a time
+        // would have the student graded again after each. So a secret case is run only while fewer
+        // runs are awaited than cases have passed, or none is awaited.
+        let mut passed = 0;
+        let mut awaited = 0;
+        let mut failure: Option<Judged> = None;
         for at in group
             .into_iter()
             .filter_map(|case| positions.get(case).copied())
@@ -33,11 +37,13 @@ pub(super) fn judge(
                 Some(failure) if failure.finding.verdict == Verdict::CompileError => {
                     failure.clone()
                 }
-                Some(_) if case.is_secret => trial.hold_back(usual, case, Verdict::Skipped),
-                None if case.is_secret && awaited >= passed.max(1) => {
-                    trial.hold_back(usual, case, Verdict::Pending)
+                Some(_) if case.is_secret => {
+                    trial.without_running(base_spec, case, Verdict::Skipped)
                 }
-                _ => trial.program(usual, case),
+                None if case.is_secret && awaited >= passed.max(1) => {
+                    trial.without_running(base_spec, case, Verdict::Pending)
+                }
+                _ => trial.program(base_spec, case),
             };
             match judged.finding.verdict {
                 Verdict::Pending => awaited += 1,
@@ -51,15 +57,16 @@ pub(super) fn judge(
     }
     all.into_iter()
         .zip(cases)
-        .map(|(judged, case)| judged.unwrap_or_else(|| trial.program(usual, case)))
+        .map(|(judged, case)| judged.unwrap_or_else(|| trial.program(base_spec, case)))
         .collect()
 }
 
 impl Trial<'_, '_> {
-    /// A record that there may be is only looked up, to be at hand when it matters and to be found by `rejudge`.
-    fn hold_back(&mut self, usual: &RunSpec, case: &Case, verdict: Verdict) -> Judged {
+    /// Gives the case `verdict` without running it. A stored run is still looked up, so that it is
+    /// at hand if the case matters later, and so that `rejudge` finds it.
+    fn without_running(&mut self, base_spec: &RunSpec, case: &Case, verdict: Verdict) -> Judged {
         self.inquiry.run(
-            &spec_for(self.task, usual, case, &Pass::first(case)),
+            &spec_for(self.task, base_spec, case, &Pass::first(case)),
             Need::Recall,
         );
         Finding::bare(verdict).into()

@@ -1,4 +1,6 @@
-//! The grader on small stories. Comparisons are real, and a "program" is the text that it prints.
+//! Tests of the grader on short sequences of attempts, called stories. Comparisons are real, but
+//! runs are faked: a "program" prints its own source text. The sources `fault`, `typo`, `crash` and
+//! `loop` give a judge error, a compile error, a crash and a timeout instead.
 
 mod favours;
 
@@ -16,7 +18,8 @@ use crate::model::{
 
 const DEADLINE: i64 = 100;
 
-/// A problem, one student's attempts at it, and a stand-in for the judge that meets the grader's needs.
+/// A problem, one student's attempts at it, and a stand-in for the judge that meets the grader's
+/// needs.
 struct World {
     problem: Problem,
     terms: Terms,
@@ -94,7 +97,9 @@ impl World {
         }
     }
 
-    /// Words such as `0=3` hand in an output for a case, and others a program. `|` is the deadline.
+    /// Plays a story, and grades after each word of it. `0=3` hands in the output `3` for case 0,
+    /// `|` moves the clock on by a second (it starts at the deadline), and any other word hands in
+    /// a program.
     fn tell(&mut self, story: &str) -> ProblemRecord {
         for event in story.split_whitespace() {
             match event.split_once('=') {
@@ -146,6 +151,7 @@ impl World {
         grade(&self.problem, &self.terms, &self.attempts, &self.known)
     }
 
+    /// Meets the grader's needs until nothing more can be learned, and stores the first verdicts.
     fn settle(&mut self) -> ProblemRecord {
         while self
             .ask()
@@ -163,12 +169,13 @@ impl World {
                 .flatten()
                 .find(|it| it.id == first.attempt)
                 .unwrap();
-            (attempt.verdict, attempt.judged_by) = (Some(first.verdict), Some(first.judged_by));
+            attempt.verdict = Some(first.verdict);
+            attempt.judged_by = Some(first.judged_by);
         }
         record
     }
 
-    /// Says whether anything was learned.
+    /// Meets one need, and returns true if that added a fact.
     fn meet(&mut self, need: &Need) -> bool {
         match need {
             Need::Recall(_) | Need::Explain(_) => false,
@@ -296,10 +303,8 @@ fn it_asks_only_for_what_it_lacks() {
             output: Blob::of(b"4 ")
         })]
     );
-    assert_eq!(
-        (summary(&world.settle()), world.ask().1),
-        ("AC AC 100".into(), Vec::new())
-    );
+    assert_eq!(summary(&world.settle()), "AC AC 100");
+    assert_eq!(world.ask().1, []);
 }
 
 #[test]
@@ -307,10 +312,12 @@ fn a_corrected_answer_needs_a_new_run_only_if_the_output_was_not_kept() {
     let mut world = World::new(programs(), &["9"], Policy::default());
     world.tell("3");
     world.problem.cases[0].key = key(0, "3\n");
-    assert_eq!((summary(&world.settle()), world.runs), ("AC 100".into(), 1));
+    assert_eq!(summary(&world.settle()), "AC 100");
+    assert_eq!(world.runs, 1);
     world.problem.cases[0].key = key(0, "8");
     world.known.dropped.insert(Digest::of(b"3"));
-    assert_eq!((summary(&world.settle()), world.runs), ("WA 0".into(), 2));
+    assert_eq!(summary(&world.settle()), "WA 0");
+    assert_eq!(world.runs, 2);
 }
 
 #[test]

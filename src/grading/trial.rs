@@ -1,4 +1,5 @@
-//! One output, or one program, on one case: the runs that it takes, and what their endings mean.
+//! Judges one output file, or one program, on one case. This finds the runs and comparisons that
+//! are needed, and turns their results into a verdict.
 
 use super::checkers::Ruling;
 use super::facts::Inquiry;
@@ -11,69 +12,78 @@ use crate::model::{
 };
 use crate::text::Region;
 
+/// What is needed to judge work on the cases of one problem.
 pub(super) struct Trial<'a, 'k> {
     pub task: &'a Task,
     pub region: Region,
-    /// Makes the need for a run.
+    /// Makes the need for a missing run: [`Need::Run`] or [`Need::Recall`].
     pub ask: fn(RunSpec) -> Need,
     pub inquiry: &'a mut Inquiry<'k>,
 }
 
-/// Where a case has got to. Most have one pass.
+/// One run of the student's program on a case. Most cases have a single pass, but an ICPC checker
+/// may ask for another with a new input.
 pub(super) struct Pass<'k> {
     pub number: u32,
     pub input: Input,
-    /// What the checker left in the pass before.
+    /// The files that the checker wrote in the previous pass.
     pub feedback: &'k [FeedbackFile],
 }
 
-/// An output's bytes are needed, and were not kept.
-struct Dropped;
+/// An error: the output has to be checked, but its bytes were too large to keep.
+struct OutputNotKept;
 
 impl<'k> Trial<'_, 'k> {
     pub fn output_file(&mut self, checker: &Checker, case: &Case, file: Input) -> Judged {
         match self.check(checker, case, &Pass::first(case), file) {
             Ok(Ruling::Final(judged)) => *judged,
-            Ok(Ruling::NextPass(_)) => {
-                Judged::fault("the checker asks for another pass, which needs a program")
-            }
-            Err(Dropped) => {
+            Ok(Ruling::NextPass(_)) => Judged::fault(
+                "the checker asks for another pass, but students hand in output files, so there is no program to run again",
+            ),
+            Err(OutputNotKept) => {
                 Judged::fault("the database lacks an attempt's bytes. Restore it from a backup")
             }
         }
     }
 
-    /// `usual` says how the program is run, on no case yet.
-    pub fn program(&mut self, usual: &RunSpec, case: &Case) -> Judged {
-        let (mut pass, mut most) = (Pass::first(case), Usage::default());
+    /// Judges a program on the case, through all of its passes. `base_spec` says how the program is
+    /// run, and does not yet name a case's input. The usage that is reported is the highest of any
+    /// pass.
+    pub fn program(&mut self, base_spec: &RunSpec, case: &Case) -> Judged {
+        let mut pass = Pass::first(case);
+        let mut peak_usage = Usage::default();
         loop {
-            let (run, ruling) = match self.pass(usual, case, &pass) {
+            let (run, ruling) = match self.pass(base_spec, case, &pass) {
                 Ok(outcome) => outcome,
-                Err(unrun) => return *unrun,
+                Err(judged) => return *judged,
             };
-            most = Usage {
-                cpu_ms: most.cpu_ms.max(run.usage.cpu_ms),
-                memory_kib: most.memory_kib.max(run.usage.memory_kib),
+            peak_usage = Usage {
+                cpu_ms: peak_usage.cpu_ms.max(run.usage.cpu_ms),
+                memory_kib: peak_usage.memory_kib.max(run.usage.memory_kib),
             };
             match ruling {
                 Ruling::NextPass(checker) => pass = pass.next(checker),
-                Ruling::Final(judged) => return with_run(run, most, *judged),
+                Ruling::Final(judged) => return with_run_details(run, peak_usage, *judged),
             }
         }
     }
 
-    /// The program's run, and what came of it. An `Err` is the verdict where there is no run.
+    /// Judges one pass, and returns the program's run with the ruling on it. An `Err` is the case's
+    /// result when there is no run to report, as when the run is pending or the program did not
+    /// compile.
     fn pass(
         &mut self,
-        usual: &RunSpec,
+        base_spec: &RunSpec,
         case: &Case,
         pass: &Pass,
     ) -> Result<(&'k Run, Ruling<'k>), Box<Judged>> {
-        let spec = spec_for(self.task, usual, case, pass);
+        let spec = spec_for(self.task, base_spec, case, pass);
         let run = match (self.inquiry.run(&spec, self.ask), self.task) {
             (None, _) => return Err(Judged::pending().into()),
             (Some(RunRecord::Fault(fault)), _) => return Err(Judged::fault(fault.as_str()).into()),
-            (Some(RunRecord::NotBuilt(compiler)), _) => return Err(not_built(compiler).into()),
+            (Some(RunRecord::NotBuilt(compiler)), _) => {
+                return Err(judge_failed_build(compiler).into());
+            }
             (Some(record @ RunRecord::PartnerNotBuilt(_)), Task::Interactive(_, interactor)) => {
                 return Err(Judged::fault(interactor.tool.why_unrun(record)).into());
             }
@@ -87,7 +97,7 @@ impl<'k> Trial<'_, 'k> {
             ) => {
                 return Ok((
                     program,
-                    talked(
+                    interactive_ruling(
                         &spec,
                         program,
                         interactor,
@@ -107,23 +117,26 @@ impl<'k> Trial<'_, 'k> {
             {
                 let ruling =
                     self.check(checker, case, pass, Input::Decoded(run.stdout, self.region));
-                ruling.map(|ruling| (run, ruling)).map_err(|Dropped| {
+                // If the output was not kept, the program has to be run again to get it back.
+                ruling.map(|ruling| (run, ruling)).map_err(|OutputNotKept| {
                     self.inquiry.needs.push((self.ask)(spec));
                     Judged::pending().into()
                 })
             }
-            _ => Ok((run, failed(run, &spec).into())),
+            _ => Ok((run, judge_failed_run(run, &spec).into())),
         }
     }
 
+    /// Checks an output, by comparison or with the teacher's checker.
     fn check(
         &mut self,
         checker: &Checker,
         case: &Case,
         pass: &Pass,
         output: Input,
-    ) -> Result<Ruling<'k>, Dropped> {
-        let (blob, known) = (output.blob(), self.inquiry.known);
+    ) -> Result<Ruling<'k>, OutputNotKept> {
+        let blob = output.blob();
+        let known = self.inquiry.known;
         let is_dropped = known.dropped.contains(&blob.digest);
         match checker {
             Checker::Comparison if blob == case.key.answer_blob => {
@@ -140,14 +153,14 @@ impl<'k> Trial<'_, 'k> {
                         ..finding.clone().into()
                     }
                     .into()),
-                    None if is_dropped => Err(Dropped),
+                    None if is_dropped => Err(OutputNotKept),
                     None => Ok(Judged::pending().into()),
                 }
             }
             Checker::Program(checker) => {
                 let spec = checker.spec(case, pass, Some(output));
                 if is_dropped && known.runs.get(&spec.key()).is_none_or(RunRecord::is_fault) {
-                    return Err(Dropped);
+                    return Err(OutputNotKept);
                 }
                 Ok(match self.inquiry.run(&spec, self.ask) {
                     None => Judged::pending().into(),
@@ -167,7 +180,9 @@ impl<'k> Trial<'_, 'k> {
         }
     }
 
-    /// For an output that a checker has ruled on, so that it can be matched with known mistakes and with classmates'.
+    /// The fingerprint of an output that a checker has ruled on, so that it can be matched with
+    /// known mistakes and with classmates' outputs. Every accepted output gets the answer's
+    /// fingerprint.
     fn fingerprint(&mut self, verdict: Verdict, case: &Case, output: Blob) -> Option<Digest> {
         match verdict {
             Verdict::Accepted => Some(case.key.answer_fingerprint),
@@ -205,7 +220,9 @@ impl<'k> Pass<'k> {
     }
 }
 
-pub(super) fn spec_for(task: &Task, usual: &RunSpec, case: &Case, pass: &Pass) -> RunSpec {
+/// Completes `base_spec` for one pass of a case, with the case's arguments and files, and with
+/// either its input or the interactor.
+pub(super) fn spec_for(task: &Task, base_spec: &RunSpec, case: &Case, pass: &Pass) -> RunSpec {
     let files = case
         .setup
         .files
@@ -215,7 +232,7 @@ pub(super) fn spec_for(task: &Task, usual: &RunSpec, case: &Case, pass: &Pass) -
     let spec = RunSpec {
         args: case.setup.args.clone(),
         files,
-        ..usual.clone()
+        ..base_spec.clone()
     };
     match task {
         Task::Interactive(_, interactor) => RunSpec {
@@ -229,8 +246,9 @@ pub(super) fn spec_for(task: &Task, usual: &RunSpec, case: &Case, pass: &Pass) -
     }
 }
 
-/// Whichever failed first is at fault, as the other then finds its input cut off.
-fn talked<'k>(
+/// The ruling on an interactive run. When one side fails, the other finds its input cut off and
+/// usually fails too. So the side that failed first is taken to be at fault.
+fn interactive_ruling<'k>(
     spec: &RunSpec,
     program: &Run,
     interactor: &CheckerProgram,
@@ -240,6 +258,7 @@ fn talked<'k>(
     pass: &Pass,
 ) -> Ruling<'k> {
     let ruling = interactor.ruling(partner, case, pass);
+    // Asking for another pass also accepts this one.
     let has_accepted = ruling
         .verdict()
         .is_none_or(|verdict| verdict == Verdict::Accepted);
@@ -250,17 +269,18 @@ fn talked<'k>(
         && partner.usage.cpu_ms > 2 * spec.limits.cpu_ms + 1000
     {
         Judged::fault(format!(
-            "{} took so long to answer that the program's time ran out. Make it faster",
+            "{} took so long to answer that the program's time ran out. Make the interactor faster",
             interactor.tool.name
         ))
         .into()
     } else {
-        failed(program, spec).into()
+        judge_failed_run(program, spec).into()
     }
 }
 
-/// Adds what the program's own run tells.
-fn with_run(run: &Run, usage: Usage, judged: Judged) -> Judged {
+/// Adds what the program's run shows to the result: its usage, and for a failure the likely cause
+/// and the line of a crash.
+fn with_run_details(run: &Run, usage: Usage, judged: Judged) -> Judged {
     let has_failed = judged.finding.verdict.is_failure();
     let judged = match run.trouble.clone().filter(|_| has_failed) {
         None => judged,
@@ -306,8 +326,9 @@ fn with_hint(code: &str, insight: Insight, judged: Judged) -> Judged {
     }
 }
 
-fn not_built(compiler: &Run) -> Judged {
-    // A compiler that ended by itself has said why.
+fn judge_failed_build(compiler: &Run) -> Judged {
+    // A compiler that exited by itself has given its reason in the log. The remark is needed only
+    // for a compiler that crashed or was stopped.
     let remark = Remark::BuildEnded {
         ending: compiler.ending,
         limit_mib: MAX_BUILD_MIB,
@@ -324,7 +345,8 @@ fn not_built(compiler: &Run) -> Judged {
     }
 }
 
-fn failed(run: &Run, spec: &RunSpec) -> Judged {
+/// The result for a run that crashed, exited with an error, or went over a limit.
+fn judge_failed_run(run: &Run, spec: &RunSpec) -> Judged {
     let verdict = match run.ending {
         Ending::Exited(_) | Ending::Signalled(_) => Verdict::RuntimeError,
         Ending::CpuLimit | Ending::ClockLimit => Verdict::TimeLimit,

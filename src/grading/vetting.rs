@@ -1,5 +1,8 @@
-//! Makes a problem ready with the teacher's own programs: validators pass its inputs, a solution makes or confirms its
-//! answers, and examples set its time limit. Like the grader, it only asks for the runs.
+//! Vets a problem by running the teacher's own programs. Validators check the inputs, a solution
+//! makes or confirms the answers, and example programs set the time limit.
+//!
+//! Like the grader, these functions run nothing themselves. They return the runs that they need,
+//! and are called again when those are done.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -15,35 +18,43 @@ use crate::model::{
 };
 use crate::puzzle::Puzzle;
 
-/// For an example that is being timed.
+/// The CPU limit for an example program while it is being timed.
 const TIMING_LIMIT_MS: u64 = 30_000;
 
-/// The teacher's programs for a problem, but for its checker.
+/// The teacher's programs for a problem, other than its checker, and the settings for running them.
 #[derive(Clone)]
 pub struct Roles {
-    /// What a program is held to here, even if students hand in outputs.
+    /// The limits and languages for programs on this problem. They are set even if students hand in
+    /// output files.
     pub rules: ProgramRules,
+    /// The built-in puzzle that solves this problem, if there is one.
     pub solver: Option<&'static dyn Puzzle>,
-    /// How a case is compared and run that is in no folder.
+    /// The comparison for a case that has no files in the problem's folder, such as a generated
+    /// one.
     pub comparison: Comparison,
+    /// The arguments and files for such a case.
     pub setup: Arc<CaseSetup>,
     pub solution: Option<Tool>,
     pub validators: Vec<Validator>,
     pub generator: Option<Tool>,
     pub mistakes: Vec<WrongProgram>,
-    /// Cases whose answers the solution is to make.
+    /// The cases that have no answer file. The solution makes their answers.
     pub unanswered: HashSet<CaseId>,
     pub timing: Option<Timing>,
 }
 
+/// A program that checks whether an input is valid.
 #[derive(Clone)]
 pub struct Validator {
     pub tool: Tool,
-    /// A package's must end with 42, and the cases stand where it cannot be run, as its makers have run it.
+    /// Whether the validator comes from an ICPC package. Such a validator accepts only with exit
+    /// status 42. If it cannot be run here, the cases are still used, since the package's authors
+    /// have already validated them.
     pub is_a_packages: bool,
 }
 
-/// A mistake that the teacher has named.
+/// A wrong program that the teacher supplied, with the hint for students whose outputs match its
+/// own.
 #[derive(Clone)]
 pub struct WrongProgram {
     pub code: Arc<str>,
@@ -63,7 +74,8 @@ impl Validator {
     }
 }
 
-/// How an ICPC package with no time limit gets one.
+/// How to infer a time limit for an ICPC package that states none. The slowest example's time is
+/// multiplied by `multiplier`, and rounded up to a multiple of `resolution_ms`.
 #[derive(Clone)]
 pub struct Timing {
     pub examples: Vec<(Arc<Language>, Sources)>,
@@ -71,33 +83,41 @@ pub struct Timing {
     pub resolution_ms: u64,
 }
 
+/// The result of [`vet`] or of [`try_mistakes`].
 #[derive(Default)]
 pub struct Vetting {
-    /// For each case, in order.
+    /// One result for each of the problem's cases, in order.
     pub cases: Vec<Vetted>,
     pub tool_faults: Vec<ToolFault>,
-    /// `None` if it is not to be inferred, or no example could be timed.
+    /// The inferred time limit. `None` if the limit need not be inferred, or no example could be
+    /// timed.
     pub time_limit_ms: Option<u64>,
     pub mistakes: Vec<TeachersMistake>,
+    /// Whether a run has yet to finish, so that this result is incomplete.
     pub is_waiting: bool,
 }
 
+/// What vetting found out about one case.
 pub enum Vetted {
-    Sound {
-        made_answer: Option<Blob>,
-    },
+    /// The case can be used. `made_answer` is set if the solution made its answer.
+    Sound { made_answer: Option<Blob> },
+    /// The case cannot be used. The text tells the teacher why.
     Faulty(String),
-    /// A tool's fault, or a run still to come, keeps it from being vetted.
+    /// The case could not be vetted, because a tool is broken or a run has yet to finish.
     Unknown,
 }
 
+/// One of the teacher's programs does not compile or cannot be run.
 #[derive(PartialEq)]
 pub struct ToolFault {
     pub tool: String,
     pub cause: String,
+    /// Whether the fault deserves only a warning, because the tool is a package's validator that
+    /// the judge cannot run.
     pub is_harmless: bool,
 }
 
+/// Builds the teacher's programs, vets each case, and infers the time limit if that is called for.
 pub fn vet(problem: &Problem, roles: &Roles, known: &Facts) -> (Vetting, Vec<Need>) {
     let mut vetter = Vetter {
         problem,
@@ -105,7 +125,8 @@ pub fn vet(problem: &Problem, roles: &Roles, known: &Facts) -> (Vetting, Vec<Nee
         inquiry: Inquiry::new(known),
         vetting: Vetting::default(),
     };
-    // Students' work is stored and gets JE meanwhile, so nothing waits for this.
+    // The checker is built only to report a fault in it early. Vetting does not wait for the build,
+    // because students' work is stored either way, and gets JE while the checker is broken.
     if let Some(checker) = problem.task.checker_program() {
         vetter.is_built(&checker.tool, false);
         vetter.vetting.is_waiting = false;
@@ -114,11 +135,11 @@ pub fn vet(problem: &Problem, roles: &Roles, known: &Facts) -> (Vetting, Vec<Nee
     let validators: Vec<_> = validators
         .map(|(at, it)| (at, it, vetter.is_built(&it.tool, it.is_a_packages)))
         .collect();
-    let has_solution = roles
+    let is_solution_ready = roles
         .solution
         .as_ref()
         .is_none_or(|solution| vetter.is_built(solution, false));
-    let can_vet = has_solution
+    let can_vet = is_solution_ready
         && validators
             .iter()
             .all(|(_, validator, is_built)| *is_built || validator.is_a_packages);
@@ -129,7 +150,7 @@ pub fn vet(problem: &Problem, roles: &Roles, known: &Facts) -> (Vetting, Vec<Nee
         .collect();
     let cases = problem.cases.iter().map(|case| {
         if can_vet {
-            vetter.case(case, &validators)
+            vetter.vet_case(case, &validators)
         } else {
             Vetted::Unknown
         }
@@ -143,7 +164,8 @@ pub fn vet(problem: &Problem, roles: &Roles, known: &Facts) -> (Vetting, Vec<Nee
     (vetter.vetting, vetter.inquiry.needs)
 }
 
-/// Vets one case that is not among the problem's. It is `Unknown` only while a run is awaited.
+/// Vets one case that is not among the problem's own, such as a personal case. The result is
+/// `Unknown` only while a run has yet to finish.
 pub fn vet_case(
     problem: &Problem,
     roles: &Roles,
@@ -163,12 +185,13 @@ pub fn vet_case(
     let vetted = if vetter.vetting.is_waiting {
         Vetted::Unknown
     } else {
-        vetter.case(case, &validators)
+        vetter.vet_case(case, &validators)
     };
     (vetted, vetter.inquiry.needs)
 }
 
-/// What a generator prints for a seed, or why it prints nothing. `None` while the run is awaited.
+/// The input that a generator prints for a seed, or the reason why the generator failed. `None`
+/// until the run has finished.
 pub fn generate(
     generator: &Tool,
     seed: Digest,
@@ -186,7 +209,8 @@ pub fn generate(
     (made, inquiry.needs)
 }
 
-/// Runs the teacher's wrong programs on the cases that [`vet`] has passed. No verdict waits for this.
+/// Runs the teacher's wrong programs on the cases that [`vet`] has passed, and records what they
+/// print. The results are used only for hints, so no verdict waits for them.
 pub fn try_mistakes(problem: &Problem, roles: &Roles, known: &Facts) -> (Vetting, Vec<Need>) {
     let mut vetter = Vetter {
         problem,
@@ -222,6 +246,8 @@ struct Vetter<'a> {
 }
 
 impl<'a> Vetter<'a> {
+    /// Whether the tool has compiled. Returns false while the build is awaited, and also if it
+    /// failed, in which case a fault is recorded.
     fn is_built(&mut self, tool: &Tool, may_be_skipped: bool) -> bool {
         match self.run(&tool.spec(Purpose::Building)) {
             None => false,
@@ -238,8 +264,10 @@ impl<'a> Vetter<'a> {
         }
     }
 
-    fn case(&mut self, case: &Case, validators: &[(usize, &Validator)]) -> Vetted {
-        let mut is_valid = true;
+    /// Validates the case's input, and then makes or confirms its answer. Each validator comes with
+    /// its position in [`Roles::validators`], which selects its arguments.
+    fn vet_case(&mut self, case: &Case, validators: &[(usize, &Validator)]) -> Vetted {
+        let mut is_validated = true;
         for (at, validator @ Validator { tool, .. }) in validators {
             let args = case
                 .setup
@@ -250,14 +278,14 @@ impl<'a> Vetter<'a> {
                 .chain(&case.setup.args)
                 .cloned()
                 .collect();
-            let usual = trial::spec_for(
+            let base_spec = trial::spec_for(
                 &Task::Outputs(Checker::Comparison),
                 &tool.spec(Purpose::Checking),
                 case,
                 &Pass::first(case),
             );
-            match self.run(&RunSpec { args, ..usual }) {
-                None => is_valid = false,
+            match self.run(&RunSpec { args, ..base_spec }) {
+                None => is_validated = false,
                 Some(RunRecord::Ran(run)) if validator.passes(run) => {}
                 Some(RunRecord::Ran(run)) => {
                     return Vetted::Faulty(format!(
@@ -269,7 +297,7 @@ impl<'a> Vetter<'a> {
             }
         }
         match &self.roles.solution {
-            _ if !is_valid => Vetted::Unknown,
+            _ if !is_validated => Vetted::Unknown,
             None => Vetted::Sound { made_answer: None },
             Some(solution) if self.roles.unanswered.contains(&case.id) => {
                 self.make_answer(solution, case)
@@ -316,29 +344,33 @@ impl<'a> Vetter<'a> {
             Verdict::Accepted => Vetted::Sound { made_answer: None },
             Verdict::Pending => Vetted::Unknown,
             Verdict::WrongAnswer | Verdict::PresentationError => Vetted::Faulty(format!(
-                "its answer file disagrees with {}{said}. Mend the one that is wrong, or delete the answer",
+                "its answer file disagrees with {}{said}. Correct whichever is wrong, or delete the answer file",
                 solution.name
             )),
             verdict => Vetted::Faulty(format!(
                 "{} gets {verdict} on it. {}{said}",
                 solution.name,
-                words(&judged)
+                remark_text(&judged)
             )),
         }
     }
 
+    /// Times each example on each case, and derives the limit from the slowest successful run.
     fn time_limit(&mut self, timing: &Timing) -> Option<u64> {
-        let (problem, mut slowest) = (self.problem, None);
+        let problem = self.problem;
+        let mut slowest = None;
         for (language, sources) in &timing.examples {
-            let Ok(mut usual) =
+            let Ok(mut base_spec) =
                 self.roles
                     .rules
                     .submission(language, sources.clone(), problem.region)
             else {
                 continue;
             };
-            usual.limits.cpu_ms = TIMING_LIMIT_MS;
+            base_spec.limits.cpu_ms = TIMING_LIMIT_MS;
             for case in &problem.cases {
+                // A case of several passes has to be judged in full, since the checker makes the
+                // input of each later pass.
                 let cpu_ms = if problem
                     .task
                     .checker_program()
@@ -347,7 +379,7 @@ impl<'a> Vetter<'a> {
                     let judged = self.judge(
                         &RunSpec {
                             purpose: Purpose::Making,
-                            ..usual.clone()
+                            ..base_spec.clone()
                         },
                         case,
                     );
@@ -359,7 +391,7 @@ impl<'a> Vetter<'a> {
                 } else {
                     match self.run(&trial::spec_for(
                         &problem.task,
-                        &usual,
+                        &base_spec,
                         case,
                         &Pass::first(case),
                     )) {
@@ -379,14 +411,14 @@ impl<'a> Vetter<'a> {
         Some(steps as u64 * timing.resolution_ms)
     }
 
-    fn judge(&mut self, usual: &RunSpec, case: &Case) -> Judged {
+    fn judge(&mut self, base_spec: &RunSpec, case: &Case) -> Judged {
         let judged = Trial {
             task: &self.problem.task,
             region: self.problem.region,
             ask: Need::Run,
             inquiry: &mut self.inquiry,
         }
-        .program(usual, case);
+        .program(base_spec, case);
         self.vetting.is_waiting |= judged.finding.verdict == Verdict::Pending;
         judged
     }
@@ -398,7 +430,7 @@ impl<'a> Vetter<'a> {
     }
 }
 
-fn words(judged: &Judged) -> String {
+fn remark_text(judged: &Judged) -> String {
     judged
         .finding
         .remark

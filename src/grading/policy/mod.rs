@@ -1,5 +1,7 @@
-//! Which attempt counts, and what it earns. Attempts and today's settings go in; nothing else bears on a
-//! score, so changing a setting applies to the past as well.
+//! Decides which of a slot's attempts counts, and how much a late one loses.
+//!
+//! The decision depends only on the attempts and on today's settings. Lateness is never stored, so
+//! a changed deadline or limit applies to earlier attempts as well.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -14,6 +16,7 @@ pub struct Policy {
     pub late_work: LateWork,
     pub max_attempts: Option<u32>,
     pub clock: Clock,
+    /// Whether an attempt that does not compile is left out of the count for `max_attempts`.
     pub free_compile_errors: bool,
 }
 
@@ -23,41 +26,46 @@ pub enum DeadlineOf {
     #[default]
     Class,
     Section,
-    /// The student's own, which gives them no more time than their section's or the class's would.
+    /// The student's own deadline, which is no later than their section's or the class's.
     Student,
-    /// The student's own, which gives them more time.
+    /// The student's own deadline, which gives them more time.
     Extension,
 }
 
+/// What happens to an attempt that arrives after the deadline.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum LateWork {
     #[default]
     EarnsNothing,
-    /// Loses this fraction.
+    /// The attempt loses this fraction of its points.
     Penalty(f64),
+    /// The attempt loses nothing.
     Waived,
 }
 
-/// What scoring needs to know of an attempt.
+/// The parts of an attempt that the policy looks at.
 #[derive(Clone, Copy, Debug)]
-pub struct Try {
+pub struct AttemptSummary {
     pub arrival: Arrival,
     pub cost: Cost,
-    /// The case's input when it arrived. The count of attempts starts again when this changes.
+    /// The input that the case had when the attempt arrived. The count of attempts starts again
+    /// when the input changes.
     pub revision: Option<RevisionId>,
 }
 
+/// Whether an attempt counts towards `max_attempts`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cost {
     Free,
     OneAttempt,
 }
 
+/// Where an attempt stands with respect to the deadline and the limit on attempts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Standing {
     OnTime,
     Late,
-    /// Beyond `max_attempts`: stored, and never judged.
+    /// The attempt is beyond `max_attempts`. It is stored, but never judged.
     OverLimit,
 }
 
@@ -66,7 +74,8 @@ impl Policy {
         self.deadline.is_some_and(|deadline| match arrival.origin {
             Origin::Dropped | Origin::Uploaded => arrival.time(self.clock) > deadline.at,
             Origin::Imported => false,
-            // It was marked by the class's deadline, and was handed in before it was imported.
+            // The LMS marked the file late by the class's deadline. Under any other deadline, the
+            // file is known to be on time only if it was imported before that deadline.
             Origin::ImportedLate => {
                 self.deadline_of == DeadlineOf::Class || arrival.ctime > deadline.at
             }
@@ -74,11 +83,13 @@ impl Policy {
     }
 
     /// The standing of each attempt, oldest first.
-    pub fn standings(&self, tries: impl IntoIterator<Item = Try>) -> Vec<Standing> {
-        let (mut used, mut revision) = (0, None);
-        let standings = tries.into_iter().map(|attempt| {
+    pub fn standings(&self, attempts: impl IntoIterator<Item = AttemptSummary>) -> Vec<Standing> {
+        let mut used = 0;
+        let mut revision = None;
+        let standings = attempts.into_iter().map(|attempt| {
             if attempt.revision != revision {
-                (used, revision) = (0, attempt.revision);
+                used = 0;
+                revision = attempt.revision;
             }
             if self.max_attempts.is_some_and(|most| used >= most) {
                 return Standing::OverLimit;
@@ -93,14 +104,15 @@ impl Policy {
         standings.collect()
     }
 
-    /// How many more attempts would be judged, now that the case's input is `revision`.
+    /// How many more attempts would be judged, now that the case's input is `revision`. `None` if
+    /// there is no limit.
     pub fn attempts_left(
         &self,
-        tries: impl DoubleEndedIterator<Item = Try>,
+        attempts: impl DoubleEndedIterator<Item = AttemptSummary>,
         revision: Option<RevisionId>,
     ) -> Option<u32> {
         let most = self.max_attempts?;
-        let used = tries
+        let used = attempts
             .rev()
             .take_while(|it| it.revision == revision)
             .filter(|it| it.cost == Cost::OneAttempt);
@@ -116,8 +128,12 @@ impl Policy {
         }
     }
 
-    /// The position of the attempt that counts. `worth` gives what an attempt would earn on time, and is asked
-    /// only where the choice depends on it, since asking may mean running a program.
+    /// The position of the attempt that counts.
+    ///
+    /// Normally this is the last attempt that is on time, or else the last late one. If late work
+    /// can earn points, the last on-time attempt competes with every late one, and whichever earns
+    /// the most counts. `worth` gives what an attempt would earn on time. It is called only for
+    /// that contest, since calling it may mean running a program.
     pub fn counted(
         &self,
         standings: &[Standing],
@@ -134,9 +150,11 @@ impl Policy {
         }
         let mut best: Option<(usize, f64)> = None;
         for at in on_time.into_iter().chain(late) {
-            // Rounded, so that 10 cases at 70% tie with 7 on time.
+            // Rounded so that floating-point error cannot break a tie, as between 10 right cases at
+            // 70% credit and 7 right cases on time.
             let earned = (worth(at) * self.credit(standings[at]) * 1e6).round();
-            // Among equals the newest is the one that the student wants to see, but on-time work is kept.
+            // In a tie the newer attempt wins, since the student wants to see their latest work.
+            // But a late attempt does not displace an on-time one, unless lateness is waived.
             let wins_ties = |over: usize| {
                 at > over && (Some(over) != on_time || self.late_work == LateWork::Waived)
             };
@@ -147,12 +165,14 @@ impl Policy {
         best.map(|(at, _)| at)
     }
 
-    /// Whether a case's input is one that the student could not have answered in time. `history` is oldest
-    /// first, and ends with today's input.
+    /// Whether a case's current input appeared too late for the student to answer it on time.
+    /// `history` is oldest first, and ends with the current input.
     pub fn came_too_late(&self, history: &[Revision]) -> bool {
         let (Some(deadline), Some(current)) = (self.deadline, history.last()) else {
             return false;
         };
+        // Find the input that students had at the deadline. An input that was added before there
+        // were any attempts counts too, as when a teacher sets up a problem after its deadline.
         let offered = history
             .iter()
             .rfind(|revision| revision.since <= deadline.at || !revision.followed_attempts);
@@ -165,8 +185,9 @@ impl Policy {
 pub struct Revision {
     pub id: RevisionId,
     pub input: Digest,
+    /// When the judge first saw this input.
     pub since: Timestamp,
-    /// Whether the problem had attempts by then.
+    /// Whether the problem already had attempts at that time.
     pub followed_attempts: bool,
 }
 

@@ -1,3 +1,5 @@
+//! Tests of lateness, of the limit on attempts, and of which attempt counts.
+
 use super::*;
 
 const DEADLINE: i64 = 100;
@@ -17,10 +19,14 @@ fn policy(late_work: LateWork, max_attempts: Option<u32>) -> Policy {
     }
 }
 
-/// Reads a story such as "W A | W": Accepted, Wrong and Empty files, the deadline `|`, and a new input `*`.
-/// Gives the number of the attempt that counts, and the share of the case that it earns.
+/// Plays a story such as "W A | W". `A`, `W` and `E` hand in an accepted, a wrong and an empty
+/// file. `|` is the deadline passing, and `*` is a new input. Returns the number of the attempt
+/// that counts, and the share of the case that it earns.
 fn outcome(policy: Policy, story: &str) -> Option<(usize, f64)> {
-    let (mut second, mut revision, mut tries, mut right) = (DEADLINE, 0, Vec::new(), Vec::new());
+    let mut second = DEADLINE;
+    let mut revision = 0;
+    let mut attempts = Vec::new();
+    let mut right = Vec::new();
     for event in story.split(' ') {
         match event {
             "|" => second += 1,
@@ -36,7 +42,7 @@ fn outcome(policy: Policy, story: &str) -> Option<(usize, f64)> {
                 } else {
                     Cost::OneAttempt
                 };
-                tries.push(Try {
+                attempts.push(AttemptSummary {
                     arrival,
                     cost,
                     revision: Some(RevisionId(revision)),
@@ -45,7 +51,7 @@ fn outcome(policy: Policy, story: &str) -> Option<(usize, f64)> {
             }
         }
     }
-    let standings = policy.standings(tries);
+    let standings = policy.standings(attempts);
     let counted = policy.counted(&standings, |at| right[at] as f64)?;
     Some((
         counted + 1,

@@ -1,4 +1,7 @@
-//! How the cases' results add up to a share of the problem's points.
+//! Adds up the results of the cases to a share of the problem's points.
+//!
+//! Cases may be arranged in a tree of [`Group`]s. Each group has a [`Rule`] that combines what its
+//! members earned. Scores here are in the groups' own units, and the grader scales them to points.
 
 #[cfg(test)]
 mod tests;
@@ -9,21 +12,21 @@ use crate::model::CaseId;
 
 #[derive(Clone, Debug, Default)]
 pub enum Scoring {
-    /// Every case earns the same.
+    /// Every case is worth the same.
     #[default]
     Each,
-    /// Cases that are in no group earn nothing.
+    /// The root of a tree of groups. Cases that are in no group earn nothing.
     Groups(Group),
 }
 
 #[derive(Clone, Debug)]
 pub struct Group {
-    /// Reports list the groups that have one.
+    /// Reports list only the groups that have a name.
     pub name: Option<String>,
     pub rule: Rule,
-    /// In the order of judging.
+    /// The cases and subgroups, in the order in which they are judged.
     pub members: Vec<Member>,
-    /// It earns nothing unless these are right.
+    /// The group earns nothing unless all of these cases are right.
     pub requires: Vec<CaseId>,
 }
 
@@ -33,17 +36,20 @@ pub enum Member {
     Group(Group),
 }
 
+/// How a group's score follows from its members' scores.
 #[derive(Clone, Copy, Debug)]
 pub enum Rule {
-    /// This much, shared equally among its members.
+    /// The group is worth this much, shared equally among its members.
     Share(f64),
-    /// This much, times what its worst member earns. With whole cases, that is all or nothing.
+    /// The group earns this much, times the share that its worst member earns. It earns nothing
+    /// unless every member is accepted, so without partial scores it is all or nothing.
     Worst(f64),
-    /// Its groups' scores. `spare` is what it is said to be worth beyond them.
+    /// The group earns the sum of its subgroups' scores. `spare` is how much its declared worth
+    /// exceeds the sum of theirs.
     Sum {
         spare: f64,
     },
-    /// The lowest of its groups' scores, out of this much.
+    /// The group is worth this much, and earns the lowest of its subgroups' scores.
     Least(f64),
     Legacy(DefaultGrader),
 }
@@ -51,15 +57,17 @@ pub enum Rule {
 /// The default grader of the legacy ICPC format, with one group's settings.
 #[derive(Clone, Copy, Debug)]
 pub struct DefaultGrader {
+    /// Whether the members after the first rejected one are ignored.
     pub stops_at_reject: bool,
     pub accepts: Accepts,
     pub combine: Combine,
     pub accept_score: f64,
     pub reject_score: f64,
-    /// The top of its range, where the checker gives the scores.
+    /// The top of the group's range of scores, if the checker gives the scores.
     pub top: Option<f64>,
 }
 
+/// When a legacy group is accepted: if all of its members are, if any of them is, or always.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Accepts {
     IfAll,
@@ -67,6 +75,7 @@ pub enum Accepts {
     Always,
 }
 
+/// How several scores are combined into one.
 #[derive(Clone, Copy, Debug)]
 pub enum Combine {
     Sum,
@@ -79,13 +88,14 @@ pub enum Combine {
 #[derive(Clone, Copy)]
 pub struct CaseResult {
     pub is_right: bool,
-    /// From the checker.
+    /// The score that the checker gave, if any.
     pub score: Option<f64>,
-    /// The fraction that lateness leaves.
+    /// The fraction of the score that remains after any late penalty.
     pub credit: f64,
 }
 
-/// What a case or a group earns, and the most that it could, in the groups' own units.
+/// The `score` that a case or a group earns, and the `best` that it could earn, in the groups' own
+/// units.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Earned {
     pub score: f64,
@@ -104,7 +114,8 @@ impl Scoring {
         }
     }
 
-    /// The cases of each group that one failure loses, in the order of judging.
+    /// The cases of each group in which one failure makes the later cases worthless. Each list is
+    /// in the order of judging.
     pub fn all_or_nothing(&self) -> Vec<Vec<&CaseId>> {
         match self {
             Self::Each => Vec::new(),
@@ -112,7 +123,8 @@ impl Scoring {
         }
     }
 
-    /// The whole, and each named group. A case without an outcome earns and costs nothing.
+    /// Returns what the whole problem earns, and what each named group earns. A case that is
+    /// missing from `outcomes` is left out, so it neither earns nor costs anything.
     pub fn add_up<'a>(
         &self,
         outcomes: impl Iterator<Item = (&'a CaseId, CaseResult)>,
@@ -146,6 +158,7 @@ impl Group {
         self.subgroups().flat_map(Self::all_or_nothing).collect()
     }
 
+    /// Whether the cases after any failed case can no longer add to the group's score.
     fn needs_every_case(&self) -> bool {
         matches!(
             self.rule,
@@ -157,6 +170,7 @@ impl Group {
         ) && self.fails_with_any_case()
     }
 
+    /// Whether one failed case, at any depth, is enough for the group to be rejected.
     fn fails_with_any_case(&self) -> bool {
         !matches!(self.rule, Rule::Legacy(grader) if grader.accepts != Accepts::IfAll)
             && self.subgroups().all(Self::fails_with_any_case)
@@ -185,7 +199,8 @@ impl Group {
         }
     }
 
-    /// `None` if none of its cases has an outcome.
+    /// What the group earns, or `None` if none of its cases has an outcome. The group and its
+    /// subgroups are also added to `named`, if they have names.
     fn add_up(
         &self,
         outcomes: &HashMap<&CaseId, CaseResult>,
@@ -206,7 +221,8 @@ impl Group {
             .iter()
             .any(|case| outcomes.get(case).is_some_and(|outcome| !outcome.is_right))
         {
-            (earned.score, earned.is_accepted) = (0.0, false);
+            earned.score = 0.0;
+            earned.is_accepted = false;
         }
         named.extend(self.name.clone().map(|name| (name, earned)));
         Some(earned)
@@ -214,12 +230,11 @@ impl Group {
 }
 
 impl Rule {
+    /// Combines what a group's members earned. `None` if there are no members.
     fn reduce(self, members: &[Earned]) -> Option<Earned> {
         members.first()?;
-        let (scores, shares) = (
-            members.iter().map(|it| it.score),
-            members.iter().map(Earned::share),
-        );
+        let scores = members.iter().map(|it| it.score);
+        let shares = members.iter().map(Earned::share);
         let mut is_accepted = members.iter().all(|it| it.is_accepted);
         let (score, best) = match self {
             Self::Share(worth) => (worth * Combine::Mean.of(shares), worth),
@@ -282,6 +297,7 @@ impl Combine {
 }
 
 impl CaseResult {
+    /// What the case earns, if a right case is worth `right` and a wrong one `wrong`.
     fn earned(self, right: f64, wrong: f64) -> Earned {
         let score = if self.is_right {
             self.score.unwrap_or(right) * self.credit
@@ -299,7 +315,8 @@ impl CaseResult {
 }
 
 impl Earned {
-    /// From 0 to 1. What is worth nothing is earned by being right.
+    /// The fraction earned, from 0 to 1. If `best` is 0, the share is 1 when accepted and 0
+    /// otherwise.
     pub fn share(&self) -> f64 {
         if self.best > 0.0 {
             (self.score / self.best).clamp(0.0, 1.0)

@@ -1,3 +1,5 @@
+//! Tests of how each scoring rule adds up its cases.
+
 use super::*;
 
 fn group(rule: Rule, cases: &str) -> Member {
@@ -28,7 +30,8 @@ fn legacy(accept_score: f64, combine: Combine, accepts: Accepts, stops_at_reject
     })
 }
 
-/// Results for the cases a to d: `+` right, `-` wrong, `h` half a score, `l` right but late, `.` not scored.
+/// The percentage earned. `results` has one character for each of the cases a to d: `+` is right,
+/// `-` wrong, `h` half a score, `l` right but late, and `.` not scored.
 fn percent(scoring: &Scoring, results: &str) -> f64 {
     let cases = ["a", "b", "c", "d"].map(CaseId::new);
     let outcomes = cases

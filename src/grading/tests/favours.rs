@@ -1,4 +1,5 @@
-//! More time, or more attempts, never lower a score. The terms come from the text of a `problem.toml`.
+//! Tests that more time, or more attempts, never lower a score. The terms are parsed from the text
+//! of a `problem.toml`.
 
 use std::fmt::Write;
 
@@ -119,7 +120,7 @@ impl Class {
         settings.terms(party(member), &team, Clock::Changed)
     }
 
-    /// Each class that is like this one, but for one favour that has been taken back.
+    /// Every variant of this class in which one favour of one member has been taken back.
     fn with_one_favour_less(&self) -> Vec<Self> {
         let mut classes = Vec::new();
         for (at, member) in self.team.iter().enumerate() {
@@ -185,7 +186,8 @@ fn the_better_result_counts() {
         (None, "9 | 3 4", "AC AC WA 66.67", 2),
         // On a tie the student sees their newest work.
         (None, "9 | 8", "WA WA WA 0", 2),
-        // Without either favour the first attempt would be late, and would still earn more than the last does.
+        // Without either favour the first attempt would be late, and would still earn more than the
+        // last does.
         (Some(0.25), "| 3 9", "AC AC WA 50", 1),
     ] {
         let record = favoured(late_penalty).tell(story);
@@ -198,10 +200,9 @@ fn the_better_result_counts() {
 fn an_attempt_that_does_not_count_still_gets_its_verdict_and_is_neither_late_nor_over_the_limit() {
     let mut world = favoured(None);
     let tally = world.tell("9 3 | 4").cases[0].tally;
-    assert_eq!(
-        (tally.late_since, tally.over_limit, tally.left),
-        (0, 0, Some(0))
-    );
+    assert_eq!(tally.late_since, 0);
+    assert_eq!(tally.over_limit, 0);
+    assert_eq!(tally.left, Some(0));
     assert_eq!(
         world.attempts.programs[2].verdict,
         Some(Verdict::WrongAnswer)
@@ -336,7 +337,8 @@ fn no_favour_to_any_member_lowers_a_teams_score() {
         let context = format!("seed {seed}: {story} in {class:?}");
         let record = graded(class.terms_of(0));
 
-        // The score is the best of the student's own policy and of each class with a favour less, and no higher.
+        // The score is the best of the student's own policy and of each class with a favour less,
+        // and no higher.
         let own_policy_alone = graded(Terms {
             unfavoured: Vec::new(),
             ..class.terms_of(0)
