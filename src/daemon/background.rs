@@ -1,4 +1,4 @@
-//! Starts the daemon apart from the terminal, and stops whichever one runs.
+//! Starts the daemon as a background process, and stops a running daemon however it was started.
 
 use std::io::{Read, Seek};
 use std::path::Path;
@@ -18,11 +18,13 @@ use crate::workspace::DaemonLock;
 pub const BACKGROUND_FLAG: &str = "background";
 const STOP_TIMEOUT: Duration = Duration::from_secs(30);
 
-/// Returns once the first pass is over.
+/// Starts the daemon, and returns its status once its first pass is over.
 pub fn start(binary: &Path, paths: &Paths) -> Result<Status> {
     DaemonLock::ensure_free(&paths.state)?;
-    // The daemon outlives this process, so what it says on failing to start goes to a file and not a pipe.
-    let mut said = tempfile::tempfile().context("cannot make a temporary file; check TMPDIR")?;
+    // Capture the daemon's standard error, to report why it failed to start. This is a file and not
+    // a pipe, because the daemon outlives this process, and the pipe would lose its reader.
+    let mut daemon_stderr =
+        tempfile::tempfile().context("cannot make a temporary file; check TMPDIR")?;
     let mut command = Command::new(binary);
     command
         .args(["watch", &format!("--{BACKGROUND_FLAG}"), "--config"])
@@ -31,13 +33,14 @@ pub fn start(binary: &Path, paths: &Paths) -> Result<Status> {
         .current_dir("/")
         .stdin(Stdio::null())
         .stdout(Stdio::null())
-        .stderr(said.try_clone()?);
+        .stderr(daemon_stderr.try_clone()?);
     let mut daemon = command.spawn().context("cannot start the daemon")?;
     loop {
         if let Some(ending) = daemon.try_wait()? {
             let mut cause = String::new();
-            said.rewind()
-                .and_then(|()| said.read_to_string(&mut cause))?;
+            daemon_stderr
+                .rewind()
+                .and_then(|()| daemon_stderr.read_to_string(&mut cause))?;
             ensure!(
                 !cause.is_empty(),
                 "the daemon ended at once ({ending}); run `dropjudge watch` to see why"
@@ -51,7 +54,8 @@ pub fn start(binary: &Path, paths: &Paths) -> Result<Status> {
     }
 }
 
-/// Returns once it is gone, with its pid. `None` if none ran.
+/// Stops the daemon, waits until it has ended, and returns its pid. Returns `None` if no daemon was
+/// running.
 pub fn stop(state: &Path) -> Result<Option<Pid>> {
     let Some(holder) = DaemonLock::holder(state)? else {
         return Ok(None);

@@ -1,4 +1,7 @@
-//! The students who need grading. A full scan and fresh arrivals take turns, so neither starves the other.
+//! The students who are waiting to be graded.
+//!
+//! There are two queues, which take turns. A student who has just handed something in does not wait
+//! for a scan of the whole class, and a stream of new files cannot hold up the scan.
 
 use std::collections::{HashSet, VecDeque};
 
@@ -7,14 +10,14 @@ use crate::model::StudentId;
 
 #[derive(Default)]
 pub struct Backlog {
-    /// Those whose files have just changed.
+    /// The students who need grading for a reason of their own, such as a changed file.
     pub arrivals: Queue,
-    /// Those whom a scan or a changed case has yet to reach.
+    /// The students who are waiting because of a full scan or a changed problem.
     pub sweep: Queue,
     is_sweeps_turn: bool,
 }
 
-/// First in, first out, and nobody twice.
+/// A first-in, first-out queue that holds each student at most once.
 #[derive(Default)]
 pub struct Queue {
     order: VecDeque<StudentId>,
@@ -30,6 +33,8 @@ impl Backlog {
         self.len() == 0
     }
 
+    /// Takes up to [`BATCH`] students from the queue whose turn it is, or from the other queue if
+    /// that one is empty.
     pub fn next_batch(&mut self) -> Vec<StudentId> {
         let sweeps = self.arrivals.is_empty() || self.is_sweeps_turn && !self.sweep.is_empty();
         self.is_sweeps_turn = !sweeps;

@@ -1,4 +1,5 @@
-//! All that the daemon prints or logs. A paused terminal or a full pipe loses lines, and never holds up grading.
+//! Everything that the daemon prints or logs goes through here. If the terminal is paused or a pipe
+//! is full, lines are dropped, so that printing never holds up grading.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -24,7 +25,7 @@ pub struct Console {
 }
 
 impl Console {
-    /// Results go to standard output, and logs to standard error.
+    /// Makes a console that prints results to standard output, and logs to standard error.
     pub fn in_terminal(ink: Ink) -> Result<(Self, Vec<FlushOnDrop>)> {
         let (results, flush_results) = WriteQueue::start(io::stdout())?;
         let (log, flush_log) = WriteQueue::start(io::stderr())?;
@@ -39,6 +40,7 @@ impl Console {
         ))
     }
 
+    /// Makes a console that writes both results and logs to a file in the state folder.
     pub fn in_log_file(state: &Path) -> Result<(Self, Vec<FlushOnDrop>)> {
         make_private_folder(state)
             .with_context(|| format!("cannot make {}; check its permissions", state.display()))?;
@@ -58,6 +60,7 @@ impl Console {
         ))
     }
 
+    /// Prints results, such as new verdicts. In a log file, the time is written before them.
     pub fn print(&self, text: String) {
         let text = match self.log_file {
             _ if text.is_empty() => return,

@@ -1,6 +1,7 @@
-//! The socket through which other commands reach the daemon: one word in, one JSON value out.
+//! The Unix socket through which other commands talk to the daemon. A client sends one word, and
+//! gets one JSON value back.
 //!
-//! It lies in the state folder, whose permissions keep everyone else out.
+//! There is no login. The socket is in the state folder, whose permissions keep other users out.
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
@@ -15,7 +16,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use serde::de::DeserializeOwned;
 
 use super::health::{Health, Status};
-use super::inbox::{CatchUp, Inbox};
+use super::inbox::{CatchUpRequest, Inbox};
 use crate::config::Config;
 use crate::judge::{Depth, Progress, grade_everything};
 use crate::report::Class;
@@ -25,16 +26,18 @@ const SOCKET: &str = "control.sock";
 const STATUS: &str = "status";
 const CATCH_UP: &str = "catch-up";
 const CATCH_UP_ON_VERDICTS: &str = "verdicts";
-/// For a daemon that holds its lock and does not answer.
+/// How long to keep trying a daemon that holds its lock but does not answer. The daemon waits
+/// equally long for a client's request.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(10);
 pub(super) const POLL: Duration = Duration::from_millis(10);
 
-/// `None` if no daemon runs.
+/// Asks the daemon for its status. Returns `None` if no daemon runs.
 pub fn status(state: &Path) -> Result<Option<Status>> {
     ask(state, STATUS, |waited| waited < ANSWER_TIMEOUT)
 }
 
-/// Brings the results up to date: through the daemon if one runs, and otherwise here.
+/// Brings the results up to date. If a daemon runs, it is asked to catch up. Otherwise this process
+/// does the grading, after waiting for any other command that is grading.
 pub fn grade(config: Config, depth: Depth, on_progress: impl Fn(Progress)) -> Result<Class> {
     let state = config.paths.state.clone();
     let request = if depth == Depth::Verdicts {
@@ -58,7 +61,8 @@ pub fn grade(config: Config, depth: Depth, on_progress: impl Fn(Progress)) -> Re
     }
 }
 
-/// The caller holds the daemon's lock, so a socket that is there is a dead one's.
+/// Starts answering clients, each on a thread of its own. The caller must hold the daemon's lock,
+/// so any existing socket file was left by a dead daemon and can be removed.
 pub(super) fn serve(state: &Path, inbox: Arc<Inbox>, health: Arc<Health>) -> Result<SocketFile> {
     _ = fs::remove_file(state.join(SOCKET));
     let listener = at_socket(state, UnixListener::bind).with_context(|| {
@@ -70,7 +74,8 @@ pub(super) fn serve(state: &Path, inbox: Arc<Inbox>, health: Arc<Health>) -> Res
     _ = fs::set_permissions(state.join(SOCKET), fs::Permissions::from_mode(0o600));
     super::spawn("control", move || {
         for client in listener.incoming() {
-            let (inbox, health) = (inbox.clone(), health.clone());
+            let inbox = inbox.clone();
+            let health = health.clone();
             match client {
                 Ok(client) => {
                     _ = super::spawn("client", move || _ = answer(&client, &inbox, &health))
@@ -82,7 +87,7 @@ pub(super) fn serve(state: &Path, inbox: Arc<Inbox>, health: Arc<Health>) -> Res
     Ok(SocketFile(state.join(SOCKET)))
 }
 
-/// Removed when dropped, as backup tools stumble on a socket.
+/// Removes the socket file when dropped, because some backup tools fail on a socket.
 pub(super) struct SocketFile(PathBuf);
 
 impl Drop for SocketFile {
@@ -105,7 +110,7 @@ fn answer(client: &UnixStream, inbox: &Inbox, health: &Health) -> Result<()> {
                 Depth::Verdicts
             };
             let (reply, replied) = mpsc::channel();
-            inbox.post_catch_up(CatchUp { depth, reply });
+            inbox.post_catch_up(CatchUpRequest { depth, reply });
             serde_json::to_writer(&mut to, &replied.recv()?)?;
         }
         _ => {}
@@ -113,7 +118,11 @@ fn answer(client: &UnixStream, inbox: &Inbox, health: &Health) -> Result<()> {
     Ok(to.flush()?)
 }
 
-/// A daemon may be starting or ending, so a failure counts only once it has lasted.
+/// Sends a request to the daemon and returns the reply, or `None` if no daemon runs.
+///
+/// While the reply is slow to come, `keep_waiting` is called with the time waited so far. A daemon
+/// that is starting or stopping holds its lock but has no socket, so a failed exchange is tried
+/// again for up to [`ANSWER_TIMEOUT`].
 fn ask<T: DeserializeOwned>(
     state: &Path,
     request: &str,
@@ -125,7 +134,8 @@ fn ask<T: DeserializeOwned>(
             let mut daemon = at_socket(state, UnixStream::connect)?;
             writeln!(daemon, "{request}")?;
             daemon.set_read_timeout(Some(Duration::from_millis(250)))?;
-            let (asked, mut reply) = (Instant::now(), Vec::new());
+            let asked = Instant::now();
+            let mut reply = Vec::new();
             while let Err(error) = daemon.read_to_end(&mut reply) {
                 if error.kind() != io::ErrorKind::WouldBlock || !keep_waiting(asked.elapsed()) {
                     return Err(error);
@@ -150,7 +160,8 @@ fn ask<T: DeserializeOwned>(
     Ok(None)
 }
 
-/// A socket's path may be about 100 bytes at most, so a longer one is reached through an open folder.
+/// Calls `use_path` with a path to the socket. The system limits such a path to about 100 bytes. If
+/// the real path is longer, the state folder is opened and reached through `/proc/self/fd`.
 fn at_socket<T>(state: &Path, use_path: impl Fn(PathBuf) -> io::Result<T>) -> io::Result<T> {
     use_path(state.join(SOCKET)).or_else(|error| {
         if error.kind() != io::ErrorKind::InvalidInput {

@@ -1,19 +1,22 @@
-//! What a file event asks of the engine. An event is never trusted for more than where to look.
+//! Turns file events into tasks for the engine. An event only says where to look again; the engine
+//! always reads the folder to learn what has really changed.
 
 use std::path::{Path, PathBuf};
 
 use notify::event::{AccessKind, AccessMode, CreateKind, ModifyKind};
 use notify::{Event, EventKind};
 
-use super::inbox::{Chore, Inbox};
+use super::inbox::{Inbox, Task};
 use crate::config::Paths;
 use crate::names;
 
-/// A watched tree. Events name it by its real path, and the judge by the one in the settings.
+/// A folder that is watched, with everything below it.
 #[derive(Clone)]
 pub struct Tree {
     pub kind: TreeKind,
-    pub named: PathBuf,
+    /// The path as the settings give it, which is the path that the judge uses.
+    pub configured: PathBuf,
+    /// The path with links resolved, which is the path that events use.
     pub real: PathBuf,
 }
 
@@ -23,86 +26,99 @@ pub enum TreeKind {
     Submissions,
 }
 
+/// Decides which tasks the events of one tree call for.
 pub struct Interpreter {
     pub tree: Tree,
-    /// Paths outside the tree, each with the chore for when it, or a folder above it, changes.
-    pub landmarks: Vec<(PathBuf, Chore)>,
+    /// Paths outside the tree, each with the task to post when that path changes. A change to a
+    /// folder above one of the paths restarts the watcher.
+    pub top_level_paths: Vec<(PathBuf, Task)>,
 }
 
-/// The places in a workspace that matter as a whole.
-pub fn landmarks(paths: &Paths) -> Vec<(PathBuf, Chore)> {
+/// The workspace's top-level files and folders, each with the task to post when it is itself
+/// changed, replaced or removed.
+pub fn top_level_paths(paths: &Paths) -> Vec<(PathBuf, Task)> {
     let fixed = [
-        (&paths.problems, Chore::Rewatch),
-        (&paths.submissions, Chore::Rewatch),
-        (&paths.config, Chore::Settings),
-        (&paths.results, Chore::Scan),
-        (&paths.state, Chore::Wake),
+        (&paths.problems, Task::RestartWatcher),
+        (&paths.submissions, Task::RestartWatcher),
+        (&paths.config, Task::Settings),
+        (&paths.results, Task::Scan),
+        (&paths.state, Task::Wake),
     ];
     let all = fixed
         .into_iter()
-        .chain(paths.roster.iter().map(|roster| (roster, Chore::ClassList)));
-    all.map(|(path, chore)| (path.clone(), chore)).collect()
+        .chain(paths.roster.iter().map(|roster| (roster, Task::ClassList)));
+    all.map(|(path, task)| (path.clone(), task)).collect()
 }
 
 impl Interpreter {
-    /// Posts the event's chores. Those that it returns must be posted again once a new folder is being watched.
-    pub fn interpret(&self, event: &Event, inbox: &Inbox) -> Vec<Chore> {
+    /// Posts the tasks that the event calls for.
+    ///
+    /// If the event is about a new folder, the tasks are also returned. The caller must post them
+    /// again once that folder is being watched, since files created before then raise no event.
+    pub fn interpret(&self, event: &Event, inbox: &Inbox) -> Vec<Task> {
         if event.need_rescan() {
-            inbox.post_when_quiet(Chore::Rewatch);
+            inbox.post_when_quiet(Task::RestartWatcher);
         }
         if matches!(event.kind, EventKind::Access(access) if access != AccessKind::Close(AccessMode::Write))
         {
             return Vec::new();
         }
-        let mut again = Vec::new();
+        let mut to_repost = Vec::new();
         for path in &event.paths {
-            let chores = match path.strip_prefix(&self.tree.real) {
-                Ok(below) if below.as_os_str().is_empty() => vec![Chore::Rewatch],
+            let tasks = match path.strip_prefix(&self.tree.real) {
+                Ok(below) if below.as_os_str().is_empty() => vec![Task::RestartWatcher],
+                // Junk such as dot files is ignored, except `.timelimit`, which holds the time
+                // limit of an ICPC package.
                 Ok(below) if is_junk(below) && !below.ends_with(".timelimit") => continue,
                 Ok(below) => {
-                    track_writer(event.kind, self.tree.named.join(below), inbox);
+                    track_writer(event.kind, self.tree.configured.join(below), inbox);
                     self.within_tree(event.kind, path, below)
                 }
-                Err(_) => self.at_landmark(event.kind, path, inbox),
+                Err(_) => self.outside_tree(event.kind, path, inbox),
             };
             if brings_folder(event.kind, path) {
-                again.extend(chores.iter().cloned());
+                to_repost.extend(tasks.iter().cloned());
             }
-            chores
+            tasks
                 .into_iter()
-                .for_each(|chore| inbox.post_when_quiet(chore));
+                .for_each(|task| inbox.post_when_quiet(task));
         }
-        again
+        to_repost
     }
 
-    fn within_tree(&self, kind: EventKind, path: &Path, below: &Path) -> Vec<Chore> {
+    /// The tasks for an event inside the tree. `below` is `path` relative to the tree's root.
+    fn within_tree(&self, kind: EventKind, path: &Path, below: &Path) -> Vec<Task> {
         let mut parts = below.iter();
-        let folder = Chore::Folder(parts.next().unwrap_or_default().to_owned());
+        let folder = Task::Folder(parts.next().unwrap_or_default().to_owned());
         match self.tree.kind {
-            // A new link to a folder is not watched by itself.
-            TreeKind::Problems if kind.is_create() && path.is_symlink() => vec![Chore::Rewatch],
-            TreeKind::Problems => vec![Chore::Problems],
-            TreeKind::Submissions if parts.next().is_none() => vec![Chore::ClassList, folder],
+            // The watcher does not follow a link that is created after it started.
+            TreeKind::Problems if kind.is_create() && path.is_symlink() => {
+                vec![Task::RestartWatcher]
+            }
+            TreeKind::Problems => vec![Task::Problems],
+            // An entry directly in `submissions/` may be a student who was added or removed.
+            TreeKind::Submissions if parts.next().is_none() => vec![Task::ClassList, folder],
             TreeKind::Submissions => vec![folder],
         }
     }
 
-    fn at_landmark(&self, kind: EventKind, path: &Path, inbox: &Inbox) -> Vec<Chore> {
+    /// The tasks for an event outside the tree.
+    fn outside_tree(&self, kind: EventKind, path: &Path, inbox: &Inbox) -> Vec<Task> {
         let touched = self
-            .landmarks
+            .top_level_paths
             .iter()
-            .filter(|(landmark, _)| landmark.starts_with(path));
-        let chores = touched.filter_map(|(landmark, chore)| match chore {
-            _ if landmark != path => Some(Chore::Rewatch),
-            // The judge makes `results/` itself, so only its going is news.
-            Chore::Scan if kind.is_create() => None,
-            Chore::Settings | Chore::ClassList => {
+            .filter(|(top_level_path, _)| top_level_path.starts_with(path));
+        let tasks = touched.filter_map(|(top_level_path, task)| match task {
+            _ if top_level_path != path => Some(Task::RestartWatcher),
+            // The judge creates `results/` itself, so that event needs no scan.
+            Task::Scan if kind.is_create() => None,
+            Task::Settings | Task::ClassList => {
                 track_writer(kind, path.to_owned(), inbox);
-                Some(chore.clone())
+                Some(task.clone())
             }
-            _ => Some(chore.clone()),
+            _ => Some(task.clone()),
         });
-        chores.collect()
+        tasks.collect()
     }
 }
 
@@ -112,6 +128,7 @@ fn is_junk(below: &Path) -> bool {
         .any(|name| names::is_junk(&name.to_string_lossy()))
 }
 
+/// Whether the event is about a folder that was created or moved in.
 fn brings_folder(kind: EventKind, path: &Path) -> bool {
     match kind {
         EventKind::Create(kind) => kind == CreateKind::Folder,
@@ -120,9 +137,11 @@ fn brings_folder(kind: EventKind, path: &Path) -> bool {
     }
 }
 
-/// Only Linux tells of a close.
+/// Keeps track of the files that have been written to but not yet closed. This is done only on
+/// Linux, since other systems send no event for a close.
 fn track_writer(kind: EventKind, file: PathBuf, inbox: &Inbox) {
-    // SFTP renames by linking, which creates a full file that nobody will close.
+    // A new file counts as open only if it is empty. SFTP renames a file by making a hard link,
+    // which looks like the creation of a complete file, and no close event follows.
     let is_empty = || {
         file.symlink_metadata()
             .is_ok_and(|file| file.is_file() && file.len() == 0)
@@ -152,12 +171,12 @@ mod tests {
     fn after(events: &[Event]) -> Inbox {
         let tree = Tree {
             kind: TreeKind::Submissions,
-            named: "/course/in".into(),
+            configured: "/course/in".into(),
             real: "/share".into(),
         };
         let interpreter = Interpreter {
             tree,
-            landmarks: vec![("/course/results".into(), Chore::Scan)],
+            top_level_paths: vec![("/course/results".into(), Task::Scan)],
         };
         let inbox = Inbox::new(Duration::ZERO);
         events
@@ -172,26 +191,24 @@ mod tests {
 
     #[test]
     fn each_event_says_where_to_look() {
-        let (made, removed) = (
-            EventKind::Create(CreateKind::Folder),
-            EventKind::Remove(RemoveKind::Folder),
-        );
-        let ann = Chore::Folder("ann".into());
-        for (event, chores) in [
+        let made = EventKind::Create(CreateKind::Folder);
+        let removed = EventKind::Remove(RemoveKind::Folder);
+        let ann = Task::Folder("ann".into());
+        for (event, tasks) in [
             (event(WRITTEN, "/share/ann/1941/1.out"), vec![ann.clone()]),
-            (event(made, "/share/ann"), vec![Chore::ClassList, ann]),
+            (event(made, "/share/ann"), vec![Task::ClassList, ann]),
             (event(WRITTEN, "/share/ann/_feedback/report.txt"), vec![]),
-            (event(removed, "/share"), vec![Chore::Rewatch]),
+            (event(removed, "/share"), vec![Task::RestartWatcher]),
             (event(made, "/course/results"), vec![]),
-            (event(removed, "/course/results"), vec![Chore::Scan]),
+            (event(removed, "/course/results"), vec![Task::Scan]),
             (
                 Event::new(EventKind::Other).set_flag(Flag::Rescan),
-                vec![Chore::Rewatch],
+                vec![Task::RestartWatcher],
             ),
         ] {
             assert_eq!(
-                after(std::slice::from_ref(&event)).take().chores,
-                HashSet::from_iter(chores),
+                after(std::slice::from_ref(&event)).take().tasks,
+                HashSet::from_iter(tasks),
                 "{event:?}"
             );
         }

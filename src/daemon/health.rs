@@ -1,4 +1,5 @@
-//! How the daemon is doing. It is kept apart from the engine, so that `status` answers while that is busy.
+//! The daemon's status. It has its own lock, apart from the engine, so that `dropjudge status` gets
+//! an answer even while the engine is busy.
 
 use std::path::Path;
 use std::sync::Mutex;
@@ -8,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::workspace::lock;
 
+/// What the daemon reports about itself over the control socket.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Status {
@@ -32,9 +34,11 @@ pub struct Status {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum WatchMode {
+    /// File events report changes, and occasional scans catch anything missed.
     Events,
-    /// Events are on, but some will not come.
+    /// Events are turned on, but some changes raise none, so scans are more frequent.
     Degraded,
+    /// Events are turned off, and only scans find changes.
     #[default]
     Scans,
 }
@@ -43,6 +47,7 @@ pub enum WatchMode {
 pub struct LastError {
     pub time: Timestamp,
     pub message: String,
+    /// Whether a full scan has succeeded since the error.
     pub is_over: bool,
 }
 
@@ -56,6 +61,7 @@ impl Status {
     }
 }
 
+/// The status, shared between the daemon's threads.
 pub struct Health(Mutex<Status>);
 
 impl Health {
@@ -77,7 +83,8 @@ impl Health {
         change(&mut lock(&self.0));
     }
 
-    /// A fault that lasts is logged once.
+    /// Records a fault. It is logged unless it repeats the current fault, so that a lasting fault
+    /// does not fill the log.
     pub fn record_fault(&self, message: String) {
         if self.fault().as_ref() != Some(&message) {
             tracing::error!("{message}");
@@ -89,6 +96,7 @@ impl Health {
         });
     }
 
+    /// Marks the current fault, if there is one, as over.
     pub fn record_recovery(&self) {
         if let Some(error) = lock(&self.0)
             .last_error

@@ -1,4 +1,7 @@
-//! What the engine has to do, and when. Repeats merge, so a flood of events takes no more room than one.
+//! The work that is waiting for the engine, and when each task is due.
+//!
+//! Any thread can post a task. A task that is posted again while it waits is merged with the first,
+//! so a flood of events for one folder takes no more memory than a single event.
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
@@ -13,69 +16,86 @@ use crate::model::StudentId;
 use crate::report::Class;
 use crate::workspace::lock;
 
-/// A folder that never goes quiet is looked at this long after it should have.
-const MAX_PUT_OFF: Duration = Duration::from_secs(1);
+/// The longest that repeats can postpone a task past the time when it was first due. Without this
+/// limit, a folder that changes constantly would never be graded.
+const MAX_POSTPONEMENT: Duration = Duration::from_secs(1);
+/// The most files that are tracked as written but not yet closed.
 const MAX_UNCLOSED: usize = 4096;
-/// Not every write is followed by a close event: `truncate` by name is not.
+/// How long after its last write a file stops counting as open. Some writes, such as `truncate` on
+/// a path, are never followed by a close event.
 const UNCLOSED_EXPIRY: Duration = Duration::from_secs(300);
 
+/// Something that the engine has to do, now or after a delay.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Chore {
-    /// Something changed in this folder under `submissions/`.
+pub enum Task {
+    /// Grade the owner of this folder under `submissions/`, because something in it changed.
     Folder(OsString),
-    /// One of their files was not ready.
+    /// Grade this student again, because one of their files was not ready to be read.
     Student(StudentId),
+    /// Read the roster and the list of students' folders again.
     ClassList,
+    /// Read `problems/` again.
     Problems,
-    /// A problem's time to open has come.
-    Opening,
+    /// Read `problems/` again, because a problem's `opens` time may have come.
+    ProblemOpens,
+    /// Reload `config.toml`.
     Settings,
-    /// Events may have been lost, or may have stopped.
-    Rewatch,
+    /// Replace the watcher and scan everything, because events may have been lost or have stopped.
+    RestartWatcher,
+    /// Read the settings, the problems and every student's folder again.
     Scan,
+    /// Print the news and publish the class files now, even if more files are arriving.
     Announce,
-    /// Only what every turn does: check the database, tell the watchdog, collect finished work.
+    /// Do only what every turn does: check that the database is in place, send systemd a heartbeat,
+    /// and collect finished background work.
     Wake,
+    /// Write the last results, and stop the daemon.
     Stop,
 }
 
-/// Where a `grade` that waits for the daemon gets its answer.
-pub struct CatchUp {
+/// A request to bring the results up to date, from a command such as `grade`, which waits for the
+/// reply.
+pub struct CatchUpRequest {
     pub depth: Depth,
     pub reply: mpsc::Sender<Result<Class, String>>,
 }
 
-/// An upload, and where its answer goes.
-pub struct HandIn {
+/// An upload from the portal, with the function to call once it has been stored or refused.
+pub struct QueuedUpload {
     pub upload: CheckedUpload,
     pub reply: Box<dyn FnOnce(Receipt) + Send>,
 }
 
+/// The work that the engine takes from the inbox for one turn.
 #[derive(Default)]
-pub struct Mail {
-    pub chores: HashSet<Chore>,
-    pub catch_ups: Vec<CatchUp>,
-    pub hand_ins: Vec<HandIn>,
-    /// From other threads.
+pub struct DueWork {
+    pub tasks: HashSet<Task>,
+    pub catch_ups: Vec<CatchUpRequest>,
+    pub uploads: Vec<QueuedUpload>,
+    /// The latest fault on another thread, for the engine to record.
     pub fault: Option<anyhow::Error>,
 }
 
 pub struct Inbox {
     state: Mutex<State>,
-    has_news: Condvar,
+    has_work: Condvar,
 }
 
 #[derive(Default)]
 struct State {
+    /// How long a task from a file event waits for further events: the `settle_ms` setting.
     settle: Duration,
-    timers: HashMap<Chore, Timer>,
-    mail: Mail,
-    /// With the time of the last write.
+    timers: HashMap<Task, Timer>,
+    /// The requests, uploads and fault that are waiting. They are always due at once. Tasks wait in
+    /// `timers` instead.
+    immediate: DueWork,
+    /// The files that were written to and not yet closed, each with the time of its last write.
     unclosed: HashMap<PathBuf, Instant>,
 }
 
 struct Timer {
     due: Instant,
+    /// Repeats of the task cannot move `due` past this time.
     latest: Instant,
 }
 
@@ -86,7 +106,7 @@ impl Inbox {
                 settle,
                 ..State::default()
             }),
-            has_news: Condvar::new(),
+            has_work: Condvar::new(),
         }
     }
 
@@ -94,53 +114,55 @@ impl Inbox {
         lock(&self.state).settle = settle;
     }
 
-    /// Due once no repeat has come for the settle time.
-    pub fn post_when_quiet(&self, chore: Chore) {
+    /// Posts a task that becomes due once it has not been posted again for the settle time. A burst
+    /// of events, as when a folder is copied, then leads to one task.
+    pub fn post_when_quiet(&self, task: Task) {
         let mut state = lock(&self.state);
         let due = Instant::now() + state.settle;
         self.set_timer(
             &mut state,
-            chore,
+            task,
             Timer {
                 due,
-                latest: due + MAX_PUT_OFF,
+                latest: due + MAX_POSTPONEMENT,
             },
         );
     }
 
-    /// Due after `delay`, unless it is due sooner already.
-    pub fn post_after(&self, chore: Chore, delay: Duration) {
+    /// Posts a task that is due after `delay`. If the task is already due sooner, it keeps that
+    /// time.
+    pub fn post_after(&self, task: Task, delay: Duration) {
         let mut state = lock(&self.state);
         let due = Instant::now() + delay;
         let due = state
             .timers
-            .get(&chore)
+            .get(&task)
             .map_or(due, |timer| timer.due.min(due));
-        self.set_timer(&mut state, chore, Timer { due, latest: due });
+        self.set_timer(&mut state, task, Timer { due, latest: due });
     }
 
-    pub fn post_now(&self, chore: Chore) {
-        self.post_after(chore, Duration::ZERO);
+    pub fn post_now(&self, task: Task) {
+        self.post_after(task, Duration::ZERO);
     }
 
-    pub fn post_catch_up(&self, asked: CatchUp) {
-        lock(&self.state).mail.catch_ups.push(asked);
-        self.has_news.notify_one();
+    pub fn post_catch_up(&self, request: CatchUpRequest) {
+        lock(&self.state).immediate.catch_ups.push(request);
+        self.has_work.notify_one();
     }
 
-    pub fn post_hand_in(&self, hand_in: HandIn) {
-        lock(&self.state).mail.hand_ins.push(hand_in);
-        self.has_news.notify_one();
+    pub fn post_upload(&self, upload: QueuedUpload) {
+        lock(&self.state).immediate.uploads.push(upload);
+        self.has_work.notify_one();
     }
 
     pub fn post_fault(&self, fault: anyhow::Error) {
-        lock(&self.state).mail.fault = Some(fault);
-        self.has_news.notify_one();
+        lock(&self.state).immediate.fault = Some(fault);
+        self.has_work.notify_one();
     }
 
-    /// Says whether it was there.
-    pub fn withdraw(&self, chore: &Chore) -> bool {
-        lock(&self.state).timers.remove(chore).is_some()
+    /// Cancels a task, and returns true if it was waiting.
+    pub fn withdraw(&self, task: &Task) -> bool {
+        lock(&self.state).timers.remove(task).is_some()
     }
 
     /// Whether students' files are still arriving.
@@ -148,24 +170,25 @@ impl Inbox {
         lock(&self.state)
             .timers
             .keys()
-            .any(|chore| matches!(chore, Chore::Folder(_)))
+            .any(|task| matches!(task, Task::Folder(_)))
     }
 
-    /// Whatever is due, which may be nothing.
-    pub fn take(&self) -> Mail {
+    /// Takes the work that is due, which may be none, without waiting.
+    pub fn take(&self) -> DueWork {
         lock(&self.state).take_due()
     }
 
-    pub fn wait(&self) -> Mail {
+    /// Blocks until some work is due, and takes it.
+    pub fn wait(&self) -> DueWork {
         let mut state = lock(&self.state);
         loop {
-            let mail = state.take_due();
-            if !mail.chores.is_empty()
-                || !mail.catch_ups.is_empty()
-                || !mail.hand_ins.is_empty()
-                || mail.fault.is_some()
+            let work = state.take_due();
+            if !work.tasks.is_empty()
+                || !work.catch_ups.is_empty()
+                || !work.uploads.is_empty()
+                || work.fault.is_some()
             {
-                return mail;
+                return work;
             }
             let sleeps = state
                 .timers
@@ -173,7 +196,7 @@ impl Inbox {
                 .map(|timer| timer.due.saturating_duration_since(Instant::now()));
             let sleep = sleeps.min().unwrap_or(Duration::MAX);
             state = self
-                .has_news
+                .has_work
                 .wait_timeout(state, sleep)
                 .unwrap_or_else(PoisonError::into_inner)
                 .0;
@@ -191,39 +214,40 @@ impl Inbox {
         lock(&self.state).unclosed.remove(file);
     }
 
-    /// For when close events may have been lost.
+    /// Stops counting any file as open. Call this when close events may have been lost.
     pub fn forget_unclosed(&self) {
         lock(&self.state).unclosed.clear();
     }
 
+    /// The files that a writer probably still has open.
     pub fn unclosed(&self) -> HashSet<PathBuf> {
         let unclosed = &mut lock(&self.state).unclosed;
         unclosed.retain(|_, written| written.elapsed() < UNCLOSED_EXPIRY);
         unclosed.keys().cloned().collect()
     }
 
-    fn set_timer(&self, state: &mut State, chore: Chore, wanted: Timer) {
-        let old = state.timers.get(&chore);
+    fn set_timer(&self, state: &mut State, task: Task, wanted: Timer) {
+        let old = state.timers.get(&task);
         let latest = old.map_or(wanted.latest, |old| old.latest.min(wanted.latest));
         let due = wanted.due.min(latest);
         if old.is_none_or(|old| due < old.due) {
-            self.has_news.notify_one();
+            self.has_work.notify_one();
         }
-        state.timers.insert(chore, Timer { due, latest });
+        state.timers.insert(task, Timer { due, latest });
     }
 }
 
 impl State {
-    fn take_due(&mut self) -> Mail {
+    fn take_due(&mut self) -> DueWork {
         let now = Instant::now();
-        let chores = self
+        let tasks = self
             .timers
             .extract_if(|_, timer| timer.due <= now)
-            .map(|(chore, _)| chore)
+            .map(|(task, _)| task)
             .collect();
-        Mail {
-            chores,
-            ..std::mem::take(&mut self.mail)
+        DueWork {
+            tasks,
+            ..std::mem::take(&mut self.immediate)
         }
     }
 }
@@ -237,19 +261,19 @@ mod tests {
     #[test]
     fn an_event_waits_for_quiet_and_holds_nothing_else_up() {
         let inbox = Inbox::new(HOUR);
-        inbox.post_when_quiet(Chore::Folder("ann".into()));
-        inbox.post_now(Chore::Problems);
-        assert_eq!(inbox.wait().chores, [Chore::Problems].into());
+        inbox.post_when_quiet(Task::Folder("ann".into()));
+        inbox.post_now(Task::Problems);
+        assert_eq!(inbox.wait().tasks, [Task::Problems].into());
         assert!(inbox.is_settling());
     }
 
     #[test]
     fn what_is_due_cannot_be_put_off() {
         let inbox = Inbox::new(HOUR);
-        inbox.post_now(Chore::Scan);
-        inbox.post_after(Chore::Scan, HOUR);
-        inbox.post_when_quiet(Chore::Scan);
-        assert_eq!(inbox.take().chores, [Chore::Scan].into());
-        assert!(inbox.take().chores.is_empty());
+        inbox.post_now(Task::Scan);
+        inbox.post_after(Task::Scan, HOUR);
+        inbox.post_when_quiet(Task::Scan);
+        assert_eq!(inbox.take().tasks, [Task::Scan].into());
+        assert!(inbox.take().tasks.is_empty());
     }
 }

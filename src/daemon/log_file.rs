@@ -1,4 +1,4 @@
-//! The daemon's log file, which never grows past a limit.
+//! The daemon's log file, which is rotated so that it cannot fill the disk.
 
 use std::fs::{self, File};
 use std::io::{self, Write};

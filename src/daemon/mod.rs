@@ -1,7 +1,12 @@
-//! The grading pass, run for ever.
+//! The daemon, which repeats the grading pass whenever something changes.
 //!
-//! Events, signals and timers all become chores in one [`inbox`], and one thread, the [`engine`], does them. It
-//! waits for nobody: class files, printing, the pages and the control socket each have their own thread.
+//! The [`watcher`] receives file events, and [`events`] turns them into tasks. Those tasks, and the
+//! ones from signals and timers, wait in one [`inbox`]. A single thread, the [`engine`], does the
+//! tasks that are due and grades the students in its [`backlog`].
+//!
+//! The engine never waits for a client or a terminal. Other threads write the class files
+//! ([`publisher`]), print ([`console`]), serve the web pages ([`viewer`]) and answer other commands
+//! ([`control`]). [`background`] and [`systemd`] run the daemon without a terminal.
 
 mod background;
 mod backlog;
@@ -37,17 +42,20 @@ use crate::config::Config;
 use crate::workspace::{DaemonLock, WriterLock};
 use engine::Engine;
 use health::Health;
-use inbox::{Chore, Inbox};
+use inbox::{Inbox, Task};
 
-/// A stop that takes longer than this is cut short, which loses nothing.
+/// How long the engine has to stop after a signal, before the process exits regardless. Exiting
+/// early loses nothing, because attempts are stored in transactions.
 const STOP_GRACE: Duration = Duration::from_secs(3);
 
-/// Returns when a signal stops it, and the process should then end.
+/// Runs the daemon until a signal stops it. The caller should then end the process, which is what
+/// releases the locks.
 pub fn run(config: Config, console: &Console, viewer: Arc<dyn Viewer>) -> Result<()> {
     let inbox = Arc::new(Inbox::new(config.settle));
     forward_signals(inbox.clone())?;
     let state = config.paths.state.clone();
-    // Both locks are held to the very end, so that a next daemon finds the port free and no thread writing.
+    // Both locks are leaked, so that they are held until the process ends. The next daemon then
+    // cannot start while this one still has a port open or a thread writing.
     std::mem::forget(DaemonLock::take(&state)?);
     let health = Arc::new(Health::new(console.log_file.as_deref()));
     let _socket = control::serve(&state, inbox.clone(), health.clone())?;
@@ -56,14 +64,15 @@ pub fn run(config: Config, console: &Console, viewer: Arc<dyn Viewer>) -> Result
     Engine::open(config, writer, inbox, health, console.clone(), viewer)?.run()
 }
 
+/// Turns SIGHUP into a full scan, and SIGTERM or SIGINT into a stop.
 fn forward_signals(inbox: Arc<Inbox>) -> Result<()> {
     let mut signals =
         Signals::new([SIGTERM, SIGINT, SIGHUP]).context("cannot listen for signals")?;
     spawn("signals", move || {
         for _ in signals.forever().take_while(|signal| *signal == SIGHUP) {
-            inbox.post_now(Chore::Scan);
+            inbox.post_now(Task::Scan);
         }
-        inbox.post_now(Chore::Stop);
+        inbox.post_now(Task::Stop);
         std::thread::sleep(STOP_GRACE);
         std::process::exit(0);
     })

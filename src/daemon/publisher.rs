@@ -1,8 +1,8 @@
-//! Writes the class files and tells the viewer, on a thread of its own. That work grows with the size of the class, and
-//! no student's report should wait for it.
+//! Writes the class files, such as `grades.csv`, and updates the dashboard, on a thread of its own.
+//! That work grows with the size of the class, and no student's report should wait for it.
 //!
-//! This is not a job for the background pool, because the engine wants no result from it, and must sometimes write the
-//! same files itself, at once.
+//! The work is not a job for the background pool, because the engine needs no result from it, and
+//! must sometimes write the same files itself without delay.
 
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex, mpsc};
@@ -20,7 +20,8 @@ use crate::report::text;
 use crate::runner::catch_panic;
 use crate::workspace::{RenderCache, lock};
 
-/// After a write the thread rests for this many times as long as the write took, to leave the processor to grading.
+/// After a write the thread rests for this many times as long as the write took, to leave the
+/// processor to grading.
 const REST_FACTOR: u32 = 4;
 const MAX_REST: Duration = Duration::from_millis(700);
 
@@ -32,8 +33,8 @@ pub struct Publisher {
 struct Shared {
     /// The snapshot that is waiting to be written. A newer one replaces it.
     latest: Mutex<Option<ClassSnapshot>>,
-    /// The notices that the console has already shown. This lock is held for the whole of a write, so that an older
-    /// snapshot never overwrites a newer one.
+    /// The notices that the console has already shown. This lock is held for the whole of a write,
+    /// so that an older snapshot never overwrites a newer one.
     printed: Mutex<HashSet<Notice>>,
     render_cache: Arc<RenderCache>,
     health: Arc<Health>,
@@ -74,18 +75,21 @@ impl Publisher {
         Ok(publisher)
     }
 
+    /// Hands the snapshot to the publisher's thread, and returns without waiting.
     pub fn publish_soon(&self, snapshot: ClassSnapshot) {
         *lock(&self.shared.latest) = Some(snapshot);
         _ = self.wake.try_send(());
     }
 
+    /// Writes the snapshot on the calling thread.
     pub fn publish_now(&self, snapshot: ClassSnapshot) -> Result<()> {
         self.shared.write(Some(snapshot))
     }
 }
 
 impl Shared {
-    /// Writes `newest`, or else the snapshot that is waiting. Either way, no snapshot is left waiting.
+    /// Writes `newest`, or else the snapshot that is waiting. Either way, no snapshot is left
+    /// waiting.
     fn write(&self, newest: Option<ClassSnapshot>) -> Result<()> {
         let mut printed = lock(&self.printed);
         let Some(snapshot) = newest.or(lock(&self.latest).take()).map(Arc::new) else {

@@ -1,4 +1,4 @@
-//! Reloads `config.toml`. The last good settings stand while it is broken.
+//! Reloads `config.toml`. While the file has a fault, the daemon keeps its last good settings.
 
 use crate::config::{Config, MAX_SETTINGS_BYTES};
 use crate::model::Notice;
@@ -7,13 +7,16 @@ use crate::workspace::{ReadRules, Snapshot, Wait, read_trusted};
 pub enum Reloaded {
     Same,
     Changed(Box<Config>),
+    /// The file has a fault, or a change that cannot be applied while the daemon runs.
     Broken(Notice),
+    /// The file is not ready to be read, for example because an editor is still writing it.
     Later(Wait),
 }
 
 pub fn reload(current: &Config, rules: &ReadRules) -> Reloaded {
     let paths = &current.paths;
-    // An editor empties the file before it writes, and an empty file is valid.
+    // Wait until the file is completely written. An editor may empty the file before writing it,
+    // and an empty file is valid, so loading it then would reset every setting.
     if let Ok(Snapshot::Later(wait)) = read_trusted(&paths.config, MAX_SETTINGS_BYTES, rules) {
         return Reloaded::Later(wait);
     }

@@ -1,4 +1,5 @@
-//! The unit file, and what a running daemon tells systemd. Without systemd the telling does nothing.
+//! Makes the systemd unit file, and tells systemd how the running daemon is doing. The `tell_`
+//! functions do nothing if systemd did not start the daemon.
 
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
@@ -10,7 +11,8 @@ use sd_notify::NotifyState;
 use crate::config::Paths;
 use crate::workspace::User;
 
-/// Each sign of life during the first pass buys this much more time to start.
+/// How much more time to start the daemon asks for, each time that it makes progress in its first
+/// pass. A large class could otherwise exceed systemd's start timeout.
 const START_EXTENSION_MICROSECONDS: u32 = 120_000_000;
 
 /// Whether what is printed goes into systemd's journal.
@@ -35,12 +37,13 @@ pub fn tell_stopping() {
     _ = sd_notify::notify(&[NotifyState::Stopping]);
 }
 
-/// How often [`tell_alive`] is wanted, if it is.
+/// How often to call [`tell_alive`], or `None` if systemd's watchdog is off.
 pub fn heartbeat() -> Option<Duration> {
     sd_notify::watchdog_enabled().map(|limit| limit / 4)
 }
 
-/// The unit file for a workspace. The service runs as whoever owns the history, even if this is called under `sudo`.
+/// The unit file for a workspace. The service runs as the owner of the state folder, or of the
+/// workspace if there is no state folder yet, even if this is called under `sudo`.
 pub fn unit(binary: &Path, paths: &Paths) -> std::io::Result<String> {
     let owned = paths
         .state
@@ -58,7 +61,9 @@ fn unit_for_user(binary: &Path, paths: &Paths, user: &str) -> String {
     };
     let mut needed = vec![paths.workspace.clone()];
     needed.extend(outside().map(|(_, folder)| folder.to_owned()));
-    // The service may write only inside these, so it could not make one. The `+` runs a command outside those limits.
+    // The service may write only inside the folders that the unit lists, so it cannot create one of
+    // those folders itself. An `ExecStartPre` line creates each missing one, and its `+` exempts
+    // the command from the service's restrictions.
     let unmade =
         outside().filter(|(key, folder)| matches!(*key, "results" | "state") && !folder.exists());
     let make = unmade.map(|(_, folder)| {
@@ -96,7 +101,8 @@ fn unit_for_user(binary: &Path, paths: &Paths, user: &str) -> String {
     )
 }
 
-/// One word, in which systemd expands no specifier.
+/// Quotes a path as one word of a unit file, with `prefix` inside the quotes. `%` is doubled, so
+/// that systemd does not expand it as a specifier.
 fn quoted(prefix: &str, path: &Path) -> String {
     let mut word = format!("\"{prefix}");
     for chunk in path.as_os_str().as_bytes().utf8_chunks() {

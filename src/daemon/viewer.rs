@@ -1,10 +1,11 @@
-//! What the daemon knows of whoever serves its pages.
+//! The interface between the daemon and the web server. `web` implements [`Viewer`], so that the
+//! daemon does not depend on `web`.
 
 use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::inbox::{HandIn, Inbox};
+use super::inbox::{Inbox, QueuedUpload};
 use crate::config::Config;
 use crate::intake::CheckedUpload;
 use crate::judge::{Course, OwnReport, StoredUpload};
@@ -19,38 +20,43 @@ pub struct ClassSnapshot {
     pub feed: Vec<News>,
 }
 
-/// Where each site is served. `None` if it is off, and an `Err` if it could not start.
+/// The address of each site. It is `Ok(None)` if the site is turned off, and an `Err` if the site
+/// could not start.
 pub struct Addresses {
     pub dashboard: Result<Option<String>>,
     pub portal: Result<Option<String>>,
 }
 
-/// No call may wait on a client.
+/// Shows results on the dashboard and the portal. No method may wait for a web client, since that
+/// would hold up grading.
 pub trait Viewer: Send + Sync {
     /// Starts, moves or stops the sites to fit the settings.
     fn configure(&self, config: &Config, upload_sender: &UploadSender) -> Addresses;
 
-    /// For the teacher. It comes with the class files, and so up to two seconds after a change.
+    /// Updates the teacher's dashboard. This is called when the class files are written, which is
+    /// up to two seconds after a change.
     fn show_class(&self, snapshot: Arc<ClassSnapshot>);
 
-    /// For the students, at once. `reports` are those that have just been made.
+    /// Updates the students' portal, straight after grading. `reports` holds only the reports that
+    /// have just been made.
     fn show_reports(&self, course: &Course, reports: Vec<OwnReport>);
 
-    /// A link to try, if this is still the example's class.
+    /// A student's link for a new user to try, if the class is still the one that `init` made.
     fn sample_link(&self, course: &Course) -> Option<String>;
 }
 
 /// The engine's answer to an upload.
 pub type Receipt = Result<StoredUpload, UploadRefusal>;
 
-/// Takes uploads to the engine.
+/// Lets the portal send uploads to the engine.
 #[derive(Clone)]
 pub struct UploadSender(pub(super) Arc<Inbox>);
 
 impl UploadSender {
-    /// `reply` is dropped uncalled if the daemon stops first.
+    /// Queues an upload. The engine calls `reply` with the receipt. If the daemon stops first,
+    /// `reply` is never called.
     pub fn hand_in(&self, upload: CheckedUpload, reply: impl FnOnce(Receipt) + Send + 'static) {
-        self.0.post_hand_in(HandIn {
+        self.0.post_upload(QueuedUpload {
             upload,
             reply: Box::new(reply),
         });

@@ -1,4 +1,5 @@
-//! A writer that never blocks. Another thread does the real writing, and text is dropped if that thread falls behind.
+//! A writer that never blocks. Another thread does the real writing, and text is dropped if that
+//! thread falls behind.
 
 use std::io::{self, Write};
 use std::sync::mpsc::{self, SyncSender};

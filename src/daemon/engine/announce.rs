@@ -1,4 +1,5 @@
-//! What the engine tells the world: new verdicts, the class files, and its own state.
+//! Reports what the engine has done: prints new verdicts, publishes the class files, and updates
+//! the daemon's status.
 
 use std::time::Duration;
 
@@ -6,22 +7,25 @@ use anyhow::Result;
 
 use super::Engine;
 use crate::daemon::health::{Status, WatchMode};
-use crate::daemon::inbox::Chore;
+use crate::daemon::inbox::Task;
 use crate::daemon::{Addresses, ClassSnapshot, UploadSender, systemd};
 use crate::model::Notice;
 use crate::report::{Class, News, text};
 
-/// While files keep arriving, news is gathered for this long, so that a large batch is summed up.
-const GATHERING: Duration = Duration::from_millis(700);
+/// While files keep arriving, news is held back for up to this long, so that a large batch is
+/// printed as one summary.
+const MAX_NEWS_DELAY: Duration = Duration::from_millis(700);
+/// How many of the latest verdicts the dashboard's feed shows.
 const FEED_LENGTH: usize = 30;
 
 #[derive(Default)]
 pub struct Announcements {
     unprinted: Vec<News>,
     feed: Vec<News>,
-    /// Whether every student has been graded once. Class files written before that would leave some out.
-    pub is_open: bool,
-    /// Whether the first scan is over, well or badly.
+    /// Whether the class files may be written. They would leave students out if they were written
+    /// before everyone had been graded once.
+    pub can_publish_class: bool,
+    /// Whether the first scan is over, with or without a fault.
     pub is_ready: bool,
 }
 
@@ -36,29 +40,32 @@ impl Announcements {
 }
 
 impl Engine {
+    /// Updates the status, and then prints the news and publishes the class. While more grading is
+    /// expected, printing and publishing are put off, unless `is_overdue` says that they have
+    /// waited long enough.
     pub(super) fn announce(&mut self, is_overdue: bool) {
         let queued_runs = self.judge.queued_runs();
         self.health.update(|status| {
-            (status.queued_students, status.queued_runs) = (self.backlog.len(), queued_runs);
-            (status.mode, status.scan_seconds) = (
-                self.watcher.mode(),
-                self.watcher.scan_interval(self.config()).as_secs(),
-            );
+            status.queued_students = self.backlog.len();
+            status.queued_runs = queued_runs;
+            status.mode = self.watcher.mode();
+            status.scan_seconds = self.watcher.scan_interval(self.config()).as_secs();
         });
         if !is_overdue && (!self.backlog.is_empty() || self.inbox.is_settling()) {
-            return self.inbox.post_after(Chore::Announce, GATHERING);
+            return self.inbox.post_after(Task::Announce, MAX_NEWS_DELAY);
         }
-        self.inbox.withdraw(&Chore::Announce);
+        self.inbox.withdraw(&Task::Announce);
         self.print_news();
-        if self.announcements.is_open {
+        if self.announcements.can_publish_class {
             self.publisher
                 .publish_soon(self.snapshot(self.health.fault()));
         }
     }
 
-    /// A scan that met no fault shows that any earlier one is over.
+    /// Reports a full scan that met no fault, which shows that any earlier fault is over. After the
+    /// first such scan, the standings of the class are printed.
     pub(super) fn announce_clean_scan(&mut self) -> Result<()> {
-        let is_first = !std::mem::replace(&mut self.announcements.is_open, true);
+        let is_first = !std::mem::replace(&mut self.announcements.can_publish_class, true);
         if is_first || self.health.fault().is_some() {
             let class = self.publish_now(None)?;
             if is_first {
@@ -71,19 +78,18 @@ impl Engine {
         Ok(())
     }
 
+    /// Tells the teacher, `status` and systemd that the daemon is ready. Later calls do nothing.
     pub(super) fn announce_ready(&mut self) {
         if std::mem::replace(&mut self.announcements.is_ready, true) {
             return;
         }
         self.announce(true);
-        let (paths, how) = (
-            &self.config().paths,
-            if self.watcher.mode() == WatchMode::Scans {
-                "scanning"
-            } else {
-                "watching"
-            },
-        );
+        let paths = &self.config().paths;
+        let how = if self.watcher.mode() == WatchMode::Scans {
+            "scanning"
+        } else {
+            "watching"
+        };
         tracing::info!(
             "{how} {}/ and {}/",
             paths.shown(&paths.problems),
@@ -96,6 +102,7 @@ impl Engine {
         systemd::tell_ready();
     }
 
+    /// Prints the news, writes the class files on this thread, and returns the class.
     pub(super) fn publish_now(&mut self, fault: Option<String>) -> Result<Class> {
         self.print_news();
         let snapshot = self.snapshot(fault);
@@ -103,15 +110,14 @@ impl Engine {
         self.publisher.publish_now(snapshot).map(|()| class)
     }
 
-    /// A busy port is tried again with each scan.
+    /// Starts, moves or stops the dashboard and the portal to match the settings. Every full scan
+    /// calls this, so a site whose port was busy is tried again.
     pub(super) fn configure_viewer(&mut self) {
         let Addresses { dashboard, portal } = self
             .viewer
             .configure(self.config(), &UploadSender(self.inbox.clone()));
-        let (settings, before) = (
-            self.config().paths.shown(&self.config().paths.config),
-            self.health.status(),
-        );
+        let settings = self.config().paths.shown(&self.config().paths.config);
+        let before = self.health.status();
         let faults = [&dashboard, &portal]
             .into_iter()
             .filter_map(|outcome| outcome.as_ref().err());
@@ -127,14 +133,16 @@ impl Engine {
         }
     }
 
-    pub(super) fn sign_off(&mut self) {
+    /// Saves the finished work and writes the class files for the last time, before the daemon
+    /// stops.
+    pub(super) fn shut_down(&mut self) {
         systemd::tell_stopping();
-        if self.announcements.is_open && self.judge.course().store.is_in_place() {
+        if self.announcements.can_publish_class && self.judge.course().store.is_in_place() {
             let outcome = self
                 .publish_now(self.health.fault())
                 .and_then(|_| self.judge.save_render_cache());
             let outcome = self.judge.save_runs().and(outcome);
-            self.check(outcome);
+            self.record_if_failed(outcome);
         }
         self.print_news();
         tracing::info!("stopped");
@@ -154,6 +162,7 @@ impl Engine {
             log_file,
             ..
         } = self.health.status();
+        // The sample link lets anyone act as that student, so it is kept out of logs.
         let is_logged = log_file.is_some() || systemd::is_journalled();
         let sample = portal
             .as_ref()
@@ -169,12 +178,14 @@ impl Engine {
         self.console.print(lines.into_iter().flatten().collect());
     }
 
+    /// The class as it is now, with the daemon's own notices added.
     fn snapshot(&self, fault: Option<String>) -> ClassSnapshot {
-        let (mut class, paths) = (self.judge.class(), &self.config().paths);
+        let mut class = self.judge.class();
+        let paths = &self.config().paths;
         let fault = fault.map(|fault| {
             Notice::error(
                 paths.shown(&paths.results),
-                format!("these may be out of date: {fault}"),
+                format!("these results may be out of date: {fault}"),
             )
         });
         let own = [fault, self.settings_fault.clone(), self.watcher.notice()];

@@ -1,4 +1,9 @@
-//! The one thread that grades. Each turn does the chores that are due, and then one batch of students.
+//! The engine: the one thread that grades.
+//!
+//! The engine works in turns. Each turn does the tasks that are due, stores the waiting uploads
+//! ([`uploads`]), and grades one batch of students. It then answers the commands that are waiting
+//! for results ([`catch_up`]), and reports what is new ([`announce`]). Grading only a batch at a
+//! time lets new work be noticed during a scan of a large class.
 
 mod announce;
 mod catch_up;
@@ -14,7 +19,7 @@ use jiff::Timestamp;
 use super::backlog::Backlog;
 use super::console::Console;
 use super::health::Health;
-use super::inbox::{Chore, Inbox, Mail};
+use super::inbox::{DueWork, Inbox, Task};
 use super::publisher::Publisher;
 use super::settings::{self, Reloaded};
 use super::watcher::Watcher;
@@ -27,13 +32,19 @@ use crate::workspace::{Pace, ReadRules, Wait, WriterLock};
 use announce::Announcements;
 use catch_up::Waiter;
 
-/// For the problems to be read. Past it, students are graded against them as they were.
+/// How long a turn waits for `problems/` to be read. If reading takes longer, it goes on in the
+/// background, and students are graded against the previous problems meanwhile.
 const PROBLEM_SCAN_TIMEOUT: Duration = Duration::from_millis(50);
-/// Files put in place just before the start should make the first pass.
+/// The first scan waits for the settle time, but no longer than this. The wait lets files that were
+/// saved just before the start settle, so that the first pass includes them.
 const MAX_START_DELAY: Duration = Duration::from_millis(250);
-/// The clock may be set meanwhile.
+/// The longest wait before checking whether a problem has opened. Timers do not follow the wall
+/// clock, which may be adjusted during a long wait.
 const LONGEST_SLEEP: Duration = Duration::from_secs(3600);
+/// How soon after a fault everything is scanned again.
 const FAULT_RETRY: Duration = Duration::from_secs(2);
+/// The first delay before looking again at a file that was not ready. The delay doubles with each
+/// try, up to [`SLOWEST_RETRY`].
 const FIRST_RETRY: Duration = Duration::from_millis(25);
 const SLOWEST_RETRY: Duration = Duration::from_secs(5);
 
@@ -48,18 +59,23 @@ pub struct Engine {
     backlog: Backlog,
     announcements: Announcements,
     waiters: Vec<Waiter>,
-    /// The last delay of each chore that found a file not ready.
-    retries: HashMap<Chore, Duration>,
-    scan: Scan,
+    /// The latest retry delay of each task that found a file not ready to be read.
+    retries: HashMap<Task, Duration>,
+    scan: ScanState,
+    /// The notice about `config.toml`, while the file cannot be used.
     settings_fault: Option<Notice>,
+    /// A notice for each site that could not start.
     viewer_faults: Vec<Notice>,
 }
 
-/// How the current look at everything is going.
+/// How the current full scan is going.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Scan {
-    None,
+enum ScanState {
+    /// No full scan is under way.
+    Idle,
+    /// A full scan is under way, and has met no fault so far.
     Clean,
+    /// A full scan is under way, and has met a fault.
     Faulty,
 }
 
@@ -73,10 +89,10 @@ impl Engine {
         viewer: Arc<dyn Viewer>,
     ) -> Result<Self> {
         let watcher = Watcher::start(&config, &inbox);
-        inbox.post_after(Chore::Scan, config.settle.min(MAX_START_DELAY));
+        inbox.post_after(Task::Scan, config.settle.min(MAX_START_DELAY));
         let runs_inbox = inbox.clone();
         let judge = Judge::open(config, writer, Depth::Explanations, move || {
-            runs_inbox.post_now(Chore::Wake)
+            runs_inbox.post_now(Task::Wake)
         })?;
         judge.course().store.check_integrity()?;
         Ok(Self {
@@ -97,21 +113,22 @@ impl Engine {
             announcements: Announcements::default(),
             waiters: Vec::new(),
             retries: HashMap::new(),
-            scan: Scan::None,
+            scan: ScanState::Idle,
             settings_fault: None,
             viewer_faults: Vec::new(),
         })
     }
 
+    /// Takes turns until a stop is requested. Fails if the database is moved or removed.
     pub fn run(mut self) -> Result<()> {
         loop {
-            let mail = if self.backlog.is_empty() {
+            let work = if self.backlog.is_empty() {
                 self.inbox.wait()
             } else {
                 self.inbox.take()
             };
-            if mail.chores.contains(&Chore::Stop) {
-                self.sign_off();
+            if work.tasks.contains(&Task::Stop) {
+                self.shut_down();
                 return Ok(());
             }
             ensure!(
@@ -119,39 +136,41 @@ impl Engine {
                 "the database in {} was moved or removed while in use, so new attempts would be lost. Put it back, and start again.",
                 self.config().paths.state.display()
             );
-            self.turn(mail);
+            self.turn(work);
         }
     }
 
-    fn turn(&mut self, mut mail: Mail) {
-        self.show_life();
-        self.check(mail.fault.take().map_or(Ok(()), Err));
-        if !mail.catch_ups.is_empty() {
-            self.catch_up(std::mem::take(&mut mail.catch_ups));
+    fn turn(&mut self, mut work: DueWork) {
+        self.send_heartbeat();
+        self.record_if_failed(work.fault.take().map_or(Ok(()), Err));
+        if !work.catch_ups.is_empty() {
+            self.catch_up(std::mem::take(&mut work.catch_ups));
         }
         let rules = self.read_rules();
-        let outcome = self.do_chores(&mail, &rules);
-        self.check(outcome);
-        self.take_uploads(std::mem::take(&mut mail.hand_ins), &rules);
+        let outcome = self.do_tasks(&work, &rules);
+        self.record_if_failed(outcome);
+        self.take_uploads(std::mem::take(&mut work.uploads), &rules);
         let batch = self.backlog.next_batch();
         let outcome = self.grade(&batch, &rules);
-        self.check(outcome);
-        // The first class files must leave nobody out.
-        let awaits_large_files = !self.announcements.is_open
+        self.record_if_failed(outcome);
+        // The first scan stays open until everyone is graded, including students whose large files
+        // are still being read. Otherwise the first class files would leave them out.
+        let awaits_large_files = !self.announcements.can_publish_class
             && !self.judge.has_graded_everyone()
             && (self.judge.has_large_files() || !self.backlog.is_empty());
-        if self.scan != Scan::None && self.backlog.sweep.is_empty() && !awaits_large_files {
+        if self.scan != ScanState::Idle && self.backlog.sweep.is_empty() && !awaits_large_files {
             self.finish_scan();
         }
         self.answer_waiters();
-        self.announce(mail.chores.contains(&Chore::Announce));
+        self.announce(work.tasks.contains(&Task::Announce));
     }
 
-    fn do_chores(&mut self, mail: &Mail, rules: &ReadRules) -> Result<()> {
-        let is_due = |chore| mail.chores.contains(&chore);
+    /// Does the tasks that are due, and adds the students who need grading to the backlog.
+    fn do_tasks(&mut self, work: &DueWork, rules: &ReadRules) -> Result<()> {
+        let is_due = |task| work.tasks.contains(&task);
         let folders = || {
-            mail.chores.iter().filter_map(|chore| {
-                if let Chore::Folder(name) = chore {
+            work.tasks.iter().filter_map(|task| {
+                if let Task::Folder(name) = task {
                     Some(name)
                 } else {
                     None
@@ -160,59 +179,58 @@ impl Engine {
         };
         self.backlog
             .arrivals
-            .add(mail.chores.iter().filter_map(|chore| match chore {
-                Chore::Student(student) => Some(student.clone()),
+            .add(work.tasks.iter().filter_map(|task| match task {
+                Task::Student(student) => Some(student.clone()),
                 _ => None,
             }));
-        if is_due(Chore::Rewatch) {
+        if is_due(Task::RestartWatcher) {
             self.watcher = Watcher::start(self.config(), &self.inbox);
         }
-        let has_new_settings = is_due(Chore::Settings) && self.reload_settings(rules);
-        // Before the first scan no case is known, and there is nothing to grade a student against.
-        let is_first = !self.announcements.is_open && self.scan == Scan::None;
-        if is_first || has_new_settings || is_due(Chore::Scan) || is_due(Chore::Rewatch) {
-            self.begin_scan(
-                rules,
-                if is_first || has_new_settings {
-                    Duration::MAX
-                } else {
-                    PROBLEM_SCAN_TIMEOUT
-                },
-            )?;
-        // A file that follows a new case closely is judged against that case.
-        } else if is_due(Chore::Problems)
-            || is_due(Chore::Opening)
-            || folders().next().is_some() && self.inbox.withdraw(&Chore::Problems)
+        let has_new_settings = is_due(Task::Settings) && self.reload_settings(rules);
+        // Whatever task comes first starts a full scan. Until then no case is known, so there would
+        // be nothing to grade a student against.
+        let is_first = !self.announcements.can_publish_class && self.scan == ScanState::Idle;
+        if is_first || has_new_settings || is_due(Task::Scan) || is_due(Task::RestartWatcher) {
+            let timeout = if is_first || has_new_settings {
+                Duration::MAX
+            } else {
+                PROBLEM_SCAN_TIMEOUT
+            };
+            self.begin_scan(rules, timeout)?;
+        } else if is_due(Task::Problems)
+            || is_due(Task::ProblemOpens)
+            || folders().next().is_some() && self.inbox.withdraw(&Task::Problems)
         {
+            // If a student's folder is due while a change to the problems is still settling, the
+            // problems are read early. A file that arrives just after a new case is then judged
+            // against that case.
             self.scan_problems(rules, PROBLEM_SCAN_TIMEOUT)?;
-        } else if is_due(Chore::ClassList)
+        } else if is_due(Task::ClassList)
             || folders().any(|name| self.judge.course().enrolment.owner_of(name).is_none())
         {
             self.backlog.arrivals.add(self.judge.enrol(rules)?);
-            self.retry(Chore::ClassList, self.judge.course().enrolment.wait);
+            self.retry(Task::ClassList, self.judge.course().enrolment.wait);
         }
         let enrolment = &self.judge.course().enrolment;
         self.backlog
             .arrivals
             .add(folders().filter_map(|name| enrolment.owner_of(name).cloned()));
-        // In every turn, as the one that finished work woke may have ended in a fault before this.
+        // Collect finished background work on every turn. The turn that was woken for it may have
+        // failed before it got here.
         let changed = self.judge.collect()?;
         self.backlog.arrivals.add(changed.students.iter().cloned());
-        self.take_up(changed);
+        self.apply_problem_changes(changed);
         Ok(())
     }
 
-    /// Says whether they changed.
+    /// Reloads `config.toml`, and returns true if any setting changed.
     fn reload_settings(&mut self, rules: &ReadRules) -> bool {
         let reloaded = settings::reload(self.config(), rules);
-        self.retry(
-            Chore::Settings,
-            if let Reloaded::Later(wait) = reloaded {
-                Some(wait)
-            } else {
-                None
-            },
-        );
+        let wait = match reloaded {
+            Reloaded::Later(wait) => Some(wait),
+            _ => None,
+        };
+        self.retry(Task::Settings, wait);
         match reloaded {
             Reloaded::Later(_) => {}
             Reloaded::Same => self.settings_fault = None,
@@ -229,9 +247,11 @@ impl Engine {
         false
     }
 
+    /// Starts a full scan: reloads the settings, reads the problems, and queues every student.
+    /// `timeout` limits the wait for the problems.
     fn begin_scan(&mut self, rules: &ReadRules, timeout: Duration) -> Result<()> {
-        self.inbox.withdraw(&Chore::Scan);
-        self.scan = Scan::Clean;
+        self.inbox.withdraw(&Task::Scan);
+        self.scan = ScanState::Clean;
         if !self.reload_settings(rules) && self.watcher.is_stale() {
             self.watcher = Watcher::start(self.config(), &self.inbox);
         }
@@ -242,33 +262,36 @@ impl Engine {
         Ok(())
     }
 
+    /// Ends the full scan, and schedules the next one.
     fn finish_scan(&mut self) {
-        if std::mem::replace(&mut self.scan, Scan::None) == Scan::Clean {
+        if std::mem::replace(&mut self.scan, ScanState::Idle) == ScanState::Clean {
             let outcome = self.announce_clean_scan();
-            self.check(outcome);
+            self.record_if_failed(outcome);
         }
-        // Even if reports cannot be written, the dashboard and `status` can show the class.
-        self.announcements.is_open |= self.judge.has_graded_everyone();
+        // Allow publishing even after a fault. If reports cannot be written, the dashboard and
+        // `status` can still show the class.
+        self.announcements.can_publish_class |= self.judge.has_graded_everyone();
         self.announce_ready();
         self.inbox
-            .post_after(Chore::Scan, self.watcher.scan_interval(self.config()));
+            .post_after(Task::Scan, self.watcher.scan_interval(self.config()));
     }
 
     fn scan_problems(&mut self, rules: &ReadRules, timeout: Duration) -> Result<()> {
         let changed = self.judge.scan_problems(rules, timeout)?;
         self.backlog.sweep.add(changed.students.iter().cloned());
-        self.take_up(changed);
-        self.retry(Chore::ClassList, self.judge.course().enrolment.wait);
+        self.apply_problem_changes(changed);
+        self.retry(Task::ClassList, self.judge.course().enrolment.wait);
         Ok(())
     }
 
-    /// Acts on a problem scan that has ended.
-    fn take_up(&mut self, changed: Changed) {
+    /// Acts on changes to the problems: prints the new answers, queues the students affected, and
+    /// sets a timer for the next problem to open.
+    fn apply_problem_changes(&mut self, changed: Changed) {
         self.console
             .print(text::new_answers(&changed.new_answers, self.console.ink));
         self.backlog.sweep.add(changed.whole_class);
         if changed.has_new_catalog {
-            self.retry(Chore::Problems, self.judge.course().catalog.wait);
+            self.retry(Task::Problems, self.judge.course().catalog.wait);
             if let Some(next) = self
                 .judge
                 .course()
@@ -280,11 +303,13 @@ impl Engine {
                 let left =
                     Duration::try_from(next.duration_since(Timestamp::now())).unwrap_or_default();
                 self.inbox
-                    .post_after(Chore::Opening, left.min(LONGEST_SLEEP));
+                    .post_after(Task::ProblemOpens, left.min(LONGEST_SLEEP));
             }
         }
     }
 
+    /// Grades the students and passes on their news and reports. A student with a file that was not
+    /// ready is scheduled for a retry.
     fn grade(&mut self, students: &[StudentId], rules: &ReadRules) -> Result<()> {
         let graded = if students.is_empty() {
             Ok(Graded::default())
@@ -299,7 +324,7 @@ impl Engine {
              }| {
                 for student in students {
                     self.retry(
-                        Chore::Student(student.clone()),
+                        Task::Student(student.clone()),
                         waiting.get(student).copied(),
                     );
                 }
@@ -317,43 +342,47 @@ impl Engine {
         outcome.and_then(|()| self.judge.take_write_fault())
     }
 
-    /// An event usually comes first. This is for when none does.
-    fn retry(&mut self, chore: Chore, wait: Option<Wait>) {
+    /// Schedules the task again if it found a file not ready, with a longer delay each time. If
+    /// `wait` is `None`, the delay is reset. A file event usually prompts another look sooner; the
+    /// retry is for when no event comes.
+    fn retry(&mut self, task: Task, wait: Option<Wait>) {
         match wait {
-            None => _ = self.retries.remove(&chore),
+            None => _ = self.retries.remove(&task),
 
             Some(_) => {
                 let delay = self
                     .retries
-                    .get(&chore)
+                    .get(&task)
                     .map_or(FIRST_RETRY, |last| (*last * 2).min(SLOWEST_RETRY));
-                self.retries.insert(chore.clone(), delay);
-                self.inbox
-                    .post_after(chore, delay.max(self.config().settle));
+                self.retries.insert(task.clone(), delay);
+                self.inbox.post_after(task, delay.max(self.config().settle));
             }
         }
     }
 
-    /// Whatever a fault left undone, the next scan does.
-    fn check(&mut self, outcome: Result<()>) {
+    /// If the outcome is a fault, records it and schedules a full scan, which will redo whatever
+    /// the fault left undone.
+    fn record_if_failed(&mut self, outcome: Result<()>) {
         if let Err(fault) = outcome {
             self.health.record_fault(format!("{fault:#}"));
-            self.scan = if self.scan == Scan::None {
-                Scan::None
+            self.scan = if self.scan == ScanState::Idle {
+                ScanState::Idle
             } else {
-                Scan::Faulty
+                ScanState::Faulty
             };
-            self.inbox.post_after(Chore::Scan, FAULT_RETRY);
+            self.inbox.post_after(Task::Scan, FAULT_RETRY);
         }
     }
 
-    fn show_life(&self) {
+    /// Tells systemd that the daemon is making progress, and makes sure that another turn comes in
+    /// time for the next heartbeat.
+    fn send_heartbeat(&self) {
         if !self.announcements.is_ready {
             systemd::tell_starting();
         }
         if let Some(interval) = systemd::heartbeat() {
             systemd::tell_alive();
-            self.inbox.post_after(Chore::Wake, interval);
+            self.inbox.post_after(Task::Wake, interval);
         }
     }
 
@@ -377,7 +406,7 @@ mod tests {
     use crate::workspace::write_new;
 
     #[test]
-    fn a_chore_before_the_first_scan_grades_nobody_against_no_cases() {
+    fn a_task_before_the_first_scan_loads_the_cases_before_grading() {
         let folder = tempfile::tempdir().unwrap();
         let grid = "SSSSS\n".repeat(5);
         for (path, content) in [
@@ -389,10 +418,8 @@ mod tests {
         }
         let config = Config::load(&folder.path().join("config.toml")).unwrap();
         let writer = Arc::new(WriterLock::wait_for(&config.paths.state).unwrap());
-        let (inbox, (console, _flush)) = (
-            Arc::new(Inbox::new(config.settle)),
-            Console::in_log_file(&config.paths.state).unwrap(),
-        );
+        let inbox = Arc::new(Inbox::new(config.settle));
+        let (console, _flush) = Console::in_log_file(&config.paths.state).unwrap();
         let mut engine = Engine::open(
             config,
             writer,
@@ -402,9 +429,9 @@ mod tests {
             Arc::new(NoViewer),
         )
         .unwrap();
-        engine.turn(Mail {
-            chores: [Chore::ClassList].into(),
-            ..Mail::default()
+        engine.turn(DueWork {
+            tasks: [Task::ClassList].into(),
+            ..DueWork::default()
         });
         assert_eq!(engine.judge.class().students[0].points().as_f64(), 100.0);
     }

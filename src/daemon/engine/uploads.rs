@@ -1,19 +1,20 @@
-//! Stores the uploads that are waiting, grades their students, and only then answers them.
+//! Stores the uploads that are waiting, grades their students, and only then sends the receipts.
 
 use super::Engine;
-use crate::daemon::inbox::HandIn;
+use crate::daemon::inbox::QueuedUpload;
 use crate::judge::BATCH;
 use crate::model::StudentId;
 use crate::workspace::ReadRules;
 
-/// How many uploads share a transaction. Twice a batch keeps two cores busy while their students are graded.
+/// The most uploads that share one transaction. Two batches of students are enough to keep two
+/// cores busy during grading.
 const UPLOADS_AT_ONCE: usize = 2 * BATCH;
 
 impl Engine {
-    pub(super) fn take_uploads(&mut self, hand_ins: Vec<HandIn>, rules: &ReadRules) {
-        let mut hand_ins = hand_ins.into_iter().peekable();
-        while hand_ins.peek().is_some() {
-            let (uploads, replies): (Vec<_>, Vec<_>) = hand_ins
+    pub(super) fn take_uploads(&mut self, queued: Vec<QueuedUpload>, rules: &ReadRules) {
+        let mut queued = queued.into_iter().peekable();
+        while queued.peek().is_some() {
+            let (uploads, replies): (Vec<_>, Vec<_>) = queued
                 .by_ref()
                 .take(UPLOADS_AT_ONCE)
                 .map(|it| (it.upload, it.reply))
@@ -39,10 +40,11 @@ impl Engine {
             {
                 self.read_class_list(&students, rules);
             }
-            // The portal makes the receipts from its own copy of the course, which must be new even if grading fails.
+            // The portal makes the receipts from its own copy of the course. Update that copy now,
+            // in case grading fails before it does so.
             self.viewer.show_reports(self.judge.course(), Vec::new());
             let outcome = self.grade(&students, rules);
-            self.check(outcome);
+            self.record_if_failed(outcome);
             replies
                 .into_iter()
                 .zip(receipts)
@@ -50,7 +52,8 @@ impl Engine {
         }
     }
 
-    /// Reads the class list now, without waiting for an event. `graded_next` need not be added to the backlog.
+    /// Reads the class list now, without waiting for an event, and queues the students who have
+    /// changed. Those in `graded_next` are not queued, as the caller is about to grade them.
     fn read_class_list(&mut self, graded_next: &[StudentId], rules: &ReadRules) {
         let outcome = self.judge.enrol(rules).map(|changed| {
             self.backlog.arrivals.add(
@@ -59,6 +62,6 @@ impl Engine {
                     .filter(|student| !graded_next.contains(student)),
             )
         });
-        self.check(outcome);
+        self.record_if_failed(outcome);
     }
 }
