@@ -1,5 +1,8 @@
-//! The product is the `dropjudge` binary. This library exists for its tests and benchmarks, and promises
-//! nothing. `docs/architecture.md` describes the layers.
+//! dropjudge is a grading daemon for programming courses.
+//!
+//! The product is the `dropjudge` binary. This library exists so that the tests and benchmarks can
+//! call into it, and its API may change in any release. `docs/architecture.md` describes the
+//! layers.
 #![doc(hidden)]
 
 mod check;

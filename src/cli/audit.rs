@@ -1,3 +1,5 @@
+//! `dropjudge audit`: prints how well each problem's cases tell right programs from wrong ones.
+
 use std::fmt::Write;
 use std::path::Path;
 
@@ -16,13 +18,20 @@ use crate::text::{count, list, visible};
 
 const MAX_CASES_LISTED: usize = 5;
 
-/// Run a problem's example programs, and list the known mistakes that its cases fail to catch
+/// Check that a problem's cases catch wrong programs
+///
+/// Lists each known mistake that would still get full marks. Also runs the
+/// problem's example programs, and lists each one whose verdict is not the one that
+/// its folder names. The exit status is 1 if either is found.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  dropjudge audit 1941 --all")]
+#[command(
+    verbatim_doc_comment,
+    after_help = "Example:\n  dropjudge audit 1941 --all"
+)]
 pub struct Args {
-    /// Every problem if absent
+    /// The problem to check [default: every problem]
     problem: Option<String>,
-    /// Also list what is as it should be
+    /// Also list the mistakes that are caught, and the examples that behave as expected
     #[arg(long)]
     all: bool,
 }
@@ -51,7 +60,7 @@ impl Args {
         })?;
         if !has_printed && !has_findings {
             output::print(
-                "Nothing to audit: that takes cases, and a built-in solver, named mistakes or example programs in submissions/accepted/.\n",
+                "Nothing to audit. A problem needs cases, and also a built-in solver, named mistakes, or example programs in its submissions/accepted/.\n",
             )?;
         }
         Ok(Exit::found_if(has_findings))
@@ -141,7 +150,8 @@ impl Args {
     }
 }
 
-/// Names a mistake and those of its forms that survive, and says what would catch it.
+/// Describes a mistake that the cases miss: its code, the forms of it that get full marks, and a
+/// hint at the case to add.
 fn surviving_mistake(forms: &[MistakeTrial], ink: Ink) -> String {
     let suspect = forms[0].suspect;
     let uncaught = forms

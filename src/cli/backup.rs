@@ -1,3 +1,5 @@
+//! `dropjudge backup`: saves the workspace in one archive, and reports what was left out.
+
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -7,10 +9,18 @@ use crate::commands::backup;
 use crate::config::Config;
 use crate::text::{count, list};
 
-/// Save the whole workspace in one file. Works beside a running daemon
+/// Save the whole workspace in one file
+///
+/// The file holds the settings, the roster, the problems, the submissions and the
+/// history of attempts. To restore the workspace, unpack the file anywhere. You
+/// need not stop the daemon first.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  dropjudge backup ../course.tar.gz")]
+#[command(
+    verbatim_doc_comment,
+    after_help = "Example:\n  dropjudge backup ../course.tar.gz"
+)]
 pub struct Args {
+    /// The file to write. It holds every answer, so keep it away from students
     #[arg(value_name = "FILE.tar.gz")]
     file: PathBuf,
 }

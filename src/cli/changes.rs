@@ -1,3 +1,5 @@
+//! `dropjudge changes`: lists the changes of scores, and accepts them if asked to.
+
 use std::path::Path;
 
 use anyhow::Result;
@@ -10,17 +12,22 @@ use crate::report::{json, text};
 
 /// List the changes of scores that need your review, or accept them
 ///
-/// A change needs review if the score was settled, because its deadline had passed or it had been exported, and the
-/// cause was not the student's own attempt. A held change does not happen until you accept it.
+/// A score is settled once its deadline has passed or you have exported it. If a
+/// settled score changes for any reason but the student's own attempt, such as a
+/// corrected answer, the change applies and needs your review.
+///
+/// Some changes, such as those to a frozen problem, are held instead: the old score
+/// stays until you accept the change.
 #[derive(clap::Args)]
 #[command(
+    verbatim_doc_comment,
     after_help = "Examples:\n  dropjudge changes\n  dropjudge changes --problem boggle --accept\n  \
                         dropjudge changes student-b --all"
 )]
 pub struct Args {
-    /// Only this student
+    /// List only this student's changes
     student: Option<String>,
-    /// Only this problem
+    /// List only the changes on this problem
     #[arg(long, value_name = "P")]
     problem: Option<String>,
     /// List every change, oldest first, to see why a grade moved
@@ -86,9 +93,7 @@ impl Args {
             })?;
         }
         if output::errors(class.notices()) {
-            output::warn(
-                "until these errors are mended, some changes may be missing from the list",
-            );
+            output::warn("until these errors are fixed, some changes may be missing from the list");
         }
         Ok(Exit::Fine)
     }

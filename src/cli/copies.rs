@@ -1,3 +1,5 @@
+//! `dropjudge copies`: prints the signs that students have copied from each other.
+
 use std::path::Path;
 
 use anyhow::Result;
@@ -8,13 +10,19 @@ use crate::judge::Depth;
 use crate::problems::Catalog;
 use crate::report::{json, text};
 
-/// List the programs that match, and answers to a classmate's personal cases
+/// List work that may have been copied
+///
+/// Lists the programs that are the same apart from spacing and comments, and the
+/// outputs that answer a classmate's personal cases. No grade is changed.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  dropjudge copies boggle")]
+#[command(
+    verbatim_doc_comment,
+    after_help = "Example:\n  dropjudge copies boggle"
+)]
 pub struct Args {
-    /// Only this problem
+    /// Look only at this problem
     problem: Option<String>,
-    /// Print them as JSON
+    /// Print the list as JSON
     #[arg(long)]
     json: bool,
 }

@@ -1,3 +1,5 @@
+//! `dropjudge doctor`: prints one line for each check of the machine and the workspace.
+
 use std::path::Path;
 
 use anyhow::Result;

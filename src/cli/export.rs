@@ -1,3 +1,6 @@
+//! `dropjudge export`: writes the gradebook or a zip of programs, and warns of anything that may
+//! make the grades wrong.
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -11,33 +14,43 @@ use crate::lms::{Accounts, Export, MAX_SHEET_BYTES};
 use crate::names;
 use crate::text::count;
 
-/// Grade, then print the gradebook, or pack the programs that count
+/// Export the grades for a spreadsheet, Canvas or Moodle, or zip the programs
+///
+/// Grades any new work first. Exported scores count as settled: if one changes
+/// later for any reason but the student's own attempt, `dropjudge changes` lists it
+/// for your review.
 #[derive(clap::Args)]
 #[command(
+    verbatim_doc_comment,
     after_help = "Example:\n  dropjudge export --format moodle --worksheet Grades.csv --problem 1941 > upload.csv"
 )]
 pub struct Args {
+    /// What to export
     #[arg(long, value_enum, default_value_t = Format::Csv)]
     format: Format,
-    /// Only this problem
+    /// Export only this problem. Required with --format sources
     #[arg(long, value_name = "P", required_if_eq("format", "sources"))]
     problem: Option<String>,
-    /// Write to this file instead
+    /// Write to this file instead of standard output. Required with --format sources
     #[arg(long, value_name = "FILE", required_if_eq("format", "sources"))]
     output: Option<PathBuf>,
-    /// For Moodle: the assignment's offline grading worksheet, to fill in
+    /// For Moodle: the assignment's offline grading worksheet. A filled-in copy is exported
     #[arg(long, value_name = "FILE", required_if_eq("format", "moodle"))]
     worksheet: Option<PathBuf>,
-    /// For Moodle: the header of the grade's column, if it cannot be told
+    /// For Moodle: the header of the column for grades, if dropjudge cannot find that column
     #[arg(long, value_name = "HEADER", requires = "worksheet")]
     grade_column: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Format {
+    /// A table of points, for a spreadsheet
     Csv,
+    /// A file to import into Canvas's gradebook
     Canvas,
+    /// Moodle's grading worksheet, with the grades filled in
     Moodle,
+    /// A zip of the programs that count, for a similarity checker such as JPlag
     Sources,
 }
 
@@ -55,7 +68,8 @@ impl Args {
             .transpose()?;
         let mut class = grade::with_progress(config.clone(), Depth::Verdicts)?;
         let course = Course::read(config.clone())?;
-        // A frozen problem has a column even if its folder is gone.
+        // Look among the gradebook's columns first, because a frozen problem keeps its column even
+        // if its folder is gone.
         let find =
             |typed: &str| match names::find_by_name(&class.problems, typed, |it| it.id.as_str()) {
                 Some(column) => Ok(column.id.clone()),
@@ -110,13 +124,15 @@ impl Args {
             .for_each(|warning| output::warn(&warning.message.to_string()));
         if !warnings.is_empty() {
             output::warn(&format!(
-                "`dropjudge grade` lists {} that may bear on these grades",
+                "`dropjudge grade` lists {} that may affect these grades",
                 count(warnings.len(), "warning")
             ));
         }
         let has_errors = output::errors(errors);
         if has_errors {
-            output::warn("these grades may be wrong; mend the errors above before you upload them");
+            output::warn(
+                "these grades may be wrong; fix the errors above before you upload the grades",
+            );
         }
         Ok(Exit::found_if(has_errors))
     }

@@ -1,3 +1,5 @@
+//! `dropjudge freeze`: freezes or unfreezes the scores of one problem.
+
 use std::path::Path;
 
 use anyhow::Result;
@@ -6,12 +8,19 @@ use super::{Exit, grade, output};
 use crate::config::Config;
 use crate::judge::{self, Course, Depth};
 
-/// Hold every later change to a problem's scores until you accept it
+/// Keep a problem's scores as they are until you accept each change
+///
+/// Grades any new work first. From then on, every change to the problem's scores is
+/// held, and `dropjudge changes` lists it. Use this once the grades are final.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  dropjudge freeze boggle")]
+#[command(
+    verbatim_doc_comment,
+    after_help = "Example:\n  dropjudge freeze boggle"
+)]
 pub struct Args {
+    /// The problem to freeze
     problem: String,
-    /// Let the scores move again. Changes that the freeze has held then happen
+    /// Unfreeze the problem, and apply the changes that the freeze has held
     #[arg(long)]
     undo: bool,
 }
@@ -19,7 +28,7 @@ pub struct Args {
 impl Args {
     pub(super) fn run(self, config: &Path) -> Result<Exit> {
         let config = Config::load(config)?;
-        // Whatever has been handed in so far belongs in the scores that are frozen.
+        // Grade first, so that the frozen scores include everything handed in so far.
         grade::with_progress(config.clone(), Depth::Verdicts)?;
         let course = Course::read(config.clone())?;
         let problem = course.find_scored_problem(&self.problem)?;

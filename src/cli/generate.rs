@@ -1,3 +1,5 @@
+//! `dropjudge gen`: adds generated cases to a problem, and lists them.
+
 use std::path::Path;
 
 use anyhow::Result;
@@ -8,19 +10,27 @@ use crate::config::Config;
 use crate::report::text::{Table, Tone};
 use crate::text::count;
 
-/// Add strong cases to a problem. Overwrites nothing
+/// Generate new test cases for a problem
+///
+/// The inputs come from the problem's `generator` or from a built-in puzzle, and
+/// are chosen to catch the problem's known mistakes. No existing file is
+/// overwritten.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  dropjudge gen boggle --count 10 --secret")]
+#[command(
+    verbatim_doc_comment,
+    after_help = "Example:\n  dropjudge gen boggle --count 10 --secret"
+)]
 pub struct Args {
-    /// A problem with a `generator`, or a built-in puzzle, whose folder is made if need be
+    /// A problem that has a `generator`, or a built-in puzzle, whose folder is made if missing
     problem: String,
-    /// How many; for a built-in puzzle, ten catch every known mistake and tell them all apart
+    /// How many cases to add. For a built-in puzzle, ten catch every known mistake and tell the
+    /// mistakes apart
     #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u16).range(1..=1000))]
     count: u16,
     /// The same seed gives the same cases [default: 1, or a random one with --secret]
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
-    /// Put them under secret/, where students see only the verdict
+    /// Put the cases in secret/, so that students see only their verdicts
     #[arg(long)]
     secret: bool,
 }

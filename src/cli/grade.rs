@@ -1,3 +1,5 @@
+//! `dropjudge grade`, and the progress bar that other commands show when they grade first.
+
 use std::cell::Cell;
 use std::io::IsTerminal;
 use std::path::Path;
@@ -13,16 +15,23 @@ use crate::judge::{Depth, Progress};
 use crate::report::{Class, json, text};
 use crate::text::count;
 
-/// Quicker work shows no progress.
-const QUIET_START: Duration = Duration::from_millis(400);
-/// Between lines of progress, where there is no terminal to draw a bar in.
+/// Progress is shown only after this long, so that a quick pass prints nothing extra.
+const PROGRESS_DELAY: Duration = Duration::from_millis(400);
+/// The time between log lines about progress, which replace the bar if there is no terminal.
 const LOG_INTERVAL: Duration = Duration::from_secs(5);
 
-/// Grade everything once, and sum up the class
+/// Grade everything once, and print a summary of the class
+///
+/// Also brings the reports in the results folder up to date. If a daemon is
+/// running, this waits for the daemon to do the grading. The exit status is 1 if
+/// there is an error that you need to fix.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  dropjudge grade --json > class.json")]
+#[command(
+    verbatim_doc_comment,
+    after_help = "Example:\n  dropjudge grade --json > class.json"
+)]
 pub struct Args {
-    /// Print the class as JSON
+    /// Print every verdict, score and notice as JSON
     #[arg(long)]
     json: bool,
 }
@@ -42,13 +51,16 @@ impl Args {
     }
 }
 
+/// Brings the results up to date, through the daemon if one runs, and shows the progress on
+/// standard error.
 pub fn with_progress(config: Config, depth: Depth) -> Result<Class> {
-    let (started, logged) = (Instant::now(), Cell::new(Instant::now()));
+    let started = Instant::now();
+    let last_logged = Cell::new(Instant::now());
     let style = ProgressStyle::with_template("{bar:30} {msg}")?.progress_chars("=> ");
     let bar = ProgressBar::no_length().with_style(style);
     let class = daemon::grade(config, depth, |progress| {
         let (done, total, message) = match progress {
-            _ if started.elapsed() < QUIET_START => return,
+            _ if started.elapsed() < PROGRESS_DELAY => return,
             Progress::WaitingForDaemon => (0, 1, "waiting for the daemon to catch up".to_owned()),
             Progress::WaitingForPass => (
                 0,
@@ -79,9 +91,9 @@ pub fn with_progress(config: Config, depth: Depth) -> Result<Class> {
             bar.set_length(total as u64);
             bar.set_position(done as u64);
             bar.set_message(message);
-        } else if logged.get().elapsed() >= LOG_INTERVAL {
+        } else if last_logged.get().elapsed() >= LOG_INTERVAL {
             tracing::info!("{message}");
-            logged.set(Instant::now());
+            last_logged.set(Instant::now());
         }
     });
     bar.finish_and_clear();

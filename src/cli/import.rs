@@ -1,3 +1,5 @@
+//! `dropjudge import`: unpacks a download into students' folders, and prints a summary.
+
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
@@ -7,7 +9,7 @@ use super::{Exit, output};
 use crate::config::Config;
 use crate::intake::Enrolment;
 use crate::judge::open_store;
-use crate::lms::{self, Destination, Imported, Setting};
+use crate::lms::{self, Destination, Imported, NameContext};
 use crate::names::{self, CaseMatch};
 use crate::problems::{Catalog, ProblemSource};
 use crate::report::text::{Ink, Tone};
@@ -17,13 +19,21 @@ use crate::workspace::ReadRules;
 
 const MAX_NAME_LETTERS: usize = 300;
 
-/// File a download under submissions/: Canvas's, Moodle's, or any zip whose names hold roster ids
+/// Unpack a zip of submissions from Canvas or Moodle into students' folders
+///
+/// A zip from another system works too, if the path of each file holds a student's
+/// id from the roster. A file is left out, with the reason, unless its owner is
+/// certain. The exit status is 1 if any file is left out.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  dropjudge import submissions.zip --problem boggle")]
+#[command(
+    verbatim_doc_comment,
+    after_help = "Example:\n  dropjudge import submissions.zip --problem boggle"
+)]
 pub struct Args {
+    /// The zip that you downloaded
     #[arg(value_name = "FILE.zip")]
     file: PathBuf,
-    /// The problem that the download is for
+    /// The problem that the submissions are for
     #[arg(long, value_name = "P")]
     problem: String,
 }
@@ -40,7 +50,7 @@ impl Args {
             &ReadRules::default(),
             &Enrolment::default(),
         )?;
-        let fits = |path: &str| {
+        let is_graded_name = |path: &str| {
             names::is_zip(path)
                 || match problem.unvetted.task.program_rules() {
                     Some(rules) => {
@@ -51,10 +61,10 @@ impl Args {
                 }
         };
         let destination = Destination {
-            setting: Setting {
+            name_context: NameContext {
                 directory: &enrolment.directory,
                 problem: problem.id.as_str(),
-                fits: &fits,
+                is_graded_name: &is_graded_name,
             },
             problem: &problem.id,
             cases: problem.case_ids().collect(),

@@ -1,3 +1,5 @@
+//! `dropjudge init`: writes the example workspace, and says what to do next.
+
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -6,11 +8,14 @@ use super::{Exit, output};
 use crate::commands::init;
 use crate::text::{count, visible};
 
-/// Make a workspace with sample cases and submissions. Overwrites nothing
+/// Make a new workspace, with sample problems and submissions
+///
+/// A workspace is the folder for one course. It holds config.toml, problems/ and
+/// submissions/. No existing file is overwritten.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  dropjudge init course")]
+#[command(verbatim_doc_comment, after_help = "Example:\n  dropjudge init course")]
 pub struct Args {
-    /// The folder that holds the settings if absent, which is usually this one
+    /// Where to make the workspace [default: the folder of --config, normally the current one]
     dir: Option<PathBuf>,
 }
 

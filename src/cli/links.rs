@@ -1,3 +1,5 @@
+//! `dropjudge links`: prints each student's link to the portal, as CSV or JSON.
+
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -13,18 +15,26 @@ use crate::web::Links;
 use crate::workspace::ReadRules;
 
 /// Print each student's private link to the portal, as CSV for a mail merge
+///
+/// The portal is the web page where students hand in work and read their results.
+/// Anyone who has a link can act as that student, so send each student only their
+/// own.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  dropjudge links > links.csv")]
+#[command(
+    verbatim_doc_comment,
+    after_help = "Example:\n  dropjudge links > links.csv"
+)]
 pub struct Args {
-    /// Print them as JSON
+    /// Print the links as JSON
     #[arg(long)]
     json: bool,
-    /// First end this student's link, and make a new one
+    /// Replace this student's link first, for example if it has leaked. The old link stops working
     #[arg(long, value_name = "STUDENT")]
     renew: Option<String>,
 }
 
-/// Fields may be added, never renamed or removed.
+/// The output of `links --json`. Scripts rely on it, so fields may be added, but never renamed or
+/// removed.
 #[derive(Serialize)]
 struct LinksJson<'a> {
     version: u32,
@@ -54,7 +64,9 @@ impl Args {
         if let Some(typed) = &self.renew {
             let student = &enrolment.find(typed)?.student.id;
             enrolment.end_links(student, &store)?;
-            output::remark(&format!("The old link of {student} has ended.\n"));
+            output::remark(&format!(
+                "The old link of {student} has ended, and no longer opens the portal.\n"
+            ));
         }
         let secrets = enrolment.links(&enrolment.students.keys().collect::<Vec<_>>(), &store)?;
         let rows = enrolment

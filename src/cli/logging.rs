@@ -1,4 +1,4 @@
-//! Logs, which obey `RUST_LOG`.
+//! Sets up the log. `RUST_LOG` chooses how much is logged.
 
 use std::io::Write;
 
@@ -12,10 +12,12 @@ use crate::daemon::Console;
 use crate::model::local_time;
 use crate::report::text::Ink;
 
+/// Sets up the log for every command but `watch`.
 pub fn to_standard_error() {
     start(std::io::stderr, output::error_ink());
 }
 
+/// Sets up the daemon's log, which goes through the console so that logging never blocks.
 pub fn to_console(console: &Console) {
     let ink = if console.log_file.is_some() {
         Ink::Plain
@@ -24,7 +26,8 @@ pub fn to_console(console: &Console) {
     };
     let log = console.log.clone();
     start(move || log.clone(), ink);
-    // A daemon outlives a panic over one student, and its standard error may lead nowhere.
+    // Log panics too. The daemon keeps running after a panic while grading one student, and in the
+    // background nobody reads its standard error.
     std::panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));
 }
 
@@ -41,7 +44,8 @@ fn start<W: Write>(writer: impl Fn() -> W + Send + Sync + 'static, ink: Ink) {
         .init();
 }
 
-/// The queue's client would log each try to reconnect, where one warning says enough.
+/// Uses `RUST_LOG` if it is set. Otherwise the level is `info`, and the NATS client is silenced: it
+/// would log every attempt to reconnect, when our own single warning says enough.
 fn filter() -> EnvFilter {
     let filter = EnvFilter::builder()
         .with_default_directive(LevelFilter::INFO.into())

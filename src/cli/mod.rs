@@ -1,4 +1,11 @@
-//! The command line: one file for each command. An `Err` from any of them is exit status 2.
+//! The command line.
+//!
+//! Each command has its own file, with an `Args` struct and a `run` function that calls the layers
+//! below and prints the result. Three files are shared: `operands` reads the files named on the
+//! command line, `output` prints, and `logging` sets up the log.
+//!
+//! The doc comments on clap's structs, fields and variants are the `--help` text, so they are
+//! written for teachers. A command that returns an `Err` ends with exit status 2.
 
 mod audit;
 mod backup;
@@ -35,14 +42,17 @@ use crate::runner::sandbox;
 
 /// A grading daemon: drop in test cases and answers; get verdicts, diffs, and the reason why.
 ///
-/// With no command, it grades what is there and then what arrives.
+/// With no command, dropjudge runs `watch`: it grades the files that are there, and
+/// then each new file as it arrives. `dropjudge COMMAND --help` explains a command
+/// and gives an example.
 #[derive(Parser)]
 #[command(
+    verbatim_doc_comment,
     version,
     after_help = "Example:\n  dropjudge init course && cd course && dropjudge"
 )]
 struct Cli {
-    /// The workspace's settings; paths in them are relative to this file
+    /// The workspace's settings file. Paths in the file are relative to its folder
     #[arg(
         long,
         global = true,
@@ -74,38 +84,56 @@ enum Command {
     Changes(changes::Args),
     Freeze(freeze::Args),
     Backup(backup::Args),
-    /// Start the daemon in the background, and wait until it is ready
-    #[command(after_help = "Example:\n  dropjudge start --config ~/course/config.toml")]
+    /// Start the daemon in the background
+    ///
+    /// Returns once the daemon has made its first pass over the class. The daemon then
+    /// keeps grading after you close the terminal, and writes its log to daemon.log in
+    /// the state folder.
+    #[command(
+        verbatim_doc_comment,
+        after_help = "Example:\n  dropjudge start --config ~/course/config.toml"
+    )]
     Start,
-    /// Stop the daemon, and wait until it is gone
+    /// Stop this workspace's daemon, and wait until it has ended
     #[command(after_help = "Example:\n  dropjudge stop")]
     Stop,
     Status(status::Args),
     Worker(worker::Args),
-    /// Print a systemd unit for this workspace and this binary
+    /// Print a systemd unit that runs the daemon as a service
+    ///
+    /// The unit names this workspace and this binary. Install it to have the daemon
+    /// start at boot and restart after a crash.
     #[command(
+        verbatim_doc_comment,
         after_help = "Example:\n  dropjudge service | sudo tee /etc/systemd/system/dropjudge.service"
     )]
     Service,
-    /// Check the host and the workspace, with a remedy for each fault
-    #[command(after_help = "Example:\n  dropjudge doctor")]
+    /// Check this machine and the workspace, and say how to fix each fault
+    ///
+    /// Checks the settings, the disk, the database, the problems, who can read the
+    /// answers, and the sandbox. Changes nothing. The exit status is 1 if a check
+    /// fails.
+    #[command(verbatim_doc_comment, after_help = "Example:\n  dropjudge doctor")]
     Doctor,
-    /// Print completions for a shell
+    /// Print a script that lets your shell complete dropjudge's commands
     #[command(after_help = "Example:\n  source <(dropjudge completions bash)")]
     Completions {
+        /// The shell that you use
         shell: clap_complete::Shell,
     },
 }
 
-/// How a command that did its job ends.
+/// The exit status of a command that was able to do its job.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Exit {
     Fine = 0,
-    /// It found what it is there to find: an error notice, a wrong answer, a failed check.
+    /// The command found what it looks for, such as an error notice, a wrong answer or a failed
+    /// check.
     Found = 1,
 }
 
-const COULD_NOT: u8 = 2;
+/// The exit status of a command that could not do its job.
+const FAILURE_STATUS: u8 = 2;
 
 impl Exit {
     fn found_if(is_found: bool) -> Self {
@@ -113,7 +141,10 @@ impl Exit {
     }
 }
 
+/// Runs the command that the process's arguments name, and returns its exit status.
 pub fn main() -> ExitCode {
+    // The sandbox runs this same binary as the supervisor of a program. That use is not a command
+    // for people, so clap never sees it.
     let outcome = if std::env::args_os()
         .nth(1)
         .is_some_and(|word| word == sandbox::SUPERVISE)
@@ -129,15 +160,16 @@ pub fn main() -> ExitCode {
     };
     outcome.map_or_else(
         |error| {
-            output::complain(&error);
-            COULD_NOT.into()
+            output::fatal_error(&error);
+            FAILURE_STATUS.into()
         },
         |exit| (exit as u8).into(),
     )
 }
 
 fn run(command: Command, config: &Path) -> Result<Exit> {
-    // A limit on file size should fail the write, as a full disk does, and not end the process.
+    // By default, writing past `ulimit -f` kills the process with SIGXFSZ. With a handler for the
+    // signal, the write only fails, as it would on a full disk.
     _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
     if !matches!(command, Command::Watch(_)) {
         logging::to_standard_error();
@@ -182,10 +214,8 @@ mod tests {
     fn every_command_has_an_example() {
         Cli::command().debug_assert();
         for command in Cli::command().get_subcommands() {
-            let (name, help) = (
-                command.get_name(),
-                command.get_after_help().map(ToString::to_string),
-            );
+            let name = command.get_name();
+            let help = command.get_after_help().map(ToString::to_string);
             assert!(
                 help.is_some_and(|help| help.contains(&format!("dropjudge {name}"))),
                 "{name}"

@@ -1,4 +1,4 @@
-//! The puzzles and files that a command line names.
+//! Parses the puzzle names and reads the files that are given on the command line.
 
 use std::fs::File;
 use std::io::Read;
@@ -12,6 +12,7 @@ use crate::problems::MAX_INPUT_BYTES;
 use crate::puzzle::{self, Input, Puzzle};
 use crate::text;
 
+/// The file name that stands for standard input.
 pub const STANDARD_INPUT: &str = "-";
 
 pub fn puzzle_parser() -> impl TypedValueParser<Value = &'static dyn Puzzle> {
@@ -19,8 +20,11 @@ pub fn puzzle_parser() -> impl TypedValueParser<Value = &'static dyn Puzzle> {
         .try_map(|name| puzzle::named(&name).ok_or("no such puzzle"))
 }
 
+/// Reads and parses a puzzle's input. An input that exceeds the puzzle's stated limits is accepted,
+/// with a warning.
 pub fn read_input(puzzle: &dyn Puzzle, file: &Path) -> Result<Box<dyn Input>> {
-    let (name, bytes) = (name_of(file), read_within(file, MAX_INPUT_BYTES)?);
+    let name = name_of(file);
+    let bytes = read_within(file, MAX_INPUT_BYTES)?;
     let reading = puzzle.read(text::decode(&bytes, Default::default()).bytes());
     let reading = reading
         .map_err(|error| anyhow!("{name}:{}: column {}: {error}", error.line, error.column))?;
@@ -31,8 +35,9 @@ pub fn read_input(puzzle: &dyn Puzzle, file: &Path) -> Result<Box<dyn Input>> {
     Ok(reading.input)
 }
 
+/// Reads a whole file, and fails if it has more than `limit` bytes.
 pub fn read_within(file: &Path, limit: u64) -> Result<Vec<u8>> {
-    let bytes = read_past(file, limit)?;
+    let bytes = read_one_past_limit(file, limit)?;
     ensure!(
         bytes.len() as u64 <= limit,
         "{} is larger than the limit of {} MiB; is it the right file?",
@@ -42,8 +47,8 @@ pub fn read_within(file: &Path, limit: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// One byte more than `limit`, if the file has it.
-pub fn read_past(file: &Path, limit: u64) -> Result<Vec<u8>> {
+/// Reads at most `limit + 1` bytes. The extra byte tells the caller that the file is too large.
+pub fn read_one_past_limit(file: &Path, limit: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let mut read = |from: &mut dyn Read| from.take(limit + 1).read_to_end(&mut bytes);
     let read = if file == STANDARD_INPUT {
@@ -60,6 +65,7 @@ pub fn read_past(file: &Path, limit: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// The file's name for use in a message, made safe to show in a terminal.
 pub fn name_of(file: &Path) -> String {
     if file == STANDARD_INPUT {
         "standard input".into()

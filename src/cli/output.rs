@@ -1,4 +1,4 @@
-//! Results to standard output, and all else to standard error.
+//! Prints results to standard output, and warnings and errors to standard error.
 
 use std::io::{self, Write};
 
@@ -10,11 +10,12 @@ use crate::model::Notice;
 use crate::report::text::{self as report, Ink, Tone};
 use crate::text;
 
-/// For standard output.
+/// Whether to use colour on standard output.
 pub fn ink() -> Ink {
     ink_for(&io::stdout())
 }
 
+/// Whether to use colour on standard error.
 pub fn error_ink() -> Ink {
     ink_for(&io::stderr())
 }
@@ -23,7 +24,8 @@ pub fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
     print_with(|to| to.write_all(bytes.as_ref()))
 }
 
-/// A reader that has gone, as `head` does, is no failure.
+/// Lets `write` write to standard output. A closed pipe, as in `dropjudge grade | head`, is not an
+/// error.
 pub fn print_with(write: impl FnOnce(&mut io::StdoutLock) -> io::Result<()>) -> Result<()> {
     let mut out = io::stdout().lock();
     match write(&mut out).and_then(|()| out.flush()) {
@@ -32,12 +34,12 @@ pub fn print_with(write: impl FnOnce(&mut io::StdoutLock) -> io::Result<()>) -> 
     }
 }
 
-/// The text is safe to show already.
+/// Prints to standard error. The caller must already have made the text safe to show.
 pub fn remark(text: &str) {
     _ = io::stderr().write_all(text.as_bytes());
 }
 
-/// Prints those of the notices that are errors, and says whether there were any.
+/// Prints the notices that are errors, and returns true if there were any.
 pub fn errors<'a>(notices: impl IntoIterator<Item = &'a Notice>) -> bool {
     let errors = report::notices(
         notices.into_iter().filter(|notice| notice.is_error()),
@@ -55,7 +57,8 @@ pub fn warn(message: &str) {
     ));
 }
 
-pub fn complain(error: &anyhow::Error) {
+/// Prints the error that ended a command, with its causes.
+pub fn fatal_error(error: &anyhow::Error) {
     let message = text::visible_lines(&format!("{error:#}"));
     remark(&format!(
         "{} {message}\n",

@@ -1,3 +1,6 @@
+//! `dropjudge rejudge`: withdraws the stored runs of students' programs, so that the next pass runs
+//! the programs again.
+
 use std::path::Path;
 
 use anyhow::{Result, ensure};
@@ -8,12 +11,19 @@ use crate::judge::{Course, Depth, open_store};
 use crate::report::text;
 
 /// Run students' programs again, and print what changed
+///
+/// Use this after upgrading a compiler, or if a busy machine made programs run out
+/// of time. It uses up no attempts. You do not need it after changing a case or an
+/// answer, which is graded again automatically.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  dropjudge rejudge boggle --student student-a")]
+#[command(
+    verbatim_doc_comment,
+    after_help = "Example:\n  dropjudge rejudge boggle --student student-a"
+)]
 pub struct Args {
-    /// Only this problem
+    /// Run only the programs for this problem
     problem: Option<String>,
-    /// Only this student
+    /// Run only this student's programs
     #[arg(long, value_name = "S")]
     student: Option<String>,
 }
@@ -31,7 +41,7 @@ impl Args {
         if let Some(problem) = problem {
             ensure!(
                 problem.takes_programs(),
-                "{} takes output files, which are always judged against today's cases",
+                "{} takes output files, which are always judged against the current cases, so there is nothing to run again",
                 problem.id
             );
         }
@@ -39,12 +49,15 @@ impl Args {
             Some(typed) => vec![course.enrolment.find(typed)?],
             None => course.enrolment.students.values().collect(),
         };
-        let (mut runs, mut programs) = (Vec::new(), 0);
+        let mut runs = Vec::new();
+        let mut programs = 0;
         for enrolled in students {
-            let mut own = course.runs_of(enrolled)?;
-            own.retain(|(of, _)| problem.is_none_or(|problem| problem.id == *of));
-            programs += own.chunk_by(|a, b| a.0 == b.0).count();
-            runs.extend(own);
+            let mut student_runs = course.runs_of(enrolled)?;
+            student_runs.retain(|(run_problem, _)| {
+                problem.is_none_or(|problem| problem.id == *run_problem)
+            });
+            programs += student_runs.chunk_by(|a, b| a.0 == b.0).count();
+            runs.extend(student_runs);
         }
         open_store(&config)?
             .write(|to| runs.iter().try_for_each(|(_, key)| to.withdraw_run(*key)))?;

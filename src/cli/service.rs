@@ -1,4 +1,4 @@
-//! `start`, `stop` and `service`: the daemon away from a terminal.
+//! `dropjudge start`, `stop` and `service`: the commands for running the daemon without a terminal.
 
 use std::path::{Path, PathBuf};
 

@@ -1,3 +1,5 @@
+//! `dropjudge show`: prints the teacher's view of one student's results.
+
 use std::path::Path;
 
 use anyhow::{Result, bail};
@@ -7,12 +9,21 @@ use crate::commands::show::{self, Found, Request};
 use crate::config::Config;
 use crate::report::text;
 
-/// Show one student's verdicts, diffs and hints, secret cases too
+/// Show one student's verdicts, with the differences and hints that explain them
+///
+/// Grades any new work first. This is the teacher's view, so it includes the secret
+/// cases. To share results with the student, use their report in results/students/.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  dropjudge show student-b 1941 sample")]
+#[command(
+    verbatim_doc_comment,
+    after_help = "Example:\n  dropjudge show student-b 1941 sample"
+)]
 pub struct Args {
+    /// The student's id or name
     student: String,
+    /// Show only this problem
     problem: Option<String>,
+    /// Show only this case of the problem
     case: Option<String>,
 }
 

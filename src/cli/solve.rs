@@ -1,3 +1,5 @@
+//! `dropjudge solve`: prints a built-in solver's answer for one input.
+
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -6,13 +8,14 @@ use super::operands::{STANDARD_INPUT, puzzle_parser, read_input};
 use super::{Exit, output};
 use crate::puzzle::Puzzle;
 
-/// Print the reference output for an input
+/// Print the right answer for an input of a built-in puzzle
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  dropjudge solve boggle problems/boggle/sample.in")]
 pub struct Args {
+    /// The built-in puzzle
     #[arg(value_parser = puzzle_parser(), ignore_case = true)]
     puzzle: &'static dyn Puzzle,
-    /// Standard input if absent
+    /// The input file [default: standard input]
     file: Option<PathBuf>,
 }
 

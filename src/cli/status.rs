@@ -1,3 +1,5 @@
+//! `dropjudge status`: prints the state of the daemon and of the queue, as a table or as JSON.
+
 use std::path::Path;
 
 use anyhow::Result;
@@ -12,16 +14,24 @@ use crate::report::json;
 use crate::report::text::{Ink, Table, Tone};
 use crate::text::{count, visible};
 
-/// Say whether a daemon runs here, and how it is doing
+/// Show whether the daemon is running, and how it is doing
+///
+/// Shows the size of the class, the work that is waiting, the last error, and the
+/// addresses of the dashboard and the portal. The exit status is 1 if no daemon is
+/// running for this workspace.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  dropjudge status || dropjudge start")]
+#[command(
+    verbatim_doc_comment,
+    after_help = "Example:\n  dropjudge status || dropjudge start"
+)]
 pub struct Args {
-    /// Print it as JSON
+    /// Print the status as JSON
     #[arg(long)]
     json: bool,
 }
 
-/// Fields may be added, never renamed or removed.
+/// The output of `status --json`. Scripts rely on it, so fields may be added, but never renamed or
+/// removed.
 #[derive(Serialize)]
 struct StatusJson<'a> {
     version: u32,
@@ -35,6 +45,7 @@ struct StatusJson<'a> {
     details: Option<DetailsJson<'a>>,
 }
 
+/// The fields that are present only while a daemon runs.
 #[derive(Serialize)]
 struct DetailsJson<'a> {
     ready: bool,
@@ -66,6 +77,7 @@ impl Args {
     }
 }
 
+/// Renders the status as a table. A row that has no value is left out.
 pub fn in_words(status: &Status, queue: Option<&QueueStatus>, ink: Ink) -> String {
     let Status {
         pid, scan_seconds, ..
@@ -79,7 +91,7 @@ pub fn in_words(status: &Status, queue: Option<&QueueStatus>, ink: Ink) -> Strin
         WatchMode::Events => format!("events, and a scan every {scan_seconds} s"),
         WatchMode::Degraded => {
             format!(
-                "a scan every {scan_seconds} s, as some events will not come; `dropjudge grade` says why"
+                "a scan every {scan_seconds} s, as file events will miss some changes; `dropjudge grade` says why"
             )
         }
         WatchMode::Scans => format!("scans alone, every {scan_seconds} s"),
@@ -120,7 +132,10 @@ pub fn in_words(status: &Status, queue: Option<&QueueStatus>, ink: Ink) -> Strin
             "Daemon",
             Some((
                 Tone::Good,
-                format!("{state}, pid {pid}, up {}", span(uptime_seconds(status))),
+                format!(
+                    "{state}, pid {pid}, up {}",
+                    format_duration(uptime_seconds(status))
+                ),
             )),
         ),
         (
@@ -218,7 +233,8 @@ fn uptime_seconds(status: &Status) -> i64 {
         .max(0)
 }
 
-fn span(seconds: i64) -> String {
+/// Formats a duration roughly, as in `42 s` or `3 h 5 min`.
+fn format_duration(seconds: i64) -> String {
     match (seconds / 86_400, seconds / 3600 % 24, seconds / 60 % 60) {
         (0, 0, 0) => format!("{seconds} s"),
         (0, 0, minutes) => format!("{minutes} min"),

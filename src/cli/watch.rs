@@ -1,3 +1,6 @@
+//! `dropjudge watch`: runs the daemon in this process. `dropjudge start` runs this command too,
+//! with a hidden flag.
+
 use std::path::Path;
 use std::sync::Arc;
 
@@ -8,10 +11,18 @@ use crate::config::Config;
 use crate::daemon::{self, Console};
 use crate::web::Sites;
 
-/// Grade what is there, then what arrives, until stopped (the default)
+/// Grade everything, then keep grading new files as they arrive (the default)
+///
+/// This runs the daemon in your terminal until you press Ctrl-C. The daemon also
+/// serves the dashboard and the portal, if config.toml turns them on. To run it in
+/// the background, use `dropjudge start`.
 #[derive(clap::Args, Default)]
-#[command(after_help = "Example:\n  RUST_LOG=debug dropjudge watch")]
+#[command(
+    verbatim_doc_comment,
+    after_help = "Example:\n  RUST_LOG=debug dropjudge watch"
+)]
 pub struct Args {
+    /// Detach from the terminal, and write to the log file. Only `dropjudge start` passes this
     #[arg(long = daemon::BACKGROUND_FLAG, hide = true)]
     background: bool,
 }

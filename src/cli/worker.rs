@@ -1,3 +1,5 @@
+//! `dropjudge worker`: runs programs from a queue, on behalf of a daemon on another machine.
+
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -6,11 +8,19 @@ use super::Exit;
 use crate::commands::worker;
 use crate::config::{QueueSettings, QueueUrl, default_workers};
 
-/// Run programs for a daemon elsewhere, through its NATS queue
+/// Run students' programs on this machine for a daemon on another
+///
+/// Use workers when one machine is too slow for the class. A worker takes jobs from
+/// the NATS server that `queue` names in the daemon's config.toml, until you stop
+/// it. It needs bubblewrap and the compilers, but no workspace.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  dropjudge worker --queue nats://judge.example.edu:4222")]
+#[command(
+    verbatim_doc_comment,
+    after_help = "Example:\n  dropjudge worker --queue nats://judge.example.edu:4222"
+)]
 pub struct Args {
-    /// The server. Give an address with a password in the environment, where other users cannot see it
+    /// The address of the NATS server. If it holds a password, set the environment variable
+    /// instead, because other users can see a command line
     #[arg(
         long,
         value_name = "URL",
@@ -18,16 +28,17 @@ pub struct Args {
         hide_env_values = true
     )]
     queue: QueueUrl,
-    /// How many programs run at once [default: one for each core, up to 16]
+    /// How many programs to run at once [default: one for each core, up to 16]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
     workers: Option<u16>,
-    /// A NATS .creds file
+    /// A NATS .creds file to log in with
     #[arg(long, value_name = "FILE")]
     credentials: Option<PathBuf>,
-    /// The authority that signed the server's certificate. TLS is then required
+    /// The certificate of the authority that signed the server's certificate. With this option, the
+    /// connection must use TLS
     #[arg(long, value_name = "FILE")]
     ca: Option<PathBuf>,
-    /// A folder that a language's `mounts` may name
+    /// Allow a language's `mounts` setting to name this folder. May be given several times
     #[arg(long, value_name = "FOLDER")]
     mount: Vec<PathBuf>,
 }

@@ -1,4 +1,7 @@
-//! What the folders that `import` made say of the people behind them.
+//! Tells which Canvas or Moodle account an imported folder stands for.
+//!
+//! `import` names folders like `kim_41`. The meaning of the number depends on where the download
+//! came from: Canvas gives a user's id, and Moodle a number that holds for one assignment only.
 
 use std::collections::{HashMap, HashSet};
 
@@ -13,8 +16,10 @@ use crate::store::Store;
 
 #[derive(Default)]
 pub struct Accounts {
+    /// The system that each imported folder came from.
     pub(super) systems: HashMap<FolderId, System>,
-    /// Names that two participants had in one problem's downloads, and that so stand for two people.
+    /// The names, as keys, that two Moodle participants had in the downloads for one problem. Such
+    /// a name belongs to two people, so it cannot identify a student.
     namesakes: HashSet<String>,
 }
 
@@ -44,7 +49,8 @@ impl Accounts {
         self.systems.contains_key(folder)
     }
 
-    /// For the folders whose closing number is not a person's id.
+    /// What is known about the owner of each imported folder whose name does not end in a Canvas
+    /// user id. For a folder from Moodle, that is the participant's name.
     pub fn clues(&self) -> HashMap<FolderId, Clue> {
         let clues = self.systems.keys().filter_map(|folder| {
             let clue = match self.in_moodle(folder) {
@@ -60,7 +66,8 @@ impl Accounts {
         clues.collect()
     }
 
-    /// A folder that was made by hand may bear a user's id too.
+    /// The Canvas user id at the end of the folder's name. A folder that was not imported counts
+    /// too, because a teacher may have named it that way by hand.
     pub(super) fn in_canvas<'a>(&self, folder: &'a FolderId) -> Option<&'a str> {
         canvas::user_id(folder).filter(|_| {
             self.systems
@@ -69,6 +76,7 @@ impl Accounts {
         })
     }
 
+    /// The name and number in the folder's name, if the folder came from Moodle.
     pub(super) fn in_moodle<'a>(&self, folder: &'a FolderId) -> Option<Label<'a>> {
         Label::of(folder).filter(|_| self.systems.get(folder) == Some(&System::Moodle))
     }

@@ -1,4 +1,5 @@
-//! Unpacks a download, and the zips inside it, within limits. The sizes that a zip claims are not believed.
+//! Unpacks a download, and any students' zips inside it, within limits on size. The limits are
+//! checked against the bytes actually read, because a zip can lie about its sizes.
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -8,7 +9,7 @@ use std::os::unix::fs::FileExt;
 use anyhow::{Context, Result, ensure};
 use zip::ZipArchive;
 
-use super::entry_name::{EntryNames, HandIn, Setting};
+use super::entry_name::{EntryNames, HandIn, NameContext};
 use crate::config::Config;
 use crate::model::{Digest, FolderId};
 use crate::names::{self, is_zip};
@@ -18,18 +19,21 @@ use crate::workspace::archive::{self, MAX_ENTRIES_IN_STUDENT_ZIP, entries, stays
 const MAX_ENTRIES: usize = 200_000;
 const MAX_TOTAL_BYTES: u64 = 4 << 30;
 
+/// An entry of the download that was not imported, and why.
 pub struct LeftOut {
     pub entry: String,
     pub reason: String,
 }
 
+/// One unpacked file. [`Download::bytes`] reads its contents.
 pub struct Unpacked {
     pub hand_in: HandIn,
-    /// As the download names it, to show the teacher.
+    /// The file's path in the download, for messages to the teacher.
     pub entry: String,
     pub digest: Digest,
-    /// Set for a file from the student's own zip.
+    /// The file's date, if it came from a student's own zip.
     pub date: Option<jiff::Timestamp>,
+    /// Where the file starts in the download's `spool`.
     offset: u64,
     size: usize,
 }
@@ -37,9 +41,11 @@ pub struct Unpacked {
 pub struct Download {
     pub files: Vec<Unpacked>,
     pub left_out: Vec<LeftOut>,
-    /// The unpacked bytes, one file after another, so that memory holds only one at a time.
+    /// A temporary file with the contents of all the unpacked files, one after another, so that
+    /// they need not all be in memory.
     spool: File,
     spooled: u64,
+    /// How many bytes have been unpacked for each student.
     unpacked_for: HashMap<FolderId, u64>,
     max_file_bytes: u64,
     max_student_bytes: u64,
@@ -47,12 +53,15 @@ pub struct Download {
 }
 
 impl Download {
-    /// `is_case_folder` says which folders in a student's zip are part of case names, and so are kept.
+    /// Unpacks every entry whose owner is certain, and lists the others in `left_out`.
+    ///
+    /// A folder that wraps all the files of a student's zip is normally stripped from their paths.
+    /// `is_case_folder` names the folders that must be kept, such as `secret` in `secret/07.out`.
     pub fn unpack(
         zip: impl Read + Seek,
         spool: File,
         config: &Config,
-        setting: Setting,
+        name_context: NameContext,
         is_case_folder: impl Fn(&str) -> bool,
     ) -> Result<Self> {
         let mut archive =
@@ -72,7 +81,10 @@ impl Download {
             region: config.region,
         };
         let entries = entries(&archive, config.region);
-        let entry_names = EntryNames::new(setting, entries.iter().map(|(_, entry)| entry.as_str()));
+        let entry_names = EntryNames::new(
+            name_context,
+            entries.iter().map(|(_, entry)| entry.as_str()),
+        );
         for (index, entry) in entries {
             let hand_in = stays_inside(&entry)
                 .map_err(String::from)
@@ -99,6 +111,7 @@ impl Download {
             .map(|()| bytes)
     }
 
+    /// Unpacks a zip that a student handed in. `outer` is that zip's path in the download.
     fn unpack_own_zip(
         &mut self,
         outer: &str,
@@ -160,7 +173,8 @@ impl Download {
         Ok(())
     }
 
-    /// The entry's bytes, or why it is left out.
+    /// Reads one entry, and counts it against the student's allowance. An `Err` is the reason to
+    /// leave the entry out.
     fn read(
         &mut self,
         archive: &mut ZipArchive<impl Read + Seek>,
@@ -177,10 +191,8 @@ impl Download {
         let file = archive
             .by_index(index)
             .map_err(|error| unreadable(&error))?;
-        let (unpacked, allowance) = (
-            self.unpacked_for.entry(folder.clone()).or_default(),
-            self.max_student_bytes,
-        );
+        let unpacked = self.unpacked_for.entry(folder.clone()).or_default();
+        let allowance = self.max_student_bytes;
         let too_much = || {
             format!(
                 "this student's files unpack to more than {} MiB",
@@ -201,7 +213,7 @@ impl Download {
         }
         let mut bytes = Vec::new();
         let read = file.take(self.max_file_bytes + 1).read_to_end(&mut bytes);
-        // An empty file takes a block on disk too.
+        // Count at least one disk block for each file, so that many tiny files reach the limit too.
         *unpacked += bytes.len().max(4096) as u64;
         read.map_err(|error| unreadable(&error))?;
         if bytes.len() as u64 > self.max_file_bytes {

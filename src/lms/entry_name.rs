@@ -1,4 +1,5 @@
-//! Whose file an entry of a download is. A file goes to a student only when that is certain.
+//! Works out from an entry's name in a download whose file it is. A file is given to a student only
+//! when that is certain.
 
 use serde::{Deserialize, Serialize};
 
@@ -12,48 +13,52 @@ use crate::names::{self, Directory};
 pub enum System {
     Canvas,
     Moodle,
-    /// Any that puts roster ids in its names.
+    /// Any other system that puts roster ids in the names of its files.
     Other,
 }
 
 impl System {
-    /// What the teacher should know of how its files are timed.
+    /// What the teacher should know about lateness in this system's downloads.
     pub fn caveat(self) -> Option<&'static str> {
         match self {
             Self::Canvas => None,
             Self::Moodle => {
                 Some("Moodle marks nothing as late, so all of its files count as on time.")
             }
-            Self::Other => Some("Files that were known by a roster id count as on time."),
+            Self::Other => Some("Files that were matched by a roster id count as on time."),
         }
     }
 }
 
+/// What an entry's name says about a file that was handed in.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct HandIn {
     pub system: System,
+    /// The folder under `submissions/` that the file belongs in.
     pub folder: FolderId,
     pub origin: Origin,
-    /// Canvas numbers uploads in order of time.
+    /// Canvas's attachment id, which is higher for a later upload. It is 0 for other systems.
     pub upload: u64,
-    /// The student's own name for it.
+    /// The name that the student gave the file.
     pub path: String,
 }
 
-/// What a system makes of a name: `None` if it gives no such names, and else a hand-in or why it is left out.
+/// The result of parsing a name in one system's format. It is `None` if the name is not in that
+/// format, and an `Err` with the reason if the name is, but the file must be left out.
 pub type Reading = Option<Result<HandIn, String>>;
 
-/// What is known of the class and the problem.
+/// The facts about the class and the problem that help to parse a name.
 #[derive(Clone, Copy)]
-pub struct Setting<'a> {
+pub struct NameContext<'a> {
     pub directory: &'a Directory,
     pub problem: &'a str,
     /// Whether a file of this name would be graded.
-    pub fits: &'a dyn Fn(&str) -> bool,
+    pub is_graded_name: &'a dyn Fn(&str) -> bool,
 }
 
+/// Parses the names of one download's entries.
 pub struct EntryNames<'a> {
-    setting: Setting<'a>,
+    name_context: NameContext<'a>,
     canvas: canvas::Evidence,
 }
 
@@ -71,26 +76,30 @@ impl HandIn {
 }
 
 impl<'a> EntryNames<'a> {
-    /// One entry's name can settle how another's is read, so this takes them all.
-    pub fn new<'e>(setting: Setting<'a>, entries: impl Iterator<Item = &'e str>) -> Self {
+    /// Takes all of the download's names at once, because one name can settle how another is read.
+    pub fn new<'e>(name_context: NameContext<'a>, entries: impl Iterator<Item = &'e str>) -> Self {
         Self {
-            setting,
+            name_context,
             canvas: canvas::Evidence::in_names(entries),
         }
     }
 
+    /// Tries Moodle's format, then Canvas's, and then looks for a roster id in the name. An `Err`
+    /// is the reason to leave the entry out.
     pub fn read(&self, entry: &str) -> Result<HandIn, String> {
-        let by_roster = || roster_names::read(entry, self.setting);
-        let reading =
-            moodle::read(entry).or_else(|| match canvas::read(entry, &self.canvas, self.setting) {
+        let by_roster = || roster_names::read(entry, self.name_context);
+        let reading = moodle::read(entry).or_else(|| {
+            match canvas::read(entry, &self.canvas, self.name_context) {
                 Some(Ok(hand_in)) if self.is_on_roster(&hand_in) => Some(Ok(hand_in)),
-                // Any name with two numbers in a row looks like one of Canvas's.
+                // Any name with two numbers in a row looks like one of Canvas's. So unless the
+                // Canvas user is on the roster, a long roster id in the name is preferred.
                 Some(doubtful) => by_roster()
-                    .filter(roster_names::is_beyond_chance)
+                    .filter(roster_names::has_unmistakable_id)
                     .or(Some(doubtful)),
                 None => by_roster(),
-            });
-        let hand_in = reading.unwrap_or_else(|| Err(self.why_unread().into()))?;
+            }
+        });
+        let hand_in = reading.unwrap_or_else(|| Err(self.why_unrecognised().into()))?;
         if names::is_usable_id(hand_in.folder.as_str()) && !hand_in.path.is_empty() {
             Ok(hand_in)
         } else {
@@ -99,12 +108,13 @@ impl<'a> EntryNames<'a> {
     }
 
     fn is_on_roster(&self, hand_in: &HandIn) -> bool {
-        canvas::user_id(&hand_in.folder).is_some_and(|id| self.setting.directory.row(id).is_some())
+        canvas::user_id(&hand_in.folder)
+            .is_some_and(|id| self.name_context.directory.row(id).is_some())
     }
 
-    fn why_unread(&self) -> &'static str {
-        if self.setting.directory.roster().is_empty() {
-            "its name is not one that Canvas or Moodle gives to an uploaded file. Other names need a `roster`, and an id of it"
+    fn why_unrecognised(&self) -> &'static str {
+        if self.name_context.directory.roster().is_empty() {
+            "its name is not one that Canvas or Moodle gives to an uploaded file. To import other names, set a `roster` under [class], and put the student's id in the name"
         } else {
             "its name is not one that Canvas or Moodle gives to an uploaded file, and holds no id of the roster"
         }
@@ -116,20 +126,22 @@ mod tests {
     use super::*;
     use crate::names::RosterRow;
 
-    /// `roster` is ids, each perhaps with `=name`. The first of `entries` is read.
+    /// Parses the first of `entries`. `roster` is a list of ids with spaces between them, each of
+    /// which may be followed by `=name`.
     fn read(roster: &str, entries: &[&str]) -> String {
         let rows = roster
             .split_terminator(' ')
             .map(|row| row.split_once('=').unwrap_or((row, "")));
         let rows = rows.map(|(id, name)| RosterRow::new(id, name)).collect();
         let directory = Directory::new(Default::default(), rows, Default::default());
-        let fits = |path: &str| ["1.out", "secret_1.out"].contains(&path) || path.ends_with(".c");
-        let setting = Setting {
+        let is_graded_name =
+            |path: &str| ["1.out", "secret_1.out"].contains(&path) || path.ends_with(".c");
+        let name_context = NameContext {
             directory: &directory,
             problem: "1941",
-            fits: &fits,
+            is_graded_name: &is_graded_name,
         };
-        let read = EntryNames::new(setting, entries.iter().copied()).read(entries[0]);
+        let read = EntryNames::new(name_context, entries.iter().copied()).read(entries[0]);
         read.map_or("left out".into(), |it| {
             format!(
                 "{}/{}{}",

@@ -1,4 +1,4 @@
-//! The scores as a table, for a spreadsheet or for Canvas.
+//! Writes the scores as a CSV table, for a spreadsheet or for Canvas.
 
 use std::collections::HashMap;
 
@@ -7,7 +7,8 @@ use super::sheet::{self, as_text};
 use crate::model::{Points, ProblemId, Student};
 use crate::text;
 
-/// Canvas takes a column with one of these titles for its own.
+/// The column titles that have a special meaning to Canvas. A problem with one of these names gets
+/// ` problem` added to its title.
 const CANVAS_COLUMNS: [&str; 9] = [
     "Student",
     "LastName",
@@ -21,7 +22,7 @@ const CANVAS_COLUMNS: [&str; 9] = [
 ];
 
 pub struct Gradebook {
-    /// Each with the points that it is worth.
+    /// Each problem, with the points that it is worth.
     pub problems: Vec<(ProblemId, f64)>,
     pub rows: Vec<GradebookRow>,
     pub has_roster: bool,
@@ -29,12 +30,13 @@ pub struct Gradebook {
 
 pub struct GradebookRow {
     pub student: Student,
-    /// For any of the problems.
+    /// Whether the student has handed in anything for any of the gradebook's problems.
     pub has_handed_in: bool,
-    /// In the order of the problems.
+    /// The student's points for each problem, in the order of [`Gradebook::problems`].
     pub points: Vec<f64>,
 }
 
+/// An exported file, with its warnings.
 pub struct Export {
     pub bytes: Vec<u8>,
     /// What the teacher should check before uploading.
@@ -56,6 +58,7 @@ impl GradebookRow {
 }
 
 impl Gradebook {
+    /// The table for a spreadsheet: one row for each student, and one column for each problem.
     pub fn csv(&self) -> Vec<u8> {
         let has_sections = self.rows.iter().any(|row| row.student.section.is_some());
         let leading = if self.has_roster {
@@ -91,6 +94,7 @@ impl Gradebook {
         )
     }
 
+    /// The table in the format that Canvas imports, which matches rows to students by `ID`.
     pub fn canvas(&self, accounts: &Accounts) -> Export {
         let titles = self
             .problems
@@ -141,7 +145,7 @@ impl Gradebook {
                 .map(|who| format!("no Canvas id is known for {who}; fill in their `ID` before uploading")),
             whose(&|id| id.is_some_and(|id| uses[id] > 1)).map(|who| {
                 format!(
-                    "some of {who} have one Canvas id between them; join each one's folders with an alias"
+                    "some of {who} share a Canvas id; use an alias to join the folders that belong to one student"
                 )
             }),
         ];
@@ -152,8 +156,11 @@ impl Gradebook {
     }
 }
 
+/// The student's Canvas user id: the number at the end of one of their folders' names, or else
+/// their id on the roster. Only a student on the roster has a `name`.
 fn canvas_id<'a>(student: &'a Student, accounts: &Accounts) -> Option<&'a str> {
-    // A roster's id may itself end in a number.
+    // Skip a folder that is simply named after the roster id. An id such as `cs_41` ends in a
+    // number that is not a Canvas id.
     let folders = student
         .folders
         .iter()

@@ -1,4 +1,4 @@
-//! Files a download under `submissions/`.
+//! Writes the files of a download into students' folders under `submissions/`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
@@ -8,25 +8,28 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::download::{Download, LeftOut, Unpacked};
-use super::entry_name::{Setting, System};
+use super::entry_name::{NameContext, System};
 use crate::config::Config;
 use crate::model::{CaseId, Digest, FolderId, Origin, ProblemId};
 use crate::store::{ImportedFile, Store, Transaction};
 use crate::workspace::{FilingLock, Folder};
 
+/// The problem that a download is imported for.
 pub struct Destination<'a> {
     pub problem: &'a ProblemId,
     pub cases: Vec<&'a CaseId>,
     pub all_problems: Vec<&'a ProblemId>,
-    pub setting: Setting<'a>,
+    pub name_context: NameContext<'a>,
 }
 
+/// What an import did, for the summary that the teacher sees.
 #[derive(Default)]
 pub struct Imported {
     pub students: usize,
+    /// How many files were written.
     pub filed: usize,
     pub already_there: usize,
-    /// Earlier uploads of a name that was uploaded again.
+    /// How many files were skipped because the download has a later upload of the same name.
     pub superseded: usize,
     pub late: usize,
     pub systems: BTreeSet<System>,
@@ -36,6 +39,8 @@ pub struct Imported {
 /// Each student's files, by their path below the student's folder.
 type Plan<'a> = BTreeMap<&'a FolderId, BTreeMap<String, &'a Unpacked>>;
 
+/// Unpacks the zip into students' folders, and records where each file came from. Importing the
+/// same zip again for the same problem replaces no file.
 pub fn import(zip: &Path, to: &Destination, config: &Config, store: &Store) -> Result<Imported> {
     let (digest, mut download) =
         open(zip, to, config).with_context(|| format!("cannot import {}", zip.display()))?;
@@ -53,13 +58,15 @@ pub fn import(zip: &Path, to: &Destination, config: &Config, store: &Store) -> R
         )
     })?;
 
-    // Recorded before any file appears, so that a running daemon never takes one for late.
+    // Record the files before writing them. Otherwise a running daemon could see a file first, take
+    // the present time as its arrival, and mark it late.
     store.write(|transaction| record(&plan, transaction))?;
-    let was_filed = store.has_download(digest, to.problem)?;
+    let was_imported = store.has_download(digest, to.problem)?;
     let mut is_whole = true;
     for (folder, files) in &plan {
         let _filing = FilingLock::to_write(&config.paths.state)?;
-        // In order of upload, so that the newest program is the newest file.
+        // Write the files in order of upload, so that the student's latest program is also the
+        // newest file on disk.
         let mut files: Vec<_> = files.iter().collect();
         files.sort_by_key(|(_, file)| (file.hand_in.upload, file.date));
         for (path, file) in files {
@@ -69,7 +76,7 @@ pub fn import(zip: &Path, to: &Destination, config: &Config, store: &Store) -> R
                 Path::new(path),
                 &download.bytes(file)?,
                 file.date,
-                was_filed,
+                was_imported,
             ) {
                 Ok(true) => imported.filed += 1,
                 Ok(false) => imported.already_there += 1,
@@ -102,6 +109,7 @@ pub fn import(zip: &Path, to: &Destination, config: &Config, store: &Store) -> R
     })
 }
 
+/// Unpacks the zip. Its digest is returned too, to recognise a download that is imported again.
 fn open(zip: &Path, to: &Destination, config: &Config) -> Result<(Digest, Download)> {
     let mut file = File::open(zip)?;
     let digest = Digest(
@@ -119,7 +127,13 @@ fn open(zip: &Path, to: &Destination, config: &Config) -> Result<(Digest, Downlo
     let spool = tempfile::tempfile_in(&config.paths.state)?;
     Ok((
         digest,
-        Download::unpack(BufReader::new(file), spool, config, to.setting, is_kept)?,
+        Download::unpack(
+            BufReader::new(file),
+            spool,
+            config,
+            to.name_context,
+            is_kept,
+        )?,
     ))
 }
 
@@ -130,6 +144,8 @@ fn problem_named<'a>(to: &Destination<'a>, folder: &str) -> Option<&'a ProblemId
         .find(|problem| problem.as_str().eq_ignore_ascii_case(folder))
 }
 
+/// Decides where each file goes. Of two uploads with the same path, the later one is kept. A file
+/// in a folder named after another problem is left out.
 fn plan<'a>(download: &'a Download, to: &Destination, imported: &mut Imported) -> Plan<'a> {
     let mut files: Vec<_> = download.files.iter().collect();
     files.sort_by_key(|file| file.hand_in.upload);
@@ -186,20 +202,23 @@ fn record(plan: &Plan, transaction: &Transaction) -> Result<()> {
     Ok(())
 }
 
-/// Says whether it wrote. A download that `was_filed` before replaces nothing: what is there now is newer.
+/// Writes one file into a student's folder, and returns true if anything was written.
+///
+/// If this download `was_imported` before, an existing file is left alone, because it is either the
+/// same file or a newer one.
 fn place(
     root: &Folder,
     student: &FolderId,
     path: &Path,
     bytes: &[u8],
     date: Option<jiff::Timestamp>,
-    was_filed: bool,
+    was_imported: bool,
 ) -> std::io::Result<bool> {
     let home = root.make_private(student.as_str().as_ref())?;
     let owner = home.other_owner()?;
     let folder = home.make_below(path.parent().unwrap_or(path), owner)?;
     let name = path.file_name().unwrap_or_default();
-    if was_filed && folder.has(name) {
+    if was_imported && folder.has(name) {
         Ok(false)
     } else {
         folder.replace(name, bytes, owner, date)

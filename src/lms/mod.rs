@@ -1,5 +1,13 @@
-//! The class as a school's systems know it: the roster, downloads from Canvas and Moodle, and gradebooks for
-//! them.
+//! Exchanges files with a school's learning management system (LMS), such as Canvas or Moodle.
+//!
+//! [`roster`] reads the class list. [`import`](mod@import) puts a downloaded zip of submissions
+//! into students' folders: [`download`] unpacks the zip, and [`entry_name`] works out whose each
+//! file is, using [`canvas`], [`moodle`] and [`roster_names`]. [`accounts`] later tells which LMS
+//! account an imported folder stands for.
+//!
+//! In the other direction, [`gradebook`] writes the grades for a spreadsheet or Canvas, and
+//! [`worksheet`] fills in Moodle's grading worksheet, whose rows [`participants`] matches to
+//! students. [`sheet`] reads and writes the CSV for all of them.
 
 mod accounts;
 mod canvas;
@@ -15,7 +23,7 @@ pub(crate) mod sheet;
 mod worksheet;
 
 pub use accounts::Accounts;
-pub use entry_name::Setting;
+pub use entry_name::NameContext;
 pub use gradebook::{Export, Gradebook, GradebookRow};
 pub use import::{Destination, Imported, import};
 pub use sheet::MAX_SHEET_BYTES;

@@ -1,10 +1,14 @@
-//! The names that Moodle gives to the files in a download: `<name>_<number>_assignsubmission_<plugin>`, then `/`, `_/` or
-//! `_`, then the file. The name and number are a participant's in this one assignment, or a group's, and look alike.
+//! Parses the names that Moodle gives to the files in a download.
+//!
+//! A name is `<name>_<number>_assignsubmission_<plugin>`, then `/`, `_/` or `_`, and then the
+//! file's own name. The name and number belong either to a participant in this one assignment or to
+//! a group, and the download does not say which.
 
 use super::entry_name::{HandIn, Reading, System};
 use crate::model::FolderId;
 use crate::names;
 
+/// The two parts of a folder name such as `Ann Lee_42`.
 #[derive(Clone, Copy)]
 pub struct Label<'a> {
     pub name: &'a str,

@@ -1,4 +1,4 @@
-//! Whose grade goes into each row of a Moodle worksheet.
+//! Matches the rows of a Moodle worksheet to students, to decide whose grade goes into each row.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -14,20 +14,23 @@ const GROUP_HEADERS: [&str; 8] = [
 const ID_HEADERS: [&str; 5] = ["id number", "username", "학번", "id 번호", "사용자 아이디"];
 const NAME_COLUMN: usize = 1;
 
+/// The rows of a worksheet, indexed for matching.
 pub struct Participants<'a> {
     rows: &'a [Row],
+    /// The position of each row, by its participant number.
     by_number: HashMap<&'a str, usize>,
-    /// The rows that hold each value, by its key and then its column.
+    /// The positions of the rows that hold each value, by the value's [`name_key`] and then by the
+    /// column that it is in.
     by_cell: HashMap<String, HashMap<usize, Vec<usize>>>,
     group_column: Option<usize>,
     id_column: Option<usize>,
-    /// The grade and the comments, which name nobody, start here.
+    /// The grade's column. From here on the cells hold grades and comments, and not names.
     end_column: usize,
 }
 
 impl<'a> Participants<'a> {
     pub fn new(header: &Row, rows: &'a [Row], grade_column: usize) -> Self {
-        let group_column = header.titled(&GROUP_HEADERS);
+        let group_column = header.find_column(&GROUP_HEADERS);
         let mut by_cell = HashMap::<_, HashMap<_, Vec<_>>>::new();
         for (at, row) in rows.iter().enumerate() {
             for column in
@@ -54,29 +57,34 @@ impl<'a> Participants<'a> {
             by_number,
             by_cell,
             group_column,
-            id_column: header.titled(&ID_HEADERS),
+            id_column: header.find_column(&ID_HEADERS),
             end_column: grade_column,
         }
     }
 
-    /// For each row, the students of the gradebook who have a claim to it.
+    /// For each row of the worksheet, the positions in the gradebook of the students who match it.
+    /// A student is matched by their folders from Moodle, or failing that by the roster.
     pub fn claims(&self, gradebook: &Gradebook, accounts: &Accounts) -> Vec<BTreeSet<usize>> {
         let mut claims = vec![BTreeSet::new(); self.rows.len()];
-        let (mut namesakes, mut unplaced) = (HashMap::<_, usize>::new(), Vec::new());
+        let mut namesakes = HashMap::<_, usize>::new();
+        let mut unplaced = Vec::new();
         for (at, entry) in gradebook.rows.iter().enumerate() {
             let labels = entry
                 .student
                 .folders
                 .iter()
                 .filter_map(|folder| accounts.in_moodle(folder));
-            let rows: Vec<_> = labels.flat_map(|label| self.labelled(label)).collect();
+            let rows: Vec<_> = labels
+                .flat_map(|label| self.rows_for_label(label))
+                .collect();
             rows.iter().for_each(|row| _ = claims[*row].insert(at));
             if let Some(name) = entry.student.name.as_deref().map(name_key) {
                 *namesakes.entry(name.clone()).or_default() += 1;
                 unplaced.extend((rows.is_empty() && entry.has_handed_in).then_some((at, name)));
             }
         }
-        // Those who handed in some other way are known by the roster.
+        // Students who handed in some other way, such as through the portal, are matched by their
+        // roster id, or else by a name that is unique in both lists.
         let is_claimed: Vec<_> = claims.iter().map(|claims| !claims.is_empty()).collect();
         for (at, name) in unplaced {
             let id = name_key(gradebook.rows[at].student.id.as_str());
@@ -92,11 +100,14 @@ impl<'a> Participants<'a> {
         claims
     }
 
-    /// The rows that a folder of a download stands for.
-    fn labelled(&self, label: Label) -> Vec<usize> {
+    /// The rows that a folder from a Moodle download stands for: one participant's row, or the rows
+    /// of all the members of a group.
+    fn rows_for_label(&self, label: Label) -> Vec<usize> {
         let columns = self.by_cell.get(&name_key(label.name));
         let as_group = |column: usize| {
             let members = columns?.get(&column)?;
+            // Two groups, such as `Team 1` and `Team-1`, can have the same key. Then neither is
+            // matched.
             let is_one_group = members
                 .iter()
                 .all(|at| self.rows[*at].cell(column) == self.rows[members[0]].cell(column));
@@ -108,9 +119,10 @@ impl<'a> Participants<'a> {
         };
         let as_participant = || {
             let at = *self.by_number.get(label.number)?;
-            self.bears(&self.rows[at], label).then(|| vec![at])
+            self.has_name_of(&self.rows[at], label).then(|| vec![at])
         };
-        // In a language whose header for it is not known, a group is found by its name alone.
+        // If the group column's header is in a language that we do not know, look for the group's
+        // name in every column between the participant's name and the grade.
         let in_any_column = || (NAME_COLUMN + 1..self.end_column).rev().find_map(as_group);
         let found = match self.group_column {
             Some(column) => as_group(column).or_else(as_participant),
@@ -119,19 +131,24 @@ impl<'a> Participants<'a> {
         found.unwrap_or_default()
     }
 
-    /// The number alone proves nothing, as it may be a group's. Under blind marking the name is `Participant`.
-    fn bears(&self, row: &Row, label: Label) -> bool {
+    /// Whether the row has the label's name, with its words in any order. A matching number is not
+    /// enough, because the label's number may be a group's.
+    ///
+    /// With blind marking the label is like `Participant_41`, and matches the row's first cell.
+    fn has_name_of(&self, row: &Row, label: Label) -> bool {
         let words = |name: &str| {
             name.split_whitespace()
                 .map(name_key)
                 .collect::<BTreeSet<_>>()
         };
-        let (name, own) = (name_key(label.name), row.cell(NAME_COLUMN));
-        name_key(own) == name
-            || words(own) == words(label.name)
+        let name = name_key(label.name);
+        let row_name = row.cell(NAME_COLUMN);
+        name_key(row_name) == name
+            || words(row_name) == words(label.name)
             || name_key(row.cell(0)) == name + label.number
     }
 
+    /// The row that has this key in this column, if exactly one row does.
     fn only_row(&self, key: &str, column: usize) -> Option<usize> {
         if let [only] = self.by_cell.get(key)?.get(&column)?[..] {
             Some(only)

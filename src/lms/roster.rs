@@ -29,7 +29,7 @@ pub struct Roster {
     pub notices: Vec<Notice>,
 }
 
-/// A faulty row gets a notice, and the others are still read.
+/// Reads a roster from a CSV file. A faulty row gets a notice, and the other rows are still read.
 pub fn read(path: &ShownPath, bytes: &[u8], region: Region) -> Roster {
     let decoded = text::decode(bytes, region);
     let fault = |message: &str| Roster {
@@ -62,18 +62,20 @@ struct Columns {
     id: usize,
     name: usize,
     section: Option<usize>,
-    /// The team column at each position. The column `팀` is here twice: under that title, and as `team`.
+    /// Each column that could hold teams, with its position. A column with a usual title for teams,
+    /// such as `팀`, is listed twice: under its own title, and as `team`.
     teams: Vec<(usize, TeamColumn)>,
     count: usize,
 }
 
-/// The first row that has some id. A later row with the same id is compared with it.
+/// The first row with a given id. A later row with the same id is compared with it.
 struct FirstMention {
     line: usize,
     name: String,
 }
 
 impl Columns {
+    /// Finds the columns, or returns `None` if the row is not a header with an id and a name.
     fn in_header(row: &Row) -> Option<Self> {
         let titles: Vec<_> = row
             .cells
@@ -144,7 +146,7 @@ impl Columns {
                             name,
                         },
                     );
-                    self.doubt(row).and_then(warning)
+                    self.warning_about(row).and_then(warning)
                 }
             };
             roster
@@ -174,7 +176,7 @@ impl Columns {
     }
 
     /// A warning about a row that was read, but perhaps not as the teacher meant it.
-    fn doubt(&self, row: &Row) -> Option<&'static str> {
+    fn warning_about(&self, row: &Row) -> Option<&'static str> {
         if (self.count..row.cells.len()).any(|column| !row.cell(column).is_empty()) {
             Some(
                 "this row has more cells than the header; put quotes around a name with a comma in it",
@@ -191,7 +193,8 @@ impl Columns {
     }
 }
 
-/// Removes odd spaces, and the marks that tell a spreadsheet to keep leading zeros, as in `="007"` and `'007`.
+/// Removes odd spaces, and the marks that tell a spreadsheet to keep leading zeros, as in `="007"`
+/// and `'007`.
 fn tidy(cell: &str) -> String {
     let cell = cell.trim_matches(|letter: char| {
         letter.is_whitespace() || matches!(letter, '\u{FEFF}' | '\u{200B}')
@@ -204,8 +207,8 @@ fn tidy(cell: &str) -> String {
     names::composed(&bare.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
-/// Whether the id is in scientific notation, such as `2.027E+06`, which may have lost its last digits.
-/// An id such as `12e4` has neither a sign nor a decimal point, so no spreadsheet wrote it.
+/// Whether the id is in scientific notation, such as `2.027E+06`, which may have lost its last
+/// digits. An id such as `12e4` has neither a sign nor a decimal point, so no spreadsheet wrote it.
 fn is_rounded_number(id: &str) -> bool {
     id.contains(['E', 'e'])
         && id.contains(['+', '.', ','])

@@ -1,19 +1,26 @@
-//! Reads the names in a zip from any system, by the roster id that each holds.
+//! Finds the owner of a file in a zip from any system, by looking for a roster id in the file's
+//! path, as in `202410001_Kim/1.out`.
 
 use std::ops::Range;
 
-use super::entry_name::{HandIn, Reading, Setting, System};
+use super::entry_name::{HandIn, NameContext, Reading, System};
 use crate::names::{Directory, RosterRow};
 
-/// A shorter id could be a week's or a case's number, so it must stand alone, or beside its student's name.
-const LEAST_TELLING_ID: usize = 4;
-/// A longer number is hardly ever an attachment's as well.
-const LEAST_UNIQUE_ID: usize = 5;
-/// Ids and names of more words and signs than this are not looked for.
+/// A shorter id could be the number of a week or a case by chance. It counts only as a whole folder
+/// name (`12/1.out`), or next to the student's name (`12_Kim/1.out`).
+const MIN_EMBEDDED_ID_BYTES: usize = 4;
+/// A roster id of at least this length is very unlikely to equal a number in a Canvas name by
+/// chance.
+const MIN_UNMISTAKABLE_ID_BYTES: usize = 5;
+/// The most words, numbers and punctuation marks that an id or a name is taken to have. This bounds
+/// the time spent on a long file name.
 const MAX_PIECES: usize = 12;
 
-pub fn read(entry: &str, setting: Setting) -> Reading {
-    let (directory, names) = (setting.directory, entry.split('/').collect::<Vec<_>>());
+/// Looks for roster ids in the entry's path. The entry is left out if the path holds two students'
+/// ids, or one student's id beside another student's name.
+pub fn read(entry: &str, name_context: NameContext) -> Reading {
+    let directory = name_context.directory;
+    let names: Vec<_> = entry.split('/').collect();
     let file = names.len() - 1;
     let found = names.iter().enumerate().flat_map(|(depth, name)| {
         ids_in(name, directory)
@@ -44,7 +51,7 @@ pub fn read(entry: &str, setting: Setting) -> Reading {
     let own_name = found
         .iter()
         .find(|(depth, ..)| *depth == file)
-        .and_then(|(_, id, _)| without(names[file], id, setting));
+        .and_then(|(_, id, _)| graded_name(names[file], id, name_context));
     if let Some((last, own_name)) = path.last_mut().zip(own_name.as_deref()) {
         *last = own_name;
     }
@@ -55,20 +62,22 @@ pub fn read(entry: &str, setting: Setting) -> Reading {
     )))
 }
 
-pub fn is_beyond_chance(reading: &Result<HandIn, String>) -> bool {
+/// Whether the reading found a roster id that is too long to have matched by chance.
+pub fn has_unmistakable_id(reading: &Result<HandIn, String>) -> bool {
     reading
         .as_ref()
-        .is_ok_and(|hand_in| hand_in.folder.as_str().len() >= LEAST_UNIQUE_ID)
+        .is_ok_and(|hand_in| hand_in.folder.as_str().len() >= MIN_UNMISTAKABLE_ID_BYTES)
 }
 
-/// Those that are not part of a longer id.
+/// The roster ids in one file or folder name, each with its position. An id that is only part of a
+/// longer id in the name is left out.
 fn ids_in<'a>(name: &str, directory: &'a Directory) -> Vec<(Range<usize>, &'a RosterRow)> {
-    let is_telling = |span: &Range<usize>, row: &RosterRow| {
-        span.len() >= LEAST_TELLING_ID.min(name.len())
+    let is_convincing = |span: &Range<usize>, row: &RosterRow| {
+        span.len() >= MIN_EMBEDDED_ID_BYTES.min(name.len())
             || !row.name.is_empty() && name.contains(&row.name)
     };
     let all = spans(name).filter_map(|span| Some((span.clone(), directory.row(&name[span])?)));
-    let all: Vec<_> = all.filter(|(span, row)| is_telling(span, row)).collect();
+    let all: Vec<_> = all.filter(|(span, row)| is_convincing(span, row)).collect();
     let is_inside = |span: &Range<usize>| {
         all.iter()
             .any(|(other, _)| other != span && other.start <= span.start && span.end <= other.end)
@@ -79,7 +88,8 @@ fn ids_in<'a>(name: &str, directory: &'a Directory) -> Vec<(Range<usize>, &'a Ro
         .collect()
 }
 
-/// The stretches of a name that cut no word and no number.
+/// Every range of the name that does not start or end in the middle of a word or a number. In
+/// `hw12_a`, those include `hw`, `12` and `12_a`, but not `w1`.
 fn spans(name: &str) -> impl Iterator<Item = Range<usize>> {
     let kind = |letter: char| {
         letter
@@ -107,14 +117,16 @@ fn spans(name: &str) -> impl Iterator<Item = Range<usize>> {
     spans.flatten()
 }
 
-/// A file's name less the id and the words around it, if that makes it one that is graded.
-fn without(file: &str, id: &Range<usize>, setting: Setting) -> Option<String> {
+/// Finds a name for the file that would be graded, by removing the id and the words next to it if
+/// necessary. For example, `202410001_Kim_1.out` becomes `1.out`.
+fn graded_name(file: &str, id: &Range<usize>, name_context: NameContext) -> Option<String> {
     let is_sign = |letter: char| !letter.is_alphanumeric();
-    let (before, after) = (file[..id.start].trim_end_matches(is_sign), &file[id.end..]);
+    let before = file[..id.start].trim_end_matches(is_sign);
+    let after = &file[id.end..];
     let words = spans(after)
         .map(|span| span.start)
         .filter(|at| !after[*at..].starts_with(is_sign));
-    // A number is part of a case's name, and is never dropped.
+    // Words after the id may be dropped, but not a number, which is likely part of a case's name.
     let endings =
         words.take_while(|at| !after[..*at].contains(|letter: char| letter.is_ascii_digit()));
     let beginning = after
@@ -124,5 +136,5 @@ fn without(file: &str, id: &Range<usize>, setting: Setting) -> Option<String> {
         .into_iter()
         .chain(endings.map(|at| after[at..].to_owned()))
         .chain(beginning);
-    names.find(|name| (setting.fits)(name))
+    names.find(|name| (name_context.is_graded_name)(name))
 }

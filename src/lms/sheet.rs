@@ -1,4 +1,4 @@
-//! CSV as spreadsheets save it, and as they can safely open it.
+//! Reads CSV in the forms that spreadsheets save, and writes CSV that is safe to open in one.
 
 use std::borrow::Cow;
 
@@ -7,18 +7,23 @@ use crate::text;
 pub const MAX_SHEET_BYTES: u64 = 16 << 20;
 
 pub struct Row {
+    /// The line of the file that the row starts on, counted from 1.
     pub line: usize,
     pub cells: Vec<String>,
 }
 
 impl Row {
+    /// The trimmed text of a cell, which is empty if the row is too short to have that column.
     pub fn cell(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", |cell| cell.trim())
     }
 
-    /// The column under the first of `titles` that this header has. Of two with one title it is the last, as Moodle
-    /// puts a school's own fields before its own.
-    pub fn titled(&self, titles: &[&str]) -> Option<usize> {
+    /// Treats this row as a header, and finds the column with the first of `titles` that it has.
+    /// The first column is never chosen.
+    ///
+    /// If two columns have that title, the later one is chosen, because Moodle puts a school's
+    /// custom fields before its standard ones.
+    pub fn find_column(&self, titles: &[&str]) -> Option<usize> {
         titles.iter().find_map(|title| {
             (1..self.cells.len())
                 .rfind(|column| self.cell(*column).to_lowercase() == title.to_lowercase())
@@ -26,7 +31,8 @@ impl Row {
     }
 }
 
-/// The non-empty rows, read with each separator that spreadsheets use, in turn.
+/// Parses the text three times: with commas, semicolons and tabs as the separator. Each result
+/// holds the rows that are not empty, and the caller picks the result that makes sense.
 pub fn readings(text: &str) -> impl Iterator<Item = Vec<Row>> {
     [b',', b';', b'\t']
         .into_iter()
@@ -41,7 +47,8 @@ fn rows(text: &str, separator: u8) -> Vec<Row> {
         .flexible(true)
         .from_reader(text.as_bytes());
     let rows = reader.into_records().flatten().map(|record| {
-        // A record's position is that of the empty lines before it.
+        // The csv crate gives the position of any empty lines before a record, so skip those to get
+        // the record's own line.
         let (line, offset) = record
             .position()
             .map_or((1, 0), |at| (at.line() as usize, at.byte() as usize));
@@ -58,7 +65,8 @@ fn rows(text: &str, separator: u8) -> Vec<Row> {
         .collect()
 }
 
-/// A cell that a spreadsheet will not run as a formula, nor a terminal obey.
+/// Makes a cell safe to open. Control characters are made visible, so that a terminal does not obey
+/// them, and a cell that a spreadsheet would run as a formula gets a leading `'`.
 pub fn as_text(cell: &str) -> Cow<'_, str> {
     let cell = if cell.contains(|letter: char| letter.is_control() && letter != '\n') {
         text::visible(cell)
@@ -72,7 +80,8 @@ pub fn as_text(cell: &str) -> Cow<'_, str> {
     }
 }
 
-/// UTF-8 with a byte-order mark, without which Excel misreads Hangul.
+/// Writes the rows as UTF-8 with a byte-order mark. Without the mark, Excel misreads text such as
+/// Hangul.
 pub fn write(rows: impl IntoIterator<Item = Vec<String>>) -> Vec<u8> {
     let mut builder = csv::WriterBuilder::new();
     let mut writer = builder

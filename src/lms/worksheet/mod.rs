@@ -1,5 +1,8 @@
-//! Fills in Moodle's offline grading worksheet. Its headers are in the teacher's language, so the teacher's
-//! own copy is filled in, and all else in it is kept.
+//! Fills in Moodle's offline grading worksheet.
+//!
+//! The worksheet's headers are in the teacher's language, so we cannot make one from scratch.
+//! Instead, the grades are written into a copy that the teacher downloaded, and every other cell is
+//! kept as it is.
 
 use anyhow::{Context, Result, ensure};
 
@@ -28,13 +31,16 @@ const GRADE_HEADERS: [&str; 12] = [
 ];
 
 impl Gradebook {
+    /// Writes each student's total into the worksheet. `grade_header` names the column for grades,
+    /// for when it cannot be found automatically.
     pub fn moodle(
         &self,
         worksheet: &str,
         grade_header: Option<&str>,
         accounts: &Accounts,
     ) -> Result<Export> {
-        // A decimal comma splits a row too, but only the real separator splits the header.
+        // Use the separator that splits the header into the most cells. Other rows could mislead,
+        // because a decimal comma, as in `100,00`, splits them too.
         let tables = sheet::readings(worksheet).filter_map(from_the_header);
         let mut rows = tables.max_by_key(|rows| rows[0].cells.len()).context(
             "found no rows that start like `Participant 41`; use the assignment's \"Download grading worksheet\"",
@@ -49,26 +55,26 @@ impl Gradebook {
             )
         })?;
 
+        // If the assignment uses a scale, the column after the grade lists the scale's steps, one
+        // on each line, and is the same in every row.
         let is_scale = |row: &Row| {
             row.cell(column + 1).lines().count() > 1
                 && row.cell(column + 1) == participants[0].cell(column + 1)
         };
         ensure!(
-            header.titled(&SCALE_HEADERS) != Some(column + 1)
+            header.find_column(&SCALE_HEADERS) != Some(column + 1)
                 && !(participants.len() > 1 && participants.iter().all(is_scale)),
             "this assignment is graded on a scale, which takes no points; set its grade type to Point, and download it again"
         );
 
         let claims = Participants::new(header, participants, column).claims(self, accounts);
-        let (status, mut is_placed) =
-            (header.titled(&STATUS_HEADERS), vec![false; self.rows.len()]);
-        let [
-            mut absent,
-            mut contested,
-            mut above_maximum,
-            mut late,
-            mut draft,
-        ] = [const { Vec::new() }; 5];
+        let status = header.find_column(&STATUS_HEADERS);
+        let mut is_placed = vec![false; self.rows.len()];
+        let mut absent = Vec::new();
+        let mut contested = Vec::new();
+        let mut above_maximum = Vec::new();
+        let mut late = Vec::new();
+        let mut draft = Vec::new();
         for (row, claims) in participants.iter_mut().zip(claims) {
             let who = text::visible(row.cell(0)).into_owned();
             claims.iter().for_each(|at| is_placed[*at] = true);
@@ -109,10 +115,10 @@ impl Gradebook {
             .zip(is_placed)
             .filter(|(_, is_placed)| !is_placed);
         let warnings = [
-            (absent, "handed nothing in, so the grade is as it was"),
+            (absent, "handed nothing in, so the grade was left unchanged"),
             (
                 contested,
-                "these folders all fit the row, so the grade is as it was; join them with an alias, or enter it by hand",
+                "these folders all match the row but have different scores, so the grade was left unchanged; join the folders with an alias, or enter the grade by hand",
             ),
             (
                 above_maximum,
@@ -120,22 +126,23 @@ impl Gradebook {
             ),
             (
                 late,
-                "late, says the worksheet, and graded as on time. For a penalty, set `points` under [students.NAME]",
+                "late according to the worksheet, but graded as on time. For a penalty, set `points` under [students.NAME]",
             ),
             (
                 draft,
-                "only a draft, says the worksheet, and graded all the same",
+                "only a draft according to the worksheet, but graded anyway",
             ),
             (
                 unplaced
                     .map(|(row, _)| row.student.id.to_string())
                     .collect(),
-                "not in the worksheet, by number and name or as a group",
+                "not in the worksheet: no row has the same number and name, or a group of that name",
             ),
         ];
         let warnings = warnings.iter().filter(|(who, _)| !who.is_empty());
         Ok(Export {
-            // Moodle saves any comment that differs, and tells the student, so no cell is made safe for a spreadsheet.
+            // The cells do not go through `sheet::as_text`. If that changed a comment, Moodle would
+            // save the changed comment and notify the student.
             bytes: sheet::write(rows.into_iter().map(|row| row.cells)),
             warnings: warnings
                 .map(|(who, what)| format!("{}: {what}", text::list(who, 10)))
@@ -144,7 +151,8 @@ impl Gradebook {
     }
 }
 
-/// The header, and then the rows from the first participant on.
+/// Keeps the header and the rows from the first participant on, and drops any rows above or between
+/// them. Returns `None` if there is no participant or no header.
 fn from_the_header(mut rows: Vec<Row>) -> Option<Vec<Row>> {
     let first = rows.iter().position(|row| number_of(row).is_some())?;
     let header = rows[..first]
@@ -154,12 +162,15 @@ fn from_the_header(mut rows: Vec<Row>) -> Option<Vec<Row>> {
     Some(rows.split_off(header))
 }
 
+/// Finds the column for grades: by the header that the teacher chose, or else by a known header, or
+/// else by its position.
 fn grade_column(header: &Row, participants: &[Row], chosen: Option<&str>) -> Option<usize> {
     let columns = 1..header.cells.len();
     if let Some(chosen) = chosen {
-        return header.titled(&[chosen]);
+        return header.find_column(&[chosen]);
     }
-    // In any language, the grade is followed by the maximum: the same decimal number in every row.
+    // In every language, the grade's column is followed by the maximum grade, which is the same
+    // decimal number in every row.
     let is_maximum = |column: usize| {
         let first = participants[0].cell(column);
         first.contains(['.', ','])
@@ -176,9 +187,10 @@ fn grade_column(header: &Row, participants: &[Row], chosen: Option<&str>) -> Opt
             .clone()
             .rfind(|column| is_maximum(column + 1) && holds_grades(*column))
     };
-    header.titled(&GRADE_HEADERS).or_else(before_maximum)
+    header.find_column(&GRADE_HEADERS).or_else(before_maximum)
 }
 
+/// Parses a number that has a decimal point or a decimal comma.
 fn number(cell: &str) -> Option<f64> {
     cell.replace(',', ".").parse().ok()
 }

@@ -1,16 +1,21 @@
+//! Tests of filling in Moodle's grading worksheet.
+
 use super::*;
 use crate::lms::GradebookRow;
 use crate::lms::entry_name::System;
 use crate::model::{FolderId, Student, StudentId};
 
-/// Each folder came from Moodle, and earned as many points as its place in the list, from 1.
+/// Fills in the worksheet, and returns it with `|` between its rows, and the warnings. Each of
+/// `folders` is a student from Moodle. The first has 1 point, the second 2, and so on.
 fn fill(folders: &[&str], worksheet: &str) -> Result<(String, String)> {
-    let (mut accounts, mut rows) = (Accounts::default(), Vec::new());
+    let mut accounts = Accounts::default();
+    let mut rows = Vec::new();
     for (points, folder) in (1..).zip(folders) {
         accounts
             .systems
             .insert(FolderId::new(folder), System::Moodle);
-        let (id, folders) = (StudentId::new(folder), vec![FolderId::new(folder)]);
+        let id = StudentId::new(folder);
+        let folders = vec![FolderId::new(folder)];
         let student = Student {
             id,
             name: None,
@@ -105,7 +110,7 @@ fn a_number_alone_gives_nobody_a_grade() {
 }
 
 #[test]
-fn what_points_cannot_say_is_said_aloud() {
+fn late_and_draft_rows_get_warnings_and_a_scale_is_refused() {
     let sheet = "Id,Name,Status,Grade\nParticipant 1,A,Submitted for grading - 2 hours late,\nParticipant 2,B,Draft (not submitted),";
     let warnings = fill(&["A_1", "B_2"], sheet).unwrap().1;
     assert!(
