@@ -1,4 +1,5 @@
-//! `backup`: packs the database, the settings, the roster, the problems and the submissions into one `.tar.gz`.
+//! `backup`: packs the database, the settings, the roster, the problems and the submissions into
+//! one `.tar.gz`.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter};
@@ -29,14 +30,16 @@ type Archive<'a> = Builder<GzEncoder<BufWriter<&'a File>>>;
 pub struct Backup {
     /// The size of the archive.
     pub bytes: u64,
-    /// The students' files that are not in the archive, because the judge does not read them either.
+    /// The students' files that are not in the archive, because the judge does not read them
+    /// either.
     pub left_out: Vec<String>,
-    /// Why the newest files could not be taken in first. They are in the archive, but without their arrival times.
+    /// The error that stopped the grading pass before the backup, if any. The newest files are then
+    /// in the archive, but their arrival times may not be.
     pub grading_fault: Option<anyhow::Error>,
 }
 
-/// Writes the archive to `destination`, which is replaced only once the archive is whole. `grade` brings the
-/// results up to date, through the daemon if one runs.
+/// Writes the archive to `destination`, which is replaced only once the archive is whole. `grade`
+/// brings the results up to date, through the daemon if one runs.
 pub fn save(
     config: Config,
     destination: &Path,
@@ -62,7 +65,8 @@ pub fn save(
         !is_inside(&config.paths.problems) && !is_inside(&config.paths.submissions),
         "a backup holds every answer; put it outside the folders of problems and submissions"
     );
-    // Take in new files first. A file that is not stored yet would seem to arrive when the backup is unpacked.
+    // Take in new files first. A file that is not stored yet would seem to arrive when the backup
+    // is unpacked.
     let grading_fault = grade(config.clone(), Depth::Verdicts).err();
     let course = Course::read(config)?;
 
@@ -71,8 +75,9 @@ pub fn save(
         BufWriter::new(file.as_file()),
         Compression::default(),
     ));
-    // Copy the database before the students' files. If a file were older than the database, it would be taken in as
-    // a new attempt after unpacking, and would displace the student's later work.
+    // Copy the database before the students' files. If a file were older than the database, it
+    // would be taken in as a new attempt after unpacking, and would displace the student's later
+    // work.
     add_state(&mut archive, &course, &folder)?;
     add_teachers_files(&mut archive, &course.config.paths)
         .context("cannot back up the settings and the problems")?;
@@ -92,25 +97,31 @@ pub fn save(
     })
 }
 
+/// Adds a copy of the database and the other [`STATE_FILES`], in a folder that only its owner can
+/// open.
 fn add_state(archive: &mut Archive, course: &Course, scratch: &Path) -> Result<()> {
     let scratch = tempfile::tempdir_in(scratch)?;
     let database = course.store.copy_into(scratch.path())?;
-    let home = Path::new(Paths::STATE);
+    let state_folder = Path::new(Paths::STATE);
     let mut private = header(&scratch.path().metadata()?);
     private.set_mode(0o700);
-    archive.append_data(&mut private, home, io::empty())?;
+    archive.append_data(&mut private, state_folder, io::empty())?;
     let others = STATE_FILES.map(|name| course.config.paths.state.join(name));
     for file in others
         .into_iter()
         .filter(|file| file.exists())
         .chain([database])
     {
-        archive.append_path_with_name(&file, home.join(file.file_name().unwrap_or_default()))?;
+        archive.append_path_with_name(
+            &file,
+            state_folder.join(file.file_name().unwrap_or_default()),
+        )?;
     }
     Ok(())
 }
 
-/// Links are followed, as what they lead to may not be there when the backup is unpacked.
+/// Adds the settings, the roster and the problems, under their default paths. Links are followed,
+/// because their targets may not exist where the backup is unpacked.
 fn add_teachers_files(archive: &mut Archive, paths: &Paths) -> Result<()> {
     let settings = Config::with_usual_paths(&paths.config)?;
     let mut header = header(&paths.config.metadata()?);
@@ -142,12 +153,14 @@ fn add_teachers_files(archive: &mut Archive, paths: &Paths) -> Result<()> {
     Ok(())
 }
 
-/// Returns the files that were left out. Students control these folders, so they are read as the judge reads them.
+/// Adds the students' folders, and returns the paths that were left out. Students control these
+/// folders, so they are read as carefully as the judge reads them: no link is followed, and sizes
+/// are limited.
 fn add_submissions(archive: &mut Archive, course: &Course) -> Result<Vec<String>> {
     let config = &course.config;
     let rules = ReadRules::default();
     let root = Folder::open(&config.paths.submissions)?;
-    let borrowed = course.store.refused_hard_links()?;
+    let refused_hard_links = course.store.refused_hard_links()?;
     archive.append_dir(Paths::SUBMISSIONS, root.path())?;
     let listing = scan(&root.path().join("."), SUBMISSIONS, config.region);
     let mut left_out: Vec<_> = listing.faults.into_iter().map(|(path, _)| path).collect();
@@ -165,9 +178,10 @@ fn add_submissions(archive: &mut Archive, course: &Course) -> Result<Vec<String>
                 Ok(folder) => archive.append_data(&mut header(&folder), name, io::empty())?,
                 Err(_) => left_out.push(entry.path),
             },
-            // A hard link to an answer would be unpacked as a file of the student's own.
+            // A hard link that the judge has refused stays out. It may lead to an answer file, and
+            // once unpacked it would look like the student's own work.
             Kind::File => match read() {
-                Ok(Snapshot::Whole(bytes, file)) if !borrowed.contains(&entry.raw) => {
+                Ok(Snapshot::Whole(bytes, file)) if !refused_hard_links.contains(&entry.raw) => {
                     archive.append_data(&mut header(&file), name, &bytes[..])?
                 }
                 _ => left_out.push(entry.path),

@@ -14,13 +14,15 @@ use crate::report::{CaseView, cases};
 pub const MAX_OUTPUT_BYTES: u64 = DEFAULT_MAX_FILE_MIB << 20;
 
 pub enum Output {
-    /// To judge an output that is too large, one byte more than [`MAX_OUTPUT_BYTES`] is enough.
+    /// The contents of the output. If the output is too large, the caller need only read one byte
+    /// more than [`MAX_OUTPUT_BYTES`].
     Bytes(Vec<u8>),
     /// The path names a folder, a device or the like, which is not read.
     NotAFile,
 }
 
-/// Gives the verdict, diff and hints that the output would get in a course. `name` labels the result.
+/// Gives the verdict, diff and hints that the output would get in a course. `name` labels the
+/// result.
 pub fn check_output(
     puzzle: &'static dyn Puzzle,
     input: Box<dyn Input>,
@@ -33,7 +35,8 @@ pub fn check_output(
         Default::default(),
     );
     let Judgement { finding, diff } = judge(&key, output);
-    // There is only one diff, so any comparison will do to name it.
+    // A case refers to its diff by a `CompareSpec`. The lookup below always returns the one diff
+    // that there is, so any value will do here.
     let comparison = CompareSpec {
         key: key.digest,
         output: key.answer_blob,

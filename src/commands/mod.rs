@@ -1,7 +1,8 @@
-//! The work of the commands that need more than one module below.
+//! The work behind the commands that combine several lower modules, with one module for each
+//! command.
 //!
-//! A function here takes plain values and returns what it found or did. It parses no arguments and prints nothing,
-//! which is the job of `cli`.
+//! A function here takes plain values and returns what it found or did. Parsing arguments and
+//! printing are left to `cli`.
 
 pub mod audit;
 pub mod backup;

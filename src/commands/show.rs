@@ -10,7 +10,7 @@ use crate::problems::ProblemFolder;
 use crate::report::{Audience, Class, StudentView};
 use crate::text;
 
-/// The names as the teacher typed them.
+/// What to show, with the names as the teacher typed them.
 pub struct Request<'a> {
     pub student: &'a str,
     pub problem: Option<&'a str>,
@@ -26,7 +26,8 @@ pub enum Found {
     },
 }
 
-/// `grade` brings the results up to date, through the daemon if one runs.
+/// Grades, and returns the part of the student's results that was asked for. `grade` brings the
+/// results up to date, through the daemon if one runs.
 pub fn find_results(
     config: Config,
     request: &Request,

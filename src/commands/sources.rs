@@ -1,4 +1,5 @@
-//! `export --format sources`: packs the programs that count into a zip, for a tool that looks for similar ones.
+//! `export --format sources`: packs the programs that count into a zip, for a similarity checker
+//! such as JPlag.
 
 use std::collections::HashSet;
 use std::io::{Cursor, Write};
@@ -13,7 +14,8 @@ use crate::model::ProblemId;
 use crate::names;
 use crate::report::Audience;
 
-/// A team's program is packed only once, under its first member's name, so that it does not match itself.
+/// Packs each student's program into a folder named after the student. A team's program is packed
+/// only once, under its first member's name, so that it does not match itself.
 pub fn zip(course: &Course, problem: &ProblemId) -> Result<Export> {
     let folder = course.catalog.find(problem.as_str())?;
     ensure!(
@@ -34,7 +36,7 @@ pub fn zip(course: &Course, problem: &ProblemId) -> Result<Export> {
             .iter()
             .flat_map(|it| it.attempt.files())
         {
-            // Windows would take a backslash for a folder.
+            // Replace backslashes, which Windows would treat as folder separators.
             let name = format!("{}/{}", student.as_str(), names::without_txt(&file.name))
                 .replace('\\', "_");
             zip.start_file(name, SimpleFileOptions::default())?;

@@ -1,4 +1,5 @@
-//! `status`: asks the daemon and the queue how they are doing. The queue is asked directly, so it needs no daemon.
+//! `status`: asks the daemon and the queue how they are doing. The queue is asked directly, so it
+//! needs no daemon.
 
 use std::path::Path;
 
@@ -17,7 +18,8 @@ pub struct WorkspaceStatus {
     pub queue: Option<QueueStatus>,
 }
 
-/// This works even while `config.toml` has a fault, since a daemon that is running keeps its last good settings.
+/// Gets the status of the daemon and the queue. This works even while `config.toml` has a fault,
+/// because a running daemon keeps its last good settings and can still be asked.
 pub fn status(config_file: &Path) -> Result<WorkspaceStatus> {
     Ok(WorkspaceStatus {
         daemon: daemon::status(&Config::locate_state(config_file)?)?,
@@ -27,12 +29,13 @@ pub fn status(config_file: &Path) -> Result<WorkspaceStatus> {
     })
 }
 
-/// This is part of `status --json`, so fields may be added, but never renamed or removed.
+/// The state of the NATS queue. It is part of `status --json`, so fields may be added, but never
+/// renamed or removed.
 #[derive(Serialize)]
 pub struct QueueStatus {
     pub url: String,
     pub workers: Vec<WorkerStatus>,
-    /// Why programs are waiting, or would be.
+    /// Why the queue cannot run some or all programs, if it cannot.
     pub fault: Option<String>,
 }
 
@@ -44,7 +47,7 @@ pub struct WorkerStatus {
 }
 
 impl QueueStatus {
-    /// `None` if there is no queue.
+    /// Asks the queue's server about its workers. Returns `None` if the settings name no queue.
     pub fn of(config: &Config) -> Option<Self> {
         let settings = config.programs.queue.as_ref()?;
         let url = settings.url.to_string();

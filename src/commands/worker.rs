@@ -9,7 +9,8 @@ use signal_hook::iterator::Signals;
 use crate::config::QueueSettings;
 use crate::runner::queue::Station;
 
-/// Runs up to `workers` programs at once. A language's `mounts` may name only the folders in `allowed_mounts`.
+/// Runs up to `workers` programs at once. A language's `mounts` may name only the folders in
+/// `allowed_mounts`.
 pub fn work(queue: QueueSettings, workers: usize, allowed_mounts: Vec<PathBuf>) -> Result<()> {
     let scratch = tempfile::Builder::new()
         .prefix("dropjudge-worker-")

@@ -1,4 +1,5 @@
-//! Runs a problem's example programs, and finds each that does not get what its folder says.
+//! Runs a problem's example programs, and finds those whose verdicts are not what their folders,
+//! such as `accepted/`, say they should be.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -14,7 +15,7 @@ pub struct ExampleAudit<'a> {
     pub results: Vec<ExampleResult<'a>>,
     /// The names of the examples whose languages are not set up on this machine.
     pub skipped: Vec<&'a str>,
-    /// The slowest run among the examples that are meant to be right, and are.
+    /// The slowest run among the examples that were expected to pass every case, and did.
     pub slowest_right_run: Option<TimedRun<'a>>,
 }
 

@@ -5,11 +5,12 @@ use crate::model::CaseId;
 use crate::problems::VettedProblem;
 
 pub struct MistakeAudit<'a> {
-    /// A mistake may have several forms, each with its own trial. The forms of one mistake are next to each other.
+    /// A mistake may have several forms, each with its own trial. The forms of one mistake are next
+    /// to each other.
     pub trials: Vec<MistakeTrial<'a>>,
 }
 
-/// One form of a mistake, and the cases that a program with it fails.
+/// One form of a mistake, and the cases that a program with that mistake would fail.
 pub struct MistakeTrial<'a> {
     pub suspect: Suspect<'a>,
     pub caught_by: Vec<&'a CaseId>,
@@ -34,7 +35,7 @@ impl<'a> MistakeAudit<'a> {
         })
     }
 
-    /// Each mistake, as the trials of all its forms.
+    /// The trials, grouped so that each slice holds all the forms of one mistake.
     pub fn mistakes(&self) -> impl Iterator<Item = &[MistakeTrial<'a>]> {
         self.trials
             .chunk_by(|a, b| a.suspect.code() == b.suspect.code())

@@ -1,4 +1,8 @@
-//! `audit`: finds out whether a problem's cases, limits and checker tell right programs from wrong ones.
+//! `audit`: finds out whether a problem's cases, limits and checker tell right programs from wrong
+//! ones.
+//!
+//! There are two parts. [`mistakes`] checks that some case catches each known mistake, and
+//! [`examples`] runs the teacher's example programs and checks their verdicts.
 
 mod examples;
 mod mistakes;
@@ -15,7 +19,8 @@ use crate::problems::{Catalog, VettedCatalog, VettedProblem};
 
 pub struct ProblemAudit<'a> {
     pub problem: &'a VettedProblem,
-    /// The problem's errors. If one of the teacher's wrong programs could not be run, its warnings are here too.
+    /// The problem's errors. If one of the teacher's wrong programs could not be run, its warnings
+    /// are here too.
     pub notices: Vec<&'a Notice>,
     /// `None` if the problem has no known mistake.
     pub mistakes: Option<MistakeAudit<'a>>,
@@ -23,8 +28,8 @@ pub struct ProblemAudit<'a> {
     pub examples: Option<ExampleAudit<'a>>,
 }
 
-/// Audits the problem that the teacher named, or else all of them. Running a problem's examples takes a while, so
-/// `on_audit` is given each result as soon as it is ready.
+/// Audits the problem that the teacher named, or else all of them. Running a problem's examples
+/// takes a while, so `on_audit` is given each result as soon as it is ready.
 pub fn audit(
     config: &Config,
     typed_problem: Option<&str>,
@@ -56,8 +61,8 @@ pub fn audit(
 }
 
 impl ProblemAudit<'_> {
-    /// Whether the audit fails. Errors fail it only for a problem of the teacher's own; a built-in puzzle's errors are
-    /// only shown.
+    /// Whether the audit fails. An error notice fails the audit only if the problem has no built-in
+    /// solver. For a built-in puzzle, errors are shown but do not count.
     pub fn has_findings(&self) -> bool {
         has_untried_mistake(self.problem)
             || !self.notices.is_empty() && self.problem.settings.solver.is_none()
@@ -77,11 +82,12 @@ fn notices<'a>(catalog: &'a VettedCatalog, problem: &'a VettedProblem) -> Vec<&'
         .notices
         .iter()
         .filter(|notice| notice.problem.as_ref() == Some(&problem.id));
-    // Only a warning says why a wrong program could not be run.
+    // If a wrong program could not be run, the reason is in a warning, so show warnings too.
     let shown = own.filter(|notice| notice.is_error() || has_untried_mistake(problem));
     shown.chain(&problem.examples.faults).collect()
 }
 
+/// Whether the teacher has named a mistake whose program could not be run.
 fn has_untried_mistake(vetted: &VettedProblem) -> bool {
     vetted.problem.mistakes.len() < vetted.roles.mistakes.len()
 }

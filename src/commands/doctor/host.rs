@@ -1,4 +1,5 @@
-//! Checks that the machine has what the workspace needs: disk space, file events, a queue and a sandbox.
+//! Checks that the machine has what the workspace needs: disk space, file events, a queue and a
+//! sandbox.
 
 use std::path::Path;
 
@@ -13,11 +14,13 @@ use crate::runner::sandbox::{Sandbox, has_per_sandbox_thread_limit};
 use crate::text::list;
 use crate::workspace::is_network_mount;
 
-const LEAST_FREE_MIB: u64 = 100;
+const MIN_FREE_MIB: u64 = 100;
 const WATCH_LIMIT: &str = "/proc/sys/fs/inotify/max_user_watches";
-/// An estimate of the folders that one student has for one problem: the problem's own, `secret/`, and one more.
-const WATCHES_EACH: usize = 3;
+/// An estimate of the folders that one student has for one problem: the problem's own, `secret/`,
+/// and one more. Each folder needs an inotify watch.
+const WATCHES_PER_STUDENT_AND_PROBLEM: usize = 3;
 
+/// Checks that the results and state folders can be written, and have room.
 pub fn storage(paths: &Paths) -> Vec<Check> {
     let faults = [&paths.results, &paths.state].into_iter().filter_map(|folder| {
         let shown = paths.shown(folder);
@@ -25,7 +28,7 @@ pub fn storage(paths: &Paths) -> Vec<Check> {
         let free_mib = rustix::fs::statvfs(nearest).map_or(u64::MAX, |disk| disk.f_bavail.saturating_mul(disk.f_frsize) >> 20);
         if !nearest.is_dir() || rustix::fs::access(nearest, Access::WRITE_OK | Access::EXEC_OK).is_err() {
             Some(format!("{shown} cannot be written to. Make it a folder that this user owns"))
-        } else if free_mib < LEAST_FREE_MIB {
+        } else if free_mib < MIN_FREE_MIB {
             Some(format!("the disk of {shown} has only {free_mib} MiB free. Free some space"))
         } else if *folder == paths.state && is_network_mount(nearest) {
             Some(format!("{shown} is on a network mount, where a database is not safe. Set `state` under [paths] to a local folder"))
@@ -39,14 +42,15 @@ pub fn storage(paths: &Paths) -> Vec<Check> {
     )
 }
 
+/// Checks that file events will arrive for every folder, if events are turned on.
 pub fn events(course: &Course) -> Check {
     let config = &course.config;
     let paths = &config.paths;
     let mounted = [&paths.problems, &paths.submissions]
         .into_iter()
         .find(|root| is_network_mount(root));
-    let needed =
-        (course.enrolment.students.len() + 1) * (1 + WATCHES_EACH * course.catalog.folders.len());
+    let needed = (course.enrolment.students.len() + 1)
+        * (1 + WATCHES_PER_STUDENT_AND_PROBLEM * course.catalog.folders.len());
     let limit = std::fs::read_to_string(WATCH_LIMIT)
         .ok()
         .and_then(|limit| limit.trim().parse::<usize>().ok());
@@ -67,6 +71,8 @@ pub fn events(course: &Course) -> Check {
     }
 }
 
+/// Checks that the queue works, if there is one, and notes a remote queue that lacks TLS or a
+/// login.
 pub fn queue(config: &Config) -> Vec<Check> {
     let Some((status, settings)) = QueueStatus::of(config).zip(config.programs.queue.as_ref())
     else {
@@ -95,6 +101,7 @@ pub fn queue(config: &Config) -> Vec<Check> {
         .collect()
 }
 
+/// Checks that the sandbox works, and which languages are installed in it.
 pub fn sandbox(course: &Course) -> Vec<Check> {
     let config = &course.config;
     if config.programs.workers == 0 {
@@ -121,7 +128,7 @@ pub fn sandbox(course: &Course) -> Vec<Check> {
         }
         Ok(_) => {}
     }
-    let lacking = |language: &Language| {
+    let missing_tool = |language: &Language| {
         language
             .tools()
             .find(|tool| !sandbox.finds(tool, &language.mounts).unwrap_or(false))
@@ -130,7 +137,7 @@ pub fn sandbox(course: &Course) -> Vec<Check> {
     let mut installed = Vec::new();
     let mut checks = Vec::new();
     for language in config.languages.iter() {
-        match lacking(language) {
+        match missing_tool(language) {
             None => installed.push(&language.name),
             Some(tool) => checks.push(Check::Noted(format!(
                 "{0} is not installed, so such a program would be JE: the sandbox has no `{tool}`. Install it under /usr, or set \

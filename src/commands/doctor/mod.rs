@@ -1,4 +1,8 @@
-//! `doctor`: looks at the host and the workspace, and changes neither.
+//! `doctor`: checks the machine and the workspace, and changes neither.
+//!
+//! [`host`] checks what the machine provides, and [`privacy`] checks who can read secrets. This
+//! file checks the settings, the database, the problems and the daemon, and puts all the checks in
+//! order.
 
 mod host;
 mod privacy;
@@ -25,8 +29,8 @@ pub enum Check {
     Failed(String),
 }
 
-/// Runs every check. A fault in the settings is a failed check, but a missing settings file is an error, since there
-/// is then no workspace to check.
+/// Runs every check. A fault in the settings is a failed check, but a missing settings file is an
+/// error, since there is then no workspace to check.
 pub fn check_all(config_file: &Path) -> Result<Vec<Check>> {
     match Config::load(config_file) {
         Ok(config) => Ok(examine(config)),
@@ -41,8 +45,8 @@ fn examine(config: Config) -> Vec<Check> {
     checks.extend(host::storage(&paths));
     match Course::read(config).and_then(|course| course.store.check_integrity().map(|()| course)) {
         Ok(course) => {
-            checks.extend(rows(&course));
-            checks.extend(contents(&course));
+            checks.extend(database_rows(&course));
+            checks.extend(problems_and_students(&course));
             checks.extend(encodings(&course));
             checks.extend(privacy::checks(&course));
             checks.extend(privacy::plain_http(&course.config));
@@ -52,11 +56,12 @@ fn examine(config: Config) -> Vec<Check> {
         }
         Err(fault) => checks.push(Check::Failed(format!("{fault:#}"))),
     }
-    checks.push(running(&paths.state));
+    checks.push(daemon_health(&paths.state));
     checks
 }
 
-fn rows(course: &Course) -> Vec<Check> {
+/// Checks that the rows of the database can be read.
+fn database_rows(course: &Course) -> Vec<Check> {
     let faults = match course.store.unreadable_rows() {
         Ok(rows) => rows.into_iter().map(|(name, row)| match name {
             Some(name) => {
@@ -72,7 +77,8 @@ fn rows(course: &Course) -> Vec<Check> {
     failures(faults, "the database is sound".into())
 }
 
-fn contents(course: &Course) -> Vec<Check> {
+/// Reports the errors in the problems and the class list, and counts the warnings.
+fn problems_and_students(course: &Course) -> Vec<Check> {
     let (errors, warnings): (Vec<_>, Vec<_>) = course
         .notices()
         .into_iter()
@@ -96,6 +102,7 @@ fn contents(course: &Course) -> Vec<Check> {
     checks
 }
 
+/// Lists the teacher's files that are not UTF-8, whose encoding had to be guessed.
 fn encodings(course: &Course) -> Vec<Check> {
     let config = &course.config;
     let settings = config
@@ -121,7 +128,7 @@ fn encodings(course: &Course) -> Vec<Check> {
     notes.collect()
 }
 
-fn running(state: &Path) -> Check {
+fn daemon_health(state: &Path) -> Check {
     match daemon::status(state) {
         Ok(None) => Check::Noted("no daemon runs here; `dropjudge start` starts one".into()),
         Ok(Some(status)) => match status.current_fault() {
@@ -132,8 +139,9 @@ fn running(state: &Path) -> Check {
     }
 }
 
-/// One check for each of the first few faults, or one that passes if there are none.
-fn failures(faults: impl IntoIterator<Item = String>, otherwise: String) -> Vec<Check> {
+/// Makes a failed check of each of the first few faults, and counts the rest. If there are no
+/// faults, returns one passed check with the words in `if_none`.
+fn failures(faults: impl IntoIterator<Item = String>, if_none: String) -> Vec<Check> {
     let mut faults = faults.into_iter();
     let mut checks: Vec<_> = faults
         .by_ref()
@@ -141,7 +149,7 @@ fn failures(faults: impl IntoIterator<Item = String>, otherwise: String) -> Vec<
         .map(Check::Failed)
         .collect();
     match faults.count() {
-        0 if checks.is_empty() => checks.push(Check::Passed(otherwise)),
+        0 if checks.is_empty() => checks.push(Check::Passed(if_none)),
         0 => {}
         more => checks.push(Check::Noted(format!("and {more} more of that kind"))),
     }

@@ -1,4 +1,5 @@
-//! Checks who else can read an answer or a classmate's work. Only permission bits are looked at, and not ACLs.
+//! Checks who else can read an answer or a classmate's work, on this machine or over the network.
+//! For files, only the permission bits are checked, and not ACLs.
 
 use std::collections::BTreeSet;
 use std::fs::Metadata;
@@ -12,18 +13,21 @@ use crate::judge::Course;
 use crate::text::list;
 use crate::workspace::User;
 
-/// Looking up an account's groups can be slow, and students' accounts are alike, so only a few are tried.
+/// Looking up an account's groups can be slow, and students' accounts are alike, so only a few are
+/// tried.
 const MAX_ACCOUNTS_TRIED: usize = 20;
 const READ: u32 = 0o4;
 const ENTER: u32 = 0o1;
 
-/// An account that might look at a file. With no `user`, it stands for any account that owns nothing here.
+/// An account that might look at a file. With no `user`, it stands for any account that owns
+/// nothing here.
 #[derive(Default)]
 struct Account {
     user: Option<u32>,
     groups: Vec<u32>,
 }
 
+/// Checks that other accounts cannot read the answers, the students' folders or the results.
 pub fn checks(course: &Course) -> Vec<Check> {
     let paths = &course.config.paths;
     let homes = course
@@ -57,7 +61,7 @@ pub fn checks(course: &Course) -> Vec<Check> {
             format!("other users can read {files}. Run `chmod go-rwx {problems}`, and hand out the inputs from {}", paths.shown(&paths.inputs_root()))
         }),
         shown(homes.iter().filter(is_open).collect()).map(|folders| {
-            format!("classmates and other users can look in {folders}. Run `chmod o-rwx` on each, and give none a group that students share")
+            format!("classmates and other users can look in {folders}. Run `chmod o-rwx` on each, and make sure that none belongs to a group that students share")
         }),
         shown([&paths.results, &paths.state].into_iter().filter(is_loose).collect())
             .map(|folders| format!("the answers and grades in {folders} are open to other users. Run `chmod go-rwx` on each")),
@@ -68,7 +72,8 @@ pub fn checks(course: &Course) -> Vec<Check> {
     )
 }
 
-/// Warns of plain HTTP beyond this machine, where anyone on the network could read and use a link or the token.
+/// Warns of a site that uses plain HTTP beyond this machine. Anyone on the network could then read
+/// a student's link or the dashboard's token, and use it.
 pub fn plain_http(config: &Config) -> Vec<Check> {
     let is_open = |address: &SocketAddr| !address.ip().is_loopback();
     let portal = config.portal.as_ref();
@@ -88,6 +93,8 @@ pub fn plain_http(config: &Config) -> Vec<Check> {
         .collect()
 }
 
+/// The accounts to test with: some of those that own a student's folder, and one that owns nothing.
+/// Root, the current user and the owner of the workspace count as teachers.
 fn accounts(homes: &[PathBuf], workspace: &Path) -> Vec<Account> {
     let owner = |path: &Path| path.metadata().ok().map(|file| file.uid());
     let teachers = [
@@ -111,6 +118,7 @@ fn accounts(homes: &[PathBuf], workspace: &Path) -> Vec<Account> {
 }
 
 impl Account {
+    /// Whether the account has `access` to the path, and may enter every folder above it.
     fn may(&self, access: u32, path: &Path) -> bool {
         let allows = |path: &Path, access| {
             path.metadata()
@@ -126,6 +134,7 @@ impl Account {
             .is_ok_and(|file| Some(file.uid()) == self.user)
     }
 
+    /// The file's mode, shifted so that its lowest three bits are those that apply to this account.
     fn bits(&self, file: &Metadata) -> u32 {
         match (
             Some(file.uid()) == self.user,

@@ -15,11 +15,13 @@ const BUDGET: Budget = Budget {
     runs: 10_000,
     cpu_ms: 600_000,
 };
-/// How many series of fresh inputs are tried for one mistake. A series has about forty inputs, from small to large.
+/// How many series of fresh inputs are tried for one mistake. A series has about forty inputs, from
+/// small to large.
 const MAX_ROUNDS: u64 = 4;
 
-/// Finds an input for each mistake that the problem's cases miss, and swaps it for the weakest of `inputs`. If there are
-/// more such mistakes than inputs, `inputs` grows. Returns the codes of the mistakes for which no input was found.
+/// Finds an input for each mistake that the problem's cases miss, and swaps it for the weakest of
+/// `inputs`. If there are more such mistakes than inputs, `inputs` grows. Returns the codes of the
+/// mistakes for which no input was found.
 pub fn catch_mistakes(
     tool_runner: &mut ToolRunner,
     library: &Arc<Library>,
@@ -74,7 +76,9 @@ pub fn catch_mistakes(
             Err(stop) => return Err(stop.into()),
         }
     }
-    // A puzzle gives its strongest inputs first, so its last ones go. A generator's first inputs are its smallest.
+    // Make room for the catching inputs by dropping the weakest others. A built-in puzzle gives its
+    // strongest inputs first, so its last inputs are dropped. A generator gives its smallest inputs
+    // first, so its first inputs are dropped.
     let surplus = (inputs.len() + catching.len() - count).min(inputs.len());
     let dropped = if folder.roles.solver.is_some() {
         inputs.len() - surplus..inputs.len()
@@ -85,7 +89,8 @@ pub fn catch_mistakes(
     Ok(uncaught)
 }
 
-/// Tries the inputs that are at hand first, and then fresh ones.
+/// Looks for a valid input on which the mistake's program fails. The inputs in `at_hand` are tried
+/// first, and then newly generated ones.
 fn find_catching_input<'a>(
     examiner: &mut Examiner,
     mistake: &WrongProgram,

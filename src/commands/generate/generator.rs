@@ -12,7 +12,8 @@ use crate::problems::{Library, ToolRuns};
 use crate::text;
 
 const MAX_SIZE: usize = 100;
-/// How many times the generator is asked for one input, if it keeps repeating inputs that the problem has.
+/// How many times the generator is asked for one input, if it keeps repeating inputs that the
+/// problem has.
 const MAX_ROUNDS: usize = 20;
 
 pub struct Generator<'a, 'c> {
@@ -52,7 +53,8 @@ impl Generator<'_, '_> {
                 if seen.add(&input.bytes) {
                     inputs.push((size, input));
                 } else {
-                    // A small size may allow only a few different inputs, so the next try is a little larger.
+                    // A small size may allow only a few different inputs, so the next try is a
+                    // little larger.
                     next_sizes.push((size + MAX_SIZE / MAX_ROUNDS).min(MAX_SIZE));
                 }
             }
@@ -69,7 +71,8 @@ impl Generator<'_, '_> {
         )
     }
 
-    /// Asks for all of the runs at once, so that they go side by side.
+    /// Runs the generator once for each spec. All of the runs are requested together, so that they
+    /// run in parallel.
     fn run_all(&mut self, specs: &[RunSpec]) -> Result<Vec<NewInput>> {
         let records = self.runner.settle(self.problem, self.library, |known| {
             let records: Vec<_> = specs
@@ -89,6 +92,8 @@ impl Generator<'_, '_> {
             .collect()
     }
 
+    /// Returns the input that one run of the generator printed, or an error that says why there is
+    /// none.
     fn printed_input(&mut self, spec: &RunSpec, record: Option<RunRecord>) -> Result<NewInput> {
         let tool = self.tool;
         let arguments = spec.args.join(" ");

@@ -1,7 +1,8 @@
 //! `gen`: adds cases to a problem.
 //!
-//! The inputs come from a built-in puzzle or from the teacher's [`generator`]. If the teacher has named mistakes,
-//! [`catching`] then makes sure that some case catches each of them. Nothing is written until all inputs are made.
+//! The inputs come from a built-in puzzle or from the teacher's [`generator`]. If the teacher has
+//! named mistakes, [`catching`] then makes sure that some case catches each of them. Nothing is
+//! written until all inputs are made.
 
 mod catching;
 mod generator;
@@ -115,7 +116,8 @@ impl Request<'_> {
         match (self.seed, self.visibility) {
             (Some(seed), _) => Ok(seed),
             (None, Visibility::Open) => Ok(DEFAULT_SEED),
-            // Students have this program too, and could make the secret cases from a seed that they can guess.
+            // Students can run dropjudge too, so a seed that they can guess would let them generate
+            // the secret cases.
             (None, Visibility::Secret) => getrandom::u64()
                 .ok()
                 .context("the system gives no random numbers; choose a --seed"),
@@ -136,7 +138,8 @@ impl Request<'_> {
     }
 }
 
-/// Makes inputs that the problem does not have yet. The teacher's generator is preferred to a built-in one.
+/// Makes inputs that the problem does not have yet. The teacher's generator is preferred to a
+/// built-in one.
 fn new_inputs(
     runner: &mut ToolRunner,
     catalog: &ReadCatalog,
@@ -202,8 +205,8 @@ fn no_generator(problem: &str) -> anyhow::Error {
 
 /// Gives `gen01.in`, `gen02.in` and so on, skipping the names that are in use.
 ///
-/// `taken` holds the names of the cases in all of the problem's folders. If `gen01` and `secret/gen01` both existed,
-/// a student's `gen01.out` could mean either.
+/// `taken` holds the names of the cases in all of the problem's folders. If `gen01` and
+/// `secret/gen01` both existed, a student's `gen01.out` could mean either.
 fn free_paths(folder: &Path, taken: &HashSet<String>) -> impl Iterator<Item = PathBuf> {
     let is_free = |file: &PathBuf| {
         ["in", "ans", "out"]
@@ -226,7 +229,7 @@ fn write(
     for (input, file) in inputs.into_iter().zip(paths) {
         ensure!(
             write_new(&file, &input.bytes)?,
-            "{} appeared meanwhile; run this again",
+            "{} was created by something else while the cases were being made; run this again",
             file.display()
         );
         cases.push(AddedCase {

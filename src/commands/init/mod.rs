@@ -7,8 +7,11 @@ use anyhow::{Context, Result};
 use crate::config::Config;
 use crate::workspace::{make_private_folder, write_new};
 
-/// The example's files, settings first. Each follows a line of `==> ` and its path. The repository's root holds the
-/// same files, but that is a live workspace, and emptying it must not break the build.
+/// All of the example's files in one text, `config.toml` first. Each file starts with a line that
+/// holds `==> ` and its path.
+///
+/// The repository's root has the same files, but they are not included from there. The root is a
+/// working workspace, and someone who empties it must still be able to build.
 const EXAMPLE: &str = include_str!("example.txt");
 
 pub struct NewWorkspace {
@@ -18,7 +21,8 @@ pub struct NewWorkspace {
     pub files_kept: usize,
 }
 
-/// If `config_file` exists already, the example's problems and submissions go into the folders that it names.
+/// Writes each file of the example that does not exist yet. If `config_file` exists already, the
+/// example's problems and submissions go into the folders that it names.
 pub fn write_example(config_file: &Path) -> Result<NewWorkspace> {
     let mut files = EXAMPLE
         .split("==> ")
@@ -33,7 +37,8 @@ pub fn write_example(config_file: &Path) -> Result<NewWorkspace> {
         {
             ("problems", below) => paths.problems.join(below),
             (_, below) => {
-                // Make the student's folder private, so that other users of a shared machine cannot read their work.
+                // Make the student's folder private, so that other users of a shared machine cannot
+                // read their work.
                 let student = paths
                     .submissions
                     .join(below.split('/').next().unwrap_or(below));
