@@ -1,13 +1,15 @@
-//! Finds the names that `javac` and `java` insist on, so that a learner's class need not be called Main.
+//! Finds the names that `javac` and `java` insist on, so that a learner's class need not be called
+//! Main.
 
 use super::paths::stem;
 use super::tokens::{is_name_letter, tokens};
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct ClassNames {
-    /// What the file must be called.
+    /// The name of the public class, or `Main` if there is none. `javac` requires the file to be
+    /// named after its public class.
     pub public: String,
-    /// The class with `main`, in the form that `java` takes.
+    /// The class with `main`, in the form that `java` takes, such as `week1.Outer$Inner`.
     pub main: String,
     pub has_public: bool,
 }
@@ -15,8 +17,10 @@ pub struct ClassNames {
 const MAX_NAME_BYTES: usize = 200;
 
 impl ClassNames {
-    /// If several classes have a `main`, the public one is run, or else the one that is named like the file, or else
-    /// `Main`, or else the first. `path` is empty for a file that has no name.
+    /// Finds the class names in a Java file. `path` is empty for a file that has no name.
+    ///
+    /// If several classes have a `main`, the public one is run, or else the one that is named like
+    /// the file, or else `Main`, or else the first.
     pub fn in_source(source: &str, path: &str) -> Self {
         let tokens = tokens(source);
         let mut package = String::new();
@@ -86,7 +90,8 @@ impl ClassNames {
     }
 }
 
-/// Only such names reach a command line or a path.
+/// Whether the token is a plain identifier. Names from a student's code end up in command lines and
+/// paths, so nothing else is accepted.
 fn is_name(token: &str) -> bool {
     (1..=MAX_NAME_BYTES).contains(&token.len()) && token.chars().all(is_name_letter)
 }

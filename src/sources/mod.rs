@@ -1,12 +1,13 @@
 //! Decides which of a list of source files make up a program.
 //!
-//! The toolchain gets the files as the student laid them out, and resolves imports itself. This module makes only the
-//! choices that a toolchain cannot make: which file is the entry point ([`Project::entry`]), and which files are drafts
-//! or leftovers that should stay out of the program ([`Project::select`]). When in doubt a file goes in, because the
-//! runner builds again without a file that the compiler rejects.
+//! The toolchain gets the files as the student laid them out, and resolves imports itself. This
+//! module makes only the choices that a toolchain cannot make: which file is the entry point
+//! ([`Project::entry`]), and which files are drafts or leftovers that should stay out of the
+//! program ([`Project::select`]). When in doubt a file goes in, because the runner builds again
+//! without a file that the compiler rejects.
 //!
-//! Everything here is a pure function. A dropped folder is one list of files. An upload is first laid over the files of
-//! the last attempt, by [`program_from_upload`].
+//! Everything here is a pure function. A dropped folder is one list of files. An upload is first
+//! laid over the files of the last attempt, by [`program_from_upload`].
 
 mod family;
 mod java;
@@ -54,8 +55,9 @@ pub enum Recency {
     Uploaded,
     /// The file has changed since its folder was last read. It may be a mere copy or a note.
     Saved,
-    /// The file was a module of the last attempt, and an upload has not replaced it. It stays in the program even while
-    /// nothing uses it, so that a typing mistake in one upload does not lose the file for the next.
+    /// The file was a module of the last attempt, and an upload has not replaced it. It stays in
+    /// the program even while nothing uses it, so that a typing mistake in one upload does not lose
+    /// the file for the next.
     Kept,
     /// The file was there before, and joins only a program that may use it.
     Earlier,
@@ -78,7 +80,8 @@ impl SourceFile<'_> {
     }
 }
 
-/// All of the source files that a program may be chosen from. A file is known by its position in the list.
+/// All of the source files that a program may be chosen from. A file is known by its position in
+/// the list.
 pub struct Project<'a> {
     files: Vec<SourceFile<'a>>,
     outlines: Vec<Outline<'a>>,
@@ -86,7 +89,8 @@ pub struct Project<'a> {
 }
 
 impl<'a> Project<'a> {
-    /// The files must come in order of preference, which for a student's files is the most recent first.
+    /// The files must come in order of preference, which for a student's files is the most recent
+    /// first.
     pub fn new(files: impl IntoIterator<Item = SourceFile<'a>>) -> Self {
         let files: Vec<_> = files.into_iter().collect();
         let outlines = files
@@ -101,8 +105,9 @@ impl<'a> Project<'a> {
         }
     }
 
-    /// The file that the program starts in: the first that has an entry point and is not a module of another program.
-    /// If no file has an entry point, the first file in any language is chosen, so that the student gets a verdict.
+    /// The file that the program starts in: the first that has an entry point and is not a module
+    /// of another program. If no file has an entry point, the first file in any language is chosen,
+    /// so that the student gets a verdict.
     pub fn entry(&self) -> Option<usize> {
         self.entry_among(|_| true)
     }
@@ -116,8 +121,8 @@ impl<'a> Project<'a> {
         candidates.into_iter().find(|file| is_allowed(*file))
     }
 
-    /// The files that each start a program of their own. A module with a self-test has an entry point too, but is not
-    /// listed if another program imports it.
+    /// The files that each start a program of their own. A module with a self-test has an entry
+    /// point too, but is not listed if another program imports it.
     fn programs(&self) -> Vec<usize> {
         let mut entries: Vec<_> = self
             .files_with_language()
@@ -147,7 +152,8 @@ impl<'a> Project<'a> {
             .collect()
     }
 
-    /// Whether `user` plainly imports `file`. A namesake in the user's own folder is meant before one elsewhere.
+    /// Whether `user` plainly imports `file`. A namesake in the user's own folder is meant before
+    /// one elsewhere.
     fn imports(&self, user: usize, file: usize) -> bool {
         let namesake = || format!("{}{}", folder(self.path(user)), file_name(self.path(file)));
         let is_shadowed = || {

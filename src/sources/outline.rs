@@ -1,5 +1,6 @@
-//! What can be told about one source file from its words alone: whether it has an entry point, and which other files
-//! it may use. No import is resolved to a path here, as that is the toolchain's job.
+//! What can be told about one source file from its words alone: whether it has an entry point, and
+//! which other files it may use. No import is resolved to a path here, as that is the toolchain's
+//! job.
 
 use std::collections::HashSet;
 
@@ -14,7 +15,8 @@ pub struct Outline<'a> {
     path: &'a str,
     family: Family,
     pub has_entry_point: bool,
-    /// Whether linking the file may run code in it that nothing calls: Go's `init`, or a C++ global's constructor.
+    /// Whether linking the file may run code in it that nothing calls: Go's `init`, or a C++
+    /// global's constructor.
     pub may_run_by_itself: bool,
     /// Every word outside comments, in lower case. Words inside strings count too.
     words: HashSet<String>,
@@ -24,11 +26,13 @@ pub struct Outline<'a> {
     pub has_star_import: bool,
     /// The names in its import statements, in lower case.
     imported: HashSet<String>,
-    /// The types and functions that it offers to other files, in a language where files are not imported by name.
+    /// The types and functions that it offers to other files, in a language where files are not
+    /// imported by name.
     pub declared: HashSet<&'a str>,
     /// The names that it uses without declaring them, in such a language.
     pub undeclared: HashSet<&'a str>,
-    /// Every top-level name that could be a definition, in C, Go or Kotlin. It errs towards too many.
+    /// Every top-level name that could be a definition, in C, Go or Kotlin. It errs towards too
+    /// many.
     offered: HashSet<&'a str>,
     /// The package that a Go file belongs to.
     package: Option<&'a str>,
@@ -41,7 +45,8 @@ impl<'a> Outline<'a> {
         let mut outline = Self {
             path,
             family,
-            // A file that cannot be read may be the program. Its verdict then says why it was not run.
+            // A file that cannot be read may be the program. Its verdict then says why it was not
+            // run.
             has_entry_point: text.is_none_or(|text| has_entry_point(path, text, &tokens)),
             may_run_by_itself: may_run_by_itself(path, &tokens),
             words: tokens
@@ -72,8 +77,8 @@ impl<'a> Outline<'a> {
         outline
     }
 
-    /// Whether this file plainly imports the other. A false yes would make the wrong file the entry point, so this
-    /// test errs towards no.
+    /// Whether this file plainly imports the other. A false yes would make the wrong file the entry
+    /// point, so this test errs towards no.
     pub fn imports(&self, other: &Self) -> bool {
         if self.family != other.family {
             return false;
@@ -106,8 +111,9 @@ impl<'a> Outline<'a> {
         }
     }
 
-    /// Whether this file has any way to reach the other, however its imports are written. A false no would leave a
-    /// needed file out, so this test errs towards yes: the other file's name only has to appear somewhere.
+    /// Whether this file has any way to reach the other, however its imports are written. A false
+    /// no would leave a needed file out, so this test errs towards yes: the other file's name only
+    /// has to appear somewhere.
     pub fn may_use(&self, other: &Self) -> bool {
         let name = stem(other.path);
         match self.family {
@@ -119,7 +125,8 @@ impl<'a> Outline<'a> {
                     .is_some_and(|package| package != "main" && self.has_words(package))
                     || other.package != Some("main") && self.has_words(folder_name(other.path))
             }
-            // These files see each other without being named, so a name says nothing. See `may_link_to`.
+            // These files see each other without being named, so a name says nothing. See
+            // `may_link_to`.
             Family::Go | Family::Kotlin => false,
             // A program calls its library by the name of the project.
             Family::Rust if name == "lib" => true,
@@ -127,8 +134,8 @@ impl<'a> Outline<'a> {
         }
     }
 
-    /// Whether this file may use something from another that is compiled with it. Go always builds a whole folder, and
-    /// an operator is used without being named.
+    /// Whether this file may use something from another that is compiled with it. Go always builds
+    /// a whole folder, and an operator is used without being named.
     pub fn may_link_to(&self, other: &Self) -> bool {
         self.family == Family::Go || other.has_words("operator") || self.mentions_a_name_from(other)
     }
@@ -147,7 +154,8 @@ impl<'a> Outline<'a> {
             || self.family != Family::Java && !self.offered.is_disjoint(&other.offered)
     }
 
-    /// Whether a C file includes the header that goes with `source`, as `calc.h` goes with `calc.c`.
+    /// Whether a C file includes the header that goes with `source`, as `calc.h` goes with
+    /// `calc.c`.
     pub fn includes_header_of(&self, source: &str) -> bool {
         self.imported
             .iter()
@@ -167,7 +175,8 @@ impl<'a> Outline<'a> {
         self.declared.contains(stem(self.path))
     }
 
-    /// Whether the compiler must be told of this file when it builds the program that starts in `entry`.
+    /// Whether the compiler must be told of this file when it builds the program that starts in
+    /// `entry`.
     pub fn is_compiled_with(&self, entry: &str) -> bool {
         let is_second_program = self.has_entry_point || is_test(self.path);
         self.family == Family::of(entry)
@@ -185,7 +194,8 @@ impl<'a> Outline<'a> {
             }
     }
 
-    /// The path that an import names: the folder's for a file such as `__init__.py`, and otherwise the file's own.
+    /// The path that an import names: the folder's for a file such as `__init__.py`, and otherwise
+    /// the file's own.
     fn module_path(&self) -> &'a str {
         if stands_for_its_folder(self.path) {
             folder(self.path).trim_end_matches('/')
@@ -195,8 +205,8 @@ impl<'a> Outline<'a> {
     }
 }
 
-/// Whether the compiler must be told of the file at `path` when it builds the program that starts in `entry`. Other
-/// files, such as headers and Rust modules, are found by the toolchain itself.
+/// Whether the compiler must be told of the file at `path` when it builds the program that starts
+/// in `entry`. Other files, such as headers and Rust modules, are found by the toolchain itself.
 pub fn is_compiled_with(entry: &str, path: &str, text: &str) -> bool {
     Outline::of(path, Some(text)).is_compiled_with(entry)
 }
@@ -230,7 +240,8 @@ fn has_entry_point(path: &str, text: &str, tokens: &[&str]) -> bool {
     }
 }
 
-/// Whether a Python file does something when it is run, besides defining functions, classes and constants.
+/// Whether a Python file does something when it is run, besides defining functions, classes and
+/// constants.
 fn does_more_than_define(script: &str) -> bool {
     let outermost = script
         .lines()
@@ -333,8 +344,8 @@ fn imported_names(family: Family, text: &str, tokens: &[&str]) -> HashSet<String
     }
 }
 
-/// `import a.b` gives `a` and `b`. `from a import b` gives `a` and `a/b`, since there `b` is either a function or a
-/// file in the folder `a`, and never a `b.py` elsewhere.
+/// `import a.b` gives `a` and `b`. `from a import b` gives `a` and `a/b`, since there `b` is either
+/// a function or a file in the folder `a`, and never a `b.py` elsewhere.
 fn python_imports(tokens: &[&str]) -> HashSet<String> {
     /// The words at the start of a list such as `(a.b as c, d)`, which ends where two words meet.
     fn listed<'t>(tokens: impl Iterator<Item = &'t str>) -> Vec<&'t str> {
@@ -396,7 +407,8 @@ fn python_imports(tokens: &[&str]) -> HashSet<String> {
     names.iter().map(|name| name.to_lowercase()).collect()
 }
 
-/// The types and the plain functions that the tokens declare. Methods, generics and variables are passed over.
+/// The types and the plain functions that the tokens declare. Methods, generics and variables are
+/// passed over.
 fn declarations<'a>(tokens: &[&'a str]) -> HashSet<&'a str> {
     let names = tokens.windows(3).filter_map(|three| match three {
         ["fun" | "func", name, "("] => Some(*name),
@@ -441,7 +453,8 @@ fn go_names<'a>(tokens: &[&'a str]) -> HashSet<&'a str> {
     names
 }
 
-/// The tokens at the top level of a file. Each pair of braces or round brackets leaves only its opening sign.
+/// The tokens at the top level of a file. Each pair of braces or round brackets leaves only its
+/// opening sign.
 fn top_level<'a>(tokens: &[&'a str]) -> Vec<&'a str> {
     let mut depth = 0_usize;
     let outside = tokens.iter().copied().filter(|token| {

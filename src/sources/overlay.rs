@@ -1,8 +1,9 @@
 //! Lays the files of an upload over those of the last attempt.
 //!
-//! The two sets of paths seldom agree. An attempt names its files from the program's own top folder, a zip wraps them
-//! in more folders, and a browser sends a single file with no folder at all. So one set is first moved to line up with
-//! the other. Then each earlier file that the upload replaces, or that would get in its way, is left out.
+//! The two sets of paths seldom agree. An attempt names its files from the program's own top
+//! folder, a zip wraps them in more folders, and a browser sends a single file with no folder at
+//! all. So one set is first moved to line up with the other. Then each earlier file that the upload
+//! replaces, or that would get in its way, is left out.
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
@@ -14,7 +15,7 @@ use super::tokens::without_comments;
 use super::{Family, Recency, is_header};
 use crate::model::Blob;
 
-/// A source file on its way into a program.
+/// A source file from the upload or from the last attempt, which may become part of the program.
 pub struct LaidFile {
     pub path: String,
     pub blob: Blob,
@@ -38,7 +39,8 @@ pub struct Overlay {
     pub uploaded_entry: Option<usize>,
 }
 
-/// The folders to put before each set of paths, so that the two sets line up. At least one of them is empty.
+/// The folders to put before each set of paths, so that the two sets line up. At least one of them
+/// is empty.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 struct Shift<'a> {
     uploaded: &'a str,
@@ -66,8 +68,8 @@ impl<'a> Shift<'a> {
 }
 
 impl Overlay {
-    /// Moves one set of files as a whole, so that neither loses its own layout. `last_path` is the full path under
-    /// which the last entry point was handed in.
+    /// Moves one set of files as a whole, so that neither loses its own layout. `last_path` is the
+    /// full path under which the last entry point was handed in.
     pub fn line_up(&mut self, last_path: &str) {
         let shift = self
             .shift_by_names()
@@ -83,7 +85,8 @@ impl Overlay {
             .for_each(|file| file.path.insert_str(0, &before_earlier));
     }
 
-    /// The shift under which the upload replaces the most files. In a tie, the one that replaces the entry point wins.
+    /// The shift under which the upload replaces the most files. In a tie, the one that replaces
+    /// the entry point wins.
     fn shift_by_names(&self) -> Option<Shift<'_>> {
         let shifts_for = |earlier| {
             self.uploaded
@@ -104,8 +107,9 @@ impl Overlay {
             .min_by_key(|shift| Reverse(counts[shift]))
     }
 
-    /// For an upload that replaces no file. A new entry point goes where the last one was. Other files go beside the
-    /// last entry point, unless they come in the folders that the last attempt came in.
+    /// For an upload that replaces no file. A new entry point goes where the last one was. Other
+    /// files go beside the last entry point, unless they come in the folders that the last attempt
+    /// came in.
     fn shift_by_folders<'a>(&'a self, last_path: &'a str) -> Option<Shift<'a>> {
         let last_entry = &self.earlier.first()?.path;
         let first = &self.uploaded.get(self.uploaded_entry.unwrap_or(0))?.path;
@@ -145,8 +149,8 @@ impl Overlay {
             let (Some(at), None) = (namesakes.next(), namesakes.next()) else {
                 continue;
             };
-            // Either the file has moved, or a browser has dropped its folder. Where imports go by paths, the new
-            // version is put in both places.
+            // Either the file has moved, or a browser has dropped its folder. Where imports go by
+            // paths, the new version is put in both places.
             let old = self.earlier.remove(at);
             let goes_by_path = match Family::of(&old.path) {
                 Family::C => is_header(&old.path),
@@ -169,8 +173,9 @@ impl Overlay {
         }
     }
 
-    /// Leaves out the earlier files that would change a program which does not use them. A compiler cannot point these
-    /// out, since they compile.
+    /// Leaves out the earlier files that would change the behaviour of a program that does not use
+    /// them, such as a Go file with an `init` function. Such files compile, so the runner would not
+    /// know to build without them.
     pub fn drop_intruders(&mut self) {
         let Some(entry) = self.uploaded_entry else {
             return;
@@ -188,7 +193,8 @@ impl Overlay {
                 .map(|(_, user)| user);
             let name = stem(&old.path);
             if Family::of(&old.path) == Family::Python {
-                // An earlier `random.py` hides the standard library's, so it stays only if the program means it.
+                // An earlier `random.py` hides the standard library's, so it stays only if the
+                // program means it.
                 entry_folder.starts_with(folder(&old.path))
                     && is_library_module(name)
                     && (outline.imports_name(name)
@@ -209,8 +215,8 @@ impl Overlay {
         self.earlier.retain(|_| verdicts.next() == Some(false));
     }
 
-    /// Whether the upload's entry point is a module of the earlier files, such as a class with a self-test. Otherwise
-    /// the entry point starts a program of its own.
+    /// Whether the upload's entry point is a module of the earlier files, such as a class with a
+    /// self-test. Otherwise the entry point starts a program of its own.
     pub fn is_module_of_earlier_files(&self, entry: usize) -> bool {
         let entry = &self.uploaded[entry];
         let name = file_name(module_of(&entry.path));
@@ -220,8 +226,9 @@ impl Overlay {
     }
 }
 
-/// Whether the file at `new` is the file at `old` in another spelling, or the same module in another form. Python would
-/// prefer an old `calc/__init__.py` to a new `calc.py`, and Rust refuses to have both `calc.rs` and `calc/mod.rs`.
+/// Whether the file at `new` is the file at `old` in another spelling, or the same module in
+/// another form. Python would prefer an old `calc/__init__.py` to a new `calc.py`, and Rust refuses
+/// to have both `calc.rs` and `calc/mod.rs`.
 fn takes_the_place_of(new: &str, old: &str) -> bool {
     let is_same_module = Family::of(new) == Family::of(old)
         && match Family::of(new) {

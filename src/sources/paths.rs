@@ -32,13 +32,14 @@ pub fn shared_folder<'a>(path: &'a str, other: &str) -> &'a str {
         .unwrap_or_default()
 }
 
-/// Whether the file is imported by the name of its folder, as `calc/__init__.py` is by `import calc`.
+/// Whether the file is imported by the name of its folder, as `calc/__init__.py` is by
+/// `import calc`.
 pub fn stands_for_its_folder(path: &str) -> bool {
     ["__init__.py", "index.js", "mod.rs"].contains(&file_name(path))
 }
 
-/// Whether the file is one of a project's own tests, or its set-up script. Such files may have entry points too. A
-/// learner's `test.py` or `Test.java` is an ordinary program.
+/// Whether the file is one of a project's own tests, or its set-up script. Such files may have
+/// entry points too. A learner's `test.py` or `Test.java` is an ordinary program.
 pub fn is_test(path: &str) -> bool {
     let name = stem(path);
     let is_named_so = name.starts_with("test_")
@@ -48,7 +49,8 @@ pub fn is_test(path: &str) -> bool {
     is_named_so || path.contains("/tests/") || path.contains("/src/test/")
 }
 
-/// Whether two files cannot both be written into one folder: they have the same path, or one is the other's folder.
+/// Whether two files cannot both be written into one folder: they have the same path, or one is the
+/// other's folder.
 pub fn clash(path: &str, other: &str) -> bool {
     let is_within = |inner: &str, outer: &str| {
         let rest = names::without_txt(inner).strip_prefix(names::without_txt(outer));
@@ -57,7 +59,8 @@ pub fn clash(path: &str, other: &str) -> bool {
     is_within(path, other) || is_within(other, path)
 }
 
-/// The path that an import names, without an extension: `lib/calc` for both `lib/calc.py` and `lib/calc/__init__.py`.
+/// The path that an import names, without an extension: `lib/calc` for both `lib/calc.py` and
+/// `lib/calc/__init__.py`.
 pub fn module_of(path: &str) -> &str {
     if stands_for_its_folder(path) {
         folder(path).trim_end_matches('/')

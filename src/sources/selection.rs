@@ -34,10 +34,12 @@ pub struct Selection<'a> {
 }
 
 impl<'a> Project<'a> {
-    /// Selects the program that starts in `entry`. It gets every new file in its language, and each earlier file that
-    /// it may use. Other programs are left out, together with the files that lie in their folders.
+    /// Selects the program that starts in `entry`. It gets every new file in its language, and each
+    /// earlier file that it may use. Other programs are left out, together with the files that lie
+    /// in their folders.
     ///
-    /// A file that the program may well do without is added only if the program stays within `max_bytes`.
+    /// A file that the program may well do without is added only if the program stays within
+    /// `max_bytes`.
     pub fn select(&'a self, entry: usize, max_bytes: u64) -> Selection<'a> {
         let candidates = Candidates::new(self, entry);
         let mut selection = Selection {
@@ -56,8 +58,8 @@ impl<'a> Project<'a> {
         selection
     }
 
-    /// Whether `file` is compiled with `entry` although no file has to name it. Java always names the classes that it
-    /// uses, so no Java file is linked.
+    /// Whether `file` is compiled with `entry` although no file has to name it. Java always names
+    /// the classes that it uses, so no Java file is linked.
     fn is_linkable(&self, file: usize, entry: usize) -> bool {
         Family::of(self.path(entry)) != Family::Java
             && self.outlines[file].is_compiled_with(self.path(entry))
@@ -70,7 +72,8 @@ struct Candidates<'a> {
     entry: &'a str,
     /// The other readable files in the entry point's language, in order of preference.
     files: Vec<usize>,
-    /// The folders and zips that hold another program, such as `old/` or last week's `homework.zip/`.
+    /// The folders and zips that hold another program, such as `old/` or last week's
+    /// `homework.zip/`.
     rival_folders: HashSet<&'a str>,
 }
 
@@ -97,7 +100,8 @@ impl<'a> Candidates<'a> {
                 folder(project.path(*file)) != folder(entry),
             )
         });
-        // A zip may hold both `a.py` and `a.py.txt`, but only one of them can be given the name `a.py`.
+        // A zip may hold both `a.py` and `a.py.txt`, but only one of them can be given the name
+        // `a.py`.
         let mut taken = vec![entry];
         files.retain(|file| {
             let is_free = !taken.iter().any(|path| clash(path, project.path(*file)));
@@ -123,8 +127,8 @@ impl<'a> Candidates<'a> {
             .copied()
     }
 
-    /// Whether `file` is another program's copy of a file that this program has for itself. A folder that `user` names
-    /// is a package, even if there is a script in it.
+    /// Whether `file` is another program's copy of a file that this program has for itself. A
+    /// folder that `user` names is a package, even if there is a script in it.
     fn is_rival_copy(&self, file: usize, user: usize) -> bool {
         let Some(rival) = self.rival_folder_of(file) else {
             return false;
@@ -142,8 +146,9 @@ impl<'a> Candidates<'a> {
     }
 }
 
-/// The folder at which `path` turns away from the way to `entry`. For the entry `new/src/main.c`, the branch of
-/// `old/src/calc.c` is `old/`.
+/// The first folder in `path` that is not also in the path of `entry`. For the entry
+/// `new/src/main.c`, the branch of `old/src/calc.c` is `old/`. If there is no such folder, the
+/// branch is the folder of `path` itself.
 fn branch<'a>(path: &'a str, entry: &str) -> &'a str {
     let shared = shared_folder(path, entry).len();
     &path[..path[shared..]
@@ -152,7 +157,7 @@ fn branch<'a>(path: &'a str, entry: &str) -> &'a str {
 }
 
 impl Selection<'_> {
-    /// The entry point comes first.
+    /// The program's files, with the entry point first.
     pub fn parts(&self) -> &[Part] {
         &self.parts
     }
@@ -187,8 +192,8 @@ impl Selection<'_> {
             .sum()
     }
 
-    /// The files of an attempt, named from the program's own top folder. `None` stands for a program of one file whose
-    /// name does not matter.
+    /// The files of an attempt, named from the program's own top folder. `None` stands for a
+    /// program of one file whose name does not matter.
     pub fn sources(&self) -> Option<Sources> {
         let entry = &self.project.files[self.entry()];
         let main_class = |path| {
@@ -206,8 +211,8 @@ impl Selection<'_> {
         self.sources_below("")
     }
 
-    /// Whether the program hands in nothing that `last` did not. Only new files are compared, so that an earlier file
-    /// which `last` lacks does not turn the same upload into another attempt.
+    /// Whether the program hands in nothing that `last` did not. Only new files are compared, so
+    /// that an earlier file which `last` lacks does not turn the same upload into another attempt.
     pub fn repeats(&self, last: &Attempt) -> bool {
         let entry = &self.project.files[self.entry()];
         let is_same_entry = entry
@@ -226,7 +231,8 @@ impl Selection<'_> {
                 .iter()
                 .any(|old| old.blob == file.blob && (is_name_free || old.name == file.name))
         };
-        // An uploaded file is kept only by its attempt, so even a spare one counts.
+        // An uploaded file is stored only as part of an attempt, so even a spare one must make a
+        // new attempt, or it would be lost.
         let counts = |part: &&Part| match self.project.files[part.file].recency {
             Recency::Uploaded => true,
             Recency::Saved => part.role != Role::Spare,
@@ -237,8 +243,8 @@ impl Selection<'_> {
             && !self.goes_back_from(&last_files)
     }
 
-    /// Whether an uploaded file lost a clash with another file in the last attempt, and would now win it. This happens
-    /// when a student uploads an earlier version of the program again.
+    /// Whether an uploaded file lost a clash with another file in the last attempt, and would now
+    /// win it. This happens when a student uploads an earlier version of the program again.
     fn goes_back_from(&self, last_files: &[NamedFile]) -> bool {
         let project = self.project;
         let rank = |file: usize| {
@@ -266,8 +272,8 @@ impl Selection<'_> {
         while let Some(&Part { file: user, .. }) = self.parts.get(done) {
             for &file in &candidates.files {
                 let outline = &project.outlines[file];
-                // Drafts have names such as `a.py` and `solve.py`, which many programs hold by chance. So a file with
-                // an entry point of its own must be plainly imported.
+                // Drafts have names such as `a.py` and `solve.py`, which many programs hold by
+                // chance. So a file with an entry point of its own must be plainly imported.
                 let is_used = || {
                     project.imports(user, file) && !self.declares_all_used_of(file, user)
                         || !outline.has_entry_point && project.outlines[user].may_use(outline)
@@ -319,8 +325,8 @@ impl Selection<'_> {
                 Recency::Uploaded | Recency::Saved => self.add(file, Role::Linked, candidates),
             }
         }
-        // Nothing is known of a file that is too large to look into. If it were left out, the student would be told of
-        // a missing function, and not of the limit on size.
+        // Nothing is known of a file that is too large to look into. If it were left out, the
+        // student would be told of a missing function, and not of the limit on size.
         let is_compiled = matches!(
             self.family(),
             Family::C | Family::Go | Family::Java | Family::Kotlin
@@ -371,8 +377,9 @@ impl Selection<'_> {
             })
     }
 
-    /// The files that must compile: the entry point, and those that the program is sure to need. The runner may build
-    /// without any other file, which would hide a mistake in it, or let an earlier copy stand in for it.
+    /// The files that must compile: the entry point, and those that the program is sure to need.
+    /// The runner may build without any other file, which would hide a mistake in it, or let an
+    /// earlier copy stand in for it.
     fn units(&self) -> Vec<usize> {
         let project = self.project;
         let users = || self.named().map(|user| &project.outlines[user]);
@@ -384,7 +391,8 @@ impl Selection<'_> {
             let is_new_unit = project.files[file].is_new()
                 && outline.is_compiled_with(project.path(self.entry()));
             let is_needed = match self.family() {
-                // Python does not need to be told of a module, but then a syntax error in it is a compile error.
+                // Python does not need to be told of a module, but then a syntax error in it is a
+                // compile error.
                 Family::Python => is_imported(),
                 Family::C => {
                     is_new_unit
@@ -419,8 +427,9 @@ impl Selection<'_> {
             .map(|part| part.file)
             .filter(|it| !units.contains(it))
             .collect();
-        // Sorting by name lets the same files share their runs, whichever was saved last. Only the files that the
-        // runner may leave out keep their order of preference, in which an uploaded file beats an earlier one.
+        // Sorting by name lets the same files share their runs, whichever was saved last. Only the
+        // files that the runner may leave out keep their order of preference, in which an uploaded
+        // file beats an earlier one.
         units[1..].sort_by_key(|file| self.project.path(*file));
         others.sort_by_key(|file| {
             if self.project.outlines[*file].is_compiled_with(entry) {
@@ -441,8 +450,8 @@ impl Selection<'_> {
         }
     }
 
-    /// The innermost folder that holds all of the files, unless Python imports through that folder's own name, as in
-    /// `from src.calc import twice`.
+    /// The innermost folder that holds all of the files, unless Python imports through that
+    /// folder's own name, as in `from src.calc import twice`.
     fn top_folder(&self) -> &str {
         let paths = self.parts.iter().map(|part| self.project.path(part.file));
         let mut top = paths.fold(self.project.path(self.entry()), shared_folder);

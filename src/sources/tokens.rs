@@ -1,20 +1,22 @@
-//! Splits source code into tokens, well enough to find its names and to tell whether two files say the same.
+//! Splits source code into tokens. This is not a full lexer, but is good enough to find the names
+//! in a file, and to tell whether two files differ only in spacing and comments.
 
 use super::Family;
 
-/// What opens and closes a comment or a literal.
+/// The texts that open and close a comment or a literal.
 type Pair = (&'static str, &'static str);
 
 const C_COMMENTS: [Pair; 2] = [("//", "\n"), ("/*", "*/")];
 const C_LITERALS: [Pair; 3] = [("\"\"\"", "\"\"\""), ("\"", "\""), ("'", "'")];
-/// Three quotes hold a docstring far more often than data.
+/// Triple-quoted strings count as comments, because they hold a docstring far more often than data.
 const PYTHON_COMMENTS: [Pair; 3] = [("#", "\n"), ("\"\"\"", "\"\"\""), ("'''", "'''")];
 
 pub fn is_name_letter(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_' || letter == '$'
 }
 
-/// Words and single signs, without comments and literals, in the family of C.
+/// The words and punctuation marks of code with C-like syntax, without its comments and its string
+/// and character literals.
 pub fn tokens(text: &str) -> Vec<&str> {
     let mut tokens = without_comments(text, Family::C);
     tokens.retain(|token| !token.starts_with(['"', '\'']));
@@ -29,7 +31,7 @@ pub fn literals<'a>(tokens: impl IntoIterator<Item = &'a str>) -> impl Iterator<
         .filter_map(move |token| Some(token.strip_prefix(quotes)?.trim_end_matches(quotes)))
 }
 
-/// Words, single signs and whole literals.
+/// Splits code into words, single punctuation marks and whole quoted literals.
 pub fn without_comments(mut rest: &str, family: Family) -> Vec<&str> {
     let comments = if family == Family::Python {
         &PYTHON_COMMENTS[..]
@@ -60,13 +62,14 @@ pub fn without_comments(mut rest: &str, family: Family) -> Vec<&str> {
     tokens
 }
 
+/// The text after the first `close`, which is empty if there is no `close`.
 fn after<'a>(text: &'a str, close: &str, has_escapes: bool) -> &'a str {
     let mut letters = text.char_indices();
     while let Some((at, letter)) = letters.next() {
         if let Some(rest) = text[at..].strip_prefix(close) {
             return rest;
         }
-        // A lone quote, as in 1'000 or a lifetime, hides no more than its line.
+        // An unmatched quote, as in `1'000` or a Rust lifetime, hides only the rest of its line.
         if close.len() == 1 && letter == '\n' {
             return &text[at..];
         }

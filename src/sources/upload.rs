@@ -1,7 +1,7 @@
 //! Builds a program from an upload, on top of the files of the student's last attempt.
 //!
-//! A student who uploads cannot remove a file. So an earlier file must never break an upload that is complete by
-//! itself, and yet an upload of only the changed file must work.
+//! A student who uploads cannot remove a file. So an earlier file must never break an upload that
+//! is complete by itself, and yet an upload of only the changed file must work.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -18,7 +18,8 @@ use crate::text::{self, Region};
 
 /// A source file or a header.
 pub struct UploadedFile<'a> {
-    /// The name that the student gave the file. A file from a zip has a path such as `work.zip/src/main.c`.
+    /// The name that the student gave the file. A file from a zip has a path such as
+    /// `work.zip/src/main.c`.
     pub path: &'a str,
     pub bytes: &'a [u8],
     /// The date that a zip gives the file. Of two programs in a zip, the newer one counts.
@@ -33,7 +34,8 @@ pub struct LastProgram<'a> {
 }
 
 pub struct UploadRules<'a> {
-    /// The folder below the student's own that uploads for this problem belong in, without a final slash.
+    /// The folder below the student's own that uploads for this problem belong in, without a final
+    /// slash.
     pub folder: &'a str,
     pub languages: &'a [Arc<Language>],
     pub region: Region,
@@ -41,13 +43,14 @@ pub struct UploadRules<'a> {
     pub max_bytes: u64,
 }
 
-/// What an upload comes to. The first three fields are those of its [`Attempt`].
+/// The program that an upload results in. The first three fields are those of its [`Attempt`].
 #[derive(Debug)]
 pub struct UploadedProgram {
     pub path: String,
     pub content: Content,
     pub sources: Option<Arc<Sources>>,
-    /// Whether the upload hands in nothing that the last attempt did not. It then needs no attempt of its own.
+    /// Whether the upload hands in nothing that the last attempt did not. It then needs no attempt
+    /// of its own.
     pub repeats_last: bool,
 }
 
@@ -59,7 +62,8 @@ pub enum UploadFault {
     TooLarge,
 }
 
-/// Every file of the result is either one of `files` or a file of the last attempt.
+/// Builds the program to grade from the uploaded `files` and the `last` attempt. Every file of the
+/// result comes from one of the two.
 pub fn program_from_upload(
     files: &[UploadedFile],
     last: Option<LastProgram>,
@@ -110,7 +114,8 @@ pub fn program_from_upload(
     })
 }
 
-/// A loose file is preferred to one in a zip. Among files of one date, the likeliest entry point comes first.
+/// Sorts the files: loose files first, and then files from zips, newest first. Among files of one
+/// date, the likeliest entry point comes first.
 fn in_order_of_preference<'a>(
     files: &'a [UploadedFile<'a>],
     last: Option<LastProgram>,
@@ -131,7 +136,7 @@ fn in_order_of_preference<'a>(
     files
 }
 
-/// The uploaded files keep their order.
+/// Lays the uploaded files over those of the last attempt. The uploaded files keep their order.
 fn overlay(files: &[&UploadedFile], last: Option<LastProgram>, rules: &UploadRules) -> Overlay {
     let laid = |path: &str, bytes: &[u8], recency| LaidFile {
         path: names::without_txt(path).to_owned(),
@@ -167,7 +172,8 @@ fn overlay(files: &[&UploadedFile], last: Option<LastProgram>, rules: &UploadRul
         ))
     });
     overlay.earlier = earlier.collect();
-    // The last entry point is not kept beside a new one.
+    // The last attempt's entry point is not marked as kept, so it stays out of a program that has a
+    // new entry point and does not use the old one.
     if let Some(entry) = overlay
         .earlier
         .first_mut()

@@ -1,3 +1,5 @@
+//! Tests of choosing the entry point and the other files of a program from a student's folder.
+
 mod uploads;
 
 use super::*;

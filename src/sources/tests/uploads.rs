@@ -1,3 +1,5 @@
+//! Tests of building a program from an upload and the files of the last attempt.
+
 use std::collections::HashMap;
 use std::sync::Arc;
 
