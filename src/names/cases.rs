@@ -1,5 +1,8 @@
-//! Which case a student's file is for. The strictest reading that fits wins, and a loose one must be the
-//! only fit.
+//! Works out which case a student's file is for.
+//!
+//! Exact names are tried before loose ones, which ignore letter case and leading zeros. If the
+//! first rule that matches gives several cases, the file is reported as ambiguous and no case is
+//! guessed.
 
 use foldhash::HashMap;
 
@@ -8,6 +11,7 @@ use crate::model::CaseId;
 
 const OUTPUT_EXTENSIONS: [&str; 3] = ["out", "txt", "ans"];
 
+/// The cases that a file's name fits.
 #[derive(Debug, PartialEq, Eq)]
 pub enum CaseMatch<'a> {
     /// `copy` is the number that a browser or Canvas added to the name, or 0.
@@ -19,14 +23,22 @@ pub enum CaseMatch<'a> {
     None,
 }
 
+/// The cases of one problem, indexed by each name that a student might give them. The examples
+/// below are for the case `secret/07`.
 #[derive(Default)]
 pub struct CaseIndex {
+    /// `secret/07`
     by_id: Table,
+    /// `07`
     by_last_part: Table,
+    /// `secret/7`
     by_loose_id: Table,
+    /// `7`
     by_loose_last_part: Table,
+    /// `secret-7`, for where a file cannot be put in a folder.
     by_flat_name: Table,
-    /// The teacher's own names for the answers, where those are not the usual ones.
+    /// The names of the teacher's answer files, where they follow another judge's naming, such as
+    /// `output7.txt`.
     by_answer_file: Table,
 }
 
@@ -52,7 +64,8 @@ impl CaseIndex {
         index
     }
 
-    /// Lets a student's file bear the name of the teacher's answer file.
+    /// Lets a student's file have the same name as the teacher's answer file at `path`, with or
+    /// without its folders.
     pub fn add_answer_file(&mut self, path: &str, case: &CaseId) {
         let name = path.rsplit('/').next().filter(|name| *name != path);
         [path].into_iter().chain(name).for_each(|name| {
@@ -63,11 +76,13 @@ impl CaseIndex {
         });
     }
 
+    /// Finds the case with exactly this id.
     pub fn get(&self, id: &str) -> Option<&CaseId> {
         self.by_id.get(id)?.first()
     }
 
-    /// `path` is relative to the student's folder for the problem.
+    /// Finds the case for a student's file. `path` is relative to the student's folder for the
+    /// problem.
     pub fn find(&self, path: &str) -> CaseMatch<'_> {
         match self.find_by_case(path) {
             CaseMatch::None => match self.by_answer_file.get(&loose(path)).map(Vec::as_slice) {
@@ -79,6 +94,8 @@ impl CaseIndex {
         }
     }
 
+    /// Strips extensions and copy numbers from `path`, one at a time, until what is left names a
+    /// case. For example, `1.out (3).txt` is tried as `1.out (3)`, `1.out` and `1`.
     fn find_by_case(&self, path: &str) -> CaseMatch<'_> {
         let Some(mut stem) = strip_extension(path, &OUTPUT_EXTENSIONS) else {
             return CaseMatch::None;
@@ -93,12 +110,14 @@ impl CaseIndex {
                 Some(several) => return CaseMatch::Several(several),
                 None => {}
             }
-            // `1.in.out` comes from a shell loop, but `1.in.txt` is an input.
+            // `1.in.out` is an output, named by a shell loop such as `./main < $f > $f.out`. But
+            // `1.in.txt` is an input that Notepad saved.
             let after_input = || strip_extension(stem, &["in"]).filter(|_| !super::is_input(path));
             if let Some(shorter) = strip_extension(stem, &OUTPUT_EXTENSIONS).or_else(after_input) {
                 stem = shorter;
             } else if let Some((shorter, number)) = without_copy_number(stem)
-                // `1-2-3` is no copy of `1`, but a browser may copy what Canvas has renamed.
+                // A second copy number is stripped only if a browser added one. `1-1 (1)` is a
+                // browser's copy of Canvas's copy of `1`, but `1-2-3` is not a copy.
                 && (copy == 0 || path.contains('('))
             {
                 (stem, copy) = (shorter, number.saturating_add(copy));
@@ -108,6 +127,7 @@ impl CaseIndex {
         }
     }
 
+    /// Looks up a name without extensions, in the strictest table first.
     fn named(&self, stem: &str) -> Option<&[CaseId]> {
         let exact = self.by_id.get(stem).or_else(|| self.by_last_part.get(stem));
         let cases = exact.or_else(|| {
@@ -130,12 +150,13 @@ pub fn without_copy_number(stem: &str) -> Option<(&str, u32)> {
             .map(|(name, digits)| (name.trim_end(), digits))?,
         None => stem.rsplit_once('-')?,
     };
-    // Nothing that makes copies pads their numbers: `case-01` is a name of its own.
+    // Browsers and Canvas never pad a copy number with zeros, so `case-01` is a name of its own.
     let is_plain = !digits.starts_with('0') && digits.bytes().all(|byte| byte.is_ascii_digit());
     Some((name, digits.parse().ok().filter(|_| is_plain)?))
 }
 
-/// Lower case, with no zeros in front of numbers.
+/// Converts a name to lower case and removes leading zeros from its numbers, so `Case007` becomes
+/// `case7`.
 fn loose(name: &str) -> String {
     let mut loose = String::with_capacity(name.len());
     let mut letters = name.chars().peekable();

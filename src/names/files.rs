@@ -1,4 +1,4 @@
-//! What a file is for, going by its name.
+//! Tells from a file's name what the file is for.
 
 use std::sync::Arc;
 
@@ -19,7 +19,8 @@ const SOURCE_EXTENSIONS: [&str; 22] = [
     "kt", "cs", "rb", "swift", "scala", "hs", "php", "sh",
 ];
 
-/// Left behind by editors, browsers and file managers, or written by the judge itself.
+/// Whether a file or folder should be ignored because it is hidden, was left behind by an editor, a
+/// browser or a file manager, or was written by the judge itself.
 pub fn is_junk(name: &str) -> bool {
     name.starts_with('.')
         || name.starts_with("~$")
@@ -32,6 +33,7 @@ pub fn is_junk(name: &str) -> bool {
         || has_extension(name, &JUNK_EXTENSIONS)
 }
 
+/// Whether a file looks like source code in any common language, configured or not.
 pub fn is_source_code(name: &str) -> bool {
     has_extension(without_txt(name), &SOURCE_EXTENSIONS)
 }
@@ -40,7 +42,8 @@ pub fn is_build_product(name: &str) -> bool {
     has_extension(name, &["o", "obj", "class", "pyc", "exe"])
 }
 
-/// Made by a compiler, an IDE or a package manager, and never the student's own work.
+/// Whether a folder is one that a compiler, an IDE or a package manager makes, and so is not the
+/// student's own work.
 pub fn is_build_folder(name: &str) -> bool {
     let made = [
         "build",
@@ -64,14 +67,16 @@ pub fn is_input(name: &str) -> bool {
     has_extension(without_txt(name), &["in"])
 }
 
-/// The extension in lower case, seen through the `.txt` that Notepad adds.
+/// Returns the extension in lower case, ignoring any `.txt` that Notepad added. `Main.PY.txt` gives
+/// `py`.
 pub fn extension(name: &str) -> Option<String> {
     without_txt(name)
         .rsplit_once('.')
         .map(|(_, extension)| extension.to_ascii_lowercase())
 }
 
-/// Of two languages that claim an extension, the later one wins.
+/// Finds a file's language by its extension. If two languages claim the extension, the later one
+/// wins.
 pub fn language_of<'a>(name: &str, languages: &'a [Arc<Language>]) -> Option<&'a Arc<Language>> {
     let extension = extension(name)?;
     languages
@@ -79,15 +84,19 @@ pub fn language_of<'a>(name: &str, languages: &'a [Arc<Language>]) -> Option<&'a
         .rfind(|language| language.extensions.contains(&extension))
 }
 
-/// A file in a problem's folder. Each holds its path less the extensions.
+/// The role of a file in a problem's folder. A variant's string is the file's path without its
+/// extensions.
 #[derive(Debug, PartialEq, Eq)]
 pub enum TeacherFile<'a> {
+    /// `problem.toml`.
     Settings,
+    /// An `.in` file.
     Input(&'a str),
+    /// An `.ans` file.
     Answer(&'a str),
-    /// An answer too, unless there is an `.ans` in an ICPC package.
+    /// An `.out` file, which serves as the answer if the case has no `.ans` file.
     Output(&'a str),
-    /// A case, if it reads as one.
+    /// Any other `.txt` file, which may be an input or just a note.
     Text(&'a str),
     Other,
 }
@@ -109,6 +118,7 @@ impl<'a> TeacherFile<'a> {
     }
 }
 
+/// Removes the last extension if it is one of `extensions`, in any letter case.
 pub(super) fn strip_extension<'a>(name: &'a str, extensions: &[&str]) -> Option<&'a str> {
     let (stem, extension) = name.rsplit_once('.')?;
     extensions
@@ -121,7 +131,7 @@ fn has_extension(name: &str, extensions: &[&str]) -> bool {
     strip_extension(name, extensions).is_some()
 }
 
-/// Without the `.txt` that Notepad adds.
+/// Removes every trailing `.txt`. Notepad adds that extension when it saves a file.
 pub fn without_txt(mut name: &str) -> &str {
     while let Some(stem) = strip_extension(name, &["txt"]) {
         name = stem;

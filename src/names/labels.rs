@@ -6,14 +6,16 @@ use super::name_key;
 
 /// The key by which the names of teams and of sections are compared.
 ///
-/// Like [`name_key`], it ignores letter case, spaces and punctuation. It also treats full-width `Ａ` as `A`, and
-/// `1.0` as `1` rather than `10`. `name_key` cannot do the same, because databases store its results.
+/// Like [`name_key`], it ignores letter case, spaces and punctuation. It also treats full-width `Ａ`
+/// as `A`, and `1.0` as `1` rather than `10`. `name_key` cannot do the same, because databases
+/// store its results.
 pub fn label_key(label: &str) -> String {
     let narrow: String = label.nfkc().collect();
     name_key(without_zero_decimals(&narrow))
 }
 
-/// Removes the decimals that a spreadsheet adds to a whole number: `41.0`, `41.00` and `41,0` all give `41`.
+/// Removes the decimals that a spreadsheet adds to a whole number: `41.0`, `41.00` and `41,0` all
+/// give `41`.
 ///
 /// Three zeros are kept, because `41.000` is how many countries write forty-one thousand.
 pub fn without_zero_decimals(cell: &str) -> &str {

@@ -1,4 +1,11 @@
-//! Which student, problem and case a name means, as people really write names.
+//! Works out which student, problem or case a name refers to, allowing for the ways in which people
+//! really write names.
+//!
+//! This file decodes names from disk. `files` classifies a file by its name, `cases` matches a
+//! student's file to a case, and `pairs` recognises other judges' names for inputs and answers.
+//! `students` matches a folder to a student, while `labels` and `team_column` normalise the
+//! roster's cells and titles. `moves` and `team_moves` recognise problems, cases and teams after a
+//! rename. Nothing here reads a file.
 
 mod cases;
 mod files;
@@ -26,10 +33,14 @@ use unicode_normalization::UnicodeNormalization;
 use crate::model::Digest;
 use crate::text::{self, Region};
 
-/// The most that a file system takes in one name. Students' names become folders under `results/`.
+/// The longest file name that a file system allows. Students' ids must fit, because they become
+/// folders under `results/`.
 pub const MAX_NAME_BYTES: usize = 255;
 
-/// One name from disk or a zip, in NFC. Bytes that are not text are escaped, so that different names stay different.
+/// Decodes one file name from disk or from a zip, and composes it to NFC.
+///
+/// Different names must stay different. So bytes that are not text are escaped as `\xFF`, and a
+/// name that is too long is cut short and given part of its digest.
 pub fn decode(raw: &[u8], region: Region) -> String {
     let name = escaped(text::decode(raw, region).bytes());
     if name.len() <= MAX_NAME_BYTES {
@@ -42,10 +53,11 @@ pub fn decode(raw: &[u8], region: Region) -> String {
     )
 }
 
-/// [`decode`] for each part of a relative path.
+/// Applies [`decode`] to each part of a relative path.
 pub fn decode_path(raw: &[u8], region: Region) -> String {
     match str::from_utf8(raw) {
-        // A scan spends much of its time here, and such a path needs neither composing nor escaping.
+        // A fast path, because a scan spends much of its time here. ASCII without a backslash needs
+        // neither composing nor escaping.
         Ok(path) if path.is_ascii() && !path.contains('\\') => path.to_owned(),
         _ => raw
             .split(|byte| *byte == b'/')
@@ -55,12 +67,14 @@ pub fn decode_path(raw: &[u8], region: Region) -> String {
     }
 }
 
-/// NFC, which undoes the way macOS spells Hangul.
+/// Converts a name to Unicode's composed form, NFC. macOS saves names decomposed, so that the same
+/// Hangul name would otherwise have two spellings.
 pub fn composed(name: &str) -> String {
     name.nfc().collect()
 }
 
-/// The item called `name`, or else the only one called so in another letter case.
+/// Finds the item called `name`. Failing that, ignores letter case, provided that exactly one item
+/// then matches.
 pub fn find_by_name<'a, T>(
     items: &'a [T],
     name: &str,
@@ -75,6 +89,7 @@ pub fn find_by_name<'a, T>(
     })
 }
 
+/// Composes the valid UTF-8 in `raw`, and writes each invalid byte as `\xNN`.
 fn escaped(raw: &[u8]) -> String {
     let mut name = String::new();
     for chunk in raw.utf8_chunks() {
@@ -87,7 +102,8 @@ fn escaped(raw: &[u8]) -> String {
     name
 }
 
-/// Keeps a name that is really spelled `\xFF` apart from the escaped byte.
+/// Escapes the backslash of a literal `\x`, so that a name that really contains the text `\xFF`
+/// differs from a name with the byte 0xFF.
 fn guard_escapes(name: &str) -> String {
     name.replace("\\x", "\\x5Cx")
 }
@@ -108,7 +124,8 @@ mod tests {
 
     #[test]
     fn different_names_stay_different_and_fit_on_disk() {
-        let (long, mut other) = (vec![0xFF; 255], vec![0xFF; 255]);
+        let long = vec![0xFF; 255];
+        let mut other = long.clone();
         other[254] = b'a';
         let names = [
             &b"a\xFF"[..],

@@ -1,40 +1,50 @@
-//! Which of today's cases and problems are yesterday's under another name.
+//! Recognises cases and problems that have been renamed since the last scan.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use crate::model::{CaseId, Digest, ProblemId};
 
-/// A case that has history.
+/// A case that the store has a history for.
 pub struct EarlierCase {
+    /// The digest of the case's latest input.
     pub input: Digest,
+    /// True if the case existed at the last scan, and false if it had gone before then.
     pub was_present: bool,
 }
 
-/// A case's history goes where its input has gone. `now` has no input for a case that cannot be read.
+/// Finds the renamed cases of one problem, as `(from, to)` pairs. A case's history follows its
+/// input to whichever name now has that input.
 ///
-/// `is_unattempted` lets a copy that nobody has answered take over when its original goes.
+/// In `now`, the input of a case that cannot be read is `None`. Such a case keeps its history.
+///
+/// `is_unattempted` says whether a case has no attempts. It covers a rename done in two steps: if a
+/// case is copied and the original is then deleted, the copy takes over the original's history,
+/// unless the copy already has attempts of its own.
 pub fn of_cases(
     earlier: &HashMap<CaseId, EarlierCase>,
     now: &BTreeMap<CaseId, Option<Digest>>,
     mut is_unattempted: impl FnMut(&CaseId) -> bool,
 ) -> Vec<(CaseId, CaseId)> {
-    let mut left: HashMap<Digest, Vec<&CaseId>> = HashMap::new();
+    // The earlier cases that have gone or now have another input, by the input that they had.
+    let mut departed: HashMap<Digest, Vec<&CaseId>> = HashMap::new();
     for (name, case) in earlier {
         if now
             .get(name)
             .is_none_or(|input| input.is_some_and(|input| input != case.input))
         {
-            left.entry(case.input).or_default().push(name);
+            departed.entry(case.input).or_default().push(name);
         }
     }
-    left.values_mut()
+    departed
+        .values_mut()
         .for_each(|names| names.sort_by_key(|name| (!earlier[*name].was_present, *name)));
     let mut moves: BTreeMap<&CaseId, &CaseId> = BTreeMap::new();
-    // Among cases with one input, those that keep the last part of their name are paired first.
+    // Where several cases have the same input, first pair those that keep the last part of their
+    // name, such as `2` and `secret/2`.
     for must_match_name in [true, false] {
         for (to, input) in now {
             let Some(candidates) = input
-                .and_then(|input| left.get_mut(&input))
+                .and_then(|input| departed.get_mut(&input))
                 .filter(|_| !moves.contains_key(to))
             else {
                 continue;
@@ -43,10 +53,12 @@ pub fn of_cases(
                 let has_just_left = earlier[*from].was_present;
                 (!must_match_name || from.last_part() == to.last_part())
                     && match earlier.get(to) {
+                        // `to` already had this input, so it is a copy of `from`.
                         Some(own) if Some(own.input) == *input => {
                             has_just_left && is_unattempted(to)
                         }
-                        // Otherwise it is an edit that happens to give it an input from long ago.
+                        // If `from` went long ago and `to` was present, this is no rename. `to` was
+                        // merely edited, and happened to get an old input.
                         Some(own) => has_just_left || !own.was_present,
                         None => true,
                     }
@@ -60,39 +72,55 @@ pub fn of_cases(
         .collect()
 }
 
-/// A problem, as far as it can be recognised.
+/// The features by which a problem is recognised under another name.
 #[derive(Default)]
-pub struct Likeness<Identity> {
+pub struct ProblemSnapshot<Identity> {
+    /// The identity of the problem's folder on disk, if the file system provides one.
     pub identity: Option<Identity>,
+    /// The digests of the inputs of the problem's cases.
     pub inputs: HashSet<Digest>,
+    /// False for an earlier problem that had already gone by the last scan.
     pub is_present: bool,
 }
 
+/// Renames of problems, as `(from, to)` pairs.
 #[derive(Debug, Default, PartialEq)]
 pub struct ProblemMoves {
+    /// These are applied without asking.
     pub certain: Vec<(ProblemId, ProblemId)>,
+    /// The teacher is asked to confirm these with `formerly`.
     pub possible: Vec<(ProblemId, ProblemId)>,
 }
 
+/// Finds the renamed problems.
+///
+/// A rename is certain if the folder is the same on disk and still has one of its inputs. It is
+/// also certain if a problem that has just gone reappears with exactly the same inputs, and no
+/// other problem competes for the match.
+///
+/// If the old name has gone and the evidence is weaker, such as only some shared inputs, the rename
+/// is merely possible.
 pub fn of_problems<I: PartialEq>(
-    earlier: &BTreeMap<ProblemId, Likeness<I>>,
-    now: &BTreeMap<ProblemId, Likeness<I>>,
+    earlier: &BTreeMap<ProblemId, ProblemSnapshot<I>>,
+    now: &BTreeMap<ProblemId, ProblemSnapshot<I>>,
 ) -> ProblemMoves {
-    let is_same_folder =
-        |a: &Likeness<I>, b: &Likeness<I>| a.identity.is_some() && a.identity == b.identity;
-    let is_replaced = |old: &Likeness<I>, new: &Likeness<I>| {
+    let is_same_folder = |a: &ProblemSnapshot<I>, b: &ProblemSnapshot<I>| {
+        a.identity.is_some() && a.identity == b.identity
+    };
+    let is_replaced = |old: &ProblemSnapshot<I>, new: &ProblemSnapshot<I>| {
         old.identity.is_some() && new.identity.is_some() && old.identity != new.identity
     };
-    let left = earlier
+    // The earlier problems whose name has gone, or now belongs to a different folder.
+    let departed = earlier
         .iter()
         .filter(|(name, old)| now.get(*name).is_none_or(|new| is_replaced(old, new)));
-    let (mut certain, mut possible) = (Vec::new(), Vec::new());
-    for (from, old) in left {
+    let mut certain = Vec::new();
+    let mut possible = Vec::new();
+    for (from, old) in departed {
         for (to, new) in now.iter().filter(|(to, _)| *to != from) {
-            let (shared, own) = (
-                old.inputs.intersection(&new.inputs).count(),
-                earlier.get(to),
-            );
+            let shared = old.inputs.intersection(&new.inputs).count();
+            // What was known before of the problem that has the name `to`.
+            let own = earlier.get(to);
             let is_new = own.is_none_or(|own| !own.is_present);
             let has_taken_over = old.is_present
                 && old.inputs == new.inputs
@@ -111,7 +139,7 @@ pub fn of_problems<I: PartialEq>(
             }
         }
     }
-    // Inputs alone decide only where they point one way.
+    // A match by inputs alone is certain only if no other match has the same old or new name.
     let has_no_rival = |from, to| {
         certain
             .iter()
@@ -144,7 +172,8 @@ mod tests {
             .join(" ")
     }
 
-    /// Each case is `name=input`. A leading `-` means that it had gone already, and `?` an input that cannot be read.
+    /// Each case is `name=input`. A leading `-` means that it had gone already, and `?` an input
+    /// that cannot be read.
     #[test]
     fn a_cases_history_follows_its_input() {
         for (before, after, expected) in [
@@ -215,7 +244,7 @@ mod tests {
                     let inputs = inputs.bytes().map(|input| Digest::of(&[input])).collect();
                     (
                         ProblemId::new(name.trim_start_matches('-')),
-                        Likeness {
+                        ProblemSnapshot {
                             identity: Some(identity),
                             inputs,
                             is_present: !name.starts_with('-'),

@@ -1,15 +1,17 @@
-//! Cases as other judges name them: `input1.txt` and `output1.txt`, `01` and `01.a`, or `in/1` and `out/1`.
+//! Recognises cases that are named as other judges name them: `input1.txt` and `output1.txt`, `01`
+//! and `01.a`, or `in/1` and `out/1`.
 
 use super::files::strip_extension;
 use super::without_txt;
 
+/// Which of a case's two files a file is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Half {
     Input,
     Answer,
 }
 
-/// The longest first.
+/// The words that mark a file or a folder as holding inputs or answers.
 const WORDS: [(&str, Half); 10] = [
     ("inputs", Half::Input),
     ("input", Half::Input),
@@ -23,10 +25,13 @@ const WORDS: [(&str, Half); 10] = [
     ("expected", Half::Answer),
 ];
 
-/// Which half a file is, and the case's name without the words that say so. `None` if nothing but a usual ending says
-/// so, or if its name says both.
+/// Works out whether a file is an input or an answer, and returns that with the name of its case.
+/// For example, `secret/output_07.txt` is the answer of `secret/07`.
+///
+/// Returns `None` for a name with no foreign marker, such as `1.in`, and for a name whose markers
+/// disagree, such as `in/1.ans`.
 pub fn half_of_a_case(path: &str) -> Option<(Half, String)> {
-    let named = |word: &str| {
+    let half_for_word = |word: &str| {
         WORDS
             .iter()
             .find(|(known, _)| known.eq_ignore_ascii_case(word))
@@ -34,34 +39,35 @@ pub fn half_of_a_case(path: &str) -> Option<(Half, String)> {
     };
     let mut parts: Vec<_> = without_txt(path).split('/').collect();
     let mut name = parts.pop()?;
-    let mut said: Vec<_> = parts
-        .extract_if(.., |folder| named(folder).is_some())
-        .filter_map(named)
+    let mut markers: Vec<_> = parts
+        .extract_if(.., |folder| half_for_word(folder).is_some())
+        .filter_map(half_for_word)
         .collect();
     let by_ending = name
         .rsplit_once('.')
-        .and_then(|(stem, ending)| Some((stem, named(ending)?)));
+        .and_then(|(stem, ending)| Some((stem, half_for_word(ending)?)));
     name = by_ending.map_or(name, |(stem, _)| stem);
     if let Some(stem) = strip_extension(name, &["a"]) {
         name = stem;
-        said.push(Half::Answer);
+        markers.push(Half::Answer);
     }
     let word = name
         .split(|letter: char| !letter.is_ascii_alphabetic())
         .next()
         .unwrap_or_default();
-    if let Some(half) = named(word).filter(|_| word.len() < name.len()) {
+    if let Some(half) = half_for_word(word).filter(|_| word.len() < name.len()) {
         name = name[word.len()..].trim_start_matches(['_', '-', '.', ' ']);
-        said.push(half);
+        markers.push(half);
     }
+    // A number with no extension, such as `01`, is the input that goes with `01.a`.
     let is_bare_number = path.ends_with(name)
         && by_ending.is_none()
         && name.bytes().all(|byte| byte.is_ascii_digit());
-    let half = said
+    let half = markers
         .first()
         .copied()
         .or(is_bare_number.then_some(Half::Input))?;
-    let agrees = said
+    let agrees = markers
         .iter()
         .copied()
         .chain(by_ending.map(|(_, half)| half))

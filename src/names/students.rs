@@ -1,4 +1,4 @@
-//! Which student a folder belongs to.
+//! Works out which student a folder under `submissions/` belongs to.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -7,33 +7,39 @@ use serde::{Deserialize, Serialize};
 use super::TeamColumn;
 use crate::model::{FolderId, StudentId};
 
+/// One student on the roster.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct RosterRow {
     pub id: StudentId,
     pub name: String,
     pub section: Option<String>,
-    /// The student's team in each column where they have one. A problem may name any column but the id and the
-    /// name, so this holds the cells of all the others.
+    /// The student's team in each column where they have one. A problem may take its teams from any
+    /// column except the id and the name, so this holds the cells of all other columns.
     pub teams: BTreeMap<TeamColumn, String>,
 }
 
-/// What a folder's name says of its owner, where the number at its end is not their id.
+/// What is known of the owner of an imported folder whose trailing number is not a student's id.
+/// For example, the 41 in Moodle's `Ann Lee_41` is Moodle's own number, so only the name can be
+/// matched to the roster.
 pub enum Clue {
-    /// A person's, or a team's.
+    /// The name of a person or of a team.
     Name(String),
-    /// Two people are known to have it.
+    /// A name that two people are known to share, so it identifies neither.
     SharedName(String),
+    /// The folder's name does not identify its owner.
     Nothing,
 }
 
+/// Matches folders and names to students, using the aliases and the roster.
 #[derive(Default)]
 pub struct Directory {
+    /// Maps a folder's name to a student, as `[class.aliases]` does.
     aliases: BTreeMap<String, String>,
     roster: Vec<RosterRow>,
     /// Positions in the roster, by id in lower case.
-    positions: HashMap<String, usize>,
-    /// The same, by each name's key.
-    named: HashMap<String, Vec<usize>>,
+    by_id: HashMap<String, usize>,
+    /// Positions in the roster, by the [`name_key`] of the student's name.
+    by_name: HashMap<String, Vec<usize>>,
     clues: HashMap<FolderId, Clue>,
 }
 
@@ -54,22 +60,27 @@ impl Directory {
         roster: Vec<RosterRow>,
         clues: HashMap<FolderId, Clue>,
     ) -> Self {
-        let (mut positions, mut named) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
+        let mut by_id = HashMap::new();
+        let mut by_name = HashMap::<_, Vec<_>>::new();
         for (at, row) in roster.iter().enumerate() {
-            positions.insert(row.id.as_str().to_lowercase(), at);
-            named.entry(name_key(&row.name)).or_default().push(at);
+            by_id.insert(row.id.as_str().to_lowercase(), at);
+            by_name.entry(name_key(&row.name)).or_default().push(at);
         }
-        named.remove("");
+        by_name.remove("");
         Self {
             aliases,
             roster,
-            positions,
-            named,
+            by_id,
+            by_name,
             clues,
         }
     }
 
-    /// The student meant by a folder's name.
+    /// Returns the student who owns the folder `name`.
+    ///
+    /// Any alias is applied first. The result is looked up in the roster as an id, and then by its
+    /// [`Clue`] or, if it has no clue, by its trailing number. If no row fits, the name itself is
+    /// the student's id.
     pub fn student(&self, name: &str) -> StudentId {
         let name = self.aliases.get(name).map_or(name, String::as_str);
         let row = self
@@ -82,7 +93,8 @@ impl Directory {
         row.map_or_else(|| StudentId::new(name), |row| row.id.clone())
     }
 
-    /// Whether only the number at its end says whose the folder is.
+    /// Whether a folder is matched to a student only by the number at the end of its name. Such a
+    /// match may be a coincidence.
     pub fn is_joined_by_number(&self, folder: &FolderId) -> bool {
         let name = folder.as_str();
         !self.aliases.contains_key(name)
@@ -99,19 +111,20 @@ impl Directory {
         &self.roster
     }
 
-    /// The row with this id, in any letter case. The roster's `41.0` is read as `41`, so a folder or a setting
-    /// that copied `41.0` from the roster finds that row too.
+    /// The row with this id, in any letter case. The roster's `41.0` is read as `41`, so a folder
+    /// or a setting that copied `41.0` from the roster finds that row too.
     pub fn row(&self, id: &str) -> Option<&RosterRow> {
         if self.roster.is_empty() {
             return None;
         }
-        self.positions
+        self.by_id
             .get(&super::without_zero_decimals(id).to_lowercase())
             .map(|at| &self.roster[*at])
     }
 
+    /// Lists the students who have this name, compared by [`name_key`].
     pub fn called(&self, name: &str) -> Vec<&RosterRow> {
-        self.named
+        self.by_name
             .get(&name_key(name))
             .into_iter()
             .flatten()
@@ -119,6 +132,7 @@ impl Directory {
             .collect()
     }
 
+    /// Finds the student who has this name, provided that there is exactly one.
     pub fn only_one_called(&self, name: &str) -> Option<&RosterRow> {
         if let [only] = self.called(name)[..] {
             Some(only)
@@ -128,13 +142,15 @@ impl Directory {
     }
 }
 
-/// The number in `name_41`.
+/// Returns the digits after the last underscore, such as `41` in `name_41`.
 pub fn closing_number(folder: &str) -> Option<&str> {
     let (_, id) = folder.rsplit_once('_')?;
     (!id.is_empty() && id.bytes().all(|byte| byte.is_ascii_digit())).then_some(id)
 }
 
-/// What is left of a name when it has been typed by another hand, or made into a file's name.
+/// Returns the key by which people's names are compared: the letters and digits, in lower case.
+/// `Cho O'Neil` and `cho_oneil` have the same key, so a name still matches after it has been
+/// retyped or made into a file name.
 pub fn name_key(name: &str) -> String {
     super::composed(name)
         .chars()

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::text;
 
-/// A column's title in lower case and with single spaces, so that a setting matches the roster's header however
-/// either was typed.
+/// A column's title in lower case and with single spaces, so that a setting matches the roster's
+/// header however either was typed.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct TeamColumn(Arc<str>);
 
@@ -18,7 +18,7 @@ impl TeamColumn {
         Self(super::composed(&title).to_lowercase().into())
     }
 
-    /// The column `team`, which `teams = true` means.
+    /// Returns the column titled `team`, which is the one that `teams = true` selects.
     pub fn usual() -> Self {
         Self::new("team")
     }

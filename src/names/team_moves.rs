@@ -8,7 +8,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::label_key;
 use crate::model::StudentId;
 
-/// A team in one column of the roster.
+/// The name and the members of a team in one column of the roster.
 pub struct Lineup<'a> {
     pub name: &'a str,
     pub members: BTreeSet<StudentId>,
@@ -24,8 +24,8 @@ pub fn continued_teams(earlier: &[Lineup], today: &[Lineup]) -> Vec<Option<usize
         continues: vec![None; today.len()],
         is_taken: vec![false; earlier.len()],
     };
-    // Members come before names, so that two teams can swap names. One student alone is weaker evidence than a name:
-    // they may have moved to another team that everyone else has left.
+    // Members come before names, so that two teams can swap names. One student alone is weaker
+    // evidence than a name: they may have moved to another team that everyone else has left.
     matching
         .pair_by(|team| (team.is_present && team.members.len() > 1).then(|| team.members.clone()));
     matching.pair_by(|team| team.is_present.then(|| label_key(team.name)));
@@ -35,15 +35,19 @@ pub fn continued_teams(earlier: &[Lineup], today: &[Lineup]) -> Vec<Option<usize
     matching.continues
 }
 
+/// The pairs of earlier and current teams that have been found so far.
 struct Matching<'a> {
     earlier: &'a [Lineup<'a>],
     today: &'a [Lineup<'a>],
+    /// For each of today's teams, the position of the earlier team that it is paired with.
     continues: Vec<Option<usize>>,
+    /// For each earlier team, whether it has been paired.
     is_taken: Vec<bool>,
 }
 
 impl Matching<'_> {
-    /// Pairs the remaining teams that have the same key. Among earlier teams with one key, the newest is chosen.
+    /// Pairs the remaining teams that have the same key. Among earlier teams with one key, the
+    /// newest is chosen.
     fn pair_by<Key: Eq + std::hash::Hash>(&mut self, key: impl Fn(&Lineup) -> Option<Key>) {
         let free = self
             .earlier
@@ -60,8 +64,9 @@ impl Matching<'_> {
         }
     }
 
-    /// Follows a team that got a new name and lost or gained members in the same edit. Of its members who are now in
-    /// teams with new names, more than half must be together.
+    /// Follows a team that got a new name and lost or gained members in the same edit. Only its
+    /// members who are now in unpaired teams are counted, and more than half of those members must
+    /// be in the same team.
     fn pair_by_majority(&mut self) {
         let unpaired = self
             .today
@@ -108,7 +113,8 @@ impl Matching<'_> {
 mod tests {
     use super::*;
 
-    /// `red:ab` is the team red with the members a and b. A leading `-` marks a team that has left the roster.
+    /// `red:ab` is the team red with the members a and b. A leading `-` marks a team that has left
+    /// the roster.
     fn lineups(text: &str) -> Vec<Lineup<'_>> {
         let teams = text.split(' ').filter_map(|team| team.split_once(':'));
         let lineups = teams.map(|(name, members)| Lineup {
