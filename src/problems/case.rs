@@ -13,49 +13,60 @@ use crate::text::{self, Decoded, Form, Guess};
 use crate::workspace::teacher_file::{self, Unread};
 use crate::workspace::{Entry, ReadRules, Wait};
 
-/// Students do not hand inputs in, so these may be larger than `max_file_mib`.
+/// The size limit of an input, unless `max_file_mib` is higher. Students do not hand inputs in, so
+/// an input may be larger than a student's file.
 pub const MAX_INPUT_BYTES: u64 = 64 << 20;
 
+/// Reads the cases of one problem.
 pub struct CaseReader<'a> {
     pub problem: &'a ProblemId,
     pub folder: &'a Path,
     pub settings: &'a ProblemSettings,
     pub config: &'a Config,
     pub rules: &'a ReadRules,
-    /// Whether a case may come without an answer file.
+    /// True if a case needs no answer file, because the problem is interactive or the teacher's
+    /// solution makes the answers.
     pub may_lack_answer: bool,
 }
 
+/// The result of reading one case.
 #[derive(Clone, Default)]
-pub struct Loaded {
-    /// What the input is known by, even if the case is set aside.
+pub struct LoadedCase {
+    /// The digest that identifies the input. A case that is set aside has one too, provided that
+    /// its input could be read.
     pub input: Option<Digest>,
+    /// `None` if the case is set aside.
     pub key: Option<Arc<AnswerKey>>,
     pub notices: Vec<Notice>,
+    /// The case's files whose encoding had to be guessed.
     pub guesses: Vec<(ShownPath, Guess)>,
 }
 
 impl CaseReader<'_> {
-    pub fn read(&self, files: &CaseFiles, comparison: Comparison) -> Result<Loaded, Wait> {
-        let mut loaded = Loaded::default();
+    /// Reads one case. An `Err` means that a file is not ready yet. A faulty case is `Ok`, with a
+    /// notice and no key.
+    pub fn read(&self, files: &CaseFiles, comparison: Comparison) -> Result<LoadedCase, Wait> {
+        let mut loaded = LoadedCase::default();
         match self.key(files, comparison, &mut loaded) {
-            Ok(key) => Ok(Loaded {
+            Ok(key) => Ok(LoadedCase {
                 key: Some(Arc::new(key)),
                 ..loaded
             }),
             Err(Unread::Later(wait)) => Err(wait),
-            Err(Unread::Faulty(notice)) => Ok(Loaded {
+            Err(Unread::Faulty(notice)) => Ok(LoadedCase {
                 notices: vec![notice],
                 ..loaded
             }),
         }
     }
 
+    /// Builds the case's answer key. The input's digest, warnings and guessed encodings are added
+    /// to `loaded` along the way.
     fn key(
         &self,
         files: &CaseFiles,
         comparison: Comparison,
-        loaded: &mut Loaded,
+        loaded: &mut LoadedCase,
     ) -> Result<AnswerKey, Unread> {
         let region = self.config.region;
         let saved = self.bytes(files.input, MAX_INPUT_BYTES.max(self.config.max_file_bytes))?;
@@ -81,12 +92,10 @@ impl CaseReader<'_> {
         let clean = solved
             .as_ref()
             .map_or_else(|| clean_input(&saved, &input), |key| key.input.to_vec());
-        // Changing `region` must not look like a new input.
-        loaded.input = Some(Digest::of(if solved.is_none() && input.guess().is_some() {
-            &saved
-        } else {
-            &clean
-        }));
+        // A guessed encoding depends on `region`. Such an input is identified by its bytes on disk,
+        // so that changing `region` does not look like a new input.
+        let depends_on_region = solved.is_none() && input.guess().is_some();
+        loaded.input = Some(Digest::of(if depends_on_region { &saved } else { &clean }));
 
         let answer = files
             .answer
@@ -104,13 +113,13 @@ impl CaseReader<'_> {
             (None, Some(answer)) => {
                 AnswerKey::from_teacher(clean, answer.bytes().into(), comparison, region)
             }
-            (None, None) if self.may_lack_answer && !files.is_guess => {
+            (None, None) if self.may_lack_answer && !files.is_tentative => {
                 AnswerKey::from_teacher(clean, Vec::new(), comparison, region)
             }
             (None, None) => return Err(self.lacks_an_answer(files).into()),
         };
         if let Some((file, answer)) = files.answer.zip(answer).filter(|_| key.puzzle().is_some()) {
-            self.hold_to_solver(&key, file, &answer)?;
+            self.check_against_solver(&key, file, &answer)?;
         }
         if key.answer.len() as u64 > self.config.max_file_bytes {
             return Err(self
@@ -136,6 +145,8 @@ impl CaseReader<'_> {
         Ok(key)
     }
 
+    /// Parses the input as a built-in puzzle, and makes a key from the solver's answer. If the
+    /// input is valid for a different puzzle, the error suggests moving it there.
     fn solve(
         &self,
         puzzle: &'static dyn Puzzle,
@@ -152,7 +163,7 @@ impl CaseReader<'_> {
                 .find(|other| other.read(input).is_ok());
             let notice = match other {
                 Some(other) => {
-                    let home = self
+                    let likely_path = self
                         .config
                         .paths
                         .shown(&self.config.paths.problems)
@@ -161,26 +172,29 @@ impl CaseReader<'_> {
                     self.set_aside(
                         files.input,
                         &format!(
-                            "{fault}. It is a valid {} input; does it belong at {home}?",
+                            "{fault}. It is a valid {} input; does it belong at {likely_path}?",
                             other.name()
                         ),
                     )
                 }
                 None => self.set_aside(files.input, &fault),
             };
-            let as_guess = || {
+            // A `.txt` file may never have been meant as a case, so it gets only a warning.
+            let notice = if files.is_tentative {
                 Notice::warning(
                     self.shown(files.input),
-                    format!("this is not used, as it is no valid input ({fault})"),
+                    format!("this is not used, because it is not a valid input ({fault})"),
                 )
+            } else {
+                notice
             };
-            if files.is_guess { as_guess() } else { notice }.at_line(error.line)
+            notice.at_line(error.line)
         })?;
         untidy.extend(reading.untidy);
         let over_limit = reading.over_limit.map(|remark| {
             Notice::warning(
                 self.shown(files.input),
-                format!("{}; a sound program may fail on it", remark.message),
+                format!("{}; a correct program may fail on it", remark.message),
             )
             .at_line(remark.line)
         });
@@ -192,7 +206,14 @@ impl CaseReader<'_> {
         ))
     }
 
-    fn hold_to_solver(&self, key: &AnswerKey, file: &Entry, answer: &[u8]) -> Result<(), Notice> {
+    /// Checks the teacher's answer file against the built-in solver. The error quotes the first
+    /// line that differs.
+    fn check_against_solver(
+        &self,
+        key: &AnswerKey,
+        file: &Entry,
+        answer: &[u8],
+    ) -> Result<(), Notice> {
         let judgement = key.judge(answer);
         if judgement.finding.verdict == Verdict::Accepted {
             return Ok(());
@@ -231,7 +252,7 @@ impl CaseReader<'_> {
 
     fn lacks_an_answer(&self, files: &CaseFiles) -> Notice {
         let (id, solvers) = (&files.id, text::list(puzzle::names(), 20));
-        if files.is_guess {
+        if files.is_tentative {
             return Notice::warning(
                 self.shown(files.input),
                 format!("this is not used; a case is {id}.in with its answer in {id}.ans"),
@@ -249,7 +270,7 @@ impl CaseReader<'_> {
     fn bytes(&self, file: &Entry, limit: u64) -> Result<Vec<u8>, Unread> {
         let path = self.folder.join(&file.raw);
         match teacher_file::read(&path, limit, &self.config.paths, self.rules) {
-            // It has been moved since the listing.
+            // The file was moved or deleted after the folder was listed, so try again later.
             Err(Unread::Faulty(_)) if path.try_exists().is_ok_and(|exists| !exists) => {
                 Err(Unread::Later(Wait::Unsettled))
             }
@@ -258,10 +279,7 @@ impl CaseReader<'_> {
     }
 
     fn set_aside(&self, file: &Entry, fault: &str) -> Notice {
-        Notice::error(
-            self.shown(file),
-            format!("{} (the case is set aside)", fault),
-        )
+        Notice::error(self.shown(file), format!("{fault} (the case is set aside)"))
     }
 
     fn shown(&self, file: &Entry) -> ShownPath {
@@ -269,6 +287,7 @@ impl CaseReader<'_> {
     }
 }
 
+/// Lists the features of an input's encoding that would trip up a student's program.
 fn untidy_encoding(input: &Decoded) -> Vec<Untidiness> {
     let encoding = match input.form {
         Form::Utf8 | Form::Guessed(_) => None,
@@ -286,7 +305,11 @@ fn untidy_encoding(input: &Decoded) -> Vec<Untidiness> {
         .collect()
 }
 
-/// The teacher's own format is unknown, so only line ends and no-break spaces are mended, and only in text.
+/// Makes the copy of an input that programs and students get, for a problem with no built-in
+/// solver.
+///
+/// The input's format is unknown, so the clean-up is minimal: text becomes UTF-8 with plain line
+/// ends, plain spaces and a final newline. An input that is not text gets no clean-up.
 fn clean_input(saved: &[u8], input: &Decoded) -> Vec<u8> {
     match str::from_utf8(input.bytes()) {
         Ok(text) if !text.is_empty() && !text.contains('\0') => {

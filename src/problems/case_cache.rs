@@ -4,25 +4,30 @@ use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 
-use super::case::{CaseReader, Loaded};
+use super::case::{CaseReader, LoadedCase};
 use super::layout::CaseFiles;
 use crate::check::Comparison;
 use crate::model::CaseId;
 use crate::workspace::{Entry, Wait, quick_hash};
 
+/// What the last scan read of one case.
 #[derive(Clone, Default)]
-pub struct Remembered {
-    /// A quick hash of the files' stamps and the settings, if those can be relied on.
-    source: Option<u64>,
-    pub loaded: Option<Loaded>,
+pub struct CachedCase {
+    /// A hash of the files' stamps and of the settings that affect reading. `None` forces the case
+    /// to be read again, for example because a stamp was too recent to be trusted.
+    fingerprint: Option<u64>,
+    /// `None` for a new case whose files have not been ready to read yet.
+    pub loaded: Option<LoadedCase>,
 }
 
-pub fn refresh(
+/// Reads a case, unless its files and settings are the same as `before`. If a file is not ready,
+/// returns the earlier result together with the reason to wait.
+pub fn read_if_changed(
     reader: &CaseReader,
     files: &CaseFiles,
     comparison: Comparison,
-    before: Option<&Remembered>,
-) -> (Remembered, Option<Wait>) {
+    before: Option<&CachedCase>,
+) -> (CachedCase, Option<Wait>) {
     let parts =
         [Some(files.input), files.answer].map(|file| file.map(|file| (&file.raw, file.stamp)));
     let settings = (
@@ -33,34 +38,36 @@ pub fn refresh(
         reader.config.region,
     );
     let now = Timestamp::now();
-    let source = parts
+    let fingerprint = parts
         .iter()
         .flatten()
         .all(|(_, stamp)| stamp.is_reliable_at(now))
         .then(|| quick_hash((parts, settings, reader.folder)));
     let before = before.cloned().unwrap_or_default();
     let old_key = before.loaded.as_ref().and_then(|loaded| loaded.key.clone());
-    // A case that was set aside is read again, as the fault may have been the system's.
-    if source.is_some() && before.source == source && old_key.is_some() {
+    // A case that was set aside is always read again, because the cause may have been a temporary
+    // system error.
+    if fingerprint.is_some() && before.fingerprint == fingerprint && old_key.is_some() {
         return (before, None);
     }
     match reader.read(files, comparison) {
         Ok(mut loaded) => {
-            // The old key has the wrong solvers' answers worked out already.
+            // Keep the old key if it is equal, because it has cached the answers that the puzzle's
+            // known mistakes give.
             if old_key.as_ref().map(|key| key.digest) == loaded.key.as_ref().map(|key| key.digest) {
                 loaded.key = old_key;
             }
             (
-                Remembered {
-                    source,
+                CachedCase {
+                    fingerprint,
                     loaded: Some(loaded),
                 },
                 None,
             )
         }
         Err(wait) => (
-            Remembered {
-                source: None,
+            CachedCase {
+                fingerprint: None,
                 ..before
             },
             Some(wait),
@@ -68,40 +75,50 @@ pub fn refresh(
     }
 }
 
-/// A listing and the reading after it take time, so a file that moved meanwhile may have been seen twice, or under its
-/// old name. `again` is the listing after the reading, and a case whose input is not the same in it waits.
-pub fn hold_back_unsteady(
+/// Keeps the earlier version of each case whose input moved or changed while the cases were being
+/// read.
+///
+/// Listing and reading take time, so a file that was moved meanwhile may have been seen twice, or
+/// under its old name. `second_listing` was made after the reading, and reveals such files.
+pub fn hold_back_changed_inputs(
     cases: &[CaseFiles],
-    read: &mut [(Remembered, Option<Wait>)],
-    memory: &HashMap<CaseId, Remembered>,
-    again: &[Entry],
+    read: &mut [(CachedCase, Option<Wait>)],
+    cache: &HashMap<CaseId, CachedCase>,
+    second_listing: &[Entry],
 ) {
-    let steady: HashSet<_> = again.iter().map(|file| (&file.raw, file.stamp)).collect();
+    let steady: HashSet<_> = second_listing
+        .iter()
+        .map(|file| (&file.raw, file.stamp))
+        .collect();
     for (files, now) in cases.iter().zip(read) {
         if !steady.contains(&(&files.input.raw, files.input.stamp)) {
-            *now = held_back(memory.get(&files.id));
+            *now = held_back(cache.get(&files.id));
         }
     }
 }
 
-fn held_back(before: Option<&Remembered>) -> (Remembered, Option<Wait>) {
+/// Returns a case as the last scan read it, marked to be read again soon.
+fn held_back(before: Option<&CachedCase>) -> (CachedCase, Option<Wait>) {
     (
-        Remembered {
-            source: None,
+        CachedCase {
+            fingerprint: None,
             loaded: before.and_then(|it| it.loaded.clone()),
         },
         Some(Wait::Unsettled),
     )
 }
 
-/// While cases are being renamed, one may be read with an input that another, not ready yet, still seems to have. It
-/// then waits too, so that the whole move is seen at once.
+/// Holds back each case whose new input still seems to belong to a case that is held back.
+///
+/// Suppose that cases 1 and 2 swap names, and only case 1 is ready to read. Both would then seem to
+/// have the same input. Holding back case 1 too lets a later scan see the whole swap at once.
 pub fn hold_back_moves(
     cases: &[CaseFiles],
-    read: &mut [(Remembered, Option<Wait>)],
-    memory: &HashMap<CaseId, Remembered>,
+    read: &mut [(CachedCase, Option<Wait>)],
+    cache: &HashMap<CaseId, CachedCase>,
 ) {
-    let input = |remembered: &Remembered| remembered.loaded.as_ref()?.input;
+    let input = |cached: &CachedCase| cached.loaded.as_ref()?.input;
+    // Holding back one case may make it necessary to hold back another.
     loop {
         let held: HashSet<_> = read
             .iter()
@@ -114,12 +131,13 @@ pub fn hold_back_moves(
             .zip(read.iter_mut())
             .filter(|_| !held.is_empty())
         {
-            let before = memory.get(&files.id);
+            let before = cache.get(&files.id);
             if wait.is_none()
                 && input(now) != before.and_then(input)
                 && input(now).is_some_and(|input| held.contains(&input))
             {
-                ((*now, *wait), has_changed) = (held_back(before), true);
+                (*now, *wait) = held_back(before);
+                has_changed = true;
             }
         }
         if !has_changed {

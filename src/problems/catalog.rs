@@ -16,17 +16,20 @@ use crate::names;
 use crate::text::{self, Guess};
 use crate::workspace::{ReadRules, Wait};
 
-/// The problems of a course. A plain `Catalog` has been through every step, and is what students are graded against.
+/// The problems of a course. A plain `Catalog` has been through every step, and is what students
+/// are graded against.
 pub struct Catalog<P = ProblemFolder> {
     pub folders: Vec<P>,
     pub notices: Vec<Notice>,
-    /// The files whose encoding had to be guessed, because they were not UTF-8 and had no byte order mark.
+    /// The files whose encoding had to be guessed, because they were not UTF-8 and had no byte
+    /// order mark.
     pub guesses: Vec<(ShownPath, Guess)>,
     /// Set if a file was not ready to be read.
     pub wait: Option<Wait>,
     /// Changes whenever a student's results could.
     pub change_hash: u64,
-    /// Earlier names of problems, under which attempts are stored or students have folders. The last step finds them.
+    /// The former names of problems, under which attempts may be stored or students may have
+    /// folders. This is filled in by the last step.
     pub aliases: Aliases,
     pub library: Arc<Library>,
 }
@@ -34,7 +37,8 @@ pub struct Catalog<P = ProblemFolder> {
 pub type ReadCatalog = Catalog<ReadProblem>;
 pub type VettedCatalog = Catalog<VettedProblem>;
 
-/// The answer keys and the teacher's files, by the digests with which a need names them.
+/// The answer keys and the teacher's files, by digest. The grader's needs name files only by
+/// digest, and are resolved here.
 #[derive(Clone, Default)]
 pub struct Library {
     pub keys: HashMap<Digest, Arc<AnswerKey>>,
@@ -42,6 +46,7 @@ pub struct Library {
 }
 
 impl Library {
+    /// Adds an answer key, with its input and its answer.
     pub fn add(&mut self, key: &Arc<AnswerKey>) {
         self.keys.insert(key.digest, key.clone());
         self.blobs.insert(key.input_blob.digest, key.input.clone());
@@ -65,12 +70,14 @@ impl<P> Default for Catalog<P> {
 }
 
 impl<P: AnyStep> Catalog<P> {
-    /// Finds the problem with this name. Letter case is ignored, provided that only one problem then fits.
+    /// Finds the problem with this name. Letter case is ignored, provided that only one problem
+    /// then fits.
     pub fn named(&self, name: &str) -> Option<&P> {
         names::find_by_name(&self.folders, name, |folder| folder.source().id.as_str())
     }
 
-    /// Finds a problem by a name that the teacher typed. The error lists the problems that there are.
+    /// Finds a problem by a name that the teacher typed. The error lists the problems that there
+    /// are.
     pub fn find(&self, typed: &str) -> Result<&P> {
         self.named(typed.trim_end_matches('/')).ok_or_else(|| {
             let names = || {
@@ -104,11 +111,11 @@ impl<P: AnyStep> Catalog<P> {
 
     /// The problems that have cases but have yet to open, each with the time at which it opens.
     pub fn upcoming(&self) -> impl Iterator<Item = (&P, Moment)> {
-        let shut = self
+        let unopened = self
             .folders
             .iter()
             .filter(|folder| !folder.source().is_open && folder.has_cases());
-        shut.filter_map(|folder| Some((folder, folder.source().settings.opens?)))
+        unopened.filter_map(|folder| Some((folder, folder.source().settings.opens?)))
     }
 
     /// Takes the problems out, and returns them with an empty catalog for the next step to fill.
@@ -145,7 +152,8 @@ impl ReadCatalog {
 }
 
 impl Catalog {
-    /// Finds the problem that a folder of a student's is for. The folder may bear an earlier name of the problem.
+    /// Finds the problem that a student's folder is named after. The folder may have a former name
+    /// of the problem.
     pub fn for_folder(&self, name: &str) -> Option<&ProblemFolder> {
         self.named(name)
             .or_else(|| self.named(self.aliases.for_folder(name)?.as_str()))

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::files::Files;
-use super::programs::{self, Reading};
+use super::programs::{self, ReadOptions};
 use crate::config::{Accepts, PERSONAL, ProblemSettings, ProgramPath, Sharing};
 use crate::grading::scoring::{Group, Member, Rule};
 use crate::grading::{
@@ -13,7 +13,7 @@ use crate::model::{CaseId, Notice, ProblemId, Program, RunLimits, ShownPath};
 use crate::text;
 use crate::workspace::teacher_file::Unread;
 
-/// For a validator, a checker or a generator.
+/// The limits for a validator, a checker or a generator.
 pub const TOOL_LIMITS: RunLimits = RunLimits {
     cpu_ms: 10_000,
     memory_mib: 2048,
@@ -21,24 +21,29 @@ pub const TOOL_LIMITS: RunLimits = RunLimits {
 pub const TOOL_OUTPUT_BYTES: u64 = 8 << 20;
 const MAX_SOURCE_BYTES: u64 = 1 << 20;
 
+/// What students hand in, how it is checked, and which of the teacher's programs has which role.
 pub struct Definition {
     pub task: Task,
     pub roles: Roles,
-    /// The files of the teacher's programs.
+    /// The paths of the files that belong to the teacher's programs, which must not be mistaken for
+    /// cases.
     pub program_files: HashSet<String>,
 }
 
-pub struct Definer<'a, 'f> {
+/// Builds a problem's [`Definition`] and its scoring from its settings and files.
+pub struct DefinitionBuilder<'a, 'f> {
     pub problem: &'a ProblemId,
     pub settings: &'a ProblemSettings,
     pub settings_path: &'a ShownPath,
     pub files: &'a mut Files<'f>,
 }
 
-impl Definer<'_, '_> {
-    /// With none of the teacher's programs. It is enough to go on storing attempts while the problem is set aside.
-    pub fn plain(&self) -> Definition {
-        let (settings, config) = (self.settings, self.files.config);
+impl DefinitionBuilder<'_, '_> {
+    /// Returns a definition that has none of the teacher's programs yet. This cannot fail, and is
+    /// enough to go on storing attempts while the problem is set aside.
+    pub fn without_programs(&self) -> Definition {
+        let settings = self.settings;
+        let config = self.files.config;
         let rules = ProgramRules {
             languages: config.languages.iter().cloned().collect(),
             allowed: None,
@@ -74,7 +79,8 @@ impl Definer<'_, '_> {
 
     /// Adds the programs that `problem.toml` names.
     pub fn add_programs(&mut self, definition: &mut Definition) -> Result<(), Unread> {
-        let (settings, max_file_bytes) = (self.settings, self.files.config.max_file_bytes);
+        let settings = self.settings;
+        let max_file_bytes = self.files.config.max_file_bytes;
         let mut tool = |path: &Option<ProgramPath>| {
             path.as_ref()
                 .map(|path| self.tool(path, &mut definition.program_files))
@@ -88,13 +94,14 @@ impl Definer<'_, '_> {
         ]
         .map(&mut tool);
         let rules = definition.roles.rules.clone();
-        let as_a_students = |tool: Tool| Tool {
+        let with_student_limits = |tool: Tool| Tool {
             limits: rules.limits_for(&tool.program.language),
             output_bytes: max_file_bytes,
             ..tool
         };
         for mistake in &settings.mistakes {
-            let tool = as_a_students(self.tool(&mistake.program, &mut definition.program_files)?);
+            let tool =
+                with_student_limits(self.tool(&mistake.program, &mut definition.program_files)?);
             let code = format!("{}/{}", self.problem, text::visible(&mistake.name)).into();
             definition.roles.mistakes.push(WrongProgram {
                 code,
@@ -103,7 +110,7 @@ impl Definer<'_, '_> {
             });
         }
         let roles = &mut definition.roles;
-        roles.solution = solution?.map(as_a_students);
+        roles.solution = solution?.map(with_student_limits);
         roles.generator = generator?.map(|tool| Tool {
             output_bytes: super::MAX_INPUT_BYTES,
             ..tool
@@ -134,7 +141,8 @@ impl Definer<'_, '_> {
         Ok(())
     }
 
-    /// `None` if `problem.toml` says nothing of it.
+    /// Builds the scoring from `scoring` and `[groups]` in `problem.toml`. Returns `None` if
+    /// neither is set.
     pub fn scoring(&self, cases: &[CaseId]) -> Result<Option<Scoring>, Notice> {
         let ProblemSettings {
             scoring, groups, ..
@@ -173,12 +181,13 @@ impl Definer<'_, '_> {
                                 && self.settings.personal.contains(case)
                     })
             };
-            // The innermost, where one group's folder lies in another's.
-            (0..groups.len())
+            // If one group's folder lies inside another's, the case belongs to the inner group.
+            let innermost = (0..groups.len())
                 .filter(holds)
-                .max_by_key(|at| groups[*at].folder.len())
-                .into_iter()
-                .for_each(|at| members[at].push(case.clone()));
+                .max_by_key(|at| groups[*at].folder.len());
+            if let Some(at) = innermost {
+                members[at].push(case.clone());
+            }
         }
         let groups = groups.iter().zip(members).map(|(group, members)| {
             if members.is_empty() {
@@ -188,7 +197,7 @@ impl Definer<'_, '_> {
                     .collect();
                 folders.dedup();
                 let message = format!(
-                    "the group `{}` has no cases. Name a folder of cases; there are [{}]",
+                    "the group `{}` has no cases. Name a folder of cases; the folders with cases are [{}]",
                     group.folder,
                     text::list(folders, 10)
                 );
@@ -214,6 +223,7 @@ impl Definer<'_, '_> {
         })))
     }
 
+    /// Reads a program that `problem.toml` names, and adds the paths of its files to `used`.
     fn tool(
         &mut self,
         ProgramPath { path, line }: &ProgramPath,
@@ -223,15 +233,15 @@ impl Definer<'_, '_> {
             |message: String| Notice::error(self.settings_path.clone(), message).at_line(*line);
         let entry = self.files.get(path).ok_or_else(|| {
             fault(format!(
-                "there is no `{path}` in the problem's folder. Put it there, or mend the name"
+                "there is no `{path}` in the problem's folder. Put it there, or correct the name"
             ))
         })?;
-        let how = Reading {
+        let options = ReadOptions {
             has_neighbours: true,
             may_be_script: true,
-            ..Reading::default()
+            ..ReadOptions::default()
         };
-        let Some(read) = programs::read(self.files, entry, &how)? else {
+        let Some(read) = programs::read(self.files, entry, &options)? else {
             let endings = self
                 .files
                 .config

@@ -1,4 +1,8 @@
-//! A problem's example programs, in `submissions/<verdict>/`, and what each is expected to get.
+//! Reads a problem's example programs from `submissions/<verdict>/`, with the verdicts that each is
+//! expected to get.
+//!
+//! `audit` checks these expectations. A package with no time limit also gets one by timing its
+//! examples.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -9,8 +13,8 @@ use serde_json::Value;
 
 use super::files::Files;
 use super::package::yaml::{Yaml, words};
-use super::package::{Package, Version, code_of};
-use super::programs::{self, Reading};
+use super::package::{Package, Version, language_code};
+use super::programs::{self, ReadOptions};
 use crate::grading::examples::Expectation;
 use crate::model::{Language, Notice, Sources, Verdict};
 use crate::workspace::teacher_file::Unread;
@@ -18,23 +22,26 @@ use crate::workspace::{Entry, Kind};
 
 const ROOT: &str = "submissions";
 
+/// The example programs of one problem.
 #[derive(Default)]
 pub struct Examples {
     pub all: Vec<Example>,
-    /// They bear on no grade, so only `audit` tells of these.
+    /// Faults in reading the examples. They do not stop grading, so only `audit` reports them.
     pub faults: Vec<Notice>,
 }
 
 pub struct Example {
-    /// Below `submissions/`.
+    /// The path below `submissions/`, such as `accepted/model.py`.
     pub name: String,
-    /// Absent if it is in no language that is set up.
+    /// `None` if the example is not in any configured language.
     pub program: Option<(Arc<Language>, Sources)>,
     pub expectations: Vec<Expectation>,
+    /// Whether the example is timed to work out a time limit, which it must then pass.
     pub bounds_time_limit: bool,
 }
 
-/// What `submissions.yaml` says of the examples that one pattern matches, or of some of their cases.
+/// One rule of `submissions.yaml`. It applies to the examples that its pattern matches or, if it is
+/// nested in another rule, to some of their cases.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct RawRule {
@@ -45,16 +52,17 @@ struct RawRule {
     score: Option<Value>,
     message: Option<String>,
     use_for_time_limit: Option<Value>,
-    /// Patterns of cases, and keys that do not matter here.
+    /// Nested rules, keyed by a pattern of cases, and any keys that dropjudge does not use.
     #[serde(flatten)]
     rest: BTreeMap<String, Value>,
 }
 
+/// The contents of `submissions.yaml`, keyed by a pattern of examples.
 type Rules = BTreeMap<String, Option<RawRule>>;
 
 pub fn read(files: &mut Files, package: Option<&Package>) -> Examples {
     let mut examples = Examples::default();
-    let mut note = |unread| {
+    let mut note_fault = |unread| {
         examples
             .faults
             .extend(if let Unread::Faulty(notice) = unread {
@@ -65,7 +73,7 @@ pub fn read(files: &mut Files, package: Option<&Package>) -> Examples {
     };
     let rules = Yaml::<Rules>::read(files, &format!("{ROOT}/submissions.yaml"), None)
         .map(|yaml| yaml.value)
-        .map_err(&mut note)
+        .map_err(&mut note_fault)
         .unwrap_or_default();
     for folder in files
         .children(ROOT)
@@ -75,14 +83,15 @@ pub fn read(files: &mut Files, package: Option<&Package>) -> Examples {
         for entry in files.children(&folder.path) {
             match example(files, package, &rules, folder.name(), entry) {
                 Ok(example) => examples.all.extend(example),
-                Err(unread) => note(unread),
+                Err(unread) => note_fault(unread),
             }
         }
     }
     examples
 }
 
-/// `None` if nothing is expected of it.
+/// Reads one example and collects its expectations. Returns `None` if it has no expectations, or if
+/// its name ends in `.disabled`.
 fn example(
     files: &mut Files,
     package: Option<&Package>,
@@ -92,8 +101,10 @@ fn example(
 ) -> Result<Option<Example>, Unread> {
     let name = format!("{folder}/{}", entry.name());
     let version = package.map_or(Version::Legacy, |package| package.version);
-    let mut expectations = Vec::from_iter(by_folder(folder, version));
-    let (mut entry_point, mut language, mut timed) = (None, None, None);
+    let mut expectations = Vec::from_iter(default_expectation(folder, version));
+    let mut entry_point = None;
+    let mut language = None;
+    let mut timed = None;
     for (pattern, rule) in rules
         .iter()
         .filter_map(|(pattern, rule)| Some((pattern, rule.as_ref()?)))
@@ -101,20 +112,19 @@ fn example(
         if !glob(pattern).is_some_and(|glob| glob.is_match(folder) || glob.is_match(&name)) {
             continue;
         }
-        (entry_point, language) = (
-            rule.entrypoint.as_deref().or(entry_point),
-            rule.language.as_deref().or(language),
-        );
+        entry_point = rule.entrypoint.as_deref().or(entry_point);
+        language = rule.language.as_deref().or(language);
         timed = rule
             .use_for_time_limit
             .as_ref()
             .map(|value| value == "lower" || value == true && folder == "accepted")
             .or(timed);
         let own = rule.expectation(None);
-        // The folder's own name changes its usual rule, and any other pattern adds one.
+        // A pattern that is just the folder's name, such as `accepted`, overrides that folder's
+        // default expectation. Any other pattern adds a further expectation.
         match expectations
             .first_mut()
-            .filter(|_| pattern == folder && by_folder(folder, version).is_some())
+            .filter(|_| pattern == folder && default_expectation(folder, version).is_some())
         {
             Some(usual) => {
                 *usual = Expectation {
@@ -142,13 +152,13 @@ fn example(
     if expectations.is_empty() || name.ends_with(".disabled") {
         return Ok(None);
     }
-    let how = Reading {
+    let options = ReadOptions {
         entry: entry_point,
         constants: package.map(|package| &package.constants),
-        ..Reading::default()
+        ..ReadOptions::default()
     };
-    let read = programs::read(files, entry, &how)?
-        .filter(|read| language.is_none_or(|code| code == code_of(&read.language.name)));
+    let read = programs::read(files, entry, &options)?
+        .filter(|read| language.is_none_or(|code| code == language_code(&read.language.name)));
     let is_right = expectations
         .iter()
         .any(|it| it.scope.is_none() && it.permitted.as_deref() == Some(&[Verdict::Accepted]));
@@ -161,7 +171,9 @@ fn example(
     }))
 }
 
-fn by_folder(folder: &str, version: Version) -> Option<Expectation> {
+/// Returns the default expectation for the examples in a folder such as `wrong_answer`. Every case
+/// must get a `permitted` verdict, and at least one case a `required` verdict.
+fn default_expectation(folder: &str, version: Version) -> Option<Expectation> {
     let (permitted, required) = match (folder, version) {
         ("accepted", _) => ("AC", "AC WA TLE RTE"),
         ("wrong_answer", _) => ("AC WA", "WA"),
@@ -195,6 +207,7 @@ impl RawRule {
             || self.message.is_some()
     }
 
+    /// Converts the rule to an expectation for the cases that `scope` matches, or for all cases.
     fn expectation(&self, scope: Option<GlobSet>) -> Expectation {
         let scores: Vec<f64> = self
             .score

@@ -5,6 +5,8 @@ use crate::config::Feedback;
 use crate::grading::{Explaining, Problem, Roles, Task};
 use crate::model::Digest;
 
+/// Works out which explanations the problem allows. The search for a counterexample needs a way to
+/// make new cases: either a built-in solver, or both a generator and a solution.
 pub fn explaining(source: &ProblemSource, problem: &Problem) -> Explaining {
     let ProblemSource {
         settings, roles, ..
@@ -35,7 +37,8 @@ pub fn explaining(source: &ProblemSource, problem: &Problem) -> Explaining {
     }
 }
 
-/// A fresh input can stand in for a case only if the cases differ in nothing but their inputs and answers.
+/// Whether the cases differ in nothing but their inputs and answers, and each takes one plain run.
+/// Only then is it clear how to run and check a newly generated input.
 fn runs_all_cases_alike(problem: &Problem, roles: &Roles) -> bool {
     matches!(problem.task, Task::Programs(..))
         && problem

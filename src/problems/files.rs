@@ -1,4 +1,5 @@
-//! The files of one problem's folder other than its cases, each read again only once it has changed.
+//! Reads the files of one problem other than its cases. A file is read again only when it has
+//! changed.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
@@ -11,17 +12,22 @@ use crate::model::{Blob, Digest, ShownPath};
 use crate::workspace::teacher_file::{self, Unread};
 use crate::workspace::{Entry, Kind, ReadRules, Stamp, Wait};
 
-/// Each with its stamp, if that can be relied on.
+/// The bytes of each file that was read, by path. The stamp is `None` if it cannot be trusted to
+/// show a change, and the file is then read again.
 pub type FileCache = HashMap<PathBuf, (Option<Stamp>, Arc<[u8]>)>;
 
+/// The listing of one problem's folder, with cached access to its files. Paths are relative to that
+/// folder.
 pub struct Files<'a> {
     pub folder: &'a Path,
     pub config: &'a Config,
     rules: &'a ReadRules,
     entries: BTreeMap<&'a str, &'a Entry>,
+    /// The files that the previous scan read.
     before: FileCache,
+    /// The files that this scan has read, to be passed on to the next scan.
     pub cache: FileCache,
-    /// What runs may ask for.
+    /// The contents that runs may ask for, by digest.
     pub blobs: HashMap<Digest, Arc<[u8]>>,
     /// Set if a file was being written, and its last version stood in for it.
     pub wait: Option<Wait>,
@@ -55,20 +61,22 @@ impl<'a> Files<'a> {
         self.entries.get(path).copied()
     }
 
-    /// All that is not a folder, at any depth. An empty name is the problem's own folder.
+    /// Lists the files in `folder`, at any depth. An empty name means the problem's own folder.
     pub fn below(&self, folder: &str) -> Vec<&'a Entry> {
         self.within(folder)
             .filter(|entry| entry.kind != Kind::Folder)
             .collect()
     }
 
-    /// The files and folders directly in it.
+    /// Lists the files and folders directly in `folder`.
     pub fn children(&self, folder: &str) -> Vec<&'a Entry> {
         self.within(folder)
             .filter(|entry| entry.path.len() == folder.len() + 1 + entry.name().len())
             .collect()
     }
 
+    /// Returns a file's bytes, from the cache if its stamp is unchanged. While the file is being
+    /// written, returns its cached version, if there is one, and sets `self.wait`.
     pub fn read(&mut self, entry: &Entry, limit: u64) -> Result<Arc<[u8]>, Unread> {
         let known = self
             .cache
@@ -77,34 +85,28 @@ impl<'a> Files<'a> {
             .cloned();
         let read = match known {
             Some((stamp, bytes)) if stamp == Some(entry.stamp) => (stamp, bytes),
-            _ => match (
-                teacher_file::read(
-                    &self.folder.join(&entry.raw),
-                    limit,
-                    &self.config.paths,
-                    self.rules,
-                ),
-                known,
-            ) {
-                (Ok(bytes), _) => (
-                    entry
-                        .stamp
-                        .is_reliable_at(Timestamp::now())
-                        .then_some(entry.stamp),
-                    bytes.into(),
-                ),
-                (Err(Unread::Later(wait)), Some((_, bytes))) => {
-                    self.wait = Some(wait);
-                    (None, bytes)
+            _ => {
+                let path = self.folder.join(&entry.raw);
+                let fresh = teacher_file::read(&path, limit, &self.config.paths, self.rules);
+                match (fresh, known) {
+                    (Ok(bytes), _) => {
+                        let is_reliable = entry.stamp.is_reliable_at(Timestamp::now());
+                        (is_reliable.then_some(entry.stamp), bytes.into())
+                    }
+                    (Err(Unread::Later(wait)), Some((_, bytes))) => {
+                        self.wait = Some(wait);
+                        (None, bytes)
+                    }
+                    (Err(unread), _) => return Err(unread),
                 }
-                (Err(unread), _) => return Err(unread),
-            },
+            }
         };
         self.cache.insert(entry.raw.clone(), read.clone());
         Ok(read.1)
     }
 
-    /// For a small file that a scan may leave out, as its name starts with a dot.
+    /// Reads a small file without using the listing or the cache. This reaches files such as
+    /// `.timelimit`, which the listing leaves out because their names start with a dot.
     pub fn read_hidden(&self, name: &str) -> Option<Vec<u8>> {
         teacher_file::read(
             &self.folder.join(name),

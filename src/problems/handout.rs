@@ -1,4 +1,5 @@
-//! Finds a problem's statement, its pictures and its attachments. Nothing else in the folder is ever served.
+//! Finds a problem's statement, its pictures and its attachments. Nothing else in the folder is
+//! ever served.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -16,17 +17,20 @@ const MAX_FILES: usize = 100;
 const ATTACHMENTS: &str = "attachments";
 const PICTURES: [&str; 6] = ["png", "jpg", "jpeg", "gif", "webp", "svg"];
 
+/// A problem's handout, and what else was learnt while looking for it.
 #[derive(Default)]
-pub struct Found {
+pub struct FoundHandout {
     pub handout: Handout,
-    /// The paths that belong to it, and so are no cases.
+    /// The paths of the handout's files, which must not be mistaken for cases.
     pub paths: HashSet<String>,
-    /// Warnings: grading goes on without a statement.
+    /// These are only warnings, because grading does not need a statement.
     pub notices: Vec<Notice>,
 }
 
+/// A statement's file format. Of two statements that suit a reader equally, the format listed first
+/// wins.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Form {
+enum Format {
     Markdown,
     Pdf,
     Tex,
@@ -34,14 +38,15 @@ enum Form {
 
 /// How well a statement's language suits a reader, best first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Fit {
+enum LanguageFit {
     Own,
+    /// The file's name gives no language, as in `statement.md`.
     Unnamed,
     English,
     Foreign,
 }
 
-impl Fit {
+impl LanguageFit {
     fn of(tag: Option<&str>, reader: Locale) -> Self {
         match tag.map(Locale::of_tag) {
             None => Self::Unnamed,
@@ -52,11 +57,13 @@ impl Fit {
     }
 }
 
-pub fn read(files: &mut Files) -> Found {
-    let mut found = Found::default();
+/// Reads the statements and the attachments of one problem.
+pub fn read(files: &mut Files) -> FoundHandout {
+    let mut found = FoundHandout::default();
     found.add_statements(files);
     for file in files.below(ATTACHMENTS) {
-        // A folder of cases may have that name.
+        // Outside a package, `attachments/` may be an ordinary folder of cases. Files that look
+        // like inputs or answers are therefore not handed out.
         if super::package::is_package(files)
             || names::TeacherFile::of(&file.path) == names::TeacherFile::Other
         {
@@ -66,8 +73,8 @@ pub fn read(files: &mut Files) -> Found {
     found
 }
 
-impl Found {
-    /// The text and the PDF that suit each language best.
+impl FoundHandout {
+    /// Adds, for each locale, the text statement and the PDF that suit it best.
     fn add_statements(&mut self, files: &mut Files) {
         let candidates: Vec<_> = files
             .below("")
@@ -77,17 +84,21 @@ impl Found {
         self.paths
             .extend(candidates.iter().map(|(file, _)| file.path.clone()));
 
-        // By path, so that a file which serves several languages is read, and complained of, once.
-        let (mut pdfs, mut texts) = (HashSet::new(), HashMap::new());
+        // These are keyed by path, so that a file that serves several locales is read only once,
+        // and gets only one notice.
+        let mut pdfs = HashSet::new();
+        let mut texts = HashMap::new();
         for locale in Locale::all() {
-            let best = |forms: &[Form]| {
+            let best = |forms: &[Format]| {
                 let ranked = candidates
                     .iter()
                     .filter(|(_, (form, _))| forms.contains(form))
-                    .map(|(file, (form, tag))| (Fit::of(tag.as_deref(), locale), *form, *file));
+                    .map(|(file, (form, tag))| {
+                        (LanguageFit::of(tag.as_deref(), locale), *form, *file)
+                    });
                 ranked.min_by_key(|(fit, form, file)| (*fit, *form, file.path.len()))
             };
-            let pdf = best(&[Form::Pdf]);
+            let pdf = best(&[Format::Pdf]);
             if let Some((_, _, file)) = pdf.filter(|(_, _, file)| pdfs.insert(&file.path)) {
                 let name = if pdfs.len() == 1 {
                     "statement.pdf".into()
@@ -96,11 +107,11 @@ impl Found {
                 };
                 self.add(&name, file, true, files);
             }
-            // TeX is shown only for lack of the PDF that it makes.
+            // TeX source is shown only if there is no PDF.
             let forms: &[_] = if pdf.is_some() {
-                &[Form::Markdown]
+                &[Format::Markdown]
             } else {
-                &[Form::Markdown, Form::Tex]
+                &[Format::Markdown, Format::Tex]
             };
             if let Some((_, form, file)) = best(forms) {
                 let statement = texts
@@ -111,7 +122,8 @@ impl Found {
                     .extend(statement.clone().map(|statement| (locale, statement)));
             }
         }
-        // A package often comes in more languages than a class reads.
+        // Warn of a statement in a language that no student can choose. Packages are exempt,
+        // because they often come in more languages than a class reads.
         for (file, (_, tag)) in candidates
             .iter()
             .filter(|_| !super::package::is_package(files))
@@ -123,23 +135,24 @@ impl Found {
                     .is_some_and(|tag| Locale::of_tag(tag).is_none())
             {
                 let tags = text::joined(Locale::all().map(Locale::tag), " or ");
-                let message =
-                    format!("no student is shown this; the language in its name must be {tags}");
+                let message = format!(
+                    "no student is shown this statement; the language code in its file name must be {tags}"
+                );
                 self.notices
                     .push(Notice::warning(files.shown(&file.path), message));
             }
         }
     }
 
-    /// Adds the pictures that it shows.
-    fn statement(&mut self, file: &Entry, form: Form, files: &mut Files) -> Option<Statement> {
+    /// Reads a text statement without its comments, and adds the pictures that it refers to.
+    fn statement(&mut self, file: &Entry, form: Format, files: &mut Files) -> Option<Statement> {
         let text = text::decode(
             &self.bytes(file, MAX_TEXT_BYTES, files)?,
             files.config.region,
         )
         .document();
         let statement = match form {
-            Form::Tex => Statement::Tex(without_tex_comments(&text)),
+            Format::Tex => Statement::Tex(without_tex_comments(&text)),
             _ => Statement::Markdown(without_html_comments(&text)),
         };
         let folder = file.path.strip_suffix(file.name()).unwrap_or_default();
@@ -170,6 +183,8 @@ impl Found {
         Some(statement)
     }
 
+    /// Adds a file to the handout under `name`. With `is_listed`, students see the file in the list
+    /// of downloads.
     fn add(&mut self, name: &str, file: &Entry, is_listed: bool, files: &mut Files) {
         self.paths.insert(file.path.clone());
         if self.handout.files.len() == MAX_FILES && !self.handout.files.contains_key(name) {
@@ -185,6 +200,7 @@ impl Found {
         }
     }
 
+    /// Reads a file. If that fails, records a warning or a reason to wait, and returns `None`.
     fn bytes(&mut self, file: &Entry, limit: u64, files: &mut Files) -> Option<Arc<[u8]>> {
         match files.read(file, limit) {
             Ok(bytes) => return Some(bytes),
@@ -198,8 +214,11 @@ impl Found {
     }
 }
 
-/// With the language that its name gives, if any. A package keeps its solutions in the same folder, under other names.
-fn statement_form(path: &str) -> Option<(Form, Option<String>)> {
+/// If `path` names a statement, returns its format and any language tag in its name. For example,
+/// `statement.ko.pdf` is a PDF with the tag `ko`.
+///
+/// Only exact names count, because a package keeps write-ups of its solutions in the same folder.
+fn statement_form(path: &str) -> Option<(Format, Option<String>)> {
     let path = names::without_txt(path).to_lowercase();
     let rest = [
         "statement.",
@@ -213,12 +232,13 @@ fn statement_form(path: &str) -> Option<(Form, Option<String>)> {
         .rsplit_once('.')
         .map_or((None, rest), |(language, ending)| (Some(language), ending));
     let form = match ending {
-        "md" => Form::Markdown,
-        "pdf" => Form::Pdf,
-        "tex" => Form::Tex,
+        "md" => Format::Markdown,
+        "pdf" => Format::Pdf,
+        "tex" => Format::Tex,
         _ => return None,
     };
-    // Outside a package's own folder, three letters are likelier to be `sol` or `key` than a language.
+    // A language code may have three letters only in a package's statement folder. Elsewhere, three
+    // letters are more likely to be `sol` or `key`, which students must not see.
     let longest = if path.contains('/') { 3 } else { 2 };
     let is_language = |tag: &str| {
         tag.split('-')
@@ -231,6 +251,8 @@ fn statement_form(path: &str) -> Option<(Form, Option<String>)> {
         .then(|| (form, language.map(str::to_owned)))
 }
 
+/// Removes the comments, in which a teacher may have noted the answer. An unclosed comment is
+/// removed too.
 fn without_html_comments(text: &str) -> String {
     let mut parts = text.split("<!--");
     let first = parts.next().unwrap_or_default();
@@ -240,6 +262,7 @@ fn without_html_comments(text: &str) -> String {
         .collect()
 }
 
+/// Removes the comments, which start at any `%` that is not escaped.
 fn without_tex_comments(text: &str) -> String {
     let lines = text
         .lines()
@@ -258,7 +281,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_a_statement_is_taken_for_one() {
+    fn only_statements_are_recognised() {
         for path in [
             "statement.md",
             "Statement.MD.txt",
@@ -280,7 +303,7 @@ mod tests {
     }
 
     #[test]
-    fn comments_are_the_teachers_own() {
+    fn comments_are_removed_from_statements() {
         assert_eq!(
             without_html_comments("a<!-- it is 42 -->b<!-- never closed"),
             "ab"

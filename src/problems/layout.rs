@@ -1,4 +1,4 @@
-//! Which files in a problem's folder make up which case, going by their names.
+//! Works out from their names which files in a problem's folder make up which case.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -6,64 +6,75 @@ use crate::model::{CaseId, Notice, ShownPath};
 use crate::names::{self, Half, TeacherFile};
 use crate::workspace::Entry;
 
+/// A problem's cases in order of id, with warnings about the files that are not used.
 #[derive(Default)]
 pub struct Layout<'a> {
     pub cases: Vec<CaseFiles<'a>>,
     pub notices: Vec<Notice>,
 }
 
+/// The files of one case.
 pub struct CaseFiles<'a> {
     pub id: CaseId,
     pub input: &'a Entry,
     pub answer: Option<&'a Entry>,
-    /// A `.txt` file is a case only if it turns out to be one.
-    pub is_guess: bool,
-    /// Whether the files are named as another judge would.
+    /// True if the input is a plain `.txt` file, which may just as well be a note. It counts as a
+    /// case only if it has an answer file or the built-in solver can read it.
+    pub is_tentative: bool,
+    /// True if the files follow another judge's naming, such as `input1.txt` and `output1.txt`.
     pub is_foreign: bool,
 }
 
-/// What bears on how a folder's files are read.
+/// The kind of problem, as far as it affects which files count as cases.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Style {
-    /// Each input needs an answer.
-    Answered,
-    Solved(Solver),
-    /// Only the usual endings count, and other files are the package's own business.
+pub enum LayoutStyle {
+    /// Each input needs an answer file.
+    NeedsAnswerFiles,
+    /// A program makes the answers, so an input needs no answer file.
+    Solved(AnswerSource),
+    /// An ICPC package. Only the usual extensions count, and other files are ignored without a
+    /// warning.
     Package,
 }
 
+/// The program that makes a problem's answers.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Solver {
-    BuiltIn,
-    Teachers,
+pub enum AnswerSource {
+    BuiltInSolver,
+    TeachersSolution,
 }
 
-/// Files that claim one role. Each has a rank, and the lowest wins.
+/// The files that could be the input or the answer of one case. In each list, the lowest rank wins.
 #[derive(Default)]
-struct Claims<'a> {
+struct Candidates<'a> {
     inputs: Vec<(Rank, &'a Entry)>,
     answers: Vec<(Rank, &'a Entry)>,
 }
 
+/// How clearly a file's name marks it as an input or an answer, clearest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Rank {
+    /// `1.in` or `1.ans`.
     Usual,
+    /// Another judge's naming, such as `input1.txt`.
     Foreign,
+    /// `1.txt` as an input, or `1.out` as an answer.
     Weak,
 }
 
 impl<'a> Layout<'a> {
-    pub fn of(mut files: Vec<&'a Entry>, style: Style, folder: &ShownPath) -> Self {
-        // The plainest name wins: `1.in` before `1.IN` and `1.in.txt`.
+    /// Pairs `files` into cases. `folder` is the problem's folder, for use in warnings.
+    pub fn of(mut files: Vec<&'a Entry>, style: LayoutStyle, folder: &ShownPath) -> Self {
+        // Among files of equal rank, the plainest name wins: `1.in` before `1.IN` and `1.in.txt`.
         files.sort_by_key(|file| (file.path.len(), std::cmp::Reverse(&file.path)));
         let mut layout = Self::default();
-        let mut by_case: BTreeMap<CaseId, Claims> = BTreeMap::new();
+        let mut by_case: BTreeMap<CaseId, Candidates> = BTreeMap::new();
         let mut warn = |file: &Entry, message: String| {
             layout
                 .notices
                 .push(Notice::warning(folder.join(&file.path), message))
         };
-        let foreign = if style == Style::Package {
+        let foreign = if style == LayoutStyle::Package {
             HashMap::new()
         } else {
             foreign_names(&files, style)
@@ -77,7 +88,7 @@ impl<'a> Layout<'a> {
                 (_, TeacherFile::Input(stem)) => (Half::Input, Rank::Usual, stem),
                 (_, TeacherFile::Answer(stem)) => (Half::Answer, Rank::Usual, stem),
                 (_, TeacherFile::Output(stem)) => (Half::Answer, Rank::Weak, stem),
-                _ if style == Style::Package => continue,
+                _ if style == LayoutStyle::Package => continue,
                 (_, TeacherFile::Text(stem)) => (Half::Input, Rank::Weak, stem),
                 _ if TeacherFile::of(file.name()) == TeacherFile::Settings => {
                     warn(
@@ -102,19 +113,17 @@ impl<'a> Layout<'a> {
                     continue;
                 }
             };
-            let claims = by_case
+            let candidates = by_case
                 .entry(CaseId::new(stem.strip_prefix("data/").unwrap_or(stem)))
                 .or_default();
-            if half == Half::Input {
-                &mut claims.inputs
-            } else {
-                &mut claims.answers
+            match half {
+                Half::Input => candidates.inputs.push((rank, file)),
+                Half::Answer => candidates.answers.push((rank, file)),
             }
-            .push((rank, file));
         }
         for (
             id,
-            Claims {
+            Candidates {
                 mut inputs,
                 mut answers,
             },
@@ -123,24 +132,25 @@ impl<'a> Layout<'a> {
             inputs.sort_by_key(|(rank, _)| *rank);
             answers.sort_by_key(|(rank, _)| *rank);
             let Some(&(rank, input)) = inputs.first() else {
-                let message = format!("this answer has no input; that would be {folder}/{id}.in");
+                let message =
+                    format!("this answer has no input; put its input at {folder}/{id}.in");
                 answers
                     .iter()
-                    .filter(|_| style != Style::Package)
+                    .filter(|_| style != LayoutStyle::Package)
                     .for_each(|(_, file)| warn(file, message.clone()));
                 continue;
             };
-            for (role, claims) in [("input", &inputs), ("answer", &answers)] {
-                for (_, spare) in claims
+            for (role, candidates) in [("input", &inputs), ("answer", &answers)] {
+                for (_, spare) in candidates
                     .iter()
                     .skip(1)
-                    .filter(|(rank, _)| !(style == Style::Package && *rank == Rank::Weak))
+                    .filter(|(rank, _)| !(style == LayoutStyle::Package && *rank == Rank::Weak))
                 {
                     warn(
                         spare,
                         format!(
                             "this is not used: case {id} takes its {role} from {}. Remove or rename one",
-                            claims[0].1.path
+                            candidates[0].1.path
                         ),
                     );
                 }
@@ -150,7 +160,7 @@ impl<'a> Layout<'a> {
                 id,
                 input,
                 answer,
-                is_guess: rank == Rank::Weak,
+                is_tentative: rank == Rank::Weak,
                 is_foreign: rank == Rank::Foreign,
             });
         }
@@ -158,8 +168,9 @@ impl<'a> Layout<'a> {
     }
 }
 
-/// For each file that is half of a case by another judge's naming, which half and of which case.
-fn foreign_names<'a>(files: &[&'a Entry], style: Style) -> HashMap<&'a str, (Half, String)> {
+/// Finds the files that form cases by another judge's naming. Maps each such path to its half of
+/// the case (input or answer) and to the case's name.
+fn foreign_names<'a>(files: &[&'a Entry], style: LayoutStyle) -> HashMap<&'a str, (Half, String)> {
     let halves: Vec<_> = files
         .iter()
         .filter_map(|file| Some((file.path.as_str(), names::half_of_a_case(&file.path)?)))
@@ -175,20 +186,25 @@ fn foreign_names<'a>(files: &[&'a Entry], style: Style) -> HashMap<&'a str, (Hal
             _ => None,
         })
         .collect();
-    // An input that is a case by its ending alone keeps the name that this gives it.
+    // This maps a case's name by the foreign naming to the name that the case gets. The two differ
+    // with a built-in solver: `input1.txt` is then the case `input1` even without an answer file,
+    // and keeps that name if `output1.txt` is added.
     let mut names: HashMap<&String, &str> = HashMap::new();
     for (path, (_, case)) in halves.iter().filter(|(_, (half, _))| *half == Half::Input) {
         let stem = match TeacherFile::of(path) {
             TeacherFile::Input(stem) | TeacherFile::Text(stem) => Some(stem),
             _ => None,
         };
+        // `input1.txt` beside `input1.ans` is already a case by the usual naming.
         if stem.is_some_and(|stem| usual_answers.contains(stem)) {
             continue;
         }
-        if present.contains(&(Half::Answer, case)) || style == Style::Solved(Solver::Teachers) {
+        if present.contains(&(Half::Answer, case))
+            || style == LayoutStyle::Solved(AnswerSource::TeachersSolution)
+        {
             names.insert(
                 case,
-                stem.filter(|_| style == Style::Solved(Solver::BuiltIn))
+                stem.filter(|_| style == LayoutStyle::Solved(AnswerSource::BuiltInSolver))
                     .unwrap_or(case),
             );
         }

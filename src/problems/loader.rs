@@ -8,8 +8,8 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use rayon::prelude::*;
 
-use super::case::{CaseReader, Loaded};
-use super::case_cache::{Remembered, hold_back_moves, hold_back_unsteady, refresh};
+use super::case::{CaseReader, LoadedCase};
+use super::case_cache::{CachedCase, hold_back_changed_inputs, hold_back_moves, read_if_changed};
 use super::definition::Definition;
 use super::files::{FileCache, Files};
 use super::layout::CaseFiles;
@@ -23,12 +23,14 @@ use crate::names::{CaseIndex, TeacherFile};
 use crate::workspace::teacher_file::{self, Unread};
 use crate::workspace::{Bounds, Entry, Identity, Kind, Pace, ReadRules, Wait, quick_hash, scan};
 
-const PROBLEMS: Bounds = Bounds {
+/// The limits on listing `problems/` itself.
+const ROOT_BOUNDS: Bounds = Bounds {
     depth: 1,
     entries: 10_000,
     follow_links: true,
 };
-const ONE_PROBLEM: Bounds = Bounds {
+/// The limits on listing one problem's folder.
+const PROBLEM_BOUNDS: Bounds = Bounds {
     depth: 7,
     entries: 50_000,
     follow_links: true,
@@ -37,21 +39,26 @@ const ONE_PROBLEM: Bounds = Bounds {
 /// How many errors, and how many warnings, are shown for one problem. The rest are only counted.
 const MAX_NOTICES: usize = 20;
 
-/// Reads `problems/`, and remembers enough to skip the files that have not changed by the next time.
+/// Reads `problems/`, and remembers enough to skip the files that have not changed by the next
+/// time.
 #[derive(Default)]
 pub struct Loader {
-    problems: HashMap<ProblemId, Memory>,
+    problems: HashMap<ProblemId, ProblemCache>,
 }
 
-/// What was last read of a problem. It also stands in for a file that is being written.
+/// What the last scan read of one problem. While a file is being written, its cached version is
+/// used instead.
 #[derive(Default)]
-struct Memory {
+struct ProblemCache {
+    /// The bytes of `problem.toml`, which are empty if there is no such file. `None` if the file
+    /// could not be read.
     settings: Option<Vec<u8>>,
     files: FileCache,
-    cases: HashMap<CaseId, Remembered>,
+    cases: HashMap<CaseId, CachedCase>,
 }
 
-struct Load<'a> {
+/// The state of one call of [`Loader::load`].
+struct LoadPass<'a> {
     config: &'a Config,
     rules: &'a ReadRules,
     catalog: ReadCatalog,
@@ -66,7 +73,7 @@ struct Cases {
     unanswered: HashSet<CaseId>,
 }
 
-impl Memory {
+impl ProblemCache {
     /// A hash of the settings, and of every file that was read other than the cases.
     fn hash(&self) -> u64 {
         let mut files: Vec<_> = self
@@ -80,40 +87,43 @@ impl Memory {
 }
 
 impl Loader {
+    /// Reads every problem. This cannot fail, because each fault becomes a notice in the catalog.
     pub fn load(&mut self, config: &Config, rules: &ReadRules) -> ReadCatalog {
-        let mut load = Load {
+        let mut load = LoadPass {
             config,
             rules,
             catalog: ReadCatalog::default(),
         };
         let mut before = std::mem::take(&mut self.problems);
         let folders = load.problem_folders();
-        sum_up(
+        limit_notices(
             &mut load.catalog.notices,
             0,
             &config.paths.shown(&config.paths.problems),
         );
         for (id, folder) in folders {
-            let mut memory = before.remove(&id).unwrap_or_default();
+            let mut cache = before.remove(&id).unwrap_or_default();
             let first_notice = load.catalog.notices.len();
             let shown = config.paths.shown(&folder);
-            let problem = load.problem(&id, &folder, &mut memory);
+            let problem = load.problem(&id, &folder, &mut cache);
             load.catalog.folders.push(problem);
-            sum_up(&mut load.catalog.notices, first_notice, &shown);
+            limit_notices(&mut load.catalog.notices, first_notice, &shown);
             load.catalog.notices[first_notice..]
                 .iter_mut()
                 .for_each(|notice| notice.problem = Some(id.clone()));
-            self.problems.insert(id, memory);
+            self.problems.insert(id, cache);
         }
         load.catalog
     }
 }
 
-impl Load<'_> {
+impl LoadPass<'_> {
+    /// Lists the problems' folders in order of name. Warns of stray files, and of two folders whose
+    /// names differ only in their encoding on disk.
     fn problem_folders(&mut self) -> Vec<(ProblemId, PathBuf)> {
         let root = &self.config.paths.problems;
         let shown = self.config.paths.shown(root);
-        let mut entries = self.list(root, PROBLEMS);
+        let mut entries = self.list(root, ROOT_BOUNDS);
         entries.sort_by_cached_key(|entry| (ProblemId::new(&entry.path), entry.raw.clone()));
         let mut folders: Vec<(ProblemId, PathBuf)> = Vec::new();
         for entry in entries {
@@ -137,11 +147,12 @@ impl Load<'_> {
         folders
     }
 
-    fn problem(&mut self, id: &ProblemId, folder: &Path, memory: &mut Memory) -> ReadProblem {
+    /// Reads one problem's settings, programs and cases.
+    fn problem(&mut self, id: &ProblemId, folder: &Path, cache: &mut ProblemCache) -> ReadProblem {
         let config = self.config;
         let shown = config.paths.shown(folder);
         let identity = Identity::of(folder);
-        let entries = self.list(folder, ONE_PROBLEM);
+        let entries = self.list(folder, PROBLEM_BOUNDS);
 
         let settings_file = settings_file(&entries);
         let settings_path = shown.join(settings_file.map_or("problem.toml", |file| &file.path));
@@ -149,7 +160,7 @@ impl Load<'_> {
             id,
             settings_file.map(|file| folder.join(&file.raw)),
             &settings_path,
-            memory,
+            cache,
         );
         let are_settings_sound = settings.is_ok();
         let settings = settings.unwrap_or_else(|salvaged| *salvaged);
@@ -159,7 +170,7 @@ impl Load<'_> {
                 .clone()
                 .map(|guess| (settings_path.clone(), guess)),
         );
-        let is_open = memory.settings.is_some()
+        let is_open = cache.settings.is_some()
             && settings
                 .opens
                 .is_none_or(|opens| opens.at <= Timestamp::now());
@@ -169,7 +180,7 @@ impl Load<'_> {
             &entries,
             config,
             self.rules,
-            std::mem::take(&mut memory.files),
+            std::mem::take(&mut cache.files),
         );
         let mut plan = Plan::of(id, &settings, &settings_path, settings_file, &mut files);
         self.catalog.notices.append(&mut plan.layout.notices);
@@ -190,7 +201,7 @@ impl Load<'_> {
             known,
             index,
             unanswered,
-        } = self.cases(&reader, &entries, &plan, condition, memory);
+        } = self.cases(&reader, &entries, &plan, condition, cache);
         self.catalog
             .notices
             .extend(warn_of_no_secret_case(&settings, &settings_path, &valid));
@@ -198,11 +209,11 @@ impl Load<'_> {
         let library = Arc::make_mut(&mut self.catalog.library);
         valid.iter().for_each(|case| library.add(&case.key));
         library.blobs.extend(files.blobs);
-        memory.files = files.cache;
+        cache.files = files.cache;
         self.catalog.change_hash = quick_hash((
             self.catalog.change_hash,
             id,
-            memory.hash(),
+            cache.hash(),
             is_open,
             roles.rules.limits,
         ));
@@ -241,8 +252,10 @@ impl Load<'_> {
         }
     }
 
-    /// Reports the fault in a problem's plan, unless the settings have a fault too. The plan then rests on salvaged
-    /// settings, so its own fault may not be real.
+    /// Decides whether the problem is sound, and reports any fault in its plan.
+    ///
+    /// If the settings have a fault too, the plan's fault is not reported. The plan then rests on
+    /// salvaged settings, so its fault may not be real.
     fn condition(
         &mut self,
         fault: Option<Unread>,
@@ -272,14 +285,14 @@ impl Load<'_> {
         entries: &[Entry],
         plan: &Plan,
         condition: Condition,
-        memory: &mut Memory,
+        cache: &mut ProblemCache,
     ) -> Cases {
         let settings = reader.settings;
         let is_sound = condition == Condition::Sound;
         let loaded = if is_sound {
-            self.read_cases(reader, entries, &plan.layout.cases, &plan.setups, memory)
+            self.read_cases(reader, entries, &plan.layout.cases, &plan.setups, cache)
         } else {
-            vec![Some(Loaded::default()); plan.layout.cases.len()]
+            vec![Some(LoadedCase::default()); plan.layout.cases.len()]
         };
         let shown = self.config.paths.shown(reader.folder);
         let subfolders: Vec<_> = entries
@@ -290,7 +303,7 @@ impl Load<'_> {
         let mut known = Vec::new();
         let mut answer_names = Vec::new();
         for (at, (case, loaded)) in plan.layout.cases.iter().zip(loaded).enumerate() {
-            let Some(Loaded {
+            let Some(LoadedCase {
                 input,
                 key,
                 notices,
@@ -301,7 +314,8 @@ impl Load<'_> {
             };
             self.catalog.notices.extend(notices);
             self.catalog.guesses.extend(guesses);
-            if case.is_guess && is_sound && key.is_none() {
+            // This `.txt` file turned out not to be a case.
+            if case.is_tentative && is_sound && key.is_none() {
                 continue;
             }
             known.push(KnownCase {
@@ -346,34 +360,36 @@ impl Load<'_> {
         }
     }
 
-    /// A case whose files are being written stays as it was. If it is new, it is `None` for now.
+    /// Reads the cases in parallel, and returns one result for each. A case whose files are being
+    /// written keeps its earlier version, or is `None` if it has no earlier version.
     fn read_cases(
         &mut self,
         reader: &CaseReader,
         listed: &[Entry],
         cases: &[CaseFiles],
         setups: &[Setup],
-        memory: &mut Memory,
-    ) -> Vec<Option<Loaded>> {
+        cache: &mut ProblemCache,
+    ) -> Vec<Option<LoadedCase>> {
         let mut read: Vec<_> = cases
             .par_iter()
             .zip(setups)
             .map(|(files, (comparison, _))| {
-                refresh(reader, files, *comparison, memory.cases.get(&files.id))
+                read_if_changed(reader, files, *comparison, cache.cases.get(&files.id))
             })
             .collect();
-        let again = scan(reader.folder, ONE_PROBLEM, self.config.region).entries;
-        hold_back_unsteady(cases, &mut read, &memory.cases, &again);
-        // A file that is renamed as its folder is listed may be missed under both names.
-        if again.len() > listed.len() {
+        let second_listing = scan(reader.folder, PROBLEM_BOUNDS, self.config.region).entries;
+        hold_back_changed_inputs(cases, &mut read, &cache.cases, &second_listing);
+        // A file that is renamed while its folder is being listed may be missed under both names.
+        // If the second listing is longer, scan again soon.
+        if second_listing.len() > listed.len() {
             self.wait_for(
                 &self.config.paths.shown(reader.folder),
                 Some(Wait::Unsettled),
             );
         }
-        hold_back_moves(cases, &mut read, &memory.cases);
-        memory.cases.clear();
-        let loaded = cases.iter().zip(read).map(|(files, (remembered, wait))| {
+        hold_back_moves(cases, &mut read, &cache.cases);
+        cache.cases.clear();
+        let loaded = cases.iter().zip(read).map(|(files, (cached, wait))| {
             self.wait_for(
                 &self
                     .config
@@ -381,39 +397,41 @@ impl Load<'_> {
                     .shown(&reader.folder.join(&files.input.raw)),
                 wait,
             );
-            let loaded = remembered.loaded.clone();
-            memory.cases.insert(files.id.clone(), remembered);
+            let loaded = cached.loaded.clone();
+            cache.cases.insert(files.id.clone(), cached);
             loaded
         });
         loaded.collect()
     }
 
-    /// Reads `problem.toml`. An `Err` sets the problem aside, and holds the settings that could be salvaged.
+    /// Reads `problem.toml`. An `Err` sets the problem aside, and holds the settings that could be
+    /// salvaged.
     fn settings(
         &mut self,
         id: &ProblemId,
         file: Option<PathBuf>,
         shown: &ShownPath,
-        memory: &mut Memory,
+        cache: &mut ProblemCache,
     ) -> Result<ProblemSettings, Box<ProblemSettings>> {
         match file.map_or(Ok(Vec::new()), |file| {
             teacher_file::read(&file, MAX_SETTINGS_BYTES, &self.config.paths, self.rules)
         }) {
-            Ok(bytes) => memory.settings = Some(bytes),
+            Ok(bytes) => cache.settings = Some(bytes),
             Err(Unread::Later(wait)) => self.wait_for(shown, Some(wait)),
             Err(Unread::Faulty(notice)) => {
                 self.catalog.notices.push(notice);
-                memory.settings = None;
+                cache.settings = None;
             }
         }
         let salvage = |bytes| Box::new(ProblemSettings::salvage(id, shown.clone(), bytes));
-        let bytes = memory.settings.as_deref().ok_or_else(|| salvage(b""))?;
+        let bytes = cache.settings.as_deref().ok_or_else(|| salvage(b""))?;
         ProblemSettings::parse(id, shown.clone(), bytes, self.config.region).map_err(|notice| {
             self.catalog.notices.push(set_aside(notice));
             salvage(bytes)
         })
     }
 
+    /// Lists a folder, and reports whatever could not be listed.
     fn list(&mut self, folder: &Path, bounds: Bounds) -> Vec<Entry> {
         let listing = scan(folder, bounds, self.config.region);
         let paths = &self.config.paths;
@@ -434,7 +452,7 @@ impl Load<'_> {
         let too_deep = listing
             .entries
             .iter()
-            .filter(|entry| entry.kind == Kind::Folder && entry.depth() == ONE_PROBLEM.depth);
+            .filter(|entry| entry.kind == Kind::Folder && entry.depth() == PROBLEM_BOUNDS.depth);
         let message = "nothing nested this deep is read; move the cases up";
         self.catalog.notices.extend(
             too_deep.map(|entry| Notice::warning(paths.shown(&folder.join(&entry.raw)), message)),
@@ -442,18 +460,21 @@ impl Load<'_> {
         listing.entries
     }
 
+    /// If `wait` is set, notes that `file` must be read again later. A single pass cannot come back
+    /// to the file, so it warns instead.
     fn wait_for(&mut self, file: &ShownPath, wait: Option<Wait>) {
         self.catalog.wait = self.catalog.wait.into_iter().chain(wait).min();
         if wait.is_some() && self.rules.pace == Pace::OnePass {
             self.catalog.notices.push(Notice::warning(
                 file.clone(),
-                "a file for this is still being written; it is read once it is closed",
+                "this, or a file that belongs with it, is still being written; it is read once it is closed",
             ));
         }
     }
 }
 
-/// Finds the settings. If an editor has left both `problem.toml` and `problem.toml.txt`, the shorter name is used.
+/// Finds the settings. If an editor has left both `problem.toml` and `problem.toml.txt`, the
+/// shorter name is used.
 fn settings_file(entries: &[Entry]) -> Option<&Entry> {
     let is_settings = |entry: &&Entry| {
         entry.kind != Kind::Folder && TeacherFile::of(&entry.path) == TeacherFile::Settings
@@ -478,6 +499,7 @@ fn warn_of_no_secret_case(
         .then(|| Notice::warning(path.clone(), message))
 }
 
+/// Adds to a notice that its fault has set the problem aside.
 fn set_aside(notice: Notice) -> Notice {
     Notice {
         message: Box::new(format!("{} (the problem is set aside)", notice.message).into()),
@@ -485,8 +507,9 @@ fn set_aside(notice: Notice) -> Notice {
     }
 }
 
-/// Keeps the first few of the notices from `start` on, which are about `folder`.
-pub(super) fn sum_up(notices: &mut Vec<Notice>, start: usize, folder: &ShownPath) {
+/// Sorts the notices from index `start` on, which are about `folder`, and keeps at most
+/// [`MAX_NOTICES`] of each level. The rest are replaced by a count.
+pub(super) fn limit_notices(notices: &mut Vec<Notice>, start: usize, folder: &ShownPath) {
     let mut own = notices.split_off(start);
     own.sort();
     for alike in own.chunk_by(|a, b| a.level == b.level) {
@@ -506,6 +529,8 @@ pub(super) fn sum_up(notices: &mut Vec<Notice>, start: usize, folder: &ShownPath
     }
 }
 
+/// Returns the prefix that each folder above `input` gives to case ids, with the folder's ctime. A
+/// package's `data/` is left out, because it is not part of a case's id.
 fn folders_above(input: &Entry, folders: &[&Entry]) -> Vec<(String, Timestamp)> {
     let above = folders
         .iter()

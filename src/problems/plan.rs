@@ -1,12 +1,12 @@
-//! Everything about a problem that can be told before its cases are read.
+//! Works out everything about a problem that does not depend on the contents of its cases.
 
 use std::sync::Arc;
 
-use super::definition::{Definer, Definition};
+use super::definition::{Definition, DefinitionBuilder};
 use super::examples::{self, Examples};
 use super::files::Files;
 use super::handout;
-use super::layout::{Layout, Solver, Style};
+use super::layout::{AnswerSource, Layout, LayoutStyle};
 use super::package::{self, Package};
 use crate::check::Comparison;
 use crate::config::{PERSONAL, ProblemSettings};
@@ -15,17 +15,20 @@ use crate::model::{CaseId, Handout, Notice, ProblemId, ShownPath};
 use crate::workspace::Entry;
 use crate::workspace::teacher_file::Unread;
 
+/// How one case's output is compared, and the arguments and files with which the case is run.
 pub type Setup = (Comparison, Arc<CaseSetup>);
 
+/// A problem's programs, cases, scoring and handout, before any case has been read.
 pub struct Plan<'a> {
     pub definition: Definition,
     pub layout: Layout<'a>,
     pub scoring: Scoring,
-    /// For each case of the layout.
+    /// One setup for each of `layout.cases`, in the same order.
     pub setups: Vec<Setup>,
     pub examples: Examples,
     pub handout: Handout,
-    /// What sets the problem aside. The rest is then only enough to go on storing attempts.
+    /// The reason why the problem cannot be graded, if any. The other fields are then incomplete,
+    /// but suffice to go on storing attempts.
     pub fault: Option<Unread>,
 }
 
@@ -37,26 +40,29 @@ impl<'a> Plan<'a> {
         settings_file: Option<&Entry>,
         files: &mut Files<'a>,
     ) -> Self {
-        let mut definer = Definer {
+        let mut builder = DefinitionBuilder {
             problem,
             settings,
             settings_path,
             files,
         };
-        let (mut definition, is_package) = (definer.plain(), package::is_package(definer.files));
+        let mut definition = builder.without_programs();
+        let is_package = package::is_package(builder.files);
         let package = is_package
-            .then(|| Package::read(&mut definer, &mut definition))
+            .then(|| Package::read(&mut builder, &mut definition))
             .transpose();
         let package =
-            package.and_then(|package| definer.add_programs(&mut definition).map(|()| package));
+            package.and_then(|package| builder.add_programs(&mut definition).map(|()| package));
 
-        let folder = definer.files.config.paths.shown(definer.files.folder);
-        let found = handout::read(definer.files);
+        let folder = builder.files.config.paths.shown(builder.files.folder);
+        let found = handout::read(builder.files);
         let mut layout = if is_package {
-            package::layout(definer.files, &folder)
+            package::layout(builder.files, &folder)
         } else {
-            let mut rest = definer.files.below("");
+            let mut rest = builder.files.below("");
             rest.retain(|file| {
+                // After a fault, not all of the teacher's programs are known. Leave out all source
+                // code then, so that no program is wrongly reported as unused.
                 let is_program = definition.program_files.contains(&file.path)
                     || package.is_err() && crate::names::is_source_code(&file.path);
                 !is_program
@@ -66,9 +72,16 @@ impl<'a> Plan<'a> {
             });
             let solver = settings
                 .solver
-                .map(|_| Solver::BuiltIn)
-                .or(settings.solution.as_ref().map(|_| Solver::Teachers));
-            Layout::of(rest, solver.map_or(Style::Answered, Style::Solved), &folder)
+                .map(|_| AnswerSource::BuiltInSolver)
+                .or(settings
+                    .solution
+                    .as_ref()
+                    .map(|_| AnswerSource::TeachersSolution));
+            Layout::of(
+                rest,
+                solver.map_or(LayoutStyle::NeedsAnswerFiles, LayoutStyle::Solved),
+                &folder,
+            )
         };
         layout.notices.extend(found.notices);
         let usual = (settings.comparison.unwrap_or_default(), Arc::default());
@@ -82,43 +95,52 @@ impl<'a> Plan<'a> {
             fault: None,
         };
         plan.fault = package
-            .and_then(|package| plan.complete(&mut definer, package))
+            .and_then(|package| plan.complete(&mut builder, package))
             .err();
         plan
     }
 
-    fn complete(&mut self, definer: &mut Definer, package: Option<Package>) -> Result<(), Unread> {
+    /// Adds the parts that depend on the list of cases or on the package: the scoring, the example
+    /// programs and each case's setup.
+    fn complete(
+        &mut self,
+        builder: &mut DefinitionBuilder,
+        package: Option<Package>,
+    ) -> Result<(), Unread> {
         let cases: Vec<_> = self
             .layout
             .cases
             .iter()
             .map(|case| case.id.clone())
             .collect();
-        let own = definer.scoring(&[&cases[..], &definer.settings.personal].concat())?;
-        self.examples = examples::read(definer.files, package.as_ref());
+        let own_scoring = builder.scoring(&[&cases[..], &builder.settings.personal].concat())?;
+        self.examples = examples::read(builder.files, package.as_ref());
         if let Some(package) = &package {
             (self.setups, self.scoring) =
-                package.test_data(definer, &self.definition, &cases, own.is_some())?;
+                package.test_data(builder, &self.definition, &cases, own_scoring.is_some())?;
             self.definition.roles.timing = package
                 .timing(&self.examples)
                 .filter(|_| !self.definition.roles.rules.has_time_limit);
         }
+        // Generated cases have no settings of their own, so they use those of the last case.
         if let Some(last) = self.setups.last() {
             (
                 self.definition.roles.comparison,
                 self.definition.roles.setup,
             ) = last.clone();
         }
-        self.scoring = own.unwrap_or(std::mem::take(&mut self.scoring));
-        match self.why_not_personal(definer.settings, &cases) {
-            Some(fault) => Err(Notice::error(definer.settings_path.clone(), fault).into()),
+        self.scoring = own_scoring.unwrap_or(std::mem::take(&mut self.scoring));
+        match self.why_not_personal(builder.settings, &cases) {
+            Some(fault) => Err(Notice::error(builder.settings_path.clone(), fault).into()),
             None => Ok(()),
         }
     }
 
+    /// Returns an error message if the settings ask for personal cases and the problem cannot have
+    /// them.
     fn why_not_personal(&self, settings: &ProblemSettings, shared: &[CaseId]) -> Option<String> {
-        let (first, Definition { task, roles, .. }) =
-            (settings.personal.first()?, &self.definition);
+        let first = settings.personal.first()?;
+        let Definition { task, roles, .. } = &self.definition;
         if matches!(task, Task::Interactive(..)) {
             Some("an interactive problem's inputs cannot be handed out; remove `personal`".into())
         } else if roles.solver.is_none() && (roles.generator.is_none() || roles.solution.is_none())
@@ -126,7 +148,7 @@ impl<'a> Plan<'a> {
             Some("`personal` needs a `generator` to make the inputs and a `solution` to answer them; name both".into())
         } else if let Some(case) = shared.iter().find(|case| settings.personal.contains(case)) {
             Some(format!(
-                "`personal` makes a case called {case}, and there is one already; rename that one"
+                "`personal` makes a case called {case}, but a case already has that name; rename the existing case"
             ))
         } else {
             let fault = format!(

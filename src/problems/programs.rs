@@ -13,34 +13,38 @@ use crate::workspace::{Entry, Kind};
 const MAX_FILES: usize = 500;
 const MAX_FILE_BYTES: u64 = 16 << 20;
 
-/// What `{{name}}` stands for in an ICPC package's programs.
+/// An ICPC package's constants, by name. Each replaces `{{name}}` in the package's files.
 pub type Constants = HashMap<String, String>;
 
+/// How to read a program.
 #[derive(Default)]
-pub struct Reading<'a> {
-    /// Whether a file may use those beside it. In an ICPC package it stands alone.
+pub struct ReadOptions<'a> {
+    /// Whether a program given as one file may include or import other files of the problem. In an
+    /// ICPC package it may not.
     pub has_neighbours: bool,
-    /// Whether it may be a shell script, or have `build` and `run` scripts.
+    /// Whether the program may be a shell script, or a folder with `build` and `run` scripts.
     pub may_be_script: bool,
     /// The name of the file with the entry point, if the teacher has given it.
     pub entry: Option<&'a str>,
     pub constants: Option<&'a Constants>,
 }
 
+/// A program that has been read.
 pub struct ReadProgram {
     pub language: Arc<Language>,
     pub sources: Sources,
-    /// In the problem's folder.
+    /// The paths of the program's files, relative to the problem's folder.
     pub paths: Vec<String>,
 }
 
-/// `None` if it is in no language that is set up.
+/// Reads the program at `program`, and makes its files available to runs. Returns `None` if the
+/// program is not in any configured language.
 pub fn read(
     files: &mut Files,
     program: &Entry,
-    how: &Reading,
+    options: &ReadOptions,
 ) -> Result<Option<ReadProgram>, Unread> {
-    let (members, root) = members(files, program, how);
+    let (members, root) = members(files, program, options);
     if members.len() > MAX_FILES {
         return Err(Notice::error(
             files.shown(&program.path),
@@ -51,7 +55,7 @@ pub fn read(
     let contents = members.iter().map(|member| {
         Ok(with_constants(
             files.read(member, MAX_FILE_BYTES)?,
-            how.constants,
+            options.constants,
         ))
     });
     let contents: Vec<_> = contents.collect::<Result<_, Unread>>()?;
@@ -65,6 +69,7 @@ pub fn read(
         .collect();
     let languages = &files.config.languages;
     let language_of = |at: usize| match languages.of_file(names[at]) {
+        // Python 2 shares its extension with Python 3, which cannot run it.
         _ if texts[at]
             .lines()
             .next()
@@ -72,7 +77,7 @@ pub fn read(
         {
             None
         }
-        None if how.may_be_script && names[at].ends_with(".sh") => {
+        None if options.may_be_script && names[at].ends_with(".sh") => {
             Some(script(Vec::new(), "./{source}"))
         }
         language => language.cloned(),
@@ -84,7 +89,10 @@ pub fn read(
     };
     let paths =
         |used: &mut dyn Iterator<Item = usize>| used.map(|at| members[at].path.clone()).collect();
-    if is_folder && how.may_be_script && names.iter().any(|name| matches!(*name, "build" | "run")) {
+    if is_folder
+        && options.may_be_script
+        && names.iter().any(|name| matches!(*name, "build" | "run"))
+    {
         let build = if names.contains(&"build") {
             shell("./build")
         } else {
@@ -108,7 +116,7 @@ pub fn read(
         recency: Recency::Saved,
         has_language: language_of(at).is_some(),
     }));
-    let is_entry = |name: &&str| match how.entry {
+    let is_entry = |name: &&str| match options.entry {
         Some(entry) => {
             *name == entry
                 || name
@@ -125,6 +133,8 @@ pub fn read(
     let Some((entry, language)) = entry.and_then(|entry| Some((entry, language_of(entry)?))) else {
         return Ok(None);
     };
+    // A program consists of its entry file and the files that the entry uses. A program given as a
+    // folder also keeps the folder's other files, which it may open while it runs.
     let mut selection = project.select(entry, u64::MAX);
     selection.retain(|part| part.role != Role::Spare);
     let used: Vec<_> = selection.parts().iter().map(|part| part.file).collect();
@@ -145,25 +155,31 @@ pub fn read(
     }))
 }
 
-/// The files that may be part of it, a named file first, and the start of their paths that is no part of their names.
-fn members<'a>(files: &Files<'a>, program: &'a Entry, how: &Reading) -> (Vec<&'a Entry>, String) {
+/// Lists the files that may be part of a program. If the program is given as one file, that file
+/// comes first.
+///
+/// Also returns the prefix to strip from each path to get the file's name within the program.
+fn members<'a>(
+    files: &Files<'a>,
+    program: &'a Entry,
+    options: &ReadOptions,
+) -> (Vec<&'a Entry>, String) {
     if program.kind == Kind::Folder {
         return match files.children(&program.path)[..] {
-            [only] if only.kind == Kind::Folder => members(files, only, how),
+            // Look through a folder that only wraps another folder.
+            [only] if only.kind == Kind::Folder => members(files, only, options),
             _ => (files.below(&program.path), format!("{}/", program.path)),
         };
     }
-    if !how.has_neighbours {
+    if !options.has_neighbours {
         return (
             vec![program],
             program.path[..program.path.len() - program.name().len()].to_owned(),
         );
     }
-    let (family, ending) = (
-        Family::of(&program.path),
-        crate::names::extension(&program.path),
-    );
-    let is_kin = |entry: &&Entry| {
+    let family = Family::of(&program.path);
+    let ending = crate::names::extension(&program.path);
+    let is_related = |entry: &&Entry| {
         let is_alike = Family::of(&entry.path) == family
             && (family != Family::Other || crate::names::extension(&entry.path) == ending);
         is_alike && entry.path != program.path && !entry.path.starts_with("submissions/")
@@ -171,13 +187,15 @@ fn members<'a>(files: &Files<'a>, program: &'a Entry, how: &Reading) -> (Vec<&'a
     (
         [program]
             .into_iter()
-            .chain(files.below("").into_iter().filter(is_kin))
+            .chain(files.below("").into_iter().filter(is_related))
             .take(MAX_FILES)
             .collect(),
         String::new(),
     )
 }
 
+/// Replaces each `{{name}}` with the value of that constant. Unknown names, and files that are not
+/// UTF-8, are left as they are.
 pub fn with_constants(bytes: Arc<[u8]>, constants: Option<&Constants>) -> Arc<[u8]> {
     let Some((text, constants)) = str::from_utf8(&bytes)
         .ok()
@@ -200,6 +218,8 @@ pub fn with_constants(bytes: Arc<[u8]>, constants: Option<&Constants>) -> Arc<[u
     replaced.into_bytes().into()
 }
 
+/// Makes a language for a program that is built by the command `compile` and run by the script
+/// `file`.
 fn script(compile: Vec<String>, file: &str) -> Arc<Language> {
     Arc::new(Language {
         name: "shell".into(),
@@ -209,7 +229,8 @@ fn script(compile: Vec<String>, file: &str) -> Arc<Language> {
     })
 }
 
-/// Through a shell, so that a script needs no `#!` line.
+/// Returns the command that runs the script `file`. It goes through `sh`, so that the script needs
+/// no `#!` line.
 fn shell(file: &str) -> Vec<String> {
     ["sh", "-c", "exec \"$0\" \"$@\"", file]
         .map(String::from)

@@ -1,7 +1,8 @@
 //! Lets attempts follow a problem or a case that has been renamed.
 //!
-//! What is certain is renamed in the store. `formerly` is only applied as attempts are
-//! loaded, so that a wrong line can be taken back.
+//! A rename that is certain is applied to the store. The `formerly` setting changes nothing in the
+//! store: it is applied each time attempts are loaded, so that the teacher can take back a wrong
+//! line. The rules that recognise a rename are in `names::moves`.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt::Display;
@@ -11,25 +12,31 @@ use anyhow::Result;
 use super::{VettedCatalog, VettedProblem};
 use crate::grading::Revision;
 use crate::model::{CaseId, Digest, Notice, ProblemId, RevisionId};
-use crate::names::moves::{self, EarlierCase, Likeness};
+use crate::names::moves::{self, EarlierCase, ProblemSnapshot};
 use crate::store::{FormerName, Store, StoredProblem};
 use crate::workspace::quick_hash;
 
+/// Maps the former names of problems to their current names.
 #[derive(Default)]
 pub struct Aliases {
-    /// From a name that attempts are stored under to today's.
+    /// Maps a name that attempts are stored under to the problem's current name.
     stored: BTreeMap<ProblemId, ProblemId>,
-    /// From a name in lower case that a student's folder may still have.
+    /// Maps a former name, in lower case, to the current name. A student's folder may still have
+    /// the former name.
     folders: HashMap<String, ProblemId>,
-    /// An input that was recorded under two names of one problem is one revision.
+    /// Maps a duplicate revision to the original. A duplicate arises when one input was recorded
+    /// under two names of the same problem.
     pub(super) revisions: HashMap<RevisionId, RevisionId>,
 }
 
 impl Aliases {
+    /// Returns the current name of the problem whose attempts are stored under `stored`, if that is
+    /// a former name.
     pub fn problem(&self, stored: &ProblemId) -> Option<&ProblemId> {
         self.stored.get(stored)
     }
 
+    /// Returns the original of a duplicate revision, and any other revision unchanged.
     pub fn revision(&self, stored: RevisionId) -> RevisionId {
         self.revisions.get(&stored).copied().unwrap_or(stored)
     }
@@ -38,7 +45,8 @@ impl Aliases {
         self.folders.get(&name.to_lowercase())
     }
 
-    /// Every name that its history is stored under, today's last.
+    /// Lists every name that the problem's history may be stored under. The current name comes
+    /// last.
     pub fn names_of<'a>(&'a self, problem: &'a ProblemId) -> impl Iterator<Item = &'a ProblemId> {
         self.stored
             .iter()
@@ -49,19 +57,22 @@ impl Aliases {
 }
 
 impl VettedCatalog {
-    pub(super) fn follow_problems(&self, store: &Store) -> Result<()> {
+    /// Renames in the store each problem that has certainly been renamed on disk. A rename that is
+    /// only possible is recorded, so that `resolve_aliases` can ask the teacher about it.
+    pub(super) fn follow_problem_renames(&self, store: &Store) -> Result<()> {
         let stored = store.problems()?;
-        let recased = self
+        // A name that has changed only in letter case is a certain rename.
+        let changed_letter_case = self
             .folders
             .iter()
             .filter(|folder| !stored.contains_key(&folder.id))
             .filter_map(|folder| {
-                let is_it = |name: &&ProblemId| {
+                let is_same_name = |name: &&ProblemId| {
                     self.named(name.as_str())
                         .is_some_and(|named| named.id == folder.id)
                 };
                 Some((
-                    stored.keys().filter(is_it).min()?.clone(),
+                    stored.keys().filter(is_same_name).min()?.clone(),
                     folder.id.clone(),
                 ))
             });
@@ -72,7 +83,7 @@ impl VettedCatalog {
                 let inputs = problem.cases.values().flatten().copied();
                 (
                     name.clone(),
-                    Likeness {
+                    ProblemSnapshot {
                         identity: problem.identity.as_ref(),
                         inputs: inputs.collect(),
                         is_present: problem.is_present,
@@ -83,7 +94,7 @@ impl VettedCatalog {
             let inputs = folder.known.iter().filter_map(|case| case.input).collect();
             (
                 folder.id.clone(),
-                Likeness {
+                ProblemSnapshot {
                     identity: folder.identity.as_ref(),
                     inputs,
                     is_present: true,
@@ -91,7 +102,7 @@ impl VettedCatalog {
             )
         });
         let mut moves = moves::of_problems(&earlier.collect(), &now.collect());
-        moves.certain.extend(recased);
+        moves.certain.extend(changed_letter_case);
         let noted = store.former_names()?;
         let former = |is_certain| {
             move |(name, problem): &(ProblemId, ProblemId)| FormerName {
@@ -118,7 +129,7 @@ impl VettedCatalog {
             .certain
             .iter()
             .for_each(|(from, to)| tracing::info!("{from} is now {to}; its attempts follow it"));
-        let renames = making_room(
+        let renames = with_targets_freed(
             moves.certain,
             |name| stored.contains_key(name),
             ProblemId::new,
@@ -129,8 +140,9 @@ impl VettedCatalog {
         })
     }
 
-    /// `history` is the problem's, under all of its names.
-    pub(super) fn follow_cases(
+    /// Renames in the store each case of one problem whose input has moved to another name.
+    /// `history` holds the problem's revisions under all of its names.
+    pub(super) fn follow_case_renames(
         &self,
         folder: &VettedProblem,
         history: &HashMap<CaseId, Vec<Revision>>,
@@ -157,6 +169,7 @@ impl VettedCatalog {
             .iter()
             .map(|case| (case.id.clone(), case.input))
             .collect();
+        // Few scans need to know which cases have attempts, so they are loaded on first use.
         let mut attempted: Option<Result<HashSet<CaseId>>> = None;
         let moves = moves::of_cases(&earlier.collect(), &now, |case| {
             let load = || {
@@ -181,7 +194,7 @@ impl VettedCatalog {
             crate::text::count(moves.len(), "case"),
             folder.id
         );
-        let renames = making_room(moves, |case| history.contains_key(case), CaseId::new);
+        let renames = with_targets_freed(moves, |case| history.contains_key(case), CaseId::new);
         store.write(|to| {
             names
                 .iter()
@@ -189,14 +202,18 @@ impl VettedCatalog {
         })
     }
 
-    /// Records what is there now, for the next problem scan to go by. While a file is not ready, nothing counts as gone, as
-    /// that file may be it under a new name.
+    /// Records which problems and cases exist now, so that the next scan can recognise renames.
+    ///
+    /// While any file is not ready, nothing is recorded as gone, because that file may be a missing
+    /// case under a new name.
     pub(super) fn record_presence(&self, store: &Store) -> Result<()> {
-        let (stored, is_whole) = (store.problems()?, self.wait.is_none());
+        let stored = store.problems()?;
+        let is_scan_complete = self.wait.is_none();
         let mut now = stored.clone();
         now.values_mut()
-            .for_each(|problem| problem.is_present &= !is_whole);
-        // A folder that was moved while it was being listed seems empty.
+            .for_each(|problem| problem.is_present &= !is_scan_complete);
+        // Skip folders with no cases, because a folder that was moved while it was being listed
+        // looks empty.
         for folder in self
             .folders
             .iter()
@@ -206,7 +223,7 @@ impl VettedCatalog {
                 .known
                 .iter()
                 .map(|case| (case.id.clone(), case.input));
-            if is_whole {
+            if is_scan_complete {
                 let identity = folder
                     .identity
                     .clone()
@@ -237,6 +254,9 @@ impl VettedCatalog {
         }
     }
 
+    /// Fills in `self.aliases` from the store and from `formerly`. Reports each `formerly` that
+    /// conflicts with another problem, and each possible rename that the teacher has yet to confirm
+    /// or deny.
     pub(super) fn resolve_aliases(&mut self, store: &Store) -> Result<()> {
         let stored = store.problems()?;
         let listed = self
@@ -263,12 +283,18 @@ impl VettedCatalog {
 
         let mut notices = Vec::new();
         for folder in &self.folders {
-            let is_void = |name: &&ProblemId| {
+            let is_conflicting = |name: &&ProblemId| {
                 **name != folder.id && self.aliases.problem(name) != Some(&folder.id)
             };
-            for name in folder.settings.formerly.iter().flatten().filter(is_void) {
+            for name in folder
+                .settings
+                .formerly
+                .iter()
+                .flatten()
+                .filter(is_conflicting)
+            {
                 let message = format!(
-                    "`formerly` cannot take the attempts of {name}, as another problem has that name or claims it. Remove it here"
+                    "`formerly` cannot take the attempts of {name}, because another problem has that name or lists it in its own `formerly`. Remove the name here"
                 );
                 notices
                     .push(Notice::error(folder.settings_path.clone(), message).about(&folder.id));
@@ -295,14 +321,15 @@ impl VettedCatalog {
         Ok(())
     }
 
-    /// The problem that goes on under another name than `name`, going by `formerly` or by letter case.
+    /// Finds the problem that was once called `name` and is now called something else. Either its
+    /// name differs only in letter case, or it lists `name` in `formerly`.
     fn successor(&self, name: &ProblemId) -> Option<&VettedProblem> {
-        let is_it =
+        let is_same_name =
             |former: &ProblemId| former.as_str().to_lowercase() == name.as_str().to_lowercase();
         let claimant = || {
             self.folders
                 .iter()
-                .find(|folder| folder.settings.formerly.iter().flatten().any(is_it))
+                .find(|folder| folder.settings.formerly.iter().flatten().any(is_same_name))
         };
         self.named(name.as_str())
             .or_else(claimant)
@@ -310,8 +337,11 @@ impl VettedCatalog {
     }
 }
 
-/// Adds a move out of the way for each history whose name is being taken. It stays in the store under that name.
-fn making_room<Name: Clone + Eq + std::hash::Hash + Display>(
+/// Adds to `moves` the renames that free their target names.
+///
+/// For example, if case 2 is renamed to 1 and the old case 1 is gone, the old case's history stays
+/// in the store as `1 (replaced 1)`.
+fn with_targets_freed<Name: Clone + Eq + std::hash::Hash + Display>(
     mut moves: Vec<(Name, Name)>,
     is_taken: impl Fn(&Name) -> bool,
     named: impl Fn(String) -> Name,

@@ -1,4 +1,7 @@
-//! Keeps track of which input each case had when, since students cannot answer what they never saw.
+//! The last step of loading: records each input that a case has had, and when it appeared.
+//!
+//! The grader needs this history because students cannot answer an input that they never saw. For
+//! example, a case whose input was replaced after the deadline is not scored.
 
 use std::collections::HashMap;
 
@@ -10,27 +13,31 @@ use crate::model::{CaseId, Clock, Notice, RevisionId};
 use crate::store::Store;
 use crate::workspace::quick_hash;
 
-/// A personal case has one input, for good.
+/// The revision of every personal case. A student's personal input never changes, so it needs no
+/// history.
 pub const PERSONAL_REVISION: RevisionId = RevisionId(-1);
 
-/// Each case's, oldest first.
+/// The revisions of each case of one problem, oldest first.
 type CaseRevisions = HashMap<CaseId, Vec<Revision>>;
 
 impl VettedCatalog {
-    /// Follows renames, stores a revision for each input that is new, and gives every case its own.
+    /// Applies renames to the store, stores a revision for each new input, and attaches to every
+    /// case its revisions.
     pub fn record_history(mut self, store: &Store) -> Result<Catalog> {
-        self.follow_problems(store)?;
+        self.follow_problem_renames(store)?;
         self.resolve_aliases(store)?;
         let stored = store.problems()?;
         let revisions = self.stored_revisions(store)?;
         self.folders
             .iter()
             .zip(&revisions)
-            .try_for_each(|(folder, own)| self.follow_cases(folder, own, &stored, store))?;
+            .try_for_each(|(folder, history)| {
+                self.follow_case_renames(folder, history, &stored, store)
+            })?;
         self.record_presence(store)?;
         let revisions = self.stored_revisions(store)?;
-        for (folder, own) in self.folders.iter().zip(revisions) {
-            let new = self.new_revisions(folder, &own, store)?;
+        for (folder, history) in self.folders.iter().zip(revisions) {
+            let new = self.new_revisions(folder, &history, store)?;
             if !new.is_empty() {
                 store.write(|to| {
                     new.iter().try_for_each(|(case, revision)| {
@@ -40,24 +47,28 @@ impl VettedCatalog {
             }
         }
         let revisions = self.stored_revisions(store)?;
-        Ok(self.attach(revisions))
+        Ok(self.attach_revisions(revisions))
     }
 
-    /// The same for a reader, who stores nothing and so follows only the renames that are known.
+    /// Like [`Self::record_history`], for a command that may not write to the store. Only renames
+    /// that are already recorded are followed, and new revisions exist only in memory.
     pub fn read_history(mut self, store: &Store) -> Result<Catalog> {
         self.resolve_aliases(store)?;
         let mut revisions = self.stored_revisions(store)?;
-        for (folder, own) in self.folders.iter().zip(&mut revisions) {
-            for (case, revision) in self.new_revisions(folder, own, store)? {
-                own.entry(case).or_default().push(revision);
+        for (folder, history) in self.folders.iter().zip(&mut revisions) {
+            for (case, revision) in self.new_revisions(folder, history, store)? {
+                history.entry(case).or_default().push(revision);
             }
         }
-        Ok(self.attach(revisions))
+        Ok(self.attach_revisions(revisions))
     }
 
-    /// For each problem, under all of its names.
+    /// Loads the revisions of each problem, in the order of `self.folders`. Revisions that are
+    /// stored under a problem's former names are included.
     fn stored_revisions(&mut self, store: &Store) -> Result<Vec<CaseRevisions>> {
-        let (mut stored, mut same, mut all) = (store.revisions()?, HashMap::new(), Vec::new());
+        let mut stored = store.revisions()?;
+        let mut duplicates = HashMap::new();
+        let mut all = Vec::new();
         for folder in &self.folders {
             let mut parts = self
                 .aliases
@@ -65,23 +76,26 @@ impl VettedCatalog {
                 .filter_map(|name| stored.remove(name))
                 .collect::<Vec<_>>();
             all.push(if parts.len() > 1 {
-                merged(parts, &mut same)
+                merge_histories(parts, &mut duplicates)
             } else {
                 parts.pop().unwrap_or_default()
             });
         }
-        self.aliases.revisions = same;
+        self.aliases.revisions = duplicates;
         Ok(all)
     }
 
+    /// Returns a revision for each case whose input differs from its latest one in `history`. The
+    /// ids are placeholders, because the store assigns the real ones.
     fn new_revisions(
         &self,
         folder: &VettedProblem,
-        own: &CaseRevisions,
+        history: &CaseRevisions,
         store: &Store,
     ) -> Result<Vec<(CaseId, Revision)>> {
         let latest = |case: &KnownCase| {
-            own.get(&case.id)
+            history
+                .get(&case.id)
                 .and_then(|all| all.last())
                 .map(|last| last.input)
         };
@@ -101,7 +115,7 @@ impl VettedCatalog {
         let revision = |case, input| Revision {
             id: RevisionId(0),
             input,
-            since: since(case, own),
+            since: available_since(case, history),
             followed_attempts,
         };
         Ok(changed
@@ -110,12 +124,13 @@ impl VettedCatalog {
             .collect())
     }
 
-    fn attach(self, revisions: Vec<CaseRevisions>) -> Catalog {
+    /// Gives each case its revisions, which completes the catalog.
+    fn attach_revisions(self, revisions: Vec<CaseRevisions>) -> Catalog {
         let (folders, mut catalog) = self.begin_step();
-        for (mut folder, mut own) in folders.into_iter().zip(revisions) {
+        for (mut folder, mut history) in folders.into_iter().zip(revisions) {
             let latest: Vec<_> = folder
                 .case_ids()
-                .filter_map(|case| Some((case.clone(), own.get(case)?.last()?.id)))
+                .filter_map(|case| Some((case.clone(), history.get(case)?.last()?.id)))
                 .collect();
             catalog.change_hash = quick_hash((catalog.change_hash, &latest));
             let personal = folder
@@ -125,9 +140,9 @@ impl VettedCatalog {
                 .map(|case| (case.clone(), PERSONAL_REVISION));
             let revisions = latest.into_iter().chain(personal).collect();
             for case in &mut folder.problem.cases {
-                case.revisions = own.remove(&case.id).unwrap_or_default();
+                case.revisions = history.remove(&case.id).unwrap_or_default();
             }
-            catalog.notices.extend(unscored(&folder));
+            catalog.notices.extend(warn_of_late_inputs(&folder));
             catalog.folders.push(ProblemFolder {
                 vetted: folder,
                 revisions,
@@ -137,16 +152,20 @@ impl VettedCatalog {
     }
 }
 
-/// Joins what was recorded under each of a problem's names. `same` learns which revisions are repeats.
-fn merged(
+/// Joins the histories that were recorded under each of a problem's names.
+///
+/// If a case has the same input twice in a row, the later revision is dropped, and `duplicates`
+/// maps its id to that of the earlier revision.
+fn merge_histories(
     mut parts: Vec<CaseRevisions>,
-    same: &mut HashMap<RevisionId, RevisionId>,
+    duplicates: &mut HashMap<RevisionId, RevisionId>,
 ) -> CaseRevisions {
     parts.sort_by_key(|part| part.values().flatten().map(|revision| revision.id.0).min());
     let mut joined = CaseRevisions::new();
     for (at, part) in parts.into_iter().enumerate() {
         for (case, revisions) in part {
-            // Under a later name, the problem only seemed to have no attempts.
+            // Under a later name the problem seemed to have no attempts, but only because they were
+            // stored under the earlier name.
             let revisions = revisions.into_iter().map(|it| Revision {
                 followed_attempts: it.followed_attempts || at > 0,
                 ..it
@@ -157,14 +176,17 @@ fn merged(
     for revisions in joined.values_mut() {
         revisions.sort_by_key(|revision| revision.id.0);
         revisions.dedup_by(|later, earlier| {
-            later.input == earlier.input && same.insert(later.id, earlier.id).is_none()
+            later.input == earlier.input && duplicates.insert(later.id, earlier.id).is_none()
         });
     }
     joined
 }
 
-/// Moving a folder in changes the folder's ctime and not its files', so a new folder's time counts too.
-fn since(case: &KnownCase, known: &CaseRevisions) -> jiff::Timestamp {
+/// Returns the time at which a case's present input appeared.
+///
+/// This is usually the input file's ctime. But moving a folder into the problem changes only the
+/// folder's ctime, so the time of a folder with no known cases counts too.
+fn available_since(case: &KnownCase, known: &CaseRevisions) -> jiff::Timestamp {
     let is_new = |prefix: &str| {
         known
             .keys()
@@ -177,7 +199,9 @@ fn since(case: &KnownCase, known: &CaseRevisions) -> jiff::Timestamp {
     new_folders.fold(case.changed, |latest, (_, changed)| latest.max(*changed))
 }
 
-fn unscored(folder: &VettedProblem) -> Vec<Notice> {
+/// Warns of each case that is not scored because its input appeared after the class's deadline.
+/// This applies only where students hand in outputs.
+fn warn_of_late_inputs(folder: &VettedProblem) -> Vec<Notice> {
     let policy = folder
         .settings
         .terms(Default::default(), &[], Clock::default())

@@ -1,4 +1,5 @@
-//! What a problem's folder says. Everything here is known once the folder is read, and no later step changes it.
+//! What a problem's folder says. Everything here is known once the folder is read, and no later
+//! step changes it.
 
 use std::path::PathBuf;
 
@@ -11,7 +12,8 @@ use crate::model::{CaseId, Digest, Handout, ProblemId, ShownPath};
 use crate::names::CaseIndex;
 use crate::workspace::Identity;
 
-/// The part of a problem that is the same at every step, and is valid even while the problem is set aside.
+/// The part of a problem that is the same at every step, and is valid even while the problem is set
+/// aside.
 pub struct ProblemSource {
     pub id: ProblemId,
     pub path: PathBuf,
@@ -19,15 +21,20 @@ pub struct ProblemSource {
     pub settings: ProblemSettings,
     /// The path of `problem.toml`, whether or not that file exists.
     pub settings_path: ShownPath,
+    /// The teacher's programs, and the rules by which they are run.
     pub roles: Roles,
     pub examples: Examples,
+    /// The statement and the attachments.
     pub handout: Handout,
-    /// False before `opens`, and while the settings cannot be read. Students then hear nothing of the problem.
+    /// False before `opens`, and while the settings cannot be read. Students then hear nothing of
+    /// the problem.
     pub is_open: bool,
-    /// Every case, even one that is set aside, so that files for a broken case are still stored on time.
+    /// Every case, even one that is set aside, so that files for a broken case are still stored on
+    /// time.
     pub known: Vec<KnownCase>,
+    /// Finds the case that a student's file name refers to.
     pub index: CaseIndex,
-    /// Recognises the folder after it has been renamed.
+    /// The folder's identity on disk, by which it is recognised after a rename.
     pub(super) identity: Option<Identity>,
 }
 
@@ -41,7 +48,8 @@ pub struct KnownCase {
     pub(super) input: Option<Digest>,
     /// When the input file last changed.
     pub(super) changed: Timestamp,
-    /// When each folder above the input last changed. A folder is named by its prefix of the case's id, as `secret/`.
+    /// When each folder above the input last changed. A folder is named by the prefix that it gives
+    /// to case ids, such as `secret/`.
     pub(super) folders_changed: Vec<(String, Timestamp)>,
 }
 
@@ -54,7 +62,8 @@ impl ProblemSource {
             .chain(&self.settings.personal)
     }
 
-    /// Whether the portal shows the problem. A problem that is set aside still takes files, so that they are on time.
+    /// Whether the portal shows the problem. A problem that is set aside still takes files, so that
+    /// they are on time.
     pub fn is_offered(&self) -> bool {
         self.is_open && self.case_ids().next().is_some()
     }

@@ -1,6 +1,7 @@
 //! One problem after each step of loading: read, vetted, and joined to its history.
 //!
-//! Each type dereferences to what is already settled, so `folder.id` and `folder.settings` work at every step.
+//! Each type dereferences to what is already settled, so `folder.id` and `folder.settings` work at
+//! every step.
 
 use std::collections::HashMap;
 use std::ops::Deref;
@@ -12,13 +13,15 @@ use crate::model::{CaseId, RevisionId, Target};
 /// A problem whose files have been read, before any of the teacher's programs has run.
 pub struct ReadProblem {
     pub(super) source: ProblemSource,
-    /// This is not fit to grade with. A case may yet prove invalid, or lack the answer that the teacher's solution
-    /// will make, and the time limit may be only a default.
+    /// The problem as its files describe it, which is not yet fit for grading. A case may still
+    /// prove invalid or lack the answer that the teacher's solution will make, and the time limit
+    /// may be only a default.
     pub unvetted: Problem,
     pub(super) condition: Condition,
 }
 
-/// Whether a problem's settings and programs could be read. Unless they could, its cases are listed but not read.
+/// Whether a problem's settings and programs could be read. If not, its cases are listed but not
+/// read.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Condition {
     Sound,
@@ -31,7 +34,8 @@ pub(super) enum Condition {
 /// A problem after the teacher's programs have checked its inputs and made its answers.
 pub struct VettedProblem {
     pub(super) source: ProblemSource,
-    /// What the grader is given. It holds only the sound cases, and none while the problem is set aside.
+    /// What the grader is given. It holds only the sound cases, and none while the problem is set
+    /// aside.
     pub problem: Problem,
     pub readiness: Readiness,
 }
@@ -41,7 +45,8 @@ pub struct VettedProblem {
 pub enum Readiness {
     /// Students are graded on the problem as its files are now.
     Ready,
-    /// A file or a run is unfinished, so students are still graded on the last version that was ready.
+    /// A file or a run is unfinished, so students are still graded on the last version that was
+    /// ready.
     Outdated {
         /// True if that version had the personal cases that the settings ask for now.
         keeps_personal_cases: bool,
@@ -52,7 +57,8 @@ pub enum Readiness {
     SetAside,
 }
 
-/// A vetted problem that knows the history of its inputs. Students' files are taken in and graded against this.
+/// A vetted problem that knows the history of its inputs. Students' files are taken in and graded
+/// against this.
 pub struct ProblemFolder {
     pub(super) vetted: VettedProblem,
     /// The revision of the input that each case has now.
@@ -63,12 +69,14 @@ pub struct ProblemFolder {
 pub trait AnyStep {
     fn source(&self) -> &ProblemSource;
 
-    /// Whether the problem has a shared or personal case that is valid, as far as this step can tell.
+    /// Whether the problem has a shared or personal case that is valid, as far as this step can
+    /// tell.
     fn has_cases(&self) -> bool;
 }
 
 impl ReadProblem {
-    /// Makes the problem take programs even if students hand in outputs, so that its examples can be judged.
+    /// Makes the problem take programs even if students hand in outputs, so that its examples can
+    /// be judged.
     pub fn take_programs(&mut self) {
         self.unvetted.task = self.unvetted.task.for_programs(self.roles.rules.clone());
     }
@@ -120,8 +128,11 @@ impl VettedProblem {
         self.valid_case_ids().next().is_some()
     }
 
-    /// Whether students may have this case's input. A program reads a secret input only while it runs, and an
-    /// interactor's input is the very thing that a program must find out.
+    /// Whether students may have this case's input.
+    ///
+    /// Students who hand in outputs need every input. A program gets a secret input only while it
+    /// runs. In an interactive problem, the input holds the very thing that the program must find
+    /// out.
     pub fn hands_out(&self, case: &Case) -> bool {
         self.is_open
             && match self.problem.task {
@@ -131,12 +142,14 @@ impl VettedProblem {
             }
     }
 
-    /// Whether an attempt at `target` can be judged now. That takes an open problem, and a case that is not set aside.
+    /// Whether an attempt at `target` can be judged now. That takes an open problem, and a case
+    /// that is not set aside.
     pub fn can_judge(&self, target: &Target) -> bool {
         let cases = &self.problem.cases;
         match target {
             _ if !self.is_open => false,
             Target::Output(id) if self.settings.personal.contains(id) => self.has_personal_cases(),
+            // No case is set aside, so the search below can be skipped.
             Target::Output(_) if cases.len() == self.known.len() => true,
             Target::Output(id) => cases.binary_search_by(|case| case.id.cmp(id)).is_ok(),
             Target::Program => self.has_cases(),

@@ -1,4 +1,5 @@
-//! The second step of loading: applies what the teacher's programs found to each problem that has been read.
+//! The second step of loading: applies what the teacher's programs found to each problem that has
+//! been read.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -18,10 +19,12 @@ use crate::model::{Blob, Notice, ProblemId, seconds};
 use crate::text::{self, Region};
 use crate::workspace::quick_hash;
 
-/// Works out a part of a problem's vetting from the known facts, and lists the runs that it lacks.
+/// Works out part of a problem's vetting from the known facts, and lists the runs that are still
+/// needed.
 pub type VettingStep<'a> = &'a dyn Fn(&Facts) -> (Vetting, Vec<Need>);
 
-/// Supplies the runs of the teacher's programs. The daemon uses only stored runs, while a command waits for new ones.
+/// Supplies the runs of the teacher's programs. The daemon uses only stored runs, while a command
+/// waits for new ones.
 pub trait ToolRuns {
     /// Repeats `step` until it has every run that can be supplied, and returns its last result.
     fn vet(
@@ -31,12 +34,13 @@ pub trait ToolRuns {
         step: VettingStep,
     ) -> Result<Vetting>;
 
-    /// Reads what one of those runs printed.
+    /// Reads the output of a run that `vet` supplied.
     fn read(&mut self, output: Blob) -> Result<Vec<u8>>;
 }
 
 impl ReadCatalog {
-    /// Vets every problem. A problem that is still waiting for a file or a run stays as it was in `before`.
+    /// Vets every problem. A problem that is still waiting for a file or a run stays as it was in
+    /// `before`.
     pub fn vet(
         self,
         paths: &Paths,
@@ -54,7 +58,7 @@ impl ReadCatalog {
             };
             let vetted = vetter.vet(read)?;
             let mut notices = vetter.notices;
-            loader::sum_up(&mut notices, 0, &paths.shown(&vetted.path));
+            loader::limit_notices(&mut notices, 0, &paths.shown(&vetted.path));
             catalog
                 .notices
                 .extend(notices.into_iter().map(|notice| notice.about(&vetted.id)));
@@ -122,7 +126,8 @@ impl Vetter<'_> {
         })
     }
 
-    /// Falls back on the last version that had cases, so that students keep their results while the new one is vetted.
+    /// Falls back on the last version that had cases, so that students keep their results while the
+    /// new one is vetted.
     fn keep_earlier_version(&mut self, source: ProblemSource, unvetted: Problem) -> VettedProblem {
         let message = "this problem is being made ready, and its results are not up to date yet";
         self.notices
@@ -158,6 +163,8 @@ impl Vetter<'_> {
         }
     }
 
+    /// Applies the time limit that was worked out from a package's example programs. Warns if the
+    /// package needed such a limit and no example could be timed.
     fn set_time_limit(
         &mut self,
         source: &ProblemSource,
@@ -181,7 +188,8 @@ impl Vetter<'_> {
         }
     }
 
-    /// Drops the cases that failed vetting, and gives the rest any answers that the teacher's solution made.
+    /// Drops the cases that failed vetting, and gives the rest any answers that the teacher's
+    /// solution made.
     fn sound_cases(
         &mut self,
         source: &ProblemSource,
@@ -217,7 +225,8 @@ impl Vetter<'_> {
         Ok(sound)
     }
 
-    /// Reuses the key from the last scan if it can, so that an answer is not read from the store again.
+    /// Returns `key` with the answer that the teacher's solution printed. The key from the last
+    /// scan is reused if possible, so that the answer is not read from the store again.
     fn with_answer(
         &mut self,
         key: &AnswerKey,
@@ -237,8 +246,8 @@ impl Vetter<'_> {
         )))
     }
 
-    /// Learns what the teacher's wrong programs print. Grades do not depend on that, so the problem does not wait for
-    /// these runs, and a wrong program that cannot be built is only a warning.
+    /// Learns what the teacher's wrong programs print. Grades do not depend on that, so the problem
+    /// does not wait for these runs, and a wrong program that cannot be built is only a warning.
     fn try_mistakes(&mut self, source: &ProblemSource, problem: &mut Problem) -> Result<()> {
         let step = |known: &Facts| grading::try_mistakes(problem, &source.roles, known);
         let tried = self.runs.vet(&source.id, self.library, &step)?;
@@ -274,7 +283,7 @@ fn needs_runs(read: &ReadProblem) -> bool {
             || infers_time_limit)
 }
 
-/// A hash of all that vetting decides and that a student's results depend on.
+/// Hashes every result of vetting that a student's results depend on.
 fn change_hash(vetted: &VettedProblem) -> u64 {
     let problem = &vetted.problem;
     let cases: Vec<_> = problem
@@ -293,12 +302,14 @@ fn change_hash(vetted: &VettedProblem) -> u64 {
     ))
 }
 
+/// Reports a fault in one of the teacher's programs. The only harmless fault is a package's
+/// validator that cannot be run, and the cases are then used without validation.
 fn tool_notice(source: &ProblemSource, fault: &ToolFault, paths: &Paths) -> Notice {
     let path = paths.shown(&source.path).join(&fault.tool);
     if fault.is_harmless {
         Notice::warning(
             path,
-            format!("the inputs are not validated, as {}", fault.cause),
+            format!("the inputs are not validated, because {}", fault.cause),
         )
     } else {
         Notice::error(path, fault.cause.as_str())
@@ -324,7 +335,8 @@ mod tests {
         }
     }
 
-    /// Vets a problem with one case and these settings, and gives a catalog that a later call can fall back on.
+    /// Vets a problem with one case and these settings, and gives a catalog that a later call can
+    /// fall back on.
     fn vetted(settings: &str, before: &Catalog) -> Catalog {
         let workspace = tempfile::tempdir().unwrap();
         let problem = workspace.path().join("problems/p");

@@ -1,12 +1,16 @@
-//! A scoring package's groups, as rules that the grader can add up.
+//! Turns the groups of a scoring package into the scoring rules that the grader applies.
+//!
+//! The two formats differ. In 2025-09, the groups are the folders directly in `data/secret/` that
+//! have a settings file. In the legacy format, every folder under `data/` is a group, and groups
+//! nest.
 
 use std::collections::{BTreeMap, HashMap};
 
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::metadata::Trait;
-use super::test_data::{RawGroup, Settings};
+use super::metadata::Feature;
+use super::test_data::{DataSettings, RawGroup};
 use super::yaml::{scalar, words};
 use super::{Package, Version};
 use crate::grading::scoring::{Accepts, Combine, DefaultGrader, Group, Member, Rule};
@@ -26,14 +30,18 @@ pub struct DraftScoring {
     require_pass: Value,
 }
 
-/// With what the checker may say of each case's score.
+/// Builds the package's scoring. Also returns, for each case, what kind of score the checker may
+/// give it.
+///
+/// The keys that the groups use decide which format applies. The package's version matters only if
+/// the groups use no scoring keys.
 pub fn scoring(
     package: &Package,
-    settings: &Settings,
+    settings: &DataSettings,
     cases: &[CaseId],
 ) -> Result<(Scoring, HashMap<CaseId, Scored>), Notice> {
-    let with = |has: fn(&RawGroup) -> bool| settings.0.values().find(|yaml| has(&yaml.value));
-    let legacy = with(|raw| {
+    let find_file = |has: fn(&RawGroup) -> bool| settings.0.values().find(|yaml| has(&yaml.value));
+    let legacy = find_file(|raw| {
         raw.on_reject.is_some()
             || raw.grading.is_some()
             || [
@@ -45,44 +53,46 @@ pub fn scoring(
             .iter()
             .any(|key| key.is_some())
     });
-    let current = with(|raw| {
+    let current = find_file(|raw| {
         raw.max_score.is_some()
             || raw.score_aggregation.is_some()
             || raw.scoring.is_some()
             || !raw.require_pass.is_null()
     });
-    let mut builder = Builder {
+    let mut builder = GroupBuilder {
         package,
         settings,
         cases,
         scored: HashMap::new(),
     };
     let root = match (legacy, current) {
-        (Some(yaml), Some(_)) => return Err(yaml.error("", "these are the legacy format's keys for scores, and another group has those of 2025-09; use one kind")),
-        (None, None) if package.version == Version::Current => builder.secret()?,
-        (None, Some(_)) => builder.secret()?,
-        _ => builder.legacy("", cases.iter().collect())?,
+        (Some(yaml), Some(_)) => return Err(yaml.error("", "this file has scoring keys of the legacy format, but the package also has scoring keys of 2025-09; use one format's keys throughout")),
+        (None, None) if package.version == Version::Current => builder.secret_group()?,
+        (None, Some(_)) => builder.secret_group()?,
+        _ => builder.legacy_group("", cases.iter().collect())?,
     };
     Ok((Scoring::Groups(root), builder.scored))
 }
 
-struct Builder<'a> {
+/// Builds the tree of groups. A group's name is its path below `data/`.
+struct GroupBuilder<'a> {
     package: &'a Package,
-    settings: &'a Settings,
+    settings: &'a DataSettings,
     cases: &'a [CaseId],
+    /// The kind of score that the checker may give each case. This is filled in as the groups are
+    /// built.
     scored: HashMap<CaseId, Scored>,
 }
 
-impl Builder<'_> {
-    fn secret(&mut self) -> Result<Group, Notice> {
+impl GroupBuilder<'_> {
+    /// Builds the root group by the rules of 2025-09, in which only `data/secret/` earns points.
+    fn secret_group(&mut self) -> Result<Group, Notice> {
         let is_group = |name: &&String| {
             name.starts_with("secret/") && self.cases.binary_search(&CaseId::new(name)).is_err()
         };
         let names: Vec<_> = self.settings.0.keys().filter(is_group).collect();
-        let (worth, aggregation) = (
-            self.max_score(SECRET)?.unwrap_or(DEFAULT_MAX_SCORE),
-            self.aggregation(SECRET, "sum"),
-        );
+        let worth = self.max_score(SECRET)?.unwrap_or(DEFAULT_MAX_SCORE);
+        let aggregation = self.aggregation(SECRET, "sum");
         if names.is_empty() {
             return self
                 .group_of_cases(SECRET, worth, &aggregation)
@@ -91,7 +101,9 @@ impl Builder<'_> {
                     ..group
                 });
         }
-        let (mut members, mut total, mut grouped) = (Vec::new(), 0.0, 0);
+        let mut members = Vec::new();
+        let mut total = 0.0;
+        let mut grouped_cases = 0;
         for name in names {
             if name.matches('/').count() > 1 {
                 return Err(self.error(
@@ -108,11 +120,12 @@ impl Builder<'_> {
                 )
             })?;
             let group = self.group_of_cases(name, worth, &self.aggregation(name, "pass-fail"))?;
-            (total, grouped) = (total + worth, grouped + group.members.len());
+            total += worth;
+            grouped_cases += group.members.len();
             members.push(Member::Group(group));
         }
         let rule = match &*aggregation {
-            _ if grouped < self.cases_in(SECRET).len() => {
+            _ if grouped_cases < self.cases_in(SECRET).len() => {
                 return Err(self.error(
                     SECRET,
                     "",
@@ -139,6 +152,7 @@ impl Builder<'_> {
         })
     }
 
+    /// Builds a 2025-09 group whose members are all of the cases below the folder `name`.
     fn group_of_cases(
         &mut self,
         name: &str,
@@ -197,9 +211,13 @@ impl Builder<'_> {
         given.unwrap_or(default).to_owned()
     }
 
-    /// With those that they require in turn, as a group that is not run counts as failed.
+    /// Lists the cases that must pass before the group `name` can score, going by `require_pass`.
+    ///
+    /// Requirements are followed transitively, because a group whose own requirements fail is not
+    /// run, and so counts as failed.
     fn requires(&self, name: &str) -> Result<Vec<CaseId>, Notice> {
-        let (mut pending, mut groups) = (vec![name.to_owned()], Vec::new());
+        let mut pending = vec![name.to_owned()];
+        let mut groups = Vec::new();
         while let Some(name) = pending.pop() {
             let Some(raw) = self.raw(&name) else { continue };
             for required in words(&raw.require_pass).into_iter().chain(
@@ -212,7 +230,7 @@ impl Builder<'_> {
                     return Err(self.error(
                         &name,
                         "require_pass",
-                        &format!("`{required}` is no earlier group"),
+                        &format!("`{required}` is not an earlier group; `require_pass` may name only `sample` or a group that sorts before this one"),
                     ));
                 }
                 if !groups.contains(&required) {
@@ -227,8 +245,9 @@ impl Builder<'_> {
             .collect())
     }
 
-    /// Every folder is a group, and inherits from the one above.
-    fn legacy(&mut self, name: &str, cases: Vec<&CaseId>) -> Result<Group, Notice> {
+    /// Builds the legacy group for the folder `name`, with a nested group for each subfolder. A
+    /// group inherits its settings from the folders above it.
+    fn legacy_group(&mut self, name: &str, cases: Vec<&CaseId>) -> Result<Group, Notice> {
         let (grader, ignores_sample) = self.default_grader(name)?;
         let mut by_name: BTreeMap<(&str, bool), Vec<&CaseId>> = BTreeMap::new();
         for case in cases {
@@ -244,7 +263,7 @@ impl Builder<'_> {
         let mut members = Vec::new();
         for ((child, is_folder), cases) in by_name {
             if !is_folder {
-                let scored = if self.package.is(Trait::CustomScore) {
+                let scored = if self.package.has(Feature::CustomScore) {
                     Scored::Required
                 } else {
                     Scored::Forbidden
@@ -252,9 +271,10 @@ impl Builder<'_> {
                 self.scored.insert(cases[0].clone(), scored);
                 members.push(Member::Case(cases[0].clone()));
             } else if !(name.is_empty() && child == "sample" && ignores_sample) {
-                members.push(Member::Group(
-                    self.legacy(format!("{name}/{child}").trim_start_matches('/'), cases)?,
-                ));
+                members.push(Member::Group(self.legacy_group(
+                    format!("{name}/{child}").trim_start_matches('/'),
+                    cases,
+                )?));
             }
         }
         if name.is_empty()
@@ -279,7 +299,7 @@ impl Builder<'_> {
                 })
             )
         };
-        if self.package.is(Trait::CustomScore)
+        if self.package.has(Feature::CustomScore)
             && name.is_empty()
             && grader.top.is_none()
             && (has_cases || !members.iter().all(is_bounded))
@@ -301,7 +321,8 @@ impl Builder<'_> {
         })
     }
 
-    /// With whether it ignores the samples.
+    /// Reads the settings of the legacy format's default grader for one group. The `bool` is true
+    /// if the group has the flag `ignore_sample`.
     fn default_grader(&self, name: &str) -> Result<(DefaultGrader, bool), Notice> {
         let settings = self.settings;
         if let Some((_, yaml)) = settings
@@ -336,17 +357,18 @@ impl Builder<'_> {
             combine: Combine::Sum,
             accept_score: score("accept_score", |raw| raw.accept_score.as_ref(), 1.0)?,
             reject_score: score("reject_score", |raw| raw.reject_score.as_ref(), 0.0)?,
-            top: top.filter(|_| self.package.is(Trait::CustomScore)),
+            top: top.filter(|_| self.package.has(Feature::CustomScore)),
         };
         let Some((flags, yaml)) = settings.inherited(name, |raw| raw.grader_flags.as_ref()) else {
             return Ok((grader, false));
         };
-        let (flags, mut always) = (words(flags), false);
+        let flags = words(flags);
+        let mut always_accepts = false;
         for flag in &flags {
             match flag.as_str() {
                 // `no_errors` is what older packages call `worst_error`.
                 "worst_error" | "no_errors" | "first_error" | "always_accept" => {
-                    always = flag == "always_accept"
+                    always_accepts = flag == "always_accept"
                 }
                 "accept_if_any_accepted" => grader.accepts = Accepts::IfAny,
                 "sum" => grader.combine = Combine::Sum,
@@ -364,7 +386,7 @@ impl Builder<'_> {
         }
         Ok((
             DefaultGrader {
-                accepts: if always {
+                accepts: if always_accepts {
                     Accepts::Always
                 } else {
                     grader.accepts
@@ -401,7 +423,8 @@ impl Builder<'_> {
         )
     }
 
-    /// In the group's own file, if it has one.
+    /// Makes an error that points to the group's own settings file, or to `problem.yaml` if the
+    /// group has no such file.
     fn error(&self, name: &str, key: &str, message: &str) -> Notice {
         self.settings.0.get(name).map_or_else(
             || self.package.metadata.error("type", message),

@@ -1,4 +1,4 @@
-//! `problem.yaml`, in the legacy format and in 2025-09.
+//! Parses and checks `problem.yaml`, in the legacy format and in version 2025-09.
 
 use std::collections::HashMap;
 
@@ -10,6 +10,8 @@ use super::yaml::{Yaml, scalar, words};
 use crate::model::Notice;
 use crate::problems::programs::Constants;
 
+/// The keys of `problem.yaml` in both formats. An unknown key is an error, because it might affect
+/// judging.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct RawMetadata {
@@ -23,7 +25,7 @@ pub struct RawMetadata {
     pub languages: Value,
     pub allow_file_writing: bool,
     constants: Option<HashMap<String, Value>>,
-    // None of the rest bears on judging.
+    // The remaining keys do not affect judging.
     name: IgnoredAny,
     uuid: IgnoredAny,
     version: IgnoredAny,
@@ -37,7 +39,7 @@ pub struct RawMetadata {
     keywords: IgnoredAny,
 }
 
-/// In seconds and MiB, but for `code`, which is in KiB.
+/// The `limits` table. Times are in seconds and sizes in MiB, except that `code` is in KiB.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
@@ -78,14 +80,16 @@ pub enum Version {
     Current,
 }
 
+/// A feature that a package switches on with `type` or `validation`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Trait {
+pub enum Feature {
+    /// The package gives scores, instead of only passing or failing a program.
     Scoring,
     Interactive,
     MultiPass,
-    /// A legacy package's validator is its own, and not the default.
+    /// A legacy package uses its own output validator instead of the default one.
     CustomValidator,
-    /// That validator gives the scores.
+    /// A legacy package's output validator gives each case's score.
     CustomScore,
 }
 
@@ -104,7 +108,9 @@ impl Yaml<RawMetadata> {
         }
     }
 
-    pub fn traits(&self) -> Result<Vec<Trait>, Notice> {
+    /// Lists the features that the package switches on. A feature that dropjudge cannot judge is an
+    /// error.
+    pub fn features(&self) -> Result<Vec<Feature>, Notice> {
         let RawMetadata {
             r#type,
             validation,
@@ -124,24 +130,25 @@ impl Yaml<RawMetadata> {
         }
         let said = [("type", r#type), ("validation", validation)]
             .map(|(key, value)| words(value).into_iter().map(move |word| (key, word)));
-        let traits = said
+        let features = said
             .into_iter()
             .flatten()
             .filter_map(|(key, word)| match (key, &*word) {
                 ("type", "pass-fail" | "submit-answer") | ("validation", "default") => None,
-                ("type", "scoring") => Some(Ok(Trait::Scoring)),
-                (_, "interactive") => Some(Ok(Trait::Interactive)),
-                (_, "multi-pass") => Some(Ok(Trait::MultiPass)),
-                ("validation", "custom") => Some(Ok(Trait::CustomValidator)),
-                ("validation", "score") => Some(Ok(Trait::CustomScore)),
+                ("type", "scoring") => Some(Ok(Feature::Scoring)),
+                (_, "interactive") => Some(Ok(Feature::Interactive)),
+                (_, "multi-pass") => Some(Ok(Feature::MultiPass)),
+                ("validation", "custom") => Some(Ok(Feature::CustomValidator)),
+                ("validation", "score") => Some(Ok(Feature::CustomScore)),
                 _ => Some(Err(self.error(
                     key,
                     format!("the {key} `{word}` is not one that dropjudge can judge"),
                 ))),
             });
-        traits.collect()
+        features.collect()
     }
 
+    /// Checks that each limit is within the range that dropjudge supports.
     pub fn check_limits(&self) -> Result<(), Notice> {
         let limits = &self.value.limits;
         for (key, value, least, most) in [
@@ -168,7 +175,7 @@ impl Yaml<RawMetadata> {
                 return Err(self.error(
                     key,
                     format!(
-                        "`{key}: {value}` cannot be honoured; it may be from {least} to {most}"
+                        "`{key}: {value}` cannot be honoured; it must be from {least} to {most}"
                     ),
                 ));
             }
@@ -176,6 +183,8 @@ impl Yaml<RawMetadata> {
         Ok(())
     }
 
+    /// Lists the package's constants. Each is available as `name` and `name.value`, and each of its
+    /// variants as `name.variant`.
     pub fn constants(&self) -> Constants {
         let mut all = Constants::new();
         for (name, constant) in self.value.constants.iter().flatten() {

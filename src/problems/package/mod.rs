@@ -1,5 +1,11 @@
-//! ICPC problem packages, legacy and 2025-09. Whatever would change a verdict or a score is honoured, or else is an
-//! error that names it.
+//! Reads ICPC problem packages, in the legacy format and in version 2025-09.
+//!
+//! A setting that would change a verdict or a score is either honoured or refused with an error
+//! that names it. It is never silently ignored.
+//!
+//! This file reads the package's limits and programs. `metadata` parses `problem.yaml`, `test_data`
+//! reads the settings under `data/`, and `groups` turns those settings into a scoring. All three
+//! use the helpers in `yaml`.
 
 mod groups;
 mod metadata;
@@ -8,11 +14,11 @@ pub mod yaml;
 
 pub use metadata::Version;
 
-use super::definition::{Definer, Definition, TOOL_LIMITS, TOOL_OUTPUT_BYTES};
+use super::definition::{Definition, DefinitionBuilder, TOOL_LIMITS, TOOL_OUTPUT_BYTES};
 use super::examples::Examples;
 use super::files::Files;
-use super::layout::{Layout, Style};
-use super::programs::{self, Constants, Reading};
+use super::layout::{Layout, LayoutStyle};
+use super::programs::{self, Constants, ReadOptions};
 use crate::config::Accepts;
 use crate::grading::{
     Checker, CheckerProgram, CheckerStyle, ProgramRules, Task, Timing, Tool, Validator,
@@ -22,16 +28,17 @@ use crate::names::TeacherFile;
 use crate::text;
 use crate::workspace::Entry;
 use crate::workspace::teacher_file::Unread;
-use metadata::{RawMetadata, Trait};
+use metadata::{Feature, RawMetadata};
 use yaml::{Yaml, words};
 
 const METADATA: &str = "problem.yaml";
 const GENERATORS: &str = "generators/generators.yaml";
-/// The format's typical defaults, which packages that set no limit are made for.
+/// This limit and the next are the format's typical defaults, which a package that sets no limits
+/// expects.
 const DEFAULT_MEMORY_MIB: u64 = 2048;
 const DEFAULT_VALIDATION_MS: u64 = 60_000;
 const MAX_INCLUDED_BYTES: u64 = 64 << 20;
-/// Folders under `data/` that test the package itself.
+/// The folders under `data/` that test the package itself, and hold no cases for students.
 const NOT_FOR_JUDGING: [&str; 9] = [
     "invalid_input",
     "invalid_inputs",
@@ -44,21 +51,26 @@ const NOT_FOR_JUDGING: [&str; 9] = [
     "fuzz",
 ];
 
+/// The package-wide settings, from `problem.yaml`.
 pub struct Package {
     pub version: Version,
     pub constants: Constants,
     metadata: Yaml<RawMetadata>,
-    traits: Vec<Trait>,
-    /// Without it, cases are compared as in any other folder.
+    features: Vec<Feature>,
+    /// Whether `problem.yaml` exists. If not, the format's default comparison and memory limit do
+    /// not apply, and dropjudge's own defaults are used.
     has_metadata: bool,
 }
 
+/// Whether a problem's folder is laid out as an ICPC package.
 pub fn is_package(files: &Files) -> bool {
     [METADATA, "data/sample", "data/secret"]
         .iter()
         .any(|path| files.get(path).is_some())
 }
 
+/// Finds a package's cases, which are in `data/sample/` and `data/secret/`. If neither folder
+/// exists, cases may be anywhere under `data/`. Warns of inputs that seem misplaced.
 pub fn layout<'a>(files: &Files<'a>, folder: &ShownPath) -> Layout<'a> {
     let is_split = ["data/sample", "data/secret"]
         .iter()
@@ -74,23 +86,24 @@ pub fn layout<'a>(files: &Files<'a>, folder: &ShownPath) -> Layout<'a> {
         })
     };
     let (mut cases, rest): (Vec<_>, Vec<_>) = files.below("").into_iter().partition(is_judged);
+    // A `<case>.files/` folder holds extra files for a run, not cases.
     cases.retain(|file| !file.path.contains(".files/"));
-    let mut layout = Layout::of(cases, Style::Package, folder);
-    let is_astray = |file: &&'a Entry| {
+    let mut layout = Layout::of(cases, LayoutStyle::Package, folder);
+    let is_misplaced = |file: &&'a Entry| {
         let is_where_cases_go = group(file).map_or(
             !file.path.contains('/') || file.path.starts_with("secret/"),
             |it| !NOT_FOR_JUDGING.contains(&it),
         );
         is_where_cases_go && matches!(TeacherFile::of(&file.path), TeacherFile::Input(_))
     };
-    let astray = rest
+    let misplaced = rest
         .into_iter()
-        .filter(is_astray)
+        .filter(is_misplaced)
         .map(|file| folder.join(&file.path));
-    layout.notices.extend(astray.map(|path| {
+    layout.notices.extend(misplaced.map(|path| {
         Notice::warning(
             path,
-            "this is not a case: a package's are in data/sample/ and data/secret/",
+            "this is not a case, because a package's cases belong in data/sample/ and data/secret/",
         )
     }));
     if layout.cases.is_empty() {
@@ -108,23 +121,25 @@ pub fn layout<'a>(files: &Files<'a>, folder: &ShownPath) -> Layout<'a> {
 }
 
 impl Package {
-    /// Lays the package's settings and programs over `definition`, except where `problem.toml` has spoken.
-    pub fn read(definer: &mut Definer, definition: &mut Definition) -> Result<Self, Unread> {
-        let (files, settings) = (&mut *definer.files, definer.settings);
+    /// Reads the package, and applies its settings and programs to `definition`. Whatever
+    /// `problem.toml` sets takes precedence.
+    pub fn read(
+        builder: &mut DefinitionBuilder,
+        definition: &mut Definition,
+    ) -> Result<Self, Unread> {
+        let files = &mut *builder.files;
+        let settings = builder.settings;
         let metadata = Yaml::<RawMetadata>::read(files, METADATA, None)?;
-        let (version, traits, constants) = (
-            metadata.version()?,
-            metadata.traits()?,
-            metadata.constants(),
-        );
         let package = Self {
-            version,
-            constants,
+            version: metadata.version()?,
+            features: metadata.features()?,
+            constants: metadata.constants(),
             metadata,
-            traits,
             has_metadata: files.get(METADATA).is_some(),
         };
-        let needs_programs = package.is(Trait::Interactive) || package.is(Trait::MultiPass);
+        let needs_programs = package.has(Feature::Interactive) || package.has(Feature::MultiPass);
+        // Set the task before any check below can fail, so that students' programs are still stored
+        // while the problem is set aside.
         if needs_programs {
             definition.task = definition.task.for_programs(definition.roles.rules.clone());
         }
@@ -135,12 +150,12 @@ impl Package {
                 || settings.checker_style == CheckerStyle::Testlib)
         {
             let message = "an interactive or multi-pass package needs programs and an ICPC validator; remove `accepts`, `compare` and `checker_style`";
-            return Err(Notice::error(definer.settings_path.clone(), message).into());
+            return Err(Notice::error(builder.settings_path.clone(), message).into());
         }
         if !files.below("static_validator").is_empty() {
             return Err(Notice::error(
                 files.shown("static_validator"),
-                "static validators are not supported. Remove it to judge without it",
+                "static validators are not supported. Remove this folder to judge without static validation",
             )
             .into());
         }
@@ -162,7 +177,7 @@ impl Package {
         };
         let rules = definition.roles.rules.clone();
         definition.task = match (checker, &definition.task) {
-            (Some(interactor), _) if package.is(Trait::Interactive) => {
+            (Some(interactor), _) if package.has(Feature::Interactive) => {
                 Task::Interactive(rules, interactor)
             }
             (checker, Task::Outputs(_)) => {
@@ -175,7 +190,8 @@ impl Package {
         Ok(package)
     }
 
-    /// `None` if there is no example to time.
+    /// Describes how to work out a time limit from the example programs. Returns `None` if there is
+    /// no example to time.
     pub fn timing(&self, examples: &Examples) -> Option<Timing> {
         let limits = &self.metadata.value.limits;
         let multiplier = match self.version {
@@ -194,14 +210,16 @@ impl Package {
         (!timed.is_empty()).then(|| Timing {
             examples: programs,
             multiplier,
-            resolution_ms: thousandths(limits.time_resolution.unwrap_or(1.0)),
+            resolution_ms: milliseconds(limits.time_resolution.unwrap_or(1.0)),
         })
     }
 
-    fn is(&self, wanted: Trait) -> bool {
-        self.traits.contains(&wanted)
+    fn has(&self, wanted: Feature) -> bool {
+        self.features.contains(&wanted)
     }
 
+    /// Applies the package's limits to `rules`. A time limit from `problem.toml` is kept, and so is
+    /// the memory limit if `keeps_memory_limit` is set.
     fn set_limits(
         &self,
         files: &Files,
@@ -209,12 +227,13 @@ impl Package {
         keeps_memory_limit: bool,
     ) -> Result<(), Notice> {
         let limits = &self.metadata.value.limits;
-        if let Some(seconds) = limits
-            .time_limit
-            .map_or_else(|| time_limit_beside(files), |seconds| Ok(Some(seconds)))?
-            .filter(|_| !rules.has_time_limit)
-        {
-            (rules.limits.cpu_ms, rules.has_time_limit) = (thousandths(seconds), true);
+        let time_limit = match limits.time_limit {
+            Some(seconds) => Some(seconds),
+            None => legacy_time_limit(files)?,
+        };
+        if let Some(seconds) = time_limit.filter(|_| !rules.has_time_limit) {
+            rules.limits.cpu_ms = milliseconds(seconds);
+            rules.has_time_limit = true;
         }
         if !keeps_memory_limit && self.has_metadata {
             rules.limits.memory_mib = limits.memory.map_or(DEFAULT_MEMORY_MIB, |mib| mib as u64);
@@ -234,10 +253,12 @@ impl Package {
         Ok(())
     }
 
+    /// Applies the package's list of allowed languages, and reads the files under `include/` that
+    /// are added to each student's program.
     fn set_languages(&self, files: &mut Files, rules: &mut ProgramRules) -> Result<(), Unread> {
         let allowed = words(&self.metadata.value.languages);
         for language in &rules.languages {
-            let code = code_of(&language.name);
+            let code = language_code(&language.name);
             let folder = [code, "default"]
                 .map(|name| format!("include/{name}"))
                 .into_iter()
@@ -254,7 +275,7 @@ impl Package {
         if !allowed.is_empty() && allowed != ["all"] {
             let names = rules.languages.iter().map(|language| language.name.clone());
             let names: Vec<_> = names
-                .filter(|name| allowed.iter().any(|code| code == code_of(name)))
+                .filter(|name| allowed.iter().any(|code| code == language_code(name)))
                 .collect();
             if names.is_empty() {
                 let message = format!(
@@ -268,7 +289,8 @@ impl Package {
         Ok(())
     }
 
-    /// Those in a language that is not set up, such as Checktestdata, are left out: they decide no verdict.
+    /// Reads the input validators. A validator that is not in a configured language, such as a
+    /// Checktestdata script, is skipped, because no verdict depends on it.
     fn input_validators(&self, files: &mut Files) -> Result<Vec<Validator>, Unread> {
         let entries = [
             files.children("input_validators"),
@@ -288,6 +310,8 @@ impl Package {
             .collect()
     }
 
+    /// Reads the output validator, which is the format's name for a checker or an interactor.
+    /// Returns `None` if the package uses the default comparison.
     fn output_validator(&self, files: &mut Files) -> Result<Option<CheckerProgram>, Unread> {
         let mut entries = files.children("output_validators");
         entries.extend(
@@ -295,9 +319,13 @@ impl Package {
                 .get("output_validator")
                 .filter(|folder| !files.below(&folder.path).is_empty()),
         );
-        let is_needed = [Trait::CustomValidator, Trait::Interactive, Trait::MultiPass]
-            .into_iter()
-            .any(|it| self.is(it));
+        let is_needed = [
+            Feature::CustomValidator,
+            Feature::Interactive,
+            Feature::MultiPass,
+        ]
+        .into_iter()
+        .any(|it| self.has(it));
         let fault =
             |path: &str, message: &str| Err(Notice::error(files.shown(path), message).into());
         let entry = match entries[..] {
@@ -309,6 +337,9 @@ impl Package {
             }
             [] => return Ok(None),
             [only, ..] if self.version == Version::Legacy && !is_needed => {
+                // A legacy package uses `output_validators/` only if `problem.yaml` says so.
+                // Without that file, or with 2025-09's `output_validator/`, the intention is
+                // unclear.
                 if self.has_metadata && only.path != "output_validator" {
                     return Ok(None);
                 }
@@ -332,7 +363,7 @@ impl Package {
             )
             .into());
         };
-        let passes = if self.is(Trait::MultiPass) {
+        let passes = if self.has(Feature::MultiPass) {
             self.metadata
                 .value
                 .limits
@@ -348,22 +379,22 @@ impl Package {
         }))
     }
 
+    /// Reads a validator, with the package's limits for validation. Returns `None` if it is not in
+    /// any configured language.
     fn tool(&self, files: &mut Files, entry: &Entry) -> Result<Option<Tool>, Unread> {
-        let (limits, how) = (
-            &self.metadata.value.limits,
-            Reading {
-                may_be_script: true,
-                constants: Some(&self.constants),
-                ..Reading::default()
-            },
-        );
-        Ok(programs::read(files, entry, &how)?.map(|read| Tool {
+        let limits = &self.metadata.value.limits;
+        let options = ReadOptions {
+            may_be_script: true,
+            constants: Some(&self.constants),
+            ..ReadOptions::default()
+        };
+        Ok(programs::read(files, entry, &options)?.map(|read| Tool {
             name: entry.path.clone(),
             program: Program::new(read.language, read.sources, files.config.region),
             limits: RunLimits {
                 cpu_ms: limits
                     .validation_time
-                    .map_or(DEFAULT_VALIDATION_MS, thousandths),
+                    .map_or(DEFAULT_VALIDATION_MS, milliseconds),
                 memory_mib: limits
                     .validation_memory
                     .map_or(TOOL_LIMITS.memory_mib, |mib| mib as u64),
@@ -375,8 +406,8 @@ impl Package {
     }
 }
 
-/// The format's code for a language.
-pub fn code_of(language: &str) -> &str {
+/// Returns the package format's code for one of dropjudge's languages.
+pub fn language_code(language: &str) -> &str {
     if matches!(language, "python" | "pypy") {
         "python3"
     } else {
@@ -384,6 +415,8 @@ pub fn code_of(language: &str) -> &str {
     }
 }
 
+/// Reads every file below `folder` and makes it available to runs, named by its path within
+/// `folder`.
 fn named_files(
     files: &mut Files,
     folder: &str,
@@ -399,8 +432,9 @@ fn named_files(
     named.collect()
 }
 
-/// Legacy packages keep their time limit in `.timelimit`, or in DOMjudge's own file.
-fn time_limit_beside(files: &Files) -> Result<Option<f64>, Notice> {
+/// Reads the time limit in seconds from `.timelimit` or `domjudge-problem.ini`, where legacy
+/// packages keep it.
+fn legacy_time_limit(files: &Files) -> Result<Option<f64>, Notice> {
     let read = |name| {
         files
             .read_hidden(name)
@@ -434,6 +468,6 @@ fn time_limit_beside(files: &Files) -> Result<Option<f64>, Notice> {
     })
 }
 
-fn thousandths(seconds: f64) -> u64 {
+fn milliseconds(seconds: f64) -> u64 {
     (seconds * 1000.0).round() as u64
 }

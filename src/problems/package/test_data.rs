@@ -1,4 +1,7 @@
-//! What a package's `data/` sets for each case: `testdata.yaml`, `test_group.yaml`, and a case's own YAML and files.
+//! Reads the settings under a package's `data/`, and works out how each case is run and compared.
+//!
+//! A folder's settings are in `testdata.yaml` or `test_group.yaml`. A case may also have its own
+//! `<case>.yaml`, and extra files in `<case>.files/`.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -8,17 +11,17 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::groups::DraftScoring;
-use super::metadata::Trait;
+use super::metadata::Feature;
 use super::yaml::{Yaml, words};
 use super::{Package, groups, named_files};
 use crate::check::Comparison;
 use crate::grading::{CaseSetup, Scored, Scoring, Validator};
 use crate::model::{CaseId, Notice};
-use crate::problems::definition::{Definer, Definition};
+use crate::problems::definition::{Definition, DefinitionBuilder};
 use crate::problems::plan::Setup;
 use crate::workspace::teacher_file::Unread;
 
-/// The keys of both formats, for a group and for a case.
+/// The keys of a group's or a case's settings file, in both formats.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct RawGroup {
@@ -38,7 +41,7 @@ pub struct RawGroup {
     pub reject_score: Option<Value>,
     pub range: Option<Value>,
     static_validation_score: Option<Value>,
-    // None of the rest bears on judging.
+    // The remaining keys do not affect judging.
     static_validator_args: IgnoredAny,
     answer_validator_args: IgnoredAny,
     input_visualizer_args: IgnoredAny,
@@ -48,11 +51,13 @@ pub struct RawGroup {
     description: IgnoredAny,
 }
 
-/// By the folder or the case below `data/` that each is for. `data/` itself has an empty name.
-pub struct Settings(pub BTreeMap<String, Yaml<RawGroup>>);
+/// The settings files, each keyed by the path below `data/` of its folder or case. The key for
+/// `data/` itself is empty.
+pub struct DataSettings(pub BTreeMap<String, Yaml<RawGroup>>);
 
-impl Settings {
-    /// From the nearest file at or above `path` that has it.
+impl DataSettings {
+    /// Finds a setting in the nearest file at or above `path` that has it. The file is returned
+    /// too, so that an error can point to it.
     pub fn inherited<'a, T>(
         &'a self,
         path: &str,
@@ -70,16 +75,17 @@ impl Settings {
 }
 
 impl Package {
-    /// Each case's setup, and how the cases are scored. With `has_own_scoring`, the package's scores are not used.
+    /// Returns each case's setup, and the package's scoring. `has_own_scoring` means that
+    /// `problem.toml` sets the scoring, and the package's scores are then ignored.
     pub fn test_data(
         &self,
-        definer: &mut Definer,
+        builder: &mut DefinitionBuilder,
         definition: &Definition,
         cases: &[CaseId],
         has_own_scoring: bool,
     ) -> Result<(Vec<Setup>, Scoring), Unread> {
-        let settings = self.read_settings(definer, cases)?;
-        let (scoring, scored) = match self.is(Trait::Scoring) && !has_own_scoring {
+        let settings = self.read_settings(builder, cases)?;
+        let (scoring, scored) = match self.has(Feature::Scoring) && !has_own_scoring {
             true => groups::scoring(self, &settings, cases)?,
             false => Default::default(),
         };
@@ -92,23 +98,26 @@ impl Package {
                 .unwrap_or_default();
             let mut checker_args =
                 [words(&self.metadata.value.validator_flags), own_flags].concat();
-            let comparison = match definer.settings.comparison {
+            let comparison = match builder.settings.comparison {
                 Some(comparison) => comparison,
                 None if definition.task.checker_program().is_some()
                     || !self.has_metadata && checker_args.is_empty() =>
                 {
                     Comparison::Lines
                 }
-                None => Comparison::Icpc(last_of_each(&checker_args).parse().map_err(
-                    |fault: String| -> Notice {
-                        flags.map_or_else(
-                            || self.metadata.error("validator_flags", &fault),
-                            |(_, yaml)| yaml.error("output_validator_args", &fault),
-                        )
-                    },
-                )?),
+                None => Comparison::Icpc(
+                    without_overridden_tolerances(&checker_args)
+                        .parse()
+                        .map_err(|fault: String| -> Notice {
+                            flags.map_or_else(
+                                || self.metadata.error("validator_flags", &fault),
+                                |(_, yaml)| yaml.error("output_validator_args", &fault),
+                            )
+                        })?,
+                ),
             };
-            if definer.settings.checker.is_some() {
+            // The package's arguments are not meant for a checker that `problem.toml` names.
+            if builder.settings.checker.is_some() {
                 checker_args.clear();
             }
             let for_validators =
@@ -118,7 +127,7 @@ impl Package {
                     .map(|(value, _)| words(value))
                     .unwrap_or_default(),
                 files: named_files(
-                    definer.files,
+                    builder.files,
                     &format!("data/{}.files", case.as_str()),
                     None,
                 )?,
@@ -136,9 +145,13 @@ impl Package {
         Ok((setups.collect::<Result<_, Unread>>()?, scoring))
     }
 
-    fn read_settings(&self, definer: &mut Definer, cases: &[CaseId]) -> Result<Settings, Unread> {
+    fn read_settings(
+        &self,
+        builder: &mut DefinitionBuilder,
+        cases: &[CaseId],
+    ) -> Result<DataSettings, Unread> {
         let mut settings = BTreeMap::new();
-        for file in definer.files.below("data") {
+        for file in builder.files.below("data") {
             let Some(stem) = file.path["data/".len()..].strip_suffix(".yaml") else {
                 continue;
             };
@@ -150,7 +163,7 @@ impl Package {
                 _ if cases.binary_search(&CaseId::new(stem)).is_ok() => stem,
                 _ => continue,
             };
-            let yaml = Yaml::<RawGroup>::read(definer.files, &file.path, Some(&self.constants))?;
+            let yaml = Yaml::<RawGroup>::read(builder.files, &file.path, Some(&self.constants))?;
             if yaml.value.static_validation_score.is_some() {
                 return Err(yaml
                     .error(
@@ -168,12 +181,13 @@ impl Package {
                     .into());
             }
         }
-        Ok(Settings(settings))
+        Ok(DataSettings(settings))
     }
 }
 
-/// A legacy group may give a tolerance again that `problem.yaml` has given, and the later one holds.
-fn last_of_each(flags: &[String]) -> String {
+/// Joins the flags with spaces, leaving out any tolerance that is given again later, and its value.
+/// This lets a legacy group override a tolerance from `problem.yaml`.
+fn without_overridden_tolerances(flags: &[String]) -> String {
     let is_overridden =
         |at: usize| flags[at].ends_with("_tolerance") && flags[at + 1..].contains(&flags[at]);
     let kept = (0..flags.len()).filter(|at| !(at.saturating_sub(1)..=*at).any(is_overridden));
@@ -182,7 +196,9 @@ fn last_of_each(flags: &[String]) -> String {
         .join(" ")
 }
 
-/// The arguments are for every validator, or in a map by its name.
+/// Picks one validator's arguments from `input_validator_args`. That setting holds either the
+/// arguments for every validator, or a map that names validators. A validator from `problem.toml`
+/// gets no arguments.
 fn args_for(validator: &Validator, args: Option<&Value>) -> Vec<String> {
     let file = validator.tool.name.rsplit('/').next().unwrap_or_default();
     let names = [file, file.split('.').next().unwrap_or(file)];

@@ -1,4 +1,4 @@
-//! A package's YAML files, with errors that give the line.
+//! Reads a package's YAML files, and makes errors that point to a line in them.
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -10,6 +10,7 @@ use crate::problems::programs::{Constants, with_constants};
 use crate::text;
 use crate::workspace::teacher_file::Unread;
 
+/// A parsed YAML file. Its text is kept so that a later error can give the line of a key.
 pub struct Yaml<T> {
     pub value: T,
     path: ShownPath,
@@ -17,7 +18,8 @@ pub struct Yaml<T> {
 }
 
 impl<T: DeserializeOwned + Default> Yaml<T> {
-    /// A file that is absent or empty gives the defaults.
+    /// Reads and parses a file, after substituting any constants. A file that is absent or empty
+    /// gives the defaults.
     pub fn read(
         files: &mut Files,
         path: &str,
@@ -41,7 +43,7 @@ impl<T: DeserializeOwned + Default> Yaml<T> {
             }),
             Err(error) => {
                 let message = format!(
-                    "{}. Mend it, or remove it if it does not bear on judging",
+                    "{}. Correct this setting, or remove it if it does not affect judging",
                     text::clip(&error.without_snippet().to_string(), 500)
                 );
                 Err(Notice::error(path, message)
@@ -52,7 +54,8 @@ impl<T: DeserializeOwned + Default> Yaml<T> {
 }
 
 impl<T> Yaml<T> {
-    /// At the first line that has the key.
+    /// Makes an error that points to the first line containing `key:`. An empty `key` points to the
+    /// first line with any key.
     pub fn error(&self, key: &str, message: impl AsRef<str>) -> Notice {
         let line = self.text.lines().position(|line| {
             line.split('#')
@@ -63,7 +66,8 @@ impl<T> Yaml<T> {
     }
 }
 
-/// A string is split at its spaces, and a list gives a word for each item.
+/// Converts a value to a list of words. A string is split at whitespace, and a list gives one word
+/// for each item.
 pub fn words(value: &Value) -> Vec<String> {
     match value {
         Value::Null => Vec::new(),
@@ -73,6 +77,7 @@ pub fn words(value: &Value) -> Vec<String> {
     }
 }
 
+/// Converts a value to text, with no quotes around a string.
 pub fn scalar(value: &Value) -> String {
     value
         .as_str()
