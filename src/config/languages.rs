@@ -1,4 +1,5 @@
-//! The table of languages: the built-in ones, with `[languages.NAME]` laid over them.
+//! The programming languages: the built-in ones from `languages.toml`, changed or added to by
+//! `[languages.NAME]` in `config.toml`.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -8,15 +9,17 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::parse::Document;
-use super::values::{Number, Whole};
+use super::values::{Number, WholeNumber};
 use crate::model::{Language, Notice};
 use crate::names;
 
+/// Every configured language. If two claim the same extension, the later one gets it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Languages(Vec<Arc<Language>>);
 
 const BUILT_IN: &str = include_str!("languages.toml");
 
+/// One `[languages.NAME]` table. A key that is left out keeps its built-in value.
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a [languages.NAME] table")]
 pub(super) struct RawLanguage {
@@ -24,12 +27,13 @@ pub(super) struct RawLanguage {
     source: Option<String>,
     compile: Option<Command>,
     run: Option<Command>,
-    extra_memory_mib: Option<Whole<0, 65_536>>,
+    extra_memory_mib: Option<WholeNumber<0, 65_536>>,
     extra_seconds: Option<Number<600>>,
     mounts: Option<Vec<PathBuf>>,
     slow: Option<bool>,
 }
 
+/// A command, written as a list of words or as one line that is split at whitespace.
 #[derive(Clone, Deserialize)]
 #[serde(
     untagged,
@@ -41,13 +45,14 @@ enum Command {
 }
 
 impl Languages {
+    /// Applies the teacher's tables, `own`, to the built-in languages, and checks each result.
     pub(super) fn new(
         own: &BTreeMap<Spanned<String>, RawLanguage>,
         document: &Document,
     ) -> Result<Self, Notice> {
         let mut table = Self::parse(BUILT_IN);
         for (name, raw) in own {
-            if let Some(fault) = table.lay_over(name.get_ref(), raw.clone()).fault() {
+            if let Some(fault) = table.add_or_override(name.get_ref(), raw.clone()).fault() {
                 return Err(document.error_at(
                     name.span(),
                     format!("[languages.{}] {fault}", name.get_ref()),
@@ -57,14 +62,15 @@ impl Languages {
         Ok(table)
     }
 
-    /// Lays the teacher's tables over `defaults`, which is written like `languages.toml`.
+    /// Applies the teacher's tables to `defaults`, which is written like `languages.toml`. The
+    /// results are not checked.
     pub(super) fn with_defaults(
         defaults: &str,
         own: &BTreeMap<Spanned<String>, RawLanguage>,
     ) -> Self {
         let mut table = Self::parse(defaults);
         own.iter()
-            .for_each(|(name, raw)| _ = table.lay_over(name.get_ref(), raw.clone()));
+            .for_each(|(name, raw)| _ = table.add_or_override(name.get_ref(), raw.clone()));
         table
     }
 
@@ -74,23 +80,26 @@ impl Languages {
         let mut table = Self(Vec::new());
         built_in
             .into_iter()
-            .for_each(|(name, raw)| _ = table.lay_over(&name, raw));
+            .for_each(|(name, raw)| _ = table.add_or_override(&name, raw));
         table
     }
 
+    /// Finds the language of a file by its extension.
     pub fn of_file(&self, name: &str) -> Option<&Arc<Language>> {
         names::language_of(name, &self.0)
     }
 
-    /// Those that a student can choose. One with no extensions is switched off.
+    /// Lists the languages that a student can use. A language with no extensions is switched off,
+    /// and is left out.
     pub fn iter(&self) -> impl Iterator<Item = &Arc<Language>> {
         self.0
             .iter()
             .filter(|language| !language.extensions.is_empty())
     }
 
-    /// The language moves to the end of the table, where it wins any extension that two claim.
-    fn lay_over(&mut self, name: &str, raw: RawLanguage) -> &Language {
+    /// Adds the language `name`, or overrides the keys that `raw` sets. The language moves to the
+    /// end of the list, so it wins any extension that another language also claims.
+    fn add_or_override(&mut self, name: &str, raw: RawLanguage) -> &Language {
         let old = self
             .0
             .extract_if(.., |language| language.name == name)
@@ -114,7 +123,7 @@ impl Languages {
             run: raw.run.map_or(old.run, Command::words),
             extra_memory_mib: raw
                 .extra_memory_mib
-                .map_or(old.extra_memory_mib, Whole::get),
+                .map_or(old.extra_memory_mib, WholeNumber::get),
             extra_ms: raw.extra_seconds.map_or(old.extra_ms, Number::thousandths),
             is_slow: raw.slow.unwrap_or(old.is_slow),
             mounts: raw.mounts.unwrap_or(old.mounts),
@@ -124,6 +133,8 @@ impl Languages {
 }
 
 impl Language {
+    /// Says what the language lacks to be usable, in words that follow `[languages.NAME]` in an
+    /// error.
     fn fault(&self) -> Option<&'static str> {
         if self.source.is_empty() {
             Some("needs `extensions`, such as [\"rb\"]")

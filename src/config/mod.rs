@@ -1,4 +1,12 @@
-//! `config.toml` and `problem.toml`. A fault in either becomes a notice with the line and the remedy.
+//! Reads `config.toml` and `problem.toml`. A fault in either file becomes a notice that gives the
+//! line and the remedy.
+//!
+//! Each file is first deserialised into `Raw…` structs that mirror its tables. These are then
+//! checked and converted to [`Config`] or [`ProblemSettings`], with the defaults filled in. `parse`
+//! decodes the TOML and words its errors, and `values` has the types that check a single value.
+//! `paths`, `portal`, `programs` and `languages` each handle one table of `config.toml`. `problem`
+//! reads `problem.toml`, and `terms` works out from it one student's deadline and limit on
+//! attempts.
 
 mod languages;
 mod parse;
@@ -34,29 +42,38 @@ use crate::model::{Clock, Notice, ShownPath};
 use crate::names;
 use crate::text::{Guess, Region};
 use parse::Document;
-use values::{Address, Whole};
+use values::{Address, WholeNumber};
 
 pub const DEFAULT_MAX_FILE_MIB: u64 = 16;
+/// How many files of the largest allowed size fit in one hand-in.
 const LARGE_FILES_AT_ONCE: u64 = 8;
 
+/// The settings in `config.toml`, with the defaults filled in.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Config {
     pub paths: Paths,
+    /// How long a file must go unchanged before the daemon reads it.
     pub settle: Duration,
+    /// The time between the daemon's full scans, which find whatever file events missed.
     pub rescan: Duration,
+    /// Whether the daemon listens for file events, as well as scanning.
     pub use_events: bool,
     pub max_file_bytes: u64,
     /// How much of the database one student may fill.
     pub max_history_bytes: u64,
+    /// Whether reports are also copied into students' own folders.
     pub deliver_feedback: bool,
+    /// Which of a file's times counts as its arrival.
     pub clock: Clock,
+    /// Guides the guess at the encoding of text that is not UTF-8.
     pub region: Region,
     /// The language of students' reports.
     pub locale: Locale,
-    /// How this file itself was read, if by a guess.
+    /// The encoding that `config.toml` itself was read in, if that had to be guessed.
     pub guess: Option<Guess>,
-    /// From a folder's name to a student's.
+    /// Maps the name of a folder under `submissions/` to the student who owns it.
     pub aliases: BTreeMap<String, String>,
+    /// The address that the dashboard listens on, or `None` if it is off.
     pub dashboard: Option<SocketAddr>,
     pub portal: Option<PortalSettings>,
     pub programs: ProgramSettings,
@@ -72,15 +89,15 @@ impl Config {
         Ok(Self {
             programs: raw.programs.settings(&paths.workspace, &document)?,
             paths,
-            settle: Duration::from_millis(raw.watch.settle_ms.map_or(50, Whole::get)),
-            rescan: Duration::from_secs(raw.watch.rescan_seconds.map_or(30, Whole::get)),
+            settle: Duration::from_millis(raw.watch.settle_ms.map_or(50, WholeNumber::get)),
+            rescan: Duration::from_secs(raw.watch.rescan_seconds.map_or(30, WholeNumber::get)),
             use_events: raw.watch.events.unwrap_or(true),
             max_file_bytes: raw
                 .limits
                 .max_file_mib
-                .map_or(DEFAULT_MAX_FILE_MIB, Whole::get)
+                .map_or(DEFAULT_MAX_FILE_MIB, WholeNumber::get)
                 << 20,
-            max_history_bytes: raw.limits.max_history_mib.map_or(1024, Whole::get) << 20,
+            max_history_bytes: raw.limits.max_history_mib.map_or(1024, WholeNumber::get) << 20,
             deliver_feedback: raw.class.deliver_feedback,
             clock: if raw.class.trust_mtime {
                 Clock::Modified
@@ -97,18 +114,20 @@ impl Config {
         })
     }
 
-    /// The languages that the file would give if `defaults` were the built-in table.
+    /// Returns the languages that `config.toml` would give if `defaults` were the built-in table.
+    /// An upgrade uses this to reconstruct the languages of an earlier release.
     pub fn languages_over(&self, defaults: &str) -> Result<Languages, Notice> {
         let raw: RawConfig = read(&self.paths.config)?.1.parse()?;
         Ok(Languages::with_defaults(defaults, &raw.languages))
     }
 
-    /// What one student may hand in at once, unpacked.
+    /// The most that one student may hand in at once, measured after unpacking any zip.
     pub fn max_hand_in_bytes(&self) -> u64 {
         LARGE_FILES_AT_ONCE * self.max_file_bytes
     }
 
-    /// The file's text, with every path put back to where a backup has it.
+    /// Returns the text of `config.toml` with each folder and the roster set to its standard name.
+    /// A backup stores them under those names.
     pub fn with_usual_paths(file: &Path) -> Result<String, Notice> {
         Ok(read(file)?.1.with_strings(&[
             (["paths", "problems"], Paths::PROBLEMS),
@@ -119,7 +138,8 @@ impl Config {
         ]))
     }
 
-    /// The state folder alone, so that a daemon can be found while its settings are broken.
+    /// Finds the state folder without checking the other settings, so that a running daemon can be
+    /// reached even while `config.toml` has a fault.
     pub fn locate_state(file: &Path) -> Result<PathBuf, Notice> {
         let (file, document) = read(file)?;
         let state = document.salvage(&["paths", "state"]).map(PathBuf::from);
@@ -136,6 +156,7 @@ impl Config {
     }
 }
 
+/// Reads and decodes `config.toml`. Returns its absolute path and its text.
 fn read(file: &Path) -> Result<(PathBuf, Document), Notice> {
     let load = || -> io::Result<_> {
         if !file.metadata()?.is_file() {
@@ -156,7 +177,7 @@ fn read(file: &Path) -> Result<(PathBuf, Document), Notice> {
     let (absolute, bytes) = load().map_err(|error| {
         let remedy = match error.kind() {
             io::ErrorKind::NotFound if file.with_added_extension("txt").exists() => {
-                "There is one with `.txt` added to its name; rename that"
+                "A file of this name exists with `.txt` added; remove the `.txt` from its name"
             }
             io::ErrorKind::NotFound => {
                 "Run this in a workspace, name one with --config FILE, or make one with `dropjudge init`"
@@ -165,7 +186,8 @@ fn read(file: &Path) -> Result<(PathBuf, Document), Notice> {
         };
         Notice::error(shown.clone(), format!("cannot read the settings: {error}. {remedy}."))
     })?;
-    // The file names the region that it is to be read in. That line is ASCII, so any first reading finds it.
+    // The file's own `region` says how to decode the file. That line is ASCII, so a first reading
+    // with the default region finds it.
     let region =
         Document::new(shown.clone(), &bytes, Region::default())?.salvage(&["class", "region"]);
     let region = region
@@ -174,6 +196,7 @@ fn read(file: &Path) -> Result<(PathBuf, Document), Notice> {
     Ok((absolute, Document::new(shown, &bytes, region)?))
 }
 
+/// Checks `[class.aliases]`. Each alias must lead to a usable student id, and not to another alias.
 fn aliases(
     raw: BTreeMap<String, Spanned<String>>,
     document: &Document,
@@ -208,16 +231,16 @@ struct RawConfig {
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a [watch] table")]
 struct RawWatch {
-    settle_ms: Option<Whole<0, 3_600_000>>,
-    rescan_seconds: Option<Whole<1, 31_536_000>>,
+    settle_ms: Option<WholeNumber<0, 3_600_000>>,
+    rescan_seconds: Option<WholeNumber<1, 31_536_000>>,
     events: Option<bool>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a [limits] table")]
 struct RawLimits {
-    max_file_mib: Option<Whole<1, 512>>,
-    max_history_mib: Option<Whole<1, 1_048_576>>,
+    max_file_mib: Option<WholeNumber<1, 512>>,
+    max_history_mib: Option<WholeNumber<1, 1_048_576>>,
 }
 
 #[derive(Default, Deserialize)]

@@ -1,4 +1,5 @@
-//! TOML as editors save it, and errors that say where and what to do.
+//! Parses TOML in whatever encoding an editor saved it, and makes errors that give the line and the
+//! remedy.
 
 use std::ops::Range;
 
@@ -10,9 +11,11 @@ use crate::text::{self, Guess, Region};
 
 pub const MAX_SETTINGS_BYTES: u64 = 1 << 20;
 
+/// The decoded text of a settings file, with its path for use in errors.
 pub struct Document {
     path: ShownPath,
     text: String,
+    /// The encoding that the file was read in, if that had to be guessed.
     pub guess: Option<Guess>,
 }
 
@@ -42,7 +45,7 @@ impl Document {
             let is_repeated = self
                 .text
                 .lines()
-                .filter(|other| code_of(other) == code_of(source))
+                .filter(|other| without_comment(other) == without_comment(source))
                 .count()
                 > 1;
             self.error(explain(error.message(), source.trim(), is_repeated))
@@ -50,12 +53,14 @@ impl Document {
         })
     }
 
-    /// A string from a document that may not parse as a whole.
+    /// Finds the string at a path of keys, such as `["paths", "state"]`, even if other parts of the
+    /// document do not parse.
     pub fn salvage(&self, keys: &[&str]) -> Option<String> {
         self.look_up(keys, |value, _| value.as_str().map(str::to_owned))
     }
 
-    /// A top-level value as it is written, even if it does not parse.
+    /// Returns the value on the first line that sets `key`, without its quotes or comment. This
+    /// only searches the text, so it works even if the value is not valid TOML.
     pub fn salvage_line(&self, key: &str) -> Option<&str> {
         let value = self.text.lines().find_map(|line| {
             line.trim_start()
@@ -63,15 +68,17 @@ impl Document {
                 .trim_start()
                 .strip_prefix('=')
         })?;
-        Some(code_of(value).trim_matches(['"', '\'']))
+        Some(without_comment(value).trim_matches(['"', '\'']))
     }
 
-    /// The text, with new values for those of the keys that it has. The values need no escaping.
+    /// Returns the text with new string values for the given `[table, key]` pairs. Keys that the
+    /// document lacks are not added. The values must not need escaping.
     pub fn with_strings(&self, values: &[([&str; 2], &str)]) -> String {
         let mut edits: Vec<_> = values
             .iter()
             .filter_map(|(keys, value)| Some((self.look_up(keys, |_, span| Some(span))?, value)))
             .collect();
+        // Edit from the end, so that the earlier spans stay valid.
         edits.sort_by_key(|(span, _)| std::cmp::Reverse(span.start));
         let mut text = self.text.clone();
         edits
@@ -80,6 +87,7 @@ impl Document {
         text
     }
 
+    /// Returns the line of the value at a path of keys.
     pub fn line_of(&self, keys: &[&str]) -> Option<usize> {
         self.look_up(keys, |_, span| Some(self.line_at(span.start)))
     }
@@ -92,6 +100,7 @@ impl Document {
         self.error(message).at_line(self.line_at(span.start))
     }
 
+    /// Returns the line, counted from 1, that holds a byte offset.
     pub fn line_at(&self, offset: usize) -> usize {
         self.text
             .bytes()
@@ -117,10 +126,16 @@ impl Document {
     }
 }
 
-/// The parser's own message, with the line that it is about, and a remedy for what people often type or paste.
+/// Words a parse error: the parser's own message, the offending line `source`, and a remedy if the
+/// mistake is a common one. `is_repeated` says that the same line occurs more than once in the
+/// file.
 fn explain(message: &str, source: &str, is_repeated: bool) -> String {
     let is_heading = source.starts_with('[');
-    let name = code_of(source).split('=').next().unwrap_or_default().trim();
+    let name = without_comment(source)
+        .split('=')
+        .next()
+        .unwrap_or_default()
+        .trim();
     let has_odd_name =
         !name.contains(['"', '\'']) && (!name.is_ascii() || is_heading && name.contains(' '));
     let remedy = if source.contains(['“', '”', '‘', '’']) {
@@ -141,7 +156,7 @@ fn explain(message: &str, source: &str, is_repeated: bool) -> String {
     )
 }
 
-/// A line without its comment.
-fn code_of(line: &str) -> &str {
+/// Returns a line up to its first `#`, trimmed.
+fn without_comment(line: &str) -> &str {
     line.split('#').next().unwrap_or(line).trim()
 }

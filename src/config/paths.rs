@@ -1,4 +1,4 @@
-//! Where a workspace keeps things.
+//! The `[paths]` table, and the locations of the files and folders within a workspace.
 
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
@@ -10,7 +10,7 @@ use crate::model::{CaseId, Notice, ProblemId, ShownPath, StudentId};
 use crate::names;
 use crate::text::Region;
 
-/// All absolute. None is ever stored, so a workspace can be moved.
+/// The absolute paths of a workspace. They are never stored, so a workspace can be moved.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Paths {
     pub workspace: PathBuf,
@@ -20,7 +20,7 @@ pub struct Paths {
     pub results: PathBuf,
     pub state: PathBuf,
     pub roster: Option<PathBuf>,
-    /// For showing a name that is not UTF-8.
+    /// Used to decode a file name that is not UTF-8 when a path is shown.
     region: Region,
 }
 
@@ -38,7 +38,7 @@ impl Paths {
     pub const SUBMISSIONS: &str = "submissions";
     pub const RESULTS: &str = "results";
     pub const STATE: &str = ".dropjudge";
-    /// What a backup calls it.
+    /// The name of the roster in a backup.
     pub const ROSTER: &str = "roster.csv";
 
     pub(super) fn new(
@@ -49,21 +49,22 @@ impl Paths {
     ) -> Self {
         let workspace = config.parent().unwrap_or(&config).to_owned();
         let resolve = |path: Option<PathBuf>, default: &str| {
-            plain(&workspace.join(path.unwrap_or(default.into())))
+            normalised(&workspace.join(path.unwrap_or(default.into())))
         };
         Self {
             problems: resolve(raw.problems, Self::PROBLEMS),
             submissions: resolve(raw.submissions, Self::SUBMISSIONS),
             results: resolve(raw.results, Self::RESULTS),
             state: resolve(raw.state, Self::STATE),
-            roster: roster.map(|roster| plain(&workspace.join(roster))),
+            roster: roster.map(|roster| normalised(&workspace.join(roster))),
             workspace,
             config,
             region,
         }
     }
 
-    /// Overlapping folders would show students the answers, or have the judge grade its own reports.
+    /// Checks that none of the four folders lies within another. An overlap could show students the
+    /// answers, or make the judge grade its own reports.
     pub(super) fn checked(self, document: &Document) -> Result<Self, Notice> {
         let real = self
             .folders()
@@ -74,7 +75,7 @@ impl Paths {
                 .find(|(key, outer)| key != inner_key && inner.starts_with(outer))
             {
                 let message = format!(
-                    "the `{inner_key}` folder is within the `{outer_key}` folder; give each its own"
+                    "the `{inner_key}` folder is within the `{outer_key}` folder; move one, so that neither contains the other"
                 );
                 let line = document
                     .line_of(&["paths", inner_key])
@@ -95,7 +96,8 @@ impl Paths {
         ]
     }
 
-    /// A path relative to the workspace, even if it lies outside.
+    /// Converts a path to the form that messages show: relative to the workspace, with `..` if it
+    /// lies outside.
     pub fn shown(&self, path: &Path) -> ShownPath {
         let mut upward = PathBuf::new();
         for ancestor in self.workspace.ancestors() {
@@ -111,7 +113,8 @@ impl Paths {
         ))
     }
 
-    /// Where compiled programs wait between runs, and large outputs wait to be checked.
+    /// The folder that holds compiled programs between runs, and large outputs until they are
+    /// checked.
     pub fn builds(&self) -> PathBuf {
         self.state.join("builds")
     }
@@ -140,7 +143,7 @@ impl Paths {
             .join(format!("{}.in", case.as_str()))
     }
 
-    /// What no program may see.
+    /// The folders that must be hidden from every program in the sandbox.
     pub fn private(&self) -> Vec<PathBuf> {
         self.folders()
             .into_iter()
@@ -154,14 +157,15 @@ impl Paths {
     }
 }
 
-/// Without `.` and `..`, so that paths can be compared with those in events.
-fn plain(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
+/// Resolves `.` and `..` without following links, so that the path can be compared with the paths
+/// in file events.
+fn normalised(path: &Path) -> PathBuf {
+    let mut normalised = PathBuf::new();
     for part in path.components() {
         match part {
-            Component::ParentDir => _ = plain.pop(),
-            other => plain.push(other),
+            Component::ParentDir => _ = normalised.pop(),
+            other => normalised.push(other),
         }
     }
-    plain
+    normalised
 }

@@ -1,10 +1,11 @@
-//! Where the portal listens, and how students reach it.
+//! The `[portal]` table, which says where the portal listens and at which address students reach
+//! it.
 
 use std::net::{IpAddr, SocketAddr};
 
 use serde::Deserialize;
 
-use super::values::{Address, Whole};
+use super::values::{Address, WholeNumber};
 
 const DEFAULT_UPLOADS_PER_MINUTE: u64 = 30;
 
@@ -15,14 +16,15 @@ pub struct PortalSettings {
     pub uploads_per_minute: usize,
 }
 
-/// What every link starts with.
+/// The portal's public address, with which every student's link starts.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "String")]
 pub struct BaseUrl {
+    /// True for `https`.
     pub is_encrypted: bool,
-    /// With its port, if it has one.
+    /// The host, with its port if it has one.
     pub host: String,
-    /// Empty, or with a slash before it and none after.
+    /// Either empty, or a path such as `/algo`, with a leading slash and no trailing slash.
     pub path: String,
 }
 
@@ -31,14 +33,15 @@ pub struct BaseUrl {
 pub(super) struct RawPortal {
     listen: Option<Address>,
     url: Option<BaseUrl>,
-    uploads_per_minute: Option<Whole<1, 100_000>>,
+    uploads_per_minute: Option<WholeNumber<1, 100_000>>,
 }
 
 impl RawPortal {
+    /// Returns `None` if `listen` is not set, which leaves the portal off.
     pub(super) fn settings(self) -> Option<PortalSettings> {
         let uploads_per_minute =
             self.uploads_per_minute
-                .map_or(DEFAULT_UPLOADS_PER_MINUTE, Whole::get) as usize;
+                .map_or(DEFAULT_UPLOADS_PER_MINUTE, WholeNumber::get) as usize;
         Some(PortalSettings {
             listen: self.listen?.0,
             url: self.url,
@@ -48,6 +51,7 @@ impl RawPortal {
 }
 
 impl BaseUrl {
+    /// Whether the host is `localhost` or a loopback address, which no other machine can reach.
     pub fn is_loopback(&self) -> bool {
         let host = self
             .host

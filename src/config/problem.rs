@@ -1,4 +1,4 @@
-//! One problem's settings.
+//! Reads `problem.toml`, the settings of one problem.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,7 @@ use toml::Spanned;
 
 use super::parse::Document;
 use super::terms::{Adjustment, Section};
-use super::values::{Flags, Number, Solver, Teams, Time, Whole};
+use super::values::{Flags, Number, Solver, Teams, Time, WholeNumber};
 use crate::check::{Comparison, IcpcFlags};
 use crate::grading::{CheckerStyle, LateWork};
 use crate::model::{CaseId, Moment, Notice, ProblemId, RunLimits, ShownPath};
@@ -16,18 +16,23 @@ use crate::names::{self, TeamColumn};
 use crate::puzzle::{self, Puzzle};
 use crate::text::{Guess, Region};
 
+/// The default limits of a problem that has no built-in solver. A built-in puzzle has its own.
 const DEFAULT_LIMITS: RunLimits = RunLimits {
     cpu_ms: 2_000,
     memory_mib: 256,
 };
-/// What personal cases are called, with a number, and what their group is called.
+/// The name of the group of personal cases. The cases themselves are called `personal1`,
+/// `personal2` and so on.
 pub const PERSONAL: &str = "personal";
 const DEFAULT_POINTS: f64 = 100.0;
 
+/// The settings in `problem.toml`, with the defaults filled in.
 #[derive(Clone)]
 pub struct ProblemSettings {
+    /// The built-in puzzle that makes the answers. By default, this is the puzzle that has the
+    /// problem's name, if any.
     pub solver: Option<&'static dyn Puzzle>,
-    /// Absent where the file leaves it to the package, or to the default.
+    /// `None` if `compare` is not set. The package's comparison or the default then applies.
     pub comparison: Option<Comparison>,
     pub solution: Option<ProgramPath>,
     pub validator: Option<ProgramPath>,
@@ -35,43 +40,51 @@ pub struct ProblemSettings {
     pub checker_style: CheckerStyle,
     pub generator: Option<ProgramPath>,
     pub mistakes: Vec<MistakeSettings>,
+    /// Whether to search for a small input on which a failing program goes wrong.
     pub counterexamples: bool,
     pub scoring: Option<Sharing>,
     pub groups: Vec<GroupSettings>,
+    /// Whether a program that does not compile is left out of the count of attempts.
     pub(super) free_compile_errors: bool,
     pub points: f64,
     pub feedback: Feedback,
     pub accepts: Option<Accepts>,
     pub limits: RunLimits,
+    /// Whether the file sets the time limit, which then overrides a package's.
     pub has_time_limit: bool,
+    /// Whether the file sets the memory limit, which then overrides a package's.
     pub has_memory_limit: bool,
     pub opens: Option<Moment>,
     pub deadline: Option<Moment>,
     pub(super) late_work: LateWork,
     pub(super) max_attempts: Option<u32>,
+    /// The `[students.NAME]` tables.
     pub adjustments: Vec<Adjustment>,
     pub sections: Vec<Section>,
     /// The roster column that holds this problem's teams, or `None` if students work alone.
     pub teams: Option<TeamColumn>,
     /// The line of `teams` in `problem.toml`, for notices about the column.
     pub teams_line: Option<usize>,
-    /// The cases of which each student has their own.
+    /// The ids of the personal cases, for which each student gets a different input.
     pub personal: Vec<CaseId>,
-    /// Its earlier names. An empty list says that it had none.
+    /// The problem's former names. An empty list is the teacher's statement that the problem is
+    /// new, which silences the question of whether it was renamed.
     pub formerly: Option<Vec<ProblemId>>,
-    /// How the file was read, if by a guess.
+    /// The encoding that the file was read in, if that had to be guessed.
     pub guess: Option<Guess>,
 }
 
+/// How much students are told about a failed case.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Feedback {
     #[default]
     Full,
-    /// Every case is secret.
+    /// Every case is treated as secret.
     Verdict,
 }
 
+/// What students hand in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Accepts {
@@ -79,14 +92,17 @@ pub enum Accepts {
     Programs,
 }
 
-/// How cases share points.
+/// How the cases of a problem or of a group share its points.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Sharing {
+    /// Each case earns an equal share.
     Each,
+    /// The points are earned only if all of the cases pass.
     All,
 }
 
+/// One `[groups.FOLDER]` table.
 #[derive(Clone, Debug)]
 pub struct GroupSettings {
     pub folder: String,
@@ -95,6 +111,8 @@ pub struct GroupSettings {
     pub scoring: Sharing,
 }
 
+/// One `[mistakes.NAME]` table: a wrong program, and the hint for students who make the same
+/// mistake.
 #[derive(Clone, Debug)]
 pub struct MistakeSettings {
     pub name: String,
@@ -102,7 +120,8 @@ pub struct MistakeSettings {
     pub hint: String,
 }
 
-/// A file or a folder in the problem's folder.
+/// The path of one of the teacher's programs within the problem's folder, with the line of
+/// `problem.toml` that names it. The program may be a file or a folder.
 #[derive(Clone, Debug)]
 pub struct ProgramPath {
     pub path: String,
@@ -110,7 +129,7 @@ pub struct ProgramPath {
 }
 
 impl ProblemSettings {
-    /// Empty `bytes` give the defaults.
+    /// Parses and checks `problem.toml`. Empty `bytes` give the defaults.
     pub fn parse(
         problem: &ProblemId,
         path: ShownPath,
@@ -134,7 +153,7 @@ impl ProblemSettings {
         if raw.checker.is_some() && raw.compare.is_some() {
             return fault(
                 "compare",
-                "a `checker` decides alone; remove `compare`, or the checker",
+                "a `checker` decides alone whether an output is right; remove `compare`, or the checker",
             );
         }
         if raw.checker.is_none() && raw.checker_style.is_some() {
@@ -210,7 +229,9 @@ impl ProblemSettings {
         })
     }
 
-    /// Enough to go on storing attempts while the file is broken, and to keep a problem shut that may not be open.
+    /// Recovers what it can from a file that has a fault: `accepts`, so that attempts are still
+    /// stored, and `opens`, so that the problem is not revealed early. If `opens` itself is
+    /// unreadable, the problem stays closed.
     pub fn salvage(problem: &ProblemId, path: ShownPath, bytes: &[u8]) -> Self {
         let document = Document::new(path, bytes, Region::default()).ok();
         let accepts = document
@@ -233,6 +254,8 @@ impl ProblemSettings {
         )
     }
 
+    /// Converts the plain settings. [`Self::parse`] adds the rest, most of which need line numbers
+    /// from the document.
     fn from_raw(problem: &ProblemId, raw: &RawProblem, flags: IcpcFlags) -> Self {
         let solver = raw
             .solver
@@ -274,7 +297,9 @@ impl ProblemSettings {
                 cpu_ms: raw
                     .time_limit_seconds
                     .map_or(usual.cpu_ms, Number::thousandths),
-                memory_mib: raw.memory_limit_mib.map_or(usual.memory_mib, Whole::get),
+                memory_mib: raw
+                    .memory_limit_mib
+                    .map_or(usual.memory_mib, WholeNumber::get),
             },
             has_time_limit: raw.time_limit_seconds.is_some(),
             opens: raw.opens.map(|opens| opens.0),
@@ -287,7 +312,7 @@ impl ProblemSettings {
             sections: Vec::new(),
             teams: raw.teams.0.clone(),
             teams_line: None,
-            personal: (1..=raw.personal.map_or(0, Whole::get))
+            personal: (1..=raw.personal.map_or(0, WholeNumber::get))
                 .map(|number| CaseId::new(format!("{PERSONAL}{number}")))
                 .collect(),
             guess: None,
@@ -300,9 +325,10 @@ impl ProblemSettings {
     }
 }
 
-type Worth = Number<1_000_000>;
-type Attempts = Whole<1, 1_000_000>;
+type RawPoints = Number<1_000_000>;
+type RawMaxAttempts = WholeNumber<1, 1_000_000>;
 
+/// The keys of `problem.toml`, as they are written.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct RawProblem {
@@ -319,18 +345,18 @@ struct RawProblem {
     groups: BTreeMap<Spanned<String>, RawGroup>,
     free_compile_errors: bool,
     icpc_flags: Option<Flags>,
-    points: Option<Worth>,
+    points: Option<RawPoints>,
     feedback: Feedback,
     opens: Option<Time>,
     deadline: Option<Time>,
     late_penalty: Option<Number<1>>,
-    max_attempts: Option<Attempts>,
+    max_attempts: Option<RawMaxAttempts>,
     accepts: Option<Accepts>,
     time_limit_seconds: Option<Number<600>>,
-    memory_limit_mib: Option<Whole<8, 65_536>>,
+    memory_limit_mib: Option<WholeNumber<8, 65_536>>,
     formerly: Option<Vec<String>>,
     teams: Teams,
-    personal: Option<Whole<0, 50>>,
+    personal: Option<WholeNumber<0, 50>>,
     sections: BTreeMap<Spanned<String>, RawSection>,
     students: BTreeMap<Spanned<String>, RawAdjustment>,
 }
@@ -344,7 +370,7 @@ struct RawSection {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a [groups.FOLDER] table")]
 struct RawGroup {
-    points: Worth,
+    points: RawPoints,
     scoring: Option<Sharing>,
 }
 
@@ -366,8 +392,8 @@ enum Compare {
 #[serde(default, deny_unknown_fields, expecting = "a [students.NAME] table")]
 struct RawAdjustment {
     deadline: Option<Time>,
-    max_attempts: Option<Attempts>,
+    max_attempts: Option<RawMaxAttempts>,
     waive_late: bool,
-    points: Option<Worth>,
+    points: Option<RawPoints>,
     comment: String,
 }

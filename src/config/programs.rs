@@ -1,4 +1,4 @@
-//! Where programs are run: on this machine, or through a queue.
+//! The `[programs]` table, which says whether programs are run on this machine or through a queue.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -8,14 +8,14 @@ use async_nats::ServerAddr;
 use serde::Deserialize;
 
 use super::parse::Document;
-use super::values::Whole;
+use super::values::WholeNumber;
 use crate::model::Notice;
 
 const MAX_DEFAULT_WORKERS: usize = 16;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ProgramSettings {
-    /// How many run at once on this machine.
+    /// How many programs may run at once on this machine.
     pub workers: usize,
     pub queue: Option<QueueSettings>,
 }
@@ -25,11 +25,11 @@ pub struct QueueSettings {
     pub url: QueueUrl,
     /// A NATS `.creds` file.
     pub credentials: Option<PathBuf>,
-    /// Signs the server's certificate.
+    /// The certificate of the authority that signed the server's certificate.
     pub ca: Option<PathBuf>,
 }
 
-/// It is shown without the password that it may hold.
+/// The address of a NATS server. `Display` leaves out any user name and password in it.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "String")]
 pub struct QueueUrl(pub ServerAddr);
@@ -37,12 +37,13 @@ pub struct QueueUrl(pub ServerAddr);
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a [programs] table")]
 pub(super) struct RawPrograms {
-    workers: Option<Whole<0, 256>>,
+    workers: Option<WholeNumber<0, 256>>,
     queue: Option<QueueUrl>,
     queue_credentials: Option<PathBuf>,
     queue_ca: Option<PathBuf>,
 }
 
+/// Returns one worker for each core, up to a maximum.
 pub fn default_workers() -> usize {
     std::thread::available_parallelism()
         .map_or(1, usize::from)

@@ -1,4 +1,9 @@
-//! The terms that a problem's settings give one student.
+//! Works out one student's terms from a problem's settings: the deadline, the limit on attempts and
+//! any adjustment.
+//!
+//! A favour is an extension or a higher limit on attempts. A favour must never lower a score, so
+//! the terms also list the policies that would hold without it, and the grader keeps the best
+//! result.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -8,19 +13,22 @@ use crate::grading::{DeadlineOf, LateWork, Policy, Terms};
 use crate::model::{Clock, Moment, Points};
 use crate::names::label_key;
 
-/// An extension, an appeal or a comment.
+/// One `[students.NAME]` table, which gives a student an extension, a score set on appeal, a
+/// comment or the like.
 #[derive(Clone, Debug)]
 pub struct Adjustment {
-    /// As the teacher typed it.
+    /// The student's name as the teacher typed it.
     pub student: String,
     pub line: usize,
     pub deadline: Option<Moment>,
     pub max_attempts: Option<u32>,
     pub waive_late: bool,
+    /// Replaces the student's score.
     pub points: Option<f64>,
     pub comment: Option<Arc<str>>,
 }
 
+/// One `[sections.NAME]` table, which gives a section of the class its own deadline.
 #[derive(Clone, Debug)]
 pub struct Section {
     pub name: String,
@@ -28,7 +36,7 @@ pub struct Section {
     pub deadline: Moment,
 }
 
-/// The tables that apply to one student.
+/// The `[students.NAME]` and `[sections.NAME]` tables that apply to one student.
 #[derive(Clone, Copy, Default)]
 pub struct Party<'a> {
     pub table: Option<&'a Adjustment>,
@@ -36,7 +44,8 @@ pub struct Party<'a> {
 }
 
 impl ProblemSettings {
-    /// Every setting that some student's terms follow from, in a form whose `Debug` output changes only when they do.
+    /// Returns every setting that affects any student's terms. The ledger hashes the `Debug` output
+    /// to detect a change of terms, so line numbers and comments are left out.
     pub fn written_terms(&self) -> impl std::fmt::Debug {
         let tables = self.adjustments.iter().map(|table| Adjustment {
             line: 0,
@@ -68,7 +77,10 @@ impl ProblemSettings {
         section.map(|section| section.deadline).or(self.deadline)
     }
 
-    /// A team shares its attempts, and so has the kindest deadline and limit of any member. `points` stay one student's.
+    /// Works out the terms of the student `own`, whose team is `team`.
+    ///
+    /// A team shares its attempts, so it gets the most generous deadline and limit of any member. A
+    /// `points` adjustment and a comment apply only to the student they name.
     pub fn terms(&self, own: Party, team: &[Party], clock: Clock) -> Terms {
         let everyone = || team.iter().chain([&own]);
         let tables = || everyone().filter_map(|party| party.table);
@@ -98,6 +110,7 @@ impl ProblemSettings {
             .flat_map(|deadline| limits.all().map(move |limit| policy_with(deadline, limit)));
         Terms {
             policy: policy_with(deadlines.kindest, limits.kindest),
+            // The first combination is `policy` itself.
             unfavoured: every_policy.skip(1).collect(),
             has_own_limit: tables().any(|table| table.max_attempts.is_some()),
             is_shared: !team.is_empty(),
@@ -109,6 +122,8 @@ impl ProblemSettings {
         }
     }
 
+    /// Returns one student's deadline. A personal deadline is a favour only if it is later than the
+    /// deadline that the student would otherwise have.
     fn deadline_for(&self, party: &Party) -> Allowed<Deadline> {
         let usual = Deadline {
             time: self.usual_deadline(party.section).into(),
@@ -138,6 +153,8 @@ impl ProblemSettings {
         }
     }
 
+    /// Returns one student's limit on attempts. A personal limit is a favour only if it is higher
+    /// than the class's.
     fn limit_for(&self, party: &Party) -> Allowed<Limit<u32>> {
         let usual = Limit::from(self.max_attempts);
         let given = party
@@ -173,14 +190,16 @@ impl<T> Limit<T> {
     }
 }
 
-/// The origin takes part in the order, so that teammates whose deadlines fall at the same time all get the same one.
+/// A deadline, and where it comes from. The origin breaks ties in the ordering, so that teammates
+/// whose deadlines fall at the same time all get the same `Deadline`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Deadline {
     time: Limit<Moment>,
     of: DeadlineOf,
 }
 
-/// One student's deadline or limit, with and without their favour. The two are equal if there is no favour.
+/// One student's deadline or limit, with and without their favour. The two are equal if there is no
+/// favour.
 struct Allowed<T> {
     given: T,
     unfavoured: T,
@@ -195,16 +214,20 @@ impl<T: Copy> Allowed<T> {
     }
 }
 
-/// The deadline or the limit that holds for a team, and each one that would hold if some favours were taken back.
+/// The deadline or limit that holds for a team, and the values that would hold if some favours were
+/// taken back.
 struct Choices<T> {
     kindest: T,
-    /// The kindest of these comes first.
+    /// Sorted with the kindest first.
     unfavoured: Vec<T>,
 }
 
 impl<T: Copy + Ord> Choices<T> {
-    /// For example, if the class may try twice, Ann four times and Bob three times, then their team may try four
-    /// times. Without Ann's favour it could try three times, and without either favour twice.
+    /// Combines the values of a student and their team.
+    ///
+    /// For example, if the class may try twice, Ann four times and Bob three times, then their team
+    /// may try four times. Without Ann's favour it could try three times, and without either favour
+    /// twice.
     fn for_team(own: Allowed<T>, team: impl Iterator<Item = Allowed<T>>) -> Self {
         let mut without_any_favour = own.unfavoured;
         let mut values = BTreeSet::from([own.given]);
@@ -223,7 +246,7 @@ impl<T: Copy + Ord> Choices<T> {
         }
     }
 
-    /// The kindest comes first.
+    /// Lists every value, the kindest first.
     fn all(&self) -> impl Iterator<Item = T> {
         std::iter::once(self.kindest).chain(self.unfavoured.iter().copied())
     }

@@ -1,3 +1,6 @@
+//! Tests that settings files are read as editors save them, and that each fault gives its line and
+//! remedy.
+
 use super::*;
 use crate::model::ProblemId;
 
@@ -28,23 +31,13 @@ fn assert_fault<T>(result: Result<T, Notice>, line: usize, part: &str) {
 #[test]
 fn empty_files_give_the_defaults() {
     let config = config("").unwrap();
-    assert_eq!(
-        (
-            config.settle.as_millis(),
-            config.rescan.as_secs(),
-            config.max_file_bytes
-        ),
-        (50, 30, 16 << 20)
-    );
+    assert_eq!(config.settle.as_millis(), 50);
+    assert_eq!(config.rescan.as_secs(), 30);
+    assert_eq!(config.max_file_bytes, 16 << 20);
     let problem = problem("").unwrap();
-    assert_eq!(
-        (
-            problem.solver.unwrap().name(),
-            problem.points,
-            problem.limits.memory_mib
-        ),
-        ("boggle", 100.0, 64)
-    );
+    assert_eq!(problem.solver.unwrap().name(), "boggle");
+    assert_eq!(problem.points, 100.0);
+    assert_eq!(problem.limits.memory_mib, 64);
 }
 
 #[test]
@@ -139,6 +132,7 @@ fn a_language_is_changed_key_by_key() {
             .unwrap()
             .languages;
     let python = languages.of_file("풀이.PY.txt").unwrap();
-    assert_eq!((&python.run[0][..], python.extra_memory_mib), ("pypy3", 32));
+    assert_eq!(python.run[0], "pypy3");
+    assert_eq!(python.extra_memory_mib, 32);
     assert_eq!(languages.of_file("main.c"), None);
 }

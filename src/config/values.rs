@@ -1,4 +1,5 @@
-//! Settings that check themselves as they are read, so that the error carries their line.
+//! Types for single settings. Each checks its value while it is deserialised, so that the TOML
+//! parser attaches the line to any error.
 
 use std::net::SocketAddr;
 
@@ -11,17 +12,18 @@ use crate::model::Moment;
 use crate::names::TeamColumn;
 use crate::puzzle::{self, Puzzle};
 
+/// A whole number from `LEAST` to `MOST`, inclusive.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "Value")]
-pub struct Whole<const LEAST: u64, const MOST: u64>(u64);
+pub struct WholeNumber<const LEAST: u64, const MOST: u64>(u64);
 
-impl<const LEAST: u64, const MOST: u64> Whole<LEAST, MOST> {
+impl<const LEAST: u64, const MOST: u64> WholeNumber<LEAST, MOST> {
     pub fn get(self) -> u64 {
         self.0
     }
 }
 
-impl<const LEAST: u64, const MOST: u64> TryFrom<Value> for Whole<LEAST, MOST> {
+impl<const LEAST: u64, const MOST: u64> TryFrom<Value> for WholeNumber<LEAST, MOST> {
     type Error = String;
 
     fn try_from(value: Value) -> Result<Self, String> {
@@ -35,6 +37,7 @@ impl<const LEAST: u64, const MOST: u64> TryFrom<Value> for Whole<LEAST, MOST> {
     }
 }
 
+/// A number from 0 to `MOST`, inclusive, with or without decimals.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "Value")]
 pub struct Number<const MOST: u32>(f64);
@@ -44,6 +47,7 @@ impl<const MOST: u32> Number<MOST> {
         self.0
     }
 
+    /// Returns the number times 1000, rounded. This converts seconds to milliseconds.
     pub fn thousandths(self) -> u64 {
         (self.0 * 1000.0).round() as u64
     }
@@ -63,6 +67,8 @@ impl<const MOST: u32> TryFrom<Value> for Number<MOST> {
     }
 }
 
+/// A date and time with an offset from UTC. The offset is required, so that a deadline does not
+/// depend on the server's time zone.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "Value")]
 pub struct Time(pub Moment);
@@ -91,6 +97,7 @@ impl TryFrom<Value> for Time {
     }
 }
 
+/// An IP address and a port. `localhost` is accepted for `127.0.0.1`.
 #[derive(Deserialize)]
 #[serde(try_from = "Value")]
 pub struct Address(pub SocketAddr);
@@ -108,6 +115,7 @@ impl TryFrom<Value> for Address {
     }
 }
 
+/// The value of `solver`: a built-in puzzle, or `None` for `"none"`.
 #[derive(Deserialize)]
 #[serde(try_from = "Value")]
 pub struct Solver(pub Option<&'static dyn Puzzle>);
@@ -116,6 +124,7 @@ impl TryFrom<Value> for Solver {
     type Error = String;
 
     fn try_from(value: Value) -> Result<Self, String> {
+        // A puzzle's name may be a number, as in `solver = 1941`.
         let name = value
             .as_str()
             .map(str::to_owned)
@@ -152,6 +161,7 @@ impl TryFrom<Value> for Teams {
     }
 }
 
+/// The value of `icpc_flags`.
 #[derive(Deserialize)]
 #[serde(try_from = "String")]
 pub struct Flags(pub IcpcFlags);
