@@ -1,6 +1,11 @@
-//! Every reader of our own, on seeded mutations of sound files.
+//! Fuzz tests, which feed each of dropjudge's own parsers randomly damaged copies of valid files.
 //!
-//! `DROPJUDGE_FUZZ_ROUNDS` and `DROPJUDGE_SEED` make a longer or another run.
+//! This file has the mutator. `text_files` covers inputs, outputs, names and rosters, and
+//! `packages` a package's YAML. `uploads` covers forms and zips, and `runs` covers what checkers
+//! and workers send back.
+//!
+//! The mutations are seeded, so a run is repeatable. Set `DROPJUDGE_FUZZ_ROUNDS` for a longer run,
+//! or `DROPJUDGE_SEED` for a different one.
 
 mod packages;
 mod runs;
@@ -14,7 +19,9 @@ use tempfile::TempDir;
 
 use crate::config::Config;
 
-const PIECES: &[&[u8]] = &[
+/// Byte sequences that often trip up a parser: control characters, byte order marks, odd encodings,
+/// extreme numbers, and the punctuation of CSV, paths and YAML.
+const TRICKY_BYTES: &[&[u8]] = &[
     b"\n",
     b"\r",
     b" ",
@@ -52,14 +59,16 @@ const PIECES: &[&[u8]] = &[
     b"null",
 ];
 
-/// `check` says whether the reader took the bytes. It must take the samples, and so is known to reach the reader.
+/// Calls `check` on each sample, and then on many mutations of the samples. If `check` panics, the
+/// bytes that caused it are printed.
+///
+/// `check` returns whether the parser accepted the bytes. Every unchanged sample must be accepted,
+/// which proves that the test really reaches the parser.
 fn on_mutations(samples: &[&[u8]], mut check: impl FnMut(&[u8]) -> bool) {
     let setting =
         |name, default| std::env::var(name).map_or(default, |value| value.parse().unwrap());
-    let (mut random, rounds) = (
-        Rng::with_seed(setting("DROPJUDGE_SEED", 1)),
-        setting("DROPJUDGE_FUZZ_ROUNDS", 2000),
-    );
+    let mut random = Rng::with_seed(setting("DROPJUDGE_SEED", 1));
+    let rounds = setting("DROPJUDGE_FUZZ_ROUNDS", 2000);
     samples
         .iter()
         .for_each(|sample| assert!(check(sample), "refused: b\"{}\"", sample.escape_ascii()));
@@ -76,6 +85,8 @@ fn on_mutations(samples: &[&[u8]], mut check: impl FnMut(&[u8]) -> bool) {
     );
 }
 
+/// Picks up to three adjacent bytes, and deletes them, repeats them, or replaces them with a random
+/// byte or one of [`TRICKY_BYTES`].
 fn mutate(bytes: &mut Vec<u8>, random: &mut Rng) {
     let start = random.usize(..=bytes.len());
     let end = (start + random.usize(..4)).min(bytes.len());
@@ -83,16 +94,18 @@ fn mutate(bytes: &mut Vec<u8>, random: &mut Rng) {
         0 => Vec::new(),
         1 => vec![random.u8(..)],
         2 => bytes[start..end].repeat(random.usize(2..100)),
-        _ => PIECES[random.usize(..PIECES.len())].to_vec(),
+        _ => TRICKY_BYTES[random.usize(..TRICKY_BYTES.len())].to_vec(),
     };
     bytes.splice(start..end, replacement);
 }
 
+/// Asserts that text meant for a person has no control characters, which could disturb a terminal.
 #[track_caller]
 fn assert_safe(shown: &str) {
     assert!(!shown.contains(char::is_control), "{shown:?}");
 }
 
+/// Makes a temporary workspace with these files, the default settings and one student, `ann`.
 fn workspace(files: &[(&str, &str)]) -> (TempDir, Config) {
     let folder = tempfile::tempdir().unwrap();
     for (path, content) in files

@@ -1,4 +1,4 @@
-//! A package's YAML files, read as part of their problem.
+//! Fuzzes a package's YAML files, by loading the whole problem that they belong to.
 
 use super::{assert_safe, on_mutations, workspace};
 use crate::problems::Catalog;
@@ -8,8 +8,9 @@ const LEGACY: &str = "name: P\ntype: scoring\nvalidator_flags: float_tolerance 0
 const CURRENT: &str = "problem_format_version: 2025-09\ntype: [scoring]\nname: {en: P}\nconstants:\n  most: 40\n\
                        limits:\n  time_limit: 1.5\n  memory: 256\n  code: 64\n  time_multipliers: {ac_to_time_limit: 2}\n";
 
-/// The problem is either judged, or set aside with an error that is safe to show.
-fn mutating(beside: &[(&str, &str)], file: &str, samples: &[&str]) {
+/// Writes mutations of `samples` to `file`, in a package that also has the files `beside`. The
+/// problem must either load or be set aside with an error, and every notice must be safe to show.
+fn fuzz_package_file(beside: &[(&str, &str)], file: &str, samples: &[&str]) {
     let (_folder, config) = workspace(
         &[
             beside,
@@ -43,13 +44,13 @@ fn mutating(beside: &[(&str, &str)], file: &str, samples: &[&str]) {
 
 #[test]
 fn metadata() {
-    mutating(&[], "problem.yaml", &[CURRENT, LEGACY]);
+    fuzz_package_file(&[], "problem.yaml", &[CURRENT, LEGACY]);
 }
 
 #[test]
 fn legacy_groups() {
     let group = "on_reject: continue\naccept_score: 10\nrange: 0 10\ngrader_flags: min\noutput_validator_flags: case_sensitive\n";
-    mutating(
+    fuzz_package_file(
         &[("problems/p/problem.yaml", LEGACY)],
         "data/secret/b/testdata.yaml",
         &[group],
@@ -64,5 +65,5 @@ fn groups() {
         ("problems/p/problem.yaml", CURRENT),
         ("problems/p/data/secret/a/test_group.yaml", "max_score: 60"),
     ];
-    mutating(&beside, "data/secret/b/test_group.yaml", &[group]);
+    fuzz_package_file(&beside, "data/secret/b/test_group.yaml", &[group]);
 }

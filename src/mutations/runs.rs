@@ -1,4 +1,5 @@
-//! What comes back from other programs: a checker's files, and the queue's messages.
+//! Fuzzes what other programs send to the judge: a checker's feedback files, and the queue's
+//! messages.
 
 use super::{assert_safe, on_mutations, workspace};
 use crate::grading::{Attempts, Facts, Need, Terms, grade};
@@ -10,7 +11,10 @@ use crate::problems::Catalog;
 use crate::runner::queue::job::{self, JobResult};
 use crate::runner::{Output, Ran, feedback_file};
 
-/// The bytes are the checker's files, between bars, each as `name=content`. It accepts the output.
+/// The checker accepts the output, and leaves mutated feedback files. The result must be either a
+/// score within range or a judge's error.
+///
+/// The bytes encode the files as `name=content`, separated by `|`.
 #[test]
 fn a_checkers_files() {
     let (_folder, config) = workspace(&[
@@ -24,10 +28,8 @@ fn a_checkers_files() {
     ]);
     let catalog = Catalog::read(&config);
     let problem = &catalog.folders[0].unvetted;
-    let (target, mut attempts) = (
-        Target::Output(problem.cases[0].id.clone()),
-        Attempts::default(),
-    );
+    let target = Target::Output(problem.cases[0].id.clone());
+    let mut attempts = Attempts::default();
     attempts.of_mut(&target).push(Attempt {
         id: AttemptId(1),
         folder: FolderId::new("ann"),
@@ -76,7 +78,8 @@ fn a_checkers_files() {
         let mut known = Facts::default();
         known.runs.insert(check.key(), RunRecord::Ran(run));
         let (record, _) = grading(&known);
-        let (judged, points) = (&record.cases[0].judged, record.score.points.as_f64());
+        let judged = &record.cases[0].judged;
+        let points = record.score.points.as_f64();
         judged
             .for_student
             .iter()
@@ -91,6 +94,7 @@ fn a_checkers_files() {
     });
 }
 
+/// Any job that can be decoded must survive being encoded and decoded again.
 #[test]
 fn jobs() {
     let language = Language {
@@ -128,8 +132,9 @@ fn jobs() {
     });
 }
 
+/// Any result of a job that can be decoded must survive being encoded and decoded again.
 #[test]
-fn outcomes() {
+fn job_results() {
     let run = Run::plain(Ending::Exited(0), Default::default(), Blob::of(b"a\nb"));
     let outputs = ["a\nb", ""]
         .map(|text| Output {

@@ -1,4 +1,4 @@
-//! Inputs, outputs, names and rosters.
+//! Fuzzes the readers of puzzle inputs, text encodings, outputs, file names and rosters.
 
 use super::{assert_safe, on_mutations};
 use crate::check::{AnswerKey, Comparison, IcpcFlags};
@@ -15,7 +15,7 @@ const GRID: &str = "YYYYY\nSYSYS\nYYYYY\nYSYYS\nYYYYY\n";
 #[test]
 fn boggle_inputs() {
     on_mutations(&[WORDS_IN.as_bytes(), &utf16(WORDS_IN)], |bytes| {
-        input_of("boggle", bytes)
+        check_puzzle_input("boggle", bytes)
     });
 }
 
@@ -24,7 +24,7 @@ fn princesses_inputs() {
     let spaced = GRID.replace('Y', "y ");
     on_mutations(
         &[GRID.as_bytes(), &utf16(GRID), spaced.as_bytes()],
-        |bytes| input_of("1941", bytes),
+        |bytes| check_puzzle_input("1941", bytes),
     );
 }
 
@@ -36,7 +36,7 @@ fn encodings() {
             &utf16("답: 2\r\n"),
             &cp949("답: 2\r\n"),
         ],
-        decoding,
+        check_decoding,
     );
 }
 
@@ -47,7 +47,7 @@ fn outputs() {
             format!("{WORDS_OUT}|{WORDS_OUT}").as_bytes(),
             b"0.5 1e3\n7|0.5001 1000\n7",
         ],
-        comparing,
+        check_comparison,
     );
 }
 
@@ -58,7 +58,7 @@ fn file_names() {
             b"1\n01\n10\n1-2\nsecret/1\n1 (1).out.txt",
             "가\nA\na\ndata/a-1.OUT".as_bytes(),
         ],
-        name_matching,
+        check_name_matching,
     );
 }
 
@@ -71,7 +71,7 @@ fn rosters() {
             &cp949(roster),
             &utf16(&roster.replace(';', "\t")),
         ],
-        class_roster,
+        check_roster,
     );
 }
 
@@ -87,8 +87,9 @@ fn cp949(text: &str) -> Vec<u8> {
     encoding_rs::EUC_KR.encode(text).0.into_owned()
 }
 
-/// The clean copy reads as the original did, and needs no cleaning itself.
-fn input_of(name: &str, bytes: &[u8]) -> bool {
+/// Reads the bytes as an input of the puzzle `name`. If they are valid, the clean copy must have
+/// the same answer and need no further cleaning. If not, the error must be short and safe to show.
+fn check_puzzle_input(name: &str, bytes: &[u8]) -> bool {
     let puzzle = puzzle::named(name).unwrap();
     match puzzle.read(decode(bytes).bytes()) {
         Ok(reading) => {
@@ -107,7 +108,9 @@ fn input_of(name: &str, bytes: &[u8]) -> bool {
     }
 }
 
-fn decoding(bytes: &[u8]) -> bool {
+/// Any bytes must decode to text that can be shown safely, and both ways of counting its lines must
+/// agree.
+fn check_decoding(bytes: &[u8]) -> bool {
     let decoded = decode(bytes);
     assert_safe(&text::visible_bytes(decoded.bytes()));
     assert_safe(&text::visible_lines(&decoded.document()).replace('\n', ""));
@@ -122,8 +125,9 @@ fn decode(bytes: &[u8]) -> Decoded<'_> {
     text::decode(bytes, Region::default())
 }
 
-/// The bytes are an answer and an output, split at the first `|`.
-fn comparing(bytes: &[u8]) -> bool {
+/// Splits the bytes at the first `|` into an answer and an output. Under every comparison, the
+/// answer must match itself, and a diff must never show two identical-looking lines without a note.
+fn check_comparison(bytes: &[u8]) -> bool {
     let (answer, output) = bytes.split_at(bytes.iter().position(|byte| *byte == b'|').unwrap_or(0));
     let flags = [
         "",
@@ -159,8 +163,9 @@ fn comparing(bytes: &[u8]) -> bool {
     true
 }
 
-/// The bytes are cases' names and then a file's, one to a line.
-fn name_matching(bytes: &[u8]) -> bool {
+/// Reads the bytes as one name on each line: the names of cases, and lastly a student's file. The
+/// cases must sort in a strict order, and `<case>.out` must find each case.
+fn check_name_matching(bytes: &[u8]) -> bool {
     let mut names: Vec<_> = bytes
         .split(|byte| *byte == b'\n')
         .map(|raw| names::decode_path(raw, Region::default()))
@@ -194,8 +199,8 @@ fn name_matching(bytes: &[u8]) -> bool {
     true
 }
 
-/// Each id is safe as a folder's name, and there once.
-fn class_roster(bytes: &[u8]) -> bool {
+/// Reads the bytes as a roster. Each id must be unique, and safe to use as a folder's name.
+fn check_roster(bytes: &[u8]) -> bool {
     let roster = roster::read(&ShownPath::new("roster.csv"), bytes, Region::default());
     let mut seen = std::collections::HashSet::new();
     for id in roster.rows.iter().map(|row| row.id.as_str()) {

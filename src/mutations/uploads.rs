@@ -1,4 +1,5 @@
-//! Posted forms and the zips in them, from the check to the copies in the student's folder.
+//! Fuzzes uploads: posted forms and zips, from the first check to the copies in the student's
+//! folder.
 
 use std::io::{Cursor, Write};
 
@@ -21,8 +22,9 @@ fn zipped(names: [&str; 2]) -> Vec<u8> {
     zip.finish().unwrap().into_inner()
 }
 
-/// An upload that passes the check is copied to the student's folder for the problem, and nowhere else.
-fn handing_in(
+/// Uploads mutations of `samples`, which `files_in` turns into files. An accepted upload must be
+/// copied to the student's folder for the problem and nowhere else. A refusal must be safe to show.
+fn fuzz_uploads(
     problem: &str,
     samples: &[&[u8]],
     files_in: fn(&[u8]) -> Result<Vec<SentFile>, UploadRefusal>,
@@ -46,14 +48,10 @@ fn handing_in(
             .map(|entry| entry.into_path())
             .collect()
     };
-    let (course, own) = (
-        Course::read(config).unwrap(),
-        folder.path().join("submissions/ann").join(problem),
-    );
-    let (problem, enrolled) = (
-        course.catalog.find(problem).unwrap(),
-        course.enrolment.find("ann").unwrap(),
-    );
+    let course = Course::read(config).unwrap();
+    let own_folder = folder.path().join("submissions/ann").join(problem);
+    let problem = course.catalog.find(problem).unwrap();
+    let enrolled = course.enrolment.find("ann").unwrap();
     let before = all_files();
     on_mutations(samples, |bytes| {
         let outcome = files_in(bytes).and_then(|files| {
@@ -63,10 +61,11 @@ fn handing_in(
                 enrolled,
                 arrived: Default::default(),
             })?;
-            // A mutation may give one file the name of another's folder, and then only the first is copied.
-            _ = copies.write(&Folder::open(own.parent().unwrap()).unwrap());
-            assert!(all_files().iter().any(|file| file.starts_with(&own)));
-            std::fs::remove_dir_all(&own).unwrap();
+            // The error is ignored because a mutation may give one file the name of another file's
+            // folder. Only the first of the two can then be copied.
+            _ = copies.write(&Folder::open(own_folder.parent().unwrap()).unwrap());
+            assert!(all_files().iter().any(|file| file.starts_with(&own_folder)));
+            std::fs::remove_dir_all(&own_folder).unwrap();
             Ok(())
         });
         assert_eq!(all_files(), before);
@@ -93,7 +92,7 @@ fn forms() {
         let file = |name| part(&format!("name=\"file\"; filename=\"{name}\""), "2");
         let dropped = file(first) + &file(second) + "--e--\r\n";
         let pasted = part("name=\"name\"", second) + &part("name=\"text\"", "2") + "--e--\r\n";
-        handing_in(problem, &[dropped.as_bytes(), pasted.as_bytes()], |body| {
+        fuzz_uploads(problem, &[dropped.as_bytes(), pasted.as_bytes()], |body| {
             form::files("multipart/form-data; boundary=e", body, Default::default())
         });
     }
@@ -105,7 +104,7 @@ fn zips() {
         ("files", ["work/1.out", "work/secret/2.out"]),
         ("code", ["main.py", "lib/more.py"]),
     ] {
-        handing_in(problem, &[&zipped(names)], |zip| {
+        fuzz_uploads(problem, &[&zipped(names)], |zip| {
             Ok(vec![SentFile {
                 name: "all.zip".into(),
                 bytes: zip.into(),
