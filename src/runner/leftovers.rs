@@ -1,19 +1,23 @@
-//! Builds a program in spite of the leftovers around it.
+//! Builds a program even if leftover files were handed in with it.
 //!
-//! In C, C++, Go, Java and Kotlin the compiler gets several files at once, and one bad file fails the whole build. That
-//! file may be a scratch file, or an earlier version of another file, which a student who uploads cannot remove. So
-//! after a failure the build is tried again without the optional file that the compiler complains of.
+//! In C, C++, Go, Java and Kotlin the compiler gets several files at once, and one bad file fails
+//! the whole build. That file may be a scratch file, or an earlier version of another file, which a
+//! student who uploads cannot remove. So after a failure the build is tried again without the
+//! optional file that the compiler complains about.
 
 use super::recipe::{Files, Recipe};
 use super::sandbox::{Compiled, Execution, Fault};
 use crate::sources::{file_name, folder, is_name_letter};
 
-/// Once the failed builds have used this much CPU time, only the bare build is still tried.
+/// Once the failed builds have used this much CPU time, only one more build is tried, with no
+/// optional files at all.
 const MAX_SEARCH_MS: u64 = 60_000;
-/// What marks a line as an error and not a warning. Go marks neither, but it has no warnings.
+/// Phrases that mark a line of the log as an error and not a warning. Go's errors have no such
+/// mark, but Go has no warnings either.
 const ERROR_SIGNS: [&str; 3] = ["error", "multiple definition", "undefined reference"];
 
-/// Calls `compile` with one command after another, until the program is built or nothing more can be left out.
+/// Calls `compile` with one command after another, until the program is built or nothing more can
+/// be left out.
 pub fn build(
     recipe: &Recipe,
     files: &Files,
@@ -47,7 +51,8 @@ pub fn build(
     {
         return Ok(built);
     }
-    // The student is shown both logs, since an error in a scratch file may have hidden the one that matters.
+    // The student is shown both logs, since an error in a scratch file may have hidden the one that
+    // matters.
     if let Some(latest) = latest.filter(|latest| !log_of(&failure).contains(&log_of(latest))) {
         failure.stderr.push(b'\n');
         failure.stderr.extend(latest.stderr);
@@ -59,8 +64,9 @@ fn log_of(compiler: &Execution) -> String {
     String::from_utf8_lossy(&[&compiler.stderr[..], &compiler.stdout].concat()).into_owned()
 }
 
-/// The position in `optional` of the file to leave out next: the least preferred one that the errors name. `None` if
-/// the errors name only files that must compile, or if no optional file is left.
+/// Picks the file to leave out next, and returns its position in `optional`. It is the least
+/// preferred file that the errors name. Returns `None` if the errors name only required files, or
+/// if no optional file is left.
 fn culprit(log: &str, required: &[String], optional: &[String]) -> Option<usize> {
     let errors = log
         .lines()
@@ -72,11 +78,13 @@ fn culprit(log: &str, required: &[String], optional: &[String]) -> Option<usize>
             return found;
         }
     }
-    // A linker names no source file when a variable is defined twice.
+    // The log names no file, as when the linker finds a variable that is defined twice. Leave out
+    // the least preferred file.
     optional.len().checked_sub(1)
 }
 
-/// Whether the line holds a place such as `lib/calc.c:12`. A linker gives the file's name without its folder.
+/// Whether a line of the log refers to the file at `path`, as in `lib/calc.c:12`. The bare name
+/// `calc.c:` counts too, because a linker leaves out the folder.
 fn names_file(line: &str, path: &str) -> bool {
     line.match_indices(&format!("{}:", file_name(path)))
         .any(|(at, _)| {

@@ -1,8 +1,16 @@
-//! A run's spec in, its record out.
+//! Compiles and runs programs. A [`Runner`] takes a [`RunSpec`] and returns a [`RunRecord`].
+//!
+//! To build a program, `recipe` and `search_paths` lay out its files and make the commands,
+//! `compiler_cache` speeds up the compiler, and `leftovers` retries without stray files. `builds`
+//! keeps the result for later runs. Compilers and programs both run in the `sandbox`. Afterwards,
+//! `failure_analysis` and `traces` look for the cause of a failure.
+//!
+//! Two modules decide when and where a run happens: `pool` shares threads among students, and
+//! `queue` sends runs to other machines.
 
-mod autopsy;
 mod builds;
-mod head_starts;
+mod compiler_cache;
+mod failure_analysis;
 mod leftovers;
 mod pool;
 pub mod queue;
@@ -22,21 +30,23 @@ use crate::model::{
     RunRecord, RunSpec,
 };
 use crate::text;
-use autopsy::Traits;
 use builds::{Builds, Built};
-use head_starts::HeadStarts;
+use compiler_cache::CompilerCache;
+use failure_analysis::FailureAnalyser;
 use recipe::{Files, Recipe};
 use sandbox::{Command, Compiled, Execution, Fault, Invocation, Sandbox};
 
-/// With which an interactor accepts. Any other ending settles the run.
+/// The exit status with which an interactor accepts. After any other ending the verdict is settled,
+/// so the submission is stopped.
 const ACCEPTED: Ending = Ending::Exited(42);
+/// How many more times a run is tried if it only just exceeds the time limit.
 const MORE_TRIES: usize = 2;
 const MAX_FEEDBACK_FILES: usize = 64;
-/// Kept of a log, at each end.
+/// How many lines are kept from the start of a log, and how many from its end.
 const LOG_LINES: usize = 15;
 const LOG_LINE_LETTERS: usize = 200;
 
-/// Gives the bytes that a spec names.
+/// A function that returns the bytes of a file that a spec names by its digest.
 pub type ReadBlob<'a> = &'a dyn Fn(Blob) -> anyhow::Result<Arc<[u8]>>;
 
 /// A run's record, and the bytes of the outputs that it names.
@@ -45,9 +55,11 @@ pub struct Ran {
     pub outputs: Vec<Output>,
 }
 
+/// What a run printed, or a feedback file that it wrote.
 pub struct Output {
     pub bytes: Vec<u8>,
-    /// Otherwise it is needed only until it has been checked.
+    /// True if the bytes must be stored whatever their size. If false, they are needed only until
+    /// they have been checked.
     pub must_be_kept: bool,
 }
 
@@ -60,44 +72,48 @@ impl Ran {
     }
 }
 
+/// Runs programs on this machine. Several threads may share one runner, and with it the builds.
 pub struct Runner {
     sandbox: Sandbox,
     builds: Builds,
-    head_starts: HeadStarts,
+    compiler_cache: CompilerCache,
     machine: Arc<str>,
 }
 
 impl Runner {
-    /// Compiled programs are kept in `builds`.
+    /// Makes a runner that hides the `private` folders from programs, and keeps compiled programs
+    /// in the folder `builds`.
     pub fn new(private: &[PathBuf], builds: PathBuf) -> Self {
         Self {
             sandbox: Sandbox::new(private, builds),
             builds: Builds::default(),
-            head_starts: HeadStarts::default(),
+            compiler_cache: CompilerCache::default(),
             machine: machine().into(),
         }
     }
 
-    /// Its programs are compiled at most once while these are held.
+    /// Returns handles for the spec's program and its partner, in that order. While the handles are
+    /// held, each of the programs is compiled at most once.
     pub fn reserve(&self, spec: &RunSpec) -> Vec<BuildHandle> {
         spec.and_partner()
             .map(|spec| self.builds.handle(&spec.program))
             .collect()
     }
 
+    /// Compiles the program if necessary, and runs it. If the judge itself fails, the record is a
+    /// [`RunRecord::Fault`].
     pub fn run(&self, spec: &RunSpec, read: ReadBlob) -> Ran {
         let once = || {
             let mut outputs = Vec::new();
             let mut record = self
                 .try_run(spec, read, &mut outputs)
                 .unwrap_or_else(|fault| RunRecord::Fault(fault.0));
-            record
-                .run_mut()
-                .into_iter()
-                .for_each(|run| run.machine = Some(self.machine.clone()));
+            if let Some(run) = record.run_mut() {
+                run.machine = Some(self.machine.clone());
+            }
             Ran { record, outputs }
         };
-        best_of_a_near_miss(cpu_limit_ms(spec) + grace_ms(spec), once)
+        run_and_retry_near_miss(cpu_limit_ms(spec) + grace_ms(spec), once)
     }
 
     fn try_run(
@@ -108,36 +124,40 @@ impl Runner {
     ) -> Result<RunRecord, Fault> {
         let handles = self.reserve(spec);
         let built = self.build(&handles[0], &spec.program, read)?;
-        let ours = match invocation(spec, built, read)? {
-            Ok(_) if spec.purpose == Purpose::Building => return Ok(RunRecord::Ran(nothing())),
+        let program_invocation = match invocation(spec, built, read)? {
+            Ok(_) if spec.purpose == Purpose::Building => {
+                return Ok(RunRecord::Ran(placeholder_run()));
+            }
             Ok(invocation) => invocation,
             Err(compiler) => return Ok(RunRecord::NotBuilt(*compiler)),
         };
         let Some(partner) = &spec.partner else {
             return Ok(RunRecord::Ran(record(
-                self.sandbox.run(&ours)?,
+                self.sandbox.run(&program_invocation)?,
                 spec,
                 built,
-                &ours,
+                &program_invocation,
                 outputs,
             )));
         };
         let partner_built = self.build(&handles[1], &partner.program, read)?;
-        let theirs = match invocation(partner, partner_built, read)? {
+        let partner_invocation = match invocation(partner, partner_built, read)? {
             Ok(invocation) => invocation,
             Err(compiler) => return Ok(RunRecord::PartnerNotBuilt(*compiler)),
         };
-        let (execution, reply) = self
-            .sandbox
-            .talk(&ours, &theirs, |interactor| interactor.ending != ACCEPTED)?;
+        let (execution, reply) = self.sandbox.run_interactive(
+            &program_invocation,
+            &partner_invocation,
+            |interactor| interactor.ending != ACCEPTED,
+        )?;
         Ok(RunRecord::Talked {
             has_partner_ended_first: execution
                 .as_ref()
                 .is_none_or(|execution| reply.ended < execution.ended),
-            program: execution.map_or_else(nothing, |execution| {
-                record(execution, spec, built, &ours, outputs)
+            program: execution.map_or_else(placeholder_run, |execution| {
+                record(execution, spec, built, &program_invocation, outputs)
             }),
-            partner: record(reply, partner, partner_built, &theirs, outputs).into(),
+            partner: record(reply, partner, partner_built, &partner_invocation, outputs).into(),
         })
     }
 
@@ -156,21 +176,21 @@ impl Runner {
             let compiled = leftovers::build(&recipe, &files, |words, files| {
                 self.compile(&program.language, words, files)
             })?;
-            // `env` and `sh` start even where the tool that they are to start is missing.
+            // Status 127 means that a wrapper such as `env` or `sh` could not find its command. If
+            // a tool is missing, report the judge's fault and not a compile error.
             if let Compiled::Failed(Execution {
                 ending: Ending::Exited(127),
                 ..
             }) = compiled
             {
                 for tool in program.language.tools() {
-                    self.sandbox
-                        .finds(tool, &program.language.mounts)?
-                        .then_some(())
-                        .ok_or_else(|| Fault::lacking(tool, "not found"))?;
+                    if !self.sandbox.finds(tool, &program.language.mounts)? {
+                        return Err(Fault::lacking(tool, "not found"));
+                    }
                 }
             }
             Ok(Built {
-                traits: Traits::of(&program.language, files, &compiled),
+                analyser: FailureAnalyser::of(&program.language, files, &compiled),
                 compiled,
                 recipe,
             })
@@ -185,13 +205,14 @@ impl Runner {
     ) -> Result<Compiled, Fault> {
         let mounts = &language.mounts;
         let wanted = self.builds.wanted_in(language);
-        let quicker = self
-            .head_starts
-            .quicken(&self.sandbox, language, &words, files, wanted);
-        // If the quicker command fails, the plain one is run, so that the student sees the compiler's usual words.
-        match quicker.map(|(words, aid)| {
+        let faster =
+            self.compiler_cache
+                .faster_command(&self.sandbox, language, &words, files, wanted);
+        // If the faster command fails, run the plain one, so that the student sees the compiler's
+        // usual messages.
+        match faster.map(|(words, cache_file)| {
             self.sandbox
-                .compile(Command { words, mounts }, files, Some(aid))
+                .compile(Command { words, mounts }, files, Some(cache_file))
         }) {
             Some(Ok(built @ Compiled::Built(_))) => Ok(built),
             _ => self.sandbox.compile(Command { words, mounts }, files, None),
@@ -207,7 +228,8 @@ fn cpu_limit_ms(spec: &RunSpec) -> u64 {
     spec.limits.cpu_ms + spec.program.language.extra_ms
 }
 
-/// A busy machine slows a program by about this much.
+/// How long a submission may go on past its time limit. A busy machine slows a program by about
+/// this much, so a run that ends within this time is worth another try.
 fn grace_ms(spec: &RunSpec) -> u64 {
     if matches!(spec.purpose, Purpose::Submission(_)) {
         cpu_limit_ms(spec) / 5
@@ -216,8 +238,9 @@ fn grace_ms(spec: &RunSpec) -> u64 {
     }
 }
 
-/// A run that passes its limit, but ends before `stopped_at_ms`, is tried again.
-fn best_of_a_near_miss(stopped_at_ms: u64, mut run: impl FnMut() -> Ran) -> Ran {
+/// Calls `run`, and repeats a near miss to keep the fastest try. A near miss is a run that exceeded
+/// its time limit, but ended by itself before the sandbox would have stopped it at `stopped_at_ms`.
+fn run_and_retry_near_miss(stopped_at_ms: u64, mut run: impl FnMut() -> Ran) -> Ran {
     let cpu_ms = |ran: &Ran| ran.record.run().map_or(u64::MAX, |run| run.usage.cpu_ms);
     let first = run();
     let is_near_miss = first
@@ -233,7 +256,8 @@ fn best_of_a_near_miss(stopped_at_ms: u64, mut run: impl FnMut() -> Ran) -> Ran 
     (0..more).fold(first, |best, _| std::cmp::min_by_key(best, run(), cpu_ms))
 }
 
-/// The inner `Err` is the run of a compiler that failed.
+/// Gathers what the sandbox needs to run a spec. If the program did not compile, the inner `Err`
+/// holds the compiler's run.
 fn invocation<'a>(
     spec: &'a RunSpec,
     built: &'a Built,
@@ -247,12 +271,13 @@ fn invocation<'a>(
                 ending: compiler.ending,
                 log,
                 read_as: built.recipe.read_as.clone(),
-                ..nothing()
+                ..placeholder_run()
             }
             .into()));
         }
     };
-    let (language, RunLimits { memory_mib, .. }) = (&spec.program.language, spec.limits);
+    let language = &spec.program.language;
+    let memory_mib = spec.limits.memory_mib;
     let files = spec
         .files
         .iter()
@@ -280,6 +305,7 @@ fn invocation<'a>(
     }))
 }
 
+/// Reads an input, and decodes it if the spec asks for that.
 fn bytes_of(input: Input, read: ReadBlob) -> Result<Arc<[u8]>, Fault> {
     let bytes = read(input.blob()).map_err(|error| Fault(format!("{error:#}")))?;
     let (Input::Decoded(_, region) | Input::Document(_, region)) = input else {
@@ -292,6 +318,8 @@ fn bytes_of(input: Input, read: ReadBlob) -> Result<Arc<[u8]>, Fault> {
     })
 }
 
+/// Turns the sandbox's report into a [`Run`], and adds the bytes that the caller needs to
+/// `outputs`.
 fn record(
     mut execution: Execution,
     spec: &RunSpec,
@@ -300,8 +328,8 @@ fn record(
     outputs: &mut Vec<Output>,
 ) -> Run {
     let trouble = built
-        .traits
-        .examine(&mut execution, invocation, spec.limits.memory_mib);
+        .analyser
+        .analyse(&mut execution, invocation, spec.limits.memory_mib);
     let log = match spec.purpose {
         Purpose::Checking => excerpt(&[&execution.stdout[..], &execution.stderr].concat()),
         _ => (execution.has_failed() || trouble.is_some())
@@ -311,7 +339,7 @@ fn record(
     let mut run = Run {
         log,
         trouble,
-        crash_site: built.traits.crash_site(&execution).map(Box::new),
+        crash_site: built.analyser.crash_site(&execution).map(Box::new),
         read_as: built.recipe.read_as.clone(),
         ..Run::plain(
             execution.ending,
@@ -331,6 +359,7 @@ fn record(
         });
     }
     let has_next_pass = execution.feedback.iter().any(|(name, _)| name == NEXT_PASS);
+    // Only so many files are kept, so put the next pass's input and the messages first.
     execution
         .feedback
         .sort_by_key(|(name, _)| (name != NEXT_PASS && !name.ends_with(".txt"), name.clone()));
@@ -344,6 +373,7 @@ fn record(
     run
 }
 
+/// Describes a file that a checker left in its feedback folder. Only a `.txt` file gets an excerpt.
 pub fn feedback_file(name: String, bytes: &[u8]) -> FeedbackFile {
     let excerpt = name.ends_with(".txt").then(|| excerpt(bytes)).flatten();
     FeedbackFile {
@@ -353,23 +383,21 @@ pub fn feedback_file(name: String, bytes: &[u8]) -> FeedbackFile {
     }
 }
 
-/// Stands for a run that did not take place, or was stopped because its verdict was settled.
-fn nothing() -> Run {
+/// A placeholder for a run that did not take place, or that was stopped because its verdict was
+/// already settled.
+fn placeholder_run() -> Run {
     Run::plain(Ending::Exited(0), Default::default(), Blob::of(b""))
 }
 
-fn excerpt(said: &[u8]) -> Option<Arc<str>> {
+/// Returns the first and last lines of a log, made safe to show. Returns `None` if the log is
+/// blank.
+fn excerpt(printed: &[u8]) -> Option<Arc<str>> {
     const ENOUGH_BYTES: usize = 16 << 10;
-    let ends = [
-        &said[..said.len().min(ENOUGH_BYTES)],
-        &said[said
-            .len()
-            .saturating_sub(ENOUGH_BYTES)
-            .max(said.len().min(ENOUGH_BYTES))..],
-    ]
-    .concat();
-    let said = text::visible_lines(&text::with_unix_line_ends(&String::from_utf8_lossy(&ends)));
-    let mut lines: Vec<_> = said
+    let head_end = printed.len().min(ENOUGH_BYTES);
+    let tail_start = printed.len().saturating_sub(ENOUGH_BYTES).max(head_end);
+    let ends = [&printed[..head_end], &printed[tail_start..]].concat();
+    let printed = text::visible_lines(&text::with_unix_line_ends(&String::from_utf8_lossy(&ends)));
+    let mut lines: Vec<_> = printed
         .trim_end()
         .lines()
         .map(|line| text::clip(line, LOG_LINE_LETTERS))
@@ -394,7 +422,7 @@ mod tests {
             (&[1199, 1050, 1100], 1050),
         ] {
             let mut left = times.iter();
-            let ran = best_of_a_near_miss(1200, || {
+            let ran = run_and_retry_near_miss(1200, || {
                 let cpu_ms = *left.next().unwrap();
                 let ending = if cpu_ms > 1000 {
                     Ending::CpuLimit

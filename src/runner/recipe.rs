@@ -1,4 +1,5 @@
-//! Lays out a program's files for the compiler, and fills in the blanks of its language's commands.
+//! Lays out a program's files for the compiler, and fills in the placeholders, such as `{source}`,
+//! in its language's commands.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -8,21 +9,27 @@ use crate::model::{Language, Program, RunLimits};
 use crate::sources::{self, ClassNames, Family};
 use crate::text::{self, Guess};
 
+/// How to compile and run one program.
 pub struct Recipe {
     language: Arc<Language>,
     /// The paths of the files that must compile, the entry point first.
     units: Vec<String>,
-    /// The paths of the files that are compiled too unless they break the build, in order of preference.
+    /// The paths of the files that are compiled too unless they break the build, in order of
+    /// preference.
     optional_units: Vec<String>,
     search_paths: SearchPaths,
     classes: ClassNames,
+    /// The encoding that was guessed for the sources, if any of them needed a guess.
     pub read_as: Option<Guess>,
 }
 
+/// The path and the bytes of each of a program's files. The first file has the entry point.
 pub type Files = Vec<(String, Arc<[u8]>)>;
 
 impl Recipe {
-    /// `contents` holds the bytes of the program's files, in the same order.
+    /// Returns a program's recipe, and its files as the compiler should get them: with the sources
+    /// in UTF-8, and renamed where the language requires it. `contents` holds the bytes of
+    /// `program.sources.files()`, in the same order.
     pub fn new(program: &Program, contents: Vec<Arc<[u8]>>) -> (Self, Files) {
         let mut recipe = Self {
             language: program.language.clone(),
@@ -63,7 +70,9 @@ impl Recipe {
                     recipe.classes = classes;
                 }
             }
-            // Two files hold the same public Java class. If both must compile, the compiler will say so.
+            // Two files can get the same name if they hold the same public Java class. An optional
+            // file is then dropped. A required file keeps its own name, and the compiler reports
+            // the clash.
             if taken.contains(&name) {
                 if !is_unit {
                     continue;
@@ -83,8 +92,9 @@ impl Recipe {
         (recipe, files)
     }
 
-    /// A lone file comes without a name, and gets its language's usual one. Java insists that a file is named after its
-    /// public class.
+    /// Returns the name under which a file is compiled. A program of one file comes without a name,
+    /// and gets its language's usual one. A Java file is named after its public class, as `javac`
+    /// requires.
     fn name_for(&self, given: &str, classes: &ClassNames) -> String {
         let usual = &self.language.source;
         if given.is_empty() || usual.contains("{public_class}") && classes.has_public {
@@ -106,7 +116,8 @@ impl Recipe {
         &self.optional_units
     }
 
-    /// The command that compiles the units together with `optional_units`, and with the program's own packages.
+    /// The command that compiles the units together with `optional_units`, and with the program's
+    /// own packages.
     pub fn compile_command(&self, optional_units: &[String]) -> Vec<String> {
         self.search_paths
             .with_packages(self.command_for(optional_units))
@@ -117,8 +128,9 @@ impl Recipe {
         self.command_for(&[])
     }
 
-    /// The files for the bare command. `javac` finds a class's file without being told of it, so an earlier
-    /// `Stack.java` has to be taken away before a program can use `java.util.Stack`.
+    /// Returns the files for [`Self::bare_compile_command`], which leave out the optional Java
+    /// files. `javac` finds a class's file even if the command does not name it, so a leftover
+    /// `Stack.java` has to be removed before a program can use `java.util.Stack`.
     pub fn bare_files(&self, files: &Files) -> Files {
         let is_hidden =
             |path: &String| Family::of(path) == Family::Java && self.optional_units.contains(path);
@@ -129,7 +141,8 @@ impl Recipe {
             .collect()
     }
 
-    /// A word that is just `{source}` stands for all of the files to compile.
+    /// Fills in the compile command. A word that is exactly `{source}` is replaced by all of the
+    /// files to compile.
     fn command_for(&self, optional_units: &[String]) -> Vec<String> {
         let limits = RunLimits {
             cpu_ms: 0,
@@ -160,6 +173,8 @@ impl Recipe {
         self.search_paths.with_module_folders(words.collect())
     }
 
+    /// Replaces the placeholders in one word of a command. Here `{source}` means only the entry
+    /// point.
     fn fill_in(&self, word: &str, RunLimits { memory_mib, .. }: RunLimits) -> String {
         let entry = self
             .units
@@ -178,7 +193,7 @@ impl Recipe {
     }
 }
 
-/// Keeps a compiler from taking a file's name for an option, or for a file of options.
+/// Puts `./` before a path that a compiler could mistake for an option or for a file of options.
 fn as_argument(path: &str) -> String {
     if path.starts_with(['-', '@', '+']) {
         format!("./{path}")
@@ -187,7 +202,8 @@ fn as_argument(path: &str) -> String {
     }
 }
 
-/// Blanks a script's `# coding: cp949` line. The source is UTF-8 by now, so that line would have it misread.
+/// Blanks a line such as `# coding: cp949` at the top of a script. The source has been converted to
+/// UTF-8, so that line would make the interpreter misread it.
 fn without_coding_line(source: &str) -> String {
     let is_declaration = |line: &str| {
         line.starts_with('#') && (line.contains("coding:") || line.contains("coding="))

@@ -1,7 +1,8 @@
 //! Tells a toolchain where a project keeps its headers, modules and packages.
 //!
-//! On the student's machine an IDE or a build tool does this. The judge reads no build file, so it goes by how the
-//! files are laid out. A program of one file needs none of this, and gets its language's commands unchanged.
+//! On the student's machine an IDE or a build tool does this. The judge reads no build file, so it
+//! goes by how the files are laid out. A program of one file needs none of this, and gets its
+//! language's commands unchanged.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -9,7 +10,8 @@ use super::recipe::Files;
 use crate::model::Language;
 use crate::sources::{self, Family, file_name, folder, is_header, is_name_letter};
 
-/// Names that begin a path in Rust without naming the project's library. Number types are told by their form.
+/// Names that can begin a path in Rust but never mean the project's own library. Number types such
+/// as `u32` are recognised separately.
 const RUST_ROOTS: [&str; 11] = [
     "std", "core", "alloc", "crate", "self", "super", "usize", "isize", "char", "str", "bool",
 ];
@@ -32,7 +34,7 @@ pub enum SearchPaths {
 }
 
 impl SearchPaths {
-    /// The first of `files` is the entry point.
+    /// Works out the search paths for a program. The first of `files` is the entry point.
     pub fn new(language: &Language, files: &Files) -> Self {
         let [(entry, _), _, ..] = &files[..] else {
             return Self::None;
@@ -60,7 +62,8 @@ impl SearchPaths {
         found.unwrap_or_default()
     }
 
-    /// The folders are searched last, so that a student's `math.h` does not replace the system's.
+    /// Adds the header folders to a compile command. They are searched after the system's folders,
+    /// so that a student's `math.h` does not replace the real one.
     pub fn with_header_folders(&self, mut compile: Vec<String>) -> Vec<String> {
         if let Self::Headers(folders) = self {
             compile.extend(folders.iter().map(|folder| format!("-idirafter{folder}")));
@@ -82,8 +85,9 @@ impl SearchPaths {
         .concat()
     }
 
-    /// Puts a step before the compiler that makes the project's own packages known to it. Names reach the shell only as
-    /// arguments, and never as part of its script.
+    /// Wraps a compile command in a shell script that first makes the project's own packages known
+    /// to the compiler. Names that a student chose reach the shell only as arguments, and never as
+    /// part of the script.
     pub fn with_packages(&self, compile: Vec<String>) -> Vec<String> {
         let after_script =
             |script: &str, argument: String| ["sh".into(), "-c".into(), script.into(), argument];
@@ -95,7 +99,8 @@ impl SearchPaths {
                     .chain(compile)
                     .collect()
             }
-            // If the library does not compile, the compiler misses it only in a program that uses it.
+            // The script goes on if the library fails to compile, so only a program that uses the
+            // library is affected.
             Self::RustLibrary { path, names } => {
                 let script =
                     r#""$1" --edition 2021 -O --crate-type lib -o libown.rlib "$0"; exec "$@""#;
@@ -113,7 +118,8 @@ impl SearchPaths {
     }
 }
 
-/// Every folder on the way to each of the paths, the innermost first.
+/// Lists each folder that contains one of the paths, innermost first. For `a/b/c.h` these are
+/// `./a/b`, `./a` and `.`.
 fn folders_above<'a>(paths: impl IntoIterator<Item = &'a str>) -> Vec<String> {
     let mut folders = Vec::new();
     for path in paths {
@@ -129,7 +135,8 @@ fn folders_above<'a>(paths: impl IntoIterator<Item = &'a str>) -> Vec<String> {
     folders
 }
 
-/// A program that imports `homework/calc`, and has a folder `calc`, is in the module `homework`.
+/// Infers the name of a Go program's module from its imports. For example, a program that imports
+/// `homework/calc` and has a folder `calc` is in the module `homework`.
 fn go_module(files: &Files) -> Option<String> {
     let entry_folder = folder(&files[0].0);
     let packages = || {
@@ -149,12 +156,16 @@ fn go_module(files: &Files) -> Option<String> {
             }
         })
     };
-    // A folder called `heap` also fits `container/heap`. The usual order of imports puts the program's own last.
+    // A folder called `heap` also matches the standard import `container/heap`. Take the last
+    // match, because a program's own imports usually come last.
     strings_in(files).iter().filter_map(module_of).next_back()
 }
 
-/// A Rust program calls its library by the name of the project, which only `Cargo.toml` states. So the library is
-/// offered under each name that begins a path, and that could not mean something else.
+/// Finds a Rust project's `lib.rs`, and the names by which the program may refer to it.
+///
+/// The library's real name is the project's, which only `Cargo.toml` states. So the library is
+/// offered under every name that begins a path, such as `calc` in `calc::add`, unless that name
+/// could mean something else.
 fn rust_library(files: &Files) -> Option<SearchPaths> {
     let (path, _) = files[1..]
         .iter()
@@ -177,7 +188,9 @@ fn rust_library(files: &Files) -> Option<SearchPaths> {
     };
     let comes_after =
         |name: &str, words: &[&str]| words.iter().any(|word| pairs.contains(&[*word, name][..]));
-    // A library called `Vec` would hide the type. A project's name seldom has a capital, and then it follows `use`.
+    // Offering the library as `Vec` would hide that type. A project's name seldom starts with a
+    // capital, so such a name counts only if it follows `use`, and is not also an enum or an
+    // imported item.
     let is_type = |name: &str| {
         name.starts_with(char::is_uppercase)
             && (!comes_after(name, &["use"]) || comes_after(name, &["enum", ":", "{"]))
@@ -204,8 +217,10 @@ fn rust_library(files: &Files) -> Option<SearchPaths> {
     })
 }
 
-/// On Windows and macOS, `#include "calc.h"` finds `Calc.h`, and `require("./calc")` finds `Calc.js`. To make those
-/// work here, a file is copied to each spelling of its path that the program uses.
+/// Returns a copy of a file for each other capitalisation of its path that the program uses.
+///
+/// On Windows and macOS, `#include "calc.h"` finds `Calc.h`, and `require("./calc")` finds
+/// `Calc.js`. The copies make such programs work on Linux too.
 pub fn copies_in_other_case(files: &Files) -> Files {
     let [_, others @ ..] = &files[..] else {
         return Files::new();

@@ -1,7 +1,9 @@
-//! Finds the student's own line, and the cause in it, in what a runtime or a sanitizer printed.
+//! Reads stack traces and sanitizer reports, to find the cause of a failure and the line of the
+//! student's source where it happened.
 //!
-//! A program can print anything there, a secret input too. So what may be shown of a secret case is only ever one of
-//! our own words, a line number of the source, or a name that the source holds.
+//! A program can print anything on standard error, including a secret input. So a [`Trouble`],
+//! which may be shown for a secret case, never quotes what was printed. It holds only the judge's
+//! own words, and lines or names from the student's source.
 
 use super::recipe::Files;
 use crate::model::message::MemoryFault;
@@ -11,6 +13,7 @@ use crate::text;
 
 const MAX_LETTERS: usize = 160;
 const INPUT_ENDINGS: [&str; 4] = [".txt", ".in", ".dat", ".inp"];
+/// What runtimes print when a file does not exist.
 const NOT_FOUND: [&str; 6] = [
     "FileNotFoundError",
     "FileNotFoundException",
@@ -19,6 +22,7 @@ const NOT_FOUND: [&str; 6] = [
     "no such file or directory",
     "No such file or directory",
 ];
+/// Words that show that a C or C++ program may get its input without opening a fixed file.
 const STANDARD_INPUT: [&str; 8] = [
     "cin",
     "scanf",
@@ -29,7 +33,7 @@ const STANDARD_INPUT: [&str; 8] = [
     "read",
     "argv",
 ];
-/// The first that fits names the fault.
+/// Phrases in a sanitizer's report, and the fault that each one means. The first match is used.
 const SIGNS: [(&str, MemoryFault); 16] = [
     ("out of bounds", MemoryFault::OutOfBounds),
     ("buffer-overflow", MemoryFault::OutOfBounds),
@@ -49,21 +53,19 @@ const SIGNS: [(&str, MemoryFault); 16] = [
     ("SEGV", MemoryFault::BadPointer),
 ];
 
-/// The line of a Python or Java program from which an exception came.
-pub fn crash_site(said: &str, files: &Files) -> Option<CrashSite> {
+/// Finds the student's own line from which an uncaught exception came, in Python, Java or Kotlin.
+pub fn crash_site(printed: &str, files: &Files) -> Option<CrashSite> {
     let ((at, code), error) = match Family::of(&files.first()?.0) {
         Family::Python => {
-            let trace = &said[said.rfind("Traceback (most recent call last)")?..];
-            (
-                trace
-                    .lines()
-                    .rev()
-                    .find_map(|line| own_line(line, "\", line ", files))?,
-                trace.trim_end().lines().last()?,
-            )
+            let trace = &printed[printed.rfind("Traceback (most recent call last)")?..];
+            let place = trace
+                .lines()
+                .rev()
+                .find_map(|line| own_line(line, "\", line ", files))?;
+            (place, trace.trim_end().lines().last()?)
         }
         Family::Java | Family::Kotlin => {
-            let trace = said
+            let trace = printed
                 .split_once("Exception in thread \"")?
                 .1
                 .split_once("\" ")?
@@ -73,13 +75,11 @@ pub fn crash_site(said: &str, files: &Files) -> Option<CrashSite> {
                 .iter()
                 .find_map(|package| error.strip_prefix(package))
                 .unwrap_or(error);
-            (
-                trace
-                    .lines()
-                    .skip(1)
-                    .find_map(|line| own_line(line, ":", files))?,
-                error,
-            )
+            let place = trace
+                .lines()
+                .skip(1)
+                .find_map(|line| own_line(line, ":", files))?;
+            (place, error)
         }
         _ => return None,
     };
@@ -90,7 +90,9 @@ pub fn crash_site(said: &str, files: &Files) -> Option<CrashSite> {
     })
 }
 
-pub fn sanitizer_finding(said: &str, files: &Files) -> Option<Trouble> {
+/// Reads the first report from a sanitizer or a failed library assertion. Returns `None` unless the
+/// kind of fault is known and the report names a line of the student's source.
+pub fn sanitizer_finding(printed: &str, files: &Files) -> Option<Trouble> {
     let is_start = |line: &&str| {
         [
             "runtime error: ",
@@ -100,14 +102,18 @@ pub fn sanitizer_finding(said: &str, files: &Files) -> Option<Trouble> {
         .iter()
         .any(|sign| line.contains(sign))
     };
-    let mut report = said.lines().skip_while(|line| !is_start(line)).peekable();
+    let mut report = printed
+        .lines()
+        .skip_while(|line| !is_start(line))
+        .peekable();
     let first = *report.peek()?;
     let fault = SIGNS.iter().find(|(sign, _)| first.contains(sign))?.1;
     let (at, code) = report.find_map(|line| own_line(line, ":", files))?;
     Some(Trouble::MemoryError { fault, at, code })
 }
 
-/// The input files that a source names, and that are not among its own.
+/// Lists the strings in the entry point's source that look like input files, such as `"input.txt"`.
+/// Files that were handed in with the program are left out.
 pub fn input_names(files: &Files) -> Vec<String> {
     let sources = files
         .iter()
@@ -135,28 +141,29 @@ pub fn input_names(files: &Files) -> Vec<String> {
     names.collect()
 }
 
-/// Which of `names` the runtime says that it could not open.
-pub fn missing_file<'a>(said: &str, names: &'a [String]) -> Option<&'a String> {
-    let mut complaints = said
+/// Returns the one of `names` that the runtime says it could not find.
+pub fn missing_file<'a>(printed: &str, names: &'a [String]) -> Option<&'a String> {
+    let mut complaints = printed
         .lines()
         .filter(|line| NOT_FOUND.iter().any(|sign| line.contains(sign)));
     complaints.find_map(|line| names.iter().find(|name| line.contains(last_part(name))))
 }
 
-/// C says nothing when a file is not there, so this goes by the source: the name must be in the `executable`, which
-/// rules out comments and `#ifdef`, and the program must have no other way to its input.
+/// Returns the one of `names` that a C or C++ program depends on for its input.
+///
+/// These languages print nothing when a file is missing, so the source is the only evidence. The
+/// program must have no other way to get its input. The name must also appear in `executable`,
+/// which rules out a name in a comment or in a disabled `#ifdef`.
 pub fn sole_input_file<'a>(
     source: &str,
     executable: &[u8],
     names: &'a [String],
 ) -> Option<&'a String> {
-    let (lines, words) = (
-        source
-            .lines()
-            .filter(|line| !line.trim().is_empty())
-            .collect::<Vec<_>>(),
-        tokens(source),
-    );
+    let lines: Vec<_> = source
+        .lines()
+        .filter(|line| !line.trim().is_empty())
+        .collect();
+    let words = tokens(source);
     names
         .iter()
         .filter(|name| source.matches(name.as_str()).count() == 1)
@@ -164,10 +171,8 @@ pub fn sole_input_file<'a>(
             let Some(at) = lines.iter().position(|line| line.contains(name.as_str())) else {
                 return false;
             };
-            let (line, near) = (
-                tokens(lines[at]),
-                lines[at.saturating_sub(1)..=at].join("\n"),
-            );
+            let line = tokens(lines[at]);
+            let near = lines[at.saturating_sub(1)..=at].join("\n");
             let is_only_way = if line.contains(&"freopen") {
                 line.contains(&"stdin")
                     && !tokens(&near)
@@ -188,10 +193,12 @@ fn last_part(name: &str) -> &str {
     name.rsplit(['/', '\\']).next().unwrap_or(name)
 }
 
-/// A place such as `/box/main.c:12`, where `between` follows the name, with the code that is there.
-fn own_line(said: &str, between: &str, files: &Files) -> Option<(SourceLine, String)> {
+/// Finds a reference to the student's source, such as `/box/main.c:12`, in one line of a trace.
+/// Returns the place and the code on that line. `between` is the text that separates the file's
+/// name from the line number.
+fn own_line(printed: &str, between: &str, files: &Files) -> Option<(SourceLine, String)> {
     files.iter().find_map(|(name, source)| {
-        let (before, after) = said.split_once(&format!("{}{between}", last_part(name)))?;
+        let (before, after) = printed.split_once(&format!("{}{between}", last_part(name)))?;
         let is_own = (before.is_empty() || before.ends_with(['/', '(', '"', ' ']))
             && !before.contains("/usr/")
             && !before.contains("java.base/");
@@ -232,11 +239,11 @@ mod tests {
                       File \"/usr/lib/python3/domain.py\", line 1, in g\nValueError: no\n";
         let java = "Exception in thread \"main\" java.lang.Error: no\n\tat java.base/java.util.Scanner.next(Scanner.java:1)\n\t\
                     at Main.f(Main.java:2)\n\tat Main.main(Main.java:1)\n";
-        for (name, said, error) in [
+        for (name, printed, error) in [
             ("main.py", python, "ValueError: no"),
             ("Main.java", java, "Error: no"),
         ] {
-            let site = crash_site(said, &program(name, "one\n  two\n")).unwrap();
+            let site = crash_site(printed, &program(name, "one\n  two\n")).unwrap();
             assert_eq!((site.at.line, &*site.code, &*site.error), (2, "two", error));
         }
     }

@@ -1,16 +1,19 @@
 //! The one pool of threads for work that must not hold up the thread that grades.
 //!
-//! Each job belongs to an [`Owner`], who is waiting for it, and goes in a [`Lane`]. A job that has started cannot be
-//! interrupted, so a single line ordered by priority would let slow work of one kind take every thread. Instead each lane
-//! has its own limit on threads, and the pool starts enough threads that no lane ever waits for another.
+//! Each job belongs to an [`Owner`], who is waiting for it, and goes in a [`Lane`]. A job that has
+//! started cannot be interrupted, so a single line ordered by priority would let slow work of one
+//! kind take every thread. Instead each lane has its own limit on threads, and the pool starts
+//! enough threads that no lane ever waits for another.
 //!
 //! Every kind of job waits, fails and stops in the same way:
 //!
-//! - [`Pool::submit`] replaces what an owner has waiting in a lane. `queue.rs` decides which owner goes next.
+//! - [`Pool::submit`] replaces what an owner has waiting in a lane. `queue.rs` decides which owner
+//!   goes next.
 //! - Results stay in the pool until [`Pool::collect`] takes them.
-//! - A job fails by returning an error or by panicking. It is not run again until [`Pool::retry_failed`].
-//! - A long job asks [`Turn::is_wanted`] between its steps. The answer is no once its owner has stopped asking for it,
-//!   its lane has been reset, or the pool has been dropped.
+//! - A job fails by returning an error or by panicking. It is not run again until
+//!   [`Pool::retry_failed`].
+//! - A long job asks [`Turn::is_wanted`] between its steps. The answer is no once its owner has
+//!   stopped asking for it, its lane has been reset, or the pool has been dropped.
 
 mod queue;
 #[cfg(test)]
@@ -57,21 +60,24 @@ pub enum Lane {
     LargeFiles,
     /// Runs of programs that a verdict depends on.
     Runs,
-    /// Searches for why a program fails. These give way to [`Lane::Runs`], through [`Turn::in_spare_time`].
+    /// Searches for why a program fails. These give way to [`Lane::Runs`], through
+    /// [`Turn::in_spare_time`].
     Searches,
 }
 
-/// How many threads a lane may use at once. The default is none.
+/// How many threads a lane may use at once. The default allows no threads.
 #[derive(Clone, Copy, Default)]
 pub struct Limits {
     pub threads: usize,
+    /// The most threads that one student's jobs may use at once.
     pub for_one_student: usize,
     /// The lane has time to spare only while its own jobs want fewer threads than this.
     pub spare_below: usize,
 }
 
 impl Limits {
-    /// Each student gets one of the threads at a time, and every thread that is not wanted is spare.
+    /// Each student gets one of the threads at a time, and every thread that is not wanted is
+    /// spare.
     pub fn of(threads: usize) -> Self {
         Self {
             threads,
@@ -85,11 +91,12 @@ impl Limits {
 pub trait Task: Sized + Send + 'static {
     type Output: Send;
 
-    /// Does the tasks of one batch, in order. It may return results for only the first few, or for none if they are no
-    /// longer wanted. The others go back in the queue if they are still wanted.
+    /// Does the tasks of one batch, in order. It may return results for only the first few, or for
+    /// none if they are no longer wanted. The others go back in the queue if they are still wanted.
     fn perform(batch: &[&Self], turn: &Turn<Self>) -> Vec<Result<Self::Output>>;
 
-    /// Whether a program ran out of time. Its owner hears at once, since their other jobs may now be needless.
+    /// Whether the output is of a program that ran out of time. The owner then gets the results at
+    /// once, since their other jobs may no longer be needed.
     fn has_run_out_of_time(output: &Self::Output) -> bool;
 
     /// How many bytes of memory or disk the output takes until it is collected.
@@ -99,7 +106,8 @@ pub trait Task: Sized + Send + 'static {
 pub struct Job<T> {
     /// Identifies the work, so that an owner's job is not queued again while it is under way.
     pub key: Digest,
-    /// An owner's results are due as soon as their next job is for another problem.
+    /// The problem that the job is for. An owner's results become due as soon as their next job is
+    /// for another problem.
     pub problem: Option<ProblemId>,
     /// Neighbouring jobs with the same value here are performed together, as one batch.
     pub batch: Option<Digest>,
@@ -118,7 +126,8 @@ pub struct Pool<T: Task> {
 
 struct Shared<T: Task> {
     state: Mutex<State<T>>,
-    /// Signalled when a job can start, when results are due, and when a waiting job should look again.
+    /// Signalled when a job can start, when results are due, and when a waiting job should look
+    /// again.
     changed: Condvar,
     on_results: Box<dyn Fn() + Send + Sync>,
 }
@@ -133,7 +142,7 @@ struct State<T: Task> {
     is_closed: bool,
 }
 
-/// A running batch's link to the pool.
+/// A running batch's link to the pool, through which the batch asks whether to go on.
 pub struct Turn<'a, T: Task> {
     shared: &'a Shared<T>,
     lane: Lane,
@@ -153,9 +162,11 @@ impl Lane {
 }
 
 impl<T: Task> Pool<T> {
-    /// Makes a pool with no threads yet. Give each lane its limits with [`Self::reset`] before using it.
+    /// Makes a pool with no threads yet. Give each lane its limits with [`Self::reset`] before
+    /// using it.
     ///
-    /// `on_results` is called when [`Self::collect`] has something. It must not call back into the pool.
+    /// `on_results` is called when [`Self::collect`] has something. It must not call back into the
+    /// pool.
     pub fn new(on_results: impl Fn() + Send + Sync + 'static) -> Self {
         let state = State {
             lanes: Lane::ALL.map(|_| LaneQueue::new(Limits::default(), 0)),
@@ -174,14 +185,16 @@ impl<T: Task> Pool<T> {
         }
     }
 
-    /// Forgets everything in a lane, and sets the lane's limits. The results of jobs under way will be thrown away.
+    /// Forgets everything in a lane, and sets the lane's limits. The results of jobs under way will
+    /// be thrown away.
     pub fn reset(&self, lane: Lane, limits: Limits) {
         let queue = &mut lock(&self.shared.state).lanes[lane as usize];
         *queue = LaneQueue::new(limits, queue.generation + 1);
         self.shared.changed.notify_all();
     }
 
-    /// Replaces the jobs that `owner` has waiting in a lane. It fails only if a thread cannot be started.
+    /// Replaces the jobs that `owner` has waiting in a lane. It fails only if a thread cannot be
+    /// started.
     pub fn submit(&self, lane: Lane, owner: &Owner, jobs: Vec<Job<T>>) -> Result<()> {
         let mut state = lock(&self.shared.state);
         if !jobs.is_empty() {
@@ -199,7 +212,8 @@ impl<T: Task> Pool<T> {
         }
     }
 
-    /// Blocks until one of the lanes has results that are due, all of them are empty, or the timeout has passed.
+    /// Blocks until one of the lanes has results that are due, all of them are empty, or the
+    /// timeout has passed.
     pub fn wait(&self, lanes: &[Lane], timeout: Duration) {
         let must_wait = |state: &mut State<T>| {
             let queues = || lanes.iter().map(|lane| state.lane(*lane));
@@ -242,7 +256,8 @@ impl<T: Task> Pool<T> {
             .for_each(LaneQueue::retry_failed);
     }
 
-    /// Lists the owners who have jobs in a lane, each with how many. A job counts until its result is collected.
+    /// Lists the owners who have jobs in a lane, each with how many. A job counts until its result
+    /// is collected.
     pub fn outstanding(&self, lane: Lane) -> Vec<(Owner, usize)> {
         lock(&self.shared.state).lane(lane).outstanding()
     }
@@ -262,7 +277,8 @@ impl<T: Task> Pool<T> {
         }
     }
 
-    /// Starts enough threads for `lane`, and every other lane that has jobs, to reach their limits at once.
+    /// Starts enough threads for `lane`, and every other lane that has jobs, to reach their limits
+    /// at once.
     fn start_threads(&self, state: &mut State<T>, lane: Lane) -> Result<()> {
         let in_use = Lane::ALL
             .into_iter()
@@ -297,7 +313,7 @@ impl<T: Task> State<T> {
 }
 
 impl<T: Task> Shared<T> {
-    /// The life of one thread.
+    /// The main loop of one thread, which performs batches until the pool is dropped.
     fn work(&self) {
         let mut state = lock(&self.state);
         while !state.is_closed {
@@ -347,8 +363,9 @@ impl<T: Task> Turn<'_, T> {
         self.is_wanted_in(&lock(&self.shared.state))
     }
 
-    /// Waits until [`Lane::Runs`] has time to spare, and then calls `work`. That lane never waits for `work` in return.
-    /// Returns `None`, without calling `work`, if the batch is no longer wanted.
+    /// Waits until [`Lane::Runs`] has time to spare, and then calls `work`. That lane never waits
+    /// for `work` in return. Returns `None`, without calling `work`, if the batch is no longer
+    /// wanted.
     pub fn in_spare_time<R>(&self, work: impl FnOnce() -> R) -> Option<R> {
         let must_wait = |state: &mut State<T>| {
             self.is_wanted_in(state)
@@ -386,7 +403,8 @@ impl<T: Task> Drop for SpareTimeInUse<'_, T> {
     }
 }
 
-/// Turns a panic into an error, so that a bug that one job meets does not end the thread that all jobs depend on.
+/// Turns a panic into an error, so that a bug that one job meets does not end the thread that all
+/// jobs depend on.
 pub fn catch_panic<R>(work: impl FnOnce() -> R) -> Result<R> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|_| anyhow!(OWN_FAULT))
 }

@@ -1,7 +1,8 @@
 //! The jobs in one lane: whose job goes next, and when an owner's results are due to be collected.
 //!
-//! Owners are served in the order in which they came, each to the end. A student whose work is slow moves back in that
-//! order, so slow work delays mostly its owner. Nothing here starts a thread or waits.
+//! Owners are served in order of arrival, and all of one owner's jobs start before the next
+//! owner's. An owner whose work is slow moves back in that order, so slow work delays mostly its
+//! own owner. Nothing here starts a thread or waits.
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::time::{Duration, Instant};
@@ -11,17 +12,19 @@ use anyhow::Result;
 use super::{Finished, Job, Limits, Owner, Task};
 use crate::model::Digest;
 
-/// An owner is graded again whenever their results are collected, which costs as much as they have cases. So results
-/// come due in about this many lots rather than one by one, unless they are slow to come or large.
+/// Roughly how many lots an owner's results are delivered in. Each delivery grades the owner again,
+/// at a cost that grows with the number of cases, so results are not delivered one by one. They are
+/// delivered sooner if they are slow to come or large.
 pub(super) const LOTS: usize = 4;
 const MAX_HELD_TIME: Duration = Duration::from_secs(5);
 const MAX_HELD_BYTES: u64 = 32 << 20;
 const MAX_BATCH: usize = 64;
 
-/// The time that an owner may use without losing their place. It is enough to compile a quick program and run it on
-/// every case.
+/// The time that an owner may use without losing their place. It is enough to compile a quick
+/// program and run it on every case.
 const QUICK_WORK: Duration = Duration::from_secs(3);
-/// Each second past [`QUICK_WORK`] puts the owner behind those who came up to this many seconds later.
+/// Each second past [`QUICK_WORK`] puts the owner behind those who came up to this many seconds
+/// later.
 const SLOW_WORK_WEIGHT: u32 = 30;
 
 pub(super) struct LaneQueue<T: Task> {
@@ -30,8 +33,8 @@ pub(super) struct LaneQueue<T: Task> {
     busy_threads: usize,
     /// Only the owners who have a job that is waiting, under way, or not yet collected.
     owners: HashMap<Owner, OwnerQueue<T>>,
-    /// The places of owners whose results have all been collected. Those results may lead them to ask for more, such as
-    /// a checker's run, and that should not send them to the back.
+    /// The places of owners whose results have all been collected. Those results may lead them to
+    /// ask for more, such as a checker's run, and that should not send them to the back.
     kept_places: HashMap<Owner, Place>,
     failed: HashSet<(Owner, Digest)>,
 }
@@ -72,8 +75,9 @@ impl<T: Task> LaneQueue<T> {
         }
     }
 
-    /// Replaces the owner's waiting jobs, leaving out repeats and those that have failed or are already under way.
-    /// Returns whether the owner's results are now due, or `None` if the owner had no jobs and still has none.
+    /// Replaces the owner's waiting jobs, leaving out repeats and those that have failed or are
+    /// already under way. Returns whether the owner's results are now due, or `None` if the owner
+    /// had no jobs and still has none.
     pub fn replace_jobs(&mut self, owner: &Owner, mut jobs: Vec<Job<T>>) -> Option<bool> {
         let has_failed =
             |key| !self.failed.is_empty() && self.failed.contains(&(owner.clone(), key));
@@ -122,7 +126,8 @@ impl<T: Task> LaneQueue<T> {
         Some((owner.clone(), queue.begin_batch()))
     }
 
-    /// Records the results of a batch, which may be fewer than its jobs. Returns whether the owner's results are due.
+    /// Records the results of a batch, which may be fewer than its jobs. Returns whether the
+    /// owner's results are due.
     pub fn end_batch(
         &mut self,
         owner: &Owner,
@@ -195,8 +200,8 @@ impl<T: Task> LaneQueue<T> {
         self.limits.threads - self.busy_threads
     }
 
-    /// How many of the lane's threads its own jobs do not want. An owner whose results have yet to be collected still
-    /// wants a thread, since those results may lead to more jobs.
+    /// How many of the lane's threads its own jobs do not want. An owner whose results have yet to
+    /// be collected still wants a thread, since those results may lead to more jobs.
     pub fn spare_threads(&self) -> usize {
         let wanted = self.owners.iter().map(|(owner, queue)| match owner {
             Owner::Student(_) => queue.len().min(1),
@@ -262,7 +267,8 @@ impl<T: Task> OwnerQueue<T> {
         if matches!(owner, Owner::Student(_))
             && results.iter().flatten().any(T::has_run_out_of_time)
         {
-            // The grader may now skip the student's later cases. It asks again for those that still matter.
+            // The grader may now skip the student's later cases. It asks again for those that still
+            // matter.
             self.waiting.clear();
             self.place.quick_time_left = Duration::ZERO;
         }

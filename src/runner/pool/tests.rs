@@ -1,3 +1,5 @@
+//! Tests of the pool's threads and lanes, and of the order in which a lane serves its owners.
+
 use std::sync::mpsc;
 
 use super::queue::LOTS;
@@ -72,7 +74,8 @@ struct HeldJob {
 }
 
 impl HeldJob {
-    /// Starts job 0 for ann. With `is_in_spare_time`, the job is held inside [`Turn::in_spare_time`].
+    /// Starts job 0 for ann. With `is_in_spare_time`, the job is held inside
+    /// [`Turn::in_spare_time`].
     fn start(pool: &Pool<TestTask>, lane: Lane, is_in_spare_time: bool) -> Self {
         let (release, released) = mpsc::channel();
         let (report, was_wanted) = mpsc::channel();
@@ -207,7 +210,8 @@ fn results_come_in_a_few_lots_and_no_job_is_done_twice() {
     for _ in 0..LOTS {
         queue.replace_jobs(&student("ann"), (keys.len()..1000).map(quick_job).collect());
         while !do_next(&mut queue, 0, Duration::ZERO).1 {}
-        // Asking again for jobs that are finished, but not yet collected, must not queue them again.
+        // Asking again for jobs that are finished, but not yet collected, must not queue them
+        // again.
         queue.replace_jobs(&student("ann"), (keys.len()..1000).map(quick_job).collect());
         keys.extend(queue.collect().iter().map(|finished| finished.job.key));
     }

@@ -1,4 +1,5 @@
-//! The judge's side: puts a job in the queue, sees that it stays there, and waits for its outcome.
+//! The judge's side of the queue: publishes a job, publishes it again in case it was lost, and
+//! waits for its outcome.
 
 use std::collections::HashMap;
 use std::sync::Mutex;
@@ -13,37 +14,41 @@ use tokio::runtime::Handle;
 use tokio::sync::{self, OnceCell, oneshot};
 use tokio::time::{sleep, timeout};
 
-use super::job::{self, JobResult, Kit};
-use super::link::{self, FILE_LIFE, Link};
+use super::connection::{self, Connection, FILE_LIFE};
+use super::job::{self, JobResult, Requirements};
 use super::{Station, serve};
 use crate::config::QueueSettings;
 use crate::model::{Blob, Digest, RunSpec};
 use crate::runner::{Ran, ReadBlob};
 use crate::workspace::lock;
 
-/// How often a job that is awaited is offered again, in case the server has lost it.
-const PATIENCE: Duration = Duration::from_secs(3);
+/// How long to wait for an outcome before publishing the job again, in case the server has lost it.
+const REPUBLISH_INTERVAL: Duration = Duration::from_secs(3);
 const PAUSE_AFTER_FAULT: Duration = Duration::from_secs(1);
 
+/// Sends runs to the queue. It has a thread of its own for the network, and its callers block.
 pub struct Dispatcher {
     settings: QueueSettings,
     runtime: Handle,
-    link: OnceCell<Link>,
-    known: sync::Mutex<Known>,
-    /// One that lasts is logged once.
+    connection: OnceCell<Connection>,
+    last_sent: sync::Mutex<LastSent>,
+    /// The queue's current fault, kept so that a lasting fault is logged only once.
     fault: Mutex<Option<String>>,
+    /// Dropping this ends the dispatcher's thread.
     _stop: oneshot::Sender<()>,
 }
 
-/// When the server was last given each thing.
+/// When each consumer was last checked, and when each file was last uploaded, so that neither is
+/// repeated for every job.
 #[derive(Default)]
-struct Known {
-    kits: HashMap<Kit, Instant>,
+struct LastSent {
+    consumers: HashMap<Requirements, Instant>,
     files: HashMap<Digest, Instant>,
 }
 
-struct Order<'a> {
-    kit: Kit,
+/// A job whose outcome the judge is waiting for.
+struct PendingJob<'a> {
+    requirements: Requirements,
     subject: String,
     bytes: Vec<u8>,
     files: Vec<Blob>,
@@ -52,46 +57,51 @@ struct Order<'a> {
     outcomes: Option<Subscriber>,
 }
 
-/// One of the judge's own files cannot be read, which no waiting mends.
+/// The judge cannot read one of its own files. Unlike a fault of the queue, this is not retried,
+/// since waiting would not help.
 #[derive(Debug, thiserror::Error)]
 #[error("{0:#}")]
 struct Unreadable(anyhow::Error);
 
 impl Dispatcher {
-    /// This machine takes its share of the jobs as `station`, like any other worker.
+    /// Starts the dispatcher's thread. If a `station` is given, this machine also takes jobs, like
+    /// any other worker.
     pub fn start(settings: QueueSettings, station: Option<Station>) -> Result<Self> {
-        let (runtime, (stop, stopped)) = (super::runtime()?, oneshot::channel());
+        let runtime = super::runtime()?;
+        let (stop, stopped) = oneshot::channel();
         let handle = runtime.handle().clone();
-        station.map(|station| handle.spawn(serve(settings.clone(), station)));
+        if let Some(station) = station {
+            handle.spawn(serve(settings.clone(), station));
+        }
         std::thread::Builder::new()
             .name("queue".into())
             .spawn(move || _ = runtime.block_on(stopped))?;
         Ok(Self {
             settings,
             runtime: handle,
-            link: OnceCell::new(),
-            known: Default::default(),
+            connection: OnceCell::new(),
+            last_sent: Default::default(),
             fault: Mutex::default(),
             _stop: stop,
         })
     }
 
-    /// The specs are of one program. It waits, through any fault of the queue, until some of them have run or they are no
-    /// longer wanted.
+    /// Sends `specs`, which must all be for one program, as one job, and waits for the outcome.
+    ///
+    /// A worker may stop early, so the results may cover only the first few specs. Faults of the
+    /// queue are retried until `is_wanted` returns false, and then no results are returned.
     pub fn run(
         &self,
         specs: &[&RunSpec],
         read: ReadBlob,
         is_wanted: &dyn Fn() -> bool,
     ) -> Vec<Ran> {
-        let (kit, files) = (
-            Kit::for_runs(specs.iter().copied()),
-            job::files_of(specs.iter().copied()),
-        );
+        let requirements = Requirements::for_runs(specs.iter().copied());
+        let files = job::files_of(specs.iter().copied());
         let bytes = job::encode(specs);
-        let subject = link::job_subject(&kit, Digest::of(&bytes));
-        let mut order = Order {
-            kit,
+        let subject = connection::job_subject(&requirements, Digest::of(&bytes));
+        let mut pending = PendingJob {
+            requirements,
             subject,
             bytes,
             files,
@@ -101,7 +111,7 @@ impl Dispatcher {
         };
         self.runtime.block_on(async {
             while is_wanted() {
-                match self.offer(&mut order).await {
+                match self.publish_and_wait(&mut pending).await {
                     Ok(Some(ran)) => return ran,
                     Ok(None) => {}
                     Err(fault) if fault.is::<Unreadable>() => {
@@ -119,88 +129,104 @@ impl Dispatcher {
         })
     }
 
-    async fn offer(&self, order: &mut Order<'_>) -> Result<Option<Vec<Ran>>> {
-        let link = self
-            .link
-            .get_or_try_init(|| Link::open(&self.settings))
+    /// Publishes the job once, and waits a while for its outcome. `None` means that the caller
+    /// should try again.
+    async fn publish_and_wait(&self, pending: &mut PendingJob<'_>) -> Result<Option<Vec<Ran>>> {
+        let connection = self
+            .connection
+            .get_or_try_init(|| Connection::open(&self.settings))
             .await?;
-        self.supply(link, order).await?;
-        let outcomes = match &mut order.outcomes {
+        self.prepare_server(connection, pending).await?;
+        let outcomes = match &mut pending.outcomes {
             Some(outcomes) => outcomes,
             none => none.insert(
-                link.client
-                    .subscribe(link::outcome_subject(&order.subject))
+                connection
+                    .client
+                    .subscribe(connection::outcome_subject(&pending.subject))
                     .await?,
             ),
         };
-        let offered = Instant::now();
-        // The server takes it only if it does not hold it already.
+        let published = Instant::now();
+        // With an expected sequence of 0, the server rejects the job if it already holds a copy.
+        // That rejection is not a fault.
         let message = PublishMessage::build()
-            .payload(link.wrap(&order.bytes).await?.into())
+            .payload(connection.pack_payload(&pending.bytes).await?.into())
             .expected_last_subject_sequence(0);
-        match link
+        match connection
             .streams
-            .send_publish(order.subject.clone(), message)
+            .send_publish(pending.subject.clone(), message)
             .await?
             .await
         {
             Err(error) if error.kind() != PublishErrorKind::WrongLastSequence => {
                 return Err(error.into());
             }
-            _ => lock(&self.fault)
-                .take()
-                .into_iter()
-                .for_each(|_| tracing::info!("the queue is working again")),
+            _ => {
+                if lock(&self.fault).take().is_some() {
+                    tracing::info!("the queue is working again");
+                }
+            }
         }
-        let Ok(Some(message)) = timeout(PATIENCE, outcomes.next()).await else {
+        let Ok(Some(message)) = timeout(REPUBLISH_INTERVAL, outcomes.next()).await else {
             return Ok(None);
         };
-        match JobResult::decode(&link.unwrap(&message.payload).await?)? {
+        match JobResult::decode(&connection.unpack_payload(&message.payload).await?)? {
             JobResult::Ran(ran) => {
                 ensure!(
-                    (1..=order.runs).contains(&ran.len()),
-                    "a worker has answered another job than it was given"
+                    (1..=pending.runs).contains(&ran.len()),
+                    "a worker sent the wrong number of results for a job"
                 );
                 Ok(Some(ran))
             }
             JobResult::LacksFiles => {
-                // One that was sent meanwhile, for another job, is good.
-                self.known
+                // The server has lost files, so forget the earlier uploads and send them again. A
+                // file that another job has uploaded since this job was published is still good.
+                self.last_sent
                     .lock()
                     .await
                     .files
-                    .retain(|_, sent| *sent > offered);
+                    .retain(|_, sent| *sent > published);
                 Ok(None)
             }
         }
     }
 
-    /// One job at a time, as sending a file again would cut off whoever is reading it.
-    async fn supply(&self, link: &Link, order: &Order<'_>) -> Result<()> {
-        let mut known = self.known.lock().await;
-        if known
-            .kits
-            .get(&order.kit)
-            .is_none_or(|checked| checked.elapsed() >= PATIENCE)
+    /// Makes sure that the server has the job's consumer and files. The lock lets only one job do
+    /// this at a time, because uploading a file twice would cut off a worker that is reading the
+    /// first copy.
+    async fn prepare_server(
+        &self,
+        connection: &Connection,
+        pending: &PendingJob<'_>,
+    ) -> Result<()> {
+        let mut last_sent = self.last_sent.lock().await;
+        if last_sent
+            .consumers
+            .get(&pending.requirements)
+            .is_none_or(|checked| checked.elapsed() >= REPUBLISH_INTERVAL)
         {
-            link.prepare(&order.kit).await?;
-            known.kits.insert(order.kit.clone(), Instant::now());
-            known.files.retain(|_, sent| sent.elapsed() < FILE_LIFE / 2);
+            connection.prepare(&pending.requirements).await?;
+            last_sent
+                .consumers
+                .insert(pending.requirements.clone(), Instant::now());
+            last_sent
+                .files
+                .retain(|_, sent| sent.elapsed() < FILE_LIFE / 2);
         }
-        let lacking: Vec<_> = order
+        let lacking: Vec<_> = pending
             .files
             .iter()
-            .filter(|file| !known.files.contains_key(&file.digest))
+            .filter(|file| !last_sent.files.contains_key(&file.digest))
             .collect();
         if lacking.is_empty() {
             return Ok(());
         }
-        let bucket = link.bucket().await?;
+        let bucket = connection.bucket().await?;
         for file in lacking {
             bucket
-                .put(file.digest, &(order.read)(*file).map_err(Unreadable)?)
+                .put(file.digest, &(pending.read)(*file).map_err(Unreadable)?)
                 .await?;
-            known.files.insert(file.digest, Instant::now());
+            last_sent.files.insert(file.digest, Instant::now());
         }
         Ok(())
     }

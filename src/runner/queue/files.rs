@@ -1,4 +1,5 @@
-//! The files that a worker has fetched. A class's programs all read the same cases, so they are kept.
+//! A worker's cache of the files that it has fetched from the queue. All of a class's programs read
+//! the same cases, so keeping the files saves most downloads.
 
 use std::collections::{HashMap, VecDeque};
 use std::io::Write;
@@ -8,36 +9,43 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use tempfile::{NamedTempFile, TempPath};
 
-use super::link::Link;
+use super::connection::Connection;
 use crate::model::{Blob, Digest};
 use crate::workspace::make_private_folder;
 
 const MAX_KEPT_BYTES: u64 = 2 << 30;
+/// Each file counts as at least this large, which also bounds the number of files.
 const LEAST_BYTES_ON_DISK: u64 = 16 << 10;
 
-/// They stay on disk while this is held.
-pub type AtHand = HashMap<Digest, Arc<TempPath>>;
+/// Files on the worker's disk, by digest. Each stays on disk while the map is held, even if the
+/// cache has dropped it.
+pub type LocalFiles = HashMap<Digest, Arc<TempPath>>;
 
-pub struct Files {
+pub struct FileCache {
     folder: PathBuf,
-    kept: AtHand,
+    kept: LocalFiles,
     oldest_first: VecDeque<Blob>,
     bytes: u64,
 }
 
-impl Files {
+impl FileCache {
     pub fn new(folder: PathBuf) -> Self {
         Self {
             folder,
-            kept: AtHand::new(),
+            kept: LocalFiles::new(),
             oldest_first: VecDeque::new(),
             bytes: 0,
         }
     }
 
-    /// `None` if the queue cannot give one of them.
-    pub async fn fetch(&mut self, wanted: Vec<Blob>, link: &Link) -> Result<Option<AtHand>> {
-        // A cleaner of temporary folders may have been at them.
+    /// Returns the `wanted` files, and downloads those that are not in the cache. Returns `None` if
+    /// one of them cannot be downloaded.
+    pub async fn fetch(
+        &mut self,
+        wanted: Vec<Blob>,
+        connection: &Connection,
+    ) -> Result<Option<LocalFiles>> {
+        // Check that each cached file still exists, because the system may clean temporary folders.
         let lacking = wanted.iter().filter(|blob| {
             self.kept
                 .get(&blob.digest)
@@ -45,7 +53,7 @@ impl Files {
         });
         let lacking: Vec<_> = lacking.copied().collect();
         if !lacking.is_empty() {
-            let Ok(bucket) = link.bucket().await else {
+            let Ok(bucket) = connection.bucket().await else {
                 return Ok(None);
             };
             for blob in lacking {
@@ -57,7 +65,7 @@ impl Files {
                 })?;
             }
         }
-        let at_hand = wanted
+        let local_files = wanted
             .iter()
             .map(|blob| (blob.digest, self.kept[&blob.digest].clone()))
             .collect();
@@ -68,7 +76,7 @@ impl Files {
             self.kept.remove(&oldest.digest);
             self.bytes -= oldest.size.max(LEAST_BYTES_ON_DISK);
         }
-        Ok(Some(at_hand))
+        Ok(Some(local_files))
     }
 
     fn keep(&mut self, blob: Blob, bytes: &[u8]) -> std::io::Result<()> {

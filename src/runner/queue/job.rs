@@ -1,4 +1,4 @@
-//! What a judge and a worker send each other.
+//! The messages between a judge and a worker: jobs, and the results that are their outcomes.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
@@ -10,18 +10,21 @@ use crate::model::{Blob, Digest, Language, Program, RunRecord, RunSpec, Sources}
 use crate::runner::{Output, Ran};
 use crate::text::Region;
 
-/// Raise this when a job or an outcome changes its form, or a run could come out differently.
+/// The version of the queue's format. Raise it when the encoding of a job or an outcome changes, or
+/// when a run could come out differently.
 pub const VERSION: u32 = 2;
 
-/// What a worker must have to take a job. Each kit has a consumer of its own, which this describes.
+/// What a worker must have to take a job. Each distinct set of requirements has a NATS consumer of
+/// its own, whose description holds this value as JSON.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Kit {
+pub struct Requirements {
     pub version: u32,
     pub tools: BTreeSet<String>,
     pub mounts: BTreeSet<PathBuf>,
 }
 
-/// A spec names its program by digest alone, so each is spelled out once.
+/// A job as it is sent. A serialised spec names its program only by digest, so `programs` gives
+/// each program in full, once.
 #[derive(Serialize, Deserialize)]
 struct Job {
     version: u32,
@@ -29,25 +32,29 @@ struct Job {
     specs: Vec<RunSpec>,
 }
 
+/// The outcome of a job, which a worker sends back to the judge.
 pub enum JobResult {
-    /// For the first of the job's runs, and perhaps not all.
+    /// The results of the job's runs, in order. The later runs are missing if the worker stopped
+    /// early.
     Ran(Vec<Ran>),
-    /// A file has expired, or was lost with the server's storage.
+    /// The worker could not fetch a file, which may have expired or been lost with the server's
+    /// storage. The judge then uploads the files again.
     LacksFiles,
 }
 
-/// The first line of an outcome. The outputs follow it.
-type Heading = Option<Vec<(RunRecord, Vec<OutputHeading>)>>;
+/// The first line of an outcome, as JSON. The raw bytes of the outputs follow that line. `None`
+/// stands for [`JobResult::LacksFiles`].
+type ResultHeader = Option<Vec<(RunRecord, Vec<OutputHeader>)>>;
 
 #[derive(Serialize, Deserialize)]
-struct OutputHeading {
+struct OutputHeader {
     length: usize,
     must_be_kept: bool,
 }
 
-impl Kit {
+impl Requirements {
     pub fn for_runs<'a>(specs: impl IntoIterator<Item = &'a RunSpec>) -> Self {
-        let mut kit = Self {
+        let mut requirements = Self {
             version: VERSION,
             tools: BTreeSet::new(),
             mounts: BTreeSet::new(),
@@ -57,18 +64,22 @@ impl Kit {
             .flat_map(RunSpec::and_partner)
             .map(|spec| &*spec.program)
         {
-            kit.tools.extend(language.tools().map(str::to_owned));
-            kit.mounts.extend(language.mounts.clone());
+            requirements
+                .tools
+                .extend(language.tools().map(str::to_owned));
+            requirements.mounts.extend(language.mounts.clone());
         }
-        kit
+        requirements
     }
 
+    /// Returns a short digest, which names the consumer and is part of each job's subject.
     pub fn name(&self) -> String {
         String::from(Digest::of_value(self))[..16].to_owned()
     }
 }
 
-/// The specs have one program, and one partner if any.
+/// Encodes a job. All of the specs must have the same program, and the same partner program if they
+/// have one.
 pub fn encode(specs: &[&RunSpec]) -> Vec<u8> {
     let programs = specs[0].and_partner().map(|spec| &*spec.program);
     let programs = programs
@@ -82,6 +93,7 @@ pub fn encode(specs: &[&RunSpec]) -> Vec<u8> {
     .expect("plain data always serializes")
 }
 
+/// Decodes a job, and puts the full programs back into its specs.
 pub fn decode(bytes: &[u8]) -> Result<Vec<RunSpec>> {
     let Job {
         version,
@@ -110,7 +122,7 @@ pub fn decode(bytes: &[u8]) -> Result<Vec<RunSpec>> {
     Ok(specs)
 }
 
-/// Each once.
+/// Lists the sources and inputs that the specs need, without repeats.
 pub fn files_of<'a>(specs: impl IntoIterator<Item = &'a RunSpec>) -> Vec<Blob> {
     let files = specs
         .into_iter()
@@ -141,21 +153,16 @@ impl JobResult {
         } else {
             None
         };
-        let heading = |output: &Output| OutputHeading {
+        let header = |output: &Output| OutputHeader {
             length: output.bytes.len(),
             must_be_kept: output.must_be_kept,
         };
-        let heading: Heading = all.map(|all| {
+        let header: ResultHeader = all.map(|all| {
             all.iter()
-                .map(|ran| {
-                    (
-                        ran.record.clone(),
-                        ran.outputs.iter().map(heading).collect(),
-                    )
-                })
+                .map(|ran| (ran.record.clone(), ran.outputs.iter().map(header).collect()))
                 .collect()
         });
-        let mut bytes = serde_json::to_vec(&heading)?;
+        let mut bytes = serde_json::to_vec(&header)?;
         bytes.push(b'\n');
         all.into_iter()
             .flatten()
@@ -169,11 +176,11 @@ impl JobResult {
             .iter()
             .position(|byte| *byte == b'\n')
             .context("an outcome is cut short")?;
-        let Some(heading) = serde_json::from_slice::<Heading>(&bytes[..end])? else {
+        let Some(header) = serde_json::from_slice::<ResultHeader>(&bytes[..end])? else {
             return Ok(Self::LacksFiles);
         };
         let mut rest = &bytes[end + 1..];
-        let mut output = |OutputHeading {
+        let mut output = |OutputHeader {
                               length,
                               must_be_kept,
                           }| {
@@ -185,7 +192,7 @@ impl JobResult {
                 must_be_kept,
             })
         };
-        let all = heading.into_iter().map(|(record, outputs)| {
+        let all = header.into_iter().map(|(record, outputs)| {
             Ok(Ran {
                 record,
                 outputs: outputs

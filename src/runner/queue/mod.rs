@@ -1,13 +1,18 @@
-//! Runs on other machines, through a NATS JetStream work queue.
+//! Runs programs on other machines, through a NATS JetStream work queue.
 //!
-//! A job is a few runs of one program, and is named by its digest. It stays in the stream until a worker has published
-//! its outcome, and the server gives it out again if that worker falls silent. Files go through the object store. The
-//! queue is no record of anything: a judge asks again for whatever its database lacks.
+//! A job is a few runs of one program, and is named by its digest. It stays in the stream until a
+//! worker has published its outcome, and the server gives it out again if that worker falls silent.
+//! Sources and inputs go through the server's object store. Losing the queue loses no results,
+//! because the judge asks again for any run that its database lacks.
+//!
+//! `dispatch` is the judge's side, and `worker` is the other side, with its cache in `files`. Both
+//! use `connection` to reach the server, and `job` to encode messages. `overview` reports on the
+//! queue for the `status` command.
 
+mod connection;
 mod dispatch;
 mod files;
 pub mod job;
-mod link;
 mod overview;
 mod worker;
 

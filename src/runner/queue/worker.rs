@@ -1,4 +1,5 @@
-//! The worker's side: takes the jobs that this machine has the tools for.
+//! The worker's side of the queue: takes the jobs that this machine has the tools for, runs them,
+//! and publishes their outcomes.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -15,19 +16,22 @@ use tokio::sync::{Mutex, Semaphore};
 use tokio::task::{JoinHandle, spawn_blocking};
 use tokio::time::{sleep, timeout};
 
-use super::files::{AtHand, Files};
-use super::job::{self, JobResult, Kit, VERSION};
-use super::link::{self, Link, SERVICE, SILENCE, STREAM};
-use super::overview::Presence;
+use super::connection::{self, Connection, MAX_SILENCE, SERVICE, STREAM};
+use super::files::{FileCache, LocalFiles};
+use super::job::{self, JobResult, Requirements, VERSION};
+use super::overview::WorkerInfo;
 use crate::config::QueueSettings;
 use crate::model::{Blob, RunSpec};
 use crate::runner::{Ran, Runner, machine};
 
-/// For new kits, and for a server that is not there.
-const LOOK_AGAIN: Duration = Duration::from_millis(500);
-/// A compiler may have been installed since.
-const TRY_A_KIT_AGAIN: Duration = Duration::from_secs(60);
-/// Past either, the rest of a job is left to be asked for again, behind the jobs that came meanwhile.
+/// How often to look for new consumers, and to retry a server that cannot be reached.
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
+/// How long to wait before checking unmet requirements again. A compiler may have been installed in
+/// the meantime.
+const RECHECK_INTERVAL: Duration = Duration::from_secs(60);
+/// A job is cut short once it has taken this long, or has made [`MAX_JOB_OUTPUT_BYTES`] of output.
+/// The judge sends the remaining runs as a new job, which waits behind the jobs that came
+/// meanwhile.
 const MAX_JOB_TIME: Duration = Duration::from_secs(10);
 const MAX_JOB_OUTPUT_BYTES: usize = 32 << 20;
 
@@ -35,36 +39,40 @@ const MAX_JOB_OUTPUT_BYTES: usize = 32 << 20;
 pub struct Station {
     runner: Runner,
     workers: usize,
+    /// Has one permit for each job that this machine can start now.
     free: Arc<Semaphore>,
     /// The folders outside `/usr` that a job may ask to see.
     mounts: Vec<PathBuf>,
-    files: Mutex<Files>,
+    files: Mutex<FileCache>,
 }
 
-enum Standing {
+/// What this worker does about the jobs of one consumer.
+enum ConsumerState {
+    /// This task is taking the jobs.
     Taken(JoinHandle<Result<()>>),
+    /// The machine did not meet the jobs' requirements when they were checked, at this time.
     Refused(Instant),
 }
 
-/// It never returns.
+/// Takes jobs from the queue forever, and connects again after any fault.
 pub async fn serve(settings: QueueSettings, station: Station) {
-    let (station, mut last_fault) = (Arc::new(station), None);
+    let station = Arc::new(station);
+    let mut last_fault = None;
     loop {
-        let Err(fault) = station.attend(&settings).await;
+        let Err(fault) = station.connect_and_serve(&settings).await;
         if last_fault.replace(fault.to_string()) != Some(fault.to_string()) {
             tracing::warn!("this worker is waiting for the queue: {fault}");
         }
-        sleep(LOOK_AGAIN).await;
+        sleep(POLL_INTERVAL).await;
     }
 }
 
 impl Station {
-    /// Its files and builds are kept in `folder`.
+    /// Makes a station that runs up to `workers` jobs at once, and keeps fetched files and builds
+    /// in `folder`. Programs cannot see the `private` folders.
     pub fn new(private: &[PathBuf], folder: PathBuf, workers: usize, mounts: Vec<PathBuf>) -> Self {
-        let (runner, files) = (
-            Runner::new(private, folder.clone()),
-            Mutex::new(Files::new(folder)),
-        );
+        let runner = Runner::new(private, folder.clone());
+        let files = Mutex::new(FileCache::new(folder));
         Self {
             runner,
             workers,
@@ -74,27 +82,29 @@ impl Station {
         }
     }
 
-    /// Serves on this thread, for good.
+    /// Checks that the sandbox works, and then takes jobs on this thread forever.
     pub fn work(self, settings: QueueSettings) -> Result<()> {
         self.runner.sandbox.finds("sh", &[])?;
         super::runtime()?.block_on(serve(settings, self));
         Ok(())
     }
 
-    async fn attend(
+    /// Connects and announces this worker. Then keeps a task taking jobs from each consumer whose
+    /// requirements this machine meets.
+    async fn connect_and_serve(
         self: &Arc<Self>,
         settings: &QueueSettings,
     ) -> Result<std::convert::Infallible> {
-        let link = Link::open(settings).await?;
-        let presence = serde_json::to_string(&Presence {
+        let connection = Connection::open(settings).await?;
+        let description = serde_json::to_string(&WorkerInfo {
             machine: machine(),
             workers: self.workers,
             format: VERSION,
         })?;
-        let service = link
+        let service = connection
             .client
             .service_builder()
-            .description(presence)
+            .description(description)
             .start(SERVICE, env!("CARGO_PKG_VERSION"));
         let _service = service.await.map_err(|error| anyhow!(error))?;
         tracing::info!(
@@ -102,39 +112,46 @@ impl Station {
             settings.url,
             self.workers
         );
-        let mut standings = HashMap::new();
+        let mut states = HashMap::new();
         loop {
-            // There is no stream until a judge has a job.
-            for (kit, _) in link.kits().await.unwrap_or_default() {
-                let was_refused = match standings.get(&kit) {
-                    Some(Standing::Taken(taking)) if !taking.is_finished() => continue,
-                    Some(Standing::Refused(at)) if at.elapsed() < TRY_A_KIT_AGAIN => continue,
-                    standing => matches!(standing, Some(Standing::Refused(_))),
+            // An error is normal here, because the stream does not exist until a judge sends its
+            // first job.
+            for (requirements, _) in connection.consumers().await.unwrap_or_default() {
+                let was_refused = match states.get(&requirements) {
+                    Some(ConsumerState::Taken(taking)) if !taking.is_finished() => continue,
+                    Some(ConsumerState::Refused(at)) if at.elapsed() < RECHECK_INTERVAL => continue,
+                    state => matches!(state, Some(ConsumerState::Refused(_))),
                 };
-                let (station, asked) = (self.clone(), kit.clone());
-                let standing = match spawn_blocking(move || station.has(&asked)).await? {
-                    Ok(()) => Standing::Taken(tokio::spawn(
-                        self.clone().take_jobs(link.clone(), kit.clone()),
+                let station = self.clone();
+                let asked = requirements.clone();
+                let state = match spawn_blocking(move || station.check_requirements(&asked)).await?
+                {
+                    Ok(()) => ConsumerState::Taken(tokio::spawn(
+                        self.clone()
+                            .take_jobs(connection.clone(), requirements.clone()),
                     )),
                     Err(lack) => {
-                        (!was_refused)
-                            .then(|| tracing::warn!("leaving some jobs to other workers: {lack}"));
-                        Standing::Refused(Instant::now())
+                        if !was_refused {
+                            tracing::warn!("leaving some jobs to other workers: {lack}");
+                        }
+                        ConsumerState::Refused(Instant::now())
                     }
                 };
-                standings.insert(kit, standing);
+                states.insert(requirements, state);
             }
-            sleep(LOOK_AGAIN).await;
+            sleep(POLL_INTERVAL).await;
         }
     }
 
-    fn has(
+    /// Checks that this machine meets the requirements. An error says what is missing, in words
+    /// that follow "leaving some jobs to other workers".
+    fn check_requirements(
         &self,
-        Kit {
+        Requirements {
             version,
             tools,
             mounts,
-        }: &Kit,
+        }: &Requirements,
     ) -> Result<()> {
         ensure!(
             *version == VERSION,
@@ -157,18 +174,23 @@ impl Station {
         })
     }
 
-    async fn take_jobs(self: Arc<Self>, link: Link, kit: Kit) -> Result<()> {
-        let consumer: PullConsumer = link
+    async fn take_jobs(
+        self: Arc<Self>,
+        connection: Connection,
+        requirements: Requirements,
+    ) -> Result<()> {
+        let consumer: PullConsumer = connection
             .streams
-            .get_consumer_from_stream(kit.name(), STREAM)
+            .get_consumer_from_stream(requirements.name(), STREAM)
             .await?;
         loop {
-            // A worker is not held while there may be nothing to do, as another kit's job may want it.
+            // Wait for a free permit, but do not hold it while asking for a job. This consumer may
+            // have no jobs, and another consumer's job could use the permit.
             drop(self.free.acquire().await?);
             let mut jobs = consumer
                 .batch()
                 .max_messages(1)
-                .expires(SILENCE / 5)
+                .expires(MAX_SILENCE / 5)
                 .messages()
                 .await?;
             let Some(message) = jobs
@@ -179,27 +201,42 @@ impl Station {
             else {
                 continue;
             };
-            let turn = holding(&message, self.free.clone().acquire_owned()).await?;
-            let (station, link, kit) = (self.clone(), link.clone(), kit.clone());
+            let permit =
+                while_reporting_progress(&message, self.free.clone().acquire_owned()).await?;
+            let station = self.clone();
+            let connection = connection.clone();
+            let requirements = requirements.clone();
             tokio::spawn(async move {
-                // The job is then not acknowledged, and the server gives it out again.
-                if let Err(fault) = holding(&message, station.answer(&message, &link, &kit)).await {
+                // After a fault the job is not acknowledged, so the server gives it out again.
+                if let Err(fault) = while_reporting_progress(
+                    &message,
+                    station.answer(&message, &connection, &requirements),
+                )
+                .await
+                {
                     tracing::warn!("a job's outcome could not be sent: {fault}");
                 }
-                drop(turn);
+                drop(permit);
             });
         }
     }
 
-    async fn answer(self: &Arc<Self>, message: &Message, link: &Link, kit: &Kit) -> Result<()> {
-        let outcome = self.outcome(message, link, kit).await;
+    /// Runs a job, publishes its outcome, and only then acknowledges the job.
+    async fn answer(
+        self: &Arc<Self>,
+        message: &Message,
+        connection: &Connection,
+        requirements: &Requirements,
+    ) -> Result<()> {
+        let outcome = self.outcome(message, connection, requirements).await;
         let outcome = outcome.unwrap_or_else(|fault| {
             JobResult::Ran(vec![Ran::fault(format!("on {}, {fault:#}", machine()))])
         });
-        link.client
+        connection
+            .client
             .publish(
-                link::outcome_subject(&message.subject),
-                link.wrap(&outcome.encode()?).await?.into(),
+                connection::outcome_subject(&message.subject),
+                connection.pack_payload(&outcome.encode()?).await?.into(),
             )
             .await?;
         tracing::debug!("ended a job");
@@ -209,22 +246,22 @@ impl Station {
     async fn outcome(
         self: &Arc<Self>,
         message: &Message,
-        link: &Link,
-        kit: &Kit,
+        connection: &Connection,
+        requirements: &Requirements,
     ) -> Result<JobResult> {
-        let Ok(bytes) = link.unwrap(&message.payload).await else {
+        let Ok(bytes) = connection.unpack_payload(&message.payload).await else {
             return Ok(JobResult::LacksFiles);
         };
         let specs = job::decode(&bytes)?;
         ensure!(
-            Kit::for_runs(&specs) == *kit,
-            "a job asks for more than its subject says"
+            Requirements::for_runs(&specs) == *requirements,
+            "a job needs other tools or mounts than the ones that it was queued under"
         );
         let Some(files) = self
             .files
             .lock()
             .await
-            .fetch(job::files_of(&specs), link)
+            .fetch(job::files_of(&specs), connection)
             .await?
         else {
             return Ok(JobResult::LacksFiles);
@@ -235,11 +272,15 @@ impl Station {
         ))
     }
 
-    fn run(&self, specs: &[RunSpec], files: &AtHand) -> Vec<Ran> {
+    /// Runs the specs in order. Stops early after a run that is out of time, or once the job has
+    /// taken too long or made too much output.
+    fn run(&self, specs: &[RunSpec], files: &LocalFiles) -> Vec<Ran> {
         let read = |blob: Blob| Ok(std::fs::read(&*files[&blob.digest])?.into());
         tracing::debug!(runs = specs.len(), "began a job");
         let _builds = specs.first().map(|spec| self.runner.reserve(spec));
-        let (began, mut bytes, mut all) = (Instant::now(), 0, Vec::new());
+        let began = Instant::now();
+        let mut bytes = 0;
+        let mut all = Vec::new();
         for spec in specs {
             let ran = self.runner.run(spec, &read);
             bytes += ran
@@ -259,11 +300,12 @@ impl Station {
     }
 }
 
-/// Tells the server meanwhile that the job is in hand.
-async fn holding<T>(message: &Message, work: impl Future<Output = T>) -> T {
+/// Awaits `work`, and meanwhile keeps telling the server that the job is in progress, so that the
+/// server does not give the job to another worker.
+async fn while_reporting_progress<T>(message: &Message, work: impl Future<Output = T>) -> T {
     let mut work = pin!(work);
     loop {
-        match timeout(SILENCE / 4, &mut work).await {
+        match timeout(MAX_SILENCE / 4, &mut work).await {
             Ok(done) => return done,
             Err(_) => _ = message.ack_with(AckKind::Progress).await,
         }

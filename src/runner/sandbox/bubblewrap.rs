@@ -1,4 +1,7 @@
-//! Starts `bwrap` around the supervisor, and exchanges requests with it.
+//! Starts `bwrap` with the supervisor inside it, and sends the supervisor requests.
+//!
+//! Starting `bwrap` is slow, so an instance that has just served a request is kept for the next
+//! one.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -11,26 +14,30 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
-use super::host::broken;
+use super::host::sandbox_fault;
 use super::wire::{self, MAX_BUILD_BYTES, Reply, Report, Request};
 use super::{Execution, Fault, SUPERVISE};
 use crate::workspace::lock;
 
-/// The limit on processes does not bind root, so root's runs belong to this user.
+/// The user that the sandbox runs as when the judge is root, because the kernel does not apply the
+/// limit on processes to root.
 const NOBODY: u32 = 65534;
 const SYSTEM_FOLDERS: [&str; 7] = [
     "/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32",
 ];
-/// What compilers and the JVM need of `/etc`, by the start of the name.
+/// Compilers and the JVM need the entries of `/etc` whose names start with one of these prefixes.
 const SYSTEM_SETTINGS: [&str; 3] = ["alternatives", "ld.so.", "java"];
-/// An older sandbox may still show a system file that an upgrade has replaced.
+/// An instance is not reused past this age, because it may still show a system file that an upgrade
+/// has replaced.
 const MAX_AGE: Duration = Duration::from_secs(60);
 const SEARCH_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 
+/// Runs commands in isolation. It starts instances of `bwrap` as they are needed.
 pub struct Sandbox {
-    /// Covered over if they lie within a folder that programs can see.
+    /// Private folders. If one lies inside a folder that programs can see, such as `/usr`, an empty
+    /// folder is mounted over it.
     hidden: Vec<PathBuf>,
-    /// Where builds wait between runs.
+    /// The folder in which compiled programs are kept between runs.
     pub builds: PathBuf,
     idle: Mutex<Vec<Instance>>,
 }
@@ -40,28 +47,33 @@ struct Instance {
     bwrap: Child,
     socket: UnixStream,
     mounts: Vec<PathBuf>,
-    /// It dies with this thread, so no other may use it.
+    /// The thread that started this instance. `--die-with-parent` ends the instance when that
+    /// thread ends, so no other thread may use it.
     parent: ThreadId,
     started: Instant,
     used: Instant,
 }
 
-/// One command, and the world that it runs in.
+/// One command to run, with the files and streams that it gets.
 pub(super) struct Launch<'a> {
     pub request: Request,
+    /// How much the command may write in its working folder, and how much in `/tmp`.
     pub scratch_bytes: u64,
-    /// Already in frames, with their length.
+    /// The build's files, already encoded as frames, and their total length in bytes.
     pub build: (Box<dyn Read + Send + 'a>, u64),
     pub files: &'a [(String, Arc<[u8]>)],
     pub stdin: &'a [u8],
-    /// Take the place of its standard input, and then of its standard output.
+    /// Open files that replace the command's standard input and, if there are two, its standard
+    /// output.
     pub streams: Vec<OwnedFd>,
-    /// Is given a handle whose shutting ends the run.
+    /// Called with the supervisor's socket before the request is sent. Another thread can stop the
+    /// run by shutting that socket down.
     pub on_start: &'a (dyn Fn(&UnixStream) + Sync),
 }
 
 impl Sandbox {
-    /// Programs see nothing of the `private` folders.
+    /// Makes a sandbox that hides the `private` folders from programs, and keeps compiled programs
+    /// in the folder `builds`.
     pub fn new(private: &[PathBuf], builds: PathBuf) -> Self {
         let mut hidden: Vec<_> = private
             .iter()
@@ -76,7 +88,8 @@ impl Sandbox {
         }
     }
 
-    /// Any files that the request asks for are copied, in frames, to `returned`.
+    /// Runs one command. If the request asks for files to be sent back, they are written to
+    /// `returned` as frames.
     pub(super) fn execute(
         &self,
         mut launch: Launch,
@@ -87,8 +100,8 @@ impl Sandbox {
             .iter()
             .map(|(_, bytes)| bytes.len() as u64 + 4096)
             .sum();
-        let [box_bytes, tmp_bytes] =
-            [launch.build.1, 0].map(|held| held + given + launch.scratch_bytes);
+        let tmp_bytes = given + launch.scratch_bytes;
+        let box_bytes = launch.build.1 + tmp_bytes;
         launch.request.folders = vec![
             ("/box".into(), box_bytes),
             ("/tmp".into(), tmp_bytes),
@@ -98,23 +111,27 @@ impl Sandbox {
 
         let mut instance = self
             .instance(&launch)
-            .map_err(|error| broken(&error.to_string()))?;
+            .map_err(|error| sandbox_fault(&error.to_string()))?;
         (launch.on_start)(&instance.socket);
         match exchange(&mut instance.socket, &mut launch, returned) {
-            // A partner may yet shut the socket of a run that talks.
+            // An instance is not reused after an interactive run, because the interactor's thread
+            // may still shut its socket down.
             Ok((outcome, true)) if launch.request.talk.is_none() => {
                 instance.used = Instant::now();
                 lock(&self.idle).push(instance);
                 outcome
             }
             Ok((outcome, _)) => outcome,
-            Err(error) => Err(broken(&instance.last_words().unwrap_or(error.to_string()))),
+            Err(error) => Err(sandbox_fault(
+                &instance.stop_and_read_error().unwrap_or(error.to_string()),
+            )),
         }
     }
 
+    /// Takes an idle instance that this thread started with the same mounts, or else starts one.
     fn instance(&self, launch: &Launch) -> io::Result<Instance> {
         let mut idle = lock(&self.idle);
-        idle.retain_mut(Instance::is_fresh);
+        idle.retain_mut(Instance::is_reusable);
         let found = idle
             .iter()
             .rposition(|it| {
@@ -169,7 +186,8 @@ impl Sandbox {
             "--cap-drop",
             "ALL",
         ]);
-        // It holds only within the sandbox's own namespaces, and a cell gives it up before it reads any file.
+        // The supervisor needs this capability to make cells. It applies only within the sandbox's
+        // own namespaces, and a cell gives it up before it reads any of the program's files.
         command.args(["--cap-add", "CAP_SYS_ADMIN"]);
         for (name, value) in [("PATH", SEARCH_PATH), ("HOME", "/tmp"), ("LANG", "C.UTF-8")] {
             command.args(["--setenv", name, value]);
@@ -180,11 +198,14 @@ impl Sandbox {
         }
         self.mount_system(&mut command, &launch.request.mounts);
         command.args(["--remount-ro", "/dev", "--remount-ro", "/"]);
-        // The binary is standard input, because its path may be closed to the sandbox's user.
+        // The supervisor's binary is passed as standard input, because the sandbox's user may not
+        // be allowed to reach its path.
         command.args(["/proc/self/fd/0", SUPERVISE]);
         Ok(command)
     }
 
+    /// Mounts the system's folders and the language's `mounts` read-only, and covers any private
+    /// folder inside them.
     fn mount_system(&self, command: &mut Command, mounts: &[PathBuf]) {
         let settings = fs::read_dir("/etc").into_iter().flatten().flatten();
         let settings = settings.filter(|entry| {
@@ -197,12 +218,10 @@ impl Sandbox {
             .into_iter()
             .chain(settings.map(|entry| entry.path()));
         for folder in folders.chain(mounts.iter().cloned()) {
-            if let Some(target) = SYSTEM_FOLDERS
+            let is_system = SYSTEM_FOLDERS
                 .iter()
-                .any(|system| folder == Path::new(system))
-                .then(|| folder.read_link().ok())
-                .flatten()
-            {
+                .any(|system| folder == Path::new(system));
+            if is_system && let Ok(target) = folder.read_link() {
                 command.arg("--symlink").args([&target, &folder]);
             } else if let Ok(real) = folder.canonicalize() {
                 command.arg("--ro-bind").args([&real, &folder]);
@@ -224,14 +243,14 @@ impl Sandbox {
 }
 
 impl Instance {
-    fn is_fresh(&mut self) -> bool {
+    fn is_reusable(&mut self) -> bool {
         self.used.elapsed() < wire::MAX_IDLE
             && self.started.elapsed() < MAX_AGE
             && matches!(self.bwrap.try_wait(), Ok(None))
     }
 
-    /// Ends it, and gives the first thing that it complained of.
-    fn last_words(mut self) -> Option<String> {
+    /// Ends the instance, and returns the first line that it wrote to standard error.
+    fn stop_and_read_error(mut self) -> Option<String> {
         let errors = self.bwrap.stderr.take()?;
         drop(self);
         io::read_to_string(errors)
@@ -244,14 +263,16 @@ impl Instance {
 
 impl Drop for Instance {
     fn drop(&mut self) {
-        // The supervisor goes by the socket, in case it has yet to tie its life to `bwrap`'s.
+        // Killing `bwrap` misses a supervisor that has not yet arranged to die with it. Such a
+        // supervisor exits when it finds the socket closed.
         _ = self.socket.shutdown(std::net::Shutdown::Both);
         _ = self.bwrap.kill();
         _ = self.bwrap.wait();
     }
 }
 
-/// Also says whether the sandbox takes another request.
+/// Sends a request and reads the reply. The `bool` says whether the instance can take another
+/// request.
 fn exchange(
     socket: &mut UnixStream,
     launch: &mut Launch,
@@ -280,7 +301,8 @@ fn exchange(
         Ok(report) => report,
         Err(fault) => return Ok((Err(fault), false)),
     };
-    let (stdout, stderr) = (wire::receive(&mut from)?, wire::receive(&mut from)?);
+    let stdout = wire::receive(&mut from)?;
+    let stderr = wire::receive(&mut from)?;
     if launch.request.returns.is_some() {
         wire::receive_into(&mut from, returned)?;
     }
@@ -305,7 +327,8 @@ fn find_bwrap() -> io::Result<PathBuf> {
     std::path::absolute(found.ok_or_else(|| io::Error::other("`bwrap` is not on PATH"))?)
 }
 
-/// The running binary, even after an upgrade has replaced it, in a form that [`NOBODY`] may execute.
+/// Opens the running binary, even if an upgrade has replaced it on disk. If the sandbox will run as
+/// [`NOBODY`], and that user may not execute the binary, a copy in memory is returned.
 fn own_binary() -> io::Result<File> {
     use std::os::unix::fs::PermissionsExt;
     static COPY: OnceLock<File> = OnceLock::new();

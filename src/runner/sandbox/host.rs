@@ -1,9 +1,10 @@
-//! What the machine may lack, and the remedy for each.
+//! Recognises what the machine lacks for the sandbox to work, and tells the teacher how to fix it.
 
 use super::Fault;
 use crate::text;
 
-/// Before Linux 5.14, the limit on threads counts all of a user's, inside the sandbox or not.
+/// Whether the kernel can limit the threads of each sandbox separately. Before Linux 5.14, the
+/// limit counts all of a user's threads, inside the sandbox or not.
 pub fn has_per_sandbox_thread_limit() -> bool {
     is_at_least(
         &rustix::system::uname().release().to_string_lossy(),
@@ -20,8 +21,9 @@ fn is_at_least(release: &str, version: [u32; 2]) -> bool {
     numbers[..] >= version[..]
 }
 
-/// `cause` is what bubblewrap or the system said.
-pub fn broken(cause: &str) -> Fault {
+/// Makes the fault for a sandbox that does not work. `cause` is the error from bubblewrap or the
+/// system, and decides which remedy is given.
+pub fn sandbox_fault(cause: &str) -> Fault {
     let remedy = if cause.contains("Unknown option") {
         "This bubblewrap is older than 0.8, as Ubuntu 22.04's 0.6.1 is, and cannot bound a program's files. Build a newer \
          one from its source, or move to Ubuntu 24.04 or Debian 12, and put it first on PATH"
@@ -66,7 +68,7 @@ mod tests {
             ),
             ("`bwrap` is not on PATH", "apt install bubblewrap"),
         ] {
-            assert!(broken(said).0.contains(remedy), "{said}");
+            assert!(sandbox_fault(said).0.contains(remedy), "{said}");
         }
     }
 

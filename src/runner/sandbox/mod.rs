@@ -1,15 +1,20 @@
 //! Compiles and runs students' programs under bubblewrap.
 //!
-//! Nothing of the workspace is mounted. The source, the build and the input go in over a socket, to a
-//! supervisor that is this same binary running as the sandbox's process 1. It enforces the limits and sends
-//! back a record, so the program's own fate is never mistaken for a fault of the sandbox.
+//! Nothing from the workspace is mounted. The source, the build and the input are sent over a
+//! socket to a supervisor, which is this same binary running as the sandbox's process 1. The
+//! supervisor enforces the limits and reports how the program ended, so a program's failure is
+//! never mistaken for a fault of the sandbox.
+//!
+//! On the judge's side, `program` and `interactive` prepare requests, `bubblewrap` starts the
+//! sandbox and sends them, and `host` explains a failure to start. `supervisor` is the side within
+//! the sandbox, and `wire` is the protocol between the two sides.
 
 mod bubblewrap;
 mod host;
+mod interactive;
 mod program;
 #[cfg(target_os = "linux")]
 mod supervisor;
-mod talk;
 mod wire;
 
 pub use bubblewrap::Sandbox;
@@ -22,30 +27,33 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::{Ending, Usage};
 
-/// Threads and the supervisor count too.
+/// The most processes that a run may have. Threads and the supervisor count towards the limit.
 pub const MAX_PROCESSES: u64 = 64;
 /// The hidden command that starts the supervisor.
 pub const SUPERVISE: &str = "__supervise";
 
-/// The sandbox failed, with the cause and the remedy. It says nothing about the program.
+/// A failure of the sandbox itself, as a message with the cause and the remedy. It says nothing
+/// about whether the program is right.
 #[derive(Clone, Debug, Serialize, Deserialize, thiserror::Error)]
 #[error("{0}")]
 pub struct Fault(pub String);
 
+/// The result of running one command in the sandbox.
 #[derive(Debug)]
 pub struct Execution {
     pub ending: Ending,
     pub usage: Usage,
     pub stdout: Vec<u8>,
-    /// Its start and its end, if there was much.
+    /// If the command wrote a lot to standard error, only the start and the end are kept.
     pub stderr: Vec<u8>,
-    /// When it ended, by the machine's monotonic clock.
+    /// When the command ended, by the machine's monotonic clock.
     pub ended: std::time::Duration,
-    /// What it left in the feedback folder.
+    /// The name and the bytes of each file that the command left in the feedback folder.
     pub feedback: Vec<(String, Vec<u8>)>,
 }
 
 impl Fault {
+    /// Makes the fault for a compiler or an interpreter that cannot be started.
     pub fn lacking(tool: &str, cause: impl std::fmt::Display) -> Self {
         Self(format!(
             "cannot start `{tool}` in the sandbox ({cause}). Install it under /usr, or give its full path and `mounts` under \

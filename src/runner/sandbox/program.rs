@@ -1,4 +1,5 @@
-//! Source files in, a build out; a build and an input in, an execution out.
+//! The sandbox's main operations: compiling source files into a build, and running a build on an
+//! input.
 
 use std::fs::File;
 use std::io::{self, Write};
@@ -22,15 +23,17 @@ const RUN_SCRATCH_BYTES: u64 = 16 << 20;
 
 pub enum Compiled {
     Built(Build),
-    /// The compiler's run.
+    /// The compiler failed, and this is its run.
     Failed(Execution),
 }
 
-/// The working folder as the compiler left it. It is never unpacked outside a sandbox.
+/// The working folder as the compiler left it, packed as frames in one temporary file. It is never
+/// unpacked outside a sandbox.
 pub struct Build {
     files: TempPath,
 }
 
+/// A command line, and the folders outside `/usr` that the command needs to see.
 pub struct Command<'a> {
     pub words: Vec<String>,
     pub mounts: &'a [PathBuf],
@@ -45,31 +48,34 @@ pub struct Invocation<'a> {
     pub limits: RunLimits,
     pub output_bytes: u64,
     pub confinement: Confinement,
+    /// Whether to send back the files that the program leaves in the feedback folder.
     pub has_feedback: bool,
+    /// How long the program may go on past its limit on CPU time before it is stopped.
     pub grace_ms: u64,
 }
 
 impl Sandbox {
-    /// With no words in the command, the files are the build. The compiler has `aid` as its standard input.
+    /// Compiles `files`. If the command is empty, the files themselves become the build. A
+    /// `cache_file` is given to the compiler as its standard input.
     pub fn compile(
         &self,
         command: Command,
         files: &[(String, Arc<[u8]>)],
-        aid: Option<File>,
+        cache_file: Option<File>,
     ) -> Result<Compiled, Fault> {
         let mut built = make_private_folder(&self.builds)
             .and_then(|()| NamedTempFile::new_in(&self.builds))
-            .map_err(no_room)?;
+            .map_err(cannot_store_build)?;
         if command.words.is_empty() {
             wire::send_files(
                 &mut built,
                 files.iter().map(|(name, bytes)| (name.as_str(), &**bytes)),
             )
-            .map_err(no_room)?;
+            .map_err(cannot_store_build)?;
         } else {
             let mut launch = Launch {
                 files,
-                streams: aid.into_iter().map(Into::into).collect(),
+                streams: cache_file.into_iter().map(Into::into).collect(),
                 scratch_bytes: 2 * MAX_BUILD_BYTES,
                 ..Launch::of(command, COMPILE_LIMITS, COMPILE_OUTPUT_BYTES)
             };
@@ -87,21 +93,16 @@ impl Sandbox {
         }))
     }
 
-    /// Whether programs can start this tool. An `Err` means that the sandbox itself does not work.
+    /// Whether `tool` can be found inside the sandbox. An `Err` means that the sandbox itself does
+    /// not work.
     pub fn finds(&self, tool: &str, mounts: &[PathBuf]) -> Result<bool, Fault> {
         let words = ["sh", "-c", "command -v \"$0\"", tool]
             .map(String::from)
             .into();
-        Ok(!self
-            .execute(
-                Launch::of(
-                    Command { words, mounts },
-                    COMPILE_LIMITS,
-                    COMPILE_OUTPUT_BYTES,
-                ),
-                &mut io::sink(),
-            )?
-            .has_failed())
+        let command = Command { words, mounts };
+        let launch = Launch::of(command, COMPILE_LIMITS, COMPILE_OUTPUT_BYTES);
+        let lookup = self.execute(launch, &mut io::sink())?;
+        Ok(!lookup.has_failed())
     }
 
     pub fn run(&self, invocation: &Invocation) -> Result<Execution, Fault> {
@@ -119,7 +120,7 @@ impl Sandbox {
 }
 
 impl Build {
-    /// The first bytes of the file of that name.
+    /// Returns up to `length` bytes from the start of the build's file named `wanted`.
     pub fn head_of(&self, wanted: &str, length: u64) -> io::Result<Vec<u8>> {
         let mut head = Head {
             bytes: Vec::new(),
@@ -128,6 +129,7 @@ impl Build {
         self.copy(wanted, &mut head).map(|()| head.bytes)
     }
 
+    /// Writes the contents of the build's file named `wanted` to `to`.
     pub fn copy(&self, wanted: &str, to: &mut impl Write) -> io::Result<()> {
         let mut frames = io::BufReader::new(File::open(&self.files)?);
         while let name @ [_, ..] = &wire::receive(&mut frames)?[..] {
@@ -140,7 +142,7 @@ impl Build {
     }
 }
 
-/// Keeps the start of what is written to it.
+/// A writer that keeps the first `length` bytes and discards the rest.
 struct Head {
     bytes: Vec<u8>,
     length: usize,
@@ -160,8 +162,8 @@ impl Write for Head {
 
 impl Invocation<'_> {
     pub(super) fn launch(&self) -> Result<Launch<'_>, Fault> {
-        let build = File::open(&self.build.files).map_err(no_room)?;
-        let length = build.metadata().map_err(no_room)?.len();
+        let build = File::open(&self.build.files).map_err(cannot_store_build)?;
+        let length = build.metadata().map_err(cannot_store_build)?.len();
         let command = Command {
             words: self.command.words.clone(),
             ..self.command
@@ -172,7 +174,8 @@ impl Invocation<'_> {
             stdin: &self.stdin,
             ..Launch::of(command, self.limits, self.output_bytes)
         };
-        (launch.request.confinement, launch.request.grace_ms) = (self.confinement, self.grace_ms);
+        launch.request.confinement = self.confinement;
+        launch.request.grace_ms = self.grace_ms;
         if self.has_feedback {
             launch.request.returns = Some((FEEDBACK_FOLDER.into(), self.output_bytes));
             launch.scratch_bytes += self.output_bytes;
@@ -187,6 +190,7 @@ impl Launch<'_> {
         RunLimits { cpu_ms, memory_mib }: RunLimits,
         output_bytes: u64,
     ) -> Self {
+        // One empty frame, which ends a list of files.
         const NO_FILES: &[u8] = &[0; 8];
         Self {
             request: Request {
@@ -213,7 +217,7 @@ impl Launch<'_> {
     }
 }
 
-fn no_room(error: io::Error) -> Fault {
+fn cannot_store_build(error: io::Error) -> Fault {
     Fault(format!(
         "cannot keep the compiled program ({error}). Check the free space in the state folder"
     ))

@@ -1,8 +1,13 @@
-//! What the judge and the supervisor say to each other: frames, each a length and that many bytes.
+//! The protocol between the judge and the supervisor. Data is sent in frames, each of which is a
+//! length of eight bytes followed by that many bytes.
 //!
-//! In: a [`Request`], open files for its standard streams if it has any, the build's files, further files, standard input.
-//! Out: a [`Reply`], standard output, standard error, and files if they were asked for.
-//! Files are a name frame and a content frame each, ended by an empty name.
+//! - The judge sends a [`Request`], any open files for the standard streams, the build's files, the
+//!   run's own files, and the standard input.
+//! - The supervisor answers with a [`Reply`], the standard output, the standard error, and any
+//!   files that the request asked for.
+//!
+//! In a list of files, each file is a frame for its name and a frame for its contents. An empty
+//! name ends the list.
 
 use std::io::{self, IoSlice, Read, Write};
 use std::mem::MaybeUninit;
@@ -19,60 +24,71 @@ use crate::model::{Confinement, Usage};
 
 pub const MAX_BUILD_BYTES: u64 = crate::model::MAX_BUILD_MIB << 20;
 
-/// A sandbox is given another request only this soon after the last, and ends itself some time later.
+/// The judge reuses an instance of the sandbox only if it has been idle for less than this. The
+/// supervisor exits after twice as long, which leaves a margin.
 pub const MAX_IDLE: Duration = Duration::from_secs(3);
 
+/// A command for the supervisor to run, and its limits.
 #[derive(Serialize, Deserialize)]
 pub struct Request {
     pub command: Vec<String>,
     pub cpu_ms: u64,
-    /// How far past `cpu_ms` it may go on, to show whether it only just misses the limit.
+    /// How long the command may go on past `cpu_ms`, to show whether it only just misses the limit.
     pub grace_ms: u64,
     pub memory_mib: u64,
-    /// Those that it may write in, each with its size. The first is its working folder.
+    /// The folders that the command may write in, each with its size in bytes. The first is the
+    /// working folder.
     pub folders: Vec<(String, u64)>,
-    /// The language's own, which may lie within those.
+    /// The read-only folders that the language needs. They may lie inside one of `folders`.
     pub mounts: Vec<PathBuf>,
+    /// Whether open files follow the request; see [`send_streams`].
     pub has_streams: bool,
     pub output_bytes: u64,
     /// The folder whose files are sent back, and how many bytes they may take.
     pub returns: Option<(String, u64)>,
     pub confinement: Confinement,
-    pub talk: Option<Talk>,
+    /// Set only in an interactive run.
+    pub talk: Option<InteractiveRole>,
+    /// Time that is added to the clock limit, for waiting on the other program of an interactive
+    /// run.
     pub extra_clock: Duration,
 }
 
-/// Which of two programs that talk to each other this is.
+/// Which of the two programs of an interactive run a request is for.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Talk {
+pub enum InteractiveRole {
     Submission,
     Interactor,
 }
 
+/// How a command ended, and what it used.
 #[derive(Serialize, Deserialize)]
 pub struct Report {
     pub ending: Ending,
     pub usage: Usage,
-    /// When it ended, by the machine's monotonic clock.
+    /// When the command ended, by the machine's monotonic clock.
     pub ended: Duration,
+    /// Whether this instance of the sandbox can take another request.
     pub takes_another: bool,
 }
 
 pub type Reply = Result<Report, Fault>;
 
 impl Request {
-    /// Time spent waiting for a processor does not count towards it.
+    /// The limit on elapsed time, which stops a program that sleeps or blocks. Time spent waiting
+    /// for a free processor does not count towards it.
     pub fn clock_limit(&self) -> Duration {
         Duration::from_millis(self.cpu_ms * 3) + self.extra_clock
     }
 
-    /// A run that a busy machine has stretched this far is given up, as the judge's fault.
+    /// The elapsed time after which a run is abandoned. Only a very busy machine stretches a run
+    /// this far, so it counts as the judge's fault.
     pub fn give_up_after(&self) -> Duration {
         self.clock_limit() * 5 + Duration::from_secs(10)
     }
 }
 
-/// The list is ended too.
+/// Sends a list of files, and the empty name that ends the list.
 pub fn send_files<'a>(
     to: &mut impl Write,
     files: impl IntoIterator<Item = (&'a str, &'a [u8])>,
@@ -96,7 +112,8 @@ pub fn receive_files(from: &mut impl Read) -> io::Result<Vec<(String, Vec<u8>)>>
     Ok(files)
 }
 
-/// Standard input, and perhaps standard output.
+/// Passes open files over the socket: one for standard input, and optionally one for standard
+/// output.
 pub fn send_streams(socket: impl AsFd, streams: &[OwnedFd]) -> io::Result<()> {
     let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
     let ends: Vec<_> = streams.iter().map(AsFd::as_fd).collect();

@@ -1,7 +1,9 @@
-//! Gives each request a cell of its own within one sandbox, which costs a fraction of starting `bwrap` again.
+//! Isolates each request in a cell, so that one sandbox can serve many requests. Making a cell
+//! costs a fraction of starting `bwrap` again.
 //!
-//! A cell has new namespaces for processes, mounts, IPC and the network, and new folders to write in. It is forked from
-//! a process that has never read a request, so nothing of one run is there for the next.
+//! A cell is a process with new namespaces for processes, mounts, IPC and the network, and new
+//! folders to write in. It is forked from a process that has never read a request, so one run
+//! leaves nothing behind for the next.
 
 use std::ffi::CString;
 use std::os::fd::AsRawFd;
@@ -16,18 +18,22 @@ use rustix::thread::{CapabilitySet, CapabilitySets, UnshareFlags};
 
 use crate::runner::sandbox::wire::Request;
 
-/// The processes that wait above a cell, which count against its limit.
-pub const KEEPERS: u64 = 2;
+/// How many of the supervisor's processes wait outside a cell. The kernel counts them against the
+/// cell's limit on processes.
+pub const PARENT_PROCESSES: u64 = 2;
 
+/// What separates a request from the others.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Lodging {
+pub enum Isolation {
     Cell,
-    /// The host allows no namespaces within `bwrap`'s. The sandbox then serves one request, in its own folders.
+    /// The host allows no new namespaces inside `bwrap`'s, so cells cannot be made. The sandbox
+    /// then serves a single request, in the folders that `bwrap` made.
     WholeSandbox,
 }
 
-/// Calls `serve` as process 1 of one cell after another, until it fails.
-pub fn keep(serve: impl Fn(Lodging) -> Result<()>) -> Result<()> {
+/// Makes one cell after another, and calls `serve` as process 1 of each, until a call fails. If the
+/// host cannot make cells, `serve` is called once without one.
+pub fn serve_in_cells(serve: impl Fn(Isolation) -> Result<()>) -> Result<()> {
     let open_a_cell = |serve: &dyn Fn() -> Result<()>| {
         unshare(
             UnshareFlags::NEWPID
@@ -46,25 +52,29 @@ pub fn keep(serve: impl Fn(Lodging) -> Result<()>) -> Result<()> {
             serve()
         })
     };
-    if close_terminals()
+    // Try an empty cell first, to find out whether the host allows cells.
+    if hide_terminals()
         .and_then(|()| in_a_child(&|| open_a_cell(&|| Ok(()))))
         .is_err()
     {
-        return serve(Lodging::WholeSandbox);
+        return serve(Isolation::WholeSandbox);
     }
     loop {
-        in_a_child(&|| open_a_cell(&|| serve(Lodging::Cell)))?;
+        in_a_child(&|| open_a_cell(&|| serve(Isolation::Cell)))?;
     }
 }
 
-/// Makes the folders that a run may write in, and gives up the right to mount.
-pub fn furnish(
-    lodging: Lodging,
+/// Mounts the folders that a run may write in, enters the working folder, and then drops all
+/// capabilities, including the right to mount.
+pub fn mount_folders_and_drop_capabilities(
+    isolation: Isolation,
     Request {
         folders, mounts, ..
     }: &Request,
 ) -> Result<()> {
-    for (folder, bytes) in folders.iter().filter(|_| lodging == Lodging::Cell) {
+    for (folder, bytes) in folders.iter().filter(|_| isolation == Isolation::Cell) {
+        // The new folder will cover any of the language's mounts that lie inside it. Open those
+        // first, so that they can be mounted again on top.
         let covered = mounts.iter().filter(|mount| mount.starts_with(folder));
         let covered = covered.filter_map(|mount| {
             Some((
@@ -104,8 +114,9 @@ pub fn furnish(
     )?)
 }
 
-/// It is the one folder that cells would share and could change.
-fn close_terminals() -> Result<()> {
+/// Covers `/dev/pts` with an empty, read-only folder. It is the only folder that all cells would
+/// share and that a program could change.
+fn hide_terminals() -> Result<()> {
     unshare(UnshareFlags::NEWNS)?;
     Ok(mount(
         "tmpfs",
@@ -121,6 +132,7 @@ fn unshare(what: UnshareFlags) -> Result<()> {
     Ok(unsafe { rustix::thread::unshare_unsafe(what) }?)
 }
 
+/// Calls `work` in a forked process, and waits for that process to end.
 fn in_a_child(work: &dyn Fn() -> Result<()>) -> Result<()> {
     // SAFETY: the supervisor has one thread, so the child inherits no lock that is held.
     match unsafe { libc::fork() } {

@@ -1,4 +1,5 @@
-//! Limits that the kernel enforces. The supervisor puts them on itself, and the program inherits them.
+//! Sets the limits that the kernel enforces. The supervisor applies them to itself, and the program
+//! inherits them.
 
 use std::collections::BTreeMap;
 
@@ -12,12 +13,13 @@ use seccompiler::{
 use crate::runner::sandbox::wire::Request;
 use crate::runner::sandbox::{MAX_PROCESSES, has_per_sandbox_thread_limit};
 
-/// Where the kernel counts all of a user's threads together, this still stops a fork bomb.
+/// The limit on processes where the kernel counts all of a user's threads together. It leaves room
+/// for other runs, and still stops a fork bomb.
 const MAX_PROCESSES_OF_USER: u64 = 4096;
 const MAX_OPEN_FILES: u64 = 256;
 
-/// Calls that hold memory where the meter cannot see it, could slow the supervisor down, or expose much of the
-/// kernel to no purpose.
+/// System calls that a program may not make. Each could hold memory where the meter cannot see it,
+/// slow the supervisor down, or expose a large part of the kernel that no solution needs.
 const REFUSED_CALLS: [libc::c_long; 15] = [
     libc::SYS_memfd_create,
     libc::SYS_shmget,
@@ -36,7 +38,8 @@ const REFUSED_CALLS: [libc::c_long; 15] = [
     libc::SYS_request_key,
 ];
 
-/// Whatever started the judge may have left it files that are not closed on exec.
+/// Closes every open file but the standard streams. The process that started the judge may have
+/// passed on open files, and a program must not inherit them.
 pub fn close_inherited_files() {
     let open = std::fs::read_dir("/proc/self/fd")
         .into_iter()
@@ -51,15 +54,18 @@ pub fn close_inherited_files() {
     }
 }
 
-pub fn apply(request: &Request, keepers: u64) -> Result<()> {
+/// Applies the resource limits and the filters on system calls. `parent_processes` is how many of
+/// the supervisor's own processes to allow for, on top of [`MAX_PROCESSES`].
+pub fn apply(request: &Request, parent_processes: u64) -> Result<()> {
     // If the machine runs out of memory, the kernel should end a run and not the judge.
     _ = std::fs::write("/proc/self/oom_score_adj", "1000");
     rustix::process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
-    // Memory has no such limit: a refused allocation would turn MLE into RTE, and stop the JVM from starting.
-    // The stack may outgrow the memory limit for the same reason, so that a large local array is MLE.
+    // Memory is metered, and not limited by the kernel: a refused allocation would turn MLE into
+    // RTE, and would stop the JVM from starting. For the same reason the stack may outgrow the
+    // memory limit, so that a large local array gives MLE.
     let stack = (2 * request.memory_mib).clamp(1024, 4096) << 20;
     let processes = if has_per_sandbox_thread_limit() {
-        MAX_PROCESSES + keepers
+        MAX_PROCESSES + parent_processes
     } else {
         MAX_PROCESSES_OF_USER
     };
@@ -69,13 +75,8 @@ pub fn apply(request: &Request, keepers: u64) -> Result<()> {
         (Resource::Stack, stack),
         (Resource::Core, 0),
     ] {
-        let limit = Some(
-            limit.min(
-                rustix::process::getrlimit(resource)
-                    .maximum
-                    .unwrap_or(u64::MAX),
-            ),
-        );
+        let hard_limit = rustix::process::getrlimit(resource).maximum;
+        let limit = Some(limit.min(hard_limit.unwrap_or(u64::MAX)));
         rustix::process::setrlimit(
             resource,
             Rlimit {
@@ -88,6 +89,7 @@ pub fn apply(request: &Request, keepers: u64) -> Result<()> {
     #[cfg(target_arch = "x86_64")]
     refuse_x32_calls()?;
     let mut refused: BTreeMap<_, _> = REFUSED_CALLS.map(|call| (call, Vec::new())).into();
+    // A program may call `prlimit`, but not on process 1, which is the supervisor.
     let on_the_supervisor = SeccompCondition::new(0, SeccompCmpArgLen::Dword, SeccompCmpOp::Eq, 1)?;
     refused.insert(
         libc::SYS_prlimit64,
@@ -100,7 +102,8 @@ pub fn apply(request: &Request, keepers: u64) -> Result<()> {
     )
 }
 
-/// An x32 call reports the same architecture, with one more bit in its number, and so would match no rule.
+/// Refuses all system calls of the x32 ABI. Such a call reports the same architecture as a normal
+/// one but has an extra bit set in its number, so it would get past the other filters.
 #[cfg(target_arch = "x86_64")]
 fn refuse_x32_calls() -> Result<()> {
     use libc::{BPF_ABS, BPF_JMP, BPF_JSET, BPF_LD, BPF_RET, BPF_W};
@@ -112,7 +115,7 @@ fn refuse_x32_calls() -> Result<()> {
         k,
     };
     Ok(seccompiler::apply_filter(&[
-        // The call's number comes first in what a filter is shown.
+        // Load the call's number, which is the first field of the data that a filter gets.
         step(BPF_LD | BPF_W | BPF_ABS, 0, 0),
         step(BPF_JMP | BPF_JSET, X32_BIT, 1),
         step(BPF_RET, libc::SECCOMP_RET_ERRNO | libc::EPERM as u32, 0),
@@ -120,8 +123,9 @@ fn refuse_x32_calls() -> Result<()> {
     ])?)
 }
 
-/// The one allocation that the kernel refuses outright. Ending the program there, with SIGSYS, lets it be MLE
-/// rather than whatever it does with a null pointer.
+/// Matches an `mmap` for more writable memory than the machine has. The kernel would refuse that
+/// allocation, and the program would probably crash on the null pointer. Killing the program with
+/// SIGSYS instead lets the monitor report MLE.
 fn more_than_the_machine_has() -> Result<SeccompRule> {
     let system = rustix::system::sysinfo();
     let memory = system.totalram as u128 * u128::from(system.mem_unit);

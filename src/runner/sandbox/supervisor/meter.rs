@@ -1,4 +1,5 @@
-//! What the program and all that it started are using, read from the sandbox's own `/proc`.
+//! Measures the CPU time and the memory of the program and of every process that it started, by
+//! reading the sandbox's own `/proc`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,41 +11,46 @@ use crate::model::Usage;
 pub struct Meter {
     /// The highest figures so far.
     pub usage: Usage,
-    /// The longest that any thread has spent ready to run, with no processor free.
-    pub starved: Duration,
+    /// The longest time that any one thread has spent waiting for a free processor.
+    pub cpu_wait: Duration,
 }
 
 impl Meter {
+    /// Takes a new reading of every process but the supervisor.
     pub fn read(&mut self) {
         let reaped = reaped_children();
         let processes: Vec<_> = numbered(Path::new("/proc"))
             .filter(|process| !process.ends_with("1"))
             .collect();
-        let (mut cpu_ms, mut memory_kib) = (reaped.cpu_ms, 0);
+        let mut cpu_ms = reaped.cpu_ms;
+        let mut memory_kib = 0;
         for process in &processes {
             cpu_ms += cpu_time_ms(process).unwrap_or(0);
-            // The first thread may have ended, and then only the others show the memory.
+            // Look at every thread. If the main thread has ended, only the others report the
+            // process's memory.
             let threads: Vec<_> = numbered(&process.join("task")).collect();
-            // Pages that several processes share are counted once, which costs more to find out.
-            let shared_out = |thread: &Path| {
+            // `Pss` counts a page only once when several processes share it. It is slower to read
+            // than `VmRSS`, so it is used only if there are several processes.
+            let proportional_kib = |thread: &Path| {
                 (processes.len() > 1)
                     .then(|| kib(thread, "smaps_rollup", "Pss:"))
                     .flatten()
             };
             memory_kib += threads
                 .iter()
-                .find_map(|thread| shared_out(thread).or(kib(thread, "status", "VmRSS:")))
+                .find_map(|thread| proportional_kib(thread).or(kib(thread, "status", "VmRSS:")))
                 .unwrap_or(0);
-            self.starved = threads
+            self.cpu_wait = threads
                 .iter()
-                .filter_map(|thread| time_starved(thread))
-                .fold(self.starved, Duration::max);
+                .filter_map(|thread| cpu_wait_time(thread))
+                .fold(self.cpu_wait, Duration::max);
         }
         self.usage.cpu_ms = self.usage.cpu_ms.max(cpu_ms);
         self.usage.memory_kib = self.usage.memory_kib.max(memory_kib).max(reaped.memory_kib);
     }
 }
 
+/// Lists the entries whose names are numbers. Under `/proc`, these are processes or threads.
 fn numbered(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     entries
@@ -58,14 +64,15 @@ fn numbered(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
         .map(|entry| entry.path())
 }
 
-/// A program picks its own name, which these files hold and which need not be UTF-8.
+/// Reads a file under `/proc`. The file may hold a name that the program chose, which need not be
+/// valid UTF-8.
 fn read(task: &Path, file: &str) -> Option<String> {
     fs::read(task.join(file))
         .ok()
         .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
 }
 
-/// Its own time, and that of the children that it has waited for.
+/// Returns the CPU time of a process, plus that of the children that it has waited for.
 fn cpu_time_ms(process: &Path) -> Option<u64> {
     let stat = read(process, "stat")?;
     let times = stat.rsplit_once(')')?.1.split_whitespace().skip(11).take(4);
@@ -88,7 +95,7 @@ fn kib(thread: &Path, file: &str, label: &str) -> Option<u64> {
     })
 }
 
-fn time_starved(thread: &Path) -> Option<Duration> {
+fn cpu_wait_time(thread: &Path) -> Option<Duration> {
     read(thread, "schedstat")?
         .split_whitespace()
         .nth(1)?
@@ -97,9 +104,11 @@ fn time_starved(thread: &Path) -> Option<Duration> {
         .map(Duration::from_nanos)
 }
 
-/// The kernel's own totals, which catch a peak between two readings.
+/// Returns the kernel's totals for the processes that have ended and been collected. These catch a
+/// peak in memory that came between two readings.
 fn reaped_children() -> Usage {
-    // SAFETY: `rusage` is plain integers, for which zero is valid, and `getrusage` writes only within it.
+    // SAFETY: `rusage` is plain integers, for which zero is valid, and `getrusage` writes only
+    // within it.
     let totals = unsafe {
         let mut totals: libc::rusage = std::mem::zeroed();
         libc::getrusage(libc::RUSAGE_CHILDREN, &mut totals);

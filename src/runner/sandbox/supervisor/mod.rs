@@ -1,6 +1,11 @@
-//! Process 1 of the sandbox. It unpacks the files, starts the command, watches it, and reports.
+//! The supervisor, which is process 1 of the sandbox. It unpacks the files, starts the command,
+//! watches it, and reports the result to the judge.
 //!
-//! The program cannot signal process 1 or look into it, and when process 1 ends the kernel ends the rest.
+//! Being process 1 has two benefits: the program cannot kill the supervisor, and when the
+//! supervisor ends, the kernel ends every other process too.
+//!
+//! `cells` isolates one request from the next, and `confine` sets the limits that the kernel
+//! enforces. `monitor` enforces the other limits, with readings from `meter`.
 
 mod cells;
 mod confine;
@@ -20,59 +25,67 @@ use anyhow::{Result, ensure};
 use rustix::fs::{MemfdFlags, SealFlags};
 use walkdir::WalkDir;
 
-use super::wire::{self, Reply, Report, Request, Talk};
+use super::wire::{self, InteractiveRole, Reply, Report, Request};
 use super::{Execution, Fault};
 use crate::model::Ending;
-use cells::Lodging;
+use cells::Isolation;
 use rustix::event::{PollFd, PollFlags, poll};
 
-/// An interactor that rejects what a submission printed just before it failed gets this long to say so. Otherwise the
-/// verdict would depend on which of the two happened to end first.
+/// How long to wait before reporting that an interactive submission has failed. This gives the
+/// interactor time to reject the submission's last output. Otherwise the verdict would depend on
+/// which of the two programs happened to end first.
 const TIME_TO_REJECT: std::time::Duration = std::time::Duration::from_millis(150);
 
+/// Serves the judge's requests. This is the hidden command that `bwrap` runs.
 pub fn supervise() -> Result<()> {
-    // Anywhere else, ending "every other process" would reach far beyond the run.
+    // After a run, the supervisor kills every other process that it can reach. That is safe only as
+    // process 1 of the sandbox.
     ensure!(
         rustix::process::getpid().is_init(),
         "this command is the judge's own, for use inside its sandbox"
     );
     confine::close_inherited_files();
-    cells::keep(serve)
+    cells::serve_in_cells(serve)
 }
 
-fn serve(lodging: Lodging) -> Result<()> {
+/// Reads one request, runs its command, and sends the reply. Standard output is the socket to the
+/// judge.
+fn serve(isolation: Isolation) -> Result<()> {
     let mut judge = File::from(io::stdout().as_fd().try_clone_to_owned()?);
-    let patience = (2 * wire::MAX_IDLE).try_into()?;
+    let idle_timeout = (2 * wire::MAX_IDLE).try_into()?;
     ensure!(
-        poll(&mut [PollFd::new(&judge, PollFlags::IN)], Some(&patience))? > 0,
+        poll(
+            &mut [PollFd::new(&judge, PollFlags::IN)],
+            Some(&idle_timeout)
+        )? > 0,
         "no request came"
     );
     let request: Request = serde_json::from_slice(&wire::receive(&mut judge)?)?;
-    cells::furnish(lodging, &request)?;
-    let mut streams = request
-        .has_streams
-        .then(|| wire::receive_streams(&judge))
-        .transpose()?
-        .unwrap_or_default()
-        .into_iter();
-    let (input, output) = (streams.next(), streams.next());
+    cells::mount_folders_and_drop_capabilities(isolation, &request)?;
+    let streams = if request.has_streams {
+        wire::receive_streams(&judge)?
+    } else {
+        Vec::new()
+    };
+    let mut streams = streams.into_iter();
+    let input = streams.next();
+    let output = streams.next();
+    // The build's files come first, and then the run's own files.
     unpack(&mut judge)?;
     unpack(&mut judge)?;
     let stdin = sealed_file(|file| wire::receive_into(&mut judge, file))?;
     prepare_folders(&request)?;
-    confine::apply(
-        &request,
-        if lodging == Lodging::Cell {
-            cells::KEEPERS
-        } else {
-            0
-        },
-    )?;
+    let parent_processes = match isolation {
+        Isolation::Cell => cells::PARENT_PROCESSES,
+        Isolation::WholeSandbox => 0,
+    };
+    confine::apply(&request, parent_processes)?;
 
-    // Held, so that the interactor learns that the submission has gone only after this process has.
+    // Keep the submission's output pipe open until the time of its end has been noted. Otherwise
+    // the interactor could see the pipe close, exit, and appear to have ended first.
     let held = output
         .as_ref()
-        .filter(|_| request.talk == Some(Talk::Submission))
+        .filter(|_| request.talk == Some(InteractiveRole::Submission))
         .map(OwnedFd::try_clone)
         .transpose()?;
     let streams = (
@@ -106,7 +119,7 @@ fn serve(lodging: Lodging) -> Result<()> {
             ending: run.ending,
             usage: run.usage,
             ended,
-            takes_another: lodging == Lodging::Cell,
+            takes_another: isolation == Isolation::Cell,
         }))?,
     )?;
     wire::send(&mut judge, &run.stdout)?;
@@ -127,7 +140,7 @@ fn prepare_folders(request: &Request) -> io::Result<()> {
     Ok(())
 }
 
-/// A file in memory that nobody can change once it is filled.
+/// Makes a file in memory, lets `fill` write it, and then seals it so that nobody can change it.
 pub(super) fn sealed_file(fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<File> {
     let mut file = File::from(rustix::fs::memfd_create(
         "dropjudge",
@@ -157,6 +170,7 @@ fn start(request: &Request, (stdin, stdout): (Stdio, Stdio)) -> Result<std::proc
         .map_err(|error| Fault::lacking(program, error))
 }
 
+/// Receives a list of files, and writes them to disk.
 fn unpack(judge: &mut File) -> io::Result<()> {
     while let name @ [_, ..] = &wire::receive(judge)?[..] {
         let path = Path::new(OsStr::from_bytes(name));
@@ -174,7 +188,8 @@ fn unpack(judge: &mut File) -> io::Result<()> {
     Ok(())
 }
 
-/// The folder's plain files, in frames. Too many bytes of them fail the run.
+/// Encodes the folder's plain files as frames. If they take more than `most` bytes, nothing is
+/// returned and the run's ending becomes [`Ending::OutputLimit`].
 fn pack(folder: &str, most: u64, run: &mut Execution) -> io::Result<Vec<u8>> {
     let mut frames = Vec::new();
     for entry in WalkDir::new(folder)

@@ -1,4 +1,4 @@
-//! Follows a running program to its end, or ends it at a limit.
+//! Watches a running program and collects its output, until the program ends or exceeds a limit.
 
 use std::fs::File;
 use std::io::Read;
@@ -15,27 +15,32 @@ use crate::runner::sandbox::wire::Request;
 use crate::runner::sandbox::{Execution, Fault};
 
 const METER_INTERVAL: Duration = Duration::from_millis(10);
-/// Kept of standard error, at each end: a compiler's cause comes first, and a traceback's last.
+/// How many bytes are kept from the start of standard error, and how many from its end. Both
+/// matter: a compiler gives the cause first, and a Python traceback gives it last.
 const STDERR_KEPT: usize = 8 << 10;
 
+/// Watches `child` to its end, and then kills any processes that it left behind.
 pub fn watch(mut child: Child, request: &Request, judge: BorrowedFd) -> Result<Execution, Fault> {
-    let (started, pid) = (Instant::now(), Pid::from_child(&child));
+    let started = Instant::now();
+    let pid = Pid::from_child(&child);
     let mut pipes = [
         Pipe::new(child.stdout.take().map(Into::into)),
         Pipe::new(child.stderr.take().map(Into::into)),
     ];
-    let (mut meter, mut metered) = (Meter::default(), started);
-    // Before Linux 5.3 there is none, and the end is noticed a moment later.
+    let mut meter = Meter::default();
+    let mut metered = started;
+    // A pidfd wakes this loop as soon as the program ends. Linux before 5.3 has none, so there the
+    // end is noticed at the next timeout.
     let end = rustix::process::pidfd_open(pid, PidfdFlags::empty()).ok();
     let ending = loop {
-        pump(&mut pipes, judge, end.as_ref())?;
+        read_output(&mut pipes, judge, end.as_ref())?;
         if let Some(ending) = reap(pid).or(exceeded(request, request.grace_ms, &meter, &pipes)) {
             break Ok(ending);
         }
         if metered.elapsed() >= METER_INTERVAL {
             meter.read();
             metered = Instant::now();
-            if started.elapsed().saturating_sub(meter.starved) > request.clock_limit() {
+            if started.elapsed().saturating_sub(meter.cpu_wait) > request.clock_limit() {
                 break Ok(Ending::ClockLimit);
             }
             if started.elapsed() > request.give_up_after() {
@@ -46,11 +51,12 @@ pub fn watch(mut child: Child, request: &Request, judge: BorrowedFd) -> Result<E
             }
         }
     };
-    end_all_others();
+    kill_other_processes();
     while pipes.iter().any(|pipe| pipe.open.is_some()) {
-        pump(&mut pipes, judge, None)?;
+        read_output(&mut pipes, judge, None)?;
     }
     meter.read();
+    // The final figures are checked without the grace, which only delayed stopping the program.
     let ending = exceeded(request, 0, &meter, &pipes).map_or(ending, Ok)?;
     let [stdout, stderr] = pipes.map(|pipe| pipe.bytes);
     Ok(Execution {
@@ -63,6 +69,7 @@ pub fn watch(mut child: Child, request: &Request, judge: BorrowedFd) -> Result<E
     })
 }
 
+/// Returns the ending for the first limit that has been exceeded, if any has.
 fn exceeded(
     request: &Request,
     grace_ms: u64,
@@ -92,19 +99,20 @@ fn exceeded(
         .map(|(_, ending)| ending)
 }
 
-/// Collects every process that has ended, and says how the program did if it is among them.
+/// Collects processes that have ended. Returns the program's ending if the program is among them.
 fn reap(program: Pid) -> Option<Ending> {
     let mut ended =
         std::iter::from_fn(|| rustix::process::wait(WaitOptions::NOHANG).ok().flatten());
     let (_, status) = ended.find(|(pid, _)| *pid == program)?;
     Some(match status.terminating_signal() {
+        // The filter in `confine.rs` sends this signal for an impossibly large allocation.
         Some(libc::SIGSYS) => Ending::MemoryLimit,
         Some(signal) => Ending::Signalled(signal),
         None => Ending::Exited(status.exit_status().unwrap_or_default()),
     })
 }
 
-fn end_all_others() {
+fn kill_other_processes() {
     // Signalling group 1 is `kill(-1)`: every process in this namespace but this one.
     _ = rustix::process::kill_process_group(Pid::INIT, Signal::KILL);
     while rustix::process::wait(WaitOptions::empty()).is_ok() {}
@@ -113,7 +121,7 @@ fn end_all_others() {
 struct Pipe {
     open: Option<File>,
     bytes: Vec<u8>,
-    /// Of all that came, kept or not.
+    /// How many bytes have been read in all, including any that were not kept.
     length: u64,
 }
 
@@ -127,8 +135,13 @@ impl Pipe {
     }
 }
 
-/// Waits a moment for output or the `end`, and takes what there is.
-fn pump(pipes: &mut [Pipe; 2], judge: BorrowedFd, end: Option<&OwnedFd>) -> Result<(), Fault> {
+/// Waits briefly for output, or for the pidfd `end` to show that the program has ended. Then reads
+/// whatever output is ready.
+fn read_output(
+    pipes: &mut [Pipe; 2],
+    judge: BorrowedFd,
+    end: Option<&OwnedFd>,
+) -> Result<(), Fault> {
     let open: Vec<_> = (0..pipes.len())
         .filter(|at| pipes[*at].open.is_some())
         .collect();
@@ -148,6 +161,8 @@ fn pump(pipes: &mut [Pipe; 2], judge: BorrowedFd, end: Option<&OwnedFd>) -> Resu
         .iter()
         .map(|file| !file.revents().is_empty())
         .collect();
+    // The judge sends nothing during a run, so a readable socket means that the judge has closed
+    // it.
     if ready[0] {
         return Err(Fault("the judge went away".into()));
     }
@@ -156,7 +171,8 @@ fn pump(pipes: &mut [Pipe; 2], judge: BorrowedFd, end: Option<&OwnedFd>) -> Resu
         .zip(&ready[1..])
         .filter(|(_, ready)| **ready)
     {
-        let (pipe, mut buffer) = (&mut pipes[at], [0; 1 << 16]);
+        let pipe = &mut pipes[at];
+        let mut buffer = [0; 1 << 16];
         match pipe.open.as_mut().map(|file| file.read(&mut buffer)) {
             Some(Ok(length @ 1..)) => {
                 pipe.bytes.extend_from_slice(&buffer[..length]);

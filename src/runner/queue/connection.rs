@@ -1,4 +1,4 @@
-//! The connection to the server, and the names and lifetimes of what dropjudge keeps there.
+//! The connection to the NATS server, and the names and lifetimes of what dropjudge keeps there.
 
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use futures_util::TryStreamExt;
 use tokio::io::AsyncReadExt;
 use tokio::time::timeout;
 
-use super::job::Kit;
+use super::job::Requirements;
 use crate::config::QueueSettings;
 use crate::model::{Blob, Digest};
 
@@ -23,33 +23,35 @@ const OUTCOMES: &str = "dropjudge.outcomes";
 
 const JOB_LIFE: Duration = Duration::from_secs(3600);
 pub const FILE_LIFE: Duration = Duration::from_secs(24 * 3600);
-/// A job whose worker is silent for this long goes to another.
-pub const SILENCE: Duration = Duration::from_secs(10);
-/// Half of what a server takes by default. A larger message goes as a file.
+/// If a worker sends no sign of progress for this long, the server gives its job to another worker.
+pub const MAX_SILENCE: Duration = Duration::from_secs(10);
+/// Half of a NATS server's default limit on a message. A larger job or outcome goes through the
+/// object store.
 const MAX_MESSAGE_BYTES: usize = 512 << 10;
+/// The first byte of a payload that holds the data itself, and not a reference to a stored file.
 const INLINE: u8 = b'=';
 
 #[derive(Clone)]
-pub struct Link {
+pub struct Connection {
     pub client: Client,
     pub streams: jetstream::Context,
 }
 
-pub fn job_subject(kit: &Kit, job: Digest) -> String {
-    format!("{JOBS}.{}.{}", kit.name(), String::from(job))
+pub fn job_subject(requirements: &Requirements, job: Digest) -> String {
+    format!("{JOBS}.{}.{}", requirements.name(), String::from(job))
 }
 
 pub fn outcome_subject(job_subject: &str) -> String {
     job_subject.replacen(JOBS, OUTCOMES, 1)
 }
 
-impl Link {
-    /// Once made, it mends itself.
+impl Connection {
+    /// Connects to the server. If the connection breaks later, the client reconnects by itself.
     pub async fn open(settings: &QueueSettings) -> Result<Self> {
         let address = &settings.url.0;
         let mut options = ConnectOptions::new()
             .name("dropjudge")
-            .ping_interval(SILENCE);
+            .ping_interval(MAX_SILENCE);
         if let Some(user) = address.username().map(str::to_owned) {
             options = match address.password() {
                 Some(password) => options.user_and_password(user, password.to_owned()),
@@ -81,8 +83,9 @@ impl Link {
         })
     }
 
-    /// Makes whatever is lacking for jobs that need this kit.
-    pub async fn prepare(&self, kit: &Kit) -> Result<()> {
+    /// Creates the object store, the stream, and the consumer for jobs with these requirements,
+    /// unless they already exist.
+    pub async fn prepare(&self, requirements: &Requirements) -> Result<()> {
         if self.streams.get_object_store(BUCKET).await.is_err() {
             let bucket = object_store::Config {
                 bucket: BUCKET.into(),
@@ -99,23 +102,24 @@ impl Link {
             ..Default::default()
         };
         let consumer = pull::Config {
-            durable_name: Some(kit.name()),
-            description: Some(serde_json::to_string(kit)?),
-            filter_subject: format!("{JOBS}.{}.*", kit.name()),
-            ack_wait: SILENCE,
+            durable_name: Some(requirements.name()),
+            description: Some(serde_json::to_string(requirements)?),
+            filter_subject: format!("{JOBS}.{}.*", requirements.name()),
+            ack_wait: MAX_SILENCE,
             inactive_threshold: FILE_LIFE,
             ..Default::default()
         };
         self.streams
             .get_or_create_stream(stream)
             .await?
-            .get_or_create_consumer(&kit.name(), consumer)
+            .get_or_create_consumer(&requirements.name(), consumer)
             .await?;
         Ok(())
     }
 
-    /// The kits that judges have asked for, each with its consumer.
-    pub async fn kits(&self) -> Result<Vec<(Kit, Info)>> {
+    /// Lists the sets of requirements that judges have sent jobs for, each with the state of its
+    /// consumer.
+    pub async fn consumers(&self) -> Result<Vec<(Requirements, Info)>> {
         let consumers: Vec<_> = self
             .streams
             .get_stream(STREAM)
@@ -123,10 +127,11 @@ impl Link {
             .consumers()
             .try_collect()
             .await?;
-        let kit = |info: &Info| serde_json::from_str(info.config.description.as_ref()?).ok();
+        let requirements =
+            |info: &Info| serde_json::from_str(info.config.description.as_ref()?).ok();
         Ok(consumers
             .into_iter()
-            .filter_map(|info| Some((kit(&info)?, info)))
+            .filter_map(|info| Some((requirements(&info)?, info)))
             .collect())
     }
 
@@ -134,8 +139,9 @@ impl Link {
         Ok(Bucket(self.streams.get_object_store(BUCKET).await?))
     }
 
-    /// The bytes as a message can carry them.
-    pub async fn wrap(&self, bytes: &[u8]) -> Result<Vec<u8>> {
+    /// Turns bytes into a message's payload. If they are too large for a message, they are uploaded
+    /// as a file, and the payload names that file.
+    pub async fn pack_payload(&self, bytes: &[u8]) -> Result<Vec<u8>> {
         if bytes.len() <= MAX_MESSAGE_BYTES {
             return Ok([&[INLINE], bytes].concat());
         }
@@ -143,7 +149,8 @@ impl Link {
         Ok(serde_json::to_vec(&Blob::of(bytes))?)
     }
 
-    pub async fn unwrap(&self, message: &[u8]) -> Result<Vec<u8>> {
+    /// Returns the bytes that were given to [`Self::pack_payload`].
+    pub async fn unpack_payload(&self, message: &[u8]) -> Result<Vec<u8>> {
         match message {
             [INLINE, bytes @ ..] => Ok(bytes.to_owned()),
             _ => {
@@ -156,7 +163,7 @@ impl Link {
     }
 }
 
-/// Files, by digest.
+/// The server's object store, which holds files under their digests.
 pub struct Bucket(ObjectStore);
 
 impl Bucket {
@@ -170,11 +177,12 @@ impl Bucket {
 
     pub async fn get(&self, blob: Blob) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        // An empty object has no part to wait for.
+        // An empty object has no chunks, so there is nothing to read.
         if blob.size > 0 {
             let mut object = self.0.get(String::from(blob.digest)).await?.take(blob.size);
-            // Nor does one whose parts have expired ever end.
-            while timeout(SILENCE, object.read_buf(&mut bytes)).await?? > 0 {}
+            // If the object's chunks have expired, the read would wait forever, so each read has a
+            // timeout.
+            while timeout(MAX_SILENCE, object.read_buf(&mut bytes)).await?? > 0 {}
         }
         ensure!(Blob::of(&bytes) == blob, "a file does not match its digest");
         Ok(bytes)

@@ -1,4 +1,7 @@
-//! What a run's ending really means, going by what its runtime said and by its source.
+//! Works out why a run failed, from the program's source and from what its runtime printed.
+//!
+//! An exit status alone often misleads. For example, a Java program that runs out of heap exits
+//! with status 1, which looks like a crash, although the right verdict is MLE.
 
 use super::recipe::Files;
 use super::sandbox::{Compiled, Execution, Invocation, MAX_PROCESSES};
@@ -14,7 +17,7 @@ const NO_MORE_THREADS: [&str; 5] = [
     "failed to create new OS thread",
     "Resource temporarily unavailable",
 ];
-/// What they print when they are refused memory.
+/// What runtimes print when they are refused memory.
 const OUT_OF_MEMORY: [&str; 6] = [
     "java.lang.OutOfMemoryError",
     "std::bad_alloc",
@@ -23,28 +26,31 @@ const OUT_OF_MEMORY: [&str; 6] = [
     "runtime: out of memory",
     "memory allocation of ",
 ];
-/// Of an executable, for the names that it holds.
+/// How much of an executable is searched for the name of an input file.
 const MAX_SEARCHED_BYTES: u64 = 4 << 20;
-/// Java's and Python's words for a thread that an exception ended.
+/// What Java and Python print when an uncaught exception ends a thread.
 const THREAD_CRASHED: &str = "Exception in thread ";
 
-/// What in a program's source bears on how its runs are read.
+/// Analyses the runs of one program. It is made once for each build, and holds what the analysis
+/// needs to know about the program's source.
 #[derive(Default)]
-pub struct Traits {
+pub struct FailureAnalyser {
     files: Files,
     is_sanitized: bool,
     has_void_main: bool,
-    /// Arrays of `char` that `>>` reads into, each with its size.
+    /// The name and size of each `char` array that `>>` reads a word into. Since C++20, `>>` leaves
+    /// room for the NUL, so `char row[5]` silently gets only four letters of a five-letter word.
     char_arrays: Vec<(String, usize)>,
-    /// Files that it may take its input from, and the one that it must.
+    /// The input files that the source names, such as `input.txt`.
     input_names: Vec<String>,
+    /// The file in `input_names` that a C or C++ program must open to get any input.
     sole_input: Option<String>,
 }
 
-impl Traits {
+impl FailureAnalyser {
     pub fn of(language: &Language, files: Files, compiled: &Compiled) -> Self {
         let has_flag = |start: &str| language.compile.iter().any(|word| word.starts_with(start));
-        let mut traits = Self {
+        let mut analyser = Self {
             input_names: traces::input_names(&files),
             is_sanitized: has_flag("-fsanitize="),
             ..Self::default()
@@ -55,55 +61,55 @@ impl Traits {
         {
             let source = String::from_utf8_lossy(source);
             let tokens = tokens(&source);
-            traits.has_void_main =
+            analyser.has_void_main =
                 name.ends_with(".c") && tokens.windows(3).any(|it| it == ["void", "main", "("]);
             if has_flag("-std=gnu++2") || has_flag("-std=c++2") {
-                traits.char_arrays = char_arrays(&tokens);
+                analyser.char_arrays = char_arrays(&tokens);
             }
-            if let (Compiled::Built(build), [_, ..]) = (compiled, &traits.input_names[..]) {
+            if let (Compiled::Built(build), [_, ..]) = (compiled, &analyser.input_names[..]) {
                 let executable = build
                     .head_of("main", MAX_SEARCHED_BYTES)
                     .unwrap_or_default();
-                traits.sole_input =
-                    traces::sole_input_file(&source, &executable, &traits.input_names).cloned();
+                analyser.sole_input =
+                    traces::sole_input_file(&source, &executable, &analyser.input_names).cloned();
             }
         }
-        Self { files, ..traits }
+        Self { files, ..analyser }
     }
 
     pub fn crash_site(&self, execution: &Execution) -> Option<CrashSite> {
         traces::crash_site(&String::from_utf8_lossy(&execution.stderr), &self.files)
     }
 
-    /// Corrects the ending where it misleads, and gives the likely cause of a failure.
-    pub fn examine(
+    /// Returns the likely cause of a failure, and corrects `execution.ending` where it would give
+    /// the wrong verdict.
+    pub fn analyse(
         &self,
         execution: &mut Execution,
         invocation: &Invocation,
         memory_mib: u64,
     ) -> Option<Trouble> {
         let Invocation { build, stdin, .. } = invocation;
-        let said = String::from_utf8_lossy(&execution.stderr);
-        let says = |signs: &[&str]| signs.iter().any(|sign| said.contains(sign));
-        if let Some(found) = self
-            .is_sanitized
-            .then(|| traces::sanitizer_finding(&said, &self.files))
-            .flatten()
+        let printed = String::from_utf8_lossy(&execution.stderr);
+        let has_printed = |signs: &[&str]| signs.iter().any(|sign| printed.contains(sign));
+        if self.is_sanitized
+            && let Some(found) = traces::sanitizer_finding(&printed, &self.files)
         {
             return Some(found);
         }
-        // What such a `main` leaves as its exit status is an accident.
+        // A `void main` returns no value, so its exit status is arbitrary and does not mean
+        // failure.
         if self.has_void_main && matches!(execution.ending, Ending::Exited(_)) {
             execution.ending = Ending::Exited(0);
         }
         let has_crashed = matches!(execution.ending, Ending::Exited(1..) | Ending::Signalled(_))
-            || said.contains(THREAD_CRASHED);
-        if has_crashed && says(&NO_MORE_THREADS) {
+            || printed.contains(THREAD_CRASHED);
+        if has_crashed && has_printed(&NO_MORE_THREADS) {
             return Some(Trouble::TooManyThreads {
                 limit: MAX_PROCESSES,
             });
         }
-        if has_crashed && says(&OUT_OF_MEMORY) {
+        if has_crashed && has_printed(&OUT_OF_MEMORY) {
             execution.ending = Ending::MemoryLimit;
             return None;
         }
@@ -111,7 +117,7 @@ impl Traits {
             return Some(Trouble::ThreadCrashed);
         }
         let local_file =
-            traces::missing_file(&said, &self.input_names).or(self.sole_input.as_ref());
+            traces::missing_file(&printed, &self.input_names).or(self.sole_input.as_ref());
         if let Some(name) =
             local_file.filter(|name| invocation.files.iter().all(|(given, _)| given != *name))
         {
@@ -122,9 +128,8 @@ impl Traits {
                 .map(|bytes| bytes >> 20)
                 .filter(|mib| *mib > memory_mib)
         };
-        if let Some(mib) = (execution.ending == Ending::Signalled(libc::SIGSEGV))
-            .then(globals_mib)
-            .flatten()
+        if execution.ending == Ending::Signalled(libc::SIGSEGV)
+            && let Some(mib) = globals_mib()
         {
             return Some(Trouble::HugeGlobals { mib });
         }
@@ -143,6 +148,8 @@ impl Traits {
     }
 }
 
+/// Finds the `char` arrays that `>>` reads a whole word into. Returns the name of each array and
+/// the size of its last dimension.
 fn char_arrays(tokens: &[&str]) -> Vec<(String, usize)> {
     const MAX_ARRAYS: usize = 8;
     let dimensions = |from: usize| {
@@ -162,7 +169,8 @@ fn char_arrays(tokens: &[&str]) -> Vec<(String, usize)> {
                 sizes.last()?[1].parse().ok().filter(|size| *size > 1)?,
             ))
         });
-    // With as many indices as it has dimensions, one letter is read and not a word.
+    // `cin >> board[i]` reads a word into a two-dimensional array, but `cin >> board[i][j]` reads
+    // only one letter. So a word is read when there is one index fewer than there are dimensions.
     let is_read_whole = |(name, depth, _): &(&str, usize, usize)| {
         (3..tokens.len()).any(|at| {
             tokens[at - 3..at] == [">", ">", name]
@@ -177,7 +185,8 @@ fn char_arrays(tokens: &[&str]) -> Vec<(String, usize)> {
         .collect()
 }
 
-/// What a 64-bit ELF executable takes in memory before it runs, going by the headers at its start.
+/// Returns how much memory a 64-bit ELF executable takes before it runs, which is mostly its global
+/// variables. `head` is the start of the file, where the table of segments is.
 fn static_bytes(head: &[u8]) -> Option<u64> {
     const LOADED: u64 = 1;
     let number = |at: u64, bytes: u64| {
@@ -191,7 +200,10 @@ fn static_bytes(head: &[u8]) -> Option<u64> {
                 .fold(0, |sum, byte| sum << 8 | u64::from(*byte)),
         )
     };
-    let (table, entry_size, entries) = (number(32, 8)?, number(54, 2)?, number(56, 2)?);
+    // These offsets are `e_phoff`, `e_phentsize` and `e_phnum`. Within an entry, 40 is `p_memsz`.
+    let table = number(32, 8)?;
+    let entry_size = number(54, 2)?;
+    let entries = number(56, 2)?;
     let segments = (0..entries)
         .map(|at| table.saturating_add(at * entry_size))
         .filter(|at| number(*at, 4) == Some(LOADED));

@@ -1,7 +1,8 @@
-//! Does once the work that a compiler would repeat for each student: parsing all of C++'s library, or loading `javac`.
+//! Speeds up compiling by doing once the work that a compiler would repeat for each student.
 //!
-//! The result is made from no student's source, and only a compiler is given it, as its standard input. It changes how
-//! long compiling takes, and not what comes of it.
+//! For C++ the cached file is a precompiled `<bits/stdc++.h>`, and for Java it is an archive of the
+//! classes that `javac` loads. No student's source goes into the file, and only compilers see it,
+//! as their standard input. The cache changes how long compiling takes, but not the result.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -17,9 +18,11 @@ use crate::model::{Digest, Language};
 use crate::sources::tokens;
 use crate::workspace::lock;
 
-/// Making one takes about as long as compiling this many programs.
-const WORTH_IT_FROM: usize = 3;
-const MADE: &str = "head-start";
+/// The cached file is made only once this many programs are in use, because making it takes about
+/// as long as compiling that many.
+const MIN_PROGRAMS: usize = 3;
+const CACHE_FILE_NAME: &str = "head-start";
+/// A program that uses common features, so that compiling it loads the usual parts of `javac`.
 const JAVA_SAMPLE: &str = "import java.util.*; class Sample { public static void main(String[] all) throws Exception { \
     List<Integer> list = new ArrayList<>(); for (String one : all) switch (one) { case \"\": list.add(1); } \
     list.forEach(one -> System.out.println(\"\" + one)); } }";
@@ -30,14 +33,19 @@ enum Kind {
     ClassArchive,
 }
 
-/// By language. `None` is one that is under way, or has failed.
+/// The cached file for each language, by the digest of the language's settings. `None` means that
+/// the file is still being made, or could not be made.
 #[derive(Default)]
-pub struct HeadStarts(Mutex<HashMap<Digest, Option<TempPath>>>);
+pub struct CompilerCache(Mutex<HashMap<Digest, Option<TempPath>>>);
 
-impl HeadStarts {
-    /// A quicker form of the compiler's `words`, and its standard input. It is made once enough `programs` are wanted
-    /// at one time. Only the program whose turn that is waits for it.
-    pub fn quicken(
+impl CompilerCache {
+    /// Returns a faster form of the compile command `words`, and the file to give it as standard
+    /// input. Returns `None` if the plain command has to be used.
+    ///
+    /// `programs` is how many programs in this language are in use. The first call that finds
+    /// enough of them makes the cached file. Calls that come in the meantime get `None` and do not
+    /// wait.
+    pub fn faster_command(
         &self,
         sandbox: &Sandbox,
         language: &Language,
@@ -45,9 +53,10 @@ impl HeadStarts {
         files: &Files,
         programs: usize,
     ) -> Option<(Vec<String>, File)> {
-        let (kind, key) = (Kind::of(language, files)?, Digest::of_value(language));
+        let kind = Kind::of(language, files)?;
+        let key = Digest::of_value(language);
         let is_ours_to_make = match lock(&self.0).entry(key) {
-            Entry::Vacant(entry) if programs >= WORTH_IT_FROM => entry.insert(None).is_none(),
+            Entry::Vacant(entry) if programs >= MIN_PROGRAMS => entry.insert(None).is_none(),
             _ => false,
         };
         if is_ours_to_make {
@@ -60,6 +69,7 @@ impl HeadStarts {
 }
 
 impl Kind {
+    /// Returns the kind of cached file that would help to compile these files, if there is one.
     fn of(language: &Language, files: &Files) -> Option<Self> {
         let first = [
             "#", "include", "<", "bits", "/", "stdc", "+", "+", ".", "h", ">",
@@ -69,7 +79,8 @@ impl Kind {
         };
         match language.compile.first()?.rsplit('/').next()? {
             "javac" => Some(Self::ClassArchive),
-            // A macro or a pragma before the header could change what it means.
+            // The header must come first, because a macro or a pragma before it could change its
+            // meaning.
             "g++" if files.len() == 1 && files.iter().all(starts_with_the_header) => {
                 Some(Self::PrecompiledHeader)
             }
@@ -77,16 +88,17 @@ impl Kind {
         }
     }
 
+    /// Makes the cached file by compiling a sample with the language's own options.
     fn make(self, sandbox: &Sandbox, language: &Language) -> Option<TempPath> {
         let usual = language
             .compile
             .iter()
             .map(String::as_str)
             .filter(|word| !word.contains('{'));
-        let archive = format!("-J-XX:ArchiveClassesAtExit={MADE}");
+        let archive = format!("-J-XX:ArchiveClassesAtExit={CACHE_FILE_NAME}");
         let (more, name, source) = match self {
             Self::PrecompiledHeader => (
-                vec!["-c", "-o", MADE, "-x", "c++-header"],
+                vec!["-c", "-o", CACHE_FILE_NAME, "-x", "c++-header"],
                 "all.h",
                 "#include <bits/stdc++.h>\n",
             ),
@@ -114,14 +126,16 @@ impl Kind {
             return None;
         };
         let mut file = NamedTempFile::new_in(&sandbox.builds).ok()?;
-        // The compiler opens it anew, as the sandbox's user.
+        // The compiler opens the file again as the sandbox's user, so everyone must be able to read
+        // it.
         file.as_file()
             .set_permissions(Permissions::from_mode(0o444))
-            .and_then(|()| build.copy(MADE, &mut file))
+            .and_then(|()| build.copy(CACHE_FILE_NAME, &mut file))
             .ok()?;
         Some(file.into_temp_path())
     }
 
+    /// Changes a compile command so that it reads the cached file from its standard input.
     fn using(self, words: &[String]) -> Vec<String> {
         const LAY_OUT_THE_HEADER: &str = "mkdir /tmp/bits && ln -s /proc/self/fd/0 /tmp/bits/stdc++.h.gch && \
             echo '#include_next <bits/stdc++.h>' > /tmp/bits/stdc++.h && exec \"$@\" -isystem /tmp";
