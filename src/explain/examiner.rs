@@ -1,5 +1,6 @@
-//! Makes new cases, which no folder holds, and tries programs on them within a budget of runs. The inputs and answers
-//! come from a built-in puzzle, or else from the teacher's generator and solution.
+//! Makes new cases, which no folder holds, and tries programs on them within a budget of runs. The
+//! inputs and answers come from a built-in puzzle, or else from the teacher's generator and
+//! solution.
 
 use std::sync::Arc;
 
@@ -13,14 +14,16 @@ use crate::model::{
 };
 use crate::text;
 
-/// A larger input or answer explains nothing, and is not tried.
+/// The limit on a generated input or answer. A larger one would be too long to explain anything.
 const MAX_FRESH_BYTES: u64 = 64 << 10;
+/// The limit on a counterexample's input and answer together.
 const MAX_SHOWN_BYTES: usize = 8 << 10;
-/// What a program may print beyond twice the answer.
+/// A program may print twice as much as the answer, plus this many bytes.
 const SPARE_OUTPUT_BYTES: u64 = 16 << 10;
 const MAX_PROBE_CPU_MS: u64 = 10_000;
 const FRESH_SEED: u64 = 0x5EA2_C4ED_1941_B066;
-/// The sizes to ask the generator for, in order. Most are small, because a small failing input explains the most.
+/// The sizes to ask the generator for, in order. Most are small, because a small failing input
+/// explains the most.
 const GENERATOR_SIZES: [u8; 40] = [
     1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 3, 3, 3, 3, 3, 4, 4, 4, 4, 5, 5, 5, 6, 7, 8, 10, 10, 12, 15,
     20, 25, 30, 40, 50, 60, 80, 100, 100, 100,
@@ -28,8 +31,8 @@ const GENERATOR_SIZES: [u8; 40] = [
 
 /// Runs programs for an [`Examiner`], and remembers the runs so that none is made twice.
 pub trait Lab {
-    /// Returns the record of a run, which is never a fault. `given` holds the bytes of files that the spec may name
-    /// and that are stored nowhere, such as a new input.
+    /// Returns the record of a run, which is never a fault. `given` holds the bytes of files that
+    /// the spec may name and that are stored nowhere, such as a new input.
     fn run(&mut self, spec: &RunSpec, given: &[Arc<[u8]>]) -> Result<RunRecord, Stop>;
 
     /// Returns what a program printed in one of this lab's runs.
@@ -39,6 +42,7 @@ pub trait Lab {
 /// Why a search cannot make its next run.
 #[derive(Debug, thiserror::Error)]
 pub enum Stop {
+    /// The budget is used up, or the program has exceeded its limits too often.
     #[error("the limit on runs was reached")]
     Spent,
     #[error("it is no longer wanted")]
@@ -47,12 +51,14 @@ pub enum Stop {
     Fault(String),
 }
 
+/// How many runs, and how much CPU time, a search may use.
 #[derive(Clone, Copy, Default)]
 pub struct Budget {
     pub runs: u64,
     pub cpu_ms: u64,
 }
 
+/// Makes new cases for one problem and tries programs on them, until its budget is used up.
 pub struct Examiner<'a> {
     pub problem: &'a Problem,
     pub roles: &'a Roles,
@@ -64,7 +70,7 @@ pub struct Examiner<'a> {
 
 /// The result of trying a program on one case.
 #[derive(Clone)]
-pub struct Tried {
+pub struct TriedCase {
     pub case: Case,
     pub judged: Judged,
     /// What the program printed.
@@ -73,7 +79,7 @@ pub struct Tried {
 }
 
 impl<'a> Examiner<'a> {
-    /// `problem` must take programs.
+    /// Makes an examiner for `problem`, which must be a problem that takes programs.
     pub fn new(
         problem: &'a Problem,
         roles: &'a Roles,
@@ -89,8 +95,9 @@ impl<'a> Examiner<'a> {
         }
     }
 
-    /// Returns the input at `position` in the series that `seed` fixes, where small inputs come first. The outer `None`
-    /// means that the series has ended, and the inner `None` that the generator failed to make this input.
+    /// Returns the input at `position` in a series of generated inputs, which `seed` determines and
+    /// which starts with small ones. The outer `None` means that the series has ended. The inner
+    /// `None` means that the generator failed to make this input.
     pub fn fresh_input(
         &mut self,
         position: usize,
@@ -117,12 +124,14 @@ impl<'a> Examiner<'a> {
             .map(|input| Some(input.filter(|input| !text::is_blank(input))))
     }
 
-    /// Returns a seed far from any that a teacher would give to `gen`, so that new inputs differ from the real cases.
+    /// Returns a seed far from any that a teacher would give to `gen`, so that new inputs differ
+    /// from the real cases.
     pub(super) fn fresh_seed(number: u64) -> u64 {
         FRESH_SEED.wrapping_add(number)
     }
 
-    /// Makes a case of an input. Returns `None` if the puzzle cannot read the input, or the solution fails on it.
+    /// Turns an input into a case by working out its answer. Returns `None` if the puzzle cannot
+    /// read the input, or if the teacher's solution is missing or fails on it.
     pub fn case_for(&mut self, input: &[u8]) -> Result<Option<Case>, Stop> {
         let Roles {
             solver,
@@ -139,7 +148,7 @@ impl<'a> Examiner<'a> {
             (None, Some(solution)) => {
                 let spec = RunSpec {
                     output_bytes: MAX_FRESH_BYTES,
-                    ..fed(solution, Purpose::Making, input)
+                    ..spec_with_stdin(solution, Purpose::Making, input)
                 };
                 let answer = self.output_of(&spec, &[input.into()])?;
                 answer.map(|answer| {
@@ -162,6 +171,7 @@ impl<'a> Examiner<'a> {
         }))
     }
 
+    /// Whether every one of the teacher's validators accepts the input.
     pub fn is_valid(&mut self, input: &[u8]) -> Result<bool, Stop> {
         for (at, validator) in self.roles.validators.iter().enumerate() {
             let args = self
@@ -174,7 +184,7 @@ impl<'a> Examiner<'a> {
             let record = self.run(
                 &RunSpec {
                     args,
-                    ..fed(&validator.tool, Purpose::Checking, input)
+                    ..spec_with_stdin(&validator.tool, Purpose::Checking, input)
                 },
                 &[input.into()],
             )?;
@@ -185,8 +195,9 @@ impl<'a> Examiner<'a> {
         Ok(true)
     }
 
-    /// Runs a program on `case` and judges it. `usual` says how the program is run on the teacher's own cases.
-    pub fn try_on(&mut self, usual: &RunSpec, case: &Case) -> Result<Tried, Stop> {
+    /// Runs a program on `case` and judges it. `usual` says how the program is run on the teacher's
+    /// own cases.
+    pub fn try_on(&mut self, usual: &RunSpec, case: &Case) -> Result<TriedCase, Stop> {
         let mut spec = usual.clone();
         if let Purpose::Submission(confinement) = usual.purpose {
             spec.purpose = Purpose::Probing(confinement);
@@ -206,7 +217,7 @@ impl<'a> Examiner<'a> {
         let (judged, _) = Facts::default().gather(&mut trial, |known| {
             grading::try_case(problem, &spec, case, known)
         })?;
-        Ok(Tried {
+        Ok(TriedCase {
             case: case.clone(),
             judged,
             given: trial.output,
@@ -214,6 +225,7 @@ impl<'a> Examiner<'a> {
         })
     }
 
+    /// Runs a spec and returns what it printed, or `None` if it failed.
     fn output_of(
         &mut self,
         spec: &RunSpec,
@@ -227,6 +239,7 @@ impl<'a> Examiner<'a> {
         }
     }
 
+    /// Runs a spec, and charges the run to the budget.
     fn run(&mut self, spec: &RunSpec, given: &[Arc<[u8]>]) -> Result<RunRecord, Stop> {
         if self.left.runs <= self.reserve.runs || self.left.cpu_ms <= self.reserve.cpu_ms {
             return Err(Stop::Spent);
@@ -240,7 +253,8 @@ impl<'a> Examiner<'a> {
     }
 }
 
-/// Supplies the facts for one program on one case by making each run at once. It leaves no need unmet.
+/// Supplies the facts that are needed to judge one program on one case. It makes each run at once,
+/// so the verdict is never pending.
 struct CaseTrial<'t, 'a> {
     examiner: &'t mut Examiner<'a>,
     case: &'t Case,
@@ -281,15 +295,15 @@ impl FactSource for CaseTrial<'_, '_> {
     }
 }
 
-/// The spec that runs `tool` with `input` on its standard input.
-fn fed(tool: &Tool, purpose: Purpose, input: &[u8]) -> RunSpec {
+/// Returns the spec that runs `tool` with `input` on its standard input.
+fn spec_with_stdin(tool: &Tool, purpose: Purpose, input: &[u8]) -> RunSpec {
     RunSpec {
         stdin: Some(Input::Exact(Blob::of(input))),
         ..tool.spec(purpose)
     }
 }
 
-impl Tried {
+impl TriedCase {
     pub fn verdict(&self) -> Verdict {
         self.judged.finding.verdict
     }
@@ -307,8 +321,8 @@ impl Tried {
             .into_owned()
     }
 
-    /// The number, from 1, of the first line of the answer that the program got wrong. If the program got every line
-    /// right, it is the number after the last.
+    /// The number, from 1, of the first line of the answer that the program got wrong. If the
+    /// program got every line right, it is the number after the last.
     pub(super) fn wrong_line(&self) -> usize {
         let expected = String::from_utf8_lossy(&self.case.key.answer);
         let given = self.given_text();
@@ -320,7 +334,8 @@ impl Tried {
             .count()
     }
 
-    /// Returns `None` if the case is too large for a student to follow.
+    /// Turns this result into a counterexample to show. Returns `None` if the case is too large for
+    /// a student to follow.
     pub(super) fn as_counterexample(&self) -> Option<Counterexample> {
         let key = &self.case.key;
         let judged = &self.judged;

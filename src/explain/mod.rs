@@ -1,7 +1,13 @@
-//! Asks a failing program why: finds a small input that it fails, and says what further runs prove.
+//! Explains why a program fails, by finding a small input that it gets wrong and then experimenting
+//! on that input.
 //!
-//! It reads no file and no clock. Runs are asked of a [`Lab`], and the same records always lead to the same next run,
-//! so a search that is cut off goes on where it was.
+//! `examiner` makes new cases and runs programs on them. `search` uses it to find a failing input
+//! and to shrink that input, with help from `text_shrink` if the input's format is unknown. Then
+//! `sanitizer` looks for memory errors, and `observe` looks for patterns in the failure.
+//!
+//! This module reads no file and no clock, and asks a [`Lab`] for every run. The same records
+//! always lead to the same next run, so an interrupted search can replay its stored runs and
+//! continue from there.
 
 mod examiner;
 mod observe;
@@ -14,23 +20,24 @@ pub use examiner::{Budget, Examiner, Lab, Stop};
 use crate::check::{Diagnosis, Findings, JudgedOutput, Suspect};
 use crate::grading::{ExplainSpec, Problem, Roles};
 use crate::model::message::Insight;
-use examiner::Tried;
+use examiner::TriedCase;
 use search::Search;
 
-/// For one program, the teacher's own programs' runs included.
+/// The budget for explaining one program. Runs of the teacher's programs count towards it.
 const BUDGET: Budget = Budget {
     runs: 300,
     cpu_ms: 60_000,
 };
-/// Kept back from shrinking, for what is asked afterwards.
+/// The part of the budget that finding and shrinking a failure must leave for the later steps.
 const RESERVE: Budget = Budget {
     runs: 50,
     cpu_ms: 20_000,
 };
-/// Fresh inputs that tell all of a puzzle's known mistakes apart.
-const TELLING_INPUTS: u64 = 3;
+/// How many inputs to generate for telling a puzzle's known mistakes apart.
+const DISTINGUISHING_INPUTS: u64 = 3;
 
-/// An `Err` means that the lab gave up, and that the search is to be made again.
+/// Searches for the cause of a program's failure. An `Err` means that the lab could not make a run,
+/// and that the search has to be repeated. Using up the budget is not an error.
 pub fn explain(
     problem: &Problem,
     roles: &Roles,
@@ -41,36 +48,46 @@ pub fn explain(
     let mut findings = Findings::default();
     let mut failure = None;
     if problem.explaining.finds_counterexamples && spec.has_wrong_answers_or_crashes() {
-        until_spent(investigate(&mut search, &mut failure, &mut findings))?;
+        ignore_spent_budget(find_and_shrink_failure(
+            &mut search,
+            &mut failure,
+            &mut findings,
+        ))?;
     }
     search.examiner.reserve = Budget::default();
     if let Some(found) = &failure {
         let mut is_steady = true;
-        until_spent(search.is_steady(found, 2).map(|steady| is_steady = steady))?;
+        ignore_spent_budget(search.is_steady(found, 2).map(|steady| is_steady = steady))?;
         if !is_steady {
             failure = None;
             findings.observations = vec![Insight::Unsteady.into()];
         }
     }
-    until_spent(
-        sanitizer::look(&mut search, failure.as_ref()).map(|hint| findings.hints.extend(hint)),
+    ignore_spent_budget(
+        sanitizer::find_memory_error(&mut search, failure.as_ref())
+            .map(|hint| findings.hints.extend(hint)),
     )?;
     if let Some(found) = &failure {
         findings.counterexample = found.as_counterexample();
-        // After a memory error, any pattern is an accident.
+        // A memory error makes a program's behaviour arbitrary, so look for patterns only if the
+        // sanitizer found nothing.
         if findings.hints.is_empty() {
-            until_spent(observe::leak(&mut search, found).map(|hint| findings.hints.extend(hint)))?;
-            until_spent(
-                observe::place(&mut search, found).map(|seen| findings.observations.extend(seen)),
+            ignore_spent_budget(
+                observe::state_not_reset(&mut search, found)
+                    .map(|hint| findings.hints.extend(hint)),
+            )?;
+            ignore_spent_budget(
+                observe::position_dependence(&mut search, found)
+                    .map(|seen| findings.observations.extend(seen)),
             )?;
         }
-        until_spent(search.try_teachers_mistakes(found))?;
+        ignore_spent_budget(search.try_teachers_mistakes(found))?;
     }
     findings.ruled_out = search.ruled_out();
     let evidence: Vec<_> = search
-        .telling
+        .distinguishing
         .iter()
-        .map(Tried::as_evidence)
+        .map(TriedCase::as_evidence)
         .collect::<Vec<JudgedOutput>>();
     let diagnosis = Diagnosis::of(
         &evidence,
@@ -85,10 +102,11 @@ pub fn explain(
     Ok(findings)
 }
 
-/// `failure` is the smallest so far, whenever this ends.
-fn investigate(
+/// Finds an input that the program fails, and shrinks it. `failure` always holds the smallest
+/// failing case so far, so the progress is kept if the budget runs out.
+fn find_and_shrink_failure(
     search: &mut Search,
-    failure: &mut Option<Tried>,
+    failure: &mut Option<TriedCase>,
     findings: &mut Findings,
 ) -> Result<(), Stop> {
     search.examiner.reserve = RESERVE;
@@ -101,15 +119,16 @@ fn investigate(
         findings.observations.push(Insight::Unsteady.into());
         return Ok(());
     }
-    search.try_telling_inputs(TELLING_INPUTS)?;
+    search.try_distinguishing_inputs(DISTINGUISHING_INPUTS)?;
     while let Some(smaller) = search.shrink_once(failure.as_ref().unwrap_or(&first))? {
         *failure = Some(smaller);
     }
     Ok(())
 }
 
-/// Running out of budget only ends one step.
-fn until_spent(step: Result<(), Stop>) -> Result<(), Stop> {
+/// Treats a used-up budget as the normal end of a step, so that the search goes on to the next
+/// step.
+fn ignore_spent_budget(step: Result<(), Stop>) -> Result<(), Stop> {
     step.or_else(|stop| {
         if matches!(stop, Stop::Spent) {
             Ok(())

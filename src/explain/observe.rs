@@ -1,16 +1,19 @@
-//! Patterns in a shrunk failure. Each is said only if runs show it.
+//! Looks for patterns in a failure that has been shrunk. A pattern is reported only if further runs
+//! confirm it.
 
-use super::examiner::{Stop, Tried};
+use super::examiner::{Stop, TriedCase};
 use super::search::Search;
 use crate::model::message::{Insight, Place};
 use crate::model::{Hint, Message, Verdict};
 use crate::puzzle::{Cells, SIDE};
 
-/// On each side of a pattern. With fewer, it may be chance.
-const LEAST_PLACES: usize = 3;
+/// The fewest placements on the grid that are worth trying. With fewer, a pattern could be chance.
+const MIN_PLACEMENTS: usize = 3;
 
-/// Whether each item is right alone, and a later one wrong after an earlier.
-pub fn leak(search: &mut Search, failure: &Tried) -> Result<Option<Hint>, Stop> {
+/// Checks whether the program forgets to reset its state between the items of one input. The sign
+/// is that it crashes or gets a later item wrong, although it gets each item right when that item
+/// is alone.
+pub fn state_not_reset(search: &mut Search, failure: &TriedCase) -> Result<Option<Hint>, Stop> {
     let is_later = match failure.verdict() {
         Verdict::WrongAnswer => failure.wrong_line() > 1,
         verdict => verdict == Verdict::RuntimeError,
@@ -35,8 +38,12 @@ pub fn leak(search: &mut Search, failure: &Tried) -> Result<Option<Hint>, Stop> 
     Ok(Some(Hint::about_the_program("state-not-reset", insight)))
 }
 
-/// Whether it matters where on the grid the failure lies.
-pub fn place(search: &mut Search, failure: &Tried) -> Result<Option<Message>, Stop> {
+/// Moves the failing input around the grid, and checks whether the failure depends on the position,
+/// as when a program is wrong only in the last row.
+pub fn position_dependence(
+    search: &mut Search,
+    failure: &TriedCase,
+) -> Result<Option<Message>, Stop> {
     let placements = failure
         .case
         .key
@@ -46,7 +53,7 @@ pub fn place(search: &mut Search, failure: &Tried) -> Result<Option<Message>, St
     let mut outcomes = Vec::new();
     for placement in placements
         .iter()
-        .filter(|_| placements.len() >= LEAST_PLACES)
+        .filter(|_| placements.len() >= MIN_PLACEMENTS)
     {
         match search
             .try_input(placement.input.as_bytes())?
@@ -61,7 +68,9 @@ pub fn place(search: &mut Search, failure: &Tried) -> Result<Option<Message>, St
     Ok(pattern(&outcomes).map(Message::from))
 }
 
-/// `outcomes` are the cells of each placement, and whether it failed. Only a pattern with no rival is given.
+/// Finds the part of the grid that explains the failures. `outcomes` holds the cells of each
+/// placement, and whether the program failed on it. Returns `None` unless exactly one explanation
+/// fits.
 fn pattern(outcomes: &[(Cells, bool)]) -> Option<Insight> {
     let last = SIDE - 1;
     let cells = |is_in: &dyn Fn(usize, usize) -> bool| {
@@ -135,7 +144,8 @@ mod tests {
             })
         );
         assert_eq!([found(|cell| cell >= 19), found(|_| true)], [None, None]);
-        // Wrong in the last row, or right only in the first.
+        // Several explanations fit, such as "wrong only in the last row" and "right only in the
+        // first row", so none is given.
         assert_eq!(
             pattern(&[
                 (Cells::one(1), false),

@@ -1,8 +1,9 @@
-//! Runs a failing C or C++ program once more, under the compiler's own checks. `runner/traces.rs` reads what they say.
+//! Runs a failing C or C++ program again with the compiler's sanitizers, to find memory errors and
+//! undefined behaviour. `runner/traces.rs` reads the sanitizers' reports.
 
 use std::sync::Arc;
 
-use super::examiner::{Stop, Tried};
+use super::examiner::{Stop, TriedCase};
 use super::search::Search;
 use crate::model::message::{Insight, MemoryFault};
 use crate::model::{Hint, Language, Message, Program, RunLimits, RunSpec, Trouble, Verdict};
@@ -14,7 +15,8 @@ const FLAGS: [&str; 5] = [
     "-fno-sanitize-recover=all",
     "-D_GLIBCXX_ASSERTIONS",
 ];
-/// The usual stack is so large that endless recursion would reach the memory limit first.
+/// Goes before the run command, to set the sanitizers' options and a smaller stack. With the usual
+/// stack, endless recursion would reach the memory limit before it was reported as an overflow.
 const LAUNCHER: [&str; 7] = [
     "sh",
     "-c",
@@ -24,11 +26,16 @@ const LAUNCHER: [&str; 7] = [
     "ASAN_OPTIONS=detect_leaks=0:handle_abort=1:handle_sigill=1:print_legend=0:alloc_dealloc_mismatch=0:stack_trace_format='%s:%l'",
     "UBSAN_OPTIONS=print_stacktrace=1",
 ];
+/// A sanitized program gets this many times the usual time limit.
 const SLOWDOWN: u64 = 5;
 const EXTRA_MEMORY_MIB: u64 = 1024;
 
-/// Tries the small failure, and then the smallest case that it failed. The hint holds nothing of either.
-pub fn look(search: &mut Search, failure: Option<&Tried>) -> Result<Option<Hint>, Stop> {
+/// Runs the sanitized program on `failure`, and then on the smallest of the teacher's cases that it
+/// failed. That case may be secret, which is safe because the hint quotes no input.
+pub fn find_memory_error(
+    search: &mut Search,
+    failure: Option<&TriedCase>,
+) -> Result<Option<Hint>, Stop> {
     let Some(spec) = sanitized(&search.spec.program) else {
         return Ok(None);
     };
@@ -42,7 +49,8 @@ pub fn look(search: &mut Search, failure: Option<&Tried>) -> Result<Option<Hint>
         .chain(own_case)
     {
         let hint = search.examiner.try_on(&spec, case)?.judged.finding.slip;
-        // The checks make each call's frame larger, so a deep recursion that is sound may overflow only here.
+        // Sanitizers make stack frames larger, so a deep but correct recursion may overflow only
+        // here. Believe an overflow only if the normal run exceeded the memory limit.
         let hint = hint.filter(|hint| match &*hint.message {
             Message::Insight(Insight::Trouble(Trouble::MemoryError { fault, .. })) => {
                 *fault != MemoryFault::EndlessRecursion || verdict == Verdict::MemoryLimit
@@ -56,6 +64,8 @@ pub fn look(search: &mut Search, failure: Option<&Tried>) -> Result<Option<Hint>
     Ok(None)
 }
 
+/// Returns the spec with sanitizers turned on and higher limits, or `None` if the language has no
+/// sanitizers.
 fn sanitized(usual: &RunSpec) -> Option<RunSpec> {
     let Program {
         language,

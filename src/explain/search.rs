@@ -1,28 +1,33 @@
-//! Finds an input that a program fails, and then smaller ones.
+//! Finds an input that a program fails, and then looks for smaller inputs that it also fails.
 
 use std::collections::{HashMap, HashSet};
 
-use super::examiner::{Examiner, Stop, Tried};
+use super::examiner::{Examiner, Stop, TriedCase};
 use super::text_shrink;
 use crate::check::Suspect;
 use crate::grading::{Case, ExplainSpec};
 use crate::model::{Digest, RunSpec, Verdict};
 
-/// A program that hangs, floods or hoards this often is asked no more.
+/// The search tries no more inputs once the program has exceeded a limit on time, output or memory
+/// this many times.
 const MAX_RUNAWAYS: usize = 2;
-/// An open case that is larger is no place to start.
+/// The largest input of an open (not secret) case that the search will start from.
 const MAX_START_BYTES: u64 = 64 << 10;
 
+/// The state of the search for one program.
 pub struct Search<'a> {
     pub examiner: Examiner<'a>,
     pub spec: &'a ExplainSpec,
-    /// By their inputs' digests. `None` is an input that is of no use.
-    tried: HashMap<Digest, Option<Tried>>,
-    /// A fresh input may happen to be a secret one.
+    /// The result for each input so far, by the input's digest. `None` marks an input that cannot
+    /// be used, because it is invalid or secret, or has no answer.
+    tried: HashMap<Digest, Option<TriedCase>>,
+    /// The digests of the secret inputs. A generated input may happen to equal one, and must then
+    /// not be shown.
     secret: HashSet<Digest>,
+    /// How many runs have exceeded a limit on time, output or memory.
     runaways: usize,
-    /// Those that were made to tell the known mistakes apart, and not shrunk.
-    pub telling: Vec<Tried>,
+    /// The results on the inputs that were generated to tell the puzzle's known mistakes apart.
+    pub distinguishing: Vec<TriedCase>,
     ruled_out: Vec<String>,
 }
 
@@ -43,12 +48,12 @@ impl<'a> Search<'a> {
             tried: HashMap::new(),
             secret,
             runaways: 0,
-            telling: Vec::new(),
+            distinguishing: Vec::new(),
             ruled_out: Vec::new(),
         }
     }
 
-    /// The cases that it failed, each with its verdict, the smallest first.
+    /// Lists the teacher's cases that the program failed, smallest first, each with its verdict.
     pub fn failed_cases(&self) -> Vec<(&'a Case, Verdict)> {
         let verdicts: HashMap<_, _> = self
             .spec
@@ -64,8 +69,10 @@ impl<'a> Search<'a> {
         failed
     }
 
-    /// Fresh inputs are tried until they are as large as an open case that it is known to fail.
-    pub fn find_failure(&mut self) -> Result<Option<Tried>, Stop> {
+    /// Finds a case on which the program crashes or gives a wrong answer. Generated inputs are
+    /// tried first. If they run out, or grow larger than an open case that the program is known to
+    /// fail, that open case is used.
+    pub fn find_failure(&mut self) -> Result<Option<TriedCase>, Stop> {
         let is_usable = |(case, verdict): &(&Case, Verdict)| {
             !case.is_secret
                 && verdict.is_wrong_or_crashed()
@@ -95,8 +102,10 @@ impl<'a> Search<'a> {
         Ok(tried.filter(|tried| tried.verdict().is_wrong_or_crashed()))
     }
 
-    /// `None` if nothing smaller fails. A teacher's input is cut only where their validator vouches for what is left.
-    pub fn shrink_once(&mut self, failure: &Tried) -> Result<Option<Tried>, Stop> {
+    /// Returns a smaller case that the program also fails, or `None` if none is found. An input
+    /// that is not a built-in puzzle's is shrunk only if the teacher has a validator to check the
+    /// smaller versions.
+    pub fn shrink_once(&mut self, failure: &TriedCase) -> Result<Option<TriedCase>, Stop> {
         let candidates = match failure.case.key.puzzle_input() {
             Some(input) => input.smaller(failure.wrong_line(), &failure.given_text()),
             None if self.examiner.roles.validators.is_empty() => Vec::new(),
@@ -118,8 +127,10 @@ impl<'a> Search<'a> {
         Ok(None)
     }
 
-    /// Whether the same input gives the same result again. Each `round` takes that many runs.
-    pub fn is_steady(&mut self, first: &Tried, round: u32) -> Result<bool, Stop> {
+    /// Runs the program on the same case again, and returns whether the result stays the same.
+    /// Round 1 makes one run, and round 2 makes two more. If the result changes, every known
+    /// mistake is ruled out.
+    pub fn is_steady(&mut self, first: &TriedCase, round: u32) -> Result<bool, Stop> {
         for repeat in round..2 * round {
             let again = self.examiner.try_on(
                 &RunSpec {
@@ -138,8 +149,9 @@ impl<'a> Search<'a> {
         Ok(true)
     }
 
-    /// For as long as some known mistake fits every run so far.
-    pub fn try_telling_inputs(&mut self, most: u64) -> Result<(), Stop> {
+    /// Tries up to `most` inputs that tell the puzzle's known mistakes apart. Stops early once
+    /// every mistake has been ruled out.
+    pub fn try_distinguishing_inputs(&mut self, most: u64) -> Result<(), Stop> {
         let Some(puzzle) = self.examiner.roles.solver else {
             return Ok(());
         };
@@ -150,13 +162,14 @@ impl<'a> Search<'a> {
                 break;
             }
             let tried = self.try_input(input.text.as_bytes())?;
-            self.telling.extend(tried);
+            self.distinguishing.extend(tried);
         }
         Ok(())
     }
 
-    /// Rules out those that do otherwise on this input.
-    pub fn try_teachers_mistakes(&mut self, failure: &Tried) -> Result<(), Stop> {
+    /// Runs the teacher's deliberately wrong programs on the failing case, and rules out each one
+    /// whose output differs from the student's.
+    pub fn try_teachers_mistakes(&mut self, failure: &TriedCase) -> Result<(), Stop> {
         for mistake in self
             .examiner
             .roles
@@ -177,6 +190,7 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
+    /// Returns the names of the known mistakes that the runs so far have ruled out.
     pub fn ruled_out(&self) -> Vec<String> {
         let outputs = || {
             self.tried
@@ -199,8 +213,9 @@ impl<'a> Search<'a> {
         names
     }
 
-    /// `None` if the input is secret, or has no answer.
-    pub fn try_input(&mut self, input: &[u8]) -> Result<Option<Tried>, Stop> {
+    /// Runs the program on an input, unless that was done before. Returns `None` if the input is
+    /// secret or has no answer.
+    pub fn try_input(&mut self, input: &[u8]) -> Result<Option<TriedCase>, Stop> {
         let digest = Digest::of(input);
         if let Some(tried) = self.tried.get(&digest) {
             return Ok(tried.clone());
@@ -214,7 +229,7 @@ impl<'a> Search<'a> {
         case.map(|case| self.try_case(&case)).transpose()
     }
 
-    fn try_case(&mut self, case: &Case) -> Result<Tried, Stop> {
+    fn try_case(&mut self, case: &Case) -> Result<TriedCase, Stop> {
         if self.runaways >= MAX_RUNAWAYS {
             return Err(Stop::Spent);
         }

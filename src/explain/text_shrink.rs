@@ -1,14 +1,18 @@
-//! Smaller versions of an input whose format is unknown. Most formats give a count before what it counts, so a cut
-//! lowers a count that it may have been. The teacher's validator says which of these are inputs at all.
+//! Makes smaller versions of an input whose format is unknown.
+//!
+//! Most formats give a count before the items that it counts. So when items are removed, an earlier
+//! number that equals their old count is lowered to match: `3 9 8 7` may become `2 9 8`. These are
+//! only guesses, and the teacher's validator decides which of them are valid inputs.
 
 use crate::puzzle::without_chunks;
 
+/// An input as lines of tokens.
 type Lines = Vec<Vec<String>>;
 
-/// Each costs a run of the validator.
+/// The most candidates that each kind of cut may give. Each candidate costs a run of the validator.
 const MAX_OF_A_KIND: usize = 24;
 
-/// The boldest cuts first.
+/// Returns smaller candidates for an input, with the largest cuts first.
 pub fn smaller(input: &str) -> Vec<String> {
     let lines: Lines = input
         .lines()
@@ -28,7 +32,8 @@ pub fn smaller(input: &str) -> Vec<String> {
         .collect()
 }
 
-/// Cuts from each stretch of lines that have equally many tokens.
+/// Removes lines from a block of lines that have the same number of tokens. The block must start
+/// the input, or follow a number that could be its count.
 fn fewer_lines(lines: &Lines) -> Vec<Lines> {
     let mut all = Vec::new();
     for start in 0..lines.len().min(MAX_OF_A_KIND) {
@@ -54,6 +59,7 @@ fn fewer_lines(lines: &Lines) -> Vec<Lines> {
     all
 }
 
+/// Removes tokens from a line that has a count, or that is the only line.
 fn fewer_tokens(lines: &Lines) -> Vec<Lines> {
     let mut all = Vec::new();
     for (at, line) in lines
@@ -77,6 +83,7 @@ fn fewer_tokens(lines: &Lines) -> Vec<Lines> {
     all
 }
 
+/// Removes letters from a token that is not a number.
 fn shorter_words(lines: &Lines) -> Vec<Lines> {
     let mut all = Vec::new();
     for (at, token) in tokens(lines)
@@ -99,6 +106,7 @@ fn shorter_words(lines: &Lines) -> Vec<Lines> {
     all
 }
 
+/// Halves a number, or replaces it with 1 or -1.
 fn smaller_numbers(lines: &Lines) -> Vec<Lines> {
     let numbers = tokens(lines)
         .filter_map(|(at, token)| Some((at, token.parse::<i64>().ok()?)))
@@ -112,7 +120,9 @@ fn smaller_numbers(lines: &Lines) -> Vec<Lines> {
     smaller.collect()
 }
 
-/// With each count that may have stood for what begins `at` lowered in turn, or as it is if there is none.
+/// Corrects the count after a list that starts at `(line, token)` was cut from `was` items to
+/// `now`. Returns one version for each number that could be the count, or `cut` unchanged if there
+/// is no such number.
 fn recounted(cut: Lines, (line, token): (usize, usize), was: usize, now: usize) -> Vec<Lines> {
     match &counts_before(&cut, line, token, was)[..] {
         [] => vec![cut],
@@ -123,7 +133,7 @@ fn recounted(cut: Lines, (line, token): (usize, usize), was: usize, now: usize) 
     }
 }
 
-/// The two nearest earlier tokens that are this number.
+/// Returns the positions of the nearest two tokens before `(line, token)` that equal `count`.
 fn counts_before(lines: &Lines, line: usize, token: usize, count: usize) -> Vec<(usize, usize)> {
     let count = count.to_string();
     let earlier: Vec<_> = tokens(lines)
