@@ -1,4 +1,5 @@
-//! The entries of a zip. The sizes that it claims are not believed, nor the paths.
+//! Helpers for reading a zip that may be hostile. Neither the sizes nor the paths that a zip
+//! declares are trusted.
 
 use std::io::{Read, Seek};
 
@@ -13,11 +14,13 @@ use crate::text::{self, Region};
 pub const MAX_ENTRIES_IN_STUDENT_ZIP: usize = 20_000;
 const MAX_FOLDER_DEPTH: usize = 12;
 
-/// The files, with their positions. What macOS and Windows add to any zip is dropped here.
+/// Lists the index and the decoded path of each file in a zip. Folders are left out, and so is what
+/// macOS and Windows add by themselves, such as `__MACOSX/`.
 pub fn entries(archive: &ZipArchive<impl Read + Seek>, region: Region) -> Vec<(usize, String)> {
     let named = (0..archive.len()).filter_map(|index| {
         let entry = archive.by_index_data(index).ok()?;
-        // Old Windows tools separate folders with a backslash. Its byte can be half of a letter until it is decoded.
+        // Old Windows tools separate folders with a backslash. Decode before replacing it, because
+        // in an encoding such as Shift JIS the same byte can be half of a letter.
         let path = text::decode(entry.name_raw(), region)
             .text
             .replace('\\', "/");
@@ -29,6 +32,7 @@ pub fn entries(archive: &ZipArchive<impl Read + Seek>, region: Region) -> Vec<(u
     named.collect()
 }
 
+/// Classifies an error from the `zip` crate, so that it can be explained to a person.
 pub fn fault(error: ZipError) -> ZipFault {
     match error {
         ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED) => ZipFault::Encrypted,
@@ -39,7 +43,7 @@ pub fn fault(error: ZipError) -> ZipFault {
     }
 }
 
-/// Unpacks no more than `most` bytes of an entry.
+/// Unpacks at most `most` bytes of an entry, whatever size the zip declares for it.
 pub fn start_of(entry: impl Read, most: u64) -> Result<Vec<u8>, ZipFault> {
     let mut bytes = Vec::new();
     entry
@@ -49,6 +53,8 @@ pub fn start_of(entry: impl Read, most: u64) -> Result<Vec<u8>, ZipFault> {
     Ok(bytes)
 }
 
+/// Checks that an entry's path is safe to create inside a student's folder. An error gives the
+/// reason why it is not.
 pub fn stays_inside(path: &str) -> Result<(), &'static str> {
     if path
         .split('/')
@@ -62,27 +68,26 @@ pub fn stays_inside(path: &str) -> Result<(), &'static str> {
     }
 }
 
-/// A zip's dates have no time zone, so they serve only to compare its files.
+/// Returns the time at which an entry was last modified. A zip stores no time zone, so the result
+/// is only good for comparing entries of the same zip.
 pub fn date(archive: &ZipArchive<impl Read + Seek>, index: usize) -> Option<Timestamp> {
-    let it = archive.by_index_data(index).ok()?.last_modified()?;
-    let (day, time) = (
-        [it.month(), it.day()].map(|part| part as i8),
-        [it.hour(), it.minute(), it.second()].map(|part| part as i8),
-    );
+    let modified = archive.by_index_data(index).ok()?.last_modified()?;
     let civil = jiff::civil::DateTime::new(
-        it.year() as i16,
-        day[0],
-        day[1],
-        time[0],
-        time[1],
-        time[2],
+        modified.year() as i16,
+        modified.month() as i8,
+        modified.day() as i8,
+        modified.hour() as i8,
+        modified.minute() as i8,
+        modified.second() as i8,
         0,
     )
     .ok()?;
     jiff::tz::Offset::UTC.to_timestamp(civil).ok()
 }
 
-/// How many bytes of every name are folders that wrap the whole zip.
+/// Returns the length in bytes of the leading folders that all of the names share. For `hw/1.out`
+/// and `hw/2.out` it is 3, the length of `hw/`. The prefix stops before a folder that is part of a
+/// case's name.
 pub fn wrapper_length<'a>(
     names: impl Iterator<Item = &'a str> + Clone,
     is_case_folder: impl Fn(&str) -> bool,
@@ -101,7 +106,8 @@ pub fn wrapper_length<'a>(
         .unwrap_or(0)
 }
 
-/// Whether it is junk, or lies in a build folder. `is_case_folder` says which folders are part of case names.
+/// Whether a path is junk, such as an editor's backup, or lies in a build folder. A folder for
+/// which `is_case_folder` is true is part of a case's name, and never counts as a build folder.
 pub fn is_litter(path: &str, is_case_folder: impl Fn(&str) -> bool) -> bool {
     path.split('/').any(names::is_junk)
         || path

@@ -1,5 +1,8 @@
-//! An open folder that a student may control. Nothing reached through it follows a link, in any component,
-//! even if the student swaps one in meanwhile.
+//! Safe access to a folder that a student may control.
+//!
+//! Every operation starts from an open handle, and follows no symbolic link in any part of a path.
+//! So a student cannot redirect a read or a write, even by swapping in a link while the judge is
+//! working.
 
 use std::ffi::OsStr;
 use std::fs::{File, Permissions};
@@ -17,6 +20,7 @@ const AS_FOLDER: OFlags = OFlags::RDONLY
     .union(OFlags::DIRECTORY)
     .union(OFlags::CLOEXEC);
 
+/// An open folder, below which no symbolic link is followed.
 pub struct Folder {
     handle: File,
     path: PathBuf,
@@ -29,7 +33,7 @@ pub struct Owner {
 }
 
 impl Folder {
-    /// The path is the teacher's, so links in it are followed.
+    /// Opens a folder. The teacher chose this path, so links in it are followed.
     pub fn open(path: &Path) -> io::Result<Self> {
         Ok(Self {
             handle: rustix::fs::open(path, AS_FOLDER, Mode::empty())?.into(),
@@ -52,12 +56,13 @@ impl Folder {
         })
     }
 
-    /// Its owner, unless that is the judge's own user.
+    /// Returns the folder's owner, or `None` if the judge's own user owns it.
     pub fn other_owner(&self) -> io::Result<Option<Owner>> {
         Ok(Some(self.owner()?).filter(|owner| owner.user != rustix::process::geteuid().as_raw()))
     }
 
-    /// A student's own folder. If it has to be made, no other user can look in it.
+    /// Opens the subfolder `name`. If it is missing, it is made so that no other user can look
+    /// inside, as a student's folder should be.
     pub fn make_private(&self, name: &OsStr) -> io::Result<Self> {
         match rustix::fs::mkdirat(&self.handle, name, Mode::from(0o700)) {
             Ok(()) | Err(Errno::EXIST) => self.child(name),
@@ -65,11 +70,13 @@ impl Folder {
         }
     }
 
+    /// Opens a folder below this one. The path must not contain `..` or a link.
     pub fn below(&self, relative: &Path) -> io::Result<Self> {
         self.descend(relative, Self::child)
     }
 
-    /// As [`Self::below`], making what is missing. New folders go to `owner` where the judge may give them.
+    /// Like [`Self::below`], but makes any missing folders. The new folders are given to `owner`,
+    /// if the judge has the right to do so.
     pub fn make_below(&self, relative: &Path, owner: Option<Owner>) -> io::Result<Self> {
         self.descend(relative, |parent, name| {
             match rustix::fs::mkdirat(&parent.handle, name, Mode::from(0o777)) {
@@ -98,7 +105,8 @@ impl Folder {
         rustix::fs::statat(&self.handle, name, AtFlags::SYMLINK_NOFOLLOW).is_ok()
     }
 
-    /// Puts a new file in place at once, unless one with these bytes is there. Says whether it wrote.
+    /// Replaces a file atomically, unless it already holds these bytes. Returns true if the file
+    /// was written.
     pub fn replace(
         &self,
         name: &OsStr,
@@ -114,9 +122,11 @@ impl Folder {
             .map(|()| true)
     }
 
-    /// Writes a file under the name `scratch`, and then gives it its real name, so that nobody sees half of it.
+    /// Writes a file under the name `scratch`, and then renames it to `name`, so that nobody sees a
+    /// half-written file.
     ///
-    /// The crate `tempfile` goes by paths, which a student could redirect with a link, so it is not used here.
+    /// The `tempfile` crate is not used here, because it works with paths, which a student could
+    /// redirect with a link.
     pub fn put_in_place(
         &self,
         scratch: &OsStr,
@@ -125,7 +135,8 @@ impl Folder {
         owner: Option<Owner>,
         mtime: Option<jiff::Timestamp>,
     ) -> io::Result<()> {
-        // Whatever has the scratch name may be a trap, so it is removed and never opened.
+        // A student may have put a link or a pipe under the scratch name, so whatever is there is
+        // removed and never opened.
         _ = self.remove(scratch);
         let write = || {
             let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
@@ -167,6 +178,7 @@ impl Folder {
         })
     }
 
+    /// Walks down `relative`, and opens each of its parts with `step`.
     fn descend(
         &self,
         relative: &Path,
@@ -183,7 +195,8 @@ impl Folder {
     }
 }
 
-/// Lets the student read what the judge wrote, whatever the umask. Their own folder keeps classmates out.
+/// Gives a new file or folder to `owner`, and sets its mode so that the student can read it
+/// whatever the judge's umask is. The permissions on the student's own folder keep classmates out.
 fn hand_over(file: &File, owner: Option<Owner>, mode: u32) -> io::Result<()> {
     let Some(owner) = owner else { return Ok(()) };
     // Only root may give a file away, and some mounts have no owners or modes to set.

@@ -1,4 +1,5 @@
-//! Who holds a workspace. The system drops these locks when their process ends, so none is ever stale.
+//! The file locks that keep processes in one workspace out of each other's way. The system releases
+//! a lock when its process ends, so a crash never leaves a stale lock.
 
 use std::fs::{File, TryLockError};
 use std::os::unix::fs::OpenOptionsExt;
@@ -15,22 +16,25 @@ const DAEMON_LOCK: &str = "daemon.lock";
 const FILING_LOCK: &str = "filing.lock";
 const WRITER_LOCK: &str = "writer.lock";
 
-/// Held by the one daemon. It is a record lock, as only those tell who holds them.
+/// Held by the daemon, so that a workspace has only one. It is a POSIX record lock, because only
+/// that kind can report which process holds it.
 pub struct DaemonLock {
     _file: File,
 }
 
-/// Held by whoever grades: the daemon, or a single pass.
+/// Held by the process that grades, which is the daemon or a command that makes a single pass.
 pub struct WriterLock {
     _file: File,
 }
 
-/// Keeps a scan from seeing only some of the files that are being filed for one student.
+/// Keeps scans out while an import writes a student's files, so that a scan never sees only some of
+/// those files.
 pub struct FilingLock {
     _file: File,
 }
 
 impl FilingLock {
+    /// Waits for the lock, and takes it exclusively.
     pub fn to_write(state: &Path) -> Result<Self> {
         let file = open(state, FILING_LOCK)?;
         file.lock()
@@ -38,6 +42,7 @@ impl FilingLock {
             .map(|()| Self { _file: file })
     }
 
+    /// Waits for the lock, and takes it in a way that other scans can share.
     pub fn to_scan(state: &Path) -> Result<Self> {
         let file = open(state, FILING_LOCK)?;
         file.lock_shared()
@@ -46,7 +51,8 @@ impl FilingLock {
     }
 }
 
-/// As this process sees it. A daemon in another container has none.
+/// The id of the process that holds a lock. It is `None` if that process cannot be seen from here,
+/// as when the daemon runs in another container.
 pub type Holder = Option<rustix::process::Pid>;
 
 impl DaemonLock {
@@ -61,6 +67,7 @@ impl DaemonLock {
         }
     }
 
+    /// Fails, with a message for the teacher, if a daemon is running.
     pub fn ensure_free(state: &Path) -> Result<()> {
         Self::holder(state)?.map_or(Ok(()), |holder| {
             let pid =
@@ -71,7 +78,10 @@ impl DaemonLock {
         })
     }
 
-    /// Never call this in the daemon: closing any handle on the file would drop its lock.
+    /// Returns the holder of the lock, or `None` if no daemon is running.
+    ///
+    /// Never call this in the daemon itself. Closing any handle on the file would release the
+    /// daemon's record lock.
     pub fn holder(state: &Path) -> Result<Option<Holder>> {
         let file = match File::open(state.join(DAEMON_LOCK)) {
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(None),
@@ -85,6 +95,7 @@ impl DaemonLock {
 }
 
 impl WriterLock {
+    /// Takes the lock, or returns `None` if another process holds it.
     pub fn try_take(state: &Path) -> Result<Option<Self>> {
         let file = open(state, WRITER_LOCK)?;
         match file.try_lock() {

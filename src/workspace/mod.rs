@@ -1,4 +1,10 @@
-//! The file system: bounded scans, reads that distrust what they open, and atomic writes.
+//! Access to the file system, where students may be changing files at any moment.
+//!
+//! `scan` lists a tree within bounds, and `read` reads a file once its writer has finished.
+//! `folder` reads and writes in a student's folder without following links, and `archive` reads
+//! zips. `teacher_file` turns a failed read into a notice. `write` replaces the judge's own files
+//! atomically, and `render_cache` skips those that would not change. `locks` coordinates processes,
+//! and `system` and `user` query the operating system.
 
 pub mod archive;
 mod folder;
@@ -22,7 +28,8 @@ pub use write::{make_private_folder, prune, write_if_changed, write_new, write_w
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// Locks even after a panic elsewhere: one student's fault must not stop the class.
+/// Locks a mutex even if a panic has poisoned it. A fault in one student's grading must not stop
+/// the rest of the class.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,4 +1,4 @@
-//! Reads a file only once it is whole.
+//! Reads a file only once it has been completely written, so that half of a file is never graded.
 
 use std::collections::HashSet;
 use std::fs::{File, Metadata};
@@ -13,52 +13,59 @@ use rustix::fs::{Mode, OFlags};
 use super::Stamp;
 use super::system::{Lease, end_lease, take_lease};
 
-/// Non-blocking, so that a pipe cannot hang the judge.
+/// The flags for opening a file to read. `NONBLOCK` keeps a named pipe from hanging the judge.
 pub(super) const FOR_READING: OFlags = OFlags::RDONLY
     .union(OFlags::NONBLOCK)
     .union(OFlags::NOCTTY)
     .union(OFlags::CLOEXEC);
 
-/// A file up to this size is read while its lease is held, so it cannot change meanwhile. A larger file would keep a
-/// writer waiting, so it is read without the lease and checked afterwards.
+/// A file up to this size is read while its lease is held, so it cannot change meanwhile. A larger
+/// file would keep a writer waiting, so it is read without the lease and checked afterwards.
 const MAX_BYTES_UNDER_LEASE: u64 = 64 << 10;
 
-/// When a file is ready to be read.
+/// The rules that decide whether a file is ready to be read.
 #[derive(Clone, Default)]
 pub struct ReadRules {
     pub pace: Pace,
-    /// Files that events show as written to and not yet closed.
+    /// The files that have had a write event but no close event yet. They count as open where the
+    /// kernel grants no lease.
     pub unclosed: HashSet<PathBuf>,
 }
 
+/// Whether the judge can come back to a file later.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Pace {
-    /// A closed file is read at once, and an open one gets a notice, as nothing will come back for it.
+    /// There is only one pass, so a closed file is read at once. A file that is still open gets a
+    /// notice, because nothing will come back for it.
     #[default]
     OnePass,
-    /// A file is left until it has been unchanged for this long, and is then looked at again.
+    /// The daemon is watching, so a file is read only after it has been unchanged for this long.
     Watching(Duration),
 }
 
+/// The result of trying to read a file.
 pub enum Snapshot {
     Whole(Vec<u8>, Metadata),
     TooLarge(Metadata),
+    /// The path names a folder, a pipe or a device, and not a plain file.
     NotPlain,
     Later(Wait),
 }
 
+/// Why a file has to be read again later.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Wait {
-    /// It changed a moment ago.
+    /// The file changed a moment ago, and may still be changing.
     Unsettled,
-    /// Its writer holds it open.
+    /// A process still has the file open for writing.
     StillOpen,
-    /// The system failed to read it.
+    /// The system failed to read the file.
     Fault,
 }
 
 impl ReadRules {
-    /// A ctime in the future is a server's wrong clock, and no reason to wait.
+    /// Whether the file changed too recently to be read. A ctime in the future comes from a file
+    /// server's wrong clock, and is no reason to wait.
     pub fn is_unsettled(&self, stamp: &Stamp) -> bool {
         let Pace::Watching(settle) = self.pace else {
             return false;
@@ -74,6 +81,7 @@ pub fn read_trusted(path: &Path, limit: u64, rules: &ReadRules) -> io::Result<Sn
     snapshot(file.into(), path, limit, rules)
 }
 
+/// Reads an open file, if it is a plain file of at most `limit` bytes that nobody is writing.
 pub(super) fn snapshot(
     file: File,
     path: &Path,
@@ -88,7 +96,8 @@ pub(super) fn snapshot(
     let is_still_open = match lease {
         Lease::Held => false,
         Lease::HasWriter => true,
-        // A new hard link looks to events like a file that is never closed.
+        // A new hard link raises a create event but never a close event, so the events are not
+        // believed for a file with several links.
         Lease::Unavailable => before.nlink() == 1 && rules.unclosed.contains(path),
     };
     if is_still_open {

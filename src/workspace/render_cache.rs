@@ -1,5 +1,5 @@
-//! Remembers what each generated file was made from, so that an unchanged one is not even rendered, and one
-//! that was deleted, edited or torn by a power cut is made again.
+//! Remembers what each generated file was made from, so that a file that would not change is not
+//! rendered again. A file that was deleted, edited, or damaged by a power cut is made again.
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher, Hash};
@@ -10,17 +10,21 @@ use anyhow::Result;
 
 use super::{Stamp, lock};
 
-/// A group of files, and the state in which they were left. Both are quick hashes.
+/// One entry of the cache, as it is saved between runs.
 #[derive(Clone, Copy)]
 pub struct Rendered {
+    /// A hash of the paths of a group of files.
     pub files: u64,
+    /// A hash of what the files were made from, their sizes and mtimes, and the binary that made
+    /// them.
     pub state: u64,
 }
 
 pub struct RenderCache {
     entries: Mutex<HashMap<u64, u64>>,
     unsaved: Mutex<Vec<Rendered>>,
-    /// Another build may render the same facts differently.
+    /// The size and mtime of the running binary, since another version may render the same data
+    /// differently.
     build: Option<(u64, i64)>,
 }
 
@@ -37,11 +41,12 @@ impl RenderCache {
             unsaved: Mutex::default(),
             build: std::env::current_exe()
                 .ok()
-                .and_then(|binary| outline(&binary)),
+                .and_then(|binary| size_and_mtime(&binary)),
         }
     }
 
-    /// Calls `write` unless `files` are as it left them when last given this `source`.
+    /// Calls `write` to make `files`, unless they were last made from this same `source` and have
+    /// not been touched since.
     pub fn refresh(
         &self,
         files: &[PathBuf],
@@ -53,7 +58,10 @@ impl RenderCache {
             quick_hash((
                 self.build,
                 &source,
-                files.iter().map(|file| outline(file)).collect::<Vec<_>>(),
+                files
+                    .iter()
+                    .map(|file| size_and_mtime(file))
+                    .collect::<Vec<_>>(),
             ))
         };
         let known = lock(&self.entries).get(&key).copied();
@@ -69,18 +77,20 @@ impl RenderCache {
         Ok(())
     }
 
-    /// Entries made since the last call. Losing them costs only a rendering.
+    /// Takes the entries that were made since the last call, for saving. If they are lost, the
+    /// files are merely rendered once more.
     pub fn take_unsaved(&self) -> Vec<Rendered> {
         std::mem::take(&mut lock(&self.unsaved))
     }
 }
 
-/// A quick hash for noticing change. It may differ between builds, so no verdict ever rests on one.
+/// Returns a fast hash for noticing changes. The hash may differ between builds of dropjudge, so no
+/// verdict may depend on it.
 pub fn quick_hash(value: impl Hash) -> u64 {
     foldhash::quality::FixedState::default().hash_one(value)
 }
 
-fn outline(file: &std::path::Path) -> Option<(u64, i64)> {
+fn size_and_mtime(file: &std::path::Path) -> Option<(u64, i64)> {
     file.symlink_metadata()
         .ok()
         .map(|file| Stamp::of(&file))

@@ -1,4 +1,5 @@
-//! Lists a tree within bounds, without opening any file in it.
+//! Lists the files and folders in a tree, up to a limit on depth and on their number. No file is
+//! opened.
 
 use std::ffi::OsStr;
 use std::io;
@@ -16,24 +17,24 @@ use crate::text::Region;
 pub struct Bounds {
     pub depth: usize,
     pub entries: usize,
-    /// Only for the teacher's own folders.
+    /// Whether to follow symbolic links. Set this only for the teacher's own folders.
     pub follow_links: bool,
 }
 
 #[derive(Default)]
 pub struct Listing {
-    /// Junk is left out.
+    /// What was found, except for junk such as editors' backups.
     pub entries: Vec<Entry>,
-    /// What could not be listed, by its path below the root.
+    /// What could not be listed, each by its path relative to the root.
     pub faults: Vec<(String, io::Error)>,
-    /// Whether there was more than [`Bounds::entries`].
+    /// Whether the scan stopped early because the tree has more than [`Bounds::entries`] entries.
     pub overflowed: bool,
 }
 
 pub struct Entry {
-    /// Below the root, as it is on disk.
+    /// The path relative to the root, with the exact bytes that it has on disk.
     pub raw: PathBuf,
-    /// The same, decoded.
+    /// The same path, decoded as text.
     pub path: String,
     pub kind: Kind,
     pub stamp: Stamp,
@@ -48,7 +49,8 @@ pub enum Kind {
     Special,
 }
 
-/// What changes whenever a file does. `cp -p` keeps the size and mtime, but not the ctime.
+/// The metadata that shows whether a file has changed, without reading the file. It includes the
+/// ctime, because a copy by `cp -p` can keep both the size and the mtime.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Stamp {
     pub inode: u64,
@@ -57,12 +59,13 @@ pub struct Stamp {
     pub ctime_ns: i64,
 }
 
-/// What a folder keeps when it is renamed, and no other folder ever has: its inode and its time of birth.
+/// Identifies a folder across renames, by its inode and its time of creation.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Identity(pub String);
 
 impl Identity {
-    /// `None` where the disk keeps no time of birth, as an inode alone is soon used again.
+    /// Returns `None` if the file system records no time of creation. The inode alone is not
+    /// enough, because inodes are soon reused.
     pub fn of(folder: &Path) -> Option<Self> {
         use std::os::unix::fs::MetadataExt;
         let folder = folder.metadata().ok()?;
@@ -93,7 +96,7 @@ impl Entry {
 }
 
 impl Stamp {
-    /// The coarsest step of a file system's clock (FAT's).
+    /// The coarsest resolution of any file system's timestamps, which is FAT's two seconds.
     const CLOCK_STEP_NS: i64 = 2_000_000_000;
 
     pub fn of(file: &std::fs::Metadata) -> Self {
@@ -128,24 +131,26 @@ impl Stamp {
         crate::model::time_from_ns(self.mtime_ns)
     }
 
-    /// Whether any write from `now` on must change this stamp. A newer one can be kept by a second write in the
-    /// same tick of the clock, so its file is read once more.
+    /// Whether any write from `now` on is certain to change this stamp. A second write in the same
+    /// tick of the file system's clock could leave a very recent stamp unchanged, so such a file
+    /// has to be read once more.
     pub fn is_reliable_at(&self, now: Timestamp) -> bool {
         now.as_nanosecond() - i128::from(self.ctime_ns) > i128::from(Self::CLOCK_STEP_NS)
     }
 
-    /// Whether it is the same file unwritten, though it may have been renamed or linked.
+    /// Whether both stamps are of the same file with no write in between. The ctime is ignored,
+    /// because renaming or linking a file changes it too.
     pub fn same_data(&self, other: &Self) -> bool {
         (self.inode, self.size, self.mtime_ns) == (other.inode, other.size, other.mtime_ns)
     }
 }
 
-/// A fault at the root itself has an empty path.
+/// Lists the tree under `root`. If the root itself cannot be listed, the fault has an empty path.
 pub fn scan(root: &Path, bounds: Bounds, region: Region) -> Listing {
     scan_but(root, bounds, region, |_| false)
 }
 
-/// As [`scan`], without the folders whose paths `is_skipped`.
+/// Like [`scan`], but leaves out each folder whose relative path satisfies `is_skipped`.
 pub fn scan_but(
     root: &Path,
     bounds: Bounds,
@@ -206,7 +211,8 @@ pub fn scan_but(
     listing
 }
 
-/// The last `count` parts of a path. This goes by bytes, because `Path::strip_prefix` is slow enough to show in a pass.
+/// Returns the last `count` parts of a path. It works on bytes, because `Path::strip_prefix` is
+/// slow enough to show in the time of a grading pass.
 fn last_parts(path: &Path, count: usize) -> &Path {
     let bytes = path.as_os_str().as_bytes();
     let length: usize = bytes

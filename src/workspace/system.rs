@@ -1,4 +1,6 @@
-//! Questions for the operating system. Where only Linux answers, the answer elsewhere is "cannot tell".
+//! Calls to the operating system: read leases, kinds of mount, random secrets and the limit on open
+//! files. Leases and mounts are checked only on Linux. Elsewhere no lease is available, and every
+//! mount counts as local.
 
 use crate::model::Secret;
 
@@ -17,11 +19,13 @@ pub fn end_lease(_: &std::fs::File) {}
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 pub enum Lease {
-    /// Nobody has the file open for writing. Whoever tries waits until the lease is ended, or the file is closed.
+    /// Nobody has the file open for writing. A process that tries to open it for writing waits
+    /// until the lease is ended or the file is closed.
     Held,
     /// Somebody has the file open for writing.
     HasWriter,
-    /// The kernel cannot say. It grants leases only to a file's owner and to root, and only on some file systems.
+    /// The kernel cannot say. It grants leases only to a file's owner and to root, and only on some
+    /// file systems.
     Unavailable,
 }
 
@@ -40,7 +44,8 @@ mod linux {
 
     use super::Lease;
 
-    /// NFS, SMB, CIFS, SMB2, 9P (WSL), FUSE (sshfs, Docker Desktop), Ceph, AFS and VirtualBox.
+    /// The magic numbers of NFS, SMB, CIFS, SMB2, 9P (WSL), FUSE (sshfs, Docker Desktop), Ceph, AFS
+    /// and VirtualBox.
     const NETWORK_FILE_SYSTEMS: [u32; 9] = [
         0x6969,
         0x517B,
@@ -53,6 +58,7 @@ mod linux {
         0x786F_4256,
     ];
 
+    /// Asks for a read lease, which is how the judge finds out whether a file is open for writing.
     pub fn take_lease(file: &File) -> Lease {
         // A writer that arrives during the lease raises SIGIO, which would end the process.
         static SIGIO_IS_CAUGHT: LazyLock<bool> =
@@ -63,7 +69,8 @@ mod linux {
         if set_lease(file, libc::F_RDLCK) {
             return Lease::Held;
         }
-        // Network file systems refuse in the same way when they merely hold no delegation.
+        // A refusal normally means that there is a writer. But a network file system gives the same
+        // error whenever its server has not delegated the file to this machine.
         let is_refused = io::Error::last_os_error().kind() == io::ErrorKind::WouldBlock;
         if is_refused && rustix::fs::fstatfs(file).is_ok_and(|mount| !is_network(&mount)) {
             Lease::HasWriter
@@ -81,7 +88,8 @@ mod linux {
         unsafe { libc::fcntl(file.as_raw_fd(), libc::F_SETLEASE, kind) == 0 }
     }
 
-    /// Whether other machines can change the folder without this one getting events.
+    /// Whether the path is on a network file system, where other machines can change files without
+    /// raising events on this one.
     pub fn is_network_mount(path: &Path) -> bool {
         rustix::fs::statfs(path).is_ok_and(|mount| is_network(&mount))
     }
@@ -98,7 +106,8 @@ pub fn new_secret() -> anyhow::Result<Secret> {
     Ok(Secret::of(random))
 }
 
-/// Raises this process's limit on open files towards `wanted`, and gives what it then is.
+/// Raises this process's limit on open files to `wanted`, or as near as the hard limit allows.
+/// Returns the resulting limit.
 pub fn allow_open_files(wanted: u64) -> u64 {
     use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
     let Rlimit { current, maximum } = getrlimit(Resource::Nofile);

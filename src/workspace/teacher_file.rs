@@ -1,4 +1,5 @@
-//! Reads a case, a problem's settings or the roster, with a notice for whatever goes wrong.
+//! Reads one of the teacher's files, such as a case, a problem's settings or the roster, and turns
+//! any failure into a notice.
 
 use std::path::Path;
 
@@ -6,8 +7,11 @@ use super::{ReadRules, Snapshot, Wait, read_trusted};
 use crate::config::Paths;
 use crate::model::Notice;
 
+/// Why a file was not read.
 pub enum Unread {
+    /// The file is not ready yet.
     Later(Wait),
+    /// The teacher has to fix something.
     Faulty(Notice),
 }
 
@@ -33,7 +37,7 @@ pub fn read(path: &Path, limit: u64, paths: &Paths, rules: &ReadRules) -> Result
     Err(Notice::error(paths.shown(path), fault).into())
 }
 
-/// Why a folder that the workspace needs could not be listed.
+/// Makes the notice for a folder that the workspace needs but that could not be listed.
 pub fn unlisted(path: &Path, error: &std::io::Error, paths: &Paths) -> Notice {
     let remedy = match error.kind() {
         std::io::ErrorKind::NotFound => {

@@ -1,10 +1,11 @@
-//! Accounts, from a school's directory as well as the local ones.
+//! Looks up user accounts, both local ones and those in a school's directory service.
 
+/// A user, by numeric id.
 #[derive(Clone, Copy)]
 pub struct User(pub u32);
 
 impl User {
-    /// Its number, if it has no name.
+    /// Returns the user's name, or the id as text if there is no such account.
     pub fn name(self) -> String {
         uzers::get_user_by_uid(self.0).map_or(self.0.to_string(), |user| {
             user.name().to_string_lossy().into()

@@ -1,4 +1,5 @@
-//! Writes that appear whole or not at all. None is synced, as all that they write can be made again.
+//! Atomic writes: a file appears whole or not at all. Nothing is synced to disk, because everything
+//! that is written this way can be made again.
 
 use std::collections::HashSet;
 use std::fs::{self, DirBuilder, File, Permissions};
@@ -10,11 +11,13 @@ use anyhow::{Context, Result};
 
 const SCRATCH_NAME: &str = ".part";
 
+/// Makes a folder, and any missing folders above it, that only the judge's user can enter.
 pub fn make_private_folder(path: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path)
 }
 
-/// Says whether it wrote. Only one thread may write to a folder at a time.
+/// Replaces a file unless it already holds these bytes, and returns true if it was written. Only
+/// one thread may write to a folder at a time.
 pub fn write_if_changed(path: &Path, bytes: &[u8]) -> Result<bool> {
     let is_alike = |old: fs::Metadata| old.is_file() && old.len() == bytes.len() as u64;
     if fs::metadata(path).is_ok_and(is_alike) && fs::read(path).is_ok_and(|old| old == bytes) {
@@ -23,10 +26,12 @@ pub fn write_if_changed(path: &Path, bytes: &[u8]) -> Result<bool> {
     write_with(path, |file| file.write_all(bytes)).map(|()| true)
 }
 
-/// Replaces `path` with a private file that `fill` writes. Only one thread may write to a folder at a time.
+/// Replaces `path` with a file that `fill` writes, and that only the judge's user can read. Only
+/// one thread may write to a folder at a time, because all writes there share one scratch name.
 pub fn write_with(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
     let folder = path.parent().unwrap_or(path);
-    // One fixed name, so that what a crash leaves behind is cleared by the next write.
+    // The scratch file has a fixed name, so the next write clears away one that a crash left
+    // behind.
     let create = || {
         tempfile::Builder::new()
             .prefix(SCRATCH_NAME)
@@ -44,7 +49,8 @@ pub fn write_with(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -
     write().with_context(|| cannot_write(path))
 }
 
-/// Makes the folders above it too. Says whether it wrote, which it does not if the name is taken.
+/// Creates a file, and any missing folders above it. If the name is already taken, nothing is
+/// replaced and the result is false.
 pub fn write_new(path: &Path, bytes: &[u8]) -> Result<bool> {
     let write = || {
         let folder = std::path::absolute(path)?
@@ -71,7 +77,8 @@ fn cannot_write(path: &Path) -> String {
     )
 }
 
-/// Removes all under `root` but the paths in `keep`, with what is inside them and the folders above them.
+/// Removes everything under `root` except the paths in `keep`, their contents, and the folders that
+/// lead to them.
 pub fn prune(root: &Path, keep: &HashSet<PathBuf>) -> Result<()> {
     let above: HashSet<&Path> = keep
         .iter()
