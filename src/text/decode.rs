@@ -1,4 +1,5 @@
-//! Bytes to text. Every file and every name goes through [`decode`].
+//! Turns bytes into text, and guesses the encoding where necessary. The contents and the names of
+//! all files go through [`decode`].
 
 use std::borrow::Cow;
 use std::fmt;
@@ -7,35 +8,40 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 use serde::{Deserialize, Serialize};
 
-/// A country's top-level domain. It guides the reading of text that is neither UTF-8 nor marked.
+/// A country's top-level domain, such as `kr`. It guides the guess at the encoding of text that is
+/// not UTF-8 and has no byte order mark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Region([u8; 2]);
 
+/// The text of a file, and how the file was encoded.
 pub struct Decoded<'a> {
-    /// With U+FFFD in place of any bytes that are not text.
+    /// The text, with U+FFFD in place of any bytes that could not be decoded.
     pub text: Cow<'a, str>,
     pub form: Form,
     saved: &'a [u8],
     is_malformed: bool,
 }
 
-/// How a file was saved.
+/// The encoding in which a file was saved.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Form {
     Utf8,
+    /// UTF-8 with a byte order mark.
     MarkedUtf8,
     Utf16,
     Guessed(Guess),
 }
 
-/// An encoding that the file did not declare, and the setting that led to it.
+/// An encoding that had to be guessed, and the region that guided the guess.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Guess {
     pub encoding: String,
     pub region: Region,
 }
 
+/// Decodes bytes by their byte order mark if they have one, or else as UTF-8 if they are valid
+/// UTF-8. Otherwise the encoding is guessed.
 pub fn decode(saved: &[u8], region: Region) -> Decoded<'_> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(saved, true);
@@ -60,8 +66,8 @@ pub fn decode(saved: &[u8], region: Region) -> Decoded<'_> {
 }
 
 impl Decoded<'_> {
-    /// What to compare: the text as UTF-8. Bytes that are not text stay as they were saved, as replacing them would
-    /// make different files equal.
+    /// Returns the text as UTF-8, for comparing. A file that could not be fully decoded is returned
+    /// as it was saved, because replacing its bad bytes would make different files equal.
     pub fn bytes(&self) -> &[u8] {
         if self.is_malformed {
             self.saved
@@ -70,7 +76,7 @@ impl Decoded<'_> {
         }
     }
 
-    /// What to read, as a setting, a roster or source code: the text with Unix line ends.
+    /// Returns the text with Unix line ends, for reading settings, a roster or source code.
     pub fn document(&self) -> String {
         with_unix_line_ends(&self.text)
     }

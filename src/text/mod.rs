@@ -1,4 +1,6 @@
-//! Bytes to text, text to lines and tokens, and text made safe to show.
+//! Helpers for text. `decode` turns bytes into text, `split` divides text into lines and tokens,
+//! and `visible` makes untrusted text safe to show. This file has small helpers for wording
+//! messages and for suggesting a name after a typo.
 
 mod decode;
 mod split;
@@ -10,12 +12,12 @@ pub use visible::{visible, visible_bytes, visible_lines};
 
 use unicode_width::UnicodeWidthStr;
 
-/// Terminal columns taken; a Hangul syllable takes two.
+/// Returns how many columns the text takes in a terminal. A Hangul syllable takes two.
 pub fn width(text: &str) -> usize {
     text.width()
 }
 
-/// The first `max` characters, with an ellipsis if there were more.
+/// Returns the first `max` characters, with an ellipsis if there were more.
 pub fn clip(text: &str, max: usize) -> String {
     match text.char_indices().nth(max) {
         Some((end, _)) => format!("{}…", &text[..end]),
@@ -33,7 +35,7 @@ pub fn capitalised(text: &str) -> String {
         .collect()
 }
 
-/// "1 case", "2 cases".
+/// Writes a number with an English noun, as in "1 case" or "2 cases".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
@@ -46,7 +48,7 @@ pub fn joined<T: ToString>(items: impl IntoIterator<Item = T>, separator: &str) 
         .join(separator)
 }
 
-/// The first `max` items between commas, and how many more there are.
+/// Lists the first `max` items and counts the rest, as in "a, b and 3 more".
 pub fn list<T: ToString>(items: impl IntoIterator<Item = T>, max: usize) -> String {
     let mut items = items.into_iter();
     let shown = joined(items.by_ref().take(max), ", ");
@@ -56,14 +58,14 @@ pub fn list<T: ToString>(items: impl IntoIterator<Item = T>, max: usize) -> Stri
     }
 }
 
-/// The candidate that `typed` most resembles.
+/// Returns the candidate that `typed` most resembles.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     candidates
         .into_iter()
         .max_by(|a, b| likeness(typed, a).total_cmp(&likeness(typed, b)))
 }
 
-/// Whether `typed` could be a slip for `name`.
+/// Whether `typed` is close enough to `name` to be a typo for it.
 pub fn is_alike(typed: &str, name: &str) -> bool {
     likeness(typed, name) >= 0.5
 }

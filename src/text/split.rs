@@ -1,17 +1,18 @@
-//! Lines and tokens of bytes that need not be valid UTF-8. Nothing here allocates.
+//! Splits bytes into lines and tokens. The bytes need not be valid UTF-8, and nothing here
+//! allocates.
 
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Line<'a> {
-    /// Counted from 1, as an editor does.
+    /// The line's number, counted from 1 as in an editor.
     pub number: usize,
     pub text: &'a [u8],
     /// The text with its line end.
     pub whole: &'a [u8],
 }
 
-/// Splits at LF, CRLF and CR.
+/// Splits text into lines, which may end in LF, CRLF or CR.
 pub fn lines(mut rest: &[u8]) -> impl Iterator<Item = Line<'_>> + Clone {
     let mut number = 0;
     std::iter::from_fn(move || {
@@ -38,17 +39,17 @@ pub fn lines(mut rest: &[u8]) -> impl Iterator<Item = Line<'_>> + Clone {
     })
 }
 
-/// Whether decoded text holds nothing but spaces.
+/// Whether decoded text holds nothing but whitespace.
 pub fn is_blank(text: &[u8]) -> bool {
     Spaces::Unicode.tokens(text).next().is_none()
 }
 
-/// What separates tokens.
+/// Which characters separate tokens.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Spaces {
     /// Space, tab, line feed, vertical tab, form feed and carriage return.
     Ascii,
-    /// Those, and the no-break and other spaces of Unicode.
+    /// The ASCII spaces, and all other Unicode whitespace, such as the no-break space.
     Unicode,
 }
 
@@ -71,10 +72,12 @@ impl Spaces {
         })
     }
 
-    /// The length in bytes of the space that `text` starts with, or 0.
+    /// Returns the length in bytes of the space that `text` starts with, or 0 if it starts with
+    /// something else.
     fn leading_space(self, text: &[u8]) -> usize {
         match text {
             [b' ' | b'\t'..=b'\r', ..] => 1,
+            // In UTF-8, every space outside ASCII starts with one of these bytes.
             [0xC2 | 0xE1..=0xE3, ..] if self == Self::Unicode => {
                 let first = text[..text.len().min(3)]
                     .utf8_chunks()

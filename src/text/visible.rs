@@ -1,4 +1,5 @@
-//! Draws what a screen would hide or obey, so that untrusted text stays text.
+//! Replaces invisible and control characters with visible names, such as `‹ESC›`. A student can
+//! then see a stray character, and untrusted text cannot send commands to a terminal.
 
 use std::borrow::Cow;
 use std::fmt::Write;
@@ -6,7 +7,7 @@ use std::fmt::Write;
 use unicode_normalization::char::is_combining_mark;
 use unicode_width::UnicodeWidthChar;
 
-/// One line, with each control or invisible character replaced by its name.
+/// Returns the text as one line, with each control or invisible character replaced by its name.
 pub fn visible(text: &str) -> Cow<'_, str> {
     if !text.chars().any(is_invisible) {
         return text.into();
@@ -28,7 +29,8 @@ pub fn visible(text: &str) -> Cow<'_, str> {
     shown.into()
 }
 
-/// As [`visible`], with bytes that are not UTF-8 in hexadecimal.
+/// Like [`visible`], but for bytes. A byte that is not valid UTF-8 is shown in hexadecimal, as in
+/// `‹xFF›`.
 pub fn visible_bytes(bytes: &[u8]) -> String {
     let mut shown = String::new();
     for chunk in bytes.utf8_chunks() {
@@ -40,7 +42,7 @@ pub fn visible_bytes(bytes: &[u8]) -> String {
     shown
 }
 
-/// As [`visible`], for prose and logs: line ends stay, and tabs become spaces.
+/// Like [`visible`], but for prose and logs: line ends are kept, and tabs become spaces.
 pub fn visible_lines(text: &str) -> String {
     text.lines()
         .map(|line| visible(&line.replace('\t', "    ")).into_owned())
