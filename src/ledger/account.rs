@@ -6,45 +6,46 @@ use super::{Basis, Cause, Causes, ChangeId, RecordedScore, ScoreChange, Status};
 use crate::grading::Score;
 use crate::model::{Points, Print};
 
-/// The part of the ledger that bears on one student's score on one problem.
+/// The part of the ledger that concerns one student's score on one problem.
 #[derive(Default)]
 pub struct Account {
-    /// The newest change that has happened, and all that are waiting for the teacher. Where an alias has joined two
-    /// students or two problems, this has the changes of both.
+    /// The newest applied change, and all changes that are held or need review, in order of id. If
+    /// an alias has joined two students or two problems, the changes of both are here.
     changes: Vec<ScoreChange>,
-    /// The newest change that has happened under today's names.
+    /// The newest change that has taken effect and is stored under the current names of the student
+    /// and the problem, rather than under an alias.
     own: Option<ChangeId>,
     pub is_frozen: bool,
     pub is_exported: bool,
 }
 
-/// A score as it works out today.
+/// A score as the grader has just worked it out.
 pub struct Assessment {
     pub score: RecordedScore,
     pub basis: Basis,
-    /// Whether an attempt has been taken in, or given its first verdict, just now.
+    /// Whether this pass took in an attempt, or gave an attempt its first verdict.
     pub has_new_attempt: bool,
-    /// Whether some case ended in JE, so that the score may be too low.
+    /// Whether some case ended in a fault of the judge (JE), so that the score may be too low.
     pub has_judge_error: bool,
 }
 
-/// Why a problem that had a score has none today.
+/// Why a problem that had a score no longer has one.
 #[derive(Clone, Copy)]
 pub enum Absence {
     Removed,
-    /// Its opening has been moved into the future.
+    /// The problem's opening time has been moved into the future.
     NotOpen,
 }
 
-/// What the store must write.
+/// A write to the ledger, for the store to make.
 #[derive(Debug)]
 pub enum Edit {
     Add(ScoreChange),
-    /// The score is the same, but its detail or its basis is new.
+    /// The points are the same, but the score's detail or its basis must be updated.
     Refresh(ScoreChange),
-    /// A held change is no longer called for.
+    /// Deletes a held change that no longer matches the score.
     Withdraw(ChangeId),
-    /// A change has been undone, and so needs no review.
+    /// Marks a change as needing no review, because a later change has undone it.
     Close(ChangeId),
 }
 
@@ -54,11 +55,13 @@ struct Proposal {
     basis: Option<Basis>,
     causes: Causes,
     is_settled: bool,
+    /// Whether the student has left a team or a section, and their old or new deadline has passed.
     is_late_move: bool,
 }
 
 impl Account {
-    /// `is_own` says whether the change is stored under today's names for both the student and the problem.
+    /// Adds a change to the account. `is_own` says whether the change is stored under the current
+    /// names of both the student and the problem.
     pub fn include(&mut self, change: ScoreChange, is_own: bool) {
         if is_own && change.status != Status::Held {
             self.own = self.own.max(Some(change.id));
@@ -67,26 +70,32 @@ impl Account {
         self.changes.insert(place, change);
     }
 
-    /// The change that gave the score which reports show.
+    /// The change whose score the reports show.
+    ///
+    /// That is normally the newest change to have taken effect. While changes are being held, it is
+    /// the newest under the current names, so that adding an alias cannot swap in another score.
     pub fn published(&self) -> Option<&ScoreChange> {
         self.own_change()
             .filter(|_| self.held().is_some() || self.is_frozen)
             .or_else(|| self.newest())
     }
 
+    /// The change that is being held for the teacher, if there is one.
     pub fn held(&self) -> Option<&ScoreChange> {
         self.changes
             .iter()
             .rfind(|change| change.status == Status::Held)
     }
 
-    /// Whether the published score stands while no better one is on record, as when a run is pending.
-    /// `deadline` is the student's deadline today, if that is known.
+    /// Whether reports must go on showing the published score when the grader gives a different one
+    /// that is not on record, as while a run is pending. `deadline` is the student's current
+    /// deadline, if that is known.
     pub fn is_protected(&self, deadline: Option<Timestamp>, now: Timestamp) -> bool {
         self.is_frozen || self.held().is_some() || self.is_settled(deadline, now)
     }
 
-    /// Brings the account up to date with today's score, and returns what must be stored before anything is published.
+    /// Brings the account up to date with a newly worked out score, and returns the edits that must
+    /// be stored before anything is published.
     pub fn update(&mut self, today: Assessment, now: Timestamp) -> Vec<Edit> {
         let Assessment {
             score,
@@ -96,7 +105,8 @@ impl Account {
         } = today;
         let deadline = basis.placement.deadline;
         if has_judge_error {
-            // The run has not really finished. When it does, the attempts will differ from this basis.
+            // A run that ended in JE will be tried again. Blanking this digest makes the attempts
+            // differ from the basis then, so that the resulting change has an attempt as its cause.
             basis.attempts = Print::default();
         }
         let Some(old) = self.compared_with(score.points()).cloned() else {
@@ -114,13 +124,16 @@ impl Account {
             return Vec::new();
         }
 
-        let left = old.basis.as_ref().map(|old| &old.placement).filter(|old| {
+        // Set if the student has left a team or a section, and the old or the new deadline has
+        // passed.
+        let former_placement = old.basis.as_ref().map(|old| &old.placement).filter(|old| {
             basis.placement.has_moved_from(old)
                 && (old.is_past_deadline(now) || basis.placement.is_past_deadline(now))
         });
         if score.points() == old.after.points() {
-            // The old placement is remembered, so that a change which the move causes later is held too.
-            basis.placement = left.cloned().unwrap_or(basis.placement);
+            // The points are unchanged so far. The old placement stays in the basis, so that if the
+            // move changes the score later, that change is still held.
+            basis.placement = former_placement.cloned().unwrap_or(basis.placement);
             return self.keep(old, score, Some(basis));
         }
         let mut causes = match &old.basis {
@@ -139,12 +152,12 @@ impl Account {
             basis: Some(basis),
             causes,
             is_settled: self.is_settled(deadline, now),
-            is_late_move: left.is_some(),
+            is_late_move: former_placement.is_some(),
         };
         self.propose(old.after.points(), proposal, now)
     }
 
-    /// Takes the score to zero, as the problem no longer counts towards the student's total.
+    /// Proposes a score of zero, because the problem no longer counts towards the student's total.
     pub fn remove(&mut self, absence: Absence, now: Timestamp) -> Vec<Edit> {
         let Some(old) = self.compared_with(Points::default()).cloned() else {
             return Vec::new();
@@ -153,7 +166,8 @@ impl Account {
             return self.withdraw_held();
         }
         let mut basis = old.basis;
-        // Blanking a digest makes it the cause when the problem comes back.
+        // When the problem comes back, the blanked digest will differ from the real one, and so
+        // that change will be given the same cause as this one.
         let blank = Print::default();
         let cause = match absence {
             Absence::Removed => {
@@ -189,6 +203,7 @@ impl Account {
         self.propose(old.after.points(), proposal, now)
     }
 
+    /// The newest change that has taken effect, under any name.
     fn newest(&self) -> Option<&ScoreChange> {
         self.changes
             .iter()
@@ -201,15 +216,19 @@ impl Account {
             .find(|change| Some(change.id) == self.own)
     }
 
-    /// The change that a new score follows. When an alias joins two accounts, the new score is a change if it differs
-    /// from what was published under today's names, or from the last line that `changes --all` would list.
+    /// The change whose score a new score of `points` is compared with.
+    ///
+    /// There is a choice only when an alias has joined two accounts. The new score is then a change
+    /// if it differs from the score that was published under the current names, or from the last
+    /// line that `changes --all` would list.
     fn compared_with(&self, points: Points) -> Option<&ScoreChange> {
         self.own_change()
             .filter(|own| self.is_frozen || own.after.points() != points)
             .or_else(|| self.newest())
     }
 
-    /// Moving a passed deadline does not unsettle the score that was given under it.
+    /// Whether the score has been exported or its deadline has passed. The deadline that the score
+    /// was published under counts too, so moving a passed deadline does not unsettle the score.
     fn is_settled(&self, deadline: Option<Timestamp>, now: Timestamp) -> bool {
         let basis = self.published().and_then(|change| change.basis.as_ref());
         self.is_exported
@@ -217,7 +236,8 @@ impl Account {
             || basis.is_some_and(|basis| basis.placement.is_past_deadline(now))
     }
 
-    /// A first score changes nothing that anyone was told, so it applies even to a frozen problem.
+    /// Records the student's first score on the problem. It contradicts nothing that anyone was
+    /// told, so it applies even if the problem is frozen.
     fn add_first(
         &mut self,
         after: RecordedScore,
@@ -239,6 +259,8 @@ impl Account {
         vec![Edit::Add(first)]
     }
 
+    /// Handles a score whose points have not changed: withdraws any held change, and updates the
+    /// stored detail and basis if they differ.
     fn keep(&mut self, old: ScoreChange, after: RecordedScore, basis: Option<Basis>) -> Vec<Edit> {
         let mut edits = self.withdraw_held();
         if old.after != after || old.basis != basis {
@@ -251,6 +273,8 @@ impl Account {
         edits
     }
 
+    /// Decides whether a change from `before` points applies, needs review or is held, and returns
+    /// the edits that record it.
     fn propose(&mut self, before: Points, proposal: Proposal, now: Timestamp) -> Vec<Edit> {
         let Proposal {
             after,
@@ -259,7 +283,8 @@ impl Account {
             is_settled,
             is_late_move,
         } = proposal;
-        // An attempt is new only in the pass that takes it in, but it stays a cause of the change that it led to.
+        // An attempt is new only in the pass that takes it in. If it led to a change that is still
+        // held, it must stay among the causes when that change is worked out again.
         if self
             .held()
             .is_some_and(|held| held.causes.contains(&Cause::Attempt))
@@ -325,7 +350,9 @@ impl Account {
         held.map(|change| Edit::Withdraw(change.id)).collect()
     }
 
-    /// If the score is back where an unreviewed change found it, that change and all later ones need no review.
+    /// If the score has returned to what it was before an unreviewed change, closes that change and
+    /// all later ones, since nothing is left to review. For example, after 100 → 80 → 60 → 80, only
+    /// the change from 100 to 80 still needs review.
     fn close_undone(&mut self, points: Points) -> Vec<Edit> {
         let unreviewed = self
             .changes

@@ -7,20 +7,22 @@ use super::{Cause, Causes};
 use crate::model::{Print, TeamId};
 use crate::names::TeamColumn;
 
-/// A digest of each input of the grader. It is stored as JSON, so a field that is added needs a default.
+/// A digest of each input of the grader. It is stored as JSON, so any new field needs a default.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Basis {
     pub attempts: Print,
     pub attempt_count: usize,
     pub problem: Print,
-    /// The terms as the teacher wrote them, for the whole class.
+    /// The problem's terms as the teacher wrote them, including every student's and section's
+    /// table.
     pub written_terms: Print,
-    /// The terms that follow for this student.
+    /// The terms that result for this one student.
     pub own_terms: Print,
     /// The student's name in the roster, and their aliases.
     pub roster: Print,
     pub teammates: Print,
+    /// The version of dropjudge, and the settings of the problem's languages.
     pub judge: Print,
     pub placement: Placement,
 }
@@ -29,14 +31,18 @@ pub struct Basis {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Placement {
     pub section: Option<String>,
-    /// Set if the problem has teams, even when this student is in none.
+    /// The roster's column that the problem takes its teams from. It is set whenever the problem
+    /// has teams, even if this student is in no team.
     pub team_column: Option<TeamColumn>,
     pub team: Option<TeamId>,
     pub deadline: Option<Timestamp>,
 }
 
 impl Basis {
-    /// `has_new_attempt` tells a hand-in apart from attempts that only came along with a new team or an alias.
+    /// Returns the causes of a change from a score with the basis `old` to a score with this basis.
+    ///
+    /// The attempts can differ because something was handed in, or because a new team or alias
+    /// brought existing attempts along. `has_new_attempt` is true in the first case.
     pub(super) fn causes_since(&self, old: &Self, has_new_attempt: bool) -> Causes {
         let teams_were_switched = self.placement.team_column != old.placement.team_column;
         let team_differs =
@@ -45,11 +51,13 @@ impl Basis {
             || self.placement.section != old.placement.section
             || team_differs && !teams_were_switched;
         let was_regrouped = roster_differs || teams_were_switched;
-        // Another student's extension changes the written terms, but not this student's own.
+        // Terms are the cause only if both digests differ. Another student's extension changes only
+        // the written terms, and a move to another section changes only the student's own.
         let own_terms_differ = self.own_terms != old.own_terms;
         let written_terms_differ = self.written_terms != old.written_terms;
         let problem_differs = self.problem != old.problem;
-        // Attempts are never deleted, so fewer of them means that they now count for another student or problem.
+        // Attempts are never deleted, so fewer of them means that they now count for another
+        // student or problem.
         let lost_attempts = self.attempt_count < old.attempt_count;
 
         let causes = [
@@ -85,7 +93,8 @@ impl Placement {
         self.deadline.is_some_and(|deadline| deadline < now)
     }
 
-    /// Whether the student has left a team, or a section with another deadline. A first team or section is no move.
+    /// Whether the student has left a team, or has left a section and so has another deadline.
+    /// Joining a first team or section does not count as a move.
     pub(super) fn has_moved_from(&self, old: &Self) -> bool {
         let has_left_team =
             old.team.is_some() && self.team != old.team && self.team_column == old.team_column;

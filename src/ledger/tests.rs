@@ -1,3 +1,5 @@
+//! Tests of how an account decides on changes of a score.
+
 use super::*;
 use crate::model::{Print, TeamId};
 
@@ -6,7 +8,7 @@ const PAST: Timestamp = Timestamp::constant(1_000, 0);
 const FUTURE: Timestamp = Timestamp::constant(3_000, 0);
 
 /// One student's score on one problem, with a list in place of the database.
-struct Book {
+struct FakeLedger {
     changes: Vec<ScoreChange>,
     last_id: i64,
     basis: Basis,
@@ -14,7 +16,7 @@ struct Book {
     has_judge_error: bool,
 }
 
-impl Book {
+impl FakeLedger {
     /// Starts with a score of 100, in a team and a section.
     fn new(deadline: Timestamp) -> Self {
         let placement = Placement {
@@ -30,15 +32,15 @@ impl Book {
             placement,
             ..Basis::default()
         };
-        let mut book = Self {
+        let mut ledger = Self {
             changes: Vec::new(),
             last_id: 0,
             basis,
             is_frozen: false,
             has_judge_error: false,
         };
-        book.grade(100.0, |_| {});
-        book
+        ledger.grade(100.0, |_| {});
+        ledger
     }
 
     fn account(&self) -> Account {
@@ -146,11 +148,11 @@ fn the_cause_is_whichever_input_differs() {
         (|_| {}, "0 judge NeedsReview"),
     ];
     for (edit, expected) in edits {
-        let mut book = Book::new(PAST);
-        book.grade(0.0, edit);
-        assert_eq!(book.lines(), [expected]);
+        let mut ledger = FakeLedger::new(PAST);
+        ledger.grade(0.0, edit);
+        assert_eq!(ledger.lines(), [expected]);
         assert_eq!(
-            book.grade(0.0, |_| {}),
+            ledger.grade(0.0, |_| {}),
             0,
             "nothing is written when nothing has changed"
         );
@@ -159,35 +161,35 @@ fn the_cause_is_whichever_input_differs() {
 
 #[test]
 fn only_a_settled_score_needs_review() {
-    let mut book = Book::new(FUTURE);
-    book.grade(50.0, |basis| basis.problem = Print(2));
-    assert_eq!(book.lines(), ["50 problem Applied"]);
+    let mut ledger = FakeLedger::new(FUTURE);
+    ledger.grade(50.0, |basis| basis.problem = Print(2));
+    assert_eq!(ledger.lines(), ["50 problem Applied"]);
 
-    let mut book = Book::new(PAST);
-    book.grade(50.0, |basis| {
+    let mut ledger = FakeLedger::new(PAST);
+    ledger.grade(50.0, |basis| {
         basis.written_terms = Print(2);
         basis.own_terms = Print(2);
         basis.placement.deadline = Some(FUTURE);
     });
-    assert_eq!(book.lines(), ["50 terms NeedsReview"]);
+    assert_eq!(ledger.lines(), ["50 terms NeedsReview"]);
 }
 
 #[test]
 fn an_edit_that_moved_no_score_is_not_blamed_for_a_later_change() {
-    let mut book = Book::new(PAST);
-    book.grade(100.0, |basis| basis.problem = Print(2));
-    book.grade(50.0, |basis| basis.attempts = Print(2));
-    assert_eq!(book.lines(), ["50 attempt Applied"]);
+    let mut ledger = FakeLedger::new(PAST);
+    ledger.grade(100.0, |basis| basis.problem = Print(2));
+    ledger.grade(50.0, |basis| basis.attempts = Print(2));
+    assert_eq!(ledger.lines(), ["50 attempt Applied"]);
 }
 
 #[test]
 fn going_back_closes_only_the_changes_that_it_undoes() {
-    let mut book = Book::new(PAST);
+    let mut ledger = FakeLedger::new(PAST);
     for (step, points) in [(2, 80.0), (3, 60.0), (4, 40.0), (5, 80.0)] {
-        book.grade(points, |basis| basis.problem = Print(step));
+        ledger.grade(points, |basis| basis.problem = Print(step));
     }
     assert_eq!(
-        book.lines(),
+        ledger.lines(),
         [
             "80 problem NeedsReview",
             "60 problem Applied",
@@ -199,53 +201,59 @@ fn going_back_closes_only_the_changes_that_it_undoes() {
 
 #[test]
 fn a_frozen_score_has_one_held_change_at_most() {
-    let mut book = Book::new(FUTURE);
-    book.is_frozen = true;
-    book.grade(50.0, |basis| basis.attempts = Print(2));
-    book.grade(20.0, |basis| basis.problem = Print(2));
-    assert_eq!(book.lines(), ["20 attempt+problem Held"]);
-    assert_eq!(book.grade(20.0, |_| {}), 0);
+    let mut ledger = FakeLedger::new(FUTURE);
+    ledger.is_frozen = true;
+    ledger.grade(50.0, |basis| basis.attempts = Print(2));
+    ledger.grade(20.0, |basis| basis.problem = Print(2));
+    assert_eq!(ledger.lines(), ["20 attempt+problem Held"]);
+    assert_eq!(ledger.grade(20.0, |_| {}), 0);
     assert_eq!(
-        book.account().published().unwrap().after.points().as_f64(),
+        ledger
+            .account()
+            .published()
+            .unwrap()
+            .after
+            .points()
+            .as_f64(),
         100.0
     );
-    book.grade(100.0, |basis| basis.attempts = Print(3));
-    assert_eq!(book.lines(), [""; 0]);
+    ledger.grade(100.0, |basis| basis.attempts = Print(3));
+    assert_eq!(ledger.lines(), [""; 0]);
 }
 
 #[test]
 fn a_move_after_the_deadline_holds_even_a_later_change() {
-    let mut book = Book::new(PAST);
-    book.grade(100.0, |basis| basis.placement.team = Some(TeamId(2)));
-    assert_eq!(book.grade(100.0, |_| {}), 0);
-    book.grade(0.0, |basis| basis.problem = Print(2));
-    assert_eq!(book.lines(), ["0 problem+roster Held"]);
-    book.grade(0.0, |basis| basis.placement.team = Some(TeamId(1)));
-    assert_eq!(book.lines(), ["0 problem NeedsReview"]);
+    let mut ledger = FakeLedger::new(PAST);
+    ledger.grade(100.0, |basis| basis.placement.team = Some(TeamId(2)));
+    assert_eq!(ledger.grade(100.0, |_| {}), 0);
+    ledger.grade(0.0, |basis| basis.problem = Print(2));
+    assert_eq!(ledger.lines(), ["0 problem+roster Held"]);
+    ledger.grade(0.0, |basis| basis.placement.team = Some(TeamId(1)));
+    assert_eq!(ledger.lines(), ["0 problem NeedsReview"]);
 }
 
 #[test]
 fn a_move_before_the_deadline_applies() {
-    let mut book = Book::new(FUTURE);
-    book.grade(0.0, |basis| basis.placement.team = Some(TeamId(2)));
-    assert_eq!(book.lines(), ["0 roster Applied"]);
+    let mut ledger = FakeLedger::new(FUTURE);
+    ledger.grade(0.0, |basis| basis.placement.team = Some(TeamId(2)));
+    assert_eq!(ledger.lines(), ["0 roster Applied"]);
 }
 
 #[test]
 fn a_fault_of_the_judge_does_not_lower_a_settled_score() {
-    let mut book = Book::new(PAST);
-    book.has_judge_error = true;
-    assert_eq!(book.grade(0.0, |basis| basis.problem = Print(2)), 0);
+    let mut ledger = FakeLedger::new(PAST);
+    ledger.has_judge_error = true;
+    assert_eq!(ledger.grade(0.0, |basis| basis.problem = Print(2)), 0);
 }
 
 #[test]
 fn a_removed_problem_scores_nothing_until_it_comes_back() {
-    let mut book = Book::new(PAST);
+    let mut ledger = FakeLedger::new(PAST);
     for writes in [1, 0] {
-        let edits = book.account().remove(Absence::Removed, NOW);
-        assert_eq!(book.store(edits), writes);
+        let edits = ledger.account().remove(Absence::Removed, NOW);
+        assert_eq!(ledger.store(edits), writes);
     }
-    assert_eq!(book.lines(), ["0 problem NeedsReview"]);
-    book.grade(100.0, |_| {});
-    assert_eq!(book.lines(), ["0 problem Applied", "100 problem Applied"]);
+    assert_eq!(ledger.lines(), ["0 problem NeedsReview"]);
+    ledger.grade(100.0, |_| {});
+    assert_eq!(ledger.lines(), ["0 problem Applied", "100 problem Applied"]);
 }
