@@ -1,9 +1,13 @@
 //! Converts the runs that the first release stored, so that an upgrade runs no program again.
 //!
-//! That release kept a judgement under a key made of the source, the language, the limits and the whole case. A key
-//! cannot be taken apart, so each stored program is put through the grader, and each run that the grader asks for is
-//! looked up under its old key. The old release kept no output, so the converted record names an output that was
-//! dropped, and comes with that output's comparison.
+//! The first release stored a judgement under a key that is a digest of the source, the language,
+//! the limits and the whole case. A digest cannot be taken apart, so the conversion works forwards:
+//! each stored program goes through the grader, and each run that the grader asks for is looked up
+//! under the key that it would have had.
+//!
+//! The first release kept no output. So a converted record refers to a placeholder output, as if
+//! the real one had been too long to keep, and the old judgement is stored as the comparison of
+//! that placeholder.
 
 use anyhow::Result;
 
@@ -18,6 +22,7 @@ use crate::store::{Changes, FirstReleaseRun, Replace, Transaction};
 
 const FIRST_RELEASE_LANGUAGES: &str = include_str!("first-release-languages.toml");
 
+/// A run's record and, if the program ended normally, the comparison of its output.
 type Converted = (RunRecord, Option<(CompareSpec, Judgement)>);
 
 pub fn convert_first_release_runs(config: &Config, to: &Transaction) -> Result<()> {
@@ -28,7 +33,8 @@ pub fn convert_first_release_runs(config: &Config, to: &Transaction) -> Result<(
     let catalog = ReadCatalog::read(config);
     let languages = config.languages_over(FIRST_RELEASE_LANGUAGES)?;
     for program in programs {
-        // A problem that is gone may have been renamed. Trying the wrong one is harmless, since no key then matches.
+        // If the program's problem is gone, it may have been renamed, so every problem is tried.
+        // Trying a wrong problem is harmless, since no key then matches.
         let named = catalog.named(program.slot.problem.as_str());
         let problems = named.map_or(&catalog.folders[..], std::slice::from_ref);
         let mut attempts = Attempts::default();
@@ -50,7 +56,8 @@ pub fn convert_first_release_runs(config: &Config, to: &Transaction) -> Result<(
     Ok(())
 }
 
-/// Answers the grader from the first release's records, and keeps what it has converted.
+/// Supplies the grader with runs from the first release's records, and gathers the converted runs
+/// for storing.
 struct Converter<'a> {
     problem: &'a ReadProblem,
     languages: &'a Languages,
@@ -72,7 +79,8 @@ impl FactSource for Converter<'_> {
                 .iter()
                 .map(|(spec, judgement)| (*spec, judgement.finding.clone())),
         );
-        // The second release may have run the program again, or `rejudge` may have withdrawn the run.
+        // An existing row is newer than the old record, and must stand. Either the second release
+        // ran the program again, or `rejudge` withdrew the run.
         if !self.to.has_row_for_run(key)? {
             self.changes.runs.push((key, record, Replace::Nothing));
             self.changes.comparisons.extend(comparison);
@@ -90,6 +98,7 @@ impl FactSource for Converter<'_> {
 }
 
 impl Converter<'_> {
+    /// Looks for the first release's record of this run, and converts it.
     fn find(&self, spec: &RunSpec) -> Result<Option<Converted>> {
         let was_possible = spec.program.sources.files().count() == 1
             && spec.args.is_empty()
@@ -118,11 +127,10 @@ impl Converter<'_> {
     }
 }
 
+/// The key under which the first release stored a run of `program` on `case`.
 fn old_key(program: Digest, case: &AnswerKey) -> Digest {
-    let (solver, rules) = (
-        case.puzzle().map_or("", |puzzle| puzzle.name()),
-        case.comparison.identity(),
-    );
+    let solver = case.puzzle().map_or("", |puzzle| puzzle.name());
+    let rules = case.comparison.identity();
     let case = Digest::of_parts(&[
         b"1",
         solver.as_bytes(),
@@ -181,7 +189,8 @@ fn convert(
     }
 }
 
-/// The first release stored how a run ended only as a sentence, so the ending is read back from that.
+/// Works out how a run ended. The first release stored that only as a sentence for the student, so
+/// the sentence is parsed.
 fn ending(verdict: Verdict, remark: &str) -> Ending {
     let number = remark
         .split([' ', ';', '.'])

@@ -1,7 +1,8 @@
 //! Starts the ledger with the scores that were published before the upgrade.
 //!
-//! Earlier releases kept no scores in the database, so the students' reports are the only record of them. With those in
-//! the ledger, a score that the upgrade itself moves is listed like any other change.
+//! Earlier releases kept no scores in the database, so the students' reports are the only record of
+//! them. Once those scores are in the ledger, a score that the upgrade itself changes is listed
+//! like any other change.
 
 use std::fs::{self, File};
 use std::io::BufReader;
@@ -16,6 +17,7 @@ use crate::ledger::{Cause, ChangeId, Edit, RecordedScore, ScoreChange, Status};
 use crate::model::{FolderId, Points, ProblemId, Verdict};
 use crate::store::Transaction;
 
+/// The parts of a student's `report.json` that the upgrade needs.
 #[derive(Deserialize)]
 struct Report {
     results: Vec<ResultRow>,
@@ -48,7 +50,8 @@ struct GroupRow {
     worth: f64,
 }
 
-/// A student whose report is missing or unreadable gets their first scores from the first pass instead.
+/// Adds each final score in the students' reports to the ledger, as a first score. A student whose
+/// report is missing or unreadable gets their first scores from the first pass instead.
 pub fn record_published_scores(paths: &Paths, to: &Transaction) -> Result<()> {
     let now = Timestamp::now();
     for folder in fs::read_dir(paths.reports_root())
@@ -84,6 +87,7 @@ pub fn record_published_scores(paths: &Paths, to: &Transaction) -> Result<()> {
 }
 
 impl Report {
+    /// Whether none of the problem's cases is pending or ended in a fault of the judge.
     fn is_final(&self, problem: &ProblemId) -> bool {
         let unfinished = [Verdict::Pending.code(), Verdict::JudgeError.code()];
         !self
@@ -105,7 +109,8 @@ impl ScoreRow {
             name: group.name.clone(),
             score: score(group.passed, group.total, group.points, group.worth),
         });
-        // A report does not say what the problem is worth. The first pass fills that in.
+        // A report does not say what the problem is worth, so the points earned stand in for that
+        // until the first pass corrects it.
         RecordedScore {
             score: score(self.passed, self.total, self.points, self.points),
             groups: groups.collect(),

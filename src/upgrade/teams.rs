@@ -1,8 +1,8 @@
-//! Gives the teams that the second release stored the names that the roster has for them.
+//! Gives the teams that the second release stored the names that they have in the roster.
 //!
-//! That release kept a team's personal cases under its name without punctuation, so the team `1.0` was stored as `10`.
-//! Today `1.0` is the team `1`. Without its real name, the stored team would not be recognised, and its members would
-//! be dealt new cases.
+//! That release stored a team's personal cases under the team's name without punctuation, so the
+//! team `1.0` was stored as `10`. The current release reads `1.0` as the team `1`. Without its real
+//! name, the stored team would not be recognised, and its members would get new personal cases.
 
 use anyhow::Result;
 
