@@ -1,4 +1,5 @@
-//! Who is in the class: the folders under `submissions/`, the roster, and the aliases that join them.
+//! Who is in the class: the folders under `submissions/`, the roster, and the aliases that join
+//! them.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
@@ -6,72 +7,88 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::doubts::Doubt;
-use super::renames::Departed;
+use super::folder_warnings::FolderWarning;
+use super::renames::DepartedFolder;
 use super::teams::Team;
 use crate::config::Config;
 use crate::lms::{Accounts, MAX_SHEET_BYTES, roster};
 use crate::model::{FolderId, Notice, ShownPath, Student, StudentId, TeamId};
 use crate::names::{self, Directory, TeamColumn};
-use crate::store::{Store, StoredHome, StoredTeam};
+use crate::store::{Store, StoredStudentFolder, StoredTeam};
 use crate::text::{self, Guess};
 use crate::workspace::teacher_file::{self, Unread};
 use crate::workspace::{Bounds, Entry, Kind, Pace, ReadRules, Wait, scan};
 
-const STUDENT_FOLDERS: Bounds = Bounds {
+const SUBMISSIONS_BOUNDS: Bounds = Bounds {
     depth: 1,
     entries: 200_000,
     follow_links: false,
 };
+/// The most notices that are listed about files that lie directly in `submissions/`.
 const MAX_STRAY_NOTICES: usize = 100;
 
+/// The class list at one moment.
 #[derive(Default)]
 pub struct Enrolment {
     pub students: BTreeMap<StudentId, Enrolled>,
-    /// Those whose folders are gone. The database keeps their history.
+    /// Students who have no folder and are not on the roster, but whose history is still in the
+    /// database.
     pub former: BTreeMap<StudentId, Enrolled>,
     pub directory: Directory,
     /// The roster's columns that a problem may take its teams from.
     pub team_columns: Vec<TeamColumn>,
     /// The teams of all those columns, including any that are too large to be used.
     pub teams: Vec<Arc<Team>>,
+    /// The ids of the teams that are small enough to be used.
     pub(super) usable_teams: HashSet<TeamId>,
     pub(super) stored_teams: Vec<StoredTeam>,
-    /// Set if there is a roster and none of it could be read. Nobody can then be said to have left a team or a section.
+    /// Set if there is a roster and none of it could be read. Students then seem to have no team or
+    /// section, which must not be mistaken for a real change.
     pub is_roster_unreadable: bool,
     pub notices: Vec<Notice>,
-    pub(super) doubts: Vec<Doubt>,
-    /// False if `submissions/` could not be listed, so that nobody can be said to have gone.
+    pub(super) folder_warnings: Vec<FolderWarning>,
+    /// False if `submissions/` could not be listed in full. A student whose folder was not seen may
+    /// then still be in the class.
     pub is_complete: bool,
+    /// Set if the roster was not ready to be read.
     pub wait: Option<Wait>,
-    /// How the roster was read, if by a guess.
+    /// The roster's path and the encoding that it was read in, if the encoding had to be guessed.
     pub guess: Option<(ShownPath, Guess)>,
     /// Each folder that this process has seen renamed, with its new name.
     pub(super) renamed: HashMap<FolderId, FolderId>,
-    by_home: HashMap<OsString, StudentId>,
-    pub(super) stored_homes: HashMap<OsString, StoredHome>,
-    pub(super) departed: Vec<Departed>,
+    /// The owner of each student folder, by the folder's name on disk.
+    owners_by_folder: HashMap<OsString, StudentId>,
+    pub(super) stored_folders: HashMap<OsString, StoredStudentFolder>,
+    pub(super) departed: Vec<DepartedFolder>,
 }
 
+/// One student, with their teams and folders.
 #[derive(Clone, PartialEq)]
 pub struct Enrolled {
     pub student: Student,
-    /// The student's team in each column of the roster. [`Self::team_at`] picks the one for a problem.
+    /// The student's team in each column of the roster. [`Self::team_at`] picks the one for a
+    /// problem.
     pub teams: Vec<Arc<Team>>,
-    /// The folders on disk.
-    pub homes: Vec<Home>,
-    /// Names that have scores or a link but no attempts, and that now stand for this student.
+    /// The student's folders that exist under `submissions/`. Aliases can give a student several,
+    /// and a student on the roster may have none yet.
+    pub homes: Vec<StudentFolder>,
+    /// Other names that now stand for this student, and that have scores or a link in the store but
+    /// no attempts.
     other_names: Vec<FolderId>,
 }
 
+/// A folder directly under `submissions/`.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Home {
-    pub folder: FolderId,
+pub struct StudentFolder {
+    /// The folder's name as text, which its attempts are stored under.
+    pub id: FolderId,
+    /// The folder's name as it is spelled on disk, which need not be valid Unicode.
     pub raw: OsString,
 }
 
 impl Enrolment {
-    /// `before` stands in for a roster that is being written.
+    /// Reads the roster and lists `submissions/`. If the roster is still being written, the rows
+    /// from the previous reading, `before`, are used instead.
     pub fn read(config: &Config, store: &Store, rules: &ReadRules, before: &Self) -> Result<Self> {
         let mut this = Self {
             renamed: before.renamed.clone(),
@@ -86,35 +103,39 @@ impl Enrolment {
         let accounts = Accounts::read(store)?;
         this.directory = Directory::new(config.aliases.clone(), rows, accounts.clues());
 
-        let mut homes: HashMap<StudentId, Vec<Home>> = this
+        let mut student_folders: HashMap<StudentId, Vec<StudentFolder>> = this
             .directory
             .roster()
             .iter()
             .map(|row| (row.id.clone(), Vec::new()))
             .collect();
-        this.stored_homes = store
-            .homes()?
+        this.stored_folders = store
+            .student_folders()?
             .into_iter()
-            .map(|home| (home.raw.clone(), home))
+            .map(|student_folder| (student_folder.raw.clone(), student_folder))
             .collect();
         let with_history: HashSet<_> = store.folders()?.into_iter().collect();
         for entry in this.list_folders(config) {
-            // Another `region` may read the same bytes as another name.
+            // A name that is not UTF-8 is decoded according to `region`. A folder with history
+            // keeps its stored name, so that changing `region` does not make it a new student.
             let stored = this
-                .stored_homes
+                .stored_folders
                 .get(entry.raw.as_os_str())
-                .map(|home| &home.folder)
+                .map(|student_folder| &student_folder.id)
                 .filter(|it| with_history.contains(it));
             let folder = stored
                 .cloned()
                 .unwrap_or_else(|| FolderId::new(&entry.path));
             let student = this.directory.student(folder.as_str());
-            this.by_home
+            this.owners_by_folder
                 .insert(entry.raw.clone().into(), student.clone());
-            homes.entry(student).or_default().push(Home {
-                folder,
-                raw: entry.raw.into(),
-            });
+            student_folders
+                .entry(student)
+                .or_default()
+                .push(StudentFolder {
+                    id: folder,
+                    raw: entry.raw.into(),
+                });
         }
         let mut stored: HashMap<StudentId, Vec<FolderId>> = HashMap::new();
         for folder in with_history {
@@ -123,17 +144,17 @@ impl Enrolment {
                 .or_default()
                 .push(folder);
         }
-        let enrolled = |id: StudentId, homes, folders| {
+        let enrolled = |id: StudentId, student_folders, folders| {
             (
                 id.clone(),
-                Enrolled::new(id, homes, folders, &this.directory),
+                Enrolled::new(id, student_folders, folders, &this.directory),
             )
         };
-        this.students = homes
+        this.students = student_folders
             .into_iter()
-            .map(|(id, homes)| {
+            .map(|(id, student_folders)| {
                 let folders = stored.remove(&id).unwrap_or_default();
-                enrolled(id, homes, folders)
+                enrolled(id, student_folders, folders)
             })
             .collect();
         this.former = stored
@@ -152,16 +173,17 @@ impl Enrolment {
         }
         this.stored_teams = store.teams()?;
         this.form_teams();
-        this.doubts = this.find_doubts(&accounts, &config.paths);
+        this.folder_warnings = this.find_folder_warnings(&accounts, &config.paths);
         this.departed = this.find_departed(store)?;
         Ok(this)
     }
 
-    pub fn owner_of(&self, home: &OsStr) -> Option<&StudentId> {
-        self.by_home.get(home)
+    pub fn owner_of(&self, student_folder: &OsStr) -> Option<&StudentId> {
+        self.owners_by_folder.get(student_folder)
     }
 
-    /// Whose the work is now that went by this name before an alias or a rename.
+    /// The student who now owns the work of the id `former`, after following any renames and
+    /// aliases.
     pub fn successor(&self, former: &StudentId) -> Option<&Enrolled> {
         let names = std::iter::successors(Some(former.as_str()), |name| {
             self.renamed.get(&FolderId::new(name)).map(FolderId::as_str)
@@ -171,7 +193,8 @@ impl Enrolment {
             .find_map(|name| self.students.get(&self.directory.student(name)))
     }
 
-    /// Whom the teacher means by an id, a folder's name, or a name that only one student on the roster has.
+    /// The student whom the teacher means by `typed`, which may be an id, a folder's name, or a
+    /// name that only one student on the roster has. The returned id need not be in the class.
     pub fn meant_by(&self, typed: &str) -> StudentId {
         let id = self.directory.student(typed);
         let is_known = self.students.contains_key(&id) || self.former.contains_key(&id);
@@ -184,7 +207,8 @@ impl Enrolment {
         }
     }
 
-    /// As [`Self::meant_by`], present or not.
+    /// Finds a student, current or former, in the way of [`Self::meant_by`]. If there is none, the
+    /// error says why.
     pub fn find(&self, typed: &str) -> Result<&Enrolled> {
         let id = self.meant_by(&names::composed(typed));
         let all: Vec<_> = self.students.values().chain(self.former.values()).collect();
@@ -195,7 +219,8 @@ impl Enrolment {
     }
 
     pub fn why_not_found(&self, typed: &str) -> String {
-        let (shown, namesakes) = (text::visible(typed), self.directory.called(typed));
+        let shown = text::visible(typed);
+        let namesakes = self.directory.called(typed);
         if !namesakes.is_empty() {
             let ids = text::list(namesakes.iter().map(|row| &row.id), 10);
             return format!("several students are called `{shown}`; use an id: {ids}");
@@ -213,6 +238,7 @@ impl Enrolment {
         }
     }
 
+    /// Returns the roster's rows, or `None` if the file is still being written.
     fn read_roster(&mut self, config: &Config, rules: &ReadRules) -> Option<Vec<names::RosterRow>> {
         let path = config.paths.roster.as_ref();
         let Some(path) = path else {
@@ -243,10 +269,13 @@ impl Enrolment {
         Some(roster.rows)
     }
 
+    /// Lists the folders in `submissions/`, and adds a notice for anything else that is there.
     fn list_folders(&mut self, config: &Config) -> Vec<Entry> {
-        let (paths, root) = (&config.paths, &config.paths.submissions);
-        // The root is the teacher's, and may be a link.
-        let listing = scan(&root.join("."), STUDENT_FOLDERS, config.region);
+        let paths = &config.paths;
+        let root = &config.paths.submissions;
+        // `submissions/` itself belongs to the teacher and may be a link. The added `.` makes the
+        // scan follow that one link.
+        let listing = scan(&root.join("."), SUBMISSIONS_BOUNDS, config.region);
         self.is_complete = listing.is_complete();
         self.notices.extend(
             listing
@@ -257,7 +286,7 @@ impl Enrolment {
         if listing.overflowed {
             let message = format!(
                 "this holds more than {} entries, so some students were not seen; clear it out",
-                STUDENT_FOLDERS.entries
+                SUBMISSIONS_BOUNDS.entries
             );
             self.notices.push(Notice::error(paths.shown(root), message));
         }
@@ -290,19 +319,21 @@ impl Enrolment {
 impl Enrolled {
     fn new(
         id: StudentId,
-        mut homes: Vec<Home>,
+        mut student_folders: Vec<StudentFolder>,
         mut folders: Vec<FolderId>,
         directory: &Directory,
     ) -> Self {
-        homes.sort();
-        folders.extend(homes.iter().map(|home| home.folder.clone()));
+        student_folders.sort();
+        folders.extend(
+            student_folders
+                .iter()
+                .map(|student_folder| student_folder.id.clone()),
+        );
         folders.sort();
         folders.dedup();
         let row = directory.row(id.as_str());
-        let (name, section) = (
-            row.map(|row| row.name.clone()),
-            row.and_then(|row| row.section.clone()),
-        );
+        let name = row.map(|row| row.name.clone());
+        let section = row.and_then(|row| row.section.clone());
         Self {
             student: Student {
                 id,
@@ -311,27 +342,28 @@ impl Enrolled {
                 folders,
             },
             teams: Vec::new(),
-            homes,
+            homes: student_folders,
             other_names: Vec::new(),
         }
     }
 
     /// The folder that uploads are stored under and copied to. It may not exist yet.
-    pub fn home_for_uploads(&self) -> Home {
+    pub fn folder_for_uploads(&self) -> StudentFolder {
         let id = self.student.id.as_str();
-        let own = Home {
-            folder: FolderId::new(id),
+        let own = StudentFolder {
+            id: FolderId::new(id),
             raw: id.into(),
         };
         self.homes
             .iter()
-            .find(|home| **home == own)
+            .find(|student_folder| **student_folder == own)
             .or(self.homes.first())
             .cloned()
             .unwrap_or(own)
     }
 
-    /// Every name that something of this student's may be stored under.
+    /// Every name that the store may have this student's rows under, beginning with the student's
+    /// id.
     pub fn stored_names(&self) -> impl Iterator<Item = FolderId> {
         let own = FolderId::from(&self.student.id);
         let others = self.student.folders.iter().chain(&self.other_names);
@@ -343,6 +375,7 @@ impl Enrolled {
     }
 }
 
+/// The warning for an entry of `submissions/` that is not a folder.
 fn stray(entry: &Entry, root: &ShownPath) -> Notice {
     let message = match entry.kind {
         Kind::Link => "links are not followed; a student needs a real folder here".to_owned(),

@@ -1,4 +1,5 @@
-//! The attempts that bear on one student: their own, from all of their folders, and their teams'.
+//! The attempts that concern one student: their own, from all of their folders, and those of their
+//! teams.
 
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
@@ -11,16 +12,20 @@ use crate::problems::Catalog;
 use crate::store::Store;
 use crate::workspace::quick_hash;
 
-/// Each attempt is reckoned to take at least this much of the database, so that tiny ones have a limit too.
+/// The least that an attempt counts for against the limit on a student's history. Without it, a
+/// student could store any number of tiny attempts.
 const LEAST_ATTEMPT_BYTES: u64 = 16 << 10;
 
+/// One student's attempts, under the current names of the problems.
 #[derive(Default)]
 pub struct History {
     /// The attempts that can count for the student.
     problems: HashMap<ProblemId, Attempts>,
-    /// What the student handed in for teams that they have left. It counts for those teams only.
+    /// The attempts that the student handed in for teams that they have since left. These count
+    /// only for those teams.
     left_behind: Vec<Attempt>,
     own_folders: Vec<FolderId>,
+    /// The origin of each imported file, by its folder, path and digest.
     imports: HashMap<(FolderId, String, Digest), Origin>,
     /// The [`copy_mark`] of each of the student's own uploads.
     upload_marks: HashSet<u64>,
@@ -28,6 +33,8 @@ pub struct History {
 }
 
 impl History {
+    /// Loads the attempts of the student and their teams, and picks those that count for the
+    /// student.
     pub fn load(
         enrolled: &Enrolled,
         enrolment: &Enrolment,
@@ -39,7 +46,7 @@ impl History {
             own_folders: own_folders.clone(),
             ..Self::default()
         };
-        // Each problem that has teams, with the student's team there.
+        // Each problem that has teams, with the student's team for that problem, if any.
         let shared = catalog
             .folders
             .iter()
@@ -52,7 +59,7 @@ impl History {
         for folder in own_folders {
             attempts.append(&mut store.attempts(folder)?);
         }
-        history.bytes_used = attempts.iter().map(reckoned_for).sum();
+        history.bytes_used = attempts.iter().map(charged_bytes_for).sum();
         let mut folders: HashSet<_> = own_folders.iter().cloned().collect();
         for team in HashSet::<&TeamId>::from_iter(teams.values().flatten()) {
             let theirs = store
@@ -89,7 +96,8 @@ impl History {
             let counts = match (teams.get(&attempt.slot.problem), attempt.team) {
                 (None, _) | (_, None) => is_own,
                 (Some(Some(team)), Some(owner)) => owner == *team,
-                // When a team is dissolved, its work goes back to whoever handed it in, unless they join another.
+                // The student has no team now. If the team that owns the attempt was dissolved, the
+                // attempt goes back to the student who handed it in.
                 (Some(None), Some(owner)) => is_own && !enrolment.usable_teams.contains(&owner),
             };
             if counts {
@@ -107,7 +115,7 @@ impl History {
         Ok(history)
     }
 
-    /// Oldest first.
+    /// The attempts in one slot, oldest first.
     pub fn attempts(&self, slot: &Slot) -> &[Attempt] {
         self.problems
             .get(&slot.problem)
@@ -121,7 +129,7 @@ impl History {
             .rfind(|attempt| self.is_own(attempt))
     }
 
-    /// Whether the student handed it in, and not a teammate.
+    /// Whether this student handed the attempt in, rather than a teammate.
     pub fn is_own(&self, attempt: &Attempt) -> bool {
         self.own_folders.contains(&attempt.folder)
     }
@@ -147,6 +155,8 @@ impl History {
         &self.left_behind
     }
 
+    /// The origin of a file in a student's folder: imported if a download had these bytes at this
+    /// path, and otherwise dropped.
     pub fn origin(&self, folder: &FolderId, path: &str, content: &Content) -> Origin {
         let digest = content.digest().filter(|_| !self.imports.is_empty());
         digest
@@ -163,11 +173,11 @@ impl History {
     }
 
     pub fn has_room_for(&self, attempt: &Attempt, most: u64) -> bool {
-        self.bytes_used + reckoned_for(attempt) <= most
+        self.bytes_used + charged_bytes_for(attempt) <= most
     }
 
     pub fn add(&mut self, attempt: Attempt) {
-        self.bytes_used += reckoned_for(&attempt);
+        self.bytes_used += charged_bytes_for(&attempt);
         let attempts = self.slot_mut(&attempt.slot);
         attempts.push(attempt);
         if has_several_sources(attempts) {
@@ -180,9 +190,11 @@ impl History {
         self.slot_mut(slot).last_mut()
     }
 
-    /// A later download may show that a stored file was on time after all.
+    /// Updates an attempt's origin from the record of imports. A later download may show that a
+    /// stored file was on time after all.
     fn mark_if_imported(&self, attempt: &mut Attempt) {
-        // A program of several files arrived with the last of them, which need not be the file that it is named by.
+        // A program of several files takes its arrival from the last of those files. That need not
+        // be the file at `attempt.path`, so looking up that path could give the wrong origin.
         if attempt.sources.is_some() || attempt.arrival.origin == Origin::Uploaded {
             return;
         }
@@ -200,22 +212,30 @@ impl History {
     }
 }
 
-/// What an upload and its copies have in common. A copy that is moved to another case or problem loses the mark, and is
-/// handed in there. The files of a program share one mark, since the attempt has only the path of its entry point.
+/// A hash of what an upload and its copy in the student's folder have in common: the problem, the
+/// mtime and, for an output, the path.
+///
+/// A copy that the student moves to another case or problem no longer matches, and so is handed in
+/// there. A program's path is left out, so that all of its files match: the attempt has only the
+/// path of the entry point.
 fn copy_mark(slot: &Slot, path: &str, mtime: Timestamp) -> u64 {
     quick_hash((&slot.problem, slot.target.case().map(|_| path), mtime))
 }
 
-pub fn reckoned(bytes: u64) -> u64 {
+/// How much an attempt of this size counts for against the limit on a student's history.
+pub fn charged_bytes(bytes: u64) -> u64 {
     bytes.max(LEAST_ATTEMPT_BYTES)
 }
 
-fn reckoned_for(attempt: &Attempt) -> u64 {
-    reckoned(attempt.content.digest().map_or(0, |_| attempt.size()))
+fn charged_bytes_for(attempt: &Attempt) -> u64 {
+    charged_bytes(attempt.content.digest().map_or(0, |_| attempt.size()))
 }
 
-/// Attempts from one source are stored in the order in which they arrived. A folder and the portal are two sources,
-/// since an upload is stored at once, while a file that was dropped just before it may be read a moment later.
+/// Where an attempt came from: its folder, and whether it was uploaded.
+///
+/// Attempts from one source are stored in the order in which they arrived, but attempts from
+/// different sources need not be. For example, an upload is stored at once, while a file that was
+/// dropped just before it may be read a moment later.
 fn source(attempt: &Attempt) -> (&FolderId, bool) {
     (&attempt.folder, attempt.arrival.origin == Origin::Uploaded)
 }
@@ -226,7 +246,8 @@ fn has_several_sources(attempts: &[Attempt]) -> bool {
         .any(|pair| source(&pair[0]) != source(&pair[1]))
 }
 
-/// Merges the sources by time. Each source keeps its own order, even if a clock was put back.
+/// Merges the attempts from several sources by arrival time. Each source keeps its stored order,
+/// even if a clock was put back.
 fn interleave(attempts: &mut Vec<Attempt>) {
     attempts.sort_by_key(|attempt| attempt.id);
     if attempts.is_sorted_by_key(|attempt| attempt.arrival.ctime) {
@@ -246,8 +267,8 @@ fn interleave(attempts: &mut Vec<Attempt>) {
     attempts.extend(timed.into_iter().map(|(_, attempt)| attempt));
 }
 
-/// An attempt repeats the one before it when two teammates hand in the same file, or when a file was stored under both
-/// names of a renamed folder.
+/// Removes each attempt that repeats the one before it. That happens when two teammates hand in the
+/// same file, or when a file was stored under both names of a renamed folder.
 fn drop_repeats(attempts: &mut Vec<Attempt>) {
     attempts.dedup_by(|later, earlier| later.repeats(earlier));
 }

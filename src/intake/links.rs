@@ -1,4 +1,5 @@
-//! Each student's private link. It follows them through an alias or a rename, as their attempts do.
+//! Each student's private link to the portal. A link follows its student through an alias or a
+//! rename, as their attempts do.
 
 use std::collections::HashMap;
 
@@ -10,7 +11,8 @@ use crate::store::Store;
 use crate::workspace::new_secret;
 
 impl Enrolment {
-    /// One for each of `students`, in their order. Those who have none yet get one.
+    /// Returns the secret of each student's link, in the order of `students`. A link is made for
+    /// any student who has none yet.
     pub fn links(&self, students: &[&StudentId], store: &Store) -> Result<Vec<Secret>> {
         let mut known = self.stored_links(store)?;
         if students.iter().any(|student| !known.contains_key(student)) {
@@ -20,7 +22,8 @@ impl Enrolment {
                     .filter(|student| !known.contains_key(student));
                 lacking.try_for_each(|student| to.add_link(student, &new_secret()?))
             })?;
-            // Another process may have made some as well, and the oldest count.
+            // Another process may have made links for the same students. Reading them again makes
+            // both processes use the oldest.
             known = self.stored_links(store)?;
         }
         Ok(students
@@ -36,7 +39,8 @@ impl Enrolment {
         store.write(|to| links.iter().try_for_each(|(_, secret)| to.end_link(secret)))
     }
 
-    /// `None` too for a student who has left the class.
+    /// The student whose link has the secret `offered`. Returns `None` if there is no such link, or
+    /// if its student has left the class.
     pub fn opened_by(&self, offered: &str, store: &Store) -> Result<Option<&Enrolled>> {
         Ok(store
             .owner_of_link(offered)?

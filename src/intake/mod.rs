@@ -1,21 +1,30 @@
-//! Students' folders in, attempts out. Nothing here judges, and [`take_in`] writes nothing: what is to be stored is
-//! gathered as [`Changes`].
+//! Turns the files in students' folders, and their uploads, into attempts. Nothing here judges an
+//! attempt.
+//!
+//! [`Enrolment`] says who is in the class, and which folders and teams each student has.
+//! [`History`] holds the attempts that a student has already made.
+//!
+//! [`take_in`] finds one student's new attempts. It lists the student's folders, and `sorting.rs`
+//! assigns each file to a slot: one case's output, or one problem's program. `outputs.rs` and
+//! `programs.rs` then decide for each slot whether there is a new attempt, and read files through
+//! `reader.rs`. [`take_in`] writes nothing, but returns [`Changes`] for the caller to store.
+//! `upload/` does the same job for files that come through the portal.
 
-mod doubts;
 mod enrolment;
+mod folder_warnings;
 mod history;
 mod links;
 mod outputs;
 mod programs;
+mod ranking;
 mod reader;
 mod renames;
-mod rivals;
 mod sorting;
 mod team_records;
 mod teams;
 mod upload;
 
-pub use enrolment::{Enrolled, Enrolment, Home};
+pub use enrolment::{Enrolled, Enrolment, StudentFolder};
 pub use history::History;
 pub use reader::{Allowance, Submissions};
 pub use teams::{MAX_TEAM_MEMBERS, Team};
@@ -38,29 +47,33 @@ use crate::problems::ProblemFolder;
 use crate::store::{Changes, SeenFile, Store};
 use crate::workspace::{Listing, Pace, Stamp, Wait, scan_but};
 use reader::{NotRead, Reader, Reading};
-use sorting::{Candidate, STUDENT_FOLDER, Sorter};
+use sorting::{Candidate, STUDENT_FOLDER_BOUNDS, Sorter};
 
+/// The most notices that are listed about one student's files. Any more are only counted.
 const MAX_NOTICES: usize = 20;
 
+/// What [`take_in`] found in one student's folders.
 #[derive(Default)]
-pub struct Taken {
+pub struct IntakeResult {
     pub changes: Changes,
-    /// For the student, and so for the teacher too.
+    /// Warnings and errors about the files, which both the student and the teacher see.
     pub notices: Vec<Notice>,
     /// Set if a file was not ready to be read.
     pub wait: Option<Wait>,
-    /// Whether some files were left unread, for being past the allowance.
+    /// Whether some files were left unread because reading them would have exceeded the
+    /// [`Allowance`].
     pub is_partial: bool,
 }
 
-/// New attempts are added to `history` as well.
+/// Looks for new attempts in one student's folders. They are returned among the changes to store,
+/// and are also added to `history`.
 pub fn take_in(
     submissions: &Submissions,
     store: &Store,
     enrolled: &Enrolled,
     history: &mut History,
     allowance: Allowance,
-) -> Result<Taken> {
+) -> Result<IntakeResult> {
     let config = submissions.config;
     let is_build_folder = |path: &str| {
         let takes_programs = |(first, _)| {
@@ -72,23 +85,25 @@ pub fn take_in(
         path.rsplit('/').next().is_some_and(names::is_build_folder)
             && path.split_once('/').is_some_and(takes_programs)
     };
-    let list = |home: &Home| {
+    let list = |student_folder: &StudentFolder| {
         scan_but(
-            &config.paths.submissions.join(&home.raw),
-            STUDENT_FOLDER,
+            &config.paths.submissions.join(&student_folder.raw),
+            STUDENT_FOLDER_BOUNDS,
             config.region,
             is_build_folder,
         )
     };
     let mut listings: Vec<_> = enrolled.homes.iter().map(list).collect();
-    let (mut seen, mut taken) = (HashMap::<_, SeenFile>::default(), Taken::default());
-    for (home, listing) in enrolled.homes.iter().zip(&listings) {
-        let mut own = store.seen_files(&home.folder)?;
-        own.retain(|(raw, _)| below(home, raw).is_some());
-        taken
-            .changes
-            .gone
-            .extend(gone(home, &own, listing).into_iter().map(Into::into));
+    let mut seen = HashMap::<_, SeenFile>::default();
+    let mut result = IntakeResult::default();
+    for (student_folder, listing) in enrolled.homes.iter().zip(&listings) {
+        let mut own = store.seen_files(&student_folder.id)?;
+        own.retain(|(raw, _)| below(student_folder, raw).is_some());
+        result.changes.gone.extend(
+            gone(student_folder, &own, listing)
+                .into_iter()
+                .map(Into::into),
+        );
         seen.extend(own);
     }
     let mut intake = Intake {
@@ -96,10 +111,10 @@ pub fn take_in(
         enrolled,
         history,
         reader: submissions.reader(allowance),
-        taken,
+        result,
     };
-    for (home, listing) in enrolled.homes.iter().zip(&mut listings) {
-        intake.release_rewritten(home, listing, &mut seen);
+    for (student_folder, listing) in enrolled.homes.iter().zip(&mut listings) {
+        intake.release_rewritten(student_folder, listing, &mut seen);
     }
     let mut sorter = Sorter {
         catalog: submissions.catalog,
@@ -112,8 +127,8 @@ pub fn take_in(
         .homes
         .iter()
         .zip(&listings)
-        .for_each(|(home, listing)| sorter.sort(home, listing));
-    intake.taken.notices.extend(sorter.notices);
+        .for_each(|(student_folder, listing)| sorter.sort(student_folder, listing));
+    intake.result.notices.extend(sorter.notices);
     let mut slots: Vec<_> = sorter.slots.into_iter().collect();
     slots.sort_unstable_by(|(_, (_, a)), (_, (_, b))| a[0].entry.path.cmp(&b[0].entry.path));
     for (slot, (problem, files)) in slots {
@@ -125,8 +140,13 @@ pub fn take_in(
     Ok(intake.finish())
 }
 
-/// An empty or unreadable folder may be a share that is not mounted, so nothing in one is taken as gone.
-fn gone<'a>(home: &Home, seen: &'a [(OsString, SeenFile)], listing: &Listing) -> Vec<&'a OsString> {
+/// Returns the paths in `seen` that the listing no longer has. A folder that is empty or unreadable
+/// may be a network share that is not mounted, so none of its files count as gone.
+fn gone<'a>(
+    student_folder: &StudentFolder,
+    seen: &'a [(OsString, SeenFile)],
+    listing: &Listing,
+) -> Vec<&'a OsString> {
     if seen.is_empty() || listing.entries.is_empty() || !listing.is_complete() {
         return Vec::new();
     }
@@ -137,34 +157,40 @@ fn gone<'a>(home: &Home, seen: &'a [(OsString, SeenFile)], listing: &Listing) ->
         .collect();
     seen.iter()
         .map(|(raw, _)| raw)
-        .filter(|raw| below(home, raw).is_some_and(|below| !present.contains(below)))
+        .filter(|raw| below(student_folder, raw).is_some_and(|below| !present.contains(below)))
         .collect()
 }
 
-/// The rest of a path that starts at the student's folder. It goes by bytes, as comparing paths part by part is slow.
-fn below<'a>(home: &Home, raw: &'a OsStr) -> Option<&'a [u8]> {
+/// Strips the name of the student's folder from the path `raw`, or returns `None` if the path is in
+/// another folder. It compares bytes, because `Path::strip_prefix` is slow.
+fn below<'a>(student_folder: &StudentFolder, raw: &'a OsStr) -> Option<&'a [u8]> {
     raw.as_encoded_bytes()
-        .strip_prefix(home.raw.as_encoded_bytes())?
+        .strip_prefix(student_folder.raw.as_encoded_bytes())?
         .strip_prefix(b"/")
 }
 
-/// One student's turn.
+/// The state of one call of [`take_in`].
 struct Intake<'a> {
     submissions: &'a Submissions<'a>,
     enrolled: &'a Enrolled,
     history: &'a mut History,
     reader: Reader<'a>,
-    taken: Taken,
+    result: IntakeResult,
 }
 
-/// A file of a slot cannot be read yet. The whole slot waits, as that file might be the one that counts.
+/// The error for a file that cannot be read yet. The file's whole slot waits, since that file might
+/// be the one that counts.
 struct MustWait;
 
 impl Intake<'_> {
-    /// A file whose case was renamed stays with that case until it is rewritten, and then goes by its name again.
+    /// Unties rewritten files from renamed cases.
+    ///
+    /// If the teacher renames case `1` to `2`, a student's `1.out` stays with that case, now `2`.
+    /// Once the student rewrites the file, it is removed from `seen` here, and so is matched by its
+    /// name again. If such a file cannot be read yet, it is removed from `listing` for this pass.
     fn release_rewritten(
         &mut self,
-        home: &Home,
+        student_folder: &StudentFolder,
         listing: &mut Listing,
         seen: &mut HashMap<OsString, SeenFile>,
     ) {
@@ -172,7 +198,7 @@ impl Intake<'_> {
             return;
         }
         listing.entries.retain(|entry| {
-            let raw = Path::new(&home.raw).join(&entry.raw);
+            let raw = Path::new(&student_folder.raw).join(&entry.raw);
             let Some(before) = seen
                 .get(raw.as_os_str())
                 .filter(|before| before.moved_to.is_some())
@@ -180,7 +206,7 @@ impl Intake<'_> {
                 return true;
             };
             let file = Candidate {
-                folder: &home.folder,
+                folder: &student_folder.id,
                 entry,
                 raw: raw.clone(),
                 copy: 0,
@@ -196,7 +222,7 @@ impl Intake<'_> {
         });
     }
 
-    /// `None` if the file is as it was, or has gone.
+    /// Reads a file if it may have changed. Returns `None` if it is unchanged or no longer exists.
     fn read_if_changed(&mut self, file: &Candidate) -> Result<Option<Reading>, MustWait> {
         if self.reader.may_have_changed(file) {
             self.read(file)
@@ -205,12 +231,13 @@ impl Intake<'_> {
         }
     }
 
-    /// `None` if the file has gone.
+    /// Reads a file, or returns `None` if it no longer exists. If the file cannot be read now, the
+    /// reason is recorded in the result.
     fn read(&mut self, file: &Candidate) -> Result<Option<Reading>, MustWait> {
         let (wait, notice) = match self.reader.read(file) {
             Ok(reading) => return Ok(reading),
             Err(NotRead::PastAllowance) => {
-                self.taken.is_partial = true;
+                self.result.is_partial = true;
                 return Err(MustWait);
             }
             Err(NotRead::Later(wait)) => {
@@ -230,12 +257,13 @@ impl Intake<'_> {
                 )),
             ),
         };
-        self.taken.wait = self.taken.wait.into_iter().chain([wait]).min();
-        self.taken.notices.extend(notice);
+        self.result.wait = self.result.wait.into_iter().chain([wait]).min();
+        self.result.notices.extend(notice);
         Err(MustWait)
     }
 
-    /// Whether a file that has just been read hands something in.
+    /// Whether a file that has just been read is newly handed in, rather than unchanged or the copy
+    /// of an upload.
     fn is_new(
         &self,
         slot: &Slot,
@@ -252,8 +280,9 @@ impl Intake<'_> {
         let Some(seen) = file.seen.filter(|seen| seen.content == reading.content) else {
             return true;
         };
-        // Saving a file again, unchanged, is how a student brings their answer back after a teammate has replaced it,
-        // and how they hand it in for a new team.
+        // The content is unchanged, but in a team, saving the file again still hands it in. That is
+        // how a student brings their answer back after a teammate has replaced it, and how they
+        // hand it in for a new team.
         reading.stamp.mtime_ns > seen.stamp.mtime_ns
             && self.enrolled.team_at(problem).is_some()
             && self
@@ -261,23 +290,28 @@ impl Intake<'_> {
                 .attempts(slot)
                 .last()
                 .is_none_or(|last| !self.history.is_own(last))
-            && !self.was_home_copied(file, seen)
+            && !self.was_student_folder_copied(file, seen)
     }
 
-    /// Copying a workspace gives every file a new time, although nobody has saved anything.
-    fn was_home_copied(&self, file: &Candidate, seen: &SeenFile) -> bool {
-        let home = self
+    /// Whether the student's folder was created after the file was last seen to change, which means
+    /// that the folder is a copy. Copying a workspace gives every file a new time, although nobody
+    /// has saved anything.
+    fn was_student_folder_copied(&self, file: &Candidate, seen: &SeenFile) -> bool {
+        let student_folder = self
             .submissions
             .config
             .paths
             .submissions
             .join(file.raw.iter().next().unwrap_or_default());
-        let created = home.metadata().and_then(|home| home.created()).ok();
+        let created = student_folder
+            .metadata()
+            .and_then(|student_folder| student_folder.created())
+            .ok();
         let born = created.and_then(|created| created.duration_since(UNIX_EPOCH).ok());
         born.is_some_and(|born| born > seen.stamp.changed().as_duration().unsigned_abs())
     }
 
-    /// What a file would be as an attempt.
+    /// Builds the attempt that a file would become.
     fn draft(
         &self,
         slot: &Slot,
@@ -286,7 +320,7 @@ impl Intake<'_> {
         reading: &Reading,
     ) -> Attempt {
         Attempt {
-            id: AttemptId::provisional(self.taken.changes.attempts.len()),
+            id: AttemptId::provisional(self.result.changes.attempts.len()),
             folder: file.folder.clone(),
             team: self.enrolled.team_at(problem).map(|team| team.id),
             slot: slot.clone(),
@@ -304,7 +338,9 @@ impl Intake<'_> {
         }
     }
 
-    /// Adds it unless it repeats the last. Says whether `file`, which it came from, is now accounted for.
+    /// Adds an attempt that came from `file`, unless it repeats the slot's last attempt and that
+    /// attempt is the student's own. Returns false if the student's history has no room, in which
+    /// case the file must not be remembered as seen.
     fn add_attempt(
         &mut self,
         attempt: Attempt,
@@ -312,7 +348,8 @@ impl Intake<'_> {
         stamp: Stamp,
         contents: Vec<(Digest, Vec<u8>)>,
     ) -> bool {
-        // The same file from a teammate is stored too, in case the problem later has no teams.
+        // A repeat of a teammate's attempt is stored, so that the student still has it if the
+        // problem later stops having teams.
         let last = self.history.attempts(&attempt.slot).last();
         if last.is_some_and(|last| self.history.is_own(last) && attempt.repeats(last)) {
             return true;
@@ -321,15 +358,17 @@ impl Intake<'_> {
             .history
             .has_room_for(&attempt, self.submissions.config.max_history_bytes)
         {
-            self.taken.notices.push(
+            self.result.notices.push(
                 Notice::error(self.shown(file), FileWarning::HistoryFull)
                     .about(&attempt.slot.problem),
             );
             return false;
         }
-        self.taken.changes.contents.extend(contents);
+        self.result.changes.contents.extend(contents);
 
-        // Raising the size limit, or mending permissions, lets the judge read what had arrived already.
+        // An unchanged file that was too large or unreadable can be read once the teacher raises
+        // the limit or fixes its permissions. Its content is then filled into the existing attempt,
+        // which keeps its arrival time.
         let was_unread = |seen: &&SeenFile| {
             matches!(
                 seen.content,
@@ -345,17 +384,18 @@ impl Intake<'_> {
             && attempt.sources.is_none()
         {
             last.content = attempt.content;
-            self.taken
+            self.result
                 .changes
                 .filled_in
                 .push((last.id, attempt.content));
         } else {
-            self.taken.changes.attempts.push(attempt.clone());
+            self.result.changes.attempts.push(attempt.clone());
             self.history.add(attempt);
         }
         true
     }
 
+    /// Records the file as seen, so that it is not read again while it stays unchanged.
     fn remember(&mut self, slot: &Slot, file: &Candidate, reading: &Reading) {
         let Reading {
             content,
@@ -372,7 +412,7 @@ impl Intake<'_> {
             is_reliable,
         };
         if file.seen != Some(&now) {
-            self.taken
+            self.result
                 .changes
                 .seen
                 .push((file.raw.clone(), slot.problem.clone(), now));
@@ -390,7 +430,9 @@ impl Intake<'_> {
         }
     }
 
-    /// A student who uploads cannot remove an earlier file or a second copy, and so is not asked to.
+    /// Whether the student should be spared the warning that `file` is outranked by the attempt
+    /// `last`. A student who uploads cannot remove an earlier file or a second copy from their
+    /// folder, and so is not asked to.
     fn needs_no_removal(&self, file: &Candidate, last: &Attempt) -> bool {
         let is_copy = file.seen.is_some_and(|seen| seen.content == last.content);
         self.history
@@ -411,10 +453,12 @@ impl Intake<'_> {
         paths.shown(&paths.submissions.join(&file.raw))
     }
 
-    fn finish(mut self) -> Taken {
-        let notices = &mut self.taken.notices;
+    /// Sorts the notices, cuts them down to [`MAX_NOTICES`], and returns the result.
+    fn finish(mut self) -> IntakeResult {
+        let notices = &mut self.result.notices;
         if notices.len() > MAX_NOTICES {
-            // The shortest paths come first, so that a notice about the whole folder is kept.
+            // Within each level the shortest paths come first, so that a notice about the whole
+            // folder is kept.
             notices.sort_by_cached_key(|notice| {
                 (
                     notice.level,
@@ -422,16 +466,17 @@ impl Intake<'_> {
                     notice.path.as_str().to_owned(),
                 )
             });
-            let (count, paths) = (
-                notices.drain(MAX_NOTICES..).count(),
-                &self.submissions.config.paths,
-            );
-            let home = paths
+            let count = notices.drain(MAX_NOTICES..).count();
+            let paths = &self.submissions.config.paths;
+            let student_folder = paths
                 .shown(&paths.submissions)
-                .join(self.enrolled.homes[0].folder.as_str());
-            notices.push(Notice::warning(home, FileWarning::MoreWarnings { count }));
+                .join(self.enrolled.homes[0].id.as_str());
+            notices.push(Notice::warning(
+                student_folder,
+                FileWarning::MoreWarnings { count },
+            ));
         }
         notices.sort();
-        self.taken
+        self.result
     }
 }

@@ -1,18 +1,21 @@
-//! Takes in the output files for one case, of which the latest becomes the attempt.
+//! Takes in the output files for one case. If a student has several files for the case, the latest
+//! becomes the attempt.
 
+use super::ranking::rank;
 use super::reader::Reading;
-use super::rivals::rank;
 use super::sorting::Candidate;
 use super::{Intake, MustWait};
 use crate::model::message::FileWarning;
 use crate::model::{Notice, ShownPath, Slot};
 use crate::problems::ProblemFolder;
 
+/// What is done with a file that has been read.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Fate {
-    /// It becomes an attempt, unless it repeats the last.
+enum Treatment {
+    /// The file becomes an attempt, unless it repeats the last attempt.
     Attempt,
-    /// It holds what it held before, or a later file for the slot came with it.
+    /// The file is only remembered as seen. Either it hands in nothing new, or a later file for
+    /// the same case arrived in the same pass.
     OnlyRemembered,
 }
 
@@ -26,20 +29,19 @@ impl Intake<'_> {
         if files.len() > 1 {
             rank(&mut files, self.submissions.config.clock);
         }
-        // The winner goes in last, so that it is the last attempt.
-        for (file, mut reading, fate) in self
-            .read_rivals(slot, &files, problem)
-            .unwrap_or_default()
-            .into_iter()
-            .rev()
-        {
+        // The files are ranked best first. They are added in reverse, so that the winner becomes
+        // the last attempt.
+        let read = self
+            .read_changed_files(slot, &files, problem)
+            .unwrap_or_default();
+        for (file, mut reading, treatment) in read.into_iter().rev() {
             let contents = reading
                 .content
                 .digest()
                 .map(|digest| (digest, std::mem::take(&mut reading.bytes)))
                 .into_iter()
                 .collect();
-            if fate == Fate::OnlyRemembered
+            if treatment == Treatment::OnlyRemembered
                 || self.add_attempt(
                     self.draft(slot, problem, file, &reading),
                     file,
@@ -51,18 +53,22 @@ impl Intake<'_> {
             }
         }
         if files.len() > 1 {
-            self.warn_of_rivals(slot, &files);
+            self.warn_of_outranked_files(slot, &files);
         }
     }
 
-    fn read_rivals<'f>(
+    /// Reads those of a case's ranked files that may have changed, and decides which of them become
+    /// attempts.
+    fn read_changed_files<'f>(
         &mut self,
         slot: &Slot,
         files: &'f [Candidate<'f>],
         problem: &ProblemFolder,
-    ) -> Result<Vec<(&'f Candidate<'f>, Reading, Fate)>, MustWait> {
+    ) -> Result<Vec<(&'f Candidate<'f>, Reading, Treatment)>, MustWait> {
         self.reader.begin_slot();
-        let (mut read, mut has_winner, mut has_one_on_time) = (Vec::new(), false, false);
+        let mut read = Vec::new();
+        let mut has_winner = false;
+        let mut has_one_on_time = false;
         for file in files {
             let Some(reading) = self.read_if_changed(file)? else {
                 continue;
@@ -71,10 +77,12 @@ impl Intake<'_> {
             let is_late = is_new
                 && files.len() > 1
                 && self.policy(problem).is_late(&self.arrival(file, &reading));
-            // A late winner must not cost the student a file that came on time.
+            // The first new file wins. If the winner is late, the first new file that came on time
+            // becomes an attempt too, so that the student does not lose it.
             if is_new && (!has_winner || !is_late && !has_one_on_time) {
-                (has_winner, has_one_on_time) = (true, !is_late);
-                read.push((file, reading, Fate::Attempt));
+                has_winner = true;
+                has_one_on_time = !is_late;
+                read.push((file, reading, Treatment::Attempt));
             } else {
                 read.push((
                     file,
@@ -82,14 +90,16 @@ impl Intake<'_> {
                         bytes: Vec::new(),
                         ..reading
                     },
-                    Fate::OnlyRemembered,
+                    Treatment::OnlyRemembered,
                 ));
             }
         }
         Ok(read)
     }
 
-    fn warn_of_rivals(&mut self, slot: &Slot, files: &[Candidate]) {
+    /// Warns of each of a case's files other than the one that the student's last attempt came
+    /// from.
+    fn warn_of_outranked_files(&mut self, slot: &Slot, files: &[Candidate]) {
         let Some(last) = self.history.own_last(slot) else {
             return;
         };
@@ -98,7 +108,7 @@ impl Intake<'_> {
             case: slot.target.case().cloned(),
             winner,
         };
-        // The winner may have been moved since, and is then known by what it holds.
+        // If the winning file has been moved since, it is recognised by its content.
         let won = files
             .iter()
             .position(|file| (file.folder, &file.entry.path) == (&last.folder, &last.path));
@@ -114,6 +124,6 @@ impl Intake<'_> {
         let notices: Vec<_> = losers
             .map(|(_, file)| Notice::warning(self.shown(file), warning.clone()))
             .collect();
-        self.taken.notices.extend(notices);
+        self.result.notices.extend(notices);
     }
 }

@@ -1,4 +1,5 @@
-//! Takes in a program, loose or in a zip. `sources` chooses its files, and this module decides when it arrived.
+//! Takes in a program, whose files may be loose or in a zip. The module `sources` chooses which
+//! files make up the program. This module decides whether the program is new, and when it arrived.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
@@ -20,17 +21,18 @@ use crate::sources::{self, MAX_FILES, Project, Recency, Role, SourceFile, Upload
 use crate::workspace::archive::{self, MAX_ENTRIES_IN_STUDENT_ZIP};
 use crate::{names, text};
 
+/// The limit on the total size of the source files in one zip.
 const MAX_UNPACKED_BYTES: u64 = 16 << 20;
 
 /// A source file, loose or from a zip.
 struct Source {
-    /// The position of the file on disk that holds it.
-    holder: usize,
+    /// The index of the [`DiskFile`] that is this source file, or is the zip that contains it.
+    disk_file: usize,
     path: String,
     content: Content,
     bytes: Vec<u8>,
     text: Option<String>,
-    /// Its holder's mtime, and then its date within that.
+    /// The mtime of the file on disk and, for a file from a zip, its date in the zip.
     date: (Timestamp, Option<Timestamp>),
 }
 
@@ -49,8 +51,8 @@ impl Source {
     }
 }
 
-/// A file on disk, read.
-struct Holder<'a> {
+/// A file in the student's folder that has been read: a source file, or a zip of source files.
+struct DiskFile<'a> {
     file: &'a Candidate<'a>,
     reading: Reading,
     arrival: Arrival,
@@ -58,7 +60,7 @@ struct Holder<'a> {
     is_late: bool,
 }
 
-impl Holder<'_> {
+impl DiskFile<'_> {
     fn recency(&self) -> Recency {
         if self.is_new {
             Recency::Saved
@@ -69,6 +71,8 @@ impl Holder<'_> {
 }
 
 impl Intake<'_> {
+    /// Takes in the files for one problem's program, and warns of those that the student's last
+    /// attempt does not use.
     pub(super) fn take_program(
         &mut self,
         slot: &Slot,
@@ -77,7 +81,7 @@ impl Intake<'_> {
     ) {
         if files.len() > MAX_FILES {
             files.sort_by_key(|file| Reverse(file.entry.stamp.ctime_ns));
-            self.taken.notices.push(Notice::warning(
+            self.result.notices.push(Notice::warning(
                 self.shown(&files[MAX_FILES]),
                 FileWarning::TooManySources { limit: MAX_FILES },
             ));
@@ -88,14 +92,15 @@ impl Intake<'_> {
             .filter(|file| file.seen.is_some())
             .map(|file| (file, file.seen.map(|seen| seen.content)))
             .collect();
-        // A zip that could not be opened is not remembered, so its warning stays.
+        // A zip that could not be opened is never remembered as seen. It therefore counts as
+        // changed in every pass, and its warning is given again.
         if files.iter().any(|file| self.reader.may_have_changed(file)) {
-            let Ok(holders) = self.take_changes(slot, problem, &files) else {
+            let Ok(disk_files) = self.take_changes(slot, problem, &files) else {
                 return;
             };
-            unused = holders
+            unused = disk_files
                 .iter()
-                .map(|holder| (holder.file, Some(holder.reading.content)))
+                .map(|disk_file| (disk_file.file, Some(disk_file.reading.content)))
                 .collect();
         }
         let Some(last) = self.history.own_last(slot) else {
@@ -125,37 +130,37 @@ impl Intake<'_> {
             .iter()
             .map(|(file, _)| Notice::warning(self.shown(file), warning.clone()))
             .collect();
-        self.taken.notices.extend(notices);
+        self.result.notices.extend(notices);
     }
 
-    /// Gives the files that are now accounted for.
+    /// Reads all of the slot's files, and adds an attempt if they make up a new program. Returns
+    /// the files that were read, except for zips that could not be opened.
     fn take_changes<'f>(
         &mut self,
         slot: &Slot,
         problem: &ProblemFolder,
         files: &'f [Candidate<'f>],
-    ) -> Result<Vec<Holder<'f>>, MustWait> {
+    ) -> Result<Vec<DiskFile<'f>>, MustWait> {
         self.reader.begin_slot();
-        let (mut holders, mut sources) = (Vec::new(), Vec::new());
+        let mut disk_files = Vec::new();
+        let mut sources = Vec::new();
         for file in files {
             let Some(mut reading) = self.read(file)? else {
                 continue;
             };
-            match self.sources_in(holders.len(), file, &mut reading) {
+            match self.sources_in(disk_files.len(), file, &mut reading) {
                 Ok(found) => sources.extend(found),
                 Err(fault) => {
-                    self.taken.notices.push(Notice::warning(
+                    self.result.notices.push(Notice::warning(
                         self.shown(file),
                         FileWarning::BadZip(fault),
                     ));
                     continue;
                 }
             }
-            let (arrival, is_new) = (
-                self.arrival(file, &reading),
-                self.is_new(slot, problem, file, &reading),
-            );
-            holders.push(Holder {
+            let arrival = self.arrival(file, &reading);
+            let is_new = self.is_new(slot, problem, file, &reading);
+            disk_files.push(DiskFile {
                 file,
                 reading,
                 arrival,
@@ -169,20 +174,23 @@ impl Intake<'_> {
             .map(|source| source.content.size())
             .sum();
         if !self.reader.spend(unpacked) {
-            self.taken.is_partial = true;
+            self.result.is_partial = true;
             return Err(MustWait);
         }
         let last = self
             .history
             .own_last(slot)
             .map(|last| (last.path.clone(), last.arrival.ctime));
+        // The likeliest entry points come first: files that were saved since the last attempt, and
+        // then that attempt's own entry point. Ties go to the higher copy number, as in
+        // `main (2).c`, and then to the newer file.
         sources.sort_by_cached_key(|source| {
-            let Holder {
+            let DiskFile {
                 file,
                 is_new,
                 arrival,
                 ..
-            } = &holders[source.holder];
+            } = &disk_files[source.disk_file];
             let is_news = *is_new && last.as_ref().is_none_or(|(_, then)| arrival.ctime >= *then);
             let is_current = last.as_ref().is_some_and(|(path, _)| *path == source.path);
             (
@@ -195,37 +203,40 @@ impl Intake<'_> {
         });
         sources.truncate(MAX_FILES);
 
-        // A late program must not cost the student another that came on time with it.
-        let has_late_news = holders.iter().any(|holder| holder.is_new && holder.is_late);
-        let on_time = |source: &Source| !holders[source.holder].is_late;
+        // If any new file is late, a first round considers only the files that came on time.
+        // Otherwise a late program would hide an on-time program that is taken in by the same pass.
+        let has_late_news = disk_files
+            .iter()
+            .any(|disk_file| disk_file.is_new && disk_file.is_late);
+        let on_time = |source: &Source| !disk_files[source.disk_file].is_late;
         let rounds: [&dyn Fn(&Source) -> bool; 2] = [&on_time, &|_| true];
         let mut is_stored = true;
         for may_count in rounds.into_iter().skip(usize::from(!has_late_news)) {
-            is_stored &= self.add_program(slot, problem, &holders, &sources, may_count);
+            is_stored &= self.add_program(slot, problem, &disk_files, &sources, may_count);
         }
-        holders
+        disk_files
             .iter()
             .filter(|_| is_stored)
-            .for_each(|holder| self.remember(slot, holder.file, &holder.reading));
-        Ok(holders)
+            .for_each(|disk_file| self.remember(slot, disk_file.file, &disk_file.reading));
+        Ok(disk_files)
     }
 
-    /// Adds an attempt for the first program whose files all `may_count`, if that program has changed. Returns false if
-    /// the student's history has no room for the attempt.
+    /// Adds an attempt for the first program whose files all `may_count`, if that program has
+    /// changed. Returns false if the student's history has no room for the attempt.
     fn add_program(
         &mut self,
         slot: &Slot,
         problem: &ProblemFolder,
-        holders: &[Holder],
+        disk_files: &[DiskFile],
         sources: &[Source],
         may_count: &dyn Fn(&Source) -> bool,
     ) -> bool {
         let config = self.submissions.config;
-        let holder = |file: usize| &holders[sources[file].holder];
+        let disk_file = |file: usize| &disk_files[sources[file].disk_file];
         let project = Project::new(
             sources
                 .iter()
-                .map(|it| it.as_file(holders[it.holder].recency(), config)),
+                .map(|it| it.as_file(disk_files[it.disk_file].recency(), config)),
         );
         let Some(entry) = project.entry_among(|at| may_count(&sources[at])) else {
             return true;
@@ -240,22 +251,25 @@ impl Intake<'_> {
         }
         selection.retain(|part| may_count(&sources[part.file]));
 
-        // A program is whole when its last file has come, and is late if any of its files is.
+        // A program arrives when the last file that it needs has arrived, and is late if any of
+        // those files is late.
         let needed = selection
             .parts()
             .iter()
             .filter(|part| part.role != Role::Spare);
         let news = needed
-            .map(|part| holder(part.file))
-            .filter(|holder| holder.is_new);
+            .map(|part| disk_file(part.file))
+            .filter(|disk_file| disk_file.is_new);
         let Some(last) = news.max_by_key(|it| (it.is_late, it.arrival.ctime)) else {
             return true;
         };
-        // A spare file does not make the program later, so it must not bring in work that was done later either.
+        // A spare file, which the program shows no sign of using, does not affect the arrival time.
+        // So a late spare file is left out unless the program is at least as late, or it could
+        // smuggle in late work.
         selection.retain(|part| {
-            let Holder {
+            let DiskFile {
                 is_late, arrival, ..
-            } = holder(part.file);
+            } = disk_file(part.file);
             part.role != Role::Spare
                 || !is_late
                 || last.is_late && arrival.ctime <= last.arrival.ctime
@@ -268,7 +282,7 @@ impl Intake<'_> {
         {
             return true;
         }
-        let Holder { file, reading, .. } = holder(entry);
+        let DiskFile { file, reading, .. } = disk_file(entry);
         let attempt = Attempt {
             path: sources[entry].path.clone(),
             content: sources[entry].content,
@@ -283,24 +297,22 @@ impl Intake<'_> {
         self.add_attempt(attempt, file, reading.stamp, contents)
     }
 
-    /// The file itself, or what it holds if it is a zip.
+    /// The source files that `file` provides: the file itself, or its contents if it is a zip.
     fn sources_in(
         &self,
-        holder: usize,
+        disk_file: usize,
         file: &Candidate,
         reading: &mut Reading,
     ) -> Result<Vec<Source>, ZipFault> {
-        let (config, bytes, modified) = (
-            self.submissions.config,
-            std::mem::take(&mut reading.bytes),
-            reading.stamp.modified(),
-        );
+        let config = self.submissions.config;
+        let bytes = std::mem::take(&mut reading.bytes);
+        let modified = reading.stamp.modified();
         let source = |path: String, content: Content, bytes: Vec<u8>, date| {
             let text = content
                 .digest()
                 .and_then(|_| sources::legible_text(&bytes, config.region));
             Source {
-                holder,
+                disk_file,
                 path,
                 content,
                 bytes,
@@ -336,7 +348,7 @@ impl Intake<'_> {
 
 /// A source file from a zip.
 pub(super) struct Zipped {
-    /// The zip's own path, and then the file's path within the zip.
+    /// The zip's own path, followed by the file's path within the zip.
     path: String,
     pub bytes: Vec<u8>,
     date: Timestamp,
@@ -352,7 +364,7 @@ impl Zipped {
     }
 }
 
-/// The source files in a zip.
+/// Unpacks the source files and headers in a zip, and skips everything else.
 pub(super) fn unzip(zip_path: &str, zip: &[u8], config: &Config) -> Result<Vec<Zipped>, ZipFault> {
     let mut zip = ZipArchive::new(Cursor::new(zip)).map_err(archive::fault)?;
     if zip.len() > MAX_ENTRIES_IN_STUDENT_ZIP {
@@ -366,7 +378,8 @@ pub(super) fn unzip(zip_path: &str, zip: &[u8], config: &Config) -> Result<Vec<Z
             && !archive::is_litter(path, |_| false)
             && (config.languages.of_file(path).is_some() || sources::is_header(path))
     });
-    let (mut found, mut room) = (Vec::new(), MAX_UNPACKED_BYTES);
+    let mut found = Vec::new();
+    let mut room = MAX_UNPACKED_BYTES;
     for (index, path) in entries {
         let bytes = archive::start_of(zip.by_index(index).map_err(archive::fault)?, room + 1)?;
         room = room

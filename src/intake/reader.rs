@@ -1,4 +1,5 @@
-//! Finds out what a submitted file holds, trusting nothing about it.
+//! Reads the files in students' folders. A student controls these files, so no link is followed,
+//! every read is bounded, and a hard link to someone else's file is refused.
 
 use std::collections::HashSet;
 use std::ffi::OsString;
@@ -19,46 +20,55 @@ use crate::problems::Catalog;
 use crate::text::{self, Region};
 use crate::workspace::{Folder, Kind, ReadRules, Snapshot, Stamp, Wait};
 
-/// A file this small can be rewritten within one tick of the clock, and costs little to read again.
+/// A file up to this size is read again in every pass while its stamp is unreliable. Such a file
+/// can be rewritten within one tick of the clock, which leaves its stamp unchanged, and it costs
+/// little to read.
 const ALWAYS_CHECKED_BYTES: u64 = 64 << 10;
 
-/// The folders of a batch of students, and what they are read against.
+/// The `submissions/` folder, with the settings, problems and class list that a batch of students'
+/// files are read against.
 pub struct Submissions<'a> {
     pub config: &'a Config,
     pub catalog: &'a Catalog,
     pub enrolment: &'a Enrolment,
     pub rules: &'a ReadRules,
     root: OnceLock<Option<Folder>>,
-    /// Devices and inodes. Only a file with several links needs them.
+    /// The device and inode of each file that holds an expected answer. They are gathered only when
+    /// a student's file turns out to have several hard links.
     answer_files: OnceLock<HashSet<(u64, u64)>>,
 }
 
-/// How many bytes of one student's files are read in one turn.
+/// How many bytes of one student's files may be read in one call of [`super::take_in`].
 #[derive(Clone, Copy)]
 pub enum Allowance {
-    /// Classmates are waiting, so a file that would pass it is left.
+    /// A strict limit, for when classmates are waiting. A file that would exceed it is left unread.
     AtMost(u64),
-    /// No slot is begun once it is passed.
+    /// A loose limit. No further slot is begun once it is reached, but the current slot is read in
+    /// full, so that even a very large file is read eventually.
     About(u64),
 }
 
-/// One student's turn at reading.
+/// Reads one student's files, within an [`Allowance`].
 pub struct Reader<'a> {
     submissions: &'a Submissions<'a>,
-    /// The folder of the last file that was read, with its path below `submissions/`.
+    /// The folder of the last file that was read, with its path below `submissions/`. It stays open
+    /// because the next file is usually in the same folder.
     last_folder: Option<(OsString, Folder)>,
     allowance: Allowance,
     bytes_read: u64,
     bytes_read_before_slot: u64,
 }
 
+/// What was found when a file was read.
 pub struct Reading {
     pub content: Content,
+    /// Empty unless `content` is [`Content::Stored`].
     pub bytes: Vec<u8>,
     pub stamp: Stamp,
     pub is_reliable: bool,
 }
 
+/// Why a file was not read this time.
 pub enum NotRead {
     PastAllowance,
     Later(Wait),
@@ -100,8 +110,10 @@ impl<'a> Submissions<'a> {
             .ok_or_else(|| io::Error::other("the submissions folder cannot be opened"))
     }
 
-    /// A hard link passes for a plain file, but need not be the student's work.
-    fn is_borrowed(&self, file: &Metadata, raw: &Path) -> io::Result<bool> {
+    /// Whether a file is a hard link to an expected answer, or to a file that does not belong to
+    /// the owner of the student's folder. A hard link looks like a plain file, so a student could
+    /// otherwise hand in a file that they cannot even read.
+    fn is_foreign_hard_link(&self, file: &Metadata, raw: &Path) -> io::Result<bool> {
         if file.nlink() < 2 {
             return Ok(false);
         }
@@ -116,26 +128,32 @@ impl<'a> Submissions<'a> {
                 .map(|file| (file.dev(), file.ino()))
                 .collect()
         });
-        let home = self
+        let student_folder = self
             .root()?
             .below(raw.iter().next().unwrap_or_default().as_ref())?;
-        Ok(answer_files.contains(&(file.dev(), file.ino())) || home.owner()?.user != file.uid())
+        Ok(answer_files.contains(&(file.dev(), file.ino()))
+            || student_folder.owner()?.user != file.uid())
     }
 }
 
 impl Reader<'_> {
+    /// Marks the start of a slot's files, for [`Allowance::About`].
     pub fn begin_slot(&mut self) {
         self.bytes_read_before_slot = self.bytes_read;
     }
 
+    /// Whether a file needs reading, because it is new, has changed, or could not be read before.
     pub fn may_have_changed(&self, file: &Candidate) -> bool {
-        let (stamp, most) = (file.entry.stamp, self.submissions.config.max_file_bytes);
+        let stamp = file.entry.stamp;
+        let most = self.submissions.config.max_file_bytes;
         let has_changed = file.seen.is_none_or(|seen| match seen.content {
             Content::TooLarge { size } if size <= most => true,
             Content::Refused(Refusal::Unreadable) => true,
             _ => seen.stamp != stamp,
         });
-        // A stamp that was too young to rely on is checked once more, when it no longer is.
+        // A stamp that was taken just after a write may hide a second write in the same tick of the
+        // clock. Such a file is read again: at once if that is cheap, and otherwise when its stamp
+        // is old enough to rely on.
         let is_in_doubt = || {
             let is_cheap = stamp.size <= ALWAYS_CHECKED_BYTES && self.has_room_for(stamp.size);
             file.seen.is_some_and(|seen| !seen.is_reliable)
@@ -144,7 +162,8 @@ impl Reader<'_> {
         has_changed || is_in_doubt()
     }
 
-    /// Counts work that reading led to, and says whether the allowance covers it.
+    /// Counts extra work, such as unpacking a zip, against the allowance. Returns false if the
+    /// allowance does not cover it.
     pub fn spend(&mut self, bytes: u64) -> bool {
         let has_room = self.has_room_for(bytes);
         self.bytes_read += bytes;
@@ -158,9 +177,11 @@ impl Reader<'_> {
         }
     }
 
-    /// `None` if the file has gone.
+    /// Reads a file, or returns `None` if it no longer exists. A file that is refused or too large
+    /// still gives a [`Reading`], whose content says so.
     pub fn read(&mut self, file: &Candidate) -> Result<Option<Reading>, NotRead> {
-        let (now, listed) = (Timestamp::now(), file.entry.stamp);
+        let now = Timestamp::now();
+        let listed = file.entry.stamp;
         let unread = |content, stamp: Stamp| Reading {
             content,
             bytes: Vec::new(),
@@ -168,14 +189,15 @@ impl Reader<'_> {
             is_reliable: stamp.is_reliable_at(now),
         };
         let refused = |refusal| Ok(Some(unread(Content::Refused(refusal), listed)));
-        // Removing the original would otherwise make a refused link look like a file of the student's own.
-        let was_borrowed = file.seen.is_some_and(|seen| {
+        // A refused hard link stays refused until it is rewritten. Otherwise, removing the original
+        // would make the link look like a file of the student's own.
+        let was_refused_as_link = file.seen.is_some_and(|seen| {
             seen.content == Content::Refused(Refusal::HardLink) && seen.stamp.same_data(&listed)
         });
         match file.entry.kind {
             Kind::Link => return refused(Refusal::Link),
             Kind::Special | Kind::Folder => return refused(Refusal::Special),
-            Kind::File if was_borrowed => return refused(Refusal::HardLink),
+            Kind::File if was_refused_as_link => return refused(Refusal::HardLink),
             Kind::File => {}
         }
         let config = &self.submissions.config;
@@ -187,7 +209,7 @@ impl Reader<'_> {
                 self.bytes_read += bytes.len() as u64;
                 if self
                     .submissions
-                    .is_borrowed(&metadata, &file.raw)
+                    .is_foreign_hard_link(&metadata, &file.raw)
                     .map_err(NotRead::Failed)?
                 {
                     return refused(Refusal::HardLink);
@@ -214,11 +236,12 @@ impl Reader<'_> {
                 }
                 Some(Errno::ACCESS | Errno::PERM) => refused(Refusal::Unreadable),
                 Some(Errno::NOENT) => Ok(None),
-                // Something else was put in its place since the scan.
+                // The file, or a folder above it, has been replaced by something else since the
+                // scan.
                 Some(Errno::LOOP | Errno::NOTDIR | Errno::NXIO) => {
                     Err(NotRead::Later(Wait::Unsettled))
                 }
-                // Its owner holds a lease on it.
+                // Another process holds a lease on the file.
                 Some(Errno::AGAIN) => Err(NotRead::Later(Wait::StillOpen)),
                 _ => Err(NotRead::Failed(error)),
             },

@@ -1,4 +1,8 @@
-//! Notices that a student's folder has been renamed.
+//! Notices that a student's folder has been renamed, so that the student's history can follow it.
+//!
+//! A rename is certain if the folder has the same [`Identity`] on disk as a folder that was seen
+//! before. If a new folder merely holds the same files as one that has gone, the teacher gets a
+//! warning that suggests an alias.
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
@@ -8,33 +12,41 @@ use anyhow::Result;
 use super::{Enrolled, Enrolment, History};
 use crate::config::Paths;
 use crate::model::{AttemptId, Digest, FolderId, Notice};
-use crate::store::{Store, StoredHome};
+use crate::store::{Store, StoredStudentFolder};
 use crate::workspace::Identity;
 
-/// A folder with history that has gone, and the files that it held, each with its mtime in seconds.
-pub(super) struct Departed {
+/// A student folder that has attempts on record but no longer exists.
+pub(super) struct DepartedFolder {
     folder: FolderId,
+    /// The newest attempt that was handed in from the folder.
     newest: AttemptId,
+    /// The digest of each file that the folder held, with the file's mtime in seconds.
     files: HashSet<(Digest, i64)>,
 }
 
-/// What it means that a folder has a new name.
+/// How a folder's change of name is interpreted.
 enum Move {
-    /// The student has a new name.
+    /// The same student has a new name, and their history follows.
     Rename,
-    /// The new name was already another student's. The attempts stay where they are, unless the teacher adds an alias.
+    /// The new name already belonged to another student. The attempts stay under the old name,
+    /// unless the teacher adds an alias.
     ToAnotherStudent,
-    /// The old name is still on the roster. If the teacher changes it there too, this was a rename.
+    /// The old name is still in the class, usually because it is on the roster. If the teacher
+    /// changes it there too, a later pass treats this as a rename.
     Undecided,
 }
 
 impl Enrolment {
-    /// Records the folders that are there. A folder that is certainly an old one under a new name takes its history
-    /// along. Returns true if any did, in which case the class list must be read again.
-    pub fn record_homes(&mut self, paths: &Paths, store: &Store) -> Result<bool> {
+    /// Records the student folders that exist now. If a folder is certainly an old one under a new
+    /// name, its history is renamed with it. Returns true if that happened, in which case the class
+    /// list must be read again.
+    pub fn record_student_folders(&mut self, paths: &Paths, store: &Store) -> Result<bool> {
         let mut by_identity = HashMap::<_, Vec<_>>::new();
-        for home in self.stored_homes.values() {
-            by_identity.entry(&home.identity).or_default().push(home);
+        for student_folder in self.stored_folders.values() {
+            by_identity
+                .entry(&student_folder.identity)
+                .or_default()
+                .push(student_folder);
         }
         by_identity.remove(&None);
         let newest_attempt = store.newest_attempt()?;
@@ -42,14 +54,15 @@ impl Enrolment {
         let mut unrelated = Vec::new();
         let mut renamed = Vec::new();
         for enrolled in self.students.values() {
-            for home in &enrolled.homes {
-                let stored = self.stored_homes.get(&home.raw);
-                // The folder may have been renamed again since it was listed.
-                let identity = Identity::of(&paths.submissions.join(&home.raw))
+            for student_folder in &enrolled.homes {
+                let stored = self.stored_folders.get(&student_folder.raw);
+                // If the folder has been renamed again since it was listed, its identity cannot be
+                // read, and the stored identity is kept.
+                let identity = Identity::of(&paths.submissions.join(&student_folder.raw))
                     .or_else(|| stored?.identity.clone());
-                let now = StoredHome {
-                    raw: home.raw.clone(),
-                    folder: home.folder.clone(),
+                let now = StoredStudentFolder {
+                    raw: student_folder.raw.clone(),
+                    id: student_folder.id.clone(),
                     identity,
                     after: stored.map_or(newest_attempt, |stored| stored.after),
                 };
@@ -62,7 +75,7 @@ impl Enrolment {
                 {
                     match self.kind_of_move(old, &now, enrolled, is_first_sight, store)? {
                         Move::Rename => renamed.push((*old, now.clone(), is_first_sight)),
-                        Move::ToAnotherStudent => unrelated.push(StoredHome {
+                        Move::ToAnotherStudent => unrelated.push(StoredStudentFolder {
                             identity: None,
                             ..(*old).clone()
                         }),
@@ -78,20 +91,24 @@ impl Enrolment {
             return Ok(false);
         }
         store.write(|to| {
-            unrelated.iter().try_for_each(|home| to.set_home(home))?;
+            unrelated
+                .iter()
+                .try_for_each(|student_folder| to.set_student_folder(student_folder))?;
             for (old, new, is_first_sight) in &renamed {
-                to.rename_student(&old.folder, &new.folder)?;
+                to.rename_student(&old.id, &new.id)?;
                 if *is_first_sight {
-                    to.rename_home(old, new)
+                    to.rename_student_folder(old, new)
                 } else {
-                    to.forget_home(old)
+                    to.forget_student_folder(old)
                 }?;
             }
-            changed.iter().try_for_each(|home| to.set_home(home))
+            changed
+                .iter()
+                .try_for_each(|student_folder| to.set_student_folder(student_folder))
         })?;
         let renamed: Vec<_> = renamed
             .into_iter()
-            .map(|(old, new, _)| (old.folder.clone(), new.folder))
+            .map(|(old, new, _)| (old.id.clone(), new.id))
             .collect();
         renamed
             .iter()
@@ -100,21 +117,23 @@ impl Enrolment {
         Ok(!renamed.is_empty())
     }
 
-    /// `new` is the same folder on disk as `old` was, and belongs to `owner`.
+    /// Interprets a change of name. `old` and `new` are the same folder on disk, and its new name
+    /// belongs to `owner`. `is_first_sight` is true unless an earlier pass has already recorded
+    /// this folder under the new name.
     fn kind_of_move(
         &self,
-        old: &StoredHome,
-        new: &StoredHome,
+        old: &StoredStudentFolder,
+        new: &StoredStudentFolder,
         owner: &Enrolled,
         is_first_sight: bool,
         store: &Store,
     ) -> Result<Move> {
         let has_left = !self
             .students
-            .contains_key(&self.directory.student(old.folder.as_str()));
+            .contains_key(&self.directory.student(old.id.as_str()));
         let is_on_roster = owner.student.name.is_some();
         let has_own_attempts =
-            || anyhow::Ok(store.newest_attempt_from(&new.folder)? != AttemptId::default());
+            || anyhow::Ok(store.newest_attempt_from(&new.id)? != AttemptId::default());
         Ok(
             if is_first_sight && (is_on_roster && !has_left || has_own_attempts()?) {
                 Move::ToAnotherStudent
@@ -126,54 +145,60 @@ impl Enrolment {
         )
     }
 
-    /// Warns if the student has handed in, as their own, all that a folder which has gone held.
-    pub fn doubt_newcomer(
+    /// Warns if the student's attempts include every file of a folder that has gone, with the same
+    /// mtimes. The student's folder is then probably a copy of that folder under a new name.
+    pub fn possible_rename_warning(
         &self,
         enrolled: &Enrolled,
         history: &History,
         paths: &Paths,
     ) -> Option<Notice> {
-        let home = enrolled
+        let student_folder = enrolled
             .homes
             .first()
             .filter(|_| !self.departed.is_empty())?;
-        let appeared = self.appeared(&home.raw);
+        let appeared = self.appeared(&student_folder.raw);
         let attempts = history.slots().flatten();
         let own: HashSet<_> = attempts
             .filter_map(|it| Some((it.content.digest()?, it.arrival.mtime.as_second())))
             .collect();
-        let is_theirs = |old: &&Departed| {
+        let is_theirs = |old: &&DepartedFolder| {
             old.newest <= appeared
                 && old.files.is_subset(&own)
                 && !enrolled.student.folders.contains(&old.folder)
         };
-        let (old, new) = (
-            &self.departed.iter().find(is_theirs)?.folder,
-            &enrolled.student.id,
-        );
+        let old = &self.departed.iter().find(is_theirs)?.folder;
+        let new = &enrolled.student.id;
         let message = format!(
             "this holds the files of {old}, whose folder has gone. If it was renamed, add the alias \"{old}\" = \"{new}\" under \
              [class.aliases] in config.toml, so that its earlier attempts and their times count"
         );
         Some(Notice::warning(
-            paths.shown(&paths.submissions).join(home.folder.as_str()),
+            paths
+                .shown(&paths.submissions)
+                .join(student_folder.id.as_str()),
             message,
         ))
     }
 
-    pub(super) fn find_departed(&self, store: &Store) -> Result<Vec<Departed>> {
-        let homes = self.students.values().flat_map(|enrolled| &enrolled.homes);
-        let Some(latest_arrival) = homes.map(|home| self.appeared(&home.raw)).max() else {
+    /// Finds the folders that have gone, and whose last attempt came before some current folder
+    /// appeared. Only those can be the original of a current folder.
+    pub(super) fn find_departed(&self, store: &Store) -> Result<Vec<DepartedFolder>> {
+        let student_folders = self.students.values().flat_map(|enrolled| &enrolled.homes);
+        let Some(latest_arrival) = student_folders
+            .map(|student_folder| self.appeared(&student_folder.raw))
+            .max()
+        else {
             return Ok(Vec::new());
         };
         let mut departed = Vec::new();
         for enrolled in self.students.values().chain(self.former.values()) {
-            for folder in enrolled
-                .student
-                .folders
-                .iter()
-                .filter(|folder| enrolled.homes.iter().all(|home| home.folder != **folder))
-            {
+            for folder in enrolled.student.folders.iter().filter(|folder| {
+                enrolled
+                    .homes
+                    .iter()
+                    .all(|student_folder| student_folder.id != **folder)
+            }) {
                 let newest = store.newest_attempt_from(folder)?;
                 if newest <= latest_arrival {
                     // An unreadable row is reported when its own student is graded.
@@ -183,7 +208,7 @@ impl Enrolment {
                             Some((it.content.digest()?, it.stamp.modified().as_second()))
                         })
                         .collect();
-                    departed.extend((!files.is_empty()).then(|| Departed {
+                    departed.extend((!files.is_empty()).then(|| DepartedFolder {
                         folder: folder.clone(),
                         newest,
                         files,
@@ -194,10 +219,11 @@ impl Enrolment {
         Ok(departed)
     }
 
-    /// The newest of anyone's attempts when this folder appeared.
+    /// The newest attempt in the whole class at the time when this folder appeared. A folder that
+    /// is not on record yet counts as newer than every attempt.
     fn appeared(&self, raw: &OsString) -> AttemptId {
-        self.stored_homes
+        self.stored_folders
             .get(raw)
-            .map_or(AttemptId(i64::MAX), |home| home.after)
+            .map_or(AttemptId(i64::MAX), |student_folder| student_folder.after)
     }
 }

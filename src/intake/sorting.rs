@@ -1,11 +1,12 @@
-//! Sorts the files in a student's folder by the case that each is for, and says why the rest fit none.
+//! Sorts the files in a student's folder by the slot that each is for, and explains why any other
+//! file fits no slot.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 
-use super::enrolment::Home;
+use super::enrolment::StudentFolder;
 use crate::config::Config;
 use crate::model::message::{FileWarning, Names};
 use crate::model::{CaseId, FolderId, Notice, ProblemId, ShownPath, Slot, Target};
@@ -16,7 +17,8 @@ use crate::store::SeenFile;
 use crate::text;
 use crate::workspace::{Bounds, Entry, Kind, Listing};
 
-pub const STUDENT_FOLDER: Bounds = Bounds {
+/// The limits on scanning one student's folder.
+pub const STUDENT_FOLDER_BOUNDS: Bounds = Bounds {
     depth: 14,
     entries: 20_000,
     follow_links: false,
@@ -26,14 +28,16 @@ pub const STUDENT_FOLDER: Bounds = Bounds {
 pub struct Candidate<'a> {
     pub folder: &'a FolderId,
     pub entry: &'a Entry,
-    /// Below `submissions/`, as it is on disk.
+    /// The file's path below `submissions/`, as it is spelled on disk.
     pub raw: PathBuf,
-    /// The number that a browser or Canvas added to the name, or 0.
+    /// The copy number that a browser or Canvas added to the name, such as 2 for `1 (2).out`, or
+    /// else 0.
     pub copy: u32,
-    /// As it was when last read for this same case.
+    /// The file as it was when last read, provided that it was then for the same case.
     pub seen: Option<&'a SeenFile>,
 }
 
+/// Gathers one student's files into `slots`, and warnings about the other files into `notices`.
 pub struct Sorter<'a> {
     pub catalog: &'a Catalog,
     pub config: &'a Config,
@@ -42,27 +46,32 @@ pub struct Sorter<'a> {
     pub notices: Vec<Notice>,
 }
 
+/// Where a file belongs.
 enum Place<'a> {
+    /// The file is an output for `case` or, if that is `None`, part of the problem's program.
     Slot {
         problem: &'a ProblemFolder,
         case: Option<&'a CaseId>,
         copy: u32,
     },
     Ignored,
+    /// The file fits nowhere, and the student is told why.
     Stray(FileWarning),
 }
 
 impl<'a> Sorter<'a> {
-    pub fn sort(&mut self, home: &'a Home, listing: &'a Listing) {
+    /// Sorts the files in the listing of one student folder.
+    pub fn sort(&mut self, student_folder: &'a StudentFolder, listing: &'a Listing) {
         let mut beside_programs = Vec::new();
         let shown = self
             .config
             .paths
             .shown(&self.config.paths.submissions)
-            .join(home.folder.as_str());
+            .join(student_folder.id.as_str());
         for entry in &listing.entries {
-            let mut raw = PathBuf::with_capacity(home.raw.len() + 1 + entry.raw.as_os_str().len());
-            raw.extend([Path::new(&home.raw), &entry.raw]);
+            let mut raw =
+                PathBuf::with_capacity(student_folder.raw.len() + 1 + entry.raw.as_os_str().len());
+            raw.extend([Path::new(&student_folder.raw), &entry.raw]);
             let seen = self.seen.get(raw.as_os_str());
             match self.place(entry, seen, &shown) {
                 Place::Slot {
@@ -76,7 +85,7 @@ impl<'a> Sorter<'a> {
                         target: case.cloned().map_or(Target::Program, Target::Output),
                     };
                     let candidate = Candidate {
-                        folder: &home.folder,
+                        folder: &student_folder.id,
                         entry,
                         raw,
                         copy,
@@ -88,7 +97,7 @@ impl<'a> Sorter<'a> {
                         .1
                         .push(candidate);
                 }
-                _ if entry.kind == Kind::Folder && entry.depth() == STUDENT_FOLDER.depth => {
+                _ if entry.kind == Kind::Folder && entry.depth() == STUDENT_FOLDER_BOUNDS.depth => {
                     self.notices.push(Notice::warning(
                         shown.join(&entry.path),
                         FileWarning::TooDeep,
@@ -107,10 +116,17 @@ impl<'a> Sorter<'a> {
                 Place::Stray(_) | Place::Ignored => {}
             }
         }
-        // Beside source code, other files are only the rest of a project.
+        // If the problem has a program, the files that are not source code are just the rest of the
+        // student's project, and get no warning.
         for (path, why) in beside_programs {
-            if !matches!(&why, FileWarning::NotSource { problem, .. } if self.slots.contains_key(&Slot { problem: problem.clone(), target: Target::Program }))
-            {
+            let has_program = match &why {
+                FileWarning::NotSource { problem, .. } => self.slots.contains_key(&Slot {
+                    problem: problem.clone(),
+                    target: Target::Program,
+                }),
+                _ => false,
+            };
+            if !has_program {
                 self.notices.push(Notice::warning(path, why));
             }
         }
@@ -133,13 +149,19 @@ impl<'a> Sorter<'a> {
         }
         if listing.overflowed {
             let message = FileWarning::TooManyEntries {
-                limit: STUDENT_FOLDER.entries,
+                limit: STUDENT_FOLDER_BOUNDS.entries,
             };
             self.notices.push(Notice::warning(shown, message));
         }
     }
 
-    fn place(&self, entry: &'a Entry, seen: Option<&SeenFile>, home: &ShownPath) -> Place<'a> {
+    /// Decides where one file belongs. `student_folder` is used for the paths in warnings.
+    fn place(
+        &self,
+        entry: &'a Entry,
+        seen: Option<&SeenFile>,
+        student_folder: &ShownPath,
+    ) -> Place<'a> {
         if let Some((problem, target)) =
             seen.and_then(|seen| Some((seen.moved_to.as_ref()?, &seen.target)))
         {
@@ -154,10 +176,10 @@ impl<'a> Sorter<'a> {
                 let place = if problem.takes_programs() {
                     self.as_program(problem, entry)
                 } else {
-                    self.as_output(problem, rest, seen, home)
+                    self.as_output(problem, rest, seen, student_folder)
                 };
                 match place {
-                    // The warning would name its cases.
+                    // A warning would reveal the cases of a problem that is not open yet.
                     Place::Stray(_) if !problem.is_open => Place::Ignored,
                     place => place,
                 }
@@ -166,10 +188,12 @@ impl<'a> Sorter<'a> {
             None if entry.kind == Kind::Link && self.catalog.named(&entry.path).is_some() => {
                 Place::Stray(FileWarning::LinkedFolder)
             }
-            None => self.misplaced(entry, home),
+            None => self.misplaced(entry, student_folder),
         }
     }
 
+    /// Places a file whose case or problem has been renamed. The file stays with that case,
+    /// whatever its own name says.
     fn as_moved(&self, problem: &ProblemId, target: &Target, entry: &'a Entry) -> Place<'a> {
         let Some(problem) = self.catalog.for_folder(problem.as_str()) else {
             return Place::Ignored;
@@ -185,12 +209,14 @@ impl<'a> Sorter<'a> {
         }
     }
 
+    /// Places a file that is in the folder of a problem that takes outputs. A file that has been
+    /// matched to a case before stays with that case for as long as the case exists.
     fn as_output(
         &self,
         problem: &'a ProblemFolder,
         path: &str,
         seen: Option<&SeenFile>,
-        home: &ShownPath,
+        student_folder: &ShownPath,
     ) -> Place<'a> {
         let slot = |case, copy| Place::Slot {
             problem,
@@ -204,7 +230,8 @@ impl<'a> Sorter<'a> {
         ) {
             (CaseMatch::One { case, copy }, Some(Some(kept))) if case == kept => slot(case, copy),
             (_, Some(Some(kept))) => slot(kept, 0),
-            // `1-2.out` was for case `1-2`. That the case has gone does not make it a copy of `1.out`.
+            // The guard covers a file whose earlier case has been removed. If `1-2.out` was for the
+            // case `1-2`, it must not now be taken for copy 2 of `1.out`.
             (CaseMatch::One { case, copy }, earlier) if copy == 0 || earlier.is_none() => {
                 slot(case, copy)
             }
@@ -215,7 +242,7 @@ impl<'a> Sorter<'a> {
 
                 Place::Stray(match problem.index.find(name) {
                     CaseMatch::One { case, .. } if name != path => FileWarning::BelongsAt {
-                        path: home.join(&format!("{}/{case}.out", problem.id)),
+                        path: student_folder.join(&format!("{}/{case}.out", problem.id)),
                     },
                     _ => fits_no_case(problem),
                 })
@@ -239,18 +266,16 @@ impl<'a> Sorter<'a> {
         Place::Stray(not_source(problem, self.config))
     }
 
-    /// A file that is in no problem's folder.
-    fn misplaced(&self, entry: &Entry, home: &ShownPath) -> Place<'a> {
-        let (name, is_source) = (
-            entry.name(),
-            self.config.languages.of_file(entry.name()).is_some(),
-        );
+    /// Handles a file that is in no problem's folder, and suggests where it belongs if possible.
+    fn misplaced(&self, entry: &Entry, student_folder: &ShownPath) -> Place<'a> {
+        let name = entry.name();
+        let is_source = self.config.languages.of_file(entry.name()).is_some();
         if is_by_product(name)
             && !(is_source && self.catalog.folders.iter().any(|it| it.takes_programs()))
         {
             return Place::Ignored;
         }
-        let (root, student) = home.as_str().rsplit_once('/').unwrap_or_default();
+        let (root, student) = student_folder.as_str().rsplit_once('/').unwrap_or_default();
         if let Some((problem, (folder, rest))) =
             self.catalog.named(student).zip(entry.path.split_once('/'))
         {
@@ -284,11 +309,11 @@ impl<'a> Sorter<'a> {
         let problems = Names::of(self.catalog.open().map(|problem| &problem.id));
         Place::Stray(match likeliest {
             Some(problem) => FileWarning::MayBelongAt {
-                path: home.join(problem).join(name),
+                path: student_folder.join(problem).join(name),
             },
             None if problems.shown.is_empty() => FileWarning::NoProblemsYet,
             None => FileWarning::InNoProblem {
-                home: home.clone(),
+                home: student_folder.clone(),
                 name: name.to_owned(),
                 problems,
             },
@@ -296,11 +321,14 @@ impl<'a> Sorter<'a> {
     }
 }
 
-/// What working on a problem leaves beside the outputs.
+/// Whether a file is something that working on a problem leaves beside the outputs: an input,
+/// source code or a build product.
 pub fn is_by_product(name: &str) -> bool {
     names::is_input(name) || names::is_source_code(name) || names::is_build_product(name)
 }
 
+/// Whether a file can be part of a program: source code in a configured language, a header or a
+/// zip.
 pub fn is_for_a_program(name: &str, config: &Config) -> bool {
     config.languages.of_file(name).is_some() || sources::is_header(name) || names::is_zip(name)
 }
@@ -328,26 +356,28 @@ pub fn fits_no_case(problem: &ProblemFolder) -> FileWarning {
     }
     FileWarning::FitsNoCase {
         problem: problem.id.clone(),
-        expected: Names::of(problem.case_ids().map(Expected)),
+        expected: Names::of(problem.case_ids().map(OutputFileName)),
     }
 }
 
-/// The flat names come too, as a browser and a download cannot hold a folder.
+/// The warning for a file whose name fits several cases. For a case in a subfolder it also gives a
+/// name without a slash, since a file from a browser or a download cannot be in a folder.
 pub fn fits_several(cases: &[CaseId]) -> FileWarning {
     let flat = cases
         .iter()
         .filter(|case| case.as_str().contains('/'))
         .map(|case| format!("{}.out", case.flat()));
     FileWarning::FitsSeveralCases {
-        expected: Names::of(cases.iter().map(Expected)),
+        expected: Names::of(cases.iter().map(OutputFileName)),
         flat: Names::of(flat),
     }
 }
 
-/// Formatted only if it is shown, as there may be thousands.
-struct Expected<'a>(&'a CaseId);
+/// Displays the name of a case's output file. A problem may have thousands of cases, so a name is
+/// formatted only if it is shown.
+struct OutputFileName<'a>(&'a CaseId);
 
-impl std::fmt::Display for Expected<'_> {
+impl std::fmt::Display for OutputFileName<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{}.out", self.0)
     }

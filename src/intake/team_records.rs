@@ -1,4 +1,5 @@
-//! Keeps the stored teams in step with the roster, and gives teams the work that their members did for them.
+//! Keeps the stored teams in step with the roster, and gives teams the work that their members did
+//! for them.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -12,7 +13,8 @@ use crate::problems::Catalog;
 use crate::store::{Store, StoredTeam};
 
 impl Enrolment {
-    /// Gives each team the id of the stored team that it continues, or else an unused id. Each list is one column's.
+    /// Gives each team the id of the stored team that it continues, or else an unused id. `columns`
+    /// has one list of teams for each column of the roster.
     pub(super) fn with_ids(&self, mut columns: Vec<Vec<Team>>) -> Vec<Team> {
         let mut last_id = self
             .stored_teams
@@ -49,8 +51,9 @@ impl Enrolment {
         columns.into_iter().flatten().collect()
     }
 
-    /// Stores the teams of each column that a problem uses or has used, and then gives them their members' work. It
-    /// must run before these teams are graded, since a team's id means nothing until it is stored.
+    /// Stores the teams of each column that a problem uses or has used, and then gives those teams
+    /// their members' work. This must run before the members are graded, since a team's id means
+    /// nothing until it is stored.
     pub fn record_teams(&self, catalog: &Catalog, store: &Store) -> Result<()> {
         if self.is_roster_unreadable {
             return Ok(());
@@ -93,8 +96,9 @@ impl Enrolment {
             .try_for_each(|column| self.give_work_to_teams(column, catalog, store))
     }
 
-    /// Work that a student handed in before they had a team, or before the problem had teams, goes to the first team
-    /// that they have on that problem, and stays there.
+    /// Gives teams the attempts that their members handed in before they had a team, or before the
+    /// problem had teams. Such an attempt goes to the student's first team for the problem, and
+    /// stays with that team if the student moves on.
     fn give_work_to_teams(
         &self,
         column: &TeamColumn,

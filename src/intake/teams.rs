@@ -1,4 +1,5 @@
-//! The roster's teams, and the terms that hold for each student.
+//! Forms teams from the roster, and works out the terms, such as the deadline, that hold for each
+//! student.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -10,18 +11,20 @@ use crate::model::{Clock, Student, TeamId};
 use crate::names::{Clue, TeamColumn, label_key};
 use crate::problems::ProblemFolder;
 
-/// A larger team is not used. Its name is probably a word for "none", or its column means something else.
+/// A team with more members is not used. Its name is probably a word for "none", or its column
+/// holds something other than teams.
 pub const MAX_TEAM_MEMBERS: usize = 30;
 
-/// The students who have the same name in one column of the roster.
+/// The students whose rows have the same team name in one column of the roster.
 #[derive(PartialEq)]
 pub struct Team {
     pub id: TeamId,
     /// Teams in different columns are unrelated, even if they have the same name.
     pub column: TeamColumn,
-    /// The name as its first member's row spells it.
+    /// The team's name, as the row of its first member spells it.
     pub name: String,
-    /// A folder that a download names after the team is a member too.
+    /// The members. If a download made a folder that is named after the team, that folder counts as
+    /// a member too.
     pub members: Vec<Student>,
 }
 
@@ -34,6 +37,8 @@ impl Enrolled {
 }
 
 impl Enrolment {
+    /// The terms for one student on one problem, taking into account their own adjustment, their
+    /// section, and those of their teammates.
     pub fn terms(&self, problem: &ProblemFolder, enrolled: &Enrolled, clock: Clock) -> Terms {
         let party = |student: &'_ Student| {
             let table = problem
@@ -60,7 +65,8 @@ impl Enrolment {
             .terms(party(&enrolled.student), &team, clock)
     }
 
-    /// Forms the teams of every column, so that the class need not be read again when a problem names another one.
+    /// Forms the teams of every column of the roster, including columns that no problem uses. The
+    /// class list then need not be read again when a problem starts to use another column.
     pub(super) fn form_teams(&mut self) {
         let mut by_column = BTreeMap::<&TeamColumn, BTreeMap<String, Team>>::new();
         for row in self.directory.roster() {
@@ -79,6 +85,7 @@ impl Enrolment {
                 team.members.push(self.students[&row.id].student.clone());
             }
         }
+        // A folder that is not on the roster, but is named after a team, joins that team.
         for Enrolled { student, .. } in self
             .students
             .values()

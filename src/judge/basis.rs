@@ -1,6 +1,8 @@
-//! Takes a digest of each input of the grader, from which the ledger tells why a score changed.
+//! Takes a digest of each input of the grader. The ledger compares these digests to tell why a
+//! score changed.
 //!
-//! No digest depends on the name of a problem or a student, so a rename is never given as a cause.
+//! A problem's name goes into no digest, so renaming a problem is never given as a cause. A
+//! student's id goes only into the digest of their team's members.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Debug;
@@ -13,11 +15,12 @@ use crate::model::{Digest, Print, ProblemId, time_to_ns};
 use crate::names::label_key;
 use crate::problems::{Catalog, ProblemFolder};
 
-/// The digests that are the same for every student, worked out once for each reading of the problems.
+/// The digests that are the same for every student, worked out once for each reading of the
+/// problems.
 #[derive(Default)]
-pub struct ProblemPrints(HashMap<ProblemId, Shared>);
+pub struct ProblemPrints(HashMap<ProblemId, SharedPrints>);
 
-struct Shared {
+struct SharedPrints {
     problem: Print,
     written_terms: Print,
     judge: Print,
@@ -31,7 +34,7 @@ impl ProblemPrints {
                 .task
                 .program_rules()
                 .map(|rules| &rules.languages);
-            Shared {
+            SharedPrints {
                 problem: problem_print(folder, catalog),
                 written_terms: print(&folder.settings.written_terms()),
                 judge: print(&(env!("CARGO_PKG_VERSION"), languages)),
@@ -45,6 +48,7 @@ impl ProblemPrints {
         )
     }
 
+    /// The digests of all that went into one student's score on one problem.
     pub fn basis(
         &self,
         course: &Course,
@@ -97,7 +101,9 @@ impl ProblemPrints {
     }
 }
 
-/// Covers all of a problem but its cases' inputs and answers, which differ between students who have personal cases.
+/// A digest of everything about a problem except its cases' inputs and answers. Those differ
+/// between students who have personal cases, so [`ProblemPrints::basis`] adds them for each
+/// student.
 fn problem_print(folder: &ProblemFolder, catalog: &Catalog) -> Print {
     let problem = &folder.problem;
     let rules = problem.task.program_rules().map(|rules| {
@@ -145,13 +151,14 @@ fn problem_print(folder: &ProblemFolder, catalog: &Catalog) -> Print {
     ))
 }
 
-/// A digest need only stay the same from one pass to the next. If a new release formats a value differently, the first
-/// pass stores the new digest.
+/// A digest of the value's `Debug` text. That text is stable enough, since a digest need only stay
+/// the same from one pass to the next. If a new release formats a value differently, its first pass
+/// stores the new digest.
 fn print(value: &impl Debug) -> Print {
     Print(Digest::of(format!("{value:?}").as_bytes()).short())
 }
 
-/// Combines digests in any order.
+/// Combines digests so that their order does not matter.
 fn sum(parts: impl Iterator<Item = i64>) -> Print {
     Print(parts.fold(0, i64::wrapping_add))
 }

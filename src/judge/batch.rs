@@ -1,4 +1,5 @@
-//! The pass for some students: take in, grade, store, and only then publish.
+//! Takes one batch of students through the pass: take in their files, grade them, store the
+//! changes, and only then publish their reports.
 
 use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -15,22 +16,25 @@ use super::publish::Reports;
 use super::scorekeeping::Scorekeeper;
 use super::{Course, OWN_FAULT};
 use crate::grading::{Need, StudentRecord};
-use crate::intake::{Allowance, Enrolled, Submissions, Taken, take_in};
+use crate::intake::{Allowance, Enrolled, IntakeResult, Submissions, take_in};
 use crate::model::{Notice, StudentId};
 use crate::report::view::Details;
 use crate::report::{Audience, News, StudentView};
 use crate::store::{Changes, UnreadableRow};
 use crate::workspace::{FilingLock, RenderCache, Wait};
 
-/// What is read, and again what is compared, for one student while classmates wait. More goes to the background.
+/// How many bytes may be read for one student while classmates wait. The same number may then be
+/// compared. Any further work goes to the background.
 pub const BYTES_IN_A_TURN: u64 = 256 << 10;
 
+/// What all of the students in a batch are graded against.
 pub struct Batch<'a> {
     pub course: &'a Course,
     pub prints: &'a ProblemPrints,
     pub submissions: Submissions<'a>,
     pub background: &'a Background,
     pub render_cache: &'a RenderCache,
+    /// Each student's previous results.
     pub before: &'a HashMap<StudentId, Arc<StudentView>>,
     pub news_detail: NewsDetail,
 }
@@ -38,7 +42,7 @@ pub struct Batch<'a> {
 /// How much a batch says about the verdicts that are new.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum NewsDetail {
-    /// Nobody is following the verdicts as they come.
+    /// No news is gathered, because nobody is following the verdicts as they come.
     Nothing,
     Verdicts,
     VerdictsAndDiffs,
@@ -47,14 +51,15 @@ pub enum NewsDetail {
 pub struct StudentResult {
     pub next: Next,
     pub wait: Option<Wait>,
-    /// Absent while large files are being read or compared. The last reports stand until then.
+    /// `None` while the student's large files are being read or compared. Their last reports stand
+    /// until that is done.
     pub published: Option<Published>,
 }
 
 /// What the background is to do for the student.
 pub enum Next {
     TakeInLargeFiles,
-    Meet(Vec<Unmet>),
+    MeetNeeds(Vec<Unmet>),
 }
 
 pub struct Published {
@@ -64,16 +69,19 @@ pub struct Published {
     pub written: Result<()>,
 }
 
-/// What a student's live page needs, beside the store.
+/// What a student's live page needs to know that is not in the store.
 pub struct OwnReport {
     pub student: StudentId,
-    /// Those that the student may see.
+    /// The notices that the student may see.
     pub notices: Vec<Notice>,
+    /// Changes whenever the student's reports do.
     pub change_hash: u64,
 }
 
+/// How far one student got before the batch's changes are stored.
 enum Examined<'a> {
-    Partly(Changes),
+    /// Some files were too large to read now. These are the changes from the other files.
+    PartlyRead(Changes),
     Graded {
         record: StudentRecord,
         resolver: Box<Resolver<'a>>,
@@ -85,14 +93,15 @@ enum Examined<'a> {
 }
 
 impl<'a> Batch<'a> {
-    /// One transaction covers them all.
+    /// Grades the students in parallel, stores all of their changes in one transaction, and then
+    /// publishes their reports.
     pub fn grade(&self, students: &'a [(&'a Enrolled, Blobs)]) -> Result<Vec<StudentResult>> {
         let Some((_, Blobs { store, .. })) = students.first() else {
             return Ok(Vec::new());
         };
         let scanning = FilingLock::to_scan(&self.course.config.paths.state)?;
         let examined = students.par_iter().map(|(enrolled, blobs)| {
-            match shielded(|| self.examine(enrolled, blobs)) {
+            match unless_it_panics(|| self.examine(enrolled, blobs)) {
                 Some(Err(fault)) if fault.is::<UnreadableRow>() => {
                     Ok(Examined::SetAside(fault.to_string()))
                 }
@@ -112,16 +121,17 @@ impl<'a> Batch<'a> {
             .into_par_iter()
             .zip(students)
             .map(|(examined, (enrolled, _))| {
-                shielded(|| self.conclude(enrolled, examined)).unwrap_or_else(|| {
+                unless_it_panics(|| self.conclude(enrolled, examined)).unwrap_or_else(|| {
                     self.conclude(enrolled, Examined::SetAside(OWN_FAULT.into()))
                 })
             });
         Ok(outcomes.collect())
     }
 
+    /// Takes in one student's files and grades them, without storing or publishing anything.
     fn examine(&self, enrolled: &Enrolled, blobs: &'a Blobs) -> Result<Examined<'a>> {
         let mut history = self.course.history(enrolled)?;
-        let Taken {
+        let IntakeResult {
             changes,
             mut notices,
             mut wait,
@@ -134,10 +144,13 @@ impl<'a> Batch<'a> {
             Allowance::AtMost(BYTES_IN_A_TURN),
         )?;
         if is_partial {
+            // The background reads the remaining files, unless it has already tried and got
+            // nowhere. In that case the student is graded without those files.
             let Some(stalled) = self.background.stalled.get(&enrolled.student.id) else {
-                return Ok(Examined::Partly(changes));
+                return Ok(Examined::PartlyRead(changes));
             };
-            (notices, wait) = (stalled.notices.clone(), stalled.wait);
+            notices = stalled.notices.clone();
+            wait = stalled.wait;
         }
         let mut resolver = Resolver::new(blobs, &self.background.faults, BYTES_IN_A_TURN, changes);
         let (mut record, unmet) = self.course.grade(enrolled, &history, &mut resolver)?;
@@ -157,17 +170,19 @@ impl<'a> Batch<'a> {
         })
     }
 
+    /// Publishes one student's reports if they are ready, and says what is left for the background.
+    /// The student's changes must have been stored already.
     fn conclude(&self, enrolled: &Enrolled, examined: Examined) -> StudentResult {
         match examined {
-            Examined::Partly(_) => StudentResult {
+            Examined::PartlyRead(_) => StudentResult {
                 next: Next::TakeInLargeFiles,
                 wait: None,
                 published: None,
             },
             Examined::SetAside(cause) => StudentResult {
-                next: Next::Meet(Vec::new()),
+                next: Next::MeetNeeds(Vec::new()),
                 wait: None,
-                published: Some(self.as_before(enrolled, &cause)),
+                published: Some(self.last_results_with_error(enrolled, &cause)),
             },
             Examined::Graded {
                 record,
@@ -178,7 +193,7 @@ impl<'a> Batch<'a> {
                 let is_comparing = unmet.iter().any(|it| matches!(it.need, Need::Compare(_)));
                 let published = (!is_comparing).then(|| self.publish(enrolled, &record, &resolver));
                 StudentResult {
-                    next: Next::Meet(unmet),
+                    next: Next::MeetNeeds(unmet),
                     wait,
                     published,
                 }
@@ -192,7 +207,8 @@ impl<'a> Batch<'a> {
         record: &StudentRecord,
         resolver: &Resolver,
     ) -> Published {
-        let (config, diff) = (&self.course.config, |spec| resolver.diff(spec));
+        let config = &self.course.config;
+        let diff = |spec| resolver.diff(spec);
         let reports = Reports::new(record, Details::all(&diff), config.locale);
         let undelivered = config.deliver_feedback.then(|| {
             reports.deliver(
@@ -231,7 +247,7 @@ impl<'a> Batch<'a> {
         let report = OwnReport {
             student: enrolled.student.id.clone(),
             notices: record.notices.clone(),
-            change_hash: reports.source,
+            change_hash: reports.change_hash,
         };
         Published {
             view,
@@ -241,9 +257,11 @@ impl<'a> Batch<'a> {
         }
     }
 
-    /// The last results stand, with an error beside them.
-    fn as_before(&self, enrolled: &Enrolled, cause: &str) -> Published {
-        let (student, paths) = (enrolled.student.clone(), &self.course.config.paths);
+    /// The results for a student who cannot be graded: their last results, with an error that gives
+    /// the cause.
+    fn last_results_with_error(&self, enrolled: &Enrolled, cause: &str) -> Published {
+        let student = enrolled.student.clone();
+        let paths = &self.course.config.paths;
         let message = format!(
             "{} could not be graded, so their last scores stand: {cause}",
             student.id
@@ -285,14 +303,15 @@ impl<'a> Batch<'a> {
 impl Examined<'_> {
     fn changes(&self) -> Option<&Changes> {
         match self {
-            Self::Partly(changes) => Some(changes),
+            Self::PartlyRead(changes) => Some(changes),
             Self::Graded { resolver, .. } => Some(&resolver.changes),
             Self::SetAside(_) => None,
         }
     }
 }
 
-/// A panic over one student's files must not stop the class from being graded.
-fn shielded<T>(work: impl FnOnce() -> T) -> Option<T> {
+/// Runs `work`, and returns `None` if it panics. A panic over one student's files must not stop the
+/// rest of the class from being graded.
+fn unless_it_panics<T>(work: impl FnOnce() -> T) -> Option<T> {
     catch_unwind(AssertUnwindSafe(work)).ok()
 }

@@ -12,11 +12,14 @@ use crate::problems::Library;
 use crate::store::Store;
 use crate::workspace::lock;
 
-/// The outputs that are too large for the store. Each waits in a temporary file until it has been checked.
+/// The outputs that are too large for the store. Each waits in a temporary file until it has been
+/// checked.
 pub type Spool = HashMap<Digest, Arc<TempPath>>;
 
+/// The places where a blob's bytes may be.
 #[derive(Clone)]
 pub struct Blobs {
+    /// The problems' files, which are in memory.
     pub library: Arc<Library>,
     pub store: Arc<Store>,
     pub spool: Arc<Spool>,
@@ -34,8 +37,8 @@ impl Blobs {
         }
     }
 
-    /// Returns the answer key with this digest. It panics if there is none, since the grader names only the keys of the
-    /// cases that it was given.
+    /// Returns the answer key with this digest. It panics if there is none, since the grader names
+    /// only the keys of the cases that it was given.
     pub fn key(&self, digest: Digest) -> Arc<AnswerKey> {
         self.library
             .keys

@@ -1,4 +1,4 @@
-//! Puts the students' results together into the class's.
+//! Puts the students' results together into the results of the whole class.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -42,7 +42,9 @@ impl Course {
             )
         });
         let mut problems: BTreeMap<_, _> = graded.collect();
-        // A score that the ledger keeps needs its column, and is out of what the problem was worth at the time.
+        // The ledger may keep a score for a problem that cannot be graded now, or hold one for a
+        // frozen problem. Such a score still needs a column, whose maximum is what the problem was
+        // worth when the score was given.
         for kept in students.iter().flat_map(|student| &student.problems) {
             let column = || ClassProblem {
                 id: kept.id.clone(),

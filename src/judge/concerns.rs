@@ -1,9 +1,9 @@
-//! What the teacher is told of a student's grade that may not be what they meant.
+//! Warnings for the teacher about grades and settings that may not be what the teacher meant.
 
 use std::collections::HashSet;
 
 use super::Course;
-use super::personal::Lack;
+use super::personal::Unavailable;
 use crate::config::Adjustment;
 use crate::grading::{Concern, ProblemRecord};
 use crate::intake::{Enrolment, MAX_TEAM_MEMBERS, Team};
@@ -12,17 +12,19 @@ use crate::names::{TeamColumn, label_key};
 use crate::problems::ProblemFolder;
 use crate::text;
 
+/// The notices about one student's grade on one problem.
 pub fn about_student(
     course: &Course,
     problem: &ProblemFolder,
     student: &StudentId,
     record: &ProblemRecord,
 ) -> Vec<Notice> {
-    let (paths, id) = (&course.config.paths, &problem.id);
+    let paths = &course.config.paths;
+    let id = &problem.id;
     let notices = record.concerns.iter().filter_map(|concern| match concern {
         Concern::JudgeFault(cause) => {
             let cause = cause.as_ref().map(ToString::to_string).unwrap_or_default();
-            Some(Notice::error(paths.shown(&problem.path), format!("the judge could not do its part (JE), which costs no student an attempt: {cause}")))
+            Some(Notice::error(paths.shown(&problem.path), format!("some work could not be judged (JE). The fault is not the students', so it uses up none of their attempts. The cause: {cause}")))
         }
         Concern::OtherKind => {
             let (handed_in, setting) = if problem.takes_programs() { ("output files", "outputs") } else { ("programs", "programs") };
@@ -64,7 +66,7 @@ pub fn about_student(
         .any(|case| !case.is_scored && problem.settings.personal.contains(&case.id));
     let unscored = is_unscored.then(|| {
         let message = "some personal cases were made after their student's deadline, so they earn and cost nothing. To score them, \
-                       move the deadline. With a `roster`, everyone has theirs from the start";
+                       move the deadline. If config.toml names a `roster`, every student's cases are made at the start";
         Notice::warning(problem.settings_path.clone(), message)
     });
     notices
@@ -82,22 +84,26 @@ pub fn about_early_work(problem: &ProblemFolder, student: &StudentId, opens: Mom
     Notice::warning(problem.settings_path.clone(), message).about(&problem.id)
 }
 
-/// It names no student, so that the class's are one notice.
-pub fn about_personal_cases(problem: &ProblemFolder, lack: &Lack) -> Notice {
+/// The notice that personal cases are missing. It names no student, so that the identical notices
+/// for many students merge into one.
+pub fn about_personal_cases(problem: &ProblemFolder, reason: &Unavailable) -> Notice {
     let path = problem.settings_path.clone();
-    let notice = match lack {
-        Lack::Waiting => Notice::warning(
+    let notice = match reason {
+        Unavailable::Waiting => Notice::warning(
             path,
-            "personal cases are being made, and their students have no results here yet",
+            "personal cases are still being made, so some students have no results for this problem yet",
         ),
-        Lack::Fault(cause) => Notice::error(
+        Unavailable::Fault(cause) => Notice::error(
             path,
-            format!("some students have no results here, for lack of personal cases: {cause}"),
+            format!(
+                "some students have no results for this problem, because their personal cases could not be made: {cause}"
+            ),
         ),
     };
     notice.about(&problem.id)
 }
 
+/// Warnings about the problem's tables for single students, `[students."…"]`.
 pub fn about_adjustments(problem: &ProblemFolder, enrolment: &Enrolment) -> Vec<Notice> {
     let mut adjusted = HashSet::new();
     let mut notices = Vec::new();
@@ -114,11 +120,11 @@ pub fn about_adjustments(problem: &ProblemFolder, enrolment: &Enrolment) -> Vec<
                 )]
             }
             Some(enrolled) => {
-                let doubts = [
+                let warnings = [
                     too_many_points(problem, table, &id),
                     early_deadline(problem, table, &enrolled.student),
                 ];
-                doubts.into_iter().flatten().collect()
+                warnings.into_iter().flatten().collect()
             }
         };
         let warning = |message| Notice::warning(problem.settings_path.clone(), message);
@@ -139,11 +145,12 @@ fn too_many_points(
     let worth = problem.problem.points;
     let points = table.points.filter(|points| *points > worth)?;
     Some(format!(
-        "{student} is given {points} points, and the problem is worth only {worth}. If that is no bonus, lower it"
+        "{student} is given {points} points, and the problem is worth only {worth}. Unless that is meant as a bonus, lower `points`"
     ))
 }
 
-/// This usually happens when the class's deadline is moved past an extension that was given before.
+/// Warns if a student's own deadline is earlier than the usual one. This mostly happens when the
+/// class's deadline is moved past an extension that was given before.
 fn early_deadline(
     problem: &ProblemFolder,
     table: &Adjustment,
@@ -221,17 +228,18 @@ pub fn about_teams(problem: &ProblemFolder, enrolment: &Enrolment) -> Vec<Notice
         let Team { name, members, .. } = &**team;
         let sections: HashSet<_> = members.iter().filter_map(|member| member.section.as_deref().map(label_key)).collect();
         if members.len() > MAX_TEAM_MEMBERS {
-            let message = format!("the team `{name}` has more than {MAX_TEAM_MEMBERS} members, so each is graded alone; mend the roster");
+            let message = format!("the team `{name}` has more than {MAX_TEAM_MEMBERS} members, so each member is graded alone; correct the team names in the roster");
             return Some(Notice::error(path.clone(), message));
         }
-        let message = format!("the team `{name}` has members in several sections. If each section has its own, name them apart in the roster");
+        let message = format!("the team `{name}` has members in several sections. If each section has its own team of that name, give those teams different names in the roster");
         (sections.len() > 1).then(|| Notice::warning(path.clone(), message))
     });
     notices.map(|notice| notice.about(&problem.id)).collect()
 }
 
-/// Teams that have not been formed yet get a warning. A title that the roster lacks gets an error, as it is
-/// probably misspelled.
+/// Explains why a problem's column of teams has no teams. If the teams just have not been formed
+/// yet, this is a warning. If the problem names a column other than `team` that the roster lacks,
+/// it is an error, since the name is probably misspelled.
 fn why_no_teams(column: &TeamColumn, known: &[TeamColumn], path: &ShownPath) -> Notice {
     let is_known = known.contains(column);
     if is_known || *column == TeamColumn::usual() {

@@ -1,4 +1,5 @@
-//! The settings, the problems and the students at one moment. It can be read without holding the workspace.
+//! [`Course`]: the settings, the problems and the students at one moment. A course can be read
+//! without holding the writer's lock.
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
@@ -10,7 +11,7 @@ use super::background::Unmet;
 use super::batch::BYTES_IN_A_TURN;
 use super::blobs::Blobs;
 use super::needs::Resolver;
-use super::personal::{Claims, Dealer};
+use super::personal::{ClaimedInputs, PersonalCaseLoader};
 use super::problem_scan::StoredRuns;
 use super::scorekeeping::Scorekeeper;
 use super::{concerns, traces};
@@ -25,24 +26,26 @@ use crate::report::{AttemptView, Audience, StudentView};
 use crate::store::{Changes, Store};
 use crate::workspace::ReadRules;
 
+/// Everything that a student is graded against. It is cheap to clone, so background jobs and the
+/// web server each take a copy.
 #[derive(Clone)]
 pub struct Course {
     pub config: Arc<Config>,
     pub catalog: Arc<Catalog>,
     pub enrolment: Arc<Enrolment>,
     pub store: Arc<Store>,
-    pub(super) claims: Arc<Claims>,
+    pub(super) claimed_inputs: Arc<ClaimedInputs>,
 }
 
-/// One student, from the stored attempts.
+/// One student's results and attempts, worked out from the store alone.
 pub struct StudentHistory {
     pub view: StudentView,
-    /// Oldest first.
+    /// The attempts, oldest first.
     pub attempts: Vec<AttemptView>,
 }
 
 impl Course {
-    /// Writes nothing, so it may run beside a daemon.
+    /// Reads the course from the workspace. This writes nothing, so it may run beside a daemon.
     pub fn read(config: Config) -> Result<Self> {
         super::opening::refuse_lost_history(&config.paths)?;
         let store = Arc::new(crate::upgrade::open_to_read(&config)?);
@@ -63,18 +66,25 @@ impl Course {
             catalog: Arc::new(catalog),
             enrolment: Arc::new(enrolment),
             store,
-            claims: Arc::default(),
+            claimed_inputs: Arc::default(),
         })
     }
 
-    /// Only the cases that `is_wanted` are explained. A student is not kept waiting for a large comparison.
+    /// Grades one student from their stored attempts, without reading their folder or storing
+    /// anything.
+    ///
+    /// Only the cases for which `is_wanted` returns true get details such as diffs. If the audience
+    /// is the student, large comparisons that are not stored yet are skipped, so that the student
+    /// is not kept waiting.
     pub fn history_of(
         &self,
         enrolled: &Enrolled,
         audience: Audience,
         is_wanted: impl Fn(&ProblemId, &CaseId) -> bool,
     ) -> Result<StudentHistory> {
-        let (history, blobs, faults) = (self.history(enrolled)?, self.blobs(), HashMap::new());
+        let history = self.history(enrolled)?;
+        let blobs = self.blobs();
+        let faults = HashMap::new();
         let allowance = if audience == Audience::Student {
             BYTES_IN_A_TURN
         } else {
@@ -114,13 +124,12 @@ impl Course {
                 .problems
                 .iter()
                 .find(|graded| graded.id == slot[0].slot.problem);
-            // Within one slot the stored order holds, even if a clock was put back.
+            // The attempts are sorted by `latest`, which never decreases. So the attempts of one
+            // slot keep their stored order, even if a clock was put back.
             let mut latest = jiff::Timestamp::MIN;
             for (attempt, standing) in slot.iter().zip(grading::standings(slot, &terms.policy)) {
-                let (arrived, is_counted) = (
-                    attempt.arrival.time(self.config.clock),
-                    counted.contains(&attempt.id),
-                );
+                let arrived = attempt.arrival.time(self.config.clock);
+                let is_counted = counted.contains(&attempt.id);
                 latest = latest.max(arrived);
                 let is_scored_late =
                     graded.is_some_and(|graded| graded.is_late_without_favour(attempt));
@@ -157,19 +166,21 @@ impl Course {
         })
     }
 
-    /// The keys of the runs that a student's results rest on, each with its problem.
+    /// The keys of the runs that a student's results depend on, each with its problem.
     pub fn runs_of(&self, enrolled: &Enrolled) -> Result<Vec<(ProblemId, Digest)>> {
-        let (blobs, faults) = (self.blobs(), HashMap::new());
+        let blobs = self.blobs();
+        let faults = HashMap::new();
         let mut resolver = Resolver::new(&blobs, &faults, u64::MAX, Changes::default());
         self.grade(enrolled, &self.history(enrolled)?, &mut resolver)?;
-        Ok(resolver.submissions)
+        Ok(resolver.submission_runs)
     }
 
     pub fn history(&self, enrolled: &Enrolled) -> Result<History> {
         History::load(enrolled, &self.enrolment, &self.catalog, &self.store)
     }
 
-    /// Those that belong to no student.
+    /// The notices about the problems and the class list, as opposed to those from grading one
+    /// student.
     pub fn notices(&self) -> Vec<Notice> {
         let adjustments = self
             .catalog
@@ -188,46 +199,47 @@ impl Course {
             .notices
             .iter()
             .chain(&self.enrolment.notices)
-            .chain(self.enrolment.doubts(&self.catalog))
+            .chain(self.enrolment.folder_warnings(&self.catalog))
             .cloned()
             .chain(adjustments)
             .collect()
     }
 
+    /// Grades one student on every graded problem. Returns their record, and the needs that
+    /// `resolver` could not meet.
     pub(super) fn grade(
         &self,
         enrolled: &Enrolled,
         history: &History,
         resolver: &mut Resolver,
     ) -> Result<(StudentRecord, Vec<Unmet>)> {
-        let (mut problems, mut teacher_notices, mut unmet, none) =
-            (Vec::new(), Vec::new(), Vec::new(), Attempts::default());
+        let mut problems = Vec::new();
+        let mut teacher_notices = Vec::new();
+        let mut unmet = Vec::new();
+        let none = Attempts::default();
         let mut inputs = Vec::new();
         for folder in self.catalog.graded() {
-            let (terms, attempts) = (
-                self.terms(folder, enrolled),
-                history.at_problem(&folder.id).unwrap_or(&none),
-            );
+            let terms = self.terms(folder, enrolled);
+            let attempts = history.at_problem(&folder.id).unwrap_or(&none);
             let mut problem = Cow::Borrowed(&folder.problem);
             if folder.has_personal_cases() {
                 let has_attempts = attempts.slots().any(|slot| !slot.is_empty());
-                match (Dealer {
+                let mut loader = PersonalCaseLoader {
                     course: self,
                     folder,
                     enrolled,
                     has_attempts,
                     resolver,
                     unmet: &mut unmet,
-                })
-                .cases()?
-                {
+                };
+                match loader.cases()? {
                     Ok(cases) => {
                         inputs.extend(cases.iter().map(|case| (folder.id.clone(), case.clone())));
                         problem.to_mut().cases.extend(cases);
                         problem.to_mut().cases.sort_by(|a, b| a.id.cmp(&b.id));
                     }
-                    Err(lack) => {
-                        teacher_notices.push(concerns::about_personal_cases(folder, &lack));
+                    Err(reason) => {
+                        teacher_notices.push(concerns::about_personal_cases(folder, &reason));
                         continue;
                     }
                 }
@@ -256,7 +268,7 @@ impl Course {
                 ));
             }
         }
-        teacher_notices.extend(self.enrolment.doubt_newcomer(
+        teacher_notices.extend(self.enrolment.possible_rename_warning(
             enrolled,
             history,
             &self.config.paths,

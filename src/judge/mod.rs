@@ -1,9 +1,17 @@
-//! The grading pass: load, take in, grade, meet needs, publish. Results are a function of the folders and the stored
-//! attempts; an event only says where to look again.
+//! The grading pass: load the problems, take in new files, grade, meet the grader's needs, and
+//! publish. Results depend only on the folders and the stored attempts, and a file event only says
+//! where to look again.
 //!
-//! [`Judge::scan_problems`] reads the problems and the class list, [`Judge::grade`] takes any students through the rest, and
-//! [`Judge::collect`] says whom finished work concerns. `grade` calls them for everyone, and the daemon for whoever
-//! has changed.
+//! A [`Judge`] drives the pass in three steps:
+//!
+//! - [`Judge::scan_problems`] reads the problems and the class list into a [`Course`].
+//! - [`Judge::grade`] takes some students through the rest of the pass (`batch.rs`). The grader's
+//!   needs are met at once where possible (`needs.rs`), and otherwise become jobs in `background/`.
+//!   Scores go through the ledger (`scorekeeping.rs`) before reports are written (`publish.rs`).
+//! - [`Judge::collect`] stores the results of finished jobs, and says who needs grading again.
+//!
+//! The `grade` command runs these steps for everyone (`pass.rs`), and the daemon runs them for the
+//! students whose files have changed.
 
 mod background;
 mod basis;
@@ -20,7 +28,7 @@ mod problem_scan;
 mod publish;
 mod review;
 mod scorekeeping;
-mod team_work;
+mod team_attempts;
 mod tool_runner;
 mod traces;
 mod uploads;
@@ -52,60 +60,70 @@ use basis::ProblemPrints;
 use batch::{Batch, NewsDetail, Next, StudentResult};
 use blobs::Blobs;
 use problem_scan::ProblemScan;
-use team_work::TeamWork;
+use team_attempts::NewestTeamAttempts;
 
-/// Students in one transaction: enough to share the cost of a sync, and few enough to be done in a moment.
+/// How many students are stored in one transaction: enough to share the cost of syncing to disk,
+/// and few enough to be graded in a moment.
 pub const BATCH: usize = 32;
-/// A larger batch is only summed up, so its news needs no diffs.
+/// When more students than this are graded at once, their new verdicts are only summarised, so no
+/// diffs are fetched for them.
 const MAX_STUDENTS_EXPLAINED: usize = 12;
 
-/// How far a command waits for work.
+/// Which background work a command waits for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Depth {
+    /// Only the work that decides verdicts.
     Verdicts,
-    /// The searches for why programs fail, too.
+    /// The verdicts, and also the searches for why programs fail.
     Explanations,
 }
 
+/// The state of grading in one workspace. It holds the writer's lock, so only one exists at a time.
 pub struct Judge {
     depth: Depth,
     news_detail: NewsDetail,
     course: Course,
-    /// Always those of the course's problems.
+    /// The ledger's digests of the problems in `course`. The two are always replaced together.
     prints: ProblemPrints,
     render_cache: Arc<RenderCache>,
     /// Set if another problem scan is due once the one under way has ended.
     wants_problem_scan: bool,
-    /// Those of the latest problem scan.
+    /// The rules that the latest problem scan was asked to read by, for any scan that follows it.
     scan_rules: ReadRules,
     background: Background,
+    /// Each student's latest results, as the teacher sees them.
     views: HashMap<StudentId, Arc<StudentView>>,
-    team_work: TeamWork,
+    team_attempts: NewestTeamAttempts,
+    /// The first failure to write under `results/` that has not been reported yet.
     write_fault: Option<anyhow::Error>,
     _writer: Arc<WriterLock>,
 }
 
+/// What a problem scan or finished background work has changed.
 #[derive(Default)]
 pub struct Changed {
-    /// Those who need grading because the problems have changed.
+    /// Every student if the problems have changed, and otherwise empty.
     pub whole_class: Vec<StudentId>,
-    /// Those who need grading for a reason of their own.
+    /// The students who need grading for a reason of their own, such as a finished run.
     pub students: Vec<StudentId>,
+    /// The files of expected output that were just written.
     pub new_answers: Vec<ShownPath>,
     /// Whether a problem scan ended.
     pub has_new_catalog: bool,
 }
 
+/// The outcome of grading some students.
 #[derive(Default)]
 pub struct Graded {
     pub news: Vec<News>,
-    /// Those who have a file that was not ready.
+    /// The students who have a file that was not ready to be read, with the reason.
     pub waiting: HashMap<StudentId, Wait>,
     pub reports: Vec<OwnReport>,
 }
 
 impl Judge {
-    /// `on_finish` is called from another thread when [`Self::collect`] has something.
+    /// Opens the database, and upgrades it if need be. `on_finish` is called from another thread
+    /// whenever [`Self::collect`] has something to collect.
     pub fn open(
         config: Config,
         writer: Arc<WriterLock>,
@@ -124,14 +142,14 @@ impl Judge {
                 catalog: Arc::default(),
                 enrolment: Arc::default(),
                 store: store.into(),
-                claims: Arc::default(),
+                claimed_inputs: Arc::default(),
             },
             prints: ProblemPrints::default(),
             wants_problem_scan: false,
             scan_rules: ReadRules::default(),
             background: Background::new(builds, on_finish),
             views: HashMap::new(),
-            team_work: TeamWork::default(),
+            team_attempts: NewestTeamAttempts::default(),
             write_fault: None,
             _writer: writer,
         })
@@ -145,7 +163,7 @@ impl Judge {
         &self.render_cache
     }
 
-    /// Everyone needs grading again after this.
+    /// Switches to new settings. The caller must grade everyone again afterwards.
     pub fn reconfigure(&mut self, config: Config) {
         if (&config.paths, &config.programs)
             != (&self.course.config.paths, &self.course.config.programs)
@@ -155,14 +173,15 @@ impl Judge {
         self.course.config = Arc::new(config);
     }
 
-    /// Reads the problems and the class list. If the problems take longer than `timeout`, they come with a later
-    /// [`Self::collect`].
+    /// Reads the problems and the class list. If reading the problems takes longer than `timeout`,
+    /// it goes on in the background, and a later [`Self::collect`] picks up the result.
     pub fn scan_problems(&mut self, rules: &ReadRules, timeout: Duration) -> Result<Changed> {
         let mut changed = Changed::default();
         if timeout == Duration::MAX {
             self.finish_problem_scan(timeout, &mut changed)?;
         }
-        (self.scan_rules, self.wants_problem_scan) = (rules.clone(), self.background.is_scanning());
+        self.scan_rules = rules.clone();
+        self.wants_problem_scan = self.background.is_scanning();
         if !self.wants_problem_scan {
             self.background.start_scan(
                 self.course.clone(),
@@ -175,7 +194,8 @@ impl Judge {
         Ok(changed)
     }
 
-    /// Reads the class list alone, and gives the students who are new or whose folders have changed.
+    /// Reads the class list but not the problems. Returns the students who are new, or whose
+    /// folders, teams or details in the roster have changed.
     pub fn enrol(&mut self, rules: &ReadRules) -> Result<Vec<StudentId>> {
         let Course {
             config,
@@ -184,8 +204,9 @@ impl Judge {
             ..
         } = &self.course;
         let mut now = Enrolment::read(config, store, rules, enrolment)?;
-        // Another folder may have been renamed by the time that the list is read again.
-        while now.record_homes(&config.paths, store)? {
+        // Following a rename means reading the list again, and by then another folder may have been
+        // renamed.
+        while now.record_student_folders(&config.paths, store)? {
             now = Enrolment::read(config, store, rules, &now)?;
         }
         now.record_teams(&self.course.catalog, store)?;
@@ -198,7 +219,7 @@ impl Judge {
             self.background.cancel(&gone);
         }
         if now.is_complete {
-            self.note(publish::remove_former_students(&self.course));
+            self.note_write_fault(publish::remove_former_students(&self.course));
         }
         let changed = now
             .students
@@ -211,29 +232,38 @@ impl Judge {
         self.course.enrolment.students.keys().cloned().collect()
     }
 
-    /// False for an empty class, which may only be one that could not be read.
+    /// Whether every student in the class has results. It is false for an empty class, since that
+    /// may only mean that the class list could not be read.
     pub fn has_graded_everyone(&self) -> bool {
         !self.views.is_empty() && self.views.len() == self.course.enrolment.students.len()
     }
 
-    /// Nothing is reported that was not stored first. No student may be named twice.
+    /// Takes in the students' new files, grades the students, and publishes their reports. If a
+    /// team gains an attempt, all of its members are graded again.
+    ///
+    /// Everything is stored before it is reported. `students` must not name a student twice.
     pub fn grade(&mut self, students: &[StudentId], rules: &ReadRules) -> Result<Graded> {
-        let (mut graded, mut due) = (Graded::default(), students.to_owned());
+        let mut graded = Graded::default();
+        let mut due = students.to_owned();
         while !due.is_empty() {
-            let teams = self.team_work.watch(&due, &self.course)?;
+            let teams = self.team_attempts.watch(&due, &self.course)?;
             self.grade_each(&due, rules, &mut graded)?;
-            due = self.team_work.members_behind(teams, &self.course.store)?;
+            due = self
+                .team_attempts
+                .members_behind(teams, &self.course.store)?;
         }
         Ok(graded)
     }
 
+    /// Grades each of the students once, and queues the background work that they need.
     fn grade_each(
         &mut self,
         students: &[StudentId],
         rules: &ReadRules,
         graded: &mut Graded,
     ) -> Result<()> {
-        let (course, background) = (self.course.clone(), &self.background);
+        let course = self.course.clone();
+        let background = &self.background;
         let free = students
             .iter()
             .filter(|student| !background.is_taking_in(student));
@@ -264,20 +294,17 @@ impl Judge {
             .map(|students| batch.grade(students))
             .collect::<Result<_>>()?;
 
-        for (
-            StudentResult {
+        for (outcome, (enrolled, blobs)) in outcomes.into_iter().flatten().zip(&enrolled) {
+            let StudentResult {
                 next,
                 wait,
                 published,
-            },
-            (enrolled, blobs),
-        ) in outcomes.into_iter().flatten().zip(&enrolled)
-        {
+            } = outcome;
             let student = &enrolled.student.id;
             self.background.stalled.remove(student);
             match next {
                 Next::TakeInLargeFiles => self.background.take_in(student, &course, rules)?,
-                Next::Meet(unmet) => {
+                Next::MeetNeeds(unmet) => {
                     let catalog = (self.depth == Depth::Explanations).then_some(&course.catalog);
                     let owner = Owner::Student(student.clone());
                     self.background
@@ -288,7 +315,7 @@ impl Judge {
                 .waiting
                 .extend(wait.map(|wait| (student.clone(), wait)));
             if let Some(published) = published {
-                self.note(published.written);
+                self.note_write_fault(published.written);
                 graded.news.extend(published.news);
                 graded.reports.extend(published.report);
                 self.views.insert(student.clone(), Arc::new(published.view));
@@ -328,7 +355,7 @@ impl Judge {
         self.background.waiting(depth)
     }
 
-    /// Whether the problems are still being read, or the teacher's programs run.
+    /// Whether the problems are still being read, or the teacher's programs are still being run.
     pub fn is_preparing(&self) -> bool {
         self.background.is_scanning()
             || self.wants_problem_scan
@@ -347,11 +374,13 @@ impl Judge {
         self.background.has_large_files()
     }
 
-    /// What ended in JE is tried again when its student is next graded.
+    /// Lets runs and comparisons that ended in a fault of the judge (JE) be tried again when their
+    /// students are next graded.
     pub fn retry_faults(&mut self) {
         self.background.retry_faults();
     }
 
+    /// The class's results, made from each student's latest results.
     pub fn class(&self) -> Class {
         let students = self.course.enrolment.students.keys();
         self.course.class(
@@ -361,7 +390,8 @@ impl Judge {
         )
     }
 
-    /// Remembers which generated files are up to date, so that the next process need not render them.
+    /// Remembers which generated files are up to date, so that the next process need not render
+    /// them.
     pub fn save_render_cache(&self) -> Result<()> {
         let entries = self.render_cache.take_unsaved();
         if entries.is_empty() {
@@ -377,11 +407,14 @@ impl Judge {
         self.background.collect(&self.course.store).map(drop)
     }
 
-    /// The first failure to write under `results/` since this was last asked. Attempts are stored regardless.
+    /// Returns the first failure to write under `results/` since the last call. Such a failure does
+    /// not stop attempts from being stored.
     pub fn take_write_fault(&mut self) -> Result<()> {
         self.write_fault.take().map_or(Ok(()), Err)
     }
 
+    /// Waits up to `timeout` for the scan under way. If the scan has ended, switches to its catalog
+    /// and queues the runs of the teacher's programs that it asks for.
     fn finish_problem_scan(&mut self, timeout: Duration, changed: &mut Changed) -> Result<()> {
         let Some(ProblemScan {
             catalog,
@@ -392,15 +425,17 @@ impl Judge {
         else {
             return Ok(());
         };
-        self.note(written);
+        self.note_write_fault(written);
         let catalog = catalog.record_history(&self.course.store)?;
         if catalog.change_hash != self.course.catalog.change_hash {
             changed.whole_class = self.everyone();
         }
         self.prints = ProblemPrints::of(&catalog);
         self.course.catalog = Arc::new(catalog);
-        let (config, blobs) = (&self.course.config, self.course.blobs());
-        // A problem that has gone, or has no programs now, waits for nothing.
+        let config = &self.course.config;
+        let blobs = self.course.blobs();
+        // A waiting problem may have been removed, or may no longer have programs. Submitting an
+        // empty list of needs for it cancels its jobs.
         for owner in self.background.waiting(Depth::Verdicts) {
             if let Owner::Problem(problem) = owner {
                 unmet.entry(problem).or_default();
@@ -415,7 +450,8 @@ impl Judge {
         Ok(())
     }
 
-    fn note(&mut self, written: Result<()>) {
+    /// Keeps a failure to write for [`Self::take_write_fault`], unless there is an earlier one.
+    fn note_write_fault(&mut self, written: Result<()>) {
         self.write_fault = self.write_fault.take().or(written.err());
     }
 }

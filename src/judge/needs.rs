@@ -1,5 +1,5 @@
-//! Meets the needs that can be met at once, from the store or by a small comparison. The caller sends the rest to the
-//! background.
+//! Meets the needs that can be met at once, from the store or by a small comparison. The caller
+//! sends the rest to the background.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -15,7 +15,8 @@ use crate::model::{Blob, Digest, ProblemId, Purpose, RunRecord, RunSpec, Verdict
 use crate::problems::ProblemFolder;
 use crate::store::{Changes, Replace};
 
-/// Gathers the facts for one student, or for one problem's own programs. It runs no program and writes nothing.
+/// Gathers the facts for one student, or for one problem's own programs. It runs no program and
+/// writes nothing.
 pub struct Resolver<'a> {
     pub blobs: &'a Blobs,
     /// Comparisons that the background could not make, each with the `JE` that stands in for it.
@@ -25,16 +26,17 @@ pub struct Resolver<'a> {
     facts: Facts,
     /// Runs whose stored records were made for another region, and so must be made again.
     outdated: HashSet<Digest>,
-    /// The runs of students' programs that were looked up.
-    pub submissions: Vec<(ProblemId, Digest)>,
-    /// What has been learned here, for the caller to store.
+    /// The keys of the runs of students' programs that were looked up, each with its problem.
+    pub submission_runs: Vec<(ProblemId, Digest)>,
+    /// What is waiting to be stored. The resolver adds the comparisons that it makes.
     pub changes: Changes,
 }
 
-/// A resolver at work on one problem.
+/// The [`FactSource`] that a resolver uses while it works on one problem.
 struct Lookup<'r, 'a> {
     resolver: &'r mut Resolver<'a>,
-    /// The problem that a student is being graded on, or `None` if the runs are of the teacher's own programs.
+    /// The problem that a student is being graded on, or `None` if the runs are of the teacher's
+    /// own programs.
     graded: Option<&'r ProblemFolder>,
 }
 
@@ -51,12 +53,13 @@ impl<'a> Resolver<'a> {
             allowance,
             facts: Facts::default(),
             outdated: HashSet::new(),
-            submissions: Vec::new(),
+            submission_runs: Vec::new(),
             changes,
         }
     }
 
-    /// Calls `ask` until it has every fact that is at hand. Returns its last result, and the needs that remain.
+    /// Calls `ask` repeatedly, each time with the further facts that it needed and that are
+    /// available at once. Returns the last result of `ask`, and the needs that remain.
     pub fn settle<T>(
         &mut self,
         problem: &ProblemFolder,
@@ -65,7 +68,8 @@ impl<'a> Resolver<'a> {
         self.gather(&problem.id, Some(problem), ask)
     }
 
-    /// Like [`Self::settle`], but for the teacher's own programs, which also run before a problem is ready.
+    /// Like [`Self::settle`], but for the teacher's own programs, which also run before a problem
+    /// is ready.
     pub fn settle_for_teacher<T>(
         &mut self,
         problem: &ProblemId,
@@ -98,8 +102,9 @@ impl<'a> Resolver<'a> {
         Ok((result, unmet.collect()))
     }
 
-    /// A run that is needed although it has a stored record takes that record's place. The record is a fault, or is
-    /// outdated, or names an output that was too large to keep.
+    /// Whether a needed run is to replace its stored record. A run that has a record is needed
+    /// again only if the record is a fault, is outdated, or refers to an output that was too large
+    /// to keep. In each case the new record must replace it.
     fn replaces(&self, key: Digest) -> Replace {
         if self.outdated.contains(&key) || self.facts.runs.contains_key(&key) {
             Replace::Anything
@@ -120,6 +125,7 @@ impl<'a> Resolver<'a> {
         Ok(self.changes.contents.contains_key(&blob.digest) || self.blobs.has(blob)?)
     }
 
+    /// The diff from a comparison, whether that has just been made or is stored.
     pub fn diff(&self, spec: CompareSpec) -> Option<Diff> {
         let fresh = self
             .changes
@@ -169,10 +175,11 @@ impl FactSource for Lookup<'_, '_> {
         let stored = resolver.blobs.store.run(key)?;
         if matches!(spec.purpose, Purpose::Submission(_)) {
             resolver
-                .submissions
+                .submission_runs
                 .extend(graded.map(|problem| (problem.id.clone(), key)));
         }
-        // A checker that has yet to run needs the output that it checks, which may have been too large to keep.
+        // A checker that has yet to run needs the output that it checks, which may have been too
+        // large to keep.
         if stored.as_ref().is_none_or(RunRecord::is_fault) {
             for output in spec.outputs() {
                 if !resolver.has(output)? {
@@ -203,7 +210,8 @@ impl FactSource for Lookup<'_, '_> {
     }
 }
 
-/// The finding for a comparison that could not be made, as when the output cannot be read back. It is never stored.
+/// The finding for a comparison that could not be made, as when the output cannot be read back. It
+/// is never stored.
 pub fn judge_error(fault: &anyhow::Error) -> Finding {
     Finding::remarking(Verdict::JudgeError, format!("{fault:#}"))
 }

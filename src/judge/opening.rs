@@ -14,15 +14,17 @@ use crate::workspace::WriterLock;
 const UPGRADE_TIMEOUT: Duration = Duration::from_secs(10);
 const POLL: Duration = Duration::from_millis(20);
 
-/// Opens the database for the process that grades, and upgrades it if it is from an earlier release.
+/// Opens the database for the process that grades, and upgrades it if it is from an earlier
+/// release.
 pub fn open_as_writer(config: &Config, writer: &WriterLock) -> Result<Store> {
     refuse_lost_history(&config.paths)?;
     upgrade::upgrade_database(config, writer)?;
     Store::open(&config.paths.state)
 }
 
-/// Opens the database for a command, such as `import`, that may run beside the daemon. Only the holder of the writer's
-/// lock may upgrade, so the command takes that lock for as long as an upgrade lasts.
+/// Opens the database for a command, such as `import`, that may run beside the daemon. Only the
+/// holder of the writer's lock may upgrade, so the command takes that lock for as long as an
+/// upgrade lasts.
 pub fn open_store(config: &Config) -> Result<Store> {
     let state = &config.paths.state;
     let started = Instant::now();
@@ -41,11 +43,11 @@ pub fn open_store(config: &Config) -> Result<Store> {
     Store::open(state)
 }
 
-/// Fails if the database is gone although the results show that it held attempts. With a new, empty database every
-/// file would look freshly handed in, which would change grades.
+/// Fails if the database is gone although the results show that it held attempts. With a new, empty
+/// database every file would look freshly handed in, which would change grades.
 pub fn refuse_lost_history(paths: &Paths) -> Result<()> {
     let had_attempts = || {
-        // The class's file may lag behind the students' own.
+        // `results.json` may lag behind the students' own reports, so those are checked too.
         let reports = paths
             .reports_root()
             .read_dir()
@@ -58,7 +60,8 @@ pub fn refuse_lost_history(paths: &Paths) -> Result<()> {
             .chain(reports)
             .any(|file| json::shows_attempts(&file))
     };
-    let (state, results) = (paths.shown(&paths.state), paths.shown(&paths.results));
+    let state = paths.shown(&paths.state);
+    let results = paths.shown(&paths.results);
     ensure!(
         Store::exists(&paths.state) || !had_attempts(),
         "the history in {state}/ is gone, but {results}/ shows that it held attempts. Without it, attempts and their times are \

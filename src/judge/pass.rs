@@ -1,4 +1,5 @@
-//! One pass over everything, to the end.
+//! Grades the whole class once and waits for all background work, for commands that run without a
+//! daemon.
 
 use std::sync::mpsc;
 use std::time::Duration;
@@ -10,9 +11,11 @@ use crate::config::Config;
 use crate::report::Class;
 use crate::workspace::{ReadRules, WriterLock};
 
-/// Nobody is waiting for a single verdict here, so several batches go at once, and one works while another syncs.
+/// How many students are graded at once. Nobody is waiting for a single verdict here, so several
+/// batches run in parallel, and one can work while another syncs to disk.
 const LARGE_BATCH: usize = 32 * BATCH;
 
+/// What a command is waiting for, to be shown as its progress.
 pub enum Progress {
     WaitingForDaemon,
     WaitingForPass,
@@ -22,6 +25,8 @@ pub enum Progress {
     Runs { done: usize, total: usize },
 }
 
+/// Grades everyone, waits for the background work that `depth` asks for, and writes the class's
+/// results.
 pub fn grade_everything(
     config: Config,
     writer: WriterLock,

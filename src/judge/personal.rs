@@ -1,4 +1,4 @@
-//! Gives a student their personal cases: those that are stored, and new ones where they have none yet.
+//! Gives a student their personal cases. Stored cases are loaded, and missing ones are generated.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -15,27 +15,37 @@ use crate::intake::Enrolled;
 use crate::model::{CaseId, Digest, FolderId, ProblemId};
 use crate::names::name_key;
 use crate::problems::{PERSONAL_REVISION, ProblemFolder};
-use crate::store::{Holder, PersonalCase};
+use crate::store::{CaseHolder, PersonalCase};
 use crate::text;
 use crate::workspace::lock;
 
-/// The same for everyone, so that nobody's case is harder by design.
+/// The size that the generator is asked for. It is the same for everyone, so that no student's case
+/// is harder by design.
 const SIZE: u8 = 50;
+/// How many seeds are tried in search of an input that is valid and that nobody else has.
 const MAX_SEEDS: u8 = 8;
 const MAX_INPUT_BYTES: u64 = 4 << 20;
 
-/// The inputs that this process has drawn, as students are graded side by side before any of theirs is stored.
-pub type Claims = Mutex<HashMap<(ProblemId, Digest), (Holder, CaseId)>>;
+/// The inputs that this process has generated, each with the holder and the case that it is for.
+/// Students are graded in parallel before any of their cases are stored, so the store alone cannot
+/// keep two of them from getting the same input.
+pub type ClaimedInputs = Mutex<HashMap<(ProblemId, Digest), (CaseHolder, CaseId)>>;
 
-/// Why a student cannot be graded on a problem for now.
-pub enum Lack {
+/// Why a student's personal cases are not available, so that they cannot be graded on the problem
+/// for now.
+pub enum Unavailable {
+    /// One of the teacher's programs has yet to run.
     Waiting,
+    /// No usable case could be made, for this reason.
     Fault(String),
 }
 
-pub type Dealt<T> = Result<T, Lack>;
+/// A value, or the reason why it is not available. This is separate from the outer `Result` of the
+/// functions below, which is for failures such as those of the store.
+pub type Available<T> = Result<T, Unavailable>;
 
-pub struct Dealer<'a, 'b> {
+/// Loads or generates one student's personal cases for one problem.
+pub struct PersonalCaseLoader<'a, 'b> {
     pub course: &'a Course,
     pub folder: &'a ProblemFolder,
     pub enrolled: &'a Enrolled,
@@ -57,7 +67,8 @@ impl Course {
             .collect()
     }
 
-    /// Where two students have turned out to be one, the older of each case stands.
+    /// The student's stored cases for a problem. If an alias has joined two students who both have
+    /// the same case, the older of the two is used.
     fn stored_cases(
         &self,
         folder: &ProblemFolder,
@@ -79,10 +90,11 @@ impl Course {
     }
 }
 
-/// New cases go to the first.
-fn holders(folder: &ProblemFolder, enrolled: &Enrolled) -> Vec<Holder> {
+/// The holders that the student's cases may be stored under: their team if they have one, and
+/// otherwise each of their names. New cases are stored under the first.
+fn holders(folder: &ProblemFolder, enrolled: &Enrolled) -> Vec<CaseHolder> {
     if let Some(team) = enrolled.team_at(folder) {
-        return vec![Holder::Team(team.id)];
+        return vec![CaseHolder::Team(team.id)];
     }
     let own = FolderId::from(&enrolled.student.id);
     let others = enrolled
@@ -94,44 +106,43 @@ fn holders(folder: &ProblemFolder, enrolled: &Enrolled) -> Vec<Holder> {
     [own.clone()]
         .into_iter()
         .chain(others)
-        .map(Holder::Student)
+        .map(CaseHolder::Student)
         .collect()
 }
 
-impl Dealer<'_, '_> {
-    pub fn cases(&mut self) -> Result<Dealt<Vec<Case>>> {
-        let (stored, mut cases) = (
-            self.course.stored_cases(self.folder, self.enrolled)?,
-            Vec::new(),
-        );
-        // All are asked for at once, so that their runs go side by side.
+impl PersonalCaseLoader<'_, '_> {
+    /// Returns all of the student's personal cases, or the reason why one of them is not available.
+    pub fn cases(&mut self) -> Result<Available<Vec<Case>>> {
+        let stored = self.course.stored_cases(self.folder, self.enrolled)?;
+        let mut cases = Vec::new();
+        // The loop goes on after a case that is not available, so that the runs for all of the
+        // cases are asked for at once and can go in parallel.
         for id in &self.folder.settings.personal {
             cases.push(match stored.iter().find(|case| case.id == *id) {
-                Some(case) => self.answered(case, &self.course.store.bytes(case.input)?)?,
-                None => self.draw(id)?,
+                Some(case) => self.with_answer_key(case, &self.course.store.bytes(case.input)?)?,
+                None => self.make_case(id)?,
             });
         }
         Ok(cases.into_iter().collect())
     }
 
-    fn draw(&mut self, id: &CaseId) -> Result<Dealt<Case>> {
-        let (secret, problem) = (self.course.store.personal_secret()?, &self.folder.id);
-        let (holder, mut fault) = (holders(self.folder, self.enrolled).remove(0), String::new());
-        // Seeds go by names rather than ids, so a restored backup draws the same cases again.
+    /// Generates a new case, and adds it to the changes to be stored.
+    fn make_case(&mut self, id: &CaseId) -> Result<Available<Case>> {
+        let secret = self.course.store.personal_secret()?;
+        let problem = &self.folder.id;
+        let holder = holders(self.folder, self.enrolled).remove(0);
+        let mut fault = String::new();
+        // Seeds are made from names rather than from the store's ids, so that the same cases are
+        // generated again after a backup is restored.
         let holder_name = match self.enrolled.team_at(self.folder) {
             Some(team) => format!("team/{}", name_key(&team.name)),
             None => self.enrolled.student.id.as_str().to_owned(),
         };
         for round in 0..MAX_SEEDS {
-            let input = match self.generated(Digest::of_value(&(
-                secret,
-                problem,
-                &holder_name,
-                id,
-                round,
-            )))? {
+            let seed = Digest::of_value(&(secret, problem, &holder_name, id, round));
+            let input = match self.generate_input(seed)? {
                 Ok(input) => input,
-                Err(lack) => return Ok(Err(lack)),
+                Err(reason) => return Ok(Err(reason)),
             };
             let new = PersonalCase {
                 holder: holder.clone(),
@@ -143,13 +154,13 @@ impl Dealer<'_, '_> {
             };
             if !self.claim(&new)? {
                 fault = format!(
-                    "the generator makes too few different inputs at size {SIZE}; have it use its seed"
+                    "the generator makes too few different inputs at size {SIZE}; make its output depend on its seed"
                 );
                 continue;
             }
-            match self.answered(&new, &input)? {
-                Err(Lack::Fault(cause)) => fault = cause,
-                Err(Lack::Waiting) => return Ok(Err(Lack::Waiting)),
+            match self.with_answer_key(&new, &input)? {
+                Err(Unavailable::Fault(cause)) => fault = cause,
+                Err(Unavailable::Waiting) => return Ok(Err(Unavailable::Waiting)),
                 Ok(case) => {
                     self.resolver.changes.contents.insert(new.input, input);
                     self.resolver.changes.personal_cases.push(new);
@@ -157,10 +168,11 @@ impl Dealer<'_, '_> {
                 }
             }
         }
-        Ok(Err(Lack::Fault(fault)))
+        Ok(Err(Unavailable::Fault(fault)))
     }
 
-    fn generated(&mut self, seed: Digest) -> Result<Dealt<Vec<u8>>> {
+    /// Makes an input from a seed, with the teacher's generator or else with the built-in puzzle.
+    fn generate_input(&mut self, seed: Digest) -> Result<Available<Vec<u8>>> {
         let roles = &self.folder.roles;
         let Some(generator) = &roles.generator else {
             let puzzle = roles
@@ -173,11 +185,11 @@ impl Dealer<'_, '_> {
         })?;
         self.unmet.extend(unmet);
         Ok(match made {
-            None => Err(Lack::Waiting),
-            Some(Err(cause)) => Err(Lack::Fault(cause)),
+            None => Err(Unavailable::Waiting),
+            Some(Err(cause)) => Err(Unavailable::Fault(cause)),
             Some(Ok(input)) if !(1..=MAX_INPUT_BYTES).contains(&input.size) => {
-                Err(Lack::Fault(format!(
-                    "at size {SIZE}, the generator must print something, and {} MiB at most",
+                Err(Unavailable::Fault(format!(
+                    "at size {SIZE}, the generator must print an input that is not empty and is at most {} MiB",
                     MAX_INPUT_BYTES >> 20
                 )))
             }
@@ -185,7 +197,8 @@ impl Dealer<'_, '_> {
         })
     }
 
-    /// False if another case has this input.
+    /// Reserves this case's input for it. Returns false if another case, shared or personal,
+    /// already has the same input.
     fn claim(&self, case: &PersonalCase) -> Result<bool> {
         let is_shared = self
             .folder
@@ -193,21 +206,20 @@ impl Dealer<'_, '_> {
             .cases
             .iter()
             .any(|shared| shared.key.input_blob.digest == case.input);
-        if is_shared || self.course.store.is_anothers_input(case)? {
+        if is_shared || self.course.store.is_input_of_another_case(case)? {
             return Ok(false);
         }
-        let (mut claims, own) = (
-            lock(&self.course.claims),
-            (case.holder.clone(), case.id.clone()),
-        );
-        Ok(*claims
+        let mut claimed_inputs = lock(&self.course.claimed_inputs);
+        let own = (case.holder.clone(), case.id.clone());
+        Ok(*claimed_inputs
             .entry((case.problem.clone(), case.input))
             .or_insert(own.clone())
             == own)
     }
 
-    /// Only the input is stored, so a corrected solution corrects the answer.
-    fn answered(&mut self, stored: &PersonalCase, input: &[u8]) -> Result<Dealt<Case>> {
+    /// Builds the full case from its input, by validating the input and working out its answer.
+    /// Only the input is stored, so correcting the teacher's solution corrects the answer too.
+    fn with_answer_key(&mut self, stored: &PersonalCase, input: &[u8]) -> Result<Available<Case>> {
         let problem = &self.folder.problem;
         let roles = &self.folder.roles;
         let with_answer = |answer| {
@@ -221,8 +233,8 @@ impl Dealer<'_, '_> {
                 problem.region,
             ),
             Some((puzzle, Err(error))) => {
-                return Ok(Err(Lack::Fault(format!(
-                    "one is no valid {} input: {error}",
+                return Ok(Err(Unavailable::Fault(format!(
+                    "a generated case is not a valid {} input: {error}",
                     puzzle.name()
                 ))));
             }
@@ -251,8 +263,8 @@ impl Dealer<'_, '_> {
         })?;
         self.unmet.extend(unmet);
         match vetted {
-            Vetted::Unknown => return Ok(Err(Lack::Waiting)),
-            Vetted::Faulty(cause) => return Ok(Err(Lack::Fault(cause))),
+            Vetted::Unknown => return Ok(Err(Unavailable::Waiting)),
+            Vetted::Faulty(cause) => return Ok(Err(Unavailable::Fault(cause))),
             Vetted::Sound { made_answer: None } => {}
             Vetted::Sound {
                 made_answer: Some(answer),

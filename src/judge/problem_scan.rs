@@ -1,5 +1,6 @@
-//! Reads `problems/` and writes the expected outputs. A large case takes a while to read or solve, so this is a job for
-//! the background, and students are graded against the problems as they were until it ends.
+//! Reads `problems/` and writes the expected outputs. A large case takes a while to read or solve,
+//! so this is a job for the background, and students are graded against the problems as they were
+//! until it ends.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -62,15 +63,17 @@ impl ScanTask {
         })
     }
 
-    /// The loader reads cases in parallel. Left alone it would use rayon's global threads, which grade students, so it
-    /// gets a few threads that last only for this call.
+    /// Reads the problems. The loader reads cases in parallel, and by default would compete for
+    /// rayon's global threads, which grade students. So it gets a few threads of its own for this
+    /// call.
     fn load(&self) -> Result<ReadCatalog> {
         let threads = rayon::ThreadPoolBuilder::new()
             .num_threads(default_workers().min(MAX_THREADS))
             .thread_name(|_| "problem scan".into())
             .build()
             .context("cannot start a thread; check the limit on processes (`ulimit -u`)")?;
-        // The loader is put back only if it does not panic, so that a half-updated one is never used again.
+        // The loader is put back only if it does not panic, so that a half-updated one is never
+        // used again.
         let mut loader = std::mem::take(&mut *lock(&self.loader));
         let catalog =
             catch_panic(|| threads.install(|| loader.load(&self.course.config, &self.rules)))?;
@@ -79,7 +82,8 @@ impl ScanTask {
     }
 }
 
-/// Vets problems with the runs that are stored already. It runs nothing, and notes which runs are lacking.
+/// Vets problems with the runs that are stored already. It runs nothing, and records which runs are
+/// missing.
 pub struct StoredRuns<'a> {
     store: &'a Arc<Store>,
     unmet: HashMap<ProblemId, Vec<Unmet>>,

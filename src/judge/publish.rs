@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::Course;
 use crate::config::Paths;
 use crate::grading::StudentRecord;
-use crate::intake::{Enrolled, Home, Submissions};
+use crate::intake::{Enrolled, StudentFolder, Submissions};
 use crate::locale::Locale;
 use crate::model::Notice;
 use crate::model::message::FileWarning;
@@ -21,12 +21,15 @@ use crate::workspace::{
     RenderCache, make_private_folder, prune, quick_hash, write_if_changed, write_with,
 };
 
-/// The JSON comes last, so that a script which sees it change finds the others ready.
+/// The files of a student's report, in the order in which they are written. The JSON comes last, so
+/// that a script which sees it change finds the other files ready.
 const REPORT_NAMES: [&str; 3] = ["report.txt", "report.html", "report.json"];
 const INPUTS_FOLDER: &str = "inputs";
 const FEEDBACK_FOLDER: &str = "_feedback";
 
-/// The expected outputs, and the clean inputs. `on_new_answer` hears of each answer that it writes.
+/// Writes each case's expected output and, if students get the input, its clean input. Files of
+/// cases that no longer exist are removed. `on_new_answer` is called for each expected output that
+/// is written.
 pub fn cases(
     paths: &Paths,
     catalog: &VettedCatalog,
@@ -40,7 +43,8 @@ pub fn cases(
             .flat_map(|it| it.problem.cases.iter().map(move |case| (it, case)))
     };
     let mut keep = HashSet::new();
-    // First, so that a new case can take a path that an old case's folder had.
+    // Old files are removed before new ones are written, since a new case's file may need the path
+    // that an old case's folder had.
     for (problem, case) in cases() {
         keep.insert(paths.expected(&problem.id, &case.id));
         keep.extend(
@@ -54,10 +58,8 @@ pub fn cases(
         .iter()
         .try_for_each(|root| prune(root, &keep));
     for (problem, case) in cases() {
-        let (expected, input) = (
-            paths.expected(&problem.id, &case.id),
-            paths.clean_input(&problem.id, &case.id),
-        );
+        let expected = paths.expected(&problem.id, &case.id);
+        let input = paths.clean_input(&problem.id, &case.id);
         let files: Vec<_> = [expected, input]
             .into_iter()
             .filter(|file| keep.contains(file))
@@ -75,6 +77,7 @@ pub fn cases(
     outcome
 }
 
+/// Deletes the reports of students who are no longer in the class.
 pub fn remove_former_students(course: &Course) -> Result<()> {
     let paths = &course.config.paths;
     prune(
@@ -88,6 +91,7 @@ pub fn remove_former_students(course: &Course) -> Result<()> {
     )
 }
 
+/// Writes the gradebook, the class's page and the class's JSON, if they are out of date.
 pub fn class(class: &Class, paths: &Paths, render_cache: &RenderCache) -> Result<()> {
     let files = ["grades.csv", "index.html", "results.json"].map(|name| paths.results.join(name));
     render_cache.refresh(&files, quick_hash(class), || {
@@ -102,8 +106,8 @@ pub struct Reports<'a> {
     record: &'a StudentRecord,
     details: Details<'a>,
     locale: Locale,
-    /// Changes whenever the reports would.
-    pub source: u64,
+    /// A hash that changes whenever the reports would.
+    pub change_hash: u64,
     rendered: OnceCell<[Vec<u8>; 3]>,
 }
 
@@ -114,7 +118,7 @@ impl<'a> Reports<'a> {
             .iter()
             .map(|(_, case)| case.key.input_blob.digest)
             .collect();
-        let source = quick_hash((
+        let change_hash = quick_hash((
             StudentView::of(record, Audience::Student, Details::NONE),
             inputs,
             locale,
@@ -123,15 +127,16 @@ impl<'a> Reports<'a> {
             record,
             details,
             locale,
-            source,
+            change_hash,
             rendered: OnceCell::new(),
         }
     }
 
+    /// Writes the reports and the personal inputs under `results/`.
     pub fn write(&self, paths: &Paths, render_cache: &RenderCache) -> Result<()> {
         let folder = paths.reports(&self.record.student.id);
         let files = self.files_in(&folder);
-        render_cache.refresh(&files, self.source, || {
+        render_cache.refresh(&files, self.change_hash, || {
             files
                 .iter()
                 .zip(self.contents())
@@ -143,7 +148,8 @@ impl<'a> Reports<'a> {
         })
     }
 
-    /// The student controls the folder, so a failure is only a warning.
+    /// Copies the reports into each of the student's own folders. The student controls those
+    /// folders, so a failure is only a warning.
     pub fn deliver(
         &self,
         enrolled: &Enrolled,
@@ -151,11 +157,14 @@ impl<'a> Reports<'a> {
         paths: &Paths,
         render_cache: &RenderCache,
     ) -> Vec<Notice> {
-        let failures = enrolled.homes.iter().filter_map(|home| {
-            let folder = paths.submissions.join(&home.raw).join(FEEDBACK_FOLDER);
+        let failures = enrolled.homes.iter().filter_map(|student_folder| {
+            let folder = paths
+                .submissions
+                .join(&student_folder.raw)
+                .join(FEEDBACK_FOLDER);
             let error = render_cache
-                .refresh(&self.files_in(&folder), self.source, || {
-                    self.write_into(home, submissions)
+                .refresh(&self.files_in(&folder), self.change_hash, || {
+                    self.write_into(student_folder, submissions)
                 })
                 .err()?;
             let message = FileWarning::Undelivered {
@@ -166,21 +175,22 @@ impl<'a> Reports<'a> {
         failures.collect()
     }
 
-    fn write_into(&self, home: &Home, submissions: &Submissions) -> Result<()> {
-        let home = submissions.root()?.below(home.raw.as_ref())?;
-        let owner = Some(home.owner()?);
+    fn write_into(&self, student_folder: &StudentFolder, submissions: &Submissions) -> Result<()> {
+        let student_folder = submissions.root()?.below(student_folder.raw.as_ref())?;
+        let owner = Some(student_folder.owner()?);
         for (file, bytes) in self
             .files_in(FEEDBACK_FOLDER.as_ref())
             .iter()
             .zip(self.contents())
         {
-            let folder = home.make_below(file.parent().unwrap_or(file), owner)?;
+            let folder = student_folder.make_below(file.parent().unwrap_or(file), owner)?;
             folder.replace(file.file_name().unwrap_or_default(), bytes, owner, None)?;
         }
         Ok(())
     }
 
-    /// The personal inputs, and then the reports.
+    /// The paths of the student's files in `folder`: first the personal inputs, and then the
+    /// reports.
     fn files_in(&self, folder: &Path) -> Vec<PathBuf> {
         let inputs = self.record.inputs.iter().map(|(problem, case)| {
             folder.join(format!(
@@ -194,7 +204,7 @@ impl<'a> Reports<'a> {
             .collect()
     }
 
-    /// In the order of [`Self::files_in`].
+    /// The bytes of each file, in the order of [`Self::files_in`].
     fn contents(&self) -> impl Iterator<Item = &[u8]> {
         let inputs = self.record.inputs.iter().map(|(_, case)| &*case.key.input);
         inputs.chain(self.rendered().iter().map(Vec::as_slice))

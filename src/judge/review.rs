@@ -1,7 +1,8 @@
-//! What a teacher does with the ledger: list changes, accept them, freeze a problem, and settle scores by exporting.
+//! What a teacher does with the ledger: list changes, accept them, freeze a problem, and settle
+//! scores by exporting.
 //!
-//! These write to the database directly, so they work whether or not a daemon runs. The caller then asks for a pass,
-//! which publishes the result.
+//! These write to the database directly, so they work whether or not a daemon runs. The caller then
+//! asks for a pass, which publishes the result.
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -17,12 +18,13 @@ use crate::text;
 pub struct Selection {
     pub student: Option<StudentId>,
     pub problem: Option<ProblemId>,
-    /// Otherwise only those that need review or are held.
+    /// If false, only the changes that need review or are held are selected.
     pub includes_reviewed: bool,
 }
 
 impl Course {
-    /// A student by a name that the teacher typed, even one who has left the class and has only scores on record.
+    /// Finds a student by a name that the teacher typed, even a student who has left the class and
+    /// has only scores on record.
     pub fn find_scored_student(&self, typed: &str) -> Result<StudentId> {
         self.enrolment
             .find(typed)
@@ -35,7 +37,8 @@ impl Course {
             })
     }
 
-    /// A problem by a name that the teacher typed, even one whose folder is gone and has only scores on record.
+    /// Finds a problem by a name that the teacher typed, even a problem whose folder is gone and
+    /// that has only scores on record.
     pub fn find_scored_problem(&self, typed: &str) -> Result<ProblemId> {
         self.catalog
             .find(typed)
@@ -63,7 +66,8 @@ impl Course {
     }
 }
 
-/// Returns the changes oldest first. A student whose rows cannot be read is left out, and the pass has named them.
+/// Returns the selected changes, oldest first. When all students are selected, a student whose rows
+/// cannot be read is left out, since the grading pass has already reported that error.
 pub fn list_changes(course: &Course, selection: &Selection) -> Result<Vec<ChangeView>> {
     let mut listed = Vec::new();
     for name in course.store.student_names()? {
@@ -105,8 +109,9 @@ pub fn list_changes(course: &Course, selection: &Selection) -> Result<Vec<Change
     Ok(listed)
 }
 
-/// Marks these changes as reviewed, and applies those that are held. Returns the ones that were waiting for that, as
-/// they were before. A held change that has been replaced since it was listed is left for the teacher to look at again.
+/// Marks these changes as reviewed, and applies those that are held. Returns the changes that were
+/// accepted, each with its earlier status. A held change that has been replaced since it was listed
+/// is not accepted, so that the teacher looks at its replacement first.
 pub fn accept_changes(course: &Course, changes: Vec<ChangeView>) -> Result<Vec<ChangeView>> {
     let now = Timestamp::now();
     course.store.write(|to| {
@@ -123,6 +128,8 @@ pub fn accept_changes(course: &Course, changes: Vec<ChangeView>) -> Result<Vec<C
     })
 }
 
+/// Freezes or unfreezes a problem, under all of its names. Changes to a frozen problem's scores are
+/// held.
 pub fn freeze(course: &Course, problem: &ProblemId, is_frozen: bool) -> Result<()> {
     let mut names = course.catalog.aliases.names_of(problem);
     course
@@ -130,7 +137,8 @@ pub fn freeze(course: &Course, problem: &ProblemId, is_frozen: bool) -> Result<(
         .write(|to| names.try_for_each(|name| to.set_frozen(name, is_frozen)))
 }
 
-/// Settles the scores of these problems. It must come before the gradebook is written, so that no score leaves unsettled.
+/// Marks the scores of these problems as exported, which settles them. Call this before writing the
+/// gradebook, so that a crash cannot leave an exported score unsettled.
 pub fn mark_exported<'a>(
     course: &'a Course,
     problems: impl Iterator<Item = &'a ProblemId>,

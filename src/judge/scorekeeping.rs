@@ -15,7 +15,7 @@ use crate::model::message::Term;
 use crate::model::{FolderId, Moment, Points, ProblemId, Verdict};
 use crate::problems::ProblemFolder;
 
-/// One student's accounts, by today's names for the problems.
+/// One student's accounts in the ledger, by the current names of the problems.
 pub struct Scorekeeper<'a> {
     course: &'a Course,
     enrolled: &'a Enrolled,
@@ -46,8 +46,8 @@ impl<'a> Scorekeeper<'a> {
         })
     }
 
-    /// Compares the record's scores with the ledger's, and returns what must be stored. A passing state, such as a
-    /// pending run or a broken settings file, is not a change.
+    /// Compares the record's scores with the ledger's, and returns the edits to store. A temporary
+    /// state, such as a pending run or a broken settings file, is not recorded as a change.
     pub fn record(
         &mut self,
         record: &StudentRecord,
@@ -112,8 +112,11 @@ impl<'a> Scorekeeper<'a> {
         edits
     }
 
-    /// Makes the record show what the ledger has published. A protected score that differs from today's stands, and one
-    /// whose problem cannot be graded is added.
+    /// Makes the record show the scores that the ledger has published.
+    ///
+    /// Where a protected score (see [`Account::is_protected`]) differs from the one just worked
+    /// out, the protected score replaces it. A protected score whose problem cannot be graded now
+    /// is added to the record.
     pub fn apply_to(&self, record: &mut StudentRecord) {
         let graded = record.problems.len();
         for (id, account) in &self.accounts {
@@ -147,11 +150,15 @@ impl<'a> Scorekeeper<'a> {
             .collect()
     }
 
+    /// Whether a score is still shown although its problem was not graded. That holds if the
+    /// problem is frozen, or if the score is protected and the problem is only temporarily
+    /// unavailable.
     fn outlasts_its_problem(&self, id: &ProblemId, account: &Account) -> bool {
         account.is_frozen
             || absence(self.course, id).is_none() && account.is_protected(None, self.now)
     }
 
+    /// A record with no cases, which shows only the account's published score.
     fn last_score(&self, id: &ProblemId, account: &Account) -> Option<ProblemRecord> {
         let mut problem = ProblemRecord {
             id: id.clone(),
@@ -163,7 +170,8 @@ impl<'a> Scorekeeper<'a> {
             groups: problem.groups,
         } = published.after.clone();
         if let Some(folder) = self.folder(id).filter(|_| published.basis.is_none()) {
-            // A score of unknown basis was taken from a report, which does not say what the problem was worth.
+            // A score with no basis was taken from a report during an upgrade, and a report does
+            // not say what the problem was worth.
             problem.score.worth = Points::rounded(folder.problem.points);
         }
         self.show_published(account, true, &mut problem);
@@ -173,6 +181,8 @@ impl<'a> Scorekeeper<'a> {
         Some(problem)
     }
 
+    /// Puts the published score into `problem` if it is protected, and adds the notes that tell the
+    /// student of a held score or of a change to a settled one.
     fn show_published(&self, account: &Account, is_protected: bool, problem: &mut ProblemRecord) {
         let Some(published) = account.published() else {
             return;
@@ -217,8 +227,10 @@ fn has_verdict(problem: &ProblemRecord, verdict: Verdict) -> bool {
     problem.cases.iter().any(|case| case.verdict() == verdict)
 }
 
-/// Whether the score still depends on a run or a comparison. That may be one of an attempt that does not count yet. A
-/// run that ended in JE stays wanted for as long as the fault lasts, so it is not waited for.
+/// Whether the score still depends on a run or a comparison. That work may be for an attempt that
+/// does not count yet, so the needs are checked as well as the verdicts. A run that ended in JE
+/// stays among the needs for as long as the fault lasts, so the needs are ignored once any case has
+/// JE.
 fn is_unfinished(problem: &ProblemRecord, unmet: &[Unmet]) -> bool {
     let decides_the_score = |unmet: &Unmet| {
         unmet.problem == problem.id && matches!(unmet.need, Need::Run(_) | Need::Compare(_))
@@ -227,7 +239,8 @@ fn is_unfinished(problem: &ProblemRecord, unmet: &[Unmet]) -> bool {
         || !has_verdict(problem, Verdict::JudgeError) && unmet.iter().any(decides_the_score)
 }
 
-/// Why a problem counts for nobody. `None` if it is graded, or if it is only unready or broken and so should come back.
+/// Why a problem counts for nobody. Returns `None` if the problem is graded, and also if it is only
+/// unready or broken, since it should then come back.
 fn absence(course: &Course, id: &ProblemId) -> Option<Absence> {
     let catalog = &course.catalog;
     let absence = match catalog.folders.iter().find(|folder| folder.id == *id) {

@@ -1,7 +1,8 @@
 //! Runs the teacher's programs for a command that waits for the results, such as `audit` or `gen`.
 //!
-//! Needs are met just as they are for students, except that the caller blocks until the background is done. A daemon may
-//! be running at the same time, and the two share their runs through the store.
+//! Needs are met just as they are for students, except that the caller blocks until the background
+//! work is done. A daemon may be running at the same time, and the two share their runs through the
+//! store.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -27,7 +28,8 @@ pub struct ToolRunner<'a> {
     started: Option<Started>,
 }
 
-/// What running programs takes. It is set up on first use, so that a command which runs none creates no database.
+/// What is needed to run programs. It is set up on first use, so that a command which runs no
+/// program creates no database.
 struct Started {
     store: Arc<Store>,
     background: Background,
@@ -72,7 +74,7 @@ impl<'a> ToolRunner<'a> {
         }
     }
 
-    /// Lends `work` a lab, for a chain of runs in which each result chooses the next run.
+    /// Calls `work` with a [`Lab`], for a chain of runs in which each result chooses the next run.
     pub fn in_lab<T>(
         &mut self,
         library: &Arc<Library>,
@@ -89,6 +91,7 @@ impl<'a> ToolRunner<'a> {
         )))
     }
 
+    /// Whether the sandbox can find every tool that the language needs.
     pub fn is_installed(&mut self, language: &Language) -> Result<bool> {
         let builds = self.start()?.builds.path().to_owned();
         let sandbox = Sandbox::new(&self.config.paths.private(), builds);

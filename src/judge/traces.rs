@@ -1,4 +1,5 @@
-//! Takes the traces that `copies` compares. No grade depends on them.
+//! Takes the traces that the `copies` command compares between students: fingerprints of their
+//! source code, and of their answers to personal cases. No grade depends on traces.
 
 use std::collections::BTreeSet;
 use std::collections::HashMap;
@@ -15,7 +16,8 @@ use crate::text::{self, Region};
 
 const MAX_SOURCE_BYTES: u64 = 1 << 20;
 
-/// `None` where nothing could be compared, as when all hand in outputs for the same cases.
+/// Takes one student's traces for one problem. Returns `None` for a problem where a match would
+/// mean nothing, because everyone hands in outputs for the same cases.
 pub fn of(
     folder: &ProblemFolder,
     enrolled: &Enrolled,
@@ -70,11 +72,14 @@ fn print(digest: Digest) -> Print {
     Print(digest.short())
 }
 
+/// A fingerprint of a program's tokens, without comments. Returns `None` if the program is too
+/// large, or adds so little to the starter code that two students could write it alike by chance.
 fn source(folder: &ProblemFolder, attempt: &Attempt, resolver: &Resolver) -> Result<Option<Print>> {
     if attempt.size() > MAX_SOURCE_BYTES {
         return Ok(None);
     }
-    let (family, region) = (Family::of(&attempt.path), folder.problem.region);
+    let family = Family::of(&attempt.path);
+    let region = folder.problem.region;
     let texts = attempt
         .files()
         .into_iter()
@@ -102,7 +107,8 @@ fn source(folder: &ProblemFolder, attempt: &Attempt, resolver: &Resolver) -> Res
         .then(|| print(Digest::of_value(&files))))
 }
 
-/// About half as many again as it takes to read two numbers and print their sum.
+/// How many tokens a program must have beyond the starter code to be fingerprinted. This is about
+/// one and a half times the length of a program that reads two numbers and prints their sum.
 fn least_own_tokens(family: Family) -> usize {
     match family {
         Family::Python => 40,
@@ -136,7 +142,9 @@ fn starters(folder: &ProblemFolder, family: Family, region: Region) -> Vec<Strin
         .collect()
 }
 
-/// A low estimate: a number's first digit and a short word may each be one of two.
+/// A low estimate of how many bits of information an answer holds, which says how hard it is to hit
+/// on by chance. A short word or a number's first digit counts for one bit, as it may be one of
+/// only two possibilities, like `YES` and `NO`. Each further digit counts for three.
 fn bits(answer: &[u8]) -> u8 {
     const LONGEST_COMMON_WORD: usize = 12;
     let of_token = |token: &[u8]| match token.iter().filter(|byte| byte.is_ascii_digit()).count() {

@@ -1,14 +1,15 @@
 //! Stores uploads as attempts.
 //!
-//! An upload is checked on one of the portal's threads, against the course as it was then. It is stored on the thread
-//! that grades, which is also the thread that follows renames, so it always goes under today's names.
+//! An upload is checked on one of the portal's threads, against the course as it is at that time.
+//! It is then stored on the thread that grades. That thread also follows renames, so the upload is
+//! always stored under the current names of its student and problem.
 
 use std::io;
 
 use anyhow::Result;
 
 use super::Course;
-use crate::intake::{CheckedUpload, Copies, Enrolled, Home, Upload, unstored};
+use crate::intake::{CheckedUpload, Copies, Enrolled, StudentFolder, Upload, unstored};
 use crate::model::message::UploadRefusal;
 use crate::model::{AttemptId, StudentId};
 use crate::store::Changes;
@@ -17,15 +18,16 @@ use crate::workspace::Folder;
 pub struct StoredUpload {
     pub student: StudentId,
     pub attempts: Vec<AttemptId>,
-    /// The folder for the upload's copies. It is already open, so that a rename cannot send them astray.
+    /// The student's folder, for the upload's copies. It is already open, so the copies reach it
+    /// even if it is renamed in the meantime.
     pub home: io::Result<Folder>,
 }
 
-/// An upload whose student and problem have been found again.
-struct Addressed<'a> {
+/// An upload whose student and problem have been looked up in the current course.
+struct ResolvedUpload<'a> {
     upload: CheckedUpload,
     enrolled: &'a Enrolled,
-    home: Home,
+    student_folder: StudentFolder,
     changes: Changes,
 }
 
@@ -38,12 +40,19 @@ impl Course {
 
     /// Whether the student's folder has been renamed or removed since the class list was read.
     pub fn has_lost_home(&self, student: &StudentId) -> bool {
-        let mut homes = self
+        let mut student_folders = self
             .enrolment
             .successor(student)
             .into_iter()
             .flat_map(|enrolled| &enrolled.homes);
-        homes.any(|home| !self.config.paths.submissions.join(&home.raw).exists())
+        student_folders.any(|student_folder| {
+            !self
+                .config
+                .paths
+                .submissions
+                .join(&student_folder.raw)
+                .exists()
+        })
     }
 
     /// Whether the class list was read while the student had no folder.
@@ -59,23 +68,23 @@ impl Course {
         &self,
         uploads: Vec<CheckedUpload>,
     ) -> Vec<Result<StoredUpload, UploadRefusal>> {
-        let addressed: Vec<_> = uploads
+        let resolved: Vec<_> = uploads
             .into_iter()
-            .map(|upload| self.address(upload))
+            .map(|upload| self.resolve_upload(upload))
             .collect();
-        let changes: Vec<_> = addressed
+        let changes: Vec<_> = resolved
             .iter()
             .flatten()
-            .map(|addressed| &addressed.changes)
+            .map(|resolved| &resolved.changes)
             .collect();
         let mut saved = self.store.save_and_number(&changes).map(Vec::into_iter);
-        let results = addressed.into_iter().map(|addressed| {
-            let Addressed {
+        let results = resolved.into_iter().map(|resolved| {
+            let ResolvedUpload {
                 upload,
                 enrolled,
-                home,
+                student_folder,
                 ..
-            } = addressed?;
+            } = resolved?;
             let student = enrolled.student.id.clone();
             let ids = saved
                 .as_mut()
@@ -85,13 +94,18 @@ impl Course {
             Ok(StoredUpload {
                 student,
                 attempts: upload.attempt_ids(ids),
-                home: self.open_home(enrolled, &home),
+                home: self.open_student_folder(enrolled, &student_folder),
             })
         });
         results.collect()
     }
 
-    fn address(&self, mut upload: CheckedUpload) -> Result<Addressed<'_>, UploadRefusal> {
+    /// Looks up the upload's student and problem, either of which may have been renamed or changed
+    /// since the check.
+    fn resolve_upload(
+        &self,
+        mut upload: CheckedUpload,
+    ) -> Result<ResolvedUpload<'_>, UploadRefusal> {
         let problem = self
             .catalog
             .for_folder(upload.problem.as_str())
@@ -101,28 +115,33 @@ impl Course {
             .enrolment
             .successor(&upload.student)
             .ok_or(UploadRefusal::CourseChanged)?;
-        let home = enrolled.home_for_uploads();
-        if self.enrolment.directory.student(home.folder.as_str()) != enrolled.student.id {
+        let student_folder = enrolled.folder_for_uploads();
+        if self.enrolment.directory.student(student_folder.id.as_str()) != enrolled.student.id {
             let cause = "an alias gives the folder of that name to another student";
             return Err(unstored(&enrolled.student.id, cause));
         }
-        let changes = upload.changes(problem, enrolled, &home.folder);
-        Ok(Addressed {
+        let changes = upload.changes(problem, enrolled, &student_folder.id);
+        Ok(ResolvedUpload {
             upload,
             enrolled,
-            home,
+            student_folder,
             changes,
         })
     }
 
-    /// A student on the roster gets a folder with their first upload. A folder that has gone is not made again, since
-    /// it may have been renamed a moment ago, and there would then be two students.
-    fn open_home(&self, enrolled: &Enrolled, home: &Home) -> io::Result<Folder> {
+    /// Opens the folder for an upload's copies. A student on the roster who has no folder gets one
+    /// with their first upload. A folder that has disappeared is not made again: it may have been
+    /// renamed a moment ago, and a new folder would make the student into two.
+    fn open_student_folder(
+        &self,
+        enrolled: &Enrolled,
+        student_folder: &StudentFolder,
+    ) -> io::Result<Folder> {
         let root = Folder::open(&self.config.paths.submissions)?;
         if enrolled.homes.is_empty() {
-            root.make_private(&home.raw)
+            root.make_private(&student_folder.raw)
         } else {
-            root.below(home.raw.as_ref())
+            root.below(student_folder.raw.as_ref())
         }
     }
 }

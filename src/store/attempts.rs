@@ -1,10 +1,10 @@
-//! Attempts: who handed in what, and for which team.
+//! Reads and writes attempts: who handed in what, when, and for which team.
 
 use anyhow::Result;
 use rusqlite::types::{FromSql, FromSqlResult, ValueRef};
 use rusqlite::{Row, params};
 
-use super::long_histories::Whose;
+use super::long_histories::HistoryOwner;
 use super::slot_names::SlotNames;
 use super::unreadable::{json, word};
 use super::{Store, Transaction};
@@ -14,7 +14,8 @@ use crate::model::{
     Slot, TeamId, Verdict, time_from_ns, time_to_ns,
 };
 
-/// The query for [`read_attempt`], to which columns and a `WHERE` are added.
+/// Builds the query whose rows [`read_attempt`] reads, given any extra columns and a `WHERE`
+/// condition.
 macro_rules! select_attempts {
     ($more_columns:literal, $condition:literal) => {
         concat!(
@@ -30,6 +31,7 @@ macro_rules! select_attempts {
 
 pub(super) use select_attempts;
 
+/// The word that is stored for each origin. [`Origin::Dropped`] is stored as null.
 const ORIGINS: [(Origin, &str); 3] = [
     (Origin::Uploaded, "upload"),
     (Origin::Imported, "download"),
@@ -37,6 +39,7 @@ const ORIGINS: [(Origin, &str); 3] = [
 ];
 
 impl Content {
+    /// The word that is stored in the column `kind`.
     pub(super) fn kind(&self) -> &'static str {
         match self {
             Self::Stored {
@@ -99,6 +102,8 @@ impl FromSql for Verdict {
     }
 }
 
+/// Reads a row of a `select_attempts!` query. `folder` is the name that the attempt was handed in
+/// under.
 pub(super) fn read_attempt(
     row: &Row,
     folder: FolderId,
@@ -128,11 +133,12 @@ pub(super) fn read_attempt(
 }
 
 impl Store {
-    /// The attempts that were handed in under this name, oldest first, including those that a team owns.
+    /// The attempts that were handed in under this name, oldest first, including those that a team
+    /// owns.
     pub fn attempts(&self, folder: &FolderId) -> Result<Vec<Attempt>> {
         let sql = select_attempts!("", "students.name = ? AND attempts.id > ?");
         self.long_histories
-            .get(Whose::Student(folder.clone()), |after| {
+            .get(HistoryOwner::Student(folder.clone()), |after| {
                 let mut attempts = self.with_slot_names(|names| {
                     self.records("attempts", sql, params![folder, after.0], |row| {
                         read_attempt(row, folder.clone(), names)
@@ -143,13 +149,14 @@ impl Store {
             })
     }
 
-    /// The attempts that a team owns, oldest first, whether or not those who handed them in are still members.
+    /// The attempts that a team owns, oldest first, including those from students who have since
+    /// left the team.
     pub fn attempts_of_team(&self, team: TeamId) -> Result<Vec<Attempt>> {
         let sql = select_attempts!(
             ", students.name",
             "team = ? AND attempts.id > ? ORDER BY attempts.id"
         );
-        self.long_histories.get(Whose::Team(team), |after| {
+        self.long_histories.get(HistoryOwner::Team(team), |after| {
             self.with_slot_names(|names| {
                 self.records("attempts", sql, params![team, after.0], |row| {
                     read_attempt(row, row.get(16)?, names)
@@ -173,6 +180,7 @@ impl Store {
         Ok(self.first::<i64>(sql, [problem])?.is_some())
     }
 
+    /// The id of the newest attempt in the whole class, or 0 if there is none.
     pub fn newest_attempt(&self) -> Result<AttemptId> {
         Ok(AttemptId(
             self.first("SELECT ifnull(max(id), 0) FROM attempts", [])?
@@ -180,6 +188,7 @@ impl Store {
         ))
     }
 
+    /// The id of the newest attempt that was handed in under this name, or 0 if there is none.
     pub fn newest_attempt_from(&self, folder: &FolderId) -> Result<AttemptId> {
         let sql = "SELECT ifnull(max((SELECT max(id) FROM attempts WHERE student = students.id)), 0) \
                    FROM students WHERE name = ?";
@@ -188,7 +197,7 @@ impl Store {
 }
 
 impl Transaction<'_> {
-    /// Returns the id that replaces the attempt's provisional one.
+    /// Stores an attempt, and returns the id that replaces its provisional id.
     pub(super) fn add_attempt(&self, attempt: &Attempt) -> Result<AttemptId> {
         let Attempt {
             slot,
@@ -196,7 +205,8 @@ impl Transaction<'_> {
             arrival,
             ..
         } = attempt;
-        // Any error ends the whole transaction. `OR FAIL` tells SQLite so, and it then keeps no journal for the statement.
+        // Any error rolls back the whole transaction, so SQLite need not be able to undo this
+        // statement alone. `OR FAIL` says so, and saves SQLite a journal for each statement.
         let sql = "INSERT OR FAIL INTO attempts (student, team, problem, case_id, path, kind, digest, size, sources, ctime, \
                        mtime, origin, revision, is_free, verdict, judged_by) \
                    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
@@ -228,6 +238,8 @@ impl Transaction<'_> {
         self.execute(sql, values).map(AttemptId)
     }
 
+    /// Gives an attempt the content that could not be read when the file arrived. An attempt that
+    /// already has bytes is left unchanged.
     pub(super) fn fill_in_content(&self, id: AttemptId, content: &Content) -> Result<()> {
         self.note_edit(id);
         let sql =

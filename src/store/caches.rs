@@ -1,4 +1,5 @@
-//! Work that need not be done twice. An entry that cannot be read counts as absent, and is made again.
+//! Caches of comparisons and of rendered reports. A comparison that cannot be parsed counts as
+//! absent, and is simply made again.
 
 use anyhow::Result;
 use rusqlite::params;
@@ -28,6 +29,8 @@ impl Store {
         })
     }
 
+    /// Runs a query for one column of JSON. Returns `None` if there is no row, or if the JSON
+    /// cannot be parsed.
     pub(super) fn json<T: DeserializeOwned>(&self, sql: &str, key: Digest) -> Result<Option<T>> {
         Ok(self
             .first::<String>(sql, [key])?
@@ -37,10 +40,8 @@ impl Store {
 
 impl Transaction<'_> {
     pub(super) fn add_comparison(&self, key: Digest, judgement: &Judgement) -> Result<()> {
-        let (finding, diff) = (
-            serde_json::to_string(&judgement.finding)?,
-            serde_json::to_string(&judgement.diff)?,
-        );
+        let finding = serde_json::to_string(&judgement.finding)?;
+        let diff = serde_json::to_string(&judgement.diff)?;
         let sql = "INSERT OR REPLACE INTO comparisons (key, finding, diff) VALUES (?, ?, ?)";
         self.execute(sql, params![key, finding, diff]).map(drop)
     }

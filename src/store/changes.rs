@@ -1,4 +1,5 @@
-//! What a pass has to write. It is gathered first, so that the database is held only for the writing itself.
+//! The writes of a grading pass. They are gathered in memory first, so that the database is locked
+//! only while they are written, and not while students are graded.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -11,32 +12,39 @@ use crate::grading::{CompareSpec, FirstVerdict};
 use crate::ledger::Edit;
 use crate::model::{Attempt, AttemptId, Content, Digest, FolderId, ProblemId, RunRecord};
 
+/// Everything that is waiting to be stored, usually for one student.
 #[derive(Default)]
 pub struct Changes {
+    /// The bytes of new attempts and of programs' outputs, by digest.
     pub contents: HashMap<Digest, Vec<u8>>,
-    /// In the order of their provisional ids.
+    /// New attempts, in the order of their provisional ids.
     pub attempts: Vec<Attempt>,
-    /// Files that could not be read when they arrived, and now can.
+    /// Stored attempts whose files could not be read when they arrived, each with the content that
+    /// has now been read.
     pub filled_in: Vec<(AttemptId, Content)>,
-    /// Each with its path below `submissions/`, as it is on disk.
+    /// The files to remember, each with its path below `submissions/` as it is spelled on disk.
     pub seen: Vec<(PathBuf, ProblemId, SeenFile)>,
+    /// The paths of remembered files that no longer exist.
     pub gone: Vec<PathBuf>,
     pub comparisons: HashMap<CompareSpec, Judgement>,
     pub runs: Vec<(Digest, RunRecord, Replace)>,
     pub personal_cases: Vec<PersonalCase>,
     pub ledger: Vec<(FolderId, ProblemId, Edit)>,
+    /// First verdicts for attempts that are already stored.
     pub(super) verdicts: Vec<FirstVerdict>,
 }
 
 impl Changes {
+    /// Records an attempt's first verdict. If the attempt is itself waiting to be stored, the
+    /// verdict is put into it, since its provisional id means nothing to the database.
     pub fn add_verdict(&mut self, first: FirstVerdict) {
         match self
             .attempts
             .binary_search_by_key(&first.attempt, |attempt| attempt.id)
         {
             Ok(at) => {
-                (self.attempts[at].verdict, self.attempts[at].judged_by) =
-                    (Some(first.verdict), Some(first.judged_by))
+                self.attempts[at].verdict = Some(first.verdict);
+                self.attempts[at].judged_by = Some(first.judged_by);
             }
             Err(_) => self.verdicts.push(first),
         }
@@ -68,7 +76,8 @@ impl Changes {
             == 0
     }
 
-    /// Writes all but the contents, and returns the ids of the new attempts.
+    /// Writes everything except `contents`, which [`Store::save`] writes, and returns the ids of
+    /// the new attempts.
     pub fn apply(&self, to: &Transaction) -> Result<Vec<AttemptId>> {
         let ids = self
             .attempts
@@ -107,12 +116,13 @@ impl Store {
         self.save_and_number(all).map(drop)
     }
 
-    /// Like [`Self::save`], and returns the ids that the attempts of each of the changes were given.
+    /// Like [`Self::save`], but also returns the ids that the new attempts were given, with one
+    /// list for each element of `all`.
     pub fn save_and_number(&self, all: &[&Changes]) -> Result<Vec<Vec<AttemptId>>> {
         if all.iter().all(|changes| changes.is_empty()) {
             return Ok(vec![Vec::new(); all.len()]);
         }
-        // Classmates' right answers are the same bytes.
+        // Classmates' right answers are often the same bytes, which need writing only once.
         let contents: HashMap<_, _> = all.iter().flat_map(|changes| &changes.contents).collect();
         contents
             .iter()

@@ -1,4 +1,8 @@
-//! The bytes of attempts, and of the outputs that are kept.
+//! The bytes of attempts, and of the programs' outputs that are kept, stored by digest.
+//!
+//! The first part of a file is in the table `contents`, and any further parts are in
+//! `content_parts`. The first part is written last, so a file that has a row in `contents` is
+//! complete.
 
 use anyhow::{Result, ensure};
 use rusqlite::params;
@@ -6,10 +10,12 @@ use rusqlite::params;
 use super::{Store, Transaction};
 use crate::model::Digest;
 
-/// Little enough that another student's transaction hardly waits for it.
+/// The size of one part. It is small enough that writing a part hardly delays another student's
+/// transaction.
 const PART_BYTES: usize = 1 << 20;
 
 impl Store {
+    /// Returns the bytes with this digest. Fails if they are missing or damaged.
     pub fn bytes(&self, digest: Digest) -> Result<Vec<u8>> {
         let mut bytes: Vec<u8> = self
             .first("SELECT bytes FROM contents WHERE digest = ?", [digest])?
@@ -41,7 +47,8 @@ impl Store {
             .is_some())
     }
 
-    /// Writes all but the first part, each in a transaction of its own. [`Transaction::add_first_part`] must follow.
+    /// Writes every part except the first, each in a transaction of its own. The caller must then
+    /// call [`Transaction::add_first_part`].
     pub(super) fn add_later_parts(&self, digest: Digest, bytes: &[u8]) -> Result<()> {
         if bytes.len() <= PART_BYTES || self.has_bytes(digest)? {
             return Ok(());

@@ -13,14 +13,16 @@ use super::{Store, Transaction};
 use crate::model::{Content, FolderId, ProblemId, Refusal, Target};
 use crate::workspace::Stamp;
 
+/// What a file in a student's folder held when it was last read, and what it was handed in for.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SeenFile {
     pub target: Target,
-    /// Set if its case or its problem has been renamed since. It is then for this problem, whatever folder it is in.
+    /// Set if the file's case or problem has been renamed since the file was read. The file then
+    /// counts for this problem, whatever the name of the folder that it is in.
     pub moved_to: Option<ProblemId>,
     pub content: Content,
     pub stamp: Stamp,
-    /// See [`Stamp::is_reliable_at`].
+    /// Whether any later write is sure to change `stamp`. See [`Stamp::is_reliable_at`].
     pub is_reliable: bool,
 }
 
@@ -46,7 +48,8 @@ fn read_seen_file(row: &Row, names: &SlotNames) -> rusqlite::Result<(OsString, S
 }
 
 impl Store {
-    /// The files in the folders that have this name, each with its path below `submissions/` as it is on disk.
+    /// The remembered files of the student folders that have this name. Each comes with its path
+    /// below `submissions/`, as it is spelled on disk.
     pub fn seen_files(&self, folder: &FolderId) -> Result<Vec<(OsString, SeenFile)>> {
         let sql = "SELECT kind, digest, size, homes.raw, raw_path, case_id, inode, ctime, mtime, reliable, \
                        has_moved, problem \
@@ -71,8 +74,9 @@ impl Store {
 }
 
 impl Transaction<'_> {
-    /// `raw` is below `submissions/`. If its home has been renamed since the file was read, nothing is written, and the
-    /// file is read again under its new name.
+    /// Remembers the file at `raw`, a path below `submissions/`. If the student's folder has been
+    /// renamed since the file was read, nothing is written, and a later pass reads the file again
+    /// under its new path.
     pub(super) fn remember_file(
         &self,
         raw: &Path,
@@ -89,12 +93,12 @@ impl Transaction<'_> {
         let sql = "INSERT OR REPLACE INTO files (home, raw_path, problem, case_id, has_moved, kind, digest, size, \
                        inode, ctime, mtime, reliable) \
                    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
-        let [home, below] = split(raw);
-        let Some(home) = self.home_id(home)? else {
+        let [student_folder, below] = split(raw);
+        let Some(student_folder) = self.student_folder_id(student_folder)? else {
             return Ok(());
         };
         let values = params![
-            home,
+            student_folder,
             below,
             self.problem_id(problem)?,
             self.target_id(problem, target)?,
@@ -117,12 +121,12 @@ impl Transaction<'_> {
     }
 }
 
-/// Splits a path below `submissions/` into the home's name and the rest.
+/// Splits a path below `submissions/` into the name of the student's folder and the rest.
 fn split(raw: &Path) -> [&[u8]; 2] {
     let mut parts = raw.as_os_str().as_bytes().splitn(2, |byte| *byte == b'/');
     [(); 2].map(|()| parts.next().unwrap_or_default())
 }
 
-fn joined(home: &[u8], below: &[u8]) -> OsString {
-    OsString::from_vec([home, b"/", below].concat())
+fn joined(student_folder: &[u8], below: &[u8]) -> OsString {
+    OsString::from_vec([student_folder, b"/", below].concat())
 }

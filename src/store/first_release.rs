@@ -1,4 +1,5 @@
-//! Reads the table `judgements`, in which the first release kept its runs. Only the upgrade uses it.
+//! Reads the table `judgements`, in which the first release kept its runs. Only the upgrade uses
+//! it.
 //!
 //! A row that cannot be read is skipped, and its program is then simply run again.
 
@@ -13,7 +14,7 @@ use crate::check::Finding;
 use crate::check::diff::Diff;
 use crate::model::{Attempt, Digest};
 
-/// The first release kept a run's judgement, and not its output.
+/// A run as the first release stored it: the judgement of the output, without the output itself.
 pub struct FirstReleaseRun {
     pub finding: Finding,
     pub detail: FirstReleaseDetail,
@@ -50,7 +51,7 @@ impl Transaction<'_> {
             .map(|(finding, detail)| FirstReleaseRun { finding, detail }))
     }
 
-    /// True for a run that has been withdrawn, too.
+    /// Whether the table `runs` has a row for this key, even one that marks the run as withdrawn.
     pub fn has_row_for_run(&self, key: Digest) -> Result<bool> {
         Ok(!self
             .ids_of("SELECT rowid FROM runs WHERE key = ?", [key])?

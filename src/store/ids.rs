@@ -1,7 +1,8 @@
 //! Turns names into the ids that rows refer to.
 //!
-//! The rest of the program knows students, problems and cases by today's names. Only the store knows their ids, which
-//! never change. A name that has no row yet gets one when something is first written about it.
+//! The rest of the program knows students, problems and cases by their current names. Only the
+//! store knows their ids, which never change. A name that has no row yet gets one when something is
+//! first written about it.
 
 use std::cell::RefCell;
 use std::hash::Hash;
@@ -19,8 +20,9 @@ pub struct KnownIds {
     students: RefCell<HashMap<FolderId, i64>>,
     problems: RefCell<HashMap<ProblemId, i64>>,
     cases: RefCell<HashMap<(i64, CaseId), i64>>,
-    /// The folder that was last looked up. A pass stores all of one folder's files together.
-    last_home: RefCell<Option<(Vec<u8>, i64)>>,
+    /// The name and id of the student folder that was last looked up. One entry is enough, since a
+    /// pass stores all of one folder's files together.
+    last_student_folder: RefCell<Option<(Vec<u8>, i64)>>,
 }
 
 impl Transaction<'_> {
@@ -58,9 +60,10 @@ impl Transaction<'_> {
             .transpose()
     }
 
-    /// The id of the folder under `submissions/` that has this name on disk, if it has been recorded.
-    pub(super) fn home_id(&self, name: &[u8]) -> Result<Option<i64>> {
-        let mut last = self.ids.last_home.borrow_mut();
+    /// The id of the folder under `submissions/` that has this name on disk, if it has been
+    /// recorded.
+    pub(super) fn student_folder_id(&self, name: &[u8]) -> Result<Option<i64>> {
+        let mut last = self.ids.last_student_folder.borrow_mut();
         if last.as_ref().is_none_or(|(last_name, _)| last_name != name) {
             let id = self
                 .ids_of("SELECT id FROM homes WHERE raw = ?", [name])?
@@ -70,18 +73,19 @@ impl Transaction<'_> {
         Ok(last.as_ref().map(|(_, id)| *id))
     }
 
-    /// Must follow a rename, which gives an id another name.
+    /// Drops the cached ids, and has the store drop its cached names and histories after the
+    /// commit. Whatever renames a student, a problem or a case must call this.
     pub(super) fn forget_ids(&self) {
         let KnownIds {
             students,
             problems,
             cases,
-            last_home,
+            last_student_folder,
         } = &self.ids;
         students.take();
         problems.take();
         cases.take();
-        last_home.take();
+        last_student_folder.take();
         self.has_renamed.set(true);
         self.note_edit(AttemptId(i64::MIN));
     }
@@ -93,6 +97,7 @@ impl Transaction<'_> {
     }
 }
 
+/// Returns the cached id for `name`, or else looks the id up and caches it.
 fn remembered<Name: Clone + Eq + Hash>(
     known: &RefCell<HashMap<Name, i64>>,
     name: &Name,

@@ -1,4 +1,7 @@
-//! What came in a download. Such a file's ctime says when it was imported, not when it was handed in.
+//! What has been imported from a Canvas or Moodle download.
+//!
+//! An imported file's ctime says when it was imported, not when it was handed in. So whether the
+//! download marked it as late is recorded here.
 
 use anyhow::Result;
 use rusqlite::params;
@@ -9,7 +12,7 @@ use super::{Store, Transaction};
 use crate::model::{Digest, FolderId, Origin, ProblemId};
 
 pub struct ImportedFile {
-    /// Below the student's folder.
+    /// The file's path below the student's folder.
     pub path: String,
     pub digest: Digest,
     pub origin: Origin,
@@ -33,12 +36,14 @@ impl Store {
         })
     }
 
-    /// Each folder that a download has filled, with the problem that it was for.
+    /// Each student folder that an import has put files in, once for each problem that it got files
+    /// for.
     pub fn imported_problems(&self) -> Result<Vec<(FolderId, ProblemId)>> {
         let sql = "SELECT DISTINCT name, substr(path, 1, instr(path, '/') - 1) FROM imports JOIN students ON id = student";
         self.rows(sql, [], |row| Ok((row.get(0)?, row.get(1)?)))
     }
 
+    /// Each student folder that an import made, with the system that the download came from.
     pub fn folder_sources<T: DeserializeOwned>(&self) -> Result<Vec<(FolderId, T)>> {
         let rows: Vec<(FolderId, String)> = self.rows(
             "SELECT name, source FROM students WHERE source NOT NULL",
@@ -50,6 +55,7 @@ impl Store {
             .collect()
     }
 
+    /// Whether the download with this digest has already been imported in full for this problem.
     pub fn has_download(&self, digest: Digest, problem: &ProblemId) -> Result<bool> {
         let sql =
             "SELECT 1 FROM downloads JOIN problems ON id = problem WHERE digest = ? AND name = ?";
@@ -58,7 +64,8 @@ impl Store {
 }
 
 impl Transaction<'_> {
-    /// Bytes that any download shows as on time stay on time.
+    /// Records an imported file. If any download shows the same bytes at the same path as on time,
+    /// they stay on time, even if another download marks them late.
     pub fn add_imported_file(&self, folder: &FolderId, file: &ImportedFile) -> Result<()> {
         let sql = "INSERT INTO imports (student, path, digest, late) VALUES (?, ?, ?, ?) \
                    ON CONFLICT DO UPDATE SET late = late AND excluded.late";

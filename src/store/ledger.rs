@@ -1,4 +1,5 @@
-//! The ledger's rows: the changes of scores, which problems are frozen, and which scores have been exported.
+//! The ledger's rows: the changes of scores, which problems are frozen, and which scores have been
+//! exported.
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -16,7 +17,7 @@ const STATUSES: [(Status, &str); 3] = [
     (Status::Held, "held"),
 ];
 
-/// The query for [`read_change`], to which a `WHERE` is added.
+/// Builds the query whose rows [`read_change`] reads, given a `WHERE` condition.
 macro_rules! select_changes {
     ($condition:literal) => {
         concat!(
@@ -59,7 +60,8 @@ fn read_change(row: &Row) -> rusqlite::Result<StoredChange> {
 }
 
 impl Store {
-    /// What grading needs of one name's ledger: for each problem the newest applied change, and all unreviewed ones.
+    /// The changes under this name that grading needs: the newest applied change for each problem,
+    /// and every change that is held or needs review.
     pub fn current_changes(&self, student: &FolderId) -> Result<Vec<StoredChange>> {
         let sql = select_changes!(
             "students.name = ? AND (status != 'applied' OR NOT EXISTS ( \
@@ -102,8 +104,11 @@ impl Store {
 }
 
 impl Transaction<'_> {
-    /// An edit may have been decided just before another process accepted a change. So none of these statements
-    /// undoes an acceptance, and the next pass corrects whatever else is out of date.
+    /// Writes one edit to the ledger.
+    ///
+    /// The edit may have been decided just before another process accepted a change. So none of
+    /// these statements undoes an acceptance, and the next pass corrects whatever else is out of
+    /// date.
     pub fn edit_ledger(&self, student: &FolderId, problem: &ProblemId, edit: &Edit) -> Result<()> {
         let basis =
             |change: &ScoreChange| change.basis.as_ref().map(serde_json::to_string).transpose();
@@ -134,7 +139,8 @@ impl Transaction<'_> {
         .map(drop)
     }
 
-    /// Marks a change as reviewed. If it was held, it happens now. Returns false if it has been withdrawn meanwhile.
+    /// Marks a change as reviewed. A held change takes effect, and is dated `now`. Returns false if
+    /// the change has been withdrawn in the meantime.
     pub fn accept_change(&self, id: ChangeId, now: Timestamp) -> Result<bool> {
         let sql = "UPDATE score_changes SET at = iif(status = 'held', ?, at), status = 'applied' WHERE id = ? \
                    RETURNING id";
@@ -142,6 +148,7 @@ impl Transaction<'_> {
     }
 
     pub fn set_frozen(&self, problem: &ProblemId, is_frozen: bool) -> Result<()> {
+        // Makes sure that the problem has a row to update.
         self.problem_id(problem)?;
         self.execute(
             "UPDATE problems SET is_frozen = ? WHERE name = ?",
@@ -150,7 +157,8 @@ impl Transaction<'_> {
         .map(drop)
     }
 
-    /// Settles every score that is on record for this problem.
+    /// Marks every score that is on record for this problem as exported. An exported score is
+    /// settled: a later change to it may need the teacher's review.
     pub fn mark_exported(&self, problem: &ProblemId) -> Result<()> {
         let sql = "INSERT OR IGNORE INTO exported_scores SELECT DISTINCT student, problem FROM score_changes \
                    WHERE problem IN (SELECT id FROM problems WHERE name = ?)";

@@ -7,7 +7,8 @@ use super::{Store, Transaction};
 use crate::model::{Digest, Secret, StudentId};
 
 impl Store {
-    /// Oldest first. Aliases may join several of the names into one student.
+    /// Every link with the name that it was made for, oldest first. Aliases may make several of
+    /// these names one student.
     pub fn links(&self) -> Result<Vec<(StudentId, Secret)>> {
         self.rows(
             "SELECT name, secret FROM links JOIN students ON id = student ORDER BY links.rowid",
@@ -16,7 +17,8 @@ impl Store {
         )
     }
 
-    /// It is looked up by its hash, so the time that this takes says nothing of any real link.
+    /// The student whose link has the secret `offered`. The secret is looked up by its hash, so the
+    /// time that the lookup takes reveals nothing about any real link.
     pub fn owner_of_link(&self, offered: &str) -> Result<Option<StudentId>> {
         let sql = "SELECT name FROM links JOIN students ON id = student WHERE digest = ?";
         self.first(sql, [Digest::of(offered.as_bytes())])

@@ -1,7 +1,9 @@
-//! Keeps the longest histories in memory, so that an upload does not read thousands of earlier attempts again.
+//! Keeps the longest histories in memory, so that an upload does not read thousands of earlier
+//! attempts again.
 //!
-//! Only the process that grades edits stored attempts. After each of its transactions, whatever that transaction may have
-//! changed is forgotten here. New attempts need no such care, since the rows after the last one in memory are always read.
+//! Only the process that grades edits stored attempts. After each of its transactions, the attempts
+//! that the transaction may have changed are dropped from memory. New attempts need no such care,
+//! because the rows after the last one in memory are always read.
 
 use std::sync::Mutex;
 
@@ -11,13 +13,15 @@ use foldhash::HashMap;
 use crate::model::{Attempt, AttemptId, FolderId, TeamId};
 use crate::workspace::lock;
 
-/// A shorter history is read from the database in well under a millisecond.
+/// A history is kept only from this length on. A shorter one is read from the database in well
+/// under a millisecond.
 const MIN_ATTEMPTS: usize = 500;
-/// About 6 MiB. Once this many are kept, all are forgotten, which makes room for the students who are active now.
+/// The limit for all histories together, which is about 6 MiB. When it is passed, all other
+/// histories are forgotten, which makes room for the students who are active now.
 const MAX_ATTEMPTS_KEPT: usize = 20_000;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Whose {
+pub enum HistoryOwner {
     Student(FolderId),
     Team(TeamId),
 }
@@ -27,21 +31,22 @@ pub struct LongHistories(Mutex<State>);
 
 #[derive(Default)]
 struct State {
-    histories: HashMap<Whose, Vec<Attempt>>,
+    histories: HashMap<HistoryOwner, Vec<Attempt>>,
     /// Counts the calls of [`LongHistories::forget_from`].
     edits: u64,
 }
 
 impl LongHistories {
-    /// Returns the whole history, oldest first. `read_after` reads the stored attempts that follow an id, in order.
+    /// Returns the owner's whole history, oldest first. `read_after` must read the owner's stored
+    /// attempts that follow a given id, in order.
     pub fn get(
         &self,
-        whose: Whose,
+        owner: HistoryOwner,
         read_after: impl FnOnce(AttemptId) -> Result<Vec<Attempt>>,
     ) -> Result<Vec<Attempt>> {
         let state = lock(&self.0);
         let edits_before = state.edits;
-        let mut attempts = state.histories.get(&whose).cloned().unwrap_or_default();
+        let mut attempts = state.histories.get(&owner).cloned().unwrap_or_default();
         drop(state);
 
         let newer = read_after(attempts.last().map_or(AttemptId(i64::MIN), |last| last.id))?;
@@ -52,9 +57,10 @@ impl LongHistories {
         }
         if (MIN_ATTEMPTS..=MAX_ATTEMPTS_KEPT).contains(&attempts.len()) {
             let mut state = lock(&self.0);
-            // An edit that was committed during the read may or may not be in what was read.
+            // If an edit was committed during the read, these attempts may be out of date, so they
+            // are not kept.
             if state.edits == edits_before {
-                state.keep(whose, &attempts);
+                state.keep(owner, &attempts);
             }
         }
         Ok(attempts)
@@ -71,13 +77,13 @@ impl LongHistories {
 }
 
 impl State {
-    fn keep(&mut self, whose: Whose, attempts: &[Attempt]) {
-        let mut kept = self.histories.remove(&whose).unwrap_or_default();
+    fn keep(&mut self, owner: HistoryOwner, attempts: &[Attempt]) {
+        let mut kept = self.histories.remove(&owner).unwrap_or_default();
         kept.extend_from_slice(attempts.get(kept.len()..).unwrap_or_default());
         if self.histories.values().map(Vec::len).sum::<usize>() + kept.len() > MAX_ATTEMPTS_KEPT {
             self.histories.clear();
         }
-        self.histories.insert(whose, kept);
+        self.histories.insert(owner, kept);
     }
 }
 

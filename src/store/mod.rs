@@ -1,6 +1,13 @@
-//! The database: the only copy of the attempts, and all of the SQL.
+//! The SQLite database, which holds the only copy of the attempts. All of the program's SQL is in
+//! this module.
 //!
-//! Attempts are only ever added. A batch is one transaction, synced to disk before anything is reported.
+//! [`Store`] has the queries and [`Transaction`] has the writes. Most files here add the methods
+//! for one table to both types. A grading pass gathers its writes in [`Changes`], so that a batch
+//! of students is stored in one transaction, which is synced to disk before any result is reported.
+//! Attempts are never removed.
+//!
+//! `schema.rs` creates and migrates the database. `ids.rs` and `slot_names.rs` translate between
+//! names and row ids, and `unreadable.rs` keeps one damaged row from stopping the whole class.
 
 mod attempts;
 mod caches;
@@ -8,7 +15,6 @@ mod changes;
 mod contents;
 mod files;
 mod first_release;
-mod homes;
 mod ids;
 mod imports;
 mod ledger;
@@ -21,6 +27,7 @@ mod runs;
 mod schema;
 mod searches;
 mod slot_names;
+mod student_folders;
 mod students;
 mod teams;
 mod unreadable;
@@ -28,11 +35,11 @@ mod unreadable;
 pub use changes::Changes;
 pub use files::SeenFile;
 pub use first_release::FirstReleaseRun;
-pub use homes::StoredHome;
 pub use imports::ImportedFile;
-pub use personal::{Holder, PersonalCase};
+pub use personal::{CaseHolder, PersonalCase};
 pub use problems::{FormerName, StoredProblem};
 pub use runs::Replace;
+pub use student_folders::StoredStudentFolder;
 pub use teams::StoredTeam;
 pub use unreadable::UnreadableRow;
 
@@ -54,60 +61,70 @@ use crate::workspace::{WriterLock, lock};
 
 const FILE_NAME: &str = "history.sqlite";
 
+/// The open database. Threads share it, and each read takes a connection of its own.
 pub struct Store {
     writer: Mutex<Connection>,
-    /// Taken before the writer, so that a thread which writes again and again lets a waiting one in.
+    /// Locked before `writer`, and released as soon as `writer` is held. Without it, a thread that
+    /// writes again and again could keep a waiting thread from ever getting `writer`.
     turnstile: Mutex<()>,
-    /// Idle connections. Reading waits neither for the writer nor for other readers.
+    /// Idle connections for reading. A read waits neither for the writer nor for other reads.
     readers: Mutex<Vec<Connection>>,
     path: PathBuf,
-    /// Absent where an empty database in memory stands in.
+    /// The inode of the file that was opened. `None` if there is no file, in which case `writer` is
+    /// an empty database in memory.
     inode: Option<u64>,
+    /// When the database was created, which is when dropjudge first ran in this workspace.
     pub created: Timestamp,
     slot_names: Mutex<Arc<slot_names::SlotNames>>,
     long_histories: long_histories::LongHistories,
-    /// Holds the migrated copy that a reader uses, and deletes it afterwards.
+    /// The temporary folder with the migrated copy that [`Self::open_to_read`] may make. Dropping
+    /// it deletes the copy.
     _copy_folder: Option<TempDir>,
 }
 
-/// All writing goes through one of these.
+/// An open write transaction. Every write goes through one; see [`Store::write`].
 pub struct Transaction<'a> {
     connection: &'a Connection,
     path: &'a Path,
     ids: ids::KnownIds,
-    /// These two say what the store must forget once the transaction is committed.
+    /// Whether anything was renamed. If so, the store drops its cached names after the commit.
     has_renamed: Cell<bool>,
+    /// The oldest attempt that was edited. After the commit, the store drops that attempt and all
+    /// later ones from its cached histories.
     oldest_edited: Cell<Option<AttemptId>>,
 }
 
 impl Store {
-    /// Opens the workspace's database, making it if there is none. One from an earlier release must go through
-    /// [`Self::upgrade`] first.
+    /// Opens the workspace's database, and creates it if there is none. A database from an earlier
+    /// release must go through [`Self::upgrade`] first.
     pub fn open(state: &Path) -> Result<Self> {
         let path = state.join(FILE_NAME);
         schema::create_if_absent(&path)?;
-        Self::over(schema::open(&path)?, path)
+        Self::from_connection(schema::open(&path)?, path)
     }
 
-    /// Opens the database without creating or migrating it. Where there is none, an empty one stands in. Where it is
-    /// from an earlier release, whose daemon may still be using it, a migrated copy stands in, on which `finish` runs.
+    /// Opens the database without creating or migrating it.
+    ///
+    /// If there is no database, the store is an empty one in memory. If the database is from an
+    /// earlier release, whose daemon may still be using it, the store is a temporary migrated copy.
+    /// `finish` then runs on that copy, to do the part of the migration that SQL cannot.
     pub fn open_to_read(
         state: &Path,
         finish: impl FnOnce(&Transaction) -> Result<()>,
     ) -> Result<Self> {
         let path = state.join(FILE_NAME);
         if !Self::exists(state) {
-            return Self::over(schema::in_memory()?, path);
+            return Self::from_connection(schema::in_memory()?, path);
         }
         if !schema::is_outdated(&path)? {
-            return Self::over(schema::open(&path)?, path);
+            return Self::from_connection(schema::open(&path)?, path);
         }
         let folder = tempfile::tempdir().context("cannot make a temporary folder; check TMPDIR")?;
         let copy = folder.path().join(FILE_NAME);
         schema::write_upgraded_copy(&path, &copy)?;
         let store = Self {
             _copy_folder: Some(folder),
-            ..Self::over(schema::open(&copy)?, copy)?
+            ..Self::from_connection(schema::open(&copy)?, copy)?
         };
         store.write(finish).map(|()| store)
     }
@@ -117,8 +134,8 @@ impl Store {
         Ok(Self::exists(state) && schema::is_outdated(&state.join(FILE_NAME))?)
     }
 
-    /// Backs up and migrates an outdated database. The lock shows that no older dropjudge is grading with it. `finish`
-    /// runs in the migration's transaction.
+    /// Backs up and migrates an outdated database. The writer's lock is required as proof that no
+    /// older dropjudge is grading with the database. `finish` runs in the migration's transaction.
     pub fn upgrade(
         state: &Path,
         _writer: &WriterLock,
@@ -127,9 +144,9 @@ impl Store {
         schema::upgrade(&state.join(FILE_NAME), finish)
     }
 
-    fn over(connection: Connection, path: PathBuf) -> Result<Self> {
+    fn from_connection(connection: Connection, path: PathBuf) -> Result<Self> {
         let created = connection.query_row("SELECT created FROM workspace", [], |row| row.get(0));
-        let created = time_from_ns(created.map_err(|error| explain(&path, error))?);
+        let created = time_from_ns(created.map_err(|error| explain_error(&path, error))?);
         Ok(Self {
             writer: Mutex::new(connection),
             turnstile: Mutex::default(),
@@ -143,12 +160,13 @@ impl Store {
         })
     }
 
-    /// Commits all that `work` writes, or none of it. Other processes that write wait their turn.
+    /// Runs `work` in a transaction, and commits either all that it writes or nothing. Other
+    /// threads and processes that want to write wait until the transaction ends.
     pub fn write<T>(&self, work: impl FnOnce(&Transaction) -> Result<T>) -> Result<T> {
         let turn = lock(&self.turnstile);
         let mut writer = lock(&self.writer);
         drop(turn);
-        let explained = |error| explain(&self.path, error);
+        let explained = |error| explain_error(&self.path, error);
         let open = writer
             .transaction_with_behavior(TransactionBehavior::Immediate)
             .map_err(explained)?;
@@ -170,6 +188,8 @@ impl Store {
         Ok(value)
     }
 
+    /// Whether the workspace has a database. If that cannot be checked, the answer is true, so that
+    /// an unreadable database is not mistaken for a missing one.
     pub fn exists(state: &Path) -> bool {
         !state
             .join(FILE_NAME)
@@ -177,16 +197,18 @@ impl Store {
             .is_ok_and(|exists| !exists)
     }
 
-    /// Makes a sound copy in `folder`, even while others write, and gives its path.
+    /// Makes a consistent copy of the database in `folder`, even while other processes write, and
+    /// returns the copy's path.
     pub fn copy_into(&self, folder: &Path) -> Result<PathBuf> {
         let copy = folder.join(FILE_NAME);
-        self.with(|db| schema::copy_to(db, &copy)).map(|()| copy)
+        self.with_reader(|db| schema::copy_to(db, &copy))
+            .map(|()| copy)
     }
 
-    /// Reads every page.
+    /// Has SQLite read every page of the file, and fails if it finds damage.
     pub fn check_integrity(&self) -> Result<()> {
         let report: String =
-            self.with(|db| db.query_row("PRAGMA quick_check(1)", [], |row| row.get(0)))?;
+            self.with_reader(|db| db.query_row("PRAGMA quick_check(1)", [], |row| row.get(0)))?;
         ensure!(
             report == "ok",
             damaged(&self.path, report.lines().last().unwrap_or_default())
@@ -194,12 +216,15 @@ impl Store {
         Ok(())
     }
 
-    /// Whether the open file is still the one at its path. Writes to a deleted one would be lost.
+    /// Whether the database's path still leads to the file that was opened. If the file has been
+    /// deleted or replaced, further writes to it would be lost.
     pub fn is_in_place(&self) -> bool {
         inode(&self.path) == self.inode
     }
 
-    fn with<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+    /// Runs `work` on a connection for reading. A database in memory has only the writer's
+    /// connection.
+    fn with_reader<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
         let outcome = if self.inode.is_none() {
             work(&lock(&self.writer))
         } else {
@@ -209,18 +234,20 @@ impl Store {
             lock(&self.readers).push(reader);
             outcome
         };
-        outcome.map_err(|error| explain(&self.path, error))
+        outcome.map_err(|error| explain_error(&self.path, error))
     }
 
+    /// Runs a query, and converts each row with `read`.
     fn rows<T>(
         &self,
         sql: &str,
         params: impl Params,
         read: impl FnMut(&Row) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
-        self.with(|db| db.prepare_cached(sql)?.query_map(params, read)?.collect())
+        self.with_reader(|db| db.prepare_cached(sql)?.query_map(params, read)?.collect())
     }
 
+    /// Runs a query, and returns the first column of its first row.
     fn first<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<Option<T>> {
         Ok(self.rows(sql, params, |row| row.get(0))?.into_iter().next())
     }
@@ -237,20 +264,21 @@ impl<'a> Transaction<'a> {
         }
     }
 
-    /// Must accompany any change to a stored attempt.
+    /// Records that a stored attempt was changed. Every such change must call this, or the cached
+    /// histories would go on showing the old attempt.
     fn note_edit(&self, attempt: AttemptId) {
         self.oldest_edited
             .update(|oldest| Some(oldest.map_or(attempt, |oldest| oldest.min(attempt))));
     }
 
-    /// Gives the id of the last row inserted.
+    /// Runs a statement, and returns the id of the last row that was inserted.
     fn execute(&self, sql: &str, params: impl Params) -> Result<i64> {
         let done = self
             .connection
             .prepare_cached(sql)
             .and_then(|mut statement| statement.execute(params));
         done.map(|_| self.connection.last_insert_rowid())
-            .map_err(|error| explain(self.path, error))
+            .map_err(|error| explain_error(self.path, error))
     }
 
     /// Runs a query whose one column is an id.
@@ -270,7 +298,7 @@ impl<'a> Transaction<'a> {
                 .query_map(params, read)?
                 .collect()
         };
-        query().map_err(|error| explain(self.path, error))
+        query().map_err(|error| explain_error(self.path, error))
     }
 }
 
@@ -278,7 +306,8 @@ fn inode(path: &Path) -> Option<u64> {
     path.metadata().ok().map(|file| file.ino())
 }
 
-fn explain(path: &Path, error: rusqlite::Error) -> anyhow::Error {
+/// Turns an error from SQLite into a message that names the database and a remedy.
+fn explain_error(path: &Path, error: rusqlite::Error) -> anyhow::Error {
     let remedy = match error.sqlite_error_code() {
         Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown) | None => {
             return anyhow!(damaged(path, &error.to_string()));
@@ -295,6 +324,7 @@ fn explain(path: &Path, error: rusqlite::Error) -> anyhow::Error {
     )
 }
 
+/// The message for a damaged database. `how` says what is wrong with it.
 fn damaged(path: &Path, how: &str) -> String {
     format!(
         "the database {} is damaged ({how}). It holds the only copy of the attempts, so it was left as it is. Restore \

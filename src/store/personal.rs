@@ -1,4 +1,4 @@
-//! The inputs that a student or a team has to themselves.
+//! Personal cases: the inputs that were generated for just one student or one team.
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
@@ -7,7 +7,7 @@ use rusqlite::{Row, params};
 use super::{Store, Transaction, damaged};
 use crate::model::{CaseId, Digest, FolderId, ProblemId, TeamId, time_from_ns, time_to_ns};
 
-/// The query for [`read_case`], to which a `WHERE` is added.
+/// Builds the query whose rows [`read_case`] reads, given a `WHERE` condition.
 macro_rules! select_cases {
     ($condition:literal) => {
         concat!(
@@ -23,30 +23,31 @@ macro_rules! select_cases {
     };
 }
 
-/// Whom a personal case was made for.
+/// The student or team that a personal case was made for.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Holder {
-    /// By a name that their folder has, or would have.
+pub enum CaseHolder {
+    /// A student, by the name that their folder has, or would have if they had a folder.
     Student(FolderId),
     Team(TeamId),
 }
 
 #[derive(Clone)]
 pub struct PersonalCase {
-    pub holder: Holder,
+    pub holder: CaseHolder,
     pub problem: ProblemId,
     pub id: CaseId,
     pub input: Digest,
+    /// When the case was made.
     pub since: Timestamp,
-    /// Whether the holder had attempts at the problem by then.
+    /// Whether the holder already had attempts at the problem when the case was made.
     pub followed_attempts: bool,
 }
 
 fn read_case(row: &Row) -> rusqlite::Result<PersonalCase> {
     Ok(PersonalCase {
         holder: match row.get(0)? {
-            Some(team) => Holder::Team(team),
-            None => Holder::Student(row.get(1)?),
+            Some(team) => CaseHolder::Team(team),
+            None => CaseHolder::Student(row.get(1)?),
         },
         problem: row.get(2)?,
         id: row.get(3)?,
@@ -57,24 +58,26 @@ fn read_case(row: &Row) -> rusqlite::Result<PersonalCase> {
 }
 
 impl Store {
+    /// The workspace's secret, which goes into the seed of every personal case so that students
+    /// cannot work out each other's inputs.
     pub fn personal_secret(&self) -> Result<Digest> {
         self.first("SELECT bytes FROM personal_secret", [])?
-            .with_context(|| damaged(&self.path, "its secret is gone"))
+            .with_context(|| damaged(&self.path, "its secret for personal cases is missing"))
     }
 
     pub fn personal_cases(
         &self,
-        holder: &Holder,
+        holder: &CaseHolder,
         problem: &ProblemId,
     ) -> Result<Vec<PersonalCase>> {
         let (sql, values) = match holder {
-            Holder::Student(name) => (
+            CaseHolder::Student(name) => (
                 select_cases!(
                     "student IN (SELECT id FROM students WHERE name = ?) AND problems.name = ?"
                 ),
                 params![*name, problem],
             ),
-            Holder::Team(team) => (
+            CaseHolder::Team(team) => (
                 select_cases!("team = ? AND problems.name = ?"),
                 params![*team, problem],
             ),
@@ -88,7 +91,7 @@ impl Store {
     }
 
     /// Whether another personal case of the same problem has this case's input.
-    pub fn is_anothers_input(&self, case: &PersonalCase) -> Result<bool> {
+    pub fn is_input_of_another_case(&self, case: &PersonalCase) -> Result<bool> {
         let sql = select_cases!("personal_cases.input = ? AND problems.name = ?");
         let alike = self.records(
             "personal_cases",
@@ -105,8 +108,8 @@ impl Store {
 impl Transaction<'_> {
     pub(super) fn add_personal_case(&self, case: &PersonalCase) -> Result<()> {
         let (student, team) = match &case.holder {
-            Holder::Student(name) => (Some(self.student_id(name)?), None),
-            Holder::Team(team) => (None, Some(team)),
+            CaseHolder::Student(name) => (Some(self.student_id(name)?), None),
+            CaseHolder::Team(team) => (None, Some(team)),
         };
         let sql = "INSERT OR IGNORE INTO personal_cases (student, team, case_id, input, since, followed_attempts) \
                    VALUES (?, ?, ?, ?, ?, ?)";

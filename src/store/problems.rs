@@ -13,10 +13,12 @@ use crate::workspace::Identity;
 pub struct StoredProblem {
     pub identity: Option<Identity>,
     pub is_present: bool,
-    /// Those that it had when it was last present, with their inputs.
+    /// The cases that the problem had when it was last present, each with the digest of its input
+    /// if that could be read.
     pub cases: HashMap<CaseId, Option<Digest>>,
 }
 
+/// A name that a problem once had or, unless `is_certain`, may have had.
 pub struct FormerName {
     pub name: ProblemId,
     pub problem: ProblemId,
@@ -87,6 +89,7 @@ impl Transaction<'_> {
         Ok(())
     }
 
+    /// Records a former name. A certain one replaces all other records of that name.
     pub fn add_former_name(
         &self,
         FormerName {
@@ -103,7 +106,8 @@ impl Transaction<'_> {
             .map(drop)
     }
 
-    /// Every id is looked up before any name changes, so two problems may swap names.
+    /// Renames problems, given pairs of old and new names. Every id is looked up before any name
+    /// changes, so two problems may swap names.
     pub fn rename_problems(&self, renames: &[(ProblemId, ProblemId)]) -> Result<()> {
         let mut new_names = HashMap::new();
         for (from, to) in renames {
@@ -113,7 +117,8 @@ impl Transaction<'_> {
         self.rename("problems", "problem", &new_names)
     }
 
-    /// Every id is looked up before any name changes, so two cases may swap names.
+    /// Renames cases, given pairs of old and new names. Every id is looked up before any name
+    /// changes, so two cases may swap names.
     pub fn rename_cases(&self, problem: &ProblemId, renames: &[(CaseId, CaseId)]) -> Result<()> {
         let sql = "SELECT cases.id FROM cases JOIN problems ON problems.id = problem \
                    WHERE problems.name = ? AND cases.name = ?";
@@ -125,7 +130,8 @@ impl Transaction<'_> {
         self.rename("cases", "case_id", &new_names)
     }
 
-    /// Students' files still have the old names on disk, so they are marked to stay with the renamed rows.
+    /// Gives rows of `table` new names. Students' files still have the old names on disk, so the
+    /// files that refer to those rows are marked as moved, which keeps them with the renamed rows.
     fn rename(
         &self,
         table: &str,

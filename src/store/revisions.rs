@@ -9,7 +9,7 @@ use super::{Store, Transaction};
 use crate::grading::Revision;
 use crate::model::{CaseId, ProblemId, RevisionId, time_from_ns, time_to_ns};
 
-/// Oldest first. Cases that are gone are still here.
+/// Each case's revisions, oldest first. Cases that have been removed are included.
 pub type Revisions = HashMap<ProblemId, HashMap<CaseId, Vec<Revision>>>;
 
 impl Store {
@@ -20,7 +20,8 @@ impl Store {
              JOIN cases ON cases.id = case_id JOIN problems ON problems.id = problem ORDER BY revisions.id",
             [],
             |row| {
-                let (id, since) = (RevisionId(row.get(2)?), time_from_ns(row.get(4)?));
+let id = RevisionId(row.get(2)?);
+let since = time_from_ns(row.get(4)?);
                 let revision = Revision { id, input: row.get(3)?, since, followed_attempts: row.get(5)? };
                 all.entry(row.get(0)?).or_default().entry(row.get(1)?).or_default().push(revision);
                 Ok(())
@@ -31,7 +32,7 @@ impl Store {
 }
 
 impl Transaction<'_> {
-    /// The id that it comes with is ignored.
+    /// Stores a revision and returns its new id. `revision.id` is ignored.
     pub fn add_revision(
         &self,
         problem: &ProblemId,

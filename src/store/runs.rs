@@ -1,4 +1,5 @@
-//! The records of runs. They are no cache: a second run could come out differently.
+//! The records of runs. Unlike comparisons they are not a cache that could be rebuilt, since a
+//! second run of a program could come out differently.
 
 use anyhow::Result;
 use rusqlite::params;
@@ -7,11 +8,13 @@ use super::unreadable::json;
 use super::{Store, Transaction};
 use crate::model::{Digest, RunRecord};
 
-/// Which earlier record a new one takes the place of.
+/// Whether a new record of a run replaces an earlier record with the same key.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Replace {
-    /// Two students may hand in one program, and a second run must not overturn the first one's verdict.
+    /// Keeps the earlier record, unless that was withdrawn or is a fault of the judge. Two students
+    /// may hand in the same program, and the second run must not overturn the first run's verdict.
     Nothing,
+    /// Replaces the earlier record, whatever it says.
     Anything,
 }
 
@@ -26,7 +29,7 @@ impl Store {
 }
 
 impl Transaction<'_> {
-    /// Makes the next pass run the program again.
+    /// Withdraws a run's record, so that the next pass runs the program again.
     pub fn withdraw_run(&self, key: Digest) -> Result<()> {
         self.execute(
             "INSERT OR REPLACE INTO runs (key, record) VALUES (?, 'null')",

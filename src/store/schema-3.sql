@@ -1,9 +1,10 @@
 -- Students, teams, problems and cases get ids that never change, and a name becomes a column.
 --
--- Names are not unique. If a folder is renamed to a name that already has a row, both rows keep their ids, and
--- queries by that name find both.
+-- Names are not unique. If a folder is renamed to a name that already has a row, both rows keep
+-- their ids, and queries by that name find both.
 --
--- Each table is copied as it is, so a row that cannot be read stays that one student's trouble.
+-- Rows are copied without being parsed, so a damaged row does not fail the migration. It goes on
+-- affecting only its own student.
 
 ALTER TABLE attempts RENAME TO old_attempts;
 ALTER TABLE downloads RENAME TO old_downloads;
@@ -17,8 +18,9 @@ ALTER TABLE problems RENAME TO old_problems;
 ALTER TABLE revisions RENAME TO old_revisions;
 DROP INDEX personal_cases_by_input;
 
--- A name that a student goes by: a folder under submissions/, or an id in the roster. Aliases and the roster may join
--- several rows into one person. They do so when the rows are read, so that a wrong alias can be taken back.
+-- A name that a student goes by: a folder under submissions/, or an id in the roster. Aliases and
+-- the roster may join several rows into one person. They do so when the rows are read, so that a
+-- wrong alias can be taken back.
 CREATE TABLE students (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL,
@@ -53,7 +55,8 @@ CREATE TABLE team_members (
     PRIMARY KEY (team, student)
 ) STRICT, WITHOUT ROWID;
 
--- A problem as it was last seen. An identity is a folder's inode and time of birth, which a rename keeps.
+-- A problem as it was last seen. An identity is a folder's inode and time of birth, which a rename
+-- keeps.
 CREATE TABLE problems (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL,
@@ -129,7 +132,7 @@ INSERT INTO attempts
 CREATE INDEX attempts_by_student ON attempts (student);
 CREATE INDEX attempts_by_team ON attempts (team) WHERE team NOT NULL;
 
--- Each folder that has been seen under submissions/.
+-- Each student folder, or "home", that has been seen under submissions/.
 CREATE TABLE homes (
     id INTEGER PRIMARY KEY,
     raw BLOB NOT NULL UNIQUE,       -- its name on disk
@@ -140,7 +143,8 @@ CREATE TABLE homes (
 CREATE INDEX homes_by_student ON homes (student);
 INSERT INTO homes (raw, student, identity, after_attempt)
     SELECT raw, students.id, identity, after_attempt FROM old_homes JOIN students ON name = folder;
--- Schema 2 kept a folder's identity under its old name too when it did not follow a rename. It is not followed now.
+-- When schema 2 chose not to follow a folder's rename, it kept the identity under both names.
+-- Clearing such identities keeps that rename from being followed now.
 UPDATE homes SET identity = NULL WHERE identity IN (SELECT identity FROM homes GROUP BY identity HAVING count(*) > 1);
 INSERT OR IGNORE INTO homes (raw, student, after_attempt)
     SELECT substr(raw_path, 1, instr(raw_path, x'2f') - 1), students.id, 0 FROM old_files JOIN students ON name = folder;
@@ -184,7 +188,7 @@ INSERT INTO revisions
     JOIN problems ON problems.name = old.problem
     JOIN cases ON cases.problem = problems.id AND cases.name = old.case_id;
 
--- The inputs, kept in `contents`, that one student or one team has to themselves.
+-- The inputs that were generated for just one student or one team. Their bytes are in `contents`.
 CREATE TABLE personal_cases (
     student INTEGER REFERENCES students,
     team INTEGER REFERENCES teams,
@@ -224,7 +228,7 @@ CREATE TABLE imports (
 ) STRICT, WITHOUT ROWID;
 INSERT INTO imports SELECT students.id, path, digest, late FROM old_imports JOIN students ON name = folder;
 
--- The downloads that were imported to the end.
+-- The downloads that were imported in full.
 CREATE TABLE downloads (
     digest BLOB NOT NULL,
     problem INTEGER NOT NULL REFERENCES problems,
@@ -258,7 +262,7 @@ CREATE TABLE score_changes (
 CREATE INDEX score_changes_by_student ON score_changes (student, problem, status);
 CREATE INDEX score_changes_unreviewed ON score_changes (status) WHERE status != 'applied';
 
--- The scores that have left for a gradebook, which settles them.
+-- The scores that have been exported to a gradebook, and so are settled.
 CREATE TABLE exported_scores (
     student INTEGER NOT NULL REFERENCES students,
     problem INTEGER NOT NULL REFERENCES problems,

@@ -10,11 +10,12 @@ use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 
-use super::{Transaction, damaged, explain};
+use super::{Transaction, damaged, explain_error};
 use crate::model::time_to_ns;
 use crate::workspace::make_private_folder;
 
-/// Entry N takes the schema from version N to N + 1. A released entry is never edited.
+/// The migration at index N takes the schema from version N to N + 1. Never edit a migration that
+/// has been released.
 const MIGRATIONS: [&str; 3] = [
     include_str!("schema-1.sql"),
     include_str!("schema-2.sql"),
@@ -22,7 +23,8 @@ const MIGRATIONS: [&str; 3] = [
 ];
 const VERSION: i64 = MIGRATIONS.len() as i64;
 
-/// The file appears whole or not at all, so an empty one is known to be damage.
+/// Creates the database unless it exists. It is built under a temporary name and then moved into
+/// place, so an empty file at `path` always means damage, and never an interrupted start.
 pub fn create_if_absent(path: &Path) -> Result<()> {
     let folder = path.parent().unwrap_or(path);
     let context = || {
@@ -70,13 +72,14 @@ pub fn open(path: &Path) -> Result<Connection> {
         path.display()
     );
     connection.set_prepared_statement_cache_capacity(48);
-    // Checking foreign keys would double the cost of storing an attempt. Each id is looked up in the transaction that
-    // uses it, and no student, problem or case is ever deleted. `doctor` checks the keys.
+    // Foreign keys are not enforced, since that would double the cost of storing an attempt. This
+    // is safe because each id is looked up in the transaction that uses it, and no student, problem
+    // or case is ever deleted. `dropjudge doctor` checks the keys.
     let settings = "PRAGMA foreign_keys = OFF; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -3000; \
                     PRAGMA journal_size_limit = 16777216";
     connection
         .execute_batch(settings)
-        .map_err(|error| explain(path, error))?;
+        .map_err(|error| explain_error(path, error))?;
     Ok(connection)
 }
 
@@ -84,8 +87,8 @@ pub fn is_outdated(path: &Path) -> Result<bool> {
     Ok(open_any_version(path)?.1 < VERSION)
 }
 
-/// Saves a backup beside the database, and then migrates it. The migration and whatever `finish` writes are one
-/// transaction, so a kill leaves either the old database or the new one.
+/// Saves a backup beside the database, and then migrates it. The migration and whatever `finish`
+/// writes are one transaction, so a kill leaves either the old database or the new one.
 pub fn upgrade(path: &Path, finish: impl FnOnce(&Transaction) -> Result<()>) -> Result<()> {
     let (connection, version) = open_any_version(path)?;
     if version == VERSION {
@@ -109,11 +112,11 @@ pub fn upgrade(path: &Path, finish: impl FnOnce(&Transaction) -> Result<()>) -> 
 /// Writes a migrated copy of the database to `copy`, and leaves the original as it is.
 pub fn write_upgraded_copy(path: &Path, copy: &Path) -> Result<()> {
     let (original, _) = open_any_version(path)?;
-    copy_to(&original, copy).map_err(|error| explain(path, error))?;
+    copy_to(&original, copy).map_err(|error| explain_error(path, error))?;
     migrate(open_any_version(copy)?.0, copy, |_| Ok(()))
 }
 
-/// The copy is sound even while other processes write.
+/// Copies the database to the file `copy`. The copy is consistent even while other processes write.
 pub fn copy_to(connection: &Connection, copy: &Path) -> rusqlite::Result<()> {
     connection
         .execute(
@@ -129,13 +132,14 @@ pub fn in_memory() -> Result<Connection> {
     Ok(connection)
 }
 
+/// Opens a database of this release or an earlier one, and returns it with its schema's version.
 fn open_any_version(path: &Path) -> Result<(Connection, i64)> {
     // SQLite would take an empty file for a new database, and throw its log away.
     ensure!(
         !path.metadata().is_ok_and(|file| file.len() == 0),
         damaged(path, "it is empty")
     );
-    let explained = |error| explain(path, error);
+    let explained = |error| explain_error(path, error);
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let connection = Connection::open_with_flags(path, flags).map_err(explained)?;
     connection
@@ -152,13 +156,15 @@ fn open_any_version(path: &Path) -> Result<(Connection, i64)> {
     }
 }
 
-/// The backup gets its name only when it is complete, so a kill cannot leave half of one.
+/// Copies the database to `backup`. The copy gets that name only when it is complete, so a kill
+/// cannot leave half of a backup.
 fn back_up(connection: &Connection, backup: &Path) -> Result<()> {
     let scratch = backup.with_extension("part");
     for leftover in [&scratch, &backup.with_extension("part-journal")] {
         _ = fs::remove_file(leftover);
     }
-    // SQLite fills an empty file, which keeps these permissions.
+    // The file is created here so that only its owner can read it. SQLite fills an existing empty
+    // file, and leaves its permissions alone.
     File::options()
         .write(true)
         .create_new(true)
@@ -185,7 +191,7 @@ fn migrate(
     path: &Path,
     finish: impl FnOnce(&Transaction) -> Result<()>,
 ) -> Result<()> {
-    let explained = |error| explain(path, error);
+    let explained = |error| explain_error(path, error);
     let open = connection
         .transaction_with_behavior(TransactionBehavior::Immediate)
         .map_err(explained)?;

@@ -1,4 +1,5 @@
-//! What searches have found, and the runs of those that are under way.
+//! The findings of searches for why a program fails, and the probes of unfinished searches. A probe
+//! is one run of the student's program on an input that the search chose.
 
 use anyhow::Result;
 use rusqlite::params;
@@ -12,7 +13,7 @@ impl Store {
         self.json("SELECT findings FROM searches WHERE key = ?", search)
     }
 
-    /// With what it printed.
+    /// The record of one of a search's probes, together with what the program printed.
     pub fn probe(&self, search: Digest, run: Digest) -> Result<Option<(RunRecord, Vec<u8>)>> {
         let sql = "SELECT record, output FROM probes WHERE search = ? AND run = ?";
         let row = self

@@ -1,7 +1,7 @@
 //! The names of all problems and cases, kept in memory.
 //!
-//! A pass reads two rows for every file in the class, and each row names a case by its id. Looking the names up here is
-//! much faster than joining each row to its case in SQL.
+//! A pass reads two rows for every file in the class, and each row names a case by its id. Looking
+//! the names up here is much faster than joining each row to its case in SQL.
 
 use std::sync::Arc;
 
@@ -55,14 +55,16 @@ fn name_of<Name: Clone>(names: &HashMap<i64, Name>, id: i64, kind: &str) -> rusq
 }
 
 impl Store {
-    /// Calls `read` with the names in memory. If it fails, a row may name a new case, so it is called once more with
-    /// fresh names.
+    /// Calls `read` with the cached names. A failure may only mean that a row refers to a problem
+    /// or case that is newer than the cache, so the names are then reloaded and `read` is called
+    /// once more.
     pub(super) fn with_slot_names<T>(&self, read: impl Fn(&SlotNames) -> Result<T>) -> Result<T> {
         let known = lock(&self.slot_names).clone();
         read(&known).or_else(|_| {
-            // The lock is held while the names are read, so that names from before a rename cannot replace newer ones.
+            // The lock is held while the names are read, so that names from before a rename cannot
+            // replace newer ones.
             let mut names = lock(&self.slot_names);
-            *names = Arc::new(self.with(SlotNames::read)?);
+            *names = Arc::new(self.with_reader(SlotNames::read)?);
             let fresh = names.clone();
             drop(names);
             read(&fresh)

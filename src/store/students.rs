@@ -12,7 +12,8 @@ impl Store {
         self.rows("SELECT DISTINCT name FROM students", [], |row| row.get(0))
     }
 
-    /// The names that have attempts, personal cases or imported files, whether or not their folders still exist.
+    /// The names that have attempts, personal cases or imported files, whether or not their folders
+    /// still exist.
     pub fn folders(&self) -> Result<Vec<FolderId>> {
         let sql = "SELECT DISTINCT name FROM students WHERE source NOT NULL \
                    OR EXISTS (SELECT 1 FROM attempts WHERE student = students.id) \
@@ -22,11 +23,13 @@ impl Store {
 }
 
 impl Transaction<'_> {
-    /// Everything that refers to the student follows by id.
+    /// Renames a student. Attempts, scores and all other rows follow, since they refer to the
+    /// student by id.
     pub fn rename_student(&self, from: &FolderId, to: &FolderId) -> Result<()> {
         self.forget_ids();
-        // A folder and a roster cannot be edited at the same instant, so the new name may have been taken for a new
-        // student in between. The first scores that it got then are not part of this student's record.
+        // The teacher cannot rename a folder and edit the roster at the same instant, so a pass in
+        // between may have treated the new name as a new student. The first scores that this
+        // phantom student got must not become part of the real student's record.
         let sql = "DELETE FROM score_changes AS interim \
                    WHERE student IN (SELECT id FROM students WHERE name = ?2) AND points_before IS NULL \
                    AND EXISTS (SELECT 1 FROM students JOIN score_changes ON student = students.id \

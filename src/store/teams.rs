@@ -14,9 +14,10 @@ pub struct StoredTeam {
     pub id: TeamId,
     pub column: TeamColumn,
     pub name: String,
-    /// False once the roster no longer has the team. Its last members are kept, to recognise it if it comes back.
+    /// False once the roster no longer has the team. Its last members are kept, to recognise it if
+    /// it comes back.
     pub is_present: bool,
-    /// In order.
+    /// The members' ids, sorted.
     pub members: Vec<StudentId>,
 }
 
@@ -51,6 +52,7 @@ impl Store {
         Ok(teams.into_values().collect())
     }
 
+    /// The id of the newest attempt that the team owns, or 0 if there is none.
     pub fn newest_attempt_of(&self, team: TeamId) -> Result<AttemptId> {
         let newest = self.first(
             "SELECT ifnull(max(id), 0) FROM attempts WHERE team = ?",
@@ -59,7 +61,8 @@ impl Store {
         Ok(AttemptId(newest.unwrap_or(0)))
     }
 
-    /// Finds the attempts at these problems that no team of `column` owns, and says who handed them in.
+    /// Finds the attempts at these problems that no team of `column` owns. Each comes with the name
+    /// that it was handed in under.
     pub fn work_without_a_team(
         &self,
         column: &TeamColumn,

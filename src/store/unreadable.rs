@@ -1,4 +1,5 @@
-//! Rows that hold a value which cannot be read. Such a row sets aside the student whom it belongs to, and nobody else.
+//! Handles rows that hold a value which cannot be read. Such a row stops only its own student from
+//! being graded, and the rest of the class carries on.
 
 use std::path::PathBuf;
 
@@ -17,6 +18,8 @@ use crate::model::{FolderId, RunRecord};
     database.display(),
     row.map_or("a row".into(), |id| format!("row {id}")),
 )]
+/// The error for a row that cannot be read. Callers test for this type, to tell one student's
+/// damaged row from a failure of the whole database.
 pub struct UnreadableRow {
     database: PathBuf,
     table: &'static str,
@@ -25,7 +28,8 @@ pub struct UnreadableRow {
 }
 
 impl Store {
-    /// Reads every student's rows and every run. Returns what is unreadable, with the student's name if it has one.
+    /// Reads every student's rows and every run, and returns the errors found. Each error comes
+    /// with the student's name if the row is known to belong to a student.
     pub fn unreadable_rows(&self) -> Result<Vec<(Option<FolderId>, UnreadableRow)>> {
         let mut found = Vec::new();
         for name in self.student_names()? {
@@ -62,8 +66,8 @@ impl Store {
         Ok(found)
     }
 
-    /// As [`Self::rows`], but fails with [`UnreadableRow`] if `read` does. The error names the row if the query has a
-    /// column called `row_id`.
+    /// Like [`Self::rows`], but an error from `read` becomes an [`UnreadableRow`]. That error gives
+    /// the row's id if the query has a column called `row_id`.
     pub(super) fn records<T>(
         &self,
         table: &'static str,
@@ -95,7 +99,7 @@ impl Store {
     }
 }
 
-/// Reads a column of JSON. SQL's null is read as JSON's.
+/// Parses a column of JSON. An SQL null is parsed as the JSON value `null`.
 pub(super) fn json<T: DeserializeOwned>(row: &Row, column: usize) -> rusqlite::Result<T> {
     let text = row.get_ref(column)?.as_str_or_null()?.unwrap_or("null");
     Ok(serde_json::from_slice(text.as_bytes()).map_err(FromSqlError::other)?)
@@ -106,7 +110,7 @@ pub(super) fn word<T>(value: ValueRef, parse: impl FnOnce(&str) -> Option<T>) ->
     let word = value.as_str()?;
     let unknown = || {
         format!(
-            "the word `{}` means nothing here",
+            "`{}` is not a known value for its column",
             crate::text::clip(word, 40)
         )
     };

@@ -1,6 +1,8 @@
-//! Copies a stored upload into the student's folder, so that a teacher finds all of a student's work in one place.
+//! Copies a stored upload into the student's folder, so that a teacher finds all of a student's
+//! work in one place.
 //!
-//! A copy's mtime is the upload's arrival. That is how a later pass knows that the copy is not a new attempt.
+//! A copy's mtime is the upload's arrival. That is how a later pass knows that the copy is not a
+//! new attempt.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -13,9 +15,11 @@ use super::files::{AcceptedFile, SentFile, Unpacker};
 use crate::config::Config;
 use crate::workspace::{Folder, ReadRules, Snapshot, Stamp};
 
-/// The pass may be writing feedback in the same folder, so it and the copies need different scratch names.
+/// The temporary name that a copy is written under. It must differ from the temporary name for
+/// feedback, which a grading pass may be writing in the same folder.
 const SCRATCH_NAME: &str = ".upload.part";
 
+/// The files of an upload that are still to be copied into the student's folder.
 pub struct Copies {
     sent: Vec<SentFile>,
     files: Vec<AcceptedFile>,
@@ -35,13 +39,15 @@ impl Copies {
         }
     }
 
-    /// Writes the files below `home`, the student's own folder. One student's uploads must be copied one at a time.
-    pub fn write(&self, home: &Folder) -> Result<()> {
-        let owner = home.other_owner()?;
+    /// Writes the files below the student's folder. One student's uploads must be copied one at a
+    /// time, since they share a temporary name.
+    pub fn write(&self, student_folder: &Folder) -> Result<()> {
+        let owner = student_folder.other_owner()?;
         let mut unpacker = Unpacker::new(&self.sent, self.max_file_bytes);
         for file in &self.files {
             let path = self.problem_folder.join(&file.path);
-            let folder = home.make_below(path.parent().unwrap_or(Path::new("")), owner)?;
+            let folder =
+                student_folder.make_below(path.parent().unwrap_or(Path::new("")), owner)?;
             let name = path.file_name().unwrap_or_default();
             if !self.would_replace_newer_work(&folder, name) {
                 let bytes = unpacker
@@ -59,7 +65,8 @@ impl Copies {
         Ok(())
     }
 
-    /// Whether the student is still writing a file of this name, or has saved one since the upload arrived.
+    /// Whether the student is still writing a file of this name, or has saved one since the upload
+    /// arrived.
     fn would_replace_newer_work(&self, folder: &Folder, name: &OsStr) -> bool {
         match folder.read(name, 0, &ReadRules::default()) {
             Ok(Snapshot::Later(_)) => true,

@@ -11,19 +11,21 @@ use crate::model::message::{FileWarning, UploadRefusal, ZipFault};
 use crate::workspace::archive::{self, MAX_ENTRIES_IN_STUDENT_ZIP};
 use crate::{names, text};
 
-/// A file as the student sent it. Its name has not been checked, and is empty if the form gave it none.
+/// A file as the student sent it. Its name has not been checked, and is empty if the form gave it
+/// none.
 pub struct SentFile {
     pub name: String,
     pub bytes: Vec<u8>,
 }
 
-/// A file whose name has been checked. It holds no bytes, so that a large zip is never unpacked all at once.
+/// A file whose name has been checked. It holds no bytes, so that a large zip is never unpacked all
+/// at once.
 pub struct AcceptedFile {
     /// The path below the student's folder for the problem.
     pub path: String,
-    /// The position of the sent file that is this file, or that holds it.
+    /// The index of the [`SentFile`] that is this file, or is the zip that contains it.
     pub sent: usize,
-    /// The file's position in the zip, if it comes from one.
+    /// The file's index in the zip, if it comes from a zip.
     pub zip_entry: Option<usize>,
 }
 
@@ -53,7 +55,8 @@ impl<'a> Unpacker<'a> {
         })
     }
 
-    /// Refuses a file that is past the size limit.
+    /// Returns a file's bytes, and unpacks them if they are in a zip. A file that exceeds the size
+    /// limit is refused.
     pub fn read(&mut self, file: &AcceptedFile) -> Result<Cow<'a, [u8]>, UploadRefusal> {
         let limit = self.max_file_bytes;
         let bad_zip = |fault| UploadRefusal::BadZip {
@@ -98,7 +101,8 @@ fn open_zip(file: &SentFile) -> Result<Zip<'_>, UploadRefusal> {
     Ok(zip)
 }
 
-/// Returns the name as a path that stays below the student's folder for the problem, and that a disk accepts.
+/// Turns a name from an upload into a path. It refuses a name that would lead outside the student's
+/// folder for the problem, or that is too long for a file system.
 pub fn checked_path(name: &str) -> Result<String, UploadRefusal> {
     let path = names::composed(name.strip_prefix("./").unwrap_or(name)).replace('\\', "/");
     let is_sound = archive::stays_inside(&path).is_ok()

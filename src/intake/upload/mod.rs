@@ -1,8 +1,12 @@
 //! Turns an upload into attempts.
 //!
-//! An upload is checked by the rules for dropped files. Whatever would earn a dropped file a warning refuses the whole
-//! upload, since the student is there to hear why. The check gives a [`CheckedUpload`], which the judge stores, and the
-//! [`Copies`] that go into the student's folder afterwards. Only the stored attempts count.
+//! An upload is checked by the same rules as files that are dropped into a folder. Anything that
+//! would earn a dropped file a warning makes the whole upload fail, since the student is there to
+//! read the reason and try again.
+//!
+//! The check gives a [`CheckedUpload`], which the judge stores, and the [`Copies`] that go into the
+//! student's folder afterwards. Only the stored attempts count for the grade. `outputs.rs` and
+//! `program.rs` check the two kinds of upload, and `files.rs` checks names and opens zips.
 
 mod copies;
 mod files;
@@ -17,8 +21,8 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::history::reckoned;
-use super::sorting::STUDENT_FOLDER;
+use super::history::charged_bytes;
+use super::sorting::STUDENT_FOLDER_BOUNDS;
 use super::{Enrolled, History};
 use crate::config::Config;
 use crate::model::message::UploadRefusal;
@@ -32,7 +36,9 @@ use crate::workspace::scan;
 use files::AcceptedFile;
 
 pub const MAX_UPLOADED_FILES: usize = 5_000;
-/// The most bytes that an upload adds to the transaction which it shares with classmates. More is stored beforehand.
+/// The most bytes that an upload may add to the transaction that it shares with classmates'
+/// uploads. Larger contents are stored beforehand, during the check, so that classmates do not wait
+/// for them.
 const MAX_BYTES_IN_SHARED_TRANSACTION: usize = 256 << 10;
 
 /// The files of one request.
@@ -40,13 +46,14 @@ pub struct Upload<'a> {
     pub files: Vec<SentFile>,
     pub problem: &'a ProblemFolder,
     pub enrolled: &'a Enrolled,
-    /// When the request's last byte came.
+    /// When the request's last byte was received.
     pub arrived: Timestamp,
 }
 
 /// An upload that has passed every check, and waits to be stored.
 pub struct CheckedUpload {
-    /// The student and the problem have the names that they had during the check.
+    /// The student's id at the time of the check. The student, or the problem, may be renamed
+    /// before the upload is stored.
     pub student: StudentId,
     pub problem: ProblemId,
     arrived: Timestamp,
@@ -68,13 +75,14 @@ struct Draft {
 #[derive(Clone, Copy)]
 enum Novelty {
     New,
-    /// It is not stored again.
+    /// The same as this attempt of the student's own, so the draft is not stored.
     RepeatsOwn(AttemptId),
-    /// It uses up no attempt, but is stored in case the problem later has no teams.
+    /// The same as this attempt of a teammate's. The draft uses up no attempt, but is stored so
+    /// that the student still has it if the problem later stops having teams.
     RepeatsTeammate(AttemptId),
 }
 
-/// What the files of an upload come to.
+/// What an upload leads to: the attempts to store, and the files to copy.
 struct Plan {
     drafts: Vec<Draft>,
     /// The files that are copied to the student's folder.
@@ -88,8 +96,10 @@ struct Checker<'a> {
     catalog: &'a Catalog,
     history: &'a History,
     store: &'a Store,
-    /// What the student's history or folder, whichever is larger, would take with the files so far.
+    /// The size of the student's history or folder, whichever is larger, plus the files that have
+    /// been counted so far.
     bytes_used: u64,
+    /// The size of the files that have been counted so far.
     bytes_unpacked: u64,
     unsaved: Changes,
     bytes_unsaved: usize,
@@ -130,17 +140,21 @@ impl Upload<'_> {
         Ok((checked, Copies::new(self, plan.copies, config)))
     }
 
-    /// The copies count against the student's limit too, since nothing else keeps them from filling the disk.
+    /// The size of the files in the student's folders. It counts against the student's limit too,
+    /// since nothing else keeps the copies of uploads from filling the disk. Fails if the upload
+    /// would bring the folders to their limit on entries.
     fn bytes_in_folder(&self, config: &Config) -> Result<u64, UploadRefusal> {
-        let homes = self
+        let student_folders = self
             .enrolled
             .homes
             .iter()
-            .map(|home| config.paths.submissions.join(&home.raw));
-        let listed: Vec<_> = homes
-            .flat_map(|home| scan(&home, STUDENT_FOLDER, config.region).entries)
+            .map(|student_folder| config.paths.submissions.join(&student_folder.raw));
+        let listed: Vec<_> = student_folders
+            .flat_map(|student_folder| {
+                scan(&student_folder, STUDENT_FOLDER_BOUNDS, config.region).entries
+            })
             .collect();
-        if listed.len() + self.files.len() >= STUDENT_FOLDER.entries {
+        if listed.len() + self.files.len() >= STUDENT_FOLDER_BOUNDS.entries {
             return Err(UploadRefusal::HistoryFull);
         }
         Ok(listed
@@ -158,7 +172,8 @@ impl Checker<'_> {
         }
     }
 
-    /// `repeated` is the slot's last attempt, if the upload hands in the same thing.
+    /// Classifies a draft. `repeated` is the slot's last attempt if the draft is the same as that
+    /// attempt, and otherwise `None`.
     fn novelty(&self, repeated: Option<&Attempt>) -> Novelty {
         match repeated {
             None => Novelty::New,
@@ -170,7 +185,7 @@ impl Checker<'_> {
     /// Counts one file against the limits on an upload and on a student's history.
     fn count(&mut self, size: usize) -> Result<(), UploadRefusal> {
         self.bytes_unpacked += size as u64;
-        self.bytes_used += reckoned(size as u64);
+        self.bytes_used += charged_bytes(size as u64);
         if self.bytes_unpacked > self.config.max_hand_in_bytes() {
             return Err(UploadRefusal::TooLarge {
                 limit_mib: self.config.max_hand_in_bytes() >> 20,
@@ -182,7 +197,8 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// Keeps a file's bytes for the store. Call this only after every check has passed, because it may write.
+    /// Keeps a file's bytes for the store. Call this only after every check has passed, because it
+    /// may write.
     fn keep(&mut self, digest: Digest, bytes: Vec<u8>) -> Result<(), UploadRefusal> {
         self.bytes_unsaved += bytes.len();
         self.unsaved.contents.insert(digest, bytes);
@@ -196,7 +212,7 @@ impl Checker<'_> {
 }
 
 impl CheckedUpload {
-    /// Whether the problem, as it is now, still takes what was checked.
+    /// Whether the problem, which may have changed since the check, still accepts this upload.
     pub fn fits(&self, problem: &ProblemFolder) -> bool {
         problem.is_offered()
             && self.drafts.iter().all(|draft| match &draft.target {
@@ -207,7 +223,8 @@ impl CheckedUpload {
             })
     }
 
-    /// What must be stored for the upload. `folder` is the name that the student hands it in under.
+    /// Builds the changes that store this upload, and moves the upload's bytes into them. `folder`
+    /// is the name that the attempts are stored under.
     pub fn changes(
         &mut self,
         problem: &ProblemFolder,
@@ -249,7 +266,9 @@ impl CheckedUpload {
         changes
     }
 
-    /// The attempts that the receipt names. `stored` has the ids that the store gave to [`Self::changes`].
+    /// The attempts to list on the student's receipt. A draft that repeats an earlier attempt is
+    /// listed as that attempt. `stored` has the ids that the store gave to the attempts from
+    /// [`Self::changes`].
     pub fn attempt_ids(&self, stored: Vec<AttemptId>) -> Vec<AttemptId> {
         let mut stored = stored.into_iter();
         let ids = self.drafts.iter().filter_map(|draft| match draft.novelty {
@@ -267,7 +286,8 @@ impl Novelty {
     }
 }
 
-/// Logs why an upload could not be stored. The student is not told the cause, since it may name the teacher's paths.
+/// Logs why an upload could not be stored, and returns the refusal for the student. The refusal
+/// leaves out the cause, which may contain the teacher's paths.
 pub fn unstored(student: &StudentId, cause: impl std::fmt::Display) -> UploadRefusal {
     tracing::error!("an upload from {student} was refused, as it cannot be stored: {cause:#}");
     UploadRefusal::Unstored

@@ -83,7 +83,8 @@ impl Checker<'_> {
         }
     }
 
-    /// A zip is usually the folder that the student worked in, so inputs and source code in it are skipped.
+    /// Matches the files in a zip to cases. A zip is usually the whole folder that the student
+    /// worked in, so inputs and source code in it are skipped.
     fn outputs_in_zip(
         &self,
         zip: &Zip,

@@ -1,4 +1,5 @@
-//! Checks an upload of source code. All of its files become one attempt, together with what they need of the last one.
+//! Checks an upload of source code. Its files become one attempt, together with any files of the
+//! previous attempt that they need. So a student can upload just the one file that they changed.
 
 use std::collections::{HashMap, HashSet};
 
@@ -43,7 +44,9 @@ impl Checker<'_> {
         let last = history.attempts(&slot).last();
         let mut repeatable = last;
         let mut program = self.program_on_top_of(last, &files);
-        // A teammate may have replaced the program that this student is still changing a file at a time.
+        // The files may fit nothing in the last attempt because a teammate has replaced the program
+        // that this student is still changing one file at a time. In that case, try them on top of
+        // the student's own last attempt.
         if matches!(program, Err(UploadRefusal::NotInProgram))
             && last.is_some_and(|it| !history.is_own(it))
         {
@@ -85,7 +88,8 @@ impl Checker<'_> {
         })
     }
 
-    /// Picks the source files, headers and zips. Any other file is the rest of a project, and is skipped.
+    /// Picks the source files, headers and zips. Any other file is taken to be the rest of the
+    /// student's project, and is skipped.
     fn source_files(&self) -> Result<Vec<AcceptedFile>, UploadRefusal> {
         let files = &self.upload.files;
         let mut accepted = Vec::new();
@@ -117,6 +121,8 @@ impl Checker<'_> {
         }
     }
 
+    /// Builds a program from the uploaded files and whichever files of the attempt `last` they
+    /// need.
     fn program_on_top_of(
         &self,
         last: Option<&Attempt>,

@@ -1,15 +1,15 @@
-//! Work that would hold up other students if the grading thread did it: running programs, searching for why they fail,
-//! reading or comparing large files, and scanning `problems/`.
+//! Work that would hold up other students if the grading thread did it: running programs, searching
+//! for why they fail, reading or comparing large files, and scanning `problems/`.
 //!
-//! [`Background`] turns such work into jobs for one [`Pool`], and stores their results. `task.rs` lists the kinds of
-//! job, and each of the other files does one kind.
+//! [`Background`] turns such work into jobs for one [`Pool`], and stores their results. `task.rs`
+//! lists the kinds of job, and each of the other files does one kind.
 
 mod large_files;
 mod runs;
 mod searches;
 mod task;
 
-pub use large_files::Stalled;
+pub use large_files::StalledIntake;
 pub use searches::StoringLab;
 
 use std::collections::{HashMap, HashSet};
@@ -34,35 +34,44 @@ use runs::{KeptOutput, ProgramRunner, RunTask};
 use searches::SearchTask;
 use task::{Done, Task};
 
-/// The lanes whose jobs meet needs or take in files. A scan's result is taken by [`Background::finish_scan`] instead.
+/// The lanes whose jobs meet needs or take in files, and whose results [`Background::collect`]
+/// takes. The result of a problem scan is taken by [`Background::finish_scan`] instead.
 const GRADING_LANES: [Lane; 3] = [Lane::LargeFiles, Lane::Runs, Lane::Searches];
-/// The key of a job that meets no need. An owner has at most one such job: a student's turn at taking in, or the
-/// course's scan.
+/// The key of a job that meets no need, and so has no need's key. An owner has at most one such
+/// job: for a student it is a turn at taking in large files, and for the course it is the problem
+/// scan.
 const SOLE_JOB: Digest = Digest([0; 32]);
 
 /// A need that could not be met at once.
 pub struct Unmet {
     pub problem: ProblemId,
     pub need: Need,
+    /// Whether the result of a run is to replace the record that is already stored for it.
     pub replace: Replace,
 }
 
+/// The pool of background jobs, and the results that are kept in memory between passes.
 pub struct Background {
     pool: Pool<Task>,
-    /// Started when a program first has to run, so that a course of output files needs no sandbox and no queue.
+    /// Started when a program first has to run, so that a course of output files needs no sandbox
+    /// and no queue.
     runner: Option<Arc<ProgramRunner>>,
     /// Remembers the files in `problems/` from one scan to the next.
     loader: Arc<Mutex<Loader>>,
+    /// Each owner's long outputs that are waiting to be checked.
     spools: HashMap<Owner, Arc<Spool>>,
-    /// The students whose last turn at taking in read everything that it could, and found nothing to store.
-    pub stalled: HashMap<StudentId, Stalled>,
-    /// The comparisons that failed, each with the `JE` that stands in for it until [`Self::retry_faults`].
+    /// The students whose last turn at taking in large files found nothing to store. Another turn
+    /// would not help, so they are graded without the files that remain.
+    pub stalled: HashMap<StudentId, StalledIntake>,
+    /// The comparisons that failed, each with the `JE` that stands in for it until
+    /// [`Self::retry_faults`].
     pub faults: HashMap<CompareSpec, Finding>,
     folder: PathBuf,
 }
 
 impl Background {
-    /// Builds and long outputs are kept in `folder`. `on_results` is called when there is something to collect.
+    /// Builds and long outputs are kept in `folder`. `on_results` is called when there is something
+    /// to collect.
     pub fn new(folder: PathBuf, on_results: impl Fn() + Send + Sync + 'static) -> Self {
         let pool = Pool::new(on_results);
         pool.reset(Lane::ProblemScan, Limits::of(1));
@@ -81,9 +90,11 @@ impl Background {
         }
     }
 
-    /// Queues a job for each need, in place of whatever the owner was waiting for. This is where a need gets its lane.
+    /// Queues a job for each need, in the lane for its kind. The jobs replace whatever the owner
+    /// was waiting for before.
     ///
-    /// A search needs the whole problem, which it finds in `catalog`. With no catalog, no search is made.
+    /// A search needs the whole problem, which it finds in `catalog`. With no catalog, no search is
+    /// made.
     pub fn submit(
         &mut self,
         config: &Config,
@@ -176,13 +187,14 @@ impl Background {
         self.submit_sole_job(Lane::LargeFiles, &Owner::Student(student.clone()), task)
     }
 
-    /// While this is true, nothing else may read the student's folder, or a file could become two attempts.
+    /// Whether a job is taking in the student's large files. Meanwhile nothing else may read the
+    /// student's folder, or one file could become two attempts.
     pub fn is_taking_in(&self, student: &StudentId) -> bool {
         self.pool
             .has_job(Lane::LargeFiles, &Owner::Student(student.clone()), SOLE_JOB)
     }
 
-    /// Starts a scan of `problems/`. It does nothing while [`Self::is_scanning`].
+    /// Starts a scan of `problems/`, unless one is already under way.
     pub fn start_scan(
         &self,
         course: Course,
@@ -203,7 +215,8 @@ impl Background {
             .has_job(Lane::ProblemScan, &Owner::Course, SOLE_JOB)
     }
 
-    /// Waits for the scan under way. Returns `None` if there is none, or if it has not ended within `timeout`.
+    /// Waits for the scan under way. Returns `None` if there is none, or if it has not ended within
+    /// `timeout`.
     pub fn finish_scan(&self, timeout: Duration) -> Result<Option<ProblemScan>> {
         self.pool.wait(&[Lane::ProblemScan], timeout);
         let finished = self.pool.collect(&[Lane::ProblemScan]).pop();
@@ -252,8 +265,8 @@ impl Background {
         store.save(&[&changes]).and(outcome).map(|()| owners)
     }
 
-    /// Puts one job's result where the grader will find it. A failed run or comparison becomes a `JE` for its case, and
-    /// a failed search only goes to the log. Any other failure is returned.
+    /// Puts one job's result where the grader will find it. A failed run or comparison becomes a
+    /// `JE` for its case, and a failed search only goes to the log. Any other failure is returned.
     fn record(&mut self, finished: Finished<Task>, changes: &mut Changes) -> Result<()> {
         let Finished { owner, job, result } = finished;
         match (job.task, result) {
@@ -306,7 +319,8 @@ impl Background {
         self.faults.clear();
     }
 
-    /// The owners who are waiting for a verdict or, at that depth, for an explanation.
+    /// The owners who are waiting for a verdict or, with [`Depth::Explanations`], for a verdict or
+    /// an explanation.
     pub fn waiting(&self, depth: Depth) -> HashSet<Owner> {
         let lanes = match depth {
             Depth::Verdicts => &[Lane::LargeFiles, Lane::Runs][..],
@@ -331,7 +345,8 @@ impl Background {
         !self.pool.outstanding(Lane::LargeFiles).is_empty()
     }
 
-    /// Returns what runs programs, and starts it if this is the first run under the present settings.
+    /// Returns the runner for programs, and starts it if this is the first run under the current
+    /// settings.
     pub fn runner(&mut self, config: &Config) -> Result<Arc<ProgramRunner>> {
         if let Some(runner) = &self.runner {
             return Ok(runner.clone());
@@ -343,7 +358,8 @@ impl Background {
         Ok(self.runner.insert(runner).clone())
     }
 
-    /// Abandons every run and search, because the settings have changed. Their owners ask again when next graded.
+    /// Abandons every run and search, because the settings have changed. The jobs are queued again
+    /// when their owners are next graded.
     pub fn stop_runs(&mut self) {
         self.runner = None;
         self.pool.reset(Lane::Runs, Limits::default());

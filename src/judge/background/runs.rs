@@ -18,26 +18,28 @@ use crate::workspace::make_private_folder;
 /// A longer output is dropped once it has been checked, so that programs cannot fill the database.
 const MAX_STORED_BYTES: usize = 16 << 10;
 
-/// With a queue, each thread only waits for one job, so there can be many threads. A student gets three, so that their
-/// program in a language that no worker has does not hold up their other programs. Nothing tells how busy the workers
-/// are, so searches wait until no verdict does.
+/// The limits on runs when a queue is used. Each thread then only waits for a worker, so there can
+/// be many threads. A student gets three, so that a program in a language that no worker has does
+/// not hold up the student's other programs. The judge cannot tell how busy the workers are, so
+/// searches run only while no run for a verdict is waiting.
 const QUEUE_LIMITS: Limits = Limits {
     threads: 128,
     for_one_student: 3,
     spare_below: 1,
 };
 
-/// Runs programs wherever the settings say.
+/// Runs programs on this machine or through the queue, as the settings say.
 pub struct ProgramRunner {
-    site: Site,
+    location: RunLocation,
     spool_folder: PathBuf,
 }
 
-enum Site {
+enum RunLocation {
     Here(Box<Runner>),
     Queue(Box<Dispatcher>),
 }
 
+/// One run, as a job for the pool.
 pub struct RunTask {
     runner: Arc<ProgramRunner>,
     spec: RunSpec,
@@ -69,7 +71,8 @@ pub fn limits(config: &Config) -> Limits {
     }
 }
 
-/// Makes the runs of one batch. As with [`ProgramRunner::run`], there may be fewer results than tasks.
+/// Performs the runs of one batch. As with [`ProgramRunner::run`], there may be fewer results than
+/// tasks.
 pub fn perform(batch: &[&RunTask], is_wanted: &dyn Fn() -> bool) -> Vec<Result<KeptRun>> {
     // The task that was submitted last can read the files of the earlier tasks too.
     let Some(RunTask { runner, blobs, .. }) = batch.last() else {
@@ -96,7 +99,9 @@ impl RunTask {
         }
     }
 
-    /// With a queue, one program's runs go to one worker together. Otherwise every worker would have to compile it.
+    /// The key by which runs are grouped into batches, or `None` if there is no queue. With a
+    /// queue, one program's runs go to one worker together, or else every worker would have to
+    /// compile the program.
     pub fn batch(&self) -> Option<Digest> {
         let programs = || {
             self.spec
@@ -104,7 +109,7 @@ impl RunTask {
                 .map(|spec| spec.program.digest)
                 .collect::<Vec<_>>()
         };
-        matches!(self.runner.site, Site::Queue(_)).then(|| Digest::of_value(&programs()))
+        matches!(self.runner.location, RunLocation::Queue(_)).then(|| Digest::of_value(&programs()))
     }
 }
 
@@ -112,8 +117,8 @@ impl ProgramRunner {
     /// Builds and long outputs are kept in `folder`.
     pub fn start(config: &Config, folder: PathBuf) -> Result<Self> {
         let private = config.paths.private();
-        let site = match &config.programs.queue {
-            None => Site::Here(Runner::new(&private, folder.clone()).into()),
+        let location = match &config.programs.queue {
+            None => RunLocation::Here(Runner::new(&private, folder.clone()).into()),
             Some(queue) => {
                 let workers = config.programs.workers;
                 let mounts = config
@@ -123,38 +128,39 @@ impl ProgramRunner {
                     .collect();
                 let station =
                     (workers > 0).then(|| Station::new(&private, folder.clone(), workers, mounts));
-                Site::Queue(Dispatcher::start(queue.clone(), station)?.into())
+                RunLocation::Queue(Dispatcher::start(queue.clone(), station)?.into())
             }
         };
         Ok(Self {
-            site,
+            location,
             spool_folder: folder,
         })
     }
 
     /// The spec's programs are compiled at most once while the returned handles are held.
     pub fn reserve(&self, spec: &RunSpec) -> Vec<BuildHandle> {
-        if let Site::Here(runner) = &self.site {
+        if let RunLocation::Here(runner) = &self.location {
             runner.reserve(spec)
         } else {
             Vec::new()
         }
     }
 
-    /// Runs specs of one program, in order. The queue may answer for only the first few, or for none once `is_wanted`
-    /// returns false.
+    /// Runs specs of one program, in order. With a queue, there may be results for only the first
+    /// few specs, or for none once `is_wanted` returns false.
     pub fn run(
         &self,
         specs: &[&RunSpec],
         read: ReadBlob,
         is_wanted: &dyn Fn() -> bool,
     ) -> Vec<Ran> {
-        match &self.site {
-            Site::Here(runner) => specs.iter().map(|spec| runner.run(spec, read)).collect(),
-            Site::Queue(dispatcher) => dispatcher.run(specs, read, is_wanted),
+        match &self.location {
+            RunLocation::Here(runner) => specs.iter().map(|spec| runner.run(spec, read)).collect(),
+            RunLocation::Queue(dispatcher) => dispatcher.run(specs, read, is_wanted),
         }
     }
 
+    /// Decides where each of a run's outputs is kept. A fault of the runner becomes an error.
     fn keep(&self, Ran { record, outputs }: Ran) -> Result<KeptRun> {
         if let RunRecord::Fault(cause) = record {
             bail!(cause);

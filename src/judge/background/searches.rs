@@ -1,7 +1,8 @@
 //! Searches for why a program fails.
 //!
-//! A search is a chain of runs in which each result chooses the next run. So a whole search is one job, which makes
-//! its runs on its own thread, and only in the time that runs for verdicts leave spare.
+//! A search is a chain of runs in which each result chooses the next run. So a whole search is one
+//! job, which makes its runs on its own thread, and only in the time that runs for verdicts leave
+//! spare.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -19,7 +20,8 @@ use crate::problems::Catalog;
 use crate::runner::{BuildHandle, Ran, Turn};
 use crate::store::{Changes, Replace, Store};
 
-/// A search's budget counts CPU time, which a program that sleeps does not use. This limit ends such a search.
+/// A search's budget counts CPU time, which a program that sleeps does not use. This limit ends
+/// such a search.
 const MAX_CLOCK_TIME: Duration = Duration::from_secs(180);
 
 pub struct SearchTask {
@@ -42,7 +44,8 @@ impl SearchTask {
         } = self;
         let key = spec.key();
         let folder = catalog.named(problem.as_str()).ok_or(Stop::Unwanted)?;
-        // A classmate may have handed in the same program.
+        // A classmate may have handed in the same program, in which case the search is done
+        // already.
         if store.findings(key)?.is_some() {
             return Ok(());
         }
@@ -63,16 +66,18 @@ impl SearchTask {
     }
 }
 
-/// Makes runs on the calling thread and stores each, so that a search that is cut off can go on where it was.
+/// A [`Lab`] that makes runs on the calling thread and stores each of them, so that an interrupted
+/// search can resume where it stopped.
 ///
-/// The runs of the teacher's programs are stored like any other run. The runs of a student's program are probes, which
-/// are stored only until their search is over.
+/// The runs of the teacher's programs are stored like any other run. The runs of a student's
+/// program are called probes, and are stored only until their search is over.
 pub struct StoringLab<'a> {
     runner: &'a ProgramRunner,
     blobs: Blobs,
     /// The key under which probes are stored.
     search: Digest,
-    /// The job that this lab works for. A command's lab has none, as it has no verdicts to give way to.
+    /// The pool job that this lab works for, through which it gives way to runs for verdicts.
+    /// `None` in a command such as `audit`, where no verdicts are waiting.
     turn: Option<&'a Turn<'a, Task>>,
     probe_outputs: HashMap<Digest, Arc<[u8]>>,
     /// Keeps each program compiled from one run to the next.
@@ -94,6 +99,7 @@ impl<'a> StoringLab<'a> {
         }
     }
 
+    /// Returns the stored record of this run, if there is one that is not a fault.
     fn recall(&mut self, spec: &RunSpec) -> Result<Option<RunRecord>> {
         let Some((record, output)) = self.blobs.store.probe(self.search, spec.key())? else {
             return Ok(self
@@ -107,7 +113,8 @@ impl<'a> StoringLab<'a> {
         Ok(Some(record))
     }
 
-    /// Returns `None` if the run ceased to be wanted while it was waiting in the queue.
+    /// Makes the run. `given` holds the bytes of files that the search made up, which are not in
+    /// the store. Returns `None` if the run stopped being wanted while it waited in the queue.
     fn run_now(&mut self, spec: &RunSpec, given: &[Arc<[u8]>]) -> Option<Ran> {
         let began = Instant::now();
         self.builds

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::large_files::{self, Stalled};
+use super::large_files::{self, StalledIntake};
 use super::runs::{self, KeptRun, RunTask};
 use super::searches::SearchTask;
 use crate::check::Judgement;
@@ -30,8 +30,8 @@ pub enum Task {
 
 pub enum Done {
     Scanned(Box<ProblemScan>),
-    /// Holds the reason if another turn would take in nothing more.
-    TakenIn(Option<Stalled>),
+    /// Holds the reasons if another turn would take in nothing more.
+    TakenIn(Option<StalledIntake>),
     Compared(Box<Judgement>),
     Ran(Box<KeptRun>),
     /// A search stores its own findings.

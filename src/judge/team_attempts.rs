@@ -1,4 +1,4 @@
-//! Notices that a team has a new attempt, which is news for all of its members.
+//! Notices that a team has a new attempt, so that all of its members are graded again.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -12,10 +12,11 @@ use crate::store::Store;
 
 /// Each team's newest attempt when its members were last graded.
 #[derive(Default)]
-pub struct TeamWork(HashMap<TeamId, AttemptId>);
+pub struct NewestTeamAttempts(HashMap<TeamId, AttemptId>);
 
-impl TeamWork {
-    /// Returns the teams of students who are about to be graded.
+impl NewestTeamAttempts {
+    /// Returns the teams of students who are about to be graded, and notes the newest attempt of
+    /// any team that is not tracked yet. Pass the teams to [`Self::members_behind`] after grading.
     pub fn watch(&mut self, students: &[StudentId], course: &Course) -> Result<Vec<Arc<Team>>> {
         let enrolled = students
             .iter()

@@ -1,14 +1,18 @@
-//! Which of several files for one case wins.
+//! Decides which file wins when a student has several files for one case.
 
 use std::cmp::Reverse;
 
 use super::sorting::Candidate;
 use crate::model::Clock;
 
-/// Only the newest of a case's files are read.
+/// If a case has more files than this, only the newest are read.
 const MAX_FILES_FOR_ONE_CASE: usize = 32;
 
-/// Puts the winner first: the later arrival, but among copies first seen together the higher number.
+/// Sorts a case's files so that the winner comes first.
+///
+/// The file that arrived later wins. Among files that are first seen in the same pass, though, the
+/// higher copy number wins, so `1 (2).out` beats `1 (1).out` in whichever order they were copied
+/// in.
 pub fn rank(files: &mut Vec<Candidate>, clock: Clock) {
     let newness = |file: &Candidate| {
         let stamp = file.entry.stamp;
