@@ -1,4 +1,5 @@
-//! The crate's build script. It lists the message files, so that a new language needs no line of code.
+//! The crate's build script. It generates the list of message files, so that a language can be
+//! added without changing any code.
 
 use std::path::Path;
 use std::{env, fs, io};

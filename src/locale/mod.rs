@@ -1,4 +1,8 @@
-//! The languages that students read. Each is one Fluent file in `messages/`, named by its tag.
+//! The languages that students can read their reports in.
+//!
+//! Each language is one Fluent file in `messages/`, named by its language tag, such as `ko.ftl`.
+//! `build.rs` lists those files, and they are compiled into the binary. A [`Locale`] picks one of
+//! them, and [`Locale::say`] makes a [`Phrase`] from one of its messages.
 
 mod phrase;
 #[cfg(test)]
@@ -11,15 +15,16 @@ use std::cmp::Reverse;
 
 use serde::Deserialize;
 
-/// Each tag with its messages, English first.
+/// Each language's tag and the text of its message file, with English first.
 const MESSAGE_FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/message_files.rs"));
 
+/// A language that has a message file, as an index into `MESSAGE_FILES`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Locale(usize);
 
 impl Locale {
-    /// What the teacher reads, and what every other language is translated from.
+    /// The language that the teacher reads, and that every other language is translated from.
     pub const ENGLISH: Self = Self(0);
 
     pub fn all() -> impl Iterator<Item = Self> {
@@ -30,14 +35,14 @@ impl Locale {
         MESSAGE_FILES[self.0].0
     }
 
-    /// `ko`, `KO`, `ko-KR` and `ko_KR` are all Korean.
+    /// Finds the language for a tag. `ko`, `KO`, `ko-KR` and `ko_KR` all give Korean.
     pub fn of_tag(tag: &str) -> Option<Self> {
         let tag = tag.trim().replace('_', "-");
         let named = |tag: &str| Self::all().find(|locale| locale.tag().eq_ignore_ascii_case(tag));
         named(&tag).or_else(|| named(tag.split_once('-')?.0))
     }
 
-    /// The best liked of those in an `Accept-Language` header that we have.
+    /// Returns the available language that an `Accept-Language` header ranks highest.
     pub fn accepted(header: &str) -> Option<Self> {
         let known = header.split(',').filter_map(|choice| {
             let (tag, weight) = choice.split_once(';').unwrap_or((choice, "q=1"));

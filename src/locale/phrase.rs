@@ -1,4 +1,4 @@
-//! A message and its arguments, put into words when it is displayed.
+//! Looks up a message in a language, and fills in its arguments.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -11,6 +11,7 @@ use super::{Locale, MESSAGE_FILES};
 
 type Bundle = FluentBundle<FluentResource>;
 
+/// A message with its arguments. It becomes text only when it is displayed.
 pub struct Phrase {
     locale: Locale,
     /// A message's id, or `id.attribute`.
@@ -18,13 +19,15 @@ pub struct Phrase {
     arguments: FluentArgs<'static>,
 }
 
-/// A value that can fill a placeholder in a message. Numbers are passed as numbers, so that a message can choose its
-/// plural form by them. A value that has words of its own gives them in `locale`.
+/// A value that can fill a placeholder in a message. Numbers are passed as numbers, so that a
+/// message can choose its plural form by them. A value that has words of its own gives them in
+/// `locale`.
 pub trait Argument {
     fn value(&self, locale: Locale) -> FluentValue<'static>;
 }
 
 impl Locale {
+    /// Starts a phrase from the message with this id. Add its arguments with [`Phrase::with`].
     pub fn say(self, id: impl Into<Cow<'static, str>>) -> Phrase {
         Phrase {
             locale: self,
@@ -33,17 +36,22 @@ impl Locale {
         }
     }
 
+    /// Returns this language's messages, which are parsed on first use.
     fn bundle(self) -> &'static Bundle {
         static BUNDLES: LazyLock<Vec<OnceLock<Bundle>>> =
             LazyLock::new(|| Locale::all().map(|_| OnceLock::new()).collect());
         BUNDLES[self.0].get_or_init(|| {
             let (tag, source) = MESSAGE_FILES[self.0];
-            let mut bundle =
-                Bundle::new_concurrent(vec![tag.parse().expect("a file is named by its tag")]);
-            // Its marks of text direction are invisible characters, which reports hold none of.
+            let mut bundle = Bundle::new_concurrent(vec![
+                tag.parse()
+                    .expect("a message file is named by a valid language tag"),
+            ]);
+            // By default Fluent wraps each argument in invisible marks of text direction. Reports
+            // must contain no invisible characters.
             bundle.set_use_isolating(false);
             bundle.add_resource_overriding(
-                FluentResource::try_new(source.into()).expect("a test parses it"),
+                FluentResource::try_new(source.into())
+                    .expect("the tests check that every message file parses"),
             );
             bundle
         })
@@ -56,7 +64,8 @@ impl Phrase {
         self
     }
 
-    /// For a message that holds markup, which its arguments must not add to.
+    /// Applies `escape` to every string argument. Use this for a message that contains HTML, so
+    /// that an argument cannot add tags of its own.
     pub fn escaping(self, escape: impl Fn(&str) -> String) -> Self {
         let arguments = self.arguments.into_iter().map(|(name, value)| match value {
             FluentValue::String(text) => (name, escape(&text).into()),
@@ -71,7 +80,9 @@ impl Phrase {
 
 impl fmt::Display for Phrase {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (bundle, mut errors, mut path) = (self.locale.bundle(), Vec::new(), self.id.split('.'));
+        let bundle = self.locale.bundle();
+        let mut errors = Vec::new();
+        let mut path = self.id.split('.');
         let pattern = path
             .next()
             .and_then(|id| bundle.get_message(id))
@@ -79,7 +90,8 @@ impl fmt::Display for Phrase {
                 Some(attribute) => Some(message.get_attribute(attribute)?.value()),
                 None => message.value(),
             });
-        // A mistake that a later release has dropped may still be named in what a search stored.
+        // An unknown id is printed as it is. The stored findings of a search may name a mistake
+        // that this release no longer has.
         let Some(pattern) = pattern else {
             return f.write_str(&self.id);
         };
@@ -95,7 +107,8 @@ impl<T: Argument + ?Sized> Argument for &T {
     }
 }
 
-/// Implements [`Argument`] for each of the types. The closure turns a reference to the value into a number or a string.
+/// Implements [`Argument`] for each of the types. The closure turns a reference to the value into a
+/// number or a string.
 macro_rules! arguments {
     (|$value:ident, $locale:ident| $converted:expr, for $($kind:ty),*) => {$(
         impl $crate::locale::Argument for $kind {

@@ -1,3 +1,5 @@
+//! Checks that the message files agree with each other, and with the code that uses them.
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
@@ -9,7 +11,7 @@ use crate::model::message::{Diagnosis, Support};
 use crate::model::{Message, Verdict};
 use crate::puzzle::PUZZLES;
 
-/// Each message by its id, as it is written.
+/// Returns the Fluent source of each of a language's messages, by id.
 fn messages(locale: Locale) -> BTreeMap<&'static str, String> {
     let (tag, source) = MESSAGE_FILES[locale.0];
     let file = fluent_syntax::parser::parse_runtime(source)
@@ -26,7 +28,8 @@ fn messages(locale: Locale) -> BTreeMap<&'static str, String> {
     found
 }
 
-/// The names that follow `mark`: a message's arguments for `$`, and its attributes for a dot that starts a line.
+/// Returns the names that follow `mark`. For `$` these are a message's arguments, and for a dot
+/// that starts a line they are its attributes.
 fn names_after<'a>(mark: &str, message: &'a str) -> BTreeSet<&'a str> {
     let name = |rest: &'a str| {
         rest.split(|letter: char| !letter.is_ascii_alphanumeric() && !matches!(letter, '-' | '_'))
@@ -39,7 +42,8 @@ fn names_after<'a>(mark: &str, message: &'a str) -> BTreeSet<&'a str> {
 fn every_language_has_every_message() {
     let english = messages(Locale::ENGLISH);
     for locale in Locale::all() {
-        let (tag, own) = (locale.tag(), messages(locale));
+        let tag = locale.tag();
+        let own = messages(locale);
         let lacking: Vec<_> = english.keys().filter(|id| !own.contains_key(*id)).collect();
         let spare: Vec<_> = own.keys().filter(|id| !english.contains_key(*id)).collect();
         assert!(
@@ -68,7 +72,8 @@ fn every_language_has_every_message() {
     }
 }
 
-/// Whether a source file passes `argument` to the message `id`, as a field of its variant or in a call of `with`.
+/// Whether a source file passes `argument` to the message `id`, as a field of its variant or in a
+/// call of `with`.
 fn gives_argument(source: &str, id: &str, argument: &str) -> bool {
     // A match arm such as `false => "id",` or `Refusal::Link => "id",` defines no variant.
     let is_variant =
@@ -86,7 +91,7 @@ fn gives_argument(source: &str, id: &str, argument: &str) -> bool {
 }
 
 #[test]
-fn the_source_says_every_message_and_no_other() {
+fn the_source_uses_every_message_and_no_unknown_one() {
     let files =
         walkdir::WalkDir::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("src")).into_iter();
     let files = files.map(|file| file.unwrap().into_path());
@@ -136,10 +141,8 @@ fn every_verdict_and_mistake_has_its_words() {
             );
         }
         for (_, mistake) in PUZZLES.iter().flat_map(|puzzle| puzzle.mistakes()) {
-            let (code, forms) = (
-                mistake.code.into(),
-                mistake.form.iter().map(|it| it.to_string()).collect(),
-            );
+            let code = mistake.code.into();
+            let forms = mistake.form.iter().map(|it| it.to_string()).collect();
             let hint = Message::from(Diagnosis {
                 code,
                 forms,
@@ -165,7 +168,7 @@ fn an_argument_adds_no_markup_and_no_message() {
         phrase
             .escaping(|text| text.replace('<', "&lt;"))
             .to_string(),
-        "Name each after its input: <code>&lt;{ late }.in</code> gives <code>$case</code>."
+        "Name each file after its input: the output for <code>&lt;{ late }.in</code> is <code>$case</code>."
     );
 }
 

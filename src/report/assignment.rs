@@ -1,5 +1,5 @@
-//! One problem as it stands for one student: what they are given, what they may still hand in, and what became of an
-//! upload.
+//! What the portal shows a student about one problem: what they are given, what they may still hand
+//! in, and what happened to an upload.
 
 use jiff::Timestamp;
 
@@ -8,28 +8,33 @@ use crate::grading::{DeadlineOf, LateWork, ProgramRules, Standing, Terms};
 use crate::model::message::{Names, Receipt};
 use crate::model::{AttemptId, CaseId, Handout, Message, Moment, ProblemId};
 
+/// One problem as it stands for one student.
 pub struct Assignment<'a> {
     pub id: &'a ProblemId,
     pub handout: &'a Handout,
     pub terms: Terms,
-    /// Present where it takes programs.
+    /// The rules for programs, or `None` if the problem takes output files.
     pub rules: Option<&'a ProgramRules>,
     pub cases: Vec<&'a CaseId>,
-    /// How many the student may download.
+    /// How many inputs the student may download.
     pub inputs: usize,
     pub max_file_mib: u64,
-    /// Absent while the problem is set aside.
+    /// `None` while the problem is set aside, for example because its settings have an error.
     pub results: Option<&'a ProblemView>,
-    /// Oldest first.
+    /// The student's attempts at this problem, oldest first.
     pub attempts: Vec<&'a AttemptView>,
     pub now: Timestamp,
 }
 
-/// An upload's: what was stored, or why nothing was.
-pub type UploadResult<'a> = Result<Stored<'a>, Message>;
+/// What an upload stored, or the reason why it was refused.
+pub type UploadResult<'a> = Result<StoredAttempts<'a>, Message>;
 
-pub struct Stored<'a> {
+/// The attempts that one upload's files were stored as.
+pub struct StoredAttempts<'a> {
+    /// When the upload arrived.
     pub arrived: Timestamp,
+    /// A file that repeats the student's last attempt makes no new one. The earlier attempt is
+    /// listed instead, and can be recognised by its different arrival time.
     pub attempts: Vec<&'a AttemptView>,
 }
 
@@ -47,12 +52,13 @@ impl Assignment<'_> {
             .is_some_and(|deadline| deadline.at < self.now)
     }
 
-    /// Whether a file would now lose points for being late.
+    /// Whether a file that is handed in now would lose points for being late.
     pub fn would_be_late(&self) -> bool {
         self.is_past_deadline() && self.terms.policy.late_work != LateWork::Waived
     }
 
-    /// The fewest and the most, over the cases, where there is a limit.
+    /// Returns the fewest and the most attempts that any case has left, or `None` if there is no
+    /// limit.
     pub fn attempts_left(&self) -> Option<(u32, u32)> {
         let left = || {
             self.results
@@ -63,7 +69,7 @@ impl Assignment<'_> {
         left().min().zip(left().max())
     }
 
-    /// The cases for which a new file would not be judged.
+    /// Returns the cases that have no attempts left.
     pub fn used_up(&self) -> Names {
         let cases = self.results.iter().flat_map(|results| &results.cases);
         Names::of(
@@ -73,7 +79,8 @@ impl Assignment<'_> {
         )
     }
 
-    /// What pasted text may be handed in as: each choice's label, and the name that it gives the file.
+    /// Returns the choices in the menu beside pasted text, which are either languages or cases.
+    /// Each is a label, and the file name that the text is then given.
     pub fn paste_names(&self) -> Vec<(String, String)> {
         let Some(rules) = self.rules else {
             return self
@@ -98,7 +105,8 @@ impl Assignment<'_> {
             .collect()
     }
 
-    /// The choice that the student is likeliest to want: their last program's language, or a case still to be got right.
+    /// Returns the file name of the choice to preselect: the language of the student's last
+    /// program, or the first case that is not yet right.
     pub fn likeliest_paste_name(&self) -> Option<String> {
         if self.rules.is_some() {
             return Some(format!(
@@ -115,7 +123,8 @@ impl Assignment<'_> {
     }
 }
 
-impl<'a> Stored<'a> {
+impl<'a> StoredAttempts<'a> {
+    /// Picks the attempts with these `ids` out of the student's history.
     pub fn among(history: &'a [AttemptView], ids: &[AttemptId], arrived: Timestamp) -> Self {
         let ids: std::collections::HashSet<_> = ids.iter().collect();
         Self {
@@ -127,7 +136,7 @@ impl<'a> Stored<'a> {
         }
     }
 
-    /// Those of the attempts that this upload made, and that stand so.
+    /// Counts the new attempts from this upload that have this standing.
     pub fn count(&self, standing: Standing) -> usize {
         self.attempts
             .iter()
@@ -135,10 +144,11 @@ impl<'a> Stored<'a> {
             .count()
     }
 
-    pub fn is_flawless(&self) -> bool {
+    pub fn are_all_new_and_on_time(&self) -> bool {
         self.count(Standing::OnTime) == self.attempts.len()
     }
 
+    /// Returns the sentences of the receipt, one for each thing that happened to some of the files.
     pub fn sentences(&self) -> Vec<Message> {
         let names = |is_meant: &dyn Fn(&AttemptView) -> bool| {
             let names = Names::of(

@@ -1,7 +1,7 @@
-//! Works out what there is to say of each case: its hints, its remarks and, smallest case first, its explanation.
+//! Works out the hints, the remarks and the explanation of each case.
 //!
-//! Nothing here knows who the reader is. `secrecy` chooses the [`Sources`] for a student, and then takes from the
-//! result what the student may see.
+//! Nothing here knows who the reader is. For a student, `secrecy` chooses the [`Visibility`], and
+//! then takes from the result only what the student may see.
 
 use std::sync::Arc;
 
@@ -13,7 +13,8 @@ use crate::model::{Ending, Hint, Message, Verdict};
 use crate::text;
 use crate::workspace::quick_hash;
 
-/// For one problem. Past these a wrong case gets only its summary, so that a report stays small.
+/// This limit and the next three apply to all of one problem's cases together, to keep a report
+/// small. Once the diff rows are used up, a wrong case shows only its diff's summary.
 const MAX_DIFF_ROWS: usize = 1200;
 const MAX_PICTURES: usize = 6;
 const MAX_CHECKER_LINES: usize = 200;
@@ -21,20 +22,23 @@ const MAX_LOGS: usize = 3;
 const MAX_INPUT_LINES: usize = 20;
 const MAX_INPUT_LINE_LETTERS: usize = 100;
 
-/// What hints and explanations may be worked out from.
+/// Which parts of a record the hints and explanations may be worked out from.
 #[derive(Clone, Copy)]
-pub(super) struct Sources<'a> {
-    /// Only an open case is explained, is evidence for a known mistake, or is named in another case's hint.
+pub(super) struct Visibility<'a> {
+    /// Only an open case is explained, is used as evidence for a known mistake, or is named in
+    /// another case's hint.
     pub is_open: fn(&CaseRecord) -> bool,
     pub search: &'a SearchState,
 }
 
-struct Viewer<'a> {
+/// What is worked out once for a problem, and then used for each of its cases.
+struct CaseViewBuilder<'a> {
     record: &'a ProblemRecord,
     search: &'a SearchState,
     open: Vec<&'a CaseRecord>,
     diagnosis: Diagnosis,
-    /// Whether every case that took too long is one that defeats plain recursion.
+    /// Whether every case that took too long has an input that is too slow for recursion without
+    /// memoisation.
     may_be_plain_recursion: bool,
 }
 
@@ -42,7 +46,7 @@ struct Viewer<'a> {
 pub fn for_teacher(record: &ProblemRecord, details: Details) -> Vec<CaseView> {
     of(
         record,
-        Sources {
+        Visibility {
             is_open: |_| true,
             search: &record.search,
         },
@@ -51,8 +55,12 @@ pub fn for_teacher(record: &ProblemRecord, details: Details) -> Vec<CaseView> {
 }
 
 /// Returns one view for each of the record's cases, in the same order.
-pub(super) fn of(record: &ProblemRecord, sources: Sources, details: Details) -> Vec<CaseView> {
-    let Sources { is_open, search } = sources;
+pub(super) fn of(
+    record: &ProblemRecord,
+    visibility: Visibility,
+    details: Details,
+) -> Vec<CaseView> {
+    let Visibility { is_open, search } = visibility;
     let open: Vec<_> = record.cases.iter().filter(|case| is_open(case)).collect();
     let mut slow = record
         .cases
@@ -64,14 +72,14 @@ pub(super) fn of(record: &ProblemRecord, sources: Sources, details: Details) -> 
             .is_some_and(|input| input.defeats_plain_recursion())
     });
     let diagnosis = diagnose(record, &open, search);
-    let viewer = Viewer {
+    let builder = CaseViewBuilder {
         record,
         search,
         open,
         diagnosis,
         may_be_plain_recursion,
     };
-    let mut views: Vec<_> = record.cases.iter().map(|case| viewer.view(case)).collect();
+    let mut views: Vec<_> = record.cases.iter().map(|case| builder.view(case)).collect();
 
     let is_explained = |(_, case): &(usize, &CaseRecord)| {
         case.judged.has_details() && is_open(case) && (details.is_wanted)(&record.id, &case.id)
@@ -83,17 +91,20 @@ pub(super) fn of(record: &ProblemRecord, sources: Sources, details: Details) -> 
         .filter(is_explained)
         .collect();
     explained.sort_by_cached_key(|(_, case)| (!case.verdict().is_failure(), case.key.size()));
-    let mut allowance = Allowance::default();
+    let mut shown = ShownSoFar::default();
     for (rank, (at, case)) in explained.into_iter().enumerate() {
-        views[at].explanation = viewer
-            .explain(case, rank, details, &mut allowance)
+        views[at].explanation = builder
+            .explain(case, rank, details, &mut shown)
             .map(Box::new);
     }
     views
 }
 
-/// A run that printed no answer is no evidence. A file that could not be read, or a run still to come, is evidence that
-/// no mistake reproduces. While a search may yet contradict a mistake, none is named.
+/// Finds the known mistakes that would produce the student's outputs on the open cases.
+///
+/// A run that ended without an answer, such as a crash, is ignored. A file that could not be read,
+/// or a run that is still to come, counts as an output that no mistake reproduces. While the search
+/// is running no mistake is named, because the search may still rule it out.
 fn diagnose(record: &ProblemRecord, open: &[&CaseRecord], search: &SearchState) -> Diagnosis {
     let wrong = open
         .iter()
@@ -121,7 +132,7 @@ fn diagnose(record: &ProblemRecord, open: &[&CaseRecord], search: &SearchState) 
 
 /// How much one problem's explanations have shown so far.
 #[derive(Default)]
-struct Allowance {
+struct ShownSoFar {
     rows: usize,
     pictures: usize,
     lines_for_student: usize,
@@ -129,7 +140,7 @@ struct Allowance {
     logs: Vec<Arc<str>>,
 }
 
-impl Viewer<'_> {
+impl CaseViewBuilder<'_> {
     fn view(&self, case: &CaseRecord) -> CaseView {
         let judged = &case.judged;
         let mut hints = if case.verdict().is_failure() {
@@ -137,8 +148,8 @@ impl Viewer<'_> {
         } else {
             Vec::new()
         };
-        // For a program this is only a remark, because the search's runs show more surely whether something is left
-        // over from one board to the next.
+        // For a program, "out of step" is shown as a remark and not as a hint. The search's runs
+        // show more reliably whether state is left over from one board to the next.
         let out_of_step = hints.extract_if(.., |hint| {
             self.record.program.is_some() && *hint.message == Slip::OutOfStep.into()
         });
@@ -170,22 +181,18 @@ impl Viewer<'_> {
             .slip
             .iter()
             .cloned()
-            .chain(self.on_time_limit(case))
+            .chain(self.time_limit_hint(case))
             .collect();
         if finding.verdict == Verdict::WrongAnswer {
             let is_explained = !self.diagnosis.exceptions.contains(&case.key.digest);
-            hints.extend(
-                (!(self.diagnosis.is_firm && is_explained) && finding.usage.is_none())
-                    .then(|| self.other_case(case))
-                    .flatten(),
-            );
-            hints.extend(
-                self.diagnosis
-                    .hints
-                    .iter()
-                    .filter(|_| is_explained)
-                    .cloned(),
-            );
+            let is_firmly_explained = self.diagnosis.is_firm && is_explained;
+            let is_output_file = finding.usage.is_none();
+            if is_output_file && !is_firmly_explained {
+                hints.extend(self.other_case_hint(case));
+            }
+            if is_explained {
+                hints.extend(self.diagnosis.hints.iter().cloned());
+            }
         }
         let of_the_search = self
             .search
@@ -202,7 +209,7 @@ impl Viewer<'_> {
         hints
     }
 
-    fn on_time_limit(&self, case: &CaseRecord) -> Option<Hint> {
+    fn time_limit_hint(&self, case: &CaseRecord) -> Option<Hint> {
         match *case.judged.finding.remark.as_ref()? {
             Message::Remark(Remark::RunEnded {
                 ending: Ending::CpuLimit,
@@ -227,7 +234,9 @@ impl Viewer<'_> {
         }
     }
 
-    fn other_case(&self, case: &CaseRecord) -> Option<Hint> {
+    /// Returns a hint if the wrong output is the right answer to another open case, which suggests
+    /// that the files were mixed up.
+    fn other_case_hint(&self, case: &CaseRecord) -> Option<Hint> {
         let print = case
             .judged
             .finding
@@ -240,23 +249,24 @@ impl Viewer<'_> {
         Some(Slip::OtherCase(other.id.clone()).into())
     }
 
+    /// Makes a case's explanation within the problem's limits, and adds what it uses to `shown`.
     fn explain(
         &self,
         case: &CaseRecord,
         rank: usize,
         details: Details,
-        allowance: &mut Allowance,
+        shown: &mut ShownSoFar,
     ) -> Option<Explanation> {
         let mut diff = case.judged.diff.and_then(details.diff);
         if let Some(diff) = &mut diff {
-            allowance.rows += diff.rows.len();
-            if allowance.rows > MAX_DIFF_ROWS {
+            shown.rows += diff.rows.len();
+            if shown.rows > MAX_DIFF_ROWS {
                 diff.drop_rows();
             }
         }
-        let drawable = diff.as_ref().filter(|_| {
-            allowance.pictures < MAX_PICTURES && case.verdict() == Verdict::WrongAnswer
-        });
+        let drawable = diff
+            .as_ref()
+            .filter(|_| shown.pictures < MAX_PICTURES && case.verdict() == Verdict::WrongAnswer);
         let mistake = self
             .diagnosis
             .likeliest
@@ -264,15 +274,15 @@ impl Viewer<'_> {
         let pictures = drawable
             .map(|diff| case.key.evidence(diff, mistake))
             .unwrap_or_default();
-        allowance.pictures += pictures.len();
+        shown.pictures += pictures.len();
         let log = case
             .judged
             .log
             .clone()
-            .filter(|log| allowance.logs.len() < MAX_LOGS && !allowance.logs.contains(log));
-        allowance.logs.extend(log.clone());
-        let for_student = quote(&case.judged.for_student, &mut allowance.lines_for_student);
-        let for_teacher = quote(&case.judged.for_teacher, &mut allowance.lines_for_teacher);
+            .filter(|log| shown.logs.len() < MAX_LOGS && !shown.logs.contains(log));
+        shown.logs.extend(log.clone());
+        let for_student = quote(&case.judged.for_student, &mut shown.lines_for_student);
+        let for_teacher = quote(&case.judged.for_teacher, &mut shown.lines_for_teacher);
         let has_counterexample = self
             .search
             .findings()
@@ -292,14 +302,15 @@ impl Viewer<'_> {
     }
 }
 
-/// Returns a checker's words and adds their lines to `lines_shown`, unless enough lines have been shown already.
+/// Returns a checker's words and adds their lines to `lines_shown`, unless enough lines have been
+/// shown already.
 fn quote(words: &Option<Arc<str>>, lines_shown: &mut usize) -> Option<Arc<str>> {
     let words = words.clone().filter(|_| *lines_shown < MAX_CHECKER_LINES)?;
     *lines_shown += words.lines().count();
     Some(words)
 }
 
-/// The start of an input or an output, safe to show.
+/// Returns the start of an input or an output, with invisible characters made visible.
 pub fn excerpt(bytes: &[u8]) -> String {
     let start = String::from_utf8_lossy(&bytes[..bytes.len().min(1 << 16)]);
     let mut lines = start.lines();

@@ -1,4 +1,4 @@
-//! The ledger, as the teacher sees it.
+//! Changes of scores from the ledger, as the teacher sees them.
 
 use jiff::Timestamp;
 
@@ -6,7 +6,8 @@ use crate::ledger::{Causes, ChangeId, ScoreChange, Status, Unreviewed};
 use crate::model::{Points, ProblemId, StudentId};
 use crate::text::count;
 
-/// One change of a score, under today's names.
+/// One change of a score. The student and the problem have their current names, even if they were
+/// renamed after the change.
 pub struct ChangeView {
     pub id: ChangeId,
     pub student: StudentId,
@@ -43,7 +44,7 @@ impl ChangeView {
     }
 }
 
-/// The one warning that the teacher gets while any change is waiting for them.
+/// Returns the single warning that the teacher gets while any change is waiting for review.
 pub fn review_warning(unreviewed: Unreviewed) -> Option<String> {
     let changes = |number| count(number, "change");
     let is = |number| if number == 1 { "is" } else { "are" };

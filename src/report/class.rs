@@ -1,4 +1,4 @@
-//! The whole class, as the teacher sees it.
+//! The whole class as the teacher sees it, and summaries such as the hardest cases.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -14,16 +14,18 @@ use crate::model::message::Diagnosis;
 use crate::model::{CaseId, Moment, Notice, Points, ProblemId, StudentId, Verdict};
 use crate::puzzle::PUZZLES;
 
-/// Every student has the same problems and cases, in the same order, except while a change is being graded.
+/// The teacher's view of every student. All students have the same problems in the same order,
+/// except while a change is being graded.
 #[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
 pub struct Class {
-    /// Those that are open and have a valid case, and any others whose scores the ledger keeps.
+    /// The problems that are open and have a valid case, and any others whose scores the ledger
+    /// keeps.
     pub problems: Vec<ClassProblem>,
-    /// Those that are ready, each with the time that it opens.
+    /// The problems that are ready but not open yet, each with the time when it opens.
     pub upcoming: Vec<(ProblemId, Moment)>,
     pub cases: usize,
     pub students: Vec<Arc<StudentView>>,
-    /// Those that belong to no student.
+    /// The notices that are not about any one student.
     pub own_notices: Vec<Notice>,
     /// Present while some change of a score is waiting for the teacher.
     pub review_warning: Option<Notice>,
@@ -34,7 +36,7 @@ pub struct Class {
 pub struct ClassProblem {
     pub id: ProblemId,
     pub worth: Points,
-    /// Its deadline, or else its opening.
+    /// The problem's deadline, or else its opening time. Problems are sorted by this date.
     pub date: Option<Timestamp>,
 }
 
@@ -45,6 +47,7 @@ pub struct HardCase<'a> {
     pub tried: usize,
 }
 
+/// A hint's code, and the students who were given that hint.
 pub struct SharedMistake<'a> {
     pub code: &'a str,
     pub students: Vec<&'a StudentId>,
@@ -52,7 +55,7 @@ pub struct SharedMistake<'a> {
 
 /// Students whose wrong outputs on one problem are all the same.
 pub struct SameOutputs<'a> {
-    /// As the first of them has it.
+    /// The first student's results on the problem, which stand for the whole group's.
     pub problem: &'a ProblemView,
     pub students: Vec<&'a StudentId>,
 }
@@ -62,7 +65,7 @@ impl SameOutputs<'_> {
         format!("{}, like {}", self.problem.id, self.students[0])
     }
 
-    /// The codes that explain them, if any does.
+    /// Lists the codes of the hints that explain these outputs, or says that there are none.
     pub fn causes(&self) -> String {
         let codes = crate::text::list(self.problem.hints().iter().map(|hint| &hint.code), 2);
         if codes.is_empty() {
@@ -74,7 +77,7 @@ impl SameOutputs<'_> {
 }
 
 impl SharedMistake<'_> {
-    /// What such a program does, for a puzzle's mistake.
+    /// Says what a program with this mistake does, if the code is one of a puzzle's known mistakes.
     pub fn habit(&self) -> Option<Phrase> {
         let mut known = PUZZLES.iter().flat_map(|puzzle| puzzle.mistakes());
         known
@@ -84,7 +87,7 @@ impl SharedMistake<'_> {
 }
 
 impl Class {
-    /// Errors first, and each only once.
+    /// Returns every notice once, with errors first.
     pub fn notices(&self) -> Vec<&Notice> {
         let mut all: Vec<_> = self
             .own_notices
@@ -97,23 +100,24 @@ impl Class {
         all
     }
 
-    /// Notices come from a pass over the folders, so a view made from the history alone has none.
+    /// Returns the notices about one student that `audience` may see. Notices come from scanning
+    /// the folders, so a view that was made from stored attempts alone must get them from here.
     pub fn notices_about(&self, id: &StudentId, audience: Audience) -> Vec<Notice> {
         self.students
             .iter()
             .find(|view| view.student.id == *id)
             .map(|view| {
-                view.notices[..if audience == Audience::Student {
-                    view.own_notices
-                } else {
-                    view.notices.len()
-                }]
-                    .to_vec()
+                let visible = match audience {
+                    Audience::Student => view.own_notices,
+                    Audience::Teacher => view.notices.len(),
+                };
+                view.notices[..visible].to_vec()
             })
             .unwrap_or_default()
     }
 
-    /// The cases that the most students got wrong, among those that somebody did.
+    /// Returns up to `most` cases, starting with the one that the most students got wrong. A case
+    /// that nobody got wrong is left out.
     pub fn hardest_cases(&self, most: usize) -> Vec<HardCase<'_>> {
         let mut cases = std::collections::HashMap::new();
         for problem in self.students.iter().flat_map(|student| &student.problems) {
@@ -139,6 +143,7 @@ impl Class {
         hard
     }
 
+    /// Counts the students who have handed in nothing.
     pub fn idle_students(&self) -> usize {
         self.students
             .iter()
@@ -146,7 +151,7 @@ impl Class {
             .count()
     }
 
-    /// The commonest first.
+    /// Groups the students by the hints that they were given, with the most common hint first.
     pub fn shared_mistakes(&self) -> Vec<SharedMistake<'_>> {
         let mut by_code: BTreeMap<&str, Vec<&StudentId>> = BTreeMap::new();
         for view in &self.students {
@@ -163,7 +168,7 @@ impl Class {
         shared
     }
 
-    /// The largest group first.
+    /// Returns each group of two or more students with the same wrong outputs, largest first.
     pub fn same_outputs(&self) -> Vec<SameOutputs<'_>> {
         let mut groups = std::collections::HashMap::new();
         for (view, problem) in self
@@ -193,7 +198,7 @@ impl Class {
         groups
     }
 
-    /// A student's problems, in the order of the class's.
+    /// Returns the student's results for each of the class's problems, in order.
     pub fn row<'a>(
         &'a self,
         student: &'a StudentView,

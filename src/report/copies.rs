@@ -1,4 +1,9 @@
-//! Work that is the same as a classmate's, beyond chance. These are facts for the teacher, and change no grade.
+//! Finds work that matches a classmate's too closely to be chance. Only the teacher sees the
+//! matches, and they change no grade.
+//!
+//! There are two kinds: programs that are the same, and an output that is the right answer to a
+//! classmate's personal case. Evidence for the second kind is measured in bits, where n bits mean a
+//! chance of 1 in 2^n.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
@@ -6,21 +11,24 @@ use super::{Class, ProblemView};
 use crate::model::{Print, ProblemId, StudentId, Traces};
 use crate::text::{count, list};
 
-/// One answer must be at least this unlikely, whatever the size of the class: a number of six digits.
-const LEAST_BITS_ALONE: f64 = 16.0;
-/// A class is to see a match by chance less than once in a hundred problems.
+/// A match that rests on a single answer needs this many bits, however small the class is. That is
+/// about a number of six digits.
+const MIN_BITS_FOR_ONE_ANSWER: f64 = 16.0;
+/// A margin that keeps chance matches to less than one in a hundred problems, for a whole class.
 const SAFETY_BITS: f64 = 7.0;
-/// So many with one answer, or with one failing program, had it from the problem and not from each other.
-const CROWD: usize = 10;
+/// If this many students share an answer or a failing program, it probably came from the problem
+/// itself, as starter code does, and it is not reported.
+const MIN_STUDENTS_FOR_COMMON_WORK: usize = 10;
 
+/// Students whose work on one problem matches, and a sentence that says how.
 pub struct Match<'a> {
     pub problem: &'a ProblemId,
-    /// In order.
+    /// Sorted by id.
     pub students: Vec<&'a StudentId>,
     pub reason: String,
 }
 
-/// A student's work on one problem, or a team's.
+/// One student's or one team's work on a problem.
 struct Work<'a> {
     students: Vec<&'a StudentId>,
     view: &'a ProblemView,
@@ -43,8 +51,10 @@ impl Class {
         found
     }
 
+    /// Lists the work on a problem. Teammates share one entry, so they never match each other.
     fn works(&self, problem: &ProblemId) -> Vec<Work<'_>> {
-        let (mut works, mut teams) = (Vec::<Work>::new(), HashMap::new());
+        let mut works = Vec::<Work>::new();
+        let mut teams = HashMap::new();
         for student in &self.students {
             let Some(view) = student.problem(problem) else {
                 continue;
@@ -77,7 +87,8 @@ fn same_sources<'a>(works: &[Work<'a>]) -> Vec<Match<'a>> {
             .for_each(|source| by_source.entry(source).or_default().push(work));
     }
     let is_starter_code = |alike: &[&Work]| {
-        alike.len() >= CROWD && alike[0].view.score.passed < alike[0].view.score.total
+        alike.len() >= MIN_STUDENTS_FOR_COMMON_WORK
+            && alike[0].view.score.passed < alike[0].view.score.total
     };
     let groups = by_source
         .into_values()
@@ -88,12 +99,14 @@ fn same_sources<'a>(works: &[Work<'a>]) -> Vec<Match<'a>> {
             .iter()
             .flat_map(|work| work.students.clone())
             .collect(),
-        reason: "their programs are the same, but for space and comments".into(),
+        reason: "their programs are the same, apart from spacing and comments".into(),
     });
     matches.collect()
 }
 
+/// Finds students whose wrong outputs are the right answers to a classmate's personal cases.
 fn borrowed_answers<'a>(works: &[Work<'a>]) -> Vec<Match<'a>> {
+    // For each right answer: its bits, and the indexes of the works whose personal cases have it.
     let mut owners = HashMap::<Print, (u8, BTreeSet<usize>)>::new();
     for (at, work) in works.iter().enumerate() {
         for answer in &work.traces.answers {
@@ -107,11 +120,12 @@ fn borrowed_answers<'a>(works: &[Work<'a>]) -> Vec<Match<'a>> {
     let class_bits = (works.len() as f64).log2();
     let mut matches = Vec::new();
     for (at, work) in works.iter().enumerate() {
-        // For each classmate, how many of their answers are here, and how unlikely that is.
+        // For each classmate: how many of their answers this student handed in, and the total bits.
         let mut evidence = BTreeMap::<usize, (usize, f64)>::new();
         let outputs: HashSet<_> = work.traces.wrong_outputs.iter().collect();
         for (bits, owners) in outputs.into_iter().filter_map(|output| owners.get(output)) {
-            // An answer that several have is at least as likely as their share of the class.
+            // An answer that several students' cases have is a common one, however long it is. Its
+            // chance is taken to be at least their share of the class.
             let share_bits = if owners.len() > 1 {
                 class_bits - (owners.len() as f64).log2()
             } else {
@@ -119,17 +133,21 @@ fn borrowed_answers<'a>(works: &[Work<'a>]) -> Vec<Match<'a>> {
             };
             for owner in owners
                 .iter()
-                .filter(|_| owners.len() < CROWD && !owners.contains(&at))
+                .filter(|_| owners.len() < MIN_STUDENTS_FOR_COMMON_WORK && !owners.contains(&at))
             {
                 let (answers, total) = evidence.entry(*owner).or_default();
-                (*answers, *total) = (*answers + 1, *total + share_bits.min(f64::from(*bits)));
+                *answers += 1;
+                *total += share_bits.min(f64::from(*bits));
             }
         }
+        // A class of n has about n² pairs that could match by chance, hence twice `class_bits`.
         evidence.retain(|_, (answers, bits)| {
-            *bits >= 2.0 * class_bits + SAFETY_BITS && (*answers > 1 || *bits >= LEAST_BITS_ALONE)
+            *bits >= 2.0 * class_bits + SAFETY_BITS
+                && (*answers > 1 || *bits >= MIN_BITS_FOR_ONE_ANSWER)
         });
         matches.extend(evidence.into_iter().map(|(owner, (answers, _))| {
-            let (taker, owner) = (&work.students, &works[owner].students);
+            let taker = &work.students;
+            let owner = &works[owner].students;
             let reason = format!(
                 "{} handed in the right output for {} of {}",
                 list(taker, 5),

@@ -1,4 +1,4 @@
-//! One line of a student's history.
+//! One attempt, as it is listed in a student's history.
 
 use jiff::Timestamp;
 
@@ -6,19 +6,22 @@ use crate::grading::Standing;
 use crate::locale::Locale;
 use crate::model::{Attempt, Moment};
 
+/// An attempt, and how it stands under the current settings. For example, an attempt that was late
+/// when it arrived is on time here if the deadline has since been extended.
 pub struct AttemptView {
     pub attempt: Attempt,
-    /// By today's settings, as is the rest.
+    /// The arrival time, by the clock that the settings now choose.
     pub arrived: Timestamp,
     pub standing: Standing,
     pub is_counted: bool,
-    /// Whether it belongs to a team that the student has left.
+    /// Whether the attempt belongs to a team that the student has left.
     pub is_for_former_team: bool,
     pub deadline: Option<Moment>,
 }
 
 impl AttemptView {
-    /// An attempt that stays with a team that the student has left, so the student's terms do not apply to it.
+    /// Makes the view of an attempt that stays with a team that the student has left. The student's
+    /// deadline and limits do not apply to it.
     pub fn left_behind(attempt: Attempt, arrived: Timestamp) -> Self {
         Self {
             attempt,
@@ -30,7 +33,7 @@ impl AttemptView {
         }
     }
 
-    /// `problem/case`, or the problem alone for a program.
+    /// Returns what the attempt is for: `problem/case`, or the problem alone for a program.
     pub fn subject(&self) -> String {
         let slot = &self.attempt.slot;
         slot.target.case().map_or_else(
@@ -39,6 +42,7 @@ impl AttemptView {
         )
     }
 
+    /// Returns the file's path from the student's folder down, such as `ann/boggle/1.out`.
     pub fn file(&self) -> String {
         format!(
             "{}/{}",
@@ -47,12 +51,13 @@ impl AttemptView {
         )
     }
 
-    /// Its path below the student's folder for the problem.
+    /// Returns the file's path inside the problem's folder, such as `1.out`.
     pub fn own_file(&self) -> String {
         let path = &self.attempt.path;
         crate::text::visible(path.split_once('/').map_or(path, |(_, below)| below)).into()
     }
 
+    /// Returns the arrival time in the deadline's time zone, so that the two are easy to compare.
     pub fn moment(&self) -> Moment {
         self.deadline.map_or_else(
             || Moment::in_system_zone(self.arrived),
@@ -60,6 +65,8 @@ impl AttemptView {
         )
     }
 
+    /// Returns a label such as "counts" or "over the limit". It is empty for an attempt that was on
+    /// time but is not the one that counts.
     pub fn note(&self, locale: Locale) -> String {
         let id = match (self.standing, self.is_counted) {
             _ if self.is_for_former_team => "standing-former-team",

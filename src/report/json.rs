@@ -1,4 +1,7 @@
-//! The JSON that scripts read. These types are the promise: fields may be added, never renamed or removed.
+//! The JSON that scripts read.
+//!
+//! The structs in this file define the format, and are separate from the views so that the views
+//! can change freely. Scripts depend on them: fields may be added, but never renamed or removed.
 
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Write};
@@ -8,7 +11,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::ser::Formatter;
 
-use super::{AttemptView, ChangeView, Class, Match, Stored, StudentView};
+use super::{AttemptView, ChangeView, Class, Match, StoredAttempts, StudentView};
 use crate::check::Counterexample;
 use crate::grading::{GroupScore, Standing};
 use crate::ledger::{Causes, ChangeId, Status};
@@ -17,7 +20,8 @@ use crate::model::{AttemptId, Message, Notice, Points};
 
 pub const VERSION: u32 = 1;
 
-/// A large class's is many megabytes, so it is never held in memory.
+/// Writes the results of the whole class. They are streamed, because for a large class they take
+/// many megabytes.
 pub fn class(class: &Class, to: impl Write) -> io::Result<()> {
     let mut to = BufWriter::with_capacity(1 << 16, to);
     results(
@@ -36,7 +40,7 @@ pub fn class(class: &Class, to: impl Write) -> io::Result<()> {
 pub fn student(view: &StudentView, locale: Locale) -> Vec<u8> {
     let mut bytes = Vec::new();
     results(&[view], view.notices.iter().collect(), locale, &mut bytes)
-        .expect("memory takes every write");
+        .expect("writing to memory cannot fail");
     bytes
 }
 
@@ -83,12 +87,10 @@ pub fn changes(changes: &[ChangeView]) -> Vec<u8> {
     })
 }
 
-/// The answer to an upload.
-pub fn receipt(attempts: &[AttemptId], stored: &Stored) -> Vec<u8> {
-    let (late, over_limit) = (
-        stored.count(Standing::Late) > 0,
-        stored.count(Standing::OverLimit) > 0,
-    );
+/// Returns the reply to an upload that was stored.
+pub fn receipt(attempts: &[AttemptId], stored: &StoredAttempts) -> Vec<u8> {
+    let late = stored.count(Standing::Late) > 0;
+    let over_limit = stored.count(Standing::OverLimit) > 0;
     to_bytes(&Receipt {
         attempts: attempts.iter().map(|id| id.0).collect(),
         arrived: stored.arrived,
@@ -110,7 +112,8 @@ pub fn refusal(message: &Message, locale: Locale) -> Vec<u8> {
     })
 }
 
-/// Whether a file that [`class`] or [`student`] made counts any attempt.
+/// Whether a results file that [`class`] or [`student`] wrote shows at least one attempt. Returns
+/// false if the file cannot be read.
 pub fn shows_attempts(file: &Path) -> bool {
     #[derive(Deserialize)]
     struct Results {
@@ -128,11 +131,11 @@ pub fn shows_attempts(file: &Path) -> bool {
 
 pub fn to_bytes(value: &impl Serialize) -> Vec<u8> {
     let mut bytes = Vec::new();
-    write(&mut bytes, value).expect("memory takes every write");
+    write(&mut bytes, value).expect("writing to memory cannot fail");
     bytes
 }
 
-/// One record to a line, so that `grep` and `diff` work on it too.
+/// Writes JSON with one record on each line, so that `grep` and `diff` work on it too.
 fn write(mut to: impl Write, value: &impl Serialize) -> io::Result<()> {
     value.serialize(&mut serde_json::Serializer::with_formatter(
         &mut to,
@@ -316,7 +319,7 @@ struct AttemptRow<'a> {
     late: bool,
     file: String,
     size: u64,
-    /// Those of a program of several files.
+    /// The names of the source files, for a program that has several.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     files: Vec<&'a str>,
 }
@@ -353,7 +356,7 @@ struct Refusal {
     error: String,
 }
 
-/// An array that is never held in memory.
+/// Serialises as an array, taking the items from an iterator so that they are never all in memory.
 struct Streamed<F>(F);
 
 impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Streamed<F> {
@@ -362,6 +365,7 @@ impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Streamed<F> {
     }
 }
 
+/// Compact JSON, except that each item of an outermost array starts a new line.
 #[derive(Default)]
 struct RecordPerLine {
     open_arrays: usize,
@@ -383,7 +387,8 @@ impl Formatter for RecordPerLine {
         to.write_all(if self.open_arrays == 1 { b"\n" } else { b"" })
     }
 
-    /// JSON allows these raw, but a terminal would obey them.
+    /// Also escapes control characters, line separators and marks of text direction. JSON allows
+    /// them unescaped, but a terminal would act on them.
     fn write_string_fragment<W: ?Sized + Write>(
         &mut self,
         to: &mut W,

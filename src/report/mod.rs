@@ -1,7 +1,13 @@
-//! What people and scripts are shown.
+//! Turns grading results into what people and scripts read.
 //!
-//! The judge hands over a record, which holds everything. [`view`] turns it into what one audience
-//! may see, and the renderers take nothing but views. `secrecy` alone decides what a student's view holds.
+//! The judge hands over a record, which holds everything, secrets included. [`view`] turns the
+//! record into a view, which holds only what one audience may see. `cases` and `terms` work out the
+//! hints and the sentences in a view, and `secrecy` alone decides which of them a student gets.
+//!
+//! The renderers ([`text`], [`json`] and [`pages`]) take only views, so they cannot leak a secret.
+//! The remaining modules gather what the renderers need about the whole class (`class`, `copies`),
+//! about what has changed (`news`, `changes`), and about a student's attempts (`history`,
+//! `assignment`).
 
 mod assignment;
 pub mod cases;
@@ -17,7 +23,7 @@ mod terms;
 pub mod text;
 pub mod view;
 
-pub use assignment::{Assignment, Stored, UploadResult};
+pub use assignment::{Assignment, StoredAttempts, UploadResult};
 pub use changes::{ChangeView, review_warning};
 pub use class::{Class, ClassProblem, SameOutputs};
 pub use copies::Match;

@@ -1,4 +1,4 @@
-//! Which verdicts are new.
+//! Finds which of a student's verdicts are new, for the daemon's console and the dashboard's feed.
 
 use std::collections::HashSet;
 
@@ -15,14 +15,17 @@ pub struct News {
     pub student: StudentId,
     pub problem: ProblemId,
     pub cases: Vec<CaseView>,
-    /// Set if the search for why the program fails has just ended.
+    /// The problem's results, if the search for why the program fails has just ended.
     pub explained: Option<Box<ProblemView>>,
-    /// Those of them whose verdict is the first that an attempt has had. The rest were only graded again.
+    /// The cases in which an attempt has just had its first verdict. The other cases were only
+    /// graded again, for example because the teacher corrected an answer.
     first_judged: HashSet<CaseId>,
 }
 
 impl News {
-    /// `now` is a view of `record`. A program's verdicts are held back until they are all in.
+    /// Returns what has changed from `before` to `now`, which must be a view of `record`. Without
+    /// an earlier view, only the cases whose last attempt has just arrived are new. A problem is
+    /// left out while any of its cases is pending, so a program's verdicts are reported together.
     pub fn between(
         before: Option<&StudentView>,
         now: &StudentView,
@@ -71,6 +74,7 @@ impl News {
         news.collect()
     }
 
+    /// Keeps only the verdicts on new attempts. Returns `None` if there are none.
     pub fn on_new_attempts(&self) -> Option<Self> {
         let cases: Vec<_> = self
             .cases
@@ -86,6 +90,8 @@ impl News {
     }
 }
 
+/// Whether the case's verdict, number of attempts or explanation differs from `earlier`. The case
+/// is usually at the same index `at` there, which saves a search.
 fn has_changed(case: &CaseView, at: usize, earlier: &ProblemView) -> bool {
     let is_it = |old: &&CaseView| old.id == case.id;
     let old = earlier

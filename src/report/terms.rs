@@ -1,4 +1,4 @@
-//! A score explained in words: the rules that held, which attempt counted, and why.
+//! Explains a score in words: which rules applied, and which attempt counted.
 
 use crate::grading::{DeadlineOf, LateWork, ProblemRecord, Score, Tally, Terms};
 use crate::locale::{Locale, Phrase};
@@ -6,6 +6,7 @@ use crate::model::message::Term;
 use crate::model::{Message, Points};
 use crate::text;
 
+/// Returns a sentence for each rule that affects the student's score on a problem.
 pub(super) fn sentences(record: &ProblemRecord) -> Vec<Message> {
     let Terms {
         policy,
@@ -82,7 +83,8 @@ impl Score {
 }
 
 impl Tally {
-    /// Nothing for a single attempt with no deadline, where there is nothing to explain.
+    /// Says which attempt counts, as in "attempt 2 of 3 counts (late)". Returns `None` if no
+    /// attempt counts, or if there is a single attempt with no deadline and so nothing to explain.
     pub fn explanation(&self, locale: Locale) -> Option<String> {
         let say = |id| locale.say(id);
         let counted = self

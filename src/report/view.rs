@@ -26,7 +26,8 @@ pub enum Audience {
     Teacher,
 }
 
-/// Which cases get an explanation, and where their diffs are found.
+/// Says which cases get an explanation, and supplies their diffs. A diff takes work to make, so a
+/// caller asks only for those that it will show.
 #[derive(Clone, Copy)]
 pub struct Details<'a> {
     pub is_wanted: &'a dyn Fn(&ProblemId, &CaseId) -> bool,
@@ -47,13 +48,14 @@ impl<'a> Details<'a> {
     }
 }
 
+/// One student's results, as either the student or the teacher may see them.
 #[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct StudentView {
     pub student: Student,
     pub problems: Vec<ProblemView>,
-    /// The student's own come first.
+    /// The notices that the student may see come first, followed by those for the teacher only.
     pub notices: Vec<Notice>,
-    /// How many of those the student may see.
+    /// How many of `notices`, counted from the start, the student may see.
     pub own_notices: usize,
 }
 
@@ -62,14 +64,18 @@ pub struct ProblemView {
     pub id: ProblemId,
     pub score: Score,
     pub groups: Vec<GroupScore>,
+    /// Sentences on the rules that applied, such as the deadline and the limit on attempts.
     pub terms: Vec<Message>,
-    /// The files that count and how they are built, where the problem takes programs.
+    /// A sentence on which files were judged and how they were built, if the problem takes
+    /// programs.
     pub program: Option<Box<Message>>,
     pub cases: Vec<CaseView>,
+    /// The state of the search for why the student's program fails.
     pub search: SearchState,
-    /// For the teacher: the same for two students whose wrong outputs are all the same.
+    /// A hash of all the wrong outputs, for finding students who went wrong in the same way. Only
+    /// the teacher's view has it.
     pub wrong_outputs: Option<u64>,
-    /// For the teacher.
+    /// What `copies` compares with classmates' work. Only the teacher's view has it.
     pub traces: Option<Box<Traces>>,
 }
 
@@ -83,23 +89,27 @@ pub struct CaseView {
     pub hints: Vec<Hint>,
     pub remarks: Box<[Message]>,
     pub usage: Option<Usage>,
-    /// Changes whenever the explanation would. It is never shown.
+    /// A hash that changes whenever the explanation would, even in a view that was made without
+    /// explanations. It is used to detect changes, and is never shown.
     pub revision: u64,
     #[serde(skip)]
     pub explanation: Option<Box<Explanation>>,
 }
 
+/// The bulky details of one case: its diff, its pictures, and what programs printed about it.
 #[derive(Clone, Debug, Hash)]
 pub struct Explanation {
-    /// Among the problem's explained cases, from 0 for the smallest.
+    /// The case's position among the problem's explained cases, from 0. Failed cases come first,
+    /// and smaller cases before larger ones.
     pub rank: usize,
-    /// The start of the case's input, if the report leads with it.
+    /// The start of the case's input. Only the case that the report shows first has it.
     pub input: Option<String>,
     pub diff: Option<Diff>,
     pub pictures: Vec<Evidence>,
     pub log: Option<Arc<str>>,
-    /// What the checker said to the student, and to the teacher alone.
+    /// What the checker said to the student.
     pub for_student: Option<Arc<str>>,
+    /// What the checker said to the teacher only.
     pub for_teacher: Option<Arc<str>>,
 }
 
@@ -129,7 +139,7 @@ impl StudentView {
         }
     }
 
-    /// Those with something to mend come first.
+    /// Returns the problems, with those that have a failed case first.
     pub fn in_reading_order(&self) -> Vec<&ProblemView> {
         let mut problems: Vec<_> = self.problems.iter().collect();
         problems.sort_by_key(|problem| !problem.cases.iter().any(|case| case.verdict.is_failure()));
@@ -147,7 +157,7 @@ impl StudentView {
             .sum()
     }
 
-    /// Whether they have handed in nothing at all, not even a file that fits no case.
+    /// Whether the student has handed in nothing at all, not even a file that fits no case.
     pub fn is_idle(&self) -> bool {
         self.own_notices == 0 && !self.problems.iter().any(ProblemView::has_attempts)
     }
@@ -182,7 +192,7 @@ impl ProblemView {
         }
     }
 
-    /// Hints about the program as a whole, each once.
+    /// Returns the hints about the program as a whole, with each code only once.
     pub fn diagnosis(&self) -> Vec<&Hint> {
         let of_fresh_inputs = self
             .search
@@ -202,7 +212,7 @@ impl ProblemView {
         self.search.findings()?.counterexample.as_ref()
     }
 
-    /// What the search has shown beside its hints, or that it is not over.
+    /// Returns what the search found besides its hints, or a note that it is still running.
     pub fn observations(&self) -> Vec<Message> {
         match &self.search {
             SearchState::NotCalledFor => Vec::new(),
@@ -211,7 +221,9 @@ impl ProblemView {
         }
     }
 
-    /// The cases that have more to say, smallest first: the one to lead with, unless a counterexample does, and the rest.
+    /// Returns the cases that have more to show than a verdict, as the lead case and the rest.
+    /// Failed cases come first, and smaller before larger. There is no lead case if the search
+    /// found a counterexample, because the report then leads with that.
     pub fn explained(&self) -> (Option<&CaseView>, Vec<&CaseView>) {
         let mut all: Vec<_> = self
             .cases
@@ -224,19 +236,18 @@ impl ProblemView {
                 case.explanation.as_ref().map_or(usize::MAX, |it| it.rank),
             )
         });
-        (
-            (!all.is_empty() && self.counterexample().is_none()).then(|| all.remove(0)),
-            all,
-        )
+        let has_lead = !all.is_empty() && self.counterexample().is_none();
+        let lead = has_lead.then(|| all.remove(0));
+        (lead, all)
     }
 
-    /// One hint of each code.
+    /// Returns the hints of all the cases, with each code only once.
     pub fn hints(&self) -> Vec<&Hint> {
         distinct(self.cases.iter().flat_map(|case| &case.hints))
     }
 
-    /// How many cases have each verdict but AC.
-    pub fn shortfalls(&self) -> Vec<(Verdict, usize)> {
+    /// Returns each verdict other than AC, with the number of cases that have it.
+    pub fn verdicts_other_than_ac(&self) -> Vec<(Verdict, usize)> {
         let mut verdicts: Vec<_> = self
             .cases
             .iter()
@@ -250,7 +261,8 @@ impl ProblemView {
             .collect()
     }
 
-    /// The verdicts in its list of cases that nothing else in a report explains.
+    /// Returns the verdicts whose meaning must be spelled out under the list of cases. Other
+    /// verdicts are either obvious, or are spelled out where their case is explained.
     pub fn legend(&self) -> Vec<Verdict> {
         let is_given = |verdict: &Verdict| self.cases.iter().any(|case| case.verdict == *verdict);
         [Verdict::JudgeError, Verdict::Pending, Verdict::Skipped]
@@ -259,7 +271,8 @@ impl ProblemView {
             .collect()
     }
 
-    /// Whether each case has a count of attempts left that is worth showing.
+    /// Whether to show beside each case how many attempts are left. That applies only to output
+    /// files, since one program is an attempt at all of the cases together.
     pub fn is_limited_by_case(&self) -> bool {
         self.program.is_none()
             && self.has_attempts()
@@ -287,7 +300,8 @@ impl ProblemView {
             .any(|case| case.verdict == Verdict::Pending)
     }
 
-    /// Which attempt counts, where one source file stands for all of the cases.
+    /// Returns sentences that name the program and say which attempt counts, or `None` if there is
+    /// no program.
     pub fn program_note(&self, locale: Locale) -> Option<String> {
         let program = self.program.as_ref()?.words(locale);
         Some(
@@ -302,7 +316,7 @@ impl ProblemView {
         )
     }
 
-    /// The short facts that go beside a case's verdict.
+    /// Returns the short notes that go beside a case's verdict, such as "secret" or the time used.
     pub fn notes(&self, case: &CaseView, locale: Locale) -> Vec<String> {
         let usage = |Usage { cpu_ms, memory_kib }| {
             locale
@@ -330,7 +344,7 @@ impl ProblemView {
 }
 
 impl CaseView {
-    /// Hints about this case's output alone.
+    /// Returns the hints about this case's own output, as opposed to the program as a whole.
     pub fn slips(&self) -> impl Iterator<Item = &Hint> {
         self.hints
             .iter()
@@ -343,7 +357,8 @@ impl CaseView {
 }
 
 impl Explanation {
-    /// The input and the pictures only illustrate the other parts, so they do not count.
+    /// Whether there is nothing to show. The input and the pictures only illustrate the other
+    /// parts, so they do not count.
     pub(super) fn is_empty(&self) -> bool {
         self.diff.is_none()
             && self.log.is_none()
@@ -352,6 +367,7 @@ impl Explanation {
     }
 }
 
+/// Keeps the first hint with each code.
 fn distinct<'a>(hints: impl Iterator<Item = &'a Hint>) -> Vec<&'a Hint> {
     hints.fold(Vec::new(), |mut kept: Vec<&Hint>, hint| {
         if kept.iter().all(|other| other.code != hint.code) {

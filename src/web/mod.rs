@@ -1,11 +1,15 @@
-//! What is served over HTTP: the teacher's dashboard and the students' portal, each on a port of its own. This is the
-//! only async code.
+//! The two web sites: the teacher's dashboard and the students' portal.
+//!
+//! Each site has its own port (`port`) and its own HTTP server on a separate thread (`server`),
+//! which limits its connections (`connection_limits`). `replies` holds the kinds of reply that both
+//! sites send. The daemon reaches the sites only through [`Sites`]. This module routes requests and
+//! checks who is asking, while `report::pages` renders the HTML.
 
+mod connection_limits;
 mod dashboard;
 mod port;
 mod portal;
 mod replies;
-mod seats;
 mod server;
 
 pub use portal::Links;
@@ -19,9 +23,11 @@ use crate::daemon::{Addresses, ClassSnapshot, UploadSender, Viewer};
 use crate::judge::{Course, OwnReport};
 use crate::model::StudentId;
 
-/// One of the students that `init` makes, whose report has something to show.
+/// A student in the example workspace that `init` makes. The daemon offers this student's link as
+/// one to try, because their report has something to show.
 const SAMPLE_STUDENT: &str = "student-b";
 
+/// Both sites. Each one is off until the settings turn it on.
 #[derive(Default)]
 pub struct Sites {
     dashboard: dashboard::Dashboard,
@@ -48,11 +54,10 @@ impl Viewer for Sites {
         let student = StudentId::new(SAMPLE_STUDENT);
         let is_sample = course.config.paths.roster.is_none()
             && course.enrolment.students.contains_key(&student);
-        is_sample.then(|| {
-            Links::of(&course.config)
-                .ok()??
-                .for_student(&student, course)
-                .ok()
-        })?
+        if !is_sample {
+            return None;
+        }
+        let links = Links::of(&course.config).ok()??;
+        links.for_student(&student, course).ok()
     }
 }

@@ -1,5 +1,7 @@
-//! Listens where the settings say. A port of 0 is chosen once and remembered, so that links and open pages outlive a
-//! restart.
+//! Opens a site's listening socket at the address that the settings give.
+//!
+//! If the settings ask for port 0, the system picks a free port. That port is saved in the state
+//! folder and used again, so that links and open pages still work after a restart.
 
 use std::net::{SocketAddr, TcpListener};
 use std::path::{Path, PathBuf};
@@ -8,24 +10,31 @@ use anyhow::{Context, Result};
 
 use crate::workspace::write_if_changed;
 
-/// A whole class may connect at once.
+/// How many connections may wait to be accepted. A whole class may connect at once.
 const BACKLOG: i32 = 4096;
 
+/// The address of one site, and where its port is remembered.
 pub struct Port<'a> {
-    /// Its table in the settings.
+    /// The name of the site's table in `config.toml`: "dashboard" or "portal".
     pub site: &'static str,
-    pub wanted: SocketAddr,
+    /// The address in the settings, whose port may be 0.
+    pub configured: SocketAddr,
+    /// The workspace's state folder.
     pub state: &'a Path,
 }
 
 impl Port<'_> {
+    /// Listens on the remembered port if there is one and it is free, and otherwise on the
+    /// configured address.
     pub fn listen(&self) -> Result<TcpListener> {
-        let (site, wanted, remembered) = (self.site, self.wanted, self.remembered());
+        let site = self.site;
+        let configured = self.configured;
+        let remembered = self.remembered();
         let listener = remembered
             .and_then(|address| TcpListener::bind(address).ok())
-            .map_or_else(|| TcpListener::bind(wanted), Ok);
+            .map_or_else(|| TcpListener::bind(configured), Ok);
         let listener = listener.with_context(|| {
-            format!("the {site} is off, as it cannot listen on {wanted}; pick another port under [{site}], or 0 for any")
+            format!("the {site} is off, as it cannot listen on {configured}; pick another port under [{site}], or 0 for any free port")
         })?;
         let bound = listener.local_addr()?;
         if let Some(old) = remembered.filter(|old| *old != bound) {
@@ -35,25 +44,32 @@ impl Port<'_> {
                 bound.port()
             );
         }
-        if wanted.port() == 0 {
+        if configured.port() == 0 {
             write_if_changed(&self.file(), format!("{}\n", bound.port()).as_bytes())?;
         }
         _ = rustix::net::listen(&listener, BACKLOG);
         Ok(listener)
     }
 
-    /// Where it listens, or will once it is started.
+    /// Returns the address where the site listens, or will listen once the daemon starts. If no
+    /// port has been picked yet, this picks one and remembers it.
     pub fn address(&self) -> Result<SocketAddr> {
         let known = self
             .remembered()
-            .or(Some(self.wanted).filter(|wanted| wanted.port() != 0));
+            .or(Some(self.configured).filter(|configured| configured.port() != 0));
         known.map_or_else(|| Ok(self.listen()?.local_addr()?), Ok)
     }
 
+    /// Returns the address that was picked earlier, if the settings still ask for port 0.
     fn remembered(&self) -> Option<SocketAddr> {
-        let kept =
-            (self.wanted.port() == 0).then(|| std::fs::read_to_string(self.file()).ok())??;
-        Some(SocketAddr::new(self.wanted.ip(), kept.trim().parse().ok()?))
+        if self.configured.port() != 0 {
+            return None;
+        }
+        let kept = std::fs::read_to_string(self.file()).ok()?;
+        Some(SocketAddr::new(
+            self.configured.ip(),
+            kept.trim().parse().ok()?,
+        ))
     }
 
     fn file(&self) -> PathBuf {

@@ -1,4 +1,4 @@
-//! What the two sites' replies have in common.
+//! The headers, event streams and simple replies that the dashboard and the portal both send.
 
 use std::convert::Infallible;
 use std::time::{Duration, Instant};
@@ -12,27 +12,32 @@ use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use tokio::sync::watch;
 
-use super::seats::Held;
+use super::connection_limits::RequestPermit;
 use crate::judge::Course;
 use crate::model::{Content, Secret};
 use crate::report::pages::Extent;
 use crate::text;
 use crate::workspace::new_secret;
 
+/// How long a browser is told to wait before it opens a closed event stream again.
 const RECONNECT_DELAY: Duration = Duration::from_secs(1);
-/// Well within the minute after which a proxy drops a quiet connection.
+/// How often a quiet event stream sends "alive". Proxies commonly drop a connection that has been
+/// silent for a minute.
 const HEARTBEAT: Duration = Duration::from_secs(20);
-/// A page connects again by itself, and shows its credential again.
+/// An event stream is ended after this long. The page then reconnects, so its token or link is
+/// checked again.
 const STREAM_AGE: Duration = Duration::from_secs(500);
 
-/// How much of a page is asked for.
+/// How to render the page for one request: whole, or as an update to a page that is already open.
 #[derive(Clone)]
-pub struct Wanted {
+pub struct PageOptions {
     is_update: bool,
+    /// The random value in this reply's content security policy. Only styles and scripts that carry
+    /// it are allowed to run.
     nonce: Secret,
 }
 
-impl Wanted {
+impl PageOptions {
     pub fn extent(&self) -> Extent<'_> {
         if self.is_update {
             Extent::Update
@@ -44,10 +49,13 @@ impl Wanted {
     }
 }
 
-/// Gives each request its [`Wanted`], and each reply the headers that keep its address and its content to itself.
-pub async fn protect(mut request: Request, next: Next) -> Response {
+/// Middleware that attaches [`PageOptions`] to the request, and adds security headers to the reply.
+///
+/// A page's address contains a credential, so the headers stop the page from being cached, indexed,
+/// framed or named as a referrer. A header that the handler has already set is kept.
+pub async fn add_security_headers(mut request: Request, next: Next) -> Response {
     #[derive(Deserialize)]
-    struct Asked {
+    struct Parameters {
         update: bool,
     }
     let Ok(nonce) = new_secret() else {
@@ -58,8 +66,11 @@ pub async fn protect(mut request: Request, next: Next) -> Response {
          base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
         nonce.as_str()
     );
-    let is_update = Query::<Asked>::try_from_uri(request.uri()).is_ok_and(|asked| asked.update);
-    request.extensions_mut().insert(Wanted { is_update, nonce });
+    let is_update =
+        Query::<Parameters>::try_from_uri(request.uri()).is_ok_and(|parameters| parameters.update);
+    request
+        .extensions_mut()
+        .insert(PageOptions { is_update, nonce });
     let mut response = next.run(request).await;
     for (name, value) in [
         (header::CONTENT_SECURITY_POLICY, policy.as_str()),
@@ -75,31 +86,34 @@ pub async fn protect(mut request: Request, next: Next) -> Response {
     response
 }
 
-/// Tells an open page when to fetch itself, at most once in `spacing`. The first event comes at once, for whatever
-/// changed while the page was not connected.
+/// Returns a stream of server-sent events that tells an open page when to fetch its content again.
+///
+/// "changed" is sent at most once every `spacing`. The first one is sent at once, in case something
+/// changed while the page was not connected. `permit` is kept until the stream ends.
 pub fn events<T: Send + Sync + 'static>(
     mut changes: watch::Receiver<T>,
     spacing: Duration,
-    held: Held,
+    permit: RequestPermit,
 ) -> Response {
     changes.mark_changed();
     let ends = Instant::now() + STREAM_AGE;
     let stream = futures_util::stream::unfold(
-        (changes, Duration::ZERO, held),
-        move |(mut changes, pause, held)| async move {
+        (changes, Duration::ZERO, permit),
+        move |(mut changes, pause, permit)| async move {
             tokio::time::sleep(pause).await;
             let (word, pause) = match tokio::time::timeout(HEARTBEAT, changes.changed()).await {
                 Ok(changed) => (changed.ok().map(|()| "changed")?, spacing),
                 Err(_) => ("alive", Duration::ZERO),
             };
             let event = Ok::<_, Infallible>(Event::default().retry(RECONNECT_DELAY).data(word));
-            (Instant::now() < ends).then_some((event, (changes, pause, held)))
+            (Instant::now() < ends).then_some((event, (changes, pause, permit)))
         },
     );
     ([("x-accel-buffering", "no")], Sse::new(stream)).into_response()
 }
 
-/// As plain text, with whatever is invisible drawn. `history --attempt` gives the exact bytes.
+/// Returns an attempt's file as plain text, with invisible characters made visible, or `None` if no
+/// bytes were stored. For the exact bytes there is `dropjudge history --attempt`.
 pub fn attempt_text(content: Option<Content>, course: &Course) -> Result<Option<String>> {
     let bytes = content
         .and_then(|content| content.digest())

@@ -1,4 +1,5 @@
-//! Accepts connections on a thread of its own, with bounds on how many and how slow.
+//! An HTTP server that runs on its own thread. It limits how many connections are open, and how
+//! long a slow client can keep one.
 
 use std::pin::pin;
 use std::sync::Arc;
@@ -17,31 +18,35 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::oneshot;
 use tokio::time::timeout;
 
-use super::seats::{Seat, Seats};
+use super::connection_limits::{Connection, ConnectionLimits};
 
-/// It also ends a connection that is kept open and not used.
+/// How long a client has to send a request's headers. This also closes a keep-alive connection that
+/// is not being used.
 const HEADER_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_HEADER_BYTES: usize = 32 << 10;
-/// A connection takes no new request after this long, and its last one gets as long again.
+/// After this long a connection takes no new request. A request that is in progress then has the
+/// same time again to finish.
 const CONNECTION_AGE: Duration = Duration::from_secs(600);
+/// How long to keep reading from a client after the last reply. See the end of [`serve`].
 const LINGER: Duration = Duration::from_secs(3);
-const FULL: &[u8] =
+const SERVER_FULL_REPLY: &[u8] =
     b"HTTP/1.1 503 Service Unavailable\r\nretry-after: 5\r\nconnection: close\r\ncontent-length: 0\r\n\r\n";
 
 pub struct Capacity {
     pub connections: usize,
-    /// For whatever reads the store or writes a file.
+    /// The most threads for blocking work, such as reading the store or writing a file.
     pub threads: usize,
 }
 
-/// The port is free again once this is dropped.
+/// A running server. Dropping it stops the server and frees its port.
 pub struct Server {
     stop: Option<oneshot::Sender<()>>,
     thread: Option<JoinHandle<()>>,
 }
 
 impl Server {
-    /// Each request comes with its connection's [`Seat`].
+    /// Starts serving `router`. Each request carries its [`Connection`] and the client's IP address
+    /// as extensions. `site` names the threads, and appears in errors.
     pub fn start(
         site: &str,
         listener: std::net::TcpListener,
@@ -61,7 +66,11 @@ impl Server {
             let thread = std::thread::Builder::new()
                 .name(site.into())
                 .spawn(move || {
-                    runtime.spawn(accept(listener, router, Seats::new(capacity.connections)));
+                    runtime.spawn(accept(
+                        listener,
+                        router,
+                        ConnectionLimits::new(capacity.connections),
+                    ));
                     _ = runtime.block_on(stopped);
                     runtime.shutdown_background();
                 })?;
@@ -81,41 +90,43 @@ impl Drop for Server {
     }
 }
 
-async fn accept(listener: TcpListener, router: Router, seats: Arc<Seats>) {
+async fn accept(listener: TcpListener, router: Router, limits: Arc<ConnectionLimits>) {
     let service = TowerToHyperService::new(router);
     loop {
         let Ok((client, address)) = listener.accept().await else {
             tokio::time::sleep(Duration::from_millis(100)).await;
             continue;
         };
-        let Some(seat) = seats.take() else {
+        let Some(connection) = limits.admit() else {
             _ = client
                 .into_std()
-                .map(|mut client| std::io::Write::write(&mut client, FULL));
+                .map(|mut client| std::io::Write::write(&mut client, SERVER_FULL_REPLY));
             continue;
         };
         let service = service.clone();
         tokio::spawn(async move {
             select(
-                pin!(serve(client, address, service, seat.clone())),
-                pin!(seat.evicted()),
+                pin!(serve(client, address, service, connection.clone())),
+                pin!(connection.evicted()),
             )
             .await;
         });
-        // Lets whoever gave way close, so that open files stay within the seats.
+        // Give an evicted connection the chance to close before the next one is accepted. Otherwise
+        // a burst of connections could exceed the limit on open files.
         tokio::task::yield_now().await;
     }
 }
 
+/// Answers the requests on one connection, and then closes it.
 async fn serve(
     mut client: TcpStream,
     address: std::net::SocketAddr,
     service: TowerToHyperService<Router>,
-    seat: Arc<Seat>,
+    connection: Arc<Connection>,
 ) {
     _ = client.set_nodelay(true);
     let service = service_fn(|mut request: hyper::Request<_>| {
-        request.extensions_mut().insert(seat.clone());
+        request.extensions_mut().insert(connection.clone());
         request.extensions_mut().insert(address.ip());
         service.call(request)
     });
@@ -124,14 +135,15 @@ async fn serve(
         http.timer(TokioTimer::new())
             .header_read_timeout(HEADER_TIMEOUT)
             .max_buf_size(MAX_HEADER_BYTES);
-        let mut connection = pin!(http.serve_connection(TokioIo::new(&mut client), service));
-        if timeout(CONNECTION_AGE, connection.as_mut()).await.is_err() {
-            connection.as_mut().graceful_shutdown();
-            _ = timeout(CONNECTION_AGE, connection).await;
+        let mut serving = pin!(http.serve_connection(TokioIo::new(&mut client), service));
+        if timeout(CONNECTION_AGE, serving.as_mut()).await.is_err() {
+            serving.as_mut().graceful_shutdown();
+            _ = timeout(CONNECTION_AGE, serving).await;
         }
     }
-    // Closing on bytes that were not read resets the connection, and a client that is still sending would never see
-    // why it was refused.
+    // Read and discard whatever the client is still sending. Closing a socket with unread bytes
+    // resets the connection, and a client in the middle of an upload would then never see the reply
+    // that says why it was refused.
     _ = client.shutdown().await;
     let mut discarded = vec![0; MAX_HEADER_BYTES];
     _ = timeout(LINGER, async {

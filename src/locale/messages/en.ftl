@@ -1,5 +1,7 @@
-### Everything that a student reads. To add a language, copy this file to its tag and translate it.
-### A message whose id ends in `-html` holds markup. A translation may leave an argument out.
+### Everything that a student reads. To add a language, copy this file, name the copy after the
+### language's tag (such as `ko.ftl`), and translate it.
+### A message whose id ends in `-html` contains HTML tags, which a translation must keep.
+### A translation may leave an argument out.
 
 names-and-more = { $names } and { $more } more
 either = { $one } or { $other }
@@ -9,14 +11,14 @@ either = { $one } or { $other }
 verdict =
     .AC = Right
     .WA = Wrong answer
-    .PE = The output is laid out wrongly
+    .PE = The output is in the wrong format
     .CE = Compile error
     .TLE = Time limit exceeded
     .MLE = Memory limit exceeded
     .RTE = Run-time error
     .OLE = Larger than the size limit
     .INVALID = Not a readable plain file
-    .JE = The judge's own fault; it will be tried again
+    .JE = The judge had an error of its own, and will try again
     .PENDING = Waiting to be run
     .MISSING = Nothing submitted
     .SKIPPED = Not run, as an earlier case of its group failed
@@ -25,32 +27,32 @@ verdict =
 
 level-error = error
 level-warning = warning
-file-too-deep = nothing nested this deep is read; move the files up
-file-unlistable = the judge cannot look in here: { $cause }. Check the permissions
-file-too-many-entries = this holds more than { $limit } entries, so some were not seen; remove what is not needed
+file-too-deep = files nested this deep are not read; move them up, out of their subfolders
+file-unlistable = the judge cannot look in this folder: { $cause }. Check the permissions
+file-too-many-entries = this holds more than { $limit } entries (files and folders), so the judge did not look at all of them; remove what is not needed
 file-linked-folder = links are not followed; make this a real folder, with the files in it
 file-fits-several = this fits several cases; name it { $expected }
-file-fits-several-or-flat = this fits several cases; name it { $expected }, or without a folder { $flat }
+file-fits-several-or-flat = this fits several cases; name it { $expected } or, if you cannot use a folder, { $flat }
 file-belongs-at = this is not graded here; it belongs at { $path }
-file-no-cases-yet = this fits no case, as { $problem } has none yet
+file-no-cases-yet = this fits no case, because { $problem } has no cases yet
 file-fits-no-case = this fits no case of { $problem }; the names expected are { $expected }
-file-not-source = this is not judged: { $problem } takes source code, ending in { $endings }
-file-student-comes-first = the student's folder comes first: this belongs at { $path }
-file-may-belong-at = this is in no problem's folder; it may belong at { $path }
+file-not-source = this is not judged: { $problem } takes source code, in files ending in { $endings }
+file-student-comes-first = the problem's folder goes inside the student's folder: this belongs at { $path }
+file-may-belong-at = this is not in any problem's folder; it may belong at { $path }
 file-no-problems-yet = this is not graded, as there are no problems yet
-file-in-no-problem = this is in no problem's folder; it belongs at { $home }/<problem>/{ $name }, and the problems are { $problems }
+file-in-no-problem = this is not in any problem's folder; it belongs at { $home }/<problem>/{ $name }, and the problems are { $problems }
 file-not-the-latest = there are several files for case { $case }, and the latest is { $winner }. Remove the others
-file-not-in-program = this is not part of the latest program, which is { $winner }. Remove it, or include or import it there
+file-not-in-program = this is not part of the latest program, which is { $winner }. Remove this file, or include or import it in that program
 file-bad-zip = this zip is not judged: { $fault }. Hand in the source files themselves
 file-too-many-sources = there are more than { $limit } source files here, so the oldest were not read; remove what is not needed
-file-history-full = this is not graded, because the student's stored attempts are at their limit. The teacher can raise `max_history_mib`
+file-history-full = this is not graded, because the student's attempts have used up their storage space. The teacher can raise `max_history_mib`
 file-still-open = this is still being written; it is graded once it is closed
 file-read-failed = the system failed to read this: { $cause }. It will be tried again
 file-undelivered = the report cannot be delivered here: { $cause }. It must be a real folder that the judge may write to
 file-more-warnings =
     { $count ->
-        [one] 1 more warning about this folder not shown; mend the others to see it
-       *[other] { $count } more warnings about this folder not shown; mend the others to see them
+        [one] 1 more warning about this folder not shown; fix the others to see it
+       *[other] { $count } more warnings about this folder not shown; fix the others to see them
     }
 more-notices =
     { $count ->
@@ -58,7 +60,7 @@ more-notices =
        *[other] ... and { $count } more notices; results.json has them all
     }
 
-## What is wrong with a zip. Each is the `$fault` of another message.
+## What is wrong with a zip. Each fills the `$fault` in `file-bad-zip` or `upload-bad-zip`.
 
 zip-damaged = it is damaged, or is not a zip
 zip-encrypted = it needs a password
@@ -73,13 +75,13 @@ zip-no-sources = it holds no source code
 
 receipt-stored = Handed in: { $files }.
 receipt-late = Handed in late, after the deadline: { $files }.
-receipt-over-limit = Stored but not judged, as it is over the limit on attempts: { $files }.
-receipt-repeated = The same as your last attempt, so no new one is used: { $files }.
+receipt-over-limit = Stored but not judged, because you are over the limit on attempts: { $files }.
+receipt-repeated = The same as your last attempt, so it does not use up another attempt: { $files }.
 upload-refused = Nothing was handed in. { $why }
 upload-no-file = Choose a file, or paste some text.
-upload-bad-form = The request is not a complete form. Send multipart parts named `file`, as `curl -F file=@1.out` does. Send one `name` part for each `text` part, and give each of several files a name.
-upload-bad-name = { $name } cannot be a file's name here. Give it a short, plain one.
-upload-bad-zip = { $name } cannot be unpacked: { $fault }. Hand in the files themselves.
+upload-bad-form = The request is not a complete form. Send multipart parts named `file`, as `curl -F file=@1.out` does. Send one `name` part for each `text` part, and if you send several files, give each one a name.
+upload-bad-name = { $name } cannot be a file's name here. Give the file a short, simple name.
+upload-bad-zip = { $name } cannot be unpacked: { $fault }. Hand in the files themselves, without zipping them.
 upload-nameless = A file has no name: { $why }.
 upload-stray = { $name }: { $why }.
 upload-same-name = Two files are named { $name }. Put the program in a zip, with its folders.
@@ -89,7 +91,7 @@ upload-file-too-large = { $name } is larger than the limit of { $limit_mib } MiB
 upload-too-large = The files take more than { $limit_mib } MiB together. Hand in fewer at a time.
 upload-source-too-large = The program's source code is larger than the limit of { $limit }. Make it shorter, or leave out files that it does not need.
 upload-too-many-files = There are more than { $limit } files. Leave out what is not needed.
-upload-history-full = Your stored files are at their limit. Ask your teacher to raise `max_history_mib`.
+upload-history-full = Your attempts have used up your storage space. Ask your teacher to raise `max_history_mib`.
 upload-too-often =
     { $per_minute ->
         [one] The limit is 1 upload a minute. Try again in { $wait_seconds } s.
@@ -97,38 +99,38 @@ upload-too-often =
     }
 upload-too-slow = The upload stalled or broke off. Check your connection, and try again.
 upload-course-changed = Your teacher changed the problem or the class list while your files were on their way. Open your page again, and hand them in once more.
-upload-unstored = The judge cannot store files just now; its disk may be full. Keep them, tell your teacher, and try again.
+upload-unstored = The judge cannot store files just now; its disk may be full. Keep your files, tell your teacher, and try again.
 
 ## Why the portal shows no page
 
-obstacle-unknown-link = This link opens nothing. Check that you have all of it, or ask your teacher for a new one.
-obstacle-no-such-page = There is no such page, or its problem is not open.
+obstacle-unknown-link = This link opens nothing. Check that you copied all of it, or ask your teacher for a new one.
+obstacle-no-such-page = There is no such page, or the problem is not open yet.
 obstacle-too-many = Too many of your pages or uploads are open at once. Close some, and try again.
 obstacle-unavailable = The judge cannot answer just now. Try again in a minute.
 
 ## What happened, where the verdict does not say it all
 
-remark-file-too-large = The file is { $size } MiB, and the limit is { $mib } MiB. Does the program print without end?
-remark-link = This is a link. Hand in the file itself.
+remark-file-too-large = The file is { $size } MiB, and the limit is { $mib } MiB. Is the program printing in an endless loop?
+remark-link = This is a link to a file. Hand in the file itself.
 remark-hard-link = This is a hard link to a file that is not the student's. Hand in a file of your own.
 remark-special-file = This is a folder, a pipe, a socket or a device. Hand in a plain file.
-remark-unreadable = The judge may not read this file. Check its permissions.
+remark-unreadable = The judge is not allowed to read this file. Check its permissions.
 remark-source-too-large = The source code may be { $limit } at most.
-remark-language-not-allowed = This problem takes programs only in: { $allowed }.
-remark-may-not-flush = If it waits for a reply, it must flush its output first.
-remark-crashed = { $line } raised { $error }. It is: { $code }
-remark-read-as = The file is not UTF-8, so it was read as { $encoding }, going by the teacher's setting region = "{ $region }". If its letters look wrong, save it as UTF-8.
+remark-language-not-allowed = This problem takes programs only in these languages: { $allowed }.
+remark-may-not-flush = The program must flush its output before it waits for a reply.
+remark-crashed = { $line } raised { $error }. The code on that line is: { $code }
+remark-read-as = The file is not UTF-8, so it was read as { $encoding }, because of the teacher's setting region = "{ $region }". If its letters look wrong, save it as UTF-8.
 run-exited = The program ended with exit status { $status }; it must be 0.
 run-signalled = The program was ended by { $signal }.
 run-cpu-limit = The program was stopped after { $seconds } s of CPU time.
-run-clock-limit = The program was stopped after three times its { $seconds } s by the clock. Is it sleeping, or waiting?
-run-memory-limit = The program wanted more than { $mib } MiB.
+run-clock-limit = The program was stopped after three times its limit of { $seconds } s, measured by the clock and not in CPU time. Is it sleeping, or waiting for something?
+run-memory-limit = The program tried to use more than { $mib } MiB of memory.
 run-output-limit = The program printed more than { $mib } MiB.
 build-exited = The compiler ended with exit status { $status }.
 build-signalled = The compiler was ended by { $signal }.
 build-time-limit = Compiling took too long.
 build-memory-limit = Compiling took too much memory.
-build-output-limit = The compiled program is larger than the limit of { $mib } MiB. A large global array that is given any value but zero is stored whole; fill it when the program starts.
+build-output-limit = The compiled program is larger than the limit of { $mib } MiB. If a large global array is initialised with anything but zeros, the whole array is stored in the compiled program. Fill the array when the program starts instead.
 signal-segv = a segmentation fault (SIGSEGV): look for an index out of range, a null pointer or endless recursion
 signal-abrt = an abort (SIGABRT): a failed assertion, an uncaught exception or damaged memory
 signal-fpe = an arithmetic error (SIGFPE): look for a division by zero
@@ -138,7 +140,7 @@ signal-kill = SIGKILL
 signal-other = signal { $number }
 trouble-thread-crashed = One of the program's threads was ended by an exception.
 trouble-too-many-threads = The program tried to start more than the limit of { $limit } threads and processes.
-trouble-huge-globals = Its global variables take { $mib } MiB, which is more than the memory limit. Check the sizes of its arrays.
+trouble-huge-globals = The program's global variables take { $mib } MiB, which is more than the memory limit. Check the sizes of your arrays.
 trouble-short-char-array = In C++20, `cin >> { $name }` reads at most { $read } letters into an array of { $size }, to leave room for the final '\0', and this input has a word of { $size }. Make the array larger, or use a string.
 trouble-local-file = The program opens the file { $name }, which the judge does not have. Read the standard input instead.
 trouble-memory-error = { $at } { $fault }: { $code }
@@ -154,8 +156,8 @@ slip-nul-bytes = The output holds NUL bytes, which plain text never does. Save i
 slip-input-submitted = This is the case's input. Hand in what your program prints for it.
 slip-letter-case = Only the letter case is wrong. Capitals and small letters must match.
 slip-cut-short = The output is right as far as it goes, but stops early. Did the program finish?
-slip-extra-output = The right answer is there, with other text. Remove prompts, timings and debugging lines.
-slip-out-of-step = Board 1 is right, and after it the output is out of step: it answers words that board 2 does not ask about. Is each board read anew, and the list of words emptied?
+slip-extra-output = The output has the right answer, but other text as well. Remove prompts, timings and debugging lines.
+slip-out-of-step = Board 1 is right, but after it the output is out of step: it answers words that board 2 does not ask about. Does the program read each new board, and empty its list of words first?
 slip-other-case = This is the right answer for case { $case }. Are the files, or their names, mixed up?
 format-zip = a zip archive
 format-word = a Word document
@@ -171,17 +173,17 @@ format-executable = a compiled program
 ## Hints about a whole program
 
 insight-too-slow = The program was still computing at the limit of { $seconds } s of CPU time. { $cause }
-insight-plain-recursion = It is slow only on inputs that defeat plain recursion, which reaches one cell at one position in the word over and over. If you do not yet, remember the result for each (cell, position).
-insight-repeats-work = It may repeat work, or never end. Time it on the largest input that you can make.
-insight-waited = The program waited, and did not compute: it was stopped by the clock before it had used its { $seconds } s. Look for a sleep, or for a thread or a read that never ends.
-insight-wrong-after-word = { $word } is right alone, and wrong after the word { $earlier }. Look at what one word leaves for the next: a memo, a flag, a list, or input that was not read.
-insight-wrong-after-board = { $word } is right alone, and wrong after another board. Look at what one board leaves for the next: a memo, a flag, a list, or input that was not read.
-insight-fails-only-at = This was moved to each of its { $tried } places on the grid, and the program fails only where it touches { $place }.
-insight-right-only-at = This was moved to each of its { $tried } places on the grid, and the program is right only where it touches { $place }.
-insight-unsteady = The program gives different answers to one input. Look for a variable that is never set, an order that is left to chance, or a use of the time.
+insight-plain-recursion = It is slow only on inputs where plain recursion visits the same cell, at the same position in the word, over and over. Remember the result for each (cell, position), if you do not already.
+insight-repeats-work = It may be repeating the same work, or be stuck in an endless loop. Time it on the largest input that you can make.
+insight-waited = The program was waiting instead of computing: it ran out of time by the clock before it had used its { $seconds } s of CPU time. Look for a call to sleep, a thread that never ends, or a read that never returns.
+insight-wrong-after-word = The answer for { $word } is right alone, and wrong after the word { $earlier }. Look for something left over from the previous word: saved results, a flag, a list, or input that was not read.
+insight-wrong-after-board = The answer for { $word } is right alone, and wrong after another board. Look for something left over from the previous board: saved results, a flag, a list, or input that was not read.
+insight-fails-only-at = The judge tried this pattern in all { $tried } places where it fits on the grid, and the program fails only where it touches { $place }.
+insight-right-only-at = The judge tried this pattern in all { $tried } places where it fits on the grid, and the program is right only where it touches { $place }.
+insight-unsteady = The program gives different answers to one input when it is run again. Look for a variable that is never initialised, code that relies on the order of a set or a hash map, or use of the current time.
 insight-known-mistake = The outputs are exactly those of a known mistake. { $hint }
 insight-possible-mistake = The outputs fit a known mistake, though that may be chance. { $hint }
-insight-searching = The judge has yet to finish looking for the cause.
+insight-searching = The judge has not finished looking for the cause.
 place-first-row = the first row
 place-last-row = the last row
 place-first-column = the first column
@@ -191,26 +193,26 @@ place-last-cell = the bottom right cell
 place-edge = the edge
 memory-out-of-bounds = reaches outside an array, a string or a vector
 memory-empty-container = takes an item from an empty container
-memory-no-longer-there = uses memory that has been freed, or a variable that is gone
-memory-endless-recursion = is in a recursion that fills the stack
+memory-no-longer-there = uses memory that has been freed, or a variable that no longer exists
+memory-endless-recursion = is in a recursion so deep that it overflows the stack
 memory-overflow = makes a number that is too large for its type
-memory-shift = shifts by more than its type holds, or by a negative amount
+memory-shift = shifts a number by too many bits for its type, or by a negative amount
 memory-division-by-zero = divides by zero
 memory-no-return = belongs to a function that ended without returning a value
-memory-uninitialised = reads a value that was never set, or lies outside its array
-memory-bad-pointer = follows a null or stray pointer, or an index far out of range
+memory-uninitialised = reads a value that was never set, or one that lies outside its array
+memory-bad-pointer = uses a null or invalid pointer, or an index far out of range
 
-## The puzzles' known mistakes, by their codes. A mistake's own words are the `$habit`. Its lesson says what is true
-## instead, with no code in it.
+## The puzzles' known mistakes, by their codes. A `mistake-` message fills the `$habit` in a
+## `diagnosis-` message. Its `.lesson` states the correct rule, without giving any source code.
 
 diagnosis-likely =
     { $outputs ->
         [one] The program likely { $habit }: that gives exactly this output. { $lesson }
        *[other] The program likely { $habit }: that gives exactly these { $outputs } outputs. { $lesson }
     }
-diagnosis-one-of-several = Several mistakes fit, and this is one of the { $candidates } likely ones: the program { $habit }. { $lesson }
-diagnosis-possible = Possibly the program { $habit }, though one wrong number is thin evidence. { $lesson }
-diagnosis-one-possibility = Several mistakes fit this one number. One possibility of { $candidates }: the program { $habit }. { $lesson }
+diagnosis-one-of-several = Several mistakes would give this output, and this is one of the { $candidates } likely ones: the program { $habit }. { $lesson }
+diagnosis-possible = Possibly the program { $habit }, though one wrong number is not enough to be sure. { $lesson }
+diagnosis-one-possibility = Several mistakes would give this number. Here is one of the { $candidates } possibilities: the program { $habit }. { $lesson }
 mistake-boggle-no-reuse = uses each cell only once in a word
     .lesson = In this puzzle the pen may come back to a cell that it has left.
 mistake-boggle-stay-in-place = lets the pen stay on its cell
@@ -229,7 +231,7 @@ mistake-boggle-missing-direction = never moves in one of the eight directions
     .down-left = down-left
     .down-right = down-right
 mistake-boggle-row-wrap = lets the pen run off one side of the board and come back on the other
-    .lesson = When cells are numbered 0 to 24, a move also needs a check of the column.
+    .lesson = When cells are numbered 0 to 24, you must also check that a move does not cross the left or right edge.
 mistake-boggle-one-letter-yes = says YES to every one-letter word
     .lesson = The letter must still be on the board: compare it before deciding that the word is complete.
 mistake-boggle-one-letter-no = says NO to every one-letter word
@@ -239,19 +241,19 @@ mistake-boggle-first-board = keeps using the first board
 mistake-1941-paths-only = finds only the sets that one walk can cover
     .lesson = A set may branch, like a T or a +, so grow it from any of its cells, not only from the last one.
 mistake-1941-paths-repeated = counts walks rather than sets
-    .lesson = The same seven cells are one set however you walk them, and a branching set has no walk at all.
+    .lesson = The same seven cells are one set in whatever order you walk them, and no single walk covers a set that branches.
 mistake-1941-right-down = walks only right and down
     .lesson = A set may turn back up or left, and it may branch.
-mistake-1941-last-set-skipped = leaves out the very last pick, cells 18 to 24
-    .lesson = Check where your search stops: a pick that is completed by the last cell must still be counted.
-mistake-1941-growth-orders = counts a set once for each order of growing it
+mistake-1941-last-set-skipped = leaves out the very last combination, cells 18 to 24
+    .lesson = Check where your search stops: a combination that is completed by the last cell must still be counted.
+mistake-1941-growth-orders = counts a set once for each order in which its cells can be added
     .lesson = The same seven cells are one set: remember the sets already seen, or pick cells in a fixed order.
 mistake-1941-diagonals = lets cells connect through their corners
     .lesson = Only cells that share an edge are neighbours in this puzzle.
 mistake-1941-row-wrap = joins the end of one row to the start of the next
-    .lesson = When cells are numbered 0 to 24, a step of one also needs a check that the row stays the same.
+    .lesson = When cells are numbered 0 to 24, two cells whose numbers differ by one are neighbours only if they are in the same row.
 mistake-1941-neighbour-only = only checks that each cell has a neighbour in the set
-    .lesson = Two separate islands pass that test. Every cell must be reachable from every other.
+    .lesson = Two separate groups of cells also pass that check. Every cell must be reachable from every other.
 mistake-1941-unconnected = never checks that the seven cells are connected
     .lesson = Every cell of a set must be reachable from the others through shared edges.
 -four-s = A set needs four or more S, which is the same as three or fewer Y.
@@ -261,7 +263,7 @@ mistake-1941-at-least-5 = demands five S
     .lesson = { -four-s }
 mistake-1941-exactly-4 = demands exactly four S
     .lesson = { -four-s }
-mistake-1941-letters-swapped = counts the sets with four Y
+mistake-1941-letters-swapped = counts the sets with four or more Y
     .lesson = { -four-s }
 
 ## Diffs. The parts of a summary are joined by commas.
@@ -304,11 +306,11 @@ caption-dead-end = { $word } is not on board { $board }: every path ends at lett
 dead-end-absent = the board has no { $next }
 dead-end-no-twin = no other { $next } is beside it, and the pen may not stay in place
 dead-end-not-beside = no { $next } is beside it
-caption-wanted-letter = The letter that it needs is in ( ).
+caption-wanted-letter = The letter that is needed next is shown in ( ).
 caption-set-missed = This set is connected and holds { $s_cells } S, but that mistake misses it.
 caption-grid =
     { $sets ->
-        [0] No seven connected cells of this grid hold four S.
+        [0] This grid has no set of seven connected cells with four or more S.
         [1] This is the only set in the grid.
        *[other] This grid has { $sets } sets.
     }
@@ -316,7 +318,7 @@ caption-set-not-connected = This set is not connected through edges, but that mi
 caption-set-short-of-s = This set holds only { $s_cells } S, but that mistake counts it.
 caption-set-repeated = This is one set, but that mistake counts it { $times } times.
 
-## The rules that held
+## The rules that applied to a score
 
 term-deadline = The deadline is { $time }.
 term-extended-deadline = The deadline is { $time } (an extension).
@@ -330,12 +332,12 @@ term-limit =
     }
 term-own-limit =
     { $attempts ->
-        [one] The limit is 1 attempt, as the teacher set for this student.
-       *[other] The limit is { $attempts } attempts, as the teacher set for this student.
+        [one] The limit is 1 attempt, which the teacher set for this student.
+       *[other] The limit is { $attempts } attempts, which the teacher set for this student.
     }
 term-scored-by-earlier-deadline = An extension never lowers a score, so this work is scored by the earlier deadline, { $time }.
 term-scored-by-lower-limit = Extra attempts never lower a score, so this work is scored by the lower limit of { $attempts }.
-term-free-compile-errors = A compile error uses up no attempt.
+term-free-compile-errors = A compile error does not use up an attempt.
 term-all-or-nothing = The points are all or nothing: every case that counts must be right.
 term-team = Your team shares its attempts and its score.
 term-comment = The teacher's comment: { $comment }
@@ -350,7 +352,7 @@ term-built-with = { $program } It is built with `{ $command }`.
 ## Notes beside a verdict, which are joined by semicolons
 
 note-secret = secret
-note-not-scored = not scored: the case came after the deadline
+note-not-scored = not scored: the case was added after the deadline
 note-usage = { $seconds } s, { $mib } MiB
 note-counted = attempt { $number } of { $stored } counts
 note-counted-last = attempt { $number } of { $stored } counts (the last)
@@ -359,8 +361,8 @@ note-counted-late = attempt { $number } of { $stored } counts (late)
 note-counted-late-at = attempt { $number } of { $stored } counts (late, { $time })
 note-late-since =
     { $count ->
-        [one] 1 late attempt after it earned no more
-       *[other] { $count } late attempts after it earned no more
+        [one] 1 late attempt after it earned no more points
+       *[other] { $count } late attempts after it earned no more points
     }
 note-over-limit =
     { $count ->
@@ -393,11 +395,11 @@ counterexample = A small input that breaks the program
 quote-input = Input
 quote-right-answer = Right answer
 quote-printed = The program prints
-quote-log = It also said
+quote-log = The program's error output
 quote-checker = The checker
 quote-checker-to-teacher = The checker, to the teacher
 quote-nothing = (nothing)
-folded-cases = report.html has these in full, and so has `dropjudge show STUDENT PROBLEM CASE`.
+folded-cases = To see these cases in full, open report.html or run `dropjudge show STUDENT PROBLEM CASE`.
 files-to-look-at = Files to look at
 no-problems = There are no problems yet.
 the-class = The class
@@ -407,12 +409,12 @@ as-of = As of { $time }
 
 live = Live
 stale-html = <b>This page is not live.</b> It was last up to date at <span id="stale-since"></span>.
-stale-remedy = Check your connection; if that is sound, the judge is down, so tell your teacher.
-stale-recovers = The page recovers by itself.
-no-page = No page
+stale-remedy = Check your connection. If it is working, the judge is down, so tell your teacher.
+stale-recovers = This page will reconnect by itself.
+no-page = Page not available
 your-problems = Your problems
-link-is-private = This link is yours alone: whoever has it can hand in as you.
-none-open = No problem is open yet. It will appear here.
+link-is-private = Keep this link private: anyone who has it can hand in work under your name.
+none-open = No problem is open yet. Problems appear here when they open.
 nothing-handed-in = Nothing handed in
 not-being-judged = Not being judged just now
 due = Due
@@ -437,22 +439,22 @@ download-inputs =
         [one] Download 1 input
        *[other] Download { $count } inputs
     }
-run-limits = For each case, a program has { $seconds } s and { $mib } MiB.
+run-limits = For each case, a program has { $seconds } s of CPU time and { $mib } MiB of memory.
 past-deadline-html = <b>The deadline has passed.</b> What you hand in now is stored as late.
-used-up-html = <b>No attempts are left.</b> Another is over the limit: it is stored, and not judged.
-used-up-for-cases-html = <b>No attempts are left for { $cases }.</b> Another is over the limit: it is stored, and not judged.
+used-up-html = <b>No attempts are left.</b> Another attempt would be over the limit: it would be stored, but not judged.
+used-up-for-cases-html = <b>No attempts are left for { $cases }.</b> Another attempt would be over the limit: it would be stored, but not judged.
 set-aside-html = <b>This problem is not being judged just now.</b> What you hand in is stored with its time, and judged once the problem is ready.
 drop-source-html = <b>Drop your source code here,</b> or a zip of it.
 drop-outputs-html = <b>Drop your output files here,</b> or a zip of them.
-name-outputs-html = Name each after its input: <code>{ $case }.in</code> gives <code>{ $output }</code>.
-file-size-limit = Each may be { $mib } MiB.
+name-outputs-html = Name each file after its input: the output for <code>{ $case }.in</code> is <code>{ $output }</code>.
+file-size-limit = Each file can be up to { $mib } MiB.
 paste-code = Or paste the code
 paste-output = Or paste an output
 paste-language = Language
 paste-case = Case
 pasted-text = Pasted text
 sending = Sending…
-no-answer = No answer came. Look under Attempts to see whether it arrived; if it did not, try again.
+no-answer = The judge did not answer. Look under Attempts to see whether your upload arrived; if it did not, try again.
 received = Received
 results = Results
 attempts = Attempts
@@ -460,9 +462,9 @@ attempts-stored = { $count } stored, newest first
 attempts-newest = The newest { $count } are listed.
 attempt-arrived = Arrived
 attempt-for = For
-attempt-verdict = Verdict then
+attempt-verdict = Verdict at the time
 attempt-file = File
-attempt-standing = Standing
+attempt-standing = Status
 standing-counts = counts
 standing-counts-late = counts, late
 standing-former-team = stays with a former team

@@ -1,6 +1,8 @@
-// Search, filters and sorting for the grid. They and the reader's place outlive a visit to a student's page.
+// Searching, filtering and sorting for the class page. These choices and the scroll position are
+// saved in sessionStorage, so that they are still there after a visit to another page.
+
 const KINDS = ["verdict", "case", "mistake", "section", "status"];
-const MEMORY = `dropjudge ${location.pathname}`;
+const STORAGE_KEY = `dropjudge ${location.pathname}`;
 const state = { search: "", filters: {}, sort: null, place: null };
 const tagsOf = (row) => row.dataset.tags.split("\t");
 
@@ -20,6 +22,7 @@ function showSort() {
   arrange(byId("rows"));
 }
 
+// Fills each filter's menu with the tags that the rows have, and the number of rows for each.
 function showChoices() {
   const counts = new Map(KINDS.filter((kind) => state.filters[kind]).map((kind) => [`${kind}:${state.filters[kind]}`, 0]));
   for (const row of byId("rows").rows) for (const tag of new Set(tagsOf(row))) counts.set(tag, (counts.get(tag) ?? 0) + 1);
@@ -28,7 +31,8 @@ function showChoices() {
     const values = [...counts.keys()].filter((tag) => tag.startsWith(`${kind}:`)).map((tag) => tag.slice(kind.length + 1));
     values.sort((a, b) => a.localeCompare(b, undefined, { numeric: true }));
     values.forEach((value, at) => {
-      const [option, text] = [select.options[at + 1] ?? select.appendChild(new Option()), `${value} (${counts.get(`${kind}:${value}`)})`];
+      const option = select.options[at + 1] ?? select.appendChild(new Option());
+      const text = `${value} (${counts.get(`${kind}:${value}`)})`;
       if (option.text !== text) Object.assign(option, { value, text });
     });
     select.length = values.length + 1;
@@ -37,8 +41,9 @@ function showChoices() {
   }
 }
 
-// A verdict's code finds that verdict, and a name only if it is a whole word of it.
-function fits(row, word) {
+// Whether a row matches one word of the search. A verdict's code such as "wa" matches that verdict,
+// and matches a name only as a whole word, so that it does not find "Edward".
+function matchesWord(row, word) {
   const name = [...row.cells[0].querySelectorAll("a:not(.verdict), small")].map((it) => it.textContent.toLowerCase()).join(" ");
   if (byId("filters").dataset.verdicts.split(" ").includes(word.toUpperCase())) {
     return tagsOf(row).includes(`verdict:${word.toUpperCase()}`) || name.split(" ").includes(word);
@@ -51,8 +56,9 @@ function showRows() {
   const words = state.search.normalize().toLowerCase().split(/\s+/).filter(Boolean);
   const tags = KINDS.filter((kind) => state.filters[kind]).map((kind) => `${kind}:${state.filters[kind]}`);
   const rows = [...byId("rows").rows];
-  for (const row of rows) row.hidden = !(tags.every((tag) => tagsOf(row).includes(tag)) && words.every((word) => fits(row, word)));
-  const [shown, isFiltered] = [rows.filter((row) => !row.hidden).length, words.length + tags.length > 0];
+  for (const row of rows) row.hidden = !(tags.every((tag) => tagsOf(row).includes(tag)) && words.every((word) => matchesWord(row, word)));
+  const shown = rows.filter((row) => !row.hidden).length;
+  const isFiltered = words.length + tags.length > 0;
   byId("shown").textContent = isFiltered ? `${shown} of ${rows.length}` : "";
   byId("clear").hidden = !isFiltered;
   byId("no-match").hidden = shown > 0;
@@ -93,13 +99,13 @@ document.addEventListener("updated", show);
 
 addEventListener("pagehide", () => {
   state.place = { page: scrollY, top: byId("sheet")?.scrollTop, left: byId("sheet")?.scrollLeft };
-  sessionStorage.setItem(MEMORY, JSON.stringify(state));
+  sessionStorage.setItem(STORAGE_KEY, JSON.stringify(state));
 });
-// By now the browser has put back what it remembers of the fields, which this overrules.
+// This runs after the browser has restored the form fields itself, so the saved state wins.
 addEventListener("pageshow", () => {
   history.scrollRestoration = "manual";
   try {
-    Object.assign(state, JSON.parse(sessionStorage.getItem(MEMORY)));
+    Object.assign(state, JSON.parse(sessionStorage.getItem(STORAGE_KEY)));
   } finally {
     show();
   }

@@ -18,13 +18,17 @@ const SCRIPT: &str = include_str!("class.js");
 const MAX_NOTICES: usize = 200;
 const MAX_GROUPS: usize = 5;
 const MAX_COPIES: usize = 10;
-const NOTHING: &str = "Handed in nothing";
+const HANDED_IN_NOTHING: &str = "Handed in nothing";
 
+/// Renders the class page as a file for `results/`.
 pub fn class(class: &Class) -> String {
     live_class(Frame::on_disk(Locale::ENGLISH), class, &[], None).0
 }
 
-/// `feed` is oldest first. What the open page has already, going by `before`, is left out.
+/// Renders the class page, and returns it with its edition. `feed` is oldest first.
+///
+/// `before` is the edition that an open page already has. An update leaves out the list items that
+/// have not changed since that edition.
 pub fn live_class(
     frame: Frame,
     class: &Class,
@@ -33,7 +37,8 @@ pub fn live_class(
 ) -> (String, Edition) {
     let mut problems: Vec<_> = class.problems.iter().collect();
     problems.sort_by_key(|problem| problem.date.unwrap_or(Timestamp::MAX));
-    let (mut edition, before) = (Edition::default(), before.filter(|_| !frame.is_whole()));
+    let mut edition = Edition::default();
+    let before = before.filter(|_| !frame.is_whole());
 
     let (errors, warnings): (Vec<_>, Vec<_>) = class
         .notices()
@@ -101,7 +106,7 @@ pub fn live_class(
 struct ClassPage<'a> {
     frame: Frame<'a>,
     class: &'a Class,
-    /// By date.
+    /// Sorted by date.
     problems: &'a [&'a ClassProblem],
     alike: &'a [SameOutputs<'a>],
     copies: Vec<Match<'a>>,
@@ -126,7 +131,7 @@ struct StudentRow<'a> {
 struct FeedItem<'a> {
     frame: Frame<'a>,
     news: &'a News,
-    /// The one that the line stands for: the first that went wrong.
+    /// The case that the entry names: the first that failed, or else the first of all.
     case: &'a CaseView,
     student: &'a Student,
 }
@@ -163,9 +168,11 @@ impl ClassPage<'_> {
 }
 
 impl StudentRow<'_> {
-    /// What the filters find the row by: `kind:value`, between tabs, which no name holds once it is made visible.
+    /// Returns the tags that `class.js` filters this row by, such as `verdict:WA`. They are
+    /// separated by tabs, which is safe because `text::visible` leaves no tab in a name.
     fn tags(&self) -> String {
-        let (view, mut tags) = (self.view, Vec::new());
+        let view = self.view;
+        let mut tags = Vec::new();
         let verdicts: BTreeSet<_> = view
             .problems
             .iter()
@@ -202,7 +209,7 @@ impl StudentRow<'_> {
                 .map(|section| format!("section:{}", text::visible(section))),
         );
         let statuses = [
-            (view.is_idle(), NOTHING),
+            (view.is_idle(), HANDED_IN_NOTHING),
             (view.problems.iter().any(|it| it.is_late()), "Late"),
             (view.own_notices > 0, "Files to look at"),
         ];

@@ -1,15 +1,15 @@
-//! The geometry of the pages' pictures.
+//! Works out the coordinates for the pages' SVG pictures: puzzle boards and score bars.
 
 use crate::model::Verdict;
 use crate::puzzle::{Evidence, SIDE, Shape};
 use crate::report::ProblemView;
 
-/// From one cell to the next, in the picture's own units.
+/// The distance from one cell to the next, in SVG units.
 const PITCH: usize = 40;
 
 pub struct Drawing {
     pub cells: Vec<Cell>,
-    /// SVG path data for the pen's moves, each with its arrowhead.
+    /// SVG path data with an arrow for each step of a word's path.
     pub moves: String,
 }
 
@@ -17,7 +17,9 @@ pub struct Cell {
     pub x: usize,
     pub y: usize,
     pub letter: char,
+    /// The CSS class that colours the cell.
     pub class: &'static str,
+    /// The steps at which the path visits the cell, such as "2,4".
     pub visits: String,
 }
 
@@ -54,11 +56,12 @@ impl Drawing {
     }
 }
 
-/// Drawn across the gap between two cells, clear of their letters.
+/// Returns SVG path data for a short arrow halfway between two cells, clear of their letters.
 fn arrow(from: usize, to: usize) -> String {
     let centre =
         |cell: usize| [cell % SIDE, cell / SIDE].map(|place| (place * PITCH + PITCH / 2) as f64);
-    let ([from_x, from_y], [to_x, to_y]) = (centre(from), centre(to));
+    let [from_x, from_y] = centre(from);
+    let [to_x, to_y] = centre(to);
     let length = (to_x - from_x).hypot(to_y - from_y);
     let (along_x, along_y) = ((to_x - from_x) / length, (to_y - from_y) / length);
     let point = |forward: f64, sideways: f64| {
@@ -75,7 +78,8 @@ fn arrow(from: usize, to: usize) -> String {
     )
 }
 
-/// A problem's cases as one bar, in hundredths: first the right ones, then the wrong.
+/// The percentages of a problem's cases that are right and wrong. The rest of the bar stays empty,
+/// for cases that are missing or not judged.
 pub struct Bar {
     pub right: usize,
     pub wrong: usize,

@@ -1,14 +1,19 @@
-//! Lets an open page be sent only the items of its long lists that have changed. `lists.js` is the other half.
+//! Keeps updates to the class page small, by sending only the list items that have changed.
+//!
+//! The server remembers a hash of every item that it sent, which is called an edition. An open page
+//! says which edition it has. In the update, each run of unchanged items is replaced by a
+//! placeholder, which `patchList` in `live.js` fills from the items that the page already has.
 
 use std::collections::HashMap;
 use std::fmt::Write;
 
 use crate::workspace::quick_hash;
 
-/// A hash of each item in each list of a page, as it was sent.
+/// For each list on a page, the hash of each item that was sent.
 #[derive(Default, Hash)]
 pub struct Edition(Vec<Vec<u64>>);
 
+/// A list as it is sent: its items and placeholders, and how many items it has in all.
 pub(super) struct List {
     pub html: String,
     pub total: usize,
@@ -19,7 +24,10 @@ impl Edition {
         format!("{:x}", quick_hash(self))
     }
 
-    /// Items that follow each other in `before` become one `<template>`, which says where they are in the old list.
+    /// Records the page's next list, and returns its HTML. Lists must always be added in one order.
+    ///
+    /// Items that also follow each other in `before` are replaced by one `<template>` element,
+    /// which gives their positions in the old list.
     pub(super) fn add_list(
         &mut self,
         items: impl Iterator<Item = String>,
@@ -30,8 +38,11 @@ impl Edition {
             .into_iter()
             .flatten();
         let mut positions: HashMap<u64, usize> = old.copied().zip(0..).collect();
-        let (mut html, mut hashes, mut kept) = (String::new(), Vec::new(), 0..0);
-        let refer = |html: &mut String, kept: std::ops::Range<usize>| {
+        let mut html = String::new();
+        let mut hashes = Vec::new();
+        // The positions in the old list of the current run of unchanged items.
+        let mut kept = 0..0;
+        let write_placeholder = |html: &mut String, kept: std::ops::Range<usize>| {
             if !kept.is_empty() {
                 _ = write!(
                     html,
@@ -45,14 +56,14 @@ impl Edition {
             hashes.push(hash);
             match positions.remove(&hash) {
                 Some(at) if at == kept.end => kept.end += 1,
-                Some(at) => refer(&mut html, std::mem::replace(&mut kept, at..at + 1)),
+                Some(at) => write_placeholder(&mut html, std::mem::replace(&mut kept, at..at + 1)),
                 None => {
-                    refer(&mut html, std::mem::take(&mut kept));
+                    write_placeholder(&mut html, std::mem::take(&mut kept));
                     html += &item;
                 }
             }
         }
-        refer(&mut html, kept);
+        write_placeholder(&mut html, kept);
         let total = hashes.len();
         self.0.push(hashes);
         List { html, total }

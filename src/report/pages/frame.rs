@@ -1,10 +1,12 @@
-//! Who serves a page, and so where its links lead, and in which language.
+//! The context that a page is rendered in, and the links that depend on it.
 
 use super::url_encoded;
 use crate::locale::{Locale, Phrase};
 use crate::model::{AttemptId, Message, ProblemId, StudentId};
 use crate::report::AttemptView;
 
+/// What every template needs besides its content: where the page is served, whether all of it is
+/// wanted, and its language.
 #[derive(Clone, Copy)]
 pub struct Frame<'a> {
     pub site: Site<'a>,
@@ -12,6 +14,7 @@ pub struct Frame<'a> {
     pub locale: Locale,
 }
 
+/// Where a page is served, which decides where its links lead.
 #[derive(Clone, Copy)]
 pub enum Site<'a> {
     /// A file under `results/`.
@@ -23,13 +26,15 @@ pub enum Site<'a> {
     Portal {
         home: &'a str,
     },
-    /// The portal, to someone with no link.
-    Nobody,
+    /// The portal's error page, for someone who is not known to have a valid link.
+    PortalWithoutLink,
 }
 
+/// How much of a page to render.
 #[derive(Clone, Copy)]
 pub enum Extent<'a> {
-    /// The nonce lets the page's own style and script past the content security policy.
+    /// The whole document. The content security policy allows only styles and scripts that carry
+    /// `nonce`.
     Whole { nonce: &'a str },
     /// Only the content, for an open page to swap in.
     Update,
@@ -84,11 +89,12 @@ impl Frame<'_> {
         }
     }
 
+    /// Returns the URL of the page's event stream, or `None` if the page is not live.
     pub(super) fn events(&self) -> Option<String> {
         match self.site {
             Site::Dashboard { token } => Some(format!("events?token={token}")),
             Site::Portal { home } => Some(format!("{home}/events")),
-            Site::Disk | Site::Nobody => None,
+            Site::Disk | Site::PortalWithoutLink => None,
         }
     }
 
@@ -98,7 +104,10 @@ impl Frame<'_> {
         })
     }
 
-    /// A report on disk is also sent to its student, so it leads back to the class only when it was opened from there.
+    /// Returns the link from the class page to a student's report.
+    ///
+    /// A report on disk may also be sent to its student, who has no class page. The report
+    /// therefore shows its link back to the class only if it was opened with `?from=class`.
     pub(super) fn student_link(&self, student: &StudentId) -> String {
         let name = url_encoded(student.as_str());
         self.token().map_or_else(
@@ -118,6 +127,7 @@ impl Frame<'_> {
         )
     }
 
+    /// Returns the name to show for an attempt's file. The teacher sees the student's folder too.
     pub(super) fn attempt_name(&self, attempt: &AttemptView) -> String {
         if self.token().is_some() {
             attempt.file()

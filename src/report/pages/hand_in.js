@@ -1,6 +1,8 @@
-// Hands in without leaving the page. A file that is dropped anywhere on it is handed in at once.
+// Uploads without leaving the page. A file that is dropped anywhere on the page is sent at once.
+
 async function send(form) {
-  const [button, receipt] = [byId("send"), byId("receipt")];
+  const button = byId("send");
+  const receipt = byId("receipt");
   if (button.ariaDisabled === "true") return;
   const label = button.textContent;
   Object.assign(button, { ariaDisabled: "true", textContent: button.dataset.busy });
@@ -11,7 +13,7 @@ async function send(form) {
     const page = parse(await response.text());
     const said = page.querySelector("#receipt .banner") ?? banner(page.querySelector("#gone")?.textContent ?? receipt.dataset.lost);
     receipt.append(said);
-    // A browser cannot send a chosen file again once it has changed on disk.
+    // Clear the choice, because a browser cannot send a chosen file again after it changes on disk.
     byId("files").value = "";
     if (response.ok && form.has("text")) byId("text").value = "";
     update();
@@ -28,7 +30,7 @@ async function send(form) {
 document.addEventListener("submit", (event) => {
   event.preventDefault();
   const form = new FormData(event.target);
-  // Text that is folded away is not what the student means to send.
+  // If the box for pasting is closed, the text in it is not meant to be sent.
   if (!byId("paste").open) form.delete("text");
   send(form);
 });

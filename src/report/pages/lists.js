@@ -1,7 +1,10 @@
-// Long lists, whose items are moved only where they must be. `edition.rs` is the other half.
+// Keeps the items of long lists in order, while moving as few elements as possible.
+
 const byId = (id) => document.getElementById(id);
+// For each list, its items in the order in which the server sent them. The placeholders in an
+// update (see `edition.rs`) refer to this order.
 const sentOrder = new WeakMap();
-// A page may set this, to show a list in an order of its own.
+// A page may replace this function, to show a list in a different order.
 let shownOrder = (list, items) => items;
 
 function itemsOf(list) {
@@ -9,6 +12,7 @@ function itemsOf(list) {
   return sentOrder.get(list);
 }
 
+// Puts a list in order. Only the `changed` items are moved, unless that is not enough.
 function arrange(list, changed = new Set()) {
   const wanted = shownOrder(list, itemsOf(list));
   wanted.reduceRight((next, item) => {

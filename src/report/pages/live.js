@@ -1,16 +1,22 @@
-// Keeps a served page up to date. Only what differs is changed, so the focus, the scrolling and what was typed stay.
-const SET_HERE = ["open", "hidden", "aria-sort", "selected"];
+// Keeps a served page up to date. When the server sends a "changed" event, the page fetches its
+// content again and patches only what differs. That keeps the focus, the scroll position and
+// anything that was typed. An element marked `data-keep` is never patched.
+
+// The reader or a script sets these attributes, so an update must not reset them.
+const KEPT_ATTRIBUTES = ["open", "hidden", "aria-sort", "selected"];
+// The server sends an event at least every 20 s. After this long without one, connect again.
 const SILENCE_MS = 50000;
 const GRACE_MS = 2000;
 const RETRY_MS = 3000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
+// Changes the node `old` in place so that it matches `fresh`.
 function patch(old, fresh) {
   if (old.nodeType !== Node.ELEMENT_NODE) {
     if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
   } else if (!old.hasAttribute("data-keep") && !old.isEqualNode(fresh)) {
     for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
-      if (SET_HERE.includes(name) || old.getAttribute(name) === fresh.getAttribute(name)) continue;
+      if (KEPT_ATTRIBUTES.includes(name) || old.getAttribute(name) === fresh.getAttribute(name)) continue;
       if (fresh.hasAttribute(name)) old.setAttribute(name, fresh.getAttribute(name));
       else old.removeAttribute(name);
     }
@@ -19,7 +25,8 @@ function patch(old, fresh) {
   return old;
 }
 
-// A node with an id is matched by it. Any other is matched with the next of its kind, up to the next id.
+// A fresh node with an id is matched with the old node that has that id. Any other is matched with
+// the next old node of the same tag, looking no further than the next node with an id.
 function patchChildren(old, fresh) {
   const before = [...old.childNodes];
   const places = new Map(before.map((node, at) => [node.id, at]));
@@ -36,6 +43,7 @@ function patchChildren(old, fresh) {
   wanted.reduce((place, node) => (node === place ? place.nextSibling : (old.insertBefore(node, place), place)), old.firstChild);
 }
 
+// Patches a long list, in which a template element stands for a run of unchanged items.
 function patchList(list, fresh) {
   const before = itemsOf(list);
   const named = new Map(before.filter((item) => item.id).map((item) => [item.id, item]));
@@ -52,7 +60,8 @@ function patchList(list, fresh) {
   arrange(list, changed);
 }
 
-function inOwnTime(part) {
+// Rewrites each time element in the reader's own time zone.
+function localiseTimes(part) {
   const clock = { hour: "2-digit", minute: "2-digit", second: "2-digit", hourCycle: "h23" };
   const day = { weekday: "short", year: "numeric", month: "short", day: "numeric", timeZoneName: "short" };
   const formats = [clock, { ...day, ...clock }].map((it) => new Intl.DateTimeFormat(document.documentElement.lang, it));
@@ -63,7 +72,7 @@ function inOwnTime(part) {
 }
 
 function parse(html) {
-  return inOwnTime(Object.assign(document.createElement("main"), { innerHTML: html }));
+  return localiseTimes(Object.assign(document.createElement("main"), { innerHTML: html }));
 }
 
 function addressOfUpdate() {
@@ -73,7 +82,8 @@ function addressOfUpdate() {
   return `${location.pathname}?${query}`;
 }
 
-// A click is lost if its target moves between the press and the release.
+// An update waits while the pointer is down, because a click is lost if its target moves between
+// the press and the release.
 let released = Promise.resolve();
 document.addEventListener("pointerdown", () => {
   released = new Promise((resolve) => {
@@ -82,6 +92,7 @@ document.addEventListener("pointerdown", () => {
   });
 });
 
+// Updates the page when a deadline passes.
 let nextChange = null;
 function updateWhenTimeIsUp() {
   clearTimeout(nextChange);
@@ -101,61 +112,66 @@ async function fetchAndPatch() {
   document.dispatchEvent(new Event("updated"));
 }
 
+// Updates run one at a time, and at most one more waits its turn.
 let updating = Promise.resolve();
 let isQueued = false;
 function update() {
   if (isQueued) return;
   isQueued = true;
-  updating = updating.then(() => ((isQueued = false), fetchAndPatch())).catch(() => lose());
+  updating = updating.then(() => ((isQueued = false), fetchAndPatch())).catch(() => reconnectLater());
 }
 
 let events = null;
 let upToDateAt = new Date();
 let isLive = false;
-let silence = null;
-let doubt = null;
+let reconnectTimer = null;
+let staleTimer = null;
 
-function showLife(hasLife) {
-  byId("pulse").hidden = !hasLife;
-  byId("stale").hidden = hasLife || Boolean(byId("gone") && !byId("heading"));
+function showConnection(isConnected) {
+  byId("pulse").hidden = !isConnected;
+  byId("stale").hidden = isConnected || Boolean(byId("gone") && !byId("heading"));
   byId("stale-since").textContent = upToDateAt.toLocaleString(document.documentElement.lang);
 }
 
-// A stream also ends now and then by design, so the reader is told only if the next one fails too.
-function lose(retryMs = RETRY_MS) {
+// Closes the event stream and connects again after a delay. The server also ends streams on
+// purpose, so the reader is warned only if the next one does not start within GRACE_MS.
+function reconnectLater(retryMs = RETRY_MS) {
   if (isLive) upToDateAt = new Date();
   isLive = false;
   events?.close();
-  clearTimeout(silence);
-  silence = setTimeout(connect, retryMs);
-  doubt ??= setTimeout(() => showLife(false), GRACE_MS);
+  clearTimeout(reconnectTimer);
+  reconnectTimer = setTimeout(connect, retryMs);
+  staleTimer ??= setTimeout(() => showConnection(false), GRACE_MS);
 }
 
-// A browser allows few connections to one host, so a hidden tab gives its own up.
+// Opens the event stream. A browser allows few connections to one host, so a hidden tab closes its
+// stream until it is visible again.
 function connect() {
   events?.close();
-  clearTimeout(silence);
+  clearTimeout(reconnectTimer);
   if (document.hidden) return;
-  const expectWord = () => {
-    clearTimeout(silence);
-    silence = setTimeout(() => ((isLive = false), lose(0)), SILENCE_MS);
+  const expectNextEvent = () => {
+    clearTimeout(reconnectTimer);
+    reconnectTimer = setTimeout(() => ((isLive = false), reconnectLater(0)), SILENCE_MS);
   };
-  expectWord();
+  expectNextEvent();
   events = new EventSource(document.body.dataset.events);
   events.onerror = () => {
-    // The link may have been ended, which only the page itself can say.
+    // The stream was refused, perhaps because the link was ended. Fetch the page, which says why.
     if (events.readyState === EventSource.CLOSED) update();
-    lose(isLive ? 0 : RETRY_MS);
+    reconnectLater(isLive ? 0 : RETRY_MS);
   };
   events.onmessage = ({ data }) => {
-    clearTimeout(doubt);
-    [doubt, isLive, upToDateAt] = [null, true, new Date()];
-    showLife(true);
-    expectWord();
+    clearTimeout(staleTimer);
+    staleTimer = null;
+    isLive = true;
+    upToDateAt = new Date();
+    showConnection(true);
+    expectNextEvent();
     if (data === "changed") update();
   };
 }
 
 document.addEventListener("visibilitychange", connect);
 addEventListener("pageshow", connect);
-inOwnTime(document.body);
+localiseTimes(document.body);

@@ -1,4 +1,9 @@
-//! The web pages. Each is one self-contained file, and the templates escape whatever they are given.
+//! The HTML pages. Each carries its own styles and scripts, so it also works as a file on disk.
+//!
+//! `class`, `student` and `portal` fill in the Askama templates in this folder, which escape every
+//! value unless it is marked `safe`. Every page is given a [`Frame`], which says where its links
+//! lead and which language it is in. A page that is served keeps itself up to date with `live.js`,
+//! and `edition` keeps those updates small.
 
 mod class;
 mod drawing;
@@ -11,7 +16,7 @@ mod student;
 pub use class::{class, live_class};
 pub use edition::Edition;
 pub use frame::{Extent, Frame, Site};
-pub use student::{Inspection, gone_student, live_student, student};
+pub use student::{TeacherExtras, gone_student, live_student, student};
 
 use askama::Template;
 use askama::filters::{Html, Safe, escape};
@@ -25,6 +30,7 @@ const STYLE: &str = include_str!("style.css");
 const LISTS_SCRIPT: &str = include_str!("lists.js");
 const LIVE_SCRIPT: &str = concat!(include_str!("lists.js"), include_str!("live.js"));
 const STUDENT_SCRIPT: &str = include_str!("student.js");
+/// How many of a student's attempts a page lists.
 const MAX_ATTEMPTS: usize = 500;
 
 pub fn url_encoded(text: &str) -> String {
@@ -34,14 +40,14 @@ pub fn url_encoded(text: &str) -> String {
 }
 
 fn render(page: &impl Template) -> String {
-    page.render().expect("memory takes every write")
+    page.render().expect("writing to memory cannot fail")
 }
 
 fn now() -> String {
     local_time(jiff::Timestamp::now())
 }
 
-/// An element's id, which also serves in a link.
+/// Returns the HTML id of a problem or a case. It is URL-encoded, so it can follow `#` in a link.
 fn anchor(problem: &ProblemId, case: Option<&CaseView>) -> String {
     let case = case
         .map(|case| format!("/{}", url_encoded(case.id.as_str())))
@@ -49,8 +55,9 @@ fn anchor(problem: &ProblemId, case: Option<&CaseView>) -> String {
     format!("p-{}{case}", url_encoded(problem.as_str()))
 }
 
-/// The style sheet gives each of these its own sign, as well as its colour.
-fn mood(verdict: &Verdict) -> &'static str {
+/// Returns a verdict's CSS class. Each class has its own symbol as well as its own colour, so that
+/// a reader need not tell colours apart.
+fn verdict_class(verdict: &Verdict) -> &'static str {
     match verdict {
         Verdict::Accepted => "good",
         Verdict::Missing | Verdict::Pending | Verdict::Skipped => "none",
@@ -59,7 +66,8 @@ fn mood(verdict: &Verdict) -> &'static str {
     }
 }
 
-/// Whether a list of names is enough for the problem's cases, with nothing to say beside any of them.
+/// Whether any case has a note beside its verdict. If none has, the cases are laid out compactly in
+/// several columns.
 fn has_notes(problem: &ProblemView) -> bool {
     problem.is_limited_by_case()
         || problem
@@ -68,7 +76,7 @@ fn has_notes(problem: &ProblemView) -> bool {
             .any(|case| !problem.notes(case, Locale::ENGLISH).is_empty())
 }
 
-/// For a message whose id ends in `-html`.
+/// Lets a message whose id ends in `-html` keep its own tags, and escapes only its arguments.
 fn markup(phrase: Phrase) -> Safe<Phrase> {
     Safe(phrase.escaping(|text| {
         escape(text, Html)

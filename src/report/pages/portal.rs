@@ -1,4 +1,4 @@
-//! The pages under a student's link.
+//! The portal's pages: a student's home page, the page of each problem, and the error page.
 
 use askama::Template;
 
@@ -24,7 +24,8 @@ pub fn home(frame: Frame, view: &StudentView, assignments: &[Assignment]) -> Str
     })
 }
 
-/// `outcome` is that of the upload which the page answers.
+/// Renders a problem's page. If the page is the reply to an upload, `outcome` is that upload's
+/// result.
 pub fn problem(
     frame: Frame,
     view: &StudentView,
@@ -76,7 +77,7 @@ impl ProblemPage<'_> {
         statement::to_html(text, &self.link())
     }
 
-    /// Each with its link.
+    /// Returns the name and the link of each file that is offered for download.
     fn downloads(&self) -> Vec<(&str, String)> {
         let listed = self
             .assignment
@@ -91,7 +92,8 @@ impl ProblemPage<'_> {
             .collect()
     }
 
-    /// The deadline has a place of its own, where it can be given in the reader's time.
+    /// Returns the sentences on the problem's rules, except the deadline. The page shows the
+    /// deadline separately, where a script can convert it to the reader's time zone.
     fn terms(&self) -> impl Iterator<Item = &Message> {
         let terms = self
             .assignment
@@ -110,7 +112,8 @@ impl ProblemPage<'_> {
         })
     }
 
-    /// The shortest name that only this case answers to.
+    /// Returns the file name to suggest for a case's output. The case `secret/07` gives `07.out`,
+    /// or `secret-07.out` if another case is also called `07`.
     fn output_name(&self, case: &CaseId) -> String {
         let is_shared = self
             .assignment
@@ -134,19 +137,15 @@ impl ProblemPage<'_> {
     }
 }
 
-/// When an open page should fetch itself, as the deadline will have passed.
+/// Returns the time until the deadline, if it is still to come. An open page updates itself at that
+/// moment, to show that the deadline has passed.
 fn milliseconds_left(assignment: &Assignment) -> Option<i128> {
-    Some(
-        assignment
-            .deadline()?
-            .at
-            .duration_since(assignment.now)
-            .as_millis(),
-    )
-    .filter(|left| *left >= 0)
+    let deadline = assignment.deadline()?.at;
+    let left = deadline.duration_since(assignment.now).as_millis();
+    (left >= 0).then_some(left)
 }
 
-/// As markup.
+/// Says in HTML how many attempts are left, or returns `None` if there is no limit.
 fn attempts_left(assignment: &Assignment, locale: Locale) -> Option<String> {
     let (fewest, most) = assignment.attempts_left()?;
     let range = if fewest < most {
@@ -172,7 +171,8 @@ fn attempts_left(assignment: &Assignment, locale: Locale) -> Option<String> {
 }
 
 impl HomePage<'_> {
-    /// The problems that are no longer offered, but whose scores are still part of the student's total.
+    /// Returns the problems that are no longer offered, but whose scores still count in the
+    /// student's total.
     fn removed_problems(&self) -> Vec<&ProblemView> {
         let is_offered =
             |problem: &ProblemView| self.assignments.iter().any(|it| *it.id == problem.id);

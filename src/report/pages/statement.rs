@@ -1,14 +1,18 @@
-//! A Markdown statement as HTML. It may come from a stranger's package, so markup in it stays text, and it loads
-//! nothing from another site.
+//! Converts a problem's Markdown statement to HTML.
+//!
+//! A statement may come from a stranger's package, so it is not trusted. HTML in it is shown as
+//! text, and it cannot load anything from another site.
 
 use pulldown_cmark::{
     CodeBlockKind, CowStr, Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd,
 };
 
-/// `files` is where the statement's own pictures and attachments are served.
+/// Converts a statement. `files` is the URL path under which its pictures and attachments are
+/// served.
 pub fn to_html(markdown: &str, files: &str) -> String {
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_MATH;
-    // For each link or picture that is open, how it is to end.
+    // The end tag for each link or picture that has been started, since `made_safe` may have
+    // changed its kind. `None` means that the start tag was dropped.
     let mut endings = Vec::new();
     let events = Parser::new_ext(markdown, options).filter_map(|event| {
         Some(match event {
@@ -16,12 +20,12 @@ pub fn to_html(markdown: &str, files: &str) -> String {
             Event::Start(Tag::HtmlBlock) => Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)),
             Event::End(TagEnd::HtmlBlock) => Event::End(TagEnd::CodeBlock),
             Event::Start(Tag::Heading { level, .. }) => Event::Start(Tag::Heading {
-                level: below(level),
+                level: demoted(level),
                 id: None,
                 classes: Vec::new(),
                 attrs: Vec::new(),
             }),
-            Event::End(TagEnd::Heading(level)) => Event::End(TagEnd::Heading(below(level))),
+            Event::End(TagEnd::Heading(level)) => Event::End(TagEnd::Heading(demoted(level))),
             Event::Start(tag @ (Tag::Link { .. } | Tag::Image { .. })) => {
                 let tag = made_safe(tag, files);
                 endings.push(tag.as_ref().map(Tag::to_end));
@@ -36,12 +40,13 @@ pub fn to_html(markdown: &str, files: &str) -> String {
     html
 }
 
-/// The page has the first two levels.
-fn below(level: HeadingLevel) -> HeadingLevel {
+/// Moves a heading down two levels, because the page itself uses `h1` and `h2`.
+fn demoted(level: HeadingLevel) -> HeadingLevel {
     HeadingLevel::try_from(level as usize + 2).unwrap_or(HeadingLevel::H6)
 }
 
-/// `None` leaves only its text. Another site's picture becomes a link to it.
+/// Returns a safe version of a link or a picture, or `None` if only its text should be kept. A
+/// picture on another site becomes a link, and a relative path is pointed into `files`.
 fn made_safe<'a>(tag: Tag<'a>, files: &str) -> Option<Tag<'a>> {
     let is_picture = matches!(tag, Tag::Image { .. });
     let (Tag::Link {

@@ -1,4 +1,4 @@
-//! One student's report: their own file, and the teacher's live page.
+//! One student's report as HTML, both as the file for the student and as a page of the dashboard.
 
 use askama::Template;
 
@@ -10,12 +10,12 @@ use crate::model::{Student, StudentId};
 use crate::report::{AttemptView, Audience, StudentView, pages};
 use crate::text;
 
-/// What the teacher sees beside a report.
-pub struct Inspection<'a> {
-    /// Whose view the report is.
+/// What the dashboard shows the teacher in addition to the report itself.
+pub struct TeacherExtras<'a> {
+    /// Whether the report is shown as the teacher sees it, or as the student does.
     pub audience: Audience,
     pub attempts: &'a [AttemptView],
-    /// The student's own, while the portal is on.
+    /// The student's private link, if the portal is on.
     pub link: Option<&'a str>,
 }
 
@@ -23,18 +23,20 @@ pub fn student(view: &StudentView, locale: Locale) -> String {
     render(&StudentPage {
         frame: Frame::on_disk(locale),
         view,
-        inspection: None,
+        teacher_extras: None,
     })
 }
 
-pub fn live_student(frame: Frame, view: &StudentView, inspection: Inspection) -> String {
+pub fn live_student(frame: Frame, view: &StudentView, teacher_extras: TeacherExtras) -> String {
     render(&StudentPage {
         frame,
         view,
-        inspection: Some(inspection),
+        teacher_extras: Some(teacher_extras),
     })
 }
 
+/// Renders the page for an id that is not in the class. `successor` is the student whose work it
+/// has become, after a rename or an alias.
 pub fn gone_student(frame: Frame, id: &StudentId, successor: Option<&Student>) -> String {
     render(&GonePage {
         frame,
@@ -48,7 +50,7 @@ pub fn gone_student(frame: Frame, id: &StudentId, successor: Option<&Student>) -
 struct StudentPage<'a> {
     frame: Frame<'a>,
     view: &'a StudentView,
-    inspection: Option<Inspection<'a>>,
+    teacher_extras: Option<TeacherExtras<'a>>,
 }
 
 #[derive(Template)]

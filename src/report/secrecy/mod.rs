@@ -1,15 +1,16 @@
 //! The one place that decides what a student is shown of their record.
 //!
-//! [`student_view`] builds the view from the parts that it names, and leaves out everything else. To keep it so, this
-//! file never uses `..` to fill a struct, and never uses `_` to match a variant. A new field of a view, or a new kind of
-//! message, then fails to compile until someone decides here who may see it.
+//! [`student_view`] builds the view from the parts that it names, and leaves out everything else.
+//! To keep it so, this file never uses `..` to fill a struct, and never uses `_` to match a
+//! variant. A new field of a view, or a new kind of message, then fails to compile until someone
+//! decides here who may see it.
 
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
 
-use super::cases::{self, Sources};
+use super::cases::{self, Visibility};
 use super::view::{CaseView, Details, Explanation, ProblemView, StudentView};
 use crate::check::{Counterexample, Findings};
 use crate::grading::{CaseRecord, ProblemRecord, SearchState, StudentRecord};
@@ -34,7 +35,7 @@ fn problem_view(record: &ProblemRecord, details: Details) -> ProblemView {
     let search = search_state(record);
     let cases = cases::of(
         record,
-        Sources {
+        Visibility {
             is_open,
             search: &search,
         },
@@ -60,7 +61,8 @@ fn problem_view(record: &ProblemRecord, details: Details) -> ProblemView {
     }
 }
 
-/// Whether the student may look into a case. A compile error is open on every case, because the compiler saw none.
+/// Whether the student may see a case's details. A compile error is shown even on a secret case,
+/// because the compiler never saw the case.
 fn is_open(case: &CaseRecord) -> bool {
     !case.is_secret || case.verdict() == Verdict::CompileError
 }
@@ -134,8 +136,9 @@ fn search_state(record: &ProblemRecord) -> SearchState {
     }
 }
 
-/// A search tries open cases and fresh inputs. Only its `hints` may come from a secret case, which it runs under
-/// sanitizers.
+/// Keeps what a student may see of a search's findings. A search mostly runs open cases and fresh
+/// inputs. Only its `hints` can come from a secret case, which it runs under sanitizers, so they
+/// are filtered as if they did.
 fn findings(whole: &Findings) -> Findings {
     Findings {
         counterexample: whole.counterexample.clone().map(counterexample),
@@ -147,7 +150,7 @@ fn findings(whole: &Findings) -> Findings {
             .cloned()
             .collect(),
         diagnosis: open_hints(whole.diagnosis.clone()),
-        // No report prints these. They stop a mistake from being named.
+        // No report prints these names. They only stop those mistakes from being suggested.
         ruled_out: whole.ruled_out.clone(),
     }
 }
@@ -193,8 +196,9 @@ fn open_messages(mut messages: Vec<Message>) -> Vec<Message> {
     messages
 }
 
-/// Whether a student may read `message` as a hint or a remark about `subject`. A message may be shown for a secret
-/// case only if it holds nothing of the case's input, its answer or the student's output.
+/// Whether a student may read `message` as a hint or a remark about `subject`. A message may be
+/// shown for a secret case only if it holds nothing of the case's input, its answer or the
+/// student's output.
 fn may_be_shown(message: &Message, subject: Subject) -> bool {
     let only_if_open = subject == Subject::OpenCase;
     match message {

@@ -1,4 +1,5 @@
-//! Each test fills a record with marked text, and looks for the marks in the whole of a view.
+//! Tests of what a student may see. Each one fills a record with marker strings, and then looks for
+//! the markers anywhere in the resulting view.
 
 use super::*;
 use crate::check::{AnswerKey, Comparison, Finding};

@@ -14,7 +14,7 @@ pub fn class(class: &Class, ink: Ink) -> String {
     paragraphs([notices(class.notices(), ink), standings(class, ink)])
 }
 
-/// The class without its notices.
+/// Returns the summary of the class without its notices.
 pub fn standings(class: &Class, ink: Ink) -> String {
     paragraphs([
         hardest_cases(class, ink),
@@ -26,7 +26,8 @@ pub fn standings(class: &Class, ink: Ink) -> String {
 }
 
 pub fn notices<'a>(notices: impl IntoIterator<Item = &'a Notice>, pen: impl Into<Pen>) -> String {
-    let (Pen { ink, locale }, mut notices) = (pen.into(), notices.into_iter());
+    let Pen { ink, locale } = pen.into();
+    let mut notices = notices.into_iter();
     let lines = notices.by_ref().take(MAX_NOTICES).map(|notice| {
         let tone = if notice.is_error() {
             Tone::Bad
@@ -79,7 +80,7 @@ pub fn history(attempts: &[AttemptView], ink: Ink) -> String {
 
 pub fn copies(copies: &[Match], ink: Ink) -> String {
     if copies.is_empty() {
-        return "Nothing matches beyond chance. Programs and answers to personal cases are compared, but not outputs for shared cases.\n".into();
+        return "Nothing matches more closely than chance would explain. Programs and answers to personal cases are compared; outputs for cases that the class shares are not.\n".into();
     }
     let entries = copies.iter().map(
         |Match {
@@ -155,6 +156,7 @@ fn upcoming(class: &Class, ink: Ink) -> String {
     listing("Not open yet", rows.collect(), ink)
 }
 
+/// Returns a table of two columns under a title, or nothing if there are no rows.
 fn listing(title: &str, rows: Vec<[String; 2]>, ink: Ink) -> String {
     if rows.is_empty() {
         return String::new();
@@ -219,6 +221,7 @@ fn scores(class: &Class, ink: Ink) -> String {
     table.render("", ink)
 }
 
+/// Returns a student's two cells for a problem: the points, and a summary such as "2 WA, late".
 fn score(problem: &ProblemView) -> [(Tone, String); 2] {
     if problem.cases.is_empty() || problem.is_held() {
         let why = if problem.is_held() {
@@ -231,16 +234,20 @@ fn score(problem: &ProblemView) -> [(Tone, String); 2] {
             (Tone::Caution, why.into()),
         ];
     }
-    let shortfalls = problem.shortfalls();
-    let tone = shortfalls
+    let verdicts_other_than_ac = problem.verdicts_other_than_ac();
+    let tone = verdicts_other_than_ac
         .first()
         .map_or(Tone::Good, |(verdict, _)| Tone::of(*verdict));
     let late = problem.is_late().then(|| "late".to_owned());
-    let faults = shortfalls
+    let faults = verdicts_other_than_ac
         .iter()
         .map(|(verdict, cases)| format!("{cases} {verdict}"));
     let words = faults
-        .chain(shortfalls.is_empty().then(|| "all AC".to_owned()))
+        .chain(
+            verdicts_other_than_ac
+                .is_empty()
+                .then(|| "all AC".to_owned()),
+        )
         .chain(late);
     [
         (Tone::Normal, problem.score.points.to_string()),

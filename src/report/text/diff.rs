@@ -1,4 +1,7 @@
-//! A diff with two columns of line numbers. Without colour the marks go under a line, so that `grep` finds it.
+//! Prints a diff, with the line numbers of the expected and the submitted output side by side.
+//!
+//! In colour, the letters that differ are highlighted. Without colour they are marked by carets on
+//! the next line, which leaves the line itself intact for `grep`.
 
 use std::fmt::Write;
 
@@ -24,7 +27,7 @@ pub fn render(out: &mut String, diff: &Diff, indent: &str, pen: Pen) {
         .unwrap_or(0)
         .to_string()
         .len();
-    let mut page = Page {
+    let mut writer = RowWriter {
         out,
         indent,
         digits,
@@ -32,31 +35,31 @@ pub fn render(out: &mut String, diff: &Diff, indent: &str, pen: Pen) {
     };
     for row in &diff.rows {
         match row {
-            Row::Section(name) => page.aside(Tone::Hint, &name.words(locale)),
-            Row::Gap => page.aside(Tone::Faint, "..."),
+            Row::Section(name) => writer.aside(Tone::Hint, &name.words(locale)),
+            Row::Gap => writer.aside(Tone::Faint, "..."),
             Row::Same { expected, given } => {
-                page.line([Some(expected), Some(given)], " ", Tone::Normal)
+                writer.line([Some(expected), Some(given)], " ", Tone::Normal)
             }
-            Row::Missing(expected) => page.line([Some(expected), None], "-", Tone::Good),
-            Row::Extra(given) => page.line([None, Some(given)], "+", Tone::Bad),
+            Row::Missing(expected) => writer.line([Some(expected), None], "-", Tone::Good),
+            Row::Extra(given) => writer.line([None, Some(given)], "+", Tone::Bad),
             Row::Changed {
                 expected,
                 given,
                 note,
                 ..
             } => {
-                page.line([Some(expected), None], "-", Tone::Good);
-                page.line([None, Some(given)], "+", Tone::Bad);
+                writer.line([Some(expected), None], "-", Tone::Good);
+                writer.line([None, Some(given)], "+", Tone::Bad);
                 if ink == Ink::Plain {
-                    page.aside(Tone::Normal, &carets(given));
+                    writer.aside(Tone::Normal, &carets(given));
                 }
                 note.iter()
-                    .for_each(|note| page.aside(Tone::Caution, &note.words(locale)));
+                    .for_each(|note| writer.aside(Tone::Caution, &note.words(locale)));
             }
         }
     }
     if diff.not_shown > 0 {
-        page.aside(
+        writer.aside(
             Tone::Faint,
             &pen.say("diff-more")
                 .with("count", diff.not_shown)
@@ -65,14 +68,15 @@ pub fn render(out: &mut String, diff: &Diff, indent: &str, pen: Pen) {
     }
 }
 
-struct Page<'a> {
+struct RowWriter<'a> {
     out: &'a mut String,
     indent: &'a str,
     digits: usize,
     ink: Ink,
 }
 
-impl Page<'_> {
+impl RowWriter<'_> {
+    /// Writes a line of the output. `sides` are the expected and the submitted line, in that order.
     fn line(&mut self, sides: [Option<&Side>; 2], sign: &str, tone: Tone) {
         let Self {
             indent,
@@ -97,6 +101,7 @@ impl Page<'_> {
         self.out.push('\n');
     }
 
+    /// Writes a line that has no line numbers, such as a heading or a note.
     fn aside(&mut self, tone: Tone, words: &str) {
         let Self {
             indent,
@@ -109,7 +114,8 @@ impl Page<'_> {
     }
 }
 
-/// Under what differs, or after the end if something is lacking.
+/// Returns carets to go under the letters that differ. If the line only lacks something, a single
+/// caret goes after its end.
 fn carets(given: &Side) -> String {
     let marks = given
         .spans

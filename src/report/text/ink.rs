@@ -1,4 +1,4 @@
-//! How a report is written: in which language, and with colour where that is wanted.
+//! The colour and the language in which a text report is written.
 
 use std::fmt::Display;
 
@@ -7,18 +7,21 @@ use anstyle::{AnsiColor, Style};
 use crate::locale::{Locale, Phrase};
 use crate::model::Verdict;
 
+/// Both choices together: whether to use colour, and which language to write in.
 #[derive(Clone, Copy)]
 pub struct Pen {
     pub ink: Ink,
     pub locale: Locale,
 }
 
+/// Whether to write ANSI colour codes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ink {
     Plain,
     Colour,
 }
 
+/// The role of a piece of text, which decides its colour or weight.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Tone {
     #[default]
@@ -37,7 +40,7 @@ impl Pen {
     }
 }
 
-/// The teacher's.
+/// A report for the teacher, which is always in English.
 impl From<Ink> for Pen {
     fn from(ink: Ink) -> Self {
         Self {

@@ -1,4 +1,4 @@
-//! The changes of scores, as a table.
+//! The output of `dropjudge changes`, which lists and accepts changes of scores.
 
 use super::{Ink, Table, Tone};
 use crate::ledger::Status;
@@ -6,7 +6,7 @@ use crate::model::local_time;
 use crate::report::ChangeView;
 use crate::text::{self, count};
 
-/// Oldest first.
+/// Returns a table of the changes, which must be given oldest first.
 pub fn changes(changes: &[ChangeView], ink: Ink) -> String {
     let mut table = Table::with_numbers_in([3, 4]);
     let titles = ["when", "student", "problem", "before", "after", "cause", ""];
@@ -42,7 +42,7 @@ pub fn changes(changes: &[ChangeView], ink: Ink) -> String {
     table.render("", ink)
 }
 
-/// `accepted` are as they were before they were accepted.
+/// Says how many changes were accepted. Each must still have the status that it had before.
 pub fn accepted(accepted: &[ChangeView]) -> String {
     match accepted
         .iter()

@@ -1,4 +1,7 @@
-//! Reports for a terminal or a text file. They are as clear without colour as with it.
+//! Reports for a terminal or a text file. Colour only adds emphasis, so nothing is lost without it.
+//!
+//! `student`, `class`, `news`, `ledger` and `rejudged` each write one kind of report. They are
+//! built from `diff`, `picture` and `table`, and `ink` adds the colour.
 
 mod class;
 mod diff;

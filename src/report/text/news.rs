@@ -1,4 +1,5 @@
-//! New verdicts as the daemon prints them. The larger the batch, the less is said of each.
+//! New verdicts as the daemon prints them. A few are printed in full, and a large batch is only
+//! summarised.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -10,9 +11,10 @@ use crate::text::count;
 
 const MAX_VERDICTS_IN_FULL: usize = 12;
 const MAX_SUMMARY_LINES: usize = 12;
-/// Up to this many summed-up problems still show their first wrong case.
+/// If a batch has at most this many summary lines, each is followed by its first failed case.
 const MAX_WITH_AN_EXAMPLE: usize = 2;
 
+/// Announces the answer files that the judge has just worked out.
 pub fn new_answers(paths: &[ShownPath], ink: Ink) -> String {
     let label = ink.paint(Tone::Hint, "Solved");
     match paths {
@@ -82,7 +84,8 @@ fn verdicts(batch: &[&News], ink: Ink) -> String {
     summaries.collect()
 }
 
-/// A hint about the whole program is given once, after the last case that it explains.
+/// Prints each case with its explanation. A hint about the whole program is printed only once,
+/// after the last case that has it.
 fn in_full(news: &News, ink: Ink) -> String {
     let shown = news.cases.iter().enumerate().map(|(at, view)| {
         let mut view = view.clone();
@@ -112,6 +115,7 @@ fn title(news: &News, case: &CaseView) -> String {
     )
 }
 
+/// Counts the cases by verdict, as in "3 AC, 1 WA".
 fn tally<'a>(cases: impl Iterator<Item = &'a CaseView>, ink: Ink) -> String {
     let mut counts = BTreeMap::new();
     cases.for_each(|case| *counts.entry(case.verdict).or_insert(0) += 1);

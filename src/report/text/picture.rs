@@ -1,4 +1,4 @@
-//! Evidence drawn in letters.
+//! Draws a puzzle's board as text, with brackets around the cells that explain the answer.
 
 use std::fmt::Write;
 
@@ -22,7 +22,8 @@ pub fn render(out: &mut String, evidence: &Evidence, indent: &str, Pen { ink, lo
     let room = visits.iter().map(String::len).max().unwrap_or(0);
     for row in 0..SIDE {
         let cells = (row * SIDE..(row + 1) * SIDE).map(|cell| {
-            let (letter, visits) = (char::from(letters[cell]), &visits[cell]);
+            let letter = char::from(letters[cell]);
+            let visits = &visits[cell];
             let (tone, drawn) = match (shape.marks(cell), shape.wants(cell)) {
                 (true, _) => (Tone::Hint, format!("[{letter}]{visits}")),
                 (_, true) => (Tone::Caution, format!("({letter})")),

@@ -1,4 +1,4 @@
-//! What running programs again has changed.
+//! The output of `dropjudge rejudge`: which verdicts and scores changed when programs ran again.
 
 use std::collections::HashMap;
 
@@ -12,7 +12,8 @@ pub fn rejudged(programs: usize, before: &Class, after: &Class, ink: Ink) -> Str
         .iter()
         .map(|view| (&view.student.id, view))
         .collect();
-    let (mut table, mut changed) = (Table::default(), 0);
+    let mut table = Table::default();
+    let mut changed = 0;
     for (student, now) in after
         .students
         .iter()

@@ -1,4 +1,4 @@
-//! One student's report.
+//! One student's report, as text.
 
 use std::fmt::Write;
 
@@ -7,16 +7,21 @@ use crate::grading::GroupScore;
 use crate::locale::Phrase;
 use crate::model::{Hint, Verdict};
 use crate::report::cases::excerpt;
-use crate::report::{CaseView, ProblemView, Stored, StudentView};
+use crate::report::{CaseView, ProblemView, StoredAttempts, StudentView};
 use crate::text;
 
-/// Beside the one that leads. With more, each is given in a line.
+/// How many cases, besides the lead case, are explained in full. If there are more, all of them are
+/// folded.
 const MAX_CASES_IN_FULL: usize = 4;
 
+/// How much of a case's explanation to print.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Extent {
+enum Detail {
+    /// Everything, including the start of the input. This is for the lead case.
     WithInput,
+    /// Everything but the input.
     Whole,
+    /// Only the verdict, the diff's summary, the remarks and the hints.
     Folded,
 }
 
@@ -44,8 +49,8 @@ pub fn student(view: &StudentView, pen: Pen) -> String {
     out
 }
 
-/// The answer to an upload, with the report on its problem.
-pub fn receipt(stored: &Stored, results: Option<&ProblemView>, pen: Pen) -> String {
+/// Returns the reply to an upload, followed by the report on its problem.
+pub fn receipt(stored: &StoredAttempts, results: Option<&ProblemView>, pen: Pen) -> String {
     let mut out = stored
         .sentences()
         .iter()
@@ -55,10 +60,11 @@ pub fn receipt(stored: &Stored, results: Option<&ProblemView>, pen: Pen) -> Stri
     out
 }
 
-/// One verdict on its own, with all that explains it.
+/// Returns one case's verdict with its explanation and all of its hints.
 pub fn case(title: &str, case: &CaseView, ink: Ink) -> String {
-    let (mut out, pen) = (String::new(), ink.into());
-    explain(&mut out, title, case, Extent::Whole, "", pen);
+    let mut out = String::new();
+    let pen = ink.into();
+    explain(&mut out, title, case, Detail::Whole, "", pen);
     case.hints
         .iter()
         .filter(|it| it.is_about_the_program())
@@ -67,7 +73,8 @@ pub fn case(title: &str, case: &CaseView, ink: Ink) -> String {
 }
 
 fn problem(out: &mut String, problem: &ProblemView, pen: Pen) {
-    let (Pen { ink, locale }, score) = (pen, problem.score);
+    let Pen { ink, locale } = pen;
+    let score = problem.score;
     let title = ink.paint(
         Tone::Strong,
         format_args!("{}: {}", problem.id, score.say_points(locale)),
@@ -89,7 +96,7 @@ fn problem(out: &mut String, problem: &ProblemView, pen: Pen) {
     let title = |case: &CaseView| format!("{}/{}", problem.id, case.id);
     if let Some(case) = lead {
         out.push('\n');
-        explain(out, &title(case), case, Extent::WithInput, "  ", pen);
+        explain(out, &title(case), case, Detail::WithInput, "  ", pen);
     }
     if !problem.groups.is_empty() {
         out.push('\n');
@@ -108,23 +115,24 @@ fn problem(out: &mut String, problem: &ProblemView, pen: Pen) {
         .program_note(locale)
         .iter()
         .for_each(|note| _ = writeln!(out, "\n  {note}"));
-    let extent = if rest.len() > MAX_CASES_IN_FULL {
-        Extent::Folded
+    let detail = if rest.len() > MAX_CASES_IN_FULL {
+        Detail::Folded
     } else {
-        Extent::Whole
+        Detail::Whole
     };
     for (at, case) in rest.iter().enumerate() {
-        if at == 0 || extent == Extent::Whole {
+        if at == 0 || detail == Detail::Whole {
             out.push('\n');
         }
-        explain(out, &title(case), case, extent, "  ", pen);
+        explain(out, &title(case), case, detail, "  ", pen);
     }
-    if extent == Extent::Folded {
+    if detail == Detail::Folded {
         _ = writeln!(out, "  {}", ink.paint(Tone::Faint, pen.say("folded-cases")));
     }
 }
 
-/// What is known of why the program as a whole fails. Each part has a blank line before it.
+/// Returns what is known about why the program as a whole fails: hints, a counterexample and
+/// observations. Each part starts with a blank line.
 pub fn cause(problem: &ProblemView, pen: Pen) -> String {
     let mut out = String::new();
     for it in problem.diagnosis() {
@@ -179,7 +187,7 @@ pub fn cause(problem: &ProblemView, pen: Pen) -> String {
     out
 }
 
-/// The lines stand alone, so that they can be copied.
+/// Prints `words` under a label. The lines get no prefix, so that they can be copied.
 fn quote(out: &mut String, label: Phrase, words: &str, indent: &str, pen: Pen) {
     let nothing = if words.is_empty() {
         format!(" {}", pen.say("quote-nothing"))
@@ -196,8 +204,8 @@ fn quote(out: &mut String, label: Phrase, words: &str, indent: &str, pen: Pen) {
         .for_each(|line| _ = writeln!(out, "{indent}  {line}"));
 }
 
-/// A class's reports hold as many of these lines as it has files, so they are padded here: a table library would
-/// take longer over them than grading does.
+/// Prints one line for each case. A class's reports hold one such line for every file, so the
+/// columns are padded by hand. A table library would take longer over them than grading does.
 fn list_cases(out: &mut String, problem: &ProblemView, Pen { ink, locale }: Pen) {
     let names: Vec<_> = problem
         .cases
@@ -245,7 +253,7 @@ fn list_cases(out: &mut String, problem: &ProblemView, Pen { ink, locale }: Pen)
     }
 }
 
-fn explain(out: &mut String, title: &str, case: &CaseView, extent: Extent, indent: &str, pen: Pen) {
+fn explain(out: &mut String, title: &str, case: &CaseView, detail: Detail, indent: &str, pen: Pen) {
     let Pen { ink, locale } = pen;
     let meaning = match case.verdict {
         Verdict::Accepted => String::new(),
@@ -255,7 +263,7 @@ fn explain(out: &mut String, title: &str, case: &CaseView, extent: Extent, inden
         .explanation
         .as_ref()
         .and_then(|it| it.diff.as_ref())
-        .filter(|_| extent == Extent::Folded);
+        .filter(|_| detail == Detail::Folded);
     let summary = diff
         .map(|diff| format!(". {}", diff.summary.words(locale)))
         .unwrap_or_default();
@@ -271,12 +279,12 @@ fn explain(out: &mut String, title: &str, case: &CaseView, extent: Extent, inden
     if let Some(explanation) = case
         .explanation
         .as_ref()
-        .filter(|_| extent != Extent::Folded)
+        .filter(|_| detail != Detail::Folded)
     {
         if let Some(input) = explanation
             .input
             .as_ref()
-            .filter(|_| extent == Extent::WithInput)
+            .filter(|_| detail == Detail::WithInput)
         {
             quote(out, pen.say("quote-input"), input, indent, pen);
         }

@@ -1,4 +1,4 @@
-//! Columns that line up, for Hangul too.
+//! A table whose columns line up even with double-width letters, such as Hangul.
 
 use unicode_width::UnicodeWidthStr;
 
@@ -13,6 +13,7 @@ pub struct Table {
 }
 
 impl Table {
+    /// Makes a table in which these columns, counted from 0, are aligned to the right.
     pub fn with_numbers_in(columns: impl IntoIterator<Item = usize>) -> Self {
         Self {
             rows: Vec::new(),
@@ -24,7 +25,7 @@ impl Table {
         self.rows.push(row.into_iter().collect());
     }
 
-    /// A column with nothing in it takes no room.
+    /// Returns the table as text. A column whose cells are all empty is left out.
     pub fn render(&self, indent: &str, ink: Ink) -> String {
         let widths = self.column_widths();
         let mut text = String::new();

@@ -1,4 +1,7 @@
-//! Who may see the dashboard. Students may have shells on this host, so reaching the port proves nothing.
+//! Decides who may see the dashboard.
+//!
+//! Students may have shell accounts on this machine, so being able to reach the port proves
+//! nothing. A request must carry the secret token, and its `Host` header must name this machine.
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::Path;
@@ -12,11 +15,13 @@ const TOKEN_FILE: &str = "token";
 
 pub struct Guard {
     pub token: Secret,
+    /// The address that the dashboard listens on.
     bound: SocketAddr,
 }
 
 impl Guard {
-    /// The token is kept, so that a bookmark outlives a restart.
+    /// Reads the token from the state folder, or makes one and saves it there, so that a bookmark
+    /// still works after a restart.
     pub fn new(bound: SocketAddr, state: &Path) -> Result<Self> {
         let file = state.join(TOKEN_FILE);
         let kept = std::fs::read_to_string(&file)
@@ -27,6 +32,7 @@ impl Guard {
         Ok(Self { token, bound })
     }
 
+    /// Returns the URL for the teacher to open, token included.
     pub fn address(&self) -> String {
         let host = if self.bound.ip().is_unspecified() {
             Ipv4Addr::LOCALHOST.into()
@@ -40,7 +46,12 @@ impl Guard {
         )
     }
 
-    /// Another site's name must not pass, even if it was made to resolve to this host. Any port may, for a tunnel.
+    /// Whether a request with this `Host` header may be served.
+    ///
+    /// Another site's name is refused even if it resolves to this machine, which defeats DNS
+    /// rebinding. `localhost` and loopback addresses always pass. If the dashboard listens on more
+    /// than loopback, any IP address and this machine's own name pass too. The port is ignored,
+    /// because an SSH tunnel may use a different one.
     pub fn accepts_host(&self, header: &str) -> bool {
         let is_port = |port: &str| port.bytes().all(|byte| byte.is_ascii_digit());
         let host = header
@@ -71,7 +82,8 @@ mod tests {
             token: new_secret().unwrap(),
             bound: bound.parse().unwrap(),
         };
-        let (local, open) = (guard("127.0.0.1:8941"), guard("0.0.0.0:8941"));
+        let local = guard("127.0.0.1:8941");
+        let open = guard("0.0.0.0:8941");
         for (host, passes_local, passes_open) in [
             ("127.0.0.1:8941", true, true),
             ("LOCALHOST:9000", true, true),

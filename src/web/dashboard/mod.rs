@@ -1,4 +1,7 @@
-//! The live view of the class. It reads, and never writes a result.
+//! The teacher's live view of the class. It shows results, and never changes them.
+//!
+//! The daemon hands over a snapshot of the class whenever it writes the class's files. `routes`
+//! renders pages from the latest snapshot, after `guard` has checked the request.
 
 mod guard;
 mod routes;
@@ -25,12 +28,14 @@ const CAPACITY: Capacity = Capacity {
 #[derive(Default)]
 pub struct Dashboard {
     serving: Mutex<Option<Serving>>,
+    /// `None` until the daemon has handed over its first snapshot.
     latest: watch::Sender<Option<Latest>>,
 }
 
 struct Serving {
-    /// As in the settings, where the port may be 0.
-    wanted: SocketAddr,
+    /// The address in the settings, whose port may be 0.
+    configured: SocketAddr,
+    /// The URL for the teacher to open.
     address: String,
     _server: Server,
 }
@@ -38,17 +43,19 @@ struct Serving {
 #[derive(Clone)]
 struct Latest {
     snapshot: Arc<ClassSnapshot>,
+    /// A hash of the class. Open pages are told to update only when it changes.
     change_hash: u64,
 }
 
 impl Dashboard {
+    /// Starts, moves or stops the dashboard to match the settings. Returns its URL if it is on.
     pub fn configure(&self, config: &Config) -> Result<Option<String>> {
         let mut serving = lock(&self.serving);
-        serving.take_if(|serving| Some(serving.wanted) != config.dashboard);
-        if let Some(wanted) = config.dashboard.filter(|_| serving.is_none()) {
+        serving.take_if(|serving| Some(serving.configured) != config.dashboard);
+        if let Some(configured) = config.dashboard.filter(|_| serving.is_none()) {
             let listener = Port {
                 site: SITE,
-                wanted,
+                configured,
                 state: &config.paths.state,
             }
             .listen()?;
@@ -61,7 +68,7 @@ impl Dashboard {
                 CAPACITY,
             )?;
             *serving = Some(Serving {
-                wanted,
+                configured,
                 address,
                 _server: server,
             });
@@ -69,6 +76,7 @@ impl Dashboard {
         Ok(serving.as_ref().map(|serving| serving.address.clone()))
     }
 
+    /// Makes `snapshot` the one that pages are rendered from.
     pub fn show(&self, snapshot: Arc<ClassSnapshot>) {
         let is_watched = lock(&self.serving).is_some();
         let change_hash = if is_watched {

@@ -1,4 +1,4 @@
-//! The dashboard's pages. Every request passes the guard first, whatever its path.
+//! The dashboard's routes. Every request is checked by the guard first, whatever its path.
 
 use std::collections::VecDeque;
 use std::net::IpAddr;
@@ -21,36 +21,41 @@ use crate::daemon::ClassSnapshot;
 use crate::locale::Locale;
 use crate::model::{AttemptId, StudentId};
 use crate::report::Audience;
-use crate::report::pages::{self, Edition, Frame, Inspection, Site as ServedBy};
+use crate::report::pages::{self, Edition, Frame, Site as ServedBy, TeacherExtras};
 use crate::web::Links;
-use crate::web::replies::{self, Wanted};
-use crate::web::seats::Seat;
+use crate::web::connection_limits::Connection;
+use crate::web::replies::{self, PageOptions};
 use crate::workspace::lock;
 
-/// An open page fetches what has changed on each event, so events are kept apart.
+/// The shortest time between two "changed" events. Each one makes an open page fetch an update.
 const EVENT_SPACING: Duration = Duration::from_millis(250);
-/// Together they stay below the server's connections, so one address cannot take them all.
+/// This limit and the next add up to less than the server's limit on connections, so one IP address
+/// cannot use every connection.
 const MAX_STREAMS_PER_ADDRESS: usize = 48;
 const MAX_REQUESTS_PER_ADDRESS: usize = 48;
-/// A page that is further behind is sent whole.
+/// How many editions of the class page are remembered. An open page with an older edition is sent
+/// its lists in full.
 const EDITIONS_KEPT: usize = 32;
 
+/// The state that all requests share.
 #[derive(Clone)]
 struct Site {
     guard: Arc<Guard>,
     latest: watch::Receiver<Option<Latest>>,
-    /// Those of the class's page that were last sent, newest last.
+    /// The editions of the class page that were sent most recently, newest last.
     editions: Arc<Mutex<VecDeque<Arc<Edition>>>>,
 }
 
+/// The query parameters of a request. Those that are left out are empty.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
-struct Asked {
+struct Parameters {
     token: String,
+    /// The student or the attempt to show.
     id: String,
-    /// The edition that the page has now.
+    /// The id of the edition that the open page already has.
     since: String,
-    /// "student" for a report as its student sees it.
+    /// "student" to show a report as its student sees it.
     view: String,
 }
 
@@ -66,26 +71,27 @@ pub fn router(guard: Guard, latest: watch::Receiver<Option<Latest>>) -> Router {
         .route("/attempt", get(attempt))
         .fallback(StatusCode::NOT_FOUND)
         .layer(middleware::from_fn_with_state(site.clone(), admit))
-        .layer(middleware::from_fn(replies::protect))
+        .layer(middleware::from_fn(replies::add_security_headers))
         .with_state(site)
 }
 
+/// Middleware that checks the request's host and token, and applies the limits per address.
 async fn admit(
     State(site): State<Site>,
-    Extension(seat): Extension<Arc<Seat>>,
+    Extension(connection): Extension<Arc<Connection>>,
     Extension(address): Extension<IpAddr>,
     mut request: Request,
     next: Next,
 ) -> Response {
-    let asked = Query::<Asked>::try_from_uri(request.uri())
-        .map(|asked| asked.0)
+    let parameters = Query::<Parameters>::try_from_uri(request.uri())
+        .map(|parameters| parameters.0)
         .unwrap_or_default();
     let host = request
         .headers()
         .get(header::HOST)
         .and_then(|host| host.to_str().ok())
         .unwrap_or_default();
-    if !site.guard.accepts_host(host) || !site.guard.token.matches(&asked.token) {
+    if !site.guard.accepts_host(host) || !site.guard.token.matches(&parameters.token) {
         let advice = "Open the address that `dropjudge status` prints, with its token.\n";
         return (
             StatusCode::FORBIDDEN,
@@ -94,18 +100,19 @@ async fn admit(
         )
             .into_response();
     }
-    // A stream keeps its seat after this returns.
+    // The event stream is answered here and has no route, because it must keep its permit after
+    // this function returns.
     let is_stream = request.uri().path() == "/events";
-    let most = if is_stream {
+    let limit = if is_stream {
         MAX_STREAMS_PER_ADDRESS
     } else {
         MAX_REQUESTS_PER_ADDRESS
     };
-    match seat.hold((address, is_stream), most) {
+    match connection.begin_request((address, is_stream), limit) {
         None => replies::too_many_connections(),
-        Some(held) if is_stream => replies::events(site.latest, EVENT_SPACING, held),
-        Some(_held) => {
-            request.extensions_mut().insert(asked);
+        Some(permit) if is_stream => replies::events(site.latest, EVENT_SPACING, permit),
+        Some(_permit) => {
+            request.extensions_mut().insert(parameters);
             next.run(request).await
         }
     }
@@ -113,17 +120,17 @@ async fn admit(
 
 async fn class(
     State(site): State<Site>,
-    Extension(asked): Extension<Asked>,
-    Extension(wanted): Extension<Wanted>,
+    Extension(parameters): Extension<Parameters>,
+    Extension(page_options): Extension<PageOptions>,
 ) -> Response {
     let editions = site.editions.clone();
     site.render(move |snapshot| {
         let before = lock(&editions)
             .iter()
-            .find(|edition| edition.id() == asked.since)
+            .find(|edition| edition.id() == parameters.since)
             .cloned();
         let (page, edition) = pages::live_class(
-            asked.frame(&wanted),
+            parameters.frame(&page_options),
             &snapshot.class,
             &snapshot.feed,
             before.as_deref(),
@@ -141,11 +148,12 @@ async fn class(
 
 async fn student(
     State(site): State<Site>,
-    Extension(asked): Extension<Asked>,
-    Extension(wanted): Extension<Wanted>,
+    Extension(parameters): Extension<Parameters>,
+    Extension(page_options): Extension<PageOptions>,
 ) -> Response {
     site.render(move |ClassSnapshot { course, class, .. }| {
-        let (id, frame) = (StudentId::new(&asked.id), asked.frame(&wanted));
+        let id = StudentId::new(&parameters.id);
+        let frame = parameters.frame(&page_options);
         let Some(enrolled) = course.enrolment.students.get(&id) else {
             let successor = course
                 .enrolment
@@ -156,7 +164,7 @@ async fn student(
                 Html(pages::gone_student(frame, &id, successor)),
             ));
         };
-        let audience = if asked.view == "student" {
+        let audience = if parameters.view == "student" {
             Audience::Student
         } else {
             Audience::Teacher
@@ -174,22 +182,25 @@ async fn student(
         let link = Links::of(&course.config)?
             .map(|links| links.for_student(&id, course))
             .transpose()?;
-        let inspection = Inspection {
+        let teacher_extras = TeacherExtras {
             audience,
             attempts: &history.attempts,
             link: link.as_deref(),
         };
         Ok((
             StatusCode::OK,
-            Html(pages::live_student(frame, &history.view, inspection)),
+            Html(pages::live_student(frame, &history.view, teacher_extras)),
         ))
     })
     .await
 }
 
-async fn attempt(State(site): State<Site>, Extension(asked): Extension<Asked>) -> Response {
+async fn attempt(
+    State(site): State<Site>,
+    Extension(parameters): Extension<Parameters>,
+) -> Response {
     site.render(move |ClassSnapshot { course, .. }| {
-        let content = asked
+        let content = parameters
             .id
             .parse()
             .map_or(Ok(None), |id| course.store.attempt_content(AttemptId(id)))?;
@@ -200,7 +211,8 @@ async fn attempt(State(site): State<Site>, Extension(asked): Extension<Asked>) -
 }
 
 impl Site {
-    /// Waits for the first pass.
+    /// Calls `page` with the latest snapshot, on a thread where it may block. If the daemon has
+    /// only just started, this waits for the first snapshot.
     async fn render<Page: IntoResponse>(
         mut self,
         page: impl FnOnce(&ClassSnapshot) -> Result<Page> + Send + 'static,
@@ -225,11 +237,11 @@ impl Site {
     }
 }
 
-impl Asked {
-    fn frame<'a>(&'a self, wanted: &'a Wanted) -> Frame<'a> {
+impl Parameters {
+    fn frame<'a>(&'a self, page_options: &'a PageOptions) -> Frame<'a> {
         Frame {
             site: ServedBy::Dashboard { token: &self.token },
-            extent: wanted.extent(),
+            extent: page_options.extent(),
             locale: Locale::ENGLISH,
         }
     }

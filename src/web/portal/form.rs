@@ -1,8 +1,8 @@
 //! Reads the files out of a posted multipart form.
 //!
-//! A form carries a file in one of two ways: as a part called `file`, or as pasted text, which is a part called `text`
-//! together with a part called `name`. A receipt covers the whole form, so a form is refused if any work in it would
-//! otherwise be passed over.
+//! A form carries a file in one of two ways: as a part called `file`, or as pasted text, which is a
+//! part called `text` together with a part called `name`. A receipt covers the whole form, so a
+//! form is refused if any work in it would otherwise be passed over.
 
 use std::io::Read;
 
@@ -21,7 +21,8 @@ const TOO_MANY_FILES: UploadRefusal = UploadRefusal::TooManyFiles {
     limit: MAX_UPLOADED_FILES,
 };
 
-/// Returns the files in a form whose body has fully arrived. `region` guides the reading of names that are not UTF-8.
+/// Returns the files in a form whose body has fully arrived. `region` guides the reading of names
+/// that are not UTF-8.
 pub fn files(
     content_type: &str,
     mut body: impl Read + Send,
@@ -113,7 +114,8 @@ impl Parts {
         if files.len() > MAX_UPLOADED_FILES {
             return Err(TOO_MANY_FILES);
         }
-        // A file with no name can be the answer to a problem's only case. Among other files it has no meaning.
+        // A file with no name can be the answer to a problem's only case. Among other files it has
+        // no meaning.
         if files.len() > 1 && files.iter().any(|file| file.name.is_empty()) {
             return Err(UploadRefusal::BadForm);
         }
@@ -123,9 +125,9 @@ impl Parts {
 
 /// Returns the part's file name, or `None` if the part is an ordinary field.
 ///
-/// The name is not taken from `multer`, which reads only UTF-8, because `curl` on Windows sends names in the system's
-/// code page. The header is decoded before it is parsed, because in Shift JIS the second byte of a letter can look like
-/// a backslash.
+/// The name is not taken from `multer`, which reads only UTF-8, because `curl` on Windows sends
+/// names in the system's code page. The header is decoded before it is parsed, because in Shift JIS
+/// the second byte of a letter can look like a backslash.
 fn file_name(part: &multer::Field, region: Region) -> Option<String> {
     let header = text::decode(part.headers().get(CONTENT_DISPOSITION)?.as_bytes(), region).text;
     let mut name = None;
@@ -133,7 +135,8 @@ fn file_name(part: &multer::Field, region: Region) -> Option<String> {
         if key.eq_ignore_ascii_case("filename") {
             return Some(value.replace("\\\"", "\""));
         }
-        // RFC 7578 forbids this spelling in a form. The part is still a file, though one with no name.
+        // RFC 7578 forbids this spelling in a form. The part is still a file, though one with no
+        // name.
         if key.eq_ignore_ascii_case("filename*") {
             name = Some(String::new());
         }
@@ -152,7 +155,8 @@ fn parameters(mut header: &str) -> impl Iterator<Item = (&str, &str)> {
     })
 }
 
-/// Returns the value at the start of `text`, without its quotes if it has any, and the text that follows the value.
+/// Returns the value at the start of `text`, without its quotes if it has any, and the text that
+/// follows the value.
 fn split_after_value(text: &str) -> (&str, &str) {
     let Some(quoted) = text.strip_prefix('"') else {
         return text.split_once([';', ' ']).unwrap_or((text, ""));

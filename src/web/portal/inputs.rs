@@ -1,4 +1,7 @@
-//! A problem's inputs as a zip, in which what the class shares is packed only once.
+//! Makes the zip of a problem's inputs that a student downloads.
+//!
+//! The inputs that the whole class shares are compressed once and cached. A student's personal
+//! inputs are appended to a copy of that zip.
 
 use std::collections::HashMap;
 use std::io::{Cursor, Write};
@@ -13,13 +16,15 @@ use crate::model::{CaseId, ProblemId};
 use crate::problems::ProblemFolder;
 use crate::workspace::{lock, quick_hash};
 
-/// With a hash of what is in it.
-type Made = Option<(u64, Bytes)>;
+/// A hash of the cases that are in a zip, and the zip's bytes.
+type CachedZip = Option<(u64, Bytes)>;
 
+/// The cached zip of each problem. Each has its own lock, so building one blocks no other problem.
 #[derive(Default)]
-pub struct InputZips(Mutex<HashMap<ProblemId, Arc<Mutex<Made>>>>);
+pub struct InputZips(Mutex<HashMap<ProblemId, Arc<Mutex<CachedZip>>>>);
 
 impl InputZips {
+    /// Returns a zip of the problem's shared inputs together with the `personal` ones.
     pub fn with(&self, problem: &ProblemFolder, personal: &[(CaseId, Vec<u8>)]) -> Result<Bytes> {
         let shared = self.shared(problem)?;
         if personal.is_empty() {
@@ -32,6 +37,7 @@ impl InputZips {
         Ok(zip.finish()?.into_inner().into())
     }
 
+    /// Returns the zip of the shared inputs, and rebuilds it first if they have changed.
     fn shared(&self, problem: &ProblemFolder) -> Result<Bytes> {
         let inputs: Vec<_> = problem
             .problem
@@ -46,18 +52,20 @@ impl InputZips {
                 .collect::<Vec<_>>(),
         );
         let slot = lock(&self.0).entry(problem.id.clone()).or_default().clone();
-        let mut made = lock(&slot);
-        if let Some((_, bytes)) = made.as_ref().filter(|(of, _)| *of == hash) {
+        let mut cached = lock(&slot);
+        if let Some((_, bytes)) = cached
+            .as_ref()
+            .filter(|(cached_hash, _)| *cached_hash == hash)
+        {
             return Ok(bytes.clone());
         }
         let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
         inputs
             .iter()
             .try_for_each(|case| add(&mut zip, &case.id, &case.key.input))?;
-        Ok(made
-            .insert((hash, zip.finish()?.into_inner().into()))
-            .1
-            .clone())
+        let bytes = Bytes::from(zip.finish()?.into_inner());
+        *cached = Some((hash, bytes.clone()));
+        Ok(bytes)
     }
 }
 

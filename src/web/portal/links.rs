@@ -1,4 +1,4 @@
-//! What a student's link looks like.
+//! Builds students' private links, which have the form `https://host/prefix/s/SECRET`.
 
 use std::net::SocketAddr;
 
@@ -17,20 +17,22 @@ pub struct Links {
 }
 
 impl Links {
-    /// `None` while the portal is off. No daemon need be running.
+    /// Returns `None` if the portal is off. This works whether or not a daemon is running.
     pub fn of(config: &Config) -> Result<Option<Self>> {
         let Some(settings) = &config.portal else {
             return Ok(None);
         };
         let address = Port {
             site: SITE,
-            wanted: settings.listen,
+            configured: settings.listen,
             state: &config.paths.state,
         }
         .address()?;
         Ok(Some(Self::at(settings, address)))
     }
 
+    /// Uses the `url` in the settings if there is one, and otherwise the address `bound` that the
+    /// portal listens on. For `0.0.0.0`, links give this machine's name.
     pub(super) fn at(settings: &PortalSettings, bound: SocketAddr) -> Self {
         let host = if bound.ip().is_unspecified() {
             format!(
@@ -50,16 +52,19 @@ impl Links {
         }
     }
 
+    /// Returns the whole link that has this secret.
     pub fn with(&self, secret: &Secret) -> String {
         format!("{}{ROUTE}/{}", self.base, secret.as_str())
     }
 
+    /// Returns the student's link. If the student has none yet, one is made and stored.
     pub fn for_student(&self, student: &StudentId, course: &Course) -> Result<String> {
         let secret = course.enrolment.links(&[student], &course.store)?.pop();
-        Ok(self.with(&secret.context("the link was ended as it was made; try again")?))
+        Ok(self.with(&secret.context("the link was ended just as it was being made; try again")?))
     }
 
-    /// Without the host, so that a page works by whichever name it was reached.
+    /// Returns the link without its scheme and host. Pages link to each other by path, so they work
+    /// under whichever host name the student used.
     pub(super) fn path(&self, secret: &str) -> String {
         format!("{}{ROUTE}/{secret}", self.base.path)
     }

@@ -1,11 +1,15 @@
-//! Where students read problems, hand in, and see their reports. A private link is their only credential, and all that
-//! is served under it is made from the student's own view.
+//! The site where students read problems, hand in work and see their reports.
+//!
+//! A student's only credential is a private link (`links`). Before a handler in `routes` or
+//! `upload` runs, `visitor` turns the link into the student that it belongs to. Results are always
+//! rendered from the student's view, which holds nothing secret. `form` reads an upload's files,
+//! `inputs` zips a problem's inputs, and `student_state` holds what is remembered between requests.
 
-mod desk;
 pub mod form;
 mod inputs;
 mod links;
 mod routes;
+mod student_state;
 mod upload;
 mod visitor;
 
@@ -22,18 +26,18 @@ use crate::config::{Config, PortalSettings};
 use crate::daemon::UploadSender;
 use crate::judge::{Course, OwnReport};
 use crate::workspace::{allow_open_files, lock};
-use desk::Desks;
 use inputs::InputZips;
+use student_state::StudentStates;
 
 const SITE: &str = "portal";
 const MAX_CONNECTIONS: u64 = 4096;
-/// Open files that are left for grading and the dashboard.
+/// How much of the process's limit on open files is left for grading and the dashboard.
 const RESERVED_FILES: u64 = 512;
-/// Its socket, and the file that its upload waits in.
+/// A connection needs its socket, and a temporary file if it sends a large upload.
 const FILES_PER_CONNECTION: u64 = 2;
-/// They mostly wait for the disk to sync.
+/// Threads for blocking work. They spend most of their time waiting for the disk to sync.
 const THREADS: usize = 8;
-/// Each is held in memory while it is taken apart.
+/// An upload is held in memory while its files are unpacked, so few large ones are handled at once.
 const LARGE_UPLOADS_AT_ONCE: usize = 2;
 
 #[derive(Default)]
@@ -41,19 +45,21 @@ pub struct Portal {
     serving: Mutex<Option<(Arc<Site>, Server)>>,
 }
 
-/// What every request has.
+/// The state that all requests share.
 struct Site {
     settings: PortalSettings,
     links: Links,
     upload_sender: UploadSender,
-    /// Absent until the class has been read.
+    /// `None` until the daemon has read the list of students.
     course: watch::Sender<Option<Course>>,
-    desks: Desks,
+    student_states: StudentStates,
     input_zips: InputZips,
     large_uploads: Semaphore,
 }
 
 impl Portal {
+    /// Starts, restarts or stops the portal to match the settings. Returns its base URL if it is
+    /// on.
     pub fn configure(
         &self,
         config: &Config,
@@ -64,7 +70,7 @@ impl Portal {
         if let Some(settings) = config.portal.as_ref().filter(|_| serving.is_none()) {
             let listener = Port {
                 site: SITE,
-                wanted: settings.listen,
+                configured: settings.listen,
                 state: &config.paths.state,
             }
             .listen()?;
@@ -73,7 +79,7 @@ impl Portal {
                 links: Links::at(settings, listener.local_addr()?),
                 upload_sender: upload_sender.clone(),
                 course: watch::Sender::default(),
-                desks: Desks::default(),
+                student_states: StudentStates::default(),
                 input_zips: InputZips::default(),
                 large_uploads: Semaphore::new(LARGE_UPLOADS_AT_ONCE),
             });
@@ -92,16 +98,20 @@ impl Portal {
             .map(|(site, _)| site.links.base.to_string()))
     }
 
+    /// Takes the latest course and the reports that have just been made, and tells open pages that
+    /// have changed to update.
     pub fn show(&self, course: &Course, reports: Vec<OwnReport>) {
         let serving = lock(&self.serving);
         let Some((site, _)) = serving.as_ref() else {
             return;
         };
+        // If the list of students is empty only because it could not be read, do not use it. Every
+        // student would be told that their link is unknown.
         if course.enrolment.is_complete || !course.enrolment.students.is_empty() {
             site.course.send_replace(Some(course.clone()));
         }
         reports.into_iter().for_each(|report| {
-            site.desks
+            site.student_states
                 .of(&report.student)
                 .show(report, course.catalog.change_hash)
         });

@@ -1,4 +1,4 @@
-//! The pages and files under a student's link.
+//! The portal's routes: the pages and files under a student's link.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -22,10 +22,12 @@ use crate::report::pages::{self, url_encoded};
 use crate::report::{Assignment, UploadResult, json};
 use crate::web::replies;
 
+/// The shortest time between two "changed" events. Each one makes an open page fetch an update.
 const EVENT_SPACING: Duration = Duration::from_millis(50);
 const INPUTS: &str = "inputs.zip";
 
-/// A proxy may pass the path's prefix on, or strip it.
+/// If the portal's `url` has a path such as `/judge`, a reverse proxy may either pass that prefix
+/// on or strip it. Every route is therefore served both with and without the prefix.
 pub fn router(site: Arc<Site>) -> Router {
     let prefixes = std::collections::BTreeSet::from(["", site.links.base.path.as_str()]);
     let router = prefixes.into_iter().fold(Router::new(), |router, prefix| {
@@ -44,14 +46,15 @@ pub fn router(site: Arc<Site>) -> Router {
     });
     router
         .fallback(async |client: Client| client.turn_away(None, Obstacle::UnknownLink))
-        .layer(middleware::from_fn(replies::protect))
+        .layer(middleware::from_fn(replies::add_security_headers))
         .with_state(site)
 }
 
 async fn home(visitor: Visitor) -> Response {
     visitor
         .answer(|visitor| {
-            let (history, now) = (visitor.history(None)?, Timestamp::now());
+            let history = visitor.history(None)?;
+            let now = Timestamp::now();
             let mut problems: Vec<_> = visitor
                 .course
                 .catalog
@@ -91,7 +94,8 @@ async fn problem(visitor: Visitor) -> Response {
         .await
 }
 
-/// `outcome` is that of the upload that it answers.
+/// Renders a problem's page. If the page is the reply to an upload, `outcome` is that upload's
+/// result.
 pub fn problem_page(
     visitor: &Visitor,
     problem: &ProblemFolder,
@@ -110,9 +114,9 @@ pub fn problem_page(
 
 async fn events(visitor: Visitor) -> Response {
     replies::events(
-        visitor.desk.changes.subscribe(),
+        visitor.state.changes.subscribe(),
         EVENT_SPACING,
-        visitor.held,
+        visitor.permit,
     )
 }
 
@@ -127,6 +131,8 @@ async fn report(visitor: Visitor) -> Response {
         .await
 }
 
+/// Serves the text of an attempt. It is looked up in the student's own history, so the id of a
+/// classmate's attempt finds nothing.
 async fn attempt(visitor: Visitor) -> Response {
     visitor
         .answer(|visitor| {
@@ -134,7 +140,7 @@ async fn attempt(visitor: Visitor) -> Response {
                 .history(None)?
                 .attempts
                 .into_iter()
-                .find(|it| it.attempt.id.0.to_string() == visitor.part("attempt"));
+                .find(|it| it.attempt.id.0.to_string() == visitor.path_parameter("attempt"));
             Ok(
                 replies::attempt_text(own.map(|it| it.attempt.content), &visitor.course)?
                     .map(IntoResponse::into_response),
@@ -143,20 +149,18 @@ async fn attempt(visitor: Visitor) -> Response {
         .await
 }
 
+/// Serves the zip of a problem's inputs, or a file that is handed out with its statement.
 async fn file(visitor: Visitor) -> Response {
     visitor
         .answer(|visitor| {
-            let (Some(problem), name) = (visitor.problem(), visitor.part("file")) else {
+            let Some(problem) = visitor.problem() else {
                 return Ok(None);
             };
+            let name = visitor.path_parameter("file");
             if name == INPUTS {
-                return Ok(Some(download(
-                    &format!("{}-{INPUTS}", problem.id),
-                    visitor.site.input_zips.with(
-                        problem,
-                        &visitor.course.personal_inputs(problem, &visitor.enrolled)?,
-                    )?,
-                )));
+                let personal = visitor.course.personal_inputs(problem, &visitor.enrolled)?;
+                let zip = visitor.site.input_zips.with(problem, &personal)?;
+                return Ok(Some(download(&format!("{}-{INPUTS}", problem.id), zip)));
             }
             Ok(problem
                 .handout
@@ -173,22 +177,23 @@ fn assignment<'a>(
     history: &'a StudentHistory,
     now: Timestamp,
 ) -> Assignment<'a> {
+    let shared_inputs = problem
+        .problem
+        .cases
+        .iter()
+        .filter(|case| problem.hands_out(case))
+        .count();
+    let personal_inputs = history
+        .view
+        .problem(&problem.id)
+        .map_or(0, |_| problem.settings.personal.len());
     Assignment {
         id: &problem.id,
         handout: &problem.handout,
         terms: visitor.course.terms(problem, &visitor.enrolled),
         rules: problem.problem.task.program_rules(),
         cases: problem.case_ids().collect(),
-        inputs: problem
-            .problem
-            .cases
-            .iter()
-            .filter(|case| problem.hands_out(case))
-            .count()
-            + history
-                .view
-                .problem(&problem.id)
-                .map_or(0, |_| problem.settings.personal.len()),
+        inputs: shared_inputs + personal_inputs,
         max_file_mib: visitor.course.config.max_file_bytes >> 20,
         results: history.view.problem(&problem.id),
         attempts: history
@@ -200,11 +205,12 @@ fn assignment<'a>(
     }
 }
 
-/// Only a picture or a PDF is shown in the browser, and nothing in a picture may run.
+/// Returns a reply that holds a file. Pictures and PDFs are shown in the browser, and everything
+/// else is downloaded. The content security policy stops scripts in an SVG picture from running.
 fn download(name: &str, bytes: Bytes) -> Response {
     let inert = "default-src 'none'; style-src 'unsafe-inline'; sandbox";
     let (kind, how, policy) = match names::extension(name).as_deref() {
-        // A browser's own reader does not start under a stricter policy.
+        // A browser's built-in PDF viewer does not start under the stricter policy.
         Some("pdf") => ("application/pdf".into(), "inline", "frame-ancestors 'none'"),
         Some("svg") => ("image/svg+xml".into(), "inline", inert),
         Some("jpg") => ("image/jpeg".into(), "inline", inert),

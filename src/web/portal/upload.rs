@@ -1,4 +1,7 @@
-//! Receives an upload. Its time is taken as its last byte comes, before it waits for anything else.
+//! Receives an upload, has it stored, and replies with a receipt or a refusal.
+//!
+//! An upload's arrival time is taken when its last byte comes in, before the upload waits for any
+//! lock or for the engine. Waiting in those queues therefore cannot make a student late.
 
 use std::io::{Seek, Write};
 use std::sync::Arc;
@@ -21,18 +24,21 @@ use crate::judge::StoredUpload;
 use crate::model::message::UploadRefusal;
 use crate::model::{AttemptId, StudentId};
 use crate::report::text::{self, Ink, Pen};
-use crate::report::{Stored, UploadResult, json, pages};
+use crate::report::{StoredAttempts, UploadResult, json, pages};
 use crate::web::replies;
 
-/// A larger body waits on disk.
+/// A larger body is kept in a temporary file until its turn comes.
 const BYTES_IN_MEMORY: usize = 32 << 10;
+/// A larger body must wait for one of the `large_uploads` permits before it is unpacked.
 const LARGE_BYTES: u64 = 1 << 20;
-/// For the form's own headers and boundaries.
+/// How far a body may exceed the size limit, to leave room for the form's headers and boundaries.
 const FORM_BYTES: u64 = 1 << 20;
-/// The longest pause, and the time that an upload has beyond what [`SLOWEST_BYTES_A_SECOND`] gives it.
+/// The longest pause allowed in an upload. It is also how far an upload may fall behind the pace of
+/// [`SLOWEST_BYTES_A_SECOND`].
 const GRACE: Duration = Duration::from_secs(20);
 const SLOWEST_BYTES_A_SECOND: u64 = 4 << 10;
 
+/// An upload whose body has fully arrived, and has not been checked yet.
 struct Received {
     body: SpooledTempFile,
     size: u64,
@@ -45,7 +51,7 @@ pub async fn receive(mut visitor: Visitor, headers: HeaderMap, body: Body) -> Re
         return visitor.not_found();
     }
     let received = match visitor
-        .desk
+        .state
         .begin_upload(visitor.site.settings.uploads_per_minute, Instant::now())
     {
         Ok(()) => {
@@ -59,7 +65,8 @@ pub async fn receive(mut visitor: Visitor, headers: HeaderMap, body: Body) -> Re
         }
         Err(refusal) => Err(refusal),
     };
-    // Once it has all come, it is seen through even if the client goes away.
+    // The rest runs as a separate task. A handler is cancelled if its client disconnects, and an
+    // upload that has fully arrived must be stored even then.
     let stored = tokio::spawn(async move {
         let outcome = match received {
             Ok(received) => {
@@ -82,24 +89,28 @@ pub async fn receive(mut visitor: Visitor, headers: HeaderMap, body: Body) -> Re
         .unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
 }
 
+/// Reads the whole body into memory or a temporary file. Refuses a body that is too large or that
+/// arrives too slowly.
 async fn spool(
     headers: &HeaderMap,
     body: Body,
     config: &Config,
     student: &StudentId,
 ) -> Result<Received, UploadRefusal> {
-    let most = config.max_hand_in_bytes();
+    let max_bytes = config.max_hand_in_bytes();
     let check_size = |size| {
-        if size > most + FORM_BYTES {
+        if size > max_bytes + FORM_BYTES {
             Err(UploadRefusal::TooLarge {
-                limit_mib: most >> 20,
+                limit_mib: max_bytes >> 20,
             })
         } else {
             Ok(())
         }
     };
     check_size(body.size_hint().lower())?;
-    let (mut chunks, mut size, began) = (body.into_data_stream(), 0, Instant::now());
+    let mut chunks = body.into_data_stream();
+    let mut size = 0;
+    let began = Instant::now();
     let mut body = tempfile::spooled_tempfile_in(BYTES_IN_MEMORY, &config.paths.state);
     loop {
         let allowed = (GRACE + Duration::from_secs(size / SLOWEST_BYTES_A_SECOND))
@@ -129,7 +140,8 @@ async fn spool(
     })
 }
 
-/// Checks the upload, waits for the engine to store it, and then copies its files to the student's folder.
+/// Checks the upload, waits for the engine to store it, and then copies its files to the student's
+/// folder.
 async fn store(visitor: &mut Visitor, received: Received) -> Result<Vec<AttemptId>, UploadRefusal> {
     let Received {
         body,
@@ -138,9 +150,9 @@ async fn store(visitor: &mut Visitor, received: Received) -> Result<Vec<AttemptI
         arrived,
     } = received;
     let site = Arc::clone(&visitor.site);
-    let desk = Arc::clone(&visitor.desk);
-    let _turn = desk.upload_turn.lock().await;
-    let _lane = if size > LARGE_BYTES {
+    let state = Arc::clone(&visitor.state);
+    let _upload_guard = state.upload_lock.lock().await;
+    let _large_upload_permit = if size > LARGE_BYTES {
         site.large_uploads.acquire().await.ok()
     } else {
         None
@@ -149,7 +161,7 @@ async fn store(visitor: &mut Visitor, received: Received) -> Result<Vec<AttemptI
 
     let course = visitor.course.clone();
     let enrolled = visitor.enrolled.clone();
-    let problem = visitor.part("problem").to_owned();
+    let problem = visitor.path_parameter("problem").to_owned();
     let checked = tokio::task::spawn_blocking(move || {
         let problem = course
             .catalog
@@ -185,6 +197,7 @@ async fn store(visitor: &mut Visitor, received: Received) -> Result<Vec<AttemptI
     Ok(attempts)
 }
 
+/// Returns the reply to an upload that was stored, in the client's format.
 fn receipt(
     visitor: &Visitor,
     arrived: Timestamp,
@@ -196,7 +209,7 @@ fn receipt(
             .filter(|_| visitor.client.format != Format::Json)
             .map(|problem| &problem.id),
     )?;
-    let stored = Stored::among(&history.attempts, attempts, arrived);
+    let stored = StoredAttempts::among(&history.attempts, attempts, arrived);
     Ok(Some(match (visitor.client.format, problem) {
         (Format::Page, Some(problem)) => {
             routes::problem_page(visitor, problem, &history, Some(Ok(stored)))
@@ -212,6 +225,7 @@ fn receipt(
     }))
 }
 
+/// Returns the reply to an upload that was refused, with an HTTP status that fits the reason.
 fn refuse(visitor: &Visitor, refusal: UploadRefusal) -> Result<Option<Response>> {
     use UploadRefusal::*;
     let status = match refusal {
@@ -239,7 +253,10 @@ fn refuse(visitor: &Visitor, refusal: UploadRefusal) -> Result<Option<Response>>
         None
     };
     let message = refusal.into();
-    let reply = match (visitor.client.in_brief(&message), visitor.problem()) {
+    let reply = match (
+        visitor.client.refusal_without_page(&message),
+        visitor.problem(),
+    ) {
         (Some(brief), _) => brief,
         (None, Some(problem)) => {
             let outcome: UploadResult = Err(message);

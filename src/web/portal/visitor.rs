@@ -1,4 +1,7 @@
-//! The student behind a request. No handler runs without one.
+//! Works out who sent a request, and in which format and language to answer.
+//!
+//! Every handler under a student's link takes a [`Visitor`], so no handler runs unless the link is
+//! valid.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -11,7 +14,7 @@ use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{Html, IntoResponse, Response};
 
 use super::Site;
-use super::desk::Desk;
+use super::student_state::StudentState;
 use crate::intake::Enrolled;
 use crate::judge::{Course, StudentHistory};
 use crate::locale::Locale;
@@ -20,34 +23,35 @@ use crate::model::{Message, ProblemId};
 use crate::problems::ProblemFolder;
 use crate::report::pages::{self, Frame, Site as ServedBy};
 use crate::report::{Audience, json};
-use crate::web::replies::{self, Wanted};
-use crate::web::seats::{Held, Seat};
+use crate::web::connection_limits::{Connection, RequestPermit};
+use crate::web::replies::{self, PageOptions};
 
 const MAX_STREAMS_PER_STUDENT: usize = 8;
 const MAX_REQUESTS_PER_STUDENT: usize = 32;
-/// For a daemon that has just started to read the class.
+/// How long a request waits for a daemon that has just started to read the list of students.
 const START_TIMEOUT: Duration = Duration::from_secs(30);
 
+/// A request from a student whose link is valid.
 pub struct Visitor {
     pub site: Arc<Site>,
     pub course: Course,
     pub enrolled: Enrolled,
-    pub desk: Arc<Desk>,
+    pub state: Arc<StudentState>,
     pub client: Client,
-    /// Their link's path.
+    /// The path of the student's link, which is also the path of their home page.
     home: String,
-    /// The named parts of the request's path.
-    parts: HashMap<String, String>,
-    pub held: Held,
+    /// The values of the route's placeholders, such as `{problem}`.
+    path_parameters: HashMap<String, String>,
+    pub permit: RequestPermit,
 }
 
-/// Whoever is to be answered, known or not.
+/// How to answer a request. Unlike a [`Visitor`], this exists even if the link is not valid.
 #[derive(Clone)]
 pub struct Client {
     pub format: Format,
-    /// The browser's, or else the class's.
+    /// The language that the browser prefers, or else the class's language.
     pub locale: Locale,
-    wanted: Wanted,
+    page_options: PageOptions,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,8 +66,11 @@ impl FromRequestParts<Arc<Site>> for Visitor {
     type Rejection = Response;
 
     async fn from_request_parts(request: &mut Parts, site: &Arc<Site>) -> Result<Self, Response> {
-        let parts = Path::<HashMap<String, String>>::from_request_parts(request, site).await;
-        let parts = parts.map(|parts| parts.0).unwrap_or_default();
+        let path_parameters =
+            Path::<HashMap<String, String>>::from_request_parts(request, site).await;
+        let path_parameters = path_parameters
+            .map(|path_parameters| path_parameters.0)
+            .unwrap_or_default();
         let mut course = site.course.subscribe();
         let course = tokio::time::timeout(START_TIMEOUT, course.wait_for(Option::is_some)).await;
         let course = course.ok().and_then(|course| course.ok()?.clone());
@@ -72,8 +79,10 @@ impl FromRequestParts<Arc<Site>> for Visitor {
             .map_err(IntoResponse::into_response)?;
         let course = course.ok_or_else(|| client.turn_away(None, Obstacle::Unavailable))?;
 
-        // One indexed read. On a thread it could queue behind others' pages, and an upload's bytes would wait unread.
-        let secret = parts.get("secret").map_or("", String::as_str);
+        // The link is looked up right here, though that blocks, because it is one indexed read. On
+        // a blocking thread the lookup could queue behind other students' pages. An upload's body
+        // would lie unread meanwhile, and its arrival time would be later than it should be.
+        let secret = path_parameters.get("secret").map_or("", String::as_str);
         let enrolled = course
             .enrolment
             .opened_by(secret, &course.store)
@@ -86,51 +95,55 @@ impl FromRequestParts<Arc<Site>> for Visitor {
             .path()
             .strip_suffix("/events")
             .is_some_and(|link| link.ends_with(secret));
-        let most = if is_stream {
+        let limit = if is_stream {
             MAX_STREAMS_PER_STUDENT
         } else {
             MAX_REQUESTS_PER_STUDENT
         };
-        let held = request
+        let permit = request
             .extensions
-            .get::<Arc<Seat>>()
-            .and_then(|seat| seat.hold((&enrolled.student.id, is_stream), most));
-        let held = held.ok_or_else(|| client.turn_away(None, Obstacle::TooManyAtOnce))?;
-        let (desk, home) = (site.desks.of(&enrolled.student.id), site.links.path(secret));
+            .get::<Arc<Connection>>()
+            .and_then(|connection| {
+                connection.begin_request((&enrolled.student.id, is_stream), limit)
+            });
+        let permit = permit.ok_or_else(|| client.turn_away(None, Obstacle::TooManyAtOnce))?;
+        let state = site.student_states.of(&enrolled.student.id);
+        let home = site.links.path(secret);
         Ok(Self {
             site: site.clone(),
             course,
             enrolled,
-            desk,
+            state,
             client,
             home,
-            parts,
-            held,
+            path_parameters,
+            permit,
         })
     }
 }
 
 impl Visitor {
-    pub fn part(&self, name: &str) -> &str {
-        self.parts.get(name).map_or("", String::as_str)
+    pub fn path_parameter(&self, name: &str) -> &str {
+        self.path_parameters.get(name).map_or("", String::as_str)
     }
 
-    /// The one that the path names, if students may see it.
+    /// Returns the problem that the path names, if students may see it.
     pub fn problem(&self) -> Option<&ProblemFolder> {
         self.course
             .catalog
-            .for_folder(self.part("problem"))
+            .for_folder(self.path_parameter("problem"))
             .filter(|problem| problem.is_offered())
     }
 
-    /// With the diffs and pictures of one problem at most.
+    /// Grades the student's stored attempts, and returns what the student may see. Diffs and
+    /// pictures take work to make, so only the problem `explained` gets them.
     pub fn history(&self, explained: Option<&ProblemId>) -> Result<StudentHistory> {
         let mut history =
             self.course
                 .history_of(&self.enrolled, Audience::Student, |problem, _| {
                     Some(problem) == explained
                 })?;
-        history.view.notices = self.desk.notices();
+        history.view.notices = self.state.notices();
         Ok(history)
     }
 
@@ -143,7 +156,8 @@ impl Visitor {
             .turn_away(Some(&self.home), Obstacle::NoSuchPage)
     }
 
-    /// Goes by the problems and the class as they are now, after a wait.
+    /// Switches to the latest course. Call this after waiting, since the problems may have changed
+    /// or the student may have been renamed in the meantime.
     pub fn refresh(&mut self) {
         self.course = self
             .site
@@ -156,12 +170,13 @@ impl Visitor {
         }
     }
 
-    /// `reply` may read the store. It gives `None` where there is no such page.
+    /// Calls `reply` on a thread where it may block, for example to read the store. If `reply`
+    /// returns `None`, the student is told that there is no such page.
     pub async fn answer(
         mut self,
         reply: impl FnOnce(&Self) -> Result<Option<Response>> + Send + 'static,
     ) -> Response {
-        let turn = self.desk.page_turn.clone().lock_owned().await;
+        let turn = self.state.page_lock.clone().lock_owned().await;
         self.refresh();
         let answered = tokio::task::spawn_blocking(move || {
             let _turn = turn;
@@ -180,9 +195,9 @@ impl FromRequestParts<Arc<Site>> for Client {
     type Rejection = StatusCode;
 
     async fn from_request_parts(request: &mut Parts, site: &Arc<Site>) -> Result<Self, StatusCode> {
-        let wanted = request
+        let page_options = request
             .extensions
-            .get::<Wanted>()
+            .get::<PageOptions>()
             .cloned()
             .ok_or(StatusCode::INTERNAL_SERVER_ERROR)?;
         let accepted = request
@@ -195,7 +210,7 @@ impl FromRequestParts<Arc<Site>> for Client {
         Ok(Self {
             format: Format::of(&request.headers),
             locale,
-            wanted,
+            page_options,
         })
     }
 }
@@ -204,27 +219,33 @@ impl Client {
     fn frame<'a>(&'a self, site: ServedBy<'a>) -> Frame<'a> {
         Frame {
             site,
-            extent: self.wanted.extent(),
+            extent: self.page_options.extent(),
             locale: self.locale,
         }
     }
 
+    /// Returns an error reply in the client's format. If `home` is given, the error page links to
+    /// it.
     pub fn turn_away(&self, home: Option<&str>, obstacle: Obstacle) -> Response {
         let status = match obstacle {
             Obstacle::UnknownLink | Obstacle::NoSuchPage => StatusCode::NOT_FOUND,
             Obstacle::TooManyAtOnce => StatusCode::TOO_MANY_REQUESTS,
             Obstacle::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
         };
-        let (site, message) = (
-            home.map_or(ServedBy::Nobody, |home| ServedBy::Portal { home }),
-            obstacle.into(),
-        );
+        let site = home.map_or(ServedBy::PortalWithoutLink, |home| ServedBy::Portal {
+            home,
+        });
+        let message = obstacle.into();
         let page = || Html(pages::portal::obstacle(self.frame(site), &message)).into_response();
-        (status, self.in_brief(&message).unwrap_or_else(page)).into_response()
+        (
+            status,
+            self.refusal_without_page(&message).unwrap_or_else(page),
+        )
+            .into_response()
     }
 
-    /// A refusal for a client that wants no page.
-    pub fn in_brief(&self, message: &Message) -> Option<Response> {
+    /// Returns `message` as JSON or plain text, or `None` if the client wants an HTML page.
+    pub fn refusal_without_page(&self, message: &Message) -> Option<Response> {
         match self.format {
             Format::Page => None,
             Format::Json => Some(replies::json(json::refusal(message, self.locale))),
@@ -232,7 +253,8 @@ impl Client {
         }
     }
 
-    /// The cause may name the teacher's paths, so it goes to the log alone.
+    /// Logs an internal error, and tells the client only that the judge is unavailable. The error
+    /// may name the teacher's paths, which a student must not see.
     fn fail(&self, fault: &anyhow::Error) -> Response {
         tracing::error!("the portal could not answer: {fault:#}");
         self.turn_away(None, Obstacle::Unavailable)

@@ -1,0 +1,89 @@
+//! What the portal remembers about each student between requests. None of it is stored on disk.
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use tokio::sync::watch;
+
+use crate::judge::OwnReport;
+use crate::model::message::UploadRefusal;
+use crate::model::{Notice, StudentId};
+use crate::workspace::lock;
+
+const MINUTE: Duration = Duration::from_secs(60);
+
+#[derive(Default)]
+pub struct StudentStates(Mutex<HashMap<StudentId, Arc<StudentState>>>);
+
+#[derive(Default)]
+pub struct StudentState {
+    /// Hashes of the student's report and of the problems. The student's open pages update whenever
+    /// either hash changes.
+    pub changes: watch::Sender<(u64, u64)>,
+    /// Held while a page is rendered for this student, so that one student's pages cannot occupy
+    /// more than one of the server's threads.
+    pub page_lock: Arc<tokio::sync::Mutex<()>>,
+    /// Held while an upload is stored, so that a student's uploads are stored in order of arrival.
+    pub upload_lock: tokio::sync::Mutex<()>,
+    /// The latest notices about the student's files. They come from scanning the student's folder,
+    /// so they cannot be worked out from the store.
+    notices: Mutex<Vec<Notice>>,
+    /// When each recent upload began, oldest first.
+    recent_upload_starts: Mutex<VecDeque<Instant>>,
+}
+
+impl StudentStates {
+    /// Returns the student's state, and creates it on first use.
+    pub fn of(&self, student: &StudentId) -> Arc<StudentState> {
+        lock(&self.0).entry(student.clone()).or_default().clone()
+    }
+}
+
+impl StudentState {
+    /// Takes the student's latest report, and wakes their open pages if anything has changed.
+    pub fn show(&self, report: OwnReport, problems_hash: u64) {
+        *lock(&self.notices) = report.notices;
+        let hashes = (report.change_hash, problems_hash);
+        self.changes
+            .send_if_modified(|last| std::mem::replace(last, hashes) != hashes);
+    }
+
+    pub fn notices(&self) -> Vec<Notice> {
+        lock(&self.notices).clone()
+    }
+
+    /// Counts an upload against the limit per minute, or refuses it and says how long to wait. A
+    /// refused upload is not counted.
+    pub fn begin_upload(&self, per_minute: usize, now: Instant) -> Result<(), UploadRefusal> {
+        let mut begun = lock(&self.recent_upload_starts);
+        while begun.pop_front_if(|then| now - *then >= MINUTE).is_some() {}
+        if let Some(oldest) = begun.front().filter(|_| begun.len() >= per_minute) {
+            let wait_seconds = (*oldest + MINUTE - now).as_secs_f64().ceil() as u64;
+            return Err(UploadRefusal::TooOften {
+                per_minute,
+                wait_seconds,
+            });
+        }
+        begun.push_back(now);
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_refused_upload_does_not_prolong_the_wait() {
+        let state = StudentState::default();
+        let start = Instant::now();
+        let waits = [0, 10, 20, 59, 60, 61, 70].map(|second| {
+            match state.begin_upload(2, start + Duration::from_secs(second)) {
+                Err(UploadRefusal::TooOften { wait_seconds, .. }) => wait_seconds,
+                _ => 0,
+            }
+        });
+        assert_eq!(waits, [0, 0, 40, 1, 0, 9, 0]);
+    }
+}
