@@ -49,7 +49,7 @@ fn a_solution_makes_the_answers_of_cases_as_they_arrive() {
     course.put("problems/p/factor.py", "BY = 3");
     assert_eq!(course.await_verdict("ann/p/1", "WA")["attempts"], 1);
     until("the new answer", || {
-        course.read("results/expected/p/1.ans") == "63\n"
+        course.try_read("results/expected/p/1.ans").as_deref() == Some("63\n")
     });
 }
 

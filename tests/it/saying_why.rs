@@ -165,7 +165,11 @@ fn a_grid_with_one_set_rules_out_a_mistake_that_fits_by_chance() {
         slip(PRINCESSES, "answer);", "answer / 2);"),
     );
     let _daemon = course.watch();
-    until("the search", || found(&course, "ann")["expected"] == "1\n");
+    until("the search", || {
+        course
+            .try_report("ann")
+            .is_some_and(|report| report.0["counterexamples"][0]["expected"] == "1\n")
+    });
     assert_eq!(course.report("ann").hints("ann/1941/1"), [""; 0]);
     assert_has(&report(&course, "ann"), &["This is the only set", "[S]"]);
 }

@@ -1,8 +1,10 @@
 //! A frozen problem's scores move only when the teacher says so.
 
+use std::collections::BTreeMap;
+
 use super::{FUTURE, NOTHING, PAST, class, correct_the_answer, hand_in, points};
 use crate::support::portal::PORTAL;
-use crate::support::{assert_has, assert_lacks, until};
+use crate::support::{assert_has, assert_lacks};
 
 #[test]
 fn every_change_is_held_until_it_is_accepted_or_the_freeze_ends() {
@@ -51,7 +53,7 @@ fn a_frozen_problem_keeps_its_column_through_a_rename_and_a_deletion() {
 
     course.run("freeze week1 --undo");
     assert_eq!(course.to_review(), ["ann week1 100>0 problem"]);
-    assert_eq!(points(&course), [0.0; 3]);
+    assert_eq!(course.grade().scores(), BTreeMap::new());
 }
 
 #[test]
@@ -68,8 +70,8 @@ fn a_running_daemon_and_its_portal_show_the_frozen_score() {
         &["stays at 100"],
     );
     course.run("changes --accept");
-    until("the class's results", || {
-        course.published().points("bob") == 100.0
+    course.await_published("the class's results", |results| {
+        results.points("bob") == 100.0
     });
     assert_has(
         &course.link("ann").get("/problems/sum").text(),

@@ -88,26 +88,17 @@ fn settings_reload_and_the_last_good_ones_stand() {
     let _daemon = course.watch();
     course.configure("[class]\ndeliver_feedback = true\n");
     course.put(ANN, "1\n");
-    until("feedback", || {
-        course
-            .read("submissions/ann/_feedback/report.txt")
-            .contains("WA")
-    });
+    course.await_text("submissions/ann/_feedback/report.txt", "WA");
     course.put("config.toml", "[class]\ndeliver = false\n");
-    until("a notice", || {
-        course.published().notices().contains("error config.toml:2")
+    course.await_published("a notice", |results| {
+        results.notices().contains("error config.toml:2")
     });
     course.put(ANN, "2\n");
-    until("feedback", || {
-        course
-            .read("submissions/ann/_feedback/report.txt")
-            .contains("AC")
-    });
+    course.await_text("submissions/ann/_feedback/report.txt", "AC");
     course.put("elsewhere/bob/1941/1.out", "3\n");
     course.configure("[paths]\nsubmissions = 'elsewhere'\n");
-    until("the other class", || {
-        course.published().verdicts() == ["bob/1941/1 WA"]
-            && course.published().notices().is_empty()
+    course.await_published("the other class", |results| {
+        results.verdicts() == ["bob/1941/1 WA"] && results.notices().is_empty()
     });
 }
 

@@ -29,9 +29,8 @@ fn unwritable_results_are_reported_and_recovered_from() {
     assert_eq!(course.await_verdict(KEY, "AC")["attempts"], 2);
     await_health(&course, true);
     daemon.await_saying("working again");
-    until("the class files", || {
-        course.published().verdicts() == ["ann/1941/1 AC"]
-            && course.published().notices().is_empty()
+    course.await_published("the class files", |results| {
+        results.verdicts() == ["ann/1941/1 AC"] && results.notices().is_empty()
     });
 }
 
@@ -52,10 +51,9 @@ fn a_full_disk_is_reported_and_recovered_from() {
     course.shell("cat /dev/zero > small/filler || true");
     course.put(ANN, "2\n");
     assert_has(&await_health(&course, false), &["database", "space"]);
-    assert_ne!(
-        course.report("ann").row(KEY)["verdict"],
-        "AC",
-        "reported before it was stored"
+    assert!(
+        course.try_report("ann").is_none(),
+        "the attempt was reported before it was stored"
     );
     course.shell("rm small/filler");
     assert_eq!(course.await_verdict(KEY, "AC")["attempts"], 1);
@@ -70,18 +68,15 @@ fn a_root_that_vanishes_destroys_no_history() {
     course.await_verdict(KEY, "AC");
     for root in ["submissions", "problems"] {
         course.shell(&format!("mv {root} away"));
-        until("an error", || {
-            course
-                .published()
-                .notices()
-                .contains(&format!("error {root}"))
+        course.await_published("an error", |results| {
+            results.notices().contains(&format!("error {root}"))
         });
         // What an unmounted share leaves behind.
         course.shell(&format!("mkdir {root}"));
         assert_eq!(course.grade().verdicts(), [""; 0]);
         course.shell(&format!("rmdir {root}; mv away {root}"));
-        until("the results", || {
-            course.published().verdicts() == ["ann/1941/1 AC"]
+        course.await_published("the results", |results| {
+            results.verdicts() == ["ann/1941/1 AC"]
         });
         assert_eq!(course.published().row(KEY)["attempts"], 1);
     }

@@ -13,7 +13,9 @@ use serde_json::Value;
 
 use crate::support::portal::Link;
 use crate::support::queue::Queue;
-use crate::support::{Course, Daemon, GRID_0, GRID_2, GRID_3546, eventually, free_port, setting};
+use crate::support::{
+    Course, Daemon, GRID_0, GRID_2, GRID_3546, Results, eventually, free_port, setting,
+};
 
 const STUDENTS: [&str; 4] = ["ann", "bob", "cho", "dee"];
 const CASES: [&str; 3] = ["a", "b", "secret/c"];
@@ -250,7 +252,10 @@ impl Run {
                     .or_default()
                     .extend(content);
             }
-            for (key, row) in self.course.report(student).rows() {
+            let Some(report) = self.course.try_report(student) else {
+                continue;
+            };
+            for (key, row) in report.rows() {
                 let most = self.reported.entry(key).or_default();
                 *most = row["attempts"].as_u64().unwrap().max(*most);
             }
@@ -273,9 +278,11 @@ impl Run {
                     .all(|(key, row)| self.allows(key, row, wanted[key], &fresh))
         };
         let converged = eventually(|| {
-            let reports = STUDENTS.map(|student| self.course.report(student));
-            agrees(self.course.published().rows())
-                && agrees(reports.iter().flat_map(|report| report.rows()).collect())
+            // A student who has no folder has no report. `agrees` checks that no row is missing.
+            let reports = STUDENTS.map(|student| self.course.try_report(student));
+            let published = self.course.try_published();
+            published.is_some_and(|results| agrees(results.rows()))
+                && agrees(reports.iter().flatten().flat_map(Results::rows).collect())
         });
         let (live, said) = (
             self.course.published().0,

@@ -152,8 +152,10 @@ impl Run {
         }
         wanted.sort();
         let live = || -> Vec<_> {
-            self.course
-                .published()
+            let Some(results) = self.course.try_published() else {
+                return Vec::new();
+            };
+            results
                 .rows()
                 .iter()
                 .map(|(key, row)| format!("{key} {} {}", row["verdict"], row["attempts"]))

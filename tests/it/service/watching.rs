@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use rustix::process::Signal;
 
 use super::{ANN, KEY, one_case};
-use crate::support::{BINARY, Course, Daemon, GRID_2, GRID_3546, assert_has, eventually, until};
+use crate::support::{BINARY, Course, Daemon, GRID_2, GRID_3546, assert_has, eventually};
 
 /// Once this is graded, so is everything that was dropped in before it.
 fn pass_a_marker(course: &Course, student: &str) {
@@ -33,8 +33,8 @@ fn a_copied_class_is_graded_whole_and_once() {
     let _daemon = course.watch();
     course.shell("cp -R staging/. submissions");
     let is_clean = |row: &&&serde_json::Value| row["verdict"] == "AC" && row["attempts"] == 1;
-    until("all of the students", || {
-        course.published().rows().values().filter(is_clean).count() == 200
+    course.await_published("all of the students", |results| {
+        results.rows().values().filter(is_clean).count() == 200
     });
 }
 
@@ -153,12 +153,9 @@ fn at_the_watch_limit_it_warns_and_lives_on_scans() {
     );
     assert_eq!(course.json("status")["watch_mode"], "degraded");
     (0..20).for_each(|student| _ = course.put(format!("submissions/s{student}/1941/1.out"), "2\n"));
-    until("every student", || {
-        course
-            .published()
-            .verdicts()
-            .iter()
-            .all(|verdict| verdict.ends_with("AC"))
+    course.await_published("every student", |results| {
+        let verdicts = results.verdicts();
+        verdicts.len() == 20 && verdicts.iter().all(|verdict| verdict.ends_with("AC"))
     });
 }
 
@@ -170,11 +167,7 @@ fn its_own_reads_and_writes_do_not_wake_it() {
     let mut command = course.command("watch");
     command.env("RUST_LOG", "dropjudge=debug");
     let daemon = Daemon::start(&course, command);
-    until("the feedback", || {
-        course
-            .read("submissions/ann/_feedback/report.txt")
-            .contains("WA")
-    });
+    course.await_text("submissions/ann/_feedback/report.txt", "WA");
     ["bob", "cho", "dee"]
         .iter()
         .for_each(|student| pass_a_marker(&course, student));

@@ -1,4 +1,5 @@
 use std::fs::{self, Permissions};
+use std::io::ErrorKind;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -14,6 +15,8 @@ pub const BINARY: &str = env!("CARGO_BIN_EXE_dropjudge");
 
 /// Only events can bring a change to the daemon's notice within a test.
 const NO_SCANS: &str = "[watch]\nrescan_seconds = 3600\nsettle_ms = 10\n";
+
+const CLASS_RESULTS: &str = "results/results.json";
 
 pub struct Course {
     pub root: PathBuf,
@@ -91,9 +94,26 @@ impl Course {
         path
     }
 
-    /// Empty if there is no such file.
+    /// Returns the text of a file that must exist. A missing file panics, so that a test which
+    /// looks for the absence of a word cannot pass on nothing.
+    #[track_caller]
     pub fn read(&self, path: impl AsRef<Path>) -> String {
-        String::from_utf8_lossy(&fs::read(self.path(path)).unwrap_or_default()).into_owned()
+        match self.try_read(&path) {
+            Some(text) => text,
+            None => panic!("{} does not exist", self.path(path).display()),
+        }
+    }
+
+    /// Returns the text of a file, or `None` if the file does not exist. Use this to poll for a
+    /// file that the daemon may not have written yet.
+    #[track_caller]
+    pub fn try_read(&self, path: impl AsRef<Path>) -> Option<String> {
+        let path = self.path(path);
+        match fs::read(&path) {
+            Ok(bytes) => Some(String::from_utf8_lossy(&bytes).into_owned()),
+            Err(error) if error.kind() == ErrorKind::NotFound => None,
+            Err(error) => panic!("cannot read {}: {error}", path.display()),
+        }
     }
 
     #[track_caller]
@@ -170,23 +190,64 @@ impl Course {
         Daemon::start(self, self.command("watch"))
     }
 
+    /// Reads the class's published results, which must exist.
+    #[track_caller]
     pub fn published(&self) -> Results {
-        Results::parse(&self.read("results/results.json"))
+        Results::parse(&self.read(CLASS_RESULTS))
     }
 
+    /// Reads the class's published results, or returns `None` if there are none yet.
+    pub fn try_published(&self) -> Option<Results> {
+        self.try_read(CLASS_RESULTS).as_deref().map(Results::parse)
+    }
+
+    /// Reads a student's JSON report, which must exist.
+    #[track_caller]
     pub fn report(&self, student: &str) -> Results {
-        Results::parse(&self.read(format!("results/students/{student}/report.json")))
+        Results::parse(&self.read(report_path(student)))
     }
 
-    /// Waits for a student's own report. `key` is `student/problem/case`.
+    /// Reads a student's JSON report, or returns `None` if there is none yet.
+    pub fn try_report(&self, student: &str) -> Option<Results> {
+        let json = self.try_read(report_path(student))?;
+        Some(Results::parse(&json))
+    }
+
+    /// Waits until the file at `path` exists and contains `words`.
+    #[track_caller]
+    pub fn await_text(&self, path: &str, words: &str) {
+        until(&format!("`{words}` in {path}"), || {
+            self.try_read(path).is_some_and(|text| text.contains(words))
+        });
+    }
+
+    /// Waits until the class's results are published and meet `condition`. `what` names the
+    /// condition in the message of a failure.
+    #[track_caller]
+    pub fn await_published(&self, what: &str, condition: impl Fn(&Results) -> bool) {
+        until(what, || {
+            self.try_published().as_ref().is_some_and(&condition)
+        });
+    }
+
+    /// Waits until a student's own report gives `verdict` for a case, and returns that row of the
+    /// report. `key` is `student/problem/case`.
     #[track_caller]
     pub fn await_verdict(&self, key: &str, verdict: &str) -> Value {
-        let row = || self.report(key.split('/').next().unwrap()).row(key);
+        let student = key.split('/').next().unwrap();
+        let mut row = Value::Null;
         until(&format!("{key} to be {verdict}"), || {
-            row()["verdict"] == verdict
+            if let Some(report) = self.try_report(student) {
+                row = report.row(key);
+            }
+            row["verdict"] == verdict
         });
-        row()
+        row
     }
+}
+
+fn report_path(student: &str) -> String {
+    format!("results/students/{student}/report.json")
 }
 
 impl Said {

@@ -6,13 +6,13 @@ use serde_json::Value;
 pub struct Results(pub Value);
 
 impl Results {
-    /// Writes are atomic, so only absence is forgiven.
+    /// Parses results. Anything but JSON panics, an empty text included.
+    #[track_caller]
     pub fn parse(json: &str) -> Self {
-        Self(if json.is_empty() {
-            Value::Null
-        } else {
-            serde_json::from_str(json).unwrap()
-        })
+        match serde_json::from_str(json) {
+            Ok(value) => Self(value),
+            Err(error) => panic!("the results are not JSON ({error}): {json:?}"),
+        }
     }
 
     pub fn rows(&self) -> BTreeMap<String, &Value> {
@@ -47,12 +47,17 @@ impl Results {
             .collect()
     }
 
-    /// Over all of the problems.
+    /// Returns a student's points, added up over all problems. Panics if the student has no score
+    /// at all, so that an absent student cannot be taken for a student with 0 points.
+    #[track_caller]
     pub fn points(&self, student: &str) -> f64 {
-        self.all("scores")
+        let points: Vec<f64> = self
+            .all("scores")
             .filter(|score| score["student"] == student)
             .map(|score| score["points"].as_f64().unwrap())
-            .sum()
+            .collect();
+        assert!(!points.is_empty(), "{student} has no score in {}", self.0);
+        points.iter().sum()
     }
 
     /// The points of each student on each problem.
@@ -84,6 +89,9 @@ impl Results {
     }
 
     fn all(&self, field: &str) -> impl Iterator<Item = &Value> {
-        self.0[field].as_array().into_iter().flatten()
+        match self.0[field].as_array() {
+            Some(items) => items.iter(),
+            None => panic!("there is no list `{field}` in {}", self.0),
+        }
     }
 }
