@@ -7,7 +7,7 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
 use crate::config::QueueSettings;
-use crate::runner::queue::Station;
+use crate::runner::queue::Worker;
 
 /// Runs up to `workers` programs at once. A language's `mounts` may name only the folders in
 /// `allowed_mounts`.
@@ -18,7 +18,7 @@ pub fn work(queue: QueueSettings, workers: usize, allowed_mounts: Vec<PathBuf>) 
     let scratch = scratch.context("cannot make a temporary folder; check TMPDIR")?;
     let folder = scratch.path().to_owned();
     let mut signals = Signals::new([SIGTERM, SIGINT])?;
-    let station = Station::new(
+    let station = Worker::new(
         std::slice::from_ref(&folder),
         folder.join("files"),
         workers,

@@ -25,7 +25,7 @@ pub use paths::Paths;
 pub use portal::{BaseUrl, PortalSettings};
 pub use problem::{Accepts, Feedback, PERSONAL, ProblemSettings, ProgramPath, Sharing};
 pub use programs::{ProgramSettings, QueueSettings, QueueUrl, default_workers};
-pub use terms::{Adjustment, Party};
+pub use terms::{Adjustment, StudentTables};
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -116,7 +116,7 @@ impl Config {
 
     /// Returns the languages that `config.toml` would give if `defaults` were the built-in table.
     /// An upgrade uses this to reconstruct the languages of an earlier release.
-    pub fn languages_over(&self, defaults: &str) -> Result<Languages, Notice> {
+    pub fn languages_with_defaults(&self, defaults: &str) -> Result<Languages, Notice> {
         let raw: RawConfig = read(&self.paths.config)?.1.parse()?;
         Ok(Languages::with_defaults(defaults, &raw.languages))
     }

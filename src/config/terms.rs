@@ -38,7 +38,7 @@ pub struct Section {
 
 /// The `[students.NAME]` and `[sections.NAME]` tables that apply to one student.
 #[derive(Clone, Copy, Default)]
-pub struct Party<'a> {
+pub struct StudentTables<'a> {
     pub table: Option<&'a Adjustment>,
     pub section: Option<&'a Section>,
 }
@@ -81,7 +81,7 @@ impl ProblemSettings {
     ///
     /// A team shares its attempts, so it gets the most generous deadline and limit of any member. A
     /// `points` adjustment and a comment apply only to the student they name.
-    pub fn terms(&self, own: Party, team: &[Party], clock: Clock) -> Terms {
+    pub fn terms(&self, own: StudentTables, team: &[StudentTables], clock: Clock) -> Terms {
         let everyone = || team.iter().chain([&own]);
         let tables = || everyone().filter_map(|party| party.table);
         let late_work = if tables().any(|table| table.waive_late) {
@@ -124,7 +124,7 @@ impl ProblemSettings {
 
     /// Returns one student's deadline. A personal deadline is a favour only if it is later than the
     /// deadline that the student would otherwise have.
-    fn deadline_for(&self, party: &Party) -> Allowed<Deadline> {
+    fn deadline_for(&self, party: &StudentTables) -> Allowed<Deadline> {
         let usual = Deadline {
             time: self.usual_deadline(party.section).into(),
             of: if party.section.is_some() {
@@ -155,7 +155,7 @@ impl ProblemSettings {
 
     /// Returns one student's limit on attempts. A personal limit is a favour only if it is higher
     /// than the class's.
-    fn limit_for(&self, party: &Party) -> Allowed<Limit<u32>> {
+    fn limit_for(&self, party: &StudentTables) -> Allowed<Limit<u32>> {
         let usual = Limit::from(self.max_attempts);
         let given = party
             .table

@@ -5,7 +5,7 @@
 //! tasks that are due and grades the students in its [`backlog`].
 //!
 //! The engine never waits for a client or a terminal. Other threads write the class files
-//! ([`publisher`]), print ([`console`]), serve the web pages ([`viewer`]) and answer other commands
+//! ([`publisher`]), print ([`console`]), serve the web pages ([`web_frontend`]) and answer other commands
 //! ([`control`]). [`background`] and [`systemd`] run the daemon without a terminal.
 
 mod background;
@@ -20,8 +20,8 @@ mod log_file;
 mod publisher;
 mod settings;
 mod systemd;
-mod viewer;
 mod watcher;
+mod web_frontend;
 mod write_queue;
 
 pub use background::{BACKGROUND_FLAG, start, stop};
@@ -29,7 +29,7 @@ pub use console::Console;
 pub use control::{grade, status};
 pub use health::{Status, WatchMode};
 pub use systemd::unit;
-pub use viewer::{Addresses, ClassSnapshot, Receipt, UploadSender, Viewer};
+pub use web_frontend::{Addresses, ClassSnapshot, Receipt, UploadSender, WebFrontend};
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -50,7 +50,7 @@ const STOP_GRACE: Duration = Duration::from_secs(3);
 
 /// Runs the daemon until a signal stops it. The caller should then end the process, which is what
 /// releases the locks.
-pub fn run(config: Config, console: &Console, viewer: Arc<dyn Viewer>) -> Result<()> {
+pub fn run(config: Config, console: &Console, web_frontend: Arc<dyn WebFrontend>) -> Result<()> {
     let inbox = Arc::new(Inbox::new(config.settle));
     forward_signals(inbox.clone())?;
     let state = config.paths.state.clone();
@@ -61,7 +61,7 @@ pub fn run(config: Config, console: &Console, viewer: Arc<dyn Viewer>) -> Result
     let _socket = control::serve(&state, inbox.clone(), health.clone())?;
     let writer = Arc::new(WriterLock::wait_for(&state)?);
     std::mem::forget(writer.clone());
-    Engine::open(config, writer, inbox, health, console.clone(), viewer)?.run()
+    Engine::open(config, writer, inbox, health, console.clone(), web_frontend)?.run()
 }
 
 /// Turns SIGHUP into a full scan, and SIGTERM or SIGINT into a stop.

@@ -13,7 +13,7 @@ use anyhow::Result;
 use super::console::Console;
 use super::health::Health;
 use super::inbox::Inbox;
-use super::{ClassSnapshot, Viewer};
+use super::{ClassSnapshot, WebFrontend};
 use crate::judge::publish_class;
 use crate::model::Notice;
 use crate::report::text;
@@ -39,7 +39,7 @@ struct Shared {
     render_cache: Arc<RenderCache>,
     health: Arc<Health>,
     console: Console,
-    viewer: Arc<dyn Viewer>,
+    web_frontend: Arc<dyn WebFrontend>,
 }
 
 impl Publisher {
@@ -48,7 +48,7 @@ impl Publisher {
         inbox: Arc<Inbox>,
         health: Arc<Health>,
         console: Console,
-        viewer: Arc<dyn Viewer>,
+        web_frontend: Arc<dyn WebFrontend>,
     ) -> Result<Self> {
         let shared = Arc::new(Shared {
             latest: Mutex::default(),
@@ -56,7 +56,7 @@ impl Publisher {
             render_cache,
             health,
             console,
-            viewer,
+            web_frontend,
         });
         let (wake, woken) = mpsc::sync_channel(1);
         let publisher = Self {
@@ -110,7 +110,7 @@ impl Shared {
             status.warnings = notices.len() - status.errors;
         });
         *printed = notices.into_iter().cloned().collect();
-        self.viewer.show_class(snapshot.clone());
+        self.web_frontend.show_class(snapshot.clone());
         publish_class(class, &snapshot.course.config.paths, &self.render_cache)
     }
 }

@@ -1,7 +1,7 @@
 //! Explains why a program fails, by finding a small input that it gets wrong and then experimenting
 //! on that input.
 //!
-//! `examiner` makes new cases and runs programs on them. `search` uses it to find a failing input
+//! `case_tester` makes new cases and runs programs on them. `search` uses it to find a failing input
 //! and to shrink that input, with help from `text_shrink` if the input's format is unknown. Then
 //! `sanitizer` looks for memory errors, and `observe` looks for patterns in the failure.
 //!
@@ -9,18 +9,18 @@
 //! always lead to the same next run, so an interrupted search can replay its stored runs and
 //! continue from there.
 
-mod examiner;
+mod case_tester;
 mod observe;
 mod sanitizer;
 mod search;
 mod text_shrink;
 
-pub use examiner::{Budget, Examiner, Lab, Stop};
+pub use case_tester::{Budget, CaseTester, Lab, Stop};
 
 use crate::check::{Diagnosis, Findings, JudgedOutput, Suspect};
-use crate::grading::{ExplainSpec, Problem, Roles};
+use crate::grading::{ExplainSpec, Problem, TeacherPrograms};
 use crate::model::message::Insight;
-use examiner::TriedCase;
+use case_tester::TriedCase;
 use search::Search;
 
 /// The budget for explaining one program. Runs of the teacher's programs count towards it.
@@ -40,11 +40,11 @@ const DISTINGUISHING_INPUTS: u64 = 3;
 /// and that the search has to be repeated. Using up the budget is not an error.
 pub fn explain(
     problem: &Problem,
-    roles: &Roles,
+    roles: &TeacherPrograms,
     spec: &ExplainSpec,
     lab: &mut dyn Lab,
 ) -> Result<Findings, Stop> {
-    let mut search = Search::new(Examiner::new(problem, roles, lab, BUDGET), spec);
+    let mut search = Search::new(CaseTester::new(problem, roles, lab, BUDGET), spec);
     let mut findings = Findings::default();
     let mut failure = None;
     if problem.explaining.finds_counterexamples && spec.has_wrong_answers_or_crashes() {
@@ -54,7 +54,7 @@ pub fn explain(
             &mut findings,
         ))?;
     }
-    search.examiner.reserve = Budget::default();
+    search.tester.reserve = Budget::default();
     if let Some(found) = &failure {
         let mut is_steady = true;
         ignore_spent_budget(search.is_steady(found, 2).map(|steady| is_steady = steady))?;
@@ -109,7 +109,7 @@ fn find_and_shrink_failure(
     failure: &mut Option<TriedCase>,
     findings: &mut Findings,
 ) -> Result<(), Stop> {
-    search.examiner.reserve = RESERVE;
+    search.tester.reserve = RESERVE;
     let Some(first) = search.find_failure()? else {
         return Ok(());
     };

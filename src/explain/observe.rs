@@ -1,7 +1,7 @@
 //! Looks for patterns in a failure that has been shrunk. A pattern is reported only if further runs
 //! confirm it.
 
-use super::examiner::{Stop, TriedCase};
+use super::case_tester::{Stop, TriedCase};
 use super::search::Search;
 use crate::model::message::{Insight, Place};
 use crate::model::{Hint, Message, Verdict};

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::examiner::{Stop, TriedCase};
+use super::case_tester::{Stop, TriedCase};
 use super::search::Search;
 use crate::model::message::{Insight, MemoryFault};
 use crate::model::{Hint, Language, Message, Program, RunLimits, RunSpec, Trouble, Verdict};
@@ -48,7 +48,7 @@ pub fn find_memory_error(
         .into_iter()
         .chain(own_case)
     {
-        let hint = search.examiner.try_on(&spec, case)?.judged.finding.slip;
+        let hint = search.tester.try_on(&spec, case)?.judged.finding.slip;
         // Sanitizers make stack frames larger, so a deep but correct recursion may overflow only
         // here. Believe an overflow only if the normal run exceeded the memory limit.
         let hint = hint.filter(|hint| match &*hint.message {

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::examiner::{Examiner, Stop, TriedCase};
+use super::case_tester::{CaseTester, Stop, TriedCase};
 use super::text_shrink;
 use crate::check::Suspect;
 use crate::grading::{Case, ExplainSpec};
@@ -16,7 +16,7 @@ const MAX_START_BYTES: u64 = 64 << 10;
 
 /// The state of the search for one program.
 pub struct Search<'a> {
-    pub examiner: Examiner<'a>,
+    pub tester: CaseTester<'a>,
     pub spec: &'a ExplainSpec,
     /// The result for each input so far, by the input's digest. `None` marks an input that cannot
     /// be used, because it is invalid or secret, or has no answer.
@@ -32,9 +32,9 @@ pub struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(examiner: Examiner<'a>, spec: &'a ExplainSpec) -> Self {
+    pub fn new(tester: CaseTester<'a>, spec: &'a ExplainSpec) -> Self {
         let inputs = |is_secret| {
-            examiner
+            tester
                 .problem
                 .cases
                 .iter()
@@ -43,7 +43,7 @@ impl<'a> Search<'a> {
         };
         let secret = &inputs(true).collect::<HashSet<_>>() - &inputs(false).collect();
         Self {
-            examiner,
+            tester,
             spec,
             tried: HashMap::new(),
             secret,
@@ -61,7 +61,7 @@ impl<'a> Search<'a> {
             .iter()
             .map(|(case, verdict)| (case, *verdict))
             .collect();
-        let cases = self.examiner.problem.cases.iter();
+        let cases = self.tester.problem.cases.iter();
         let mut failed: Vec<_> = cases
             .filter_map(|case| Some((case, *verdicts.get(&case.id)?)))
             .collect();
@@ -84,7 +84,7 @@ impl<'a> Search<'a> {
             .find(is_usable)
             .map(|(case, _)| case);
         for position in 0.. {
-            let Some(input) = self.examiner.fresh_input(position, 0)? else {
+            let Some(input) = self.tester.fresh_input(position, 0)? else {
                 break;
             };
             let Some(input) = input else { continue };
@@ -94,7 +94,7 @@ impl<'a> Search<'a> {
             if open.is_some_and(|open| tried.case.key.size() > open.key.size()) {
                 break;
             }
-            if tried.verdict().is_wrong_or_crashed() && self.examiner.is_valid(&input)? {
+            if tried.verdict().is_wrong_or_crashed() && self.tester.is_valid(&input)? {
                 return Ok(Some(tried));
             }
         }
@@ -108,14 +108,14 @@ impl<'a> Search<'a> {
     pub fn shrink_once(&mut self, failure: &TriedCase) -> Result<Option<TriedCase>, Stop> {
         let candidates = match failure.case.key.puzzle_input() {
             Some(input) => input.smaller(failure.wrong_line(), &failure.given_text()),
-            None if self.examiner.roles.validators.is_empty() => Vec::new(),
+            None if self.tester.roles.validators.is_empty() => Vec::new(),
             None => text_shrink::smaller(&String::from_utf8_lossy(&failure.case.key.input)),
         };
         for input in candidates.iter().map(String::as_bytes) {
             if self.tried.contains_key(&Digest::of(input)) {
                 continue;
             }
-            if !self.examiner.is_valid(input)? {
+            if !self.tester.is_valid(input)? {
                 self.tried.insert(Digest::of(input), None);
             } else if let Some(tried) = self
                 .try_input(input)?
@@ -132,7 +132,7 @@ impl<'a> Search<'a> {
     /// mistake is ruled out.
     pub fn is_steady(&mut self, first: &TriedCase, round: u32) -> Result<bool, Stop> {
         for repeat in round..2 * round {
-            let again = self.examiner.try_on(
+            let again = self.tester.try_on(
                 &RunSpec {
                     repeat,
                     ..self.spec.program.clone()
@@ -152,11 +152,11 @@ impl<'a> Search<'a> {
     /// Tries up to `most` inputs that tell the puzzle's known mistakes apart. Stops early once
     /// every mistake has been ruled out.
     pub fn try_distinguishing_inputs(&mut self, most: u64) -> Result<(), Stop> {
-        let Some(puzzle) = self.examiner.roles.solver else {
+        let Some(puzzle) = self.tester.roles.solver else {
             return Ok(());
         };
         for input in
-            (1..=most).filter_map(|number| puzzle.generate(Examiner::fresh_seed(number)).next())
+            (1..=most).filter_map(|number| puzzle.generate(CaseTester::fresh_seed(number)).next())
         {
             if self.ruled_out().len() >= puzzle.mistakes().len() {
                 break;
@@ -171,14 +171,14 @@ impl<'a> Search<'a> {
     /// whose output differs from the student's.
     pub fn try_teachers_mistakes(&mut self, failure: &TriedCase) -> Result<(), Stop> {
         for mistake in self
-            .examiner
+            .tester
             .roles
             .mistakes
             .iter()
             .filter(|_| failure.verdict() == Verdict::WrongAnswer)
         {
             let theirs = self
-                .examiner
+                .tester
                 .try_on(&mistake.spec(), &failure.case)?
                 .judged
                 .finding
@@ -223,7 +223,7 @@ impl<'a> Search<'a> {
         let case = if self.secret.contains(&digest) {
             None
         } else {
-            self.examiner.case_for(input)?
+            self.tester.case_for(input)?
         };
         self.tried.insert(digest, None);
         case.map(|case| self.try_case(&case)).transpose()
@@ -233,7 +233,7 @@ impl<'a> Search<'a> {
         if self.runaways >= MAX_RUNAWAYS {
             return Err(Stop::Spent);
         }
-        let tried = self.examiner.try_on(&self.spec.program, case)?;
+        let tried = self.tester.try_on(&self.spec.program, case)?;
         self.runaways += usize::from(is_runaway(tried.verdict()));
         self.tried
             .insert(case.key.input_blob.digest, Some(tried.clone()));
@@ -241,11 +241,7 @@ impl<'a> Search<'a> {
     }
 
     fn suspects(&self) -> Vec<Suspect<'a>> {
-        Suspect::all(
-            self.examiner.roles.solver,
-            &self.examiner.problem.mistakes,
-            &[],
-        )
+        Suspect::all(self.tester.roles.solver, &self.tester.problem.mistakes, &[])
     }
 }
 

@@ -195,7 +195,7 @@ fn read_score(run: &Run, verdict: Verdict, scored: Scored) -> Result<Option<f64>
 
 impl Tool {
     /// Tells the teacher why the tool did not run. `record` must be a fault or a failed build.
-    pub fn why_unrun(&self, record: &RunRecord) -> String {
+    pub fn why_not_run(&self, record: &RunRecord) -> String {
         match record {
             RunRecord::Fault(fault) => format!("{} cannot be run: {fault}", self.name),
             _ => format!(

@@ -43,8 +43,8 @@ pub use record::{
 };
 pub use scoring::Scoring;
 pub use vetting::{
-    Roles, Timing, ToolFault, Validator, Vetted, Vetting, WrongProgram, generate, try_mistakes,
-    vet, vet_case,
+    TeacherPrograms, Timing, ToolFault, Validator, Vetted, Vetting, WrongProgram, generate,
+    try_mistakes, vet, vet_case,
 };
 
 use std::borrow::Cow;

@@ -85,7 +85,7 @@ impl<'k> Trial<'_, 'k> {
                 return Err(judge_failed_build(compiler).into());
             }
             (Some(record @ RunRecord::PartnerNotBuilt(_)), Task::Interactive(_, interactor)) => {
-                return Err(Judged::fault(interactor.tool.why_unrun(record)).into());
+                return Err(Judged::fault(interactor.tool.why_not_run(record)).into());
             }
             (
                 Some(RunRecord::Talked {
@@ -174,7 +174,7 @@ impl<'k> Trial<'_, 'k> {
                         }
                         ruling
                     }
-                    Some(other) => Judged::fault(checker.tool.why_unrun(other)).into(),
+                    Some(other) => Judged::fault(checker.tool.why_not_run(other)).into(),
                 })
             }
         }

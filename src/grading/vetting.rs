@@ -23,7 +23,7 @@ const TIMING_LIMIT_MS: u64 = 30_000;
 
 /// The teacher's programs for a problem, other than its checker, and the settings for running them.
 #[derive(Clone)]
-pub struct Roles {
+pub struct TeacherPrograms {
     /// The limits and languages for programs on this problem. They are set even if students hand in
     /// output files.
     pub rules: ProgramRules,
@@ -50,7 +50,7 @@ pub struct Validator {
     /// Whether the validator comes from an ICPC package. Such a validator accepts only with exit
     /// status 42. If it cannot be run here, the cases are still used, since the package's authors
     /// have already validated them.
-    pub is_a_packages: bool,
+    pub is_from_package: bool,
 }
 
 /// A wrong program that the teacher supplied, with the hint for students whose outputs match its
@@ -70,7 +70,7 @@ impl WrongProgram {
 
 impl Validator {
     pub fn passes(&self, run: &Run) -> bool {
-        run.ending == Ending::Exited(42) || run.ending == Ending::Exited(0) && !self.is_a_packages
+        run.ending == Ending::Exited(42) || run.ending == Ending::Exited(0) && !self.is_from_package
     }
 }
 
@@ -118,7 +118,7 @@ pub struct ToolFault {
 }
 
 /// Builds the teacher's programs, vets each case, and infers the time limit if that is called for.
-pub fn vet(problem: &Problem, roles: &Roles, known: &Facts) -> (Vetting, Vec<Need>) {
+pub fn vet(problem: &Problem, roles: &TeacherPrograms, known: &Facts) -> (Vetting, Vec<Need>) {
     let mut vetter = Vetter {
         problem,
         roles,
@@ -133,7 +133,7 @@ pub fn vet(problem: &Problem, roles: &Roles, known: &Facts) -> (Vetting, Vec<Nee
     }
     let validators = roles.validators.iter().enumerate();
     let validators: Vec<_> = validators
-        .map(|(at, it)| (at, it, vetter.is_built(&it.tool, it.is_a_packages)))
+        .map(|(at, it)| (at, it, vetter.is_built(&it.tool, it.is_from_package)))
         .collect();
     let is_solution_ready = roles
         .solution
@@ -142,7 +142,7 @@ pub fn vet(problem: &Problem, roles: &Roles, known: &Facts) -> (Vetting, Vec<Nee
     let can_vet = is_solution_ready
         && validators
             .iter()
-            .all(|(_, validator, is_built)| *is_built || validator.is_a_packages);
+            .all(|(_, validator, is_built)| *is_built || validator.is_from_package);
     let validators: Vec<_> = validators
         .into_iter()
         .filter(|(.., is_built)| *is_built)
@@ -168,7 +168,7 @@ pub fn vet(problem: &Problem, roles: &Roles, known: &Facts) -> (Vetting, Vec<Nee
 /// `Unknown` only while a run has yet to finish.
 pub fn vet_case(
     problem: &Problem,
-    roles: &Roles,
+    roles: &TeacherPrograms,
     case: &Case,
     known: &Facts,
 ) -> (Vetted, Vec<Need>) {
@@ -180,7 +180,7 @@ pub fn vet_case(
     };
     let validators = roles.validators.iter().enumerate();
     let validators: Vec<_> = validators
-        .filter(|(_, it)| !it.is_a_packages || vetter.is_built(&it.tool, true))
+        .filter(|(_, it)| !it.is_from_package || vetter.is_built(&it.tool, true))
         .collect();
     let vetted = if vetter.vetting.is_waiting {
         Vetted::Unknown
@@ -204,14 +204,18 @@ pub fn generate(
         .map(|record| match record {
             RunRecord::Ran(run) if run.ending == Ending::Exited(0) => Ok(run.stdout),
             RunRecord::Ran(run) => Err(format!("the generator fails: {}", generator.failure(run))),
-            record => Err(generator.why_unrun(record)),
+            record => Err(generator.why_not_run(record)),
         });
     (made, inquiry.needs)
 }
 
 /// Runs the teacher's wrong programs on the cases that [`vet`] has passed, and records what they
 /// print. The results are used only for hints, so no verdict waits for them.
-pub fn try_mistakes(problem: &Problem, roles: &Roles, known: &Facts) -> (Vetting, Vec<Need>) {
+pub fn try_mistakes(
+    problem: &Problem,
+    roles: &TeacherPrograms,
+    known: &Facts,
+) -> (Vetting, Vec<Need>) {
     let mut vetter = Vetter {
         problem,
         roles,
@@ -240,7 +244,7 @@ pub fn try_mistakes(problem: &Problem, roles: &Roles, known: &Facts) -> (Vetting
 
 struct Vetter<'a> {
     problem: &'a Problem,
-    roles: &'a Roles,
+    roles: &'a TeacherPrograms,
     inquiry: Inquiry<'a>,
     vetting: Vetting,
 }
@@ -256,7 +260,7 @@ impl<'a> Vetter<'a> {
                 let is_harmless = may_be_skipped && record.is_fault();
                 self.vetting.tool_faults.push(ToolFault {
                     tool: tool.name.clone(),
-                    cause: tool.why_unrun(record),
+                    cause: tool.why_not_run(record),
                     is_harmless,
                 });
                 false
@@ -265,7 +269,7 @@ impl<'a> Vetter<'a> {
     }
 
     /// Validates the case's input, and then makes or confirms its answer. Each validator comes with
-    /// its position in [`Roles::validators`], which selects its arguments.
+    /// its position in [`TeacherPrograms::validators`], which selects its arguments.
     fn vet_case(&mut self, case: &Case, validators: &[(usize, &Validator)]) -> Vetted {
         let mut is_validated = true;
         for (at, validator @ Validator { tool, .. }) in validators {
@@ -293,7 +297,7 @@ impl<'a> Vetter<'a> {
                         tool.failure(run)
                     ));
                 }
-                Some(record) => return Vetted::Faulty(tool.why_unrun(record)),
+                Some(record) => return Vetted::Faulty(tool.why_not_run(record)),
             }
         }
         match &self.roles.solution {
@@ -327,7 +331,7 @@ impl<'a> Vetter<'a> {
                 "the solution fails on it: {}",
                 solution.failure(run)
             )),
-            Some(record) => Vetted::Faulty(solution.why_unrun(record)),
+            Some(record) => Vetted::Faulty(solution.why_not_run(record)),
         }
     }
 

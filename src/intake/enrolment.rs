@@ -71,7 +71,7 @@ pub struct Enrolled {
     pub teams: Vec<Arc<Team>>,
     /// The student's folders that exist under `submissions/`. Aliases can give a student several,
     /// and a student on the roster may have none yet.
-    pub homes: Vec<StudentFolder>,
+    pub student_folders: Vec<StudentFolder>,
     /// Other names that now stand for this student, and that have scores or a link in the store but
     /// no attempts.
     other_names: Vec<FolderId>,
@@ -202,7 +202,7 @@ impl Enrolment {
             id
         } else {
             self.directory
-                .only_one_called(typed)
+                .only_with_name(typed)
                 .map_or(id, |row| row.id.clone())
         }
     }
@@ -342,7 +342,7 @@ impl Enrolled {
                 folders,
             },
             teams: Vec::new(),
-            homes: student_folders,
+            student_folders,
             other_names: Vec::new(),
         }
     }
@@ -354,10 +354,10 @@ impl Enrolled {
             id: FolderId::new(id),
             raw: id.into(),
         };
-        self.homes
+        self.student_folders
             .iter()
             .find(|student_folder| **student_folder == own)
-            .or(self.homes.first())
+            .or(self.student_folders.first())
             .cloned()
             .unwrap_or(own)
     }

@@ -52,7 +52,7 @@ impl Enrolment {
         let student_folders = || {
             self.students.values().flat_map(|enrolled| {
                 enrolled
-                    .homes
+                    .student_folders
                     .iter()
                     .map(move |student_folder| (enrolled, &student_folder.id))
             })

@@ -41,7 +41,7 @@ impl Enrolment {
 
     /// The student whose link has the secret `offered`. Returns `None` if there is no such link, or
     /// if its student has left the class.
-    pub fn opened_by(&self, offered: &str, store: &Store) -> Result<Option<&Enrolled>> {
+    pub fn student_with_link(&self, offered: &str, store: &Store) -> Result<Option<&Enrolled>> {
         Ok(store
             .owner_of_link(offered)?
             .and_then(|owner| self.students.get(&self.directory.student(owner.as_str()))))

@@ -45,7 +45,7 @@ use crate::model::{
 use crate::names;
 use crate::problems::ProblemFolder;
 use crate::store::{Changes, SeenFile, Store};
-use crate::workspace::{Listing, Pace, Stamp, Wait, scan_but};
+use crate::workspace::{Listing, Pace, Stamp, Wait, scan_skipping};
 use reader::{NotRead, Reader, Reading};
 use sorting::{Candidate, STUDENT_FOLDER_BOUNDS, Sorter};
 
@@ -86,17 +86,17 @@ pub fn take_in(
             && path.split_once('/').is_some_and(takes_programs)
     };
     let list = |student_folder: &StudentFolder| {
-        scan_but(
+        scan_skipping(
             &config.paths.submissions.join(&student_folder.raw),
             STUDENT_FOLDER_BOUNDS,
             config.region,
             is_build_folder,
         )
     };
-    let mut listings: Vec<_> = enrolled.homes.iter().map(list).collect();
+    let mut listings: Vec<_> = enrolled.student_folders.iter().map(list).collect();
     let mut seen = HashMap::<_, SeenFile>::default();
     let mut result = IntakeResult::default();
-    for (student_folder, listing) in enrolled.homes.iter().zip(&listings) {
+    for (student_folder, listing) in enrolled.student_folders.iter().zip(&listings) {
         let mut own = store.seen_files(&student_folder.id)?;
         own.retain(|(raw, _)| below(student_folder, raw).is_some());
         result.changes.gone.extend(
@@ -113,7 +113,7 @@ pub fn take_in(
         reader: submissions.reader(allowance),
         result,
     };
-    for (student_folder, listing) in enrolled.homes.iter().zip(&mut listings) {
+    for (student_folder, listing) in enrolled.student_folders.iter().zip(&mut listings) {
         intake.release_rewritten(student_folder, listing, &mut seen);
     }
     let mut sorter = Sorter {
@@ -124,7 +124,7 @@ pub fn take_in(
         notices: Vec::new(),
     };
     enrolled
-        .homes
+        .student_folders
         .iter()
         .zip(&listings)
         .for_each(|(student_folder, listing)| sorter.sort(student_folder, listing));
@@ -470,7 +470,7 @@ impl Intake<'_> {
             let paths = &self.submissions.config.paths;
             let student_folder = paths
                 .shown(&paths.submissions)
-                .join(self.enrolled.homes[0].id.as_str());
+                .join(self.enrolled.student_folders[0].id.as_str());
             notices.push(Notice::warning(
                 student_folder,
                 FileWarning::MoreWarnings { count },

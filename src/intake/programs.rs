@@ -310,7 +310,7 @@ impl Intake<'_> {
         let source = |path: String, content: Content, bytes: Vec<u8>, date| {
             let text = content
                 .digest()
-                .and_then(|_| sources::legible_text(&bytes, config.region));
+                .and_then(|_| sources::text_if_small(&bytes, config.region));
             Source {
                 disk_file,
                 path,

@@ -54,7 +54,7 @@ impl Enrolment {
         let mut unrelated = Vec::new();
         let mut renamed = Vec::new();
         for enrolled in self.students.values() {
-            for student_folder in &enrolled.homes {
+            for student_folder in &enrolled.student_folders {
                 let stored = self.stored_folders.get(&student_folder.raw);
                 // If the folder has been renamed again since it was listed, its identity cannot be
                 // read, and the stored identity is kept.
@@ -154,7 +154,7 @@ impl Enrolment {
         paths: &Paths,
     ) -> Option<Notice> {
         let student_folder = enrolled
-            .homes
+            .student_folders
             .first()
             .filter(|_| !self.departed.is_empty())?;
         let appeared = self.appeared(&student_folder.raw);
@@ -184,7 +184,10 @@ impl Enrolment {
     /// Finds the folders that have gone, and whose last attempt came before some current folder
     /// appeared. Only those can be the original of a current folder.
     pub(super) fn find_departed(&self, store: &Store) -> Result<Vec<DepartedFolder>> {
-        let student_folders = self.students.values().flat_map(|enrolled| &enrolled.homes);
+        let student_folders = self
+            .students
+            .values()
+            .flat_map(|enrolled| &enrolled.student_folders);
         let Some(latest_arrival) = student_folders
             .map(|student_folder| self.appeared(&student_folder.raw))
             .max()
@@ -195,7 +198,7 @@ impl Enrolment {
         for enrolled in self.students.values().chain(self.former.values()) {
             for folder in enrolled.student.folders.iter().filter(|folder| {
                 enrolled
-                    .homes
+                    .student_folders
                     .iter()
                     .all(|student_folder| student_folder.id != **folder)
             }) {

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::{Enrolment, Team};
 use crate::model::{StudentId, TeamId};
 use crate::names::TeamColumn;
-use crate::names::team_moves::{Lineup, continued_teams};
+use crate::names::team_moves::{TeamSnapshot, continued_teams};
 use crate::problems::Catalog;
 use crate::store::{Store, StoredTeam};
 
@@ -28,7 +28,7 @@ impl Enrolment {
                 .iter()
                 .filter(|old| old.column == teams[0].column)
                 .collect();
-            let earlier = stored.iter().map(|old| Lineup {
+            let earlier = stored.iter().map(|old| TeamSnapshot {
                 name: &old.name,
                 members: old
                     .members
@@ -37,7 +37,7 @@ impl Enrolment {
                     .collect(),
                 is_present: old.is_present,
             });
-            let today = teams.iter().map(|team| Lineup {
+            let today = teams.iter().map(|team| TeamSnapshot {
                 name: &team.name,
                 members: team.member_ids(),
                 is_present: true,

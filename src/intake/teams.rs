@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Enrolled, Enrolment};
-use crate::config::Party;
+use crate::config::StudentTables;
 use crate::grading::Terms;
 use crate::model::{Clock, Student, TeamId};
 use crate::names::{Clue, TeamColumn, label_key};
@@ -46,7 +46,7 @@ impl Enrolment {
                 .adjustments
                 .iter()
                 .find(|it| self.meant_by(&it.student) == student.id);
-            Party {
+            StudentTables {
                 table,
                 section: student
                     .section

@@ -21,7 +21,7 @@ use crate::model::{Notice, StudentId};
 use crate::report::view::Details;
 use crate::report::{Audience, News, StudentView};
 use crate::store::{Changes, UnreadableRow};
-use crate::workspace::{FilingLock, RenderCache, Wait};
+use crate::workspace::{ImportLock, RenderCache, Wait};
 
 /// How many bytes may be read for one student while classmates wait. The same number may then be
 /// compared. Any further work goes to the background.
@@ -65,12 +65,12 @@ pub enum Next {
 pub struct Published {
     pub view: StudentView,
     pub news: Vec<News>,
-    pub report: Option<OwnReport>,
+    pub report: Option<LiveReport>,
     pub written: Result<()>,
 }
 
 /// What a student's live page needs to know that is not in the store.
-pub struct OwnReport {
+pub struct LiveReport {
     pub student: StudentId,
     /// The notices that the student may see.
     pub notices: Vec<Notice>,
@@ -99,7 +99,7 @@ impl<'a> Batch<'a> {
         let Some((_, Blobs { store, .. })) = students.first() else {
             return Ok(Vec::new());
         };
-        let scanning = FilingLock::to_scan(&self.course.config.paths.state)?;
+        let scanning = ImportLock::to_scan(&self.course.config.paths.state)?;
         let examined = students.par_iter().map(|(enrolled, blobs)| {
             match unless_it_panics(|| self.examine(enrolled, blobs)) {
                 Some(Err(fault)) if fault.is::<UnreadableRow>() => {
@@ -244,7 +244,7 @@ impl<'a> Batch<'a> {
             );
             news = News::between(before, &explained, record);
         }
-        let report = OwnReport {
+        let report = LiveReport {
             student: enrolled.student.id.clone(),
             notices: record.notices.clone(),
             change_hash: reports.change_hash,

@@ -33,7 +33,7 @@ mod tool_runner;
 mod traces;
 mod uploads;
 
-pub use batch::OwnReport;
+pub use batch::LiveReport;
 pub use course::{Course, StudentHistory};
 pub use opening::open_store;
 pub use pass::{Progress, grade_everything};
@@ -118,7 +118,7 @@ pub struct Graded {
     pub news: Vec<News>,
     /// The students who have a file that was not ready to be read, with the reason.
     pub waiting: HashMap<StudentId, Wait>,
-    pub reports: Vec<OwnReport>,
+    pub reports: Vec<LiveReport>,
 }
 
 impl Judge {

@@ -157,21 +157,24 @@ impl<'a> Reports<'a> {
         paths: &Paths,
         render_cache: &RenderCache,
     ) -> Vec<Notice> {
-        let failures = enrolled.homes.iter().filter_map(|student_folder| {
-            let folder = paths
-                .submissions
-                .join(&student_folder.raw)
-                .join(FEEDBACK_FOLDER);
-            let error = render_cache
-                .refresh(&self.files_in(&folder), self.change_hash, || {
-                    self.write_into(student_folder, submissions)
-                })
-                .err()?;
-            let message = FileWarning::Undelivered {
-                cause: error.to_string(),
-            };
-            Some(Notice::warning(paths.shown(&folder), message))
-        });
+        let failures = enrolled
+            .student_folders
+            .iter()
+            .filter_map(|student_folder| {
+                let folder = paths
+                    .submissions
+                    .join(&student_folder.raw)
+                    .join(FEEDBACK_FOLDER);
+                let error = render_cache
+                    .refresh(&self.files_in(&folder), self.change_hash, || {
+                        self.write_into(student_folder, submissions)
+                    })
+                    .err()?;
+                let message = FileWarning::Undelivered {
+                    cause: error.to_string(),
+                };
+                Some(Notice::warning(paths.shown(&folder), message))
+            });
         failures.collect()
     }
 

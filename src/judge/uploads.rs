@@ -39,12 +39,12 @@ impl Course {
     }
 
     /// Whether the student's folder has been renamed or removed since the class list was read.
-    pub fn has_lost_home(&self, student: &StudentId) -> bool {
+    pub fn has_lost_folder(&self, student: &StudentId) -> bool {
         let mut student_folders = self
             .enrolment
             .successor(student)
             .into_iter()
-            .flat_map(|enrolled| &enrolled.homes);
+            .flat_map(|enrolled| &enrolled.student_folders);
         student_folders.any(|student_folder| {
             !self
                 .config
@@ -56,11 +56,11 @@ impl Course {
     }
 
     /// Whether the class list was read while the student had no folder.
-    pub fn had_no_home(&self, student: &StudentId) -> bool {
+    pub fn had_no_folder(&self, student: &StudentId) -> bool {
         self.enrolment
             .students
             .get(student)
-            .is_some_and(|enrolled| enrolled.homes.is_empty())
+            .is_some_and(|enrolled| enrolled.student_folders.is_empty())
     }
 
     /// Stores the uploads in one transaction, and returns a result for each of them, in order.
@@ -138,7 +138,7 @@ impl Course {
         student_folder: &StudentFolder,
     ) -> io::Result<Folder> {
         let root = Folder::open(&self.config.paths.submissions)?;
-        if enrolled.homes.is_empty() {
+        if enrolled.student_folders.is_empty() {
             root.make_private(&student_folder.raw)
         } else {
             root.below(student_folder.raw.as_ref())

@@ -107,7 +107,7 @@ pub fn user_id(folder: &FolderId) -> Option<&str> {
         .as_str()
         .strip_prefix("anon_")
         .is_some_and(|id| id.len() == ANONYMOUS_ID_LETTERS);
-    names::closing_number(folder.as_str()).filter(|_| !is_anonymous)
+    names::trailing_number(folder.as_str()).filter(|_| !is_anonymous)
 }
 
 /// Splits the entry's file name at underscores. Folders are ignored, because a download that was

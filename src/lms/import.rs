@@ -12,7 +12,7 @@ use super::entry_name::{NameContext, System};
 use crate::config::Config;
 use crate::model::{CaseId, Digest, FolderId, Origin, ProblemId};
 use crate::store::{ImportedFile, Store, Transaction};
-use crate::workspace::{FilingLock, Folder};
+use crate::workspace::{Folder, ImportLock};
 
 /// The problem that a download is imported for.
 pub struct Destination<'a> {
@@ -64,7 +64,7 @@ pub fn import(zip: &Path, to: &Destination, config: &Config, store: &Store) -> R
     let was_imported = store.has_download(digest, to.problem)?;
     let mut is_whole = true;
     for (folder, files) in &plan {
-        let _filing = FilingLock::to_write(&config.paths.state)?;
+        let _filing = ImportLock::to_write(&config.paths.state)?;
         // Write the files in order of upload, so that the student's latest program is also the
         // newest file on disk.
         let mut files: Vec<_> = files.iter().collect();

@@ -17,7 +17,7 @@ pub struct Label<'a> {
 
 impl<'a> Label<'a> {
     pub fn of(folder: &'a FolderId) -> Option<Self> {
-        let number = names::closing_number(folder.as_str())?;
+        let number = names::trailing_number(folder.as_str())?;
         Some(Self {
             name: folder.as_str().rsplit_once('_')?.0,
             number,
@@ -31,7 +31,7 @@ pub fn read(entry: &str) -> Reading {
     let path = ["file_/", "file/", "file_"]
         .iter()
         .find_map(|start| rest.strip_prefix(start));
-    Some(match (names::closing_number(folder), path) {
+    Some(match (names::trailing_number(folder), path) {
         (None, _) => Err(
             "it is from students who are in no group; put them in one, and download again".into(),
         ),

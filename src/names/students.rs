@@ -86,8 +86,8 @@ impl Directory {
         let row = self
             .row(name)
             .or_else(|| match self.clue(&FolderId::new(name)) {
-                None => self.row(closing_number(name)?),
-                Some(Clue::Name(name)) => self.only_one_called(name),
+                None => self.row(trailing_number(name)?),
+                Some(Clue::Name(name)) => self.only_with_name(name),
                 Some(Clue::SharedName(_) | Clue::Nothing) => None,
             });
         row.map_or_else(|| StudentId::new(name), |row| row.id.clone())
@@ -100,7 +100,7 @@ impl Directory {
         !self.aliases.contains_key(name)
             && self.clue(folder).is_none()
             && self.row(name).is_none()
-            && closing_number(name).is_some_and(|id| self.row(id).is_some())
+            && trailing_number(name).is_some_and(|id| self.row(id).is_some())
     }
 
     pub fn clue(&self, folder: &FolderId) -> Option<&Clue> {
@@ -133,7 +133,7 @@ impl Directory {
     }
 
     /// Finds the student who has this name, provided that there is exactly one.
-    pub fn only_one_called(&self, name: &str) -> Option<&RosterRow> {
+    pub fn only_with_name(&self, name: &str) -> Option<&RosterRow> {
         if let [only] = self.called(name)[..] {
             Some(only)
         } else {
@@ -143,7 +143,7 @@ impl Directory {
 }
 
 /// Returns the digits after the last underscore, such as `41` in `name_41`.
-pub fn closing_number(folder: &str) -> Option<&str> {
+pub fn trailing_number(folder: &str) -> Option<&str> {
     let (_, id) = folder.rsplit_once('_')?;
     (!id.is_empty() && id.bytes().all(|byte| byte.is_ascii_digit())).then_some(id)
 }

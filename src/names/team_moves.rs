@@ -9,7 +9,7 @@ use super::label_key;
 use crate::model::StudentId;
 
 /// The name and the members of a team in one column of the roster.
-pub struct Lineup<'a> {
+pub struct TeamSnapshot<'a> {
     pub name: &'a str,
     pub members: BTreeSet<StudentId>,
     /// False for an earlier team that had already left the roster.
@@ -17,7 +17,7 @@ pub struct Lineup<'a> {
 }
 
 /// Returns, for each of today's teams, the position of the earlier team that it continues.
-pub fn continued_teams(earlier: &[Lineup], today: &[Lineup]) -> Vec<Option<usize>> {
+pub fn continued_teams(earlier: &[TeamSnapshot], today: &[TeamSnapshot]) -> Vec<Option<usize>> {
     let mut matching = Matching {
         earlier,
         today,
@@ -37,8 +37,8 @@ pub fn continued_teams(earlier: &[Lineup], today: &[Lineup]) -> Vec<Option<usize
 
 /// The pairs of earlier and current teams that have been found so far.
 struct Matching<'a> {
-    earlier: &'a [Lineup<'a>],
-    today: &'a [Lineup<'a>],
+    earlier: &'a [TeamSnapshot<'a>],
+    today: &'a [TeamSnapshot<'a>],
     /// For each of today's teams, the position of the earlier team that it is paired with.
     continues: Vec<Option<usize>>,
     /// For each earlier team, whether it has been paired.
@@ -48,7 +48,7 @@ struct Matching<'a> {
 impl Matching<'_> {
     /// Pairs the remaining teams that have the same key. Among earlier teams with one key, the
     /// newest is chosen.
-    fn pair_by<Key: Eq + std::hash::Hash>(&mut self, key: impl Fn(&Lineup) -> Option<Key>) {
+    fn pair_by<Key: Eq + std::hash::Hash>(&mut self, key: impl Fn(&TeamSnapshot) -> Option<Key>) {
         let free = self
             .earlier
             .iter()
@@ -115,9 +115,9 @@ mod tests {
 
     /// `red:ab` is the team red with the members a and b. A leading `-` marks a team that has left
     /// the roster.
-    fn lineups(text: &str) -> Vec<Lineup<'_>> {
+    fn lineups(text: &str) -> Vec<TeamSnapshot<'_>> {
         let teams = text.split(' ').filter_map(|team| team.split_once(':'));
-        let lineups = teams.map(|(name, members)| Lineup {
+        let lineups = teams.map(|(name, members)| TeamSnapshot {
             name: name.trim_start_matches('-'),
             members: members
                 .chars()

@@ -7,7 +7,8 @@ use super::programs::{self, ReadOptions};
 use crate::config::{Accepts, PERSONAL, ProblemSettings, ProgramPath, Sharing};
 use crate::grading::scoring::{Group, Member, Rule};
 use crate::grading::{
-    Checker, CheckerProgram, ProgramRules, Roles, Scoring, Task, Tool, Validator, WrongProgram,
+    Checker, CheckerProgram, ProgramRules, Scoring, Task, TeacherPrograms, Tool, Validator,
+    WrongProgram,
 };
 use crate::model::{CaseId, Notice, ProblemId, Program, RunLimits, ShownPath};
 use crate::text;
@@ -24,7 +25,7 @@ const MAX_SOURCE_BYTES: u64 = 1 << 20;
 /// What students hand in, how it is checked, and which of the teacher's programs has which role.
 pub struct Definition {
     pub task: Task,
-    pub roles: Roles,
+    pub roles: TeacherPrograms,
     /// The paths of the files that belong to the teacher's programs, which must not be mistaken for
     /// cases.
     pub program_files: HashSet<String>,
@@ -58,7 +59,7 @@ impl DefinitionBuilder<'_, '_> {
             Some(Accepts::Programs) => Task::Programs(rules.clone(), Checker::Comparison),
             Some(Accepts::Outputs) | None => Task::Outputs(Checker::Comparison),
         };
-        let roles = Roles {
+        let roles = TeacherPrograms {
             rules,
             solver: settings.solver,
             comparison: settings.comparison.unwrap_or_default(),
@@ -118,7 +119,7 @@ impl DefinitionBuilder<'_, '_> {
         if let Some(tool) = validator? {
             roles.validators = vec![Validator {
                 tool,
-                is_a_packages: false,
+                is_from_package: false,
             }];
         }
         if let Some(tool) = checker? {

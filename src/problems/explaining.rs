@@ -2,7 +2,7 @@
 
 use super::ProblemSource;
 use crate::config::Feedback;
-use crate::grading::{Explaining, Problem, Roles, Task};
+use crate::grading::{Explaining, Problem, Task, TeacherPrograms};
 use crate::model::Digest;
 
 /// Works out which explanations the problem allows. The search for a counterexample needs a way to
@@ -39,7 +39,7 @@ pub fn explaining(source: &ProblemSource, problem: &Problem) -> Explaining {
 
 /// Whether the cases differ in nothing but their inputs and answers, and each takes one plain run.
 /// Only then is it clear how to run and check a newly generated input.
-fn runs_all_cases_alike(problem: &Problem, roles: &Roles) -> bool {
+fn runs_all_cases_alike(problem: &Problem, roles: &TeacherPrograms) -> bool {
     matches!(problem.task, Task::Programs(..))
         && problem
             .task

@@ -17,7 +17,7 @@ use super::plan::{Plan, Setup};
 use super::steps::Condition;
 use super::{KnownCase, ProblemSource, ReadCatalog, ReadProblem};
 use crate::config::{Config, Feedback, MAX_SETTINGS_BYTES, ProblemSettings};
-use crate::grading::{Case, Problem, Roles, Task};
+use crate::grading::{Case, Problem, Task, TeacherPrograms};
 use crate::model::{CaseId, Digest, Notice, ProblemId, ShownPath};
 use crate::names::{CaseIndex, TeacherFile};
 use crate::workspace::teacher_file::{self, Unread};
@@ -234,7 +234,7 @@ impl LoadPass<'_> {
             path: folder.to_owned(),
             settings,
             settings_path,
-            roles: Roles {
+            roles: TeacherPrograms {
                 unanswered,
                 ..plan.definition.roles
             },

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::Examples;
 use crate::config::ProblemSettings;
-use crate::grading::Roles;
+use crate::grading::TeacherPrograms;
 use crate::model::{CaseId, Digest, Handout, ProblemId, ShownPath};
 use crate::names::CaseIndex;
 use crate::workspace::Identity;
@@ -22,7 +22,7 @@ pub struct ProblemSource {
     /// The path of `problem.toml`, whether or not that file exists.
     pub settings_path: ShownPath,
     /// The teacher's programs, and the rules by which they are run.
-    pub roles: Roles,
+    pub roles: TeacherPrograms,
     pub examples: Examples,
     /// The statement and the attachments.
     pub handout: Handout,

@@ -44,7 +44,7 @@ pub const MAX_FILES: usize = 200;
 const MAX_LEGIBLE_BYTES: usize = 1 << 20;
 
 /// The text of a student's source file, or `None` if the file is too large to look into.
-pub fn legible_text(bytes: &[u8], region: Region) -> Option<String> {
+pub fn text_if_small(bytes: &[u8], region: Region) -> Option<String> {
     (bytes.len() <= MAX_LEGIBLE_BYTES).then(|| text::decode(bytes, region).document())
 }
 

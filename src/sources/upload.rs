@@ -11,7 +11,7 @@ use jiff::Timestamp;
 
 use super::overlay::{LaidFile, Overlay};
 use super::paths::{file_name, is_test, stem};
-use super::{MAX_FILES, Project, Recency, Role, SourceFile, legible_text};
+use super::{MAX_FILES, Project, Recency, Role, SourceFile, text_if_small};
 use crate::model::{Attempt, Blob, Content, Digest, Language, Sources};
 use crate::names;
 use crate::text::{self, Region};
@@ -142,7 +142,7 @@ fn overlay(files: &[&UploadedFile], last: Option<LastProgram>, rules: &UploadRul
         path: names::without_txt(path).to_owned(),
         blob: Blob::of(bytes),
         is_blank: text::is_blank(bytes),
-        text: legible_text(bytes, rules.region),
+        text: text_if_small(bytes, rules.region),
         recency,
     };
     let zip = only_zip(files).unwrap_or_default();

@@ -31,7 +31,7 @@ pub fn convert_first_release_runs(config: &Config, to: &Transaction) -> Result<(
         return Ok(());
     }
     let catalog = ReadCatalog::read(config);
-    let languages = config.languages_over(FIRST_RELEASE_LANGUAGES)?;
+    let languages = config.languages_with_defaults(FIRST_RELEASE_LANGUAGES)?;
     for program in programs {
         // If the program's problem is gone, it may have been renamed, so every problem is tried.
         // Trying a wrong problem is harmless, since no key then matches.

@@ -19,8 +19,8 @@ pub use portal::form;
 use std::sync::Arc;
 
 use crate::config::Config;
-use crate::daemon::{Addresses, ClassSnapshot, UploadSender, Viewer};
-use crate::judge::{Course, OwnReport};
+use crate::daemon::{Addresses, ClassSnapshot, UploadSender, WebFrontend};
+use crate::judge::{Course, LiveReport};
 use crate::model::StudentId;
 
 /// A student in the example workspace that `init` makes. The daemon offers this student's link as
@@ -34,7 +34,7 @@ pub struct Sites {
     portal: portal::Portal,
 }
 
-impl Viewer for Sites {
+impl WebFrontend for Sites {
     fn configure(&self, config: &Config, upload_sender: &UploadSender) -> Addresses {
         Addresses {
             dashboard: self.dashboard.configure(config),
@@ -46,7 +46,7 @@ impl Viewer for Sites {
         self.dashboard.show(snapshot);
     }
 
-    fn show_reports(&self, course: &Course, reports: Vec<OwnReport>) {
+    fn show_reports(&self, course: &Course, reports: Vec<LiveReport>) {
         self.portal.show(course, reports);
     }
 

@@ -29,11 +29,11 @@ pub struct WriterLock {
 
 /// Keeps scans out while an import writes a student's files, so that a scan never sees only some of
 /// those files.
-pub struct FilingLock {
+pub struct ImportLock {
     _file: File,
 }
 
-impl FilingLock {
+impl ImportLock {
     /// Waits for the lock, and takes it exclusively.
     pub fn to_write(state: &Path) -> Result<Self> {
         let file = open(state, FILING_LOCK)?;

@@ -18,10 +18,10 @@ mod user;
 mod write;
 
 pub use folder::Folder;
-pub use locks::{DaemonLock, FilingLock, WriterLock};
+pub use locks::{DaemonLock, ImportLock, WriterLock};
 pub use read::{Pace, ReadRules, Snapshot, Wait, read_trusted};
 pub use render_cache::{RenderCache, Rendered, quick_hash};
-pub use scan::{Bounds, Entry, Identity, Kind, Listing, Stamp, scan, scan_but};
+pub use scan::{Bounds, Entry, Identity, Kind, Listing, Stamp, scan, scan_skipping};
 pub use system::{allow_open_files, is_network_mount, new_secret};
 pub use user::User;
 pub use write::{make_private_folder, prune, write_if_changed, write_new, write_with};

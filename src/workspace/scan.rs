@@ -147,11 +147,11 @@ impl Stamp {
 
 /// Lists the tree under `root`. If the root itself cannot be listed, the fault has an empty path.
 pub fn scan(root: &Path, bounds: Bounds, region: Region) -> Listing {
-    scan_but(root, bounds, region, |_| false)
+    scan_skipping(root, bounds, region, |_| false)
 }
 
 /// Like [`scan`], but leaves out each folder whose relative path satisfies `is_skipped`.
-pub fn scan_but(
+pub fn scan_skipping(
     root: &Path,
     bounds: Bounds,
     region: Region,

@@ -30,15 +30,15 @@ struct Account {
 /// Checks that other accounts cannot read the answers, the students' folders or the results.
 pub fn checks(course: &Course) -> Vec<Check> {
     let paths = &course.config.paths;
-    let homes = course
+    let student_folders = course
         .enrolment
         .students
         .values()
-        .flat_map(|enrolled| &enrolled.homes);
-    let homes: Vec<PathBuf> = homes
+        .flat_map(|enrolled| &enrolled.student_folders);
+    let student_folders: Vec<PathBuf> = student_folders
         .map(|home| paths.submissions.join(&home.raw))
         .collect();
-    let accounts = accounts(&homes, &paths.workspace);
+    let accounts = accounts(&student_folders, &paths.workspace);
     let shown = |files: Vec<&PathBuf>| {
         (!files.is_empty()).then(|| list(files.iter().map(|file| paths.shown(file)), 3))
     };
@@ -60,7 +60,7 @@ pub fn checks(course: &Course) -> Vec<Check> {
         shown(answers.collect()).map(|files| {
             format!("other users can read {files}. Run `chmod go-rwx {problems}`, and hand out the inputs from {}", paths.shown(&paths.inputs_root()))
         }),
-        shown(homes.iter().filter(is_open).collect()).map(|folders| {
+        shown(student_folders.iter().filter(is_open).collect()).map(|folders| {
             format!("classmates and other users can look in {folders}. Run `chmod o-rwx` on each, and make sure that none belongs to a group that students share")
         }),
         shown([&paths.results, &paths.state].into_iter().filter(is_loose).collect())
@@ -95,14 +95,14 @@ pub fn plain_http(config: &Config) -> Vec<Check> {
 
 /// The accounts to test with: some of those that own a student's folder, and one that owns nothing.
 /// Root, the current user and the owner of the workspace count as teachers.
-fn accounts(homes: &[PathBuf], workspace: &Path) -> Vec<Account> {
+fn accounts(student_folders: &[PathBuf], workspace: &Path) -> Vec<Account> {
     let owner = |path: &Path| path.metadata().ok().map(|file| file.uid());
     let teachers = [
         Some(0),
         Some(rustix::process::geteuid().as_raw()),
         owner(workspace),
     ];
-    let students: BTreeSet<_> = homes
+    let students: BTreeSet<_> = student_folders
         .iter()
         .filter_map(|home| owner(home))
         .filter(|user| !teachers.contains(&Some(*user)))

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::NewInput;
 use crate::check::Suspect;
-use crate::explain::{Budget, Examiner, Stop};
+use crate::explain::{Budget, CaseTester, Stop};
 use crate::grading::{Case, Problem, WrongProgram};
 use crate::judge::ToolRunner;
 use crate::problems::{Library, VettedProblem};
@@ -55,13 +55,8 @@ pub fn catch_mistakes(
             continue;
         }
         let found = tool_runner.in_lab(library, |lab| {
-            let mut examiner = Examiner::new(&problem, &folder.roles, lab, BUDGET);
-            find_catching_input(
-                &mut examiner,
-                mistake,
-                seed,
-                catching.iter().chain(&*inputs),
-            )
+            let mut tester = CaseTester::new(&problem, &folder.roles, lab, BUDGET);
+            find_catching_input(&mut tester, mistake, seed, catching.iter().chain(&*inputs))
         })?;
         match found {
             Ok(Some(bytes)) if catching.iter().all(|other| other.bytes != bytes) => {
@@ -92,34 +87,32 @@ pub fn catch_mistakes(
 /// Looks for a valid input on which the mistake's program fails. The inputs in `at_hand` are tried
 /// first, and then newly generated ones.
 fn find_catching_input<'a>(
-    examiner: &mut Examiner,
+    tester: &mut CaseTester,
     mistake: &WrongProgram,
     seed: u64,
     at_hand: impl Iterator<Item = &'a NewInput>,
 ) -> Result<Option<Vec<u8>>, Stop> {
-    let catches = |examiner: &mut Examiner, input: &[u8]| {
-        let Some(case): Option<Case> = examiner.case_for(input)? else {
+    let catches = |tester: &mut CaseTester, input: &[u8]| {
+        let Some(case): Option<Case> = tester.case_for(input)? else {
             return Ok(false);
         };
         Ok::<_, Stop>(
-            examiner
+            tester
                 .try_on(&mistake.spec(), &case)?
                 .verdict()
                 .is_failure()
-                && examiner.is_valid(input)?,
+                && tester.is_valid(input)?,
         )
     };
     for input in at_hand {
-        if catches(examiner, &input.bytes)? {
+        if catches(tester, &input.bytes)? {
             return Ok(Some(input.bytes.clone()));
         }
     }
     for round in 1..=MAX_ROUNDS {
         for position in 0.. {
-            match examiner
-                .fresh_input(position, seed.wrapping_mul(MAX_ROUNDS).wrapping_add(round))?
-            {
-                Some(Some(input)) if catches(examiner, &input)? => return Ok(Some(input.to_vec())),
+            match tester.fresh_input(position, seed.wrapping_mul(MAX_ROUNDS).wrapping_add(round))? {
+                Some(Some(input)) if catches(tester, &input)? => return Ok(Some(input.to_vec())),
                 Some(_) => {}
                 None => break,
             }

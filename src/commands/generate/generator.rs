@@ -105,7 +105,7 @@ impl Generator<'_, '_> {
                 "{}, given `{arguments}`. No case was added",
                 tool.failure(&run)
             ),
-            other => bail!(tool.why_unrun(&other)),
+            other => bail!(tool.why_not_run(&other)),
         };
         ensure!(
             !text::is_blank(&bytes),

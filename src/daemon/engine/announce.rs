@@ -112,16 +112,16 @@ impl Engine {
 
     /// Starts, moves or stops the dashboard and the portal to match the settings. Every full scan
     /// calls this, so a site whose port was busy is tried again.
-    pub(super) fn configure_viewer(&mut self) {
+    pub(super) fn configure_web_frontend(&mut self) {
         let Addresses { dashboard, portal } = self
-            .viewer
+            .web_frontend
             .configure(self.config(), &UploadSender(self.inbox.clone()));
         let settings = self.config().paths.shown(&self.config().paths.config);
         let before = self.health.status();
         let faults = [&dashboard, &portal]
             .into_iter()
             .filter_map(|outcome| outcome.as_ref().err());
-        self.viewer_faults = faults
+        self.web_faults = faults
             .map(|fault| Notice::warning(settings.clone(), format!("{fault:#}")))
             .collect();
         let now = (dashboard.unwrap_or_default(), portal.unwrap_or_default());
@@ -167,7 +167,7 @@ impl Engine {
         let sample = portal
             .as_ref()
             .filter(|_| !is_logged)
-            .and_then(|_| self.viewer.sample_link(self.judge.course()));
+            .and_then(|_| self.web_frontend.sample_link(self.judge.course()));
         let lines = [
             dashboard.map(|address| format!("Dashboard: {address}\n")),
             portal.map(|address| {
@@ -192,7 +192,7 @@ impl Engine {
         class.own_notices.extend(
             own.into_iter()
                 .flatten()
-                .chain(self.viewer_faults.iter().cloned()),
+                .chain(self.web_faults.iter().cloned()),
         );
         ClassSnapshot {
             course: self.judge.course().clone(),

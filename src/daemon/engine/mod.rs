@@ -23,7 +23,7 @@ use super::inbox::{DueWork, Inbox, Task};
 use super::publisher::Publisher;
 use super::settings::{self, Reloaded};
 use super::watcher::Watcher;
-use super::{Viewer, systemd};
+use super::{WebFrontend, systemd};
 use crate::config::Config;
 use crate::judge::{Changed, Depth, Graded, Judge};
 use crate::model::{Notice, StudentId};
@@ -53,7 +53,7 @@ pub struct Engine {
     inbox: Arc<Inbox>,
     health: Arc<Health>,
     console: Console,
-    viewer: Arc<dyn Viewer>,
+    web_frontend: Arc<dyn WebFrontend>,
     publisher: Publisher,
     watcher: Watcher,
     backlog: Backlog,
@@ -65,7 +65,7 @@ pub struct Engine {
     /// The notice about `config.toml`, while the file cannot be used.
     settings_fault: Option<Notice>,
     /// A notice for each site that could not start.
-    viewer_faults: Vec<Notice>,
+    web_faults: Vec<Notice>,
 }
 
 /// How the current full scan is going.
@@ -86,7 +86,7 @@ impl Engine {
         inbox: Arc<Inbox>,
         health: Arc<Health>,
         console: Console,
-        viewer: Arc<dyn Viewer>,
+        web_frontend: Arc<dyn WebFrontend>,
     ) -> Result<Self> {
         let watcher = Watcher::start(&config, &inbox);
         inbox.post_after(Task::Scan, config.settle.min(MAX_START_DELAY));
@@ -101,13 +101,13 @@ impl Engine {
                 inbox.clone(),
                 health.clone(),
                 console.clone(),
-                viewer.clone(),
+                web_frontend.clone(),
             )?,
             judge,
             inbox,
             health,
             console,
-            viewer,
+            web_frontend,
             watcher,
             backlog: Backlog::default(),
             announcements: Announcements::default(),
@@ -115,7 +115,7 @@ impl Engine {
             retries: HashMap::new(),
             scan: ScanState::Idle,
             settings_fault: None,
-            viewer_faults: Vec::new(),
+            web_faults: Vec::new(),
         })
     }
 
@@ -255,7 +255,7 @@ impl Engine {
         if !self.reload_settings(rules) && self.watcher.is_stale() {
             self.watcher = Watcher::start(self.config(), &self.inbox);
         }
-        self.configure_viewer();
+        self.configure_web_frontend();
         self.judge.retry_faults();
         self.scan_problems(rules, timeout)?;
         self.backlog.sweep.add(self.judge.everyone());
@@ -336,7 +336,7 @@ impl Engine {
                     );
                 }
                 self.announcements.add(news);
-                self.viewer.show_reports(self.judge.course(), reports);
+                self.web_frontend.show_reports(self.judge.course(), reports);
             },
         );
         outcome.and_then(|()| self.judge.take_write_fault())
@@ -402,7 +402,7 @@ impl Engine {
 mod tests {
     use super::*;
     use crate::daemon::{Addresses, ClassSnapshot, UploadSender};
-    use crate::judge::{Course, OwnReport};
+    use crate::judge::{Course, LiveReport};
     use crate::workspace::write_new;
 
     #[test]
@@ -426,7 +426,7 @@ mod tests {
             inbox,
             Arc::new(Health::new(None)),
             console,
-            Arc::new(NoViewer),
+            Arc::new(NoWebFrontend),
         )
         .unwrap();
         engine.turn(DueWork {
@@ -436,9 +436,9 @@ mod tests {
         assert_eq!(engine.judge.class().students[0].points().as_f64(), 100.0);
     }
 
-    struct NoViewer;
+    struct NoWebFrontend;
 
-    impl Viewer for NoViewer {
+    impl WebFrontend for NoWebFrontend {
         fn configure(&self, _: &Config, _: &UploadSender) -> Addresses {
             Addresses {
                 dashboard: Ok(None),
@@ -448,7 +448,7 @@ mod tests {
 
         fn show_class(&self, _: Arc<ClassSnapshot>) {}
 
-        fn show_reports(&self, _: &Course, _: Vec<OwnReport>) {}
+        fn show_reports(&self, _: &Course, _: Vec<LiveReport>) {}
 
         fn sample_link(&self, _: &Course) -> Option<String> {
             None

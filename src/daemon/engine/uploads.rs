@@ -21,7 +21,7 @@ impl Engine {
                 .unzip();
             if uploads
                 .iter()
-                .any(|upload| self.judge.course().has_lost_home(&upload.student))
+                .any(|upload| self.judge.course().has_lost_folder(&upload.student))
             {
                 self.read_class_list(&[], rules);
             }
@@ -36,13 +36,14 @@ impl Engine {
             students.dedup();
             if students
                 .iter()
-                .any(|student| self.judge.course().had_no_home(student))
+                .any(|student| self.judge.course().had_no_folder(student))
             {
                 self.read_class_list(&students, rules);
             }
             // The portal makes the receipts from its own copy of the course. Update that copy now,
             // in case grading fails before it does so.
-            self.viewer.show_reports(self.judge.course(), Vec::new());
+            self.web_frontend
+                .show_reports(self.judge.course(), Vec::new());
             let outcome = self.grade(&students, rules);
             self.record_if_failed(outcome);
             replies

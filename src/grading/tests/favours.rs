@@ -6,7 +6,7 @@ use std::fmt::Write;
 use fastrand::Rng;
 
 use super::*;
-use crate::config::{Party, ProblemSettings};
+use crate::config::{ProblemSettings, StudentTables};
 use crate::model::ShownPath;
 
 const SECTION_DEADLINES: [i64; 2] = [DEADLINE - 1, DEADLINE + 2];
@@ -104,7 +104,7 @@ impl Class {
 
     fn terms_of(&self, member: usize) -> Terms {
         let settings = self.settings();
-        let party = |at: usize| Party {
+        let party = |at: usize| StudentTables {
             table: settings
                 .adjustments
                 .iter()

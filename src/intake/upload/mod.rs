@@ -146,7 +146,7 @@ impl Upload<'_> {
     fn bytes_in_folder(&self, config: &Config) -> Result<u64, UploadRefusal> {
         let student_folders = self
             .enrolled
-            .homes
+            .student_folders
             .iter()
             .map(|student_folder| config.paths.submissions.join(&student_folder.raw));
         let listed: Vec<_> = student_folders

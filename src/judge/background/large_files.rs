@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::intake::{Allowance, IntakeResult, take_in};
 use crate::judge::Course;
 use crate::model::{Notice, StudentId};
-use crate::workspace::{FilingLock, ReadRules, Wait};
+use crate::workspace::{ImportLock, ReadRules, Wait};
 
 /// The most threads that read or compare large files. They are few because each holds whole files
 /// in memory.
@@ -30,7 +30,7 @@ pub fn take_a_turn(
         return Ok(None);
     };
     let store = &course.store;
-    let scanning = FilingLock::to_scan(&course.config.paths.state)?;
+    let scanning = ImportLock::to_scan(&course.config.paths.state)?;
     let mut history = course.history(enrolled)?;
     let IntakeResult {
         changes,

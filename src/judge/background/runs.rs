@@ -10,7 +10,7 @@ use tempfile::{NamedTempFile, TempPath};
 use crate::config::Config;
 use crate::judge::blobs::Blobs;
 use crate::model::{Digest, RunRecord, RunSpec};
-use crate::runner::queue::{Dispatcher, Station};
+use crate::runner::queue::{Dispatcher, Worker};
 use crate::runner::{BuildHandle, Limits, Output, Ran, ReadBlob, Runner};
 use crate::store::Replace;
 use crate::workspace::make_private_folder;
@@ -127,7 +127,7 @@ impl ProgramRunner {
                     .flat_map(|language| language.mounts.clone())
                     .collect();
                 let station =
-                    (workers > 0).then(|| Station::new(&private, folder.clone(), workers, mounts));
+                    (workers > 0).then(|| Worker::new(&private, folder.clone(), workers, mounts));
                 RunLocation::Queue(Dispatcher::start(queue.clone(), station)?.into())
             }
         };

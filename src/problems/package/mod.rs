@@ -304,7 +304,7 @@ impl Package {
             .map(|tool| {
                 Ok(Validator {
                     tool: tool?,
-                    is_a_packages: true,
+                    is_from_package: true,
                 })
             })
             .collect()

@@ -202,7 +202,7 @@ fn without_overridden_tolerances(flags: &[String]) -> String {
 fn args_for(validator: &Validator, args: Option<&Value>) -> Vec<String> {
     let file = validator.tool.name.rsplit('/').next().unwrap_or_default();
     let names = [file, file.split('.').next().unwrap_or(file)];
-    match args.filter(|_| validator.is_a_packages) {
+    match args.filter(|_| validator.is_from_package) {
         Some(Value::Object(map)) => {
             let named = map
                 .get("name")

@@ -16,7 +16,7 @@ use tokio::time::{sleep, timeout};
 
 use super::connection::{self, Connection, FILE_LIFE};
 use super::job::{self, JobResult, Requirements};
-use super::{Station, serve};
+use super::{Worker, serve};
 use crate::config::QueueSettings;
 use crate::model::{Blob, Digest, RunSpec};
 use crate::runner::{Ran, ReadBlob};
@@ -66,7 +66,7 @@ struct Unreadable(anyhow::Error);
 impl Dispatcher {
     /// Starts the dispatcher's thread. If a `station` is given, this machine also takes jobs, like
     /// any other worker.
-    pub fn start(settings: QueueSettings, station: Option<Station>) -> Result<Self> {
+    pub fn start(settings: QueueSettings, station: Option<Worker>) -> Result<Self> {
         let runtime = super::runtime()?;
         let (stop, stopped) = oneshot::channel();
         let handle = runtime.handle().clone();

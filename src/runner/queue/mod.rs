@@ -18,7 +18,7 @@ mod worker;
 
 pub use dispatch::Dispatcher;
 pub use overview::overview;
-pub use worker::{Station, serve};
+pub use worker::{Worker, serve};
 
 fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
     tokio::runtime::Builder::new_current_thread()

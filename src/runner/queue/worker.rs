@@ -36,7 +36,7 @@ const MAX_JOB_TIME: Duration = Duration::from_secs(10);
 const MAX_JOB_OUTPUT_BYTES: usize = 32 << 20;
 
 /// A machine that takes jobs.
-pub struct Station {
+pub struct Worker {
     runner: Runner,
     workers: usize,
     /// Has one permit for each job that this machine can start now.
@@ -55,7 +55,7 @@ enum ConsumerState {
 }
 
 /// Takes jobs from the queue forever, and connects again after any fault.
-pub async fn serve(settings: QueueSettings, station: Station) {
+pub async fn serve(settings: QueueSettings, station: Worker) {
     let station = Arc::new(station);
     let mut last_fault = None;
     loop {
@@ -67,7 +67,7 @@ pub async fn serve(settings: QueueSettings, station: Station) {
     }
 }
 
-impl Station {
+impl Worker {
     /// Makes a station that runs up to `workers` jobs at once, and keeps fetched files and builds
     /// in `folder`. Programs cannot see the `private` folders.
     pub fn new(private: &[PathBuf], folder: PathBuf, workers: usize, mounts: Vec<PathBuf>) -> Self {

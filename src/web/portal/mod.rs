@@ -24,7 +24,7 @@ use super::port::Port;
 use super::server::{Capacity, Server};
 use crate::config::{Config, PortalSettings};
 use crate::daemon::UploadSender;
-use crate::judge::{Course, OwnReport};
+use crate::judge::{Course, LiveReport};
 use crate::workspace::{allow_open_files, lock};
 use inputs::InputZips;
 use student_state::StudentStates;
@@ -100,7 +100,7 @@ impl Portal {
 
     /// Takes the latest course and the reports that have just been made, and tells open pages that
     /// have changed to update.
-    pub fn show(&self, course: &Course, reports: Vec<OwnReport>) {
+    pub fn show(&self, course: &Course, reports: Vec<LiveReport>) {
         let serving = lock(&self.serving);
         let Some((site, _)) = serving.as_ref() else {
             return;

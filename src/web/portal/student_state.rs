@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::watch;
 
-use crate::judge::OwnReport;
+use crate::judge::LiveReport;
 use crate::model::message::UploadRefusal;
 use crate::model::{Notice, StudentId};
 use crate::workspace::lock;
@@ -42,7 +42,7 @@ impl StudentStates {
 
 impl StudentState {
     /// Takes the student's latest report, and wakes their open pages if anything has changed.
-    pub fn show(&self, report: OwnReport, problems_hash: u64) {
+    pub fn show(&self, report: LiveReport, problems_hash: u64) {
         *lock(&self.notices) = report.notices;
         let hashes = (report.change_hash, problems_hash);
         self.changes

@@ -85,7 +85,7 @@ impl FromRequestParts<Arc<Site>> for Visitor {
         let secret = path_parameters.get("secret").map_or("", String::as_str);
         let enrolled = course
             .enrolment
-            .opened_by(secret, &course.store)
+            .student_with_link(secret, &course.store)
             .map_err(|fault| client.fail(&fault))?;
         let enrolled = enrolled
             .cloned()

@@ -1,4 +1,4 @@
-//! The interface between the daemon and the web server. `web` implements [`Viewer`], so that the
+//! The interface between the daemon and the web server. `web` implements [`WebFrontend`], so that the
 //! daemon does not depend on `web`.
 
 use std::sync::Arc;
@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::inbox::{Inbox, QueuedUpload};
 use crate::config::Config;
 use crate::intake::CheckedUpload;
-use crate::judge::{Course, OwnReport, StoredUpload};
+use crate::judge::{Course, LiveReport, StoredUpload};
 use crate::model::message::UploadRefusal;
 use crate::report::{Class, News};
 
@@ -29,7 +29,7 @@ pub struct Addresses {
 
 /// Shows results on the dashboard and the portal. No method may wait for a web client, since that
 /// would hold up grading.
-pub trait Viewer: Send + Sync {
+pub trait WebFrontend: Send + Sync {
     /// Starts, moves or stops the sites to fit the settings.
     fn configure(&self, config: &Config, upload_sender: &UploadSender) -> Addresses;
 
@@ -39,7 +39,7 @@ pub trait Viewer: Send + Sync {
 
     /// Updates the students' portal, straight after grading. `reports` holds only the reports that
     /// have just been made.
-    fn show_reports(&self, course: &Course, reports: Vec<OwnReport>);
+    fn show_reports(&self, course: &Course, reports: Vec<LiveReport>);
 
     /// A student's link for a new user to try, if the class is still the one that `init` made.
     fn sample_link(&self, course: &Course) -> Option<String>;

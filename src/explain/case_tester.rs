@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::check::diff::Diff;
 use crate::check::{AnswerKey, Counterexample, JudgedOutput, Solved};
 use crate::grading::{
-    self, Case, CompareSpec, ExplainSpec, FactSource, Facts, Judged, Problem, Roles, Tool,
+    self, Case, CompareSpec, ExplainSpec, FactSource, Facts, Judged, Problem, TeacherPrograms, Tool,
 };
 use crate::model::{
     Blob, CaseId, Digest, Ending, Input, Program, Purpose, RunRecord, RunSpec, Verdict,
@@ -29,7 +29,7 @@ const GENERATOR_SIZES: [u8; 40] = [
     20, 25, 30, 40, 50, 60, 80, 100, 100, 100,
 ];
 
-/// Runs programs for an [`Examiner`], and remembers the runs so that none is made twice.
+/// Runs programs for an [`CaseTester`], and remembers the runs so that none is made twice.
 pub trait Lab {
     /// Returns the record of a run, which is never a fault. `given` holds the bytes of files that
     /// the spec may name and that are stored nowhere, such as a new input.
@@ -59,9 +59,9 @@ pub struct Budget {
 }
 
 /// Makes new cases for one problem and tries programs on them, until its budget is used up.
-pub struct Examiner<'a> {
+pub struct CaseTester<'a> {
     pub problem: &'a Problem,
-    pub roles: &'a Roles,
+    pub roles: &'a TeacherPrograms,
     lab: &'a mut dyn Lab,
     left: Budget,
     /// The part of the budget that the present step must leave for later steps.
@@ -78,11 +78,11 @@ pub struct TriedCase {
     pub diff: Option<Diff>,
 }
 
-impl<'a> Examiner<'a> {
-    /// Makes an examiner for `problem`, which must be a problem that takes programs.
+impl<'a> CaseTester<'a> {
+    /// Makes a tester for `problem`, which must be a problem that takes programs.
     pub fn new(
         problem: &'a Problem,
-        roles: &'a Roles,
+        roles: &'a TeacherPrograms,
         lab: &'a mut dyn Lab,
         budget: Budget,
     ) -> Self {
@@ -133,7 +133,7 @@ impl<'a> Examiner<'a> {
     /// Turns an input into a case by working out its answer. Returns `None` if the puzzle cannot
     /// read the input, or if the teacher's solution is missing or fails on it.
     pub fn case_for(&mut self, input: &[u8]) -> Result<Option<Case>, Stop> {
-        let Roles {
+        let TeacherPrograms {
             solver,
             solution,
             comparison,
@@ -208,7 +208,7 @@ impl<'a> Examiner<'a> {
         spec.limits.cpu_ms = usual.limits.cpu_ms.min(MAX_PROBE_CPU_MS);
         let problem = self.problem;
         let mut trial = CaseTrial {
-            examiner: self,
+            tester: self,
             case,
             program: &spec.program,
             output: Arc::from([]),
@@ -256,7 +256,7 @@ impl<'a> Examiner<'a> {
 /// Supplies the facts that are needed to judge one program on one case. It makes each run at once,
 /// so the verdict is never pending.
 struct CaseTrial<'t, 'a> {
-    examiner: &'t mut Examiner<'a>,
+    tester: &'t mut CaseTester<'a>,
     case: &'t Case,
     program: &'t Program,
     /// What the program printed in its latest run.
@@ -269,7 +269,7 @@ impl FactSource for CaseTrial<'_, '_> {
     type Error = Stop;
 
     fn supply_comparison(&mut self, spec: CompareSpec, facts: &mut Facts) -> Result<(), Stop> {
-        let judgement = self.case.key.judge(&self.examiner.lab.read(spec.output)?);
+        let judgement = self.case.key.judge(&self.tester.lab.read(spec.output)?);
         self.diff = judgement.diff;
         facts.comparisons.insert(spec, judgement.finding);
         Ok(())
@@ -278,11 +278,11 @@ impl FactSource for CaseTrial<'_, '_> {
     fn supply_run(&mut self, spec: &RunSpec, facts: &mut Facts) -> Result<(), Stop> {
         let key = &self.case.key;
         let record = self
-            .examiner
+            .tester
             .run(spec, &[key.input.clone(), key.answer.clone()])?;
         if let RunRecord::Ran(run) = &record
             && *spec.program == *self.program
-            && let Ok(output) = self.examiner.lab.read(run.stdout)
+            && let Ok(output) = self.tester.lab.read(run.stdout)
         {
             self.output = output;
         }
