@@ -46,7 +46,8 @@ pub fn is_test(path: &str) -> bool {
         || name.ends_with("_test")
         || name.len() > 4 && name.ends_with("Test")
         || name == "setup";
-    is_named_so || path.contains("/tests/") || path.contains("/src/test/")
+    let from_root = format!("/{path}");
+    is_named_so || from_root.contains("/tests/") || from_root.contains("/src/test/")
 }
 
 /// Whether two files cannot both be written into one folder: they have the same path, or one is the

@@ -144,6 +144,18 @@ fn a_changed_file_finds_its_place_however_it_is_wrapped() {
 }
 
 #[test]
+fn a_script_in_the_tests_folder_is_never_the_entry_point() {
+    let project: Files = &[
+        ("hw.zip/tests/check.py", "print(0)"),
+        ("hw.zip/work.py", "print(1)"),
+    ];
+    assert_eq!(
+        Student::after(&[project]).attempts[0].path,
+        "p/hw.zip/work.py"
+    );
+}
+
+#[test]
 fn a_program_may_come_a_file_at_a_time() {
     let cases: &[(&[Files], &str)] = &[
         (
