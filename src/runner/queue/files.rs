@@ -83,9 +83,12 @@ impl FileCache {
         let mut file =
             make_private_folder(&self.folder).and_then(|()| NamedTempFile::new_in(&self.folder))?;
         file.write_all(bytes)?;
-        self.kept.insert(blob.digest, file.into_temp_path().into());
-        self.oldest_first.push_back(blob);
-        self.bytes += blob.size.max(LEAST_BYTES_ON_DISK);
+        let path = file.into_temp_path().into();
+        // A file that was cleaned away and fetched again has been counted already.
+        if self.kept.insert(blob.digest, path).is_none() {
+            self.oldest_first.push_back(blob);
+            self.bytes += blob.size.max(LEAST_BYTES_ON_DISK);
+        }
         Ok(())
     }
 }
