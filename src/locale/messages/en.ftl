@@ -56,8 +56,8 @@ file-more-warnings =
     }
 more-notices =
     { $count ->
-        [one] ... and 1 more notice; results.json has them all
-       *[other] ... and { $count } more notices; results.json has them all
+        [one] ... and 1 more notice; the JSON report has them all
+       *[other] ... and { $count } more notices; the JSON report has them all
     }
 
 ## What is wrong with a zip. Each fills the `$fault` in `file-bad-zip` or `upload-bad-zip`.
