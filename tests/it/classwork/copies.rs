@@ -3,7 +3,7 @@
 use std::fs::File;
 
 use super::personal::{answer, class};
-use crate::support::{Course, assert_has, assert_lacks};
+use crate::support::{Course, Said, assert_has, assert_lacks};
 
 const LONG: &str = "a, b = map(int, input().split())\ntotal = 0\nfor step in range(a):\n    total += 1\nwhile b > 0:\n    total, b = total + 1, b - 1\nprint(total, end=\"\\n\")\n";
 const SHORT: &str = "print(sum(map(int, input().split())))\n";
@@ -27,15 +27,29 @@ fn with_programs(settings: &str, programs: [&str; 3]) -> Course {
     course
 }
 
-#[test]
-fn programs_match_whatever_their_space_and_comments() {
+/// Returns a class in which c's program is a's with other spacing and comments. b's program differs
+/// from a's inside a string.
+fn with_a_disguised_copy() -> Course {
     let respaced = format!(
         "\u{FEFF}# mine\n{}",
         LONG.replace(" = ", "=").replace('\n', "  # see\r\n")
     );
-    let course = with_programs("", [LONG, &LONG.replace("\\n", " "), &respaced]);
+    with_programs("", [LONG, &LONG.replace("\\n", " "), &respaced])
+}
+
+#[test]
+fn programs_match_whatever_their_space_and_comments() {
+    let course = with_a_disguised_copy();
+    assert_eq!(copies(&course), ["[a,c]"]);
+}
+
+#[test]
+#[ignore = "needs bubblewrap and Python"]
+fn a_copied_program_keeps_its_points_and_only_the_teacher_is_told() {
+    let course = with_a_disguised_copy();
     assert_eq!(copies(&course), ["[a,c]"]);
     assert_eq!(course.grade().points("c"), 100.0);
+    course.run("export --format sources --problem sum --output sources.zip");
     assert_has(
         &course.read("results/index.html"),
         &["Work that matches", "sum: a, c"],
@@ -88,7 +102,11 @@ fn a_classmates_answers_show_unless_they_are_one_small_number() {
 #[test]
 fn the_sources_that_count_are_exported_once_for_each_team() {
     let course = with_programs("teams = true\n", [LONG, LONG, SHORT]);
-    course.run("export --format sources --problem sum --output sources.zip");
+    // The sandbox is hidden, so that the test behaves the same on every machine. The programs then
+    // cannot be run, which gives exit status 1, but their sources are still exported.
+    let mut export = course.command("export --format sources --problem sum --output sources.zip");
+    let said = Said::by(export.env("PATH", "/nowhere"), 1);
+    assert_has(&said.err, &["bubblewrap"]);
     let zip = zip::ZipArchive::new(File::open(course.path("sources.zip")).unwrap()).unwrap();
     assert_eq!(
         zip.file_names().flatten().collect::<Vec<_>>(),

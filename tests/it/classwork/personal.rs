@@ -75,6 +75,7 @@ fn they_outlast_a_restore_renames_and_a_new_roster() {
 }
 
 #[test]
+#[ignore = "needs bubblewrap and Python"]
 fn a_generator_makes_them_and_a_corrected_solution_corrects_them() {
     let course = class("sum", OWN_PROBLEM);
     course.put("problems/sum/make.py", GENERATOR);

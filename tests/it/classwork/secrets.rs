@@ -1,45 +1,69 @@
 //! Nothing that a student can see depends on a secret answer, beyond the verdict.
+//!
+//! `DROPJUDGE_SECRET_ROUNDS` sets how many pairs of random secret inputs are compared.
 
 use std::os::unix::fs::MetadataExt;
 
 use proptest::prelude::*;
 
-use crate::support::{Course, GRID_2, assert_has, assert_lacks, seeded};
+use crate::support::{Course, GRID_2, assert_has, assert_lacks, seeded, setting};
 
 const DELIVER: &str = "[class]\ndeliver_feedback = true\n";
 
-/// The verdicts, and every byte that the student is given but the time at which the page was written.
-fn seen_by_student(
-    secret_grid: &str,
-    outputs: &[String; 2],
-    by_setting: bool,
-) -> (Vec<String>, String) {
-    let course = Course::with(&[("problems/1941/open.in", GRID_2)]);
-    course.configure(DELIVER);
-    course.put(
-        if by_setting {
-            "problems/1941/hidden.in"
-        } else {
-            "problems/1941/secret/hidden.in"
-        },
-        secret_grid,
-    );
-    course.put(
-        "problems/1941/problem.toml",
-        if by_setting {
-            "feedback = 'verdict'"
-        } else {
-            ""
-        },
-    );
-    course.put("submissions/ann/1941/open.out", &outputs[0]);
-    course.put("submissions/ann/1941/hidden.out", &outputs[1]);
-    let given =
-        "cat results/students/ann/* submissions/ann/_feedback/* | sed 's/As of [-0-9 :+]*/As of/'";
-    (course.grade().verdicts(), course.shell(given))
+/// The two ways to make a case secret. Each is the path of the case's input, and the problem's
+/// settings.
+const WAYS_TO_HIDE: [(&str, &str); 2] = [
+    ("problems/1941/secret/hidden.in", ""),
+    ("problems/1941/hidden.in", "feedback = 'verdict'"),
+];
+
+/// What one student gets back.
+struct Feedback {
+    verdicts: Vec<String>,
+    /// Every file that the student is given, without the time at which the page was written.
+    files: String,
 }
 
-/// What would be right, or a known mistake, for one of the grids, and what would be neither.
+/// Grades a problem with an open case and a secret case, and returns each student's feedback.
+///
+/// There is one student for each pair of `outputs`: the first is for the open case, and the second
+/// for the secret case. They are all in one class because each `grade` must first build the tables
+/// of known mistakes, which is slow in a debug build.
+fn feedback_for_each_pair(
+    secret_grid: &str,
+    outputs: &[String],
+    (secret_path, settings): (&str, &str),
+) -> Vec<Feedback> {
+    let course = Course::with(&[
+        ("problems/1941/open.in", GRID_2),
+        ("problems/1941/problem.toml", settings),
+        (secret_path, secret_grid),
+    ]);
+    course.configure(DELIVER);
+    let mut students = Vec::new();
+    for open in outputs {
+        for hidden in outputs {
+            let student = format!("s{}", students.len());
+            course.put(format!("submissions/{student}/1941/open.out"), open);
+            course.put(format!("submissions/{student}/1941/hidden.out"), hidden);
+            students.push(student);
+        }
+    }
+    course.grade();
+    let feedback = |student: &String| {
+        Feedback {
+        verdicts: course.report(student).verdicts(),
+        files: course.shell(&format!(
+            "sed 's/As of [-0-9 :+]*/As of/' results/students/{student}/* submissions/{student}/_feedback/*"
+        )),
+    }
+    };
+    students.iter().map(feedback).collect()
+}
+
+/// Returns outputs that might draw a revealing hint. For both `grid` and the open case, they are the
+/// right answer, that answer with an extra line, and a known mistake. The last two are `grid` itself
+/// and an empty file.
 fn tempting_outputs(grid: &str) -> Vec<String> {
     let puzzle = dropjudge::puzzle::named("1941").unwrap();
     let answers = |text: &str| {
@@ -58,19 +82,27 @@ fn tempting_outputs(grid: &str) -> Vec<String> {
 }
 
 proptest! {
-    #![proptest_config(seeded(40))]
+    #![proptest_config(seeded(setting("DROPJUDGE_SECRET_ROUNDS", 2) as u32))]
 
     #[test]
     fn another_secret_input_with_the_same_verdicts_looks_the_same(
         grids in prop::array::uniform2("([SY]{5}\n){5}"),
-        picks in prop::array::uniform2(0..8usize),
-        by_setting: bool,
     ) {
-        let outputs = picks.map(|pick| tempting_outputs(&grids[0]).swap_remove(pick));
-        let [first, second] = grids.map(|grid| seen_by_student(&grid, &outputs, by_setting));
-        prop_assume!(first.0 == second.0);
-        prop_assert!(first.1.contains("hidden"));
-        prop_assert_eq!(first.1, second.1);
+        let outputs = tempting_outputs(&grids[0]);
+        for way in WAYS_TO_HIDE {
+            let first = feedback_for_each_pair(&grids[0], &outputs, way);
+            let second = feedback_for_each_pair(&grids[1], &outputs, way);
+            let mut compared = 0;
+            for (first, second) in first.iter().zip(&second) {
+                if first.verdicts == second.verdicts {
+                    prop_assert!(first.files.contains("hidden"));
+                    prop_assert_eq!(&first.files, &second.files);
+                    compared += 1;
+                }
+            }
+            // Most of the outputs are wrong for both grids, so most students must be compared.
+            prop_assert!(compared >= first.len() / 2);
+        }
     }
 }
 
