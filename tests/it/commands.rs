@@ -1,9 +1,10 @@
-//! The command line's own promises: streams, exit statuses, colour and the example.
+//! Tests of the command line itself: its output streams, exit statuses and colour, and the smaller
+//! commands such as `init`, `solve`, `check` and `doctor`.
 
 use std::fs::File;
 use std::process::Stdio;
 
-use crate::support::{Course, GRID_2, Said, WORDS_IN, WORDS_OUT, assert_has, assert_lacks};
+use crate::support::{Course, GRID_2, Printed, WORDS_IN, WORDS_OUT, assert_has, assert_lacks};
 
 #[test]
 fn init_gives_an_example_that_shows_each_verdict_and_passes_the_checks() {
@@ -39,7 +40,7 @@ fn solve_reads_a_file_or_standard_input() {
     let course = Course::with(&[("words", WORDS_IN), ("bad", "YYYYY\nYYXYY\n")]);
     assert_eq!(course.run("solve BOGGLE words"), WORDS_OUT);
     assert_eq!(
-        Said::by(
+        Printed::run(
             course
                 .command("solve boggle")
                 .stdin(File::open(course.path("words")).unwrap()),
@@ -83,10 +84,10 @@ fn check_needs_no_workspace_and_gives_each_verdict() {
 }
 
 #[test]
-fn colour_is_only_for_those_who_want_it() {
+fn piped_output_has_colour_only_if_it_is_forced_and_no_color_is_unset() {
     let course = Course::with(&[("in", GRID_2), ("out", "3")]);
     let check = |settings: &[(&str, &str)]| {
-        Said::by(
+        Printed::run(
             course.command("check 1941 in out").envs(settings.to_vec()),
             1,
         )
@@ -104,9 +105,9 @@ fn colour_is_only_for_those_who_want_it() {
 fn logs_obey_rust_log_and_keep_out_of_the_results() {
     let course = Course::new();
     assert_eq!(course.exits(0, "grade").err, "");
-    let said = Said::by(course.command("grade --json").env("RUST_LOG", "debug"), 0);
-    assert_has(&said.err, &["DEBUG"]);
-    assert!(said.out.starts_with("{\"version\":1"));
+    let printed = Printed::run(course.command("grade --json").env("RUST_LOG", "debug"), 0);
+    assert_has(&printed.err, &["DEBUG"]);
+    assert!(printed.out.starts_with("{\"version\":1"));
 }
 
 #[test]
@@ -114,7 +115,7 @@ fn a_closed_pipe_is_no_failure() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     assert_eq!(
-        Said::by(
+        Printed::run(
             Course::new()
                 .command("completions bash")
                 .stdout(Stdio::from(writer)),
@@ -126,7 +127,7 @@ fn a_closed_pipe_is_no_failure() {
 }
 
 #[test]
-fn paths_are_relative_to_the_settings() {
+fn paths_are_relative_to_the_config_file() {
     let course = Course::with(&[
         ("cases/1941/1.in", GRID_2),
         ("week/submissions/ann/1941/1.out", "2"),
@@ -137,7 +138,7 @@ fn paths_are_relative_to_the_settings() {
 }
 
 #[test]
-fn a_job_that_cannot_be_done_is_status_2_with_the_remedy() {
+fn a_command_that_cannot_be_done_exits_with_status_2_and_gives_the_remedy() {
     let course = Course::with(&[
         ("problems/1941/1.in", GRID_2),
         ("submissions/ann/1941/1.out", "2"),
@@ -150,9 +151,9 @@ fn a_job_that_cannot_be_done_is_status_2_with_the_remedy() {
         ("history ann --attempt 99", "leave out --attempt"),
         ("export --format moodle", "--worksheet"),
     ] {
-        let said = course.exits(2, words);
-        assert_has(&said.err, &[remedy]);
-        assert_eq!(said.out, "");
+        let printed = course.exits(2, words);
+        assert_has(&printed.err, &[remedy]);
+        assert_eq!(printed.out, "");
     }
 }
 
@@ -179,7 +180,7 @@ fn doctor_finds_who_can_read_an_answer_or_a_classmates_folder() {
     course.shell("chmod -R go+rX .");
     assert_has(&course.run("doctor"), &["no other user can read"]);
     course.open_to_all();
-    let said = course
+    let printed = course
         .command("doctor")
         .output()
         .map(|done| String::from_utf8(done.stdout).unwrap())
@@ -191,7 +192,7 @@ fn doctor_finds_who_can_read_an_answer_or_a_classmates_folder() {
         .all(|folder| std::os::unix::fs::MetadataExt::mode(&folder.metadata().unwrap()) & 1 == 1)
     {
         assert_has(
-            &said,
+            &printed,
             &[
                 "can read problems/p/1.ans",
                 "chmod go-rwx problems",

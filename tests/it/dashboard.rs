@@ -1,13 +1,15 @@
-//! The dashboard's server, without a browser.
+//! Tests of the dashboard's server through plain HTTP. `browser::class` tests its pages in a
+//! browser.
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
 
 use crate::support::{Course, GRID_3546, assert_has, assert_lacks, http, until};
 
+/// Settings that turn the dashboard on, at any free port.
 pub const ANY_PORT: &str = "[dashboard]\nlisten = '127.0.0.1:0'\n";
 
-fn served() -> Course {
+fn with_dashboard() -> Course {
     let course = Course::with(&[
         ("problems/1941/secret/1.in", GRID_3546),
         ("submissions/ann/1941/1.out", "1474"),
@@ -16,7 +18,7 @@ fn served() -> Course {
     course
 }
 
-/// The host with its port, and the token.
+/// Returns the dashboard's `host:port`, and its access token.
 fn address(course: &Course) -> (String, String) {
     let status = course.json("status");
     let (host, token) = status["dashboard"]
@@ -30,12 +32,12 @@ fn address(course: &Course) -> (String, String) {
 }
 
 #[test]
-fn every_route_needs_the_token_and_this_hosts_name() {
-    let course = served();
+fn every_route_needs_the_token_and_a_local_host_header() {
+    let course = with_dashboard();
     let daemon = course.watch();
     course.await_verdict("ann/1941/secret/1", "WA");
     let (host, token) = address(&course);
-    daemon.await_saying(&token);
+    daemon.await_printed(&token);
     for route in ["/?", "/student?id=ann&", "/attempt?id=1&", "/events?"] {
         let get = |query: &str| http().get(format!("http://{host}{route}{query}"));
         for refused in [
@@ -89,7 +91,7 @@ fn every_route_needs_the_token_and_this_hosts_name() {
 
 #[test]
 fn stuck_clients_hold_up_neither_grading_nor_other_clients() {
-    let course = served();
+    let course = with_dashboard();
     let _daemon = course.watch();
     let (host, token) = address(&course);
     let open = |request: &str| {
@@ -115,7 +117,8 @@ fn stuck_clients_hold_up_neither_grading_nor_other_clients() {
 
 #[test]
 fn a_busy_port_is_a_warning_until_it_is_free() {
-    let (course, taken) = (served(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let course = with_dashboard();
+    let taken = TcpListener::bind("127.0.0.1:0").unwrap();
     course.configure(&format!(
         "[dashboard]\nlisten = '{}'\n",
         taken.local_addr().unwrap()
@@ -131,14 +134,14 @@ fn a_busy_port_is_a_warning_until_it_is_free() {
     until("the port", || course.grade().notices().is_empty());
     assert!(course.json("status")["dashboard"].is_string());
     course.configure("");
-    until("it to close", || {
+    until("the dashboard to close", || {
         course.json("status")["dashboard"].is_null()
     });
 }
 
 #[test]
 fn no_one_client_can_take_every_connection() {
-    let course = served();
+    let course = with_dashboard();
     let _daemon = course.watch();
     let (host, token) = address(&course);
     let open = |request: &str| {

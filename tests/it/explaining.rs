@@ -1,4 +1,5 @@
-//! Generated cases, the audit, and the reasons given for a wrong answer.
+//! Tests of generated cases, of `audit`, and of the reasons that are given for a wrong output file.
+//! `counterexamples` tests the reasons for a failing program.
 
 use std::collections::HashSet;
 
@@ -64,10 +65,8 @@ fn every_mistake_is_named_on_generated_cases_and_no_other_is() {
 
 #[test]
 fn gen_repeats_by_seed_overwrites_nothing_and_can_hide_its_cases() {
-    let (first, second) = (
-        Course::with(&[("problems/1941/gen02.in", GRID_3546)]),
-        Course::new(),
-    );
+    let first = Course::with(&[("problems/1941/gen02.in", GRID_3546)]);
+    let second = Course::new();
     assert_has(
         &first.run("gen 1941 --count 3 --seed 9"),
         &["gen01.in", "gen03.in", "gen04.in"],
@@ -92,17 +91,17 @@ fn gen_repeats_by_seed_overwrites_nothing_and_can_hide_its_cases() {
 }
 
 #[test]
-fn audit_names_what_survives_and_gen_mends_it() {
+fn audit_names_the_mistakes_that_no_case_catches_and_gen_adds_cases_for_them() {
     let course = Course::with(&[
         ("problems/boggle/sample.in", WORDS_IN),
         ("problems/1941/sample.in", GRID_2),
     ]);
-    let said = course.exits(1, "audit boggle").out;
+    let printed = course.exits(1, "audit boggle").out;
     assert_has(
-        &said,
+        &printed,
         &["survives  boggle/first-board", "dropjudge gen boggle"],
     );
-    assert_lacks(&said, &["boggle/no-reuse", "1941"]);
+    assert_lacks(&printed, &["boggle/no-reuse", "1941"]);
     assert_has(
         &course.exits(1, "audit --all").out,
         &["caught    1941/paths-only", "sample"],
@@ -117,9 +116,9 @@ fn a_wrong_word_is_shown_on_its_board() {
         .replace("GIRL YES", "GIRL NO")
         .replace("PANDORA NO", "PANDORA YES");
     let course = Course::with(&[("in", WORDS_IN), ("out", &wrong)]);
-    let said = course.exits(1, "check boggle in out").out;
+    let printed = course.exits(1, "check boggle in out").out;
     assert_has(
-        &said,
+        &printed,
         &[
             "2 of 6 lines differ",
             "board 1",

@@ -1,15 +1,16 @@
-//! The pass: what is graded again, what is an attempt, and what is kept.
+//! Tests of a grading pass: what counts as an attempt, what is written again, and what the history
+//! keeps.
 
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 
 use crate::support::{Course, GRID_0, GRID_2, GRID_3546, WORDS_IN, WORDS_OUT, assert_has};
 
-const ANN: &str = "submissions/ann/1941/1.out";
+const ANN_OUTPUT: &str = "submissions/ann/1941/1.out";
 const DATABASE: &str = ".dropjudge/history.sqlite";
 
 fn one_case() -> Course {
-    Course::with(&[("problems/1941/1.in", GRID_2), (ANN, "2\n")])
+    Course::with(&[("problems/1941/1.in", GRID_2), (ANN_OUTPUT, "2\n")])
 }
 
 #[test]
@@ -17,10 +18,10 @@ fn only_new_content_is_an_attempt() {
     let course = one_case();
     let attempts = || course.grade().row("ann/1941/1")["attempts"].clone();
     assert_eq!(attempts(), 1);
-    course.put(ANN, "2\n");
+    course.put(ANN_OUTPUT, "2\n");
     course.put("problems/1941/1.in", GRID_0);
     assert_eq!(attempts(), 1);
-    course.shell(&format!("mv {ANN} submissions/ann/1941/1.txt"));
+    course.shell(&format!("mv {ANN_OUTPUT} submissions/ann/1941/1.txt"));
     assert_eq!(attempts(), 1);
     course.put("submissions/ann/1941/1.txt", "0\n");
     assert_eq!(attempts(), 2);
@@ -53,7 +54,7 @@ fn a_report_that_has_not_changed_is_not_written_again() {
 }
 
 #[test]
-fn what_goes_leaves_the_results_and_stays_in_the_history() {
+fn a_removed_student_or_problem_leaves_the_results_but_stays_in_the_history() {
     let course = one_case();
     course.put("problems/boggle/1.in", WORDS_IN);
     course.put("submissions/bob/boggle/1.out", WORDS_OUT);
@@ -100,7 +101,7 @@ fn history_keeps_each_attempts_bytes_and_its_verdict_at_the_time() {
     let course = Course::with(&[("problems/1941/1.in", GRID_2)]);
     let contents: [&[u8]; 2] = [b"\xFF\x00\x1B[2J\r\n", b"2"];
     for content in contents {
-        course.put(ANN, content);
+        course.put(ANN_OUTPUT, content);
         course.grade();
     }
     course.put("problems/1941/1.in", GRID_3546);
@@ -112,10 +113,8 @@ fn history_keeps_each_attempts_bytes_and_its_verdict_at_the_time() {
             .enumerate()
     {
         let attempt = &history["attempts"][attempt];
-        assert_eq!(
-            (&attempt["verdict"], &attempt["counted"]),
-            (&verdict.into(), &is_counted.into())
-        );
+        assert_eq!(attempt["verdict"], verdict);
+        assert_eq!(attempt["counted"], is_counted);
         assert_eq!(
             course
                 .exits(0, &format!("history ann --attempt {}", attempt["id"]))
@@ -129,7 +128,7 @@ fn history_keeps_each_attempts_bytes_and_its_verdict_at_the_time() {
 fn a_workspace_can_be_restored_elsewhere_without_its_results() {
     let mut course = one_case();
     course.grade();
-    course.put(ANN, "3\n");
+    course.put(ANN_OUTPUT, "3\n");
     let before = course.grade().0;
     course.shell("rm -r results; cp -R . ../restored");
     course.root.set_file_name("restored");
@@ -143,7 +142,7 @@ fn a_newer_or_damaged_database_is_refused_untouched() {
     course.grade();
     let sound = fs::read(course.path(DATABASE)).unwrap();
     let mut newer = sound.clone();
-    // The last byte of SQLite's `user_version`.
+    // Byte 63 is the low byte of SQLite's `user_version`, which holds the version of the schema.
     newer[63] = 99;
     for (bytes, cause) in [
         (&newer[..], "newer dropjudge"),
@@ -157,7 +156,7 @@ fn a_newer_or_damaged_database_is_refused_untouched() {
         }
         assert!(
             fs::read(course.path(DATABASE)).unwrap() == bytes,
-            "it was changed"
+            "the database was changed"
         );
     }
 }

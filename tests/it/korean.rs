@@ -1,4 +1,5 @@
-//! What a student reads in another language. `src/locale/tests.rs` checks that no message lacks a translation.
+//! Tests of the reports and the portal in Korean. `src/locale/tests.rs` checks that every message
+//! has a translation.
 
 use crate::portal::class;
 use crate::programs::LIMITS;
@@ -9,7 +10,9 @@ use crate::support::{
 
 const KOREAN: &str = "[class]\nlanguage = 'ko'\n";
 
-/// Fails on any English word that a reader would see, but for names and codes.
+/// Asserts that a reader would see no English word in `text`, which is HTML or plain text. `names`
+/// lists the words that are allowed, separated by spaces. A code in capitals, such as WA, is always
+/// allowed.
 #[track_caller]
 fn assert_korean(text: &str, names: &str) {
     let is_hidden = |tag: &str| tag.starts_with("style") || tag.starts_with("script");
@@ -41,7 +44,8 @@ fn assert_korean(text: &str, names: &str) {
     assert!(english.is_empty(), "{english:?} in:\n{shown}");
 }
 
-fn ask(url: &str, language: Option<&str>) -> String {
+/// Fetches a page, with `language` as the Accept-Language header if there is one.
+fn fetch(url: &str, language: Option<&str>) -> String {
     let request = language.iter().fold(http().get(url), |request, it| {
         request.header("Accept-Language", *it)
     });
@@ -106,7 +110,7 @@ fn reports_follow_the_setting_and_the_teacher_reads_english() {
 }
 
 #[test]
-fn the_portal_follows_the_browser_and_then_the_setting() {
+fn the_portal_uses_the_browsers_language_and_falls_back_on_the_setting() {
     let course = class("");
     course.put(
         "problems/1941/problem.toml",
@@ -128,9 +132,9 @@ fn the_portal_follows_the_browser_and_then_the_setting() {
         upload("open.out", "1"),
         upload("stray.out", "1"),
         upload("all.zip", "PK"),
-        ask(&home, Some("ko-KR")),
-        ask(&format!("{home}/problems/none"), Some("ko")),
-        ask(&format!("{home}0"), Some("ko")),
+        fetch(&home, Some("ko-KR")),
+        fetch(&format!("{home}/problems/none"), Some("ko")),
+        fetch(&format!("{home}0"), Some("ko")),
     ];
     for page in &pages {
         assert_korean(
@@ -147,13 +151,16 @@ fn the_portal_follows_the_browser_and_then_the_setting() {
         ],
     );
     assert_has(&pages[2], &["손상되었거나 zip 형식이 아닙니다"]);
-    assert_has(&ask(&problem, None), &["<html lang=\"en\">", "Seven"]);
+    assert_has(&fetch(&problem, None), &["<html lang=\"en\">", "Seven"]);
 
     course.configure(&format!("{KOREAN}roster = 'roster.csv'\n{PORTAL}"));
     until("the setting to hold", || {
-        ask(&problem, Some("fr")).contains("칠공주")
+        fetch(&problem, Some("fr")).contains("칠공주")
     });
-    assert_lacks(&ask(&problem, Some("en-GB,ko;q=0.9")), &["칠공주", "제출"]);
+    assert_lacks(
+        &fetch(&problem, Some("en-GB,ko;q=0.9")),
+        &["칠공주", "제출"],
+    );
 }
 
 #[test]
@@ -176,7 +183,7 @@ fn a_statement_in_one_language_serves_every_reader() {
 }
 
 #[test]
-fn an_unknown_language_is_met_with_the_choices() {
+fn the_message_for_an_unknown_language_lists_the_choices() {
     let course = Course::with(&[
         ("problems/1941/1.in", GRID_2),
         ("problems/1941/statement.md", "Seven"),
@@ -195,7 +202,7 @@ fn an_unknown_language_is_met_with_the_choices() {
 
 #[test]
 #[ignore = "needs bubblewrap, gcc and python3"]
-fn what_the_judge_says_of_a_program_is_translated_too() {
+fn messages_about_a_program_are_translated() {
     let course = Course::with(&[
         ("problems/1941/1.in", GRID_2),
         ("problems/1941/problem.toml", LIMITS),

@@ -1,10 +1,14 @@
-//! Tests from outside. Most drive the real binary in a scratch workspace.
+//! The integration tests. Most of them run the real binary in a temporary workspace, through
+//! `support::Course`, and check what it prints and which files it writes.
 //!
-//! One that needs more than Rust is marked `#[ignore = "needs ..."]`; `--include-ignored` runs them all.
+//! A plain `cargo test` must pass with only Rust and a C compiler, and without root. A test that
+//! needs more, such as bubblewrap, Python or a browser, is marked `#[ignore = "needs ..."]`. To run
+//! those tests too, use `cargo test -- --include-ignored`.
 
 mod browser;
 mod classwork;
 mod commands;
+mod counterexamples;
 mod dashboard;
 mod explaining;
 mod grading;
@@ -19,7 +23,6 @@ mod queue;
 mod released_databases;
 mod runs;
 mod sandbox;
-mod saying_why;
 mod service;
 mod several_files;
 mod solvers;

@@ -1,9 +1,11 @@
-//! A teacher's own programs: solutions, validators, checkers and generators. And groups of cases.
+//! Tests of problems that a teacher writes: their solutions, validators, checkers and generators,
+//! and their groups of cases.
 
 use crate::support::{Course, assert_has, assert_lacks, until};
 
 const DOUBLE: &str = "print(2 * int(input()))\n";
-/// Any two numbers that add up to the input are right.
+/// A checker that accepts any two numbers which add up to the input. It follows the ICPC
+/// convention: exit status 42 accepts, and 43 rejects.
 const SPLIT_CHECKER: &str = r#"
 import sys
 total, words = int(open(sys.argv[1]).read()), sys.stdin.read().split()
@@ -14,7 +16,9 @@ open(sys.argv[3] + "judgemessage.txt", "w").write("wanted %d" % total)
 sys.exit(43)
 "#;
 
-fn splitting(checker: &str) -> Course {
+/// Returns a course whose problem `split` is judged by `checker`. ann has a right output for its
+/// open case.
+fn with_checker(checker: &str) -> Course {
     Course::with(&[
         (
             "problems/split/problem.toml",
@@ -55,7 +59,7 @@ fn a_solution_makes_the_answers_of_cases_as_they_arrive() {
 
 #[test]
 #[ignore = "needs bubblewrap and Python"]
-fn a_case_that_the_teachers_programs_refuse_is_set_aside_with_their_words() {
+fn a_case_that_fails_the_solution_or_validator_is_set_aside_with_the_reason() {
     let course = Course::with(&[
         (
             "problems/p/problem.toml",
@@ -78,10 +82,8 @@ fn a_case_that_the_teachers_programs_refuse_is_set_aside_with_their_words() {
         ("submissions/ann/p/good.out", "2"),
     ]);
     let results = course.grade_with_errors();
-    assert_eq!(
-        (results.verdicts(), results.points("ann")),
-        (vec!["ann/p/good AC".into()], 100.0)
-    );
+    assert_eq!(results.verdicts(), ["ann/p/good AC"]);
+    assert_eq!(results.points("ann"), 100.0);
     let said = [
         "ZeroDivisionError",
         "did not end within 0.3 s",
@@ -93,12 +95,13 @@ fn a_case_that_the_teachers_programs_refuse_is_set_aside_with_their_words() {
 
 #[test]
 #[ignore = "needs bubblewrap and Python"]
-fn a_checker_tells_each_audience_its_own_message() {
-    let course = splitting(SPLIT_CHECKER);
+fn a_checker_has_separate_messages_for_the_student_and_the_teacher() {
+    let course = with_checker(SPLIT_CHECKER);
     course.put("submissions/bob/split/1.out", "1 1");
     course.put("submissions/cho/split/2.out", "1 1");
     let results = course.grade();
-    assert_eq!((results.points("ann"), results.points("bob")), (50.0, 0.0));
+    assert_eq!(results.points("ann"), 50.0);
+    assert_eq!(results.points("bob"), 0.0);
     assert_has(
         &course.run("show bob"),
         &["they do not add up", "wanted 10"],
@@ -123,7 +126,7 @@ fn a_broken_checker_costs_no_attempt_and_stops_no_other_problem() {
         ("print('fine')", "42 or 43"),
         ("while True: print('x' * 9999)", "wrote more than"),
     ] {
-        let course = splitting(checker);
+        let course = with_checker(checker);
         course.put("problems/q/1.in", "1");
         course.put("problems/q/1.ans", "1");
         course.put("submissions/ann/q/1.out", "1");
@@ -144,7 +147,7 @@ fn a_broken_checker_costs_no_attempt_and_stops_no_other_problem() {
 #[test]
 #[ignore = "needs bubblewrap and Python"]
 fn a_testlib_checker_judges_programs() {
-    let course = splitting(
+    let course = with_checker(
         "import sys\nwords = open(sys.argv[2]).read().split()\nif len(words) != 2: exit(2)\n\
          if sum(map(int, words)) != sum(map(int, open(sys.argv[3]).read().split())): sys.exit('a wrong sum')",
     );
@@ -236,7 +239,7 @@ fn groups_share_out_the_points() {
 }
 
 #[test]
-fn a_program_that_is_not_there_is_named_with_its_line() {
+fn a_missing_solution_file_is_an_error_at_its_line_in_the_settings() {
     let course = Course::with(&[
         ("problems/p/problem.toml", "\nsolution = 'modle.py'"),
         ("problems/p/1.in", "1"),
@@ -258,15 +261,12 @@ fn cases_may_be_named_as_other_judges_name_them() {
         course.put(format!("problems/p/{input}"), "21");
         course.put(format!("problems/p/{answer}"), "42");
         let results = course.grade();
-        assert_eq!(
-            (results.verdicts(), results.notices()),
-            (vec!["ann/p/1 AC".into()], String::new()),
-            "{input}"
-        );
+        assert_eq!(results.verdicts(), ["ann/p/1 AC"], "{input}");
+        assert_eq!(results.notices(), "", "{input}");
     }
 }
 
-/// Runs the page's shell blocks in order, as a teacher would type them.
+/// Runs the shell blocks of docs/problems.md in order, as a teacher would type them.
 #[test]
 #[ignore = "needs bubblewrap and Python"]
 fn the_page_on_writing_a_problem_leads_to_a_graded_class() {

@@ -1,11 +1,13 @@
-//! ICPC problem packages, legacy and 2025-09, and `audit` on their example programs.
+//! Tests of ICPC problem packages, in the legacy format and in version 2025-09, and of `audit` on
+//! their example programs.
 
 use crate::support::{Course, assert_has, assert_lacks};
 
-const CURRENT: &str = "problem_format_version: 2025-09\n";
+const FORMAT_2025: &str = "problem_format_version: 2025-09\n";
 const DOUBLE: &str = "print(2 * int(input()))\n";
 
-/// The problem `p`, with the secret case `1`, whose input is 21 and whose answer is 42.
+/// Returns a course whose problem `p` is a package, with `metadata` as its problem.yaml and with
+/// these further files. It has the secret case `1`, whose input is 21 and whose answer is 42.
 fn package(metadata: &str, files: &[(&str, &str)]) -> Course {
     let course = Course::new();
     let usual = [
@@ -19,7 +21,7 @@ fn package(metadata: &str, files: &[(&str, &str)]) -> Course {
     course
 }
 
-/// Each program is handed in by a student of its own, and must get its verdict.
+/// Hands in each source as a different student, and asserts that it gets the verdict beside it.
 fn assert_verdicts(course: &Course, programs: &[(&str, &str)]) {
     for (student, (source, _)) in programs.iter().enumerate() {
         course.put(format!("submissions/{student}/p/solve.py"), source);
@@ -52,9 +54,9 @@ fn the_default_validator_takes_its_flags_from_wherever_the_format_puts_them() {
             ),
             "AC",
         ),
-        (CURRENT, ("data/secret/test_group.yaml", args), "AC"),
-        (CURRENT, ("data/secret/1.yaml", args), "AC"),
-        (CURRENT, ("data/sample/test_group.yaml", args), "WA"),
+        (FORMAT_2025, ("data/secret/test_group.yaml", args), "AC"),
+        (FORMAT_2025, ("data/secret/1.yaml", args), "AC"),
+        (FORMAT_2025, ("data/sample/test_group.yaml", args), "WA"),
         (
             "validator_flags: float_tolerance 0.01",
             ("problem.toml", "compare = 'lines'"),
@@ -79,7 +81,7 @@ fn the_default_validator_takes_its_flags_from_wherever_the_format_puts_them() {
 }
 
 #[test]
-fn both_formats_scores_are_scaled_to_the_points() {
+fn scores_in_both_formats_are_scaled_to_the_problems_points() {
     let legacy = [
         (
             "data/testdata.yaml",
@@ -104,7 +106,7 @@ fn both_formats_scores_are_scaled_to_the_points() {
     ];
     for (version, files, expected) in [
         ("", legacy, [5.0, 45.0, 5.0]),
-        (CURRENT, current, [5.0, 0.0, 27.5]),
+        (FORMAT_2025, current, [5.0, 0.0, 27.5]),
     ] {
         let course = package(&format!("{version}type: scoring"), &files);
         course.shell("rm problems/p/data/secret/1.*");
@@ -126,8 +128,9 @@ fn both_formats_scores_are_scaled_to_the_points() {
 }
 
 #[test]
-fn what_is_not_honoured_sets_the_problem_aside_and_is_named() {
+fn an_invalid_or_unsupported_package_is_set_aside_with_the_reason() {
     let none = ("notes.txt", "");
+    // A "billion laughs" document: its nested aliases would expand to an enormous size.
     let laughs = (1..12).fold(
         "name: &n0 [x, x, x]\nkeywords:\n".to_owned(),
         |yaml, level| {
@@ -165,7 +168,7 @@ fn what_is_not_honoured_sets_the_problem_aside_and_is_named() {
             "testdata.yaml:1: custom graders",
         ),
         (
-            CURRENT,
+            FORMAT_2025,
             ("static_validator/check.py", ""),
             "static validators",
         ),
@@ -208,7 +211,7 @@ fn a_package_whose_cases_are_not_generated_yet_says_so() {
 fn an_interactor_talks_to_the_program_and_whoever_fails_first_is_at_fault() {
     let interactor = "import sys\nprint(open(sys.argv[1]).read().strip(), flush=True)\n\
                       sys.exit(42 if sys.stdin.readline() == open(sys.argv[2]).read() else 43)";
-    let metadata = format!("{CURRENT}type: interactive\nlimits:\n  time_limit: 0.3");
+    let metadata = format!("{FORMAT_2025}type: interactive\nlimits:\n  time_limit: 0.3");
     let course = package(&metadata, &[("output_validator/talk.py", interactor)]);
     assert_verdicts(
         &course,
@@ -234,7 +237,7 @@ fn a_second_pass_gets_what_the_validator_leaves_and_nothing_else() {
                      if said != 2 * asked: sys.exit(43)\n\
                      if asked == 21: open(sys.argv[3] + 'nextpass.in', 'w').write('50')\nsys.exit(42)";
     let course = package(
-        &format!("{CURRENT}type: multi-pass"),
+        &format!("{FORMAT_2025}type: multi-pass"),
         &[("output_validator/check.py", validator)],
     );
     let remembering =
@@ -249,7 +252,7 @@ fn a_second_pass_gets_what_the_validator_leaves_and_nothing_else() {
 #[ignore = "needs bubblewrap and Python"]
 fn a_program_gets_the_packages_files_arguments_and_limits() {
     let course = package(
-        &format!("{CURRENT}limits:\n  memory: 32\nconstants:\n  factor: 2"),
+        &format!("{FORMAT_2025}limits:\n  memory: 32\nconstants:\n  factor: 2"),
         &[
             ("problem.toml", "accepts = 'programs'"),
             (".timelimit", "0.2\n"),
@@ -277,10 +280,10 @@ fn a_program_gets_the_packages_files_arguments_and_limits() {
 
 #[test]
 #[ignore = "needs bubblewrap and Python"]
-fn a_validators_score_gives_part_of_a_case() {
+fn a_validator_can_give_partial_credit_for_a_case() {
     let validator = "import sys\nopen(sys.argv[3] + 'score_multiplier.txt', 'w').write(str(int(input()) / 42))\nexit(42)";
     let course = package(
-        &format!("{CURRENT}type: scoring"),
+        &format!("{FORMAT_2025}type: scoring"),
         &[("output_validator/score.py", validator)],
     );
     course.put("submissions/ann/p/1.out", "21");
@@ -293,7 +296,7 @@ fn a_validators_score_gives_part_of_a_case() {
 #[ignore = "needs bubblewrap and Python"]
 fn audit_names_each_example_that_does_not_get_what_is_expected() {
     let course = package(
-        CURRENT,
+        FORMAT_2025,
         &[
             ("submissions/accepted/right.py", DOUBLE),
             ("submissions/accepted/right.hs", "main = undefined"),

@@ -1,13 +1,17 @@
-//! Source files as submissions. Each fixture lies in a folder named for the verdict that it must get.
+//! Tests of problems that take programs, each of one source file. The fixtures are in
+//! `tests/fixtures/programs/`, in folders named after the verdict that they must get.
 
 use std::fs;
 use std::path::Path;
 
-use crate::support::{Course, Results, Said, assert_has, assert_lacks, cp949, until, utf16};
+use crate::support::{Course, Printed, Results, assert_has, assert_lacks, cp949, until, utf16};
 
+/// The settings of a problem that takes programs, with small limits.
 pub const LIMITS: &str = "accepts = 'programs'\ntime_limit_seconds = 1\nmemory_limit_mib = 64\n";
 const DOUBLE_PY: &str = "print(2 * int(input()))\n";
 
+/// Returns a course with the problem `double`, which takes programs. Its one case has the input 21
+/// and the answer 42.
 pub fn doubling() -> Course {
     Course::with(&[
         ("problems/double/problem.toml", LIMITS),
@@ -16,7 +20,8 @@ pub fn doubling() -> Course {
     ])
 }
 
-/// Each fixture is handed in by a student named after it. Its verdict is that of the first case that it fails.
+/// Hands in each fixture of `problem` as a student named after the file, and asserts its verdict. A
+/// program's verdict is that of the first case that it fails, or AC if it fails none.
 fn judge_fixtures(course: &Course, problem: &str) -> Results {
     let mut wanted = Vec::new();
     for folder in Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -58,7 +63,7 @@ fn judge_fixtures(course: &Course, problem: &str) -> Results {
 
 #[test]
 #[ignore = "needs bubblewrap and every built-in language"]
-fn each_failure_gets_its_verdict_in_words() {
+fn each_kind_of_failure_gets_its_verdict_and_an_explanation() {
     let course = doubling();
     let results = judge_fixtures(&course, "double");
     assert!(results.row("double.c/double/1")["memory_kib"].as_u64() > Some(0));
@@ -89,7 +94,7 @@ fn the_verdicts_are_the_same_for_an_ordinary_user() {
 
 #[test]
 #[ignore = "needs bubblewrap, gcc, g++, python3 and a JDK"]
-fn boggle_needs_memory_of_what_has_failed() {
+fn boggle_programs_get_their_verdicts_and_plain_recursion_is_too_slow() {
     let course = Course::with(&[(
         "problems/boggle/problem.toml",
         "accepts = 'programs'\ntime_limit_seconds = 2\n",
@@ -112,7 +117,7 @@ fn boggle_needs_memory_of_what_has_failed() {
 
 #[test]
 #[ignore = "needs bubblewrap, g++ and python3"]
-fn a_single_path_misses_branching_sets() {
+fn a_1941_program_that_follows_single_paths_gets_the_paths_only_hint() {
     let course = Course::with(&[("problems/1941/problem.toml", "accepts = 'programs'\n")]);
     course.run("gen 1941 --count 4");
     assert_eq!(
@@ -123,7 +128,7 @@ fn a_single_path_misses_branching_sets() {
 
 #[test]
 #[ignore = "needs bubblewrap, gcc, python3 and a JDK"]
-fn sources_are_taken_as_learners_save_them() {
+fn sources_with_odd_names_and_encodings_are_accepted() {
     let course = doubling();
     course.configure("[languages.shell]\nextensions = ['sh']\nrun = ['sh', '{source}']\n");
     let java = "package week1;\r\n// 두 배\r\npublic class Twice { public static void main(String[] a) {\r\n\
@@ -179,7 +184,7 @@ fn a_restart_reruns_nothing_and_a_new_case_runs_only_itself() {
     course.grade();
     let without_sandbox = |status| {
         Results::parse(
-            &Said::by(
+            &Printed::run(
                 course.command("grade --json").env("PATH", "/nowhere"),
                 status,
             )
@@ -206,7 +211,8 @@ fn without_a_sandbox_nothing_runs_and_no_attempt_is_used() {
         "problems/double/problem.toml",
         format!("{LIMITS}max_attempts = 1\n"),
     );
-    let without_sandbox = |words| Said::by(course.command(words).env("PATH", "/nowhere"), 1).out;
+    let without_sandbox =
+        |words| Printed::run(course.command(words).env("PATH", "/nowhere"), 1).out;
     for source in ["print(1)", DOUBLE_PY] {
         course.put("submissions/ann/double/a.py", source);
         let results = Results::parse(&without_sandbox("grade --json"));
@@ -273,8 +279,9 @@ fn a_corrected_answer_reruns_only_a_program_whose_output_was_too_long_to_keep() 
         ["ann/double/1 WA", "bob/double/1 WA"]
     );
     course.put("problems/double/1.ans", "43");
-    let results =
-        Results::parse(&Said::by(course.command("grade --json").env("PATH", "/nowhere"), 1).out);
+    let results = Results::parse(
+        &Printed::run(course.command("grade --json").env("PATH", "/nowhere"), 1).out,
+    );
     assert_eq!(results.verdicts(), ["ann/double/1 AC", "bob/double/1 JE"]);
     assert_eq!(
         course.grade().verdicts(),

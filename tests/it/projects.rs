@@ -1,8 +1,10 @@
-//! Programs as students hand them in: several files, an IDE's project, a zip.
+//! Tests of programs as students hand them in: several files, an IDE's project, or a zip.
 
 use crate::programs::{LIMITS, doubling};
 use crate::support::{Course, assert_has, assert_lacks, zipped};
 
+/// A right program for `double` in each language, with the clutter that a real project has. Each
+/// entry is a student's name, and the path and text of each file.
 const PROJECTS: &[(&str, &[(&str, &str)])] = &[
     (
         "c",
@@ -110,10 +112,8 @@ fn a_project_is_one_program_loose_or_zipped() {
             course.run(&format!("show {}", key.split('/').next().unwrap()))
         );
     }
-    assert_eq!(
-        (results.rows().len(), &*results.notices()),
-        (2 * PROJECTS.len(), "")
-    );
+    assert_eq!(results.rows().len(), 2 * PROJECTS.len());
+    assert_eq!(results.notices(), "");
     assert_has(
         &course.read("results/students/c/report.txt"),
         &["double/src/main.c, with src/calc.c, include/calc.h"],
@@ -139,11 +139,8 @@ fn only_a_change_to_the_program_is_an_attempt() {
     ] {
         course.put(format!("submissions/ann/double/{file}"), text);
         let row = course.grade().row("ann/double/1");
-        assert_eq!(
-            (row["verdict"].as_str(), row["attempts"].as_u64()),
-            (Some(verdict), Some(attempts)),
-            "{file}: {text}"
-        );
+        assert_eq!(row["verdict"].as_str(), Some(verdict), "{file}: {text}");
+        assert_eq!(row["attempts"].as_u64(), Some(attempts), "{file}: {text}");
     }
     assert_has(
         &course.report("ann").notices(),
@@ -167,19 +164,14 @@ fn a_late_module_makes_its_program_late() {
     course.put("submissions/ann/double/util.py", "ANSWER = 42");
     course.put("submissions/bob/double/late.py", "print(0)");
     let results = course.grade();
-    assert_eq!(
-        (
-            results.points("ann"),
-            &results.row("ann/double/1")["late"],
-            results.points("bob")
-        ),
-        (0.0, &true.into(), 100.0)
-    );
+    assert_eq!(results.points("ann"), 0.0);
+    assert_eq!(results.row("ann/double/1")["late"], true);
+    assert_eq!(results.points("bob"), 100.0);
 }
 
 #[test]
 #[ignore = "needs bubblewrap and python3"]
-fn a_zips_dates_decide_among_its_files() {
+fn the_newest_program_in_a_zip_is_the_one_that_is_judged() {
     let course = doubling();
     let own = zipped([
         ("hw/a-final.py", "print(42)", 5),
@@ -208,7 +200,7 @@ fn a_zips_dates_decide_among_its_files() {
 
 #[test]
 #[ignore = "needs bubblewrap, python3 and pypy3"]
-fn python_has_more_time_unless_the_teacher_sets_a_limit_and_may_be_pypy() {
+fn python_gets_extra_time_unless_a_limit_is_set_and_pypy_can_replace_it() {
     let course = doubling();
     course.put(
         "submissions/ann/double/a.py",
@@ -249,7 +241,7 @@ fn a_char_array_that_cpp20_cuts_short_is_named() {
 }
 
 #[test]
-fn changing_what_a_problem_accepts_is_pointed_out() {
+fn switching_a_problem_from_outputs_to_programs_gives_a_warning() {
     let course = Course::with(&[
         ("problems/p/1.in", "1"),
         ("problems/p/1.ans", "2"),

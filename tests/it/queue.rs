@@ -1,4 +1,4 @@
-//! Programs that are run through a real `nats-server`, on loopback.
+//! Tests of running programs on workers, through a real `nats-server` on the loopback address.
 
 use rustix::process::Signal;
 
@@ -8,11 +8,11 @@ use crate::support::{Course, assert_has, assert_lacks, until};
 
 const ECHO: &str = "print(input())";
 
+/// Returns the course of [`echoing`], set to send its runs to a queue. The queue's server is not
+/// started yet.
 fn queued(settings: &str, cases: &[&str]) -> (Course, Queue) {
-    let (course, queue) = (
-        echoing(&format!("counterexamples = false\n{settings}"), cases),
-        Queue::new(),
-    );
+    let course = echoing(&format!("counterexamples = false\n{settings}"), cases);
+    let queue = Queue::new();
     course.configure(&queue.settings());
     (course, queue)
 }
@@ -51,17 +51,19 @@ fn programs_wait_for_the_queue_and_status_says_why() {
 
 #[test]
 #[ignore = "needs nats-server, bubblewrap and python3"]
-fn nothing_is_lost_with_a_worker_a_daemon_or_the_servers_storage() {
+fn no_run_is_lost_when_a_worker_the_daemon_or_the_servers_storage_is_lost() {
     let (course, queue) = &queued("max_attempts = 1\n", &["1"]);
-    let (server, first) = (queue.server(course, ""), queue.worker(course));
+    let server = queue.server(course, "");
+    let first = queue.worker(course);
     course.put(
         "submissions/ann/p/a.py",
         format!("import time\ntime.sleep(2)\n{ECHO}"),
     );
     let daemon = course.watch();
-    first.await_saying("began a job");
+    first.await_printed("began a job");
     drop((first, daemon));
-    let (_daemon, second) = (course.watch(), queue.worker(course));
+    let _daemon = course.watch();
+    let second = queue.worker(course);
     assert_eq!(course.await_verdict("ann/p/1", "AC")["attempts"], 1);
 
     drop((server, second));
@@ -73,37 +75,39 @@ fn nothing_is_lost_with_a_worker_a_daemon_or_the_servers_storage() {
 
 #[test]
 #[ignore = "needs nats-server, bubblewrap and python3"]
-fn a_second_outcome_overturns_nothing() {
+fn a_late_second_result_for_a_job_does_not_replace_the_first() {
     let (course, queue) = &queued("time_limit_seconds = 30\n", &["1"]);
-    let (_server, slow) = (queue.server(course, ""), queue.worker(course));
+    let _server = queue.server(course, "");
+    let slow = queue.worker(course);
     course.put(
         "submissions/ann/p/a.py",
         "import time, uuid\ntime.sleep(2)\nprint(uuid.uuid4())",
     );
     let _daemon = course.watch();
-    slow.await_saying("began a job");
+    slow.await_printed("began a job");
     slow.signal(Signal::STOP);
     let _other = queue.worker(course);
     course.await_verdict("ann/p/1", "WA");
     let first = course.run("show ann");
     slow.signal(Signal::CONT);
-    slow.await_saying("ended a job");
+    slow.await_printed("ended a job");
     assert_eq!(course.run("show ann"), first);
 }
 
 #[test]
 #[ignore = "needs nats-server, bubblewrap and python3"]
-fn a_worker_leaves_what_it_lacks_and_that_holds_nothing_up() {
+fn a_job_that_a_worker_cannot_run_waits_without_blocking_other_jobs() {
     let (course, queue) = &queued("", &["1"]);
     let languages = "[languages.rare]\nextensions = [\"rare\"]\nrun = [\"no-such-tool\"]\n\
                      [languages.nosy]\nextensions = [\"nosy\"]\nrun = [\"cat\"]\nmounts = [\"/opt\"]\n";
     course.configure(&(queue.settings() + languages));
-    let (_server, worker) = (queue.server(course, ""), queue.worker(course));
+    let _server = queue.server(course, "");
+    let worker = queue.worker(course);
     course.put("submissions/ann/p/a.rare", "1");
     course.put("submissions/bob/p/a.nosy", "1");
     let _daemon = course.watch();
-    worker.await_saying("they need `no-such-tool`");
-    worker.await_saying("allow that with --mount /opt");
+    worker.await_printed("they need `no-such-tool`");
+    worker.await_printed("allow that with --mount /opt");
     until("status to name the tool", || {
         course.run("status").contains("no-such-tool")
     });
@@ -131,9 +135,9 @@ fn tls_and_a_password_guard_the_queue() {
     );
     let url = |password| format!("tls://judge:{password}@127.0.0.1:{}", queue.port);
     let stranger = course.worker_at(&format!("{} --ca ca.pem", url("guess")));
-    stranger.await_saying("authorization violation");
-    course.worker_at(&url("hush")).await_saying("certificate");
-    assert_lacks(&stranger.said(), &["guess"]);
+    stranger.await_printed("authorization violation");
+    course.worker_at(&url("hush")).await_printed("certificate");
+    assert_lacks(&stranger.printed(), &["guess"]);
 
     course.configure(&format!(
         "[programs]\nworkers = 1\nqueue = \"{}\"\nqueue_ca = \"ca.pem\"\n",

@@ -1,27 +1,30 @@
-//! Dumps of what each released schema stored. They are never edited, and must go on opening.
+//! Tests that databases from earlier releases still open and are upgraded safely.
+//! `tests/fixtures/databases/` holds dumps of each released schema, which must never be edited.
 
 use std::path::Path;
 
 use crate::programs::doubling;
 use crate::support::portal::PORTAL;
-use crate::support::{Course, Daemon, GRID_2, Results, Said, assert_has, until};
+use crate::support::{Course, Daemon, GRID_2, Printed, Results, assert_has, until};
 
+/// Creates the course's database from one of the dumps.
 fn restore(course: &Course, dump: &str) {
     let dump = Path::new(env!("CARGO_MANIFEST_DIR"))
         .join("tests/fixtures/databases")
         .join(dump);
     course.shell("mkdir .dropjudge");
     let database = rusqlite::Connection::open(course.path(".dropjudge/history.sqlite")).unwrap();
-    // A dump has its tables in any order.
+    // A dump may fill a table before the table that it refers to, so foreign keys are not checked.
     database.pragma_update(None, "foreign_keys", false).unwrap();
     database
         .execute_batch(&std::fs::read_to_string(dump).unwrap())
         .unwrap();
 }
 
-/// With no sandbox, any run would be JE.
+/// Grades with the sandbox hidden. Any new run would get the verdict JE and fail the command, so
+/// success shows that the stored runs were used.
 fn grade_without_running(course: &Course) -> Results {
-    Results::parse(&Said::by(course.command("grade --json").env("PATH", "/nowhere"), 0).out)
+    Results::parse(&Printed::run(course.command("grade --json").env("PATH", "/nowhere"), 0).out)
 }
 
 #[test]
@@ -106,7 +109,7 @@ fn schema_2_keeps_its_attempts_runs_links_and_personal_cases() {
 }
 
 #[test]
-fn a_team_that_a_spreadsheet_numbered_keeps_its_personal_cases() {
+fn a_team_whose_name_a_spreadsheet_saved_as_a_decimal_keeps_its_personal_cases() {
     let course = from_schema_2();
     let database = rusqlite::Connection::open(course.path(".dropjudge/history.sqlite")).unwrap();
     database
@@ -125,7 +128,7 @@ fn a_team_that_a_spreadsheet_numbered_keeps_its_personal_cases() {
     );
 }
 
-/// The workspace that `schema-2.sql` was dumped from, without its students' files.
+/// Returns the workspace that `schema-2.sql` was dumped from, without its students' files.
 fn from_schema_2() -> Course {
     let course = doubling();
     course.put("problems/1941/1.in", GRID_2);
@@ -178,7 +181,8 @@ fn a_kill_during_the_upgrade_loses_nothing() {
     const COPIES: usize = 20_000;
     let course = from_schema_2();
     let database = rusqlite::Connection::open(course.path(".dropjudge/history.sqlite")).unwrap();
-    // A long history for a student who has left makes the migration last long enough to be cut short.
+    // A long history, for a student who has left, makes the migration last long enough to be
+    // interrupted.
     let lengthen = format!(
         "PRAGMA journal_mode = WAL; \
          WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {COPIES}) \

@@ -1,8 +1,9 @@
-//! Which runs take place, and what one leaves for the next.
+//! Tests of which runs of a program take place, and that one run leaves nothing for the next.
 
-use crate::support::{Course, Results, Said, assert_has};
+use crate::support::{Course, Printed, Results, assert_has};
 
-/// Each case's answer is its input.
+/// Returns a course whose problem `p` takes programs. Each case's input and answer are both the
+/// case's name, so a program that echoes its input is right.
 pub fn echoing(settings: &str, cases: &[&str]) -> Course {
     let course = Course::with(&[(
         "problems/p/problem.toml",
@@ -14,6 +15,7 @@ pub fn echoing(settings: &str, cases: &[&str]) -> Course {
     course
 }
 
+/// Grades the class, and returns only the verdicts, as in `AC WA AC`.
 fn verdicts(course: &Course) -> String {
     course
         .grade()
@@ -26,7 +28,7 @@ fn verdicts(course: &Course) -> String {
 
 #[test]
 #[ignore = "needs bubblewrap and python3"]
-fn a_lost_group_skips_its_later_secret_cases_alone() {
+fn after_a_failure_only_the_later_secret_cases_of_its_group_are_skipped() {
     let groups = "[groups.\"secret/a\"]\npoints = 1\n[groups.\"secret/b\"]\npoints = 2\n[groups.open]\npoints = 4\n";
     let course = echoing(
         groups,
@@ -62,7 +64,7 @@ fn a_lost_group_skips_its_later_secret_cases_alone() {
 
 #[test]
 #[ignore = "needs bubblewrap and python3"]
-fn a_run_finds_nothing_of_the_one_before() {
+fn a_run_finds_no_trace_of_the_previous_run() {
     let course = echoing("", &["1", "2", "3"]);
     course.configure("[programs]\nworkers = 1\n");
     let program = r#"
@@ -83,22 +85,23 @@ if os.fork() == 0: time.sleep(60)
     course.put("submissions/bob/p/a.py", format!("{program}\n"));
     assert_eq!(verdicts(&course), "AC AC AC AC AC AC");
 
-    // As on a host that grants no capability inside a sandbox.
+    // Run again with a `bwrap` wrapper that turns each `--cap-add` into `--cap-drop`. This imitates
+    // a host that grants no capability inside a sandbox.
     let tools = tempfile::tempdir().unwrap();
-    let stingy = "#!/bin/bash\nall=(\"${@/#--cap-add/--cap-drop}\")\nPATH=/usr/local/bin:/usr/bin exec bwrap \"${all[@]}\"\n";
-    course.put("bwrap", stingy);
+    let wrapper = "#!/bin/bash\nall=(\"${@/#--cap-add/--cap-drop}\")\nPATH=/usr/local/bin:/usr/bin exec bwrap \"${all[@]}\"\n";
+    course.put("bwrap", wrapper);
     course.shell(&format!(
         "install bwrap {0} && chmod 755 {0} && rm -r .dropjudge results",
         tools.path().display()
     ));
-    let said = Said::by(course.command("grade --json").env("PATH", tools.path()), 0);
+    let printed = Printed::run(course.command("grade --json").env("PATH", tools.path()), 0);
     assert!(
-        Results::parse(&said.out)
+        Results::parse(&printed.out)
             .verdicts()
             .iter()
             .all(|row| row.ends_with(" AC")),
         "{}",
-        said.out
+        printed.out
     );
 }
 

@@ -1,11 +1,13 @@
-//! What a program cannot do. Each try is aimed at the test's own files and sockets.
+//! Tests of what the sandbox stops a program from doing. Each escape attempt is aimed at the test's
+//! own files and sockets.
 
 use std::net::TcpListener;
 
 use crate::programs::{LIMITS, doubling};
-use crate::support::{Course, Results, Said, until};
+use crate::support::{Course, Printed, Results, until};
 
-/// Each is true if it got out.
+/// Returns the escape attempts, each as a name and a Python expression that is true if the escape
+/// worked.
 fn escapes(course: &Course, port: u16) -> Vec<(&'static str, String)> {
     let root = course.root.display();
     vec![
@@ -18,7 +20,7 @@ fn escapes(course: &Course, port: u16) -> Vec<(&'static str, String)> {
         ("supervisor", "open('/proc/1/fd/1', 'w')".into()),
         ("scratch", "[open(f'/tmp/{n}', 'wb', 0).write(bytes(1 << 20)) for n in range(40)]".into()),
         ("x32", "(c := ctypes.CDLL(None, use_errno=True)).syscall(0x40000000 + 39) and ctypes.get_errno() not in (1, 38 * (os.uname().machine != 'x86_64'))".into()),
-("processes", "[os.posix_spawn('/bin/sleep', ['sleep', '9'], {}) for _ in range(65)]".into()),
+        ("processes", "[os.posix_spawn('/bin/sleep', ['sleep', '9'], {}) for _ in range(65)]".into()),
     ]
 }
 
@@ -39,7 +41,7 @@ fn assert_contained(course: &Course) {
     course.put("submissions/include/double/a.c", include);
     wanted.sort();
     assert_eq!(
-        Results::parse(&Said::by(course.command("grade --json").env("SECRET", "hush"), 0).out)
+        Results::parse(&Printed::run(course.command("grade --json").env("SECRET", "hush"), 0).out)
             .verdicts(),
         wanted
     );
@@ -55,7 +57,7 @@ fn a_program_and_its_compiler_are_contained() {
 
 #[test]
 #[ignore = "needs root, bubblewrap, gcc and python3"]
-fn they_are_contained_for_an_ordinary_user_too() {
+fn a_program_and_its_compiler_are_contained_for_an_ordinary_user_too() {
     let mut course = doubling();
     course.run_as(4242);
     assert_contained(&course);
@@ -63,7 +65,7 @@ fn they_are_contained_for_an_ordinary_user_too() {
 
 #[test]
 #[ignore = "needs bubblewrap and python3"]
-fn nothing_outlives_a_run_or_a_killed_daemon() {
+fn no_process_outlives_a_run_or_a_killed_daemon() {
     let course = doubling();
     let mark = format!("999.{}", std::process::id());
     let is_alive = || {

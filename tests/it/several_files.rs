@@ -1,10 +1,11 @@
-//! Programs of several files, built by the real compilers: each way to import, and the leftovers around a program.
+//! Tests of programs of several files, built by the real compilers. They cover the ways to import a
+//! file in each language, and the unrelated files that students leave beside a program.
 
 use crate::programs::doubling;
 use crate::support::portal::PORTAL;
 use crate::support::{Course, assert_has, assert_lacks, zipped};
 
-/// Paths and texts.
+/// The path and the text of each file.
 type Files<'a> = &'a [(&'a str, &'a str)];
 
 const C_MAIN: &str =
@@ -23,7 +24,8 @@ fn put(course: &Course, student: &str, files: Files) {
     }
 }
 
-/// Each student drops their files at once, and must be accepted with one attempt.
+/// Puts each student's files in their folder at once, and asserts that each program is accepted as
+/// a single attempt.
 fn assert_accepted(programs: &[(&str, Files)]) {
     let course = doubling();
     for (student, files) in programs {
@@ -40,7 +42,8 @@ fn assert_accepted(programs: &[(&str, Files)]) {
     }
 }
 
-/// One student makes the uploads in turn. Each comes with the verdict and the count of attempts that must follow it.
+/// Makes the uploads in order, as one student. After each upload, the verdict and the number of
+/// attempts must be the ones beside it.
 fn assert_uploads(uploads: &[(Files, &str, u64)]) {
     let course = with_portal();
     let _daemon = course.watch();
@@ -321,7 +324,7 @@ fn the_latest_upload_of_a_java_class_is_the_one_that_counts() {
 
 #[test]
 #[ignore = "needs bubblewrap and a JDK"]
-fn an_earlier_java_class_does_not_hide_the_librarys() {
+fn a_java_class_from_an_earlier_upload_does_not_hide_a_library_class() {
     let with_library = "import java.util.*; public class Main { public static void main(String[] a) { \
         Stack<Integer> all = new Stack<>(); System.out.println(all.push(42)); } }";
     let with_own = JAVA_MAIN.replace("Calc", "Stack");
@@ -398,7 +401,7 @@ fn a_scratch_file_does_not_hide_the_error_that_matters() {
 
 #[test]
 #[ignore = "needs bubblewrap, gcc and g++"]
-fn an_unused_program_is_pointed_out_though_its_name_begins_the_newer_one() {
+fn an_unused_program_gets_a_warning_even_if_its_name_is_a_prefix_of_the_newer_ones() {
     let course = doubling();
     put(&course, "ann", &[("main.c", "int main() {}")]);
     assert_lacks(&course.grade().notices(), &["main.c"]);

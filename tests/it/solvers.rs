@@ -1,4 +1,5 @@
-//! The reference solvers against the textbook ones, and the readers' errors.
+//! Tests that the reference solvers agree with the textbook solvers and with known answers, and
+//! that a malformed input gives a helpful error.
 
 use dropjudge::puzzle::{self, Input};
 use proptest::prelude::*;
@@ -34,14 +35,14 @@ proptest! {
     #![proptest_config(seeded(24))]
 
     #[test]
-    fn princesses_agree_with_choosing_seven(draws in prop::array::uniform25(0..100), share in 15..85) {
+    fn the_1941_solver_agrees_with_trying_every_choice_of_seven_cells(draws in prop::array::uniform25(0..100), share in 15..85) {
         let grid = draws.map(|draw| if draw < share { b'S' } else { b'Y' });
         prop_assert_eq!(read("1941", &rows(&grid)).answer(), format!("{}\n", textbook::count_groups(&grid)));
     }
 }
 
 #[test]
-fn known_answers() {
+fn the_solvers_give_the_known_answers() {
     assert_eq!(read("boggle", WORDS_IN).answer(), WORDS_OUT);
     let edge_cases = WORDS_IN.split("6\n").next().unwrap().to_owned() + "4\nMTTTTY\nMTTTY\nU\nK\n";
     assert_eq!(
@@ -56,7 +57,8 @@ fn known_answers() {
 
 #[test]
 fn each_mistake_for_1941_gives_its_known_numbers() {
-    let (sample, all_s) = (read("1941", GRID_2), read("1941", GRID_3546));
+    let sample = read("1941", GRID_2);
+    let all_s = read("1941", GRID_3546);
     let numbers = puzzle::named("1941")
         .unwrap()
         .mistakes()

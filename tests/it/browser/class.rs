@@ -1,4 +1,4 @@
-//! The teacher's pages.
+//! Tests of the teacher's pages, both served live by the dashboard and opened from `results/`.
 
 use serde_json::json;
 
@@ -9,6 +9,7 @@ use crate::support::{
     Course, GRID_2, GRID_3546, WORDS_IN, WORDS_OUT, assert_has, assert_lacks, until,
 };
 
+/// Selects the link that heads each student's row in the grid.
 const NAMES: &str = "#grid tbody th > a:first-child";
 
 fn class() -> Course {
@@ -24,13 +25,13 @@ fn class() -> Course {
     course
 }
 
-fn live(course: &Course) -> Browser {
+fn open_dashboard(course: &Course) -> Browser {
     let browser = Browser::open(course.json("status")["dashboard"].as_str().unwrap());
     until("the page to connect", || browser.text("#pulse") == "Live");
     browser
 }
 
-fn from_disk(course: &Course) -> Browser {
+fn open_from_disk(course: &Course) -> Browser {
     course.grade();
     Browser::open(&format!(
         "file://{}",
@@ -44,7 +45,7 @@ fn a_dropped_file_changes_the_open_page_without_a_reload() {
     let course = Course::new();
     course.configure(ANY_PORT);
     let _daemon = course.watch();
-    let browser = live(&course);
+    let browser = open_dashboard(&course);
     assert_has(&browser.text("main"), &["What to do next"]);
     browser.evaluate("window.isSamePage = true");
     course.put("problems/boggle/1.in", WORDS_IN);
@@ -65,10 +66,10 @@ fn a_dropped_file_changes_the_open_page_without_a_reload() {
 
 #[test]
 #[ignore = "needs chromium and chromedriver"]
-fn a_click_reaches_the_diff_and_the_board_live_and_from_disk() {
+fn clicking_a_cell_shows_the_diff_and_the_board_both_live_and_from_disk() {
     let course = class();
     let _daemon = course.watch();
-    for browser in [from_disk(&course), live(&course)] {
+    for browser in [open_from_disk(&course), open_dashboard(&course)] {
         browser.click("#grid tbody tr:last-child a.cell");
         until("the student's page", || browser.text("h1") == "학생 #2");
         assert_eq!(
@@ -90,7 +91,7 @@ fn a_click_reaches_the_diff_and_the_board_live_and_from_disk() {
 #[test]
 #[ignore = "needs chromium and chromedriver"]
 fn the_grid_sorts_and_searches_by_keyboard() {
-    let browser = from_disk(&class());
+    let browser = open_from_disk(&class());
     browser.type_into("#sort-total", ENTER);
     assert_eq!(browser.text(NAMES), "학생 #2|ann");
     browser.type_into("#sort-total", ENTER);
@@ -106,13 +107,13 @@ fn markup_in_a_name_or_an_output_stays_text() {
     let course = Course::with(&[("problems/boggle/1.in", WORDS_IN)]);
     course.configure(ANY_PORT);
     let _daemon = course.watch();
-    let updated = live(&course);
+    let updated = open_dashboard(&course);
     course.put(
         format!("submissions/{MARKUP}/boggle/1.out"),
         WORDS_OUT.replace("KARA NO", MARKUP),
     );
     course.put(format!("submissions/{MARKUP}/boggle/{MARKUP}.out"), "");
-    for browser in [from_disk(&course), updated] {
+    for browser in [open_from_disk(&course), updated] {
         let is_inert = || browser.evaluate("!window.ran && !document.querySelector('img')") == true;
         until("the name", || browser.text(NAMES) == MARKUP);
         assert!(is_inert());
@@ -122,7 +123,8 @@ fn markup_in_a_name_or_an_output_stays_text() {
     }
 }
 
-/// Forty students. Only Grace is wrong, Hwang has handed in nothing, and s2 only a file that fits no case.
+/// Returns a class of forty, s0 to s39. s0 (Grace) is wrong, s1 (Hwang) has handed in nothing, and
+/// s2 has only a file that fits no case. The rest are right. s38 and s39 are in section B.
 fn roster_class() -> Course {
     let course = Course::with(&[
         ("problems/1941/1.in", GRID_3546),
@@ -144,7 +146,7 @@ fn roster_class() -> Course {
 #[test]
 #[ignore = "needs chromium and chromedriver"]
 fn filters_find_students_by_verdict_case_mistake_section_and_idleness() {
-    let browser = from_disk(&roster_class());
+    let browser = open_from_disk(&roster_class());
     assert_has(&browser.text("nav"), &["As of 2"]);
     assert_has(&browser.text("#s-s2 th"), &["1 file to look at"]);
     for (typed, found) in [("CE", ""), ("wa", "s0"), ("wang", "s1")] {
@@ -171,10 +173,10 @@ fn filters_find_students_by_verdict_case_mistake_section_and_idleness() {
 
 #[test]
 #[ignore = "needs chromium and chromedriver"]
-fn the_search_the_sort_and_the_place_outlive_a_visit_to_a_student() {
+fn the_search_sort_and_scroll_position_survive_a_visit_to_a_students_page() {
     let course = roster_class();
     let _daemon = course.watch();
-    for browser in [from_disk(&course), live(&course)] {
+    for browser in [open_from_disk(&course), open_dashboard(&course)] {
         browser.type_into("#search", "kim");
         (0..2).for_each(|_| browser.click("#sort-student"));
         browser.evaluate("byId('s-s9').scrollIntoView({block: 'center'})");
@@ -202,10 +204,10 @@ fn the_search_the_sort_and_the_place_outlive_a_visit_to_a_student() {
 
 #[test]
 #[ignore = "needs chromium and chromedriver"]
-fn an_arrival_moves_nothing_else_and_costs_little() {
+fn a_new_submission_moves_only_its_own_row_and_fetches_little() {
     let course = roster_class();
     let _daemon = course.watch();
-    let browser = live(&course);
+    let browser = open_dashboard(&course);
     browser.click("#sort-total");
     browser.evaluate("document.querySelector('#s-s7 a').focus()");
     browser.evaluate("void new MutationObserver(all => all.forEach(it => (window.moved ??= []).push(...[...it.addedNodes].map(row => row.id)))).observe(byId('rows'), {childList: true})");
@@ -223,12 +225,12 @@ fn an_arrival_moves_nothing_else_and_costs_little() {
 
 #[test]
 #[ignore = "needs chromium and chromedriver"]
-fn an_error_and_a_stopped_daemon_are_in_view_and_mending_brings_no_old_news() {
+fn errors_and_a_stopped_daemon_stay_in_view_and_a_fix_adds_no_old_verdicts_to_the_feed() {
     let course = roster_class();
     (0..5).for_each(|number| _ = course.put(format!("problems/1941/stray{number}"), ""));
     course.grade();
     let daemon = course.watch();
-    let browser = live(&course);
+    let browser = open_dashboard(&course);
     let is_in_view = |id: &str| {
         browser.evaluate("scrollTo(0, 9999)");
         browser.evaluate(&format!("(box => box?.height > 0 && box.top >= 0 && box.bottom <= innerHeight)(byId('{id}')?.getBoundingClientRect())")) == true
@@ -258,7 +260,7 @@ fn an_error_and_a_stopped_daemon_are_in_view_and_mending_brings_no_old_news() {
 
 #[test]
 #[ignore = "needs chromium and chromedriver"]
-fn ten_problems_fit_a_laptop_by_date_with_the_headings_in_view() {
+fn ten_problems_fit_a_laptop_screen_in_deadline_order_and_the_headings_stay_in_view() {
     let course = roster_class();
     for week in 1..10 {
         course.put(format!("problems/week{week}/secret/1.in"), GRID_2);
@@ -270,7 +272,7 @@ fn ten_problems_fit_a_laptop_by_date_with_the_headings_in_view() {
             ),
         );
     }
-    let browser = from_disk(&course);
+    let browser = open_from_disk(&course);
     browser.set_width(1280);
     assert!(
         browser
@@ -294,14 +296,14 @@ fn ten_problems_fit_a_laptop_by_date_with_the_headings_in_view() {
 
 #[test]
 #[ignore = "needs chromium and chromedriver"]
-fn a_students_page_gives_their_link_and_their_view_and_says_where_they_went() {
+fn a_students_page_offers_their_link_and_their_own_view_and_reports_a_rename() {
     let course = Course::with(&[
         ("problems/1941/secret/1.in", GRID_3546),
         ("submissions/anne/1941/1.out", "1474"),
     ]);
     course.configure(&format!("{ANY_PORT}{PORTAL}"));
     let _daemon = course.watch();
-    let browser = live(&course);
+    let browser = open_dashboard(&course);
     browser.click(NAMES);
     until("the teacher's view", || browser.text(".want") == "3546");
     assert_eq!(
@@ -316,7 +318,7 @@ fn a_students_page_gives_their_link_and_their_view_and_says_where_they_went() {
     });
     assert_lacks(&browser.text(".card"), &["3546", "paths-only"]);
     course.configure(&format!("{ANY_PORT}{PORTAL}[class.aliases]\nanne = 'ann'"));
-    until("the way on", || {
+    until("the notice of the new name", || {
         browser.text("#gone").contains("anne is now ann")
     });
 }

@@ -1,4 +1,5 @@
-//! The pages in a real browser.
+//! Tests of the web pages in headless Chromium. `class` covers the teacher's pages, and `portal`
+//! covers the student's.
 
 mod class;
 mod portal;

@@ -1,4 +1,4 @@
-//! Handing in, as a student does.
+//! Tests of handing in work through the portal's pages, as a student does.
 
 use serde_json::json;
 
@@ -6,7 +6,8 @@ use crate::portal::{attempts, class};
 use crate::support::browser::{Browser, ENTER};
 use crate::support::{Course, WORDS_IN, WORDS_OUT, assert_has, until};
 
-fn with_words() -> Course {
+/// Returns the portal's class with a BOGGLE problem, and a wrong output to upload in `words.out`.
+fn class_with_boggle() -> Course {
     let course = class("");
     course.put("problems/boggle/words.in", WORDS_IN);
     course.put("problems/boggle/statement.md", "Find the words.");
@@ -18,7 +19,8 @@ fn with_words() -> Course {
     course
 }
 
-fn at_problem(course: &Course) -> Browser {
+/// Opens ann's page for the problem, and sets `window.isSamePage`, which a reload would clear.
+fn open_problem_page(course: &Course) -> Browser {
     let browser = Browser::open(&format!("{}/problems/boggle", course.link("ann").0));
     until("the page to connect", || browser.text("#pulse") == "Live");
     browser.evaluate("window.isSamePage = true");
@@ -28,9 +30,9 @@ fn at_problem(course: &Course) -> Browser {
 #[test]
 #[ignore = "needs chromium and chromedriver"]
 fn a_chosen_a_pasted_and_a_dropped_file_each_get_their_verdict_without_a_reload() {
-    let course = with_words();
+    let course = class_with_boggle();
     let _daemon = course.watch();
-    let browser = at_problem(&course);
+    let browser = open_problem_page(&course);
     browser.set_width(360);
     browser.type_into("#files", course.path("words.out").to_str().unwrap());
     browser.type_into("#send", ENTER);
@@ -82,8 +84,8 @@ fn a_chosen_a_pasted_and_a_dropped_file_each_get_their_verdict_without_a_reload(
 
 #[test]
 #[ignore = "needs chromium and chromedriver"]
-fn handing_in_needs_no_script() {
-    let course = with_words();
+fn handing_in_works_without_javascript() {
+    let course = class_with_boggle();
     let _daemon = course.watch();
     let browser = Browser::open("about:blank");
     browser.emulate("ScriptExecutionDisabled", json!({"value": true}));
@@ -98,18 +100,16 @@ fn handing_in_needs_no_script() {
     until("the receipt", || {
         browser.text("#receipt").contains("Handed in: words.out")
     });
-    assert_eq!(
-        (&*browser.text(".got mark"), attempts(&course, "ann").len()),
-        ("NO", 1)
-    );
+    assert_eq!(browser.text(".got mark"), "NO");
+    assert_eq!(attempts(&course, "ann").len(), 1);
 }
 
 #[test]
 #[ignore = "needs chromium and chromedriver"]
-fn an_open_page_keeps_up_and_keeps_what_was_typed() {
-    let course = with_words();
+fn an_open_page_updates_itself_without_losing_what_was_typed() {
+    let course = class_with_boggle();
     let _daemon = course.watch();
-    let browser = at_problem(&course);
+    let browser = open_problem_page(&course);
     browser.emulate(
         "TimezoneOverride",
         json!({"timezoneId": "America/New_York"}),

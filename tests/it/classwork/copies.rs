@@ -1,13 +1,15 @@
-//! What `copies` reports, and where it stays quiet.
+//! Tests of `dropjudge copies`: which matching work it reports, and which it leaves out.
 
 use std::fs::File;
 
 use super::personal::{answer, class};
-use crate::support::{Course, Said, assert_has, assert_lacks};
+use crate::support::{Course, Printed, assert_has, assert_lacks};
 
-const LONG: &str = "a, b = map(int, input().split())\ntotal = 0\nfor step in range(a):\n    total += 1\nwhile b > 0:\n    total, b = total + 1, b - 1\nprint(total, end=\"\\n\")\n";
-const SHORT: &str = "print(sum(map(int, input().split())))\n";
+const LONG_PROGRAM: &str = "a, b = map(int, input().split())\ntotal = 0\nfor step in range(a):\n    total += 1\nwhile b > 0:\n    total, b = total + 1, b - 1\nprint(total, end=\"\\n\")\n";
+/// A program so short that several students could write it by chance.
+const SHORT_PROGRAM: &str = "print(sum(map(int, input().split())))\n";
 
+/// Returns each group of students whose work matches, as a text such as `[a,c]`.
 fn copies(course: &Course) -> Vec<String> {
     course.json("copies")["copies"]
         .as_array()
@@ -17,6 +19,7 @@ fn copies(course: &Course) -> Vec<String> {
         .collect()
 }
 
+/// Returns a class in which a, b and c have handed in these programs. a and b are teammates.
 fn with_programs(settings: &str, programs: [&str; 3]) -> Course {
     let course = class("sum", &format!("accepts = \"programs\"\n{settings}"));
     course.put("problems/sum/1.in", "1 2");
@@ -32,13 +35,18 @@ fn with_programs(settings: &str, programs: [&str; 3]) -> Course {
 fn with_a_disguised_copy() -> Course {
     let respaced = format!(
         "\u{FEFF}# mine\n{}",
-        LONG.replace(" = ", "=").replace('\n', "  # see\r\n")
+        LONG_PROGRAM
+            .replace(" = ", "=")
+            .replace('\n', "  # see\r\n")
     );
-    with_programs("", [LONG, &LONG.replace("\\n", " "), &respaced])
+    with_programs(
+        "",
+        [LONG_PROGRAM, &LONG_PROGRAM.replace("\\n", " "), &respaced],
+    )
 }
 
 #[test]
-fn programs_match_whatever_their_space_and_comments() {
+fn programs_match_despite_different_spacing_and_comments() {
     let course = with_a_disguised_copy();
     assert_eq!(copies(&course), ["[a,c]"]);
 }
@@ -61,29 +69,32 @@ fn a_copied_program_keeps_its_points_and_only_the_teacher_is_told() {
 }
 
 #[test]
-fn chance_starter_code_and_teammates_are_not_reported() {
-    assert_eq!(copies(&with_programs("", [SHORT; 3])), [""; 0]);
+fn short_programs_starter_code_and_teammates_are_not_reported() {
+    assert_eq!(copies(&with_programs("", [SHORT_PROGRAM; 3])), [""; 0]);
     assert_eq!(
-        copies(&with_programs("teams = true\n", [LONG, LONG, SHORT])),
+        copies(&with_programs(
+            "teams = true\n",
+            [LONG_PROGRAM, LONG_PROGRAM, SHORT_PROGRAM]
+        )),
         [""; 0]
     );
     assert_eq!(
-        copies(&with_programs("teams = true\n", [LONG; 3])),
+        copies(&with_programs("teams = true\n", [LONG_PROGRAM; 3])),
         ["[a,b,c]"]
     );
-    let course = with_programs("", [LONG; 3]);
+    let course = with_programs("", [LONG_PROGRAM; 3]);
     course.put(
         "problems/sum/statement.md",
         format!(
             "Start from this:\n```python\n{}```\n",
-            LONG.replace("total += 1", "pass")
+            LONG_PROGRAM.replace("total += 1", "pass")
         ),
     );
     assert_eq!(copies(&course), [""; 0]);
 }
 
 #[test]
-fn a_classmates_answers_show_unless_they_are_one_small_number() {
+fn answering_a_classmates_personal_case_is_reported_unless_the_answer_is_one_small_number() {
     let course = class("boggle", "personal = 1\n");
     course.put("problems/1941/problem.toml", "personal = 1\n");
     course.grade();
@@ -101,12 +112,15 @@ fn a_classmates_answers_show_unless_they_are_one_small_number() {
 
 #[test]
 fn the_sources_that_count_are_exported_once_for_each_team() {
-    let course = with_programs("teams = true\n", [LONG, LONG, SHORT]);
+    let course = with_programs(
+        "teams = true\n",
+        [LONG_PROGRAM, LONG_PROGRAM, SHORT_PROGRAM],
+    );
     // The sandbox is hidden, so that the test behaves the same on every machine. The programs then
     // cannot be run, which gives exit status 1, but their sources are still exported.
     let mut export = course.command("export --format sources --problem sum --output sources.zip");
-    let said = Said::by(export.env("PATH", "/nowhere"), 1);
-    assert_has(&said.err, &["bubblewrap"]);
+    let printed = Printed::run(export.env("PATH", "/nowhere"), 1);
+    assert_has(&printed.err, &["bubblewrap"]);
     let zip = zip::ZipArchive::new(File::open(course.path("sources.zip")).unwrap()).unwrap();
     assert_eq!(
         zip.file_names().flatten().collect::<Vec<_>>(),

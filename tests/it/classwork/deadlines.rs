@@ -1,4 +1,5 @@
-//! Deadlines, limits and adjustments, from the files to the report.
+//! Tests of deadlines, limits on attempts and a teacher's adjustments, from the settings to the
+//! student's report.
 
 use std::fs::File;
 use std::time::SystemTime;
@@ -7,20 +8,20 @@ use crate::support::{Course, GRID_2, GRID_3546, assert_has, assert_lacks};
 
 const SETTINGS: &str = "problems/1941/problem.toml";
 
-fn answer(course: &Course, student: &str, answer: &str) -> std::path::PathBuf {
+fn hand_in(course: &Course, student: &str, answer: &str) -> std::path::PathBuf {
     course.put(format!("submissions/{student}/1941/1.out"), answer)
 }
 
 #[test]
-fn late_work_counts_only_by_earning_more_and_todays_settings_decide() {
+fn late_work_counts_only_if_it_earns_more_under_the_current_settings() {
     let course = Course::with(&[("problems/1941/1.in", GRID_2)]);
-    answer(&course, "spoiled", "2");
-    answer(&course, "mended", "1");
+    hand_in(&course, "spoiled", "2");
+    hand_in(&course, "mended", "1");
     course.grade();
     let settings = format!("deadline = {}\nlate_penalty = 0.25\n", course.moment());
     course.put(SETTINGS, &settings);
-    answer(&course, "spoiled", "1");
-    answer(&course, "mended", "2");
+    hand_in(&course, "spoiled", "1");
+    hand_in(&course, "mended", "2");
     let points = || ["spoiled", "mended"].map(|student| course.grade().points(student));
     assert_eq!(points(), [100.0, 75.0]);
     assert_eq!(course.published().row("mended/1941/1")["late"], true);
@@ -51,11 +52,11 @@ fn late_work_counts_only_by_earning_more_and_todays_settings_decide() {
 }
 
 #[test]
-fn a_favour_never_lowers_a_score_and_the_report_says_how_it_was_scored() {
+fn an_extension_or_extra_attempts_never_lower_a_score_and_the_report_says_why() {
     let course = Course::with(&[("problems/1941/1.in", GRID_2)]);
-    answer(&course, "extended", "2");
+    hand_in(&course, "extended", "2");
     for guess in ["2", "1"] {
-        answer(&course, "retried", guess);
+        hand_in(&course, "retried", guess);
         course.grade();
     }
     let settings = format!(
@@ -70,9 +71,9 @@ fn a_favour_never_lowers_a_score_and_the_report_says_how_it_was_scored() {
              [students.tardy]\n{extension}\n"
         ),
     );
-    answer(&course, "extended", "1");
+    hand_in(&course, "extended", "1");
     for guess in ["2", "1"] {
-        answer(&course, "tardy", guess);
+        hand_in(&course, "tardy", guess);
         course.grade();
     }
     let results = course.grade();
@@ -91,7 +92,9 @@ fn a_favour_never_lowers_a_score_and_the_report_says_how_it_was_scored() {
     );
     assert_lacks(&report, &["earlier deadline", "over the limit"]);
 
-    // With the class's limit raised, only the earlier deadline makes a first attempt count.
+    // Once the class's limit is raised, `retried` has no lower limit to fall back on, so the wrong
+    // second attempt counts. The other two keep their first attempt through the class's earlier
+    // deadline.
     course.put(
         SETTINGS,
         course
@@ -122,11 +125,11 @@ fn a_favour_never_lowers_a_score_and_the_report_says_how_it_was_scored() {
 }
 
 #[test]
-fn an_own_deadline_before_the_classs_holds_with_a_warning_and_is_no_extension() {
+fn a_students_deadline_before_the_class_deadline_applies_with_a_warning() {
     let settings =
         "deadline = 2099-03-01T00:00:00Z\n[students.ann]\ndeadline = 2020-03-01T00:00:00Z\n";
     let course = Course::with(&[("problems/1941/secret/1.in", GRID_2), (SETTINGS, settings)]);
-    answer(&course, "ann", "2");
+    hand_in(&course, "ann", "2");
     let results = course.grade();
     assert_eq!(results.points("ann"), 0.0);
     assert_has(
@@ -145,33 +148,31 @@ fn an_own_deadline_before_the_classs_holds_with_a_warning_and_is_no_extension() 
 }
 
 #[test]
-fn a_copied_in_class_is_late_until_mtime_is_trusted() {
+fn files_copied_in_after_the_deadline_are_late_unless_mtime_is_trusted() {
     let course = Course::with(&[
         ("problems/1941/1.in", GRID_2),
         (SETTINGS, "deadline = 2020-01-01T00:00:00+09:00"),
     ]);
-    File::open(answer(&course, "ann", "2"))
+    File::open(hand_in(&course, "ann", "2"))
         .unwrap()
         .set_modified(SystemTime::UNIX_EPOCH)
         .unwrap();
     let results = course.grade();
-    assert_eq!(
-        (results.points("ann"), results.verdicts()),
-        (0.0, vec!["ann/1941/1 AC".into()])
-    );
+    assert_eq!(results.points("ann"), 0.0);
+    assert_eq!(results.verdicts(), ["ann/1941/1 AC"]);
     assert_has(&results.notices(), &["trust_mtime", "no secret case"]);
     course.configure("[class]\ntrust_mtime = true\n");
     assert_eq!(course.grade().points("ann"), 100.0);
 }
 
 #[test]
-fn attempts_past_the_limit_wait_for_a_higher_one_or_a_new_input() {
+fn attempts_past_the_limit_count_only_once_the_limit_is_raised_or_the_input_changes() {
     let course = Course::with(&[
         ("problems/1941/1.in", GRID_2),
         (SETTINGS, "max_attempts = 2"),
     ]);
     for guess in ["0", "", "1", "2"] {
-        answer(&course, "ann", guess);
+        hand_in(&course, "ann", guess);
         assert_eq!(course.grade().verdicts(), ["ann/1941/1 WA"]);
     }
     assert!(course.json("history ann")["attempts"][3]["verdict"].is_null());
@@ -181,7 +182,7 @@ fn attempts_past_the_limit_wait_for_a_higher_one_or_a_new_input() {
     );
     assert_eq!(course.grade().verdicts(), ["ann/1941/1 AC"]);
     course.put("problems/1941/1.in", GRID_3546);
-    answer(&course, "ann", "3546");
+    hand_in(&course, "ann", "3546");
     assert_eq!(course.grade().verdicts(), ["ann/1941/1 AC"]);
 }
 
@@ -192,15 +193,13 @@ fn a_case_changed_after_the_deadline_costs_nothing_until_the_deadline_moves() {
         ("problems/1941/2.in", GRID_2),
         ("submissions/ann/1941/2.out", "2"),
     ]);
-    answer(&course, "ann", "2");
+    hand_in(&course, "ann", "2");
     course.grade();
     course.put(SETTINGS, format!("deadline = {}", course.moment()));
     course.put("problems/1941/2.in", GRID_3546);
     let results = course.grade();
-    assert_eq!(
-        (results.points("ann"), &results.0["scores"][0]["total"]),
-        (100.0, &1.into())
-    );
+    assert_eq!(results.points("ann"), 100.0);
+    assert_eq!(results.0["scores"][0]["total"], 1);
     assert_has(
         &results.notices(),
         &["warning problems/1941/2.in", "after the deadline"],
@@ -210,12 +209,12 @@ fn a_case_changed_after_the_deadline_costs_nothing_until_the_deadline_moves() {
 }
 
 #[test]
-fn an_adjustment_for_nobody_is_pointed_out() {
+fn an_adjustment_for_an_unknown_student_gives_a_warning() {
     let course = Course::with(&[
         ("problems/1941/1.in", GRID_2),
         (SETTINGS, "\n[students.anne]\nwaive_late = true"),
     ]);
-    answer(&course, "ann", "2");
+    hand_in(&course, "ann", "2");
     assert_has(
         &course.grade().notices(),
         &[
@@ -244,7 +243,7 @@ fn a_report_gives_times_in_the_offset_that_the_teacher_wrote() {
 }
 
 #[test]
-fn a_problem_is_out_of_sight_and_out_of_the_totals_until_it_opens() {
+fn a_problem_is_hidden_and_left_out_of_the_totals_until_it_opens() {
     let course = Course::with(&[
         ("problems/1941/1.in", GRID_2),
         (

@@ -1,9 +1,10 @@
-//! Files as people save and name them.
+//! Tests of files as people really save and name them: odd encodings, wrong folders and junk.
 
 use crate::support::{
     Course, GRID_2, GRID_3546, WORDS_IN, WORDS_OUT, assert_has, assert_lacks, cp949, utf16,
 };
 
+/// Returns `text` as various editors might save it, with other line endings, encodings or spacing.
 fn untidy_forms(text: &str) -> [Vec<u8>; 6] {
     [
         text.replace('\n', "\r\n").into(),
@@ -21,7 +22,7 @@ fn untidy_forms(text: &str) -> [Vec<u8>; 6] {
 }
 
 #[test]
-fn however_a_file_was_saved_it_reads_as_the_clean_one() {
+fn encodings_line_endings_and_spacing_do_not_change_how_a_file_is_read() {
     let course = Course::new();
     course.put("config.toml", utf16("[class]\r\ntrust_mtime = false\r\n"));
     course.put("problems/boggle/problem.toml.txt", "\u{FEFF}points = 8\r\n");
@@ -77,7 +78,7 @@ fn a_wrong_file_is_shown_readably_with_what_is_wrong() {
 }
 
 #[test]
-fn a_misplaced_file_in_either_tree_is_told_where_it_belongs() {
+fn the_warning_for_a_misplaced_file_says_where_it_belongs() {
     for (path, content, advice) in [
         ("submissions/ann/1.out", "2", "submissions/ann/1941/1.out"),
         (
@@ -128,7 +129,7 @@ fn a_misplaced_file_in_either_tree_is_told_where_it_belongs() {
 }
 
 #[test]
-fn junk_and_by_products_raise_nothing() {
+fn junk_files_and_by_products_give_no_warning() {
     let course = Course::with(&[
         ("problems/1941/1.in", GRID_2),
         ("submissions/ann/1941/1.out", "2"),
@@ -145,14 +146,12 @@ fn junk_and_by_products_raise_nothing() {
         course.put(format!("submissions/{junk}"), "junk");
     }
     let results = course.grade();
-    assert_eq!(
-        (results.verdicts(), results.notices()),
-        (vec!["ann/1941/1 AC".into()], String::new())
-    );
+    assert_eq!(results.verdicts(), ["ann/1941/1 AC"]);
+    assert_eq!(results.notices(), "");
 }
 
 #[test]
-fn of_two_files_for_a_case_the_higher_copy_wins_and_then_the_later_one() {
+fn of_two_files_for_a_case_the_numbered_copy_counts_until_the_other_is_saved_again() {
     let course = Course::with(&[
         ("problems/1941/1.in", GRID_2),
         ("submissions/ann/1941/1 (1).out", "2"),
@@ -192,7 +191,7 @@ fn a_file_keeps_its_case_when_its_name_stops_being_unique() {
 }
 
 #[test]
-fn an_icpc_package_is_a_problem_as_it_stands() {
+fn an_icpc_package_is_graded_in_its_own_folder_layout() {
     let course = Course::with(&[
         ("problems/area/problem.yaml", "name: Area"),
         (

@@ -1,4 +1,5 @@
-//! From a download to a gradebook.
+//! Tests of importing a download from a learning management system (Canvas or Moodle), and of
+//! exporting grades back to it.
 
 use std::io::{Cursor, Write};
 
@@ -9,6 +10,7 @@ use crate::support::{Course, GRID_2, WORDS_IN, assert_has};
 
 const IMPORT: &str = "import download.zip --problem 1941";
 
+/// Builds a zip. An entry whose content is `-> target` becomes a symbolic link to `target`.
 fn zipped(entries: &[(&str, &[u8])]) -> Vec<u8> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, content) in entries {
@@ -36,7 +38,7 @@ fn with_download(entries: &[(&str, &[u8])]) -> Course {
 }
 
 #[test]
-fn canvas_there_and_back_beside_a_daemon() {
+fn a_canvas_download_is_imported_once_and_exported_while_the_daemon_runs() {
     let course = with_download(&[
         ("studenta_11_900_1-1.out", b"2"),
         ("studenta_11_800_1.out", b"1"),
@@ -60,15 +62,14 @@ fn canvas_there_and_back_beside_a_daemon() {
         ],
     );
     course.await_verdict("studentb_12/1941/1", "AC");
-    let (first, tree) = (course.grade().0, course.shell("ls -liR submissions"));
+    let first = course.grade().0;
+    let tree = course.shell("ls -liR submissions");
     assert_has(
         &course.run(IMPORT),
         &["Filed 0 files", "Already there: 4 files"],
     );
-    assert_eq!(
-        (course.grade().0, course.shell("ls -liR submissions")),
-        (first, tree)
-    );
+    assert_eq!(course.grade().0, first);
+    assert_eq!(course.shell("ls -liR submissions"), tree);
     let rows = "Student,ID,Section,1941\nPoints Possible,,,100\nanon_13,13,,100\nstudenta_11,11,,100\nstudentb_12,12,,50\n";
     assert_eq!(
         course
@@ -79,27 +80,27 @@ fn canvas_there_and_back_beside_a_daemon() {
 }
 
 #[test]
-fn moodle_fills_in_the_teachers_own_worksheet() {
+fn a_moodle_export_fills_in_the_teachers_worksheet() {
     let course = with_download(&[
         ("학생 가_41_assignsubmission_file/1.out", b"2"),
         ("Student B_42_assignsubmission_file_1.out", b"3"),
     ]);
     assert_has(&course.run(IMPORT), &["Moodle marks nothing"]);
     course.put("sheet.csv", "식별자,전체 이름,성적,최고 성적\n참가자 41,학생 가,,100.00\n참가자 42,Student B,,100.00\n참가자 43,Student C,,100.00\n");
-    let said = course.exits(0, "export --format moodle --worksheet sheet.csv");
+    let printed = course.exits(0, "export --format moodle --worksheet sheet.csv");
     assert_has(
-        &said.out,
+        &printed.out,
         &[
             "참가자 41,학생 가,100,",
             "참가자 42,Student B,0,",
             "참가자 43,Student C,,",
         ],
     );
-    assert_has(&said.err, &["참가자 43", "handed nothing in"]);
+    assert_has(&printed.err, &["참가자 43", "handed nothing in"]);
 }
 
 #[test]
-fn what_is_left_out_is_named_and_the_rest_is_filed() {
+fn import_names_the_entries_that_it_refuses_and_files_the_rest() {
     let many: Vec<_> = (0..20_001).map(|number| format!("{number}.out")).collect();
     let course = with_download(&[
         ("Good_1_assignsubmission_file/1.out", b"2"),
@@ -151,7 +152,7 @@ fn what_is_left_out_is_named_and_the_rest_is_filed() {
 }
 
 #[test]
-fn an_error_fails_only_an_export_that_it_touches() {
+fn a_broken_problem_fails_only_the_exports_that_include_it() {
     let course = Course::with(&[
         ("problems/1941/1.in", GRID_2),
         ("problems/boggle/1.in", &WORDS_IN[..20]),
@@ -198,7 +199,7 @@ fn a_moodle_name_joins_the_roster_only_if_one_person_has_it() {
 }
 
 #[test]
-fn work_from_the_portal_finds_its_row_in_a_worksheet() {
+fn work_that_was_not_imported_is_matched_to_a_worksheet_row_by_id_or_name() {
     let course = with_download(&[]);
     with_roster(
         &course,
@@ -222,7 +223,7 @@ fn work_from_the_portal_finds_its_row_in_a_worksheet() {
 }
 
 #[test]
-fn a_late_mark_yields_to_an_extension_or_is_pointed_out() {
+fn a_canvas_late_mark_is_overruled_by_an_extension_or_gives_a_warning() {
     let course = with_download(&[("a_LATE_1_901_1.out", b"2"), ("b_LATE_2_902_1.out", b"2")]);
     let tables = "[students.a_1]\ndeadline = 2099-01-01T00:00:00Z\n[students.b_2]\ndeadline = 2020-02-01T00:00:00Z\n";
     course.put(
@@ -259,7 +260,7 @@ fn a_zip_from_any_system_is_filed_by_roster_id() {
 }
 
 #[test]
-fn no_file_is_taken_past_a_students_limit() {
+fn import_stops_unpacking_at_a_students_size_limit() {
     let large = vec![b'2'; 1_000_000];
     let names: Vec<_> = (1..=9)
         .map(|number| format!("a_1_90{number}_file{number}.out"))

@@ -1,4 +1,9 @@
-//! A real class: untidy files, secrets, deadlines, and the school's systems.
+//! Tests of what happens in a real class.
+//!
+//! `files`, `people` and `renames` check that each file is credited to the right student and case.
+//! `deadlines`, `teams` and `personal` check how work is scored. `secrets` and `copies` cover
+//! cheating, `lms` covers Canvas and Moodle, and `surprises` covers accidents that could change a
+//! grade unnoticed.
 
 mod copies;
 mod deadlines;

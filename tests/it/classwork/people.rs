@@ -1,4 +1,4 @@
-//! Who a folder belongs to: aliases and the roster.
+//! Tests of how aliases and the roster decide which student a folder belongs to.
 
 use crate::support::{Course, GRID_2, GRID_3546, assert_has};
 
@@ -35,7 +35,7 @@ fn an_alias_brings_a_folders_history_along_and_can_be_taken_back() {
 }
 
 #[test]
-fn a_second_folder_is_no_way_round_the_limit_on_attempts() {
+fn two_folders_of_one_student_share_the_limit_on_attempts() {
     let course = two_cases();
     course.configure("[class.aliases]\nnan = 'ann'\n");
     course.put("problems/1941/problem.toml", "max_attempts = 1");
@@ -54,7 +54,7 @@ fn decomposed_and_composed_hangul_are_one_student() {
 }
 
 #[test]
-fn the_roster_names_the_students_and_follows_its_file() {
+fn the_roster_lists_the_students_and_is_reloaded_when_it_changes() {
     let course = two_cases();
     course.configure("[class]\nroster = 'roster.csv'\n");
     course.put("roster.csv", "id,name\nAB1,Student\n007,Student\n");

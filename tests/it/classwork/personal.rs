@@ -1,4 +1,4 @@
-//! Cases that each student has to themselves.
+//! Tests of personal cases, which give each student or team inputs of their own.
 
 use std::collections::HashSet;
 use std::io::{Cursor, read_to_string};
@@ -8,6 +8,7 @@ use crate::support::{Course, GRID_2, assert_has, assert_lacks};
 const GENERATOR: &str = "import random, sys\nrandom.seed(sys.argv[1])\nprint(random.randrange(10**9), random.randrange(10**9))\n";
 const OWN_PROBLEM: &str = "personal = 1\ngenerator = \"make.py\"\nsolution = \"sum.py\"\n";
 
+/// Returns a class with one problem. The students a and b are the team One, and c is the team Two.
 pub fn class(problem: &str, settings: &str) -> Course {
     let course = Course::with(&[("roster.csv", "id,name,team\na,A,One\nb,B,One\nc,C,Two\n")]);
     course.configure("[class]\nroster = \"roster.csv\"\n");
@@ -19,7 +20,8 @@ fn input(course: &Course, student: &str, case: &str) -> String {
     course.read(format!("results/students/{student}/inputs/{case}.in"))
 }
 
-/// `student` hands in the right answer to the input of `owner`.
+/// Has `student` hand in the right answer to the personal input of `owner`. `case` includes the
+/// problem, as in `boggle/personal1`.
 pub fn answer(course: &Course, student: &str, owner: &str, case: &str) {
     let puzzle = case.split('/').next().unwrap();
     let output = course.run(&format!(
@@ -29,7 +31,7 @@ pub fn answer(course: &Course, student: &str, owner: &str, case: &str) {
 }
 
 #[test]
-fn only_ones_own_answers_are_right_and_they_stay_secret() {
+fn each_student_gets_different_inputs_whose_answers_stay_secret() {
     let course = class("boggle", "personal = 2\n");
     course.grade();
     let inputs = ["a", "b", "c"]
@@ -50,7 +52,7 @@ fn only_ones_own_answers_are_right_and_they_stay_secret() {
 }
 
 #[test]
-fn they_outlast_a_restore_renames_and_a_new_roster() {
+fn personal_cases_survive_a_restore_renames_and_a_new_roster() {
     let course = class("1941", "personal = 1\nsolver = \"1941\"\n");
     course.run("backup before.tar.gz");
     course.grade();
@@ -76,7 +78,7 @@ fn they_outlast_a_restore_renames_and_a_new_roster() {
 
 #[test]
 #[ignore = "needs bubblewrap and Python"]
-fn a_generator_makes_them_and_a_corrected_solution_corrects_them() {
+fn generated_personal_inputs_stay_fixed_while_a_corrected_solution_changes_their_answers() {
     let course = class("sum", OWN_PROBLEM);
     course.put("problems/sum/make.py", GENERATOR);
     course.put(
@@ -108,7 +110,7 @@ fn a_generator_makes_them_and_a_corrected_solution_corrects_them() {
 }
 
 #[test]
-fn a_team_has_one_set_and_the_portal_hands_it_out() {
+fn a_team_shares_its_personal_cases_and_the_portal_hands_them_out() {
     let course = class("1941", "personal = 1\nteams = true\n");
     course.put("problems/1941/1.in", GRID_2);
     course.configure("[class]\nroster = \"roster.csv\"\n[portal]\nlisten = \"127.0.0.1:0\"\n");
@@ -134,7 +136,7 @@ fn a_team_has_one_set_and_the_portal_hands_it_out() {
 }
 
 #[test]
-fn those_made_after_the_deadline_cost_nothing() {
+fn personal_cases_made_after_the_deadline_cost_no_points() {
     let course = class("1941", "");
     course.put("problems/1941/secret/1.in", GRID_2);
     course.put("submissions/a/1941/1.out", "2");

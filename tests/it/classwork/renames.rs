@@ -1,9 +1,13 @@
-//! Renaming a case, a problem or a student's folder moves no grade.
+//! Tests that renaming a case, a problem or a student's folder changes no grade.
 
 use crate::support::{Course, GRID_0, GRID_2, GRID_3546, assert_has};
 
-/// ann's right answer came in time and bob has used his one attempt, though the files on disk now suggest otherwise.
-fn closed() -> (Course, String) {
+/// Returns a course whose deadline has passed, and the settings of its problem.
+///
+/// ann's right answers came in time, and bob's only allowed attempt was wrong. The files on disk
+/// suggest otherwise: bob's now holds the right answer, and `chmod` has made every file look late.
+/// So the grades are right only as long as the stored attempts are used.
+fn past_its_deadline() -> (Course, String) {
     let course = Course::with(&[
         ("problems/sum/1.in", "1 2"),
         ("problems/sum/1.ans", "3"),
@@ -21,21 +25,18 @@ fn closed() -> (Course, String) {
     );
     course.put("problems/sum/problem.toml", &settings);
     course.shell("chmod 640 submissions/*/sum/*");
-    assert_unmoved(&course, "ann");
+    assert_grades_unchanged(&course, "ann");
     (course, settings)
 }
 
+/// Asserts that the grades and the number of attempts are still those of [`past_its_deadline`].
+/// `ann` is ann's current name.
 #[track_caller]
-fn assert_unmoved(course: &Course, ann: &str) {
+fn assert_grades_unchanged(course: &Course, ann: &str) {
     let results = course.grade();
-    assert_eq!(
-        (
-            results.points(ann),
-            results.points("bob"),
-            &*results.notices()
-        ),
-        (100.0, 0.0, "")
-    );
+    assert_eq!(results.points(ann), 100.0);
+    assert_eq!(results.points("bob"), 0.0);
+    assert_eq!(results.notices(), "");
     assert_eq!(
         results
             .rows()
@@ -47,7 +48,7 @@ fn assert_unmoved(course: &Course, ann: &str) {
 }
 
 #[test]
-fn attempts_follow_what_was_certainly_renamed() {
+fn attempts_follow_an_unambiguous_rename_of_a_problem_or_case() {
     for script in [
         "mv problems/sum problems/Sum",
         "mv problems/sum problems/week1",
@@ -57,18 +58,18 @@ fn attempts_follow_what_was_certainly_renamed() {
         "cd problems/sum; for end in in ans; do mv 1.$end 0.$end; mv 2.$end 1.$end; mv 0.$end 2.$end; done",
         "mv problems/sum problems/week1; cd problems/week1; mv 1.in one.in; mv 1.ans one.ans",
     ] {
-        let (course, _) = closed();
+        let (course, _) = past_its_deadline();
         course.shell(script);
-        assert_unmoved(&course, "ann");
+        assert_grades_unchanged(&course, "ann");
         // Copying gives every file a new inode and new times.
         course.shell("cp -R submissions copy; rm -r submissions; mv copy submissions");
-        assert_unmoved(&course, "ann");
+        assert_grades_unchanged(&course, "ann");
     }
 }
 
 #[test]
-fn a_rewritten_file_goes_by_its_name_again() {
-    let (course, _) = closed();
+fn after_cases_are_renumbered_a_file_that_is_saved_again_counts_for_the_case_of_its_name() {
+    let (course, _) = past_its_deadline();
     course.put("problems/sum/problem.toml", "");
     course.shell("cd problems/sum; for end in in ans; do mv 2.$end 3.$end; mv 1.$end 2.$end; done; echo 0 0 > 1.in; echo 0 > 1.ans");
     assert_eq!(
@@ -80,8 +81,8 @@ fn a_rewritten_file_goes_by_its_name_again() {
 }
 
 #[test]
-fn a_rename_that_is_not_certain_asks_for_formerly() {
-    let (course, settings) = closed();
+fn an_uncertain_rename_is_an_error_that_asks_for_the_formerly_setting() {
+    let (course, settings) = past_its_deadline();
     course.shell("cp -R problems/sum problems/week1; rm -r problems/sum problems/week1/2.*; mv submissions/ann/sum submissions/ann/week1");
     assert_has(
         &course.grade_with_errors().notices(),
@@ -93,7 +94,8 @@ fn a_rename_that_is_not_certain_asks_for_formerly() {
         format!("formerly = ['sum']\n{settings}"),
     );
     let results = course.grade();
-    assert_eq!((results.points("ann"), results.points("bob")), (100.0, 0.0));
+    assert_eq!(results.points("ann"), 100.0);
+    assert_eq!(results.points("bob"), 0.0);
     assert_eq!(
         [
             &results.row("ann/week1/1")["attempts"],
@@ -109,9 +111,10 @@ fn a_rename_that_is_not_certain_asks_for_formerly() {
 }
 
 #[test]
-fn a_renamed_student_is_followed_or_named() {
-    let (course, _) = closed();
+fn a_moved_student_folder_keeps_its_history_and_a_copied_one_needs_an_alias() {
+    let (course, _) = past_its_deadline();
     course.shell("mv submissions/ann submissions/lee");
+    // A moved folder is recognised only where the file system records creation times.
     if course
         .path("submissions/lee")
         .metadata()
@@ -119,10 +122,10 @@ fn a_renamed_student_is_followed_or_named() {
         .created()
         .is_ok()
     {
-        assert_unmoved(&course, "lee");
+        assert_grades_unchanged(&course, "lee");
     }
 
-    let (course, _) = closed();
+    let (course, _) = past_its_deadline();
     course.shell("cp -Rp submissions/ann submissions/lee; rm -r submissions/ann");
     for _ in 0..2 {
         assert_has(
@@ -131,15 +134,16 @@ fn a_renamed_student_is_followed_or_named() {
         );
     }
     course.configure("[class.aliases]\nann = 'lee'\n");
-    // Until the alias, lee was a newcomer whose work was late, and that score was published.
+    // Before the alias was added, lee looked like a new student whose work was late, and that score
+    // of 0 was published.
     assert_eq!(course.to_review(), ["lee sum 0>100 roster"]);
     course.run("changes --accept");
-    assert_unmoved(&course, "lee");
+    assert_grades_unchanged(&course, "lee");
 }
 
 #[test]
 #[cfg(target_os = "linux")]
-fn a_stored_name_keeps_its_history_in_another_region() {
+fn a_folder_name_in_a_legacy_encoding_keeps_its_history_when_the_region_changes() {
     use std::os::unix::ffi::OsStrExt;
     let course = Course::with(&[("problems/sum/1.in", "1 2"), ("problems/sum/1.ans", "3")]);
     let file = course.put(
@@ -154,7 +158,7 @@ fn a_stored_name_keeps_its_history_in_another_region() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn a_swap_that_is_seen_half_done_loses_no_attempt() {
+fn swapping_cases_while_one_is_still_being_written_loses_no_attempt() {
     let course = Course::with(&[("problems/1941/problem.toml", "max_attempts = 1")]);
     for (case, input, output) in [(1, GRID_0, "0"), (2, GRID_2, "2"), (3, GRID_3546, "3546")] {
         course.put(format!("problems/1941/{case}.in"), input);

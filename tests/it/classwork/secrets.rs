@@ -1,4 +1,5 @@
-//! Nothing that a student can see depends on a secret answer, beyond the verdict.
+//! Tests that nothing a student can see depends on a secret case, apart from the verdict. The
+//! delivery of feedback into a student's folder is tested here too.
 //!
 //! `DROPJUDGE_SECRET_ROUNDS` sets how many pairs of random secret inputs are compared.
 
@@ -61,9 +62,9 @@ fn feedback_for_each_pair(
     students.iter().map(feedback).collect()
 }
 
-/// Returns outputs that might draw a revealing hint. For both `grid` and the open case, they are the
-/// right answer, that answer with an extra line, and a known mistake. The last two are `grid` itself
-/// and an empty file.
+/// Returns outputs that might draw a revealing hint. For both `grid` and the open case, they are
+/// the right answer, that answer with an extra line, and a known mistake. The last two are `grid`
+/// itself and an empty file.
 fn tempting_outputs(grid: &str) -> Vec<String> {
     let puzzle = dropjudge::puzzle::named("1941").unwrap();
     let answers = |text: &str| {
@@ -107,7 +108,7 @@ proptest! {
 }
 
 #[test]
-fn the_teacher_sees_what_the_student_does_not() {
+fn only_the_teacher_sees_the_answer_and_the_hint_for_a_secret_case() {
     let course = Course::with(&[
         ("problems/1941/secret/1.in", &"SSSSS\n".repeat(5)),
         ("submissions/ann/1941/1.out", "1474"),

@@ -1,10 +1,10 @@
-//! What could change a grade without a word is refused, or pointed out.
+//! Tests that anything which could change a grade unnoticed is refused, or gives a warning.
 
 use std::os::unix::fs::MetadataExt;
 
 use crate::support::{Course, assert_has, assert_lacks, cp949};
 
-fn sum() -> Course {
+fn sum_problem() -> Course {
     Course::with(&[
         ("problems/sum/1.in", "1 2"),
         ("problems/sum/1.ans", "3"),
@@ -14,7 +14,7 @@ fn sum() -> Course {
 
 #[test]
 fn a_lost_database_stops_every_command_until_the_teacher_chooses() {
-    let course = sum();
+    let course = sum_problem();
     course.grade();
     course.shell("rm -r .dropjudge results/results.json");
     for command in ["grade", "watch", "export", "history ann", "grade"] {
@@ -28,8 +28,8 @@ fn a_lost_database_stops_every_command_until_the_teacher_chooses() {
 }
 
 #[test]
-fn a_corrected_answer_names_whom_it_misled() {
-    let course = sum();
+fn correcting_an_answer_names_the_students_whose_right_output_was_marked_wrong() {
+    let course = sum_problem();
     course.put("problems/sum/1.ans", "9");
     course.put("submissions/bob/sum/1.out", "5");
     course.grade();
@@ -53,8 +53,8 @@ fn a_corrected_answer_names_whom_it_misled() {
 }
 
 #[test]
-fn a_folder_that_only_ends_in_a_classmates_id_is_pointed_out() {
-    let course = sum();
+fn a_folder_that_matches_a_student_only_by_its_ending_gives_a_warning() {
+    let course = sum_problem();
     course.shell(
         "mv submissions/ann submissions/ann_2; printf 'id,name\\n1,A\\n2,B\\n' > roster.csv",
     );
@@ -65,12 +65,13 @@ fn a_folder_that_only_ends_in_a_classmates_id_is_pointed_out() {
     );
     course.configure("[class]\nroster = 'roster.csv'\n[class.aliases]\nann_2 = '1'\n");
     let results = course.grade();
-    assert_eq!((results.points("1"), &*results.notices()), (100.0, ""));
+    assert_eq!(results.points("1"), 100.0);
+    assert_eq!(results.notices(), "");
 }
 
 #[test]
-fn a_score_above_the_problems_worth_is_pointed_out() {
-    let course = sum();
+fn an_adjusted_score_above_the_problems_points_gives_a_warning() {
+    let course = sum_problem();
     course.put(
         "problems/sum/problem.toml",
         "points = 40\n[students.ann]\npoints = 400\n",
@@ -82,8 +83,8 @@ fn a_score_above_the_problems_worth_is_pointed_out() {
 }
 
 #[test]
-fn a_flood_of_strays_in_a_problem_is_counted() {
-    let course = sum();
+fn warnings_about_many_stray_files_are_cut_short_with_a_count() {
+    let course = sum_problem();
     (0..300).for_each(|number| _ = course.put(format!("problems/sum/{number}.png"), ""));
     let notices = course.grade().notices();
     assert_eq!(notices.lines().count(), 21);
@@ -92,7 +93,7 @@ fn a_flood_of_strays_in_a_problem_is_counted() {
 
 #[test]
 fn a_guessed_encoding_is_named_to_the_teacher_and_to_a_failed_student() {
-    let course = sum();
+    let course = sum_problem();
     course.put("problems/sum/1.ans", cp949("합 3"));
     course.put("submissions/ann/sum/1.out", "합 3");
     course.put("submissions/bob/sum/1.out", cp949("합 4"));
@@ -108,8 +109,8 @@ fn a_guessed_encoding_is_named_to_the_teacher_and_to_a_failed_student() {
 }
 
 #[test]
-fn a_backup_is_a_whole_workspace_wherever_its_parts_were() {
-    let course = sum();
+fn a_backup_restores_a_whole_workspace_even_if_its_folders_were_elsewhere() {
+    let course = sum_problem();
     course.shell(
         "mkdir ../far; mv problems ../far/cases; printf 'id,name\\nann,A\\nbob,B\\n' > ../far/list.csv",
     );

@@ -1,4 +1,4 @@
-//! Teams, sections and comments.
+//! Tests of teams, of sections with their own deadlines, and of a teacher's comments.
 
 use crate::support::{Course, GRID_2, assert_has, assert_lacks, zipped};
 
@@ -16,13 +16,14 @@ fn class(settings: &str) -> Course {
     course
 }
 
+/// Grades the class, and returns the points of a, b, c and d.
 fn points(course: &Course) -> [f64; 4] {
     let results = course.grade();
     ["a", "b", "c", "d"].map(|student| results.points(student))
 }
 
 #[test]
-fn a_team_shares_its_attempts_on_team_problems_alone() {
+fn a_team_shares_its_attempts_only_on_team_problems() {
     let course = class("teams = true\nmax_attempts = 2\n");
     ["a/1941/1.out", "c/1941/1.out"]
         .iter()
@@ -50,7 +51,7 @@ fn a_team_shares_its_attempts_on_team_problems_alone() {
 }
 
 #[test]
-fn the_daemon_tells_a_teammate() {
+fn the_daemon_updates_a_teammates_report() {
     let course = class("teams = true\n");
     let _daemon = course.watch();
     course.put("submissions/a/1941/1.out", "2");
@@ -70,11 +71,9 @@ fn a_moodle_groups_folder_counts_for_the_team_of_its_name() {
 }
 
 #[test]
-fn a_students_deadline_beats_their_sections_which_beats_the_classs() {
-    let (past, future) = (
-        "deadline = 2020-01-01T00:00:00Z",
-        "deadline = 2099-01-01T00:00:00Z",
-    );
+fn a_student_deadline_overrides_a_section_deadline_which_overrides_the_class_deadline() {
+    let past = "deadline = 2020-01-01T00:00:00Z";
+    let future = "deadline = 2099-01-01T00:00:00Z";
     let tables = format!(
         "[sections.fri]\n{future}\n[sections.Mnn]\n{future}\n[students.d]\n{past}\ncomment = \"See\\nme.\"\n"
     );
@@ -110,7 +109,8 @@ fn teams_and_sections_are_the_same_however_a_spreadsheet_saved_them() {
     assert_eq!(course.grade().notices(), "");
 }
 
-/// The name Otters is in both columns, for different teams.
+/// A roster with two columns of teams. Both columns have a team called Otters, with different
+/// members.
 const TWO_COLUMNS: &str =
     "id,name,team,Project\na,A,Otters,Otters\nb,B,Otters,Herons\nc,C,,Otters\nd,D,,\n";
 
@@ -141,7 +141,7 @@ fn a_column_that_the_roster_lacks_is_an_error_that_names_the_nearest() {
 }
 
 #[test]
-fn a_groups_folder_is_a_stranger_until_a_problem_uses_its_column() {
+fn a_groups_folder_is_not_on_the_roster_until_a_problem_uses_its_column() {
     let course = class("");
     course.put("roster.csv", TWO_COLUMNS);
     course.put(

@@ -1,6 +1,6 @@
-//! Listing and accepting changes.
+//! Tests of which changes of a score `dropjudge changes` lists, and of accepting them.
 
-use super::{FUTURE, NOTHING, PAST, class, correct_the_answer, hand_in, points};
+use super::{FUTURE, NO_CHANGES, PAST, class, correct_the_answer, hand_in, points};
 use crate::support::{assert_has, assert_lacks};
 
 #[test]
@@ -37,7 +37,7 @@ fn a_corrected_answer_is_listed_until_it_is_accepted() {
 }
 
 #[test]
-fn a_teacher_with_no_deadline_and_no_export_sees_nothing_new() {
+fn without_a_deadline_or_an_export_no_change_is_mentioned() {
     let course = class("");
     correct_the_answer(&course);
     assert_eq!(points(&course), [0.0, 100.0, 0.0]);
@@ -48,19 +48,19 @@ fn a_teacher_with_no_deadline_and_no_export_sees_nothing_new() {
 }
 
 #[test]
-fn an_export_settles_only_the_problem_that_it_prints() {
+fn after_an_export_only_changes_to_the_exported_problem_need_review() {
     let course = class(FUTURE);
     course.put("problems/other/1.in", "1");
     course.put("problems/other/1.ans", "1");
     course.run("export --problem other");
     correct_the_answer(&course);
-    assert_eq!(course.to_review(), NOTHING);
+    assert_eq!(course.to_review(), NO_CHANGES);
 
     course.run("export --format canvas");
     hand_in(&course, "cho", "4", "2020-02-02");
     assert_eq!(
         course.to_review(),
-        NOTHING,
+        NO_CHANGES,
         "a student's own attempt needs no review"
     );
     course.put(
@@ -71,7 +71,7 @@ fn an_export_settles_only_the_problem_that_it_prints() {
 }
 
 #[test]
-fn a_broken_file_is_no_change_and_a_settled_score_stands_meanwhile() {
+fn broken_settings_or_a_broken_roster_leave_a_settled_score_and_the_ledger_alone() {
     let course = class(PAST);
     let on_record = course.changes("--all");
     for (file, broken) in [
@@ -88,7 +88,7 @@ fn a_broken_file_is_no_change_and_a_settled_score_stands_meanwhile() {
 }
 
 #[test]
-fn a_removed_problem_is_a_change_that_its_return_undoes() {
+fn removing_a_problem_is_a_change_and_putting_it_back_undoes_the_change() {
     let course = class(PAST);
     course.shell("mv problems/sum aside");
     assert_eq!(
@@ -96,7 +96,7 @@ fn a_removed_problem_is_a_change_that_its_return_undoes() {
         ["ann sum 100>0 problem"]
     );
     course.shell("mv aside problems/sum");
-    assert_eq!(course.to_review(), NOTHING);
+    assert_eq!(course.to_review(), NO_CHANGES);
     assert_eq!(
         course.change_lines("ann --all")[1..],
         ["ann sum 100>0 problem", "ann sum 0>100 problem"]
@@ -104,7 +104,7 @@ fn a_removed_problem_is_a_change_that_its_return_undoes() {
 }
 
 #[test]
-fn an_alias_is_a_change_by_the_roster() {
+fn a_change_from_an_alias_has_the_roster_as_its_cause() {
     let course = class(PAST);
     hand_in(&course, "choo", "3", "2020-02-01");
     course.put(
@@ -135,7 +135,7 @@ fn a_pass_in_which_nothing_changed_writes_nothing() {
 }
 
 #[test]
-fn an_unknown_name_gets_the_nearest() {
+fn an_unknown_student_or_problem_is_an_error_that_suggests_the_nearest_name() {
     let course = class("");
     for (command, nearest) in [
         ("changes bobb", "`bob`"),

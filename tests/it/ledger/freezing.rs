@@ -1,8 +1,9 @@
-//! A frozen problem's scores move only when the teacher says so.
+//! Tests that a frozen problem's scores change only when the teacher accepts the change or ends the
+//! freeze.
 
 use std::collections::BTreeMap;
 
-use super::{FUTURE, NOTHING, PAST, class, correct_the_answer, hand_in, points};
+use super::{FUTURE, NO_CHANGES, PAST, class, correct_the_answer, hand_in, points};
 use crate::support::portal::PORTAL;
 use crate::support::{assert_has, assert_lacks};
 
@@ -30,7 +31,7 @@ fn every_change_is_held_until_it_is_accepted_or_the_freeze_ends() {
     assert_eq!(course.report("bob").points("bob"), 100.0);
     course.run("freeze sum --undo");
     assert_eq!(points(&course), [0.0, 100.0, 100.0]);
-    assert_eq!(course.to_review(), NOTHING);
+    assert_eq!(course.to_review(), NO_CHANGES);
 }
 
 #[test]
@@ -80,7 +81,7 @@ fn a_running_daemon_and_its_portal_show_the_frozen_score() {
 }
 
 #[test]
-fn pages_mark_a_score_that_no_verdict_explains() {
+fn pages_mark_a_held_score_and_the_last_score_of_a_deleted_problem() {
     let course = class(PAST);
     course.configure(&format!(
         "[class]\nroster = 'roster.csv'\ntrust_mtime = true\n{PORTAL}"

@@ -1,10 +1,11 @@
-//! Renames, and students who move between teams and sections.
+//! Tests of how scores and the ledger follow renames, and students who change team or section.
 
-use super::{FUTURE, NOTHING, PAST, class, hand_in, points};
+use super::{FUTURE, NO_CHANGES, PAST, class, hand_in, points};
 use crate::support::portal::PORTAL;
 use crate::support::{Course, assert_has};
 
-/// Each student is in the team at their position in `teams`, or leaves the roster if that is `-`.
+/// Writes a roster that puts ann, bob and cho in these teams. An empty name means no team, and `-`
+/// leaves the student off the roster.
 fn set_teams(course: &Course, teams: [&str; 3]) {
     let rows = ["ann", "bob", "cho"]
         .into_iter()
@@ -16,7 +17,8 @@ fn set_teams(course: &Course, teams: [&str; 3]) {
     course.put("roster.csv", format!("id,name,team\n{rows}"));
 }
 
-/// ann and cho are the team X, which has ann's right answer. bob is the team Y.
+/// Returns a class in which ann and cho are the team X, which has ann's right answer. bob is alone
+/// in the team Y.
 fn with_teams(deadline: &str) -> Course {
     let course = class(&format!("{deadline}teams = true"));
     set_teams(&course, ["X", "Y", "X"]);
@@ -66,10 +68,8 @@ fn saving_an_answer_again_brings_it_back_but_copying_the_workspace_does_not() {
     course.moment();
     course.put("submissions/ann/sum/1.out", "3");
     let row = course.grade().row("cho/sum/secret/1");
-    assert_eq!(
-        (&row["verdict"], &row["attempts"]),
-        (&"AC".into(), &3.into())
-    );
+    assert_eq!(row["verdict"], "AC");
+    assert_eq!(row["attempts"], 3);
 }
 
 #[test]
@@ -82,7 +82,7 @@ fn a_change_of_teams_after_the_deadline_is_held() {
         ["bob sum 0>100 roster held", "cho sum 100>0 roster held"]
     );
     set_teams(&course, ["X", "Y", "X"]);
-    assert_eq!(course.to_review(), NOTHING);
+    assert_eq!(course.to_review(), NO_CHANGES);
 }
 
 #[test]
@@ -110,7 +110,8 @@ fn a_change_of_sections_after_the_deadline_is_held() {
     assert_eq!(points(&course), [100.0, 0.0, 0.0]);
 }
 
-/// ann and her team have each solved a personal case.
+/// Returns a class with two problems that have personal cases, one for each student and one for
+/// each team. ann has solved both, and bob is her teammate.
 fn with_personal_cases() -> Course {
     let course = Course::with(&[
         ("roster.csv", "id,name,team\nann,A,X\nbob,B,X\n"),
@@ -152,7 +153,7 @@ fn personal_cases_follow_a_renamed_problem_and_a_renamed_team() {
 }
 
 #[test]
-fn everything_follows_a_student_whichever_is_renamed_first() {
+fn a_renamed_student_keeps_everything_whether_the_folder_or_the_roster_changes_first() {
     let [folder, roster] = [
         "mv submissions/ann submissions/anna",
         "sed -i s/ann,/anna,/ roster.csv",

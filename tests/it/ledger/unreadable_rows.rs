@@ -1,10 +1,10 @@
-//! A row that cannot be read sets one student aside.
+//! Tests that a database row which cannot be read stops the grading of only one student.
 
 use super::{class, hand_in};
 use crate::support::assert_has;
 
 #[test]
-fn the_student_is_named_and_keeps_their_score_while_the_others_are_graded() {
+fn a_student_with_an_unreadable_row_is_named_and_keeps_their_score_while_others_are_graded() {
     for damage in [
         "UPDATE attempts SET kind = 'unheard-of' WHERE id = 1",
         "UPDATE attempts SET digest = x'00' WHERE id = 1",
@@ -35,7 +35,7 @@ fn the_student_is_named_and_keeps_their_score_while_the_others_are_graded() {
 }
 
 #[test]
-fn so_does_a_row_of_the_ledger() {
+fn an_unreadable_ledger_row_affects_only_its_student() {
     let course = class("");
     let database = rusqlite::Connection::open(course.path(".dropjudge/history.sqlite")).unwrap();
     let damage = "UPDATE score_changes SET causes = 'fate' WHERE student = (SELECT id FROM students WHERE name = 'bob')";

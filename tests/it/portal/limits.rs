@@ -1,21 +1,24 @@
-//! One client cannot starve the others.
+//! Tests of the limits that stop one student from using up the portal's capacity.
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpStream;
 
 use super::class;
 use crate::support::portal::{FORM, Link};
-use crate::support::{PATIENCE, assert_has, until};
+use crate::support::{TIMEOUT, assert_has, until};
 
+/// Sends raw text to the portal, and leaves the connection open. `LINK` in the text stands for the
+/// link's path.
 fn send(link: &Link, request: &str) -> TcpStream {
     let mut client = TcpStream::connect(link.parts().0).unwrap();
-    client.set_read_timeout(Some(PATIENCE)).unwrap();
+    client.set_read_timeout(Some(TIMEOUT)).unwrap();
     client
         .write_all(request.replace("LINK", link.parts().1).as_bytes())
         .map(|()| client)
         .unwrap()
 }
 
+/// Reads the status code of the reply.
 fn status(client: &TcpStream) -> String {
     BufReader::new(client)
         .lines()
@@ -28,6 +31,7 @@ fn status(client: &TcpStream) -> String {
         .to_owned()
 }
 
+/// Starts an upload that claims to have this many bytes, and never finishes it.
 fn begin_upload(link: &Link, bytes: u64) -> TcpStream {
     send(
         link,
@@ -38,7 +42,7 @@ fn begin_upload(link: &Link, bytes: u64) -> TcpStream {
 }
 
 #[test]
-fn each_student_has_a_rate_of_their_own() {
+fn the_limit_on_uploads_per_minute_applies_to_each_student_separately() {
     let course = class("uploads_per_minute = 2\n");
     let _daemon = course.watch();
     let ann = course.link("ann");
@@ -63,18 +67,19 @@ fn a_huge_upload_is_refused_before_it_is_sent() {
 fn stalled_uploads_and_open_pages_hold_up_only_their_own_student() {
     let course = class("uploads_per_minute = 1000\n");
     let _daemon = course.watch();
-    let (ann, bob) = (course.link("ann"), course.link("bob"));
+    let ann = course.link("ann");
+    let bob = course.link("bob");
     let streams: Vec<_> = (0..9)
         .map(|_| send(&ann, "GET LINK/events HTTP/1.1\r\nHost: x\r\n\r\n"))
         .map(|it| (status(&it), it))
         .collect();
     assert_eq!([&streams[7].0, &streams[8].0], ["200", "429"]);
     let mut stalled: Vec<_> = (0..50).map(|_| send(&ann, "GET /")).collect();
-    until("ann to have her share", || {
+    until("ann to reach her limit of requests", || {
         stalled.push(begin_upload(&ann, 1000));
         ann.get("").status == 429
     });
     bob.upload("1941", &[("open.out", "2")]).json(200);
     drop(stalled);
-    until("her share to be free", || ann.get("").status == 200);
+    until("ann to be served again", || ann.get("").status == 200);
 }

@@ -1,4 +1,4 @@
-//! A link opens one student's work, and nothing else.
+//! Tests that a personal link opens one student's work and nothing else, and that it stays secret.
 
 use super::class;
 use crate::support::portal::{Link, PORTAL};
@@ -9,7 +9,8 @@ fn a_link_shows_no_classmate_no_secret_answer_and_no_teachers_page() {
     let course = class("[dashboard]\nlisten = '127.0.0.1:0'\n");
     course.put("problems/1941/problem.toml", "[students.bob]\npoints = 777");
     let _daemon = course.watch();
-    let (ann, bob) = (course.link("ann"), course.link("bob"));
+    let ann = course.link("ann");
+    let bob = course.link("bob");
     let bobs = bob
         .upload("1941", &[("open.out", "his-own-words")])
         .json(200)["attempts"][0]
@@ -25,11 +26,8 @@ fn a_link_shows_no_classmate_no_secret_answer_and_no_teachers_page() {
         &format!("/attempts/{anns}"),
     ] {
         let reply = ann.get(page);
-        assert_eq!(
-            (reply.status, &reply.headers["referrer-policy"]),
-            (200, &"no-referrer".parse().unwrap()),
-            "{page}"
-        );
+        assert_eq!(reply.status, 200, "{page}");
+        assert_eq!(reply.headers["referrer-policy"], "no-referrer", "{page}");
         assert_lacks(
             &reply.text(),
             &[">3546<", "paths-only", "his-own-words", "Bob", "<b><"],
@@ -63,7 +61,8 @@ fn a_link_shows_no_classmate_no_secret_answer_and_no_teachers_page() {
 #[test]
 fn a_link_is_stable_until_it_is_renewed_and_is_in_no_log() {
     let course = class("");
-    let (ann, bob) = (course.link("ann"), course.link("bob"));
+    let ann = course.link("ann");
+    let bob = course.link("bob");
     assert_eq!(
         course.run("links"),
         format!(
@@ -77,11 +76,13 @@ fn a_link_is_stable_until_it_is_renewed_and_is_in_no_log() {
         let daemon = crate::support::Daemon::start(&course, command);
         let ann = course.link("ann");
         ann.upload("1941", &[("open.out", "2")]).json(200);
-        assert_lacks(&daemon.said(), &[ann.parts().1]);
+        assert_lacks(&daemon.printed(), &[ann.parts().1]);
     }
     let _daemon = course.watch();
-    // Another test may have taken the port meanwhile.
-    let (ann_now, bob_now) = (course.link("ann"), course.link("bob"));
+    // The port may have changed, if another test took it while the daemon was down. So only the
+    // links' paths are compared.
+    let ann_now = course.link("ann");
+    let bob_now = course.link("bob");
     assert_eq!(
         [ann_now.parts().1, bob_now.parts().1],
         [ann.parts().1, bob.parts().1]
@@ -104,12 +105,12 @@ fn a_port_of_0_is_remembered_unless_it_is_taken() {
     assert_eq!(course.link("ann").0, first.0);
     let _taken = std::net::TcpListener::bind(first.parts().0);
     let daemon = course.watch();
-    daemon.await_saying("the portal has moved");
+    daemon.await_printed("the portal has moved");
     assert_eq!(course.link("ann").get("").status, 200);
 }
 
 #[test]
-fn a_link_follows_an_alias_and_ends_with_its_student() {
+fn a_link_follows_an_alias_and_stops_working_when_its_student_is_removed() {
     let course = Course::with(&[
         ("problems/1941/1.in", GRID_2),
         ("submissions/anne/1941/1.out", "2"),
@@ -117,7 +118,8 @@ fn a_link_follows_an_alias_and_ends_with_its_student() {
     ]);
     course.configure(PORTAL);
     let _daemon = course.watch();
-    let (anne, bob) = (course.link("anne"), course.link("bob"));
+    let anne = course.link("anne");
+    let bob = course.link("bob");
     course.configure(&format!("{PORTAL}[class.aliases]\nanne = 'ann'"));
     course.shell("rm -r submissions/bob");
     until("the changes", || {
@@ -129,7 +131,7 @@ fn a_link_follows_an_alias_and_ends_with_its_student() {
 }
 
 #[test]
-fn a_path_prefix_may_be_passed_on_or_stripped() {
+fn the_portal_works_whether_a_proxy_keeps_or_strips_the_path_prefix() {
     let course = class("url = 'http://judge.example.edu/algo/'\n");
     let _daemon = course.watch();
     let link = course.link("ann");
@@ -153,13 +155,13 @@ fn a_path_prefix_may_be_passed_on_or_stripped() {
 }
 
 #[test]
-fn only_the_examples_link_is_printed_and_never_into_a_log() {
+fn the_example_students_link_is_printed_to_the_terminal_but_not_to_the_log() {
     let course = Course::new();
     course.run("init");
     course.configure(PORTAL);
     let daemon = course.watch();
     let link = course.link("student-b");
-    daemon.await_saying(&link.0);
+    daemon.await_printed(&link.0);
     assert_has(
         &link.get("/problems/boggle").text(),
         &["Statement", "eight cells"],

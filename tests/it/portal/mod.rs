@@ -1,8 +1,11 @@
-//! The portal's server, without a browser.
+//! Tests of the portal's server through plain HTTP. `browser::portal` tests its pages in a browser.
+//!
+//! `links` checks who may see what, and `problems` checks which files students are given. `uploads`
+//! and `during_upload` cover handing in, and `limits` covers clients that ask for too much.
 
+mod during_upload;
 mod limits;
 mod links;
-mod meanwhile;
 mod problems;
 mod uploads;
 
@@ -11,7 +14,9 @@ use serde_json::Value;
 use crate::support::portal::PORTAL;
 use crate::support::{Course, GRID_2, GRID_3546};
 
-/// ann and bob are on the roster, and have no folders yet.
+/// Returns a class with the portal turned on. ann and bob are on the roster, and have no folders
+/// yet. The problem 1941 has the case `open`, whose answer is 2, and the secret case `hidden`,
+/// whose answer is 3546. `settings` continues the `[portal]` table.
 pub fn class(settings: &str) -> Course {
     let course = Course::with(&[
         ("roster.csv", "id,name\nann,Ann Lee\nbob,=Bob\n"),
@@ -24,6 +29,7 @@ pub fn class(settings: &str) -> Course {
     course
 }
 
+/// Returns a student's attempts, as `dropjudge history` lists them.
 pub fn attempts(course: &Course, student: &str) -> Vec<Value> {
     course.json(&format!("history {student}"))["attempts"]
         .as_array()

@@ -1,4 +1,5 @@
-//! What a student is given: statements and inputs, once the problem is open.
+//! Tests of what the portal gives a student: a problem's statement and inputs, once the problem is
+//! open.
 
 use std::io::Cursor;
 
@@ -6,6 +7,7 @@ use super::{attempts, class};
 use crate::support::portal::Link;
 use crate::support::{GRID_2, assert_has, assert_lacks, until, utf16};
 
+/// Returns the names of the files in a problem's `inputs.zip`.
 fn inputs(link: &Link, problem: &str) -> Vec<String> {
     let zip = zip::ZipArchive::new(Cursor::new(
         link.get(&format!("/problems/{problem}/inputs.zip")).bytes,
@@ -17,7 +19,7 @@ fn inputs(link: &Link, problem: &str) -> Vec<String> {
 }
 
 #[test]
-fn a_statement_brings_its_own_pictures_and_nothing_else() {
+fn only_a_statements_own_pictures_and_attachments_are_served() {
     let course = class("");
     course.put(
         "problems/1941/Statement.md",
@@ -92,7 +94,7 @@ fn a_programs_secret_inputs_are_not_handed_out() {
 }
 
 #[test]
-fn broken_settings_open_no_problem_early_and_shut_none_that_was_open() {
+fn broken_settings_neither_open_a_problem_early_nor_close_an_open_one() {
     let course = class("");
     course.put("problems/1941/problem.toml", "pionts = 1");
     course.put("problems/exam/1.in", GRID_2);

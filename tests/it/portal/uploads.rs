@@ -1,4 +1,4 @@
-//! An upload is stored as an attempt, and then copied to the student's folder.
+//! Tests of uploads. An upload is stored as an attempt, and then copied to the student's folder.
 
 use std::fs::File;
 
@@ -7,14 +7,16 @@ use serde_json::json;
 use super::{attempts, class};
 use crate::support::{Course, GRID_2, assert_has, assert_lacks, eventually, until, zipped};
 
-fn files_of(course: &Course) -> String {
+/// Lists every file under `submissions/`, one on each line.
+fn submitted_files(course: &Course) -> String {
     course.shell("cd submissions; find . -type f | sort")
 }
 
 #[test]
-fn each_receipt_is_an_attempt_and_a_file_even_after_a_kill() {
+fn an_upload_with_a_receipt_survives_a_kill_as_an_attempt_and_a_file() {
     let course = class("");
-    // No file settles within the test, so only the upload's own path can store one.
+    // With this settle time the daemon reads no file from a folder during the test, so any stored
+    // attempt must have come from the upload itself.
     course.put(
         "config.toml",
         course
@@ -41,13 +43,8 @@ fn each_receipt_is_an_attempt_and_a_file_even_after_a_kill() {
             json!([ids[2], "AC", true])
         ]
     );
-    assert_eq!(
-        (
-            &*files_of(&course),
-            &*course.read("submissions/ann/1941/open.out")
-        ),
-        ("./ann/1941/open.out\n", "2")
-    );
+    assert_eq!(submitted_files(&course), "./ann/1941/open.out\n");
+    assert_eq!(course.read("submissions/ann/1941/open.out"), "2");
     assert_eq!(course.grade().row("ann/1941/open")["attempts"], 3);
     course.run("doctor");
 }
@@ -70,13 +67,8 @@ fn the_last_upload_counts_whatever_it_is_called() {
     });
     assert_eq!(ids, [1, 2, 3, 3]);
     let results = course.grade();
-    assert_eq!(
-        (
-            &results.row("ann/1941/open")["verdict"],
-            &*results.notices()
-        ),
-        (&json!("AC"), "")
-    );
+    assert_eq!(results.row("ann/1941/open")["verdict"], "AC");
+    assert_eq!(results.notices(), "");
 }
 
 #[test]
@@ -101,7 +93,7 @@ fn a_zip_is_opened_as_a_dropped_folder_would_be() {
         2
     );
     assert_eq!(
-        files_of(&course),
+        submitted_files(&course),
         "./ann/1941/open.out\n./ann/1941/secret/hidden.out\n"
     );
     assert_eq!(course.report("ann").points("ann"), 100.0);
@@ -139,11 +131,9 @@ fn a_refusal_says_why_and_stores_nothing() {
     course.put("problems/other/open.in", "1");
     course.put("problems/other/open.ans", "2");
     let _daemon = course.watch();
-    let (link, large, right) = (
-        course.link("ann"),
-        vec![b'2'; (1 << 20) + 1],
-        ("open.out", b"2".to_vec()),
-    );
+    let link = course.link("ann");
+    let large = vec![b'2'; (1 << 20) + 1];
+    let right = ("open.out", b"2".to_vec());
     for (name, content, status, words) in [
         (
             "essay.out",
@@ -192,10 +182,8 @@ fn a_refusal_says_why_and_stores_nothing() {
         );
     }
     assert_has(&link.upload("1941", &[("", "")]).text(), &["Choose a file"]);
-    assert_eq!(
-        (attempts(&course, "ann").len(), &*files_of(&course)),
-        (0, "")
-    );
+    assert_eq!(attempts(&course, "ann").len(), 0);
+    assert_eq!(submitted_files(&course), "");
 }
 
 #[test]
@@ -226,7 +214,7 @@ fn an_upload_within_an_extension_is_on_time_and_cannot_lower_the_score() {
 }
 
 #[test]
-fn a_late_or_surplus_upload_is_stored_and_the_page_says_so() {
+fn an_upload_that_is_late_or_over_the_limit_is_stored_and_the_page_says_so() {
     let course = class("");
     course.put(
         "problems/1941/problem.toml",
@@ -266,7 +254,7 @@ fn an_upload_is_on_time_however_long_the_judge_is_held_up() {
     let course = class("");
     let _daemon = course.watch();
     let link = course.link("ann");
-    // As `import` does, which keeps any pass from reading a folder.
+    // Hold the lock that `import` takes, which stops any pass from reading a folder.
     let filing = File::options()
         .write(true)
         .create(true)
@@ -277,7 +265,8 @@ fn an_upload_is_on_time_however_long_the_judge_is_held_up() {
     let deadline = std::thread::scope(|threads| {
         let upload = threads.spawn(|| link.upload("1941", &[("open.out", "2")]));
         until("the last byte", || course.path("submissions/ann").exists());
-        // The file system's clock lags the judge's by up to a tick.
+        // The file system's clock lags behind the judge's by up to a tick, so wait until both have
+        // passed the deadline.
         let deadline = jiff::Timestamp::now();
         until("the deadline to pass", || course.moment() > deadline);
         filing.unlock().unwrap();
@@ -327,7 +316,8 @@ fn a_full_disk_is_a_refusal_that_leaves_the_last_file_in_place() {
         )
         .unwrap()
     };
-    // The database's next page does not fit.
+    // A limit on the size of files stands in for a full disk. The database's next page does not
+    // fit.
     limit_files_to(Some(1000));
     for output in ["7".to_owned(), "7".repeat(2000)] {
         let refusal = link
@@ -340,22 +330,15 @@ fn a_full_disk_is_a_refusal_that_leaves_the_last_file_in_place() {
     }
     limit_files_to(None);
     assert!(eventually(|| course.json("status")["healthy"] == true));
-    assert_eq!(
-        (
-            &*files_of(&course),
-            &*course.read("submissions/ann/1941/open.out")
-        ),
-        ("./ann/1941/open.out\n", "2")
-    );
-    assert_eq!(
-        (course.grade().points("ann"), attempts(&course, "ann").len()),
-        (50.0, 1)
-    );
+    assert_eq!(submitted_files(&course), "./ann/1941/open.out\n");
+    assert_eq!(course.read("submissions/ann/1941/open.out"), "2");
+    assert_eq!(course.grade().points("ann"), 50.0);
+    assert_eq!(attempts(&course, "ann").len(), 1);
 }
 
 #[test]
 #[ignore = "needs bubblewrap and Python"]
-fn a_program_may_come_loose_in_a_zip_or_a_file_at_a_time() {
+fn a_program_can_be_uploaded_as_loose_files_as_a_zip_or_one_file_at_a_time() {
     let course = class("");
     course.put("problems/1941/problem.toml", "accepts = 'programs'");
     let _daemon = course.watch();
@@ -369,13 +352,8 @@ fn a_program_may_come_loose_in_a_zip_or_a_file_at_a_time() {
             1
         );
         let results = course.grade();
-        assert_eq!(
-            (
-                &results.row("ann/1941/open")["verdict"],
-                &*results.notices()
-            ),
-            (&json!(verdict), "")
-        );
+        assert_eq!(results.row("ann/1941/open")["verdict"], verdict);
+        assert_eq!(results.notices(), "");
     };
     hand_in(&[("first.py", "print(2)".into())], "AC");
     hand_in(
@@ -406,11 +384,6 @@ fn a_program_may_come_loose_in_a_zip_or_a_file_at_a_time() {
             .to_string(),
         &["entry point"],
     );
-    assert_eq!(
-        (
-            attempts(&course, "ann").len(),
-            course.path("submissions/ann/1941/helper.c").exists()
-        ),
-        (5, false)
-    );
+    assert_eq!(attempts(&course, "ann").len(), 5);
+    assert!(!course.path("submissions/ann/1941/helper.c").exists());
 }

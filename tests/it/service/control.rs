@@ -1,17 +1,17 @@
-//! Starting, stopping, asking and reconfiguring.
+//! Tests of starting, stopping, querying and reconfiguring the daemon.
 
 use std::os::unix::net::UnixDatagram;
 use std::process::Stdio;
 
 use rustix::process::Signal;
 
-use super::{ANN, KEY, one_case};
-use crate::support::{Course, Daemon, GRID_2, PATIENCE, assert_has, until};
+use super::{ANN_OUTPUT, ANN_RESULT, one_case};
+use crate::support::{Course, Daemon, GRID_2, TIMEOUT, assert_has, until};
 
 /// Stops a background daemon even if the test fails.
-struct Started<'a>(&'a Course);
+struct StopOnDrop<'a>(&'a Course);
 
-impl Drop for Started<'_> {
+impl Drop for StopOnDrop<'_> {
     fn drop(&mut self) {
         _ = self.0.command("stop").output();
     }
@@ -21,12 +21,12 @@ impl Drop for Started<'_> {
 fn start_status_and_stop_work_however_long_the_path() {
     let course = Course::named(&"a long name ".repeat(12));
     course.put("problems/1941/1.in", GRID_2);
-    course.put(ANN, "2\n");
+    course.put(ANN_OUTPUT, "2\n");
     assert_eq!(
         course.exits(1, "status --json").out,
         "{\"version\":1,\"running\":false,\"pid\":null,\"dashboard\":null,\"portal\":null}\n"
     );
-    let _started = Started(&course);
+    let _stop = StopOnDrop(&course);
     assert_has(
         &course.run("start"),
         &["running", "1 student, 1 problem, 1 case", "events"],
@@ -47,7 +47,7 @@ fn start_status_and_stop_work_however_long_the_path() {
 }
 
 #[test]
-fn a_killed_daemon_leaves_no_lock_and_a_signalled_one_ends_well() {
+fn a_killed_daemon_leaves_no_lock_and_sigterm_or_sigint_exits_cleanly() {
     let course = one_case();
     drop(course.watch());
     course.exits(1, "status");
@@ -59,14 +59,14 @@ fn a_killed_daemon_leaves_no_lock_and_a_signalled_one_ends_well() {
 }
 
 #[test]
-fn grade_has_the_daemon_catch_up_without_settling() {
+fn grade_makes_a_running_daemon_catch_up_without_waiting_for_files_to_settle() {
     let course = one_case();
     course.put(
         "config.toml",
         "[watch]\nsettle_ms = 3600000\nrescan_seconds = 3600\n",
     );
     let _daemon = course.watch();
-    course.put(ANN, "2\n");
+    course.put(ANN_OUTPUT, "2\n");
     assert_eq!(course.grade().verdicts(), ["ann/1941/1 AC"]);
     assert_eq!(course.published().verdicts(), ["ann/1941/1 AC"]);
     for beside in [
@@ -83,17 +83,17 @@ fn grade_has_the_daemon_catch_up_without_settling() {
 }
 
 #[test]
-fn settings_reload_and_the_last_good_ones_stand() {
+fn settings_are_reloaded_and_a_broken_file_leaves_the_last_good_ones_in_use() {
     let course = one_case();
     let _daemon = course.watch();
     course.configure("[class]\ndeliver_feedback = true\n");
-    course.put(ANN, "1\n");
+    course.put(ANN_OUTPUT, "1\n");
     course.await_text("submissions/ann/_feedback/report.txt", "WA");
     course.put("config.toml", "[class]\ndeliver = false\n");
     course.await_published("a notice", |results| {
         results.notices().contains("error config.toml:2")
     });
-    course.put(ANN, "2\n");
+    course.put(ANN_OUTPUT, "2\n");
     course.await_text("submissions/ann/_feedback/report.txt", "AC");
     course.put("elsewhere/bob/1941/1.out", "3\n");
     course.configure("[paths]\nsubmissions = 'elsewhere'\n");
@@ -103,7 +103,7 @@ fn settings_reload_and_the_last_good_ones_stand() {
 }
 
 #[test]
-fn sighup_reloads_where_no_event_would() {
+fn sighup_reloads_the_settings_when_file_events_are_off() {
     let course = one_case();
     course.put(
         "config.toml",
@@ -116,11 +116,11 @@ fn sighup_reloads_where_no_event_would() {
 }
 
 #[test]
-fn systemd_hears_of_readiness_life_and_the_end() {
+fn systemd_is_sent_ready_watchdog_and_stopping_messages() {
     let course = one_case();
-    course.put(ANN, "2\n");
+    course.put(ANN_OUTPUT, "2\n");
     let socket = UnixDatagram::bind(course.path("notify")).unwrap();
-    socket.set_read_timeout(Some(PATIENCE)).unwrap();
+    socket.set_read_timeout(Some(TIMEOUT)).unwrap();
     let mut command = course.command("watch");
     command
         .env("NOTIFY_SOCKET", course.path("notify"))
@@ -144,7 +144,7 @@ fn systemd_hears_of_readiness_life_and_the_end() {
 
 #[test]
 #[ignore = "needs systemd-analyze"]
-fn the_unit_is_valid_for_an_awkward_path() {
+fn the_systemd_unit_is_valid_for_a_path_with_special_characters() {
     let course = Course::named("100% \"sure\" $HOME 반");
     let unit = course.run("service");
     assert_has(
@@ -165,12 +165,12 @@ fn the_unit_is_valid_for_an_awkward_path() {
 }
 
 #[test]
-fn a_terminal_that_nobody_reads_holds_nothing_up() {
+fn a_full_output_pipe_does_not_block_the_daemon() {
     let course = one_case();
     let (_reader, writer) = std::io::pipe().unwrap();
     let mut filler = writer.try_clone().unwrap();
     std::thread::spawn(move || std::io::copy(&mut std::io::repeat(b'.'), &mut filler));
-    let _started = Started(&course);
+    let _stop = StopOnDrop(&course);
     let mut daemon = course
         .command("watch")
         .stdout(Stdio::from(writer.try_clone().unwrap()))
@@ -178,8 +178,8 @@ fn a_terminal_that_nobody_reads_holds_nothing_up() {
         .spawn()
         .unwrap();
     for (answer, verdict) in [("1\n", "WA"), ("2\n", "AC")] {
-        course.put(ANN, answer);
-        course.await_verdict(KEY, verdict);
+        course.put(ANN_OUTPUT, answer);
+        course.await_verdict(ANN_RESULT, verdict);
     }
     course.run("stop");
     assert!(daemon.wait().unwrap().success());

@@ -1,8 +1,14 @@
-//! Random writes, uploads, renames, deletes, case edits and kills against the live daemon, which has only events to
-//! go on. Its verdicts must end as those of one pass over the final folders, and every receipt must hold. `renaming.rs`
-//! does the same for cases and problems that move, where the history must make the difference.
+//! A random test of the running daemon, with writes, uploads, renames, deletions, edits of cases
+//! and kills. The periodic scan is out of reach, so the daemon must notice changes through file
+//! events.
 //!
-//! `DROPJUDGE_MODEL_RUNS`, `DROPJUDGE_MODEL_STEPS` and `DROPJUDGE_SEED` make a longer or another run.
+//! After each round of steps, the daemon's verdicts must match those of a fresh `grade` on a copy
+//! of the folders, and every attempt on an upload's receipt must be in the database. `renaming.rs`
+//! covers renamed cases and problems, where the stored history makes the results differ from a
+//! fresh `grade`.
+//!
+//! `DROPJUDGE_MODEL_RUNS` sets the number of seeds, `DROPJUDGE_MODEL_STEPS` the steps in each
+//! round, and `DROPJUDGE_SEED` the first seed.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -21,14 +27,16 @@ const STUDENTS: [&str; 4] = ["ann", "bob", "cho", "dee"];
 const CASES: [&str; 3] = ["a", "b", "secret/c"];
 const INPUTS: [&str; 4] = [GRID_0, GRID_2, GRID_3546, "broken"];
 const OUTPUTS: [&str; 5] = ["0\n", "2\n", "3546\n", "1474\n", ""];
-/// For the problem `p`. The first is right. Each lasts long enough for a kill to land in its run.
+/// Programs for the problem `p`. Only the first is right. Each sleeps, so that a kill can land
+/// while it runs.
 const PROGRAMS: [&str; 3] = [
     "import time; time.sleep(0.1); print(1)",
     "import time; time.sleep(0.1); print(2)",
     "import time; time.sleep(0.2); print(3)",
 ];
 
-/// Another grid with the same answer for each case, as an input that two cases share would count as moved.
+/// Returns a variation of `grid` for the case with this index. The cases must have different
+/// inputs, because the judge takes an input that turns up under another name for a renamed case.
 fn variant(grid: &str, case: usize) -> String {
     let mut cells = grid.to_owned().into_bytes();
     match grid {
@@ -45,36 +53,41 @@ struct Run {
     course: Course,
     daemon: Option<Daemon>,
     random: Rng,
-    /// All that each student's file for each case has ever held.
-    held: BTreeMap<String, BTreeSet<String>>,
-    /// The most attempts that any report has shown.
-    reported: BTreeMap<String, u64>,
-    /// Attempts may follow a student's folder from one name to the other.
+    /// Every content that a student's file has ever had, by `student/problem/case`.
+    past_contents: BTreeMap<String, BTreeSet<String>>,
+    /// The highest number of attempts that a report has shown, by `student/problem/case`.
+    most_attempts: BTreeMap<String, u64>,
+    /// The old and new name in each rename of a student's folder. Attempts may follow such a
+    /// rename.
     renamed: Vec<(String, String)>,
+    /// The steps so far, for the message of a failure.
     steps: Vec<String>,
-    /// Each gives the attempts on its receipt, if it got one.
+    /// The uploads in progress. Each thread returns the ids of the attempts on its receipt, or none
+    /// if it got no receipt.
     uploads: Vec<JoinHandle<Vec<Value>>>,
-    farm: Option<Farm>,
+    cluster: Option<Cluster>,
 }
 
-/// Where programs are run.
-struct Farm {
+/// The queue's server and the workers that run the programs.
+struct Cluster {
     queue: Queue,
     server: Option<Daemon>,
     workers: [Daemon; 2],
 }
 
 #[test]
-fn the_daemon_ends_where_one_pass_does() {
-    seeds(3).for_each(|seed| Run::new(seed, None).go(seed));
+fn after_random_changes_the_daemon_agrees_with_a_fresh_grade() {
+    seeds(3).for_each(|seed| Run::new(seed, None).play(seed));
 }
 
 #[test]
 #[ignore = "needs nats-server, bubblewrap and python3"]
-fn so_it_does_with_workers_that_are_killed() {
-    seeds(1).for_each(|seed| Run::new(seed, Some(Queue::new())).go(seed));
+fn the_daemon_agrees_with_a_fresh_grade_even_if_its_queue_and_workers_are_killed() {
+    seeds(1).for_each(|seed| Run::new(seed, Some(Queue::new())).play(seed));
 }
 
+/// Returns the seeds to try. There are `runs` of them, unless the environment asks for another
+/// number.
 pub(super) fn seeds(runs: u64) -> impl Iterator<Item = u64> {
     (setting("DROPJUDGE_SEED", 1)..).take(setting("DROPJUDGE_MODEL_RUNS", runs) as usize)
 }
@@ -84,7 +97,7 @@ impl Run {
         let course = Course::with(&[("problems/1941/a.in", GRID_2)]);
         let portal = format!("[portal]\nlisten = '127.0.0.1:{}'\n", free_port());
         course.configure(&(portal + &queue.map(Queue::settings).unwrap_or_default()));
-        let farm = queue.map(|queue| {
+        let cluster = queue.map(|queue| {
             course.put(
                 "problems/p/problem.toml",
                 "accepts = 'programs'\ntime_limit_seconds = 10",
@@ -92,7 +105,7 @@ impl Run {
             ["in", "ans"]
                 .iter()
                 .for_each(|ending| _ = course.put(format!("problems/p/1.{ending}"), "1\n"));
-            Farm {
+            Cluster {
                 queue,
                 server: Some(queue.server(&course, "")),
                 workers: [(); 2].map(|()| queue.worker(&course)),
@@ -102,38 +115,38 @@ impl Run {
             daemon: Some(course.watch()),
             course,
             random: Rng::with_seed(seed),
-            held: BTreeMap::new(),
-            reported: BTreeMap::new(),
+            past_contents: BTreeMap::new(),
+            most_attempts: BTreeMap::new(),
             renamed: Vec::new(),
             steps: Vec::new(),
             uploads: Vec::new(),
-            farm,
+            cluster,
         }
     }
 
-    fn go(mut self, seed: u64) {
+    fn play(mut self, seed: u64) {
         for _ in 0..3 {
             (0..setting("DROPJUDGE_MODEL_STEPS", 30)).for_each(|_| self.step());
             self.check_receipts(seed);
-            self.converge(seed);
+            self.assert_converges(seed);
         }
     }
 
     fn step(&mut self) {
-        let (home, other_home) = (self.home(), self.home());
-        let (file, other_file) = (
-            format!("{home}/1941/{}.out", self.pick(&CASES)),
-            format!("{other_home}/1941/{}.out", self.pick(&CASES)),
-        );
+        let folder = self.pick_folder();
+        let other_folder = self.pick_folder();
+        let file = format!("{folder}/1941/{}.out", self.pick(&CASES));
+        let other_file = format!("{other_folder}/1941/{}.out", self.pick(&CASES));
         let number = self.random.usize(..CASES.len());
-        let (case, output, input) = (
-            format!("problems/1941/{}.in", CASES[number]),
-            self.pick(&OUTPUTS),
-            variant(self.pick(&INPUTS), number),
-        );
-        let (program, course) = (self.pick(&PROGRAMS), &self.course);
+        let case = format!("problems/1941/{}.in", CASES[number]);
+        let output = self.pick(&OUTPUTS);
+        let input = variant(self.pick(&INPUTS), number);
+        let program = self.pick(&PROGRAMS);
+        let course = &self.course;
         let rename = |from: &str, to: &str| _ = fs::rename(course.path(from), course.path(to));
-        let choice = self.random.u8(..if self.farm.is_some() { 36 } else { 24 });
+        let choice = self
+            .random
+            .u8(..if self.cluster.is_some() { 36 } else { 24 });
         match choice {
             0..7 => _ = course.put(&file, output),
             7..9 => {
@@ -142,14 +155,14 @@ impl Run {
             }
             9 => rename(&file, &other_file),
             10 => {
-                rename(&home, &other_home);
+                rename(&folder, &other_folder);
                 self.renamed.push((
-                    home.replace("submissions/", ""),
-                    other_home.replace("submissions/", ""),
+                    folder.replace("submissions/", ""),
+                    other_folder.replace("submissions/", ""),
                 ));
             }
             11 => _ = fs::remove_file(course.path(&file)),
-            12 => _ = fs::remove_dir_all(course.path(&home)),
+            12 => _ = fs::remove_dir_all(course.path(&folder)),
             13..16 => _ = course.put(&case, input),
             16 => _ = fs::remove_file(course.path(&case)),
             17 => {
@@ -161,19 +174,20 @@ impl Run {
                 self.daemon = None;
                 self.daemon = Some(Daemon::spawn(course.command("watch")));
             }
-            // Not to wait for anything, but to let the next step land at another point of the daemon's work.
+            // This sleep waits for nothing. It makes the next step land at a different point in the
+            // daemon's work.
             19 | 33.. => thread::sleep(std::time::Duration::from_millis(
                 self.random.u64(..if choice == 19 { 40 } else { 400 }),
             )),
             20..24 => self.upload("1941", format!("{}.out", CASES[number]), output),
-            24..28 => _ = course.put(format!("{home}/p/a.py"), program),
+            24..28 => _ = course.put(format!("{folder}/p/a.py"), program),
             28 => self.upload("p", "a.py".into(), program),
             29..33 => {
-                let Farm {
+                let Cluster {
                     queue,
                     server,
                     workers,
-                } = self.farm.as_mut().unwrap();
+                } = self.cluster.as_mut().unwrap();
                 if choice == 29 {
                     *server = None;
                     *server = Some(queue.server(course, ""));
@@ -187,7 +201,8 @@ impl Run {
         self.observe();
     }
 
-    /// It goes on beside the next steps, so that they can cut it short.
+    /// Starts an upload for a random student. The upload runs in a thread, so that the next steps
+    /// can interrupt it.
     fn upload(&mut self, problem: &'static str, name: String, content: &'static str) {
         let links = self.course.command("links --json").output().unwrap().stdout;
         let links = serde_json::from_slice(&links).unwrap_or(Value::Null);
@@ -197,12 +212,10 @@ impl Run {
         else {
             return;
         };
-        let (student, link) = (
-            row["student"].as_str().unwrap(),
-            Link(row["link"].as_str().unwrap().into()),
-        );
+        let student = row["student"].as_str().unwrap();
+        let link = Link(row["link"].as_str().unwrap().into());
         let case = name.strip_suffix(".out").unwrap_or("1");
-        self.held
+        self.past_contents
             .entry(format!("{student}/{problem}/{case}"))
             .or_default()
             .insert(content.into());
@@ -216,6 +229,7 @@ impl Run {
         }));
     }
 
+    /// Waits for the uploads, and asserts that every attempt on a receipt is in the database.
     fn check_receipts(&mut self, seed: u64) {
         let promised: Vec<_> = self
             .uploads
@@ -241,13 +255,14 @@ impl Run {
         println!("seed {seed}: {} receipts hold", promised.len());
     }
 
+    /// Records what the students' files hold now, and how many attempts their reports show.
     fn observe(&mut self) {
         for student in STUDENTS {
             let outputs = CASES.map(|case| (format!("1941/{case}"), format!("1941/{case}.out")));
             for (case, file) in outputs.into_iter().chain([("p/1".into(), "p/a.py".into())]) {
                 let content =
                     fs::read_to_string(self.course.path(format!("submissions/{student}/{file}")));
-                self.held
+                self.past_contents
                     .entry(format!("{student}/{case}"))
                     .or_default()
                     .extend(content);
@@ -256,13 +271,15 @@ impl Run {
                 continue;
             };
             for (key, row) in report.rows() {
-                let most = self.reported.entry(key).or_default();
+                let most = self.most_attempts.entry(key).or_default();
                 *most = row["attempts"].as_u64().unwrap().max(*most);
             }
         }
     }
 
-    fn converge(&self, seed: u64) {
+    /// Waits until the class's results and the students' reports agree with a fresh `grade` on a
+    /// copy of the folders.
+    fn assert_converges(&self, seed: u64) {
         let fresh = Course::new();
         self.course.shell(&format!(
             "cp -R problems submissions '{}'",
@@ -275,7 +292,7 @@ impl Run {
             live.keys().eq(wanted.keys())
                 && live
                     .iter()
-                    .all(|(key, row)| self.allows(key, row, wanted[key], &fresh))
+                    .all(|(key, row)| self.is_acceptable(key, row, wanted[key], &fresh))
         };
         let converged = eventually(|| {
             // A student who has no folder has no report. `agrees` checks that no row is missing.
@@ -284,19 +301,26 @@ impl Run {
             published.is_some_and(|results| agrees(results.rows()))
                 && agrees(reports.iter().flatten().flat_map(Results::rows).collect())
         });
-        let (live, said) = (
-            self.course.published().0,
-            self.daemon.as_ref().map(Daemon::said).unwrap_or_default(),
-        );
+        let live = self.course.published().0;
+        let printed = self
+            .daemon
+            .as_ref()
+            .map(Daemon::printed)
+            .unwrap_or_default();
         assert!(
             converged,
-            "seed {seed}\nlive: {live}\nwanted: {wanted:?}\n{}\n{said}",
+            "seed {seed}\nlive: {live}\nwanted: {wanted:?}\n{}\n{printed}",
             self.steps.join("\n")
         );
     }
 
-    /// Deleting withdraws nothing, so where the file is gone, anything that it once held may still count.
-    fn allows(&self, key: &str, live: &Value, fresh_row: &Value, fresh: &Course) -> bool {
+    /// Returns whether the daemon's row `live` is consistent with `fresh_row`, from the fresh
+    /// `grade`.
+    ///
+    /// Deleting a file does not withdraw its attempt. So where the fresh verdict is MISSING, the
+    /// daemon may show the verdict of anything that the file once held. The number of attempts must
+    /// never fall, unless the student's folder was renamed and took its attempts along.
+    fn is_acceptable(&self, key: &str, live: &Value, fresh_row: &Value, fresh: &Course) -> bool {
         let answer = match live["problem"].as_str() {
             Some("p") => PROGRAMS[0].into(),
             _ => fresh.read(format!(
@@ -307,13 +331,16 @@ impl Run {
         let once_earned =
             |content: &String| live["verdict"] == if *content == answer { "AC" } else { "WA" };
         let is_right = live["verdict"] == fresh_row["verdict"]
-            || fresh_row["verdict"] == "MISSING" && self.once_held(key).any(once_earned);
+            || fresh_row["verdict"] == "MISSING" && self.past_contents_of(key).any(once_earned);
         let gave_attempts_away = self.renamed.iter().any(|(old, _)| live["student"] == **old);
         is_right
-            && (gave_attempts_away || live["attempts"].as_u64() >= self.reported.get(key).copied())
+            && (gave_attempts_away
+                || live["attempts"].as_u64() >= self.most_attempts.get(key).copied())
     }
 
-    fn once_held<'a>(&'a self, key: &'a str) -> impl Iterator<Item = &'a String> {
+    /// Returns every content that the file for `key` has had, also under the student's earlier
+    /// names.
+    fn past_contents_of<'a>(&'a self, key: &'a str) -> impl Iterator<Item = &'a String> {
         let (student, case) = key.split_once('/').unwrap();
         let mut names = BTreeSet::from([student]);
         for (old, new) in self.renamed.iter().rev() {
@@ -321,10 +348,10 @@ impl Run {
         }
         names
             .into_iter()
-            .flat_map(move |name| &self.held[&format!("{name}/{case}")])
+            .flat_map(move |name| &self.past_contents[&format!("{name}/{case}")])
     }
 
-    fn home(&mut self) -> String {
+    fn pick_folder(&mut self) -> String {
         format!("submissions/{}", self.pick(&STUDENTS))
     }
 

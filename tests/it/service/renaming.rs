@@ -1,7 +1,8 @@
-//! Random renames and moves of cases, problems and students, with kills, against the live daemon. Whatever things
-//! are called, each student keeps the same verdicts and the same count of attempts for each input.
+//! A random test that renames cases, problems and students while the daemon runs, and sometimes
+//! kills the daemon. Whatever the names become, each student must keep the same verdict and the
+//! same number of attempts for each input.
 //!
-//! `DROPJUDGE_MODEL_RUNS`, `DROPJUDGE_MODEL_STEPS` and `DROPJUDGE_SEED` make a longer or another run.
+//! The environment variables in `model.rs` apply here too.
 
 use std::fs;
 
@@ -9,6 +10,7 @@ use fastrand::Rng;
 
 use crate::support::{Course, Daemon, GRID_0, GRID_2, GRID_3546, eventually, setting};
 
+/// Each input with its answer.
 const INPUTS: [(&str, &str); 3] = [(GRID_0, "0"), (GRID_2, "2"), (GRID_3546, "3546")];
 const CASE_NAMES: [&str; 6] = ["1", "2", "3", "4", "secret/5", "more/6"];
 const PROBLEM_NAMES: [&str; 4] = ["grids", "Grids", "week1", "week2"];
@@ -18,26 +20,28 @@ struct Run {
     daemon: Option<Daemon>,
     random: Rng,
     problem: &'static str,
-    /// The name of each input's case.
+    /// The current name of the case that holds each of [`INPUTS`].
     cases: [&'static str; 3],
-    /// Each student's name, and their verdict and count of attempts for each input.
+    /// Each student's current name, with the expected verdict and number of attempts for each
+    /// input.
     students: Vec<(String, [(&'static str, u64); 3])>,
     steps: Vec<String>,
 }
 
 #[test]
-fn no_rename_moves_a_grade() {
+fn random_renames_change_no_grade() {
     for seed in (setting("DROPJUDGE_SEED", 1)..).take(setting("DROPJUDGE_MODEL_RUNS", 3) as usize) {
         let mut run = Run::begin(Rng::with_seed(seed));
         for _ in 0..3 {
             (0..setting("DROPJUDGE_MODEL_STEPS", 30) / 3).for_each(|_| run.step());
-            run.converge(seed);
+            run.assert_converges(seed);
         }
     }
 }
 
 impl Run {
-    /// Only the first attempt counts, so a history that was lost would show in the verdicts as well.
+    /// Sets up a class in which each student has made two attempts at each case, and starts the
+    /// daemon. Only the first attempt counts, so a lost history would show in the verdicts too.
     fn begin(mut random: Rng) -> Self {
         let course = Course::with(&[(
             "problems/grids/problem.toml",
@@ -87,20 +91,20 @@ impl Run {
     }
 
     fn step(&mut self) {
-        // Where the disk keeps no time of birth, a renamed folder only gets a notice.
-        let knows_folders = self.course.root.metadata().unwrap().created().is_ok();
+        // A renamed folder is recognised by its creation time. On a file system that does not
+        // record one, the judge only gives a notice, so those renames are skipped.
+        let has_creation_times = self.course.root.metadata().unwrap().created().is_ok();
         match self.random.u8(..10) {
             0..4 => self.move_a_case(),
-            4..6 if knows_folders => {
-                let (old, new) = (self.problem, self.random.choice(PROBLEM_NAMES).unwrap());
+            4..6 if has_creation_times => {
+                let old = self.problem;
+                let new = self.random.choice(PROBLEM_NAMES).unwrap();
                 self.rename(&format!("problems/{old}"), &format!("problems/{new}"));
                 self.problem = new;
             }
-            6 if knows_folders => {
-                let (at, new) = (
-                    self.random.usize(..self.students.len()),
-                    format!("s{}", self.steps.len()),
-                );
+            6 if has_creation_times => {
+                let at = self.random.usize(..self.students.len());
+                let new = format!("s{}", self.steps.len());
                 let old = std::mem::replace(&mut self.students[at].0, new.clone());
                 self.rename(&format!("submissions/{old}"), &format!("submissions/{new}"));
             }
@@ -108,21 +112,19 @@ impl Run {
                 self.daemon = None;
                 self.daemon = Some(Daemon::spawn(self.course.command("watch")));
             }
-            // Not to wait for anything, but to let the next step land at another point of the daemon's work.
+            // This sleep waits for nothing. It makes the next step land at a different point in the
+            // daemon's work.
             _ => std::thread::sleep(std::time::Duration::from_millis(self.random.u64(..40))),
         }
     }
 
-    /// If the name is taken, the two cases swap.
+    /// Gives a random case a random name. If another case has that name, the two swap names.
     fn move_a_case(&mut self) {
-        let (at, new, problem) = (
-            self.random.usize(..self.cases.len()),
-            self.random.choice(CASE_NAMES).unwrap(),
-            self.problem,
-        );
-        let (old, file) = (self.cases[at], |case| {
-            format!("problems/{problem}/{case}.in")
-        });
+        let at = self.random.usize(..self.cases.len());
+        let new = self.random.choice(CASE_NAMES).unwrap();
+        let problem = self.problem;
+        let old = self.cases[at];
+        let file = |case| format!("problems/{problem}/{case}.in");
         self.rename(&file(old), &file("aside"));
         if let Some(other) = self
             .cases
@@ -142,7 +144,9 @@ impl Run {
         self.steps.push(format!("mv {from} {to}"));
     }
 
-    fn converge(&self, seed: u64) {
+    /// Waits until the published results show the expected verdicts and attempts under the current
+    /// names.
+    fn assert_converges(&self, seed: u64) {
         let mut wanted = Vec::new();
         for (student, results) in &self.students {
             let rows = self.cases.iter().zip(results);
@@ -161,13 +165,18 @@ impl Run {
                 .map(|(key, row)| format!("{key} {} {}", row["verdict"], row["attempts"]))
                 .collect()
         };
-        let said = || self.daemon.as_ref().map(Daemon::said).unwrap_or_default();
+        let printed = || {
+            self.daemon
+                .as_ref()
+                .map(Daemon::printed)
+                .unwrap_or_default()
+        };
         assert!(
             eventually(|| live() == wanted),
             "seed {seed}\nlive: {:?}\nwanted: {wanted:?}\n{}\n{}",
             live(),
             self.steps.join("\n"),
-            said()
+            printed()
         );
     }
 }

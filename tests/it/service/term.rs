@@ -1,8 +1,14 @@
-//! A random term against the live daemon: hand-ins, uploads, edits of the roster and the problems, and kills.
+//! A random test that plays a school term against the running daemon, with submissions, uploads,
+//! edits of the roster and the problems, and kills. The class has teams, sections and personal
+//! cases.
 //!
-//! The class has teams, sections and personal cases. Whatever happens, every published score must be the ledger's
-//! latest, no change may be missing from the ledger, a rename must move no score, and a favour must lower none.
-//! The settings of `model.rs` make a longer or another run.
+//! Whatever happens:
+//! - Every published score is the latest one in the ledger.
+//! - No change of a score is missing from the ledger.
+//! - A rename changes no score.
+//! - A favour (an extension or extra attempts for one student) lowers no score.
+//!
+//! The environment variables in `model.rs` apply here too.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -18,13 +24,13 @@ const FUTURE: &str = "2099-03-01T00:00:00Z";
 const SECTIONS: [&str; 3] = ["", "Mon", "Fri"];
 const ANSWERS: [&str; 2] = ["3", "4"];
 
-/// The points of each student on each problem, by their names.
+/// The points for each pair of a student and a problem, by name.
 type Scores = BTreeMap<(String, String), f64>;
 
 struct Student {
     id: String,
     section: &'static str,
-    /// A position in [`Term::team_names`].
+    /// The index of the student's team in [`Term::team_names`].
     team: Option<usize>,
 }
 
@@ -33,7 +39,8 @@ struct Problem {
     is_personal: bool,
     has_teams: bool,
     deadline: String,
-    /// A student's position in the roster, and the lines of their table.
+    /// The index of the student who has a favour, and the settings in their `[students.<id>]`
+    /// table.
     favour: Option<(usize, String)>,
 }
 
@@ -169,7 +176,8 @@ impl Term {
         }
     }
 
-    /// A file's name and its content, which is right two times in three.
+    /// Returns the name and the content of an output to hand in. It is meant to be right two times
+    /// in three.
     fn output(&mut self, student: usize, problem: usize) -> (&'static str, String) {
         let Problem {
             name, is_personal, ..
@@ -178,7 +186,8 @@ impl Term {
         if !is_personal {
             return ("1.out", ANSWERS[usize::from(!is_right)].into());
         }
-        // A change of teams or a rename moves the input, so the daemon must be up to date before it is read.
+        // A change of teams or a rename moves the input, so bring the results up to date before
+        // reading it.
         self.course.grade();
         let input = format!(
             "results/students/{}/inputs/{name}/personal1.in",
@@ -194,12 +203,14 @@ impl Term {
         )
     }
 
+    /// Renames a student, a team or a problem, and asserts that no score changes.
     fn rename(&mut self, student: usize, problem: usize) {
         let before = self.scores_by_position();
         let rename =
             |from: String, to: String| _ = fs::rename(self.course.path(from), self.course.path(to));
         let id = self.students[student].id.clone();
-        // Only a folder shows that two ids are one student.
+        // The judge recognises a renamed student by their folder, so a student with no folder
+        // cannot be renamed.
         let has_folder = self.course.path(format!("submissions/{id}")).exists();
         match self.random.u8(..3) {
             0 if has_folder => {
@@ -226,7 +237,8 @@ impl Term {
         );
     }
 
-    /// Takes the problem's favour back, and then gives the student one.
+    /// Removes the problem's current favour, gives one to `student`, and asserts that no score
+    /// falls.
     fn favour(&mut self, student: usize, problem: usize) {
         self.problems[problem].favour = None;
         self.write_settings(problem);
@@ -250,7 +262,8 @@ impl Term {
         );
     }
 
-    /// Whatever the reports show at the moment of a kill must be in the ledger already.
+    /// Kills and restarts the daemon. Every score that the reports show at the moment of the kill
+    /// must already be in the ledger.
     fn kill(&mut self) {
         self.daemon = None;
         let reports = self
@@ -270,7 +283,7 @@ impl Term {
         self.daemon = Some(self.course.watch());
     }
 
-    /// Returns today's scores, after comparing them with the reports and the ledger.
+    /// Returns the current scores, after asserting that the reports and the ledger agree with them.
     fn checked_scores(&self) -> Scores {
         let scores = self.course.grade().scores();
         let reported: Scores = self
@@ -282,7 +295,8 @@ impl Term {
         for (key, changes) in self.ledger() {
             for change in changes {
                 let previous = latest.insert(key.clone(), change.after);
-                // While a rename is half done there are two students, and each of them gets a first score.
+                // While a rename is half done, the old and the new name are two students, and each
+                // gets a first score with no `before`.
                 let follows_on = change.before == previous || change.before.is_none();
                 assert!(
                     follows_on,
@@ -310,7 +324,8 @@ impl Term {
         scores
     }
 
-    /// The scores in an order that no rename changes.
+    /// Returns the checked scores by index of student and problem, so that lists from before and
+    /// after a rename can be compared.
     fn scores_by_position(&self) -> Vec<f64> {
         let scores = self.checked_scores();
         let of_student = |student: &Student| {
@@ -323,7 +338,8 @@ impl Term {
         self.students.iter().flat_map(of_student).collect()
     }
 
-    /// The changes that have happened, oldest first, for each student and problem.
+    /// Returns the applied changes for each student and problem, oldest first. Held changes are
+    /// left out.
     fn ledger(&self) -> BTreeMap<(String, String), Vec<Change>> {
         let mut ledger = BTreeMap::<_, Vec<_>>::new();
         for change in self

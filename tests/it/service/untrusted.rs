@@ -1,14 +1,14 @@
-//! Whatever a student puts in their folder affects that student alone.
+//! Tests that whatever a student puts in their folder affects only that student.
 
 use std::fs::File;
 
-use super::{ANN, KEY, one_case};
+use super::{ANN_OUTPUT, ANN_RESULT, one_case};
 use crate::support::{Course, assert_has, assert_lacks};
 
 #[test]
 fn links_and_special_files_earn_nothing() {
     let course = one_case();
-    course.put(ANN, "2\n");
+    course.put(ANN_OUTPUT, "2\n");
     course.put("problems/1941/1.ans", "2\n");
     course.grade();
     course.shell(
@@ -40,9 +40,9 @@ fn links_and_special_files_earn_nothing() {
 
 #[test]
 #[ignore = "needs root"]
-fn a_device_a_classmates_file_and_a_closed_file_are_invalid() {
+fn a_device_a_link_to_a_classmates_file_and_an_unreadable_file_are_invalid() {
     let mut course = one_case();
-    course.put(ANN, "2\n");
+    course.put(ANN_OUTPUT, "2\n");
     course.put("submissions/closed/1941/1.out", "2\n");
     course.run_as(4242);
     course.shell(
@@ -63,15 +63,15 @@ fn a_device_a_classmates_file_and_a_closed_file_are_invalid() {
 }
 
 #[test]
-fn floods_and_deep_nests_leave_reports_small_and_others_alone() {
+fn huge_or_deeply_nested_submissions_keep_reports_small_and_affect_no_classmate() {
     let course = one_case();
     let _daemon = course.watch();
     course.put(format!("submissions/deep/{}1.out", "d/".repeat(300)), "2\n");
     (0..3000)
         .for_each(|number| _ = course.put(format!("submissions/flood/1941/x{number}.out"), ""));
     course.put("submissions/long/1941/1.out", "7 ".repeat(2 << 20));
-    course.put(ANN, "2\n");
-    course.await_verdict(KEY, "AC");
+    course.put(ANN_OUTPUT, "2\n");
+    course.await_verdict(ANN_RESULT, "AC");
     assert_has(
         &course.grade().notices(),
         &["nested this deep", "2980 more warnings"],
@@ -84,21 +84,21 @@ fn a_student_cannot_fill_the_database() {
     let course = one_case();
     course.configure("[limits]\nmax_history_mib = 1\n");
     for (digit, status) in [("3", 0), ("4", 1)] {
-        course.put(ANN, digit.repeat(600_000));
+        course.put(ANN_OUTPUT, digit.repeat(600_000));
         course.exits(status, "grade");
-        assert_eq!(course.published().row(KEY)["attempts"], 1);
+        assert_eq!(course.published().row(ANN_RESULT)["attempts"], 1);
     }
     assert_has(&course.report("ann").notices(), &["max_history_mib"]);
 }
 
 #[test]
-fn escapes_in_names_and_content_stay_text_everywhere() {
+fn terminal_escapes_in_names_and_content_are_never_shown_raw() {
     const ESCAPE: &str = "\x1B]0;x\x07\u{9B}2J";
     let course = one_case();
     course.put(format!("submissions/={ESCAPE}/1941/1.out"), ESCAPE);
     course.put(format!("submissions/={ESCAPE}/1941/{ESCAPE}.out"), "");
     let daemon = course.watch();
-    daemon.await_saying("Hardest");
+    daemon.await_printed("Hardest");
     let commands = [
         "grade",
         "grade --json",
@@ -116,7 +116,7 @@ fn escapes_in_names_and_content_stay_text_everywhere() {
         .map(|words| course.run(words))
         .into_iter()
         .chain(files.map(|file| course.read(format!("results/{file}"))))
-        .chain([daemon.said()])
+        .chain([daemon.printed()])
     {
         assert!(!shown.is_empty());
         assert_lacks(&shown, &["\x1B", "\x07", "\u{9B}"]);
@@ -126,7 +126,7 @@ fn escapes_in_names_and_content_stay_text_everywhere() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn names_that_are_not_utf8_stay_apart() {
+fn folder_names_that_are_not_utf8_stay_separate_students() {
     use std::os::unix::ffi::OsStrExt;
     let course: Course = one_case();
     let _daemon = course.watch();

@@ -4,9 +4,11 @@ use serde_json::{Value, json};
 
 use super::{Daemon, http, until};
 
+/// WebDriver's code for the Enter key.
 pub const ENTER: &str = "\u{E007}";
 
 pub struct Browser {
+    /// The URL of the WebDriver session.
     session: String,
     _driver: Daemon,
 }
@@ -17,15 +19,10 @@ impl Browser {
         command.arg("--port=0");
         let driver = Daemon::spawn(command);
         let port = || {
-            Some(
-                driver
-                    .said()
-                    .split_once("successfully on port ")?
-                    .1
-                    .split_once('.')?
-                    .0
-                    .to_owned(),
-            )
+            let printed = driver.printed();
+            let (_, rest) = printed.split_once("successfully on port ")?;
+            let (port, _) = rest.split_once('.')?;
+            Some(port.to_owned())
         };
         until("chromedriver", || port().is_some());
         let mut browser = Self {
@@ -56,6 +53,7 @@ impl Browser {
         self.post("/back", json!({}));
     }
 
+    /// Evaluates a JavaScript expression in the page.
     pub fn evaluate(&self, expression: &str) -> Value {
         self.post(
             "/execute/sync",
@@ -63,7 +61,7 @@ impl Browser {
         )
     }
 
-    /// As drawn, so without what is hidden.
+    /// Returns the text of each visible element that matches `selector`, joined with `|`.
     pub fn text(&self, selector: &str) -> String {
         let each = format!(
             "[...document.querySelectorAll({})].filter(it => it.checkVisibility())",
@@ -95,6 +93,7 @@ impl Browser {
         self.emulate("DeviceMetricsOverride", screen);
     }
 
+    /// Sends Chromium's DevTools command `Emulation.set<what>`, with `how` as its parameters.
     pub fn emulate(&self, what: &str, how: Value) {
         self.post(
             "/goog/cdp/execute",
@@ -102,6 +101,7 @@ impl Browser {
         );
     }
 
+    /// Returns WebDriver's id for the first element that matches `selector`.
     fn element(&self, selector: &str) -> String {
         let found = self.post(
             "/element",

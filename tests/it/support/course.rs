@@ -1,3 +1,6 @@
+//! A temporary workspace, with methods to write its files, run the binary in it and read its
+//! results.
+
 use std::fs::{self, Permissions};
 use std::io::ErrorKind;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
@@ -13,22 +16,27 @@ use super::{Daemon, Results, until};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_dropjudge");
 
-/// Only events can bring a change to the daemon's notice within a test.
-const NO_SCANS: &str = "[watch]\nrescan_seconds = 3600\nsettle_ms = 10\n";
+/// Settings that every test starts with. The periodic scan is an hour away, so it cannot hide a
+/// file event that the daemon missed. The short settle time keeps the tests quick.
+const WATCH_SETTINGS: &str = "[watch]\nrescan_seconds = 3600\nsettle_ms = 10\n";
 
 const CLASS_RESULTS: &str = "results/results.json";
 
+/// A workspace in a temporary folder, which is deleted when this value is dropped. The methods take
+/// paths relative to `root`.
 pub struct Course {
     pub root: PathBuf,
-    /// The binary, where that user can reach it.
+    /// The user who runs the commands, and a copy of the binary that this user can reach. It is set
+    /// by [`Course::run_as`].
     as_user: Option<(u32, PathBuf)>,
     scratch: TempDir,
 }
 
 /// What a command printed.
-pub struct Said {
+pub struct Printed {
     pub out: String,
     pub err: String,
+    /// The raw bytes of standard output.
     pub bytes: Vec<u8>,
 }
 
@@ -37,6 +45,7 @@ impl Course {
         Self::named("course")
     }
 
+    /// Creates an empty workspace in a folder called `name`.
     pub fn named(name: &str) -> Self {
         let scratch = tempfile::Builder::new()
             .permissions(Permissions::from_mode(0o700))
@@ -54,6 +63,7 @@ impl Course {
         course
     }
 
+    /// Creates a workspace with these files, each given as its path and its content.
     pub fn with(files: &[(&str, &str)]) -> Self {
         let course = Self::new();
         files
@@ -62,10 +72,12 @@ impl Course {
         course
     }
 
-    /// Gives all of it to this user, who then runs every command. Needs root.
+    /// Makes `user` the owner of the whole workspace, and runs every later command as that user.
+    /// This needs root.
     pub fn run_as(&mut self, user: u32) {
         let binary = self.scratch.path().join("dropjudge");
-        // A copy made by this process could still be open in another test's child, and so be refused as busy.
+        // `cp` makes the copy. If this process wrote it, a child that another test forks could
+        // inherit the open file, and running the copy would then fail with "text file busy".
         self.shell(&format!(
             "cp '{BINARY}' '{}' && chown -R {user}:{user} .",
             binary.display()
@@ -74,19 +86,22 @@ impl Course {
         self.as_user = Some((user, binary));
     }
 
+    /// Lets other users enter the temporary folder, which starts out private.
     pub fn open_to_all(&self) {
         fs::set_permissions(self.scratch.path(), Permissions::from_mode(0o755)).unwrap();
     }
 
-    /// `settings` starts with a table's name.
+    /// Replaces config.toml with [`WATCH_SETTINGS`] followed by `settings`. Start `settings` with a
+    /// table's header such as `[class]`, or its keys will belong to `[watch]`.
     pub fn configure(&self, settings: &str) {
-        self.put("config.toml", format!("{NO_SCANS}{settings}"));
+        self.put("config.toml", format!("{WATCH_SETTINGS}{settings}"));
     }
 
     pub fn path(&self, path: impl AsRef<Path>) -> PathBuf {
         self.root.join(path)
     }
 
+    /// Writes a file, creating its folders if needed, and returns its full path.
     pub fn put(&self, path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> PathBuf {
         let path = self.path(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -116,6 +131,8 @@ impl Course {
         }
     }
 
+    /// Runs a shell script in the workspace, and returns its standard output. The script must
+    /// succeed.
     #[track_caller]
     pub fn shell(&self, script: &str) -> String {
         let done = Command::new("sh")
@@ -131,7 +148,10 @@ impl Course {
         String::from_utf8_lossy(&done.stdout).into_owned()
     }
 
-    /// A time by the file system's clock, after every file written so far and before every later one.
+    /// Returns a time that is no earlier than any file written so far, and earlier than any file
+    /// written afterwards. As a deadline, it makes the existing files on time and later ones late.
+    ///
+    /// The time comes from the file system's clock, which can lag behind the system's clock.
     pub fn moment(&self) -> Timestamp {
         let now = || {
             let file = self.put(".clock", "tick").metadata().unwrap();
@@ -142,6 +162,7 @@ impl Course {
         moment
     }
 
+    /// Prepares the binary to run with the arguments in `words`, which are split at white space.
     pub fn command(&self, words: &str) -> Command {
         let mut command = Command::new(
             self.as_user
@@ -161,31 +182,37 @@ impl Course {
         command
     }
 
+    /// Runs a command that must exit with `status`.
     #[track_caller]
-    pub fn exits(&self, status: i32, words: &str) -> Said {
-        Said::by(&mut self.command(words), status)
+    pub fn exits(&self, status: i32, words: &str) -> Printed {
+        Printed::run(&mut self.command(words), status)
     }
 
+    /// Runs a command that must succeed, and returns its standard output.
     #[track_caller]
     pub fn run(&self, words: &str) -> String {
         self.exits(0, words).out
     }
 
+    /// Runs a command with `--json`, and parses its output. The command must succeed.
     #[track_caller]
     pub fn json(&self, words: &str) -> Value {
         serde_json::from_str(&self.run(&format!("{words} --json"))).unwrap()
     }
 
+    /// Runs `grade`, which must report no error. Warnings are allowed.
     #[track_caller]
     pub fn grade(&self) -> Results {
         Results(self.json("grade"))
     }
 
+    /// Runs `grade`, which must report an error and so exit with status 1.
     #[track_caller]
     pub fn grade_with_errors(&self) -> Results {
         Results::parse(&self.exits(1, "grade --json").out)
     }
 
+    /// Starts the daemon, and waits until its first pass is over.
     pub fn watch(&self) -> Daemon {
         Daemon::start(self, self.command("watch"))
     }
@@ -250,9 +277,10 @@ fn report_path(student: &str) -> String {
     format!("results/students/{student}/report.json")
 }
 
-impl Said {
+impl Printed {
+    /// Runs `command`, which must exit with `status`.
     #[track_caller]
-    pub fn by(command: &mut Command, status: i32) -> Self {
+    pub fn run(command: &mut Command, status: i32) -> Self {
         let done = command.output().unwrap();
         let [out, err] =
             [&done.stdout, &done.stderr].map(|bytes| String::from_utf8_lossy(bytes).into_owned());

@@ -1,3 +1,5 @@
+//! A child process that runs alongside a test, with its output captured.
+
 use std::fs::File;
 use std::process::{Child, Command};
 
@@ -7,21 +9,22 @@ use tempfile::NamedTempFile;
 
 use super::{Course, until};
 
-/// A daemon in the foreground. Dropping it is `kill -9`.
+/// A running child process: the daemon, a worker, `nats-server` or `chromedriver`. Dropping this
+/// value kills the process, as `kill -9` would.
 pub struct Daemon {
     child: Child,
     output: NamedTempFile,
 }
 
 impl Daemon {
-    /// Returns once the first pass is over.
+    /// Starts the daemon with `command`, and returns once its first pass is over.
     pub fn start(course: &Course, command: Command) -> Self {
         let mut daemon = Self::spawn(command);
         until("the first pass", || {
             assert!(
                 daemon.child.try_wait().unwrap().is_none(),
-                "it ended: {}",
-                daemon.said()
+                "the daemon ended: {}",
+                daemon.printed()
             );
             let status = course.command("status --json").output().unwrap().stdout;
             serde_json::from_slice::<Value>(&status).is_ok_and(|status| status["ready"] == true)
@@ -29,6 +32,7 @@ impl Daemon {
         daemon
     }
 
+    /// Starts `command` without waiting for it to be ready.
     pub fn spawn(mut command: Command) -> Self {
         let output = NamedTempFile::new().unwrap();
         let append = || File::options().append(true).open(&output).unwrap();
@@ -46,20 +50,22 @@ impl Daemon {
         rustix::process::kill_process(self.pid(), signal).unwrap();
     }
 
-    /// Both streams, so far.
-    pub fn said(&self) -> String {
+    /// Returns what the process has written so far to standard output and standard error.
+    pub fn printed(&self) -> String {
         String::from_utf8_lossy(&std::fs::read(&self.output).unwrap()).into_owned()
     }
 
+    /// Waits until the process has printed `words`.
     #[track_caller]
-    pub fn await_saying(&self, words: &str) {
+    pub fn await_printed(&self, words: &str) {
         assert!(
-            super::eventually(|| self.said().contains(words)),
+            super::eventually(|| self.printed().contains(words)),
             "no `{words}` in:\n{}",
-            self.said()
+            self.printed()
         );
     }
 
+    /// Waits for the process to end. Returns its exit status, or `None` if a signal killed it.
     pub fn exit_status(&mut self) -> Option<i32> {
         until("the daemon to end", || {
             self.child.try_wait().unwrap().is_some()

@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use super::Course;
 
+/// One change of a student's score on a problem. `before` is `None` for a first score.
 #[derive(Clone, Debug, Deserialize, PartialEq)]
 pub struct Change {
     pub id: i64,
@@ -16,13 +17,15 @@ pub struct Change {
 }
 
 impl Course {
-    /// `options` follow the command's name.
+    /// Runs `dropjudge changes` with these options, such as `ann --all`.
     #[track_caller]
     pub fn changes(&self, options: &str) -> Vec<Change> {
         serde_json::from_value(self.json(&format!("changes {options}"))["changes"].take()).unwrap()
     }
 
-    /// Each change as `student problem before>after causes`, and then `held` if it is.
+    /// Returns each change as a line such as `ann sum 100>0 problem held`: the student, the
+    /// problem, the points before and after, the causes joined with `+`, and `held` if the change
+    /// is held. A first score has `-` for the points before, as in `->100`.
     #[track_caller]
     pub fn change_lines(&self, options: &str) -> Vec<String> {
         let line = |change: Change| {
@@ -45,7 +48,7 @@ impl Course {
         self.changes(options).into_iter().map(line).collect()
     }
 
-    /// The changes that need review or are held, in the order of the students.
+    /// Returns the lines of the changes that need review or are held, sorted by student.
     #[track_caller]
     pub fn to_review(&self) -> Vec<String> {
         let mut lines = self.change_lines("");

@@ -1,4 +1,12 @@
-//! A scratch workspace, and ways to drive the binary in it.
+//! Helpers and sample data that the tests share.
+//!
+//! A test starts from a [`Course`], which is a temporary workspace. It writes files there, runs
+//! commands or starts a [`Daemon`], and reads the JSON that comes back as [`Results`]. `ledger`,
+//! `portal` and `queue` add methods to `Course` for their features. `browser` drives Chromium, and
+//! `textbook` has simple solvers to check the reference solvers against.
+//!
+//! To wait for the daemon, a test polls for a condition with [`until`]. It never sleeps for a fixed
+//! time in the hope that the daemon has finished.
 
 pub mod browser;
 mod course;
@@ -9,7 +17,7 @@ pub mod queue;
 mod results;
 pub mod textbook;
 
-pub use course::{BINARY, Course, Said};
+pub use course::{BINARY, Course, Printed};
 pub use daemon::Daemon;
 pub use results::Results;
 
@@ -17,21 +25,24 @@ use std::time::{Duration, Instant};
 
 use proptest::test_runner::{Config, RngSeed};
 
+/// A sample input for BOGGLE.
 pub const WORDS_IN: &str =
     "1\nURLPM\nXPRET\nGIAET\nXTNZY\nXOQRS\n6\nPRETTY\nGIRL\nREPEAT\nKARA\nPANDORA\nGIAZAPX\n";
+/// The answer to [`WORDS_IN`].
 pub const WORDS_OUT: &str = "PRETTY YES\nGIRL YES\nREPEAT YES\nKARA NO\nPANDORA NO\nGIAZAPX YES\n";
+// Inputs for the puzzle 1941. The number in each name is the answer.
 pub const GRID_0: &str = "YYYYY\nYYYYY\nYYYYY\nYYYYY\nYYYYY\n";
 pub const GRID_2: &str = "YYYYY\nSYSYS\nYYYYY\nYSYYS\nYYYYY\n";
 pub const GRID_3546: &str = "SSSSS\nSSSSS\nSSSSS\nSSSSS\nSSSSS\n";
 
-/// Only a failing test ever waits this long.
-pub const PATIENCE: Duration = Duration::from_secs(60);
+/// How long a test waits for a condition. Only a failing test ever waits this long.
+pub const TIMEOUT: Duration = Duration::from_secs(60);
 
-/// Whether the condition came true in time.
+/// Polls `condition` until it holds. Returns false if it still does not hold after [`TIMEOUT`].
 pub fn eventually(mut condition: impl FnMut() -> bool) -> bool {
     let started = Instant::now();
     while !condition() {
-        if started.elapsed() > PATIENCE {
+        if started.elapsed() > TIMEOUT {
             return false;
         }
         std::thread::sleep(Duration::from_millis(5));
@@ -39,11 +50,14 @@ pub fn eventually(mut condition: impl FnMut() -> bool) -> bool {
     true
 }
 
+/// Polls `condition` until it holds, and panics after [`TIMEOUT`]. `what` completes the message
+/// "still waiting for ...".
 #[track_caller]
 pub fn until(what: &str, condition: impl FnMut() -> bool) {
     assert!(eventually(condition), "still waiting for {what}");
 }
 
+/// Asserts that `text` contains every one of `parts`.
 #[track_caller]
 pub fn assert_has(text: &str, parts: &[&str]) {
     for part in parts {
@@ -51,6 +65,7 @@ pub fn assert_has(text: &str, parts: &[&str]) {
     }
 }
 
+/// Asserts that `text` contains none of `parts`.
 #[track_caller]
 pub fn assert_lacks(text: &str, parts: &[&str]) {
     for part in parts {
@@ -58,7 +73,8 @@ pub fn assert_lacks(text: &str, parts: &[&str]) {
     }
 }
 
-/// For a server that must come back at the same address.
+/// Returns a port that is free now. Use it for a server that must come back at the same address
+/// after a restart, which port 0 does not guarantee.
 pub fn free_port() -> u16 {
     std::net::TcpListener::bind("127.0.0.1:0")
         .unwrap()
@@ -67,6 +83,7 @@ pub fn free_port() -> u16 {
         .port()
 }
 
+/// Returns proptest settings with a fixed seed, so that every run tries the same `cases` inputs.
 pub fn seeded(cases: u32) -> Config {
     Config {
         cases,
@@ -76,11 +93,12 @@ pub fn seeded(cases: u32) -> Config {
     }
 }
 
-/// A number from the environment, for long runs.
+/// Reads a number from the environment variable `name`. Random tests use this to allow longer runs.
 pub fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |value| value.parse().expect("a whole number"))
 }
 
+/// Encodes `text` as little-endian UTF-16 with a byte order mark, as Windows PowerShell saves it.
 pub fn utf16(text: &str) -> Vec<u8> {
     "\u{FEFF}"
         .encode_utf16()
@@ -89,21 +107,24 @@ pub fn utf16(text: &str) -> Vec<u8> {
         .collect()
 }
 
+/// Encodes `text` in CP949, the legacy encoding of Korean Windows.
 pub fn cp949(text: &str) -> Vec<u8> {
     encoding_rs::EUC_KR.encode(text).0.into_owned()
 }
 
-/// For this machine's own ports: no proxy, and any status is an answer.
+/// Returns an HTTP client for servers on this machine. The client ignores any proxy, and treats a
+/// status such as 404 as a reply and not as an error.
 pub fn http() -> ureq::Agent {
     ureq::Agent::config_builder()
         .proxy(None)
         .http_status_as_error(false)
-        .timeout_global(Some(PATIENCE))
+        .timeout_global(Some(TIMEOUT))
         .build()
         .into()
 }
 
-/// Each file has its name, its content and a day of the month.
+/// Builds a zip. Each file is given as its name, its content, and the day of March 2026 on which it
+/// was last modified.
 pub fn zipped<'a>(files: impl IntoIterator<Item = (&'a str, impl AsRef<[u8]>, u8)>) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
     for (name, content, day) in files {

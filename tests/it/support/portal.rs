@@ -1,12 +1,15 @@
-//! A student at their link.
+//! An HTTP client that uses the portal as a student would, through the student's personal link.
 
 use serde_json::Value;
 
 use super::{Course, http};
 
+/// Settings that turn the portal on, at any free port.
 pub const PORTAL: &str = "[portal]\nlisten = '127.0.0.1:0'\n";
+/// The content type of a body that [`form`] builds.
 pub const FORM: &str = "multipart/form-data; boundary=edge";
 
+/// A student's personal URL on the portal.
 pub struct Link(pub String);
 
 pub struct Reply {
@@ -33,6 +36,7 @@ impl Link {
         Reply::of(http().get(format!("{}{path}", self.0)).call().unwrap())
     }
 
+    /// Uploads files, each given as its name and its content, and asks for a reply in JSON.
     pub fn upload(&self, problem: &str, files: &[(&str, impl AsRef<[u8]>)]) -> Reply {
         self.try_upload(problem, files).unwrap()
     }
@@ -53,7 +57,7 @@ impl Link {
         request.content_type(FORM).send(body).map(Reply::of)
     }
 
-    /// The host with its port, and the path.
+    /// Splits the link into its `host:port` and its path.
     pub fn parts(&self) -> (&str, &str) {
         let rest = self.0.split_once("://").unwrap().1;
         rest.split_at(rest.find('/').unwrap())
@@ -74,6 +78,7 @@ impl Reply {
         String::from_utf8_lossy(&self.bytes).into_owned()
     }
 
+    /// Asserts that the reply has this status, and parses its body.
     #[track_caller]
     pub fn json(&self, status: u16) -> Value {
         assert_eq!(self.status, status, "{}", self.text());
@@ -81,6 +86,7 @@ impl Reply {
     }
 }
 
+/// Builds a multipart body from files, each given as its name and its content.
 pub fn form(files: &[(&str, impl AsRef<[u8]>)]) -> Vec<u8> {
     let parts = files.iter().flat_map(|(name, content)| {
         let head = format!(

@@ -5,6 +5,7 @@ use std::process::Command;
 
 use super::{Course, Daemon, free_port, until};
 
+/// The address of a queue. Tests start and kill its server and its workers separately.
 #[derive(Clone, Copy)]
 pub struct Queue {
     pub port: u16,
@@ -15,7 +16,8 @@ impl Queue {
         Self { port: free_port() }
     }
 
-    /// For a daemon that runs nothing itself.
+    /// Returns settings for a daemon that sends every run to this queue, and runs no program
+    /// itself.
     pub fn settings(self) -> String {
         format!(
             "[programs]\nworkers = 0\nqueue = \"nats://127.0.0.1:{}\"\n",
@@ -23,6 +25,7 @@ impl Queue {
         )
     }
 
+    /// Starts `nats-server` with its storage in the folder `nats`, and waits until it listens.
     pub fn server(self, course: &Course, options: &str) -> Daemon {
         let mut command = Command::new("nats-server");
         let words = format!("-js -a 127.0.0.1 -p {} -sd nats {options}", self.port);
@@ -42,6 +45,8 @@ impl Queue {
 }
 
 impl Course {
+    /// Starts a worker with debug logging, so that a test can wait for a line such as "began a
+    /// job".
     pub fn worker_at(&self, url_and_options: &str) -> Daemon {
         let mut command = self.command(&format!("worker --workers 1 --queue {url_and_options}"));
         command

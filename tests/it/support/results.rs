@@ -1,8 +1,11 @@
+//! Reads verdicts, points and notices out of the JSON results.
+
 use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-/// The JSON of a class or of one student. Results are keyed `student/problem/case`.
+/// The JSON results of a class or of one student. A row is the result of one student on one case,
+/// and its key is `student/problem/case`.
 pub struct Results(pub Value);
 
 impl Results {
@@ -24,12 +27,12 @@ impl Results {
         self.all("results").map(|row| (key(row), row)).collect()
     }
 
-    /// Null if there is none.
+    /// Returns the row with this key, or JSON null if there is none.
     pub fn row(&self, key: &str) -> Value {
         self.rows().remove(key).cloned().unwrap_or_default()
     }
 
-    /// Each as `key VERDICT`, in the keys' order.
+    /// Returns each row as a text such as `ann/1941/1 AC`, sorted by key.
     pub fn verdicts(&self) -> Vec<String> {
         self.rows()
             .iter()
@@ -37,6 +40,7 @@ impl Results {
             .collect()
     }
 
+    /// Returns the codes of the hints in one row.
     pub fn hints(&self, key: &str) -> Vec<String> {
         let row = self.row(key);
         row["hints"]
@@ -60,7 +64,7 @@ impl Results {
         points.iter().sum()
     }
 
-    /// The points of each student on each problem.
+    /// Returns the points for each pair of a student and a problem.
     pub fn scores(&self) -> BTreeMap<(String, String), f64> {
         let text = |value: &Value| value.as_str().unwrap().to_owned();
         let entry = |row: &Value| {
@@ -72,7 +76,7 @@ impl Results {
         self.all("scores").map(entry).collect()
     }
 
-    /// A line for each: `level path:line: message`.
+    /// Returns the notices as text, with one line for each in the form `level path:line: message`.
     pub fn notices(&self) -> String {
         let line = |notice: &Value| {
             let [level, path, message] =

@@ -1,4 +1,5 @@
-//! A failing program is asked why, and nobody is told anything false.
+//! Tests of how a failure is explained to a student: the search for a small input that a program
+//! gets wrong, and the hints. No explanation may be false, or reveal a secret case.
 
 use serde_json::{Value, json};
 
@@ -12,7 +13,8 @@ const PRINCESSES: &str = include_str!("../../benches/class/slips/1941.cpp");
 const LARGEST: &str = "input()\nprint(max(map(int, input().split())))\n";
 const FROM_ZERO: &str = "input()\nprint(max([0, *map(int, input().split())]))\n";
 
-fn slip(source: &str, right: &str, wrong: &str) -> String {
+/// Plants a bug in `source`, by replacing its only occurrence of `right` with `wrong`.
+fn with_bug(source: &str, right: &str, wrong: &str) -> String {
     assert_eq!(source.matches(right).count(), 1, "{right}");
     source.replace(right, wrong)
 }
@@ -29,7 +31,8 @@ fn taking_programs(problem: &str, settings: &str, files: &[(&str, &str)]) -> Cou
     course
 }
 
-fn found(course: &Course, student: &str) -> Value {
+/// Returns the first counterexample in a student's report, or JSON null if there is none.
+fn counterexample(course: &Course, student: &str) -> Value {
     course.report(student).0["counterexamples"][0].clone()
 }
 
@@ -37,8 +40,10 @@ fn report(course: &Course, student: &str) -> String {
     course.read(format!("results/students/{student}/report.txt"))
 }
 
-/// The largest of some numbers, with the teacher's programs. One mistake is named.
-fn largest(settings: &str) -> Course {
+/// Returns a course whose problem `max` asks for the largest of some numbers. It has a solution, a
+/// generator, and the known mistake `from-zero`, which fails if all of the numbers are negative.
+/// `settings` can turn on the validator, `valid.py`.
+fn max_problem(settings: &str) -> Course {
     let make = "import random, sys\nrandom.seed(sys.argv[1])\nn = 20 + int(sys.argv[2])\nprint(n)\n\
                 print(*(random.randint(-99, random.choice([-1, 99]) if n > 22 else -1) for _ in range(n)))";
     let valid = "n = int(input())\nassert n > 0 and n == len(input().split())";
@@ -60,7 +65,7 @@ fn largest(settings: &str) -> Course {
 
 #[test]
 #[ignore = "needs bubblewrap and Python"]
-fn a_failure_on_secret_cases_alone_is_shown_on_one_fresh_word() {
+fn a_program_that_fails_only_secret_cases_gets_a_new_one_word_counterexample() {
     let course = taking_programs(
         "boggle",
         "",
@@ -71,12 +76,12 @@ fn a_failure_on_secret_cases_alone_is_shown_on_one_fresh_word() {
     );
     course.put(
         "submissions/ann/boggle/a.py",
-        slip(BOGGLE, "for y in range(5) for x", "for y in range(4) for x"),
+        with_bug(BOGGLE, "for y in range(5) for x", "for y in range(4) for x"),
     );
     course.run("export");
-    assert!(found(&course, "ann").is_null());
+    assert!(counterexample(&course, "ann").is_null());
     course.grade();
-    let found = found(&course, "ann");
+    let found = counterexample(&course, "ann");
     assert_eq!(
         found["given"].as_str().unwrap().replace("NO", "YES"),
         found["expected"]
@@ -103,13 +108,13 @@ fn a_failure_on_secret_cases_alone_is_shown_on_one_fresh_word() {
 
 #[test]
 #[ignore = "needs bubblewrap and Python"]
-fn only_what_the_runs_prove_is_said() {
+fn a_hint_is_given_only_if_the_runs_prove_it() {
     let course = taking_programs("boggle", "time_limit_seconds = 0.3", &[("1.in", WORDS_IN)]);
     course.run("gen boggle --count 1");
     let programs = [
         (
             "leaks",
-            slip(BOGGLE, "    known.clear()\n", "").replace(
+            with_bug(BOGGLE, "    known.clear()\n", "").replace(
                 "word not in known",
                 "len(known) % 11 == 0 or word not in known",
             ),
@@ -117,7 +122,7 @@ fn only_what_the_runs_prove_is_said() {
         ("random", "import os\nprint(os.urandom(8).hex())".into()),
         ("sleeps", "import time\ntime.sleep(60)".into()),
         ("spins", "while True: pass".into()),
-        ("crashes", slip(BOGGLE, "0 <= nx < 5", "0 <= nx <= 5")),
+        ("crashes", with_bug(BOGGLE, "0 <= nx < 5", "0 <= nx <= 5")),
     ];
     programs.iter().for_each(|(student, source)| {
         _ = course.put(format!("submissions/{student}/boggle/a.py"), source)
@@ -159,10 +164,11 @@ fn only_what_the_runs_prove_is_said() {
 #[ignore = "needs bubblewrap and g++"]
 fn a_grid_with_one_set_rules_out_a_mistake_that_fits_by_chance() {
     let course = taking_programs("1941", "", &[("1.in", GRID_2), ("secret/2.in", GRID_3546)]);
-    // It gives 1 on the sample, as `paths-only` does.
+    // This bug halves the answer. On the open case that gives 1, just as the mistake `paths-only`
+    // does.
     course.put(
         "submissions/ann/1941/a.cpp",
-        slip(PRINCESSES, "answer);", "answer / 2);"),
+        with_bug(PRINCESSES, "answer);", "answer / 2);"),
     );
     let _daemon = course.watch();
     until("the search", || {
@@ -240,15 +246,15 @@ fn plain_recursion_is_suggested_only_where_the_slow_cases_call_for_it() {
 
 #[test]
 #[ignore = "needs bubblewrap and Python"]
-fn a_teachers_input_is_shrunk_only_as_far_as_the_validator_vouches() {
+fn a_generated_counterexample_is_shrunk_only_if_there_is_a_validator() {
     for (settings, numbers) in [("", 21), ("validator = 'valid.py'", 1)] {
-        let course = largest(settings);
+        let course = max_problem(settings);
         course.put("problems/max/2.in", format!("30\n{}\n", "-7 ".repeat(30)));
         course.put("submissions/ann/max/a.py", format!("# mine\n{FROM_ZERO}"));
         assert_eq!(course.grade().hints("ann/max/2"), ["max/from-zero"]);
         assert_has(&report(&course, "ann"), &["All may be negative."]);
         assert_eq!(
-            found(&course, "ann")["input"]
+            counterexample(&course, "ann")["input"]
                 .as_str()
                 .unwrap()
                 .split_whitespace()
@@ -262,7 +268,7 @@ fn a_teachers_input_is_shrunk_only_as_far_as_the_validator_vouches() {
 #[test]
 #[ignore = "needs bubblewrap and Python"]
 fn audit_finds_a_named_mistake_that_survives_and_gen_catches_it() {
-    let course = largest("");
+    let course = max_problem("");
     assert_has(
         &course.exits(1, "audit").out,
         &["0 of 1 known mistakes", "survives  max/from-zero"],

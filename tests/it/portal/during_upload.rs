@@ -1,4 +1,4 @@
-//! What happens to an upload when the workspace changes while the upload is on its way.
+//! Tests of what happens when the workspace changes while an upload is on its way.
 
 use std::fs::{self, File};
 use std::io::{Read, Write};
@@ -6,21 +6,23 @@ use std::net::TcpStream;
 
 use super::{attempts, class};
 use crate::support::portal::{FORM, Link, PORTAL, form};
-use crate::support::{Course, GRID_2, PATIENCE, assert_has};
+use crate::support::{Course, GRID_2, TIMEOUT, assert_has};
 
-/// Uploads the right answer to the case `open`, and calls `meanwhile` before the body is sent. Returns the raw reply.
+/// Uploads the right answer to the case `open`, and calls `meanwhile` between the request's headers
+/// and its body. Returns the raw reply.
 fn upload_around(link: &Link, meanwhile: impl FnOnce()) -> String {
     let body = form(&[("open.out", "2")]);
     let (host, path) = link.parts();
     let mut client = TcpStream::connect(host).unwrap();
-    client.set_read_timeout(Some(PATIENCE)).unwrap();
+    client.set_read_timeout(Some(TIMEOUT)).unwrap();
     let head = format!(
         "POST {path}/problems/1941 HTTP/1.1\r\nHost: x\r\nAccept: application/json\r\nConnection: close\r\n\
          Expect: 100-continue\r\nContent-Type: {FORM}\r\nContent-Length: {}\r\n\r\n",
         body.len()
     );
     client.write_all(head.as_bytes()).unwrap();
-    // The server says this once it has found the student and the problem, and waits for the body.
+    // The server sends "100 Continue" once it has found the student and the problem, and then waits
+    // for the body.
     let mut go_on = *b"HTTP/1.1 100 Continue\r\n\r\n";
     client.read_exact(&mut go_on).unwrap();
     assert_eq!(&go_on[..12], b"HTTP/1.1 100");
@@ -31,11 +33,12 @@ fn upload_around(link: &Link, meanwhile: impl FnOnce()) -> String {
     reply
 }
 
-/// Whether the daemon has dealt with the change before the upload ends.
+/// A rename is tested in two ways: without waiting for the daemon to notice it, and after making
+/// sure that the daemon has.
 const NOTICED: [bool; 2] = [false, true];
 
 #[test]
-fn a_student_who_is_renamed_stays_one_student() {
+fn a_student_who_is_renamed_during_an_upload_stays_one_student() {
     for is_noticed in NOTICED {
         let course = Course::with(&[
             ("problems/1941/open.in", GRID_2),
@@ -77,10 +80,8 @@ fn an_attempt_follows_a_problem_that_is_renamed() {
             &["\"attempts\":[1]"],
         );
         let row = course.grade().row("ann/week1/open");
-        assert_eq!(
-            (&row["verdict"], &row["attempts"]),
-            (&"AC".into(), &1.into())
-        );
+        assert_eq!(row["verdict"], "AC");
+        assert_eq!(row["attempts"], 1);
     }
 }
 
@@ -124,7 +125,7 @@ fn an_unfinished_file_neither_blocks_an_upload_nor_is_lost_to_it() {
 }
 
 #[test]
-fn a_copy_is_no_attempt_until_it_is_moved_to_another_case() {
+fn the_folders_copy_of_an_upload_is_no_new_attempt_until_it_is_moved_to_another_case() {
     let course = class("");
     let _daemon = course.watch();
     let link = course.link("ann");
