@@ -1,4 +1,5 @@
-//! The reference solvers beside the textbook ones. Reading the input is left out of both.
+//! Times the reference solvers against the textbook solvers. Neither time includes reading the
+//! input.
 
 #[path = "../tests/it/support/textbook.rs"]
 mod textbook;
@@ -12,7 +13,8 @@ fn main() {
     divan::main();
 }
 
-/// The reference counts by the rarer letter, so all S is its best case, and an even mix its worst.
+/// The reference solver counts by the rarer letter, so a grid of all S is its best case, and an
+/// even mix is its worst.
 #[divan::bench_group]
 mod princesses {
     use super::*;
@@ -50,7 +52,8 @@ mod princesses {
     }
 }
 
-/// Fifty boards of A's, each with ten of a word that fails at its last letter.
+/// The input is fifty boards full of A. Each has ten copies of a word that fails only at its last
+/// letter.
 #[divan::bench_group]
 mod boggle {
     use super::*;

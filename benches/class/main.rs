@@ -1,7 +1,12 @@
-//! The binary on a whole class, beside the shell loops that a teacher would otherwise use.
+//! Times the binary on a whole class, and compares it with the shell loops that a teacher would
+//! otherwise use.
 //!
-//! `DROPJUDGE_STUDENTS` changes the size of the class from 1,000, and `DROPJUDGE_BINARY` measures another build. A word
-//! on the command line picks one part.
+//! This file has the parts `files` and `programs`. The other parts are in the modules, and
+//! `workload` builds the classes that they all use. To run one part, name it, as in `cargo bench
+//! --bench class -- portal`.
+//!
+//! `DROPJUDGE_STUDENTS` changes the size of the class in `files` from 1,000. `DROPJUDGE_BINARY`
+//! gives the path of another build to measure.
 
 mod neighbour;
 mod personal;
@@ -34,7 +39,8 @@ const PROGRAMS: [(&str, &str); 3] = [
 ];
 
 fn main() {
-    // `cargo test --all-targets` runs this too, without the flag.
+    // `cargo test --all-targets` also runs this program, but without `--bench`. Nothing is measured
+    // then.
     let words: Vec<_> = std::env::args().skip(1).collect();
     let is_wanted = |part: &str| {
         words.iter().any(|word| word == "--bench")
@@ -72,27 +78,25 @@ fn main() {
     }
 }
 
+/// Measures the grading of output files: a first pass, a pass with nothing changed, and the delay
+/// from a saved file to its report.
 fn output_files(students: usize) {
     let class = Workload::with_cases();
     class.add_students(0..1);
-    let (alone, _) = daemon(&class);
+    let (alone, _) = measure_daemon(&class);
     class.add_students(1..students / 10);
     let tenth = median(5, || first_pass(&class));
     class.add_students(students / 10..students);
-    let (first, diff) = (
-        median(5, || first_pass(&class)),
-        median(5, || class.seconds(DIFF_LOOP)),
-    );
+    let first = median(5, || first_pass(&class));
+    let diff = median(5, || class.seconds(DIFF_LOOP));
     let ledger_before = ledger(&class);
-    let (again, find) = (
-        median(5, || class.seconds(GRADE)),
-        median(5, || class.seconds(FIND)),
-    );
+    let again = median(5, || class.seconds(GRADE));
+    let find = median(5, || class.seconds(FIND));
     assert!(
         ledger(&class) == ledger_before,
         "a pass in which nothing changed wrote to the ledger"
     );
-    let (crowded, peak_mib) = daemon(&class);
+    let (crowded, peak_mib) = measure_daemon(&class);
     let stored_mib = class
         .path(".dropjudge/history.sqlite")
         .metadata()
@@ -123,7 +127,7 @@ fn output_files(students: usize) {
     println!("  the daemon's peak memory is {peak_mib} MiB, and the database {stored_mib} MiB");
 }
 
-/// Every row of the ledger, as text.
+/// Returns every row of the ledger, as text.
 fn ledger(class: &Workload) -> Vec<String> {
     let database = rusqlite::Connection::open(class.path(".dropjudge/history.sqlite")).unwrap();
     let sql = "SELECT concat_ws(' ', id, status, at, points_before, score_after, causes, basis) FROM score_changes";
@@ -141,15 +145,17 @@ fn first_pass(class: &Workload) -> f64 {
     class.seconds(GRADE)
 }
 
-/// From no history: the seconds from a saved file to its report, and the peak memory in MiB.
-fn daemon(class: &Workload) -> (f64, u64) {
+/// Starts the daemon with an empty database. Returns the median seconds from saving a file to its
+/// updated report, and the peak memory in MiB.
+fn measure_daemon(class: &Workload) -> (f64, u64) {
     class.seconds("rm -rf results .dropjudge");
     let mut daemon = class.shell("exec \"$0\" watch").spawn().unwrap();
     wait(|| class.path("results/results.json").exists());
     let report = || fs::read(class.path("results/students/s0/report.json")).unwrap();
     let latency = median(21, || {
         std::thread::sleep(Duration::from_millis(fastrand::u64(50..250)));
-        let (before, saved) = (report(), Instant::now());
+        let before = report();
+        let saved = Instant::now();
         class.put(
             format!("submissions/s0/{}", class.answers[0].0),
             &fastrand::u64(..).to_string(),
@@ -166,7 +172,8 @@ fn daemon(class: &Workload) -> (f64, u64) {
     (latency, peak_mib)
 }
 
-/// `field` is one of those in Linux's `/proc/<pid>/status`.
+/// Returns a process's memory in MiB. `field` names a line of Linux's `/proc/<pid>/status`, such as
+/// `VmHWM` for the peak.
 fn memory_mib(process: &std::process::Child, field: &str) -> u64 {
     let status = fs::read_to_string(format!("/proc/{}/status", process.id())).unwrap_or_default();
     let kib = status.lines().find_map(|line| {
@@ -179,7 +186,8 @@ fn memory_mib(process: &std::process::Child, field: &str) -> u64 {
     kib.unwrap_or(0) >> 10
 }
 
-/// Twenty students, each with a source file of their own, on ten generated BOGGLE cases.
+/// Measures how fast programs are graded. Twenty students each hand in a slightly different copy of
+/// `source`, which is run on ten generated BOGGLE cases.
 fn programs(extension: &str, source: &str) {
     const STUDENTS: usize = 20;
     let class = Workload::empty();
@@ -211,6 +219,7 @@ fn median(samples: usize, mut measure: impl FnMut() -> f64) -> f64 {
     all[samples / 2]
 }
 
+/// Polls until `is_done` returns true, and panics after ten minutes.
 fn wait(is_done: impl Fn() -> bool) {
     let started = Instant::now();
     while !is_done() {

@@ -1,4 +1,4 @@
-//! Whether one student's large files hold up another's verdict.
+//! Measures whether one student's large files delay another student's verdict.
 
 use std::fs;
 use std::time::Instant;
@@ -33,7 +33,8 @@ pub fn measure() {
     }
     class.put("problems/sum/1.in", "1 2");
     class.put("problems/sum/1.ans", "3");
-    // Or the kernel writes these files out during the measurement, which holds up every sync on the disk.
+    // Without this sync, the kernel would write these files out during the measurement, which would
+    // delay every other sync on the disk.
     class.seconds("sync");
     let mut daemon = class.shell("exec \"$0\" watch").spawn().unwrap();
     wait(|| class.path("results/results.json").exists());
@@ -41,7 +42,8 @@ pub fn measure() {
     let report =
         |student| fs::read(class.path(format!("results/students/{student}/report.txt"))).ok();
     let verdict = || {
-        let (before, saved) = (report("ann"), Instant::now());
+        let before = report("ann");
+        let saved = Instant::now();
         class.put("submissions/ann/sum/1.out", &fastrand::u64(..).to_string());
         wait(|| {
             let now = report("ann");
@@ -56,7 +58,8 @@ pub fn measure() {
         ("arrive", "mv aside submissions/bob"),
         ("are regraded", "mv corrected/* problems/large"),
     ] {
-        let (before, mut slowest) = (report("bob"), 0.0_f64);
+        let before = report("bob");
+        let mut slowest = 0.0_f64;
         class.seconds(change);
         while report("bob") == before {
             slowest = slowest.max(verdict());

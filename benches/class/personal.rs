@@ -1,4 +1,5 @@
-//! A class with five personal cases each, beside the same class on five shared ones.
+//! Times a class with five personal cases for each student against the same class with five shared
+//! cases.
 
 use std::fs;
 
@@ -12,20 +13,22 @@ const CASES: u64 = 5;
 
 pub fn measure() {
     for puzzle in PUZZLES {
-        let [(_, shared), (dealing, personal)] =
-            [false, true].map(|is_personal| class(*puzzle, is_personal));
+        let [(_, shared), (handing_out, personal)] =
+            [false, true].map(|is_personal| time_class(*puzzle, is_personal));
         println!(
             "{:6} {STUDENTS} students graded in {personal:.2} s on personal cases and {shared:.2} s on shared ones, {:.2} times; \
-             making the cases took {dealing:.2} s",
+             making the cases took {handing_out:.2} s",
             puzzle.name(),
             personal / shared
         );
     }
 }
 
-/// The seconds for the pass that hands the inputs out, and for the one that grades the answers.
-fn class(puzzle: &dyn Puzzle, is_personal: bool) -> (f64, f64) {
-    let (class, name) = (Workload::empty(), puzzle.name());
+/// Returns the seconds for the pass that hands out the inputs, and for the pass that grades the
+/// answers.
+fn time_class(puzzle: &dyn Puzzle, is_personal: bool) -> (f64, f64) {
+    let class = Workload::empty();
+    let name = puzzle.name();
     class.put("config.toml", "[class]\nroster = 'roster.csv'\n");
     class.put(
         "roster.csv",
@@ -47,7 +50,7 @@ fn class(puzzle: &dyn Puzzle, is_personal: bool) -> (f64, f64) {
         });
     }
     fs::create_dir(class.path("submissions")).unwrap();
-    let dealing = class.seconds(GRADE);
+    let handing_out = class.seconds(GRADE);
     class.seconds("cp -a .dropjudge state-before; cp -a results results-before");
     for (student, case) in
         (0..STUDENTS).flat_map(|student| (1..=CASES).map(move |case| (student, case)))
@@ -72,5 +75,5 @@ fn class(puzzle: &dyn Puzzle, is_personal: bool) -> (f64, f64) {
         class.seconds("rm -r .dropjudge results; cp -a state-before .dropjudge; cp -a results-before results; sync -f .");
         class.seconds(GRADE)
     });
-    (dealing, grading)
+    (handing_out, grading)
 }

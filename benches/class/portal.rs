@@ -1,4 +1,5 @@
-//! A class of 1,000 at the portal: all uploading at once, one uploading alone, and all with a page open.
+//! Measures the portal with a class of 1,000: one student uploading alone, everyone with a page
+//! open, and everyone uploading at once.
 
 use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
@@ -11,6 +12,7 @@ use crate::{median, memory_mib, wait};
 const STUDENTS: usize = 1000;
 
 pub fn measure() {
+    // Each student holds connections open, so raise the limit on open files as far as it goes.
     let limit = rustix::process::getrlimit(rustix::process::Resource::Nofile);
     rustix::process::setrlimit(
         rustix::process::Resource::Nofile,
@@ -47,7 +49,8 @@ pub fn measure() {
     let mut turns = links.iter().cycle();
     let alone = median(21, || {
         std::thread::sleep(Duration::from_millis(fastrand::u64(200..400)));
-        let (output, sent) = (fastrand::u64(1 << 40..1 << 50), Instant::now());
+        let output = fastrand::u64(1 << 40..1 << 50);
+        let sent = Instant::now();
         assert!(
             upload(turns.next().unwrap(), output).contains(&output.to_string()),
             "the page has no diff"
@@ -61,7 +64,7 @@ pub fn measure() {
 
     let before = memory_mib(&daemon, "VmRSS");
     let pages = links.iter().map(|link| {
-        whole(request(link, "GET", &page, "", ""));
+        read_reply(request(link, "GET", &page, "", ""));
         let mut events = BufReader::new(request(link, "GET", "/events", "", ""))
             .lines()
             .map(Result::unwrap);
@@ -77,7 +80,8 @@ pub fn measure() {
         memory_mib(&daemon, "VmRSS")
     );
 
-    let (output, began) = (1 << 60, Instant::now());
+    let output = 1 << 60;
+    let began = Instant::now();
     let replies: Vec<_> = std::thread::scope(|threads| {
         let all: Vec<_> = links
             .iter()
@@ -87,7 +91,8 @@ pub fn measure() {
             .map(|thread| thread.join().unwrap())
             .collect()
     });
-    let (seconds, peak) = (began.elapsed().as_secs_f64(), memory_mib(&daemon, "VmHWM"));
+    let seconds = began.elapsed().as_secs_f64();
+    let peak = memory_mib(&daemon, "VmHWM");
     daemon.kill().and_then(|()| daemon.wait()).unwrap();
     let database = rusqlite::Connection::open(class.path(".dropjudge/history.sqlite")).unwrap();
     let sql =
@@ -101,7 +106,8 @@ pub fn measure() {
     );
 }
 
-/// One student uploads to one case again and again.
+/// Measures whether uploads slow down as a history grows. One student uploads to one case 5,000
+/// times.
 pub fn measure_long_history() {
     const UPLOADS: u64 = 5000;
     let class = Workload::with_cases();
@@ -148,9 +154,10 @@ fn post(link: &str, page: &str, file: &str, output: u64, more_headers: &str) -> 
     let headers = format!(
         "{more_headers}Content-Type: multipart/form-data; boundary=edge\r\nContent-Length: {length}\r\n"
     );
-    whole(request(link, "POST", page, &headers, &form))
+    read_reply(request(link, "POST", page, &headers, &form))
 }
 
+/// Sends a request, and returns the connection. `link` is a personal link without its `http://`.
 fn request(link: &str, method: &str, path: &str, headers: &str, body: &str) -> TcpStream {
     let (host, home) = link.split_at(link.find('/').unwrap());
     let mut server = TcpStream::connect(host).unwrap();
@@ -163,7 +170,7 @@ fn request(link: &str, method: &str, path: &str, headers: &str, body: &str) -> T
         .unwrap()
 }
 
-fn whole(mut server: TcpStream) -> String {
+fn read_reply(mut server: TcpStream) -> String {
     let mut reply = String::new();
     server.read_to_string(&mut reply).map(|_| reply).unwrap()
 }

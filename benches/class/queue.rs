@@ -1,4 +1,5 @@
-//! What the queue adds to a run, and how many runs a daemon can hand out and store. It needs `nats-server`.
+//! Measures how much time the queue adds to a run, and how many runs a second the judge can hand
+//! out and store. It needs `nats-server`.
 
 use std::net::{TcpListener, TcpStream};
 use std::process::Child;
@@ -13,6 +14,7 @@ use crate::{GRADE, wait};
 
 const ANSWER: &str = "1\n";
 
+/// A child process that is killed when this value is dropped.
 struct Process(Child);
 
 impl Drop for Process {
@@ -21,18 +23,19 @@ impl Drop for Process {
     }
 }
 
+/// Who runs the programs.
 #[derive(Clone, Copy, PartialEq)]
-enum Site {
-    Here,
+enum RunBy {
+    Judge,
     Worker,
-    /// A stand-in that answers each job at once.
-    Nowhere,
+    /// A fake worker that answers each job at once, without running anything.
+    StandIn,
 }
 
 pub fn measure() {
     for (students, cases) in [(1000, 1), (50, 20)] {
-        let [here, queued] =
-            [Site::Here, Site::Worker].map(|site| 1000.0 / runs_a_second(students, cases, site));
+        let [here, queued] = [RunBy::Judge, RunBy::Worker]
+            .map(|run_by| 1000.0 / runs_a_second(students, cases, run_by));
         println!(
             "{cases:2} cases a program: a run takes {here:.1} ms here and {queued:.1} ms through the queue"
         );
@@ -40,22 +43,20 @@ pub fn measure() {
     for (students, cases) in [(2000, 1), (1000, 20)] {
         println!(
             "{cases:2} cases a program: {:.0} free runs a second",
-            runs_a_second(students, cases, Site::Nowhere)
+            runs_a_second(students, cases, RunBy::StandIn)
         );
     }
 }
 
-fn runs_a_second(students: usize, cases: usize, site: Site) -> f64 {
-    let (class, port) = (
-        Workload::empty(),
-        TcpListener::bind("127.0.0.1:0")
-            .unwrap()
-            .local_addr()
-            .unwrap()
-            .port(),
-    );
+fn runs_a_second(students: usize, cases: usize, run_by: RunBy) -> f64 {
+    let class = Workload::empty();
+    let port = TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap()
+        .port();
     let url = format!("nats://127.0.0.1:{port}");
-    let programs = if site == Site::Here {
+    let programs = if run_by == RunBy::Judge {
         "workers = 1".into()
     } else {
         format!("workers = 0\nqueue = '{url}'")
@@ -81,12 +82,12 @@ fn runs_a_second(students: usize, cases: usize, site: Site) -> f64 {
         "exec nats-server -js -a 127.0.0.1 -p {port} -sd nats 2>/dev/null"
     ));
     wait(|| TcpStream::connect(("127.0.0.1", port)).is_ok());
-    let _worker = (site == Site::Worker).then(|| {
+    let _worker = (run_by == RunBy::Worker).then(|| {
         start(format!(
             "TMPDIR=$PWD exec \"$0\" worker --workers 1 --queue {url}"
         ))
     });
-    if site == Site::Nowhere {
+    if run_by == RunBy::StandIn {
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
             .build()
@@ -96,6 +97,8 @@ fn runs_a_second(students: usize, cases: usize, site: Site) -> f64 {
     (students * cases) as f64 / class.seconds(GRADE)
 }
 
+/// Acts as a worker that reports the right output for every run. It imitates the format of the
+/// queue's messages.
 async fn answer_at_once(url: String) -> Result<(), async_nats::Error> {
     let client = async_nats::connect(url).await?;
     let streams = async_nats::jetstream::new(client.clone());

@@ -1,4 +1,5 @@
-//! A made-up class: 50 cases for each puzzle, and a file for each from every student, a tenth of them wrong.
+//! Builds a made-up class in a temporary folder. A full class has 50 cases for each puzzle. Every
+//! student has an output file for each case, and about a tenth of those files are wrong.
 
 use std::fs;
 use std::ops::Range;
@@ -15,7 +16,8 @@ const CASES_FOR_EACH_PUZZLE: usize = 50;
 
 pub struct Workload {
     folder: TempDir,
-    /// By the path below a student's folder. They are under `key/` too, for `diff`.
+    /// Each case's right output, with its path inside a student's folder. The same files are
+    /// written under `key/`, for the `diff` loop to compare with.
     pub answers: Vec<(String, String)>,
 }
 
@@ -34,10 +36,8 @@ impl Workload {
         for puzzle in PUZZLES {
             for number in 0..CASES_FOR_EACH_PUZZLE {
                 let input = puzzle.generate(number as u64).next().unwrap().text;
-                let (case, answer) = (
-                    format!("{}/{number}", puzzle.name()),
-                    puzzle.read(input.as_bytes()).unwrap().input.answer(),
-                );
+                let case = format!("{}/{number}", puzzle.name());
+                let answer = puzzle.read(input.as_bytes()).unwrap().input.answer();
                 workload.put(format!("problems/{case}.in"), &input);
                 workload.put(format!("key/{case}.out"), &answer);
                 workload.answers.push((format!("{case}.out"), answer));
@@ -46,7 +46,8 @@ impl Workload {
         workload
     }
 
-    /// No two wrong files are likely to be alike, so no judgement is shared.
+    /// Adds students with these numbers. Wrong files are spoiled at random, so that few are alike
+    /// and the judge can seldom reuse a comparison.
     pub fn add_students(&self, numbers: Range<usize>) {
         let mut random = Rng::with_seed(numbers.start as u64);
         for student in numbers {
@@ -63,6 +64,7 @@ impl Workload {
                 );
             }
         }
+        // The judge checks a file once more if it is under two seconds old, so let the files age.
         self.seconds("sync -f .; sleep 2");
     }
 
@@ -77,7 +79,7 @@ impl Workload {
             .unwrap();
     }
 
-    /// In the script, `$0` is the binary.
+    /// Prepares a shell script to run in the workspace. In the script, `$0` is the binary.
     pub fn shell(&self, script: &str) -> Command {
         let mut command = Command::new("sh");
         command
@@ -92,6 +94,8 @@ impl Workload {
         command
     }
 
+    /// Runs a script that must succeed, and returns the seconds that it took. Callers that only set
+    /// something up ignore the time.
     pub fn seconds(&self, script: &str) -> f64 {
         let started = Instant::now();
         assert!(self.shell(script).status().unwrap().success(), "{script}");
@@ -99,6 +103,7 @@ impl Workload {
     }
 }
 
+/// Returns a wrong version of one line of an answer. No answer to 1941 is above 3546.
 fn spoiled(line: &str, random: &mut Rng) -> String {
     match line.split_once(' ') {
         Some((word, "YES")) => format!("{word} NO"),

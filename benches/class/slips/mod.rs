@@ -1,4 +1,8 @@
-//! How often a wrong program is told why, on slips that were written before the search was.
+//! Measures how often a wrong program gets a true explanation, and how often it gets a false hint.
+//!
+//! A slip is a small bug that is planted in one of the right programs in this folder. Each line of
+//! `slips.txt` gives the program, a piece of it, what replaces that piece, and the hints that would
+//! be true. The slips were written before the search for explanations was.
 
 use serde_json::Value;
 
@@ -42,7 +46,9 @@ pub fn measure() {
         );
     }
     let seconds = class.seconds("\"$0\" grade");
-    let (mut failing, mut explained, mut misled) = (0, 0, 0);
+    let mut failing = 0;
+    let mut explained = 0;
+    let mut misled = 0;
     for (number, slip) in slips.iter().enumerate() {
         let report =
             std::fs::read(class.path(format!("results/students/s{number}/report.json"))).unwrap();
@@ -79,7 +85,8 @@ pub fn measure() {
     );
 }
 
-/// One or two words, or a grid with one set at most.
+/// Returns whether a counterexample is small enough to follow by hand: at most two words for
+/// BOGGLE, or a grid with at most one set for 1941.
 fn is_small(found: &Value) -> bool {
     let expected = found["expected"].as_str().unwrap();
     if found["problem"] == "boggle" {
