@@ -29,6 +29,9 @@ pub struct Args {
 
 impl Args {
     pub(super) fn run(self, config: &Path) -> Result<Exit> {
+        // By default the allocator keeps freed memory for a second. That speeds up a short command,
+        // but would raise the daemon's peak memory by a fifth.
+        mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
         let config = Config::load(config)?;
         let (console, _flush) = if self.background {
             _ = rustix::process::setsid();
