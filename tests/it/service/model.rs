@@ -65,7 +65,17 @@ struct Run {
     /// The uploads in progress. Each thread returns the ids of the attempts on its receipt, or none
     /// if it got no receipt.
     uploads: Vec<JoinHandle<Vec<Value>>>,
+    /// The copy that each upload of this round should leave in a student's folder.
+    copies: Vec<UploadCopy>,
     cluster: Option<Cluster>,
+}
+
+struct UploadCopy {
+    /// The uploader, and every name that their folder has been renamed to since the upload began.
+    students: BTreeSet<String>,
+    /// The path inside the student's folder.
+    path: String,
+    content: &'static str,
 }
 
 /// The queue's server and the workers that run the programs.
@@ -120,6 +130,7 @@ impl Run {
             renamed: Vec::new(),
             steps: Vec::new(),
             uploads: Vec::new(),
+            copies: Vec::new(),
             cluster,
         }
     }
@@ -128,6 +139,7 @@ impl Run {
         for _ in 0..3 {
             (0..setting("DROPJUDGE_MODEL_STEPS", 30)).for_each(|_| self.step());
             self.check_receipts(seed);
+            self.replace_files_that_an_upload_may_outrank();
             self.assert_converges(seed);
         }
     }
@@ -156,10 +168,14 @@ impl Run {
             9 => rename(&file, &other_file),
             10 => {
                 rename(&folder, &other_folder);
-                self.renamed.push((
-                    folder.replace("submissions/", ""),
-                    other_folder.replace("submissions/", ""),
-                ));
+                let old = folder.replace("submissions/", "");
+                let new = other_folder.replace("submissions/", "");
+                for copy in &mut self.copies {
+                    if copy.students.contains(&old) {
+                        copy.students.insert(new.clone());
+                    }
+                }
+                self.renamed.push((old, new));
             }
             11 => _ = fs::remove_file(course.path(&file)),
             12 => _ = fs::remove_dir_all(course.path(&folder)),
@@ -219,6 +235,11 @@ impl Run {
             .entry(format!("{student}/{problem}/{case}"))
             .or_default()
             .insert(content.into());
+        self.copies.push(UploadCopy {
+            students: BTreeSet::from([student.into()]),
+            path: format!("{problem}/{name}"),
+            content,
+        });
         self.uploads.push(thread::spawn(move || {
             match link.try_upload(problem, &[(&name, content)]) {
                 Ok(reply) if reply.status == 200 && !reply.bytes.is_empty() => {
@@ -253,6 +274,23 @@ impl Run {
             );
         }
         println!("seed {seed}: {} receipts hold", promised.len());
+    }
+
+    /// Saves a new answer wherever a student's file differs from an upload of this round.
+    ///
+    /// A kill or a moved folder can lose an upload's copy. The upload still counts, but a fresh
+    /// `grade` would see only the older file. A new answer must count for both of them.
+    fn replace_files_that_an_upload_may_outrank(&mut self) {
+        let new_answer = format!("print(-{})\n", self.steps.len());
+        for copy in self.copies.drain(..) {
+            for student in &copy.students {
+                let file = format!("submissions/{student}/{}", copy.path);
+                if fs::read_to_string(self.course.path(&file)).is_ok_and(|it| it != copy.content) {
+                    self.course.put(&file, &new_answer);
+                }
+            }
+        }
+        self.observe();
     }
 
     /// Records what the students' files hold now, and how many attempts their reports show.
