@@ -5,11 +5,14 @@
 
 use anyhow::Result;
 use rusqlite::params;
+use rusqlite::types::FromSqlError;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::unreadable::json;
 use super::{Store, Transaction};
 use crate::model::{Digest, FolderId, Origin, ProblemId};
+use crate::text;
 
 pub struct ImportedFile {
     /// The file's path below the student's folder.
@@ -44,15 +47,20 @@ impl Store {
     }
 
     /// Each student folder that an import made, with the system that the download came from.
+    ///
+    /// One unreadable row fails the whole call. The system decides which student a folder belongs
+    /// to, so without the system there is no way to tell which student to set aside.
     pub fn folder_sources<T: DeserializeOwned>(&self) -> Result<Vec<(FolderId, T)>> {
-        let rows: Vec<(FolderId, String)> = self.rows(
-            "SELECT name, source FROM students WHERE source NOT NULL",
-            [],
-            |row| Ok((row.get(0)?, row.get(1)?)),
-        )?;
-        rows.into_iter()
-            .map(|(folder, source)| Ok((folder, serde_json::from_str(&source)?)))
-            .collect()
+        let sql = "SELECT name, source, id AS row_id FROM students WHERE source NOT NULL";
+        self.records("students", sql, [], |row| {
+            let folder: FolderId = row.get(0)?;
+            let source = json(row, 1).map_err(|_| {
+                let name = text::visible(folder.as_str());
+                let cause = format!("the `source` of the folder `{name}` is not a known system");
+                FromSqlError::Other(cause.into())
+            })?;
+            Ok((folder, source))
+        })
     }
 
     /// Whether the download with this digest has already been imported in full for this problem.

@@ -49,3 +49,20 @@ fn an_unreadable_ledger_row_affects_only_its_student() {
         ["ann sum ->100 attempt", "cho sum ->0 problem"]
     );
 }
+
+#[test]
+fn an_unreadable_import_source_is_refused_with_its_folder_and_moves_no_score() {
+    let course = class("");
+    let before = course.change_lines("--all");
+    let database = rusqlite::Connection::open(course.path(".dropjudge/history.sqlite")).unwrap();
+    let set_source = "UPDATE students SET source = ? WHERE name = 'ann'";
+    assert_eq!(database.execute(set_source, ["{"]), Ok(1));
+
+    let explanation = ["`students`", "the folder `ann`", "correct that row"];
+    assert_has(&course.exits(2, "grade").err, &explanation);
+    assert_has(&course.exits(1, "doctor").out, &explanation);
+
+    assert_eq!(database.execute(set_source, [rusqlite::types::Null]), Ok(1));
+    course.exits(0, "grade");
+    assert_eq!(course.change_lines("--all"), before);
+}
