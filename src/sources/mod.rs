@@ -10,6 +10,7 @@
 //! laid over the files of the last attempt, by [`program_from_upload`].
 
 mod family;
+mod imports;
 mod java;
 mod outline;
 mod overlay;

@@ -41,9 +41,9 @@ pub fn without_comments(mut rest: &str, family: Family) -> Vec<&str> {
     let mut tokens = Vec::new();
     while let Some(letter) = rest.chars().next() {
         let past = |pairs: &[Pair], has_escapes| {
-            pairs
-                .iter()
-                .find_map(|(open, close)| Some(after(rest.strip_prefix(open)?, close, has_escapes)))
+            pairs.iter().find_map(|(open, close)| {
+                Some(text_after(rest.strip_prefix(open)?, close, has_escapes))
+            })
         };
         if let Some(after_comment) = past(comments, false) {
             rest = after_comment;
@@ -63,7 +63,7 @@ pub fn without_comments(mut rest: &str, family: Family) -> Vec<&str> {
 }
 
 /// The text after the first `close`, which is empty if there is no `close`.
-fn after<'a>(text: &'a str, close: &str, has_escapes: bool) -> &'a str {
+fn text_after<'a>(text: &'a str, close: &str, has_escapes: bool) -> &'a str {
     let mut letters = text.char_indices();
     while let Some((at, letter)) = letters.next() {
         if let Some(rest) = text[at..].strip_prefix(close) {
@@ -78,4 +78,17 @@ fn after<'a>(text: &'a str, close: &str, has_escapes: bool) -> &'a str {
         }
     }
     ""
+}
+
+/// The token that follows each occurrence of `keyword`.
+pub fn after<'a>(tokens: &[&'a str], keyword: &str) -> impl Iterator<Item = &'a str> {
+    tokens
+        .windows(2)
+        .filter(move |two| two[0] == keyword)
+        .map(|two| two[1])
+}
+
+pub fn words_in(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|letter| !is_name_letter(letter))
+        .filter(|word| !word.is_empty())
 }
