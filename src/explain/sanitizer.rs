@@ -8,9 +8,14 @@ use super::search::Search;
 use crate::model::message::{Insight, MemoryFault};
 use crate::model::{Hint, Language, Message, Program, RunLimits, RunSpec, Trouble, Verdict};
 
-const FLAGS: [&str; 5] = [
+/// `-no-pie` loads the program at a fixed address. On a kernel with `vm.mmap_rnd_bits = 32`, a random
+/// address often falls in the range that older sanitizers reserve for their heap, and they then
+/// crash before `main`. Turning randomisation off for the run would not do, because Docker and the
+/// systemd unit both forbid that.
+const FLAGS: [&str; 6] = [
     "-O0",
     "-g",
+    "-no-pie",
     "-fsanitize=address,undefined",
     "-fno-sanitize-recover=all",
     "-D_GLIBCXX_ASSERTIONS",

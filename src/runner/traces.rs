@@ -91,8 +91,12 @@ pub fn crash_site(printed: &str, files: &Files) -> Option<CrashSite> {
 }
 
 /// Reads the first report from a sanitizer or a failed library assertion. Returns `None` unless the
-/// kind of fault is known and the report names a line of the student's source.
+/// kind of fault is known and the report names a line of the student's source. Also returns `None`
+/// if the sanitizer itself broke down, since its report then says nothing about the program.
 pub fn sanitizer_finding(printed: &str, files: &Files) -> Option<Trouble> {
+    if has_sanitizer_failed(printed) {
+        return None;
+    }
     let is_start = |line: &&str| {
         [
             "runtime error: ",
@@ -110,6 +114,15 @@ pub fn sanitizer_finding(printed: &str, files: &Files) -> Option<Trouble> {
     let fault = SIGNS.iter().find(|(sign, _)| first.contains(sign))?.1;
     let (at, code) = report.find_map(|line| own_line(line, ":", files))?;
     Some(Trouble::MemoryError { fault, at, code })
+}
+
+/// A sanitizer announces a fatal signal once. If it announces another, then its own signal handler
+/// has crashed.
+fn has_sanitizer_failed(printed: &str) -> bool {
+    printed.matches("Sanitizer:DEADLYSIGNAL").count() > 1
+        || ["Sanitizer: nested bug", "CHECK failed: "]
+            .iter()
+            .any(|sign| printed.contains(sign))
 }
 
 /// Lists the strings in the entry point's source that look like input files, such as `"input.txt"`.
@@ -274,6 +287,17 @@ mod tests {
                 code: "one".into()
             })
         );
+    }
+
+    #[test]
+    fn a_sanitizer_that_crashes_by_itself_blames_no_line() {
+        let files = program("main.c", "one\n");
+        let signal = "AddressSanitizer:DEADLYSIGNAL\n";
+        let report = format!("{signal}==2==ERROR: AddressSanitizer: SEGV\n/box/main.c:1\n");
+        assert!(sanitizer_finding(&report, &files).is_some());
+        for ending in [signal, "AddressSanitizer: nested bug in the same thread\n"] {
+            assert_eq!(sanitizer_finding(&(report.clone() + ending), &files), None);
+        }
     }
 
     #[test]
