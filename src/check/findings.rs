@@ -29,7 +29,11 @@ pub struct Findings {
 pub struct Counterexample {
     pub input: String,
     pub expected: String,
+    /// What the program printed. If that is mostly extra text, its middle is left out.
     pub given: String,
+    /// The program's answer alone, if it also printed extra text and the two can be told apart.
+    #[serde(default)]
+    pub given_answer: Option<String>,
     pub verdict: Verdict,
     pub remarks: Vec<Message>,
     pub diff: Option<Diff>,
@@ -42,6 +46,7 @@ pub struct Counterexample {
 impl Counterexample {
     /// Whether the difference would be hard to see with the two outputs side by side.
     pub fn needs_diff(&self) -> bool {
-        self.expected.lines().count() > 3 || self.expected.len() > 60 || !self.given.is_ascii()
+        let given = self.given_answer.as_ref().unwrap_or(&self.given);
+        self.expected.lines().count() > 3 || self.expected.len() > 60 || !given.is_ascii()
     }
 }

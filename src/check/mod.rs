@@ -3,12 +3,13 @@
 //! The entry point is [`AnswerKey::judge`]. The verdict comes from `compare` alone, which uses
 //! `icpc` for that format's flags. The other parts only explain a verdict. `diff` shows the wrong
 //! lines, `slips` recognises common mistakes in a single output, and `diagnose` matches all of a
-//! student's outputs against known wrong programs. `findings` holds the result of the search for a
-//! failing program's cause.
+//! student's outputs against known wrong programs. `extra_text` tells an answer from the debugging
+//! lines around it. `findings` holds the result of the search for a failing program's cause.
 
 mod compare;
 mod diagnose;
 pub mod diff;
+mod extra_text;
 mod findings;
 mod icpc;
 mod key;
@@ -16,6 +17,7 @@ mod slips;
 
 pub use compare::Comparison;
 pub use diagnose::{Diagnosis, JudgedOutput, Suspect, TeachersMistake};
+pub use extra_text::{AnswerStatus, ExtraText};
 pub use findings::{Counterexample, Findings};
 pub use icpc::IcpcFlags;
 pub use key::{AnswerKey, Solved};

@@ -2,6 +2,7 @@
 //! Examples are an empty file, a Word document, and the input handed in as the output.
 
 use super::compare::{Comparison, pairwise};
+use super::{AnswerStatus, ExtraText};
 use crate::model::message::{FileFormat, Slip};
 use crate::text::{self, Spaces};
 
@@ -33,8 +34,8 @@ pub fn find(
         Slip::LetterCase
     } else if is_cut_short(comparison, expected, given) {
         Slip::CutShort
-    } else if has_extra_tokens(comparison, expected, given) {
-        Slip::ExtraOutput
+    } else if let Some(slip) = extra_text(comparison, expected, given) {
+        slip
     } else if given.contains(&0) && !expected.contains(&0) {
         Slip::NulBytes
     } else {
@@ -101,12 +102,15 @@ fn is_cut_short(comparison: &Comparison, expected: &[u8], given: &[u8]) -> bool 
     wanted.next().is_some()
 }
 
-/// Whether `given` holds all the expected tokens in order, and other tokens as well.
-fn has_extra_tokens(comparison: &Comparison, expected: &[u8], given: &[u8]) -> bool {
-    let mut wanted = comparison.spaces().tokens(expected);
-    let mut offered = comparison.spaces().tokens(given);
-    offered.clone().nth(wanted.clone().count()).is_some()
-        && wanted.all(|token| offered.any(|candidate| comparison.tokens_agree(token, candidate)))
+/// The slip for an output that holds other text beside an answer that is, or may be, right.
+fn extra_text(comparison: &Comparison, expected: &[u8], given: &[u8]) -> Option<Slip> {
+    let expected = String::from_utf8_lossy(expected);
+    let given = String::from_utf8_lossy(given);
+    match ExtraText::find(comparison, None, &expected, &given)?.status {
+        AnswerStatus::Right => Some(Slip::ExtraOutput),
+        AnswerStatus::Unclear => Some(Slip::ExtraLines),
+        AnswerStatus::Wrong => None,
+    }
 }
 
 #[cfg(test)]
@@ -115,7 +119,7 @@ mod tests {
 
     #[test]
     fn each_slip_is_named_and_a_plain_wrong_answer_is_not() {
-        let cases: [(&str, &[u8], Option<&str>); 15] = [
+        let cases: [(&str, &[u8], Option<&str>); 18] = [
             ("A YES\nB NO\n", b"", Some("empty")),
             ("A YES\nB NO\n", b" \n\t\n", Some("empty")),
             ("A YES\nB NO\n", b"A YES\n", Some("cut-short")),
@@ -128,6 +132,9 @@ mod tests {
             ),
             ("A YES\nB NO\n", b"A NO\nB NO\n", None),
             ("2\n", b"2\nelapsed 3 ms\n", Some("extra-output")),
+            ("2\n", b"row 0\nrow 1\nrow 2\n0\n", Some("extra-lines")),
+            ("2\n", b"2\n0\n", Some("extra-lines")),
+            ("A YES\n", b"A NO\nB YES\n", None),
             ("2\n", b"25\n", None),
             ("3546\n", b"35\n", None),
             ("1731\n", b"1", None),

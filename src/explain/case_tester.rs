@@ -4,22 +4,19 @@
 
 use std::sync::Arc;
 
+use super::tried_case::TriedCase;
 use crate::check::diff::Diff;
-use crate::check::{AnswerKey, Counterexample, JudgedOutput, Solved};
+use crate::check::{AnswerKey, Solved};
 use crate::grading::{
-    self, Case, CompareSpec, ExplainSpec, FactSource, Facts, Judged, Problem, TeacherPrograms, Tool,
+    self, Case, CompareSpec, ExplainSpec, FactSource, Facts, Problem, TeacherPrograms, Tool,
 };
-use crate::model::{
-    Blob, CaseId, Digest, Ending, Input, Program, Purpose, RunRecord, RunSpec, Verdict,
-};
+use crate::model::{Blob, CaseId, Digest, Ending, Input, Program, Purpose, RunRecord, RunSpec};
 use crate::text;
 
 /// The limit on a generated input or answer. A larger one would be too long to explain anything.
 const MAX_FRESH_BYTES: u64 = 64 << 10;
-/// The limit on a counterexample's input and answer together.
-const MAX_SHOWN_BYTES: usize = 8 << 10;
-/// A program may print twice as much as the answer, plus this many bytes.
-const SPARE_OUTPUT_BYTES: u64 = 16 << 10;
+/// A program may print twice as much as the answer, plus this many bytes of debugging lines.
+const SPARE_OUTPUT_BYTES: u64 = 8 << 20;
 const MAX_PROBE_CPU_MS: u64 = 10_000;
 const FRESH_SEED: u64 = 0x5EA2_C4ED_1941_B066;
 /// The sizes to ask the generator for, in order. Most are small, because a small failing input
@@ -66,16 +63,6 @@ pub struct CaseTester<'a> {
     left: Budget,
     /// The part of the budget that the present step must leave for later steps.
     pub(super) reserve: Budget,
-}
-
-/// The result of trying a program on one case.
-#[derive(Clone)]
-pub struct TriedCase {
-    pub case: Case,
-    pub judged: Judged,
-    /// What the program printed.
-    pub given: Arc<[u8]>,
-    pub diff: Option<Diff>,
 }
 
 impl<'a> CaseTester<'a> {
@@ -217,12 +204,12 @@ impl<'a> CaseTester<'a> {
         let (judged, _) = Facts::default().gather(&mut trial, |known| {
             grading::try_case(problem, &spec, case, known)
         })?;
-        Ok(TriedCase {
-            case: case.clone(),
+        Ok(TriedCase::new(
+            case.clone(),
             judged,
-            given: trial.output,
-            diff: trial.diff,
-        })
+            trial.output,
+            trial.diff,
+        ))
     }
 
     /// Runs a spec and returns what it printed, or `None` if it failed.
@@ -300,59 +287,5 @@ fn spec_with_stdin(tool: &Tool, purpose: Purpose, input: &[u8]) -> RunSpec {
     RunSpec {
         stdin: Some(Input::Exact(Blob::of(input))),
         ..tool.spec(purpose)
-    }
-}
-
-impl TriedCase {
-    pub fn verdict(&self) -> Verdict {
-        self.judged.finding.verdict
-    }
-
-    pub(super) fn as_evidence(&self) -> JudgedOutput<'_> {
-        JudgedOutput {
-            key: &self.case.key,
-            finding: &self.judged.finding,
-        }
-    }
-
-    pub(super) fn given_text(&self) -> String {
-        text::decode(&self.given, Default::default())
-            .text
-            .into_owned()
-    }
-
-    /// The number, from 1, of the first line of the answer that the program got wrong. If the
-    /// program got every line right, it is the number after the last.
-    pub(super) fn wrong_line(&self) -> usize {
-        let expected = String::from_utf8_lossy(&self.case.key.answer);
-        let given = self.given_text();
-        let given = given.lines().filter(|line| !line.trim().is_empty());
-        1 + expected
-            .lines()
-            .zip(given)
-            .take_while(|(a, b)| a.split_whitespace().eq(b.split_whitespace()))
-            .count()
-    }
-
-    /// Turns this result into a counterexample to show. Returns `None` if the case is too large for
-    /// a student to follow.
-    pub(super) fn as_counterexample(&self) -> Option<Counterexample> {
-        let key = &self.case.key;
-        let judged = &self.judged;
-        let diff = self.diff.clone().filter(|_| judged.diff.is_some());
-        (key.input.len() + key.answer.len() <= MAX_SHOWN_BYTES).then(|| Counterexample {
-            input: String::from_utf8_lossy(&key.input).into(),
-            expected: String::from_utf8_lossy(&key.answer).into(),
-            given: self.given_text(),
-            verdict: self.verdict(),
-            remarks: judged.remarks().collect(),
-            pictures: diff
-                .as_ref()
-                .map(|diff| key.evidence(diff, None))
-                .unwrap_or_default(),
-            diff,
-            log: judged.log.clone(),
-            checker: judged.for_student.clone(),
-        })
     }
 }

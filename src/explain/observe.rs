@@ -1,14 +1,30 @@
 //! Looks for patterns in a failure that has been shrunk. A pattern is reported only if further runs
 //! confirm it.
 
-use super::case_tester::{Stop, TriedCase};
+use super::case_tester::Stop;
 use super::search::Search;
+use super::tried_case::{Outcome, TriedCase};
 use crate::model::message::{Insight, Place};
 use crate::model::{Hint, Message, Verdict};
 use crate::puzzle::{Cells, SIDE};
+use crate::text;
 
 /// The fewest placements on the grid that are worth trying. With fewer, a pattern could be chance.
 const MIN_PLACEMENTS: usize = 3;
+const MAX_QUOTED_LETTERS: usize = 60;
+
+/// Returns the hint for a program that has been seen to print more than its answer.
+pub fn extra_text(search: &Search) -> Option<Hint> {
+    let extra = search.with_extra_text.as_ref()?.extra.as_ref()?;
+    let line = extra
+        .first_line
+        .as_ref()
+        .map(|line| text::clip(line, MAX_QUOTED_LETTERS));
+    Some(Hint::about_the_program(
+        "extra-lines",
+        Insight::PrintsExtra { line },
+    ))
+}
 
 /// Checks whether the program forgets to reset its state between the items of one input. The sign
 /// is that it crashes or gets a later item wrong, although it gets each item right when that item
@@ -30,7 +46,7 @@ pub fn state_not_reset(search: &mut Search, failure: &TriedCase) -> Result<Optio
     for input in inputs {
         if search
             .try_input(input.as_bytes())?
-            .is_none_or(|alone| alone.verdict() != Verdict::Accepted)
+            .is_none_or(|alone| alone.outcome() != Outcome::Right)
         {
             return Ok(None);
         }
@@ -57,12 +73,10 @@ pub fn position_dependence(
     {
         match search
             .try_input(placement.input.as_bytes())?
-            .map(|tried| tried.verdict())
+            .map(|tried| tried.outcome())
         {
-            Some(verdict) if verdict == Verdict::Accepted || verdict.is_wrong_or_crashed() => {
-                outcomes.push((placement.cells, verdict != Verdict::Accepted))
-            }
-            _ => return Ok(None),
+            None | Some(Outcome::Unknown) => return Ok(None),
+            Some(outcome) => outcomes.push((placement.cells, outcome != Outcome::Right)),
         }
     }
     Ok(pattern(&outcomes).map(Message::from))

@@ -3,8 +3,9 @@
 
 use std::sync::Arc;
 
-use super::case_tester::{Stop, TriedCase};
+use super::case_tester::Stop;
 use super::search::Search;
+use crate::grading::Case;
 use crate::model::message::{Insight, MemoryFault};
 use crate::model::{Hint, Language, Message, Program, RunLimits, RunSpec, Trouble, Verdict};
 
@@ -35,38 +36,41 @@ const LAUNCHER: [&str; 7] = [
 const SLOWDOWN: u64 = 5;
 const EXTRA_MEMORY_MIB: u64 = 1024;
 
-/// Runs the sanitized program on `failure`, and then on the smallest of the teacher's cases that it
-/// failed. That case may be secret, which is safe because the hint quotes no input.
+/// Runs the sanitized program on the smallest of the teacher's cases that it failed, and on the
+/// smallest that it crashed on. Those cases may be secret, which is safe because the hint quotes no
+/// input.
+pub fn find_memory_error_on_failed_cases(search: &mut Search) -> Result<Option<Hint>, Stop> {
+    let failed = search.failed_cases();
+    let crashed = failed
+        .iter()
+        .skip(1)
+        .find(|(_, verdict)| *verdict == Verdict::RuntimeError);
+    for (case, verdict) in failed.first().into_iter().chain(crashed) {
+        if let Some(hint) = find_memory_error(search, case, *verdict)? {
+            return Ok(Some(hint));
+        }
+    }
+    Ok(None)
+}
+
+/// Runs the sanitized program on a case, on which the usual build got `verdict`.
 pub fn find_memory_error(
     search: &mut Search,
-    failure: Option<&TriedCase>,
+    case: &Case,
+    verdict: Verdict,
 ) -> Result<Option<Hint>, Stop> {
     let Some(spec) = sanitized(&search.spec.program) else {
         return Ok(None);
     };
-    let own_case = search
-        .failed_cases()
-        .into_iter()
-        .find(|(_, verdict)| verdict.is_wrong_or_crashed() || *verdict == Verdict::MemoryLimit);
-    for (case, verdict) in failure
-        .map(|tried| (&tried.case, tried.verdict()))
-        .into_iter()
-        .chain(own_case)
-    {
-        let hint = search.tester.try_on(&spec, case)?.judged.finding.slip;
-        // Sanitizers make stack frames larger, so a deep but correct recursion may overflow only
-        // here. Believe an overflow only if the normal run exceeded the memory limit.
-        let hint = hint.filter(|hint| match &*hint.message {
-            Message::Insight(Insight::Trouble(Trouble::MemoryError { fault, .. })) => {
-                *fault != MemoryFault::EndlessRecursion || verdict == Verdict::MemoryLimit
-            }
-            _ => false,
-        });
-        if hint.is_some() {
-            return Ok(hint);
+    let hint = search.tester.try_on(&spec, case)?.judged.finding.slip;
+    // Sanitizers make stack frames larger, so a deep but correct recursion may overflow only here.
+    // Believe an overflow only if the normal run exceeded the memory limit.
+    Ok(hint.filter(|hint| match &*hint.message {
+        Message::Insight(Insight::Trouble(Trouble::MemoryError { fault, .. })) => {
+            *fault != MemoryFault::EndlessRecursion || verdict == Verdict::MemoryLimit
         }
-    }
-    Ok(None)
+        _ => false,
+    }))
 }
 
 /// Returns the spec with sanitizers turned on and higher limits, or `None` if the language has no

@@ -75,7 +75,7 @@ impl Need {
 impl ExplainSpec {
     /// Raise this whenever a change to the code could alter a search's result, so that the stored
     /// searches are made again.
-    const RULES_VERSION: u32 = 1;
+    const RULES_VERSION: u32 = 2;
 
     pub fn key(&self) -> Digest {
         Digest::of_value(&(Self::RULES_VERSION, self))

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Message;
-use super::message::Slip;
+use super::message::{Insight, Slip};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Hint {
@@ -37,6 +37,13 @@ impl Hint {
     pub fn is_about_the_program(&self) -> bool {
         self.scope == Scope::WholeProgram
     }
+
+    pub fn is_about_speed(&self) -> bool {
+        matches!(
+            *self.message,
+            Message::Insight(Insight::TooSlow { .. } | Insight::Waited { .. })
+        )
+    }
 }
 
 impl From<Slip> for Hint {
@@ -48,6 +55,7 @@ impl From<Slip> for Hint {
             Slip::LetterCase => "letter-case",
             Slip::CutShort => "cut-short",
             Slip::ExtraOutput => "extra-output",
+            Slip::ExtraLines => "extra-lines",
             Slip::OtherCase(_) => "other-case",
             Slip::OutOfStep => "out-of-step",
         };

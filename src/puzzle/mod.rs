@@ -44,6 +44,9 @@ pub trait Puzzle: Sync {
     /// Parses an input. `text` must already be decoded.
     fn read(&self, text: &[u8]) -> Result<Reading, InputError>;
 
+    /// Whether a line of a program's output has the form of a line of an answer, right or wrong.
+    fn line_kind(&self, line: &str) -> LineKind;
+
     /// The puzzle's known mistakes. Each id is the mistake's position in this list.
     fn mistakes(&self) -> Vec<(MistakeId, &'static Mistake)>;
 
@@ -107,6 +110,17 @@ pub trait Input: Send + Sync {
     fn defeats_plain_recursion(&self) -> bool {
         false
     }
+}
+
+/// What a line of a program's output looks like.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LineKind {
+    Answer,
+    /// Only a piece of an answer's line, such as `YES` without its word. A bug can print that as
+    /// easily as debugging code can.
+    PartOfAnswer,
+    /// Anything else, such as a prompt, a timing or a debugging line.
+    Other,
 }
 
 /// An input whose shape has been moved to one place on the grid.

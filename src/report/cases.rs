@@ -90,7 +90,7 @@ pub(super) fn of(
         .enumerate()
         .filter(is_explained)
         .collect();
-    explained.sort_by_cached_key(|(_, case)| (!case.verdict().is_failure(), case.key.size()));
+    explained.sort_by_cached_key(|(_, case)| (urgency(case.verdict()), case.key.size()));
     let mut shown = ShownSoFar::default();
     for (rank, (at, case)) in explained.into_iter().enumerate() {
         views[at].explanation = builder
@@ -98,6 +98,12 @@ pub(super) fn of(
             .map(Box::new);
     }
     views
+}
+
+/// A key that sorts verdicts into the order in which a report explains them. A wrong answer or a
+/// crash comes before an exceeded limit, since making a wrong program faster is wasted work.
+pub(super) fn urgency(verdict: Verdict) -> impl Ord {
+    (!verdict.is_failure(), !verdict.is_wrong_or_crashed())
 }
 
 /// Finds the known mistakes that would produce the student's outputs on the open cases.
@@ -199,13 +205,14 @@ impl CaseViewBuilder<'_> {
             .findings()
             .into_iter()
             .flat_map(|findings| &findings.hints);
-        hints.extend(
-            of_the_search
-                .filter(|_| {
-                    finding.verdict.is_wrong_or_crashed() || finding.verdict == Verdict::MemoryLimit
-                })
-                .cloned(),
-        );
+        if finding.verdict.is_wrong_or_crashed() || finding.verdict == Verdict::MemoryLimit {
+            for hint in of_the_search {
+                // The search's hint is shown once for the whole program, so the same hint about
+                // this one output would only repeat it.
+                hints.retain(|own| own.is_about_the_program() || own.code != hint.code);
+                hints.push(hint.clone());
+            }
+        }
         hints
     }
 

@@ -99,8 +99,8 @@ pub struct CaseView {
 /// The bulky details of one case: its diff, its pictures, and what programs printed about it.
 #[derive(Clone, Debug, Hash)]
 pub struct Explanation {
-    /// The case's position among the problem's explained cases, from 0. Failed cases come first,
-    /// and smaller cases before larger ones.
+    /// The case's position among the problem's explained cases, from 0. Wrong answers and crashes
+    /// come first, then other failures, and smaller cases come before larger ones.
     pub rank: usize,
     /// The start of the case's input. Only the case that the report shows first has it.
     pub input: Option<String>,
@@ -208,6 +208,18 @@ impl ProblemView {
         )
     }
 
+    /// Splits [`Self::diagnosis`] into the hints that open the report, and those that follow the
+    /// first failing input. Speed comes later if the program also gives a wrong answer or crashes.
+    pub fn opening_and_later_hints(&self) -> (Vec<&Hint>, Vec<&Hint>) {
+        let is_wrong = self
+            .cases
+            .iter()
+            .any(|case| case.verdict.is_wrong_or_crashed());
+        self.diagnosis()
+            .into_iter()
+            .partition(|hint| !(is_wrong && hint.is_about_speed()))
+    }
+
     pub fn counterexample(&self) -> Option<&Counterexample> {
         self.search.findings()?.counterexample.as_ref()
     }
@@ -222,8 +234,8 @@ impl ProblemView {
     }
 
     /// Returns the cases that have more to show than a verdict, as the lead case and the rest.
-    /// Failed cases come first, and smaller before larger. There is no lead case if the search
-    /// found a counterexample, because the report then leads with that.
+    /// They are in the order of [`Explanation::rank`]. There is no lead case if the search found a
+    /// counterexample, because the report then leads with that.
     pub fn explained(&self) -> (Option<&CaseView>, Vec<&CaseView>) {
         let mut all: Vec<_> = self
             .cases
@@ -232,7 +244,7 @@ impl ProblemView {
             .collect();
         all.sort_by_key(|case| {
             (
-                !case.verdict.is_failure(),
+                super::cases::urgency(case.verdict),
                 case.explanation.as_ref().map_or(usize::MAX, |it| it.rank),
             )
         });
@@ -367,12 +379,14 @@ impl Explanation {
     }
 }
 
-/// Keeps the first hint with each code.
+/// Keeps the first hint with each code, and moves the hints about speed to the end.
 fn distinct<'a>(hints: impl Iterator<Item = &'a Hint>) -> Vec<&'a Hint> {
-    hints.fold(Vec::new(), |mut kept: Vec<&Hint>, hint| {
+    let mut kept = hints.fold(Vec::new(), |mut kept: Vec<&Hint>, hint| {
         if kept.iter().all(|other| other.code != hint.code) {
             kept.push(hint);
         }
         kept
-    })
+    });
+    kept.sort_by_key(|hint| hint.is_about_speed());
+    kept
 }

@@ -16,7 +16,10 @@ messages! {
         InputSubmitted => "slip-input-submitted",
         LetterCase => "slip-letter-case",
         CutShort => "slip-cut-short",
+        /// The answer is right, and there is other text beside it.
         ExtraOutput => "slip-extra-output",
+        /// There is more text than an answer, and it is unclear whether the answer is right.
+        ExtraLines => "slip-extra-lines",
         OtherCase(case: CaseId) => "slip-other-case",
         /// The answers for the first BOGGLE board are right, but the output then names words that
         /// the second board does not ask about.
@@ -58,6 +61,14 @@ messages! {
             let id = if *fails_there { "insight-fails-only-at" } else { "insight-right-only-at" };
             locale.say(id).with("tried", tried).with("place", place)
         },
+        /// The program prints more than its answer. `line` is an example, from the output for an
+        /// open case or a fresh input.
+        PrintsExtra { line: Option<String> } => |locale| match line {
+            Some(line) => locale.say("insight-prints-extra").with("line", line),
+            None => locale.say("insight-prints-several"),
+        },
+        /// A counterexample is wrong even if the extra text in its output is ignored.
+        WrongBesidesExtra => "insight-wrong-besides-extra",
         /// The program gave different results when it was run again on the same input.
         Unsteady => "insight-unsteady",
         /// The outputs are those of a wrong program that the teacher supplied. The teacher wrote

@@ -15,7 +15,8 @@ mod solve;
 pub use solve::Board;
 
 use super::{
-    Evidence, Generated, Input, InputError, Mistake, MistakeId, Placement, Puzzle, Reading, grid,
+    Evidence, Generated, Input, InputError, LineKind, Mistake, MistakeId, Placement, Puzzle,
+    Reading, grid,
 };
 use crate::model::message::{DiffNote, Insight, Slip};
 use crate::model::{Message, RunLimits};
@@ -38,6 +39,25 @@ impl Puzzle for Boggle {
 
     fn read(&self, text: &[u8]) -> Result<Reading, InputError> {
         input::read(text)
+    }
+
+    fn line_kind(&self, line: &str) -> LineKind {
+        let is_verdict = |token: &str| {
+            ["YES", "NO"]
+                .iter()
+                .any(|it| token.eq_ignore_ascii_case(it))
+        };
+        // A program that has lost its place in the input may take a number for a word.
+        let is_word = |token: &str| {
+            token
+                .bytes()
+                .all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
+        };
+        match line.split_whitespace().take(3).collect::<Vec<_>>()[..] {
+            [word, verdict] if is_word(word) && is_verdict(verdict) => LineKind::Answer,
+            [verdict] if is_verdict(verdict) => LineKind::PartOfAnswer,
+            _ => LineKind::Other,
+        }
     }
 
     fn mistakes(&self) -> Vec<(MistakeId, &'static Mistake)> {

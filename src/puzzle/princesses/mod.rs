@@ -16,7 +16,8 @@ mod solve;
 pub use solve::count_groups;
 
 use super::{
-    Evidence, Generated, Input, InputError, Mistake, MistakeId, Placement, Puzzle, Reading, grid,
+    Evidence, Generated, Input, InputError, LineKind, Mistake, MistakeId, Placement, Puzzle,
+    Reading, grid,
 };
 use crate::model::RunLimits;
 use input::Classroom;
@@ -38,6 +39,14 @@ impl Puzzle for Princesses {
 
     fn read(&self, text: &[u8]) -> Result<Reading, InputError> {
         input::read(text)
+    }
+
+    fn line_kind(&self, line: &str) -> LineKind {
+        if line.trim().parse::<i128>().is_ok() {
+            LineKind::Answer
+        } else {
+            LineKind::Other
+        }
     }
 
     fn mistakes(&self) -> Vec<(MistakeId, &'static Mistake)> {

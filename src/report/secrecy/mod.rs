@@ -160,6 +160,7 @@ fn counterexample(whole: Counterexample) -> Counterexample {
         input: whole.input,
         expected: whole.expected,
         given: whole.given,
+        given_answer: whole.given_answer,
         verdict: whole.verdict,
         remarks: open_messages(whole.remarks),
         diff: whole.diff,
@@ -209,6 +210,7 @@ fn may_be_shown(message: &Message, subject: Subject) -> bool {
             | Slip::LetterCase
             | Slip::CutShort
             | Slip::ExtraOutput
+            | Slip::ExtraLines
             | Slip::OtherCase(_)
             | Slip::OutOfStep => only_if_open,
         },
@@ -226,6 +228,8 @@ fn may_be_shown(message: &Message, subject: Subject) -> bool {
                 fails_there: _,
                 tried: _,
             }
+            | Insight::PrintsExtra { line: _ }
+            | Insight::WrongBesidesExtra
             | Insight::Unsteady
             | Insight::Searching => true,
             Insight::TeachersMistake {
