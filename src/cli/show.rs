@@ -35,7 +35,9 @@ impl Args {
             case: self.case.as_deref(),
         };
         match show::find_results(Config::load(config)?, &request, grade::with_progress)? {
-            Found::Results(view) => output::print(text::student(&view, output::ink().into()))?,
+            Found::Results(view) => {
+                output::print(text::student_for_teacher(&view, output::ink().into()))?
+            }
             Found::SetAside { problem, notices } => {
                 output::errors(&notices);
                 bail!("{problem} has no valid case, so there is nothing to show");

@@ -313,6 +313,9 @@ fn a_report_leads_with_the_smallest_failure_and_folds_the_rest() {
         ],
     );
     assert!(report.lines().count() < 110, "{report}");
+    assert_has(&report, &["open report.html."]);
+    assert_lacks(&report, &["dropjudge show"]);
+    assert_has(&course.run("show ann"), &["run `dropjudge show"]);
     assert_eq!(
         course
             .read("results/students/ann/report.html")
@@ -345,4 +348,202 @@ fn output_files_that_fall_out_of_step_after_the_first_board_are_told_so() {
     let is_told = ["kept", "once", "wrong", "noisy"]
         .map(|student| results.hints(&format!("{student}/boggle/1")) == ["out-of-step"]);
     assert_eq!(is_told, [true, true, false, false]);
+}
+
+#[test]
+#[ignore = "needs bubblewrap and gcc"]
+fn a_sanitized_program_has_a_fixed_address_and_a_broken_sanitizer_blames_no_line() {
+    let files = [("1.in", "1"), ("1.ans", "1")];
+    let course = taking_programs("p", "time_limit_seconds = 0.2", &files);
+    // A randomly placed program is always above 4 GiB, so only a fixed one makes this error.
+    let fixed = "int seen[2];\nint main(void) {\n  volatile int at = 2;\n  \
+                 if ((unsigned long) main >> 32 == 0) seen[at]++;\n  return 1;\n}\n";
+    // This imitates a sanitizer whose signal handler crashes again and again.
+    let broken = r#"#include <stdio.h>
+        int main(void) {
+        #ifdef __SANITIZE_ADDRESS__
+          fputs("==2==ERROR: AddressSanitizer: SEGV\n/box/main.c:2\n", stderr);
+          for (;;) fputs("AddressSanitizer:DEADLYSIGNAL\n", stderr);
+        #endif
+          puts("2");
+        }"#;
+    course.put("submissions/fixed/p/a.c", fixed);
+    course.put("submissions/broken/p/a.c", broken);
+    let results = course.grade();
+    assert_eq!(results.hints("fixed/p/1"), ["memory-error"]);
+    assert_eq!(results.hints("broken/p/1"), [""; 0]);
+}
+
+/// Returns the 1941 program with `before` and `after` around the line that prints its answer. If
+/// `is_wrong`, the program rounds its answer down to a multiple of four.
+fn noisy_princesses(before: &str, after: &str, is_wrong: bool) -> String {
+    let print = r#"printf("%d\n", answer);"#;
+    let source = with_bug(PRINCESSES, print, &format!("{before}{print}{after}"))
+        .replace("<set>", "<set>\n#include <chrono>")
+        .replace(
+            "NOW",
+            "(long) std::chrono::steady_clock::now().time_since_epoch().count()",
+        );
+    if is_wrong {
+        with_bug(&source, ", answer);", ", answer / 4 * 4);")
+    } else {
+        source
+    }
+}
+
+#[test]
+#[ignore = "needs bubblewrap and g++"]
+fn a_count_among_debugging_lines_gets_a_counterexample_only_if_it_is_wrong() {
+    let course = taking_programs("1941", "", &[("1.in", GRID_2), ("secret/2.in", GRID_3546)]);
+    let noises = [
+        (
+            "rows",
+            r#"for (int y = 0; y < 3; y++) printf("row %d\n", y);"#,
+            "",
+        ),
+        ("timed", "", r#"printf("took %ld ns\n", NOW);"#),
+        ("bare", r#"puts("25");"#, r#"printf("%ld\n", NOW);"#),
+        ("prompt", r#"printf("Enter 5 rows: ");"#, ""),
+        (
+            "long",
+            r#"for (int n = 0; n < 5000; n++) printf("step %d\n", n);"#,
+            "",
+        ),
+    ];
+    for (name, before, after) in noises {
+        for (kind, is_wrong) in [("right", false), ("wrong", true)] {
+            let source = noisy_princesses(before, after, is_wrong);
+            course.put(format!("submissions/{name}-{kind}/1941/a.cpp"), source);
+        }
+    }
+    let results = course.grade();
+    for (name, ..) in noises {
+        let right = report(&course, &format!("{name}-right"));
+        assert_has(&right, &["(extra-lines)"]);
+        assert_lacks(&right, &["A small input", "different answers"]);
+
+        let student = format!("{name}-wrong");
+        let wrong = report(&course, &student);
+        assert_has(&wrong, &["(extra-lines)", "for this input is wrong too"]);
+        assert_lacks(
+            &wrong,
+            &["has the right answer", "different answers", "3546"],
+        );
+        assert_eq!(results.hints(&format!("{student}/1941/1")), ["extra-lines"]);
+        let found = counterexample(&course, &student);
+        assert_eq!(found["expected"], "1\n", "{name}");
+        let mut given = found["given"].as_str().unwrap().lines();
+        assert!(
+            given.any(|line| line == "0" || line == "Enter 5 rows: 0"),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs bubblewrap and Python"]
+fn debugging_lines_between_the_words_do_not_hide_a_bug() {
+    let course = taking_programs("boggle", "", &[("secret/1.in", WORDS_IN)]);
+    let noisy = with_bug(
+        BOGGLE,
+        "        if word",
+        "        print('try', word, 'YES')\n        if word",
+    ) + "import time\nprint(time.time())\n";
+    course.put("submissions/right/boggle/a.py", &noisy);
+    course.put(
+        "submissions/row/boggle/a.py",
+        with_bug(&noisy, "for y in range(5) for x", "for y in range(4) for x"),
+    );
+    course.put(
+        "submissions/state/boggle/a.py",
+        with_bug(&noisy, "    known.clear()\n", ""),
+    );
+    course.put(
+        "submissions/stays/boggle/a.py",
+        with_bug(&noisy, "(ny, nx) != (y, x) and ", ""),
+    );
+    course.grade();
+    assert_has(
+        &report(&course, "stays"),
+        &["lets the pen stay on its cell"],
+    );
+    for student in ["right", "row", "state", "stays"] {
+        assert_has(&report(&course, student), &["as in the line `try "]);
+        assert_lacks(&report(&course, student), &["PRETTY", "different answers"]);
+    }
+    assert!(counterexample(&course, "right").is_null());
+    assert_has(
+        &report(&course, "row"),
+        &["Without the extra text", "touches the last row"],
+    );
+    assert_has(&report(&course, "state"), &["wrong after another board"]);
+}
+
+#[test]
+#[ignore = "needs bubblewrap and Python"]
+fn on_a_teachers_problem_extra_text_is_a_counterexample_only_where_it_may_be_the_bug() {
+    let course = max_problem("validator = 'valid.py'");
+    course.put("problems/max/2.in", "2\n-5 -1\n");
+    let timing = "import time\nprint('took', time.time())\n";
+    let sometimes =
+        "input()\nm = max(map(int, input().split()))\nprint(m)\nif m < 0: print('None')";
+    course.put("submissions/right/max/a.py", format!("{LARGEST}{timing}"));
+    course.put("submissions/wrong/max/a.py", format!("{FROM_ZERO}{timing}"));
+    course.put("submissions/sometimes/max/a.py", sometimes);
+    course.grade();
+    assert!(counterexample(&course, "right").is_null());
+    assert_has(&report(&course, "right"), &["as in the line `took "]);
+    for (student, start) in [("wrong", "0\ntook"), ("sometimes", "-")] {
+        let found = counterexample(&course, student);
+        assert!(
+            found["given"].as_str().unwrap().starts_with(start),
+            "{found}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs bubblewrap and Python"]
+fn a_wrong_answer_is_explained_before_slowness() {
+    let slow = "1\nAAAAA\nAAAAA\nAAAAA\nAAAAA\nAAAAA\n1\nZZZZZZZ\n";
+    let source = with_bug(BOGGLE, "len(pen) > 0", "len(pen) > 1").replace(
+        "    pen = {(y",
+        "    while word == 'ZZZZZZZ': pass\n    pen = {(y",
+    );
+    for (settings, wrong_answer) in [("", "A small input"), ("counterexamples = false", "URLPM")] {
+        let settings = format!("time_limit_seconds = 0.3\n{settings}");
+        let course = taking_programs("boggle", &settings, &[("1.in", slow), ("2.in", WORDS_IN)]);
+        course.put("submissions/ann/boggle/a.py", &source);
+        course.grade();
+        for file in ["report.txt", "report.html"] {
+            let report = course.read(format!("results/students/ann/{file}"));
+            let (before_speed, _) = report.split_once("too-slow").unwrap();
+            assert_has(before_speed, &[wrong_answer]);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs bubblewrap and Python"]
+fn a_crash_does_not_hide_what_is_left_over_from_the_first_board() {
+    let board = |letter: &str| format!("{}\n", letter.repeat(5)).repeat(5);
+    let two_boards = format!("2\n{}1\nQQ\n{}2\nQQ\nJJ\n", board("Q"), board("J"));
+    let one_letter = format!("1\n{}1\nQ\n", board("Q"));
+    let files = [
+        ("1.in", WORDS_IN),
+        ("secret/2.in", &two_boards),
+        ("secret/3.in", &one_letter),
+    ];
+    let course = taking_programs("boggle", "", &files);
+    let source = with_bug(BOGGLE, "    board = [", "    board += [")
+        .replace("known = {}", "known = {}\nboard = []")
+        .replace("    pen = {(y", "    word[1]\n    pen = {(y");
+    course.put("submissions/ann/boggle/a.py", source);
+    course.grade();
+    let report = report(&course, "ann");
+    assert_has(
+        &report,
+        &["keeps using the first board", "wrong after another board"],
+    );
+    assert_lacks(&report, &["QQQQQ", "JJJJJ"]);
 }

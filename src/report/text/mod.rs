@@ -18,5 +18,5 @@ pub use ink::{Ink, Pen, Tone};
 pub use ledger::{accepted, changes};
 pub use news::{new_answers, news};
 pub use rejudged::rejudged;
-pub use student::{case, cause, receipt, student};
+pub use student::{case, cause, receipt, student, student_for_teacher};
 pub use table::Table;

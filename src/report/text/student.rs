@@ -25,7 +25,25 @@ enum Detail {
     Folded,
 }
 
+/// Who reads a report. Each reader has a different way to see the cases that are folded.
+#[derive(Clone, Copy)]
+enum Reader {
+    StudentWithFiles,
+    StudentOnPortal,
+    Teacher,
+}
+
+/// Returns the text of a student's `report.txt`.
 pub fn student(view: &StudentView, pen: Pen) -> String {
+    report(view, Reader::StudentWithFiles, pen)
+}
+
+/// Returns a student's report as `dropjudge show` prints it for the teacher.
+pub fn student_for_teacher(view: &StudentView, pen: Pen) -> String {
+    report(view, Reader::Teacher, pen)
+}
+
+fn report(view: &StudentView, reader: Reader, pen: Pen) -> String {
     let name = view
         .student
         .name
@@ -45,7 +63,7 @@ pub fn student(view: &StudentView, pen: Pen) -> String {
     }
     view.in_reading_order()
         .iter()
-        .for_each(|it| problem(&mut out, it, pen));
+        .for_each(|it| problem(&mut out, it, reader, pen));
     out
 }
 
@@ -56,7 +74,9 @@ pub fn receipt(stored: &StoredAttempts, results: Option<&ProblemView>, pen: Pen)
         .iter()
         .map(|sentence| sentence.words(pen.locale) + "\n")
         .collect();
-    results.iter().for_each(|it| problem(&mut out, it, pen));
+    results
+        .iter()
+        .for_each(|it| problem(&mut out, it, Reader::StudentOnPortal, pen));
     out
 }
 
@@ -72,7 +92,7 @@ pub fn case(title: &str, case: &CaseView, ink: Ink) -> String {
     out
 }
 
-fn problem(out: &mut String, problem: &ProblemView, pen: Pen) {
+fn problem(out: &mut String, problem: &ProblemView, reader: Reader, pen: Pen) {
     let Pen { ink, locale } = pen;
     let score = problem.score;
     let title = ink.paint(
@@ -91,13 +111,16 @@ fn problem(out: &mut String, problem: &ProblemView, pen: Pen) {
             text::joined(problem.terms.iter().map(|term| term.words(locale)), " ")
         );
     }
-    *out += &cause(problem, pen);
+    let (opening_hints, later_hints) = problem.opening_and_later_hints();
+    *out += &hints(&opening_hints, pen);
+    *out += &search_results(problem, pen);
     let (lead, rest) = problem.explained();
     let title = |case: &CaseView| format!("{}/{}", problem.id, case.id);
     if let Some(case) = lead {
         out.push('\n');
         explain(out, &title(case), case, Detail::WithInput, "  ", pen);
     }
+    *out += &hints(&later_hints, pen);
     if !problem.groups.is_empty() {
         out.push('\n');
     }
@@ -127,18 +150,34 @@ fn problem(out: &mut String, problem: &ProblemView, pen: Pen) {
         explain(out, &title(case), case, detail, "  ", pen);
     }
     if detail == Detail::Folded {
-        _ = writeln!(out, "  {}", ink.paint(Tone::Faint, pen.say("folded-cases")));
+        let advice = match reader {
+            Reader::StudentWithFiles => pen.say("folded-cases"),
+            Reader::StudentOnPortal => pen.say("folded-cases-on-portal"),
+            Reader::Teacher => pen.say("folded-cases-for-teacher"),
+        };
+        _ = writeln!(out, "  {}", ink.paint(Tone::Faint, advice));
     }
 }
 
 /// Returns what is known about why the program as a whole fails: hints, a counterexample and
 /// observations. Each part starts with a blank line.
 pub fn cause(problem: &ProblemView, pen: Pen) -> String {
+    let (opening_hints, later_hints) = problem.opening_and_later_hints();
+    hints(&opening_hints, pen) + &search_results(problem, pen) + &hints(&later_hints, pen)
+}
+
+fn hints(hints: &[&Hint], pen: Pen) -> String {
     let mut out = String::new();
-    for it in problem.diagnosis() {
+    for it in hints {
         out.push('\n');
         hint(&mut out, it, "  ", pen);
     }
+    out
+}
+
+/// Returns the counterexample and the observations.
+fn search_results(problem: &ProblemView, pen: Pen) -> String {
+    let mut out = String::new();
     if let Some(found) = problem.counterexample() {
         let indent = "      ";
         _ = writeln!(
@@ -151,11 +190,16 @@ pub fn cause(problem: &ProblemView, pen: Pen) -> String {
             .remarks
             .iter()
             .for_each(|remark| _ = writeln!(out, "{indent}{}", remark.words(pen.locale)));
-        for (label, words) in [
+        let quotes = [
             ("quote-input", &found.input),
             ("quote-right-answer", &found.expected),
             ("quote-printed", &found.given),
-        ] {
+        ];
+        let answer = found
+            .given_answer
+            .as_ref()
+            .map(|answer| ("quote-printed-answer", answer));
+        for (label, words) in quotes.into_iter().chain(answer) {
             quote(
                 &mut out,
                 pen.say(label),
