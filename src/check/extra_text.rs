@@ -10,6 +10,8 @@ use super::Comparison;
 use crate::model::Verdict;
 use crate::puzzle::{LineKind, Puzzle};
 
+/// No answer is looked for among more extra lines than this, to bound the memory that it takes.
+const MAX_EXTRA_LINES: usize = 1 << 20;
 /// A number that is followed by one of these words is a running time, and not an answer.
 const TIME_UNITS: [&str; 7] = ["ms", "us", "ns", "sec", "seconds", "milliseconds", "초"];
 /// A line with one of these words may hold the program's real answer, as `total: 3` does.
@@ -31,7 +33,7 @@ pub struct ExtraText {
 pub enum AnswerStatus {
     Right,
     Wrong,
-    /// The right answer occurs in the output, but that may be chance.
+    /// The right answer may be in the output, but it cannot be told from the other text.
     Unclear,
 }
 
@@ -48,6 +50,19 @@ impl ExtraText {
             return None;
         }
         let format = AnswerFormat::new(puzzle, expected);
+        if lines(given)
+            .nth(format.line_count + MAX_EXTRA_LINES)
+            .is_some()
+        {
+            let first_line = lines(given)
+                .take(MAX_EXTRA_LINES)
+                .find(|line| format.kind_of(line) == LineKind::Other)?;
+            return Some(Self {
+                first_line: Some(first_line.to_owned()),
+                answer: None,
+                status: AnswerStatus::Unclear,
+            });
+        }
         let (answer_lines, other_lines): (Vec<_>, Vec<_>) =
             lines(given).partition(|line| format.kind_of(line) == LineKind::Answer);
         let is_one_token = expected.split_whitespace().nth(1).is_none();
@@ -318,6 +333,12 @@ mod tests {
             ("215ms\n", Some(Unclear)),
         ];
         assert_statuses("1941", "2\n", &outputs);
+    }
+
+    #[test]
+    fn a_flood_is_never_called_right_or_wrong() {
+        let flood = "x\n".repeat(MAX_EXTRA_LINES + 1) + "3\n";
+        assert_statuses("1941", "2\n", &[(&flood, Some(Unclear))]);
     }
 
     #[test]

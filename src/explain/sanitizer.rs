@@ -9,10 +9,10 @@ use crate::grading::Case;
 use crate::model::message::{Insight, MemoryFault};
 use crate::model::{Hint, Language, Message, Program, RunLimits, RunSpec, Trouble, Verdict};
 
-/// `-no-pie` loads the program at a fixed address. On a kernel with `vm.mmap_rnd_bits = 32`, a random
-/// address often falls in the range that older sanitizers reserve for their heap, and they then
-/// crash before `main`. Turning randomisation off for the run would not do, because Docker and the
-/// systemd unit both forbid that.
+/// `-no-pie` loads the program at a fixed address. On a kernel with `vm.mmap_rnd_bits = 32`, a
+/// random address often falls in the range that older sanitizers reserve for their heap, and they
+/// then crash before `main`. Turning randomisation off for the run would not do, because Docker and
+/// the systemd unit both forbid that.
 const FLAGS: [&str; 6] = [
     "-O0",
     "-g",

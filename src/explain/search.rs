@@ -60,7 +60,7 @@ pub struct Search<'a> {
     /// The first result that shows for certain that the program prints more than its answer.
     pub with_extra_text: Option<TriedCase>,
     /// The results on the inputs that were generated to tell the puzzle's known mistakes apart. A
-    /// run that ended without an answer is left out, as it counts neither for nor against a mistake.
+    /// run that ended without an answer is left out, since it is no evidence either way.
     pub distinguishing: Vec<TriedCase>,
     ruled_out: Vec<String>,
 }
