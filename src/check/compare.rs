@@ -2,7 +2,7 @@
 
 use super::IcpcFlags;
 use crate::model::{Digest, Verdict};
-use crate::text::{self, Line, Spaces};
+use crate::text::{self, Decoded, Line, Region, Spaces};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Comparison {
@@ -28,6 +28,20 @@ impl Comparison {
                 Verdict::WrongAnswer
             }
             _ => Verdict::Accepted,
+        }
+    }
+
+    /// Whether outputs and answers are left undecoded, both here and for a checker.
+    pub fn reads_bytes(&self) -> bool {
+        matches!(self, Self::Icpc(flags) if flags.reads_bytes)
+    }
+
+    /// Prepares an output or an answer for [`Self::verdict`].
+    pub fn decode<'a>(&self, bytes: &'a [u8], region: Region) -> Decoded<'a> {
+        if self.reads_bytes() {
+            Decoded::verbatim(bytes)
+        } else {
+            text::decode(bytes, region)
         }
     }
 
@@ -80,6 +94,7 @@ impl Comparison {
     pub fn identity(&self) -> String {
         match self {
             Self::Lines => "lines".to_owned(),
+            Self::Icpc(flags) if flags.reads_bytes => format!("icpc bytes {flags}"),
             Self::Icpc(flags) => format!("icpc {flags}"),
         }
     }

@@ -12,6 +12,9 @@ pub struct IcpcFlags {
     absolute: Option<f64>,
     /// The tolerance for numbers, as a fraction of the expected value.
     relative: Option<f64>,
+    /// Whether outputs and answers are taken byte for byte, instead of being decoded to UTF-8. No
+    /// flag sets this. An ICPC package switches it on with [`Self::reading_bytes`].
+    pub(super) reads_bytes: bool,
 }
 
 const FLAGS: [&str; 5] = [
@@ -23,6 +26,13 @@ const FLAGS: [&str; 5] = [
 ];
 
 impl IcpcFlags {
+    pub fn reading_bytes(self) -> Self {
+        Self {
+            reads_bytes: true,
+            ..self
+        }
+    }
+
     pub(super) fn tokens_agree(&self, expected: &[u8], given: &[u8]) -> bool {
         let tolerant = self.absolute.is_some() || self.relative.is_some();
         match tolerant.then(|| finite_float(expected)).flatten() {

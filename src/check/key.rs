@@ -7,7 +7,7 @@ use super::diff::{Diff, Row};
 use super::{Finding, Judgement, slips};
 use crate::model::{Blob, Digest, Hint, Verdict};
 use crate::puzzle::{Evidence, Input, MistakeId, Puzzle};
-use crate::text::{self, Region};
+use crate::text::Region;
 
 /// Raise this whenever a change to the code could alter a verdict, a slip or a diff. It is part of
 /// every key's digest, so the stored comparisons are then made again.
@@ -129,7 +129,7 @@ impl AnswerKey {
 
     /// Judges an output. `output` is the file's raw bytes, which are decoded here.
     pub fn judge(&self, output: &[u8]) -> Judgement {
-        let decoded = text::decode(output, self.region);
+        let decoded = self.comparison.decode(output, self.region);
         let given = decoded.bytes();
         let verdict = self.comparison.verdict(&self.answer, given);
         if verdict == Verdict::Accepted {

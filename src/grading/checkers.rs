@@ -47,6 +47,10 @@ impl CheckerProgram {
     /// How to run the checker on one pass of a case. `output` is `None` for an interactor, which
     /// reads the program's output while the program runs.
     pub(super) fn spec(&self, case: &Case, pass: &Pass, output: Option<Input>) -> RunSpec {
+        let output = output.map(|output| match case.key.comparison.reads_bytes() {
+            true => Input::Verbatim(output.blob()),
+            false => output,
+        });
         let mut files = vec![
             (INPUT.to_owned(), pass.input),
             (ANSWER.to_owned(), Input::Exact(case.key.answer_blob)),

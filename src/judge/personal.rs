@@ -16,7 +16,6 @@ use crate::model::{CaseId, Digest, FolderId, ProblemId};
 use crate::names::name_key;
 use crate::problems::{PERSONAL_REVISION, ProblemFolder};
 use crate::store::{CaseHolder, PersonalCase};
-use crate::text;
 use crate::workspace::lock;
 
 /// The size that the generator is asked for. It is the same for everyone, so that no student's case
@@ -270,7 +269,9 @@ impl PersonalCaseLoader<'_, '_> {
                 made_answer: Some(answer),
             } => {
                 case.key = with_answer(
-                    text::decode(&self.resolver.read(answer)?, problem.region)
+                    roles
+                        .comparison
+                        .decode(&self.resolver.read(answer)?, problem.region)
                         .bytes()
                         .to_owned(),
                 )

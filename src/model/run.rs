@@ -72,6 +72,8 @@ pub struct RunSpec {
 pub enum Input {
     /// The bytes are passed unchanged.
     Exact(Blob),
+    /// A student's output is passed unchanged. Unlike an `Exact` file, it may not have been kept.
+    Verbatim(Blob),
     /// The text is converted to UTF-8, from whatever encoding a program printed it in.
     Decoded(Blob, Region),
     /// The text is converted to UTF-8 with Unix line ends, whatever system a student saved it on.
@@ -252,7 +254,10 @@ impl RunSpec {
 
 impl Input {
     pub fn blob(self) -> Blob {
-        let (Self::Exact(blob) | Self::Decoded(blob, _) | Self::Document(blob, _)) = self;
+        let (Self::Exact(blob)
+        | Self::Verbatim(blob)
+        | Self::Decoded(blob, _)
+        | Self::Document(blob, _)) = self;
         blob
     }
 }

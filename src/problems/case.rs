@@ -27,6 +27,8 @@ pub struct CaseReader<'a> {
     /// True if a case needs no answer file, because the problem is interactive or the teacher's
     /// solution makes the answers.
     pub may_lack_answer: bool,
+    /// True if programs get each input exactly as it was saved, as in an ICPC package.
+    pub keeps_input_bytes: bool,
 }
 
 /// The result of reading one case.
@@ -71,9 +73,6 @@ impl CaseReader<'_> {
         let region = self.config.region;
         let saved = self.bytes(files.input, MAX_INPUT_BYTES.max(self.config.max_file_bytes))?;
         let input = text::decode(&saved, region);
-        loaded
-            .guesses
-            .extend(input.guess().map(|guess| (self.shown(files.input), guess)));
         let mut untidy = untidy_encoding(&input);
         let solved = self
             .settings
@@ -97,11 +96,36 @@ impl CaseReader<'_> {
         let depends_on_region = solved.is_none() && input.guess().is_some();
         loaded.input = Some(Digest::of(if depends_on_region { &saved } else { &clean }));
 
+        // A package's input is still identified by its clean copy, so that saving it with other
+        // line ends does not make it a new input, which students would have to answer again.
+        let is_verbatim = self.keeps_input_bytes && solved.is_none();
+        let given = if is_verbatim {
+            untidy.clear();
+            loaded
+                .notices
+                .extend(self.warn_of_windows_form(files.input, &saved));
+            saved
+        } else {
+            loaded
+                .guesses
+                .extend(input.guess().map(|guess| (self.shown(files.input), guess)));
+            clean
+        };
+
         let answer = files
             .answer
             .map(|file| self.bytes(file, self.config.max_file_bytes))
             .transpose()?;
-        let decoded = answer.as_ref().map(|answer| text::decode(answer, region));
+        if let Some((file, bytes)) = files.answer.zip(answer.as_ref())
+            && comparison.reads_bytes()
+        {
+            loaded
+                .notices
+                .extend(self.warn_of_windows_form(file, bytes));
+        }
+        let decoded = answer
+            .as_ref()
+            .map(|answer| comparison.decode(answer, region));
         loaded.guesses.extend(
             files
                 .answer
@@ -111,10 +135,10 @@ impl CaseReader<'_> {
         let key = match (solved, decoded) {
             (Some(key), _) => key,
             (None, Some(answer)) => {
-                AnswerKey::from_teacher(clean, answer.bytes().into(), comparison, region)
+                AnswerKey::from_teacher(given, answer.bytes().into(), comparison, region)
             }
             (None, None) if self.may_lack_answer && !files.is_tentative => {
-                AnswerKey::from_teacher(clean, Vec::new(), comparison, region)
+                AnswerKey::from_teacher(given, Vec::new(), comparison, region)
             }
             (None, None) => return Err(self.lacks_an_answer(files).into()),
         };
@@ -248,6 +272,26 @@ impl CaseReader<'_> {
             "this answer disagrees with the built-in solver: {how}. Delete it, or set solver = \"none\" to use it"
         );
         Err(self.set_aside(file, &fault).at_line(line))
+    }
+
+    /// Warns if a file that is used byte for byte seems to have been saved by a Windows editor.
+    fn warn_of_windows_form(&self, file: &Entry, bytes: &[u8]) -> Option<Notice> {
+        let marks = [&b"\xEF\xBB\xBF"[..], b"\xFF\xFE", b"\xFE\xFF"];
+        let form = if marks.iter().any(|mark| bytes.starts_with(mark)) {
+            "starts with a byte order mark"
+        } else if bytes
+            .split_inclusive(|byte| *byte == b'\n')
+            .next()?
+            .ends_with(b"\r\n")
+        {
+            "has Windows line ends"
+        } else {
+            return None;
+        };
+        let message = format!(
+            "this file {form}. A package's files are used byte for byte, so a right program may fail. Save it as plain UTF-8 with Unix line ends"
+        );
+        Some(Notice::warning(self.shown(file), message))
     }
 
     fn lacks_an_answer(&self, files: &CaseFiles) -> Notice {

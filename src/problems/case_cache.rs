@@ -34,6 +34,7 @@ pub fn read_if_changed(
         reader.settings.solver.map(|puzzle| puzzle.name()),
         comparison.identity(),
         reader.may_lack_answer,
+        reader.keeps_input_bytes,
         reader.config.max_file_bytes,
         reader.config.region,
     );

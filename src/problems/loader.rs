@@ -13,6 +13,7 @@ use super::case_cache::{CachedCase, hold_back_changed_inputs, hold_back_moves, r
 use super::definition::Definition;
 use super::files::{FileCache, Files};
 use super::layout::CaseFiles;
+use super::package;
 use super::plan::{Plan, Setup};
 use super::steps::Condition;
 use super::{KnownCase, ProblemSource, ReadCatalog, ReadProblem};
@@ -195,6 +196,7 @@ impl LoadPass<'_> {
             config,
             rules: self.rules,
             may_lack_answer: matches!(task, Task::Interactive(..)) || roles.solution.is_some(),
+            keeps_input_bytes: package::follows_the_format(&files),
         };
         let Cases {
             valid,

@@ -16,7 +16,7 @@ use crate::check::AnswerKey;
 use crate::config::Paths;
 use crate::grading::{self, Case, Facts, Need, Problem, Task, ToolFault, Vetted, Vetting};
 use crate::model::{Blob, Notice, ProblemId, seconds};
-use crate::text::{self, Region};
+use crate::text::Region;
 use crate::workspace::quick_hash;
 
 /// Works out part of a problem's vetting from the known facts, and lists the runs that are still
@@ -237,7 +237,7 @@ impl Vetter<'_> {
             return Ok(known.clone());
         }
         let printed = self.runs.read(answer)?;
-        let answer = text::decode(&printed, region).bytes().to_owned();
+        let answer = key.comparison.decode(&printed, region).bytes().to_owned();
         Ok(Arc::new(AnswerKey::from_teacher(
             key.input.to_vec(),
             answer,

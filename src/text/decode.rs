@@ -65,7 +65,17 @@ pub fn decode(saved: &[u8], region: Region) -> Decoded<'_> {
     }
 }
 
-impl Decoded<'_> {
+impl<'a> Decoded<'a> {
+    /// Takes bytes as they are. No encoding is guessed, and a byte order mark is kept.
+    pub fn verbatim(saved: &'a [u8]) -> Self {
+        Self {
+            text: String::from_utf8_lossy(saved),
+            form: Form::Utf8,
+            saved,
+            is_malformed: str::from_utf8(saved).is_err(),
+        }
+    }
+
     /// Returns the text as UTF-8, for comparing. A file that could not be fully decoded is returned
     /// as it was saved, because replacing its bad bytes would make different files equal.
     pub fn bytes(&self) -> &[u8] {

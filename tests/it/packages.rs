@@ -6,6 +6,8 @@ use crate::support::{Course, assert_has, assert_lacks};
 const FORMAT_2025: &str = "problem_format_version: 2025-09\n";
 const DOUBLE: &str = "print(2 * int(input()))\n";
 
+const PROGRAMS: (&str, &str) = ("problem.toml", "accepts = 'programs'");
+
 /// Returns a course whose problem `p` is a package, with `metadata` as its problem.yaml and with
 /// these further files. It has the secret case `1`, whose input is 21 and whose answer is 42.
 fn package(metadata: &str, files: &[(&str, &str)]) -> Course {
@@ -322,4 +324,50 @@ fn audit_names_each_example_that_does_not_get_what_is_expected() {
     course.put("problems/p/data/secret/2.in", "1");
     course.put("problems/p/data/secret/2.ans", "2");
     assert_has(&course.run("audit"), &["3 of 3 examples"]);
+}
+
+#[test]
+#[ignore = "needs bubblewrap and Python"]
+fn a_program_gets_the_bytes_of_the_input_and_is_compared_by_its_own_bytes() {
+    let course = package(FORMAT_2025, &[PROGRAMS]);
+    let saved = b"\xEF\xBB\xBFa\xC2\xA0b\r\n\xB1\xE8";
+    course.put("problems/p/data/secret/1.in", saved);
+    course.put("problems/p/data/secret/1.ans", b"11 caf\xE9\n");
+    let prints = |word| format!("import os\nos.write(1, b'%d {word}' % len(os.read(0, 99)))");
+    assert_verdicts(
+        &course,
+        &[
+            (&prints("caf\\xE9"), "AC"),
+            (&prints("caf\\xC3\\xA9"), "WA"),
+        ],
+    );
+    assert_has(&course.grade().notices(), &["1.in", "byte order mark"]);
+}
+
+#[test]
+#[ignore = "needs bubblewrap and Python"]
+fn a_validator_gets_the_bytes_of_the_output_and_of_the_answer() {
+    let validator = "import sys\nsaid = sys.stdin.buffer.read()\n\
+                     exit(42 if said == open(sys.argv[2], 'rb').read() == b'caf\\xE9\\r\\n' else 43)";
+    let course = package(FORMAT_2025, &[("output_validator/check.py", validator)]);
+    course.put("problems/p/data/secret/1.ans", b"caf\xE9\r\n");
+    course.put("submissions/ann/p/1.out", b"caf\xE9\r\n");
+    course.put("submissions/bob/p/1.out", b"caf\xE9\n");
+    assert_eq!(
+        course.grade().verdicts(),
+        ["ann/p/secret/1 AC", "bob/p/secret/1 WA"]
+    );
+    course.put("problems/p/problem.toml", PROGRAMS.1);
+    course.shell("rm submissions/*/p/1.out");
+    assert_verdicts(
+        &course,
+        &[("import os\nos.write(1, b'caf\\xE9\\r\\n')", "AC")],
+    );
+}
+
+#[test]
+fn an_output_file_is_decoded_for_the_default_comparison() {
+    let course = package(FORMAT_2025, &[]);
+    course.put("submissions/ann/p/1.out", crate::support::utf16("42\r\n"));
+    assert_eq!(course.grade().verdicts(), ["ann/p/secret/1 AC"]);
 }

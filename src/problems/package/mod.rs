@@ -69,6 +69,12 @@ pub fn is_package(files: &Files) -> bool {
         .any(|path| files.get(path).is_some())
 }
 
+/// Whether the format's rules for the names, the order and the bytes of files apply. A folder that
+/// has a package's layout but no `problem.yaml` is treated as leniently as any other problem.
+pub fn follows_the_format(files: &Files) -> bool {
+    files.get(METADATA).is_some()
+}
+
 /// Finds a package's cases, which are in `data/sample/` and `data/secret/`. If neither folder
 /// exists, cases may be anywhere under `data/`. Warns of inputs that seem misplaced.
 pub fn layout<'a>(files: &Files<'a>, folder: &ShownPath) -> Layout<'a> {

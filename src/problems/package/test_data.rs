@@ -14,9 +14,10 @@ use super::groups::DraftScoring;
 use super::metadata::Feature;
 use super::yaml::{Yaml, words};
 use super::{Package, groups, named_files};
-use crate::check::Comparison;
-use crate::grading::{CaseSetup, Scored, Scoring, Validator};
-use crate::model::{CaseId, Notice};
+use crate::check::{Comparison, IcpcFlags};
+use crate::config::ProblemSettings;
+use crate::grading::{CaseSetup, Scored, Scoring, Task, Validator};
+use crate::model::CaseId;
 use crate::problems::definition::{Definition, DefinitionBuilder};
 use crate::problems::plan::Setup;
 use crate::workspace::teacher_file::Unread;
@@ -98,24 +99,14 @@ impl Package {
                 .unwrap_or_default();
             let mut checker_args =
                 [words(&self.metadata.value.validator_flags), own_flags].concat();
-            let comparison = match builder.settings.comparison {
-                Some(comparison) => comparison,
-                None if definition.task.checker_program().is_some()
-                    || !self.has_metadata && checker_args.is_empty() =>
-                {
-                    Comparison::Lines
-                }
-                None => Comparison::Icpc(
-                    without_overridden_tolerances(&checker_args)
-                        .parse()
-                        .map_err(|fault: String| -> Notice {
-                            flags.map_or_else(
-                                || self.metadata.error("validator_flags", &fault),
-                                |(_, yaml)| yaml.error("output_validator_args", &fault),
-                            )
-                        })?,
-                ),
-            };
+            let comparison = self
+                .comparison(builder.settings, &definition.task, &checker_args)
+                .map_err(|fault| {
+                    flags.map_or_else(
+                        || self.metadata.error("validator_flags", &fault),
+                        |(_, yaml)| yaml.error("output_validator_args", &fault),
+                    )
+                })?;
             // The package's arguments are not meant for a checker that `problem.toml` names.
             if builder.settings.checker.is_some() {
                 checker_args.clear();
@@ -143,6 +134,36 @@ impl Package {
             Ok((comparison, Arc::new(setup)))
         });
         Ok((setups.collect::<Result<_, Unread>>()?, scoring))
+    }
+
+    /// Decides how a case's output is read and compared, given the arguments for its output
+    /// validator. An `Err` says what is wrong with those arguments.
+    fn comparison(
+        &self,
+        settings: &ProblemSettings,
+        task: &Task,
+        args: &[String],
+    ) -> Result<Comparison, String> {
+        if let Some(comparison) = settings.comparison {
+            return Ok(comparison);
+        }
+        if task.checker_program().is_some() {
+            // The checker gives the verdict, so the comparison only decides what the checker gets.
+            return Ok(match self.has_metadata && settings.checker.is_none() {
+                true => Comparison::Icpc(IcpcFlags::default().reading_bytes()),
+                false => Comparison::Lines,
+            });
+        }
+        if !self.has_metadata && args.is_empty() {
+            return Ok(Comparison::Lines);
+        }
+        let flags: IcpcFlags = without_overridden_tolerances(args).parse()?;
+        // The encoding of an output file was chosen by the student's shell or editor, and not by
+        // their program. Such a file is therefore still decoded before it is compared.
+        Ok(Comparison::Icpc(match task {
+            Task::Programs(..) if self.has_metadata => flags.reading_bytes(),
+            _ => flags,
+        }))
     }
 
     fn read_settings(
