@@ -13,8 +13,8 @@ use crate::text::{self, Decoded, Form, Guess};
 use crate::workspace::teacher_file::{self, Unread};
 use crate::workspace::{Entry, ReadRules, Wait};
 
-/// The size limit of an input, unless `max_file_mib` is higher. Students do not hand inputs in, so
-/// an input may be larger than a student's file.
+/// The size limit of a case's files, unless the limit on a student's output is higher. Students do
+/// not hand inputs in, so an input may be larger than a student's file.
 pub const MAX_INPUT_BYTES: u64 = 64 << 20;
 
 /// Reads the cases of one problem.
@@ -29,6 +29,10 @@ pub struct CaseReader<'a> {
     pub may_lack_answer: bool,
     /// True if programs get each input exactly as it was saved, as in an ICPC package.
     pub keeps_input_bytes: bool,
+    /// The size of the longest answer that a student could give.
+    pub max_output_bytes: u64,
+    /// True if a checker reads the answer file, which then need not be a possible output.
+    pub has_checker: bool,
 }
 
 /// The result of reading one case.
@@ -71,7 +75,8 @@ impl CaseReader<'_> {
         loaded: &mut LoadedCase,
     ) -> Result<AnswerKey, Unread> {
         let region = self.config.region;
-        let saved = self.bytes(files.input, MAX_INPUT_BYTES.max(self.config.max_file_bytes))?;
+        let max_bytes = MAX_INPUT_BYTES.max(self.max_output_bytes);
+        let saved = self.bytes(files.input, max_bytes)?;
         let input = text::decode(&saved, region);
         let mut untidy = untidy_encoding(&input);
         let solved = self
@@ -114,7 +119,7 @@ impl CaseReader<'_> {
 
         let answer = files
             .answer
-            .map(|file| self.bytes(file, self.config.max_file_bytes))
+            .map(|file| self.bytes(file, max_bytes))
             .transpose()?;
         if let Some((file, bytes)) = files.answer.zip(answer.as_ref())
             && comparison.reads_bytes()
@@ -145,7 +150,7 @@ impl CaseReader<'_> {
         if let Some((file, answer)) = files.answer.zip(answer).filter(|_| key.puzzle().is_some()) {
             self.check_against_solver(&key, file, &answer)?;
         }
-        if key.answer.len() as u64 > self.config.max_file_bytes {
+        if key.answer.len() as u64 > self.max_output_bytes && !self.has_checker {
             return Err(self
                 .set_aside(
                     files.input,

@@ -35,7 +35,8 @@ pub fn read_if_changed(
         comparison.identity(),
         reader.may_lack_answer,
         reader.keeps_input_bytes,
-        reader.config.max_file_bytes,
+        reader.max_output_bytes,
+        reader.has_checker,
         reader.config.region,
     );
     let now = Timestamp::now();

@@ -97,7 +97,7 @@ impl DefinitionBuilder<'_, '_> {
         let rules = definition.roles.rules.clone();
         let with_student_limits = |tool: Tool| Tool {
             limits: rules.limits_for(&tool.program.language),
-            output_bytes: max_file_bytes,
+            output_bytes: max_file_bytes.max(rules.output_bytes),
             ..tool
         };
         for mistake in &settings.mistakes {

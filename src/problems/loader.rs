@@ -197,6 +197,11 @@ impl LoadPass<'_> {
             rules: self.rules,
             may_lack_answer: matches!(task, Task::Interactive(..)) || roles.solution.is_some(),
             keeps_input_bytes: package::follows_the_format(&files),
+            max_output_bytes: task
+                .program_rules()
+                .map_or(0, |rules| rules.output_bytes)
+                .max(config.max_file_bytes),
+            has_checker: task.checker_program().is_some(),
         };
         let Cases {
             valid,

@@ -371,3 +371,18 @@ fn an_output_file_is_decoded_for_the_default_comparison() {
     course.put("submissions/ann/p/1.out", crate::support::utf16("42\r\n"));
     assert_eq!(course.grade().verdicts(), ["ann/p/secret/1 AC"]);
 }
+
+#[test]
+#[ignore = "needs bubblewrap and Python"]
+fn an_answer_may_be_as_long_as_the_packages_output_limit() {
+    let answer = "x".repeat(2 << 20);
+    let course = package(
+        &format!("{FORMAT_2025}limits:\n  output: 3"),
+        &[PROGRAMS, ("data/secret/1.ans", &answer)],
+    );
+    course.configure("[limits]\nmax_file_mib = 1");
+    assert_verdicts(
+        &course,
+        &[("print('x' * (2 << 20))", "AC"), ("print('x')", "WA")],
+    );
+}
