@@ -182,7 +182,7 @@ pub(super) fn submission_spec(
         Finding::remarking(Verdict::JudgeError, remark)
     })?;
     if let Some(sources) = &attempt.sources {
-        return rules.submission_as_named(language, Sources::clone(sources), region);
+        return rules.submission_as_named(language, Sources::clone(sources), region, None);
     }
     let name = names::without_txt(attempt.path.rsplit('/').next().unwrap_or_default()).to_owned();
     rules.submission(
@@ -206,10 +206,12 @@ impl ProgramRules {
     ) -> Result<RunSpec, Box<Finding>> {
         // A single file loses its name, so that classmates who hand in the same content under
         // different names share its runs.
+        let mut lone_file_name = None;
         if sources.files().count() == 1 && !self.included.contains_key(&language.name) {
+            lone_file_name = Some(sources.units[0].name.clone());
             sources = Sources::single(sources.units[0].blob);
         }
-        self.submission_as_named(language, sources, region)
+        self.submission_as_named(language, sources, region, lone_file_name)
     }
 
     /// Like [`Self::submission`], but even a lone file keeps its name.
@@ -218,6 +220,7 @@ impl ProgramRules {
         language: &Arc<Language>,
         sources: Sources,
         region: Region,
+        lone_file_name: Option<String>,
     ) -> Result<RunSpec, Box<Finding>> {
         let refused = |remark| Err(Finding::remarking(Verdict::CompileError, remark).into());
         if sources.size() > self.source_bytes {
@@ -238,7 +241,8 @@ impl ProgramRules {
             Some(included) => with_included(sources, included, language),
             None => sources,
         };
-        let program = Program::new(language.clone(), sources, region);
+        let program =
+            Program::with_lone_file_name(language.clone(), sources, region, lone_file_name);
         Ok(RunSpec::new(
             &program,
             Purpose::Submission(self.confinement),

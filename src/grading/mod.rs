@@ -23,6 +23,7 @@ mod problem;
 mod record;
 pub mod scoring;
 mod skipping;
+mod submission_folder;
 #[cfg(test)]
 mod tests;
 mod trial;

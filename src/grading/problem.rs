@@ -66,6 +66,9 @@ pub struct CheckerProgram {
     pub style: CheckerStyle,
     /// The most times that the student's program may be run on one case.
     pub passes: u32,
+    /// Whether the checker runs in a folder that holds the student's source files, as version
+    /// 2025-09 of the ICPC format requires.
+    pub sees_sources: bool,
 }
 
 /// The convention for a checker's arguments and exit statuses.

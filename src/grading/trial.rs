@@ -7,8 +7,8 @@ use super::{Case, Checker, CheckerProgram, CompareSpec, Judged, Need, Task};
 use crate::check::Finding;
 use crate::model::message::{Insight, Remark};
 use crate::model::{
-    Blob, Digest, Ending, FeedbackFile, Hint, Input, MAX_BUILD_MIB, NEXT_PASS, Run, RunRecord,
-    RunSpec, Trouble, Usage, Verdict,
+    Blob, Digest, Ending, FeedbackFile, Hint, Input, MAX_BUILD_MIB, NEXT_PASS, Program, Run,
+    RunRecord, RunSpec, Trouble, Usage, Verdict,
 };
 use crate::text::Region;
 
@@ -35,7 +35,7 @@ struct OutputNotKept;
 
 impl<'k> Trial<'_, 'k> {
     pub fn output_file(&mut self, checker: &Checker, case: &Case, file: Input) -> Judged {
-        match self.check(checker, case, &Pass::first(case), file) {
+        match self.check(checker, case, &Pass::first(case), file, None) {
             Ok(Ruling::Final(judged)) => *judged,
             Ok(Ruling::NextPass(_)) => Judged::fault(
                 "the checker asks for another pass, but students hand in output files, so there is no program to run again",
@@ -115,8 +115,13 @@ impl<'k> Trial<'_, 'k> {
             Task::Outputs(checker) | Task::Programs(_, checker)
                 if run.ending == Ending::Exited(0) =>
             {
-                let ruling =
-                    self.check(checker, case, pass, Input::Decoded(run.stdout, self.region));
+                let ruling = self.check(
+                    checker,
+                    case,
+                    pass,
+                    Input::Decoded(run.stdout, self.region),
+                    Some(&spec.program),
+                );
                 // If the output was not kept, the program has to be run again to get it back.
                 ruling.map(|ruling| (run, ruling)).map_err(|OutputNotKept| {
                     self.inquiry.needs.push((self.ask)(spec));
@@ -134,6 +139,7 @@ impl<'k> Trial<'_, 'k> {
         case: &Case,
         pass: &Pass,
         output: Input,
+        program: Option<&Program>,
     ) -> Result<Ruling<'k>, OutputNotKept> {
         let blob = output.blob();
         let known = self.inquiry.known;
@@ -158,7 +164,7 @@ impl<'k> Trial<'_, 'k> {
                 }
             }
             Checker::Program(checker) => {
-                let spec = checker.spec(case, pass, Some(output));
+                let spec = checker.with_sources(checker.spec(case, pass, Some(output)), program);
                 if is_dropped && known.runs.get(&spec.key()).is_none_or(RunRecord::is_fault) {
                     return Err(OutputNotKept);
                 }
@@ -236,7 +242,11 @@ pub(super) fn spec_for(task: &Task, base_spec: &RunSpec, case: &Case, pass: &Pas
     };
     match task {
         Task::Interactive(_, interactor) => RunSpec {
-            partner: Some(interactor.spec(case, pass, None).into()),
+            partner: Some(
+                interactor
+                    .with_sources(interactor.spec(case, pass, None), Some(&base_spec.program))
+                    .into(),
+            ),
             ..spec
         },
         Task::Outputs(_) | Task::Programs(..) => RunSpec {

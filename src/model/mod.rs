@@ -37,7 +37,7 @@ pub use notice::{Level, Notice};
 pub use points::Points;
 pub use run::{
     Confinement, CrashSite, FEEDBACK_FOLDER, FeedbackFile, Input, MAX_BUILD_MIB, NEXT_PASS,
-    NamedFile, Program, Purpose, Run, RunRecord, RunSpec, SourceLine, Sources,
+    NamedFile, Program, Purpose, Run, RunRecord, RunSpec, SUBMISSION_FOLDER, SourceLine, Sources,
 };
 pub use secret::Secret;
 pub use student::Student;

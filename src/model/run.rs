@@ -12,6 +12,9 @@ use crate::text::{Guess, Region};
 pub const MAX_BUILD_MIB: u64 = 320;
 /// The folder where a checker may write files. Those files come back in the record of its run.
 pub const FEEDBACK_FOLDER: &str = "/tmp/feedback/";
+/// A run that is given files in this folder starts there, and not in the folder of its own build.
+/// That is how an ICPC output validator gets to read the student's source files.
+pub const SUBMISSION_FOLDER: &str = "/tmp/submission/";
 /// The feedback file with which a checker asks for the student's program to be run again. The
 /// file's content is the input of that next pass.
 pub const NEXT_PASS: &str = "nextpass.in";
@@ -43,6 +46,10 @@ pub struct Program {
     /// out of `digest`; see [`RunRecord::read_as`] for the runs where it does.
     #[serde(skip)]
     pub region: Region,
+    /// The name under which a program of one file was handed in, if `sources` leaves it out. Only a
+    /// checker sees this name, so it too is left out of `digest`.
+    #[serde(skip)]
+    pub lone_file_name: Option<String>,
     pub digest: Digest,
 }
 
@@ -198,11 +205,21 @@ impl Sources {
 
 impl Program {
     pub fn new(language: Arc<Language>, sources: Sources, region: Region) -> Arc<Self> {
+        Self::with_lone_file_name(language, sources, region, None)
+    }
+
+    pub fn with_lone_file_name(
+        language: Arc<Language>,
+        sources: Sources,
+        region: Region,
+        lone_file_name: Option<String>,
+    ) -> Arc<Self> {
         Arc::new(Self {
             digest: Digest::of_value(&(&language, &sources)),
             language,
             sources,
             region,
+            lone_file_name,
         })
     }
 }

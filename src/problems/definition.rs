@@ -131,6 +131,7 @@ impl DefinitionBuilder<'_, '_> {
                 tool,
                 style: settings.checker_style,
                 passes,
+                sees_sources: false,
             };
             match &mut definition.task {
                 Task::Outputs(checker) | Task::Programs(_, checker) => {

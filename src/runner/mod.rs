@@ -17,6 +17,7 @@ pub mod queue;
 mod recipe;
 pub mod sandbox;
 mod search_paths;
+mod submission_folder;
 mod traces;
 
 pub use builds::BuildHandle;
@@ -282,10 +283,12 @@ fn invocation<'a>(
         .files
         .iter()
         .map(|(name, input)| Ok((name.clone(), bytes_of(*input, read)?)));
+    let command = built.recipe.run_command(spec.limits);
+    let command = submission_folder::start_there_if_used(spec, built.recipe.units(), command);
     Ok(Ok(Invocation {
         build,
         command: Command {
-            words: [built.recipe.run_command(spec.limits), spec.args.clone()].concat(),
+            words: [command, spec.args.clone()].concat(),
             mounts: &language.mounts,
         },
         files: files.collect::<Result<_, Fault>>()?,

@@ -386,3 +386,50 @@ fn an_answer_may_be_as_long_as_the_packages_output_limit() {
         &[("print('x' * (2 << 20))", "AC"), ("print('x')", "WA")],
     );
 }
+
+#[test]
+#[ignore = "needs bubblewrap and Python"]
+fn a_validator_reads_the_submissions_files_and_never_runs_them() {
+    let validator = "import sys, random\nwanted = open('word.txt').read()\n\
+                     exit(42 if open('given.txt').read() and wanted in open('solve.py').read() else 43)";
+    for extra in [
+        ("notes.txt", ""),
+        ("output_validator/run", "python3 check.py"),
+    ] {
+        let course = package(
+            FORMAT_2025,
+            &[
+                PROGRAMS,
+                ("output_validator/check.py", validator),
+                ("output_validator/word.txt", "please"),
+                ("include/python3/given.txt", "1"),
+                extra,
+            ],
+        );
+        for name in ["random", "check"] {
+            course.put(
+                format!("submissions/2/p/{name}.py"),
+                "import os\nif os.path.exists('/tmp/case'): os._exit(42)",
+            );
+        }
+        assert_verdicts(
+            &course,
+            &[
+                ("# please\npass", "AC"),
+                ("pass", "WA"),
+                ("import random, check", "WA"),
+            ],
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs bubblewrap and Python"]
+fn an_interactor_sees_a_lone_file_under_the_name_that_it_was_handed_in() {
+    let interactor = "import os\nexit(42 if os.listdir() == ['solve.py'] else 43)";
+    let course = package(
+        &format!("{FORMAT_2025}type: interactive"),
+        &[("output_validator/talk.py", interactor)],
+    );
+    assert_verdicts(&course, &[("pass", "AC")]);
+}

@@ -382,6 +382,7 @@ impl Package {
             tool,
             style: CheckerStyle::Icpc,
             passes,
+            sees_sources: self.version == Version::Current,
         }))
     }
 
