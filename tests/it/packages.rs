@@ -433,3 +433,20 @@ fn an_interactor_sees_a_lone_file_under_the_name_that_it_was_handed_in() {
     );
     assert_verdicts(&course, &[("pass", "AC")]);
 }
+
+#[test]
+#[ignore = "needs bubblewrap and Python"]
+fn arguments_and_constants_keep_their_spelling() {
+    let course = package(
+        &format!("{FORMAT_2025}constants:\n  n: 1.10\n  word: {{value: 1, short: no}}"),
+        &[
+            PROGRAMS,
+            (
+                "data/secret/test_group.yaml",
+                "args: [y, yes, 007, '{{n}}', '{{word.short}}']",
+            ),
+            ("data/secret/1.ans", "y yes 007 1.10 no"),
+        ],
+    );
+    assert_verdicts(&course, &[("import sys\nprint(*sys.argv[1:])", "AC")]);
+}

@@ -24,7 +24,7 @@ pub struct RawMetadata {
     grading: Option<Grading>,
     pub languages: Value,
     pub allow_file_writing: bool,
-    constants: Option<HashMap<String, Value>>,
+    constants: Option<HashMap<String, IgnoredAny>>,
     // The remaining keys do not affect judging.
     name: IgnoredAny,
     uuid: IgnoredAny,
@@ -185,9 +185,10 @@ impl Yaml<RawMetadata> {
 
     /// Lists the package's constants. Each is available as `name` and `name.value`, and each of its
     /// variants as `name.variant`.
-    pub fn constants(&self) -> Constants {
+    pub fn constants(&self) -> Result<Constants, Notice> {
+        let spellings = self.spellings()?;
         let mut all = Constants::new();
-        for (name, constant) in self.value.constants.iter().flatten() {
+        for (name, constant) in spellings["constants"].as_object().into_iter().flatten() {
             let value = scalar(constant.get("value").unwrap_or(constant));
             all.extend([
                 (name.clone(), value.clone()),
@@ -201,6 +202,6 @@ impl Yaml<RawMetadata> {
                     .map(|(variant, value)| (format!("{name}.{variant}"), scalar(value))),
             );
         }
-        all
+        Ok(all)
     }
 }

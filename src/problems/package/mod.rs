@@ -9,6 +9,7 @@
 
 mod groups;
 mod metadata;
+mod spelling;
 mod test_data;
 pub mod yaml;
 
@@ -139,7 +140,7 @@ impl Package {
         let package = Self {
             version: metadata.version()?,
             features: metadata.features()?,
-            constants: metadata.constants(),
+            constants: metadata.constants()?,
             metadata,
             has_metadata: files.get(METADATA).is_some(),
         };

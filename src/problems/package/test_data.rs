@@ -184,7 +184,8 @@ impl Package {
                 _ if cases.binary_search(&CaseId::new(stem)).is_ok() => stem,
                 _ => continue,
             };
-            let yaml = Yaml::<RawGroup>::read(builder.files, &file.path, Some(&self.constants))?;
+            let yaml = Yaml::<RawGroup>::read(builder.files, &file.path, Some(&self.constants))?
+                .with_spellings()?;
             if yaml.value.static_validation_score.is_some() {
                 return Err(yaml
                     .error(

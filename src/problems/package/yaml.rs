@@ -3,6 +3,8 @@
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::spelling;
+
 use crate::config::MAX_SETTINGS_BYTES;
 use crate::model::{Notice, ShownPath};
 use crate::problems::files::Files;
@@ -41,19 +43,36 @@ impl<T: DeserializeOwned + Default> Yaml<T> {
                 path,
                 text,
             }),
-            Err(error) => {
-                let message = format!(
-                    "{}. Correct this setting, or remove it if it does not affect judging",
-                    text::clip(&error.without_snippet().to_string(), 500)
-                );
-                Err(Notice::error(path, message)
-                    .at_line(error.location().map(|place| place.line() as usize)))
-            }
+            Err(error) => Err(syntax_error(path, &error)),
         }
+    }
+
+    /// Reads the file again, so that every scalar in it is a string, spelled as it was typed. `T`
+    /// must have no field that wants a number or a boolean.
+    pub fn with_spellings(self) -> Result<Self, Notice> {
+        let value = serde_json::from_value::<Option<T>>(self.spellings()?)
+            .map_err(|error| self.error("", error.to_string()))?;
+        Ok(Self {
+            value: value.unwrap_or_default(),
+            ..self
+        })
     }
 }
 
+fn syntax_error(path: ShownPath, error: &serde_saphyr::Error) -> Notice {
+    let message = format!(
+        "{}. Correct this setting, or remove it if it does not affect judging",
+        text::clip(&error.without_snippet().to_string(), 500)
+    );
+    Notice::error(path, message).at_line(error.location().map(|place| place.line() as usize))
+}
+
 impl<T> Yaml<T> {
+    /// Returns the whole file as a tree in which every scalar is a string, spelled as it was typed.
+    pub fn spellings(&self) -> Result<Value, Notice> {
+        spelling::parse(&self.text).map_err(|error| syntax_error(self.path.clone(), &error))
+    }
+
     /// Makes an error that points to the first line containing `key:`. An empty `key` points to the
     /// first line with any key.
     pub fn error(&self, key: &str, message: impl AsRef<str>) -> Notice {
