@@ -236,7 +236,10 @@ impl Course {
                     Ok(cases) => {
                         inputs.extend(cases.iter().map(|case| (folder.id.clone(), case.clone())));
                         problem.to_mut().cases.extend(cases);
-                        problem.to_mut().cases.sort_by(|a, b| a.id.cmp(&b.id));
+                        problem
+                            .to_mut()
+                            .cases
+                            .sort_by(|a, b| folder.order.compare(&a.id, &b.id));
                     }
                     Err(reason) => {
                         teacher_notices.push(concerns::about_personal_cases(folder, &reason));

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use crate::config::{Config, MAX_SETTINGS_BYTES};
-use crate::model::{Blob, Digest, ShownPath};
+use crate::model::{Blob, Digest, Notice, ShownPath};
 use crate::workspace::teacher_file::{self, Unread};
 use crate::workspace::{Entry, Kind, ReadRules, Stamp, Wait};
 
@@ -31,6 +31,8 @@ pub struct Files<'a> {
     pub blobs: HashMap<Digest, Arc<[u8]>>,
     /// Set if a file was being written, and its last version stood in for it.
     pub wait: Option<Wait>,
+    /// Warnings about the problem's files, which do not stop it from being graded.
+    pub warnings: Vec<Notice>,
 }
 
 impl<'a> Files<'a> {
@@ -54,11 +56,25 @@ impl<'a> Files<'a> {
             cache: FileCache::new(),
             blobs: HashMap::new(),
             wait: None,
+            warnings: Vec::new(),
         }
     }
 
     pub fn get(&self, path: &str) -> Option<&'a Entry> {
         self.entries.get(path).copied()
+    }
+
+    /// Leaves each entry whose path `is_ignored` out of the listing, and returns those entries.
+    pub fn forget(&mut self, is_ignored: impl Fn(&str) -> bool) -> Vec<&'a Entry> {
+        let all = std::mem::take(&mut self.entries).into_iter();
+        let (ignored, kept) = all.partition(|(path, _)| is_ignored(path));
+        self.entries = kept;
+        ignored.into_values().collect()
+    }
+
+    pub fn warn(&mut self, path: &str, message: &str) {
+        self.warnings
+            .push(Notice::warning(self.shown(path), message));
     }
 
     /// Lists the files in `folder`, at any depth. An empty name means the problem's own folder.

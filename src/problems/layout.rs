@@ -1,16 +1,35 @@
 //! Works out from their names which files in a problem's folder make up which case.
 
+use std::cmp::Ordering;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::model::{CaseId, Notice, ShownPath};
 use crate::names::{self, Half, TeacherFile};
 use crate::workspace::Entry;
 
-/// A problem's cases in order of id, with warnings about the files that are not used.
+/// A problem's cases in order, with warnings about the files that are not used.
 #[derive(Default)]
 pub struct Layout<'a> {
     pub cases: Vec<CaseFiles<'a>>,
     pub notices: Vec<Notice>,
+}
+
+/// The order in which a problem's cases are judged and listed.
+#[derive(Clone, Copy)]
+pub enum CaseOrder {
+    /// As people count, so `9` comes before `10`.
+    Natural,
+    /// By the bytes of each part of the path, as in an ICPC package, so `10` comes before `9`.
+    Lexicographic,
+}
+
+impl CaseOrder {
+    pub fn compare(self, a: &CaseId, b: &CaseId) -> Ordering {
+        match self {
+            Self::Natural => a.cmp(b),
+            Self::Lexicographic => a.as_str().split('/').cmp(b.as_str().split('/')),
+        }
+    }
 }
 
 /// The files of one case.

@@ -185,6 +185,7 @@ impl LoadPass<'_> {
         );
         let mut plan = Plan::of(id, &settings, &settings_path, settings_file, &mut files);
         self.catalog.notices.append(&mut plan.layout.notices);
+        self.catalog.notices.append(&mut files.warnings);
         self.wait_for(&shown, files.wait);
         let condition = self.condition(plan.fault.take(), are_settings_sound, &shown);
 
@@ -249,6 +250,7 @@ impl LoadPass<'_> {
             handout: plan.handout,
             is_open,
             known,
+            order: plan.order,
             index,
             identity,
         };

@@ -6,7 +6,7 @@ use super::definition::{Definition, DefinitionBuilder};
 use super::examples::{self, Examples};
 use super::files::Files;
 use super::handout;
-use super::layout::{AnswerSource, Layout, LayoutStyle};
+use super::layout::{AnswerSource, CaseOrder, Layout, LayoutStyle};
 use super::package::{self, Package};
 use crate::check::Comparison;
 use crate::config::{PERSONAL, ProblemSettings};
@@ -22,6 +22,7 @@ pub type Setup = (Comparison, Arc<CaseSetup>);
 pub struct Plan<'a> {
     pub definition: Definition,
     pub layout: Layout<'a>,
+    pub order: CaseOrder,
     pub scoring: Scoring,
     /// One setup for each of `layout.cases`, in the same order.
     pub setups: Vec<Setup>,
@@ -40,6 +41,12 @@ impl<'a> Plan<'a> {
         settings_file: Option<&Entry>,
         files: &mut Files<'a>,
     ) -> Self {
+        let order = if package::follows_the_format(files) {
+            package::forget_ignored(files);
+            CaseOrder::Lexicographic
+        } else {
+            CaseOrder::Natural
+        };
         let mut builder = DefinitionBuilder {
             problem,
             settings,
@@ -83,6 +90,7 @@ impl<'a> Plan<'a> {
                 &folder,
             )
         };
+        layout.cases.sort_by(|a, b| order.compare(&a.id, &b.id));
         layout.notices.extend(found.notices);
         let usual = (settings.comparison.unwrap_or_default(), Arc::default());
         let mut plan = Self {
@@ -90,6 +98,7 @@ impl<'a> Plan<'a> {
             scoring: Scoring::Each,
             setups: vec![usual; layout.cases.len()],
             layout,
+            order,
             examples: Examples::default(),
             handout: found.handout,
             fault: None,

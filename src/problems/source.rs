@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 
 use super::Examples;
+use super::layout::CaseOrder;
 use crate::config::ProblemSettings;
 use crate::grading::TeacherPrograms;
 use crate::model::{CaseId, Digest, Handout, ProblemId, ShownPath};
@@ -32,6 +33,7 @@ pub struct ProblemSource {
     /// Every case, even one that is set aside, so that files for a broken case are still stored on
     /// time.
     pub known: Vec<KnownCase>,
+    pub order: CaseOrder,
     /// Finds the case that a student's file name refers to.
     pub index: CaseIndex,
     /// The folder's identity on disk, by which it is recognised after a rename.

@@ -151,7 +151,9 @@ impl VettedProblem {
             Target::Output(id) if self.settings.personal.contains(id) => self.has_personal_cases(),
             // No case is set aside, so the search below can be skipped.
             Target::Output(_) if cases.len() == self.known.len() => true,
-            Target::Output(id) => cases.binary_search_by(|case| case.id.cmp(id)).is_ok(),
+            Target::Output(id) => cases
+                .binary_search_by(|case| self.order.compare(&case.id, id))
+                .is_ok(),
             Target::Program => self.has_cases(),
         }
     }

@@ -450,3 +450,74 @@ fn arguments_and_constants_keep_their_spelling() {
     );
     assert_verdicts(&course, &[("import sys\nprint(*sys.argv[1:])", "AC")]);
 }
+
+#[test]
+fn a_file_whose_name_the_format_forbids_is_ignored_with_a_warning() {
+    let course = package("name: P", &[("output_validators/-old.py", "")]);
+    for case in ["-old", "1 copy", "가", "old cases/2"] {
+        course.put(format!("problems/p/data/secret/{case}.in"), case);
+        course.put(format!("problems/p/data/secret/{case}.ans"), "0");
+    }
+    course.put("submissions/ann/p/1.out", "42");
+    let results = course.grade();
+    assert_eq!(results.points("ann"), 100.0);
+    assert_has(
+        &results.notices(),
+        &["1 copy.in", "old cases", "-old.py", "is ignored"],
+    );
+    assert_lacks(&results.notices(), &["2.in"]);
+
+    // Without a problem.yaml, the folder only looks like a package, and any name will do.
+    course.shell("rm -r problems/p/problem.yaml problems/p/output_validators");
+    assert_eq!(course.grade().points("ann"), 20.0);
+}
+
+#[test]
+#[ignore = "needs bubblewrap and Python"]
+fn cases_are_judged_in_lexicographic_order() {
+    let course = package(
+        FORMAT_2025,
+        &[("problem.toml", "accepts = 'programs'\nscoring = 'all'")],
+    );
+    for (case, answer) in [("9", "0"), ("10", "20"), ("90", "180")] {
+        course.put(format!("problems/p/data/secret/{case}.in"), case);
+        course.put(format!("problems/p/data/secret/{case}.ans"), answer);
+    }
+    course.put("submissions/ann/p/solve.py", DOUBLE);
+    let results = course.grade();
+    assert_eq!(
+        ["10", "9", "90"]
+            .map(|case| results.row(&format!("ann/p/secret/{case}"))["verdict"].clone()),
+        ["AC", "WA", "SKIPPED"]
+    );
+}
+
+#[test]
+fn a_cases_settings_are_not_those_of_a_folder_with_the_same_name() {
+    let files = [
+        (
+            "data/secret/1.yaml",
+            "output_validator_args: [float_tolerance, 1]",
+        ),
+        ("data/secret/1/test_group.yaml", ""),
+        ("data/secret/1/2.in", "5"),
+        ("data/secret/1/2.ans", "10"),
+    ];
+    let course = package("name: P", &files);
+    course.put("submissions/ann/p/1.out", "42.5");
+    course.put("submissions/ann/p/2.out", "10.5");
+    assert_eq!(
+        course.grade().verdicts(),
+        ["ann/p/secret/1 AC", "ann/p/secret/1/2 WA"]
+    );
+    course.put("problems/p/problem.yaml", FORMAT_2025);
+    assert_has(
+        &course.grade_with_errors().notices(),
+        &["secret/1.in", "same name as the group"],
+    );
+    course.shell("rm problems/p/data/secret/1.in");
+    assert_has(
+        &course.grade().notices(),
+        &["secret/1.yaml", "no 1.in beside"],
+    );
+}

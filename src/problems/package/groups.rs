@@ -40,7 +40,8 @@ pub fn scoring(
     settings: &DataSettings,
     cases: &[CaseId],
 ) -> Result<(Scoring, HashMap<CaseId, Scored>), Notice> {
-    let find_file = |has: fn(&RawGroup) -> bool| settings.0.values().find(|yaml| has(&yaml.value));
+    let find_file =
+        |has: fn(&RawGroup) -> bool| settings.groups.values().find(|yaml| has(&yaml.value));
     let legacy = find_file(|raw| {
         raw.on_reject.is_some()
             || raw.grading.is_some()
@@ -87,10 +88,8 @@ struct GroupBuilder<'a> {
 impl GroupBuilder<'_> {
     /// Builds the root group by the rules of 2025-09, in which only `data/secret/` earns points.
     fn secret_group(&mut self) -> Result<Group, Notice> {
-        let is_group = |name: &&String| {
-            name.starts_with("secret/") && self.cases.binary_search(&CaseId::new(name)).is_err()
-        };
-        let names: Vec<_> = self.settings.0.keys().filter(is_group).collect();
+        let names = self.settings.groups.keys();
+        let names: Vec<_> = names.filter(|name| name.starts_with("secret/")).collect();
         let worth = self.max_score(SECRET)?.unwrap_or(DEFAULT_MAX_SCORE);
         let aggregation = self.aggregation(SECRET, "sum");
         if names.is_empty() {
@@ -410,7 +409,7 @@ impl GroupBuilder<'_> {
     }
 
     fn raw(&self, name: &str) -> Option<&RawGroup> {
-        self.settings.0.get(name).map(|yaml| &yaml.value)
+        self.settings.groups.get(name).map(|yaml| &yaml.value)
     }
 
     fn unknown_aggregation(&self, name: &str, aggregation: &str) -> Notice {
@@ -426,7 +425,7 @@ impl GroupBuilder<'_> {
     /// Makes an error that points to the group's own settings file, or to `problem.yaml` if the
     /// group has no such file.
     fn error(&self, name: &str, key: &str, message: &str) -> Notice {
-        self.settings.0.get(name).map_or_else(
+        self.settings.groups.get(name).map_or_else(
             || self.package.metadata.error("type", message),
             |yaml| yaml.error(key, message),
         )

@@ -7,12 +7,14 @@
 //! reads the settings under `data/`, and `groups` turns those settings into a scoring. All three
 //! use the helpers in `yaml`.
 
+mod file_names;
 mod groups;
 mod metadata;
 mod spelling;
 mod test_data;
 pub mod yaml;
 
+pub use file_names::forget_ignored;
 pub use metadata::Version;
 
 use super::definition::{Definition, DefinitionBuilder, TOOL_LIMITS, TOOL_OUTPUT_BYTES};

@@ -3,7 +3,7 @@
 //! A folder's settings are in `testdata.yaml` or `test_group.yaml`. A case may also have its own
 //! `<case>.yaml`, and extra files in `<case>.files/`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use serde::Deserialize;
@@ -13,11 +13,11 @@ use serde_json::Value;
 use super::groups::DraftScoring;
 use super::metadata::Feature;
 use super::yaml::{Yaml, words};
-use super::{Package, groups, named_files};
+use super::{Package, Version, groups, named_files};
 use crate::check::{Comparison, IcpcFlags};
 use crate::config::ProblemSettings;
 use crate::grading::{CaseSetup, Scored, Scoring, Task, Validator};
-use crate::model::CaseId;
+use crate::model::{CaseId, Notice};
 use crate::problems::definition::{Definition, DefinitionBuilder};
 use crate::problems::plan::Setup;
 use crate::workspace::teacher_file::Unread;
@@ -52,27 +52,44 @@ pub struct RawGroup {
     description: IgnoredAny,
 }
 
-/// The settings files, each keyed by the path below `data/` of its folder or case. The key for
-/// `data/` itself is empty.
-pub struct DataSettings(pub BTreeMap<String, Yaml<RawGroup>>);
+/// The settings files, each keyed by the path below `data/` of its folder or case.
+#[derive(Default)]
+pub struct DataSettings {
+    /// The key for `data/` itself is empty.
+    pub groups: BTreeMap<String, Yaml<RawGroup>>,
+    pub cases: BTreeMap<String, Yaml<RawGroup>>,
+}
 
 impl DataSettings {
-    /// Finds a setting in the nearest file at or above `path` that has it. The file is returned
-    /// too, so that an error can point to it.
+    /// Finds a setting in the nearest group at or above the folder `path` that has it. The group's
+    /// file is returned too, so that an error can point to it.
     pub fn inherited<'a, T>(
         &'a self,
         path: &str,
         pick: impl Fn(&'a RawGroup) -> Option<T>,
     ) -> Option<(T, &'a Yaml<RawGroup>)> {
-        let mut upward = std::iter::successors(Some(path), |path| {
-            (!path.is_empty()).then(|| path.rsplit_once('/').map_or("", |(above, _)| above))
+        let upward = std::iter::successors(Some(path), |path| {
+            (!path.is_empty()).then(|| folder_of(path))
         });
-        upward.find_map(|path| {
-            self.0
-                .get(path)
-                .and_then(|yaml| Some((pick(&yaml.value)?, yaml)))
-        })
+        upward
+            .filter_map(|path| self.groups.get(path))
+            .find_map(|yaml| Some((pick(&yaml.value)?, yaml)))
     }
+
+    /// Finds a setting in the case's own file, or else in the nearest group above the case.
+    fn of_case<'a, T>(
+        &'a self,
+        case: &CaseId,
+        pick: impl Fn(&'a RawGroup) -> Option<T>,
+    ) -> Option<(T, &'a Yaml<RawGroup>)> {
+        let own = self.cases.get(case.as_str());
+        own.and_then(|yaml| Some((pick(&yaml.value)?, yaml)))
+            .or_else(|| self.inherited(folder_of(case.as_str()), pick))
+    }
+}
+
+fn folder_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 impl Package {
@@ -91,8 +108,7 @@ impl Package {
             false => Default::default(),
         };
         let setups = cases.iter().map(|case| {
-            let inherited =
-                |pick: fn(&RawGroup) -> Option<&Value>| settings.inherited(case.as_str(), pick);
+            let inherited = |pick: fn(&RawGroup) -> Option<&Value>| settings.of_case(case, pick);
             let flags = inherited(|raw| raw.output_validator_args.as_ref());
             let own_flags = flags
                 .map(|(value, _)| words(value.get("flags").unwrap_or(value)))
@@ -171,7 +187,8 @@ impl Package {
         builder: &mut DefinitionBuilder,
         cases: &[CaseId],
     ) -> Result<DataSettings, Unread> {
-        let mut settings = BTreeMap::new();
+        let mut settings = DataSettings::default();
+        let cases: HashSet<_> = cases.iter().map(CaseId::as_str).collect();
         for file in builder.files.below("data") {
             let Some(stem) = file.path["data/".len()..].strip_suffix(".yaml") else {
                 continue;
@@ -179,9 +196,17 @@ impl Package {
             let (folder, name) = stem.rsplit_once('/').unwrap_or(("", stem));
             let is_judged = folder.is_empty()
                 || ["sample", "secret"].contains(&folder.split('/').next().unwrap_or_default());
-            let subject = match name {
-                "testdata" | "test_group" if is_judged && !folder.contains(".files") => folder,
-                _ if cases.binary_search(&CaseId::new(stem)).is_ok() => stem,
+            let (table, subject) = match name {
+                _ if folder.contains(".files") => continue,
+                "testdata" | "test_group" if is_judged => (&mut settings.groups, folder),
+                _ if cases.contains(stem) => (&mut settings.cases, stem),
+                _ if is_judged => {
+                    let message = format!(
+                        "these settings are not read, because there is no {name}.in beside them. A folder's settings belong inside it, in test_group.yaml or the legacy testdata.yaml"
+                    );
+                    builder.files.warn(&file.path, &message);
+                    continue;
+                }
                 _ => continue,
             };
             let yaml = Yaml::<RawGroup>::read(builder.files, &file.path, Some(&self.constants))?
@@ -194,7 +219,7 @@ impl Package {
                     )
                     .into());
             }
-            if let Some(other) = settings.insert(subject.to_owned(), yaml) {
+            if let Some(other) = table.insert(subject.to_owned(), yaml) {
                 return Err(other
                     .error(
                         "",
@@ -203,7 +228,19 @@ impl Package {
                     .into());
             }
         }
-        Ok(DataSettings(settings))
+        let clash = settings
+            .groups
+            .keys()
+            .find(|name| cases.contains(name.as_str()));
+        if let Some(name) = clash.filter(|_| self.version == Version::Current) {
+            let message = format!(
+                "this case has the same name as the group in the folder data/{name}/, which the format forbids. Rename the case or the folder"
+            );
+            return Err(
+                Notice::error(builder.files.shown(&format!("data/{name}.in")), message).into(),
+            );
+        }
+        Ok(settings)
     }
 }
 
