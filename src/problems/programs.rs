@@ -26,6 +26,8 @@ pub struct ReadOptions<'a> {
     pub may_be_script: bool,
     /// The name of the file with the entry point, if the teacher has given it.
     pub entry: Option<&'a str>,
+    /// The program's language, if the teacher has given it. It overrides the files' extensions.
+    pub language: Option<&'a Arc<Language>>,
     pub constants: Option<&'a Constants>,
 }
 
@@ -69,6 +71,14 @@ pub fn read(
         .collect();
     let languages = &files.config.languages;
     let language_of = |at: usize| match languages.of_file(names[at]) {
+        by_extension if options.language.is_some() => options
+            .language
+            .filter(|_| by_extension.is_some() || names.len() == 1)
+            .cloned(),
+        // Extensions are otherwise matched in any letter case, but in a package `.C` means C++.
+        _ if !options.has_neighbours && names[at].ends_with(".C") => {
+            languages.of_file("main.cpp").cloned()
+        }
         // Python 2 shares its extension with Python 3, which cannot run it.
         _ if texts[at]
             .lines()

@@ -521,3 +521,18 @@ fn a_cases_settings_are_not_those_of_a_folder_with_the_same_name() {
         &["secret/1.yaml", "no 1.in beside"],
     );
 }
+
+#[test]
+#[ignore = "needs bubblewrap and a C++ compiler"]
+fn a_capital_c_is_the_extension_of_cpp() {
+    let main = "#include <iostream>\nint wanted();\nint main() { int n; std::cin >> n; return n == wanted() ? 42 : 43; }";
+    let course = package(
+        FORMAT_2025,
+        &[
+            ("output_validator/check.C", main),
+            ("output_validator/wanted.C", "int wanted() { return 42; }"),
+        ],
+    );
+    course.put("submissions/ann/p/1.out", "42");
+    assert_eq!(course.grade().verdicts(), ["ann/p/secret/1 AC"]);
+}
