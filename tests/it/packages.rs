@@ -174,6 +174,47 @@ fn an_invalid_or_unsupported_package_is_set_aside_with_the_reason() {
             ("static_validator/check.py", ""),
             "static validators",
         ),
+        (
+            "type: scoring",
+            ("data/secret/testdata.yaml", "grader_flags: ignore_sample"),
+            "only in data/testdata.yaml",
+        ),
+        (
+            "name: P",
+            ("data/sample/testdata.yaml", "grader_flags: ignore_sample"),
+            "only in data/testdata.yaml",
+        ),
+        (
+            "name: P",
+            ("data/testdata.yaml", "grader_flags: always_accept"),
+            "accepts failed cases",
+        ),
+        (
+            FORMAT_2025,
+            ("data/secret/test_group.yaml", "max_score: 5"),
+            "`max_score` works only in a scoring problem",
+        ),
+        (
+            "type: scoring",
+            ("data/sample/test_group.yaml", "max_score: 5"),
+            "only in data/secret/",
+        ),
+        (
+            "type: scoring",
+            ("data/secret/1.yaml", "max_score: 5"),
+            "belongs to a group",
+        ),
+        ("type: [pass-fail, scoring]", none, "cannot be both"),
+        (
+            "validation: custom score",
+            none,
+            "only in a scoring problem",
+        ),
+        (
+            "allow_file_writing: true\nlimits:\n  output: 1",
+            none,
+            "cannot count them",
+        ),
         (&"#".repeat(2 << 20), none, "1 MiB"),
         (&laughs, none, "problem.yaml"),
     ] {
@@ -535,4 +576,35 @@ fn a_capital_c_is_the_extension_of_cpp() {
     );
     course.put("submissions/ann/p/1.out", "42");
     assert_eq!(course.grade().verdicts(), ["ann/p/secret/1 AC"]);
+}
+
+#[test]
+fn ignore_sample_at_the_root_of_a_pass_fail_package_takes_the_samples_points_away() {
+    let course = package(
+        "name: P",
+        &[("data/sample/2.in", "1"), ("data/sample/2.ans", "2")],
+    );
+    course.put("submissions/ann/p/1.out", "42");
+    assert_eq!(course.grade().points("ann"), 50.0);
+    course.put(
+        "problems/p/data/testdata.yaml",
+        "grader_flags: ignore_sample",
+    );
+    assert_eq!(course.grade().points("ann"), 100.0);
+}
+
+#[test]
+fn what_changes_no_score_and_is_not_honoured_gets_a_warning() {
+    let course = package(
+        FORMAT_2025,
+        &[
+            ("input_validators/check.ctd", "EOF"),
+            ("data/secret/1.yaml", "full_feedback: true"),
+            ("data/sample/2.in.download", ""),
+        ],
+    );
+    assert_has(
+        &course.grade().notices(),
+        &["check.ctd", "`full_feedback`", "2.in.download"],
+    );
 }

@@ -75,6 +75,18 @@ pub fn scoring(
     Ok((Scoring::Groups(root), builder.scored))
 }
 
+/// Builds the scoring of a pass-fail package, whose cases share the points. The samples get no
+/// share if the root has the flag `ignore_sample`.
+pub fn pass_fail_scoring(settings: &DataSettings, cases: &[CaseId]) -> Scoring {
+    match settings.groups.get("") {
+        Some(root) if root.value.has_grader_flag("ignore_sample") => {
+            let secret = cases.iter().filter(|case| !case.is_below("sample"));
+            Scoring::Groups(Group::of_cases(None, Rule::Share(1.0), secret.cloned()))
+        }
+        _ => Scoring::Each,
+    }
+}
+
 /// Builds the tree of groups. A group's name is its path below `data/`.
 struct GroupBuilder<'a> {
     package: &'a Package,

@@ -128,6 +128,22 @@ impl Yaml<RawMetadata> {
                 "a score that is to be minimised cannot be turned into points",
             ));
         }
+        let types = words(r#type);
+        for [one, other] in [
+            ["pass-fail", "scoring"],
+            ["submit-answer", "interactive"],
+            ["submit-answer", "multi-pass"],
+        ] {
+            if [one, other]
+                .iter()
+                .all(|it| types.iter().any(|word| word == it))
+            {
+                return Err(self.error(
+                    "type",
+                    format!("a problem cannot be both `{one}` and `{other}`. Remove one of them"),
+                ));
+            }
+        }
         let said = [("type", r#type), ("validation", validation)]
             .map(|(key, value)| words(value).into_iter().map(move |word| (key, word)));
         let features = said
@@ -179,6 +195,12 @@ impl Yaml<RawMetadata> {
                     ),
                 ));
             }
+        }
+        if self.value.allow_file_writing && limits.output.is_some() {
+            return Err(self.error(
+                "output",
+                "with `allow_file_writing`, the files that a program writes count towards `output`, and dropjudge cannot count them. Remove one of the two settings",
+            ));
         }
         Ok(())
     }

@@ -12,6 +12,7 @@ mod groups;
 mod metadata;
 mod spelling;
 mod test_data;
+mod unhonoured;
 pub mod yaml;
 
 pub use file_names::forget_ignored;
@@ -153,6 +154,10 @@ impl Package {
             definition.task = definition.task.for_programs(definition.roles.rules.clone());
         }
         package.metadata.check_limits()?;
+        if package.has(Feature::CustomScore) && !package.has(Feature::Scoring) {
+            let message = "a validator gives scores only in a scoring problem. Remove `score`, or set `type: scoring`";
+            return Err(package.metadata.error("validation", message).into());
+        }
         if needs_programs
             && (settings.accepts == Some(Accepts::Outputs)
                 || settings.comparison.is_some()
@@ -299,24 +304,36 @@ impl Package {
     }
 
     /// Reads the input validators. A validator that is not in a configured language, such as a
-    /// Checktestdata script, is skipped, because no verdict depends on it.
+    /// Checktestdata script, is skipped with a warning, because no verdict depends on it.
     fn input_validators(&self, files: &mut Files) -> Result<Vec<Validator>, Unread> {
         let entries = [
             files.children("input_validators"),
             files.children("input_format_validators"),
         ]
         .concat();
-        let tools = entries
-            .into_iter()
-            .filter_map(|entry| self.tool(files, entry).transpose());
-        tools
-            .map(|tool| {
-                Ok(Validator {
-                    tool: tool?,
+        let mut validators = Vec::new();
+        for entry in entries {
+            match self.tool(files, entry)? {
+                // The package's limits for validation are meant for the output validator, so they
+                // may only raise an input validator's limits.
+                Some(tool) => validators.push(Validator {
+                    tool: Tool {
+                        limits: RunLimits {
+                            cpu_ms: tool.limits.cpu_ms.max(DEFAULT_VALIDATION_MS),
+                            memory_mib: tool.limits.memory_mib.max(TOOL_LIMITS.memory_mib),
+                        },
+                        output_bytes: tool.output_bytes.max(TOOL_OUTPUT_BYTES),
+                        ..tool
+                    },
                     is_from_package: true,
-                })
-            })
-            .collect()
+                }),
+                None => files.warn(
+                    &entry.path,
+                    "this input validator is not run, because it is in no language that is set up. The cases are used without its check",
+                ),
+            }
+        }
+        Ok(validators)
     }
 
     /// Reads the output validator, which is the format's name for a checker or an interactor.

@@ -3,7 +3,7 @@
 //! A folder's settings are in `testdata.yaml` or `test_group.yaml`. A case may also have its own
 //! `<case>.yaml`, and extra files in `<case>.files/`.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use serde::Deserialize;
@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::groups::DraftScoring;
 use super::metadata::Feature;
 use super::yaml::{Yaml, words};
-use super::{Package, Version, groups, named_files};
+use super::{Package, Version, groups, named_files, unhonoured};
 use crate::check::{Comparison, IcpcFlags};
 use crate::config::ProblemSettings;
 use crate::grading::{CaseSetup, Scored, Scoring, Task, Validator};
@@ -47,7 +47,7 @@ pub struct RawGroup {
     answer_validator_args: IgnoredAny,
     input_visualizer_args: IgnoredAny,
     output_visualizer_args: IgnoredAny,
-    full_feedback: IgnoredAny,
+    pub full_feedback: Option<Value>,
     hint: IgnoredAny,
     description: IgnoredAny,
 }
@@ -103,9 +103,15 @@ impl Package {
         has_own_scoring: bool,
     ) -> Result<(Vec<Setup>, Scoring), Unread> {
         let settings = self.read_settings(builder, cases)?;
-        let (scoring, scored) = match self.has(Feature::Scoring) && !has_own_scoring {
-            true => groups::scoring(self, &settings, cases)?,
-            false => Default::default(),
+        unhonoured::warn_of_presentation(&settings, builder.files);
+        let (scoring, scored) = if has_own_scoring {
+            Default::default()
+        } else {
+            self.check_scoring_keys(&settings)?;
+            match self.has(Feature::Scoring) {
+                true => groups::scoring(self, &settings, cases)?,
+                false => (groups::pass_fail_scoring(&settings, cases), HashMap::new()),
+            }
         };
         let setups = cases.iter().map(|case| {
             let inherited = |pick: fn(&RawGroup) -> Option<&Value>| settings.of_case(case, pick);

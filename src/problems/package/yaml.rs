@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::spelling;
 
 use crate::config::MAX_SETTINGS_BYTES;
-use crate::model::{Notice, ShownPath};
+use crate::model::{Level, Notice, ShownPath};
 use crate::problems::files::Files;
 use crate::problems::programs::{Constants, with_constants};
 use crate::text;
@@ -71,6 +71,14 @@ impl<T> Yaml<T> {
     /// Returns the whole file as a tree in which every scalar is a string, spelled as it was typed.
     pub fn spellings(&self) -> Result<Value, Notice> {
         spelling::parse(&self.text).map_err(|error| syntax_error(self.path.clone(), &error))
+    }
+
+    /// Like [`Self::error`], for something that does not stop the problem from being graded.
+    pub fn warning(&self, key: &str, message: &str) -> Notice {
+        Notice {
+            level: Level::Warning,
+            ..self.error(key, message)
+        }
     }
 
     /// Makes an error that points to the first line containing `key:`. An empty `key` points to the
