@@ -23,6 +23,8 @@ pub struct Expectation {
     pub is_partial: bool,
     /// Text that the checker's message to the teacher must contain on at least one case.
     pub message: Option<String>,
+    /// Whether the example's times on these cases are kept out of an inferred time limit.
+    pub is_untimed: bool,
 }
 
 /// The result of running one example on every case.
@@ -142,7 +144,16 @@ impl Expectation {
             .then(|| format!("it scores {score}"))
     }
 
-    fn covers(&self, case: &CaseId) -> bool {
+    /// Whether the time limit must leave room for the example on the cases in scope.
+    pub fn bounds_time_limit(&self) -> bool {
+        !self.is_untimed
+            && self
+                .permitted
+                .as_ref()
+                .is_some_and(|permitted| !permitted.contains(&Verdict::TimeLimit))
+    }
+
+    pub(super) fn covers(&self, case: &CaseId) -> bool {
         let mut names =
             std::iter::successors(Some(case.as_str()), |name| Some(name.rsplit_once('/')?.0));
         self.scope

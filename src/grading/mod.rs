@@ -44,8 +44,8 @@ pub use record::{
 };
 pub use scoring::Scoring;
 pub use vetting::{
-    TeacherPrograms, Timing, ToolFault, Validator, Vetted, Vetting, WrongProgram, generate,
-    try_mistakes, vet, vet_case,
+    TIMING_LIMIT_MS, TeacherPrograms, TimedExample, Timing, ToolFault, Validator, Vetted, Vetting,
+    WrongProgram, generate, try_mistakes, vet, vet_case,
 };
 
 use std::borrow::Cow;

@@ -8,6 +8,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::checkers::quoted;
+use super::examples::Expectation;
 use super::facts::Inquiry;
 use super::trial::{self, Pass, Trial};
 use super::{Case, CaseSetup, Checker, Facts, Judged, Need, Problem, ProgramRules, Task, Tool};
@@ -19,7 +20,7 @@ use crate::model::{
 use crate::puzzle::Puzzle;
 
 /// The CPU limit for an example program while it is being timed.
-const TIMING_LIMIT_MS: u64 = 30_000;
+pub const TIMING_LIMIT_MS: u64 = 30_000;
 
 /// The teacher's programs for a problem, other than its checker, and the settings for running them.
 #[derive(Clone)]
@@ -78,9 +79,31 @@ impl Validator {
 /// multiplied by `multiplier`, and rounded up to a multiple of `resolution_ms`.
 #[derive(Clone)]
 pub struct Timing {
-    pub examples: Vec<(Arc<Language>, Sources)>,
+    pub examples: Vec<TimedExample>,
     pub multiplier: f64,
     pub resolution_ms: u64,
+}
+
+/// An example program that the time limit must leave room for.
+#[derive(Clone)]
+pub struct TimedExample {
+    /// The path below `submissions/`.
+    pub name: String,
+    pub program: (Arc<Language>, Sources),
+    /// The example is timed on each case that any of these covers.
+    pub bounds: Vec<Expectation>,
+    /// The example is not timed on a case that any of these covers.
+    pub exemptions: Vec<Expectation>,
+    /// Whether the example is meant to give a wrong answer or to crash. Such examples can raise the
+    /// limit, but they say too little to set one on their own.
+    pub is_wrong: bool,
+}
+
+impl TimedExample {
+    fn is_timed_on(&self, case: &CaseId) -> bool {
+        let covers = |rules: &[Expectation]| rules.iter().any(|rule| rule.covers(case));
+        covers(&self.bounds) && !covers(&self.exemptions)
+    }
 }
 
 /// The result of [`vet`] or of [`try_mistakes`].
@@ -92,6 +115,8 @@ pub struct Vetting {
     /// The inferred time limit. `None` if the limit need not be inferred, or no example could be
     /// timed.
     pub time_limit_ms: Option<u64>,
+    /// The names of the examples that were stopped while they were being timed.
+    pub too_slow_to_time: Vec<String>,
     pub mistakes: Vec<TeachersMistake>,
     /// Whether a run has yet to finish, so that this result is incomplete.
     pub is_waiting: bool,
@@ -242,6 +267,18 @@ pub fn try_mistakes(
     (vetter.vetting, vetter.inquiry.needs)
 }
 
+/// How an example did on one case while it was being timed. A number is its CPU time in
+/// milliseconds.
+enum Timed {
+    Finished(u64),
+    /// The example ended by itself, but not well. A crash is one such ending.
+    Failed(u64),
+    /// The example reached [`TIMING_LIMIT_MS`].
+    Stopped,
+    Unknown,
+    CannotRun,
+}
+
 struct Vetter<'a> {
     problem: &'a Problem,
     roles: &'a TeacherPrograms,
@@ -359,11 +396,14 @@ impl<'a> Vetter<'a> {
         }
     }
 
-    /// Times each example on each case, and derives the limit from the slowest successful run.
+    /// Times the examples, and derives the limit from the slowest run. `None` if no example that is
+    /// meant to be right ran to its end.
     fn time_limit(&mut self, timing: &Timing) -> Option<u64> {
         let problem = self.problem;
-        let mut slowest = None;
-        for (language, sources) in &timing.examples {
+        let mut slowest_ms = 0;
+        let mut has_right_run = false;
+        for example in &timing.examples {
+            let (language, sources) = &example.program;
             let Ok(mut base_spec) =
                 self.roles
                     .rules
@@ -372,47 +412,64 @@ impl<'a> Vetter<'a> {
                 continue;
             };
             base_spec.limits.cpu_ms = TIMING_LIMIT_MS;
-            for case in &problem.cases {
-                // A case of several passes has to be judged in full, since the checker makes the
-                // input of each later pass.
-                let cpu_ms = if problem
-                    .task
-                    .checker_program()
-                    .is_some_and(|checker| checker.passes > 1)
-                {
-                    let judged = self.judge(
-                        &RunSpec {
-                            purpose: Purpose::Making,
-                            ..base_spec.clone()
-                        },
-                        case,
-                    );
-                    judged
-                        .finding
-                        .usage
-                        .filter(|_| judged.finding.verdict == Verdict::Accepted)
-                        .map(|usage| usage.cpu_ms)
-                } else {
-                    match self.run(&trial::spec_for(
-                        &problem.task,
-                        &base_spec,
-                        case,
-                        &Pass::first(case),
-                    )) {
-                        Some(RunRecord::Ran(run) | RunRecord::Talked { program: run, .. }) => {
-                            (run.ending == Ending::Exited(0)).then_some(run.usage.cpu_ms)
-                        }
-                        Some(_) => break,
-                        None => None,
+            let mut is_too_slow = false;
+            for case in problem
+                .cases
+                .iter()
+                .filter(|case| example.is_timed_on(&case.id))
+            {
+                match self.time(&base_spec, case) {
+                    Timed::Finished(cpu_ms) => {
+                        slowest_ms = slowest_ms.max(cpu_ms);
+                        has_right_run |= !example.is_wrong;
                     }
-                };
-                slowest = slowest.max(cpu_ms);
+                    Timed::Failed(cpu_ms) => slowest_ms = slowest_ms.max(cpu_ms),
+                    Timed::Stopped => is_too_slow = true,
+                    Timed::Unknown => {}
+                    Timed::CannotRun => break,
+                }
             }
+            self.vetting
+                .too_slow_to_time
+                .extend(is_too_slow.then(|| example.name.clone()));
         }
-        let steps = (slowest? as f64 * timing.multiplier / timing.resolution_ms as f64)
+        let steps = (slowest_ms as f64 * timing.multiplier / timing.resolution_ms as f64)
             .ceil()
             .max(1.0);
-        Some(steps as u64 * timing.resolution_ms)
+        has_right_run.then_some(steps as u64 * timing.resolution_ms)
+    }
+
+    fn time(&mut self, base_spec: &RunSpec, case: &Case) -> Timed {
+        let task = &self.problem.task;
+        // A case of several passes has to be judged in full, since the checker makes the input of
+        // each later pass.
+        if task
+            .checker_program()
+            .is_some_and(|checker| checker.passes > 1)
+        {
+            let spec = RunSpec {
+                purpose: Purpose::Making,
+                ..base_spec.clone()
+            };
+            let finding = self.judge(&spec, case).finding;
+            return match (finding.verdict, finding.usage) {
+                (Verdict::TimeLimit, _) => Timed::Stopped,
+                (Verdict::Pending, _) | (_, None) => Timed::Unknown,
+                (Verdict::Accepted, Some(usage)) => Timed::Finished(usage.cpu_ms),
+                (_, Some(usage)) => Timed::Failed(usage.cpu_ms),
+            };
+        }
+        match self.run(&trial::spec_for(task, base_spec, case, &Pass::first(case))) {
+            Some(RunRecord::Ran(run) | RunRecord::Talked { program: run, .. }) => {
+                match run.ending {
+                    Ending::Exited(0) => Timed::Finished(run.usage.cpu_ms),
+                    Ending::CpuLimit | Ending::ClockLimit => Timed::Stopped,
+                    _ => Timed::Failed(run.usage.cpu_ms),
+                }
+            }
+            Some(_) => Timed::CannotRun,
+            None => Timed::Unknown,
+        }
     }
 
     fn judge(&mut self, base_spec: &RunSpec, case: &Case) -> Judged {

@@ -36,8 +36,30 @@ pub struct Example {
     /// `None` if the example is not in any configured language.
     pub program: Option<(Arc<Language>, Sources)>,
     pub expectations: Vec<Expectation>,
-    /// Whether the example is timed to work out a time limit, which it must then pass.
-    pub bounds_time_limit: bool,
+    /// The rules that only say `use_for_time_limit: false`. Their cases are not timed.
+    pub exemptions: Vec<Expectation>,
+}
+
+impl Example {
+    /// The expectations that forbid the example to run out of time.
+    pub fn bounds(&self) -> impl Iterator<Item = &Expectation> {
+        let is_exempt = self.exemptions.iter().any(|rule| rule.scope.is_none());
+        self.expectations
+            .iter()
+            .filter(move |rule| !is_exempt && rule.bounds_time_limit())
+    }
+
+    /// Whether the example has to give a wrong answer, to crash or to fail to compile on the cases
+    /// on which it is timed.
+    pub fn is_wrong(&self) -> bool {
+        let lacks_accepted = |verdicts: &Vec<Verdict>| !verdicts.contains(&Verdict::Accepted);
+        self.bounds().all(|rule| {
+            rule.permitted
+                .iter()
+                .chain(&rule.required)
+                .any(lacks_accepted)
+        })
+    }
 }
 
 /// One rule of `submissions.yaml`. It applies to the examples that its pattern matches or, if it is
@@ -51,7 +73,7 @@ struct RawRule {
     required: Option<Value>,
     score: Option<Value>,
     message: Option<String>,
-    use_for_time_limit: Option<Value>,
+    use_for_time_limit: Option<String>,
     /// Nested rules, keyed by a pattern of cases, and any keys that dropjudge does not use.
     #[serde(flatten)]
     rest: BTreeMap<String, Value>,
@@ -72,7 +94,7 @@ pub fn read(files: &mut Files, package: Option<&Package>) -> Examples {
             })
     };
     let rules = Yaml::<Rules>::read(files, &format!("{ROOT}/submissions.yaml"), None)
-        .map(|yaml| yaml.value)
+        .and_then(|yaml| Ok(checked(yaml.with_spellings()?)?))
         .map_err(&mut note_fault)
         .unwrap_or_default();
     for folder in files
@@ -90,6 +112,19 @@ pub fn read(files: &mut Files, package: Option<&Package>) -> Examples {
     examples
 }
 
+/// Returns the file's rules, or an error for the first thing in them that would have no effect.
+fn checked(yaml: Yaml<Rules>) -> Result<Rules, Notice> {
+    for (pattern, rule) in &yaml.value {
+        if let Some(fault) = rule.as_ref().and_then(|rule| rule.fault(pattern)) {
+            return Err(yaml.error(
+                pattern,
+                format!("{fault}. No rule in this file is used until that is corrected"),
+            ));
+        }
+    }
+    Ok(yaml.value)
+}
+
 /// Reads one example and collects its expectations. Returns `None` if it has no expectations, or if
 /// its name ends in `.disabled`.
 fn example(
@@ -104,7 +139,7 @@ fn example(
     let mut expectations = Vec::from_iter(default_expectation(folder, version));
     let mut entry_point = None;
     let mut language = None;
-    let mut timed = None;
+    let mut exemptions = Vec::new();
     for (pattern, rule) in rules
         .iter()
         .filter_map(|(pattern, rule)| Some((pattern, rule.as_ref()?)))
@@ -114,18 +149,17 @@ fn example(
         }
         entry_point = rule.entrypoint.as_deref().or(entry_point);
         language = rule.language.as_deref().or(language);
-        timed = rule
-            .use_for_time_limit
-            .as_ref()
-            .map(|value| value == "lower" || value == true && folder == "accepted")
-            .or(timed);
+        // A pattern may take back the exemption that a wider one such as `accepted/*` gave.
+        if rule.time_use_is("lower") || rule.time_use_is("true") {
+            exemptions.clear();
+        }
         let own = rule.expectation(None);
+        // Beside a folder's name, `use_for_time_limit` belongs to the folder's default expectation.
+        let is_default = pattern == folder && default_expectation(folder, version).is_some();
+        exemptions.extend((rule.is_exemption() && !is_default).then(|| own.clone()));
         // A pattern that is just the folder's name, such as `accepted`, overrides that folder's
         // default expectation. Any other pattern adds a further expectation.
-        match expectations
-            .first_mut()
-            .filter(|_| pattern == folder && default_expectation(folder, version).is_some())
-        {
+        match expectations.first_mut().filter(|_| is_default) {
             Some(usual) => {
                 *usual = Expectation {
                     permitted: own.permitted.clone().or(usual.permitted.take()),
@@ -135,39 +169,33 @@ fn example(
             }
             None => expectations.extend(rule.expects_anything().then_some(own)),
         }
-        for (cases, rule) in rule
-            .rest
-            .iter()
-            .filter(|(key, value)| *key != "authors" && value.is_object())
-        {
-            let rule = RawRule::deserialize(rule)
-                .ok()
-                .filter(RawRule::expects_anything);
-            expectations.extend(
-                rule.zip(glob(cases))
-                    .map(|(rule, cases)| rule.expectation(Some(cases))),
-            );
+        for (cases, rule) in rule.nested().flatten() {
+            let nested = rule.expectation(glob(cases));
+            exemptions.extend(rule.is_exemption().then(|| nested.clone()));
+            expectations.extend(rule.expects_anything().then_some(nested));
         }
     }
     if expectations.is_empty() || name.ends_with(".disabled") {
         return Ok(None);
     }
+    let mut languages = files.config.languages.iter();
+    let named = language.map(|code| languages.find(|it| language_code(&it.name) == code));
     let options = ReadOptions {
         entry: entry_point,
+        language: named.flatten(),
         constants: package.map(|package| &package.constants),
         ..ReadOptions::default()
     };
-    let read = programs::read(files, entry, &options)?
-        .filter(|read| language.is_none_or(|code| code == language_code(&read.language.name)));
-    let is_right = expectations
-        .iter()
-        .any(|it| it.scope.is_none() && it.permitted.as_deref() == Some(&[Verdict::Accepted]));
+    let read = match named {
+        Some(None) => None,
+        _ => programs::read(files, entry, &options)?,
+    };
     let program = read.map(|read| (read.language, read.sources));
     Ok(Some(Example {
         name,
         program,
         expectations,
-        bounds_time_limit: timed.unwrap_or(is_right),
+        exemptions,
     }))
 }
 
@@ -200,11 +228,56 @@ fn default_expectation(folder: &str, version: Version) -> Option<Expectation> {
 }
 
 impl RawRule {
+    /// Lists the rules for some of the cases, each with its pattern.
+    fn nested(&self) -> impl Iterator<Item = serde_json::Result<(&str, Self)>> {
+        let rules = self
+            .rest
+            .iter()
+            .filter(|(key, value)| *key != "authors" && value.is_object());
+        rules.map(|(cases, rule)| Ok((cases.as_str(), Self::deserialize(rule)?)))
+    }
+
+    /// Says what is wrong with this rule or with its `pattern`, if anything is.
+    fn fault(&self, pattern: &str) -> Option<String> {
+        let mut codes = self.permitted.iter().chain(&self.required).flat_map(words);
+        let mut unknown_keys = self.rest.iter().filter(|(key, value)| {
+            !["authors", "model_solution"].contains(&key.as_str())
+                && !value.is_object()
+                && !value.is_null()
+        });
+        if glob(pattern).is_none() {
+            Some(format!("`{pattern}` is not a valid pattern"))
+        } else if let Some(code) = codes.find(|code| Verdict::from_code(code).is_none()) {
+            Some(format!(
+                "`{code}` is not a verdict, such as AC, WA, TLE or RTE"
+            ))
+        } else if let Some((key, _)) = unknown_keys.next() {
+            Some(format!("the key `{key}` is not known"))
+        } else {
+            self.nested().find_map(|nested| match nested {
+                Ok((cases, rule)) => rule.fault(cases),
+                Err(error) => Some(error.to_string()),
+            })
+        }
+    }
+
+    fn time_use_is(&self, word: &str) -> bool {
+        self.use_for_time_limit
+            .as_ref()
+            .is_some_and(|value| value.eq_ignore_ascii_case(word))
+    }
+
+    fn is_exemption(&self) -> bool {
+        self.time_use_is("false") && self.permitted.is_none() && self.required.is_none()
+    }
+
     fn expects_anything(&self) -> bool {
         self.permitted.is_some()
             || self.required.is_some()
             || self.score.is_some()
             || self.message.is_some()
+            || self.time_use_is("lower")
+            || self.time_use_is("upper")
     }
 
     /// Converts the rule to an expectation for the cases that `scope` matches, or for all cases.
@@ -215,10 +288,19 @@ impl RawRule {
             .flat_map(words)
             .filter_map(|score| score.parse().ok())
             .collect();
+        // The format defines `lower` and `upper` as short for these verdicts.
+        let mut permitted = self.permitted.as_ref().map(verdicts);
+        if self.time_use_is("lower") {
+            permitted
+                .get_or_insert_with(|| verdicts(&"AC WA RTE".into()))
+                .retain(|verdict| *verdict != Verdict::TimeLimit);
+        }
+        let required = self.required.as_ref().map(verdicts);
         Expectation {
             scope,
-            permitted: self.permitted.as_ref().map(verdicts),
-            required: self.required.as_ref().map(verdicts),
+            permitted,
+            required: required.or(self.time_use_is("upper").then(|| vec![Verdict::TimeLimit])),
+            is_untimed: self.time_use_is("false"),
             score: scores.first().copied().zip(scores.last().copied()),
             is_partial: false,
             message: self.message.clone(),

@@ -11,7 +11,7 @@ use super::package::{self, Package};
 use crate::check::Comparison;
 use crate::config::{PERSONAL, ProblemSettings};
 use crate::grading::{CaseSetup, Scoring, Task};
-use crate::model::{CaseId, Handout, Notice, ProblemId, ShownPath};
+use crate::model::{CaseId, Handout, Level, Notice, ProblemId, ShownPath};
 use crate::workspace::Entry;
 use crate::workspace::teacher_file::Unread;
 
@@ -130,6 +130,15 @@ impl<'a> Plan<'a> {
             self.definition.roles.timing = package
                 .timing(&self.examples)
                 .filter(|_| !self.definition.roles.rules.has_time_limit);
+            // A fault in the examples matters to students only if their time limit depends on it.
+            let Definition { task, roles, .. } = &self.definition;
+            if task.program_rules().is_some() && !roles.rules.has_time_limit {
+                let faults = self.examples.faults.iter().cloned();
+                builder.files.warnings.extend(faults.map(|fault| Notice {
+                    level: Level::Warning,
+                    ..fault
+                }));
+            }
         }
         // Generated cases have no settings of their own, so they use those of the last case.
         if let Some(last) = self.setups.last() {

@@ -102,6 +102,13 @@ impl Vetter<'_> {
             if vetting.is_waiting {
                 return Ok(self.keep_earlier_version(source, problem));
             }
+            self.notices.extend(vetting.too_slow_to_time.iter().map(|name| {
+                let message = format!(
+                    "this did not end within {} s, so the time limit was worked out without it. Set `time_limit_seconds` in problem.toml",
+                    seconds(grading::TIMING_LIMIT_MS)
+                );
+                Notice::warning(self.paths.shown(&source.path).join("submissions").join(name), message)
+            }));
             self.set_time_limit(&source, &mut problem.task, vetting.time_limit_ms);
             problem.cases =
                 self.sound_cases(&source, problem.cases, vetting.cases, problem.region)?;

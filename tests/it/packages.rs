@@ -608,3 +608,92 @@ fn what_changes_no_score_and_is_not_honoured_gets_a_warning() {
         &["check.ctd", "`full_feedback`", "2.in.download"],
     );
 }
+
+#[test]
+#[ignore = "needs bubblewrap and Python"]
+fn every_example_that_may_not_run_out_of_time_raises_the_inferred_limit() {
+    // With a multiplier of 10 and steps of 3 s, the slow example raises the limit from 3 s to 6 s.
+    let current = format!(
+        "{FORMAT_2025}limits:\n  time_resolution: 3\n  time_multipliers: {{ac_to_time_limit: 10}}"
+    );
+    let legacy = "limits:\n  time_resolution: 3\n  time_multiplier: 10";
+    for (metadata, folder, ending, rules, seconds) in [
+        (&*current, "wrong_answer", "print(0)", "", 6),
+        (&current, "run_time_error", "exit(1)", "", 6),
+        (legacy, "wrong_answer", "print(0)", "", 3),
+        (&current, "rejected", "print(0)", "", 3),
+        (
+            &current,
+            "rejected",
+            "print(0)",
+            "rejected/*: {secret: {permitted: [WA]}}",
+            6,
+        ),
+        (
+            &current,
+            "rejected",
+            "print(0)",
+            "rejected/*: {sample: {permitted: [WA]}}",
+            3,
+        ),
+        (
+            &current,
+            "rejected",
+            "print(0)",
+            "rejected/*: {use_for_time_limit: lower}",
+            6,
+        ),
+        (
+            &current,
+            "wrong_answer",
+            "print(0)",
+            "wrong_answer: {use_for_time_limit: false}",
+            3,
+        ),
+        (
+            &current,
+            "accepted",
+            "print(42)",
+            "'*/slow.py': {use_for_time_limit: false}",
+            3,
+        ),
+    ] {
+        let slow = format!("import time\nwhile time.process_time() < 0.35: pass\n{ending}");
+        let course = package(
+            metadata,
+            &[
+                ("submissions/accepted/right.py", DOUBLE),
+                (&format!("submissions/{folder}/slow.py"), &slow),
+                ("submissions/submissions.yaml", rules),
+            ],
+        );
+        assert_has(
+            &course.run("audit p"),
+            &["2 of 2", &format!("The limit is {seconds} s")],
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs bubblewrap and Python"]
+fn a_limit_is_not_inferred_from_wrong_examples_alone_or_silently_from_faulty_rules() {
+    let course = package(
+        FORMAT_2025,
+        &[
+            PROGRAMS,
+            ("submissions/accepted/right.hs", "main = undefined"),
+            ("submissions/wrong_answer/zero.py", "print(0)"),
+            (
+                "submissions/submissions.yaml",
+                "accepted:\n  permitted: [OK]",
+            ),
+        ],
+    );
+    assert_has(
+        &course.grade().notices(),
+        &[
+            "none of its accepted programs could be run",
+            "`OK` is not a verdict",
+        ],
+    );
+}

@@ -25,7 +25,8 @@ use super::layout::{Layout, LayoutStyle};
 use super::programs::{self, Constants, ReadOptions};
 use crate::config::Accepts;
 use crate::grading::{
-    Checker, CheckerProgram, CheckerStyle, ProgramRules, Task, Timing, Tool, Validator,
+    Checker, CheckerProgram, CheckerStyle, ProgramRules, Task, TimedExample, Timing, Tool,
+    Validator,
 };
 use crate::model::{Confinement, NamedFile, Notice, Program, RunLimits, ShownPath};
 use crate::names::TeacherFile;
@@ -205,24 +206,30 @@ impl Package {
     }
 
     /// Describes how to work out a time limit from the example programs. Returns `None` if there is
-    /// no example to time.
+    /// no right example to time.
     pub fn timing(&self, examples: &Examples) -> Option<Timing> {
         let limits = &self.metadata.value.limits;
         let multiplier = match self.version {
             Version::Legacy => limits.time_multiplier.unwrap_or(5.0),
             Version::Current => limits.time_multipliers.ac_to_time_limit.unwrap_or(2.0),
         };
-        let timed: Vec<_> = examples
-            .all
-            .iter()
-            .filter(|example| example.bounds_time_limit)
-            .collect();
-        let programs = timed
-            .iter()
-            .filter_map(|example| example.program.clone())
-            .collect();
-        (!timed.is_empty()).then(|| Timing {
-            examples: programs,
+        // The legacy format works the limit out from the accepted examples alone.
+        let timed = examples.all.iter().filter(|example| {
+            example.bounds().next().is_some()
+                && (self.version == Version::Current || !example.is_wrong())
+        });
+        let has_right_example = timed.clone().any(|example| !example.is_wrong());
+        let programs = timed.filter_map(|example| {
+            Some(TimedExample {
+                name: example.name.clone(),
+                program: example.program.clone()?,
+                bounds: example.bounds().cloned().collect(),
+                exemptions: example.exemptions.clone(),
+                is_wrong: example.is_wrong(),
+            })
+        });
+        has_right_example.then(|| Timing {
+            examples: programs.collect(),
             multiplier,
             resolution_ms: milliseconds(limits.time_resolution.unwrap_or(1.0)),
         })
