@@ -122,6 +122,9 @@ impl<'a> Plan<'a> {
             .iter()
             .map(|case| case.id.clone())
             .collect();
+        if let Some(package) = &package {
+            package.fill_in(&mut self.handout, builder.files, &cases);
+        }
         let own_scoring = builder.scoring(&[&cases[..], &builder.settings.personal].concat())?;
         self.examples = examples::read(builder.files, package.as_ref());
         if let Some(package) = &package {

@@ -697,3 +697,67 @@ fn a_limit_is_not_inferred_from_wrong_examples_alone_or_silently_from_faulty_rul
         ],
     );
 }
+
+#[test]
+fn a_statement_is_filled_in_with_constants_and_samples() {
+    let metadata = format!("{FORMAT_2025}constants:\n  most: {{value: 5000, tex: '5,000'}}");
+    let course = package(
+        &metadata,
+        &[
+            (
+                "statement/problem.en.md",
+                "Up to {{most}}. {{nextsample}} Then <!-- {{nextsample}} -->",
+            ),
+            ("data/sample/a.in", "first-input"),
+            ("data/sample/a.ans", "for-the-validator"),
+            ("data/sample/a.out", "first-output"),
+            ("data/sample/b.in", "<b>{{most}}"),
+            ("data/sample/b.ans", "second-answer"),
+        ],
+    );
+    course.configure(crate::support::portal::PORTAL);
+    course.put("submissions/ann/p/1.out", "42");
+    let page = || {
+        let _daemon = course.watch();
+        course.link("ann").get("/problems/p").text()
+    };
+    let markdown = page();
+    let places = [
+        "Up to 5000.",
+        "first-input",
+        "first-output",
+        "Then",
+        "&lt;b&gt;{{most}}",
+        "second-answer",
+    ]
+    .map(|text| markdown.find(text).expect(text));
+    assert!(places.is_sorted(), "{markdown}");
+    assert_lacks(&markdown, &["nextsample", "for-the-validator"]);
+
+    course.shell("rm problems/p/statement/*");
+    course.put(
+        "problems/p/statement/problem.en.tex",
+        "Up to \\constant{most.tex}. \\remainingsamples",
+    );
+    assert_has(&page(), &["Up to 5,000.", "first-input"]);
+}
+
+#[test]
+#[ignore = "needs bubblewrap and Python"]
+fn an_interactive_statement_shows_the_dialogue_and_not_the_input() {
+    let course = package(
+        &format!("{FORMAT_2025}type: interactive"),
+        &[
+            ("output_validator/talk.py", "exit(42)"),
+            ("statement/problem.en.md", "Guess."),
+            ("data/sample/a.in", "hidden-number"),
+            ("data/sample/b.interaction", ">first-guess"),
+        ],
+    );
+    course.configure(crate::support::portal::PORTAL);
+    course.put("submissions/ann/p/solve.py", DOUBLE);
+    let _daemon = course.watch();
+    let page = course.link("ann").get("/problems/p").text();
+    assert_has(&page, &["first-guess"]);
+    assert_lacks(&page, &["hidden-number"]);
+}

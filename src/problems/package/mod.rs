@@ -4,13 +4,15 @@
 //! that names it. It is never silently ignored.
 //!
 //! This file reads the package's limits and programs. `metadata` parses `problem.yaml`, `test_data`
-//! reads the settings under `data/`, and `groups` turns those settings into a scoring. All three
-//! use the helpers in `yaml`.
+//! reads the settings under `data/`, `groups` turns those settings into a scoring, and `unhonoured`
+//! finds the ones that would have no effect. They use the helpers in `yaml` and `spelling`.
+//! `file_names` drops the files that the format ignores, and `statement` fills in the statement.
 
 mod file_names;
 mod groups;
 mod metadata;
 mod spelling;
+mod statement;
 mod test_data;
 mod unhonoured;
 pub mod yaml;

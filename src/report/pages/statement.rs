@@ -10,7 +10,10 @@ use pulldown_cmark::{
 /// Converts a statement. `files` is the URL path under which its pictures and attachments are
 /// served.
 pub fn to_html(markdown: &str, files: &str) -> String {
-    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_MATH;
+    let options = Options::ENABLE_TABLES
+        | Options::ENABLE_STRIKETHROUGH
+        | Options::ENABLE_MATH
+        | Options::ENABLE_FOOTNOTES;
     // The end tag for each link or picture that has been started, since `made_safe` may have
     // changed its kind. `None` means that the start tag was dropped.
     let mut endings = Vec::new();
@@ -32,12 +35,22 @@ pub fn to_html(markdown: &str, files: &str) -> String {
                 Event::Start(tag?)
             }
             Event::End(TagEnd::Link | TagEnd::Image) => Event::End(endings.pop()??),
+            Event::FootnoteReference(label) => Event::FootnoteReference(footnote_id(&label)),
+            Event::Start(Tag::FootnoteDefinition(label)) => {
+                Event::Start(Tag::FootnoteDefinition(footnote_id(&label)))
+            }
             other => other,
         })
     });
     let mut html = String::new();
     pulldown_cmark::html::push_html(&mut html, events);
     html
+}
+
+/// Makes the id of a footnote's element. The prefix keeps a statement from taking an id that the
+/// page itself uses. A label matches in any letter case.
+fn footnote_id(label: &str) -> CowStr<'static> {
+    format!("footnote-{}", label.to_lowercase()).into()
 }
 
 /// Moves a heading down two levels, because the page itself uses `h1` and `h2`.
@@ -99,6 +112,18 @@ fn made_safe<'a>(tag: Tag<'a>, files: &str) -> Option<Tag<'a>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_footnote_is_linked_under_an_id_of_its_own() {
+        let html = to_html("Pairs.[^Main]\n\n[^main]: Unordered.", "/p");
+        for part in [
+            r##"href="#footnote-main">1<"##,
+            r#"id="footnote-main""#,
+            "Unordered.",
+        ] {
+            assert!(html.contains(part), "{html}");
+        }
+    }
 
     #[test]
     fn a_statement_runs_nothing_and_loads_only_its_own_files() {
