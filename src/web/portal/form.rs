@@ -109,7 +109,7 @@ impl Parts {
             .filter(|(_, text)| is_filled_in(text));
         files.extend(pasted.map(|(name, text)| SentFile {
             name,
-            bytes: text.into(),
+            bytes: with_typed_line_ends(&text),
         }));
         if files.len() > MAX_UPLOADED_FILES {
             return Err(TOO_MANY_FILES);
@@ -170,6 +170,13 @@ fn split_after_value(text: &str) -> (&str, &str) {
     }
 }
 
+/// Undoes a browser's change of each line end in a text box to CR LF. A package's validator gets an
+/// output byte for byte, and might refuse a CR that the student never typed.
+fn with_typed_line_ends(text: &[u8]) -> Vec<u8> {
+    let kept = (0..text.len()).filter(|at| !text[*at..].starts_with(b"\r\n"));
+    kept.map(|at| text[at]).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -214,6 +221,15 @@ mod tests {
         for form in [name_first, text_first] {
             assert_eq!(read("kr", &form).unwrap(), ["1.out=a", "2.out=b"]);
         }
+    }
+
+    #[test]
+    fn pasted_text_loses_the_line_ends_that_a_browser_adds_and_a_file_keeps_its_own() {
+        let file: Part = (b"name=\"file\"; filename=\"1.out\"", b"a\r\nb");
+        assert_eq!(
+            read("kr", &[file, (NAME, b"2.out"), (TEXT, b"a\r\nb")]).unwrap(),
+            [r"1.out=a\r\nb", r"2.out=a\nb"]
+        );
     }
 
     #[test]
