@@ -61,9 +61,7 @@ pub fn apply(request: &Request, parent_processes: u64) -> Result<()> {
     _ = std::fs::write("/proc/self/oom_score_adj", "1000");
     rustix::process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
     // Memory is metered, and not limited by the kernel: a refused allocation would turn MLE into
-    // RTE, and would stop the JVM from starting. For the same reason the stack may outgrow the
-    // memory limit, so that a large local array gives MLE.
-    let stack = (2 * request.memory_mib).clamp(1024, 4096) << 20;
+    // RTE, and would stop the JVM from starting.
     let processes = if has_per_sandbox_thread_limit() {
         MAX_PROCESSES + parent_processes
     } else {
@@ -72,7 +70,7 @@ pub fn apply(request: &Request, parent_processes: u64) -> Result<()> {
     for (resource, limit) in [
         (Resource::Nproc, processes),
         (Resource::Nofile, MAX_OPEN_FILES),
-        (Resource::Stack, stack),
+        (Resource::Stack, stack_limit(request.memory_mib)),
         (Resource::Core, 0),
     ] {
         let hard_limit = rustix::process::getrlimit(resource).maximum;
@@ -100,6 +98,39 @@ pub fn apply(request: &Request, parent_processes: u64) -> Result<()> {
         [(libc::SYS_mmap, vec![more_than_the_machine_has()?])].into(),
         SeccompAction::KillProcess,
     )
+}
+
+/// The limit on the stack, in bytes. It is above the limit on memory, so that deep recursion or a
+/// large local array gives MLE and not RTE.
+///
+/// The C library also gives each new thread a stack of this size, and a thread cannot start unless
+/// the host promises it that much memory. A small host therefore gets no limit at all. The main
+/// stack can then grow as before, and other threads get the library's default of 2 MiB.
+fn stack_limit(memory_mib: u64) -> u64 {
+    let roomy = (2 * memory_mib).clamp(1024, 4096) << 20;
+    if can_promise_stacks(roomy as usize) {
+        roomy
+    } else {
+        libc::RLIM_INFINITY
+    }
+}
+
+/// Whether the host would give a stack of this size to every thread that a run may have. The memory
+/// is never touched, so asking for it costs almost nothing.
+fn can_promise_stacks(bytes: usize) -> bool {
+    let access = libc::PROT_READ | libc::PROT_WRITE;
+    let kind = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
+    // SAFETY: this makes a new mapping, at an address that the kernel chooses.
+    let map = |_| unsafe { libc::mmap(std::ptr::null_mut(), bytes, access, kind, -1, 0) };
+    let stacks: Vec<_> = (0..MAX_PROCESSES)
+        .map(map)
+        .take_while(|stack| *stack != libc::MAP_FAILED)
+        .collect();
+    for stack in &stacks {
+        // SAFETY: the mapping was made above, and nothing refers to its memory.
+        unsafe { libc::munmap(*stack, bytes) };
+    }
+    stacks.len() as u64 == MAX_PROCESSES
 }
 
 /// Refuses all system calls of the x32 ABI. Such a call reports the same architecture as a normal
