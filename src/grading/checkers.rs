@@ -1,5 +1,6 @@
 //! How a teacher's checker is called, and how its exit status and feedback files become a verdict.
 
+use super::testlib::ResultFile;
 use super::trial::Pass;
 use super::{Case, CheckerProgram, CheckerStyle, Judged, Scored, Tool};
 use crate::check::Finding;
@@ -11,13 +12,6 @@ use crate::text;
 const INPUT: &str = "/tmp/case/input.in";
 const ANSWER: &str = "/tmp/case/answer.ans";
 const OUTPUT: &str = "/tmp/case/output.out";
-/// Text that stack traces contain. A testlib checker rejects an output with exit status 1, but a
-/// crashed script also exits with 1, so the log is searched for these to tell the two apart.
-const SIGNS_OF_A_CRASH: [&str; 3] = [
-    "Traceback (most recent call last)",
-    "Exception in thread ",
-    "\n    at ",
-];
 const MAX_QUOTED_LETTERS: usize = 600;
 
 /// What the check of one pass decided.
@@ -31,15 +25,6 @@ pub(super) enum Ruling<'k> {
 impl From<Judged> for Ruling<'_> {
     fn from(judged: Judged) -> Self {
         Self::Final(judged.into())
-    }
-}
-
-impl Ruling<'_> {
-    pub fn verdict(&self) -> Option<Verdict> {
-        match self {
-            Self::Final(judged) => Some(judged.finding.verdict),
-            Self::NextPass(_) => None,
-        }
     }
 }
 
@@ -82,35 +67,46 @@ impl CheckerProgram {
         }
     }
 
+    /// Whether the checker crashed, hung or gave up, and so did not rule on the output.
+    pub(super) fn has_failed(&self, run: &Run) -> bool {
+        self.verdict_by_status(run).is_none() && self.result_file(run).is_none()
+    }
+
+    /// Whether an interactor accepted the program's side of the dialogue, or asked for another pass.
+    pub(super) fn has_accepted(&self, run: &Run) -> bool {
+        self.verdict_by_status(run) == Some(Verdict::Accepted)
+    }
+
+    fn result_file(&self, run: &Run) -> Option<ResultFile> {
+        ResultFile::of(run).filter(|_| self.style == CheckerStyle::Testlib)
+    }
+
+    fn verdict_by_status(&self, run: &Run) -> Option<Verdict> {
+        use CheckerStyle::{Icpc, Testlib};
+        match (self.style, run.ending) {
+            (Icpc, Ending::Exited(42)) | (Testlib, Ending::Exited(0)) => Some(Verdict::Accepted),
+            (Icpc, Ending::Exited(43)) | (Testlib, Ending::Exited(1)) => Some(Verdict::WrongAnswer),
+            (Testlib, Ending::Exited(2 | 4 | 8)) => Some(Verdict::PresentationError),
+            _ => None,
+        }
+    }
+
     /// Interprets the checker's run. A checker that breaks its protocol gives a judge error.
     pub(super) fn ruling<'k>(&self, run: &'k Run, case: &Case, pass: &Pass) -> Ruling<'k> {
-        let has_crashed = || {
-            run.log
-                .as_ref()
-                .is_some_and(|log| SIGNS_OF_A_CRASH.iter().any(|sign| log.contains(sign)))
-        };
-        let verdict = match (self.style, run.ending) {
-            (CheckerStyle::Icpc, Ending::Exited(42))
-            | (CheckerStyle::Testlib, Ending::Exited(0)) => Verdict::Accepted,
-            (CheckerStyle::Icpc, Ending::Exited(43)) => Verdict::WrongAnswer,
-            (CheckerStyle::Testlib, Ending::Exited(1)) if !has_crashed() => Verdict::WrongAnswer,
-            (CheckerStyle::Testlib, Ending::Exited(2 | 4 | 8)) => Verdict::PresentationError,
-            (style, _) => {
-                let wanted = if style == CheckerStyle::Icpc {
-                    "42 or 43"
-                } else {
-                    "0, 1 or 2, without crashing"
-                };
-                return Judged::fault(format!(
-                    "{} (on {}; it must end with {wanted})",
-                    self.tool.failure(run),
-                    case.id
-                ))
-                .into();
-            }
-        };
         let misuse =
             |how: &str| Judged::fault(format!("{} {how} (on {})", self.tool.name, case.id)).into();
+        if let Some(result) = self.result_file(run) {
+            return result.judged(run).map_or_else(misuse, Ruling::from);
+        }
+        let Some(verdict) = self.verdict_by_status(run) else {
+            let wanted = match self.style {
+                CheckerStyle::Icpc => "42 or 43",
+                CheckerStyle::Testlib => "0, 1 or 2, without crashing",
+            };
+            let failure = self.tool.failure(run);
+            let cause = format!("{failure} (on {}; it must end with {wanted})", case.id);
+            return Judged::fault(cause).into();
+        };
         match (run.feedback(NEXT_PASS), verdict) {
             (None, _) => {}
             (Some(_), Verdict::Accepted) if pass.number < self.passes => {

@@ -17,6 +17,9 @@ pub enum Need {
     Run(RunSpec),
     /// Look up the record of this run. If none is stored, the run is not worth making.
     Recall(RunSpec),
+    /// Make this run again some time, because a teacher's program failed in it twice. Meanwhile the
+    /// stored record gives a judge error.
+    Retry(RunSpec),
     /// Search for why a program fails. No verdict depends on the result.
     Explain(ExplainSpec),
 }
@@ -57,7 +60,7 @@ impl Need {
     pub fn key(&self) -> Digest {
         match self {
             Self::Compare(spec) => spec.key(),
-            Self::Run(spec) | Self::Recall(spec) => spec.key(),
+            Self::Run(spec) | Self::Recall(spec) | Self::Retry(spec) => spec.key(),
             Self::Explain(spec) => spec.key(),
         }
     }
@@ -66,7 +69,7 @@ impl Need {
     pub fn outputs(&self) -> Vec<Blob> {
         match self {
             Self::Compare(spec) => vec![spec.output],
-            Self::Run(spec) | Self::Recall(spec) => spec.outputs().collect(),
+            Self::Run(spec) | Self::Recall(spec) | Self::Retry(spec) => spec.outputs().collect(),
             Self::Explain(_) => Vec::new(),
         }
     }
@@ -126,5 +129,29 @@ impl<'a> Inquiry<'a> {
             self.needs.push(ask(spec.clone()));
         }
         record
+    }
+
+    /// Like [`Self::run`], for a run that involves a teacher's program. If `has_failed` says that
+    /// this program failed, the run is made once more, since the cause may have been chance. Returns
+    /// the spec of the try that counts, with its record.
+    pub fn run_with_second_try(
+        &mut self,
+        spec: RunSpec,
+        ask: fn(RunSpec) -> Need,
+        has_failed: impl Fn(&RunRecord) -> bool,
+    ) -> (RunSpec, Option<&'a RunRecord>) {
+        let spec = match self.run(&spec, ask) {
+            Some(record) if has_failed(record) => spec.second_try(),
+            record => return (spec, record),
+        };
+        let record = self.run(&spec, ask);
+        (spec, record)
+    }
+
+    /// Asks for a failed run to be made again later, unless `ask` only looks runs up.
+    pub fn retry_later(&mut self, spec: RunSpec, ask: fn(RunSpec) -> Need) {
+        if let Need::Run(spec) = ask(spec) {
+            self.needs.push(Need::Retry(spec));
+        }
     }
 }

@@ -44,7 +44,9 @@ impl Facts {
             for need in needs.iter().filter(|need| asked.insert(need.key())) {
                 match need {
                     Need::Compare(spec) => source.supply_comparison(*spec, self)?,
-                    Need::Run(spec) | Need::Recall(spec) => source.supply_run(spec, self)?,
+                    Need::Run(spec) | Need::Recall(spec) | Need::Retry(spec) => {
+                        source.supply_run(spec, self)?
+                    }
                     Need::Explain(spec) => source.supply_findings(spec, self)?,
                 }
             }

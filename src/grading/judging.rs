@@ -168,6 +168,19 @@ pub(super) fn overall_verdict(judged: &[Judged]) -> Option<Verdict> {
     }
 }
 
+/// Hides the verdicts of an attempt that is free, or that may yet turn out to be free.
+///
+/// An attempt with a judge error on any case does not count towards the limit. If its other verdicts
+/// were shown, a student who can crash the checker would have unlimited guesses. For the same
+/// reason, verdicts that a checker gives are shown only once all of them are in.
+pub(super) fn withhold_while_free(judged: &mut [Judged], task: &Task) {
+    let first_with = |verdict| judged.iter().find(|it| it.finding.verdict == verdict);
+    let awaited = || first_with(Verdict::Pending).filter(|_| task.checker_program().is_some());
+    if let Some(for_every_case) = first_with(Verdict::JudgeError).or_else(awaited).cloned() {
+        judged.fill(for_every_case);
+    }
+}
+
 /// How to run an attempt's program, whose entry point is in the file `entry`. An `Err` is the
 /// finding for every case, if the program cannot be run.
 pub(super) fn submission_spec(

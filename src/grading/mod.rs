@@ -7,8 +7,8 @@
 //!
 //! `problem` defines what goes in, and `record` what comes out. For each slot, this file asks
 //! `policy` which attempt counts, and has `judging` give that attempt its verdicts. `judging` uses
-//! `trial` for each case, `checkers` for the teacher's checker, and `skipping` to leave out runs
-//! that cannot earn anything. `scoring` then adds up the points. `favours` repeats all of this so
+//! `trial` for each case, `checkers` and `testlib` for the teacher's checker, and `skipping` to
+//! leave out runs that cannot earn anything. `scoring` then adds up the points. `favours` repeats all of this so
 //! that an extension never lowers a score. `vetting` and `examples` test the teacher's own programs
 //! through the same facts and needs, and `gathering` is the loop that meets the needs.
 
@@ -24,6 +24,7 @@ mod record;
 pub mod scoring;
 mod skipping;
 mod submission_folder;
+mod testlib;
 #[cfg(test)]
 mod tests;
 mod trial;
@@ -285,8 +286,12 @@ impl Grader<'_> {
     /// Judges an attempt on each case. Also notes in the record the problem's first judge error,
     /// and the attempt's first verdict if it had none or had only a judge error.
     fn judge(&mut self, cases: &[Case], attempt: &Attempt) -> Vec<Judged> {
-        let judged =
+        let mut judged =
             judging::judge_attempt(self.problem, cases, attempt, Need::Run, &mut self.inquiry);
+        let lacks_verdict = matches!(attempt.verdict, None | Some(Verdict::JudgeError));
+        if lacks_verdict && self.own_policy.max_attempts.is_some() {
+            judging::withhold_while_free(&mut judged, &self.problem.task);
+        }
         let has_reported_fault = self
             .record
             .concerns
@@ -299,7 +304,6 @@ impl Grader<'_> {
             self.record
                 .raise(Concern::JudgeFault(fault.finding.remark.clone()));
         }
-        let lacks_verdict = matches!(attempt.verdict, None | Some(Verdict::JudgeError));
         if let Some(verdict) = judging::overall_verdict(&judged)
             .filter(|it| lacks_verdict && Some(*it) != attempt.verdict)
         {

@@ -178,7 +178,7 @@ impl World {
     /// Meets one need, and returns true if that added a fact.
     fn meet(&mut self, need: &Need) -> bool {
         match need {
-            Need::Recall(_) | Need::Explain(_) => false,
+            Need::Recall(_) | Need::Retry(_) | Need::Explain(_) => false,
             Need::Compare(spec) => {
                 let case = self
                     .problem

@@ -3,12 +3,14 @@
 
 use super::checkers::Ruling;
 use super::facts::Inquiry;
-use super::{Case, Checker, CheckerProgram, CompareSpec, Judged, Need, Task};
+use super::{
+    Case, Checker, CheckerProgram, CheckerStyle, CompareSpec, Judged, Need, Task, testlib,
+};
 use crate::check::Finding;
 use crate::model::message::{Insight, Remark};
 use crate::model::{
-    Blob, Digest, Ending, FeedbackFile, Hint, Input, MAX_BUILD_MIB, NEXT_PASS, Program, Run,
-    RunRecord, RunSpec, Trouble, Usage, Verdict,
+    Blob, Digest, Ending, FeedbackFile, Hint, Input, MAX_BUILD_MIB, NEXT_PASS, Program, Purpose,
+    Run, RunRecord, RunSpec, Trouble, Usage, Verdict,
 };
 use crate::text::Region;
 
@@ -78,7 +80,19 @@ impl<'k> Trial<'_, 'k> {
         pass: &Pass,
     ) -> Result<(&'k Run, Ruling<'k>), Box<Judged>> {
         let spec = spec_for(self.task, base_spec, case, pass);
-        let run = match (self.inquiry.run(&spec, self.ask), self.task) {
+        let task = self.task;
+        let is_teachers = spec.purpose == Purpose::Making;
+        let has_tool_failed = |record: &RunRecord| match (record, task) {
+            (RunRecord::Ran(run), _) => is_teachers && run.ending != Ending::Exited(0),
+            (RunRecord::Talked { partner, .. }, Task::Interactive(_, interactor)) => {
+                interactor.has_failed(partner) && blame(record, interactor) == Blame::Interactor
+            }
+            _ => false,
+        };
+        let (spec, record) = self
+            .inquiry
+            .run_with_second_try(spec, self.ask, has_tool_failed);
+        let run = match (record, task) {
             (None, _) => return Err(Judged::pending().into()),
             (Some(RunRecord::Fault(fault)), _) => return Err(Judged::fault(fault.as_str()).into()),
             (Some(RunRecord::NotBuilt(compiler)), _) => {
@@ -88,25 +102,27 @@ impl<'k> Trial<'_, 'k> {
                 return Err(Judged::fault(interactor.tool.why_not_run(record)).into());
             }
             (
-                Some(RunRecord::Talked {
-                    program,
-                    partner,
-                    has_partner_ended_first,
-                }),
+                Some(
+                    record @ RunRecord::Talked {
+                        program, partner, ..
+                    },
+                ),
                 Task::Interactive(_, interactor),
             ) => {
-                return Ok((
-                    program,
-                    interactive_ruling(
-                        &spec,
-                        program,
-                        interactor,
-                        partner,
-                        *has_partner_ended_first,
-                        case,
-                        pass,
-                    ),
-                ));
+                let ruling = match blame(record, interactor) {
+                    Blame::Interactor => interactor.ruling(partner, case, pass),
+                    Blame::Flood => {
+                        Judged::from(Finding::remarking(Verdict::OutputLimit, Remark::Flooded))
+                            .into()
+                    }
+                    Blame::Program => {
+                        judge_failed_dialogue(&spec, program, partner, interactor).into()
+                    }
+                };
+                if has_tool_failed(record) {
+                    self.inquiry.retry_later(spec, self.ask);
+                }
+                return Ok((program, ruling));
             }
             (Some(RunRecord::Ran(run)), _) => run,
             (Some(_), _) => return Err(Judged::fault("a stored run is of the wrong kind").into()),
@@ -165,25 +181,46 @@ impl<'k> Trial<'_, 'k> {
             }
             Checker::Program(checker) => {
                 let spec = checker.with_sources(checker.spec(case, pass, Some(output)), program);
-                if is_dropped && known.runs.get(&spec.key()).is_none_or(RunRecord::is_fault) {
-                    return Err(OutputNotKept);
-                }
-                Ok(match self.inquiry.run(&spec, self.ask) {
-                    None => Judged::pending().into(),
-                    Some(RunRecord::Ran(run)) => {
-                        let mut ruling = checker.ruling(run, case, pass);
-                        if let Ruling::Final(judged) = &mut ruling
-                            && pass.number == 1
-                        {
-                            judged.finding.fingerprint =
-                                self.fingerprint(judged.finding.verdict, case, blob);
-                        }
-                        ruling
-                    }
+                let mut ruling = match self.run_checker(checker, spec, blob)? {
+                    None => return Ok(Judged::pending().into()),
+                    Some(RunRecord::Ran(run)) => checker.ruling(run, case, pass),
                     Some(other) => Judged::fault(checker.tool.why_not_run(other)).into(),
-                })
+                };
+                if let Ruling::Final(judged) = &mut ruling
+                    && pass.number == 1
+                {
+                    judged.finding.fingerprint =
+                        self.fingerprint(judged.finding.verdict, case, blob);
+                }
+                Ok(ruling)
             }
         }
+    }
+
+    /// The record of the checker's run that counts, or `None` while that run is awaited.
+    fn run_checker(
+        &mut self,
+        checker: &CheckerProgram,
+        mut spec: RunSpec,
+        output: Blob,
+    ) -> Result<Option<&'k RunRecord>, OutputNotKept> {
+        let needs_before = self.inquiry.needs.len();
+        if checker.style == CheckerStyle::Testlib {
+            spec = testlib::deciding_run(spec, self.ask, self.inquiry);
+        }
+        let has_failed =
+            |record: &RunRecord| matches!(record, RunRecord::Ran(run) if checker.has_failed(run));
+        let (spec, record) = self.inquiry.run_with_second_try(spec, self.ask, has_failed);
+        if record.is_some_and(has_failed) {
+            self.inquiry.retry_later(spec, self.ask);
+        }
+        let known = self.inquiry.known;
+        let must_run = self.inquiry.needs.len() > needs_before;
+        if must_run && known.dropped.contains(&output.digest) {
+            self.inquiry.needs.truncate(needs_before);
+            return Err(OutputNotKept);
+        }
+        Ok(record)
     }
 
     /// The fingerprint of an output that a checker has ruled on, so that it can be matched with
@@ -256,35 +293,55 @@ pub(super) fn spec_for(task: &Task, base_spec: &RunSpec, case: &Case, pass: &Pas
     }
 }
 
-/// The ruling on an interactive run. When one side fails, the other finds its input cut off and
-/// usually fails too. So the side that failed first is taken to be at fault.
-fn interactive_ruling<'k>(
+/// Whose ending decides the verdict of an interactive run.
+#[derive(PartialEq)]
+enum Blame {
+    /// The interactor's ruling stands, or else its failure is a judge error.
+    Interactor,
+    Program,
+    /// The program printed faster than the interactor could read.
+    Flood,
+}
+
+/// When one side fails, the other finds its input cut off and usually fails too. So the side that
+/// failed first is taken to be at fault.
+fn blame(record: &RunRecord, interactor: &CheckerProgram) -> Blame {
+    let RunRecord::Talked {
+        program,
+        partner,
+        has_partner_ended_first,
+        is_flooded,
+    } = record
+    else {
+        return Blame::Program;
+    };
+    let has_objected = *has_partner_ended_first && !interactor.has_accepted(partner);
+    if *is_flooded {
+        Blame::Flood
+    } else if program.ending == Ending::Exited(0) || record.has_tool_hung() || has_objected {
+        Blame::Interactor
+    } else {
+        Blame::Program
+    }
+}
+
+/// The result for a program that failed in a dialogue. If the program ran out of time while the
+/// interactor was busy for most of it, the program was only waiting.
+fn judge_failed_dialogue(
     spec: &RunSpec,
     program: &Run,
+    partner: &Run,
     interactor: &CheckerProgram,
-    partner: &'k Run,
-    has_partner_ended_first: bool,
-    case: &Case,
-    pass: &Pass,
-) -> Ruling<'k> {
-    let ruling = interactor.ruling(partner, case, pass);
-    // Asking for another pass also accepts this one.
-    let has_accepted = ruling
-        .verdict()
-        .is_none_or(|verdict| verdict == Verdict::Accepted);
-    let has_hung = matches!(partner.ending, Ending::CpuLimit | Ending::ClockLimit);
-    if program.ending == Ending::Exited(0) || has_hung || has_partner_ended_first && !has_accepted {
-        ruling
-    } else if program.ending == Ending::ClockLimit
-        && partner.usage.cpu_ms > 2 * spec.limits.cpu_ms + 1000
-    {
+) -> Judged {
+    let was_kept_waiting = program.ending == Ending::ClockLimit
+        && partner.usage.cpu_ms > 2 * spec.limits.cpu_ms + 1000;
+    if was_kept_waiting {
         Judged::fault(format!(
             "{} took so long to answer that the program's time ran out. Make the interactor faster",
             interactor.tool.name
         ))
-        .into()
     } else {
-        judge_failed_run(program, spec).into()
+        judge_failed_run(program, spec)
     }
 }
 

@@ -224,13 +224,13 @@ pub fn generate(
     known: &Facts,
 ) -> (Option<Result<Blob, String>>, Vec<Need>) {
     let mut inquiry = Inquiry::new(known);
-    let made = inquiry
-        .run(&generator.generating(seed, size), Need::Run)
-        .map(|record| match record {
-            RunRecord::Ran(run) if run.ending == Ending::Exited(0) => Ok(run.stdout),
-            RunRecord::Ran(run) => Err(format!("the generator fails: {}", generator.failure(run))),
-            record => Err(generator.why_not_run(record)),
-        });
+    let spec = generator.generating(seed, size);
+    let (_, record) = inquiry.run_with_second_try(spec, Need::Run, has_exited_badly);
+    let made = record.map(|record| match record {
+        RunRecord::Ran(run) if run.ending == Ending::Exited(0) => Ok(run.stdout),
+        RunRecord::Ran(run) => Err(format!("the generator fails: {}", generator.failure(run))),
+        record => Err(generator.why_not_run(record)),
+    });
     (made, inquiry.needs)
 }
 
@@ -325,7 +325,8 @@ impl<'a> Vetter<'a> {
                 case,
                 &Pass::first(case),
             );
-            match self.run(&RunSpec { args, ..base_spec }) {
+            let has_failed = |record: &RunRecord| matches!(record, RunRecord::Ran(run) if !validator.passes(run));
+            match self.run_with_second_try(RunSpec { args, ..base_spec }, has_failed) {
                 None => is_validated = false,
                 Some(RunRecord::Ran(run)) if validator.passes(run) => {}
                 Some(RunRecord::Ran(run)) => {
@@ -354,7 +355,7 @@ impl<'a> Vetter<'a> {
             case,
             &Pass::first(case),
         );
-        match self.run(&spec) {
+        match self.run_with_second_try(spec, has_exited_badly) {
             None => Vetted::Unknown,
             Some(RunRecord::Ran(run))
                 if run.ending == Ending::Exited(0)
@@ -489,6 +490,22 @@ impl<'a> Vetter<'a> {
         self.vetting.is_waiting |= record.is_none();
         record
     }
+
+    fn run_with_second_try(
+        &mut self,
+        spec: RunSpec,
+        has_failed: impl Fn(&RunRecord) -> bool,
+    ) -> Option<&'a RunRecord> {
+        let (_, record) = self
+            .inquiry
+            .run_with_second_try(spec, Need::Run, has_failed);
+        self.vetting.is_waiting |= record.is_none();
+        record
+    }
+}
+
+fn has_exited_badly(record: &RunRecord) -> bool {
+    matches!(record, RunRecord::Ran(run) if run.ending != Ending::Exited(0))
 }
 
 fn remark_text(judged: &Judged) -> String {

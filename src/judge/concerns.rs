@@ -7,7 +7,7 @@ use super::personal::Unavailable;
 use crate::config::Adjustment;
 use crate::grading::{Concern, ProblemRecord};
 use crate::intake::{Enrolment, MAX_TEAM_MEMBERS, Team};
-use crate::model::{Moment, Notice, ShownPath, Student, StudentId};
+use crate::model::{Message, Moment, Notice, ShownPath, Student, StudentId};
 use crate::names::{TeamColumn, label_key};
 use crate::problems::ProblemFolder;
 use crate::text;
@@ -24,7 +24,7 @@ pub fn about_student(
     let notices = record.concerns.iter().filter_map(|concern| match concern {
         Concern::JudgeFault(cause) => {
             let cause = cause.as_ref().map(ToString::to_string).unwrap_or_default();
-            Some(Notice::error(paths.shown(&problem.path), format!("some work could not be judged (JE). The fault is not the students', so it uses up none of their attempts. The cause: {cause}")))
+            Some(Notice::error(paths.shown(&problem.path), Message::NotJudged { cause }))
         }
         Concern::OtherKind => {
             let (handed_in, setting) = if problem.takes_programs() { ("output files", "outputs") } else { ("programs", "programs") };

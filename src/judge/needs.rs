@@ -179,8 +179,8 @@ impl FactSource for Lookup<'_, '_> {
                 .extend(graded.map(|problem| (problem.id.clone(), key)));
         }
         // A checker that has yet to run needs the output that it checks, which may have been too
-        // large to keep.
-        if stored.as_ref().is_none_or(RunRecord::is_fault) {
+        // large to keep. So does a checker's second try, which is made again if it failed.
+        if stored.as_ref().is_none_or(RunRecord::is_fault) || spec.repeat > 0 {
             for output in spec.outputs() {
                 if !resolver.has(output)? {
                     facts.dropped.insert(output.digest);

@@ -39,6 +39,14 @@ impl Moment {
         Self { at, ..self }
     }
 
+    /// The same time with the offset that `zone` then has. With no zone, the offset stays.
+    pub fn shown_in(self, zone: Option<&TimeZone>) -> Self {
+        Self {
+            offset_seconds: zone.map_or(self.offset_seconds, |it| it.to_offset(self.at).seconds()),
+            ..self
+        }
+    }
+
     pub fn in_system_zone(at: Timestamp) -> Self {
         Self {
             at,
@@ -91,4 +99,10 @@ pub enum Ending {
     ClockLimit,
     MemoryLimit,
     OutputLimit,
+}
+
+impl Ending {
+    pub fn is_out_of_time(self) -> bool {
+        matches!(self, Self::CpuLimit | Self::ClockLimit)
+    }
 }

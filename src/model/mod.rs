@@ -14,6 +14,7 @@ mod language;
 mod measures;
 pub mod message;
 mod notice;
+mod period;
 mod points;
 mod run;
 mod secret;
@@ -34,10 +35,12 @@ pub use measures::{
 };
 pub use message::{Message, Trouble};
 pub use notice::{Level, Notice};
+pub use period::Period;
 pub use points::Points;
 pub use run::{
-    Confinement, CrashSite, FEEDBACK_FOLDER, FeedbackFile, Input, MAX_BUILD_MIB, NEXT_PASS,
-    NamedFile, Program, Purpose, Run, RunRecord, RunSpec, SUBMISSION_FOLDER, SourceLine, Sources,
+    CRASH_STATUS, Confinement, CrashSite, FEEDBACK_FOLDER, FeedbackFile, Input, MAX_BUILD_MIB,
+    NEXT_PASS, NamedFile, OnException, Program, Purpose, Run, RunRecord, RunSpec,
+    SUBMISSION_FOLDER, SourceLine, Sources,
 };
 pub use secret::Secret;
 pub use student::Student;

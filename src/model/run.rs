@@ -18,6 +18,9 @@ pub const SUBMISSION_FOLDER: &str = "/tmp/submission/";
 /// The feedback file with which a checker asks for the student's program to be run again. The
 /// file's content is the input of that next pass.
 pub const NEXT_PASS: &str = "nextpass.in";
+/// The exit status that [`OnException::ReportCrash`] asks for. It is the status with which a testlib
+/// checker reports a failure of its own.
+pub const CRASH_STATUS: i32 = 3;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct NamedFile {
@@ -72,6 +75,19 @@ pub struct RunSpec {
     /// Normally 0. Another value gives an otherwise equal run a different key, so that the program
     /// is really run again.
     pub repeat: u32,
+    /// The usual value is left out of the key, so that the keys of older records still match.
+    #[serde(default, skip_serializing_if = "OnException::is_usual")]
+    pub on_exception: OnException,
+}
+
+/// How a program ends if it does not catch an exception.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum OnException {
+    /// As its language decides, which is often with exit status 1.
+    #[default]
+    AsUsual,
+    /// With [`CRASH_STATUS`].
+    ReportCrash,
 }
 
 /// A file that is given to a run, and how its bytes are converted first.
@@ -130,6 +146,9 @@ pub enum RunRecord {
         program: Run,
         partner: Box<Run>,
         has_partner_ended_first: bool,
+        /// Whether the program ran out of time while printing faster than the interactor could read.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        is_flooded: bool,
     },
 }
 
@@ -241,6 +260,7 @@ impl RunSpec {
             purpose,
             partner: None,
             repeat: 0,
+            on_exception: OnException::AsUsual,
         }
     }
 
@@ -254,6 +274,22 @@ impl RunSpec {
     /// This spec, followed by its partner's if it has one.
     pub fn and_partner(&self) -> impl Iterator<Item = &Self> {
         [self].into_iter().chain(self.partner.as_deref())
+    }
+
+    /// The same run, under a key of its own.
+    pub fn second_try(&self) -> Self {
+        Self {
+            repeat: self.repeat + 1,
+            ..self.clone()
+        }
+    }
+
+    /// The teacher's program that this run waits for, if there is one: the interactor, or else the
+    /// program itself.
+    pub fn tool(&self) -> Option<&Program> {
+        let is_tool = matches!(self.purpose, Purpose::Checking | Purpose::Making);
+        let partner = self.partner.as_ref().map(|partner| &*partner.program);
+        partner.or(is_tool.then_some(&self.program))
     }
 
     /// The students' outputs that this run is given to check. Such an output may have been too
@@ -276,6 +312,12 @@ impl Input {
         | Self::Decoded(blob, _)
         | Self::Document(blob, _)) = self;
         blob
+    }
+}
+
+impl OnException {
+    fn is_usual(&self) -> bool {
+        *self == Self::AsUsual
     }
 }
 
@@ -318,8 +360,20 @@ impl RunRecord {
     }
 
     pub fn is_out_of_time(&self) -> bool {
-        self.run()
-            .is_some_and(|run| matches!(run.ending, Ending::CpuLimit | Ending::ClockLimit))
+        self.run().is_some_and(|run| run.ending.is_out_of_time())
+    }
+
+    /// Whether [`RunSpec::tool`] ran out of time by its own fault. The spec must have a tool.
+    pub fn has_tool_hung(&self) -> bool {
+        match self {
+            Self::Ran(run) => run.ending.is_out_of_time(),
+            Self::Talked {
+                partner,
+                is_flooded,
+                ..
+            } => partner.ending.is_out_of_time() && !is_flooded,
+            Self::Fault(_) | Self::NotBuilt(_) | Self::PartnerNotBuilt(_) => false,
+        }
     }
 
     pub fn is_fault(&self) -> bool {

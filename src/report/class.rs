@@ -11,7 +11,7 @@ use super::{Audience, ProblemView, StudentView};
 use crate::lms::{Gradebook, GradebookRow};
 use crate::locale::{Locale, Phrase};
 use crate::model::message::Diagnosis;
-use crate::model::{CaseId, Moment, Notice, Points, ProblemId, StudentId, Verdict};
+use crate::model::{CaseId, Message, Moment, Notice, Points, ProblemId, StudentId, Verdict};
 use crate::puzzle::PUZZLES;
 
 /// The teacher's view of every student. All students have the same problems in the same order,
@@ -87,7 +87,8 @@ impl SharedMistake<'_> {
 }
 
 impl Class {
-    /// Returns every notice once, with errors first.
+    /// Returns every notice once, with errors first. A broken checker fails a little differently for
+    /// each student, so only one of a problem's judge errors is given.
     pub fn notices(&self) -> Vec<&Notice> {
         let mut all: Vec<_> = self
             .own_notices
@@ -96,7 +97,8 @@ impl Class {
             .chain(self.students.iter().flat_map(|student| &student.notices))
             .collect();
         all.sort();
-        all.dedup();
+        let is_judge_error = |it: &Notice| matches!(*it.message, Message::NotJudged { .. });
+        all.dedup_by(|a, b| a == b || a.path == b.path && is_judge_error(a) && is_judge_error(b));
         all
     }
 

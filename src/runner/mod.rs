@@ -3,7 +3,8 @@
 //! To build a program, `recipe` and `search_paths` lay out its files and make the commands,
 //! `compiler_cache` speeds up the compiler, and `leftovers` retries without stray files. `builds`
 //! keeps the result for later runs. Compilers and programs both run in the `sandbox`. Afterwards,
-//! `failure_analysis` and `traces` look for the cause of a failure.
+//! `failure_analysis` and `traces` look for the cause of a failure. `tool_wrappers` adjusts how the
+//! teacher's checkers and interactors are started.
 //!
 //! Two modules decide when and where a run happens: `pool` shares threads among students, and
 //! `queue` sends runs to other machines.
@@ -18,6 +19,7 @@ mod recipe;
 pub mod sandbox;
 mod search_paths;
 mod submission_folder;
+mod tool_wrappers;
 mod traces;
 
 pub use builds::BuildHandle;
@@ -27,15 +29,16 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::model::{
-    Blob, Ending, FeedbackFile, Input, Language, NEXT_PASS, Program, Purpose, Run, RunLimits,
-    RunRecord, RunSpec,
+    Blob, Ending, FeedbackFile, Input, Language, NEXT_PASS, OnException, Program, Purpose, Run,
+    RunLimits, RunRecord, RunSpec,
 };
+use crate::sources::Family;
 use crate::text;
 use builds::{Builds, Built};
 use compiler_cache::CompilerCache;
 use failure_analysis::FailureAnalyser;
 use recipe::{Files, Recipe};
-use sandbox::{Command, Compiled, Execution, Fault, Invocation, Sandbox};
+use sandbox::{Command, Compiled, Dialogue, Execution, Fault, Invocation, Sandbox};
 
 /// The exit status with which an interactor accepts. After any other ending the verdict is settled,
 /// so the submission is stopped.
@@ -143,15 +146,20 @@ impl Runner {
         };
         let partner_built = self.build(&handles[1], &partner.program, read)?;
         let partner_invocation = match invocation(partner, partner_built, read)? {
-            Ok(invocation) => invocation,
+            Ok(invocation) => tool_wrappers::flushing_each_line(invocation),
             Err(compiler) => return Ok(RunRecord::PartnerNotBuilt(*compiler)),
         };
-        let (execution, reply) = self.sandbox.run_interactive(
+        let Dialogue {
+            submission: execution,
+            interactor: reply,
+            is_flooded,
+        } = self.sandbox.run_interactive(
             &program_invocation,
             &partner_invocation,
             |interactor| interactor.ending != ACCEPTED,
         )?;
         Ok(RunRecord::Talked {
+            is_flooded,
             has_partner_ended_first: execution
                 .as_ref()
                 .is_none_or(|execution| reply.ended < execution.ended),
@@ -285,7 +293,7 @@ fn invocation<'a>(
         .map(|(name, input)| Ok((name.clone(), bytes_of(*input, read)?)));
     let command = built.recipe.run_command(spec.limits);
     let command = submission_folder::start_there_if_used(spec, built.recipe.units(), command);
-    Ok(Ok(Invocation {
+    let invocation = Invocation {
         build,
         command: Command {
             words: [command, spec.args.clone()].concat(),
@@ -305,6 +313,12 @@ fn invocation<'a>(
         confinement: spec.purpose.confinement(),
         grace_ms: grace_ms(spec),
         has_feedback: spec.purpose == Purpose::Checking,
+    };
+    Ok(Ok(match spec.on_exception {
+        OnException::AsUsual => invocation,
+        OnException::ReportCrash => {
+            tool_wrappers::reporting_crashes(invocation, Family::of_program(&spec.program))
+        }
     }))
 }
 
@@ -330,9 +344,12 @@ fn record(
     invocation: &Invocation,
     outputs: &mut Vec<Output>,
 ) -> Run {
-    let trouble = built
-        .analyser
-        .analyse(&mut execution, invocation, spec.limits.memory_mib);
+    // A checker's messages may quote the student's output, so they must not affect how it is taken
+    // to have ended.
+    let trouble = match spec.purpose {
+        Purpose::Checking => None,
+        _ => (built.analyser).analyse(&mut execution, invocation, spec.limits.memory_mib),
+    };
     let log = match spec.purpose {
         Purpose::Checking => excerpt(&[&execution.stdout[..], &execution.stderr].concat()),
         _ => (execution.has_failed() || trouble.is_some())

@@ -1,5 +1,6 @@
 //! Groups file extensions by the way in which their programs are put together.
 
+use crate::model::Program;
 use crate::names;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +30,11 @@ impl Family {
             "js" => Self::JavaScript,
             _ => Self::Other,
         }
+    }
+
+    /// The family of the language that a program is written in.
+    pub fn of_program(program: &Program) -> Self {
+        Self::of(&program.language.source)
     }
 }
 

@@ -2,8 +2,10 @@
 //! for why they fail, reading or comparing large files, and scanning `problems/`.
 //!
 //! [`Background`] turns such work into jobs for one [`Pool`], and stores their results. `task.rs`
-//! lists the kinds of job, and each of the other files does one kind.
+//! lists the kinds of job, `failing_tools.rs` keeps a broken checker from using up the workers, and
+//! each of the other files does one kind of job.
 
+mod failing_tools;
 mod large_files;
 mod runs;
 mod searches;
@@ -115,17 +117,17 @@ impl Background {
         } in unmet
         {
             let key = need.key();
+            let is_retry = matches!(need, Need::Retry(_));
             let (lane, task) = match (need, catalog) {
                 (Need::Compare(spec), _) => (Lane::LargeFiles, Task::Compare(spec, blobs.clone())),
-                (Need::Run(spec), _) => (
-                    Lane::Runs,
-                    Task::Run(RunTask::new(
-                        self.runner(config)?,
-                        spec,
-                        replace,
-                        blobs.clone(),
-                    )),
-                ),
+                (Need::Run(spec) | Need::Retry(spec), _) => {
+                    let runner = self.runner(config)?;
+                    let run = RunTask::new(runner, owner, spec, replace, blobs.clone());
+                    if is_retry && !run.is_retry_due() {
+                        continue;
+                    }
+                    (Lane::Runs, Task::Run(run))
+                }
                 (Need::Explain(spec), Some(catalog)) => {
                     let search = SearchTask {
                         runner: self.runner(config)?,

@@ -2,18 +2,20 @@
 
 use std::io::Write;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 use anyhow::{Result, anyhow, bail};
 use tempfile::{NamedTempFile, TempPath};
 
+use super::failing_tools::{FailingTools, HELD_BACK, ToolRun};
 use crate::config::Config;
 use crate::judge::blobs::Blobs;
-use crate::model::{Digest, RunRecord, RunSpec};
+use crate::model::{Digest, Purpose, RunRecord, RunSpec};
 use crate::runner::queue::{Dispatcher, Worker};
-use crate::runner::{BuildHandle, Limits, Output, Ran, ReadBlob, Runner};
+use crate::runner::{BuildHandle, Limits, Output, Owner, Ran, ReadBlob, Runner};
 use crate::store::Replace;
-use crate::workspace::make_private_folder;
+use crate::workspace::{lock, make_private_folder};
 
 /// A longer output is dropped once it has been checked, so that programs cannot fill the database.
 const MAX_STORED_BYTES: usize = 16 << 10;
@@ -32,6 +34,7 @@ const QUEUE_LIMITS: Limits = Limits {
 pub struct ProgramRunner {
     location: RunLocation,
     spool_folder: PathBuf,
+    failing_tools: Mutex<FailingTools>,
 }
 
 enum RunLocation {
@@ -44,6 +47,8 @@ pub struct RunTask {
     runner: Arc<ProgramRunner>,
     spec: RunSpec,
     pub replace: Replace,
+    /// Set if the run is for a student, and waits for one of the teacher's programs.
+    tool_run: Option<ToolRun>,
     blobs: Arc<Blobs>,
     /// Keeps the compiled programs for as long as this run is waiting.
     _builds: Vec<BuildHandle>,
@@ -78,24 +83,73 @@ pub fn perform(batch: &[&RunTask], is_wanted: &dyn Fn() -> bool) -> Vec<Result<K
     let Some(RunTask { runner, blobs, .. }) = batch.last() else {
         return Vec::new();
     };
+    // The runs of a batch are for one owner, and have the same programs.
+    if batch[0].is_held_back() {
+        return batch.iter().map(|_| Err(anyhow!(HELD_BACK))).collect();
+    }
     let specs: Vec<_> = batch.iter().map(|task| &task.spec).collect();
     let runs = runner.run(&specs, &|blob| blobs.read(blob), is_wanted);
+    for (task, ran) in batch.iter().zip(&runs) {
+        task.note_how_the_tool_did(&ran.record);
+    }
     runs.into_iter().map(|ran| runner.keep(ran)).collect()
 }
 
 impl RunTask {
     pub fn new(
         runner: Arc<ProgramRunner>,
+        owner: &Owner,
         spec: RunSpec,
         replace: Replace,
         blobs: Arc<Blobs>,
     ) -> Self {
+        let tool_run = match (spec.tool(), owner) {
+            (Some(tool), Owner::Student(student)) if spec.purpose != Purpose::Making => {
+                Some(ToolRun {
+                    tool: tool.digest,
+                    student: student.clone(),
+                    is_first_try: spec.repeat == 0,
+                })
+            }
+            _ => None,
+        };
         Self {
             _builds: runner.reserve(&spec),
             runner,
             spec,
             replace,
+            tool_run,
             blobs,
+        }
+    }
+
+    /// Whether the run waits for one of the teacher's programs, which may hang for everyone.
+    pub fn waits_for_tool(&self) -> bool {
+        self.spec.tool().is_some()
+    }
+
+    /// Whether it is time to make this run again, after its tool has failed twice.
+    pub fn is_retry_due(&self) -> bool {
+        !self.is_held_back()
+            && lock(&self.runner.failing_tools).is_retry_due(self.spec.key(), Instant::now())
+    }
+
+    fn is_held_back(&self) -> bool {
+        let is_held = |run| lock(&self.runner.failing_tools).is_held_back(run, Instant::now());
+        self.tool_run.as_ref().is_some_and(is_held)
+    }
+
+    fn note_how_the_tool_did(&self, record: &RunRecord) {
+        let mut tools = lock(&self.runner.failing_tools);
+        if self.spec.repeat > 0 {
+            tools.note_retry(self.spec.key(), Instant::now());
+        }
+        match (&self.tool_run, record) {
+            (Some(run), _) if record.has_tool_hung() => tools.note_hang(run, Instant::now()),
+            (Some(run), RunRecord::Ran(_) | RunRecord::Talked { .. }) => {
+                tools.note_end_in_time(run)
+            }
+            _ => {}
         }
     }
 
@@ -134,6 +188,7 @@ impl ProgramRunner {
         Ok(Self {
             location,
             spool_folder: folder,
+            failing_tools: Mutex::default(),
         })
     }
 

@@ -80,6 +80,10 @@ impl runner::Task for Task {
         vec![result]
     }
 
+    fn may_hang_for_everyone(&self) -> bool {
+        self.as_run().is_some_and(RunTask::waits_for_tool)
+    }
+
     fn has_run_out_of_time(done: &Done) -> bool {
         matches!(done, Done::Ran(ran) if ran.record.is_out_of_time())
     }

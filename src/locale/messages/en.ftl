@@ -117,6 +117,7 @@ remark-special-file = This is a folder, a pipe, a socket or a device. Hand in a 
 remark-unreadable = The judge is not allowed to read this file. Check its permissions.
 remark-source-too-large = The source code may be { $limit } at most.
 remark-language-not-allowed = This problem takes programs only in these languages: { $allowed }.
+remark-flooded = The program kept printing, much faster than its output could be read, until its time ran out. Check whether it prints in an endless loop.
 remark-may-not-flush = The program must flush its output before it waits for a reply.
 remark-crashed = { $line } raised { $error }. The code on that line is: { $code }
 remark-read-as = The file is not UTF-8, so it was read as { $encoding }, because of the teacher's setting region = "{ $region }". If its letters look wrong, save it as UTF-8.

@@ -103,6 +103,7 @@ remark-special-file = 일반 파일이 아니라 폴더, 파이프, 소켓 또�
 remark-unreadable = 채점기가 이 파일을 읽을 수 없습니다. 접근 권한을 확인하세요.
 remark-source-too-large = 소스 코드는 { $limit }까지만 제출할 수 있습니다.
 remark-language-not-allowed = 이 문제는 다음 언어로만 제출할 수 있습니다: { $allowed }.
+remark-flooded = 채점기가 읽는 속도보다 훨씬 빠르게 계속 출력하다가 시간이 다 되었습니다. 무한 루프 안에서 출력하고 있지 않은지 확인하세요.
 remark-may-not-flush = 응답을 기다리기 전에 출력 버퍼를 비워야(flush) 합니다.
 remark-crashed = { $line }에서 예외가 발생했습니다({ $error }). 해당 코드: { $code }
 remark-read-as = UTF-8 파일이 아니어서 선생님의 설정(region = "{ $region }")에 따라 { $encoding } 인코딩으로 읽었습니다. 글자가 깨져 보이면 UTF-8로 저장하세요.

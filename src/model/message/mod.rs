@@ -49,6 +49,10 @@ messages! {
         Upload(why: UploadRefusal) => "upload-refused",
         Receipt(receipt: Receipt),
         Obstacle(obstacle: Obstacle),
+        /// Tells the teacher why some work got a judge error.
+        NotJudged { cause: String } => |_locale| format!(
+            "some work could not be judged (JE). The fault is not the students', so it uses up none of their attempts. The cause: {cause}"
+        ),
         /// Text that is not translated, because it comes from outside or because only the teacher
         /// reads it.
         #[serde(untagged)]

@@ -42,6 +42,7 @@ messages! {
         },
         LanguageNotAllowed { allowed: Names } => "remark-language-not-allowed",
         MayNotFlush => "remark-may-not-flush",
+        Flooded => "remark-flooded",
         Trouble(trouble: Trouble),
         Crashed(site: CrashSite) => |locale| {
             locale.say("remark-crashed").with("line", &site.at).with("error", &site.error).with("code", &site.code)

@@ -203,6 +203,7 @@ fn open_messages(mut messages: Vec<Message>) -> Vec<Message> {
 fn may_be_shown(message: &Message, subject: Subject) -> bool {
     let only_if_open = subject == Subject::OpenCase;
     match message {
+        Message::NotJudged { cause: _ } => false,
         Message::Slip(slip) => match slip {
             Slip::Empty | Slip::OnlySpaces | Slip::NotText(_) => true,
             Slip::NulBytes

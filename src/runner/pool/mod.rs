@@ -95,6 +95,10 @@ pub trait Task: Sized + Send + 'static {
     /// none if they are no longer wanted. The others go back in the queue if they are still wanted.
     fn perform(batch: &[&Self], turn: &Turn<Self>) -> Vec<Result<Self::Output>>;
 
+    /// Whether the task waits for one of the teacher's programs. If that program is broken, all of its
+    /// problem's tasks may hang, so such tasks never keep another problem's tasks from starting.
+    fn may_hang_for_everyone(&self) -> bool;
+
     /// Whether the output is of a program that ran out of time. The owner then gets the results at
     /// once, since their other jobs may no longer be needed.
     fn has_run_out_of_time(output: &Self::Output) -> bool;
@@ -285,7 +289,7 @@ impl<T: Task> Pool<T> {
             .filter(|other| *other == lane || !state.lane(*other).is_empty());
         let needed = state.busy_threads
             + in_use
-                .map(|lane| state.lane(lane).free_threads())
+                .map(|lane| state.lane(lane).threads_that_may_start())
                 .sum::<usize>();
         while state.threads < needed {
             let shared = self.shared.clone();

@@ -2,7 +2,8 @@
 //!
 //! Owners are served in order of arrival, and all of one owner's jobs start before the next
 //! owner's. An owner whose work is slow moves back in that order, so slow work delays mostly its
-//! own owner. Nothing here starts a thread or waits.
+//! own owner. If every thread is waiting for a teacher's program, a job of another problem may start
+//! beyond the limit; see [`has_room`]. Nothing here starts a thread or waits.
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::time::{Duration, Instant};
@@ -10,7 +11,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::{Finished, Job, Limits, Owner, Task};
-use crate::model::Digest;
+use crate::model::{Digest, ProblemId};
 
 /// Roughly how many lots an owner's results are delivered in. Each delivery grades the owner again,
 /// at a cost that grows with the number of cases, so results are not delivered one by one. They are
@@ -19,6 +20,8 @@ pub(super) const LOTS: usize = 4;
 const MAX_HELD_TIME: Duration = Duration::from_secs(5);
 const MAX_HELD_BYTES: u64 = 32 << 20;
 const MAX_BATCH: usize = 64;
+/// How far a limit on threads may be exceeded, to get past teacher's programs that may have hung.
+const MAX_EXTRA_THREADS: usize = 3;
 
 /// The time that an owner may use without losing their place. It is enough to compile a quick
 /// program and run it on every case.
@@ -30,7 +33,7 @@ const SLOW_WORK_WEIGHT: u32 = 30;
 pub(super) struct LaneQueue<T: Task> {
     pub generation: u64,
     limits: Limits,
-    busy_threads: usize,
+    running: Vec<RunningBatch>,
     /// Only the owners who have a job that is waiting, under way, or not yet collected.
     owners: HashMap<Owner, OwnerQueue<T>>,
     /// The places of owners whose results have all been collected. Those results may lead them to
@@ -51,8 +54,16 @@ struct OwnerQueue<T: Task> {
     /// The most jobs that have been waiting at once, which sets the size of a lot.
     most_waiting: usize,
     last_collected: Instant,
-    busy_threads: usize,
+    running: Vec<RunningBatch>,
     place: Place,
+}
+
+/// What the limits need to know of a batch that is under way.
+#[derive(Clone, PartialEq)]
+enum RunningBatch {
+    Ordinary,
+    /// See [`Task::may_hang_for_everyone`].
+    MayHang(Option<ProblemId>),
 }
 
 /// An owner's place in the order of service.
@@ -68,7 +79,7 @@ impl<T: Task> LaneQueue<T> {
         Self {
             generation,
             limits,
-            busy_threads: 0,
+            running: Vec::new(),
             owners: HashMap::new(),
             kept_places: HashMap::new(),
             failed: HashSet::new(),
@@ -106,24 +117,37 @@ impl<T: Task> LaneQueue<T> {
             return Some(false);
         }
         // No further result is coming, so there is no reason to hold back those that are here.
-        let has_ended = queue.waiting.is_empty() && queue.busy_threads == 0;
+        let has_ended = queue.waiting.is_empty() && queue.running.is_empty();
         queue.is_due |= has_ended;
         Some(has_ended)
     }
 
     /// Takes the next batch, if the limits allow one to start. [`Self::end_batch`] must follow.
     pub fn begin_batch(&mut self) -> Option<(Owner, Vec<Job<T>>)> {
-        if self.free_threads() == 0 {
+        let Limits {
+            threads,
+            for_one_student,
+            ..
+        } = self.limits;
+        let running = &self.running;
+        let has_ordinary_batch = running.contains(&RunningBatch::Ordinary);
+        if threads == 0 || running.len() >= threads && has_ordinary_batch {
             return None;
         }
-        let ready = self.owners.iter_mut().filter(|(owner, queue)| {
-            let has_their_share = matches!(owner, Owner::Student(_))
-                && queue.busy_threads >= self.limits.for_one_student;
-            !queue.waiting.is_empty() && !has_their_share
+        let ready = self.owners.iter_mut().filter_map(|(owner, queue)| {
+            let share = match owner {
+                Owner::Student(_) => for_one_student,
+                Owner::Problem(_) | Owner::Course => usize::MAX,
+            };
+            let next = queue.waiting.iter().position(|job| {
+                has_room(running, threads, job) && has_room(&queue.running, share, job)
+            })?;
+            Some((owner, queue, next))
         });
-        let (owner, queue) = ready.min_by_key(|(_, queue)| queue.place.turn)?;
-        self.busy_threads += 1;
-        Some((owner.clone(), queue.begin_batch()))
+        let (owner, queue, next) = ready.min_by_key(|(_, queue, _)| queue.place.turn)?;
+        let jobs = queue.begin_batch(next);
+        self.running.push(RunningBatch::of(&jobs));
+        Some((owner.clone(), jobs))
     }
 
     /// Records the results of a batch, which may be fewer than its jobs. Returns whether the
@@ -135,7 +159,7 @@ impl<T: Task> LaneQueue<T> {
         results: Vec<Result<T::Output>>,
         took: Duration,
     ) -> bool {
-        self.busy_threads -= 1;
+        RunningBatch::of(&jobs).remove_from(&mut self.running);
         self.owners
             .get_mut(owner)
             .is_some_and(|queue| queue.end_batch(owner, jobs, results, took))
@@ -195,9 +219,9 @@ impl<T: Task> LaneQueue<T> {
             .is_some_and(|queue| keys.iter().any(|key| queue.wanted.contains(key)))
     }
 
-    /// How many more batches the limit allows to start now.
-    pub fn free_threads(&self) -> usize {
-        self.limits.threads - self.busy_threads
+    /// The most batches that could start before any other ends.
+    pub fn threads_that_may_start(&self) -> usize {
+        self.limits.threads + MAX_EXTRA_THREADS - self.running.len()
     }
 
     /// How many of the lane's threads its own jobs do not want. An owner whose results have yet to
@@ -216,6 +240,33 @@ impl<T: Task> LaneQueue<T> {
     }
 }
 
+/// Whether `job` may start beside the `running` batches, under a limit on threads.
+///
+/// A broken checker hangs on every student's work, and would take every thread. So the limit gives
+/// way if all of the running batches wait for the teacher's programs of other problems.
+fn has_room<T>(running: &[RunningBatch], limit: usize, job: &Job<T>) -> bool {
+    let is_for_another_problem =
+        |batch: &RunningBatch| matches!(batch, RunningBatch::MayHang(it) if *it != job.problem);
+    running.len() < limit
+        || running.len() < limit + MAX_EXTRA_THREADS && running.iter().all(is_for_another_problem)
+}
+
+impl RunningBatch {
+    fn of<T: Task>(jobs: &[Job<T>]) -> Self {
+        if jobs[0].task.may_hang_for_everyone() {
+            Self::MayHang(jobs[0].problem.clone())
+        } else {
+            Self::Ordinary
+        }
+    }
+
+    fn remove_from(&self, running: &mut Vec<Self>) {
+        if let Some(at) = running.iter().position(|batch| batch == self) {
+            running.swap_remove(at);
+        }
+    }
+}
+
 impl<T: Task> OwnerQueue<T> {
     fn new(place: Place) -> Self {
         Self {
@@ -227,7 +278,7 @@ impl<T: Task> OwnerQueue<T> {
             is_due: false,
             most_waiting: 0,
             last_collected: Instant::now(),
-            busy_threads: 0,
+            running: Vec::new(),
             place,
         }
     }
@@ -236,17 +287,18 @@ impl<T: Task> OwnerQueue<T> {
         self.waiting.len() + self.taken.len()
     }
 
-    fn begin_batch(&mut self) -> Vec<Job<T>> {
-        let batch = self.waiting.front().and_then(|job| job.batch);
+    /// Takes the batch that begins with the waiting job at position `first`.
+    fn begin_batch(&mut self, first: usize) -> Vec<Job<T>> {
+        let batch = self.waiting[first].batch;
         let alike = self
             .waiting
-            .iter()
+            .range(first..)
             .take(MAX_BATCH)
             .take_while(|job| batch.is_some() && job.batch == batch);
         let size = alike.count().max(1);
-        let jobs: Vec<_> = self.waiting.drain(..size).collect();
+        let jobs: Vec<_> = self.waiting.drain(first..first + size).collect();
         self.taken.extend(jobs.iter().map(|job| job.key));
-        self.busy_threads += 1;
+        self.running.push(RunningBatch::of(&jobs));
         jobs
     }
 
@@ -257,7 +309,7 @@ impl<T: Task> OwnerQueue<T> {
         results: Vec<Result<T::Output>>,
         took: Duration,
     ) -> bool {
-        self.busy_threads -= 1;
+        RunningBatch::of(&jobs).remove_from(&mut self.running);
         for undone in jobs.split_off(results.len()).into_iter().rev() {
             self.taken.remove(&undone.key);
             if self.wanted.contains(&undone.key) {

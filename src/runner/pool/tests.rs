@@ -12,13 +12,20 @@ const OUT_OF_TIME: usize = usize::MAX;
 
 type Work = dyn Fn(&Turn<TestTask>) -> Result<usize> + Send;
 
-struct TestTask(Box<Work>);
+struct TestTask {
+    work: Box<Work>,
+    may_hang: bool,
+}
 
 impl Task for TestTask {
     type Output = usize;
 
     fn perform(batch: &[&Self], turn: &Turn<Self>) -> Vec<Result<usize>> {
-        vec![batch[0].0(turn)]
+        vec![(batch[0].work)(turn)]
+    }
+
+    fn may_hang_for_everyone(&self) -> bool {
+        self.may_hang
     }
 
     fn has_run_out_of_time(output: &usize) -> bool {
@@ -42,7 +49,10 @@ fn job(
         key: Digest::of_value(&number),
         problem: None,
         batch: None,
-        task: TestTask(Box::new(work)),
+        task: TestTask {
+            work: Box::new(work),
+            may_hang: false,
+        },
     }
 }
 
@@ -255,4 +265,26 @@ fn a_student_has_one_thread_and_a_problem_may_have_the_rest() {
         .map(|(owner, _)| owner)
         .collect();
     assert_eq!(owners, [student("ann"), problem.clone(), problem]);
+}
+
+#[test]
+fn a_checker_that_takes_every_thread_holds_up_only_its_own_problem() {
+    let job_for = |problem: &str, number, may_hang| {
+        let mut job = quick_job(number);
+        job.problem = Some(ProblemId::new(problem));
+        job.task.may_hang = may_hang;
+        job
+    };
+    let mut lane = LaneQueue::new(Limits::of(1), 0);
+    let anns = vec![
+        job_for("broken", 1, true),
+        job_for("broken", 2, true),
+        job_for("sound", 3, false),
+        job_for("sound", 4, false),
+    ];
+    lane.replace_jobs(&student("ann"), anns);
+    lane.replace_jobs(&student("bob"), vec![job_for("broken", 5, true)]);
+    let started: Vec<_> = std::iter::from_fn(|| lane.begin_batch()).collect();
+    let keys: Vec<_> = started.iter().map(|(_, jobs)| jobs[0].key).collect();
+    assert_eq!(keys, [1, 3].map(|number| quick_job(number).key));
 }

@@ -19,6 +19,7 @@ mod wire;
 
 pub use bubblewrap::Sandbox;
 pub use host::has_per_sandbox_thread_limit;
+pub use interactive::Dialogue;
 pub use program::{Command, Compiled, Invocation};
 #[cfg(target_os = "linux")]
 pub use supervisor::supervise;
