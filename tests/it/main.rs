@@ -5,6 +5,7 @@
 //! needs more, such as bubblewrap, Python or a browser, is marked `#[ignore = "needs ..."]`. To run
 //! those tests too, use `cargo test -- --include-ignored`.
 
+mod blame;
 mod browser;
 mod classwork;
 mod commands;
