@@ -42,7 +42,11 @@ impl Period {
         let days_later = || match zone {
             Some(zone) => {
                 let days = Span::new().try_days(self.days).ok()?;
-                let later = start.at.to_zoned(zone.clone()).checked_add(days).ok()?;
+                let later = start
+                    .at
+                    .to_zoned_datetime(zone.clone())
+                    .checked_add(days)
+                    .ok()?;
                 Some(later.timestamp())
             }
             None => {
