@@ -34,6 +34,10 @@ pub fn sandbox_fault(cause: &str) -> Fault {
         "AppArmor keeps bubblewrap from using user namespaces, as it does by default on Ubuntu 24.04. As root, put `profile \
          bwrap /usr/bin/bwrap flags=(unconfined) { userns, }` in /etc/apparmor.d/bwrap, after a line `abi <abi/4.0>,`, and run \
          `apparmor_parser -r /etc/apparmor.d/bwrap`"
+    } else if cause.contains("mount proc") {
+        "Parts of /proc are hidden, as they are in a container, and Linux then lets no sandbox mount a /proc of its own. \
+         Start the container with `--security-opt systempaths=unconfined` in Docker, or `--security-opt unmask=ALL` in \
+         Podman. In a systemd unit, turn off ProtectKernelTunables, ProtectKernelLogs and ProtectHostname"
     } else if cause.contains("namespace") {
         "Unprivileged user namespaces are off. Set the sysctls kernel.unprivileged_userns_clone=1 and \
          user.max_user_namespaces=15000; in a container, its runtime must allow them too"
@@ -65,6 +69,14 @@ mod tests {
             (
                 "bwrap: No permissions to create new namespace",
                 "max_user_namespaces",
+            ),
+            (
+                "bwrap: Can't mount proc on /newroot/proc: Operation not permitted",
+                "systempaths=unconfined",
+            ),
+            (
+                "bwrap: Can't mount proc on /proc: Operation not permitted",
+                "unmask=ALL",
             ),
             ("`bwrap` is not on PATH", "apt install bubblewrap"),
         ] {
