@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 use super::{Exit, grade, output};
+use crate::commands::rejudge::Published;
 use crate::config::Config;
 use crate::judge::{Course, Depth, open_store};
 use crate::report::text;
@@ -31,8 +32,10 @@ pub struct Args {
 impl Args {
     pub(super) fn run(self, config: &Path) -> Result<Exit> {
         let config = Config::load(config)?;
-        let before = grade::with_progress(config.clone(), Depth::Verdicts)?;
+        let published = Published::read(&config);
+        let caught_up = grade::with_progress(config.clone(), Depth::Verdicts)?;
         let course = Course::read(config.clone())?;
+        let before = published.results_to_compare(&caught_up, &course);
         let problem = self
             .problem
             .as_deref()

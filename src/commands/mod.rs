@@ -10,6 +10,7 @@ pub mod check;
 pub mod doctor;
 pub mod generate;
 pub mod init;
+pub mod rejudge;
 pub mod show;
 pub mod sources;
 pub mod status;

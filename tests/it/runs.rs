@@ -133,3 +133,20 @@ fn rejudge_runs_only_what_it_is_told_to_and_says_what_changed() {
     );
     assert_eq!(course.grade().row("bob/p/1")["attempts"], 1);
 }
+
+#[test]
+#[ignore = "needs bubblewrap and python3"]
+fn rejudge_lists_what_a_languages_new_settings_changed_but_no_new_hand_in() {
+    let course = echoing("counterexamples = false\n", &["1"]);
+    course.put("submissions/ann/p/a.py", "assert False\nprint(1)");
+    course.put("submissions/bob/p/a.py", "print(2)");
+    assert_eq!(verdicts(&course), "RTE WA");
+
+    course.configure("[languages.python]\nrun = \"python3 -O {source}\"\n");
+    course.put("submissions/bob/p/a.py", "print(0 + 1)");
+    assert_has(
+        &course.run("rejudge p"),
+        &["1 result changed", "ann", "0 → 100 points", "1 RTE → AC"],
+    );
+    assert_has(&course.run("rejudge p"), &["Nothing changed"]);
+}

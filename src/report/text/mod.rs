@@ -17,6 +17,6 @@ pub use class::{class, copies, history, notices, standings};
 pub use ink::{Ink, Pen, Tone};
 pub use ledger::{accepted, changes};
 pub use news::{new_answers, news};
-pub use rejudged::rejudged;
+pub use rejudged::{EarlierResult, EarlierResults, rejudged};
 pub use student::{case, cause, receipt, student, student_for_teacher};
 pub use table::Table;
