@@ -6,14 +6,17 @@
 //! decodes the TOML and words its errors, and `values` has the types that check a single value.
 //! `paths`, `portal`, `programs` and `languages` each handle one table of `config.toml`. `problem`
 //! reads `problem.toml`, and `terms` works out from it one student's deadline and limit on
-//! attempts.
+//! attempts. `queue_url` reads the queue's address, and `private_lines` keeps its password out of
+//! errors.
 
 mod languages;
 mod parse;
 mod paths;
 mod portal;
+mod private_lines;
 mod problem;
 mod programs;
+mod queue_url;
 mod terms;
 #[cfg(test)]
 mod tests;
@@ -24,7 +27,8 @@ pub use parse::MAX_SETTINGS_BYTES;
 pub use paths::Paths;
 pub use portal::{BaseUrl, PortalSettings};
 pub use problem::{Accepts, Feedback, PERSONAL, ProblemSettings, ProgramPath, Sharing};
-pub use programs::{ProgramSettings, QueueSettings, QueueUrl, default_workers};
+pub use programs::{ProgramSettings, QueueSettings, default_workers};
+pub use queue_url::{Login, QueueUrl};
 pub use terms::{Adjustment, StudentTables};
 
 use std::collections::BTreeMap;

@@ -6,6 +6,7 @@ use std::ops::Range;
 use serde::de::DeserializeOwned;
 use toml::de::{DeTable, DeValue};
 
+use super::private_lines;
 use crate::model::{Message, Notice, ShownPath};
 use crate::text::{self, Guess, Region};
 
@@ -42,6 +43,12 @@ impl Document {
             let source = line
                 .and_then(|line| self.text.lines().nth(line - 1))
                 .unwrap_or_default();
+            if line.is_some_and(|line| private_lines::is_private(&self.text, line)) {
+                let faulty = error.span().and_then(|span| self.text.get(span));
+                let message =
+                    private_lines::explain(error.message(), source, faulty.unwrap_or_default());
+                return self.error(message).at_line(line);
+            }
             let is_repeated = self
                 .text
                 .lines()

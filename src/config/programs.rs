@@ -1,12 +1,10 @@
 //! The `[programs]` table, which says whether programs are run on this machine or through a queue.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 
-use async_nats::ServerAddr;
 use serde::Deserialize;
 
+use super::QueueUrl;
 use super::parse::Document;
 use super::values::WholeNumber;
 use crate::model::Notice;
@@ -25,14 +23,12 @@ pub struct QueueSettings {
     pub url: QueueUrl,
     /// A NATS `.creds` file.
     pub credentials: Option<PathBuf>,
-    /// The certificate of the authority that signed the server's certificate.
+    /// The server's self-signed certificate, or that of the authority that signed the server's.
     pub ca: Option<PathBuf>,
+    /// How many servers of a cluster keep a copy of the queue. With `None`, new streams get one
+    /// copy, and existing streams are left as they are.
+    pub replicas: Option<usize>,
 }
-
-/// The address of a NATS server. `Display` leaves out any user name and password in it.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(try_from = "String")]
-pub struct QueueUrl(pub ServerAddr);
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a [programs] table")]
@@ -41,6 +37,7 @@ pub(super) struct RawPrograms {
     queue: Option<QueueUrl>,
     queue_credentials: Option<PathBuf>,
     queue_ca: Option<PathBuf>,
+    queue_replicas: Option<WholeNumber<1, 5>>,
 }
 
 /// Returns one worker for each core, up to a maximum.
@@ -73,42 +70,8 @@ impl RawPrograms {
                 url,
                 credentials,
                 ca,
+                replicas: self.queue_replicas.map(|copies| copies.get() as usize),
             }),
         })
-    }
-}
-
-impl FromStr for QueueUrl {
-    type Err = &'static str;
-
-    fn from_str(url: &str) -> Result<Self, Self::Err> {
-        let address = url
-            .trim()
-            .parse()
-            .ok()
-            .filter(|it: &ServerAddr| matches!(it.scheme(), "nats" | "tls"));
-        address
-            .map(Self)
-            .ok_or("expected a NATS server's address, such as nats://host:4222 or tls://host:4222")
-    }
-}
-
-impl TryFrom<String> for QueueUrl {
-    type Error = &'static str;
-
-    fn try_from(url: String) -> Result<Self, Self::Error> {
-        url.parse()
-    }
-}
-
-impl fmt::Display for QueueUrl {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{}://{}:{}",
-            self.0.scheme(),
-            self.0.host(),
-            self.0.port()
-        )
     }
 }

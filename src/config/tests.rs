@@ -94,6 +94,37 @@ fn faults_in_the_config_give_line_and_remedy() {
 }
 
 #[test]
+fn no_fault_shows_the_queues_password() {
+    for (lines, line, part) in [
+        ("queue = nats://judge:hush@host", 2, "in quotes"),
+        ("queue = \"nats://judge:hush@host", 2, "string"),
+        ("queue = \"nats://judge:hush\"", 2, "expected a NATS"),
+        ("queue = \"nats://judge:a\\hush@host\"", 2, "single quotes"),
+        ("queue = \"nats://judge:a\"hush@host\"", 2, "single quotes"),
+        ("queue = “nats://judge:hush@host”", 2, "straight quotes"),
+        ("queue = \"a\"\nqueue = \"hush@host\"", 3, "duplicate"),
+        ("queue = [\"hush@host\"]", 2, "expected a string"),
+        ("[watch] queue = \"hush@host\"", 2, "expected newline"),
+        ("qeue = \"hush@host\"", 2, "unknown field `qeue`"),
+        ("password = \"hush\"", 2, "unknown field `password`"),
+        ("queue = \"nats://judge:\"\nhush@host", 3, "not shown"),
+        ("queue_replicas = \"hush\"", 2, "from 1 to 5"),
+        ("workers = \"nats://judge:hush@host\"", 2, "from 0 to"),
+        ("workers = -1 # nats://hush@host", 2, "from 0 to"),
+        ("[watch]\nqueue = \"hush@host\"", 3, "unknown field `queue`"),
+        ("[class]\nregion = \"nats://judge:hush@host\"", 3, "domain"),
+    ] {
+        let result = config(format!("[programs]\n{lines}"));
+        let said = result.as_ref().err().unwrap().to_string();
+        assert!(!said.contains("hush"), "{said}");
+        assert_fault(result, line, part);
+    }
+    let inline = config("programs = { queue = \"hush@host\", workers = -1 }");
+    assert!(!inline.err().unwrap().to_string().contains("hush"));
+    assert_fault(config("[programs]\nworkers = -1"), 2, "in `workers = -1`");
+}
+
+#[test]
 fn faults_in_a_problem_give_line_and_remedy() {
     for (text, line, part) in [
         ("deadline = 2027-03-01T23:59:00", 1, "offset"),

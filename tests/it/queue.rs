@@ -4,7 +4,7 @@ use rustix::process::Signal;
 
 use crate::runs::echoing;
 use crate::support::queue::Queue;
-use crate::support::{Course, assert_has, assert_lacks, until};
+use crate::support::{Course, Daemon, assert_has, assert_lacks, free_port, until};
 
 const ECHO: &str = "print(input())";
 
@@ -144,4 +144,213 @@ fn tls_and_a_password_guard_the_queue() {
         url("hush")
     ));
     assert_eq!(course.grade().verdicts(), ["ann/p/1 AC"]);
+}
+
+/// Sets the course to use the queue at `url`, and to take the queue's jobs itself.
+fn use_queue(course: &Course, url: &str, more: &str) {
+    course.configure(&format!("[programs]\nworkers = 1\nqueue = '{url}'\n{more}"));
+}
+
+/// The settings of a server with one account, which has these JetStream limits and needs no login.
+fn account(limits: &str, permissions: &str) -> String {
+    format!(
+        "jetstream {{ store_dir: $STORE, max_file: 64MB }}\nno_auth_user: judge\n\
+         accounts {{ course {{ jetstream: {limits}, users: [{{ user: judge, password: x, {permissions} }}] }} }}\n"
+    )
+}
+
+#[test]
+#[ignore = "needs nats-server, bubblewrap and python3"]
+fn any_password_or_token_logs_in() {
+    for (login, typed) in [
+        (
+            "user: judge, password: 'a b=c/d#e?f@g:h,i%'",
+            "judge:a b=c/d#e?f@g:h,i%",
+        ),
+        ("user: judge, password: 'a/b'", "judge:a%2Fb"),
+        ("user: judge, password: 'a%2Fb'", "judge:a%2Fb"),
+        ("token: 'a/b+c='", "a/b+c="),
+    ] {
+        let (course, queue) = &queued("", &["1"]);
+        let settings = format!("jetstream {{ store_dir: $STORE }}\nauthorization {{ {login} }}");
+        let _server = queue.server_with(course, &settings);
+        use_queue(
+            course,
+            &format!("nats://{typed}@127.0.0.1:{}", queue.port),
+            "",
+        );
+        assert_has(&course.run("doctor"), &["the queue at nats://127.0.0.1"]);
+    }
+}
+
+#[test]
+#[ignore = "needs nats-server, bubblewrap and python3"]
+fn no_log_or_error_shows_a_password() {
+    let (course, queue) = &queued("", &["1"]);
+    let _server = queue.server(course, "--user judge --pass other");
+    let url = format!("nats://judge:4222/hush@127.0.0.1:{}", queue.port);
+    use_queue(course, &url, "");
+    course.put("submissions/ann/p/a.py", ECHO);
+    let mut watch = course.command("watch");
+    watch.env("RUST_LOG", "trace");
+    let daemon = Daemon::spawn(watch);
+    daemon.await_printed("programs are waiting for the queue");
+    let mut printed = vec![course.exits(1, "doctor").out, course.run("status")];
+    for text in &printed {
+        assert_has(text, &["check the user and the password"]);
+    }
+    for arguments in ["ws://judge:hush@127.0.0.1", "nats://judge:a hush@127.0.0.1"] {
+        printed.push(course.exits(2, &format!("worker --queue {arguments}")).err);
+    }
+    use_queue(course, &url, "queue_credentials = 'hush'");
+    printed.push(course.exits(1, "doctor").out);
+    course.configure(&format!("[programs]\nqueue = {url}\n"));
+    daemon.await_printed("the line is not shown");
+    printed.extend([course.run("status"), daemon.printed()]);
+    assert_lacks(&printed.concat(), &["hush"]);
+}
+
+#[test]
+#[ignore = "needs nats-server, openssl, bubblewrap and python3"]
+fn a_plain_self_signed_certificate_works_and_no_other_does() {
+    let (course, queue) = &queued("", &["1"]);
+    for name in ["ours", "other"] {
+        course.shell(&format!(
+            "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=queue -keyout {name}.key -out {name}.pem"
+        ));
+    }
+    let _server = queue.server(course, "--tls --tlscert ours.pem --tlskey ours.key");
+    let url = format!("tls://127.0.0.1:{}", queue.port);
+    for (setting, cause) in [
+        ("", "give the server's certificate"),
+        ("queue_ca = 'other.pem'", "holds neither"),
+        ("queue_ca = 'ours.key'", "holds no certificate"),
+    ] {
+        use_queue(course, &url, setting);
+        assert_has(&course.exits(1, "doctor").out, &[cause]);
+    }
+    use_queue(course, &url, "queue_ca = 'ours.pem'");
+    course.put("submissions/ann/p/a.py", ECHO);
+    assert_eq!(course.grade().verdicts(), ["ann/p/1 AC"]);
+}
+
+#[test]
+#[ignore = "needs nats-server, bubblewrap and python3"]
+fn programs_are_judged_within_an_accounts_limits() {
+    let large = "7".repeat(600 << 10);
+    for (limits, more) in [
+        ("{ max_bytes_required: true }", ""),
+        ("{ max_bytes_required: true, max_file: 8MB }", ""),
+        (
+            "{ max_bytes_required: true, disk_max_stream_bytes: 4MB }",
+            "",
+        ),
+        (
+            "{ max_streams: 2, max_consumers: 1, max_ack_pending: 1 }",
+            "",
+        ),
+        ("enabled", "max_payload: 64KB"),
+    ] {
+        let (course, queue) = &queued("", &[]);
+        course.put("problems/p/1.in", &large);
+        course.put("problems/p/1.ans", &large);
+        let _server = queue.server_with(course, &(account(limits, "") + more));
+        use_queue(course, &format!("127.0.0.1:{}", queue.port), "");
+        course.run("doctor");
+        course.put("submissions/ann/p/a.py", ECHO);
+        let _daemon = course.watch();
+        course.await_verdict("ann/p/1", "AC");
+    }
+}
+
+#[test]
+#[ignore = "needs nats-server, bubblewrap and python3"]
+fn a_full_object_store_is_emptied_so_that_judging_goes_on() {
+    for limits in [
+        "{ max_file: 1MB }",
+        "{ max_file: 1MB, max_bytes_required: true }",
+    ] {
+        let (course, queue) = &queued("", &["1"]);
+        let _server = queue.server_with(course, &account(limits, ""));
+        use_queue(course, &format!("127.0.0.1:{}", queue.port), "");
+        let daemon = course.watch();
+        for student in ["ann", "bob", "cat", "dan"] {
+            let program = format!("{ECHO} # {}", student.repeat(100_000));
+            course.put(format!("submissions/{student}/p/a.py"), program);
+            course.await_verdict(&format!("{student}/p/1"), "AC");
+        }
+        daemon.await_printed("the queue has no room for a file");
+    }
+}
+
+#[test]
+#[ignore = "needs nats-server, bubblewrap and python3"]
+fn doctor_says_why_a_server_cannot_hold_the_queue() {
+    let no_jobs = "permissions: { publish: { deny: 'dropjudge.>' } }";
+    for (server, setting, cause) in [
+        (String::new(), "", "the server has no JetStream"),
+        (account("disabled", ""), "", "the account has no JetStream"),
+        (account("{ max_file: 1 }", ""), "", "no room"),
+        (
+            account("{ max_file: 1, max_bytes_required: true }", ""),
+            "",
+            "no room",
+        ),
+        (
+            "jetstream { store_dir: $STORE, max_file: 1 }".into(),
+            "",
+            "no room",
+        ),
+        (account("{ max_streams: 1 }", ""), "", "`max_streams`"),
+        (account("enabled", no_jobs), "", "`dropjudge.>`"),
+        (
+            account("enabled", ""),
+            "queue_replicas = 3",
+            "needs a cluster",
+        ),
+    ] {
+        let (course, queue) = &queued("", &["1"]);
+        let _server = queue.server_with(course, &server);
+        use_queue(course, &format!("127.0.0.1:{}", queue.port), setting);
+        assert_has(&course.exits(1, "doctor").out, &[cause]);
+    }
+}
+
+#[test]
+#[ignore = "needs nats-server, bubblewrap and python3"]
+fn with_three_replicas_the_queue_outlives_any_server_of_a_cluster() {
+    let course = &queued("", &["1"]).0;
+    let queues = [(); 3].map(|()| Queue::new());
+    let routes = [(); 3].map(|()| format!("127.0.0.1:{}", free_port()));
+    let start = |at: usize| {
+        let settings = format!(
+            "server_name: n{at}\njetstream {{ store_dir: $STORE }}\n\
+             cluster {{ name: c, listen: {}, routes: [nats://{}] }}",
+            routes[at],
+            routes.join(", nats://")
+        );
+        queues[at].server_with(course, &settings)
+    };
+    let mut servers = [0, 1, 2].map(|at| Some(start(at)));
+    let url = queues.map(|it| format!("127.0.0.1:{}", it.port)).join(",");
+    let await_doctor = |words: &str| {
+        until(words, || {
+            let doctor = course.command("doctor").output().unwrap();
+            doctor.status.success() && String::from_utf8_lossy(&doctor.stdout).contains(words)
+        })
+    };
+    use_queue(course, &url, "");
+    await_doctor("Set `queue_replicas = 3`");
+    use_queue(course, &url, "queue_replicas = 3");
+    await_doctor("the queue at");
+
+    let _daemon = course.watch();
+    for (at, student) in ["ann", "bob", "cat"].into_iter().enumerate() {
+        await_doctor("the queue at");
+        servers[at] = None;
+        let program = format!("{ECHO} # {student}");
+        course.put(format!("submissions/{student}/p/a.py"), program);
+        course.await_verdict(&format!("{student}/p/1"), "AC");
+        servers[at] = Some(start(at));
+    }
 }

@@ -1,13 +1,11 @@
-//! Checks that the machine has what the workspace needs: disk space, file events, a queue and a
-//! sandbox.
+//! Checks that the machine has what the workspace needs: disk space, file events and a sandbox.
 
 use std::path::Path;
 
 use rustix::fs::Access;
 
 use super::{Check, failures};
-use crate::commands::status::QueueStatus;
-use crate::config::{Config, Paths};
+use crate::config::Paths;
 use crate::judge::Course;
 use crate::model::Language;
 use crate::runner::sandbox::{Sandbox, has_per_sandbox_thread_limit};
@@ -69,36 +67,6 @@ pub fn events(course: &Course) -> Check {
         )),
         _ => Check::Passed("file events can cover the class".into()),
     }
-}
-
-/// Checks that the queue works, if there is one, and notes a remote queue that lacks TLS or a
-/// login.
-pub fn queue(config: &Config) -> Vec<Check> {
-    let Some((status, settings)) = QueueStatus::of(config).zip(config.programs.queue.as_ref())
-    else {
-        return Vec::new();
-    };
-    let address = &settings.url.0;
-    let is_local = address.host() == "localhost"
-        || address
-            .host()
-            .parse::<std::net::IpAddr>()
-            .is_ok_and(|host| host.is_loopback());
-    let is_guarded = (address.tls_required() || settings.ca.is_some())
-        && (address.has_user_pass() || settings.credentials.is_some());
-    let exposed = (!is_local && !is_guarded)
-        .then(|| Check::Noted("the queue carries secret cases and decides verdicts; give it TLS and a password or `queue_credentials`".into()));
-    let works = || {
-        Check::Passed(format!(
-            "the queue at {} works; its workers: {}",
-            status.url,
-            status.workers_in_words()
-        ))
-    };
-    [status.fault.clone().map_or_else(works, Check::Failed)]
-        .into_iter()
-        .chain(exposed)
-        .collect()
 }
 
 /// Checks that the sandbox works, and which languages are installed in it.

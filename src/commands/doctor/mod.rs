@@ -1,11 +1,12 @@
 //! `doctor`: checks the machine and the workspace, and changes neither.
 //!
-//! [`host`] checks what the machine provides, and [`privacy`] checks who can read secrets. This
-//! file checks the settings, the database, the problems and the daemon, and puts all the checks in
-//! order.
+//! [`host`] checks what the machine provides, [`privacy`] checks who can read secrets, and
+//! [`queue`] tries the queue. This file checks the settings, the database, the problems and the
+//! daemon, and puts all the checks in order.
 
 mod host;
 mod privacy;
+mod queue;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -52,7 +53,7 @@ fn examine(config: Config) -> Vec<Check> {
             checks.extend(privacy::plain_http(&course.config));
             checks.push(host::events(&course));
             checks.extend(host::sandbox(&course));
-            checks.extend(host::queue(&course.config));
+            checks.extend(queue::checks(&course.config));
         }
         Err(fault) => checks.push(Check::Failed(format!("{fault:#}"))),
     }

@@ -2,26 +2,24 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
-use async_nats::jetstream::consumer::{Info, pull};
-use async_nats::jetstream::object_store::{self, ObjectStore};
-use async_nats::jetstream::stream::{self, RetentionPolicy};
-use async_nats::{Client, ConnectOptions, jetstream};
+use anyhow::{Result, anyhow, ensure};
+use async_nats::jetstream::consumer::Info;
+use async_nats::{Client, ConnectError, ConnectErrorKind, ConnectOptions, jetstream};
 use futures_util::TryStreamExt;
-use tokio::io::AsyncReadExt;
-use tokio::time::timeout;
 
+use super::account::Account;
+use super::bucket::Bucket;
 use super::job::Requirements;
-use crate::config::QueueSettings;
+use super::tls;
+use crate::config::{Login, QueueSettings};
 use crate::model::{Blob, Digest};
 
 pub const STREAM: &str = "dropjudge-jobs";
 pub const SERVICE: &str = "dropjudge-worker";
-const BUCKET: &str = "dropjudge-files";
-const JOBS: &str = "dropjudge.jobs";
+pub const BUCKET: &str = "dropjudge-files";
+pub const JOBS: &str = "dropjudge.jobs";
 const OUTCOMES: &str = "dropjudge.outcomes";
 
-const JOB_LIFE: Duration = Duration::from_secs(3600);
 pub const FILE_LIFE: Duration = Duration::from_secs(24 * 3600);
 /// If a worker sends no sign of progress for this long, the server gives its job to another worker.
 pub const MAX_SILENCE: Duration = Duration::from_secs(10);
@@ -35,6 +33,8 @@ const INLINE: u8 = b'=';
 pub struct Connection {
     pub client: Client,
     pub streams: jetstream::Context,
+    /// The setting `queue_replicas`.
+    pub replicas: Option<usize>,
 }
 
 pub fn job_subject(requirements: &Requirements, job: Digest) -> String {
@@ -48,73 +48,32 @@ pub fn outcome_subject(job_subject: &str) -> String {
 impl Connection {
     /// Connects to the server. If the connection breaks later, the client reconnects by itself.
     pub async fn open(settings: &QueueSettings) -> Result<Self> {
-        let address = &settings.url.0;
-        let mut options = ConnectOptions::new()
-            .name("dropjudge")
-            .ping_interval(MAX_SILENCE);
-        if let Some(user) = address.username().map(str::to_owned) {
-            options = match address.password() {
-                Some(password) => options.user_and_password(user, password.to_owned()),
-                None => options.token(user),
-            };
-        }
-        if let Some(file) = &settings.credentials {
-            options = options
-                .credentials_file(file)
-                .await
-                .with_context(|| format!("cannot use {}", file.display()))?;
-        }
-        if let Some(file) = &settings.ca {
-            options = options
-                .add_root_certificates(file.clone())
-                .require_tls(true);
-        }
-        let client = options.connect(address.clone()).await;
-        let client = client
-            .map_err(|error| anyhow::anyhow!("cannot connect to {} ({error})", settings.url))?;
-        ensure!(
-            client.server_info().jetstream,
-            "{} has no JetStream; start it with `nats-server -js`",
-            settings.url
-        );
-        Ok(Self {
+        let client = connect(settings).await?;
+        let connection = Self {
             streams: jetstream::new(client.clone()),
             client,
-        })
+            replicas: settings.replicas,
+        };
+        Account::ask(&connection.streams)
+            .await
+            .map_err(|fault| anyhow!("cannot use {}: {fault}", settings.url))?;
+        ensure!(
+            connection.is_cluster() || settings.replicas.is_none_or(|replicas| replicas == 1),
+            "{} is a single server, and `queue_replicas` needs a cluster; remove that setting",
+            settings.url
+        );
+        Ok(connection)
     }
 
-    /// Creates the object store, the stream, and the consumer for jobs with these requirements,
-    /// unless they already exist.
-    pub async fn prepare(&self, requirements: &Requirements) -> Result<()> {
-        if self.streams.get_object_store(BUCKET).await.is_err() {
-            let bucket = object_store::Config {
-                bucket: BUCKET.into(),
-                max_age: FILE_LIFE,
-                ..Default::default()
-            };
-            self.streams.create_object_store(bucket).await?;
-        }
-        let stream = stream::Config {
-            name: STREAM.into(),
-            subjects: vec![format!("{JOBS}.>")],
-            retention: RetentionPolicy::WorkQueue,
-            max_age: JOB_LIFE,
-            ..Default::default()
-        };
-        let consumer = pull::Config {
-            durable_name: Some(requirements.name()),
-            description: Some(serde_json::to_string(requirements)?),
-            filter_subject: format!("{JOBS}.{}.*", requirements.name()),
-            ack_wait: MAX_SILENCE,
-            inactive_threshold: FILE_LIFE,
-            ..Default::default()
-        };
-        self.streams
-            .get_or_create_stream(stream)
-            .await?
-            .get_or_create_consumer(&requirements.name(), consumer)
-            .await?;
-        Ok(())
+    pub fn is_cluster(&self) -> bool {
+        let name = self.client.server_info().cluster;
+        name.is_some_and(|name| !name.is_empty())
+    }
+
+    /// The most bytes to put in one message. This leaves room for headers within the server's
+    /// `max_payload`.
+    pub fn max_message_bytes(&self) -> usize {
+        MAX_MESSAGE_BYTES.min(self.client.server_info().max_payload / 2)
     }
 
     /// Lists the sets of requirements that judges have sent jobs for, each with the state of its
@@ -136,16 +95,17 @@ impl Connection {
     }
 
     pub async fn bucket(&self) -> Result<Bucket> {
-        Ok(Bucket(self.streams.get_object_store(BUCKET).await?))
+        Bucket::open(self).await
     }
 
     /// Turns bytes into a message's payload. If they are too large for a message, they are uploaded
     /// as a file, and the payload names that file.
     pub async fn pack_payload(&self, bytes: &[u8]) -> Result<Vec<u8>> {
-        if bytes.len() <= MAX_MESSAGE_BYTES {
+        if bytes.len() <= self.max_message_bytes() {
             return Ok([&[INLINE], bytes].concat());
         }
-        self.bucket().await?.put(Digest::of(bytes), bytes).await?;
+        let bucket = self.bucket().await?;
+        bucket.put_or_replace_all(Digest::of(bytes), bytes).await?;
         Ok(serde_json::to_vec(&Blob::of(bytes))?)
     }
 
@@ -163,28 +123,70 @@ impl Connection {
     }
 }
 
-/// The server's object store, which holds files under their digests.
-pub struct Bucket(ObjectStore);
-
-impl Bucket {
-    pub async fn put(&self, digest: Digest, mut bytes: &[u8]) -> Result<()> {
-        Ok(self
-            .0
-            .put(&*String::from(digest), &mut bytes)
-            .await
-            .map(drop)?)
-    }
-
-    pub async fn get(&self, blob: Blob) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        // An empty object has no chunks, so there is nothing to read.
-        if blob.size > 0 {
-            let mut object = self.0.get(String::from(blob.digest)).await?.take(blob.size);
-            // If the object's chunks have expired, the read would wait forever, so each read has a
-            // timeout.
-            while timeout(MAX_SILENCE, object.read_buf(&mut bytes)).await?? > 0 {}
+/// Connects with the first reading of the login that the server accepts.
+async fn connect(settings: &QueueSettings) -> Result<Client> {
+    let mut logins = settings.url.logins.iter();
+    loop {
+        let options = options(settings, logins.next())?;
+        match options.connect(settings.url.servers.clone()).await {
+            Ok(client) => return Ok(client),
+            Err(error)
+                if error.kind() == ConnectErrorKind::AuthorizationViolation && logins.len() > 0 => {
+            }
+            Err(error) => {
+                let remedy = remedy(&error, settings);
+                return Err(anyhow!(
+                    "cannot connect to {} ({error}){remedy}",
+                    settings.url
+                ));
+            }
         }
-        ensure!(Blob::of(&bytes) == blob, "a file does not match its digest");
-        Ok(bytes)
+    }
+}
+
+fn options(settings: &QueueSettings, login: Option<&Login>) -> Result<ConnectOptions> {
+    let mut options = ConnectOptions::new()
+        .name("dropjudge")
+        .ping_interval(MAX_SILENCE)
+        .require_tls(settings.url.requires_tls() || settings.ca.is_some());
+    options = match login.cloned() {
+        Some(Login::Password { user, password }) => options.user_and_password(user, password),
+        Some(Login::Token(token)) => options.token(token),
+        None => options,
+    };
+    if let Some(file) = &settings.credentials {
+        // The name is not shown, because a password is easily put in this setting by mistake.
+        let credentials = std::fs::read_to_string(file);
+        options = credentials
+            .and_then(|text| options.credentials(&text))
+            .map_err(|error| {
+                anyhow!(
+                    "`queue_credentials` or --credentials must name a NATS .creds file ({error})"
+                )
+            })?;
+    }
+    if let Some(file) = &settings.ca {
+        options = options.tls_client_config(tls::trusting(file)?);
+    }
+    Ok(options)
+}
+
+/// Returns advice to put after a failure to connect, or nothing if the cause speaks for itself.
+fn remedy(error: &ConnectError, settings: &QueueSettings) -> &'static str {
+    let said = error.to_string();
+    let says = |words: &[&str]| words.iter().any(|word| said.contains(word));
+    if error.kind() == ConnectErrorKind::AuthorizationViolation {
+        "; check the user and the password, the token, or the credentials file"
+    } else if says(&["CertificateRequired", "BadCertificate"]) {
+        "; dropjudge cannot log in with a client certificate, so turn off `verify` under `tls` on \
+         the server, and use a password"
+    } else if says(&["UnsupportedCertVersion"]) {
+        "; the server's certificate is of version 1, so make a new one with a subjectAltName"
+    } else if !says(&["UnknownIssuer", "CaUsedAsEndEntity", "BadSignature"]) {
+        ""
+    } else if settings.ca.is_some() {
+        "; the file in `queue_ca` or --ca holds neither the server's certificate nor its authority's"
+    } else {
+        "; give the server's certificate, or its authority's, in `queue_ca` or --ca"
     }
 }

@@ -14,6 +14,7 @@ use tokio::runtime::Handle;
 use tokio::sync::{self, OnceCell, oneshot};
 use tokio::time::{sleep, timeout};
 
+use super::bucket::Emptied;
 use super::connection::{self, Connection, FILE_LIFE};
 use super::job::{self, JobResult, Requirements};
 use super::{Worker, serve};
@@ -24,6 +25,8 @@ use crate::workspace::lock;
 
 /// How long to wait for an outcome before publishing the job again, in case the server has lost it.
 const REPUBLISH_INTERVAL: Duration = Duration::from_secs(3);
+/// Files are lost now and then, as when the server restarts. Only repeated losses are a fault.
+const MAX_QUIET_FAILED_FETCHES: usize = 3;
 const PAUSE_AFTER_FAULT: Duration = Duration::from_secs(1);
 
 /// Sends runs to the queue. It has a thread of its own for the network, and its callers block.
@@ -55,6 +58,8 @@ struct PendingJob<'a> {
     runs: usize,
     read: ReadBlob<'a>,
     outcomes: Option<Subscriber>,
+    /// How many times a worker has been unable to fetch the job's files.
+    failed_fetches: usize,
 }
 
 /// The judge cannot read one of its own files. Unlike a fault of the queue, this is not retried,
@@ -108,6 +113,7 @@ impl Dispatcher {
             runs: specs.len(),
             read,
             outcomes: None,
+            failed_fetches: 0,
         };
         self.runtime.block_on(async {
             while is_wanted() {
@@ -186,6 +192,11 @@ impl Dispatcher {
                     .await
                     .files
                     .retain(|_, sent| *sent > published);
+                pending.failed_fetches += 1;
+                ensure!(
+                    pending.failed_fetches < MAX_QUIET_FAILED_FETCHES,
+                    "workers keep failing to fetch a job's files; `dropjudge doctor` tests the queue"
+                );
                 Ok(None)
             }
         }
@@ -223,9 +234,12 @@ impl Dispatcher {
         }
         let bucket = connection.bucket().await?;
         for file in lacking {
-            bucket
-                .put(file.digest, &(pending.read)(*file).map_err(Unreadable)?)
-                .await?;
+            let bytes = (pending.read)(*file).map_err(Unreadable)?;
+            bucket.put(file.digest, &bytes).await.inspect_err(|fault| {
+                if fault.is::<Emptied>() {
+                    last_sent.files.clear();
+                }
+            })?;
             last_sent.files.insert(file.digest, Instant::now());
         }
         Ok(())

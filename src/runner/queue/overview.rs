@@ -8,6 +8,7 @@ use futures_util::StreamExt;
 use serde::{Deserialize, Serialize};
 use tokio::time::timeout;
 
+use super::account::Account;
 use super::connection::{Connection, SERVICE};
 use super::job::VERSION;
 use crate::config::QueueSettings;
@@ -39,6 +40,10 @@ impl WorkerInfo {
 pub fn overview(settings: &QueueSettings) -> Result<Overview> {
     super::runtime()?.block_on(async {
         let connection = Connection::open(settings).await?;
+        let account = Account::ask(&connection.streams).await?;
+        account
+            .room(settings.replicas.unwrap_or(1))?
+            .ensure_some()?;
         let inbox = connection.client.new_inbox();
         let mut workers = Vec::new();
         let mut answers = connection.client.subscribe(inbox.clone()).await?;

@@ -39,6 +39,20 @@ impl Queue {
         server
     }
 
+    /// Starts `nats-server` with these settings, and with storage of its own. The settings may use
+    /// `$STORE` for the path of that storage.
+    pub fn server_with(self, course: &Course, settings: &str) -> Daemon {
+        let name = format!("nats-{}", self.port);
+        let settings = settings.replace("$STORE", &name);
+        let settings = format!("listen: 127.0.0.1:{}\n{settings}", self.port);
+        let file = course.put(format!("{name}.conf"), settings);
+        let mut command = Command::new("nats-server");
+        command.arg("-c").arg(file).current_dir(&course.root);
+        let server = Daemon::spawn(command);
+        server.await_printed("Server is ready");
+        server
+    }
+
     pub fn worker(self, course: &Course) -> Daemon {
         course.worker_at(&format!("nats://127.0.0.1:{}", self.port))
     }
