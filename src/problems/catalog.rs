@@ -149,6 +149,12 @@ impl ReadCatalog {
     pub fn read(config: &Config) -> Self {
         Loader::default().load(config, &ReadRules::default())
     }
+
+    /// Like [`Self::read`], but as if no problem had groups. A group with no cases would set its
+    /// problem aside, and `gen` must be able to make that group's first cases.
+    pub fn read_without_groups(config: &Config) -> Self {
+        Loader::ignoring_scorings().load(config, &ReadRules::default())
+    }
 }
 
 impl Catalog {

@@ -17,7 +17,7 @@ use super::package;
 use super::plan::{Plan, Setup};
 use super::steps::Condition;
 use super::{KnownCase, ProblemSource, ReadCatalog, ReadProblem};
-use crate::config::{Config, Feedback, MAX_SETTINGS_BYTES, ProblemSettings};
+use crate::config::{Config, Feedback, MAX_SETTINGS_BYTES, ProblemSettings, Sharing};
 use crate::grading::{Case, Problem, Task, TeacherPrograms};
 use crate::model::{CaseId, Digest, Notice, ProblemId, ShownPath};
 use crate::names::{CaseIndex, TeacherFile};
@@ -45,6 +45,15 @@ const MAX_NOTICES: usize = 20;
 #[derive(Default)]
 pub struct Loader {
     problems: HashMap<ProblemId, ProblemCache>,
+    scorings: Scorings,
+}
+
+/// Whether the problems' groups and scoring rules are read.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Scorings {
+    #[default]
+    Read,
+    Ignored,
 }
 
 /// What the last scan read of one problem. While a file is being written, its cached version is
@@ -62,6 +71,7 @@ struct ProblemCache {
 struct LoadPass<'a> {
     config: &'a Config,
     rules: &'a ReadRules,
+    scorings: Scorings,
     catalog: ReadCatalog,
 }
 
@@ -88,11 +98,19 @@ impl ProblemCache {
 }
 
 impl Loader {
+    pub(super) fn ignoring_scorings() -> Self {
+        Self {
+            scorings: Scorings::Ignored,
+            ..Self::default()
+        }
+    }
+
     /// Reads every problem. This cannot fail, because each fault becomes a notice in the catalog.
     pub fn load(&mut self, config: &Config, rules: &ReadRules) -> ReadCatalog {
         let mut load = LoadPass {
             config,
             rules,
+            scorings: self.scorings,
             catalog: ReadCatalog::default(),
         };
         let mut before = std::mem::take(&mut self.problems);
@@ -164,7 +182,12 @@ impl LoadPass<'_> {
             cache,
         );
         let are_settings_sound = settings.is_ok();
-        let settings = settings.unwrap_or_else(|salvaged| *salvaged);
+        let mut settings = settings.unwrap_or_else(|salvaged| *salvaged);
+        if self.scorings == Scorings::Ignored {
+            // Setting `scoring` also overrides the groups of a package.
+            settings.scoring = Some(Sharing::Each);
+            settings.groups.clear();
+        }
         self.catalog.guesses.extend(
             settings
                 .guess

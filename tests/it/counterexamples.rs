@@ -284,6 +284,20 @@ fn audit_finds_a_named_mistake_that_survives_and_gen_catches_it() {
 }
 
 #[test]
+#[ignore = "needs bubblewrap and Python"]
+fn gen_makes_the_first_cases_of_a_group() {
+    let course = max_problem("[groups.secret]\npoints = 100");
+    assert_has(
+        &course.run("gen max --secret --count 2 --seed 1"),
+        &["secret/gen01.in", "catches max/from-zero", "Added 2 cases"],
+    );
+    assert_has(
+        &course.run("audit --all"),
+        &["caught    max/from-zero  secret/gen0"],
+    );
+}
+
+#[test]
 fn a_report_leads_with_the_smallest_failure_and_folds_the_rest() {
     let course = Course::with(&[("problems/boggle/sample.in", WORDS_IN)]);
     course.run("gen boggle --count 28");

@@ -70,7 +70,7 @@ impl SeenInputs {
 
 pub fn add_cases(config: &Config, request: &Request) -> Result<AddedCases> {
     let seed = request.seed()?;
-    let mut catalog = ReadCatalog::read(config);
+    let mut catalog = ReadCatalog::read_without_groups(config);
     let Ok(problem) = catalog.find(request.problem) else {
         let puzzle = puzzle::named(request.problem).ok_or_else(|| no_generator(request.problem))?;
         let inputs = from_puzzle(puzzle, seed, request.count, SeenInputs::default());
