@@ -132,18 +132,20 @@ fn pipe() -> io::Result<(PipeReader, PipeWriter)> {
 fn is_reading_a_flood(backlog: &PipeReader, has_interactor_ended: &OnceLock<()>) -> bool {
     let unread = || rustix::io::ioctl_fionread(backlog).unwrap_or(0);
     let at_first = unread();
-    while at_first >= FLOOD_BYTES {
+    if at_first < FLOOD_BYTES {
+        return false;
+    }
+    loop {
         // Look at the pipe first. Once the interactor has ended, the judge itself empties the pipe.
         let has_shrunk = unread() < at_first;
         if has_interactor_ended.get().is_some() {
-            break;
+            return false;
         }
         if has_shrunk {
             return true;
         }
         std::thread::sleep(FLOOD_CHECK_INTERVAL);
     }
-    false
 }
 
 /// Reads and discards what is sent to a program that has ended. Otherwise the other program would
