@@ -96,6 +96,7 @@ impl Args {
                     &crate::text::decode(&bytes, config.region).text,
                     self.grade_column.as_deref(),
                     &accounts,
+                    &Vec::from_iter(course.enrolment.dropped.values().map(|it| &it.student)),
                 )
                 .with_context(|| format!("cannot fill in {}", name_of(file)))?,
             None if self.format == Format::Canvas => gradebook.canvas(&accounts),

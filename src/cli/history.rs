@@ -41,6 +41,9 @@ impl Args {
         let course = Course::read(Config::load(config)?)?;
         let enrolled = course.enrolment.find(&self.student)?;
         let student = &enrolled.student.id;
+        if let Some(note) = course.enrolment.dropped_note(student) {
+            output::warn(&note);
+        }
         let attempts = course
             .history_of(enrolled, Audience::Teacher, |_, _| false)?
             .attempts;

@@ -14,7 +14,7 @@ use crate::names::{self, CaseMatch};
 use crate::problems::{Catalog, ProblemSource};
 use crate::report::text::{Ink, Tone};
 use crate::sources;
-use crate::text::{clip, count, visible};
+use crate::text::{clip, count, list, visible};
 use crate::workspace::ReadRules;
 
 const MAX_NAME_LETTERS: usize = 300;
@@ -72,13 +72,26 @@ impl Args {
         };
         let imported = lms::import(&self.file, &destination, &config, &store)?;
         output::print(summary(&imported, problem, output::ink()))?;
+        // The import has recorded whose the new folders are, so the class list is read again.
+        let enrolment = Enrolment::read(&config, &store, &ReadRules::default(), &enrolment)?;
+        let mut ungraded = imported.folders.clone();
+        ungraded.retain(|folder| enrolment.is_of_dropped_student(folder));
+        if !ungraded.is_empty() {
+            output::print(format!(
+                "Filed but not graded, because the roster says that the student has left the class: {}.\n",
+                list(&ungraded, 20)
+            ))?;
+            if problem.settings.teams.is_some() {
+                output::print("If that work is a team's, move it to the folder of a teammate.\n")?;
+            }
+        }
         Ok(Exit::found_if(!imported.left_out.is_empty()))
     }
 }
 
 fn summary(imported: &Imported, problem: &ProblemSource, ink: Ink) -> String {
     let Imported {
-        students,
+        folders,
         filed,
         already_there,
         superseded,
@@ -89,7 +102,7 @@ fn summary(imported: &Imported, problem: &ProblemSource, ink: Ink) -> String {
     let mut out = format!(
         "Filed {} from {} for {}.\n",
         count(*filed, "file"),
-        count(*students, "student"),
+        count(folders.len(), "student"),
         problem.id
     );
     let lateness = if problem.settings.deadline.is_some() {

@@ -18,7 +18,7 @@ use crate::workspace::ReadRules;
 ///
 /// The portal is the web page where students hand in work and read their results.
 /// Anyone who has a link can act as that student, so send each student only their
-/// own.
+/// own. A student who has dropped the class, by the roster's `status`, is left out.
 #[derive(clap::Args)]
 #[command(
     verbatim_doc_comment,
@@ -67,6 +67,9 @@ impl Args {
             output::remark(&format!(
                 "The old link of {student} has ended, and no longer opens the portal.\n"
             ));
+            if let Some(note) = enrolment.dropped_note(student) {
+                output::warn(&note);
+            }
         }
         let secrets = enrolment.links(&enrolment.students.keys().collect::<Vec<_>>(), &store)?;
         let rows = enrolment
@@ -93,7 +96,7 @@ impl Args {
             ))?;
         }
         let has_errors = output::errors(&enrolment.notices);
-        if secrets.is_empty() {
+        if secrets.is_empty() && enrolment.dropped.is_empty() {
             output::warn(
                 "the class is empty. Name a `roster` under [class], or give each student a folder in submissions/",
             );

@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::{Exit, grade, output};
 use crate::commands::rejudge::Published;
@@ -55,6 +55,9 @@ impl Args {
         let mut runs = Vec::new();
         let mut programs = 0;
         for enrolled in students {
+            if let Some(note) = course.enrolment.dropped_note(&enrolled.student.id) {
+                bail!(note);
+            }
             let mut student_runs = course.runs_of(enrolled)?;
             student_runs.retain(|(run_problem, _)| {
                 problem.is_none_or(|problem| problem.id == *run_problem)

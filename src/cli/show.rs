@@ -35,7 +35,8 @@ impl Args {
             case: self.case.as_deref(),
         };
         match show::find_results(Config::load(config)?, &request, grade::with_progress)? {
-            Found::Results(view) => {
+            Found::Results { view, dropped_note } => {
+                dropped_note.iter().for_each(|note| output::warn(note));
                 output::print(text::student_for_teacher(&view, output::ink().into()))?
             }
             Found::SetAside { problem, notices } => {

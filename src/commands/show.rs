@@ -18,7 +18,11 @@ pub struct Request<'a> {
 }
 
 pub enum Found {
-    Results(Box<StudentView>),
+    Results {
+        view: Box<StudentView>,
+        /// Set if the student has dropped the class.
+        dropped_note: Option<String>,
+    },
     /// The problem that was asked for has no valid case. Its notices say why.
     SetAside {
         problem: ProblemId,
@@ -70,7 +74,10 @@ pub fn find_results(
             shown.search = Default::default();
         }
     }
-    Ok(Found::Results(Box::new(view)))
+    Ok(Found::Results {
+        view: Box::new(view),
+        dropped_note: course.enrolment.dropped_note(&enrolled.student.id),
+    })
 }
 
 /// Finds a case by its id, or by any name that a student's output for it could have.

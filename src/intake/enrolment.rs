@@ -30,7 +30,11 @@ const MAX_STRAY_NOTICES: usize = 100;
 /// The class list at one moment.
 #[derive(Default)]
 pub struct Enrolment {
+    /// The students who are graded and reported.
     pub students: BTreeMap<StudentId, Enrolled>,
+    /// Students whose `status` in the roster says that they have left. They still own their folders
+    /// and their history, but their folders are not read and their scores are not kept up to date.
+    pub dropped: BTreeMap<StudentId, Enrolled>,
     /// Students who have no folder and are not on the roster, but whose history is still in the
     /// database.
     pub former: BTreeMap<StudentId, Enrolled>,
@@ -173,9 +177,35 @@ impl Enrolment {
         }
         this.stored_teams = store.teams()?;
         this.form_teams();
+        this.dropped = this
+            .students
+            .extract_if(.., |id, _| this.directory.has_dropped(id))
+            .collect();
         this.folder_warnings = this.find_folder_warnings(&accounts, &config.paths);
         this.departed = this.find_departed(store)?;
         Ok(this)
+    }
+
+    /// Every student who has a folder or a row of the roster, including those who have dropped.
+    pub(super) fn listed(&self) -> impl Iterator<Item = &Enrolled> {
+        self.students.values().chain(self.dropped.values())
+    }
+
+    pub(super) fn is_listed(&self, student: &StudentId) -> bool {
+        self.students.contains_key(student) || self.dropped.contains_key(student)
+    }
+
+    /// Whether the folder or stored name `name` belongs to a student who has dropped the class.
+    pub fn is_of_dropped_student(&self, name: &FolderId) -> bool {
+        self.dropped
+            .contains_key(&self.directory.student(name.as_str()))
+    }
+
+    /// What to tell a teacher who asks about this student, if the student has dropped the class.
+    pub fn dropped_note(&self, student: &StudentId) -> Option<String> {
+        self.dropped.contains_key(student).then(|| format!(
+            "{student} has left the class, according to the roster's `status`. Their history is kept, but their new work is not graded, and they are in no export"
+        ))
     }
 
     pub fn owner_of(&self, student_folder: &OsStr) -> Option<&StudentId> {
@@ -197,7 +227,7 @@ impl Enrolment {
     /// name that only one student on the roster has. The returned id need not be in the class.
     pub fn meant_by(&self, typed: &str) -> StudentId {
         let id = self.directory.student(typed);
-        let is_known = self.students.contains_key(&id) || self.former.contains_key(&id);
+        let is_known = self.is_listed(&id) || self.former.contains_key(&id);
         if is_known {
             id
         } else {
@@ -207,11 +237,11 @@ impl Enrolment {
         }
     }
 
-    /// Finds a student, current or former, in the way of [`Self::meant_by`]. If there is none, the
+    /// Finds a student, current, dropped or former, in the way of [`Self::meant_by`]. If there is none, the
     /// error says why.
     pub fn find(&self, typed: &str) -> Result<&Enrolled> {
         let id = self.meant_by(&names::composed(typed));
-        let all: Vec<_> = self.students.values().chain(self.former.values()).collect();
+        let all: Vec<_> = self.listed().chain(self.former.values()).collect();
         let found = names::find_by_name(&all, id.as_str(), |it| it.student.id.as_str());
         found
             .copied()

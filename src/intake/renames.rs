@@ -53,7 +53,7 @@ impl Enrolment {
         let mut changed = Vec::new();
         let mut unrelated = Vec::new();
         let mut renamed = Vec::new();
-        for enrolled in self.students.values() {
+        for enrolled in self.listed() {
             for student_folder in &enrolled.student_folders {
                 let stored = self.stored_folders.get(&student_folder.raw);
                 // If the folder has been renamed again since it was listed, its identity cannot be
@@ -128,9 +128,7 @@ impl Enrolment {
         is_first_sight: bool,
         store: &Store,
     ) -> Result<Move> {
-        let has_left = !self
-            .students
-            .contains_key(&self.directory.student(old.id.as_str()));
+        let has_left = !self.is_listed(&self.directory.student(old.id.as_str()));
         let is_on_roster = owner.student.name.is_some();
         let has_own_attempts =
             || anyhow::Ok(store.newest_attempt_from(&new.id)? != AttemptId::default());
@@ -195,7 +193,7 @@ impl Enrolment {
             return Ok(Vec::new());
         };
         let mut departed = Vec::new();
-        for enrolled in self.students.values().chain(self.former.values()) {
+        for enrolled in self.listed().chain(self.former.values()) {
             for folder in enrolled.student.folders.iter().filter(|folder| {
                 enrolled
                     .student_folders

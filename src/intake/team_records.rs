@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use anyhow::Result;
 
 use super::{Enrolment, Team};
-use crate::model::{StudentId, TeamId};
+use crate::model::TeamId;
 use crate::names::TeamColumn;
 use crate::names::team_moves::{TeamSnapshot, continued_teams};
 use crate::problems::Catalog;
@@ -141,13 +141,6 @@ impl Enrolment {
 }
 
 impl Team {
-    fn member_ids(&self) -> BTreeSet<StudentId> {
-        self.members
-            .iter()
-            .map(|member| member.id.clone())
-            .collect()
-    }
-
     fn to_stored(&self) -> StoredTeam {
         StoredTeam {
             id: self.id,

@@ -1,14 +1,14 @@
 //! Forms teams from the roster, and works out the terms, such as the deadline, that hold for each
 //! student.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::{Enrolled, Enrolment};
 use crate::config::StudentTables;
 use crate::grading::Terms;
-use crate::model::{Clock, Student, TeamId};
-use crate::names::{Clue, TeamColumn, label_key};
+use crate::model::{Clock, Student, StudentId, TeamId};
+use crate::names::{Clue, RosterStatus, TeamColumn, label_key};
 use crate::problems::ProblemFolder;
 
 /// A team with more members is not used. Its name is probably a word for "none", or its column
@@ -23,9 +23,12 @@ pub struct Team {
     pub column: TeamColumn,
     /// The team's name, as the row of its first member spells it.
     pub name: String,
-    /// The members. If a download made a folder that is named after the team, that folder counts as
-    /// a member too.
+    /// The members who are in the class. If a download made a folder that is named after the team,
+    /// that folder counts as a member too.
     pub members: Vec<Student>,
+    /// The members who have dropped the class. Their favours do not apply to the team. They still
+    /// help to recognise the team, so that it has its work when they return.
+    pub(super) dropped_members: Vec<StudentId>,
 }
 
 impl Enrolled {
@@ -76,13 +79,19 @@ impl Enrolment {
                     column: column.clone(),
                     name: name.clone(),
                     members: Vec::new(),
+                    dropped_members: Vec::new(),
                 };
                 let team = by_column
                     .entry(column)
                     .or_default()
                     .entry(label_key(name))
                     .or_insert_with(new);
-                team.members.push(self.students[&row.id].student.clone());
+                match row.status {
+                    RosterStatus::Active => {
+                        team.members.push(self.students[&row.id].student.clone())
+                    }
+                    RosterStatus::Dropped => team.dropped_members.push(row.id.clone()),
+                }
             }
         }
         // A folder that is not on the roster, but is named after a team, joins that team.
@@ -113,9 +122,9 @@ impl Enrolment {
         self.teams = self.with_ids(columns).into_iter().map(Arc::new).collect();
         for team in self.teams.iter().filter(|team| team.is_usable()) {
             self.usable_teams.insert(team.id);
-            for member in &team.members {
+            for member in team.member_ids() {
                 self.students
-                    .entry(member.id.clone())
+                    .entry(member)
                     .and_modify(|enrolled| enrolled.teams.push(team.clone()));
             }
         }
@@ -123,7 +132,15 @@ impl Enrolment {
 }
 
 impl Team {
-    pub(super) fn is_usable(&self) -> bool {
-        self.members.len() <= MAX_TEAM_MEMBERS
+    /// Whether the team is small enough. Dropped members count, so that one student's leaving cannot
+    /// turn thirty others into a team.
+    pub fn is_usable(&self) -> bool {
+        self.members.len() + self.dropped_members.len() <= MAX_TEAM_MEMBERS
+    }
+
+    /// The ids of all members, including those who have dropped the class.
+    pub(super) fn member_ids(&self) -> BTreeSet<StudentId> {
+        let in_class = self.members.iter().map(|member| &member.id);
+        in_class.chain(&self.dropped_members).cloned().collect()
     }
 }

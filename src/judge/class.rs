@@ -17,7 +17,7 @@ impl Course {
         } = self;
         let mut own_notices = self.notices();
         let ledger = store
-            .unreviewed()
+            .unreviewed(|name| !self.enrolment.is_of_dropped_student(name))
             .and_then(|unreviewed| Ok((unreviewed, store.frozen_problems()?)));
         let (unreviewed, frozen) = ledger.unwrap_or_else(|fault| {
             own_notices.push(Notice::error(

@@ -110,6 +110,7 @@ pub fn about_adjustments(problem: &ProblemFolder, enrolment: &Enrolment) -> Vec<
     for table in &problem.settings.adjustments {
         let id = enrolment.meant_by(&table.student);
         let messages = match enrolment.students.get(&id) {
+            None if enrolment.dropped.contains_key(&id) => Vec::new(),
             None => vec![format!(
                 "this does nothing, as {}",
                 enrolment.why_not_found(&table.student)
@@ -227,7 +228,7 @@ pub fn about_teams(problem: &ProblemFolder, enrolment: &Enrolment) -> Vec<Notice
     let notices = teams.into_iter().filter_map(|team| {
         let Team { name, members, .. } = &**team;
         let sections: HashSet<_> = members.iter().filter_map(|member| member.section.as_deref().map(label_key)).collect();
-        if members.len() > MAX_TEAM_MEMBERS {
+        if !team.is_usable() {
             let message = format!("the team `{name}` has more than {MAX_TEAM_MEMBERS} members, so each member is graded alone; correct the team names in the roster");
             return Some(Notice::error(path.clone(), message));
         }

@@ -72,11 +72,12 @@ pub fn list_changes(course: &Course, selection: &Selection) -> Result<Vec<Change
     let mut listed = Vec::new();
     for name in course.store.student_names()? {
         let student = course.enrolment.directory.student(name.as_str());
-        if selection
-            .student
-            .as_ref()
-            .is_some_and(|wanted| *wanted != student)
-        {
+        let is_selected = match &selection.student {
+            Some(wanted) => *wanted == student,
+            // A dropped student's changes wait for review until the student returns.
+            None => selection.includes_reviewed || !course.enrolment.dropped.contains_key(&student),
+        };
+        if !is_selected {
             continue;
         }
         let store = &course.store;

@@ -25,7 +25,8 @@ pub struct Destination<'a> {
 /// What an import did, for the summary that the teacher sees.
 #[derive(Default)]
 pub struct Imported {
-    pub students: usize,
+    /// The folders of the students who have files in the download.
+    pub folders: Vec<FolderId>,
     /// How many files were written.
     pub filed: usize,
     pub already_there: usize,
@@ -100,7 +101,7 @@ pub fn import(zip: &Path, to: &Destination, config: &Config, store: &Store) -> R
             .map(|file| &file.hand_in)
     };
     Ok(Imported {
-        students: plan.len(),
+        folders: plan.keys().copied().cloned().collect(),
         late: hand_ins()
             .filter(|hand_in| hand_in.origin == Origin::ImportedLate)
             .count(),

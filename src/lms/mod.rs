@@ -19,6 +19,7 @@ mod moodle;
 mod participants;
 pub mod roster;
 mod roster_names;
+mod roster_status;
 pub(crate) mod sheet;
 mod worksheet;
 

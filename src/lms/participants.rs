@@ -6,6 +6,7 @@ use super::Gradebook;
 use super::accounts::Accounts;
 use super::moodle::Label;
 use super::sheet::Row;
+use crate::model::Student;
 use crate::names::name_key;
 
 const GROUP_HEADERS: [&str; 8] = [
@@ -100,6 +101,40 @@ impl<'a> Participants<'a> {
         claims
     }
 
+    /// The position of the row of a student who has dropped the class. The row is found by the
+    /// student's own folder, by their id, or by a name that nobody in the gradebook shares.
+    pub fn row_of_dropped(
+        &self,
+        student: &Student,
+        gradebook: &Gradebook,
+        accounts: &Accounts,
+    ) -> Option<usize> {
+        let mut labels = student
+            .folders
+            .iter()
+            .filter_map(|folder| accounts.in_moodle(folder));
+        let by_id = || self.only_row(&name_key(student.id.as_str()), self.id_column?);
+        let by_name = || {
+            let name = name_key(student.name.as_deref()?);
+            let row = self.only_row(&name, NAME_COLUMN)?;
+            let mut others = gradebook
+                .rows
+                .iter()
+                .filter_map(|it| it.student.name.as_deref());
+            others.all(|other| name_key(other) != name).then_some(row)
+        };
+        labels
+            .find_map(|label| self.participant_row(label))
+            .or_else(by_id)
+            .or_else(by_name)
+    }
+
+    /// The row that has both the label's number and its name.
+    fn participant_row(&self, label: Label) -> Option<usize> {
+        let at = *self.by_number.get(label.number)?;
+        self.has_name_of(&self.rows[at], label).then_some(at)
+    }
+
     /// The rows that a folder from a Moodle download stands for: one participant's row, or the rows
     /// of all the members of a group.
     fn rows_for_label(&self, label: Label) -> Vec<usize> {
@@ -117,10 +152,7 @@ impl<'a> Participants<'a> {
                 Vec::new()
             })
         };
-        let as_participant = || {
-            let at = *self.by_number.get(label.number)?;
-            self.has_name_of(&self.rows[at], label).then(|| vec![at])
-        };
+        let as_participant = || self.participant_row(label).map(|at| vec![at]);
         // If the group column's header is in a language that we do not know, look for the group's
         // name in every column between the participant's name and the grade.
         let in_any_column = || (NAME_COLUMN + 1..self.end_column).rev().find_map(as_group);

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use super::roster_status;
 use super::sheet::{self, Row};
 use crate::model::{Notice, ShownPath};
-use crate::names::{self, RosterRow, TeamColumn};
+use crate::names::{self, RosterRow, RosterStatus, TeamColumn};
 use crate::text::{self, Region};
 
 const ID_HEADERS: [&str; 4] = ["id", "student id", "id number", "학번"];
@@ -23,6 +24,8 @@ const MAX_NOTICES: usize = 20;
 
 #[derive(Default)]
 pub struct Roster {
+    /// The cells of the header, as they were written. Empty if no header was found.
+    pub titles: Vec<String>,
     pub rows: Vec<RosterRow>,
     /// The columns that a problem may take its teams from, even those that are empty.
     pub team_columns: Vec<TeamColumn>,
@@ -62,16 +65,19 @@ struct Columns {
     id: usize,
     name: usize,
     section: Option<usize>,
+    status: Option<usize>,
     /// Each column that could hold teams, with its position. A column with a usual title for teams,
     /// such as `팀`, is listed twice: under its own title, and as `team`.
     teams: Vec<(usize, TeamColumn)>,
-    count: usize,
+    titles: Vec<String>,
 }
 
 /// The first row with a given id. A later row with the same id is compared with it.
 struct FirstMention {
     line: usize,
     name: String,
+    /// The student's position in [`Roster::rows`].
+    position: usize,
 }
 
 impl Columns {
@@ -102,13 +108,15 @@ impl Columns {
             id,
             name,
             section: find(&SECTION_HEADERS),
+            status: find(&roster_status::HEADERS),
             teams,
-            count: titles.len(),
+            titles: row.cells.clone(),
         })
     }
 
     fn read(&self, path: &ShownPath, rows: &[Row]) -> Roster {
         let mut roster = Roster {
+            titles: self.titles.clone(),
             team_columns: self
                 .teams
                 .iter()
@@ -117,7 +125,11 @@ impl Columns {
             ..Roster::default()
         };
         let mut first_seen: HashMap<String, FirstMention> = HashMap::new();
-        for row in rows.iter().filter(|row| Self::in_header(row).is_none()) {
+        let rows: Vec<_> = rows
+            .iter()
+            .filter(|row| Self::in_header(row).is_none())
+            .collect();
+        for row in &rows {
             let written_id = tidy(row.cell(self.id));
             let id = names::without_zero_decimals(&written_id);
             let name = tidy(row.cell(self.name));
@@ -132,7 +144,10 @@ impl Columns {
                 _ if is_rounded_number(id) => error(format!(
                     "the spreadsheet has rounded an id to `{shown}`; format the column as text, and enter it again"
                 )),
-                Some(first) if first.name == name => warning("this student is listed twice"),
+                Some(first) if first.name == name => warning(merge(
+                    &mut roster.rows[first.position],
+                    self.student(row, id, &name),
+                )),
                 Some(first) => error(format!(
                     "the id `{shown}` is on line {} too, with another name; correct one of them",
                     first.line
@@ -144,6 +159,7 @@ impl Columns {
                         FirstMention {
                             line: row.line,
                             name,
+                            position: roster.rows.len() - 1,
                         },
                     );
                     self.warning_about(row).and_then(warning)
@@ -153,6 +169,7 @@ impl Columns {
                 .notices
                 .extend(notice.map(|notice| notice.at_line(row.line)));
         }
+        roster.notices.extend(self.status_warnings(path, &rows));
         roster.notices.sort();
         roster.notices.truncate(MAX_NOTICES);
         roster
@@ -170,14 +187,56 @@ impl Columns {
             .filter(|(_, team)| team.contains(char::is_alphanumeric));
         RosterRow {
             section,
+            status: (self.status)
+                .and_then(|at| roster_status::parse(&tidy(row.cell(at))))
+                .unwrap_or_default(),
             teams: teams.collect(),
             ..RosterRow::new(id, name)
         }
     }
 
+    /// Warns once of each unknown status, at the first row that has it.
+    fn status_warnings(&self, path: &ShownPath, rows: &[&Row]) -> Vec<Notice> {
+        let Some(column) = self.status else {
+            return Vec::from_iter(self.misplaced_status_warning(path, rows));
+        };
+        let mut unknown = HashMap::<String, Vec<&Row>>::new();
+        for row in rows {
+            let cell = tidy(row.cell(column));
+            if roster_status::parse(&cell).is_none() {
+                unknown
+                    .entry(roster_status::word_in(&cell))
+                    .or_default()
+                    .push(row);
+            }
+        }
+        let warnings = unknown.into_values().map(|rows| {
+            let message =
+                roster_status::unknown_word_warning(&tidy(rows[0].cell(column)), rows.len());
+            Notice::warning(path.clone(), message).at_line(rows[0].line)
+        });
+        warnings.collect()
+    }
+
+    /// In a roster that has no column `status`, warns of the first cell that says `dropped` or the
+    /// like. The title of its column is probably misspelt.
+    fn misplaced_status_warning(&self, path: &ShownPath, rows: &[&Row]) -> Option<Notice> {
+        rows.iter().find_map(|row| {
+            let (at, _) = self.teams.iter().take_while(|(at, _)| *at < row.cells.len()).find(|(at, _)| {
+                roster_status::parse(row.cell(*at)) == Some(RosterStatus::Dropped)
+            })?;
+            let message = format!(
+                "this student stays in the class, because `{}` is under the title `{}`; put it in a column with the title `status`",
+                text::clip(row.cell(*at), 40),
+                text::clip(&tidy(&self.titles[*at]), 40)
+            );
+            Some(Notice::warning(path.clone(), message).at_line(row.line))
+        })
+    }
+
     /// A warning about a row that was read, but perhaps not as the teacher meant it.
     fn warning_about(&self, row: &Row) -> Option<&'static str> {
-        if (self.count..row.cells.len()).any(|column| !row.cell(column).is_empty()) {
+        if (self.titles.len()..row.cells.len()).any(|column| !row.cell(column).is_empty()) {
             Some(
                 "this row has more cells than the header; put quotes around a name with a comma in it",
             )
@@ -191,6 +250,19 @@ impl Columns {
             None
         }
     }
+}
+
+/// Chooses between two rows for one student, and returns the warning about them. The first row holds,
+/// unless only the second keeps the student in the class. A school lists a student in that way when
+/// they have dropped one section and joined another.
+fn merge(first: &mut RosterRow, second: RosterRow) -> &'static str {
+    if first.status == second.status {
+        return "this student is listed twice";
+    }
+    if second.status == RosterStatus::Active {
+        *first = second;
+    }
+    "this student is listed twice, and stays in the class because only one of the rows says that they have dropped; remove the wrong row"
 }
 
 /// Removes odd spaces, and the marks that tell a spreadsheet to keep leading zeros, as in `="007"`

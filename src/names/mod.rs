@@ -23,7 +23,9 @@ pub use files::{
 };
 pub use labels::{label_key, without_zero_decimals};
 pub use pairs::{Half, half_of_a_case};
-pub use students::{Clue, Directory, RosterRow, is_usable_id, name_key, trailing_number};
+pub use students::{
+    Clue, Directory, RosterRow, RosterStatus, is_usable_id, name_key, trailing_number,
+};
 pub use team_column::TeamColumn;
 
 use std::fmt::Write;

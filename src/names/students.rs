@@ -13,9 +13,19 @@ pub struct RosterRow {
     pub id: StudentId,
     pub name: String,
     pub section: Option<String>,
+    pub status: RosterStatus,
     /// The student's team in each column where they have one. A problem may take its teams from any
     /// column except the id and the name, so this holds the cells of all other columns.
     pub teams: BTreeMap<TeamColumn, String>,
+}
+
+/// Whether a student on the roster is still in the class.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum RosterStatus {
+    #[default]
+    Active,
+    /// The roster says `dropped`, `withdrawn` or `inactive`, which all have the same effect.
+    Dropped,
 }
 
 /// What is known of the owner of an imported folder whose trailing number is not a student's id.
@@ -49,6 +59,7 @@ impl RosterRow {
             id: StudentId::new(id),
             name: name.to_owned(),
             section: None,
+            status: RosterStatus::Active,
             teams: BTreeMap::new(),
         }
     }
@@ -120,6 +131,12 @@ impl Directory {
         self.by_id
             .get(&super::without_zero_decimals(id).to_lowercase())
             .map(|at| &self.roster[*at])
+    }
+
+    /// Whether the roster says that this student has dropped the class.
+    pub fn has_dropped(&self, student: &StudentId) -> bool {
+        self.row(student.as_str())
+            .is_some_and(|row| row.status == RosterStatus::Dropped)
     }
 
     /// Lists the students who have this name, compared by [`name_key`].

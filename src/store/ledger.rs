@@ -78,16 +78,19 @@ impl Store {
         self.records("score_changes", sql, [student], read_change)
     }
 
-    pub fn unreviewed(&self) -> Result<Unreviewed> {
-        let sql = "SELECT count(*) FILTER (WHERE status = 'needs-review'), count(*) FILTER (WHERE status = 'held') \
-                   FROM score_changes WHERE status != 'applied'";
-        let counts = self.rows(sql, [], |row| {
-            Ok(Unreviewed {
-                applied: row.get::<_, u32>(0)? as usize,
-                held: row.get::<_, u32>(1)? as usize,
-            })
-        });
-        Ok(counts?.pop().unwrap_or_default())
+    /// Counts the changes that wait for the teacher, under the names that `is_counted` accepts.
+    pub fn unreviewed(&self, is_counted: impl Fn(&FolderId) -> bool) -> Result<Unreviewed> {
+        let sql = "SELECT (SELECT name FROM students WHERE id = student), \
+                       count(*) FILTER (WHERE status = 'needs-review'), count(*) FILTER (WHERE status = 'held') \
+                   FROM score_changes INDEXED BY score_changes_unreviewed WHERE status != 'applied' GROUP BY student";
+        let counts: Vec<(FolderId, u32, u32)> =
+            self.rows(sql, [], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)))?;
+        let mut total = Unreviewed::default();
+        for (_, applied, held) in counts.into_iter().filter(|(name, ..)| is_counted(name)) {
+            total.applied += applied as usize;
+            total.held += held as usize;
+        }
+        Ok(total)
     }
 
     pub fn frozen_problems(&self) -> Result<Vec<ProblemId>> {

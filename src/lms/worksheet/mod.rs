@@ -4,11 +4,14 @@
 //! Instead, the grades are written into a copy that the teacher downloaded, and every other cell is
 //! kept as it is.
 
+use std::collections::HashSet;
+
 use anyhow::{Context, Result, ensure};
 
 use super::participants::{Participants, number_of};
 use super::sheet::{self, Row};
 use super::{Accounts, Export, Gradebook};
+use crate::model::Student;
 use crate::text;
 
 const SCALE_HEADERS: [&str; 6] = ["scale", "척도", "skala", "barème", "escala", "scala"];
@@ -32,12 +35,14 @@ const GRADE_HEADERS: [&str; 12] = [
 
 impl Gradebook {
     /// Writes each student's total into the worksheet. `grade_header` names the column for grades,
-    /// for when it cannot be found automatically.
+    /// for when it cannot be found automatically. The rows of the `dropped` students are left as they
+    /// are, even if their group has a grade.
     pub fn moodle(
         &self,
         worksheet: &str,
         grade_header: Option<&str>,
         accounts: &Accounts,
+        dropped: &[&Student],
     ) -> Result<Export> {
         // Use the separator that splits the header into the most cells. Other rows could mislead,
         // because a decimal comma, as in `100,00`, splits them too.
@@ -67,7 +72,12 @@ impl Gradebook {
             "this assignment is graded on a scale, which takes no points; set its grade type to Point, and download it again"
         );
 
-        let claims = Participants::new(header, participants, column).claims(self, accounts);
+        let index = Participants::new(header, participants, column);
+        let claims = index.claims(self, accounts);
+        let dropped_rows: HashSet<_> = dropped
+            .iter()
+            .filter_map(|student| index.row_of_dropped(student, self, accounts))
+            .collect();
         let status = header.find_column(&STATUS_HEADERS);
         let mut is_placed = vec![false; self.rows.len()];
         let mut absent = Vec::new();
@@ -75,7 +85,10 @@ impl Gradebook {
         let mut above_maximum = Vec::new();
         let mut late = Vec::new();
         let mut draft = Vec::new();
-        for (row, claims) in participants.iter_mut().zip(claims) {
+        for (at, (row, claims)) in participants.iter_mut().zip(claims).enumerate() {
+            if dropped_rows.contains(&at) {
+                continue;
+            }
             let who = text::visible(row.cell(0)).into_owned();
             claims.iter().for_each(|at| is_placed[*at] = true);
             let mut totals = claims.iter().map(|at| self.rows[*at].total());

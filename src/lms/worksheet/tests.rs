@@ -33,7 +33,7 @@ fn fill(folders: &[&str], worksheet: &str) -> Result<(String, String)> {
         rows,
         has_roster: false,
     }
-    .moodle(worksheet, None, &accounts)?;
+    .moodle(worksheet, None, &accounts, &[])?;
     let filled = text::decode(&export.bytes, Default::default())
         .text
         .trim_end()
