@@ -23,13 +23,14 @@ mod tests;
 mod values;
 
 pub use languages::Languages;
-pub use parse::MAX_SETTINGS_BYTES;
+pub use parse::{Document, MAX_SETTINGS_BYTES};
 pub use paths::Paths;
 pub use portal::{BaseUrl, PortalSettings};
 pub use problem::{Accepts, Feedback, PERSONAL, ProblemSettings, ProgramPath, Sharing};
 pub use programs::{ProgramSettings, QueueSettings, default_workers};
 pub use queue_url::{Login, QueueUrl};
 pub use terms::{Adjustment, StudentTables};
+pub use values::Time;
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -45,7 +46,6 @@ use crate::locale::Locale;
 use crate::model::{Clock, Notice, ShownPath};
 use crate::names;
 use crate::text::{Guess, Region};
-use parse::Document;
 use values::{Address, WholeNumber};
 
 pub const DEFAULT_MAX_FILE_MIB: u64 = 16;
@@ -161,7 +161,7 @@ impl Config {
 }
 
 /// Reads and decodes `config.toml`. Returns its absolute path and its text.
-fn read(file: &Path) -> Result<(PathBuf, Document), Notice> {
+pub fn read(file: &Path) -> Result<(PathBuf, Document), Notice> {
     let load = || -> io::Result<_> {
         if !file.metadata()?.is_file() {
             return Err(io::Error::other("it is not a plain file"));

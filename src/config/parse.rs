@@ -37,6 +37,10 @@ impl Document {
         })
     }
 
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Notice> {
         toml::from_str(&self.text).map_err(|error| {
             let line = error.span().map(|span| self.line_at(span.start));

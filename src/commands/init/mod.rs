@@ -1,4 +1,7 @@
-//! `init`: writes the example workspace, without overwriting any file.
+//! `init`: writes the example workspace, without overwriting any file. `next_term` makes a
+//! workspace from an old course instead.
+
+pub mod next_term;
 
 use std::path::{Path, PathBuf};
 
