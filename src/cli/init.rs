@@ -1,4 +1,5 @@
-//! `dropjudge init`: makes a workspace from the example or from an old course, and says what to do next.
+//! `dropjudge init`: makes a workspace from the example or from an old course, and says what to do
+//! next.
 
 use std::path::{Path, PathBuf};
 

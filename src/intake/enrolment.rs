@@ -237,8 +237,8 @@ impl Enrolment {
         }
     }
 
-    /// Finds a student, current, dropped or former, in the way of [`Self::meant_by`]. If there is none, the
-    /// error says why.
+    /// Finds a student, current, dropped or former, in the way of [`Self::meant_by`]. If there is
+    /// none, the error says why.
     pub fn find(&self, typed: &str) -> Result<&Enrolled> {
         let id = self.meant_by(&names::composed(typed));
         let all: Vec<_> = self.listed().chain(self.former.values()).collect();

@@ -132,8 +132,8 @@ impl Enrolment {
 }
 
 impl Team {
-    /// Whether the team is small enough. Dropped members count, so that one student's leaving cannot
-    /// turn thirty others into a team.
+    /// Whether the team is small enough. Dropped members count, so that one student's leaving
+    /// cannot turn thirty others into a team.
     pub fn is_usable(&self) -> bool {
         self.members.len() + self.dropped_members.len() <= MAX_TEAM_MEMBERS
     }

@@ -252,9 +252,9 @@ impl Columns {
     }
 }
 
-/// Chooses between two rows for one student, and returns the warning about them. The first row holds,
-/// unless only the second keeps the student in the class. A school lists a student in that way when
-/// they have dropped one section and joined another.
+/// Chooses between two rows for one student, and returns the warning about them. The first row
+/// holds, unless only the second keeps the student in the class. A school lists a student in that
+/// way when they have dropped one section and joined another.
 fn merge(first: &mut RosterRow, second: RosterRow) -> &'static str {
     if first.status == second.status {
         return "this student is listed twice";

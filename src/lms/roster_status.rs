@@ -1,7 +1,7 @@
 //! Reads the roster's column `status`, which says whether a student is still in the class.
 //!
-//! Only a word that we know takes a student out of the class. Any other word leaves them in, so that
-//! nobody loses a grade to a guess, and the teacher is warned.
+//! Only a word that we know takes a student out of the class. Any other word leaves them in, so
+//! that nobody loses a grade to a guess, and the teacher is warned.
 
 use unicode_normalization::UnicodeNormalization;
 

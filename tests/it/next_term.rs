@@ -4,7 +4,8 @@ use crate::support::{Course, assert_has, assert_lacks, cp949, utf16};
 
 const INIT: &str = "init ../next --from . --shift 52w";
 
-/// Returns a graded course with the problem `sum`, and one student who has an extension and an alias.
+/// Returns a graded course with the problem `sum`, and one student who has an extension and an
+/// alias.
 fn old_course() -> Course {
     let course = Course::with(&[
         ("roster.csv", "Name;ID;team\nAnn Lee;alee;red\n"),

@@ -35,8 +35,8 @@ const GRADE_HEADERS: [&str; 12] = [
 
 impl Gradebook {
     /// Writes each student's total into the worksheet. `grade_header` names the column for grades,
-    /// for when it cannot be found automatically. The rows of the `dropped` students are left as they
-    /// are, even if their group has a grade.
+    /// for when it cannot be found automatically. The rows of the `dropped` students are left as
+    /// they are, even if their group has a grade.
     pub fn moodle(
         &self,
         worksheet: &str,

@@ -1,10 +1,10 @@
-//! `init --from`: makes next term's workspace from an old course, with its problems and settings but
-//! none of its people.
+//! `init --from`: makes next term's workspace from an old course, with its problems and settings
+//! but none of its people.
 //!
 //! The settings are edited as text, so that they keep their comments. `outline` finds the parts of
-//! such a text, `dates` moves the dates, and `people` removes the tables about people. `places` says
-//! where the folders are, and `problem_files` lists what to copy. Nothing is written until all of
-//! that has succeeded; `draft` then writes the workspace. The old course is only ever read.
+//! such a text, `dates` moves the dates, and `people` removes the tables about people. `places`
+//! says where the folders are, and `problem_files` lists what to copy. Nothing is written until all
+//! of that has succeeded; `draft` then writes the workspace. The old course is only ever read.
 
 mod dates;
 mod draft;
@@ -127,8 +127,8 @@ pub fn copy_course(old: &Path, config_file: &Path, period: Period) -> Result<Nex
     Ok(plan.finish(folder, config_name))
 }
 
-/// Refuses a folder in which the new workspace would overwrite anything, or would become part of the
-/// old course.
+/// Refuses a folder in which the new workspace would overwrite anything, or would become part of
+/// the old course.
 fn check_destination(folder: &Path, config_name: &Path, places: &Places) -> Result<()> {
     ensure!(
         folder != places.workspace

@@ -147,8 +147,8 @@ impl<'a> Sheet<'a> {
     }
 
     /// The first line of the comment that stands directly above the line `at`, or `at` itself if
-    /// there is none. A setting that is commented out belongs to the table above, and so is not part
-    /// of such a comment.
+    /// there is none. A setting that is commented out belongs to the table above, and so is not
+    /// part of such a comment.
     fn start_of_comment_above(&self, at: usize) -> usize {
         let is_prose =
             |line: &&Line| line.kind == LineKind::Comment && !is_disabled_setting(line.text);

@@ -80,7 +80,8 @@ impl Places {
         ]
     }
 
-    /// Whether a path, with its links resolved, is or holds something about the old course's people.
+    /// Whether a path, with its links resolved, is or holds something about the old course's
+    /// people.
     pub fn is_about_people(&self, path: &Path) -> bool {
         let mut private = [&self.submissions, &self.results, &self.state]
             .into_iter()
