@@ -10,8 +10,8 @@
 //! laid over the files of the last attempt, by [`program_from_upload`].
 
 mod family;
-mod imports;
 mod java;
+mod mentions;
 mod outline;
 mod overlay;
 mod paths;

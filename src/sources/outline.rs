@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use super::imports::{has_computed_import, imported_names};
+use super::mentions::Mentions;
 use super::paths::{file_name, folder, folder_name, is_test, stands_for_its_folder, stem};
 use super::tokens::{after, is_name_letter, without_comments, words_in};
 use super::{Family, is_header};
@@ -24,8 +24,8 @@ pub struct Outline<'a> {
     pub has_computed_import: bool,
     /// Whether a Python file has `from a import *`, and so may offer names that never appear in it.
     pub has_star_import: bool,
-    /// The names in its import statements, in lower case.
-    imported: HashSet<String>,
+    /// The names that it takes from outside itself, in lower case.
+    outside_names: HashSet<String>,
     /// The types and functions that it offers to other files, in a language where files are not
     /// imported by name.
     pub declared: HashSet<&'a str>,
@@ -41,7 +41,9 @@ pub struct Outline<'a> {
 impl<'a> Outline<'a> {
     pub fn of(path: &'a str, text: Option<&'a str>) -> Self {
         let family = Family::of(path);
-        let tokens = without_comments(text.unwrap_or_default(), family);
+        let source = text.unwrap_or_default();
+        let tokens = without_comments(source, family);
+        let mentions = Mentions::of(family, source, &tokens);
         let mut outline = Self {
             path,
             family,
@@ -54,9 +56,9 @@ impl<'a> Outline<'a> {
                 .flat_map(|token| words_in(token))
                 .map(str::to_lowercase)
                 .collect(),
-            has_computed_import: has_computed_import(family, &tokens),
+            has_computed_import: mentions.may_load_any_file,
             has_star_import: after(&tokens, "import").any(|token| token == "*"),
-            imported: imported_names(family, text.unwrap_or_default(), &tokens),
+            outside_names: mentions.outside_names,
             declared: HashSet::new(),
             undeclared: HashSet::new(),
             offered: if family == Family::Go {
@@ -99,7 +101,6 @@ impl<'a> Outline<'a> {
                     self.path.starts_with(folder(module)) || self.has_words(folder_name(module));
                 is_in_sight && self.imports_name(stem(module))
                     || self.imports_name(file_name(other.path))
-                    || self.imports_name(&format!("{}/{}", folder_name(module), stem(module)))
             }
             Family::Rust | Family::JavaScript | Family::Other => [
                 file_name(other.path),
@@ -134,6 +135,16 @@ impl<'a> Outline<'a> {
         }
     }
 
+    /// Whether this file could load the other as a module, although the other is a program too.
+    /// Files that are compiled together are never loaded in this way.
+    pub fn may_load(&self, other: &Self) -> bool {
+        let has_modules = matches!(
+            self.family,
+            Family::Python | Family::JavaScript | Family::Rust | Family::Other
+        );
+        self.has_computed_import || has_modules && self.may_use(other)
+    }
+
     /// Whether this file may use something from another that is compiled with it. Go always builds
     /// a whole folder, and an operator is used without being named.
     pub fn may_link_to(&self, other: &Self) -> bool {
@@ -157,13 +168,13 @@ impl<'a> Outline<'a> {
     /// Whether a C file includes the header that goes with `source`, as `calc.h` goes with
     /// `calc.c`.
     pub fn includes_header_of(&self, source: &str) -> bool {
-        self.imported
+        self.outside_names
             .iter()
             .any(|name| is_header(name) && stem(name).eq_ignore_ascii_case(stem(source)))
     }
 
     pub fn imports_name(&self, name: &str) -> bool {
-        self.imported.contains(&name.to_lowercase())
+        self.outside_names.contains(&name.to_lowercase())
     }
 
     /// Whether every word of a name such as `big-numbers` appears in the file.

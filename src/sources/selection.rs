@@ -273,7 +273,8 @@ impl Selection<'_> {
             for &file in &candidates.files {
                 let outline = &project.outlines[file];
                 // Drafts have names such as `a.py` and `solve.py`, which many programs hold by
-                // chance. So a file with an entry point of its own must be plainly imported.
+                // chance. So a file with an entry point of its own is only a spare, unless it is
+                // plainly imported.
                 let is_used = || {
                     project.imports(user, file) && !self.declares_all_used_of(file, user)
                         || !outline.has_entry_point && project.outlines[user].may_use(outline)
@@ -342,17 +343,18 @@ impl Selection<'_> {
         }
     }
 
-    /// Adds those of `files` that came with the program, although it shows no sign of using them.
+    /// Adds those of `files` that came with the program, although it shows no sign of using them,
+    /// and each other program that it could load as a module.
     fn add_spares(&mut self, files: &[usize], candidates: &Candidates, max_bytes: u64) {
         let project = self.project;
         let entry = self.entry();
-        let may_load_any_file = self
-            .named()
-            .any(|file| project.outlines[file].has_computed_import);
+        let users: Vec<_> = self.named().map(|user| &project.outlines[user]).collect();
         for &file in files {
             let is_spare = match project.files[file].recency {
                 Recency::Kept => true,
-                _ if project.outlines[file].has_entry_point => may_load_any_file,
+                _ if project.outlines[file].has_entry_point => users
+                    .iter()
+                    .any(|user| user.may_load(&project.outlines[file])),
                 Recency::Uploaded | Recency::Saved => true,
                 Recency::Earlier => project.is_linkable(file, entry),
             };

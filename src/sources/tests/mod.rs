@@ -305,3 +305,70 @@ fn an_earlier_file_joins_only_a_program_that_may_use_it() {
         );
     }
 }
+
+#[test]
+fn a_variable_named_like_the_newest_program_does_not_make_it_a_module() {
+    let drafts = [
+        ("py", "NAME = input()\nprint(NAME.strip())"),
+        ("py", "n, NAME = 1, []\nNAME.append(n)"),
+        ("py", "for NAME in range(3):\n    print(1)"),
+        ("py", "def NAME():\n    pass\nNAME()"),
+        ("py", "def f(NAME):\n    return NAME\nf(1)"),
+        ("py", "def f():\n    global NAME\n    NAME.pop()\nf()"),
+        ("py", "class NAME:\n    n = 1\nprint(NAME.n)"),
+        ("py", "with open(0) as NAME:\n    print(NAME.read())"),
+        ("py", "from calc import NAME\nprint(NAME)"),
+        ("py", "# import NAME\nprint('NAME')"),
+        ("js", "let NAME;\nconsole.log('NAME')"),
+        ("c", "int NAME;\nint main() { puts(\"NAME\"); }"),
+        ("rs", "fn main() { let mut NAME; NAME = 1; }"),
+        ("rb", "def NAME\n  puts 'NAME'\nend\nNAME"),
+        ("rb", "NAME = gets\nputs NAME"),
+        ("hs", "module NAME where\nf = 1"),
+    ];
+    for (ending, draft) in drafts {
+        for name in ["old", "test", "a", "main", "solution"] {
+            let newest = format!("{name}.{ending}");
+            let draft_path = format!("draft.{ending}");
+            let program = draft.replace("NAME", "x");
+            let draft = draft.replace("NAME", name);
+            let files = [(&*newest, &*program), (&*draft_path, &*draft)];
+            assert_eq!(project(&files, &[]).entry(), Some(0), "{files:?}");
+        }
+    }
+}
+
+#[test]
+fn a_module_with_a_self_test_is_found_however_it_is_imported() {
+    for import in [
+        "import grid",
+        "import os as o, grid as g",
+        "import os, \\\n  grid",
+        "import os; import grid",
+        "try: import grid\nexcept ImportError: pass",
+        "def g():\n    import grid\n    return grid.f()",
+        "import grid\nmodules = [grid]",
+        "from grid import *",
+        "from grid import f\ngrid = [f]",
+        "from grid import grid\ngrid()",
+        "from grid import (f,\n  g)",
+        "from grid import(f)",
+        "from . import grid",
+        "grid = __import__('grid')",
+        "exec(open('grid.py').read())",
+    ] {
+        let main = format!("{import}\nprint(1)");
+        let chosen = program(&[("grid.py", SELF_TEST), ("a.py", &main)], &[]);
+        let chosen = chosen.replace(['[', ']'], "");
+        assert_eq!(chosen, "a.py grid.py", "{import}");
+    }
+}
+
+#[test]
+fn a_program_whose_name_merely_occurs_is_handed_to_the_toolchain() {
+    let main = ("a.py", "exec('import grid')");
+    assert_eq!(
+        program(&[main], &[("grid.py", SELF_TEST)]),
+        "a.py [grid.py]"
+    );
+}
