@@ -28,6 +28,12 @@ pub struct Args {
     /// What to export
     #[arg(long, value_enum, default_value_t = Format::Csv)]
     format: Format,
+    /// What each column is for
+    #[arg(long, value_enum, default_value_t = Columns::Problem)]
+    by: Columns,
+    /// Export only this set's problems
+    #[arg(long, value_name = "S", conflicts_with = "problem")]
+    set: Option<String>,
     /// Export only this problem. Required with --format sources
     #[arg(long, value_name = "P", required_if_eq("format", "sources"))]
     problem: Option<String>,
@@ -52,6 +58,14 @@ enum Format {
     Moodle,
     /// A zip of the programs that count, for a similarity checker such as JPlag
     Sources,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Columns {
+    /// One column for each problem
+    Problem,
+    /// One column for each set, and one for each problem that is in no set
+    Set,
 }
 
 impl Args {
@@ -79,7 +93,15 @@ impl Args {
                     .map(|problem| problem.id.clone()),
             };
         let chosen = self.problem.as_deref().map(find).transpose()?;
-        let is_exported = |problem: &_| chosen.as_ref().is_none_or(|chosen| chosen == problem);
+        let set = self
+            .set
+            .as_deref()
+            .map(|typed| course.find_set(typed))
+            .transpose()?;
+        let is_exported = |problem: &_| {
+            chosen.as_ref().is_none_or(|chosen| chosen == problem)
+                && (set.is_none() || course.set_of(problem) == set)
+        };
 
         let review_warning = class.review_warning.take();
         class.problems.retain(|problem| is_exported(&problem.id));
@@ -88,7 +110,12 @@ impl Args {
             .into_iter()
             .filter(|notice| notice.problem.as_ref().is_none_or(is_exported));
         let (errors, warnings): (Vec<_>, Vec<_>) = notices.partition(|notice| notice.is_error());
-        let gradebook = class.gradebook();
+        let mut gradebook = class.gradebook();
+        let mut set_warning = None;
+        if self.by == Columns::Set && worksheet.is_none() {
+            set_warning = gradebook.warning_about_partly_excused_sets();
+            gradebook = gradebook.by_set();
+        }
         let accounts = Accounts::read(&course.store)?;
         let export = match worksheet {
             Some((file, bytes)) => gradebook
@@ -119,6 +146,7 @@ impl Args {
         export
             .warnings
             .iter()
+            .chain(&set_warning)
             .for_each(|warning| output::warn(warning));
         review_warning
             .iter()

@@ -81,7 +81,7 @@ impl Args {
                 "Filed but not graded, because the roster says that the student has left the class: {}.\n",
                 list(&ungraded, 20)
             ))?;
-            if problem.settings.teams.is_some() {
+            if problem.settings.teams().is_some() {
                 output::print("If that work is a team's, move it to the folder of a teammate.\n")?;
             }
         }
@@ -105,7 +105,7 @@ fn summary(imported: &Imported, problem: &ProblemSource, ink: Ink) -> String {
         count(folders.len(), "student"),
         problem.id
     );
-    let lateness = if problem.settings.deadline.is_some() {
+    let lateness = if problem.settings.deadline().is_some() {
         "Marked late"
     } else {
         "Marked late, but on time as there is no deadline"

@@ -5,11 +5,12 @@
 //! checked and converted to [`Config`] or [`ProblemSettings`], with the defaults filled in. `parse`
 //! decodes the TOML and words its errors, and `values` has the types that check a single value.
 //! `paths`, `portal`, `programs` and `languages` each handle one table of `config.toml`. `problem`
-//! reads `problem.toml`, and `terms` works out from it one student's deadline and limit on
-//! attempts. `queue_url` reads the queue's address, and `private_lines` keeps its password out of
-//! errors.
+//! reads `problem.toml`, and `rules` reads the sets and the defaults. `layers` has the keys that
+//! those three share, and `terms` works out from them what holds for one student. `queue_url` reads
+//! the queue's address, and `private_lines` keeps its password out of errors.
 
 mod languages;
+mod layers;
 mod parse;
 mod paths;
 mod portal;
@@ -17,19 +18,22 @@ mod private_lines;
 mod problem;
 mod programs;
 mod queue_url;
+mod rules;
 mod terms;
 #[cfg(test)]
 mod tests;
 mod values;
 
 pub use languages::Languages;
+pub use layers::{Place, Source, Written};
 pub use parse::{Document, MAX_SETTINGS_BYTES};
 pub use paths::Paths;
 pub use portal::{BaseUrl, PortalSettings};
 pub use problem::{Accepts, Feedback, PERSONAL, ProblemSettings, ProgramPath, Sharing};
 pub use programs::{ProgramSettings, QueueSettings, default_workers};
 pub use queue_url::{Login, QueueUrl};
-pub use terms::{Adjustment, StudentTables};
+pub use rules::{CourseRules, ProblemSet};
+pub use terms::{Adjustment, Circumstances, Party};
 pub use values::Time;
 
 use std::collections::BTreeMap;
@@ -82,6 +86,7 @@ pub struct Config {
     pub portal: Option<PortalSettings>,
     pub programs: ProgramSettings,
     pub languages: Languages,
+    pub rules: CourseRules,
 }
 
 impl Config {
@@ -115,6 +120,13 @@ impl Config {
             dashboard: raw.dashboard.listen.map(|address| address.0),
             portal: raw.portal.settings(),
             languages: Languages::new(&raw.languages, &document)?,
+            rules: CourseRules::new(
+                raw.class.slip_days.map_or(0, |days| days.get() as u32),
+                raw.class.timezone.map(|zone| zone.0),
+                &raw.defaults,
+                &raw.sets,
+                &document,
+            )?,
         })
     }
 
@@ -230,6 +242,8 @@ struct RawConfig {
     portal: portal::RawPortal,
     programs: programs::RawPrograms,
     languages: BTreeMap<Spanned<String>, languages::RawLanguage>,
+    defaults: rules::RawDefaults,
+    sets: BTreeMap<Spanned<String>, rules::RawSet>,
 }
 
 #[derive(Default, Deserialize)]
@@ -255,6 +269,8 @@ struct RawClass {
     trust_mtime: bool,
     region: Region,
     language: Locale,
+    slip_days: Option<WholeNumber<0, 365>>,
+    timezone: Option<values::Zone>,
     aliases: BTreeMap<String, Spanned<String>>,
 }
 

@@ -70,16 +70,16 @@ impl Document {
         self.look_up(keys, |value, _| value.as_str().map(str::to_owned))
     }
 
-    /// Returns the value on the first line that sets `key`, without its quotes or comment. This
-    /// only searches the text, so it works even if the value is not valid TOML.
-    pub fn salvage_line(&self, key: &str) -> Option<&str> {
-        let value = self.text.lines().find_map(|line| {
+    /// Returns the value on each line that sets `key`, without its quotes or comment. This only
+    /// searches the text, so it works even if the value is not valid TOML.
+    pub fn salvage_lines(&self, key: &str) -> impl Iterator<Item = &str> {
+        let values = self.text.lines().filter_map(move |line| {
             line.trim_start()
                 .strip_prefix(key)?
                 .trim_start()
                 .strip_prefix('=')
-        })?;
-        Some(without_comment(value).trim_matches(['"', '\'']))
+        });
+        values.map(|value| without_comment(value).trim_matches(['"', '\'']))
     }
 
     /// Returns the text with new string values for the given `[table, key]` pairs. Keys that the
@@ -101,6 +101,10 @@ impl Document {
     /// Returns the line of the value at a path of keys.
     pub fn line_of(&self, keys: &[&str]) -> Option<usize> {
         self.look_up(keys, |_, span| Some(self.line_at(span.start)))
+    }
+
+    pub fn path(&self) -> &ShownPath {
+        &self.path
     }
 
     pub fn error(&self, message: impl Into<Message>) -> Notice {

@@ -6,12 +6,14 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::layers::{self, Layer, Place, Source, Written, table_with_terms, value};
 use super::parse::Document;
-use super::terms::{Adjustment, Section};
-use super::values::{Flags, Number, Solver, Teams, Time, WholeNumber};
+use super::terms::Adjustment;
+use super::values::{self, Flags, Number, Solver, Time, WholeNumber};
+use super::{CourseRules, ProblemSet};
 use crate::check::{Comparison, IcpcFlags};
-use crate::grading::{CheckerStyle, LateWork};
-use crate::model::{CaseId, Moment, Notice, ProblemId, RunLimits, ShownPath};
+use crate::grading::CheckerStyle;
+use crate::model::{CaseId, Moment, Notice, Period, ProblemId, RunLimits, SetId, ShownPath};
 use crate::names::{self, TeamColumn};
 use crate::puzzle::{self, Puzzle};
 use crate::text::{Guess, Region};
@@ -44,27 +46,17 @@ pub struct ProblemSettings {
     pub counterexamples: bool,
     pub scoring: Option<Sharing>,
     pub groups: Vec<GroupSettings>,
-    /// Whether a program that does not compile is left out of the count of attempts.
-    pub(super) free_compile_errors: bool,
-    pub points: f64,
-    pub feedback: Feedback,
-    pub accepts: Option<Accepts>,
+    /// The set that the problem is in.
+    pub set: Option<SetId>,
+    /// The problem's terms, with those of its set and the defaults filled in.
+    pub written: Layer,
     pub limits: RunLimits,
     /// Whether the file sets the time limit, which then overrides a package's.
     pub has_time_limit: bool,
     /// Whether the file sets the memory limit, which then overrides a package's.
     pub has_memory_limit: bool,
-    pub opens: Option<Moment>,
-    pub deadline: Option<Moment>,
-    pub(super) late_work: LateWork,
-    pub(super) max_attempts: Option<u32>,
     /// The `[students.NAME]` tables.
     pub adjustments: Vec<Adjustment>,
-    pub sections: Vec<Section>,
-    /// The roster column that holds this problem's teams, or `None` if students work alone.
-    pub teams: Option<TeamColumn>,
-    /// The line of `teams` in `problem.toml`, for notices about the column.
-    pub teams_line: Option<usize>,
     /// The ids of the personal cases, for which each student gets a different input.
     pub personal: Vec<CaseId>,
     /// The problem's former names. An empty list is the teacher's statement that the problem is
@@ -168,16 +160,7 @@ impl ProblemSettings {
         {
             return fault("time_limit_seconds", "`time_limit_seconds` must be above 0");
         }
-        if raw
-            .opens
-            .zip(raw.deadline)
-            .is_some_and(|(opens, deadline)| opens.0.at >= deadline.0.at)
-        {
-            return fault(
-                "opens",
-                "`opens` must come before the `deadline`, or all work would be late",
-            );
-        }
+        let written = raw.layer(Place::Problem, &document)?;
         let adjustments = raw.students.iter().map(|(student, raw)| Adjustment {
             student: names::composed(student.get_ref()),
             line: document.line_at(student.span().start),
@@ -188,11 +171,6 @@ impl ProblemSettings {
             comment: Some(raw.comment.trim())
                 .filter(|comment| !comment.is_empty())
                 .map(Into::into),
-        });
-        let sections = raw.sections.iter().map(|(name, raw)| Section {
-            name: name.get_ref().clone(),
-            line: document.line_at(name.span().start),
-            deadline: raw.deadline.0,
         });
         let tidy =
             |path: &str| names::composed(path.trim_start_matches("./").trim_end_matches('/'));
@@ -222,36 +200,93 @@ impl ProblemSettings {
             mistakes: mistakes.collect(),
             groups,
             adjustments: adjustments.collect(),
-            sections: sections.collect(),
-            teams_line: document.line_of(&["teams"]),
+            written,
             guess: document.guess.clone(),
             ..Self::from_raw(problem, &raw, flags)
         })
     }
 
     /// Recovers what it can from a file that has a fault: `accepts`, so that attempts are still
-    /// stored, and `opens`, so that the problem is not revealed early. If `opens` itself is
-    /// unreadable, the problem stays closed.
+    /// stored, and `opens` and `duration`, so that the problem is not revealed early. If an `opens`
+    /// is unreadable, the problem stays closed. If there are several, the latest holds for everyone.
     pub fn salvage(problem: &ProblemId, path: ShownPath, bytes: &[u8]) -> Self {
-        let document = Document::new(path, bytes, Region::default()).ok();
-        let accepts = document
-            .as_ref()
-            .and_then(|document| document.salvage(&["accepts"]));
-        let accepts = (accepts.as_deref() == Some("programs")).then_some(Accepts::Programs);
+        let mut settings = Self::from_raw(problem, &RawProblem::default(), IcpcFlags::default());
+        let Ok(document) = Document::new(path.clone(), bytes, Region::default()) else {
+            return settings;
+        };
+        let source = Source {
+            place: Place::Problem,
+            path: path.into(),
+            line: 1,
+        };
+        fn at<T>(source: &Source, value: Option<T>) -> Option<Written<T>> {
+            let source = source.clone();
+            value.map(|value| Written { value, source })
+        }
+        let accepts = match document.salvage(&["accepts"]).as_deref() {
+            Some("programs") => Some(Accepts::Programs),
+            Some("outputs") => Some(Accepts::Outputs),
+            _ => None,
+        };
         let opens = document
-            .as_ref()
-            .and_then(|document| document.salvage_line("opens"));
-        let opens =
-            opens.map(|written| Time::parse(written).unwrap_or(Time(Timestamp::MAX.into())));
-        Self::from_raw(
-            problem,
-            &RawProblem {
-                accepts,
-                opens,
-                ..RawProblem::default()
-            },
-            IcpcFlags::default(),
-        )
+            .salvage_lines("opens")
+            .map(|written| Time::parse(written).map_or(Timestamp::MAX.into(), |time| time.0));
+        let duration = document.salvage_lines("duration").next();
+        settings.written = Layer {
+            accepts: at(&source, accepts),
+            opens: at(&source, opens.max()),
+            duration: at(
+                &source,
+                duration.map(|it| it.parse().unwrap_or(Period::days(1))),
+            ),
+            ..Layer::default()
+        };
+        settings
+    }
+
+    /// Fills in the terms that the problem's own file lacks, from its set or else the defaults. An
+    /// `Err` says that the combined terms contradict each other. They are filled in even so, since
+    /// they may keep the problem hidden.
+    pub fn inherit(&mut self, rules: &CourseRules, set: Option<&ProblemSet>) -> Result<(), Notice> {
+        self.set = set.map(|set| set.id.value.clone());
+        let farther = set.map_or(&rules.defaults, |set| &set.terms);
+        self.written = std::mem::take(&mut self.written).over(farther);
+        self.written.clone().checked().map(drop)
+    }
+
+    /// What the problem is worth: its `points`, or else the sum of its groups' points.
+    pub fn points(&self) -> f64 {
+        let of_groups = self.groups.iter().map(|group| group.points);
+        value(&self.written.points)
+            .or(of_groups.reduce(|a, b| a + b))
+            .unwrap_or(DEFAULT_POINTS)
+    }
+
+    pub fn feedback(&self) -> Feedback {
+        value(&self.written.feedback).unwrap_or_default()
+    }
+
+    pub fn accepts(&self) -> Option<Accepts> {
+        value(&self.written.accepts)
+    }
+
+    /// The class's deadline.
+    pub fn deadline(&self) -> Option<Moment> {
+        value(&self.written.deadline)
+    }
+
+    /// When the problem first opens for anyone, or `None` if it is open from the start.
+    pub fn first_opening(&self) -> Option<Moment> {
+        self.written.openings().min().flatten()
+    }
+
+    pub fn is_timed(&self) -> bool {
+        self.written.duration.is_some()
+    }
+
+    /// The roster column that holds this problem's teams, or `None` if students work alone.
+    pub fn teams(&self) -> Option<&TeamColumn> {
+        self.written.teams.as_ref()?.value.as_ref()
     }
 
     /// Converts the plain settings. [`Self::parse`] adds the rest, most of which need line numbers
@@ -280,19 +315,9 @@ impl ProblemSettings {
             counterexamples: raw.counterexamples.unwrap_or(true),
             scoring: raw.scoring,
             groups: Vec::new(),
-            free_compile_errors: raw.free_compile_errors,
+            set: None,
+            written: Layer::default(),
             has_memory_limit: raw.memory_limit_mib.is_some(),
-            points: raw
-                .points
-                .map(Number::get)
-                .or(raw
-                    .groups
-                    .values()
-                    .map(|group| group.points.get())
-                    .reduce(|a, b| a + b))
-                .unwrap_or(DEFAULT_POINTS),
-            feedback: raw.feedback,
-            accepts: raw.accepts,
             limits: RunLimits {
                 cpu_ms: raw
                     .time_limit_seconds
@@ -302,16 +327,7 @@ impl ProblemSettings {
                     .map_or(usual.memory_mib, WholeNumber::get),
             },
             has_time_limit: raw.time_limit_seconds.is_some(),
-            opens: raw.opens.map(|opens| opens.0),
-            deadline: raw.deadline.map(|deadline| deadline.0),
-            late_work: raw
-                .late_penalty
-                .map_or(LateWork::EarnsNothing, |lost| LateWork::Penalty(lost.get())),
-            max_attempts: raw.max_attempts.map(|most| most.get() as u32),
             adjustments: Vec::new(),
-            sections: Vec::new(),
-            teams: raw.teams.0.clone(),
-            teams_line: None,
             personal: (1..=raw.personal.map_or(0, WholeNumber::get))
                 .map(|number| CaseId::new(format!("{PERSONAL}{number}")))
                 .collect(),
@@ -328,43 +344,27 @@ impl ProblemSettings {
 type RawPoints = Number<1_000_000>;
 type RawMaxAttempts = WholeNumber<1, 1_000_000>;
 
-/// The keys of `problem.toml`, as they are written.
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct RawProblem {
-    solver: Option<Solver>,
-    compare: Option<Compare>,
-    solution: Option<Spanned<String>>,
-    validator: Option<Spanned<String>>,
-    checker: Option<Spanned<String>>,
-    checker_style: Option<CheckerStyle>,
-    generator: Option<Spanned<String>>,
-    scoring: Option<Sharing>,
-    mistakes: BTreeMap<String, RawMistake>,
-    counterexamples: Option<bool>,
-    groups: BTreeMap<Spanned<String>, RawGroup>,
-    free_compile_errors: bool,
-    icpc_flags: Option<Flags>,
-    points: Option<RawPoints>,
-    feedback: Feedback,
-    opens: Option<Time>,
-    deadline: Option<Time>,
-    late_penalty: Option<Number<1>>,
-    max_attempts: Option<RawMaxAttempts>,
-    accepts: Option<Accepts>,
-    time_limit_seconds: Option<Number<600>>,
-    memory_limit_mib: Option<WholeNumber<8, 65_536>>,
-    formerly: Option<Vec<String>>,
-    teams: Teams,
-    personal: Option<WholeNumber<0, 50>>,
-    sections: BTreeMap<Spanned<String>, RawSection>,
-    students: BTreeMap<Spanned<String>, RawAdjustment>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a [sections.NAME] table")]
-struct RawSection {
-    deadline: Time,
+table_with_terms! {
+    /// The keys of `problem.toml`, as they are written.
+    struct RawProblem {
+        solver: Option<Solver>,
+        compare: Option<Compare>,
+        solution: Option<Spanned<String>>,
+        validator: Option<Spanned<String>>,
+        checker: Option<Spanned<String>>,
+        checker_style: Option<CheckerStyle>,
+        generator: Option<Spanned<String>>,
+        scoring: Option<Sharing>,
+        mistakes: BTreeMap<String, RawMistake>,
+        counterexamples: Option<bool>,
+        groups: BTreeMap<Spanned<String>, RawGroup>,
+        icpc_flags: Option<Flags>,
+        time_limit_seconds: Option<Number<600>>,
+        memory_limit_mib: Option<WholeNumber<8, 65_536>>,
+        formerly: Option<Vec<String>>,
+        personal: Option<WholeNumber<0, 50>>,
+        students: BTreeMap<Spanned<String>, RawAdjustment>,
+    }
 }
 
 #[derive(Deserialize)]

@@ -36,7 +36,7 @@ fn empty_files_give_the_defaults() {
     assert_eq!(config.max_file_bytes, 16 << 20);
     let problem = problem("").unwrap();
     assert_eq!(problem.solver.unwrap().name(), "boggle");
-    assert_eq!(problem.points, 100.0);
+    assert_eq!(problem.points(), 100.0);
     assert_eq!(problem.limits.memory_mib, 64);
 }
 

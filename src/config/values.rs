@@ -4,12 +4,13 @@
 use std::net::SocketAddr;
 
 use jiff::fmt::temporal::Pieces;
+use jiff::tz::TimeZone;
 use serde::Deserialize;
 use toml::Value;
 
 use crate::check::IcpcFlags;
-use crate::model::Moment;
-use crate::names::TeamColumn;
+use crate::model::{Moment, Period, ProblemId};
+use crate::names::{self, TeamColumn};
 use crate::puzzle::{self, Puzzle};
 
 /// A whole number from `LEAST` to `MOST`, inclusive.
@@ -79,6 +80,7 @@ impl Time {
         Some(Self(Moment {
             at: written.parse().ok()?,
             offset_seconds: offset.seconds(),
+            is_course_time: false,
         }))
     }
 }
@@ -94,6 +96,54 @@ impl TryFrom<Value> for Time {
         written.and_then(|written| Self::parse(&written)).ok_or(
             "expected a date, a time and an offset from UTC, such as 2027-03-01T23:59:00+09:00",
         )
+    }
+}
+
+/// A length of time, such as `"90m"`.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "Value")]
+pub struct Length(pub Period);
+
+impl TryFrom<Value> for Length {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        value.as_str().unwrap_or_default().parse().map(Self)
+    }
+}
+
+/// A problem's name in a list. The name may be a number without quotes, as in `[1941]`.
+#[derive(Deserialize)]
+#[serde(try_from = "Value")]
+pub struct ProblemName(pub ProblemId);
+
+impl TryFrom<Value> for ProblemName {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        let name = match value {
+            Value::String(name) => names::composed(name.trim().trim_end_matches('/')),
+            Value::Integer(number) => number.to_string(),
+            _ => return Err("expected the name of a problem's folder, in quotes"),
+        };
+        Ok(Self(ProblemId::new(name)))
+    }
+}
+
+/// A time zone, by its name in the IANA database.
+#[derive(Deserialize)]
+#[serde(try_from = "Value")]
+pub struct Zone(pub TimeZone);
+
+impl TryFrom<Value> for Zone {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        let zone = TimeZone::get(value.as_str().unwrap_or_default().trim());
+        zone.map(Self).map_err(|_| {
+            "expected the name of a time zone, such as \"Asia/Seoul\" or \"America/New_York\". \
+             If the name is right, install the package tzdata"
+        })
     }
 }
 

@@ -30,7 +30,8 @@ const UNCLOSED_EXPIRY: Duration = Duration::from_secs(300);
 pub enum Task {
     /// Grade the owner of this folder under `submissions/`, because something in it changed.
     Folder(OsString),
-    /// Grade this student again, because one of their files was not ready to be read.
+    /// Grade this student again, because one of their files was not ready to be read, or because they
+    /// have started a timed problem.
     Student(StudentId),
     /// Read the roster and the list of students' folders again.
     ClassList,

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::inbox::{Inbox, QueuedUpload};
+use super::inbox::{Inbox, QueuedUpload, Task};
 use crate::config::Config;
 use crate::intake::CheckedUpload;
 use crate::judge::{Course, LiveReport, StoredUpload};
+use crate::model::StudentId;
 use crate::model::message::UploadRefusal;
 use crate::report::{Class, News};
 
@@ -60,5 +61,10 @@ impl UploadSender {
             upload,
             reply: Box::new(reply),
         });
+    }
+
+    /// Has a student graded again, because their terms have changed.
+    pub fn regrade(&self, student: StudentId) {
+        self.0.post_now(Task::Student(student));
     }
 }

@@ -26,7 +26,7 @@ pub fn grade(
         let mut rival = graded_by(policy);
         // A pending rival may yet win. Showing it keeps the score from looking final before it is.
         if rival.record.is_pending() || rival.record.earned > best.record.earned {
-            rival.record.scored_without_favour = Some(*policy);
+            rival.record.scored_without_favour = Some(policy.clone());
             std::mem::swap(&mut best, &mut rival);
         }
         best.take_over_from(rival);

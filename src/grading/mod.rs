@@ -23,6 +23,7 @@ mod problem;
 mod record;
 pub mod scoring;
 mod skipping;
+pub mod slip_days;
 mod submission_folder;
 mod testlib;
 #[cfg(test)]
@@ -34,14 +35,14 @@ pub use facts::{CompareSpec, ExplainSpec, Facts, Need};
 pub use favours::grade;
 pub use gathering::FactSource;
 pub use judging::Judged;
-pub use policy::{DeadlineOf, LateWork, Policy, Revision, Standing};
+pub use policy::{Counts, DeadlineOf, LateWork, Policy, Revision, Standing};
 pub use problem::{
     Attempts, Case, CaseSetup, Checker, CheckerProgram, CheckerStyle, Explaining, Problem,
-    ProgramRules, Scored, Task, Terms, Tool,
+    ProgramRules, Scored, Task, Terms, Timer, Tool,
 };
 pub use record::{
-    CaseRecord, Concern, FirstVerdict, GroupScore, ProblemRecord, Score, SearchState,
-    StudentRecord, Tally,
+    CaseRecord, Concern, FirstVerdict, GroupScore, Lateness, ProblemRecord, Score, SearchState,
+    SlipBalance, SlipInputs, StudentRecord, Tally,
 };
 pub use scoring::Scoring;
 pub use vetting::{
@@ -75,6 +76,7 @@ fn grade_by(
         inquiry: Inquiry::new(known),
         record,
         credits: Vec::new(),
+        days_late: None,
     };
     match problem.task {
         Task::Outputs(_) => {
@@ -92,6 +94,7 @@ fn grade_by(
     let Grader {
         mut record,
         credits,
+        days_late,
         inquiry,
         ..
     } = grader;
@@ -133,14 +136,28 @@ fn grade_by(
             total: it.total,
             points: scaled(it.score),
             worth: scaled(it.best),
+            ..Score::default()
         },
     });
     let earned = Points::rounded(problem.points * whole.share());
+    let lateness = days_late.map(|days| {
+        let results = scored().map(|(case, _)| (&case.id, case_result(&case.judged, 1.0)));
+        let (on_time, _) = problem.scoring.add_up(results);
+        Lateness {
+            points_if_on_time: Points::rounded(problem.points * on_time.share()),
+            days,
+        }
+    });
+    record.lateness = lateness;
     record.groups = groups.collect();
     record.score = Score {
         passed,
         total,
-        points: terms.points.unwrap_or(earned),
+        points: match terms.is_excused {
+            true => Points::default(),
+            false => terms.points.unwrap_or(earned),
+        },
+        slip_days: scoring_policy.slip_days,
         ..record.score
     };
     record.earned = earned;
@@ -208,6 +225,8 @@ struct Grader<'a> {
     record: ProblemRecord,
     /// For each case in `record`, the fraction of its points that remains after any late penalty.
     credits: Vec<f64>,
+    /// The most days after the deadline that any attempt which counts came, if any came late.
+    days_late: Option<u32>,
 }
 
 impl Grader<'_> {
@@ -224,7 +243,9 @@ impl Grader<'_> {
         } else {
             standings(&with_verdicts, policy).into()
         };
-        let counted = policy.counted(&standings, |at| self.on_time_worth(cases, &attempts[at]));
+        let credit = |at: usize| policy.credit(standings[at], &attempts[at].arrival);
+        let worth = |at: usize| self.on_time_worth(cases, &attempts[at]);
+        let counted = policy.counted(&standings, credit, worth);
         let judged = match counted {
             Some(at) => self.judge(cases, &attempts[at]),
             None => vec![Finding::bare(Verdict::Missing).into(); cases.len()],
@@ -278,8 +299,7 @@ impl Grader<'_> {
                 tally,
                 judged,
             });
-            self.credits
-                .push(counted.map_or(0.0, |at| policy.credit(standings[at])));
+            self.credits.push(counted.map_or(0.0, credit));
         }
     }
 
@@ -386,6 +406,19 @@ impl Grader<'_> {
         if is_extended && arrival.origin == Origin::ImportedLate && policy.is_late(arrival) {
             self.record.raise(Concern::MayBeOnTime);
         }
+        let has_missed_deadline = match policy.slip_days {
+            0 => policy.is_late(arrival),
+            _ => policy.with_slip_days(0).is_late(arrival),
+        };
+        if has_missed_deadline && policy.late_work != LateWork::Waived {
+            self.days_late = self.days_late.max(Some(policy.days_after(arrival)));
+            let do_days_matter = matches!(policy.late_work, LateWork::PerDay(_))
+                || policy.slip_days > 0
+                || policy.cutoff.is_some();
+            if do_days_matter && arrival.origin == Origin::ImportedLate {
+                self.record.raise(Concern::DaysLateUnknown);
+            }
+        }
     }
 
     /// Asks for the search that explains why a program fails, or records the search's findings if
@@ -466,7 +499,7 @@ impl Grader<'_> {
             let may_have_been_misjudged = attempt.verdict.is_some_and(Verdict::is_failure)
                 && attempt.revision == counted.revision
                 && attempt.judged_by != Some(judged_by(self.problem, cases))
-                && self.scoring_policy.credit(standings[at]) > 0.0;
+                && self.scoring_policy.credit(standings[at], &attempt.arrival) > 0.0;
             if !may_have_been_misjudged {
                 continue;
             }

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Policy, Revision, Scoring};
 use crate::check::{AnswerKey, TeachersMistake};
 use crate::model::{
-    Attempt, CaseId, Confinement, Digest, Language, NamedFile, Points, ProblemId, Program, Purpose,
-    RunLimits, RunSpec, Target,
+    Attempt, CaseId, Confinement, Digest, Language, Moment, NamedFile, Period, Points, ProblemId,
+    Program, Purpose, RunLimits, RunSpec, SetId, Target,
 };
 use crate::text::Region;
 
@@ -146,20 +147,40 @@ pub enum Scored {
 }
 
 /// The rules for one student on one problem.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Terms {
     pub policy: Policy,
     /// Each policy that would hold if some or all of the student's favours were taken back, the
     /// most lenient first. A favour is an extension or a higher limit on attempts, and it never
     /// lowers a score.
     pub unfavoured: Vec<Policy>,
+    /// The set that the problem is in.
+    pub set: Option<SetId>,
+    /// When the problem opens for this student.
+    pub opens: Option<Moment>,
+    /// Set for a timed problem.
+    pub timer: Option<Timer>,
+    /// The most slip days that may be spent on this problem, if there is a limit.
+    pub max_slip_days: Option<u32>,
     /// Whether the limit on attempts was set for this student, and not for the whole class.
     pub has_own_limit: bool,
     /// Points that the teacher set by hand. They replace the points that were earned.
     pub points: Option<Points>,
+    /// Whether `points` come from a grant, and not from the student's table.
+    pub are_points_granted: bool,
+    /// Whether the problem is left out of the student's total.
+    pub is_excused: bool,
     /// Whether the attempts are a team's.
     pub is_shared: bool,
     pub comment: Option<Arc<str>>,
+}
+
+/// One student's time on a timed problem.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Timer {
+    /// How long the student has, including any extra time.
+    pub duration: Period,
+    pub started: Option<Timestamp>,
 }
 
 /// One student's attempts at one problem. Each list is oldest first.
@@ -167,6 +188,34 @@ pub struct Terms {
 pub struct Attempts {
     pub outputs: HashMap<CaseId, Vec<Attempt>>,
     pub programs: Vec<Attempt>,
+}
+
+impl Terms {
+    /// Whether this is a timed problem that the student has yet to start.
+    pub fn awaits_start(&self) -> bool {
+        self.timer.is_some_and(|timer| timer.started.is_none())
+    }
+
+    pub fn with_slip_days(&self, days: u32) -> Self {
+        Self {
+            policy: self.policy.with_slip_days(days),
+            unfavoured: self
+                .unfavoured
+                .iter()
+                .map(|it| it.with_slip_days(days))
+                .collect(),
+            ..self.clone()
+        }
+    }
+
+    /// The terms with every extension and extra attempt taken back.
+    pub fn without_favours(&self) -> Self {
+        Self {
+            policy: self.unfavoured.last().unwrap_or(&self.policy).clone(),
+            unfavoured: Vec::new(),
+            ..self.clone()
+        }
+    }
 }
 
 impl Task {

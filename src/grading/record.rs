@@ -11,7 +11,7 @@ use super::{Case, Judged, LateWork, Policy, Problem, Standing, Task, Terms};
 use crate::check::{AnswerKey, Findings, TeachersMistake};
 use crate::model::message::Term;
 use crate::model::{
-    Attempt, AttemptId, CaseId, Message, Moment, Notice, Points, ProblemId, Student, Target,
+    Attempt, AttemptId, CaseId, Message, Moment, Notice, Points, Print, ProblemId, Student, Target,
     Traces, Verdict,
 };
 
@@ -39,6 +39,15 @@ pub struct ProblemRecord {
     /// The points that the cases earned. They differ from `score` if the teacher replaced the
     /// score.
     pub earned: Points,
+    /// Set if work that counts came after the deadline.
+    pub lateness: Option<Lateness>,
+    /// The student's slip days, if they have any and may spend them on this problem.
+    pub slip_balance: Option<SlipBalance>,
+    /// Whether the score may yet change when a run for another problem ends, since that run decides
+    /// how many slip days are left for this one.
+    pub awaits_slip_days: bool,
+    /// Set if the problem has late work that slip days might help.
+    pub slip_inputs: Option<SlipInputs>,
     /// For a problem that takes programs, says which files count and how they are built.
     pub program: Option<Message>,
     pub groups: Vec<GroupScore>,
@@ -62,6 +71,30 @@ pub struct ProblemRecord {
     pub ledger_notes: Vec<Term>,
 }
 
+/// How late the work that counts is, and what it would have earned on time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Lateness {
+    pub points_if_on_time: Points,
+    /// The days after the student's deadline, before slip days are taken off. If several files
+    /// count, this is for the latest.
+    pub days: u32,
+}
+
+/// A student's slip days for the term.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SlipBalance {
+    pub left: u32,
+    pub budget: u32,
+}
+
+/// Digests of the attempts and the grants that slip days were worked out from. They include those of
+/// other problems and of teammates.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SlipInputs {
+    pub attempts: Print,
+    pub grants: Print,
+}
+
 /// The state of the search for why the student's program fails.
 #[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
 pub enum SearchState {
@@ -78,6 +111,27 @@ pub struct Score {
     pub total: usize,
     pub points: Points,
     pub worth: Points,
+    /// How many slip days the score relies on.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub slip_days: u32,
+    /// Whether the problem is left out of the student's total. `points` is then zero.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_excused: bool,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+impl Score {
+    /// What the problem adds to the most that the student can have in total.
+    pub fn worth_in_total(&self) -> Points {
+        if self.is_excused {
+            Points::default()
+        } else {
+            self.worth
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
@@ -122,6 +176,9 @@ pub enum Concern {
     /// The attempt that counts is late only because an LMS download marked it so. That mark takes
     /// no account of the student's extension.
     MayBeOnTime,
+    /// An LMS download marked the attempt that counts as late. It does not say by how many days,
+    /// although that matters under these terms.
+    DaysLateUnknown,
     /// The student has only output files where the problem now takes programs, or the reverse.
     OtherKind,
     /// The attempt that counts is wrong, while the earlier attempt `right` was called wrong and is
@@ -152,12 +209,18 @@ pub struct Counted {
 }
 
 impl ProblemRecord {
-    pub(super) fn blank(problem: &Problem, terms: &Terms) -> Self {
+    /// A record with no cases, whose score is zero unless the teacher has set one.
+    pub fn blank(problem: &Problem, terms: &Terms) -> Self {
         Self {
             id: problem.id.clone(),
             terms: terms.clone(),
             score: Score {
                 worth: Points::rounded(problem.points),
+                points: terms
+                    .points
+                    .filter(|_| !terms.is_excused)
+                    .unwrap_or_default(),
+                is_excused: terms.is_excused,
                 ..Score::default()
             },
             is_all_or_nothing: matches!(
@@ -195,6 +258,7 @@ impl ProblemRecord {
     /// without an extension.
     pub fn is_late_without_favour(&self, attempt: &Attempt) -> bool {
         self.scored_without_favour
+            .as_ref()
             .is_some_and(|policy| policy.is_late(&attempt.arrival))
             && self.counted.contains(&attempt.id)
     }
@@ -248,8 +312,7 @@ impl Tally {
                 Counted {
                     number: at as u32 + 1,
                     is_late,
-                    arrived: deadline
-                        .map(|deadline| deadline.in_same_zone(arrival.time(policy.clock))),
+                    arrived: deadline.map(|_| policy.shown(arrival.time(policy.clock))),
                 }
             }),
             late_since: counted.map_or(0, |at| how_many(&standings[at + 1..], Standing::Late)),

@@ -228,6 +228,7 @@ fn policy(late_work: LateWork, max_attempts: Option<u32>) -> Policy {
         max_attempts,
         clock: Clock::Changed,
         free_compile_errors: false,
+        ..Policy::default()
     }
 }
 

@@ -35,7 +35,7 @@ impl Enrolment {
                 || catalog
                     .folders
                     .iter()
-                    .any(|it| it.settings.teams.as_ref() == Some(column))
+                    .any(|it| it.settings.teams() == Some(column))
         };
         let folder_warnings = self
             .folder_warnings

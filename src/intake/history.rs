@@ -5,7 +5,7 @@ use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 
-use super::{Enrolled, Enrolment};
+use super::{Allowances, Enrolled, Enrolment};
 use crate::grading::Attempts;
 use crate::model::{Attempt, Content, Digest, FolderId, Origin, ProblemId, Slot, TeamId};
 use crate::problems::Catalog;
@@ -30,6 +30,7 @@ pub struct History {
     /// The [`copy_mark`] of each of the student's own uploads.
     upload_marks: HashSet<u64>,
     bytes_used: u64,
+    pub allowances: Allowances,
 }
 
 impl History {
@@ -44,13 +45,14 @@ impl History {
         let own_folders = &enrolled.student.folders;
         let mut history = Self {
             own_folders: own_folders.clone(),
+            allowances: Allowances::load(enrolled, enrolment, catalog, store)?,
             ..Self::default()
         };
         // Each problem that has teams, with the student's team for that problem, if any.
         let shared = catalog
             .folders
             .iter()
-            .filter(|problem| problem.settings.teams.is_some());
+            .filter(|problem| problem.settings.teams().is_some());
         let teams: HashMap<_, _> = shared
             .map(|problem| (&problem.id, enrolled.team_at(problem).map(|team| team.id)))
             .collect();

@@ -10,6 +10,7 @@
 //! `reader.rs`. [`take_in`] writes nothing, but returns [`Changes`] for the caller to store.
 //! `upload/` does the same job for files that come through the portal.
 
+mod allowances;
 mod enrolment;
 mod folder_warnings;
 mod history;
@@ -24,6 +25,7 @@ mod team_records;
 mod teams;
 mod upload;
 
+pub use allowances::Allowances;
 pub use enrolment::{Enrolled, Enrolment, StudentFolder};
 pub use history::History;
 pub use reader::{Allowance, Submissions};
@@ -37,13 +39,13 @@ use std::time::UNIX_EPOCH;
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
-use crate::grading::Policy;
+use crate::grading::Terms;
 use crate::model::message::FileWarning;
 use crate::model::{
     Arrival, Attempt, AttemptId, Content, Digest, Notice, Origin, Refusal, ShownPath, Slot, Target,
 };
 use crate::names;
-use crate::problems::ProblemFolder;
+use crate::problems::{Access, ProblemFolder};
 use crate::store::{Changes, SeenFile, Store};
 use crate::workspace::{Listing, Pace, Stamp, Wait, scan_skipping};
 use reader::{NotRead, Reader, Reading};
@@ -116,7 +118,10 @@ pub fn take_in(
     for (student_folder, listing) in enrolled.student_folders.iter().zip(&mut listings) {
         intake.release_rewritten(student_folder, listing, &mut seen);
     }
+    let problems = submissions.catalog.folders.iter();
+    let hidden = problems.filter(|problem| !intake.is_open(problem));
     let mut sorter = Sorter {
+        hidden: hidden.map(|problem| &problem.id).collect(),
         catalog: submissions.catalog,
         config,
         seen: &seen,
@@ -334,7 +339,7 @@ impl Intake<'_> {
                 .and_then(|case| problem.revisions.get(case).copied()),
             verdict: None,
             judged_by: None,
-            is_free: !problem.can_judge(&slot.target),
+            is_free: !problem.can_judge(&slot.target) || !self.is_open(problem),
         }
     }
 
@@ -441,11 +446,16 @@ impl Intake<'_> {
                 && (is_copy || file.entry.stamp.modified() <= last.arrival.mtime)
     }
 
-    fn policy(&self, problem: &ProblemFolder) -> Policy {
-        self.submissions
-            .enrolment
-            .terms(problem, self.enrolled, self.submissions.config.clock)
-            .policy
+    fn terms(&self, problem: &ProblemFolder) -> Terms {
+        let Submissions {
+            config, enrolment, ..
+        } = self.submissions;
+        (self.history.allowances).terms(config, enrolment, problem, self.enrolled)
+    }
+
+    /// Whether the student may see the whole of the problem.
+    fn is_open(&self, problem: &ProblemFolder) -> bool {
+        problem.is_public() || problem.access(&self.terms(problem)) == Access::Open
     }
 
     fn shown(&self, file: &Candidate) -> ShownPath {

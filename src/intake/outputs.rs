@@ -76,7 +76,10 @@ impl Intake<'_> {
             let is_new = self.is_new(slot, problem, file, &reading);
             let is_late = is_new
                 && files.len() > 1
-                && self.policy(problem).is_late(&self.arrival(file, &reading));
+                && self
+                    .terms(problem)
+                    .policy
+                    .is_late(&self.arrival(file, &reading));
             // The first new file wins. If the winner is late, the first new file that came on time
             // becomes an attempt too, so that the student does not lose it.
             if is_new && (!has_winner || !is_late && !has_one_on_time) {

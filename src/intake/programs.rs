@@ -165,7 +165,7 @@ impl Intake<'_> {
                 reading,
                 arrival,
                 is_new,
-                is_late: self.policy(problem).is_late(&arrival),
+                is_late: self.terms(problem).policy.is_late(&arrival),
             });
         }
         let unpacked = sources

@@ -39,6 +39,8 @@ pub struct Candidate<'a> {
 
 /// Gathers one student's files into `slots`, and warnings about the other files into `notices`.
 pub struct Sorter<'a> {
+    /// The problems that this student may not see yet. No warning may reveal anything of them.
+    pub hidden: Vec<&'a ProblemId>,
     pub catalog: &'a Catalog,
     pub config: &'a Config,
     pub seen: &'a HashMap<OsString, SeenFile>,
@@ -155,6 +157,14 @@ impl<'a> Sorter<'a> {
         }
     }
 
+    fn is_open(&self, problem: &ProblemFolder) -> bool {
+        !self.hidden.contains(&&problem.id)
+    }
+
+    fn open_problems(&self) -> impl Iterator<Item = &'a ProblemFolder> {
+        self.catalog.folders.iter().filter(|it| self.is_open(it))
+    }
+
     /// Decides where one file belongs. `student_folder` is used for the paths in warnings.
     fn place(
         &self,
@@ -180,7 +190,7 @@ impl<'a> Sorter<'a> {
                 };
                 match place {
                     // A warning would reveal the cases of a problem that is not open yet.
-                    Place::Stray(_) if !problem.is_open => Place::Ignored,
+                    Place::Stray(_) if !self.is_open(problem) => Place::Ignored,
                     place => place,
                 }
             }
@@ -291,8 +301,7 @@ impl<'a> Sorter<'a> {
             }
         };
         let fitting: Vec<_> = self
-            .catalog
-            .open()
+            .open_problems()
             .filter(fits)
             .map(|problem| problem.id.as_str())
             .collect();
@@ -300,13 +309,17 @@ impl<'a> Sorter<'a> {
             .path
             .rsplit('/')
             .skip(1)
-            .find_map(|folder| self.catalog.named(folder).filter(|problem| problem.is_open))
+            .find_map(|folder| {
+                self.catalog
+                    .named(folder)
+                    .filter(|problem| self.is_open(problem))
+            })
             .map(|problem| problem.id.as_str());
         let likeliest = named.or(match entry.path.split_once('/') {
             Some((folder, _)) => text::nearest(folder, fitting.iter().copied()),
             None => fitting.first().copied().filter(|_| fitting.len() == 1),
         });
-        let problems = Names::of(self.catalog.open().map(|problem| &problem.id));
+        let problems = Names::of(self.open_problems().map(|problem| &problem.id));
         Place::Stray(match likeliest {
             Some(problem) => FileWarning::MayBelongAt {
                 path: student_folder.join(problem).join(name),

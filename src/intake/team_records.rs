@@ -61,7 +61,7 @@ impl Enrolment {
         let in_use: BTreeSet<_> = catalog
             .folders
             .iter()
-            .filter_map(|problem| problem.settings.teams.as_ref())
+            .filter_map(|problem| problem.settings.teams())
             .collect();
         let stored: HashMap<_, _> = store
             .teams()?
@@ -108,7 +108,7 @@ impl Enrolment {
         let problems = catalog
             .folders
             .iter()
-            .filter(|problem| problem.settings.teams.as_ref() == Some(column));
+            .filter(|problem| problem.settings.teams() == Some(column));
         let names: Vec<_> = problems
             .flat_map(|problem| catalog.aliases.names_of(&problem.id))
             .collect();

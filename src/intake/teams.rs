@@ -1,13 +1,10 @@
-//! Forms teams from the roster, and works out the terms, such as the deadline, that hold for each
-//! student.
+//! Forms teams from the roster.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::{Enrolled, Enrolment};
-use crate::config::StudentTables;
-use crate::grading::Terms;
-use crate::model::{Clock, Student, StudentId, TeamId};
+use crate::model::{Student, StudentId, TeamId};
 use crate::names::{Clue, RosterStatus, TeamColumn, label_key};
 use crate::problems::ProblemFolder;
 
@@ -34,40 +31,12 @@ pub struct Team {
 impl Enrolled {
     /// The team that shares this student's work on a problem.
     pub fn team_at(&self, problem: &ProblemFolder) -> Option<&Arc<Team>> {
-        let column = problem.settings.teams.as_ref()?;
+        let column = problem.settings.teams()?;
         self.teams.iter().find(|team| team.column == *column)
     }
 }
 
 impl Enrolment {
-    /// The terms for one student on one problem, taking into account their own adjustment, their
-    /// section, and those of their teammates.
-    pub fn terms(&self, problem: &ProblemFolder, enrolled: &Enrolled, clock: Clock) -> Terms {
-        let party = |student: &'_ Student| {
-            let table = problem
-                .settings
-                .adjustments
-                .iter()
-                .find(|it| self.meant_by(&it.student) == student.id);
-            StudentTables {
-                table,
-                section: student
-                    .section
-                    .as_deref()
-                    .and_then(|name| problem.settings.section(name)),
-            }
-        };
-        let team: Vec<_> = enrolled
-            .team_at(problem)
-            .iter()
-            .flat_map(|team| &team.members)
-            .map(party)
-            .collect();
-        problem
-            .settings
-            .terms(party(&enrolled.student), &team, clock)
-    }
-
     /// Forms the teams of every column of the roster, including columns that no problem uses. The
     /// class list then need not be read again when a problem starts to use another column.
     pub(super) fn form_teams(&mut self) {

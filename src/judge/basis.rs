@@ -9,9 +9,9 @@ use std::fmt::Debug;
 
 use super::Course;
 use crate::grading::{Attempts, ProblemRecord, Scoring, Terms};
-use crate::intake::Enrolled;
-use crate::ledger::{Basis, Placement};
-use crate::model::{Digest, Print, ProblemId, time_to_ns};
+use crate::intake::{Allowances, Enrolled};
+use crate::ledger::{Basis, Placement, SlipBasis};
+use crate::model::{Attempt, Digest, Grant, Print, ProblemId, time_to_ns};
 use crate::names::label_key;
 use crate::problems::{Catalog, ProblemFolder};
 
@@ -54,6 +54,7 @@ impl ProblemPrints {
         course: &Course,
         folder: &ProblemFolder,
         enrolled: &Enrolled,
+        allowances: &Allowances,
         attempts: &Attempts,
         record: &ProblemRecord,
     ) -> Basis {
@@ -71,34 +72,85 @@ impl ProblemPrints {
             .filter_map(|name| course.config.aliases.get_key_value(name.as_str()))
             .collect();
         let all_attempts = || attempts.slots().flatten();
+        let rules = &course.config.rules;
+        let for_everyone = (
+            course.config.clock,
+            rules.slip_days,
+            rules.zone.as_ref().map(|it| it.iana_name()),
+        );
+        let circumstances = course.circumstances(folder, enrolled, allowances);
+        let start = circumstances.started.map_or(0, time_to_ns);
+        let mut ungranted = circumstances.with_grants(|_| false);
+        ungranted.started = None;
+        let own_terms = Terms {
+            comment: None,
+            is_shared: false,
+            ..folder.settings.terms(&ungranted)
+        };
+        let of_all_problems =
+            |part: fn(&SharedPrints) -> Print| sum(self.0.values().map(|it| part(it).0));
         Basis {
-            attempts: sum(all_attempts().map(|attempt| {
-                time_to_ns(attempt.arrival.ctime)
-                    ^ attempt.content.digest().map_or(0, Digest::short)
-            })),
+            attempts: sum(all_attempts().map(attempt_print).chain([start])),
             attempt_count: all_attempts().count(),
             problem: sum(record
                 .cases
                 .iter()
                 .map(|case| case.key.digest.short())
                 .chain([shared.problem.0])),
-            written_terms: print(&(shared.written_terms, course.config.clock)),
-            own_terms: print(&Terms {
-                comment: None,
-                is_shared: false,
-                ..record.terms.clone()
+            written_terms: print(&(shared.written_terms, for_everyone)),
+            own_terms: print(&(own_terms, rules.slip_days)),
+            grants: course.grants_print(folder, enrolled, allowances),
+            is_set_by_grant: record.terms.are_points_granted || record.terms.is_excused,
+            slip: record.slip_inputs.map(|inputs| SlipBasis {
+                spent: record.score.slip_days,
+                inputs,
+                terms: of_all_problems(|it| it.written_terms),
+                problems: of_all_problems(|it| it.problem),
             }),
             roster: print(&(&student.name, aliases)),
             teammates: print(&teammates),
             judge: shared.judge,
             placement: Placement {
                 section: student.section.as_deref().map(label_key),
-                team_column: folder.settings.teams.clone(),
+                team_column: folder.settings.teams().cloned(),
                 team: team.map(|team| team.id),
                 deadline: record.terms.policy.deadline.map(|deadline| deadline.at),
             },
         }
     }
+}
+
+impl Course {
+    /// A digest of the grants that can affect a student's score on a problem. Slip days are for the
+    /// whole term, so a grant of them counts whatever its scope.
+    pub(super) fn grants_print(
+        &self,
+        folder: &ProblemFolder,
+        enrolled: &Enrolled,
+        allowances: &Allowances,
+    ) -> Print {
+        let circumstances = self.circumstances(folder, enrolled, allowances);
+        let covering = circumstances
+            .everyone()
+            .flat_map(|party| party.grants.iter().copied());
+        let team = enrolled
+            .team_at(folder)
+            .into_iter()
+            .flat_map(|team| &team.members);
+        let people = team.chain([&enrolled.student]);
+        let of_slip_days = people
+            .flat_map(|person| allowances.grants_of(&person.id))
+            .filter(|grant| grant.effects.slip_days.is_some());
+        sum(covering.chain(of_slip_days).map(grant_print))
+    }
+}
+
+pub(super) fn attempt_print(attempt: &Attempt) -> i64 {
+    time_to_ns(attempt.arrival.ctime) ^ attempt.content.digest().map_or(0, Digest::short)
+}
+
+pub(super) fn grant_print(grant: &Grant) -> i64 {
+    print(&grant.id).0
 }
 
 /// A digest of everything about a problem except its cases' inputs and answers. Those differ
@@ -159,6 +211,6 @@ fn print(value: &impl Debug) -> Print {
 }
 
 /// Combines digests so that their order does not matter.
-fn sum(parts: impl Iterator<Item = i64>) -> Print {
+pub(super) fn sum(parts: impl Iterator<Item = i64>) -> Print {
     Print(parts.fold(0, i64::wrapping_add))
 }

@@ -38,6 +38,7 @@ impl Course {
                     id: folder.id.clone(),
                     worth,
                     date: folder.date(),
+                    set: folder.settings.set.clone(),
                 },
             )
         });
@@ -50,6 +51,7 @@ impl Course {
                 id: kept.id.clone(),
                 worth: kept.score.worth,
                 date: None,
+                set: self.set_of(&kept.id),
             };
             if kept.cases.is_empty() {
                 problems.entry(&kept.id).or_insert_with(column);

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::Course;
 use super::personal::Unavailable;
-use crate::config::Adjustment;
+use crate::config::{Adjustment, Place, Source, Written};
 use crate::grading::{Concern, ProblemRecord};
 use crate::intake::{Enrolment, MAX_TEAM_MEMBERS, Team};
 use crate::model::{Message, Moment, Notice, ShownPath, Student, StudentId};
@@ -49,6 +49,13 @@ pub fn about_student(
             );
             Some(Notice::warning(problem.settings_path.clone(), message))
         }
+        Concern::DaysLateUnknown => {
+            let message = format!(
+                "the download marks {student}'s work for {id} late without saying when it came, so it counts as one day late. If \
+                 it came later than that, set the score with `dropjudge grant {student} {id} --points N`"
+            );
+            (record.terms.points.is_none()).then(|| Notice::warning(problem.settings_path.clone(), message))
+        }
         Concern::Misled { .. } if record.terms.points.is_some() => None,
         Concern::Misled { target, right } => {
             let subject = target.case().map_or(id.to_string(), |case| format!("{id}/{case}"));
@@ -79,6 +86,15 @@ pub fn about_early_work(problem: &ProblemFolder, student: &StudentId, opens: Mom
     let message = format!(
         "{student} has handed in work for {}, which does not open until {opens}. The work is stored, and will be graded \
          then. Check whether they could see the problem early",
+        problem.id
+    );
+    Notice::warning(problem.settings_path.clone(), message).about(&problem.id)
+}
+
+pub fn about_work_before_start(problem: &ProblemFolder, student: &StudentId) -> Notice {
+    let message = format!(
+        "{student} has handed in work for {}, which is timed, without starting it. The work is stored, and will be graded \
+         once they start on the portal. Check whether they could see the problem early",
         problem.id
     );
     Notice::warning(problem.settings_path.clone(), message).about(&problem.id)
@@ -160,13 +176,15 @@ fn early_deadline(
     let section = student
         .section
         .as_deref()
-        .and_then(|name| problem.settings.section(name));
+        .and_then(|name| problem.settings.written.section(name));
     let own = table.deadline?;
     let usual = problem
         .settings
-        .usual_deadline(section)
+        .written
+        .deadline_for(section)
+        .map(|usual| usual.value)
         .filter(|usual| own.at < usual.at)?;
-    let whose = if section.is_some() {
+    let whose = if section.is_some_and(|it| it.deadline.is_some()) {
         "their section's"
     } else {
         "the class's"
@@ -179,39 +197,46 @@ fn early_deadline(
 }
 
 pub fn about_sections(problem: &ProblemFolder, enrolment: &Enrolment) -> Vec<Notice> {
-    let notices = problem.settings.sections.iter().filter_map(|section| {
-        let known = || {
-            enrolment
-                .directory
-                .roster()
-                .iter()
-                .filter_map(|row| row.section.as_deref())
-        };
-        if known().any(|known| label_key(known) == label_key(&section.name)) {
-            return None;
-        }
-        let remedy = text::nearest(&section.name, known())
-            .map_or("give the roster a `section` column".into(), |nearest| {
-                format!("did you mean `{nearest}`?")
-            });
-        let message = format!(
-            "this does nothing, as nobody is in the section `{}`; {remedy}",
-            section.name
-        );
-        Some(
-            Notice::warning(problem.settings_path.clone(), message)
-                .at_line(section.line)
-                .about(&problem.id),
-        )
-    });
+    let notices = problem
+        .settings
+        .written
+        .sections
+        .iter()
+        .filter_map(|section| {
+            let Written {
+                value: name,
+                source,
+            } = &section.name;
+            let known = || {
+                enrolment
+                    .directory
+                    .roster()
+                    .iter()
+                    .filter_map(|row| row.section.as_deref())
+            };
+            if known().any(|known| label_key(known) == label_key(name)) {
+                return None;
+            }
+            let remedy = text::nearest(name, known())
+                .map_or("give the roster a `section` column".into(), |nearest| {
+                    format!("did you mean `{nearest}`?")
+                });
+            let message =
+                format!("this does nothing, as nobody is in the section `{name}`; {remedy}");
+            Some(about_setting(source.warning(message), source, problem))
+        });
     notices.collect()
 }
 
 pub fn about_teams(problem: &ProblemFolder, enrolment: &Enrolment) -> Vec<Notice> {
-    let Some(column) = &problem.settings.teams else {
+    let Some(Written {
+        value: Some(column),
+        source,
+    }) = &problem.settings.written.teams
+    else {
         return Vec::new();
     };
-    let path = &problem.settings_path;
+    let path = &*source.path;
     let teams: Vec<_> = enrolment
         .teams
         .iter()
@@ -219,11 +244,7 @@ pub fn about_teams(problem: &ProblemFolder, enrolment: &Enrolment) -> Vec<Notice
         .collect();
     if teams.is_empty() {
         let notice = why_no_teams(column, &enrolment.team_columns, path);
-        return vec![
-            notice
-                .at_line(problem.settings.teams_line)
-                .about(&problem.id),
-        ];
+        return vec![about_setting(notice.at_line(source.line), source, problem)];
     }
     let notices = teams.into_iter().filter_map(|team| {
         let Team { name, members, .. } = &**team;
@@ -235,7 +256,18 @@ pub fn about_teams(problem: &ProblemFolder, enrolment: &Enrolment) -> Vec<Notice
         let message = format!("the team `{name}` has members in several sections. If each section has its own team of that name, give those teams different names in the roster");
         (sections.len() > 1).then(|| Notice::warning(path.clone(), message))
     });
-    notices.map(|notice| notice.about(&problem.id)).collect()
+    notices
+        .map(|notice| about_setting(notice, source, problem))
+        .collect()
+}
+
+/// Ties a notice to the problem, unless it is about a line that several problems share. The same
+/// notice from each of those problems then merges into one.
+fn about_setting(notice: Notice, source: &Source, problem: &ProblemFolder) -> Notice {
+    match source.place {
+        Place::Problem => notice.about(&problem.id),
+        Place::Set(_) | Place::Defaults => notice,
+    }
 }
 
 /// Explains why a problem's column of teams has no teams. If the teams just have not been formed

@@ -11,16 +11,17 @@ use super::background::Unmet;
 use super::batch::BYTES_IN_A_TURN;
 use super::blobs::Blobs;
 use super::needs::Resolver;
-use super::personal::{ClaimedInputs, PersonalCaseLoader};
+use super::personal::{Available, ClaimedInputs, PersonalCaseLoader};
 use super::problem_scan::StoredRuns;
 use super::scorekeeping::Scorekeeper;
-use super::{concerns, traces};
+use super::slip_days::SlipPlanner;
+use super::{concerns, rule_warnings, traces};
 
 use crate::config::Config;
-use crate::grading::{self, Attempts, ProblemRecord, StudentRecord, Terms};
+use crate::grading::{self, Attempts, Problem, ProblemRecord, StudentRecord};
 use crate::intake::{Enrolled, Enrolment, History, Submissions};
 use crate::model::{CaseId, Digest, Notice, ProblemId};
-use crate::problems::{Catalog, ProblemFolder};
+use crate::problems::{Access, Catalog, NameHistory, ProblemFolder};
 use crate::report::view::Details;
 use crate::report::{AttemptView, Audience, StudentView};
 use crate::store::{Changes, Store};
@@ -49,7 +50,8 @@ impl Course {
     pub fn read(config: Config) -> Result<Self> {
         super::opening::refuse_lost_history(&config.paths)?;
         let store = Arc::new(crate::upgrade::open_to_read(&config)?);
-        let catalog = Catalog::read(&config).vet(
+        let names = NameHistory::read(&config, &store)?;
+        let catalog = Catalog::read_with_history(&config, &names).vet(
             &config.paths,
             &Catalog::default(),
             &mut StoredRuns::new(&store),
@@ -114,16 +116,18 @@ impl Course {
                 .folders
                 .iter()
                 .find(|problem| problem.id == slot[0].slot.problem);
-            if audience == Audience::Student && problem.is_none_or(|problem| !problem.is_open) {
-                continue;
-            }
-            let terms = problem
-                .map(|problem| self.terms(problem, enrolled))
-                .unwrap_or_default();
             let graded = record
                 .problems
                 .iter()
                 .find(|graded| graded.id == slot[0].slot.problem);
+            let terms = problem
+                .map(|problem| self.terms(problem, enrolled, &history.allowances))
+                .unwrap_or_default()
+                .with_slip_days(graded.map_or(0, |graded| graded.terms.policy.slip_days));
+            let is_hidden = problem.is_none_or(|problem| problem.access(&terms) != Access::Open);
+            if audience == Audience::Student && is_hidden {
+                continue;
+            }
             // The attempts are sorted by `latest`, which never decreases. So the attempts of one
             // slot keep their stored order, even if a clock was put back.
             let mut latest = jiff::Timestamp::MIN;
@@ -146,7 +150,7 @@ impl Course {
                         standing,
                         is_counted,
                         is_for_former_team: false,
-                        deadline: terms.policy.deadline,
+                        moment: terms.policy.shown(arrived),
                     },
                 ));
             }
@@ -202,6 +206,7 @@ impl Course {
             .chain(self.enrolment.folder_warnings(&self.catalog))
             .cloned()
             .chain(adjustments)
+            .chain(rule_warnings::about_course(self))
             .collect()
     }
 
@@ -218,34 +223,44 @@ impl Course {
         let mut unmet = Vec::new();
         let none = Attempts::default();
         let mut inputs = Vec::new();
+        let slip_plan = SlipPlanner::plan(self, enrolled, history, None, resolver, &mut unmet)?;
         for folder in self.catalog.graded() {
-            let terms = self.terms(folder, enrolled);
+            let mut terms = self.terms(folder, enrolled, &history.allowances);
+            let slip_days = slip_plan.days.get(&folder.id).copied();
+            if let Some(days) = slip_days {
+                terms = terms.with_slip_days(days);
+            }
             let attempts = history.at_problem(&folder.id).unwrap_or(&none);
-            let mut problem = Cow::Borrowed(&folder.problem);
-            if folder.has_personal_cases() {
-                let has_attempts = attempts.slots().any(|slot| !slot.is_empty());
-                let mut loader = PersonalCaseLoader {
-                    course: self,
-                    folder,
-                    enrolled,
-                    has_attempts,
-                    resolver,
-                    unmet: &mut unmet,
-                };
-                match loader.cases()? {
-                    Ok(cases) => {
-                        inputs.extend(cases.iter().map(|case| (folder.id.clone(), case.clone())));
-                        problem.to_mut().cases.extend(cases);
-                        problem
-                            .to_mut()
-                            .cases
-                            .sort_by(|a, b| folder.order.compare(&a.id, &b.id));
-                    }
-                    Err(reason) => {
-                        teacher_notices.push(concerns::about_personal_cases(folder, &reason));
-                        continue;
-                    }
+            let access = folder.access(&terms);
+            if access != Access::Open && history.at_problem(&folder.id).is_some() {
+                let student = &enrolled.student.id;
+                teacher_notices.push(match terms.opens.filter(|_| access == Access::Closed) {
+                    Some(opens) => concerns::about_early_work(folder, student, opens),
+                    None => concerns::about_work_before_start(folder, student),
+                });
+            }
+            if access == Access::Closed {
+                continue;
+            }
+            // Personal cases are made before a timed start, so that they are ready at the start.
+            let problem = self.problem_for(folder, enrolled, attempts, resolver, &mut unmet)?;
+            if access == Access::NotStarted {
+                problems.push(ProblemRecord::blank(&folder.problem, &terms));
+                continue;
+            }
+            let problem = match problem {
+                Ok(problem) => problem,
+                Err(reason) => {
+                    teacher_notices.push(concerns::about_personal_cases(folder, &reason));
+                    continue;
                 }
+            };
+            if folder.has_personal_cases() {
+                let personal = problem
+                    .cases
+                    .iter()
+                    .filter(|it| folder.settings.personal.contains(&it.id));
+                inputs.extend(personal.map(|case| (folder.id.clone(), case.clone())));
             }
             let (record, needs) = resolver.settle(folder, |known| {
                 grading::grade(&problem, &terms, attempts, known)
@@ -259,6 +274,9 @@ impl Course {
             ));
             problems.push(ProblemRecord {
                 traces: traces::of(folder, enrolled, attempts, &record, resolver)?,
+                slip_balance: slip_plan.balance.filter(|_| terms.max_slip_days != Some(0)),
+                awaits_slip_days: slip_days.is_some() && slip_plan.is_provisional,
+                slip_inputs: slip_days.map(|_| slip_plan.inputs),
                 ..record
             });
         }
@@ -290,15 +308,39 @@ impl Course {
         ))
     }
 
+    /// The problem with the student's personal cases added, if it has any.
+    pub(super) fn problem_for<'a>(
+        &self,
+        folder: &'a ProblemFolder,
+        enrolled: &Enrolled,
+        attempts: &Attempts,
+        resolver: &mut Resolver,
+        unmet: &mut Vec<Unmet>,
+    ) -> Result<Available<Cow<'a, Problem>>> {
+        if !folder.has_personal_cases() {
+            return Ok(Ok(Cow::Borrowed(&folder.problem)));
+        }
+        let mut loader = PersonalCaseLoader {
+            course: self,
+            folder,
+            enrolled,
+            has_attempts: attempts.slots().any(|slot| !slot.is_empty()),
+            resolver,
+            unmet,
+        };
+        Ok(loader.cases()?.map(|cases| {
+            let mut problem = folder.problem.clone();
+            problem.cases.extend(cases);
+            problem.cases.sort_by(|a, b| a.id.cmp(&b.id));
+            Cow::Owned(problem)
+        }))
+    }
+
     pub(super) fn submissions<'a>(&'a self, rules: &'a ReadRules) -> Submissions<'a> {
         Submissions::new(&self.config, &self.catalog, &self.enrolment, rules)
     }
 
     pub(super) fn blobs(&self) -> Blobs {
         Blobs::new(&self.catalog.library, &self.store)
-    }
-
-    pub fn terms(&self, problem: &ProblemFolder, enrolled: &Enrolled) -> Terms {
-        self.enrolment.terms(problem, enrolled, self.config.clock)
     }
 }

@@ -20,6 +20,7 @@ mod blobs;
 mod class;
 mod concerns;
 mod course;
+mod grants;
 mod needs;
 mod opening;
 mod pass;
@@ -27,14 +28,18 @@ mod personal;
 mod problem_scan;
 mod publish;
 mod review;
+mod rule_warnings;
 mod scorekeeping;
+mod slip_days;
 mod team_attempts;
+mod terms;
 mod tool_runner;
 mod traces;
 mod uploads;
 
 pub use batch::LiveReport;
 pub use course::{Course, StudentHistory};
+pub use grants::{GrantRequest, find_grant, grant, list_grants, revoke};
 pub use opening::open_store;
 pub use pass::{Progress, grade_everything};
 pub use publish::class as publish_class;
@@ -51,7 +56,7 @@ use rayon::prelude::*;
 
 use crate::config::Config;
 use crate::intake::Enrolment;
-use crate::model::{ShownPath, StudentId};
+use crate::model::{ProblemId, ShownPath, StudentId};
 use crate::report::{Class, News, StudentView};
 use crate::runner::{OWN_FAULT, Owner};
 use crate::workspace::{ReadRules, RenderCache, Wait, WriterLock};
@@ -88,6 +93,8 @@ pub struct Judge {
     render_cache: Arc<RenderCache>,
     /// Set if another problem scan is due once the one under way has ended.
     wants_problem_scan: bool,
+    /// Set while the problems are read a second time, for the sake of a renamed problem's set.
+    is_rereading_sets: bool,
     /// The rules that the latest problem scan was asked to read by, for any scan that follows it.
     scan_rules: ReadRules,
     background: Background,
@@ -146,6 +153,7 @@ impl Judge {
             },
             prints: ProblemPrints::default(),
             wants_problem_scan: false,
+            is_rereading_sets: false,
             scan_rules: ReadRules::default(),
             background: Background::new(builds, on_finish),
             views: HashMap::new(),
@@ -239,7 +247,7 @@ impl Judge {
     }
 
     /// Takes in the students' new files, grades the students, and publishes their reports. If a
-    /// team gains an attempt, all of its members are graded again.
+    /// team gains an attempt, or a member's slip days change, all of its members are graded again.
     ///
     /// Everything is stored before it is reported. `students` must not name a student twice.
     pub fn grade(&mut self, students: &[StudentId], rules: &ReadRules) -> Result<Graded> {
@@ -247,12 +255,38 @@ impl Judge {
         let mut due = students.to_owned();
         while !due.is_empty() {
             let teams = self.team_attempts.watch(&due, &self.course)?;
+            let before: Vec<_> = due.iter().map(|it| self.slip_days_of(it)).collect();
             self.grade_each(&due, rules, &mut graded)?;
+            let spenders = due
+                .iter()
+                .zip(before)
+                .filter(|(it, before)| self.slip_days_of(it) != *before);
+            let spenders = spenders.filter_map(|(it, _)| self.course.enrolment.students.get(it));
+            let teammates = spenders
+                .flat_map(|it| &it.teams)
+                .flat_map(|team| &team.members);
+            let teammates: Vec<_> = teammates.map(|member| member.id.clone()).collect();
             due = self
                 .team_attempts
                 .members_behind(teams, &self.course.store)?;
+            due.extend(teammates);
+            due.sort();
+            due.dedup();
         }
         Ok(graded)
+    }
+
+    /// The slip days that the student's latest results spend, by problem.
+    fn slip_days_of(&self, student: &StudentId) -> Vec<(ProblemId, u32)> {
+        let problems = self
+            .views
+            .get(student)
+            .into_iter()
+            .flat_map(|view| &view.problems);
+        let spending = problems.filter(|problem| problem.score.slip_days > 0);
+        spending
+            .map(|it| (it.id.clone(), it.score.slip_days))
+            .collect()
     }
 
     /// Grades each of the students once, and queues the background work that they need.
@@ -427,6 +461,13 @@ impl Judge {
         };
         self.note_write_fault(written);
         let catalog = catalog.record_history(&self.course.store)?;
+        // A rename may be recognised only now, after the problem was read without its set's terms.
+        self.is_rereading_sets = catalog.has_stale_sets() && !self.is_rereading_sets;
+        if self.is_rereading_sets {
+            let rules = self.scan_rules.clone();
+            (self.background).start_scan(self.course.clone(), rules, self.render_cache.clone())?;
+            return self.finish_problem_scan(timeout, changed);
+        }
         if catalog.change_hash != self.course.catalog.change_hash {
             changed.whole_class = self.everyone();
         }

@@ -14,7 +14,9 @@ use super::{Course, publish};
 use crate::config::default_workers;
 use crate::grading::Vetting;
 use crate::model::{Blob, ProblemId, ShownPath};
-use crate::problems::{Library, Loader, ReadCatalog, ToolRuns, VettedCatalog, VettingStep};
+use crate::problems::{
+    Library, Loader, NameHistory, ReadCatalog, ToolRuns, VettedCatalog, VettingStep,
+};
 use crate::runner::catch_panic;
 use crate::store::{Changes, Store};
 use crate::workspace::{ReadRules, RenderCache, lock};
@@ -72,11 +74,12 @@ impl ScanTask {
             .thread_name(|_| "problem scan".into())
             .build()
             .context("cannot start a thread; check the limit on processes (`ulimit -u`)")?;
+        let config = &self.course.config;
+        let names = NameHistory::read(config, &self.course.store)?;
         // The loader is put back only if it does not panic, so that a half-updated one is never
         // used again.
         let mut loader = std::mem::take(&mut *lock(&self.loader));
-        let catalog =
-            catch_panic(|| threads.install(|| loader.load(&self.course.config, &self.rules)))?;
+        let catalog = catch_panic(|| threads.install(|| loader.load(config, &self.rules, &names)))?;
         *lock(&self.loader) = loader;
         Ok(catalog)
     }

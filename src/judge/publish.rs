@@ -27,7 +27,7 @@ const REPORT_NAMES: [&str; 3] = ["report.txt", "report.html", "report.json"];
 const INPUTS_FOLDER: &str = "inputs";
 const FEEDBACK_FOLDER: &str = "_feedback";
 
-/// Writes each case's expected output and, if students get the input, its clean input. Files of
+/// Writes each case's expected output and, if every student gets the input, its clean input. Files of
 /// cases that no longer exist are removed. `on_new_answer` is called for each expected output that
 /// is written.
 pub fn cases(
@@ -48,8 +48,7 @@ pub fn cases(
     for (problem, case) in cases() {
         keep.insert(paths.expected(&problem.id, &case.id));
         keep.extend(
-            problem
-                .hands_out(case)
+            (problem.is_public() && problem.hands_out(case))
                 .then(|| paths.clean_input(&problem.id, &case.id)),
         );
     }

@@ -57,7 +57,7 @@ impl Course {
             })
     }
 
-    fn current_name(&self, stored: &ProblemId) -> ProblemId {
+    pub(super) fn current_name(&self, stored: &ProblemId) -> ProblemId {
         self.catalog
             .aliases
             .problem(stored)

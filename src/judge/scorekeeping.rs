@@ -9,10 +9,10 @@ use super::Course;
 use super::background::Unmet;
 use super::basis::ProblemPrints;
 use crate::grading::{Attempts, Need, ProblemRecord, StudentRecord};
-use crate::intake::{Enrolled, History};
+use crate::intake::{Allowances, Enrolled, History};
 use crate::ledger::{Absence, Account, Assessment, Edit, RecordedScore};
 use crate::model::message::Term;
-use crate::model::{FolderId, Moment, Points, ProblemId, Verdict};
+use crate::model::{FolderId, Points, ProblemId, Verdict};
 use crate::problems::ProblemFolder;
 
 /// One student's accounts in the ledger, by the current names of the problems.
@@ -61,7 +61,7 @@ impl<'a> Scorekeeper<'a> {
             now,
             ..
         } = *self;
-        if course.enrolment.is_roster_unreadable {
+        if course.enrolment.is_roster_unreadable || course.catalog.sets.is_faulty {
             return Vec::new();
         }
         let mut edits = Vec::new();
@@ -88,7 +88,14 @@ impl<'a> Scorekeeper<'a> {
                     score: problem.score,
                     groups: problem.groups.clone(),
                 },
-                basis: prints.basis(course, folder, enrolled, attempts, problem),
+                basis: prints.basis(
+                    course,
+                    folder,
+                    enrolled,
+                    &history.allowances,
+                    attempts,
+                    problem,
+                ),
                 has_new_attempt: !problem.first_verdicts.is_empty()
                     || attempts
                         .slots()
@@ -126,7 +133,9 @@ impl<'a> Scorekeeper<'a> {
             {
                 Some(problem) => {
                     let deadline = problem.terms.policy.deadline.map(|deadline| deadline.at);
-                    self.show_published(account, account.is_protected(deadline, self.now), problem);
+                    let is_protected = account.is_protected(deadline, self.now)
+                        || self.course.catalog.sets.is_faulty;
+                    self.show_published(account, is_protected, problem);
                 }
                 None if self.outlasts_its_problem(id, account) => {
                     record.problems.extend(self.last_score(id, account))
@@ -151,11 +160,36 @@ impl<'a> Scorekeeper<'a> {
     }
 
     /// Whether a score is still shown although its problem was not graded. That holds if the
-    /// problem is frozen, or if the score is protected and the problem is only temporarily
-    /// unavailable.
+    /// problem is frozen, or if it is only temporarily unavailable. In the second case, an unsettled
+    /// score of zero is not shown, since its problem may be one that the student has yet to see.
     fn outlasts_its_problem(&self, id: &ProblemId, account: &Account) -> bool {
+        let has_points = account
+            .published()
+            .is_some_and(|it| it.after.points() > Points::default());
         account.is_frozen
-            || absence(self.course, id).is_none() && account.is_protected(None, self.now)
+            || absence(self.course, id).is_none()
+                && (has_points || account.is_protected(None, self.now))
+    }
+
+    /// The slip days of each score that cannot move for now, because its problem is set aside or
+    /// frozen. A grant gets past a freeze, so a frozen problem whose grants have changed is left out.
+    pub fn fixed_slip_days(&self, allowances: &Allowances) -> Vec<(ProblemId, u32)> {
+        let fixed = self.accounts.iter().filter_map(|(id, account)| {
+            let published = account.published()?;
+            let is_fixed = match self.folder(id).filter(|it| it.is_open && it.has_cases()) {
+                Some(folder) => {
+                    let today = || self.course.grants_print(folder, self.enrolled, allowances);
+                    account.is_frozen
+                        && published
+                            .basis
+                            .as_ref()
+                            .is_none_or(|it| it.grants == today())
+                }
+                None => self.outlasts_its_problem(id, account),
+            };
+            is_fixed.then(|| (id.clone(), published.after.score.slip_days))
+        });
+        fixed.collect()
     }
 
     /// A record with no cases, which shows only the account's published score.
@@ -164,6 +198,7 @@ impl<'a> Scorekeeper<'a> {
             id: id.clone(),
             ..ProblemRecord::default()
         };
+        problem.terms.set = self.course.set_of(id);
         let published = account.published()?;
         RecordedScore {
             score: problem.score,
@@ -201,11 +236,7 @@ impl<'a> Scorekeeper<'a> {
                 .extend(account.held().map(|_| Term::ScoreHeld { points }));
         }
         if let Some(before) = published.before.filter(|_| published.was_settled) {
-            let deadline = problem.terms.policy.deadline;
-            let time = deadline.map_or_else(
-                || Moment::in_system_zone(published.at),
-                |it| it.in_same_zone(published.at),
-            );
+            let time = problem.terms.policy.shown(published.at);
             problem.ledger_notes.push(Term::ScoreChanged {
                 time,
                 before,
@@ -231,11 +262,12 @@ fn has_verdict(problem: &ProblemRecord, verdict: Verdict) -> bool {
 /// does not count yet, so the needs are checked as well as the verdicts. A run that ended in JE
 /// stays among the needs for as long as the fault lasts, so the needs are ignored once any case has
 /// JE.
-fn is_unfinished(problem: &ProblemRecord, unmet: &[Unmet]) -> bool {
+pub(super) fn is_unfinished(problem: &ProblemRecord, unmet: &[Unmet]) -> bool {
     let decides_the_score = |unmet: &Unmet| {
         unmet.problem == problem.id && matches!(unmet.need, Need::Run(_) | Need::Compare(_))
     };
     has_verdict(problem, Verdict::Pending)
+        || problem.awaits_slip_days
         || !has_verdict(problem, Verdict::JudgeError) && unmet.iter().any(decides_the_score)
 }
 

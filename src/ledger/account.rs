@@ -283,13 +283,16 @@ impl Account {
             is_settled,
             is_late_move,
         } = proposal;
-        // An attempt is new only in the pass that takes it in. If it led to a change that is still
-        // held, it must stay among the causes when that change is worked out again.
-        if self
-            .held()
-            .is_some_and(|held| held.causes.contains(&Cause::Attempt))
-        {
-            causes.insert(Cause::Attempt);
+        // An attempt is new only in the pass that takes it in, and a second run leaves no digest. If
+        // either led to a change that is still held, it must stay among the causes when that change
+        // is worked out again.
+        let is_set_by_grant = basis.as_ref().is_some_and(|basis| basis.is_set_by_grant);
+        if let Some(held) = self.held().filter(|_| !is_set_by_grant) {
+            let fleeting = [Cause::Attempt, Cause::Judge];
+            let has_grant = causes.contains(&Cause::Grant);
+            causes.extend(fleeting.into_iter().filter(|cause| {
+                held.causes.contains(cause) && (has_grant || *cause == Cause::Attempt)
+            }));
         }
         let is_held = (self.is_frozen || is_late_move) && causes != [Cause::Grant].into();
         let is_routine = causes

@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Cause, Causes};
+use crate::grading::SlipInputs;
 use crate::model::{Print, TeamId};
 use crate::names::TeamColumn;
 
@@ -17,7 +18,7 @@ pub struct Basis {
     /// The problem's terms as the teacher wrote them, including every student's and section's
     /// table.
     pub written_terms: Print,
-    /// The terms that result for this one student.
+    /// The terms that result for this one student, leaving out grants.
     pub own_terms: Print,
     /// The student's name in the roster, and their aliases.
     pub roster: Print,
@@ -25,6 +26,24 @@ pub struct Basis {
     /// The version of dropjudge, and the settings of the problem's languages.
     pub judge: Print,
     pub placement: Placement,
+    /// The grants that apply to the student or to their team.
+    pub grants: Print,
+    /// Whether a grant sets the points, so that no other input matters.
+    pub is_set_by_grant: bool,
+    /// Set if the problem has late work that slip days might help.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub slip: Option<SlipBasis>,
+}
+
+/// What decided how many slip days a problem got. A change to one problem can take a day from
+/// another, and these digests then tell why the other problem's score moved.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SlipBasis {
+    pub spent: u32,
+    pub inputs: SlipInputs,
+    /// The written terms of every problem.
+    pub terms: Print,
+    pub problems: Print,
 }
 
 /// Where the roster puts a student, as far as one problem is concerned.
@@ -44,6 +63,10 @@ impl Basis {
     /// The attempts can differ because something was handed in, or because a new team or alias
     /// brought existing attempts along. `has_new_attempt` is true in the first case.
     pub(super) fn causes_since(&self, old: &Self, has_new_attempt: bool) -> Causes {
+        let grants_differ = self.grants != old.grants;
+        if grants_differ && self.is_set_by_grant {
+            return [Cause::Grant].into();
+        }
         let teams_were_switched = self.placement.team_column != old.placement.team_column;
         let team_differs =
             self.placement.team != old.placement.team || self.teammates != old.teammates;
@@ -79,13 +102,35 @@ impl Basis {
                 Cause::Roster,
                 lost_attempts && !teams_were_switched && !problem_differs,
             ),
+            (Cause::Grant, grants_differ),
             (Cause::Judge, self.judge != old.judge),
         ];
+        let mut causes = those_that_apply(causes);
+        if let Some((slip, old)) = self
+            .slip
+            .zip(old.slip)
+            .filter(|(new, old)| new.spent != old.spent)
+        {
+            causes.extend(those_that_apply([
+                (Cause::Attempt, slip.inputs.attempts != old.inputs.attempts),
+                (Cause::Grant, slip.inputs.grants != old.inputs.grants),
+                (Cause::Terms, slip.terms != old.terms),
+                (Cause::Problem, slip.problems != old.problems),
+            ]));
+            // What remains is a change of section or team that affected another problem.
+            if causes.is_empty() {
+                causes.insert(Cause::Roster);
+            }
+        }
         causes
-            .into_iter()
-            .filter_map(|(cause, applies)| applies.then_some(cause))
-            .collect()
     }
+}
+
+fn those_that_apply(causes: impl IntoIterator<Item = (Cause, bool)>) -> Causes {
+    let causes = causes.into_iter();
+    causes
+        .filter_map(|(cause, applies)| applies.then_some(cause))
+        .collect()
 }
 
 impl Placement {

@@ -19,7 +19,7 @@ mod basis;
 mod tests;
 
 pub use account::{Absence, Account, Assessment, Edit};
-pub use basis::{Basis, Placement};
+pub use basis::{Basis, Placement, SlipBasis};
 
 use std::collections::BTreeSet;
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::Accounts;
 use super::sheet::{self, as_text};
-use crate::model::{Points, ProblemId, Student};
+use crate::model::{Points, SetId, Student};
 use crate::text;
 
 /// The column titles that have a special meaning to Canvas. A problem with one of these names gets
@@ -22,18 +22,24 @@ const CANVAS_COLUMNS: [&str; 9] = [
 ];
 
 pub struct Gradebook {
-    /// Each problem, with the points that it is worth.
-    pub problems: Vec<(ProblemId, f64)>,
+    pub columns: Vec<GradebookColumn>,
     pub rows: Vec<GradebookRow>,
     pub has_roster: bool,
+}
+
+/// A problem, or a whole set.
+pub struct GradebookColumn {
+    pub title: String,
+    pub worth: f64,
+    pub set: Option<SetId>,
 }
 
 pub struct GradebookRow {
     pub student: Student,
     /// Whether the student has handed in anything for any of the gradebook's problems.
     pub has_handed_in: bool,
-    /// The student's points for each problem, in the order of [`Gradebook::problems`].
-    pub points: Vec<f64>,
+    /// The student's points in each column, or `None` where they are excused.
+    pub points: Vec<Option<f64>>,
 }
 
 /// An exported file, with its warnings.
@@ -45,19 +51,85 @@ pub struct Export {
 
 impl GradebookRow {
     pub fn total(&self) -> f64 {
-        Points::rounded(self.points.iter().sum()).as_f64()
+        Points::rounded(self.points.iter().flatten().sum()).as_f64()
     }
 
-    fn cells(&self, leading: &[&str]) -> Vec<String> {
+    /// Whether the student is excused in every column.
+    pub fn is_excused(&self) -> bool {
+        !self.points.is_empty() && self.points.iter().all(Option::is_none)
+    }
+
+    /// `excused` is what to write where the student is excused.
+    fn cells(&self, leading: &[&str], excused: &str) -> Vec<String> {
+        let cell = |points: &Option<f64>| points.map_or(excused.into(), |it| it.to_string());
         leading
             .iter()
             .map(|cell| as_text(cell).into())
-            .chain(self.points.iter().map(f64::to_string))
+            .chain(self.points.iter().map(cell))
             .collect()
     }
 }
 
 impl Gradebook {
+    /// Adds up the columns of each set. A student is excused from a set only if they are excused from
+    /// all of it.
+    pub fn by_set(mut self) -> Self {
+        let groups = self.column_groups();
+        for row in &mut self.rows {
+            let sum = |group: &Vec<usize>| {
+                let points = group.iter().filter_map(|at| row.points[*at]);
+                points.reduce(|a, b| Points::rounded(a + b).as_f64())
+            };
+            row.points = groups.iter().map(sum).collect();
+        }
+        let merged = groups.iter().map(|group| {
+            let GradebookColumn { title, set, .. } = &self.columns[group[0]];
+            let worth = group.iter().map(|at| self.columns[*at].worth).sum();
+            GradebookColumn {
+                title: set.as_ref().map_or(title.as_str(), SetId::as_str).into(),
+                worth: Points::rounded(worth).as_f64(),
+                set: set.clone(),
+            }
+        });
+        self.columns = merged.collect();
+        self
+    }
+
+    /// Warns of the students who are excused from only a part of some set. Their sum for that set is
+    /// out of fewer points, which its column cannot show.
+    pub fn warning_about_partly_excused_sets(&self) -> Option<String> {
+        let groups = self.column_groups();
+        let affected = self.rows.iter().filter(|row| {
+            let has = |group: &[usize], is_excused| {
+                group
+                    .iter()
+                    .any(|at| row.points[*at].is_none() == is_excused)
+            };
+            groups
+                .iter()
+                .any(|group| has(group, true) && has(group, false))
+        });
+        let names = text::list(affected.map(|row| &row.student.id), 10);
+        (!names.is_empty()).then(|| {
+            format!("{names}: excused from only part of a set, whose column is still out of the whole set's points; scale that grade by hand")
+        })
+    }
+
+    /// The positions of each set's columns, and of each column that is in no set.
+    fn column_groups(&self) -> Vec<Vec<usize>> {
+        let mut groups: Vec<Vec<usize>> = Vec::new();
+        for (at, column) in self.columns.iter().enumerate() {
+            let is_own = |group: &&mut Vec<usize>| {
+                column.set.is_some() && self.columns[group[0]].set == column.set
+            };
+            match groups.iter_mut().find(is_own) {
+                Some(group) => group.push(at),
+                None => groups.push(vec![at]),
+            }
+        }
+        groups
+    }
+
     /// The table for a spreadsheet: one row for each student, and one column for each problem.
     pub fn csv(&self) -> Vec<u8> {
         let has_sections = self.rows.iter().any(|row| row.student.section.is_some());
@@ -66,7 +138,7 @@ impl Gradebook {
         } else {
             1
         };
-        let titles = self.problems.iter().map(|(problem, _)| problem.as_str());
+        let titles = self.columns.iter().map(|column| column.title.as_str());
         let header = ["student", "id", "name", "section"]
             .into_iter()
             .take(leading)
@@ -82,8 +154,10 @@ impl Gradebook {
             let (id, name) = name
                 .as_deref()
                 .map_or(("", ""), |name| (student.as_str(), name));
-            let mut cells = row
-                .cells(&[student.as_str(), id, name, section.as_deref().unwrap_or("")][..leading]);
+            let mut cells = row.cells(
+                &[student.as_str(), id, name, section.as_deref().unwrap_or("")][..leading],
+                "",
+            );
             cells.push(row.total().to_string());
             cells
         });
@@ -97,9 +171,9 @@ impl Gradebook {
     /// The table in the format that Canvas imports, which matches rows to students by `ID`.
     pub fn canvas(&self, accounts: &Accounts) -> Export {
         let titles = self
-            .problems
+            .columns
             .iter()
-            .map(|(problem, _)| match as_text(problem.as_str()) {
+            .map(|column| match as_text(&column.title) {
                 title if CANVAS_COLUMNS.contains(&&*title) => format!("{title} problem"),
                 title => title.into(),
             });
@@ -110,7 +184,7 @@ impl Gradebook {
             .collect();
         let possible = ["Points Possible", "", ""].map(String::from).into_iter();
         let possible = possible
-            .chain(self.problems.iter().map(|(_, points)| points.to_string()))
+            .chain(self.columns.iter().map(|column| column.worth.to_string()))
             .collect();
 
         let ids: Vec<_> = self
@@ -129,11 +203,14 @@ impl Gradebook {
                 section,
                 ..
             } = &row.student;
-            row.cells(&[
-                name.as_deref().unwrap_or(student.as_str()),
-                id.unwrap_or(""),
-                section.as_deref().unwrap_or(""),
-            ])
+            row.cells(
+                &[
+                    name.as_deref().unwrap_or(student.as_str()),
+                    id.unwrap_or(""),
+                    section.as_deref().unwrap_or(""),
+                ],
+                "EX",
+            )
         });
         let whose = |is_meant: &dyn Fn(Option<&str>) -> bool| {
             let rows = self.rows.iter().zip(&ids).filter(|(_, id)| is_meant(**id));

@@ -25,6 +25,6 @@ mod worksheet;
 
 pub use accounts::Accounts;
 pub use entry_name::NameContext;
-pub use gradebook::{Export, Gradebook, GradebookRow};
+pub use gradebook::{Export, Gradebook, GradebookColumn, GradebookRow};
 pub use import::{Destination, Imported, import};
 pub use sheet::MAX_SHEET_BYTES;

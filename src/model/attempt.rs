@@ -204,6 +204,14 @@ impl Origin {
 }
 
 impl Arrival {
+    pub fn of_upload(arrived: Timestamp) -> Self {
+        Self {
+            ctime: arrived,
+            mtime: arrived,
+            origin: Origin::Uploaded,
+        }
+    }
+
     pub fn time(&self, clock: Clock) -> Timestamp {
         match clock {
             Clock::Changed => self.ctime,

@@ -49,6 +49,10 @@ macro_rules! name {
 name!(StudentId);
 name!(ProblemId);
 name!(
+    /// The name of a set of problems, from a `[sets.NAME]` table.
+    SetId
+);
+name!(
     /// A case's path in the problem's folder, without the extension, such as `secret/07`.
     CaseId
 );

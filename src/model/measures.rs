@@ -31,6 +31,10 @@ pub fn local_time(time: Timestamp) -> String {
 pub struct Moment {
     pub at: Timestamp,
     pub offset_seconds: i32,
+    /// Whether the offset is that of the course's `timezone`. Pages then show the time as it is.
+    /// Otherwise they convert it to the reader's own zone.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_course_time: bool,
 }
 
 impl Moment {
@@ -41,16 +45,18 @@ impl Moment {
 
     /// The same time with the offset that `zone` then has. With no zone, the offset stays.
     pub fn shown_in(self, zone: Option<&TimeZone>) -> Self {
-        Self {
-            offset_seconds: zone.map_or(self.offset_seconds, |it| it.to_offset(self.at).seconds()),
-            ..self
-        }
+        zone.map_or(self, |zone| Self {
+            at: self.at,
+            offset_seconds: zone.to_offset(self.at).seconds(),
+            is_course_time: true,
+        })
     }
 
     pub fn in_system_zone(at: Timestamp) -> Self {
         Self {
             at,
             offset_seconds: at.to_zoned_datetime(TimeZone::system()).offset().seconds(),
+            is_course_time: false,
         }
     }
 }
@@ -60,6 +66,7 @@ impl From<Timestamp> for Moment {
         Self {
             at,
             offset_seconds: 0,
+            is_course_time: false,
         }
     }
 }

@@ -7,6 +7,7 @@
 
 mod attempt;
 mod digest;
+mod grant;
 mod handout;
 mod hint;
 mod ids;
@@ -26,9 +27,10 @@ pub use attempt::{
     Arrival, Attempt, AttemptId, Clock, Content, Origin, Refusal, RevisionId, Slot, Target,
 };
 pub use digest::{Blob, Digest};
+pub use grant::{Effects, Grant, GrantId, Revocation, Scope};
 pub use handout::{Handout, HandoutFile, Statement};
 pub use hint::Hint;
-pub use ids::{CaseId, FolderId, ProblemId, ShownPath, StudentId, TeamId};
+pub use ids::{CaseId, FolderId, ProblemId, SetId, ShownPath, StudentId, TeamId};
 pub use language::Language;
 pub use measures::{
     Ending, Moment, RunLimits, Usage, local_time, seconds, time_from_ns, time_to_ns,

@@ -36,6 +36,15 @@ impl Period {
         u64::from(self.days) * DAY_SECONDS + self.seconds
     }
 
+    /// This period, `factor` times over. A factor of 1 leaves days as days.
+    pub fn times(self, factor: f64) -> Self {
+        if factor == 1.0 {
+            self
+        } else {
+            Self::seconds((self.nominal_seconds() as f64 * factor).ceil() as u64)
+        }
+    }
+
     /// The moment that is this long after `start`. In a time zone, a day ends at the time on that
     /// zone's clock at which it began, and the result has that zone's offset.
     pub fn after(self, start: Moment, zone: Option<&TimeZone>) -> Moment {
@@ -59,6 +68,19 @@ impl Period {
         start
             .in_same_zone(end.unwrap_or(Timestamp::MAX))
             .shown_in(zone)
+    }
+}
+
+/// Orders periods by their length.
+impl Ord for Period {
+    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+        (self.nominal_seconds(), self.days).cmp(&(other.nominal_seconds(), other.days))
+    }
+}
+
+impl PartialOrd for Period {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
     }
 }
 

@@ -39,3 +39,18 @@ impl std::iter::Sum for Points {
         Self(points.map(|points| points.0).sum())
     }
 }
+
+impl std::str::FromStr for Points {
+    type Err = &'static str;
+
+    fn from_str(written: &str) -> Result<Self, Self::Err> {
+        let number = written
+            .trim()
+            .parse()
+            .ok()
+            .filter(|it: &f64| it.is_finite());
+        number
+            .map(Self::rounded)
+            .ok_or("expected a number, such as 72.5")
+    }
+}

@@ -7,11 +7,11 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow, bail};
 
 use super::steps::AnyStep;
-use super::{Aliases, Loader, ProblemFolder, ReadProblem, VettedProblem};
+use super::{Aliases, Loader, NameHistory, ProblemFolder, ReadProblem, SetCheck, VettedProblem};
 use crate::check::AnswerKey;
 use crate::config::Config;
 use crate::grading::Case;
-use crate::model::{Digest, Moment, Notice, ShownPath};
+use crate::model::{Digest, Moment, Notice, ProblemId, ShownPath};
 use crate::names;
 use crate::text::{self, Guess};
 use crate::workspace::{ReadRules, Wait};
@@ -31,6 +31,7 @@ pub struct Catalog<P = ProblemFolder> {
     /// The former names of problems, under which attempts may be stored or students may have
     /// folders. This is filled in by the last step.
     pub aliases: Aliases,
+    pub sets: SetCheck,
     pub library: Arc<Library>,
 }
 
@@ -64,6 +65,7 @@ impl<P> Default for Catalog<P> {
             wait: None,
             change_hash: 0,
             aliases: Aliases::default(),
+            sets: SetCheck::default(),
             library: Arc::default(),
         }
     }
@@ -115,7 +117,7 @@ impl<P: AnyStep> Catalog<P> {
             .folders
             .iter()
             .filter(|folder| !folder.source().is_open && folder.has_cases());
-        unopened.filter_map(|folder| Some((folder, folder.source().settings.opens?)))
+        unopened.filter_map(|folder| Some((folder, folder.source().settings.first_opening()?)))
     }
 
     /// Takes the problems out, and returns them with an empty catalog for the next step to fill.
@@ -127,6 +129,7 @@ impl<P: AnyStep> Catalog<P> {
             wait,
             change_hash,
             aliases,
+            sets,
             library,
         } = self;
         (
@@ -138,6 +141,7 @@ impl<P: AnyStep> Catalog<P> {
                 wait,
                 change_hash,
                 aliases,
+                sets,
                 library,
             },
         )
@@ -147,13 +151,18 @@ impl<P: AnyStep> Catalog<P> {
 impl ReadCatalog {
     /// Reads `problems/` once. This runs no program, and does not open the store.
     pub fn read(config: &Config) -> Self {
-        Loader::default().load(config, &ReadRules::default())
+        Self::read_with_history(config, &NameHistory::default())
+    }
+
+    /// Like [`Self::read`], but a problem that has been renamed also stays in its set.
+    pub fn read_with_history(config: &Config, names: &NameHistory) -> Self {
+        Loader::default().load(config, &ReadRules::default(), names)
     }
 
     /// Like [`Self::read`], but as if no problem had groups. A group with no cases would set its
     /// problem aside, and `gen` must be able to make that group's first cases.
     pub fn read_without_groups(config: &Config) -> Self {
-        Loader::ignoring_scorings().load(config, &ReadRules::default())
+        Loader::ignoring_scorings().load(config, &ReadRules::default(), &NameHistory::default())
     }
 }
 
@@ -163,6 +172,13 @@ impl Catalog {
     pub fn for_folder(&self, name: &str) -> Option<&ProblemFolder> {
         self.named(name)
             .or_else(|| self.named(self.aliases.for_folder(name)?.as_str()))
+    }
+
+    /// Whether a set lists a name that led to no problem while the problems were read, and has since
+    /// turned out to be a problem's former name.
+    pub fn has_stale_sets(&self) -> bool {
+        let is_renamed = |name: &ProblemId| self.aliases.for_folder(name.as_str()).is_some();
+        self.sets.missing.iter().any(is_renamed)
     }
 
     pub fn open(&self) -> impl Iterator<Item = &ProblemFolder> {

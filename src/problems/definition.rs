@@ -55,7 +55,7 @@ impl DefinitionBuilder<'_, '_> {
             confinement: Default::default(),
             included: Default::default(),
         };
-        let task = match settings.accepts {
+        let task = match settings.accepts() {
             Some(Accepts::Programs) => Task::Programs(rules.clone(), Checker::Comparison),
             Some(Accepts::Outputs) | None => Task::Outputs(Checker::Comparison),
         };

@@ -11,7 +11,7 @@ pub fn explaining(source: &ProblemSource, problem: &Problem) -> Explaining {
     let ProblemSource {
         settings, roles, ..
     } = source;
-    let has_full_feedback = settings.feedback == Feedback::Full;
+    let has_full_feedback = settings.feedback() == Feedback::Full;
     let can_make_cases =
         settings.solver.is_some() || roles.solution.is_some() && roles.generator.is_some();
     let finds_counterexamples = has_full_feedback

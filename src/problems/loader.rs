@@ -15,11 +15,12 @@ use super::files::{FileCache, Files};
 use super::layout::CaseFiles;
 use super::package;
 use super::plan::{Plan, Setup};
+use super::sets::{Membership, NameHistory};
 use super::steps::Condition;
 use super::{KnownCase, ProblemSource, ReadCatalog, ReadProblem};
 use crate::config::{Config, Feedback, MAX_SETTINGS_BYTES, ProblemSettings, Sharing};
 use crate::grading::{Case, Problem, Task, TeacherPrograms};
-use crate::model::{CaseId, Digest, Notice, ProblemId, ShownPath};
+use crate::model::{CaseId, Digest, Moment, Notice, ProblemId, ShownPath};
 use crate::names::{CaseIndex, TeacherFile};
 use crate::workspace::teacher_file::{self, Unread};
 use crate::workspace::{Bounds, Entry, Identity, Kind, Pace, ReadRules, Wait, quick_hash, scan};
@@ -72,6 +73,8 @@ struct LoadPass<'a> {
     config: &'a Config,
     rules: &'a ReadRules,
     scorings: Scorings,
+    /// The one time that every opening is compared with, so that a set opens as one.
+    now: Timestamp,
     catalog: ReadCatalog,
 }
 
@@ -106,11 +109,12 @@ impl Loader {
     }
 
     /// Reads every problem. This cannot fail, because each fault becomes a notice in the catalog.
-    pub fn load(&mut self, config: &Config, rules: &ReadRules) -> ReadCatalog {
+    pub fn load(&mut self, config: &Config, rules: &ReadRules, names: &NameHistory) -> ReadCatalog {
         let mut load = LoadPass {
             config,
             rules,
             scorings: self.scorings,
+            now: Timestamp::now(),
             catalog: ReadCatalog::default(),
         };
         let mut before = std::mem::take(&mut self.problems);
@@ -120,11 +124,12 @@ impl Loader {
             0,
             &config.paths.shown(&config.paths.problems),
         );
+        let mut membership = Membership::new(&config.rules, &folders, names);
         for (id, folder) in folders {
             let mut cache = before.remove(&id).unwrap_or_default();
             let first_notice = load.catalog.notices.len();
             let shown = config.paths.shown(&folder);
-            let problem = load.problem(&id, &folder, &mut cache);
+            let problem = load.problem(&id, &folder, &mut cache, &mut membership);
             load.catalog.folders.push(problem);
             limit_notices(&mut load.catalog.notices, first_notice, &shown);
             load.catalog.notices[first_notice..]
@@ -132,6 +137,10 @@ impl Loader {
                 .for_each(|notice| notice.problem = Some(id.clone()));
             self.problems.insert(id, cache);
         }
+        let (sets, notices) = membership.finish();
+        load.catalog.change_hash = quick_hash((load.catalog.change_hash, sets.is_faulty));
+        load.catalog.sets = sets;
+        load.catalog.notices.extend(notices);
         load.catalog
     }
 }
@@ -167,7 +176,13 @@ impl LoadPass<'_> {
     }
 
     /// Reads one problem's settings, programs and cases.
-    fn problem(&mut self, id: &ProblemId, folder: &Path, cache: &mut ProblemCache) -> ReadProblem {
+    fn problem(
+        &mut self,
+        id: &ProblemId,
+        folder: &Path,
+        cache: &mut ProblemCache,
+        membership: &mut Membership,
+    ) -> ReadProblem {
         let config = self.config;
         let shown = config.paths.shown(folder);
         let identity = Identity::of(folder);
@@ -181,8 +196,15 @@ impl LoadPass<'_> {
             &settings_path,
             cache,
         );
-        let are_settings_sound = settings.is_ok();
+        let mut are_settings_sound = settings.is_ok();
         let mut settings = settings.unwrap_or_else(|salvaged| *salvaged);
+        let set = membership.set_of(id, &settings);
+        if let (Err(contradiction), true) =
+            (settings.inherit(&config.rules, set), are_settings_sound)
+        {
+            self.catalog.notices.push(set_aside(contradiction));
+            are_settings_sound = false;
+        }
         if self.scorings == Scorings::Ignored {
             // Setting `scoring` also overrides the groups of a package.
             settings.scoring = Some(Sharing::Each);
@@ -194,10 +216,9 @@ impl LoadPass<'_> {
                 .clone()
                 .map(|guess| (settings_path.clone(), guess)),
         );
-        let is_open = cache.settings.is_some()
-            && settings
-                .opens
-                .is_none_or(|opens| opens.at <= Timestamp::now());
+        let has_come = |opens: Option<Moment>| opens.is_none_or(|opens| opens.at <= self.now);
+        let is_open = cache.settings.is_some() && has_come(settings.first_opening());
+        let openings: Vec<_> = settings.written.openings().map(has_come).collect();
 
         let mut files = Files::new(
             folder,
@@ -246,6 +267,7 @@ impl LoadPass<'_> {
             id,
             cache.hash(),
             is_open,
+            openings,
             roles.rules.limits,
         ));
 
@@ -253,7 +275,7 @@ impl LoadPass<'_> {
             id: id.clone(),
             task: plan.definition.task,
             cases: valid,
-            points: settings.points,
+            points: settings.points(),
             scoring: plan.scoring,
             max_file_bytes: config.max_file_bytes,
             region: config.region,
@@ -272,6 +294,7 @@ impl LoadPass<'_> {
             examples: plan.examples,
             handout: plan.handout,
             is_open,
+            read_at: self.now,
             known,
             order: plan.order,
             index,
@@ -366,7 +389,8 @@ impl LoadPass<'_> {
             valid.extend(key.map(|key| Case {
                 id: case.id.clone(),
                 key,
-                is_secret: case.id.is_in_secret_folder() || settings.feedback == Feedback::Verdict,
+                is_secret: case.id.is_in_secret_folder()
+                    || settings.feedback() == Feedback::Verdict,
                 setup: plan.setups[at].1.clone(),
                 revisions: Vec::new(),
             }));
@@ -527,7 +551,7 @@ fn warn_of_no_secret_case(
         && cases.iter().all(|case| !case.is_secret);
     let message = "this problem has a deadline and no secret case, so a wrong try shows a student every answer. Move \
                    cases into secret/, or set feedback = \"verdict\"";
-    (settings.deadline.is_some() && shows_every_answer)
+    (settings.deadline().is_some() && shows_every_answer)
         .then(|| Notice::warning(path.clone(), message))
 }
 

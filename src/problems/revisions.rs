@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use super::{Catalog, KnownCase, ProblemFolder, VettedCatalog, VettedProblem};
 use crate::grading::Revision;
-use crate::model::{CaseId, Clock, Notice, RevisionId};
+use crate::model::{CaseId, Notice, RevisionId};
 use crate::store::Store;
 use crate::workspace::quick_hash;
 
@@ -202,10 +202,7 @@ fn available_since(case: &KnownCase, known: &CaseRevisions) -> jiff::Timestamp {
 /// Warns of each case that is not scored because its input appeared after the class's deadline.
 /// This applies only where students hand in outputs.
 fn warn_of_late_inputs(folder: &VettedProblem) -> Vec<Notice> {
-    let policy = folder
-        .settings
-        .terms(Default::default(), &[], Clock::default())
-        .policy;
+    let policy = folder.settings.terms(&Default::default()).policy;
     let too_late = folder
         .problem
         .cases

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::Examples;
 use super::layout::CaseOrder;
 use crate::config::ProblemSettings;
-use crate::grading::TeacherPrograms;
+use crate::grading::{TeacherPrograms, Terms};
 use crate::model::{CaseId, Digest, Handout, ProblemId, ShownPath};
 use crate::names::CaseIndex;
 use crate::workspace::Identity;
@@ -27,9 +27,11 @@ pub struct ProblemSource {
     pub examples: Examples,
     /// The statement and the attachments.
     pub handout: Handout,
-    /// False before `opens`, and while the settings cannot be read. Students then hear nothing of
-    /// the problem.
+    /// False until the problem opens for anyone, and while the settings cannot be read. Students then
+    /// hear nothing of the problem. See also [`Self::access`].
     pub is_open: bool,
+    /// The time that the opening times were compared with.
+    pub(super) read_at: Timestamp,
     /// Every case, even one that is set aside, so that files for a broken case are still stored on
     /// time.
     pub known: Vec<KnownCase>,
@@ -38,6 +40,16 @@ pub struct ProblemSource {
     pub index: CaseIndex,
     /// The folder's identity on disk, by which it is recognised after a rename.
     pub(super) identity: Option<Identity>,
+}
+
+/// How much of a problem one student may see.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// The problem has not opened for them, so they hear nothing of it.
+    Closed,
+    /// The problem is timed, and they see only its name until they start.
+    NotStarted,
+    Open,
 }
 
 /// A case that has an input file, whether or not the case is valid.
@@ -70,11 +82,30 @@ impl ProblemSource {
         self.is_open && self.case_ids().next().is_some()
     }
 
+    pub fn access(&self, terms: &Terms) -> Access {
+        if !self.is_open || terms.opens.is_some_and(|opens| opens.at > self.read_at) {
+            Access::Closed
+        } else if terms.awaits_start() {
+            Access::NotStarted
+        } else {
+            Access::Open
+        }
+    }
+
+    /// Whether every student may see the whole problem.
+    pub fn is_public(&self) -> bool {
+        self.is_open && !self.settings.is_timed() && self.next_opening().is_none()
+    }
+
+    /// The next time at which the problem opens for the class or for a section.
+    pub fn next_opening(&self) -> Option<Timestamp> {
+        let times = self.settings.written.openings().flatten().map(|it| it.at);
+        times.filter(|time| *time > self.read_at).min()
+    }
+
     /// The date that problems are sorted by: the deadline, or else the opening.
     pub fn date(&self) -> Option<Timestamp> {
-        self.settings
-            .deadline
-            .or(self.settings.opens)
-            .map(|moment| moment.at)
+        let date = self.settings.deadline().or(self.settings.first_opening());
+        date.map(|moment| moment.at)
     }
 }

@@ -4,15 +4,17 @@
 use jiff::Timestamp;
 
 use super::{AttemptView, ProblemView};
-use crate::grading::{DeadlineOf, LateWork, ProgramRules, Standing, Terms};
+use crate::grading::{DeadlineOf, ProgramRules, Standing, Terms};
 use crate::model::message::{Names, Receipt};
-use crate::model::{AttemptId, CaseId, Handout, Message, Moment, ProblemId};
+use crate::model::{Arrival, AttemptId, CaseId, Handout, Message, Moment, ProblemId};
 
 /// One problem as it stands for one student.
 pub struct Assignment<'a> {
     pub id: &'a ProblemId,
     pub handout: &'a Handout,
     pub terms: Terms,
+    /// What a hand-in would cost now, if it would be late.
+    pub late_cost: Option<Message>,
     /// The rules for programs, or `None` if the problem takes output files.
     pub rules: Option<&'a ProgramRules>,
     pub cases: Vec<&'a CaseId>,
@@ -52,9 +54,23 @@ impl Assignment<'_> {
             .is_some_and(|deadline| deadline.at < self.now)
     }
 
-    /// Whether a file that is handed in now would lose points for being late.
-    pub fn would_be_late(&self) -> bool {
-        self.is_past_deadline() && self.terms.policy.late_work != LateWork::Waived
+    /// Whether the student has started a timed problem.
+    pub fn is_running(&self) -> bool {
+        self.terms
+            .timer
+            .is_some_and(|timer| timer.started.is_some())
+    }
+
+    /// The time until another day of lateness begins, or until the cutoff if that comes first.
+    pub fn milliseconds_until_cost_changes(&self) -> i128 {
+        let policy = &self.terms.policy;
+        let days = policy.days_after(&Arrival::of_upload(self.now));
+        let changes = policy
+            .days_after_deadline(days)
+            .into_iter()
+            .chain(policy.cutoff_time());
+        let waits = changes.map(|time| time.at.duration_since(self.now).as_millis());
+        waits.filter(|wait| *wait >= 0).min().unwrap_or(0)
     }
 
     /// Returns the fewest and the most attempts that any case has left, or `None` if there is no

@@ -8,10 +8,11 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Audience, ProblemView, StudentView};
-use crate::lms::{Gradebook, GradebookRow};
+use crate::grading::Score;
+use crate::lms::{Gradebook, GradebookColumn, GradebookRow};
 use crate::locale::{Locale, Phrase};
 use crate::model::message::Diagnosis;
-use crate::model::{CaseId, Message, Moment, Notice, Points, ProblemId, StudentId, Verdict};
+use crate::model::{CaseId, Message, Moment, Notice, Points, ProblemId, SetId, StudentId, Verdict};
 use crate::puzzle::PUZZLES;
 
 /// The teacher's view of every student. All students have the same problems in the same order,
@@ -38,6 +39,7 @@ pub struct ClassProblem {
     pub worth: Points,
     /// The problem's deadline, or else its opening time. Problems are sorted by this date.
     pub date: Option<Timestamp>,
+    pub set: Option<SetId>,
 }
 
 pub struct HardCase<'a> {
@@ -217,16 +219,21 @@ impl Class {
                 .any(|it| it.has_attempts() || it.score.passed > 0),
             points: self
                 .row(view)
-                .map(|problem| problem.map_or(0.0, |problem| problem.score.points.as_f64()))
+                .map(|problem| problem.map_or(Score::default(), |problem| problem.score))
+                .map(|score| (!score.is_excused).then(|| score.points.as_f64()))
                 .collect(),
         });
-        let problems = self
+        let columns = self
             .problems
             .iter()
-            .map(|it| (it.id.clone(), it.worth.as_f64()))
+            .map(|it| GradebookColumn {
+                title: it.id.as_str().into(),
+                worth: it.worth.as_f64(),
+                set: it.set.clone(),
+            })
             .collect();
         Gradebook {
-            problems,
+            columns,
             rows: rows.collect(),
             has_roster: self.has_roster,
         }

@@ -16,7 +16,8 @@ pub struct AttemptView {
     pub is_counted: bool,
     /// Whether the attempt belongs to a team that the student has left.
     pub is_for_former_team: bool,
-    pub deadline: Option<Moment>,
+    /// The arrival time in the deadline's time zone, so that the two are easy to compare.
+    pub moment: Moment,
 }
 
 impl AttemptView {
@@ -29,7 +30,7 @@ impl AttemptView {
             standing: Standing::OnTime,
             is_counted: false,
             is_for_former_team: true,
-            deadline: None,
+            moment: Moment::in_system_zone(arrived),
         }
     }
 
@@ -55,14 +56,6 @@ impl AttemptView {
     pub fn own_file(&self) -> String {
         let path = &self.attempt.path;
         crate::text::visible(path.split_once('/').map_or(path, |(_, below)| below)).into()
-    }
-
-    /// Returns the arrival time in the deadline's time zone, so that the two are easy to compare.
-    pub fn moment(&self) -> Moment {
-        self.deadline.map_or_else(
-            || Moment::in_system_zone(self.arrived),
-            |it| it.in_same_zone(self.arrived),
-        )
     }
 
     /// Returns a label such as "counts" or "over the limit". It is empty for an attempt that was on

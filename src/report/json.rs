@@ -13,10 +13,10 @@ use serde_json::ser::Formatter;
 
 use super::{AttemptView, ChangeView, Class, Match, StoredAttempts, StudentView};
 use crate::check::Counterexample;
-use crate::grading::{GroupScore, Standing};
+use crate::grading::{GroupScore, Standing, Terms};
 use crate::ledger::{Causes, ChangeId, Status};
 use crate::locale::Locale;
-use crate::model::{AttemptId, Message, Notice, Points};
+use crate::model::{AttemptId, Grant, Message, Notice, Points, SetId, StudentId};
 
 pub const VERSION: u32 = 1;
 
@@ -85,6 +85,33 @@ pub fn changes(changes: &[ChangeView]) -> Vec<u8> {
         version: VERSION,
         changes: rows.collect(),
     })
+}
+
+/// Returns the reply to the start of a timed problem.
+pub fn start(terms: &Terms) -> Vec<u8> {
+    to_bytes(&serde_json::json!({
+        "version": VERSION,
+        "started": terms.timer.and_then(|timer| timer.started),
+        "deadline": terms.policy.deadline.map(|deadline| deadline.at),
+    }))
+}
+
+pub fn grants(grants: &[(StudentId, Grant)]) -> Vec<u8> {
+    let rows = grants.iter().map(|(student, grant)| {
+        serde_json::json!({
+            "id": grant.id,
+            "student": student,
+            "scope": grant.scope.name(),
+            "gives": grant.effects.to_string(),
+            "by": grant.by,
+            "at": grant.at,
+            "reason": grant.reason,
+            "revoked": grant.revoked.is_some(),
+            "revoked_by": grant.revoked.as_ref().map(|it| &it.by),
+            "revoked_at": grant.revoked.as_ref().map(|it| it.at),
+        })
+    });
+    to_bytes(&serde_json::json!({ "version": VERSION, "grants": Vec::from_iter(rows) }))
 }
 
 /// Returns the reply to an upload that was stored.
@@ -186,6 +213,9 @@ fn results(
         passed: problem.score.passed,
         total: problem.score.total,
         points: problem.score.points.as_f64(),
+        slip_days: problem.score.slip_days,
+        set: problem.set.as_ref(),
+        excused: problem.score.is_excused,
         groups: problem
             .groups
             .iter()
@@ -281,6 +311,11 @@ struct ScoreRow<'a> {
     passed: usize,
     total: usize,
     points: f64,
+    slip_days: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    set: Option<&'a SetId>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    excused: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     groups: Vec<GroupRow<'a>>,
 }

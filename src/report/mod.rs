@@ -19,6 +19,7 @@ pub mod json;
 mod news;
 pub mod pages;
 mod secrecy;
+pub mod sets;
 mod terms;
 pub mod text;
 pub mod view;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::sets::{self, SetGroup};
 use crate::check::Counterexample;
 use crate::check::diff::Diff;
 use crate::grading::{
@@ -14,7 +15,8 @@ use crate::grading::{
 use crate::locale::Locale;
 use crate::model::message::{Insight, Term};
 use crate::model::{
-    CaseId, Hint, Message, Notice, Points, ProblemId, Student, Traces, Usage, Verdict, seconds,
+    CaseId, Hint, Message, Notice, Points, ProblemId, SetId, Student, Traces, Usage, Verdict,
+    seconds,
 };
 use crate::puzzle::Evidence;
 use crate::text;
@@ -62,6 +64,7 @@ pub struct StudentView {
 #[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct ProblemView {
     pub id: ProblemId,
+    pub set: Option<SetId>,
     pub score: Score,
     pub groups: Vec<GroupScore>,
     /// Sentences on the rules that applied, such as the deadline and the limit on attempts.
@@ -139,11 +142,27 @@ impl StudentView {
         }
     }
 
-    /// Returns the problems, with those that have a failed case first.
-    pub fn in_reading_order(&self) -> Vec<&ProblemView> {
+    /// Returns the problems grouped by set, with those that have a failed case first.
+    pub fn in_reading_order(&self) -> Vec<SetGroup<&ProblemView>> {
         let mut problems: Vec<_> = self.problems.iter().collect();
         problems.sort_by_key(|problem| !problem.cases.iter().any(|case| case.verdict.is_failure()));
-        problems
+        sets::by_set(problems, |problem| problem.set.as_ref())
+    }
+
+    /// The student's points on a set, and what the set is worth to them.
+    pub fn set_score(&self, set: &SetId) -> Score {
+        let scores = || {
+            let problems = self
+                .problems
+                .iter()
+                .filter(|it| it.set.as_ref() == Some(set));
+            problems.map(|problem| problem.score)
+        };
+        Score {
+            points: scores().map(|score| score.points).sum(),
+            worth: scores().map(|score| score.worth_in_total()).sum(),
+            ..Score::default()
+        }
     }
 
     pub fn problem(&self, id: &ProblemId) -> Option<&ProblemView> {
@@ -165,7 +184,7 @@ impl StudentView {
     pub fn worth(&self) -> Points {
         self.problems
             .iter()
-            .map(|problem| problem.score.worth)
+            .map(|problem| problem.score.worth_in_total())
             .sum()
     }
 }
@@ -181,6 +200,7 @@ impl ProblemView {
             .collect();
         Self {
             id: record.id.clone(),
+            set: record.terms.set.clone(),
             score: record.score,
             groups: record.groups.clone(),
             terms: super::terms::sentences(record),
@@ -304,6 +324,13 @@ impl ProblemView {
         self.terms
             .iter()
             .any(|term| matches!(term, Message::Term(Term::ScoreHeld { .. })))
+    }
+
+    /// Whether this is a timed problem that the student has yet to start.
+    pub fn awaits_start(&self) -> bool {
+        self.terms
+            .iter()
+            .any(|term| matches!(term, Message::Term(Term::NotStarted { .. })))
     }
 
     pub fn is_pending(&self) -> bool {

@@ -15,6 +15,7 @@ mod changes;
 mod contents;
 mod files;
 mod first_release;
+mod grants;
 mod ids;
 mod imports;
 mod ledger;
@@ -27,6 +28,7 @@ mod runs;
 mod schema;
 mod searches;
 mod slot_names;
+mod starts;
 mod student_folders;
 mod students;
 mod teams;
@@ -55,7 +57,7 @@ use rusqlite::{Connection, ErrorCode, Params, Row, ToSql, TransactionBehavior};
 use tempfile::TempDir;
 
 use crate::model::{
-    AttemptId, CaseId, Digest, FolderId, ProblemId, StudentId, TeamId, time_from_ns,
+    AttemptId, CaseId, Digest, FolderId, ProblemId, SetId, StudentId, TeamId, time_from_ns,
 };
 use crate::workspace::{WriterLock, lock};
 
@@ -349,7 +351,7 @@ macro_rules! stored_as_text {
     )*};
 }
 
-stored_as_text!(FolderId, ProblemId, CaseId, StudentId);
+stored_as_text!(FolderId, ProblemId, SetId, CaseId, StudentId);
 
 impl ToSql for TeamId {
     fn to_sql(&self, to: Assign) -> rusqlite::Result<()> {

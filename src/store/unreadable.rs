@@ -39,6 +39,8 @@ impl Store {
                 self.imported_files(&name).map(drop),
                 self.personal_cases_of_student(&name).map(drop),
                 self.all_changes(&name).map(drop),
+                self.grants(&name).map(drop),
+                self.starts(&name).map(drop),
             ];
             for fault in readings.into_iter().filter_map(Result::err) {
                 found.push((Some(name.clone()), fault.downcast()?));

@@ -104,6 +104,7 @@ impl ScoreRow {
             total,
             points: Points::rounded(points),
             worth: Points::rounded(worth),
+            ..Score::default()
         };
         let groups = self.groups.iter().map(|group| GroupScore {
             name: group.name.clone(),

@@ -5,6 +5,10 @@
 pub struct User(pub u32);
 
 impl User {
+    pub fn current() -> Self {
+        Self(uzers::get_current_uid())
+    }
+
     /// Returns the user's name, or the id as text if there is no such account.
     pub fn name(self) -> String {
         uzers::get_user_by_uid(self.0).map_or(self.0.to_string(), |user| {

@@ -292,14 +292,8 @@ impl Engine {
         self.backlog.sweep.add(changed.whole_class);
         if changed.has_new_catalog {
             self.retry(Task::Problems, self.judge.course().catalog.wait);
-            if let Some(next) = self
-                .judge
-                .course()
-                .catalog
-                .upcoming()
-                .map(|(_, opens)| opens.at)
-                .min()
-            {
+            let problems = self.judge.course().catalog.folders.iter();
+            if let Some(next) = problems.filter_map(|it| it.next_opening()).min() {
                 let left =
                     Duration::try_from(next.duration_since(Timestamp::now())).unwrap_or_default();
                 self.inbox

@@ -4,20 +4,40 @@
 //! a changed deadline or limit applies to earlier attempts as well.
 
 use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Arrival, Clock, Digest, Moment, Origin, RevisionId};
+use crate::model::{Arrival, Clock, Digest, Moment, Origin, Period, RevisionId};
 
 /// When attempts are due, and how many are allowed.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Policy {
     pub deadline: Option<Moment>,
     pub deadline_of: DeadlineOf,
     pub late_work: LateWork,
+    /// Work that is at most this late is on time.
+    pub grace: Period,
+    /// Work that comes more than this long after `deadline` earns nothing, whatever slip days are
+    /// spent.
+    pub cutoff: Option<Period>,
+    /// How many slip days are spent. Each moves the deadline by a day.
+    pub slip_days: u32,
+    pub counts: Counts,
     pub max_attempts: Option<u32>,
     pub clock: Clock,
+    /// The zone on whose clock days end. Without one, a day is 24 hours.
+    pub zone: Option<TimeZone>,
     /// Whether an attempt that does not compile is left out of the count for `max_attempts`.
     pub free_compile_errors: bool,
+}
+
+/// Which attempt counts, among those within the deadline and the limit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Counts {
+    #[default]
+    Last,
+    Best,
 }
 
 /// Where a deadline comes from.
@@ -39,6 +59,8 @@ pub enum LateWork {
     EarnsNothing,
     /// The attempt loses this fraction of its points.
     Penalty(f64),
+    /// The attempt loses this fraction of its points for each day that it is late, or part of a day.
+    PerDay(f64),
     /// The attempt loses nothing.
     Waived,
 }
@@ -70,16 +92,84 @@ pub enum Standing {
 }
 
 impl Policy {
+    /// Whether an attempt is late even with the slip days that are spent.
     pub fn is_late(&self, arrival: &Arrival) -> bool {
-        self.deadline.is_some_and(|deadline| match arrival.origin {
-            Origin::Dropped | Origin::Uploaded => arrival.time(self.clock) > deadline.at,
+        let Some(due) = self.days_after_deadline(self.slip_days) else {
+            return false;
+        };
+        let last_moment = self.grace.after(due, self.zone.as_ref()).at;
+        let is_past = |time| time > last_moment || self.is_past_cutoff(time);
+        match arrival.origin {
+            Origin::Dropped | Origin::Uploaded => is_past(arrival.time(self.clock)),
             Origin::Imported => false,
-            // The LMS marked the file late by the class's deadline. Under any other deadline, the
-            // file is known to be on time only if it was imported before that deadline.
+            // The LMS marked the file late by the class's deadline, and did not say by how much. It
+            // is taken to be one day late. Under any other deadline, the file is also on time if it
+            // was imported before that deadline.
             Origin::ImportedLate => {
-                self.deadline_of == DeadlineOf::Class || arrival.ctime > deadline.at
+                self.slip_days == 0
+                    && (self.deadline_of == DeadlineOf::Class || is_past(arrival.ctime))
             }
+        }
+    }
+
+    /// How many days after the deadline an attempt came, counting each day that has begun. Slip
+    /// days and grace are not taken off.
+    pub fn days_after(&self, arrival: &Arrival) -> u32 {
+        let (Some(deadline), true) = (self.deadline, arrival.origin.is_timed()) else {
+            return 1;
+        };
+        let time = arrival.time(self.clock);
+        // A change of the clocks can shift a day's end, so start a day short and count up.
+        let whole_days = time.duration_since(deadline.at).as_hours() / 24;
+        let has_ended_before = |days| {
+            self.days_after_deadline(days)
+                .is_some_and(|it| it.at < time)
+        };
+        let mut days = (whole_days - 1).max(0) as u32;
+        while has_ended_before(days) {
+            days += 1;
+        }
+        days
+    }
+
+    /// The deadline, moved by this many days.
+    pub fn days_after_deadline(&self, days: u32) -> Option<Moment> {
+        let deadline = self.deadline?;
+        Some(match days {
+            0 => deadline,
+            _ => Period::days(days).after(deadline, self.zone.as_ref()),
         })
+    }
+
+    /// The moment after which work earns nothing.
+    pub fn cutoff_time(&self) -> Option<Moment> {
+        Some(self.cutoff?.after(self.deadline?, self.zone.as_ref()))
+    }
+
+    /// Extra time can make the grace longer than the cutoff, and the grace then wins.
+    fn is_past_cutoff(&self, time: Timestamp) -> bool {
+        let (Some(cutoff), Some(deadline)) = (self.cutoff, self.deadline) else {
+            return false;
+        };
+        time > cutoff
+            .max(self.grace)
+            .after(deadline, self.zone.as_ref())
+            .at
+    }
+
+    /// A time with the offset that the student reads the deadline in.
+    pub fn shown(&self, time: Timestamp) -> Moment {
+        let moment = self.deadline.map(|deadline| deadline.in_same_zone(time));
+        moment
+            .unwrap_or_else(|| Moment::in_system_zone(time))
+            .shown_in(self.zone.as_ref())
+    }
+
+    pub fn with_slip_days(&self, slip_days: u32) -> Self {
+        Self {
+            slip_days,
+            ..self.clone()
+        }
     }
 
     /// The standing of each attempt, oldest first.
@@ -120,49 +210,68 @@ impl Policy {
     }
 
     /// The fraction of its points that an attempt keeps.
-    pub fn credit(&self, standing: Standing) -> f64 {
+    pub fn credit(&self, standing: Standing, arrival: &Arrival) -> f64 {
+        let is_cut_off =
+            || arrival.origin.is_timed() && self.is_past_cutoff(arrival.time(self.clock));
         match (standing, self.late_work) {
             (Standing::OnTime, _) | (Standing::Late, LateWork::Waived) => 1.0,
-            (Standing::Late, LateWork::Penalty(lost)) => 1.0 - lost,
             (Standing::Late, LateWork::EarnsNothing) | (Standing::OverLimit, _) => 0.0,
+            (Standing::Late, _) if is_cut_off() => 0.0,
+            (Standing::Late, LateWork::Penalty(lost)) => 1.0 - lost,
+            (Standing::Late, LateWork::PerDay(lost)) => {
+                let days = self.days_after(arrival).saturating_sub(self.slip_days);
+                (1.0 - lost * f64::from(days)).max(0.0)
+            }
+        }
+    }
+
+    /// The fraction of its points that an attempt within the limit on attempts keeps.
+    pub fn credit_at(&self, arrival: &Arrival) -> f64 {
+        match self.is_late(arrival) {
+            true => self.credit(Standing::Late, arrival),
+            false => 1.0,
         }
     }
 
     /// The position of the attempt that counts.
     ///
-    /// Normally this is the last attempt that is on time, or else the last late one. If late work
-    /// can earn points, the last on-time attempt competes with every late one, and whichever earns
-    /// the most counts. `worth` gives what an attempt would earn on time. It is called only for
-    /// that contest, since calling it may mean running a program.
+    /// The last attempt that is on time competes with every late one that can earn points, and
+    /// whichever earns the most counts. With [`Counts::Best`], the earlier attempts compete too. If
+    /// none can earn anything, the last late attempt counts.
+    ///
+    /// `credit` gives [`Self::credit`] for an attempt, and `worth` what it would earn on time. `worth`
+    /// is called only if there is a contest, since calling it may mean running a program.
     pub fn counted(
         &self,
         standings: &[Standing],
+        credit: impl Fn(usize) -> f64,
         mut worth: impl FnMut(usize) -> f64,
     ) -> Option<usize> {
-        let on_time = standings
-            .iter()
-            .rposition(|standing| *standing == Standing::OnTime);
-        let mut late = (0..standings.len())
-            .filter(|at| standings[*at] == Standing::Late)
-            .peekable();
-        if late.peek().is_none() || self.credit(Standing::Late) == 0.0 {
-            return on_time.or(late.next_back());
+        let newest_first = |wanted| {
+            (0..standings.len())
+                .rev()
+                .filter(move |at| standings[*at] == wanted)
+        };
+        let on_time = newest_first(Standing::OnTime).take(match self.counts {
+            Counts::Last => 1,
+            Counts::Best => usize::MAX,
+        });
+        // In a tie the newer attempt wins, since the student wants to see their latest work. But a
+        // late attempt does not displace an on-time one, unless lateness is waived.
+        let late = newest_first(Standing::Late).filter(|at| credit(*at) > 0.0);
+        let mut rivals: Vec<_> = on_time.chain(late).collect();
+        if self.late_work == LateWork::Waived {
+            rivals.sort_by_key(|at| std::cmp::Reverse(*at));
         }
-        let mut best: Option<(usize, f64)> = None;
-        for at in on_time.into_iter().chain(late) {
+        match rivals[..] {
+            [] => newest_first(Standing::Late).next(),
+            [only] => Some(only),
             // Rounded so that floating-point error cannot break a tie, as between 10 right cases at
             // 70% credit and 7 right cases on time.
-            let earned = (worth(at) * self.credit(standings[at]) * 1e6).round();
-            // In a tie the newer attempt wins, since the student wants to see their latest work.
-            // But a late attempt does not displace an on-time one, unless lateness is waived.
-            let wins_ties = |over: usize| {
-                at > over && (Some(over) != on_time || self.late_work == LateWork::Waived)
-            };
-            if best.is_none_or(|(held, most)| earned > most || earned == most && wins_ties(held)) {
-                best = Some((at, earned));
-            }
+            _ => rivals
+                .into_iter()
+                .min_by_key(|at| -(worth(*at) * credit(*at) * 1e6).round() as i64),
         }
-        best.map(|(at, _)| at)
     }
 
     /// Whether a case's current input appeared too late for the student to answer it on time.

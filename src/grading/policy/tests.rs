@@ -14,8 +14,7 @@ fn policy(late_work: LateWork, max_attempts: Option<u32>) -> Policy {
         deadline_of: DeadlineOf::Class,
         late_work,
         max_attempts,
-        clock: Clock::Changed,
-        free_compile_errors: false,
+        ..Policy::default()
     }
 }
 
@@ -51,12 +50,10 @@ fn outcome(policy: Policy, story: &str) -> Option<(usize, f64)> {
             }
         }
     }
-    let standings = policy.standings(attempts);
-    let counted = policy.counted(&standings, |at| right[at] as f64)?;
-    Some((
-        counted + 1,
-        right[counted] as f64 * policy.credit(standings[counted]),
-    ))
+    let standings = policy.standings(attempts.iter().copied());
+    let credit = |at: usize| policy.credit(standings[at], &attempts[at].arrival);
+    let counted = policy.counted(&standings, credit, |at| right[at] as f64)?;
+    Some((counted + 1, right[counted] as f64 * credit(counted)))
 }
 
 #[test]
@@ -149,4 +146,58 @@ fn an_input_that_students_never_saw_is_left_out() {
             policy(LateWork::EarnsNothing, None).came_too_late(&revisions.collect::<Vec<_>>());
         assert_eq!(got, too_late, "{history:?}");
     }
+}
+
+#[test]
+fn with_counts_best_a_later_attempt_never_lowers_the_score() {
+    let best = |max_attempts| Policy {
+        counts: Counts::Best,
+        ..policy(LateWork::EarnsNothing, max_attempts)
+    };
+    assert_eq!(outcome(best(None), "W A W"), Some((2, 1.0)));
+    assert_eq!(outcome(best(None), "A A"), Some((2, 1.0)));
+    assert_eq!(outcome(best(None), "W W | A"), Some((2, 0.0)));
+    assert_eq!(outcome(best(Some(2)), "W W A"), Some((2, 0.0)));
+}
+
+#[test]
+fn a_daily_penalty_with_grace_slip_days_and_a_cutoff() {
+    const MINUTE: i64 = 60;
+    const DAY: i64 = 24 * 60 * MINUTE;
+    let policy = Policy {
+        grace: Period::seconds(300),
+        cutoff: Some(Period::days(3)),
+        ..policy(LateWork::PerDay(0.25), None)
+    };
+    for (seconds_late, slip_days, credit) in [
+        (5 * MINUTE, 0, 1.0),
+        (5 * MINUTE + 1, 0, 0.75),
+        (DAY, 0, 0.75),
+        (DAY + 1, 0, 0.5),
+        (DAY + 5 * MINUTE, 1, 1.0),
+        (DAY + 6 * MINUTE, 1, 0.75),
+        (3 * DAY, 0, 0.25),
+        (3 * DAY + 1, 0, 0.0),
+        (3 * DAY + 1, 9, 0.0),
+    ] {
+        let arrival = Arrival::of_upload(at(DEADLINE + seconds_late));
+        let given = policy.with_slip_days(slip_days).credit_at(&arrival);
+        assert_eq!(
+            given, credit,
+            "{seconds_late} s late, {slip_days} slip days"
+        );
+    }
+}
+
+#[test]
+fn days_end_on_the_clock_of_the_courses_zone() {
+    let time = |written: &str| written.parse::<Timestamp>().unwrap();
+    let mut policy = Policy {
+        deadline: Some(time("2026-10-31T20:00:00-04:00").into()),
+        ..Policy::default()
+    };
+    let arrival = Arrival::of_upload(time("2026-11-01T19:30:00-05:00"));
+    assert_eq!(policy.days_after(&arrival), 2);
+    policy.zone = TimeZone::posix("EST5EDT,M3.2.0,M11.1.0").ok();
+    assert_eq!(policy.days_after(&arrival), 1);
 }

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use fastrand::Rng;
 
 use super::*;
-use crate::config::{ProblemSettings, StudentTables};
+use crate::config::{Circumstances, Party, ProblemSettings};
 use crate::model::ShownPath;
 
 const SECTION_DEADLINES: [i64; 2] = [DEADLINE - 1, DEADLINE + 2];
@@ -104,20 +104,25 @@ impl Class {
 
     fn terms_of(&self, member: usize) -> Terms {
         let settings = self.settings();
-        let party = |at: usize| StudentTables {
+        let party = |at: usize| Party {
+            grants: Vec::new(),
             table: settings
                 .adjustments
                 .iter()
                 .find(|table| table.student == at.to_string()),
             section: self.team[at]
                 .section
-                .and_then(|name| settings.section(&name.to_string())),
+                .and_then(|name| settings.written.section(&name.to_string())),
         };
         let team: Vec<_> = (0..self.team.len())
             .filter(|_| self.team.len() > 1)
             .map(party)
             .collect();
-        settings.terms(party(member), &team, Clock::Changed)
+        settings.terms(&Circumstances {
+            own: party(member),
+            team,
+            ..Circumstances::default()
+        })
     }
 
     /// Every variant of this class in which one favour of one member has been taken back.
@@ -299,7 +304,8 @@ fn random_story(rng: &mut Rng, takes_programs: bool) -> String {
 
 /// The points that a reader would work out from the verdicts and the notes on lateness.
 fn points_shown(record: &ProblemRecord) -> Points {
-    let late_credit = record.terms.policy.credit(Standing::Late);
+    let late_credit =
+        (record.terms.policy).credit_at(&crate::model::Arrival::of_upload(time(DEADLINE + 99)));
     let right = record
         .cases
         .iter()

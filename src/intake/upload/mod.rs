@@ -27,8 +27,8 @@ use super::{Enrolled, History};
 use crate::config::Config;
 use crate::model::message::UploadRefusal;
 use crate::model::{
-    Arrival, Attempt, AttemptId, Content, Digest, FolderId, Origin, ProblemId, Slot, Sources,
-    StudentId, Target,
+    Arrival, Attempt, AttemptId, Content, Digest, FolderId, ProblemId, Slot, Sources, StudentId,
+    Target,
 };
 use crate::problems::{Catalog, ProblemFolder};
 use crate::store::{Changes, Store};
@@ -249,11 +249,7 @@ impl CheckedUpload {
                 path: draft.path.clone(),
                 content: draft.content,
                 sources: draft.sources.clone(),
-                arrival: Arrival {
-                    ctime: self.arrived,
-                    mtime: self.arrived,
-                    origin: Origin::Uploaded,
-                },
+                arrival: Arrival::of_upload(self.arrived),
                 revision: draft
                     .target
                     .case()

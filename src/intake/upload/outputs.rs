@@ -96,7 +96,7 @@ impl Checker<'_> {
         let is_another_problem = |folder: &str| {
             self.catalog
                 .named(folder)
-                .is_some_and(|it| it.is_open && it.id != problem.id)
+                .is_some_and(|it| it.is_public() && it.id != problem.id)
         };
         let mut entries = archive::entries(zip, self.config.region);
         entries

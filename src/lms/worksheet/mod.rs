@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::participants::{Participants, number_of};
 use super::sheet::{self, Row};
-use super::{Accounts, Export, Gradebook};
+use super::{Accounts, Export, Gradebook, GradebookRow};
 use crate::model::Student;
 use crate::text;
 
@@ -82,6 +82,8 @@ impl Gradebook {
         let mut is_placed = vec![false; self.rows.len()];
         let mut absent = Vec::new();
         let mut contested = Vec::new();
+        let mut excused = Vec::new();
+        let mut partly_excused = Vec::new();
         let mut above_maximum = Vec::new();
         let mut late = Vec::new();
         let mut draft = Vec::new();
@@ -96,6 +98,14 @@ impl Gradebook {
                 absent.push(who);
                 continue;
             };
+            let students = || claims.iter().map(|at| &self.rows[*at]);
+            if students().all(GradebookRow::is_excused) {
+                excused.push(who);
+                continue;
+            }
+            if students().any(|student| student.points.contains(&None)) {
+                partly_excused.push(who.clone());
+            }
             if totals.any(|other| other != total) {
                 contested.push(format!(
                     "{who} ({})",
@@ -129,6 +139,14 @@ impl Gradebook {
             .filter(|(_, is_placed)| !is_placed);
         let warnings = [
             (absent, "handed nothing in, so the grade was left unchanged"),
+            (
+                excused,
+                "excused, so the grade was left unchanged; exclude it in Moodle's gradebook",
+            ),
+            (
+                partly_excused,
+                "excused from some of the problems, so the grade is out of fewer points; scale it by hand",
+            ),
             (
                 contested,
                 "these folders all match the row but have different scores, so the grade was left unchanged; join the folders with an alias, or enter the grade by hand",

@@ -25,11 +25,11 @@ fn fill(folders: &[&str], worksheet: &str) -> Result<(String, String)> {
         rows.push(GradebookRow {
             student,
             has_handed_in: true,
-            points: vec![f64::from(points)],
+            points: vec![Some(f64::from(points))],
         });
     }
     let export = Gradebook {
-        problems: Vec::new(),
+        columns: Vec::new(),
         rows,
         has_roster: false,
     }

@@ -329,6 +329,53 @@ term-deadline = The deadline is { $time }.
 term-extended-deadline = The deadline is { $time } (an extension).
 term-late-earns-nothing = Late work earns nothing.
 term-late-loses = Late work loses { $percent }%.
+term-late-loses-per-day = Late work loses { $percent }% for each day, or part of a day.
+term-grace = Work that is at most { $period } late is on time.
+term-cutoff = Work that comes after { $time } earns nothing.
+term-slip-days-left = Slip days left: { $left } of { $budget }. Each moves a deadline by a day, and they are spent for you where they help.
+term-most-slip-days =
+    { $days ->
+        [one] At most 1 slip day may be spent here.
+       *[other] At most { $days } slip days may be spent here.
+    }
+term-late-sum = { $earned } earned, { $cost }: { $points }.
+term-cost-now = If you hand in a right answer now: { $cost }.
+term-takes-days-from = That leaves fewer slip days for { $problem }, so its score may fall.
+term-best-counts = Your best attempt counts.
+term-not-started = This problem is timed. You have { $duration } from when you start.
+term-started = You started at { $time }, with { $duration } to work.
+term-excused = You are excused from this problem, so it is left out of your total.
+cost-days-late =
+    { $days ->
+        [one] 1 day late
+       *[other] { $days } days late
+    }
+cost-slip-days =
+    { $days ->
+        [one] 1 slip day spent
+       *[other] { $days } slip days spent
+    }
+cost-percent-off = { $percent }% off
+period-days =
+    { $count ->
+        [one] 1 day
+       *[other] { $count } days
+    }
+period-hours =
+    { $count ->
+        [one] 1 hour
+       *[other] { $count } hours
+    }
+period-minutes =
+    { $count ->
+        [one] 1 minute
+       *[other] { $count } minutes
+    }
+period-seconds =
+    { $count ->
+        [one] 1 second
+       *[other] { $count } seconds
+    }
 term-late-waived = The teacher has waived the late penalty.
 term-limit =
     { $attempts ->
@@ -428,6 +475,14 @@ not-being-judged = Not being judged just now
 due = Due
 was-due = Was due
 your-extension = (your extension)
+start = Start
+start-is-final = Your time runs from the moment that you press Start, even if you close this page. It cannot be paused.
+start-whole-set = This starts every problem in { $set }.
+start-whole-team = This starts the time for your whole team.
+start-by = Your time ends by
+time-left = Time left:
+not-started = not started
+excused = excused
 no-deadline = No deadline
 attempts-left-html =
     { $most ->

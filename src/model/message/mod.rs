@@ -23,14 +23,14 @@ pub use files::{FileWarning, ZipFault};
 pub use hints::{Diagnosis, FileFormat, Insight, Place, Slip, Support};
 pub use portal::{Obstacle, Receipt, UploadRefusal};
 pub use remarks::{MemoryFault, Remark, Trouble};
-pub use terms::Term;
+pub use terms::{LateCost, Term};
 
 use std::fmt;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CaseId, Moment, Points, ProblemId, ShownPath};
+use super::{CaseId, Moment, Period, Points, ProblemId, ShownPath};
 use crate::locale::{Locale, arguments};
 use crate::text;
 use define::messages;
@@ -137,3 +137,19 @@ impl Names {
 
 arguments!(|names, locale| names.words(locale), for Names);
 arguments!(|value, _locale| value.to_string(), for CaseId, Moment, Points, ProblemId, ShownPath);
+arguments!(|period, locale| period_in_words(*period, locale), for Period);
+
+/// A length of time in the largest unit that is exact, such as "90 minutes".
+fn period_in_words(period: Period, locale: Locale) -> String {
+    let seconds = period.nominal_seconds();
+    let units = [
+        ("period-days", 86_400),
+        ("period-hours", 3600),
+        ("period-minutes", 60),
+    ];
+    let exact = units
+        .into_iter()
+        .find(|(_, unit)| seconds.is_multiple_of(*unit));
+    let (id, unit) = exact.unwrap_or(("period-seconds", 1));
+    locale.say(id).with("count", seconds / unit).to_string()
+}

@@ -1,7 +1,10 @@
 //! Messages that tell a student how their score was worked out.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Names, messages};
-use crate::model::{Moment, Points};
+use crate::locale::Locale;
+use crate::model::{Moment, Period, Points, ProblemId};
 use crate::text;
 
 messages! {
@@ -12,6 +15,27 @@ messages! {
         },
         LateEarnsNothing => "term-late-earns-nothing",
         LateLoses { percent: Points } => "term-late-loses",
+        LateLosesPerDay { percent: Points } => "term-late-loses-per-day",
+        Grace { period: Period } => "term-grace",
+        Cutoff { time: Moment } => "term-cutoff",
+        SlipDaysLeft { left: u32, budget: u32 } => "term-slip-days-left",
+        MostSlipDays { days: u32 } => "term-most-slip-days",
+        /// Shows how late work came to its score.
+        LateSum { earned: Points, cost: LateCost, points: Points } => |locale| {
+            locale.say("term-late-sum").with("earned", earned).with("cost", cost.words(locale)).with("points", points)
+        },
+        /// Says what a hand-in would cost now.
+        CostOfHandingIn(cost: LateCost) => |locale| {
+            let sentence = locale.say("term-cost-now").with("cost", cost.words(locale));
+            match &cost.takes_days_from {
+                Some(other) => format!("{sentence} {}", locale.say("term-takes-days-from").with("problem", other)),
+                None => sentence.to_string(),
+            }
+        },
+        BestCounts => "term-best-counts",
+        NotStarted { duration: Period } => "term-not-started",
+        Started { time: Moment, duration: Period } => "term-started",
+        Excused => "term-excused",
         LateWaived => "term-late-waived",
         AttemptLimit { attempts: u32, is_personal: bool } => |locale| {
             locale.say(if *is_personal { "term-own-limit" } else { "term-limit" }).with("attempts", attempts)
@@ -44,5 +68,32 @@ messages! {
         /// The problem cannot be graded for now, so the last score on record is shown.
         ScoreKept { points: Points } => "term-score-kept",
         ScoreReplaced { points: Points, earned: Points } => "term-score-replaced",
+    }
+}
+
+/// What lateness costs one piece of work.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct LateCost {
+    /// The days after the student's deadline, before slip days are taken off.
+    pub days: u32,
+    pub slip_days: u32,
+    pub percent_off: Points,
+    /// A problem with a later deadline, which would lose a slip day to this work.
+    pub takes_days_from: Option<ProblemId>,
+}
+
+impl LateCost {
+    /// For example, "2 days late, 1 slip day spent, 10% off".
+    fn words(&self, locale: Locale) -> String {
+        let parts = [
+            Some(locale.say("cost-days-late").with("days", self.days)),
+            (self.slip_days > 0).then(|| locale.say("cost-slip-days").with("days", self.slip_days)),
+            Some(
+                locale
+                    .say("cost-percent-off")
+                    .with("percent", self.percent_off),
+            ),
+        ];
+        text::joined(parts.into_iter().flatten(), ", ")
     }
 }

@@ -162,7 +162,7 @@ impl Package {
             return Err(package.metadata.error("validation", message).into());
         }
         if needs_programs
-            && (settings.accepts == Some(Accepts::Outputs)
+            && (settings.accepts() == Some(Accepts::Outputs)
                 || settings.comparison.is_some()
                 || settings.checker_style == CheckerStyle::Testlib)
         {

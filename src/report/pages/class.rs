@@ -3,13 +3,13 @@
 use std::collections::{BTreeSet, HashMap};
 
 use askama::Template;
-use jiff::Timestamp;
 
 use super::drawing::Bar;
 use super::edition::{Edition, List};
 use super::{Frame, render};
 use crate::locale::Locale;
 use crate::model::{Notice, Points, Student, StudentId, Verdict};
+use crate::report::sets;
 use crate::report::{CaseView, Class, ClassProblem, Match, News, SameOutputs, StudentView, pages};
 use crate::text;
 
@@ -36,7 +36,9 @@ pub fn live_class(
     before: Option<&Edition>,
 ) -> (String, Edition) {
     let mut problems: Vec<_> = class.problems.iter().collect();
-    problems.sort_by_key(|problem| problem.date.unwrap_or(Timestamp::MAX));
+    problems.sort_by_key(|problem| sets::date_order(problem.date));
+    let groups = sets::by_set(problems, |problem| problem.set.as_ref());
+    let problems: Vec<_> = groups.into_iter().flat_map(|it| it.problems).collect();
     let mut edition = Edition::default();
     let before = before.filter(|_| !frame.is_whole());
 
@@ -230,4 +232,12 @@ impl FeedItem<'_> {
             Some(self.case).filter(|case| case.verdict.is_failure()),
         )
     }
+}
+
+/// Whether a line goes before the column at this position, because a set begins or ends there.
+fn begins_group(problems: &[&ClassProblem], at: usize) -> bool {
+    problems[at].set.as_ref()
+        != at
+            .checked_sub(1)
+            .and_then(|before| problems[before].set.as_ref())
 }

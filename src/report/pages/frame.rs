@@ -116,7 +116,7 @@ impl Frame<'_> {
         )
     }
 
-    pub(super) fn problem_link(&self, problem: &ProblemId) -> String {
+    pub fn problem_link(&self, problem: &ProblemId) -> String {
         format!("{}/problems/{}", self.home(), url_encoded(problem.as_str()))
     }
 

@@ -60,12 +60,12 @@ function patchList(list, fresh) {
   arrange(list, changed);
 }
 
-// Rewrites each time element in the reader's own time zone.
+// Rewrites each time element in the reader's own time zone, unless the course has set one.
 function localiseTimes(part) {
   const clock = { hour: "2-digit", minute: "2-digit", second: "2-digit", hourCycle: "h23" };
   const day = { weekday: "short", year: "numeric", month: "short", day: "numeric", timeZoneName: "short" };
   const formats = [clock, { ...day, ...clock }].map((it) => new Intl.DateTimeFormat(document.documentElement.lang, it));
-  for (const time of part.querySelectorAll("time")) {
+  for (const time of part.querySelectorAll("time:not([data-course-time])")) {
     time.textContent = formats["clock" in time.dataset ? 0 : 1].format(new Date(time.dateTime));
   }
   return part;

@@ -5,16 +5,18 @@ use askama::Template;
 use super::drawing::{Bar, Drawing};
 use super::{Frame, render, statement, url_encoded};
 use crate::check::diff::Row;
-use crate::grading::SearchState;
+use crate::grading::{SearchState, Terms};
 use crate::locale::Locale;
 use crate::model::message::Term;
-use crate::model::{CaseId, Message, Moment, Statement};
+use crate::model::{CaseId, Message, ProblemId, Statement};
+use crate::report::sets::{self, SetGroup};
 use crate::report::view::ProblemView;
 use crate::report::{Assignment, StudentView, UploadResult, pages};
 use crate::text;
 
 const STYLE: &str = include_str!("portal.css");
 const SCRIPT: &str = include_str!("hand_in.js");
+const COUNTDOWN_SCRIPT: &str = include_str!("countdown.js");
 
 pub fn home(frame: Frame, view: &StudentView, assignments: &[Assignment]) -> String {
     render(&HomePage {
@@ -37,6 +39,15 @@ pub fn problem(
         view,
         assignment,
         outcome,
+    })
+}
+
+/// Renders the page of a timed problem that the student has yet to start.
+pub fn start(frame: Frame, problem: &ProblemId, terms: &Terms) -> String {
+    render(&StartPage {
+        frame,
+        problem,
+        terms,
     })
 }
 
@@ -66,6 +77,22 @@ struct ProblemPage<'a> {
 struct ObstaclePage<'a> {
     frame: Frame<'a>,
     message: &'a Message,
+}
+
+#[derive(Template)]
+#[template(path = "portal_start.html", config = "src/report/pages/askama.toml")]
+struct StartPage<'a> {
+    frame: Frame<'a>,
+    problem: &'a ProblemId,
+    terms: &'a Terms,
+}
+
+impl StartPage<'_> {
+    fn duration(&self) -> String {
+        let duration = self.terms.timer.map(|timer| timer.duration);
+        let duration = duration.unwrap_or_default();
+        self.frame.words(&Term::NotStarted { duration }.into())
+    }
 }
 
 impl ProblemPage<'_> {
@@ -107,7 +134,9 @@ impl ProblemPage<'_> {
         self.terms().find(|term| {
             matches!(
                 term,
-                Message::Term(Term::LateEarnsNothing | Term::LateLoses { .. })
+                Message::Term(
+                    Term::LateEarnsNothing | Term::LateLoses { .. } | Term::LateLosesPerDay { .. }
+                )
             )
         })
     }
@@ -145,6 +174,17 @@ fn milliseconds_left(assignment: &Assignment) -> Option<i128> {
     (left >= 0).then_some(left)
 }
 
+/// Formats a time that is left, as in `1:29:58`.
+fn clock_face(milliseconds: i128) -> String {
+    let seconds = milliseconds / 1000;
+    format!(
+        "{}:{:02}:{:02}",
+        seconds / 3600,
+        seconds / 60 % 60,
+        seconds % 60
+    )
+}
+
 /// Says in HTML how many attempts are left, or returns `None` if there is no limit.
 fn attempts_left(assignment: &Assignment, locale: Locale) -> Option<String> {
     let (fewest, most) = assignment.attempts_left()?;
@@ -171,6 +211,15 @@ fn attempts_left(assignment: &Assignment, locale: Locale) -> Option<String> {
 }
 
 impl HomePage<'_> {
+    fn groups(&self) -> Vec<SetGroup<&Assignment<'_>>> {
+        sets::by_set(self.assignments, |it| it.terms.set.as_ref())
+    }
+
+    fn slip_days_left(&self) -> Option<&Message> {
+        let mut terms = self.view.problems.iter().flat_map(|it| &it.terms);
+        terms.find(|term| matches!(term, Message::Term(Term::SlipDaysLeft { .. })))
+    }
+
     /// Returns the problems that are no longer offered, but whose scores still count in the
     /// student's total.
     fn removed_problems(&self) -> Vec<&ProblemView> {

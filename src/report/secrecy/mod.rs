@@ -50,6 +50,7 @@ fn problem_view(record: &ProblemRecord, details: Details) -> ProblemView {
     });
     ProblemView {
         id: record.id.clone(),
+        set: record.terms.set.clone(),
         score: record.score,
         groups: record.groups.clone(),
         terms: super::terms::sentences(record),

@@ -67,7 +67,7 @@ pub fn history(attempts: &[AttemptView], ink: Ink) -> String {
         let plain = |cell: String| (Tone::Normal, cell);
         table.add([
             plain(view.attempt.id.0.to_string()),
-            plain(view.moment().to_string()),
+            plain(view.moment.to_string()),
             plain(view.subject()),
             verdict,
             plain(view.attempt.content.size().to_string()),

@@ -5,6 +5,7 @@
 
 mod class;
 mod diff;
+mod grants;
 mod ink;
 mod ledger;
 mod news;
@@ -14,6 +15,7 @@ mod student;
 mod table;
 
 pub use class::{class, copies, history, notices, standings};
+pub use grants::grants;
 pub use ink::{Ink, Pen, Tone};
 pub use ledger::{accepted, changes};
 pub use news::{new_answers, news};

@@ -61,9 +61,18 @@ fn report(view: &StudentView, reader: Reader, pen: Pen) -> String {
     if !view.notices.is_empty() {
         out += &format!("\n{}", notices(&view.notices, pen));
     }
-    view.in_reading_order()
-        .iter()
-        .for_each(|it| problem(&mut out, it, reader, pen));
+    for group in view.in_reading_order() {
+        if let Some(set) = &group.set {
+            let title = format!(
+                "== {set}: {} ==",
+                view.set_score(set).say_points(pen.locale)
+            );
+            _ = writeln!(out, "\n{}", pen.ink.paint(Tone::Strong, title));
+        }
+        for it in group.problems {
+            problem(&mut out, it, reader, pen);
+        }
+    }
     out
 }
 
@@ -103,7 +112,10 @@ fn problem(out: &mut String, problem: &ProblemView, reader: Reader, pen: Pen) {
         .say("cases-right")
         .with("passed", score.passed)
         .with("total", score.total);
-    _ = writeln!(out, "\n{title}, {right}");
+    _ = match problem.awaits_start() {
+        true => writeln!(out, "\n{title}, {}", pen.say("not-started")),
+        false => writeln!(out, "\n{title}, {right}"),
+    };
     if !problem.terms.is_empty() {
         _ = writeln!(
             out,

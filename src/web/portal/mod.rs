@@ -3,12 +3,14 @@
 //! A student's only credential is a private link (`links`). Before a handler in `routes` or
 //! `upload` runs, `visitor` turns the link into the student that it belongs to. Results are always
 //! rendered from the student's view, which holds nothing secret. `form` reads an upload's files,
-//! `inputs` zips a problem's inputs, and `student_state` holds what is remembered between requests.
+//! `start` starts a timed problem, `inputs` zips a problem's inputs, and
+//! `student_state` holds what is remembered between requests.
 
 pub mod form;
 mod inputs;
 mod links;
 mod routes;
+mod start;
 mod student_state;
 mod upload;
 mod visitor;

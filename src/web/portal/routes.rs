@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::Result;
 use axum::Router;
 use axum::body::Bytes;
 use axum::http::header;
@@ -13,13 +14,14 @@ use jiff::Timestamp;
 
 use super::links::ROUTE;
 use super::visitor::{Client, Visitor};
-use super::{Site, upload};
+use super::{Site, start, upload};
+use crate::grading::Terms;
 use crate::judge::StudentHistory;
-use crate::model::message::Obstacle;
+use crate::model::message::{Obstacle, Term};
 use crate::names;
-use crate::problems::ProblemFolder;
+use crate::problems::{Access, ProblemFolder};
 use crate::report::pages::{self, url_encoded};
-use crate::report::{Assignment, UploadResult, json};
+use crate::report::{Assignment, UploadResult, json, sets};
 use crate::web::replies;
 
 /// The shortest time between two "changed" events. Each one makes an open page fetch an update.
@@ -42,7 +44,10 @@ pub fn router(site: Arc<Site>) -> Router {
                 &at("/problems/{problem}"),
                 get(problem).post(upload::receive),
             )
-            .route(&at("/problems/{problem}/{*file}"), get(file))
+            .route(
+                &at("/problems/{problem}/{*file}"),
+                get(file).post(start::receive),
+            )
     });
     router
         .fallback(async |client: Client| client.turn_away(None, Obstacle::UnknownLink))
@@ -55,16 +60,19 @@ async fn home(visitor: Visitor) -> Response {
         .answer(|visitor| {
             let history = visitor.history(None)?;
             let now = Timestamp::now();
-            let mut problems: Vec<_> = visitor
-                .course
-                .catalog
-                .open()
-                .filter(|problem| problem.is_offered())
+            let Visitor {
+                course, enrolled, ..
+            } = visitor;
+            let allowances = course.allowances(enrolled)?;
+            let offered = course.catalog.folders.iter().filter(|it| it.is_offered());
+            let mut problems: Vec<_> = offered
+                .map(|problem| (problem, course.terms(problem, enrolled, &allowances)))
+                .filter(|(problem, terms)| problem.access(terms) != Access::Closed)
                 .collect();
-            problems.sort_by_key(|problem| problem.date().unwrap_or(Timestamp::MAX));
+            problems.sort_by_key(|(problem, _)| sets::date_order(problem.date()));
             let assignments: Vec<_> = problems
                 .into_iter()
-                .map(|problem| assignment(visitor, problem, &history, now))
+                .map(|(problem, terms)| assignment(visitor, problem, terms, &history, now))
                 .collect();
             Ok(Some(
                 Html(pages::portal::home(
@@ -80,16 +88,17 @@ async fn home(visitor: Visitor) -> Response {
 
 async fn problem(visitor: Visitor) -> Response {
     visitor
-        .answer(|visitor| {
-            let Some(problem) = visitor.problem() else {
-                return Ok(None);
-            };
-            Ok(Some(problem_page(
-                visitor,
-                problem,
-                &visitor.history(Some(&problem.id))?,
-                None,
-            )))
+        .answer(|visitor| match visitor.problem_and_access() {
+            Some((problem, Access::Open)) => {
+                let history = visitor.history(Some(&problem.id))?;
+                problem_page(visitor, problem, &history, None).map(Some)
+            }
+            Some((problem, Access::NotStarted)) => {
+                let page =
+                    pages::portal::start(visitor.frame(), &problem.id, &visitor.terms(problem)?);
+                Ok(Some(Html(page).into_response()))
+            }
+            Some((_, Access::Closed)) | None => Ok(None),
         })
         .await
 }
@@ -101,15 +110,15 @@ pub fn problem_page(
     problem: &ProblemFolder,
     history: &StudentHistory,
     outcome: Option<UploadResult>,
-) -> Response {
-    let assignment = assignment(visitor, problem, history, Timestamp::now());
-    Html(pages::portal::problem(
-        visitor.frame(),
-        &history.view,
-        &assignment,
-        outcome,
-    ))
-    .into_response()
+) -> Result<Response> {
+    let now = Timestamp::now();
+    let late_cost = visitor.course.late_cost(problem, &visitor.enrolled, now)?;
+    let assignment = Assignment {
+        late_cost: late_cost.map(|cost| Term::CostOfHandingIn(cost).into()),
+        ..assignment(visitor, problem, visitor.terms(problem)?, history, now)
+    };
+    let page = pages::portal::problem(visitor.frame(), &history.view, &assignment, outcome);
+    Ok(Html(page).into_response())
 }
 
 async fn events(visitor: Visitor) -> Response {
@@ -174,6 +183,7 @@ async fn file(visitor: Visitor) -> Response {
 fn assignment<'a>(
     visitor: &Visitor,
     problem: &'a ProblemFolder,
+    terms: Terms,
     history: &'a StudentHistory,
     now: Timestamp,
 ) -> Assignment<'a> {
@@ -190,7 +200,8 @@ fn assignment<'a>(
     Assignment {
         id: &problem.id,
         handout: &problem.handout,
-        terms: visitor.course.terms(problem, &visitor.enrolled),
+        terms,
+        late_cost: None,
         rules: problem.problem.task.program_rules(),
         cases: problem.case_ids().collect(),
         inputs: shared_inputs + personal_inputs,

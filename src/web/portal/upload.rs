@@ -212,7 +212,7 @@ fn receipt(
     let stored = StoredAttempts::among(&history.attempts, attempts, arrived);
     Ok(Some(match (visitor.client.format, problem) {
         (Format::Page, Some(problem)) => {
-            routes::problem_page(visitor, problem, &history, Some(Ok(stored)))
+            routes::problem_page(visitor, problem, &history, Some(Ok(stored)))?
         }
         (Format::Text, Some(problem)) => {
             let pen = Pen {
@@ -265,7 +265,7 @@ fn refuse(visitor: &Visitor, refusal: UploadRefusal) -> Result<Option<Response>>
                 problem,
                 &visitor.history(Some(&problem.id))?,
                 Some(outcome),
-            )
+            )?
         }
         (None, None) => Html(pages::portal::obstacle(visitor.frame(), &message)).into_response(),
     };

@@ -15,12 +15,13 @@ use axum::response::{Html, IntoResponse, Response};
 
 use super::Site;
 use super::student_state::StudentState;
+use crate::grading::Terms;
 use crate::intake::Enrolled;
 use crate::judge::{Course, StudentHistory};
 use crate::locale::Locale;
 use crate::model::message::Obstacle;
 use crate::model::{Message, ProblemId};
-use crate::problems::ProblemFolder;
+use crate::problems::{Access, ProblemFolder};
 use crate::report::pages::{self, Frame, Site as ServedBy};
 use crate::report::{Audience, json};
 use crate::web::connection_limits::{Connection, RequestPermit};
@@ -127,12 +128,32 @@ impl Visitor {
         self.path_parameters.get(name).map_or("", String::as_str)
     }
 
-    /// Returns the problem that the path names, if students may see it.
+    /// Returns the problem that the path names, if the student may see all of it.
     pub fn problem(&self) -> Option<&ProblemFolder> {
-        self.course
+        let (problem, access) = self.problem_and_access()?;
+        (access == Access::Open).then_some(problem)
+    }
+
+    /// Returns the problem that the path names, and how much of it the student may see. If that
+    /// cannot be worked out, they see nothing.
+    pub fn problem_and_access(&self) -> Option<(&ProblemFolder, Access)> {
+        let named = self
+            .course
             .catalog
-            .for_folder(self.path_parameter("problem"))
-            .filter(|problem| problem.is_offered())
+            .for_folder(self.path_parameter("problem"));
+        let problem = named.filter(|problem| problem.is_offered())?;
+        if problem.is_public() {
+            return Some((problem, Access::Open));
+        }
+        let terms = self.terms(problem);
+        let terms =
+            terms.inspect_err(|fault| tracing::error!("the portal could not answer: {fault:#}"));
+        Some((problem, problem.access(&terms.ok()?)))
+    }
+
+    pub fn terms(&self, problem: &ProblemFolder) -> Result<Terms> {
+        let allowances = self.course.allowances(&self.enrolled)?;
+        Ok(self.course.terms(problem, &self.enrolled, &allowances))
     }
 
     /// Grades the student's stored attempts, and returns what the student may see. Diffs and
