@@ -17,6 +17,7 @@ mod export;
 mod freeze;
 mod generate;
 mod grade;
+mod grant;
 mod history;
 mod import;
 mod init;
@@ -83,6 +84,8 @@ enum Command {
     Export(export::Args),
     Changes(changes::Args),
     Freeze(freeze::Args),
+    Grant(grant::Args),
+    Grants(grant::ListArgs),
     Backup(backup::Args),
     /// Start the daemon in the background
     ///
@@ -192,6 +195,8 @@ fn run(command: Command, config: &Path) -> Result<Exit> {
         Command::Export(args) => args.run(config),
         Command::Changes(args) => args.run(config),
         Command::Freeze(args) => args.run(config),
+        Command::Grant(args) => args.run(config),
+        Command::Grants(args) => args.run(config),
         Command::Backup(args) => args.run(config),
         Command::Start => service::start(config),
         Command::Stop => service::stop(config),

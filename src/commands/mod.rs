@@ -9,6 +9,7 @@ pub mod backup;
 pub mod check;
 pub mod doctor;
 pub mod generate;
+pub mod grants;
 pub mod init;
 pub mod rejudge;
 pub mod show;
