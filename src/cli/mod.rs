@@ -30,6 +30,7 @@ mod service;
 mod show;
 mod solve;
 mod status;
+mod terms;
 mod watch;
 mod worker;
 
@@ -86,6 +87,7 @@ enum Command {
     Freeze(freeze::Args),
     Grant(grant::Args),
     Grants(grant::ListArgs),
+    Terms(terms::Args),
     Backup(backup::Args),
     /// Start the daemon in the background
     ///
@@ -197,6 +199,7 @@ fn run(command: Command, config: &Path) -> Result<Exit> {
         Command::Freeze(args) => args.run(config),
         Command::Grant(args) => args.run(config),
         Command::Grants(args) => args.run(config),
+        Command::Terms(args) => args.run(config),
         Command::Backup(args) => args.run(config),
         Command::Start => service::start(config),
         Command::Stop => service::stop(config),

@@ -15,4 +15,5 @@ pub mod rejudge;
 pub mod show;
 pub mod sources;
 pub mod status;
+pub mod terms;
 pub mod worker;
