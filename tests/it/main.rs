@@ -29,3 +29,4 @@ mod service;
 mod several_files;
 mod solvers;
 mod support;
+mod syllabus;

@@ -36,6 +36,17 @@ impl Link {
         Reply::of(http().get(format!("{}{path}", self.0)).call().unwrap())
     }
 
+    /// Starts a timed problem, and asks for a reply in JSON.
+    pub fn start(&self, problem: &str) -> Reply {
+        let request = http().post(format!("{}/problems/{problem}/start", self.0));
+        Reply::of(
+            request
+                .header("Accept", "application/json")
+                .send_empty()
+                .unwrap(),
+        )
+    }
+
     /// Uploads files, each given as its name and its content, and asks for a reply in JSON.
     pub fn upload(&self, problem: &str, files: &[(&str, impl AsRef<[u8]>)]) -> Reply {
         self.try_upload(problem, files).unwrap()
