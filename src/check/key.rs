@@ -11,7 +11,7 @@ use crate::text::Region;
 
 /// Raise this whenever a change to the code could alter a verdict, a slip or a diff. It is part of
 /// every key's digest, so the stored comparisons are then made again.
-const RULES_VERSION: u32 = 4;
+const RULES_VERSION: u32 = 5;
 
 /// A case's input and answer, with the way to compare outputs with that answer.
 pub struct AnswerKey {

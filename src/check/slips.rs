@@ -16,12 +16,15 @@ pub fn find(
     given: &[u8],
 ) -> Option<Slip> {
     let tokens = |text| comparison.spaces().tokens(text);
+    let has_mark = |text| encoding_rs::Encoding::for_bom(text).is_some();
     Some(if given.is_empty() {
         Slip::Empty
     } else if text::is_blank(given) {
         Slip::OnlySpaces
     } else if let Some(format) = file_format(saved) {
         Slip::NotText(format)
+    } else if comparison.reads_bytes() && has_mark(given) && !has_mark(expected) {
+        Slip::ByteOrderMark
     } else if without_spacing_or_case(input).eq(without_spacing_or_case(given)) {
         Slip::InputSubmitted
     } else if comparison.is_case_sensitive()

@@ -7,10 +7,10 @@ use super::{
     Case, Checker, CheckerProgram, CheckerStyle, CompareSpec, Judged, Need, Task, testlib,
 };
 use crate::check::Finding;
-use crate::model::message::{Insight, Remark};
+use crate::model::message::{Insight, Remark, Slip};
 use crate::model::{
-    Blob, Digest, Ending, FeedbackFile, Hint, Input, MAX_BUILD_MIB, NEXT_PASS, Program, Purpose,
-    Run, RunRecord, RunSpec, Trouble, Usage, Verdict,
+    Blob, Digest, Ending, FeedbackFile, Hint, Input, MAX_BUILD_MIB, Message, NEXT_PASS, Program,
+    Purpose, Run, RunRecord, RunSpec, Trouble, Usage, Verdict,
 };
 use crate::text::Region;
 
@@ -191,6 +191,9 @@ impl<'k> Trial<'_, 'k> {
                 {
                     judged.finding.fingerprint =
                         self.fingerprint(judged.finding.verdict, case, blob);
+                    if judged.finding.verdict == Verdict::WrongAnswer {
+                        judged.finding.slip = self.byte_order_mark(case, blob);
+                    }
                 }
                 Ok(ruling)
             }
@@ -221,6 +224,15 @@ impl<'k> Trial<'_, 'k> {
             return Err(OutputNotKept);
         }
         Ok(record)
+    }
+
+    /// The hint for an output that starts with a byte order mark, if the checker was given that
+    /// mark. Other slips assume that there is one right answer, so they do not apply to a checker.
+    fn byte_order_mark(&mut self, case: &Case, output: Blob) -> Option<Hint> {
+        let key = case.key.digest;
+        let finding = self.inquiry.comparison(CompareSpec { key, output })?;
+        let slip = finding.slip.clone();
+        slip.filter(|hint| matches!(*hint.message, Message::Slip(Slip::ByteOrderMark)))
     }
 
     /// The fingerprint of an output that a checker has ruled on, so that it can be matched with

@@ -50,7 +50,7 @@ impl From<Slip> for Hint {
     fn from(slip: Slip) -> Self {
         let code = match slip {
             Slip::Empty | Slip::OnlySpaces => "empty",
-            Slip::NotText(_) | Slip::NulBytes => "not-text",
+            Slip::NotText(_) | Slip::ByteOrderMark | Slip::NulBytes => "not-text",
             Slip::InputSubmitted => "input-submitted",
             Slip::LetterCase => "letter-case",
             Slip::CutShort => "cut-short",

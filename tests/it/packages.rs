@@ -407,6 +407,21 @@ fn a_validator_gets_the_bytes_of_the_output_and_of_the_answer() {
 }
 
 #[test]
+#[ignore = "needs bubblewrap and Python"]
+fn a_student_is_told_that_the_validator_was_given_a_byte_order_mark() {
+    let validator = "import sys\nexit(42 if sys.stdin.buffer.read() == b'42' else 43)";
+    let course = package(FORMAT_2025, &[("output_validator/check.py", validator)]);
+    course.put("submissions/ann/p/1.out", crate::support::utf16("42"));
+    course.put("submissions/bob/p/1.out", "\u{FEFF}42");
+    course.put("submissions/cy/p/1.out", "41");
+    course.grade();
+    for (student, is_told) in [("ann", true), ("bob", true), ("cy", false)] {
+        let report = course.read(format!("results/{student}/report.txt"));
+        assert_eq!(report.contains("(BOM)"), is_told, "{report}");
+    }
+}
+
+#[test]
 fn an_output_file_is_decoded_for_the_default_comparison() {
     let course = package(FORMAT_2025, &[]);
     course.put("submissions/ann/p/1.out", crate::support::utf16("42\r\n"));

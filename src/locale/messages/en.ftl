@@ -153,6 +153,7 @@ source-line-in-file = Line { $line } of { $file }
 slip-empty = The output is empty. Did the program stop before printing, or print somewhere else?
 slip-only-spaces = The output holds only spaces and blank lines.
 slip-not-text = This is { $format }, not plain text. Renaming a file does not convert it: save it as text.
+slip-byte-order-mark = The output is saved as UTF-16, or starts with a byte order mark (BOM). This problem checks the bytes exactly as they are, so save it as UTF-8 without a BOM.
 slip-nul-bytes = The output holds NUL bytes, which plain text never does. Save it as UTF-8 text.
 slip-input-submitted = This is the case's input. Hand in what your program prints for it.
 slip-letter-case = Only the letter case is wrong. Capitals and small letters must match.

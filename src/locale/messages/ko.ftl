@@ -139,6 +139,7 @@ source-line-in-file = { $file } 파일의 { $line }번째 줄
 slip-empty = 출력이 비어 있습니다. 프로그램이 출력하기 전에 끝났거나 다른 곳에 출력하지 않았는지 확인하세요.
 slip-only-spaces = 출력에 공백과 빈 줄만 있습니다.
 slip-not-text = 텍스트 파일이 아니라 { $format }입니다. 이름만 바꾸어서는 형식이 바뀌지 않으니 텍스트 형식으로 다시 저장하세요.
+slip-byte-order-mark = 출력이 UTF-16으로 저장되었거나 바이트 순서 표시(BOM)로 시작합니다. 이 문제는 바이트를 그대로 검사하므로 BOM 없는 UTF-8로 저장하세요.
 slip-nul-bytes = 출력에 텍스트에는 들어갈 수 없는 NUL 바이트가 있습니다. UTF-8 텍스트로 저장하세요.
 slip-input-submitted = 이 케이스의 입력을 그대로 제출했습니다. 이 입력에 대한 프로그램의 출력을 제출하세요.
 slip-letter-case = 대소문자만 다릅니다. 대문자와 소문자까지 정답과 같아야 합니다.

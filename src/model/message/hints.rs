@@ -12,6 +12,7 @@ messages! {
         Empty => "slip-empty",
         OnlySpaces => "slip-only-spaces",
         NotText(format: FileFormat) => "slip-not-text",
+        ByteOrderMark => "slip-byte-order-mark",
         NulBytes => "slip-nul-bytes",
         InputSubmitted => "slip-input-submitted",
         LetterCase => "slip-letter-case",

@@ -206,7 +206,7 @@ fn may_be_shown(message: &Message, subject: Subject) -> bool {
     match message {
         Message::NotJudged { cause: _ } => false,
         Message::Slip(slip) => match slip {
-            Slip::Empty | Slip::OnlySpaces | Slip::NotText(_) => true,
+            Slip::Empty | Slip::OnlySpaces | Slip::NotText(_) | Slip::ByteOrderMark => true,
             Slip::NulBytes
             | Slip::InputSubmitted
             | Slip::LetterCase
