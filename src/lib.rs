@@ -26,6 +26,7 @@ pub mod puzzle;
 mod report;
 mod runner;
 mod sources;
+mod statement;
 mod store;
 mod text;
 mod upgrade;

@@ -12,13 +12,21 @@ pub struct Handout {
     pub statements: BTreeMap<Locale, Statement>,
     /// The attachments, PDFs and pictures, by the name that links use for them.
     pub files: BTreeMap<String, HandoutFile>,
+    /// For each locale, the statement's first heading or the package's name, as plain text.
+    pub titles: BTreeMap<Locale, String>,
+}
+
+impl Handout {
+    /// The problem's title for a reader, if its statement or its package gives one.
+    pub fn title(&self, locale: Locale) -> Option<&str> {
+        self.titles.get(&locale).map(String::as_str)
+    }
 }
 
 /// The text of a statement. Its comments have been removed, since they are for the teacher alone.
 #[derive(Clone)]
 pub enum Statement {
     Markdown(String),
-    /// LaTeX source, which is shown as it is written.
     Tex(String),
 }
 

@@ -5,8 +5,11 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::files::Files;
+use super::layout::{Layout, LayoutStyle};
 use crate::locale::Locale;
 use crate::model::{Handout, HandoutFile, Level, Notice, Statement};
+use crate::names::TeacherFile;
+use crate::statement::{self, without_html_comments, without_tex_comments};
 use crate::workspace::Entry;
 use crate::workspace::teacher_file::Unread;
 use crate::{names, text};
@@ -38,7 +41,7 @@ enum Format {
 
 /// How well a statement's language suits a reader, best first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum LanguageFit {
+pub enum LanguageFit {
     Own,
     /// The file's name gives no language, as in `statement.md`.
     Unnamed,
@@ -47,7 +50,7 @@ enum LanguageFit {
 }
 
 impl LanguageFit {
-    fn of(tag: Option<&str>, reader: Locale) -> Self {
+    pub fn of(tag: Option<&str>, reader: Locale) -> Self {
         match tag.map(Locale::of_tag) {
             None => Self::Unnamed,
             Some(Some(locale)) if locale == reader => Self::Own,
@@ -61,16 +64,38 @@ impl LanguageFit {
 pub fn read(files: &mut Files) -> FoundHandout {
     let mut found = FoundHandout::default();
     found.add_statements(files);
+    let cases = cases_in_attachments(files);
     for file in files.below(ATTACHMENTS) {
-        // Outside a package, `attachments/` may be an ordinary folder of cases. Files that look
-        // like inputs or answers are therefore not handed out.
-        if super::package::is_package(files)
-            || names::TeacherFile::of(&file.path) == names::TeacherFile::Other
-        {
+        if !cases.contains(file.path.as_str()) {
             found.add(&file.path, file, true, files);
         }
     }
     found
+}
+
+/// The files in `attachments/` that are the problem's cases, and so must not be handed out. Inputs
+/// and answers there count as cases only if they come in pairs, and the problem has no other cases.
+fn cases_in_attachments<'a>(files: &Files<'a>) -> HashSet<&'a str> {
+    let (attached, others): (Vec<_>, Vec<_>) = files
+        .below("")
+        .into_iter()
+        .partition(|file| file.path.starts_with(&format!("{ATTACHMENTS}/")));
+    let is_part_of_a_case = |file: &&Entry| {
+        names::half_of_a_case(&file.path).is_some()
+            || matches!(
+                TeacherFile::of(&file.path),
+                TeacherFile::Input(_) | TeacherFile::Answer(_) | TeacherFile::Output(_)
+            )
+    };
+    if super::package::is_package(files) || others.iter().any(is_part_of_a_case) {
+        return HashSet::new();
+    }
+    let layout = Layout::of(attached, LayoutStyle::NeedsAnswerFiles, &files.shown(""));
+    let pairs = layout
+        .cases
+        .iter()
+        .filter_map(|case| Some([case.input, case.answer?]));
+    pairs.flatten().map(|file| file.path.as_str()).collect()
 }
 
 impl FoundHandout {
@@ -117,6 +142,10 @@ impl FoundHandout {
                 let statement = texts
                     .entry(&file.path)
                     .or_insert_with(|| self.statement(file, form, files));
+                let title = statement.as_ref().and_then(statement::title);
+                self.handout
+                    .titles
+                    .extend(title.map(|title| (locale, title.text)));
                 self.handout
                     .statements
                     .extend(statement.clone().map(|statement| (locale, statement)));
@@ -156,31 +185,59 @@ impl FoundHandout {
             _ => Statement::Markdown(without_html_comments(&text)),
         };
         let folder = file.path.strip_suffix(file.name()).unwrap_or_default();
-        for picture in files.below(folder.trim_end_matches('/')) {
-            let name = &picture.path[folder.len()..];
-            let Some((stem, _)) = name
-                .rsplit_once('.')
-                .filter(|(_, ending)| PICTURES.contains(&&*ending.to_lowercase()))
-            else {
-                continue;
-            };
-            match &statement {
-                Statement::Markdown(text)
-                    if text.contains(name) || text.contains(&name.replace(' ', "%20")) =>
-                {
-                    self.add(name, picture, false, files)
-                }
-                Statement::Tex(text)
-                    if [name, stem]
-                        .iter()
-                        .any(|it| text.contains(&format!("{{{it}}}"))) =>
-                {
-                    self.add(name, picture, true, files)
-                }
-                _ => {}
-            }
+        let mut pictures = files.below(folder.trim_end_matches('/'));
+        pictures.retain(|file| {
+            names::extension(&file.path).is_some_and(|ending| PICTURES.contains(&&*ending))
+        });
+        let pictures: Vec<_> = pictures
+            .into_iter()
+            .map(|picture| (&picture.path[folder.len()..], picture))
+            .collect();
+        match &statement {
+            Statement::Markdown(text) => self.add_markdown_pictures(text, &pictures, files),
+            Statement::Tex(text) => self.add_tex_pictures(text, &pictures, files),
         }
         Some(statement)
+    }
+
+    /// Adds each picture under the name that the statement uses for it. That name may differ from
+    /// the file's in letter case or in its Unicode form, as it may on the teacher's own computer.
+    fn add_markdown_pictures(
+        &mut self,
+        text: &str,
+        pictures: &[(&str, &Entry)],
+        files: &mut Files,
+    ) {
+        let folded = |name: &str| names::composed(name).to_lowercase();
+        let exact: HashMap<_, _> = pictures.iter().copied().collect();
+        let loose: HashMap<_, _> = pictures
+            .iter()
+            .map(|(name, picture)| (folded(name), *picture))
+            .collect();
+        for link in statement::linked_files(text) {
+            let picture = exact
+                .get(&*link.name)
+                .or_else(|| exact.get(&*link.typed))
+                .or_else(|| loose.get(&folded(&link.name)));
+            if let Some(picture) = picture {
+                self.add(&link.name, picture, false, files);
+            }
+        }
+    }
+
+    /// Adds each picture that is named in braces. These are listed as downloads too, because the
+    /// command that shows one may be the teacher's own, which the page cannot convert.
+    fn add_tex_pictures(&mut self, text: &str, pictures: &[(&str, &Entry)], files: &mut Files) {
+        let arguments: HashSet<_> = text
+            .split('{')
+            .filter_map(|piece| Some(piece.split_once('}')?.0.trim_start_matches("./")))
+            .collect();
+        for (name, picture) in pictures {
+            let stem = name.rsplit_once('.').unwrap_or_default().0;
+            if arguments.contains(name) || arguments.contains(stem) {
+                self.add(name, picture, true, files);
+            }
+        }
     }
 
     /// Adds a file to the handout under `name`. With `is_listed`, students see the file in the list
@@ -251,31 +308,6 @@ fn statement_form(path: &str) -> Option<(Format, Option<String>)> {
         .then(|| (form, language.map(str::to_owned)))
 }
 
-/// Removes the comments, in which a teacher may have noted the answer. An unclosed comment is
-/// removed too.
-fn without_html_comments(text: &str) -> String {
-    let mut parts = text.split("<!--");
-    let first = parts.next().unwrap_or_default();
-    [first]
-        .into_iter()
-        .chain(parts.filter_map(|part| Some(part.split_once("-->")?.1)))
-        .collect()
-}
-
-/// Removes the comments, which start at any `%` that is not escaped.
-fn without_tex_comments(text: &str) -> String {
-    let lines = text
-        .lines()
-        .filter(|line| !line.trim_start().starts_with('%'))
-        .map(|line| {
-            let comment = line
-                .match_indices('%')
-                .find(|(at, _)| !line[..*at].ends_with('\\'));
-            comment.map_or(line, |(at, _)| &line[..at])
-        });
-    lines.collect::<Vec<_>>().join("\n")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -300,17 +332,5 @@ mod tests {
         ] {
             assert!(statement_form(path).is_none(), "{path}");
         }
-    }
-
-    #[test]
-    fn comments_are_removed_from_statements() {
-        assert_eq!(
-            without_html_comments("a<!-- it is 42 -->b<!-- never closed"),
-            "ab"
-        );
-        assert_eq!(
-            without_tex_comments("% it is 42\n50\\% of them % or so"),
-            "50\\% of them "
-        );
     }
 }

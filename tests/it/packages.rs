@@ -416,7 +416,7 @@ fn a_student_is_told_that_the_validator_was_given_a_byte_order_mark() {
     course.put("submissions/cy/p/1.out", "41");
     course.grade();
     for (student, is_told) in [("ann", true), ("bob", true), ("cy", false)] {
-        let report = course.read(format!("results/{student}/report.txt"));
+        let report = course.read(format!("results/students/{student}/report.txt"));
         assert_eq!(report.contains("(BOM)"), is_told, "{report}");
     }
 }

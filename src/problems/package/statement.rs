@@ -1,15 +1,20 @@
-//! Fills in a package's statement with its constants and its samples.
+//! Fills in a package's statement with its name, its constants and its samples.
 //!
 //! Each sample is shown where the statement asks for it, and the rest follow at the end. A sample's
 //! files are headed by their own names, which read the same in every locale.
 
+use serde_json::Value;
+
 use super::Package;
 use super::metadata::Feature;
+use super::yaml::scalar;
+use crate::locale::Locale;
 use crate::model::{CaseId, Handout, Statement};
 use crate::problems::files::Files;
+use crate::problems::handout::LanguageFit;
 use crate::problems::programs::with_constants;
-use crate::text;
 use crate::workspace::teacher_file::Unread;
+use crate::{statement, text};
 
 /// A sample's file is cut off after this many letters.
 const MAX_SHOWN_LETTERS: usize = 4000;
@@ -21,6 +26,7 @@ type Sample = Vec<(String, String)>;
 
 impl Package {
     pub fn fill_in(&self, handout: &mut Handout, files: &mut Files, cases: &[CaseId]) {
+        self.add_names(handout);
         if !self.has_metadata || handout.statements.is_empty() {
             return;
         }
@@ -39,9 +45,29 @@ impl Package {
                     *text = with_samples(
                         &self.with_tex_constants(text),
                         ["\\nextsample", "\\remainingsamples"],
-                        samples.iter().map(as_plain_text),
+                        samples.iter().map(as_latex),
                     );
                 }
+            }
+        }
+    }
+
+    /// Makes the package's name the title, unless the statement opens with a title of its own. A
+    /// package's statement usually has no title, so a later heading only names a section.
+    fn add_names(&self, handout: &mut Handout) {
+        let metadata = self.metadata.spellings().unwrap_or_default();
+        for locale in Locale::all() {
+            let name = match &metadata["name"] {
+                Value::Object(by_language) => by_language
+                    .iter()
+                    .min_by_key(|(tag, _)| LanguageFit::of(Some(tag), locale))
+                    .map(|(_, name)| scalar(name)),
+                name => name.as_str().map(str::to_owned),
+            };
+            let own_title = handout.statements.get(&locale).and_then(statement::title);
+            if !own_title.is_some_and(|title| title.is_at_start) {
+                let name = name.as_deref().and_then(statement::as_title);
+                handout.titles.extend(name.map(|name| (locale, name)));
             }
         }
     }
@@ -152,10 +178,10 @@ fn as_markdown(sample: &Sample) -> String {
     blocks.collect()
 }
 
-fn as_plain_text(sample: &Sample) -> String {
+fn as_latex(sample: &Sample) -> String {
     let blocks = sample
         .iter()
-        .map(|(name, text)| format!("\n\n{name}:\n{text}\n"));
+        .map(|(name, text)| format!("\n\n\\verb|{name}|\n{}\n", statement::verbatim(text)));
     blocks.collect()
 }
 

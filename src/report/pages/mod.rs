@@ -10,7 +10,6 @@ mod drawing;
 mod edition;
 mod frame;
 pub mod portal;
-mod statement;
 mod student;
 
 pub use class::{class, live_class};

@@ -3,7 +3,7 @@
 use askama::Template;
 
 use super::drawing::{Bar, Drawing};
-use super::{Frame, render, statement, url_encoded};
+use super::{Frame, render, url_encoded};
 use crate::check::diff::Row;
 use crate::grading::{SearchState, Terms};
 use crate::locale::Locale;
@@ -12,9 +12,9 @@ use crate::model::{CaseId, Message, ProblemId, Statement};
 use crate::report::sets::{self, SetGroup};
 use crate::report::view::ProblemView;
 use crate::report::{Assignment, StudentView, UploadResult, pages};
-use crate::text;
+use crate::{statement, text};
 
-const STYLE: &str = include_str!("portal.css");
+const STYLE: &str = concat!(include_str!("portal.css"), include_str!("statement.css"));
 const SCRIPT: &str = include_str!("hand_in.js");
 const COUNTDOWN_SCRIPT: &str = include_str!("countdown.js");
 
@@ -100,8 +100,20 @@ impl ProblemPage<'_> {
         self.frame.problem_link(self.assignment.id)
     }
 
-    fn markdown(&self, text: &str) -> String {
-        statement::to_html(text, &self.link())
+    /// The statement's title, or else the problem's name.
+    fn title(&self) -> String {
+        let title = self.assignment.handout.title(self.frame.locale);
+        title.map_or_else(|| self.assignment.id.to_string(), str::to_owned)
+    }
+
+    fn statement_html(&self, statement: &Statement) -> String {
+        let handout = self.assignment.handout;
+        let page = statement::Page {
+            link: &self.link(),
+            files: &handout.files,
+            title: handout.title(self.frame.locale),
+        };
+        statement::to_html(statement, page)
     }
 
     /// Returns the name and the link of each file that is offered for download.

@@ -79,8 +79,91 @@ fn a_package_gives_its_statement_and_not_its_solution() {
     }
     let _daemon = course.watch();
     let page = course.link("ann").get("/problems/double").text();
-    assert_has(&page, &["Double $n$."]);
+    assert_has(&page, &["Double <span class=\"formula\"><math><mi>n</mi>"]);
     assert_lacks(&page, &["shift it", "Dubbla"]);
+}
+
+#[test]
+fn a_picture_is_found_however_its_name_is_spelt() {
+    let course = class("");
+    let links = [
+        "%EA%B0%80.png",
+        "a%20b.png",
+        "%EB%82%98.png",
+        "Big.png",
+        "c%2Bd.png",
+    ];
+    let names = [
+        "가.png",
+        "a b.png",
+        "\u{1102}\u{1161}.png",
+        "big.PNG",
+        "c%2Bd.png",
+    ];
+    let statement = links.map(|link| format!("![]({link})")).join(" ");
+    course.put("problems/1941/statement.md", statement);
+    for name in names.iter().chain(&["g.png"]) {
+        course.put(format!("problems/1941/{name}"), name);
+    }
+    let _daemon = course.watch();
+    let student = course.link("ann");
+    let page = student.get("/problems/1941").text();
+    for (link, name) in links.into_iter().zip(names) {
+        assert_has(&page, &[&format!("/1941/{link}\"")]);
+        assert_eq!(student.get(&format!("/problems/1941/{link}")).text(), name);
+    }
+    assert_eq!(student.get("/problems/1941/g.png").status, 404);
+}
+
+#[test]
+fn every_attachment_is_offered_unless_it_is_among_the_only_cases() {
+    let course = class("");
+    let names = ["words.txt", "big.in", "try.in", "try.ans", "problem.toml"];
+    for name in names {
+        course.put(format!("problems/1941/attachments/{name}"), name);
+    }
+    for name in ["1.in", "1.ans", "words.txt"] {
+        course.put(format!("problems/old/attachments/{name}"), name);
+    }
+    assert_eq!(course.grade().notices(), "");
+    let _daemon = course.watch();
+    let link = course.link("ann");
+    for name in names {
+        let reply = link.get(&format!("/problems/1941/attachments/{name}"));
+        assert_eq!(reply.text(), name);
+    }
+    let status = |name| {
+        link.get(&format!("/problems/old/attachments/{name}"))
+            .status
+    };
+    assert_eq!(["1.ans", "words.txt"].map(status), [404, 200]);
+    assert_eq!(inputs(&link, "old"), ["attachments/1.in"]);
+}
+
+#[test]
+fn a_problems_page_is_headed_by_its_title() {
+    let course = class("");
+    course.put("problems/1941/statement.md", "# Seven <Seats>\nCount.");
+    for (path, content) in [
+        (
+            "problem.yaml",
+            "problem_format_version: 2025-09\nname: {sv: Dubbla, en: Twice}",
+        ),
+        ("data/secret/1.in", "1"),
+        ("data/secret/1.ans", "2"),
+        ("statement/problem.en.md", "Double it.\n## Limits"),
+    ] {
+        course.put(format!("problems/double/{path}"), content);
+    }
+    let _daemon = course.watch();
+    let page = |problem| {
+        course
+            .link("ann")
+            .get(&format!("/problems/{problem}"))
+            .text()
+    };
+    assert_has(&page("1941"), &["<h1>Seven &#60;Seats&#62;</h1>"]);
+    assert_has(&page("double"), &["<title>Twice ·", "<h1>Twice</h1>"]);
 }
 
 #[test]
