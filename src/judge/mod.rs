@@ -13,6 +13,7 @@
 //! The `grade` command runs these steps for everyone (`pass.rs`), and the daemon runs them for the
 //! students whose files have changed.
 
+mod attempt_report;
 mod background;
 mod basis;
 mod batch;

@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 
+use super::ProblemView;
 use crate::grading::Standing;
 use crate::locale::Locale;
 use crate::model::{Attempt, Moment};
@@ -18,6 +19,27 @@ pub struct AttemptView {
     pub is_for_former_team: bool,
     /// The arrival time in the deadline's time zone, so that the two are easy to compare.
     pub moment: Moment,
+}
+
+/// One attempt, with the results that it gets by itself.
+pub struct AttemptReport {
+    pub attempt: AttemptView,
+    /// The score is what the verdicts earn, before any late penalty or points set by hand. For an
+    /// output file there is only the case that it answers.
+    pub results: Result<ProblemView, NoResults>,
+}
+
+/// Why an attempt has no results to show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NoResults {
+    /// The attempt could not count, so it was not judged against today's cases.
+    NeverJudged,
+    /// The attempt answers an input that the student no longer has.
+    InputChanged,
+    /// The attempt is a program and the problem now takes output files, or the reverse.
+    OtherKind,
+    /// The problem or the case has been removed or set aside, or is not open.
+    NotGradedNow,
 }
 
 impl AttemptView {

@@ -28,6 +28,6 @@ pub use assignment::{Assignment, StoredAttempts, UploadResult};
 pub use changes::{ChangeView, review_warning};
 pub use class::{Class, ClassProblem, SameOutputs};
 pub use copies::Match;
-pub use history::AttemptView;
+pub use history::{AttemptReport, AttemptView, NoResults};
 pub use news::News;
 pub use view::{Audience, CaseView, ProblemView, StudentView};
