@@ -25,6 +25,7 @@ mod problems;
 pub mod puzzle;
 mod report;
 mod runner;
+mod similarity;
 mod sources;
 mod statement;
 mod store;
