@@ -7,6 +7,7 @@
 pub mod audit;
 pub mod backup;
 pub mod check;
+pub mod copies;
 pub mod doctor;
 pub mod generate;
 pub mod grants;

@@ -273,7 +273,7 @@ impl Course {
                 &record,
             ));
             problems.push(ProblemRecord {
-                traces: traces::of(folder, enrolled, attempts, &record, resolver)?,
+                traces: traces::of(&self.config, folder, enrolled, history, &record, resolver)?,
                 slip_balance: slip_plan.balance.filter(|_| terms.max_slip_days != Some(0)),
                 awaits_slip_days: slip_days.is_some() && slip_plan.is_provisional,
                 slip_inputs: slip_days.map(|_| slip_plan.inputs),

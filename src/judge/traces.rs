@@ -1,27 +1,34 @@
 //! Takes the traces that the `copies` command compares between students: fingerprints of their
 //! source code, and of their answers to personal cases. No grade depends on traces.
 
-use std::collections::BTreeSet;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
 
+use super::Course;
 use super::needs::Resolver;
-use crate::grading::{Attempts, ProblemRecord};
-use crate::intake::Enrolled;
-use crate::model::{Answer, Attempt, Digest, Print, Statement, Traces, Verdict};
+use crate::config::Config;
+use crate::grading::{CaseRecord, ProblemRecord};
+use crate::intake::{Enrolled, History};
+use crate::model::{Answer, Attempt, CaseId, Digest, Print, Slot, Target, Traces, Verdict};
 use crate::problems::ProblemFolder;
+use crate::similarity::least_own_tokens;
 use crate::sources::{Family, without_comments};
-use crate::text::{self, Region};
+use crate::store::Changes;
+use crate::text;
+use crate::workspace::quick_hash;
 
 const MAX_SOURCE_BYTES: u64 = 1 << 20;
+/// How much of a borrowed answer is shown.
+const MAX_SHOWN_BYTES: usize = 16 << 10;
 
 /// Takes one student's traces for one problem. Returns `None` for a problem where a match would
 /// mean nothing, because everyone hands in outputs for the same cases.
 pub fn of(
+    config: &Config,
     folder: &ProblemFolder,
     enrolled: &Enrolled,
-    attempts: &Attempts,
+    history: &History,
     record: &ProblemRecord,
     resolver: &Resolver,
 ) -> Result<Option<Box<Traces>>> {
@@ -29,43 +36,113 @@ pub fn of(
         return Ok(None);
     }
     let team = enrolled.team_at(folder).map(|team| team.name.clone());
-    let counted = attempts
-        .programs
+    let attempts = history.at_problem(&folder.id);
+    let programs = attempts.map_or(&[][..], |attempts| &attempts.programs);
+    let source = programs
         .iter()
-        .find(|attempt| record.counted.contains(&attempt.id));
-    let source = counted
-        .map(|attempt| source(folder, attempt, resolver))
+        .find(|attempt| record.counted.contains(&attempt.id))
+        .map(|attempt| source(config, folder, attempt, resolver))
         .transpose()?
         .flatten();
-    let personal = || {
-        record
-            .cases
-            .iter()
-            .filter(|case| !folder.takes_programs() && folder.settings.personal.contains(&case.id))
-    };
-    let answers = personal().map(|case| Answer {
+    let left_behind = history.left_behind().iter();
+    let teams: BTreeSet<_> = attempts
+        .into_iter()
+        .flat_map(|attempts| attempts.slots().flatten())
+        .chain(left_behind.filter(|attempt| attempt.slot.problem == folder.id))
+        .filter_map(|attempt| attempt.team)
+        .chain(enrolled.team_at(folder).map(|team| team.id))
+        .collect();
+    let last_program = programs.last().map(|attempt| attempt.content.digest());
+    let answers = personal_cases(folder, record).map(|case| Answer {
         print: print(case.key.answer_fingerprint),
         bits: bits(&case.key.answer),
     });
-    let wrong = personal().filter(|case| {
-        matches!(
-            case.verdict(),
-            Verdict::WrongAnswer | Verdict::PresentationError
-        )
-    });
-    let wrong_outputs = wrong
-        .filter_map(|case| case.judged.finding.fingerprint)
-        .map(print)
-        .collect();
-    Ok(Some(
-        Traces {
-            team,
-            source,
-            answers: answers.collect(),
-            wrong_outputs,
+    let wrong_outputs = personal_cases(folder, record).filter_map(wrong_output);
+    Ok(Some(Box::new(Traces {
+        team,
+        teams: teams.into_iter().collect(),
+        programs: Print(quick_hash((programs.len(), last_program)) as i64),
+        source,
+        answers: answers.collect(),
+        wrong_outputs: wrong_outputs.map(print).collect(),
+    })))
+}
+
+/// The personal cases for which the student hands in outputs.
+fn personal_cases<'a>(
+    folder: &'a ProblemFolder,
+    record: &'a ProblemRecord,
+) -> impl Iterator<Item = &'a CaseRecord> {
+    let cases = record.cases.iter();
+    cases.filter(|case| !folder.takes_programs() && folder.settings.personal.contains(&case.id))
+}
+
+/// The fingerprint of the student's output for a case, if that output is wrong.
+fn wrong_output(case: &CaseRecord) -> Option<Digest> {
+    let is_wrong = matches!(
+        case.verdict(),
+        Verdict::WrongAnswer | Verdict::PresentationError
+    );
+    case.judged.finding.fingerprint.filter(|_| is_wrong)
+}
+
+/// A student's wrong output that is the right answer to a classmate's personal case.
+pub struct BorrowedAnswer {
+    pub handed_in_for: CaseId,
+    pub output: String,
+    /// The classmate's case.
+    pub answers: CaseId,
+    pub answer: String,
+}
+
+impl Course {
+    /// Finds the outputs of `taker` that answer personal cases of `owner`. Only the start of a long
+    /// text is returned.
+    pub fn borrowed_answers(
+        &self,
+        folder: &ProblemFolder,
+        taker: &Enrolled,
+        owner: &Enrolled,
+    ) -> Result<Vec<BorrowedAnswer>> {
+        let blobs = self.blobs();
+        let faults = HashMap::new();
+        let record_of = |enrolled, history: &History| -> Result<ProblemRecord> {
+            let mut resolver = Resolver::new(&blobs, &faults, u64::MAX, Changes::default());
+            let (record, _) = self.grade(enrolled, history, &mut resolver)?;
+            let mut problems = record.problems.into_iter();
+            Ok(problems.find(|it| it.id == folder.id).unwrap_or_default())
+        };
+        let shown = |bytes: &[u8]| {
+            let text = text::decode(bytes, self.config.region).document();
+            text[..text.floor_char_boundary(MAX_SHOWN_BYTES)].to_owned()
+        };
+        let history = self.history(taker)?;
+        let takers = record_of(taker, &history)?;
+        let owners = record_of(owner, &self.history(owner)?)?;
+        let mut found = Vec::new();
+        for case in personal_cases(folder, &takers) {
+            let answered = personal_cases(folder, &owners)
+                .find(|theirs| Some(theirs.key.answer_fingerprint) == wrong_output(case));
+            let slot = Slot {
+                problem: folder.id.clone(),
+                target: Target::Output(case.id.clone()),
+            };
+            let output = history
+                .attempts(&slot)
+                .iter()
+                .find(|attempt| takers.counted.contains(&attempt.id))
+                .and_then(|attempt| attempt.content.digest());
+            if let (Some(answered), Some(output)) = (answered, output) {
+                found.push(BorrowedAnswer {
+                    handed_in_for: case.id.clone(),
+                    output: shown(&self.store.bytes(output)?),
+                    answers: answered.id.clone(),
+                    answer: shown(&answered.key.answer),
+                });
+            }
         }
-        .into(),
-    ))
+        Ok(found)
+    }
 }
 
 fn print(digest: Digest) -> Print {
@@ -74,7 +151,12 @@ fn print(digest: Digest) -> Print {
 
 /// A fingerprint of a program's tokens, without comments. Returns `None` if the program is too
 /// large, or adds so little to the starter code that two students could write it alike by chance.
-fn source(folder: &ProblemFolder, attempt: &Attempt, resolver: &Resolver) -> Result<Option<Print>> {
+fn source(
+    config: &Config,
+    folder: &ProblemFolder,
+    attempt: &Attempt,
+    resolver: &Resolver,
+) -> Result<Option<Print>> {
     if attempt.size() > MAX_SOURCE_BYTES {
         return Ok(None);
     }
@@ -91,55 +173,9 @@ fn source(folder: &ProblemFolder, attempt: &Attempt, resolver: &Resolver) -> Res
         .collect();
     files.sort();
 
-    let mut own = HashMap::<&str, usize>::new();
-    files
-        .iter()
-        .flatten()
-        .for_each(|token| *own.entry(token).or_default() += 1);
-    for starter in starters(folder, family, region) {
-        for token in without_comments(&starter, family) {
-            own.get_mut(token)
-                .into_iter()
-                .for_each(|count| *count = count.saturating_sub(1));
-        }
-    }
-    Ok((own.values().sum::<usize>() >= least_own_tokens(family))
-        .then(|| print(Digest::of_value(&files))))
-}
-
-/// How many tokens a program must have beyond the starter code to be fingerprinted. This is about
-/// one and a half times the length of a program that reads two numbers and prints their sum.
-fn least_own_tokens(family: Family) -> usize {
-    match family {
-        Family::Python => 40,
-        Family::Java | Family::Rust => 100,
-        _ => 60,
-    }
-}
-
-/// The code that students were given: attachments, and the statement's code blocks.
-fn starters(folder: &ProblemFolder, family: Family, region: Region) -> Vec<String> {
-    let files = folder.handout.files.iter();
-    let files = files.filter(|(name, file)| {
-        Family::of(name) == family && file.bytes.len() as u64 <= MAX_SOURCE_BYTES
-    });
-    let statements = folder
-        .handout
-        .statements
-        .values()
-        .filter_map(|statement| match statement {
-            Statement::Markdown(text) => Some(text),
-            Statement::Tex(_) => None,
-        });
-    let statements: BTreeSet<_> = statements.collect();
-    let blocks = statements
-        .into_iter()
-        .flat_map(|text| text.split("```").skip(1).step_by(2))
-        .map(str::to_owned);
-    files
-        .map(|(_, file)| text::decode(&file.bytes, region).document())
-        .chain(blocks)
-        .collect()
+    let tokens = files.iter().flatten().copied();
+    let own_tokens = folder.starter_code(config).own_tokens(tokens, family);
+    Ok((own_tokens >= least_own_tokens(family)).then(|| print(Digest::of_value(&files))))
 }
 
 /// A low estimate of how many bits of information an answer holds, which says how hard it is to hit

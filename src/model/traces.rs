@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::TeamId;
+
 /// The fingerprint of a text: a hash that is short, but long enough for comparisons within a class.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Print(pub i64);
@@ -11,6 +13,12 @@ pub struct Print(pub i64);
 pub struct Traces {
     /// The name of the team that shares the attempts, if there is one.
     pub team: Option<String>,
+    /// The student's team, and any earlier teams that they handed in for on this problem.
+    #[serde(default)]
+    pub teams: Vec<TeamId>,
+    /// Changes whenever the student has a new program, whether or not that program counts.
+    #[serde(default)]
+    pub programs: Print,
     /// The program that counts, without its whitespace and comments. `None` if the student wrote so
     /// little code of their own that a match could be chance.
     pub source: Option<Print>,

@@ -16,7 +16,8 @@
 //! `case_cache`). The plan brings together the teacher's programs (`definition`, `programs`), the
 //! files that form cases (`layout`), the statement (`handout`) and the example programs
 //! (`examples`). `package` supplies the same parts for an ICPC package. The second step is in
-//! `vetting`, and the third in `revisions` and `renames`.
+//! `vetting`, and the third in `revisions` and `renames`. `starter` collects the code that a
+//! problem hands out, for `copies`.
 
 mod case;
 mod case_cache;
@@ -35,6 +36,7 @@ mod renames;
 mod revisions;
 mod sets;
 mod source;
+mod starter;
 mod steps;
 mod vetting;
 

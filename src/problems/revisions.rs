@@ -144,6 +144,7 @@ impl VettedCatalog {
             }
             catalog.notices.extend(warn_of_late_inputs(&folder));
             catalog.folders.push(ProblemFolder {
+                starter_code: Default::default(),
                 vetted: folder,
                 revisions,
             });

@@ -5,10 +5,12 @@
 
 use std::collections::HashMap;
 use std::ops::Deref;
+use std::sync::OnceLock;
 
 use super::ProblemSource;
 use crate::grading::{Case, Problem, Task};
 use crate::model::{CaseId, RevisionId, Target};
+use crate::similarity::StarterCode;
 
 /// A problem whose files have been read, before any of the teacher's programs has run.
 pub struct ReadProblem {
@@ -63,6 +65,7 @@ pub struct ProblemFolder {
     pub(super) vetted: VettedProblem,
     /// The revision of the input that each case has now.
     pub revisions: HashMap<CaseId, RevisionId>,
+    pub(super) starter_code: OnceLock<StarterCode>,
 }
 
 /// What a catalog needs to know of a problem at any step.

@@ -366,6 +366,7 @@ mod tests {
         catalog
             .folders
             .extend(problems.into_iter().map(|vetted| ProblemFolder {
+                starter_code: Default::default(),
                 vetted,
                 revisions: HashMap::new(),
             }));

@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::ser::Formatter;
 
-use super::{AttemptView, ChangeView, Class, Match, StoredAttempts, StudentView};
+use super::{AttemptView, ChangeView, Class, Copies, StoredAttempts, StudentView};
 use crate::check::Counterexample;
 use crate::grading::{GroupScore, Standing, Terms};
 use crate::ledger::{Causes, ChangeId, Status};
@@ -126,11 +126,24 @@ pub fn receipt(attempts: &[AttemptId], stored: &StoredAttempts) -> Vec<u8> {
     })
 }
 
-pub fn copies(copies: &[Match]) -> Vec<u8> {
-    let rows = copies
+pub fn copies(copies: &Copies) -> Vec<u8> {
+    let rows = copies.matches.iter().map(|it| {
+        serde_json::json!({
+            "problem": it.problem,
+            "students": it.students,
+            "reason": it.reason,
+            "similarity": it.similarity,
+        })
+    });
+    let skipped = copies
+        .skipped
         .iter()
-        .map(|it| serde_json::json!({"problem": it.problem, "students": it.students, "reason": it.reason}));
-    to_bytes(&serde_json::json!({"version": VERSION, "copies": rows.collect::<Vec<_>>()}))
+        .map(|it| serde_json::json!({"problem": it.problem, "reason": it.reason}));
+    to_bytes(&serde_json::json!({
+        "version": VERSION,
+        "copies": rows.collect::<Vec<_>>(),
+        "skipped": skipped.collect::<Vec<_>>(),
+    }))
 }
 
 pub fn refusal(message: &Message, locale: Locale) -> Vec<u8> {

@@ -10,19 +10,19 @@ use super::{Frame, render};
 use crate::locale::Locale;
 use crate::model::{Notice, Points, Student, StudentId, Verdict};
 use crate::report::sets;
-use crate::report::{CaseView, Class, ClassProblem, Match, News, SameOutputs, StudentView, pages};
+use crate::report::{CaseView, Class, ClassProblem, Copies, News, SameOutputs, StudentView, pages};
 use crate::text;
 
 const STYLE: &str = include_str!("class.css");
 const SCRIPT: &str = include_str!("class.js");
 const MAX_NOTICES: usize = 200;
 const MAX_GROUPS: usize = 5;
-const MAX_COPIES: usize = 10;
 const HANDED_IN_NOTHING: &str = "Handed in nothing";
 
 /// Renders the class page as a file for `results/`.
 pub fn class(class: &Class) -> String {
-    live_class(Frame::on_disk(Locale::ENGLISH), class, &[], None).0
+    let frame = Frame::on_disk(Locale::ENGLISH);
+    live_class(frame, class, &class.exact_copies(), &[], None).0
 }
 
 /// Renders the class page, and returns it with its edition. `feed` is oldest first.
@@ -32,6 +32,7 @@ pub fn class(class: &Class) -> String {
 pub fn live_class(
     frame: Frame,
     class: &Class,
+    copies: &Copies,
     feed: &[News],
     before: Option<&Edition>,
 ) -> (String, Edition) {
@@ -93,7 +94,7 @@ pub fn live_class(
         class,
         problems: &problems,
         alike: &alike,
-        copies: class.copies(),
+        copies,
         edition: edition.id(),
         errors,
         warnings,
@@ -111,7 +112,7 @@ struct ClassPage<'a> {
     /// Sorted by date.
     problems: &'a [&'a ClassProblem],
     alike: &'a [SameOutputs<'a>],
-    copies: Vec<Match<'a>>,
+    copies: &'a Copies,
     edition: String,
     errors: List,
     warnings: List,

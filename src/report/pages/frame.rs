@@ -116,6 +116,22 @@ impl Frame<'_> {
         )
     }
 
+    /// Returns the link to the dashboard's page that shows two students' work side by side.
+    pub(super) fn compare_link(
+        &self,
+        problem: &ProblemId,
+        first: &StudentId,
+        second: &StudentId,
+    ) -> String {
+        format!(
+            "compare?problem={}&first={}&second={}&token={}",
+            url_encoded(problem.as_str()),
+            url_encoded(first.as_str()),
+            url_encoded(second.as_str()),
+            self.token().unwrap_or_default()
+        )
+    }
+
     pub fn problem_link(&self, problem: &ProblemId) -> String {
         format!("{}/problems/{}", self.home(), url_encoded(problem.as_str()))
     }

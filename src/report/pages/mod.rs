@@ -6,6 +6,7 @@
 //! and `edition` keeps those updates small.
 
 mod class;
+mod compare;
 mod drawing;
 mod edition;
 mod frame;
@@ -13,6 +14,7 @@ pub mod portal;
 mod student;
 
 pub use class::{class, live_class};
+pub use compare::compare;
 pub use edition::Edition;
 pub use frame::{Extent, Frame, Site};
 pub use student::{TeacherExtras, gone_student, live_student, student};

@@ -3,7 +3,7 @@
 use super::{Ink, Pen, Table, Tone};
 use crate::locale::Locale;
 use crate::model::Notice;
-use crate::report::{AttemptView, Class, Match, ProblemView};
+use crate::report::{AttemptView, Class, Copies, ProblemView};
 use crate::text::{self, count};
 
 const MAX_NOTICES: usize = 100;
@@ -78,25 +78,27 @@ pub fn history(attempts: &[AttemptView], ink: Ink) -> String {
     table.render("", ink)
 }
 
-pub fn copies(copies: &[Match], ink: Ink) -> String {
-    if copies.is_empty() {
-        return "Nothing matches more closely than chance would explain. Programs and answers to personal cases are compared; outputs for cases that the class shares are not.\n".into();
-    }
-    let entries = copies.iter().map(
-        |Match {
-             problem,
-             students,
-             reason,
-         }| {
-            format!(
-                "{}: {}\n  {reason}\n",
-                ink.paint(Tone::Strong, problem),
-                text::list(students, students.len())
-            )
-        },
-    );
-    entries.collect::<String>()
-        + "\nA match does not say who copied from whom, or why. No grade has changed.\n"
+pub fn copies(copies: &Copies, ink: Ink) -> String {
+    let matches = copies.matches.iter().map(|it| {
+        format!(
+            "{}: {}\n  {}\n",
+            ink.paint(Tone::Strong, &it.problem),
+            text::joined(&it.students, ", "),
+            it.reason
+        )
+    });
+    let skipped = copies.skipped.iter().map(|it| {
+        let problem = ink.paint(Tone::Strong, &it.problem);
+        format!("Not compared in {problem}: {}.\n", it.reason)
+    });
+    let closing = if !copies.matches.is_empty() {
+        "Likeness is a reason to look, and not proof. A match does not say who copied from whom, or why. No grade has changed.\n"
+    } else if copies.skipped.is_empty() {
+        "Nothing matches more closely than chance would explain. Programs and answers to personal cases are compared; outputs for cases that the class shares are not.\n"
+    } else {
+        "In the work that was compared, nothing matches more closely than chance would explain.\n"
+    };
+    paragraphs([matches.collect(), skipped.collect(), closing.into()])
 }
 
 fn paragraphs(sections: impl IntoIterator<Item = String>) -> String {

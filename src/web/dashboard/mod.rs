@@ -1,8 +1,11 @@
 //! The teacher's live view of the class. It shows results, and never changes them.
 //!
 //! The daemon hands over a snapshot of the class whenever it writes the class's files. `routes`
-//! renders pages from the latest snapshot, after `guard` has checked the request.
+//! renders pages from the latest snapshot, after `guard` has checked the request. `copy_search`
+//! finds similar programs in the background, and `compare` shows two of them side by side.
 
+mod compare;
+mod copy_search;
 mod guard;
 mod routes;
 
@@ -64,7 +67,7 @@ impl Dashboard {
             let server = Server::start(
                 SITE,
                 listener,
-                routes::router(guard, self.latest.subscribe()),
+                routes::router(guard, &self.latest),
                 CAPACITY,
             )?;
             *serving = Some(Serving {

@@ -16,6 +16,8 @@ use serde::Deserialize;
 use tokio::sync::watch;
 
 use super::Latest;
+use super::compare::compare;
+use super::copy_search::CopySearch;
 use super::guard::Guard;
 use crate::daemon::ClassSnapshot;
 use crate::locale::Locale;
@@ -39,17 +41,18 @@ const EDITIONS_KEPT: usize = 32;
 
 /// The state that all requests share.
 #[derive(Clone)]
-struct Site {
+pub(super) struct Site {
     guard: Arc<Guard>,
     latest: watch::Receiver<Option<Latest>>,
     /// The editions of the class page that were sent most recently, newest last.
     editions: Arc<Mutex<VecDeque<Arc<Edition>>>>,
+    pub copy_search: Arc<CopySearch>,
 }
 
 /// The query parameters of a request. Those that are left out are empty.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
-struct Parameters {
+pub(super) struct Parameters {
     token: String,
     /// The student or the attempt to show.
     id: String,
@@ -59,16 +62,18 @@ struct Parameters {
     view: String,
 }
 
-pub fn router(guard: Guard, latest: watch::Receiver<Option<Latest>>) -> Router {
+pub fn router(guard: Guard, latest: &watch::Sender<Option<Latest>>) -> Router {
     let site = Site {
         guard: Arc::new(guard),
-        latest,
+        latest: latest.subscribe(),
         editions: Arc::default(),
+        copy_search: Arc::new(CopySearch::new(latest.clone())),
     };
     Router::new()
         .route("/", get(class))
         .route("/student", get(student))
         .route("/attempt", get(attempt))
+        .route("/compare", get(compare))
         .fallback(StatusCode::NOT_FOUND)
         .layer(middleware::from_fn_with_state(site.clone(), admit))
         .layer(middleware::from_fn(replies::add_security_headers))
@@ -124,6 +129,7 @@ async fn class(
     Extension(page_options): Extension<PageOptions>,
 ) -> Response {
     let editions = site.editions.clone();
+    let copy_search = site.copy_search.clone();
     site.render(move |snapshot| {
         let before = lock(&editions)
             .iter()
@@ -132,6 +138,7 @@ async fn class(
         let (page, edition) = pages::live_class(
             parameters.frame(&page_options),
             &snapshot.class,
+            &copy_search.copies(snapshot),
             &snapshot.feed,
             before.as_deref(),
         );
@@ -213,7 +220,7 @@ async fn attempt(
 impl Site {
     /// Calls `page` with the latest snapshot, on a thread where it may block. If the daemon has
     /// only just started, this waits for the first snapshot.
-    async fn render<Page: IntoResponse>(
+    pub(super) async fn render<Page: IntoResponse>(
         mut self,
         page: impl FnOnce(&ClassSnapshot) -> Result<Page> + Send + 'static,
     ) -> Response {
@@ -238,7 +245,7 @@ impl Site {
 }
 
 impl Parameters {
-    fn frame<'a>(&'a self, page_options: &'a PageOptions) -> Frame<'a> {
+    pub(super) fn frame<'a>(&'a self, page_options: &'a PageOptions) -> Frame<'a> {
         Frame {
             site: ServedBy::Dashboard { token: &self.token },
             extent: page_options.extent(),

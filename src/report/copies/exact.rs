@@ -1,5 +1,4 @@
-//! Finds work that matches a classmate's too closely to be chance. Only the teacher sees the
-//! matches, and they change no grade.
+//! Finds the matches that the students' traces show, which is quick enough to do for every page.
 //!
 //! There are two kinds: programs that are the same, and an output that is the right answer to a
 //! classmate's personal case. Evidence for the second kind is measured in bits, where n bits mean a
@@ -7,8 +6,10 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use super::{Class, ProblemView};
-use crate::model::{Print, ProblemId, StudentId, Traces};
+use super::{Copies, Match};
+use crate::model::{Print, ProblemId, StudentId, TeamId, Traces};
+use crate::report::{Class, ProblemView};
+use crate::similarity::MIN_STUDENTS_FOR_COMMON_WORK;
 use crate::text::{count, list};
 
 /// A match that rests on a single answer needs this many bits, however small the class is. That is
@@ -16,39 +17,26 @@ use crate::text::{count, list};
 const MIN_BITS_FOR_ONE_ANSWER: f64 = 16.0;
 /// A margin that keeps chance matches to less than one in a hundred problems, for a whole class.
 const SAFETY_BITS: f64 = 7.0;
-/// If this many students share an answer or a failing program, it probably came from the problem
-/// itself, as starter code does, and it is not reported.
-const MIN_STUDENTS_FOR_COMMON_WORK: usize = 10;
-
-/// Students whose work on one problem matches, and a sentence that says how.
-pub struct Match<'a> {
-    pub problem: &'a ProblemId,
-    /// Sorted by id.
-    pub students: Vec<&'a StudentId>,
-    pub reason: String,
-}
 
 /// One student's or one team's work on a problem.
 struct Work<'a> {
-    students: Vec<&'a StudentId>,
+    students: Vec<StudentId>,
+    /// The teams that these students are in, or have handed in for.
+    teams: BTreeSet<TeamId>,
     view: &'a ProblemView,
     traces: &'a Traces,
 }
 
 impl Class {
-    pub fn copies(&self) -> Vec<Match<'_>> {
-        let mut found = Vec::new();
+    pub fn exact_copies(&self) -> Copies {
+        let mut copies = Copies::default();
         for problem in &self.problems {
             let works = self.works(&problem.id);
-            let matches = same_sources(&works)
-                .into_iter()
-                .chain(borrowed_answers(&works));
-            let mut matches: Vec<_> = matches.collect();
-            matches.iter_mut().for_each(|it| it.students.sort());
-            matches.sort_by(|a, b| (&a.students, &a.reason).cmp(&(&b.students, &b.reason)));
-            found.extend(matches);
+            copies.matches.extend(same_sources(&works));
+            copies.matches.extend(borrowed_answers(&works));
         }
-        found
+        copies.sort();
+        copies
     }
 
     /// Lists the work on a problem. Teammates share one entry, so they never match each other.
@@ -68,17 +56,19 @@ impl Class {
             if at == works.len() {
                 works.push(Work {
                     students: Vec::new(),
+                    teams: BTreeSet::new(),
                     view,
                     traces,
                 });
             }
-            works[at].students.push(&student.student.id);
+            works[at].students.push(student.student.id.clone());
+            works[at].teams.extend(&traces.teams);
         }
         works
     }
 }
 
-fn same_sources<'a>(works: &[Work<'a>]) -> Vec<Match<'a>> {
+fn same_sources(works: &[Work]) -> Vec<Match> {
     let mut by_source = HashMap::<Print, Vec<&Work>>::new();
     for work in works {
         work.traces
@@ -86,26 +76,27 @@ fn same_sources<'a>(works: &[Work<'a>]) -> Vec<Match<'a>> {
             .into_iter()
             .for_each(|source| by_source.entry(source).or_default().push(work));
     }
+    // A failing program that many students share probably came with the problem.
     let is_starter_code = |alike: &[&Work]| {
         alike.len() >= MIN_STUDENTS_FOR_COMMON_WORK
             && alike[0].view.score.passed < alike[0].view.score.total
     };
+    let were_teammates = |alike: &[&Work]| {
+        let mut teams = alike[0].teams.iter();
+        teams.any(|team| alike.iter().all(|work| work.teams.contains(team)))
+    };
     let groups = by_source
         .into_values()
-        .filter(|alike| alike.len() > 1 && !is_starter_code(alike));
-    let matches = groups.map(|alike| Match {
-        problem: &alike[0].view.id,
-        students: alike
-            .iter()
-            .flat_map(|work| work.students.clone())
-            .collect(),
-        reason: "their programs are the same, apart from spacing and comments".into(),
+        .filter(|alike| alike.len() > 1 && !is_starter_code(alike) && !were_teammates(alike));
+    let matches = groups.map(|alike| {
+        let students: Vec<_> = alike.iter().map(|work| &work.students[..]).collect();
+        Match::of_same_programs(&alike[0].view.id, &students)
     });
     matches.collect()
 }
 
 /// Finds students whose wrong outputs are the right answers to a classmate's personal cases.
-fn borrowed_answers<'a>(works: &[Work<'a>]) -> Vec<Match<'a>> {
+fn borrowed_answers(works: &[Work]) -> Vec<Match> {
     // For each right answer: its bits, and the indexes of the works whose personal cases have it.
     let mut owners = HashMap::<Print, (u8, BTreeSet<usize>)>::new();
     for (at, work) in works.iter().enumerate() {
@@ -141,8 +132,9 @@ fn borrowed_answers<'a>(works: &[Work<'a>]) -> Vec<Match<'a>> {
             }
         }
         // A class of n has about n² pairs that could match by chance, hence twice `class_bits`.
-        evidence.retain(|_, (answers, bits)| {
-            *bits >= 2.0 * class_bits + SAFETY_BITS
+        evidence.retain(|owner, (answers, bits)| {
+            work.teams.is_disjoint(&works[*owner].teams)
+                && *bits >= 2.0 * class_bits + SAFETY_BITS
                 && (*answers > 1 || *bits >= MIN_BITS_FOR_ONE_ANSWER)
         });
         matches.extend(evidence.into_iter().map(|(owner, (answers, _))| {
@@ -154,11 +146,7 @@ fn borrowed_answers<'a>(works: &[Work<'a>]) -> Vec<Match<'a>> {
                 count(answers, "personal case"),
                 list(owner, 5)
             );
-            Match {
-                problem: &work.view.id,
-                students: [&taker[..], owner].concat(),
-                reason,
-            }
+            Match::new(&work.view.id, &[taker, owner], 1.0, reason)
         }));
     }
     matches
