@@ -8,6 +8,7 @@
 //! `DROPJUDGE_STUDENTS` changes the size of the class in `files` from 1,000. `DROPJUDGE_BINARY`
 //! gives the path of another build to measure.
 
+mod copies;
 mod neighbour;
 mod personal;
 mod portal;
@@ -52,6 +53,9 @@ fn main() {
         output_files(
             std::env::var("DROPJUDGE_STUDENTS").map_or(1000, |students| students.parse().unwrap()),
         );
+    }
+    if is_wanted("copies") {
+        copies::measure();
     }
     if is_wanted("neighbour") {
         neighbour::measure();
