@@ -9,6 +9,7 @@ use foldhash::HashMap;
 use super::fingerprints::{RUN_LENGTH, Run, runs};
 use super::symbols::symbols;
 use super::{Author, ProgramText, StarterCode, Weights};
+use crate::sources::without_comments;
 
 /// A run that occurs more often in one program does not start a search for a stretch, though a
 /// stretch may pass through it. This keeps very repetitive programs quick to line up.
@@ -99,7 +100,11 @@ pub fn marks(
 fn places(program: &ProgramText, is_discounted: impl Fn(Run) -> bool) -> Vec<Place> {
     let mut places = Vec::new();
     for (file, text) in program.files.iter().enumerate() {
-        let symbols = symbols(text, program.family);
+        let symbols = symbols(
+            text,
+            &without_comments(text, program.family),
+            program.family,
+        );
         let runs = runs(&symbols);
         let mut discounted_until = 0;
         for (at, symbol) in symbols.into_iter().enumerate() {

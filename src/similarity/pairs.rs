@@ -1,8 +1,7 @@
 //! Finds the pairs of authors whose programs are alike.
 //!
-//! The similarity of two programs is the weight of the runs that they share, divided by the
-//! geometric mean of their own weights. Padding a copy to twice its length therefore still leaves
-//! 0.7. An index from runs to authors picks out the few pairs that are worth comparing in full.
+//! The similarity of two programs joins the overlap of their shapes with that of their wordings. An
+//! index from runs to authors picks out the few pairs that are worth comparing in full.
 
 use std::collections::BTreeMap;
 use std::str::FromStr;
@@ -12,7 +11,8 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::fingerprints::Run;
-use super::weights::{AuthorsByRun, COMMON_WEIGHT, authors_by_run};
+use super::overlap::{Shared, WeightedRuns};
+use super::weights::{AuthorsByRun, authors_by_run};
 use super::{Fingerprints, Weights, least_own_tokens};
 use crate::model::TeamId;
 
@@ -61,8 +61,7 @@ impl Author {
             .teams
             .iter()
             .filter_map(|(team, own)| Some(own.iter().chain(other.teams.get(team)?)));
-        let runs = programs.flatten().flat_map(|program| &program.runs);
-        runs.copied().collect()
+        programs.flatten().flat_map(|it| it.all_runs()).collect()
     }
 }
 
@@ -96,10 +95,9 @@ pub struct SimilarPair {
     pub likeness: Likeness,
 }
 
-/// A program's runs, each with its weight.
 struct Weighted {
-    runs: Vec<(Run, f32)>,
-    total: f32,
+    shape: WeightedRuns,
+    wording: WeightedRuns,
     /// The weight that the program must share with another for a match to be substantial.
     least_shared: f32,
 }
@@ -148,14 +146,14 @@ pub fn closest_programs([first, second]: [&Author; 2], weights: &Weights) -> Opt
 }
 
 fn weigh(author: &Author, weights: &Weights, left_out: &HashSet<Run>) -> Vec<Weighted> {
-    let weighted = author.programs.iter().map(|program| {
-        let kept = program.runs.iter().filter(|run| !left_out.contains(run));
-        let runs: Vec<_> = kept.map(|run| (*run, weights.of(*run))).collect();
-        Weighted {
-            total: runs.iter().map(|(_, weight)| weight).sum(),
-            runs,
-            least_shared: least_own_tokens(program.family) as f32,
-        }
+    let weigh_runs = |runs: &[Run]| {
+        let kept = runs.iter().filter(|run| !left_out.contains(run));
+        WeightedRuns::new(kept.copied(), weights)
+    };
+    let weighted = author.programs.iter().map(|program| Weighted {
+        shape: weigh_runs(&program.shape),
+        wording: weigh_runs(&program.wording),
+        least_shared: least_own_tokens(program.family) as f32,
     });
     weighted.collect()
 }
@@ -172,34 +170,15 @@ fn candidates(
     /// Allows for the rounding of sums and of similarities.
     const SLACK: f32 = 0.999;
     let mut found = Vec::new();
-    let mut shared = vec![0.0; authors.len()];
-    let mut sharers = Vec::new();
     for program in &weighted[first] {
-        let mut common = 0.0;
-        for &(run, weight) in &program.runs {
-            if weight <= COMMON_WEIGHT {
-                common += weight;
-                continue;
-            }
-            for &other in index[&run].iter().rev() {
-                let other = other as usize;
-                if other <= first {
-                    break;
-                }
-                if shared[other] == 0.0 {
-                    sharers.push(other);
-                }
-                shared[other] += weight;
-            }
-        }
-        for other in sharers.drain(..) {
-            let uncommon = std::mem::take(&mut shared[other]);
-            if uncommon < program.least_shared * SLACK {
+        let [shapes, wordings] = [&program.shape, &program.wording]
+            .map(|runs| runs.most_shared(first + 1..authors.len(), index));
+        for ((other, shape), wording) in (first + 1..).zip(shapes).zip(wordings) {
+            if shape.uncommon < program.least_shared * SLACK {
                 continue;
             }
             let could_be_alike = weighted[other].iter().any(|theirs| {
-                let at_most = (uncommon + common).min(theirs.total);
-                at_most >= least.0 as f32 * SLACK * (program.total * theirs.total).sqrt()
+                similarity(program, theirs, shape, wording) >= least.0 * f64::from(SLACK)
             });
             // Former teammates are compared without their joint work, which changes the totals.
             if could_be_alike || authors[first].shares_team_with(authors[other]) {
@@ -230,26 +209,20 @@ fn closest(first: &[Weighted], second: &[Weighted]) -> Option<Likeness> {
 }
 
 fn compare(one: &Weighted, other: &Weighted, programs: [usize; 2]) -> Likeness {
-    let mut shared_weight = 0.0;
-    let mut uncommon = 0.0;
-    let mut theirs = &other.runs[..];
-    for &(run, weight) in &one.runs {
-        while let [(lower, _), rest @ ..] = theirs
-            && *lower < run
-        {
-            theirs = rest;
-        }
-        if matches!(theirs, [(same, _), ..] if *same == run) {
-            shared_weight += weight;
-            uncommon += if weight > COMMON_WEIGHT { weight } else { 0.0 };
-        }
-    }
-    let mean = (f64::from(one.total) * f64::from(other.total)).sqrt();
-    let similarity = f64::from(shared_weight) / mean.max(f64::MIN_POSITIVE);
+    let shape = one.shape.shared_with(&other.shape);
+    let wording = one.wording.shared_with(&other.wording);
     Likeness {
         programs,
-        similarity: (similarity * 1e4).round() / 1e4,
-        is_substantial: uncommon >= one.least_shared.max(other.least_shared),
-        shared_weight,
+        similarity: (similarity(one, other, shape, wording) * 1e4).round() / 1e4,
+        is_substantial: shape.uncommon >= one.least_shared.max(other.least_shared),
+        shared_weight: shape.total(),
     }
+}
+
+/// The shapes decide, so a copy with all new names still scores 1. The wordings can only add to
+/// that, by up to half of what is missing.
+fn similarity(one: &Weighted, other: &Weighted, shape: Shared, wording: Shared) -> f64 {
+    let shape = one.shape.overlap(&other.shape, shape);
+    let wording = one.wording.overlap(&other.wording, wording);
+    shape + (1.0 - shape) * wording / 2.0
 }

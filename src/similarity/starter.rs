@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::{HashMap, HashSet};
 
-use super::fingerprints::{Run, runs};
+use super::fingerprints::{Run, runs, wording_runs};
 use super::symbols::symbols;
 use crate::model::Digest;
 use crate::sources::{Family, without_comments};
@@ -63,10 +63,12 @@ impl StarterCode {
             .iter()
             .filter(|it| it.family.is_none_or(|its_family| its_family == family))
         {
-            for token in without_comments(text, family) {
+            let tokens = without_comments(text, family);
+            for &token in &tokens {
                 *reading.token_counts.entry(token.into()).or_default() += 1;
             }
-            reading.runs.extend(runs(&symbols(text, family)));
+            reading.runs.extend(runs(&symbols(text, &tokens, family)));
+            reading.runs.extend(wording_runs(&tokens));
         }
         let reading = Arc::new(reading);
         readings.push((family, reading.clone()));

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::vocabulary::{self, Word};
-use crate::sources::{Family, is_name_letter, without_comments};
+use crate::sources::{Family, is_name_letter};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind<'a> {
@@ -24,9 +24,9 @@ pub struct Symbol<'a> {
     pub span: Range<usize>,
 }
 
-pub fn symbols(text: &str, family: Family) -> Vec<Symbol<'_>> {
+/// `tokens` must be what `without_comments` gives for `text`.
+pub fn symbols<'a>(text: &str, tokens: &[&'a str], family: Family) -> Vec<Symbol<'a>> {
     let vocabulary = vocabulary::of(family);
-    let tokens = without_comments(text, family);
     // Each token is a slice of `text`, so its address gives its position.
     let start_of = |token: &str| token.as_ptr().addr() - text.as_ptr().addr();
     let end_of = |token: &str| start_of(token) + token.len();

@@ -83,6 +83,17 @@ fn new_names_literals_and_order_hide_nothing_and_another_solution_is_not_alike()
 }
 
 #[test]
+fn of_two_rewrites_with_one_shape_the_one_that_keeps_the_names_is_closer() {
+    let rewritten = [READ, MAIN, OTHER].concat();
+    let renamed = rewritten.replace("rows", "lines").replace("word", "it");
+    let every = listed(
+        &class(&[&[READ, BEST, MAIN].concat(), &rewritten, &renamed]),
+        "0",
+    );
+    assert!(every[0].1 > every[1].1, "{every:?}");
+}
+
+#[test]
 fn other_spellings_of_the_same_code_have_the_same_runs() {
     for (family, one, other) in [
         (
@@ -104,7 +115,7 @@ fn other_spellings_of_the_same_code_have_the_same_runs() {
         ),
     ] {
         let [one, other] =
-            [one, other].map(|it| Fingerprints::of(&text(family, it), &no_starter()).runs);
+            [one, other].map(|it| Fingerprints::of(&text(family, it), &no_starter()).shape);
         assert!(!one.is_empty() && one == other, "{family:?}");
     }
 }

@@ -59,8 +59,12 @@ impl Weights {
 pub(super) fn authors_by_run(authors: &[&Author]) -> AuthorsByRun {
     let mut index = AuthorsByRun::default();
     for (number, author) in (0..).zip(authors) {
-        for run in author.programs.iter().flat_map(|program| &program.runs) {
-            let holders = index.entry(*run).or_default();
+        for run in author
+            .programs
+            .iter()
+            .flat_map(|program| program.all_runs())
+        {
+            let holders = index.entry(run).or_default();
             if holders.last() != Some(&number) {
                 holders.push(number);
             }
