@@ -14,6 +14,9 @@ use crate::sources::without_comments;
 /// A run that occurs more often in one program does not start a search for a stretch, though a
 /// stretch may pass through it. This keeps very repetitive programs quick to line up.
 const MAX_REPEATS: usize = 16;
+/// Fewer discounted runs in a row do not interrupt a match. They are an idiom, such as the head of
+/// a loop, that the starter code happens to have too.
+const MIN_DISCOUNTED_RUNS: usize = 2 * RUN_LENGTH;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MarkKind {
@@ -37,8 +40,10 @@ pub struct Mark {
 struct Place {
     file: usize,
     span: Range<usize>,
-    /// The run that starts here, unless it is discounted or the file ends first.
+    /// The run that starts here, unless it is in discounted code or the file ends first.
     run: Option<Run>,
+    /// Whether the run is discounted, but may still be in the middle of a match.
+    is_idiom: bool,
     mark: Option<MarkKind>,
 }
 
@@ -106,18 +111,27 @@ fn places(program: &ProgramText, is_discounted: impl Fn(Run) -> bool) -> Vec<Pla
             program.family,
         );
         let runs = runs(&symbols);
-        let mut discounted_until = 0;
-        for (at, symbol) in symbols.into_iter().enumerate() {
-            let mut run = runs.get(at).copied();
-            if run.take_if(|run| is_discounted(*run)).is_some() {
-                discounted_until = at + RUN_LENGTH;
+        let mut start = places.len();
+        places.extend(symbols.into_iter().enumerate().map(|(at, symbol)| Place {
+            file,
+            span: symbol.span,
+            run: runs.get(at).copied(),
+            is_idiom: false,
+            mark: None,
+        }));
+        for alike in runs.chunk_by(|a, b| is_discounted(*a) == is_discounted(*b)) {
+            let end = start + alike.len();
+            if is_discounted(alike[0]) && alike.len() < MIN_DISCOUNTED_RUNS {
+                places[start..end]
+                    .iter_mut()
+                    .for_each(|it| it.is_idiom = true);
+            } else if is_discounted(alike[0]) {
+                places[start..end].iter_mut().for_each(|it| it.run = None);
+                for place in &mut places[start..end + RUN_LENGTH - 1] {
+                    place.mark = Some(MarkKind::Discounted);
+                }
             }
-            places.push(Place {
-                file,
-                span: symbol.span,
-                run,
-                mark: (at < discounted_until).then_some(MarkKind::Discounted),
-            });
+            start = end;
         }
     }
     places
@@ -141,7 +155,7 @@ fn stretches([first, second]: &[Vec<Place>; 2]) -> Vec<Stretch> {
         let Some([own, theirs]) = place.run.map(|run| &positions[&run]) else {
             continue;
         };
-        if own.len().max(theirs.len()) > MAX_REPEATS {
+        if place.is_idiom || own.len().max(theirs.len()) > MAX_REPEATS {
             continue;
         }
         for &b in theirs {

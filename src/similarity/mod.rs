@@ -2,8 +2,8 @@
 //! functions do not change.
 //!
 //! `symbols` reduces a source file to the tokens that are hard to disguise, with the help of the
-//! word lists in `vocabulary`. `fingerprints` hashes each short run of those symbols, and leaves out
-//! the runs that `starter` finds in the teacher's code. `weights` makes a run count for less as
+//! word lists in `vocabulary`. `fingerprints` hashes each short run of those symbols, and leaves
+//! out the runs that `starter` finds in the teacher's code. `weights` makes a run count for less as
 //! more of the class has it. `overlap` measures the weight that two programs share, and `pairs`
 //! finds the authors who share the most. `marks` lines up two programs, to show which parts match.
 

@@ -190,6 +190,19 @@ fn moved_functions_are_marked_with_the_same_numbers() {
     );
 }
 
+#[test]
+fn starter_code_is_marked_apart_but_an_idiom_from_it_does_not_split_a_match() {
+    let program = text(Family::Python, &[BEST, READ].concat());
+    let starter = StarterCode::new(vec![StarterText {
+        family: None,
+        text: format!("{READ}for i, x in enumerate(xs):\n    print(x)\n"),
+    }]);
+    let nobody = Author::default();
+    let [marks, _] = marks([&program; 2], [&nobody; 2], &starter, &Weights::default());
+    let kinds: Vec<_> = marks.iter().map(|mark| mark.kind).collect();
+    assert_eq!(kinds, [MarkKind::Match(1), MarkKind::Discounted]);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 

@@ -38,7 +38,13 @@ fn every_route_needs_the_token_and_a_local_host_header() {
     course.await_verdict("ann/1941/secret/1", "WA");
     let (host, token) = address(&course);
     daemon.await_printed(&token);
-    for route in ["/?", "/student?id=ann&", "/attempt?id=1&", "/events?"] {
+    for route in [
+        "/?",
+        "/student?id=ann&",
+        "/attempt?id=1&",
+        "/compare?problem=1941&first=ann&second=ann&",
+        "/events?",
+    ] {
         let get = |query: &str| http().get(format!("http://{host}{route}{query}"));
         for refused in [
             get(""),

@@ -2,7 +2,8 @@
 //!
 //! Nothing is compared while nobody looks at the dashboard. A page gets the last result that there
 //! is. If programs have arrived since, one background thread compares again, and then tells open
-//! pages to update. The thread rests between comparisons, so one comparison covers many saved files.
+//! pages to update. The thread rests between comparisons, so one comparison covers many saved
+//! files.
 
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
