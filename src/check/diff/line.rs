@@ -99,41 +99,32 @@ fn first_difference(comparison: &Comparison, expected: &[u8], given: &[u8]) -> (
 
 type Marks = Vec<Range<usize>>;
 
-/// The byte ranges to mark in each line. If the lines have equally many parts, each differing part
+/// The byte ranges to mark in each piece. If the lines have equally many parts, each differing part
 /// is marked. Otherwise one mark covers all that lies between their common start and common end.
+///
+/// The whole lines are compared, because the pieces may begin and end at different parts.
 fn differing_parts(comparison: &Comparison, left: &Piece, right: &Piece) -> (Marks, Marks) {
-    let (a, b): (Marks, Marks) = (
-        parts(comparison, left.bytes).collect(),
-        parts(comparison, right.bytes).collect(),
-    );
-    let agree = |(x, y): &(&Range<usize>, &Range<usize>)| {
-        comparison.tokens_agree(&left.bytes[(*x).clone()], &right.bytes[(*y).clone()])
+    let a = || parts(comparison, left.line);
+    let b = || parts(comparison, right.line);
+    let agree = |(x, y): &(Range<usize>, Range<usize>)| {
+        comparison.tokens_agree(&left.line[x.clone()], &right.line[y.clone()])
     };
-    if a.len() == b.len() {
-        return a
-            .iter()
-            .zip(&b)
-            .filter(|pair| !agree(pair))
-            .map(|(x, y)| (x.clone(), y.clone()))
-            .unzip();
+    let (a_count, b_count) = (a().count(), b().count());
+    if a_count == b_count {
+        let in_sight = a()
+            .zip(b())
+            .take_while(|(x, y)| x.start < left.shown.end || y.start < right.shown.end);
+        return in_sight.filter(|pair| !agree(pair)).unzip();
     }
-    let head = a.iter().zip(&b).take_while(agree).count();
-    let tail = a[head..]
-        .iter()
-        .rev()
-        .zip(b[head..].iter().rev())
-        .take_while(agree)
-        .count();
-    let middle = |parts: &Marks| {
-        let middle = &parts[head..parts.len() - tail];
-        middle
-            .first()
-            .zip(middle.last())
-            .map(|(first, last)| first.start..last.end)
-            .into_iter()
-            .collect()
+    let head = a().zip(b()).take_while(agree).count();
+    let most = a_count.min(b_count) - head;
+    let ends = a().skip(a_count - most).zip(b().skip(b_count - most));
+    let tail = ends.fold(0, |run, pair| if agree(&pair) { run + 1 } else { 0 });
+    let middle = |line: &[u8], count: usize| {
+        let middle = parts(comparison, line).take(count - tail).skip(head);
+        Vec::from_iter(middle.reduce(|first, last| first.start..last.end))
     };
-    (middle(&a), middle(&b))
+    (middle(left.line, a_count), middle(right.line, b_count))
 }
 
 /// Names the first character of each text by its code point, if either is not ASCII. Such
@@ -170,9 +161,8 @@ fn char_start(bytes: &[u8], at: usize) -> usize {
 /// The part of a line that is shown.
 struct Piece<'a> {
     number: usize,
-    bytes: &'a [u8],
-    clipped_before: bool,
-    clipped_after: bool,
+    line: &'a [u8],
+    shown: Range<usize>,
     draw_spaces: bool,
 }
 
@@ -193,14 +183,13 @@ impl<'a> Piece<'a> {
         let end = char_start(all, all.len().min(start + MAX_BYTES));
         Self {
             number: line.number,
-            bytes: &all[start..end],
-            clipped_before: start > 0,
-            clipped_after: end < all.len(),
+            line: all,
+            shown: start..end,
             draw_spaces,
         }
     }
 
-    /// Draws the piece, with the byte ranges in `marks` highlighted.
+    /// Draws the piece, and highlights what it shows of the line's byte ranges in `marks`.
     fn side(&self, marks: &[Range<usize>]) -> Side {
         let mut spans = Vec::new();
         let mut room = MAX_DRAWN_CHARS;
@@ -223,21 +212,22 @@ impl<'a> Piece<'a> {
             }
         };
         add(
-            if self.clipped_before {
+            if self.shown.start > 0 {
                 "…".as_bytes()
             } else {
                 b""
             },
             false,
         );
-        let mut shown = 0;
+        let Range { mut start, end } = self.shown;
         for mark in marks {
-            add(&self.bytes[shown..mark.start], false);
-            add(&self.bytes[mark.clone()], true);
-            shown = mark.end;
+            let mark = mark.start.clamp(start, end)..mark.end.clamp(start, end);
+            add(&self.line[start..mark.start], false);
+            add(&self.line[mark.clone()], true);
+            start = mark.end;
         }
-        add(&self.bytes[shown..], false);
-        if self.clipped_after && room > 0 {
+        add(&self.line[start..end], false);
+        if end < self.line.len() && room > 0 {
             spans.push(Span {
                 text: "…".to_owned(),
                 differs: false,

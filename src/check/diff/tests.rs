@@ -148,3 +148,24 @@ fn the_rest_is_counted_not_kept() {
     assert_eq!(diff.rows.len(), MAX_DIFFERENCES);
     assert_eq!(diff.not_shown, 100_000 - MAX_DIFFERENCES);
 }
+
+#[test]
+fn only_the_wrong_number_of_a_long_line_is_marked() {
+    let line = |wrong: &str| {
+        let numbers = (1000..1200).map(|it| match it {
+            1100 => wrong.to_owned(),
+            _ => it.to_string(),
+        });
+        numbers.collect::<Vec<_>>().join(" ")
+    };
+    for (wrong, marked) in [
+        ("7", "1100,7"),
+        ("123456789012345", "1100,123456789012345"),
+        ("1100 5", "5"),
+        ("", "1100"),
+    ] {
+        let row = &differences(Comparison::Lines, line("1100"), line(wrong))[0];
+        let marks = row.split('[').skip(1).filter_map(|it| it.split(']').next());
+        assert_eq!(marks.collect::<Vec<_>>().join(","), marked, "{row}");
+    }
+}
