@@ -44,6 +44,8 @@ pub struct ProblemSettings {
     pub mistakes: Vec<MistakeSettings>,
     /// Whether to search for a small input on which a failing program goes wrong.
     pub counterexamples: bool,
+    /// The setting `try`: whether students may run a program without handing it in.
+    pub allows_tries: bool,
     pub scoring: Option<Sharing>,
     pub groups: Vec<GroupSettings>,
     /// The set that the problem is in.
@@ -313,6 +315,7 @@ impl ProblemSettings {
             generator: None,
             mistakes: Vec::new(),
             counterexamples: raw.counterexamples.unwrap_or(true),
+            allows_tries: raw.r#try.unwrap_or(true),
             scoring: raw.scoring,
             groups: Vec::new(),
             set: None,
@@ -357,6 +360,7 @@ table_with_terms! {
         scoring: Option<Sharing>,
         mistakes: BTreeMap<String, RawMistake>,
         counterexamples: Option<bool>,
+        r#try: Option<bool>,
         groups: BTreeMap<Spanned<String>, RawGroup>,
         icpc_flags: Option<Flags>,
         time_limit_seconds: Option<Number<600>>,

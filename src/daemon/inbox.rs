@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use super::Receipt;
 use crate::intake::CheckedUpload;
-use crate::judge::Depth;
+use crate::judge::{Depth, Try, TryRequester};
 use crate::model::StudentId;
 use crate::report::Class;
 use crate::workspace::lock;
@@ -73,6 +73,7 @@ pub struct DueWork {
     pub tasks: HashSet<Task>,
     pub catch_ups: Vec<CatchUpRequest>,
     pub uploads: Vec<QueuedUpload>,
+    pub tries: Vec<(Try, TryRequester)>,
     /// The latest fault on another thread, for the engine to record.
     pub fault: Option<anyhow::Error>,
 }
@@ -156,6 +157,11 @@ impl Inbox {
         self.has_work.notify_one();
     }
 
+    pub fn post_try(&self, tried: Try, requester: TryRequester) {
+        lock(&self.state).immediate.tries.push((tried, requester));
+        self.has_work.notify_one();
+    }
+
     pub fn post_fault(&self, fault: anyhow::Error) {
         lock(&self.state).immediate.fault = Some(fault);
         self.has_work.notify_one();
@@ -187,6 +193,7 @@ impl Inbox {
             if !work.tasks.is_empty()
                 || !work.catch_ups.is_empty()
                 || !work.uploads.is_empty()
+                || !work.tries.is_empty()
                 || work.fault.is_some()
             {
                 return work;

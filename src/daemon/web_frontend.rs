@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::inbox::{Inbox, QueuedUpload, Task};
 use crate::config::Config;
 use crate::intake::CheckedUpload;
-use crate::judge::{Course, LiveReport, StoredUpload};
+use crate::judge::{Course, LiveReport, StoredUpload, Try, TryRequester};
 use crate::model::StudentId;
 use crate::model::message::UploadRefusal;
 use crate::report::{Class, News};
@@ -61,6 +61,11 @@ impl UploadSender {
             upload,
             reply: Box::new(reply),
         });
+    }
+
+    /// Queues a try, which is run when no attempt is waiting for a worker.
+    pub fn start_try(&self, tried: Try, requester: TryRequester) {
+        self.0.post_try(tried, requester);
     }
 
     /// Has a student graded again, because their terms have changed.

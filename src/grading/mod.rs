@@ -12,6 +12,7 @@
 //! that an extension never lowers a score. `vetting` and `examples` test the teacher's own programs
 //! through the same facts and needs, and `gathering` is the loop that meets the needs.
 
+pub mod alone;
 mod checkers;
 pub mod examples;
 mod facts;

@@ -33,7 +33,7 @@ impl Course {
         Ok(Some(AttemptReport { attempt, results }))
     }
 
-    fn results_of_attempt(
+    pub(super) fn results_of_attempt(
         &self,
         enrolled: &Enrolled,
         view: &AttemptView,

@@ -21,6 +21,7 @@ mod blobs;
 mod class;
 mod concerns;
 mod course;
+mod earlier_attempts;
 mod grants;
 mod needs;
 mod opening;
@@ -36,6 +37,7 @@ mod team_attempts;
 mod terms;
 mod tool_runner;
 mod traces;
+mod tries;
 mod uploads;
 
 pub use batch::LiveReport;
@@ -46,6 +48,7 @@ pub use pass::{Progress, grade_everything};
 pub use publish::class as publish_class;
 pub use review::{Selection, accept_changes, freeze, list_changes, mark_exported};
 pub use tool_runner::ToolRunner;
+pub use tries::{Try, TryRequester};
 pub use uploads::StoredUpload;
 
 use std::collections::{HashMap, HashSet};

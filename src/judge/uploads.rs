@@ -11,7 +11,7 @@ use anyhow::Result;
 use super::Course;
 use crate::intake::{CheckedUpload, Copies, Enrolled, StudentFolder, Upload, unstored};
 use crate::model::message::UploadRefusal;
-use crate::model::{AttemptId, StudentId};
+use crate::model::{Attempt, AttemptId, StudentId};
 use crate::store::Changes;
 use crate::workspace::Folder;
 
@@ -36,6 +36,17 @@ impl Course {
         let history = self.history(upload.enrolled);
         let history = history.map_err(|fault| unstored(&upload.enrolled.student.id, fault))?;
         upload.check(&self.config, &self.catalog, &history, &self.store)
+    }
+
+    /// Makes an upload that hands an earlier attempt in again. `upload` holds no files yet.
+    pub fn check_repeat(
+        &self,
+        upload: Upload,
+        earlier: &Attempt,
+    ) -> Result<(CheckedUpload, Copies), UploadRefusal> {
+        let history = self.history(upload.enrolled);
+        let history = history.map_err(|fault| unstored(&upload.enrolled.student.id, fault))?;
+        upload.check_repeat(earlier, &self.config, &self.catalog, &history, &self.store)
     }
 
     /// Whether the student's folder has been renamed or removed since the class list was read.

@@ -51,6 +51,19 @@ impl Verdict {
         Self::NAMES[self as usize].1
     }
 
+    /// The short name for a page. A code that is an English word is translated, and an abbreviation
+    /// such as `WA` is not.
+    pub fn label(self, locale: Locale) -> String {
+        let id = match self {
+            Self::Invalid => "label-invalid",
+            Self::Pending => "label-pending",
+            Self::Missing => "label-missing",
+            Self::Skipped => "label-skipped",
+            _ => return self.code().into(),
+        };
+        locale.say(id).to_string()
+    }
+
     pub fn meaning(self, locale: Locale) -> Phrase {
         locale.say(format!("verdict.{self}"))
     }

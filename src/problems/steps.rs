@@ -8,6 +8,8 @@ use std::ops::Deref;
 use std::sync::OnceLock;
 
 use super::ProblemSource;
+use super::layout::CaseOrder;
+use crate::config::Feedback;
 use crate::grading::{Case, Problem, Task};
 use crate::model::{CaseId, RevisionId, Target};
 use crate::similarity::StarterCode;
@@ -143,6 +145,31 @@ impl VettedProblem {
                 Task::Programs(..) => !case.is_secret,
                 Task::Interactive(..) => false,
             }
+    }
+
+    /// Whether students may run a program without handing it in. A problem that is being changed
+    /// allows no tries, since the change may be about to make an open case secret.
+    pub fn allows_tries(&self) -> bool {
+        self.readiness == Readiness::Ready
+            && self.takes_programs()
+            && self.settings.allows_tries
+            && self.settings.feedback() == Feedback::Full
+    }
+
+    /// The cases to show with their answers beside the statement: those under `sample/` or named
+    /// `sample*`. A package's samples are public whatever `feedback` says, but they are left out here
+    /// if its statement already holds them.
+    pub fn samples(&self) -> impl Iterator<Item = &Case> {
+        let is_package = matches!(self.order, CaseOrder::Lexicographic);
+        let has_samples = self.readiness == Readiness::Ready
+            && !matches!(self.problem.task, Task::Interactive(..))
+            && (!is_package || self.handout.statements.is_empty());
+        self.problem.cases.iter().filter(move |case| {
+            let is_in_folder = case.id.is_below("sample") && !case.id.is_in_secret_folder();
+            let is_named = case.id.last_part().to_lowercase().starts_with("sample");
+            has_samples
+                && (is_package && is_in_folder || !case.is_secret && (is_in_folder || is_named))
+        })
     }
 
     /// Whether an attempt at `target` can be judged now. That takes an open problem, and a case

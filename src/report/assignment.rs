@@ -1,12 +1,16 @@
 //! What the portal shows a student about one problem: what they are given, what they may still hand
 //! in, and what happened to an upload.
 
+use std::collections::HashMap;
+
 use jiff::Timestamp;
 
-use super::{AttemptView, ProblemView};
-use crate::grading::{DeadlineOf, ProgramRules, Standing, Terms};
+use super::{AttemptView, ProblemView, TryView};
+use crate::grading::{Case, DeadlineOf, ProgramRules, Standing, Terms};
+use crate::locale::Locale;
 use crate::model::message::{Names, Receipt};
-use crate::model::{Arrival, AttemptId, CaseId, Handout, Message, Moment, ProblemId};
+use crate::model::{Arrival, AttemptId, CaseId, Handout, Message, Moment, ProblemId, Verdict};
+use crate::text;
 
 /// One problem as it stands for one student.
 pub struct Assignment<'a> {
@@ -18,9 +22,14 @@ pub struct Assignment<'a> {
     /// The rules for programs, or `None` if the problem takes output files.
     pub rules: Option<&'a ProgramRules>,
     pub cases: Vec<&'a CaseId>,
-    /// How many inputs the student may download.
-    pub inputs: usize,
+    /// The cases whose inputs the student may download.
+    pub inputs: Vec<&'a CaseId>,
+    pub samples: Vec<Sample<'a>>,
+    pub allows_tries: bool,
     pub max_file_mib: u64,
+    pub max_upload_mib: u64,
+    /// The earlier attempts that are worth more than the attempts that replaced them.
+    pub better_attempts: Vec<&'a AttemptView>,
     /// `None` while the problem is set aside, for example because its settings have an error.
     pub results: Option<&'a ProblemView>,
     /// The student's attempts at this problem, oldest first.
@@ -28,8 +37,34 @@ pub struct Assignment<'a> {
     pub now: Timestamp,
 }
 
-/// What an upload stored, or the reason why it was refused.
-pub type UploadResult<'a> = Result<StoredAttempts<'a>, Message>;
+/// A case that is shown with its answer.
+pub struct Sample<'a> {
+    pub id: &'a CaseId,
+    pub input: SampleText,
+    pub answer: SampleText,
+}
+
+pub struct SampleText {
+    pub text: String,
+    /// False if only the start is shown, which is then not worth copying.
+    pub is_whole: bool,
+}
+
+/// One choice in the menu beside pasted text.
+pub struct PasteChoice {
+    pub label: String,
+    /// The file name that the text is given.
+    pub name: String,
+    /// Whether the choice is a case that is right, or that may yet turn out to be.
+    pub is_done: bool,
+}
+
+/// What became of a hand-in or a try.
+pub enum UploadResult<'a> {
+    Stored(StoredAttempts<'a>),
+    Tried(&'a TryView),
+    Refused(Message),
+}
 
 /// The attempts that one upload's files were stored as.
 pub struct StoredAttempts<'a> {
@@ -38,9 +73,42 @@ pub struct StoredAttempts<'a> {
     /// A file that repeats the student's last attempt makes no new one. The earlier attempt is
     /// listed instead, and can be recognised by its different arrival time.
     pub attempts: Vec<&'a AttemptView>,
+    pub left_out: &'a Names,
+}
+
+impl<'a> Sample<'a> {
+    pub const MAX_SHOWN: usize = 20;
+
+    pub fn of(case: &'a Case) -> Self {
+        Self {
+            id: &case.id,
+            input: SampleText::of(&case.key.input),
+            answer: SampleText::of(&case.key.answer),
+        }
+    }
+}
+
+impl SampleText {
+    const MAX_BYTES: usize = 8 << 10;
+
+    fn of(bytes: &[u8]) -> Self {
+        let is_whole = bytes.len() <= Self::MAX_BYTES;
+        let text = match is_whole {
+            true => text::with_unix_line_ends(&String::from_utf8_lossy(bytes)).to_string(),
+            false => super::cases::excerpt(bytes),
+        };
+        Self { text, is_whole }
+    }
 }
 
 impl Assignment<'_> {
+    /// The statement's title. It is part of the statement, so a timed problem has none until the
+    /// student starts.
+    pub fn title(&self, locale: Locale) -> Option<&str> {
+        let title = self.handout.title(locale);
+        title.filter(|_| !self.terms.awaits_start())
+    }
+
     pub fn deadline(&self) -> Option<Moment> {
         self.terms.policy.deadline
     }
@@ -54,11 +122,13 @@ impl Assignment<'_> {
             .is_some_and(|deadline| deadline.at < self.now)
     }
 
-    /// Whether the student has started a timed problem.
-    pub fn is_running(&self) -> bool {
-        self.terms
-            .timer
-            .is_some_and(|timer| timer.started.is_some())
+    /// Whether the student may hand in for this attempt's slot, and have the work judged.
+    pub fn has_attempts_left_for(&self, attempt: &AttemptView) -> bool {
+        let wanted = attempt.attempt.slot.target.case();
+        let cases = self.results.iter().flat_map(|results| &results.cases);
+        cases
+            .filter(|case| wanted.is_none_or(|wanted| *wanted == case.id))
+            .all(|case| case.tally.left != Some(0))
     }
 
     /// The time until another day of lateness begins, or until the cutoff if that comes first.
@@ -96,14 +166,20 @@ impl Assignment<'_> {
     }
 
     /// Returns the choices in the menu beside pasted text, which are either languages or cases.
-    /// Each is a label, and the file name that the text is then given.
-    pub fn paste_names(&self) -> Vec<(String, String)> {
+    pub fn paste_choices(&self) -> Vec<PasteChoice> {
         let Some(rules) = self.rules else {
-            return self
-                .cases
-                .iter()
-                .map(|case| (case.to_string(), format!("{}.out", case.as_str())))
-                .collect();
+            let results = self.results.iter().flat_map(|results| &results.cases);
+            let verdicts: HashMap<_, _> = results.map(|case| (&case.id, case.verdict)).collect();
+            let choices = self.cases.iter().map(|case| {
+                let verdict = verdicts.get(case).copied();
+                let is_right = verdict == Some(Verdict::Accepted);
+                PasteChoice {
+                    label: format!("{case}{}", if is_right { " ✓" } else { "" }),
+                    name: format!("{}.out", case.as_str()),
+                    is_done: is_right || verdict == Some(Verdict::Pending),
+                }
+            });
+            return choices.collect();
         };
         let allowed = rules.languages.iter().filter(|it| {
             rules
@@ -113,10 +189,11 @@ impl Assignment<'_> {
         });
         allowed
             .filter_map(|language| {
-                Some((
-                    language.name.clone(),
-                    format!("pasted.{}", language.extensions.first()?),
-                ))
+                Some(PasteChoice {
+                    label: language.name.clone(),
+                    name: format!("pasted.{}", language.extensions.first()?),
+                    is_done: false,
+                })
             })
             .collect()
     }
@@ -130,21 +207,23 @@ impl Assignment<'_> {
                 crate::names::extension(&self.attempts.last()?.attempt.path)?
             ));
         }
-        let unsolved = self
-            .results?
-            .cases
-            .iter()
-            .find(|case| case.verdict != crate::model::Verdict::Accepted)?;
-        Some(format!("{}.out", unsolved.id.as_str()))
+        let mut choices = self.paste_choices().into_iter();
+        Some(choices.find(|choice| !choice.is_done)?.name)
     }
 }
 
 impl<'a> StoredAttempts<'a> {
     /// Picks the attempts with these `ids` out of the student's history.
-    pub fn among(history: &'a [AttemptView], ids: &[AttemptId], arrived: Timestamp) -> Self {
+    pub fn among(
+        history: &'a [AttemptView],
+        ids: &[AttemptId],
+        arrived: Timestamp,
+        left_out: &'a Names,
+    ) -> Self {
         let ids: std::collections::HashSet<_> = ids.iter().collect();
         Self {
             arrived,
+            left_out,
             attempts: history
                 .iter()
                 .filter(|it| ids.contains(&it.attempt.id))
@@ -161,7 +240,7 @@ impl<'a> StoredAttempts<'a> {
     }
 
     pub fn are_all_new_and_on_time(&self) -> bool {
-        self.count(Standing::OnTime) == self.attempts.len()
+        self.count(Standing::OnTime) == self.attempts.len() && self.left_out.shown.is_empty()
     }
 
     /// Returns the sentences of the receipt, one for each thing that happened to some of the files.
@@ -181,6 +260,7 @@ impl<'a> StoredAttempts<'a> {
             new(Standing::Late).map(Receipt::Late),
             new(Standing::OverLimit).map(Receipt::OverLimit),
             names(&|it| it.arrived != self.arrived).map(Receipt::Repeated),
+            (!self.left_out.shown.is_empty()).then(|| Receipt::LeftOut(self.left_out.clone())),
         ];
         sentences.into_iter().flatten().map(Message::from).collect()
     }

@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::ser::Formatter;
 
-use super::{AttemptView, ChangeView, Class, Copies, StoredAttempts, StudentView};
+use super::{AttemptView, ChangeView, Class, Copies, StoredAttempts, StudentView, TryView};
 use crate::check::Counterexample;
 use crate::grading::{GroupScore, Standing, Terms};
 use crate::ledger::{Causes, ChangeId, Status};
@@ -123,7 +123,24 @@ pub fn receipt(attempts: &[AttemptId], stored: &StoredAttempts) -> Vec<u8> {
         arrived: stored.arrived,
         late,
         over_limit,
+        left_out: stored.left_out.shown.clone(),
     })
+}
+
+/// Returns the reply to a try.
+pub fn tried(view: &TryView) -> Vec<u8> {
+    let runs = view.runs().map(|run| {
+        let explanation = run.details.explanation.as_ref();
+        serde_json::json!({
+            "case": run.case,
+            "verdict": run.verdict.map(|verdict| verdict.code()),
+            "output": run.printed.text,
+            "output_cut": run.printed.is_cut,
+            "log": explanation.and_then(|it| it.log.as_deref()),
+        })
+    });
+    let runs: Vec<_> = runs.collect();
+    to_bytes(&serde_json::json!({"version": VERSION, "runs": runs, "not_run": view.not_run}))
 }
 
 pub fn copies(copies: &Copies) -> Vec<u8> {
@@ -397,6 +414,8 @@ struct Receipt {
     arrived: Timestamp,
     late: bool,
     over_limit: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    left_out: Vec<String>,
 }
 
 #[derive(Serialize)]

@@ -23,13 +23,15 @@ mod secrecy;
 pub mod sets;
 mod terms;
 pub mod text;
+mod tries;
 pub mod view;
 
-pub use assignment::{Assignment, StoredAttempts, UploadResult};
+pub use assignment::{Assignment, Sample, StoredAttempts, UploadResult};
 pub use changes::{ChangeView, review_warning};
 pub use class::{Class, ClassProblem, SameOutputs};
 pub use comparison::{ComparedWork, Comparison, MarkedFile, Side};
 pub use copies::{Copies, Match, Skipped};
 pub use history::{AttemptReport, AttemptView, NoResults};
 pub use news::News;
+pub use tries::{Printed, TriedOn, TryView};
 pub use view::{Audience, CaseView, ProblemView, StudentView};

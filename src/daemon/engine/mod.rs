@@ -153,6 +153,12 @@ impl Engine {
         let batch = self.backlog.next_batch();
         let outcome = self.grade(&batch, &rules);
         self.record_if_failed(outcome);
+        // Tries are queued after grading, so that the runs of this turn's attempts are ahead of them.
+        for (tried, requester) in std::mem::take(&mut work.tries) {
+            if let Err(fault) = self.judge.start_try(tried, requester) {
+                tracing::warn!("a try could not be started: {fault:#}");
+            }
+        }
         // The first scan stays open until everyone is graded, including students whose large files
         // are still being read. Otherwise the first class files would leave them out.
         let awaits_large_files = !self.announcements.can_publish_class

@@ -63,6 +63,7 @@ impl<'a> Unpacker<'a> {
             name: file.path.clone(),
             fault,
         };
+        let mut claimed_size = 0;
         let bytes = match file.zip_entry {
             None => Cow::Borrowed(&self.sent[file.sent].bytes[..]),
             Some(index) => {
@@ -74,12 +75,14 @@ impl<'a> Unpacker<'a> {
                 if entry.is_symlink() {
                     return Err(bad_zip(ZipFault::Link));
                 }
+                claimed_size = entry.size();
                 Cow::Owned(archive::start_of(entry, limit + 1).map_err(bad_zip)?)
             }
         };
         if bytes.len() as u64 > limit {
             return Err(UploadRefusal::FileTooLarge {
                 name: file.path.clone(),
+                bytes: claimed_size.max(bytes.len() as u64),
                 limit_mib: limit >> 20,
             });
         }

@@ -6,12 +6,14 @@
 //!
 //! The check gives a [`CheckedUpload`], which the judge stores, and the [`Copies`] that go into the
 //! student's folder afterwards. Only the stored attempts count for the grade. `outputs.rs` and
-//! `program.rs` check the two kinds of upload, and `files.rs` checks names and opens zips.
+//! `program.rs` check the two kinds of upload, `repeat.rs` hands an earlier attempt in again, and
+//! `files.rs` checks names and opens zips.
 
 mod copies;
 mod files;
 mod outputs;
 mod program;
+mod repeat;
 
 pub use copies::Copies;
 pub use files::SentFile;
@@ -25,7 +27,7 @@ use super::history::charged_bytes;
 use super::sorting::STUDENT_FOLDER_BOUNDS;
 use super::{Enrolled, History};
 use crate::config::Config;
-use crate::model::message::UploadRefusal;
+use crate::model::message::{Names, UploadRefusal};
 use crate::model::{
     Arrival, Attempt, AttemptId, Content, Digest, FolderId, ProblemId, Slot, Sources, StudentId,
     Target,
@@ -56,6 +58,8 @@ pub struct CheckedUpload {
     /// before the upload is stored.
     pub student: StudentId,
     pub problem: ProblemId,
+    /// The files of a zip or a folder that fit no case, and so are not handed in.
+    pub left_out: Names,
     arrived: Timestamp,
     drafts: Vec<Draft>,
     /// The bytes that the store does not have yet.
@@ -87,11 +91,20 @@ struct Plan {
     drafts: Vec<Draft>,
     /// The files that are copied to the student's folder.
     copies: Vec<AcceptedFile>,
+    left_out: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Intent {
+    HandIn,
+    /// The files are only to be run, so none of them may reach the store.
+    Try,
 }
 
 /// The state of one upload's check.
 struct Checker<'a> {
     upload: &'a Upload<'a>,
+    intent: Intent,
     config: &'a Config,
     catalog: &'a Catalog,
     history: &'a History,
@@ -114,30 +127,73 @@ impl Upload<'_> {
         history: &History,
         store: &Store,
     ) -> Result<(CheckedUpload, Copies), UploadRefusal> {
-        let mut checker = Checker {
-            upload: &self,
-            config,
-            catalog,
-            history,
-            store,
-            bytes_used: history.bytes_used().max(self.bytes_in_folder(config)?),
-            bytes_unpacked: 0,
-            unsaved: Changes::default(),
-            bytes_unsaved: 0,
-        };
+        let mut checker = self.checker(Intent::HandIn, config, catalog, history, store)?;
         let plan = if self.problem.takes_programs() {
             checker.program()
         } else {
             checker.outputs()
         }?;
+        let contents = checker.unsaved.contents;
+        Ok(self.checked(plan, contents, config))
+    }
+
+    /// Checks the files of a try, and stores nothing. Returns the attempt that they would have
+    /// become, and their bytes.
+    pub fn check_try(
+        self,
+        config: &Config,
+        catalog: &Catalog,
+        history: &History,
+        store: &Store,
+    ) -> Result<(Attempt, HashMap<Digest, Vec<u8>>), UploadRefusal> {
+        let mut checker = self.checker(Intent::Try, config, catalog, history, store)?;
+        let draft = checker.program()?.drafts.pop();
+        let draft = draft.ok_or(UploadRefusal::NoFile)?;
+        let folder = FolderId::from(&self.enrolled.student.id);
+        let attempt = draft.attempt(self.problem, self.enrolled, &folder, self.arrived);
+        Ok((attempt, checker.unsaved.contents))
+    }
+
+    fn checker<'a>(
+        &'a self,
+        intent: Intent,
+        config: &'a Config,
+        catalog: &'a Catalog,
+        history: &'a History,
+        store: &'a Store,
+    ) -> Result<Checker<'a>, UploadRefusal> {
+        Ok(Checker {
+            upload: self,
+            intent,
+            config,
+            catalog,
+            history,
+            store,
+            bytes_used: match intent {
+                Intent::HandIn => history.bytes_used().max(self.bytes_in_folder(config)?),
+                Intent::Try => 0,
+            },
+            bytes_unpacked: 0,
+            unsaved: Changes::default(),
+            bytes_unsaved: 0,
+        })
+    }
+
+    fn checked(
+        self,
+        plan: Plan,
+        contents: HashMap<Digest, Vec<u8>>,
+        config: &Config,
+    ) -> (CheckedUpload, Copies) {
         let checked = CheckedUpload {
             student: self.enrolled.student.id.clone(),
             problem: self.problem.id.clone(),
+            left_out: Names::of(plan.left_out),
             arrived: self.arrived,
             drafts: plan.drafts,
-            contents: checker.unsaved.contents,
+            contents,
         };
-        Ok((checked, Copies::new(self, plan.copies, config)))
+        (checked, Copies::new(self, plan.copies, config))
     }
 
     /// The size of the files in the student's folders. It counts against the student's limit too,
@@ -188,6 +244,7 @@ impl Checker<'_> {
         self.bytes_used += charged_bytes(size as u64);
         if self.bytes_unpacked > self.config.max_hand_in_bytes() {
             return Err(UploadRefusal::TooLarge {
+                bytes: self.bytes_unpacked,
                 limit_mib: self.config.max_hand_in_bytes() >> 20,
             });
         }
@@ -202,7 +259,7 @@ impl Checker<'_> {
     fn keep(&mut self, digest: Digest, bytes: Vec<u8>) -> Result<(), UploadRefusal> {
         self.bytes_unsaved += bytes.len();
         self.unsaved.contents.insert(digest, bytes);
-        if self.bytes_unsaved > MAX_BYTES_IN_SHARED_TRANSACTION {
+        if self.intent == Intent::HandIn && self.bytes_unsaved > MAX_BYTES_IN_SHARED_TRANSACTION {
             self.bytes_unsaved = 0;
             let saved = self.store.save(&[&std::mem::take(&mut self.unsaved)]);
             saved.map_err(|fault| unstored(&self.upload.enrolled.student.id, fault))?;
@@ -240,23 +297,7 @@ impl CheckedUpload {
         {
             changes.attempts.push(Attempt {
                 id: AttemptId::provisional(changes.attempts.len()),
-                folder: folder.clone(),
-                team: enrolled.team_at(problem).map(|team| team.id),
-                slot: Slot {
-                    problem: problem.id.clone(),
-                    target: draft.target.clone(),
-                },
-                path: draft.path.clone(),
-                content: draft.content,
-                sources: draft.sources.clone(),
-                arrival: Arrival::of_upload(self.arrived),
-                revision: draft
-                    .target
-                    .case()
-                    .and_then(|case| problem.revisions.get(case).copied()),
-                verdict: None,
-                judged_by: None,
-                is_free: !problem.can_judge(&draft.target),
+                ..draft.attempt(problem, enrolled, folder, self.arrived)
             });
         }
         changes
@@ -273,6 +314,37 @@ impl CheckedUpload {
             Novelty::RepeatsTeammate(last) => stored.next().and(Some(last)),
         });
         ids.collect()
+    }
+}
+
+impl Draft {
+    fn attempt(
+        &self,
+        problem: &ProblemFolder,
+        enrolled: &Enrolled,
+        folder: &FolderId,
+        arrived: Timestamp,
+    ) -> Attempt {
+        Attempt {
+            id: AttemptId::provisional(0),
+            folder: folder.clone(),
+            team: enrolled.team_at(problem).map(|team| team.id),
+            slot: Slot {
+                problem: problem.id.clone(),
+                target: self.target.clone(),
+            },
+            path: self.path.clone(),
+            content: self.content,
+            sources: self.sources.clone(),
+            arrival: Arrival::of_upload(arrived),
+            revision: self
+                .target
+                .case()
+                .and_then(|case| problem.revisions.get(case).copied()),
+            verdict: None,
+            judged_by: None,
+            is_free: !problem.can_judge(&self.target),
+        }
     }
 }
 

@@ -85,6 +85,7 @@ impl Checker<'_> {
             } else {
                 Vec::new()
             },
+            left_out: Vec::new(),
         })
     }
 

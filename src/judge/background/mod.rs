@@ -10,6 +10,7 @@ mod large_files;
 mod runs;
 mod searches;
 mod task;
+mod tries;
 
 pub use large_files::StalledIntake;
 pub use searches::StoringLab;
@@ -23,7 +24,7 @@ use anyhow::Result;
 
 use super::blobs::{Blobs, Spool};
 use super::problem_scan::{ProblemScan, ScanTask};
-use super::{Course, Depth, needs};
+use super::{Course, Depth, Try, TryRequester, needs};
 use crate::check::Finding;
 use crate::config::{Config, default_workers};
 use crate::grading::{CompareSpec, Need};
@@ -35,6 +36,7 @@ use crate::workspace::{ReadRules, RenderCache};
 use runs::{KeptOutput, ProgramRunner, RunTask};
 use searches::SearchTask;
 use task::{Done, Task};
+use tries::TryTask;
 
 /// The lanes whose jobs meet needs or take in files, and whose results [`Background::collect`]
 /// takes. The result of a problem scan is taken by [`Background::finish_scan`] instead.
@@ -69,6 +71,8 @@ pub struct Background {
     /// [`Self::retry_faults`].
     pub faults: HashMap<CompareSpec, Finding>,
     folder: PathBuf,
+    /// How many tries have been queued, which gives each its own key.
+    try_count: u64,
 }
 
 impl Background {
@@ -89,6 +93,7 @@ impl Background {
             stalled: HashMap::new(),
             faults: HashMap::new(),
             folder,
+            try_count: 0,
         }
     }
 
@@ -189,6 +194,40 @@ impl Background {
         self.submit_sole_job(Lane::LargeFiles, &Owner::Student(student.clone()), task)
     }
 
+    /// Queues a try, in place of any that the student has waiting.
+    pub fn start_try(
+        &mut self,
+        config: &Config,
+        tried: Try,
+        requester: TryRequester,
+    ) -> Result<()> {
+        let owner = Owner::Student(tried.student.clone());
+        let task = TryTask {
+            runner: self.runner(config)?,
+            tried,
+            requester,
+        };
+        self.try_count += 1;
+        let job = Job {
+            key: Digest::of_value(&self.try_count),
+            problem: None,
+            batch: None,
+            task: Task::Try(task.into()),
+        };
+        // The pool keeps an owner's place in line until they ask for nothing. Without this, a
+        // student who keeps trying would stay ahead of everyone else.
+        self.pool.submit(Lane::Tries, &owner, Vec::new())?;
+        self.pool.submit(Lane::Tries, &owner, vec![job])
+    }
+
+    fn answer_tries(&self) {
+        for Finished { job, result, .. } in self.pool.collect(&[Lane::Tries]) {
+            if let (Task::Try(task), Ok(Done::Tried(Some(view)))) = (job.task, result) {
+                (task.requester.reply)(*view);
+            }
+        }
+    }
+
     /// Whether a job is taking in the student's large files. Meanwhile nothing else may read the
     /// student's folder, or one file could become two attempts.
     pub fn is_taking_in(&self, student: &StudentId) -> bool {
@@ -255,6 +294,7 @@ impl Background {
 
     /// Stores the results that are due, and returns the owners who now need grading again.
     pub fn collect(&mut self, store: &Store) -> Result<Vec<Owner>> {
+        self.answer_tries();
         let mut changes = Changes::default();
         let mut owners = Vec::new();
         let mut outcome = Ok(());
@@ -357,6 +397,7 @@ impl Background {
         self.pool.reset(Lane::Runs, runs::limits(config));
         self.pool
             .reset(Lane::Searches, Limits::of(config.programs.workers.max(1)));
+        self.pool.reset(Lane::Tries, tries::limits(config));
         Ok(self.runner.insert(runner).clone())
     }
 
@@ -366,5 +407,6 @@ impl Background {
         self.runner = None;
         self.pool.reset(Lane::Runs, Limits::default());
         self.pool.reset(Lane::Searches, Limits::default());
+        self.pool.reset(Lane::Tries, Limits::default());
     }
 }

@@ -7,12 +7,14 @@ use anyhow::Result;
 use super::large_files::{self, StalledIntake};
 use super::runs::{self, KeptRun, RunTask};
 use super::searches::SearchTask;
+use super::tries::TryTask;
 use crate::check::Judgement;
 use crate::grading::CompareSpec;
 use crate::judge::Course;
 use crate::judge::blobs::Blobs;
 use crate::judge::problem_scan::{ProblemScan, ScanTask};
 use crate::model::{Digest, StudentId};
+use crate::report::TryView;
 use crate::runner::{self, Turn};
 use crate::workspace::ReadRules;
 
@@ -26,6 +28,7 @@ pub enum Task {
     Compare(CompareSpec, Arc<Blobs>),
     Run(RunTask),
     Search(SearchTask),
+    Try(Box<TryTask>),
 }
 
 pub enum Done {
@@ -36,6 +39,8 @@ pub enum Done {
     Ran(Box<KeptRun>),
     /// A search stores its own findings.
     Searched,
+    /// Holds nothing if the try was abandoned.
+    Tried(Option<Box<TryView>>),
 }
 
 impl Task {
@@ -68,6 +73,7 @@ impl runner::Task for Task {
                 .read(spec.output)
                 .map(|output| Done::Compared(blobs.key(spec.key).judge(&output).into())),
             Self::Search(search) => search.perform(turn).map(|()| Done::Searched),
+            Self::Try(task) => Ok(Done::Tried(task.perform(turn).ok().map(Box::new))),
             Self::Run(_) => {
                 let runs: Vec<_> = batch.iter().map_while(|task| task.as_run()).collect();
                 let results = runs::perform(&runs, &|| turn.is_wanted());

@@ -77,6 +77,7 @@ receipt-stored = Handed in: { $files }.
 receipt-late = Handed in late, after the deadline: { $files }.
 receipt-over-limit = Stored but not judged, because you are over the limit on attempts: { $files }.
 receipt-repeated = The same as your last attempt, so it does not use up another attempt: { $files }.
+receipt-left-out = Not handed in, because the name fits no case: { $files }.
 upload-refused = Nothing was handed in. { $why }
 upload-no-file = Choose a file, or paste some text.
 upload-bad-form = The request is not a complete form. Send multipart parts named `file`, as `curl -F file=@1.out` does. Send one `name` part for each `text` part, and if you send several files, give each one a name.
@@ -87,8 +88,9 @@ upload-stray = { $name }: { $why }.
 upload-same-name = Two files are named { $name }. Put the program in a zip, with its folders.
 upload-same-case = { $first } and { $second } are both for case { $case }. Choose one.
 upload-not-in-program = No file here has an entry point such as `main`, and your last program uses none of them. Hand in the whole program.
-upload-file-too-large = { $name } is larger than the limit of { $limit_mib } MiB.
-upload-too-large = The files take more than { $limit_mib } MiB together. Hand in fewer at a time.
+-likely-cause-of-size = An output usually grows this large from debugging prints or an endless loop, and a project from compiled files or data.
+upload-file-too-large = { $name } is { $size } MiB, which is over the limit of { $limit_mib } MiB. { -likely-cause-of-size }
+upload-too-large = The files take at least { $size } MiB, and may not take more than { $limit_mib } MiB together. Hand in fewer at a time. { -likely-cause-of-size }
 upload-source-too-large = The program's source code is larger than the limit of { $limit }. Make it shorter, or leave out files that it does not need.
 upload-too-many-files = There are more than { $limit } files. Leave out what is not needed.
 upload-history-full = Your attempts have used up your storage space. Ask your teacher to raise `max_history_mib`.
@@ -503,7 +505,8 @@ download-inputs =
         [one] Download 1 input
        *[other] Download { $count } inputs
     }
-run-limits = For each case, a program has { $seconds } s of CPU time and { $mib } MiB of memory.
+run-limits-html = For each case: <b>{ $seconds } s</b> of CPU time and <b>{ $mib } MiB</b> of memory
+run-limits-longer = ({ $languages }: { $seconds } s)
 past-deadline-html = <b>The deadline has passed.</b> What you hand in now is stored as late.
 used-up-html = <b>No attempts are left.</b> Another attempt would be over the limit: it would be stored, but not judged.
 used-up-for-cases-html = <b>No attempts are left for { $cases }.</b> Another attempt would be over the limit: it would be stored, but not judged.
@@ -533,3 +536,46 @@ standing-counts = counts
 standing-counts-late = counts, late
 standing-former-team = stays with a former team
 standing-over-limit = over the limit
+attempt-report = Report
+attempt-report-title = An attempt at { $subject }
+attempt-report-is-current = These results use the problem's present cases and answers.
+no-report-over-limit = This attempt was over the limit on attempts, so it was not judged.
+no-report-not-judged = This attempt has no results. It did not count, or was replaced before it could be judged.
+no-report-input-changed = The case's input has changed since this attempt, so it has no results now.
+no-report-other-kind = The problem now takes another kind of work, so this attempt has no results.
+no-report-set-aside = The problem or the case is not being judged just now, so this attempt has no results.
+earlier-was-better-html = <b>An earlier attempt at { $subject } was better than the one that counts now:</b>
+hand-in-again = Hand it in again
+language-name = English
+label-invalid = INVALID
+label-pending = PENDING
+label-missing = MISSING
+label-skipped = SKIPPED
+samples = Samples
+sample-is-cut = This sample is long, so only its start is shown. You can download the whole input below.
+copy = Copy
+copied = Copied
+single-inputs = Download one input at a time
+more-inputs-in-zip = The other inputs are in the zip.
+file-changed = Nothing was sent, because a file has changed since you chose it or cannot be read. Choose it again.
+proxy-too-large = Nothing was handed in. The web server in front of the judge refused the upload as too large (status 413). Send fewer or smaller files, or ask your teacher to raise that server's limit.
+proxy-error = The web server in front of the judge answered with status { $status }. Look under Attempts to see whether your upload arrived. If it did not, try again, and tell your teacher if this goes on.
+
+## Tries
+
+try = Try
+trying = Running…
+try-is-free = Try runs your program on the open cases, and uses up no attempt.
+try-own-input = Try it on your own input
+tried-your-input = Your input
+tried-own-input = Your program was run on your own input.
+tried-open-cases = Open cases: { $passed } of { $total } right.
+tried-no-case = This problem has no open case, so give an input of your own.
+tried-not-all =
+    { $count ->
+        [one] There was no time for 1 more case.
+       *[other] There was no time for { $count } more cases.
+    }
+tried-is-no-attempt = This was only a try: nothing was handed in.
+upload-try-not-run = Your try did not finish in time, perhaps because the judge is busy with work that was handed in. Try again in a minute.
+no-answer-to-try = The judge did not answer. Nothing was handed in, so try again.

@@ -11,6 +11,7 @@ messages! {
         OverLimit(files: Names) => "receipt-over-limit",
         /// The files are the same as the student's last attempts, so no new attempt was stored.
         Repeated(files: Names) => "receipt-repeated",
+        LeftOut(files: Names) => "receipt-left-out",
     }
 
     /// Why an upload was refused. None of its files is then stored.
@@ -29,8 +30,13 @@ messages! {
             locale.say("upload-same-case").with("first", &names[0]).with("second", &names[1]).with("case", case)
         },
         NotInProgram => "upload-not-in-program",
-        FileTooLarge { name: String, limit_mib: u64 } => "upload-file-too-large",
-        TooLarge { limit_mib: u64 } => "upload-too-large",
+        FileTooLarge { name: String, bytes: u64, limit_mib: u64 } => |locale| {
+            locale.say("upload-file-too-large").with("name", name).with("size", mebibytes(*bytes)).with("limit_mib", limit_mib)
+        },
+        /// `bytes` is the size that had been counted when the limit was passed.
+        TooLarge { bytes: u64, limit_mib: u64 } => |locale| {
+            locale.say("upload-too-large").with("size", mebibytes(*bytes)).with("limit_mib", limit_mib)
+        },
         SourceTooLarge { limit_kib: u64 } => |locale| {
             locale.say("upload-source-too-large").with("limit", super::size_in_words(*limit_kib))
         },
@@ -41,6 +47,8 @@ messages! {
         /// The problem or the student was changed between the start of the upload and its end.
         CourseChanged => "upload-course-changed",
         Unstored => "upload-unstored",
+        /// A try found no spare time, or was abandoned.
+        TryNotRun => "upload-try-not-run",
     }
 
     /// Why the portal shows no page.
@@ -51,4 +59,12 @@ messages! {
         TooManyAtOnce => "obstacle-too-many",
         Unavailable => "obstacle-unavailable",
     }
+}
+
+/// A size in MiB, rounded up so that a file just past a limit does not seem to be within it.
+fn mebibytes(bytes: u64) -> String {
+    format!(
+        "{:.1}",
+        (bytes as f64 / f64::from(1 << 20) * 10.0).ceil() / 10.0
+    )
 }

@@ -98,6 +98,13 @@ impl Frame<'_> {
         }
     }
 
+    /// The languages that the page's switch offers. Only the portal has a switch.
+    pub(super) fn other_languages(&self) -> Vec<Locale> {
+        let is_portal = matches!(self.site, Site::Portal { .. } | Site::PortalWithoutLink);
+        let others = Locale::all().filter(|it| is_portal && *it != self.locale);
+        others.collect()
+    }
+
     pub(super) fn class_link(&self) -> String {
         self.token().map_or("../../index.html".into(), |token| {
             format!("./?token={token}")

@@ -68,6 +68,16 @@ function localiseTimes(part) {
   for (const time of part.querySelectorAll("time:not([data-course-time])")) {
     time.textContent = formats["clock" in time.dataset ? 0 : 1].format(new Date(time.dateTime));
   }
+  // A sentence may quote a time too. It is rewritten likewise, so that a page has one time zone.
+  if (!part.querySelector("time") || part.querySelector("time[data-course-time]")) return part;
+  const quoted = /(\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d) ([+-]\d\d:\d\d)/g;
+  const texts = [...part.querySelectorAll("p.quiet, small")].flatMap((it) => [...it.childNodes]);
+  for (const text of texts.filter((node) => node.nodeType === Node.TEXT_NODE)) {
+    text.data = text.data.replace(quoted, (written, day, time, offset) => {
+      const moment = new Date(`${day}T${time}${offset}`);
+      return isNaN(moment) ? written : formats[1].format(moment);
+    });
+  }
   return part;
 }
 
@@ -78,6 +88,8 @@ function parse(html) {
 function addressOfUpdate() {
   const query = new URLSearchParams(location.search);
   query.set("update", "true");
+  // Another tab may have switched the language, and an update must match the rest of this page.
+  if (document.querySelector(".language")) query.set("lang", document.documentElement.lang);
   query.set("since", document.querySelector("[data-edition]")?.dataset.edition ?? "");
   return `${location.pathname}?${query}`;
 }

@@ -1,22 +1,27 @@
-//! The portal's pages: a student's home page, the page of each problem, and the error page.
+//! The portal's pages: a student's home page, the pages of problems and attempts, and the error page.
 
 use askama::Template;
 
 use super::drawing::{Bar, Drawing};
 use super::{Frame, render, url_encoded};
 use crate::check::diff::Row;
-use crate::grading::{SearchState, Terms};
-use crate::locale::Locale;
+use crate::grading::{SearchState, Standing, Terms};
+use crate::locale::{Locale, Phrase};
 use crate::model::message::Term;
 use crate::model::{CaseId, Message, ProblemId, Statement};
 use crate::report::sets::{self, SetGroup};
 use crate::report::view::ProblemView;
-use crate::report::{Assignment, StudentView, UploadResult, pages};
+use crate::report::{
+    Assignment, AttemptReport, AttemptView, NoResults, StudentView, UploadResult, pages,
+};
 use crate::{statement, text};
 
 const STYLE: &str = concat!(include_str!("portal.css"), include_str!("statement.css"));
-const SCRIPT: &str = include_str!("hand_in.js");
+const SCRIPT: &str = concat!(include_str!("hand_in.js"), include_str!("copy.js"));
 const COUNTDOWN_SCRIPT: &str = include_str!("countdown.js");
+/// How many inputs are offered singly. The zip holds all of them.
+const MAX_LISTED_INPUTS: usize = 200;
+const DAY_IN_MILLISECONDS: i128 = 86_400_000;
 
 pub fn home(frame: Frame, view: &StudentView, assignments: &[Assignment]) -> String {
     render(&HomePage {
@@ -26,8 +31,7 @@ pub fn home(frame: Frame, view: &StudentView, assignments: &[Assignment]) -> Str
     })
 }
 
-/// Renders a problem's page. If the page is the reply to an upload, `outcome` is that upload's
-/// result.
+/// Renders a problem's page. If the page follows a hand-in or a try, `outcome` is what became of it.
 pub fn problem(
     frame: Frame,
     view: &StudentView,
@@ -48,6 +52,14 @@ pub fn start(frame: Frame, problem: &ProblemId, terms: &Terms) -> String {
         frame,
         problem,
         terms,
+    })
+}
+
+pub fn attempt(frame: Frame, report: &AttemptReport) -> String {
+    render(&AttemptPage {
+        frame,
+        attempt: &report.attempt,
+        results: &report.results,
     })
 }
 
@@ -87,6 +99,26 @@ struct StartPage<'a> {
     terms: &'a Terms,
 }
 
+#[derive(Template)]
+#[template(path = "portal_attempt.html", config = "src/report/pages/askama.toml")]
+struct AttemptPage<'a> {
+    frame: Frame<'a>,
+    attempt: &'a AttemptView,
+    results: &'a Result<ProblemView, NoResults>,
+}
+
+impl AttemptPage<'_> {
+    fn why_none(&self, reason: &NoResults) -> Phrase {
+        self.frame.say(match reason {
+            _ if self.attempt.standing == Standing::OverLimit => "no-report-over-limit",
+            NoResults::NeverJudged => "no-report-not-judged",
+            NoResults::InputChanged => "no-report-input-changed",
+            NoResults::OtherKind => "no-report-other-kind",
+            NoResults::NotGradedNow => "no-report-set-aside",
+        })
+    }
+}
+
 impl StartPage<'_> {
     fn duration(&self) -> String {
         let duration = self.terms.timer.map(|timer| timer.duration);
@@ -102,8 +134,41 @@ impl ProblemPage<'_> {
 
     /// The statement's title, or else the problem's name.
     fn title(&self) -> String {
-        let title = self.assignment.handout.title(self.frame.locale);
+        let title = self.assignment.title(self.frame.locale);
         title.map_or_else(|| self.assignment.id.to_string(), str::to_owned)
+    }
+
+    fn input_link(&self, case: &CaseId) -> String {
+        let name = url_encoded(case.as_str()).replace("%2F", "/");
+        format!("{}/inputs/{name}.in", self.link())
+    }
+
+    /// Words a refusal for the page's script, which fills in the gaps `{name}` and `{size}`.
+    fn refusal_of_size(&self, id: &'static str, limit_mib: &u64) -> Phrase {
+        let why = (self.frame.say(id))
+            .with("name", "{name}")
+            .with("size", "{size}")
+            .with("limit_mib", limit_mib);
+        self.frame.say("upload-refused").with("why", why)
+    }
+
+    /// The time limit of the languages that get more time than the others, with their names.
+    fn longer_time_limit(&self) -> Option<Phrase> {
+        let rules = self.assignment.rules?;
+        let cpu_ms = |language| rules.limits_for(language).cpu_ms;
+        let is_allowed = |name| rules.allowed.as_ref().is_none_or(|all| all.contains(name));
+        let slow: Vec<_> = (rules.languages.iter())
+            .filter(|it| is_allowed(&it.name) && cpu_ms(it) > rules.limits.cpu_ms)
+            .collect();
+        let seconds = crate::model::seconds(cpu_ms(slow.first()?));
+        let names = text::joined(slow.iter().map(|it| &it.name), ", ");
+        let phrase = self.frame.say("run-limits-longer");
+        Some(phrase.with("languages", names).with("seconds", seconds))
+    }
+
+    /// Whether a page without a script should reload itself. A reload would lose a try's results.
+    fn should_reload(&self) -> bool {
+        self.is_pending() && !matches!(self.outcome, Some(UploadResult::Tried(_)))
     }
 
     fn statement_html(&self, statement: &Statement) -> String {
@@ -184,6 +249,13 @@ fn milliseconds_left(assignment: &Assignment) -> Option<i128> {
     let deadline = assignment.deadline()?.at;
     let left = deadline.duration_since(assignment.now).as_millis();
     (left >= 0).then_some(left)
+}
+
+/// Returns the whole days that are left, and the milliseconds until that number changes. Returns
+/// `None` in the last two days, when the page counts down instead.
+fn days_left(milliseconds: i128) -> Option<(u64, i128)> {
+    let days = milliseconds / DAY_IN_MILLISECONDS;
+    (days >= 2).then_some((days as u64, milliseconds % DAY_IN_MILLISECONDS))
 }
 
 /// Formats a time that is left, as in `1:29:58`.

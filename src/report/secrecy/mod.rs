@@ -31,6 +31,13 @@ pub(super) fn student_view(record: &StudentRecord, details: Details) -> StudentV
     }
 }
 
+impl ProblemView {
+    /// Makes a student's view of a record that stands alone, such as that of a try.
+    pub fn for_student(record: &ProblemRecord, details: Details) -> Self {
+        problem_view(record, details)
+    }
+}
+
 fn problem_view(record: &ProblemRecord, details: Details) -> ProblemView {
     let search = search_state(record);
     let cases = cases::of(

@@ -63,6 +63,8 @@ pub enum Lane {
     /// Searches for why a program fails. These give way to [`Lane::Runs`], through
     /// [`Turn::in_spare_time`].
     Searches,
+    /// Students' tries, which give way to [`Lane::Runs`] as searches do.
+    Tries,
 }
 
 /// How many threads a lane may use at once. The default allows no threads.
@@ -141,8 +143,9 @@ struct State<T: Task> {
     threads: usize,
     /// The threads that are in a job. This includes jobs of a lane that has since been reset.
     busy_threads: usize,
-    /// The threads that are inside [`Turn::in_spare_time`].
-    spare_time_users: usize,
+    /// For each lane, the threads that are inside [`Turn::in_spare_time`]. The lanes are counted
+    /// apart, so that a long search cannot keep a try waiting.
+    spare_time_users: [usize; Lane::ALL.len()],
     is_closed: bool,
 }
 
@@ -157,11 +160,12 @@ pub struct Turn<'a, T: Task> {
 }
 
 impl Lane {
-    pub const ALL: [Self; 4] = [
+    pub const ALL: [Self; 5] = [
         Self::ProblemScan,
         Self::LargeFiles,
         Self::Runs,
         Self::Searches,
+        Self::Tries,
     ];
 }
 
@@ -176,7 +180,7 @@ impl<T: Task> Pool<T> {
             lanes: Lane::ALL.map(|_| LaneQueue::new(Limits::default(), 0)),
             threads: 0,
             busy_threads: 0,
-            spare_time_users: 0,
+            spare_time_users: Default::default(),
             is_closed: false,
         };
         let shared = Shared {
@@ -373,7 +377,8 @@ impl<T: Task> Turn<'_, T> {
     pub fn in_spare_time<R>(&self, work: impl FnOnce() -> R) -> Option<R> {
         let must_wait = |state: &mut State<T>| {
             self.is_wanted_in(state)
-                && state.lane(Lane::Runs).spare_threads() <= state.spare_time_users
+                && state.lane(Lane::Runs).spare_threads()
+                    <= state.spare_time_users[self.lane as usize]
         };
         let waited = self
             .shared
@@ -383,9 +388,9 @@ impl<T: Task> Turn<'_, T> {
         if !self.is_wanted_in(&state) {
             return None;
         }
-        state.spare_time_users += 1;
+        state.spare_time_users[self.lane as usize] += 1;
         drop(state);
-        let _in_use = SpareTimeInUse(self.shared);
+        let _in_use = SpareTimeInUse(self.shared, self.lane);
         Some(work())
     }
 
@@ -398,11 +403,11 @@ impl<T: Task> Turn<'_, T> {
 }
 
 /// Gives spare time back when it is dropped, even after a panic.
-struct SpareTimeInUse<'a, T: Task>(&'a Shared<T>);
+struct SpareTimeInUse<'a, T: Task>(&'a Shared<T>, Lane);
 
 impl<T: Task> Drop for SpareTimeInUse<'_, T> {
     fn drop(&mut self) {
-        lock(&self.0.state).spare_time_users -= 1;
+        lock(&self.0.state).spare_time_users[self.1 as usize] -= 1;
         self.0.changed.notify_all();
     }
 }

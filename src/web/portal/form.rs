@@ -16,18 +16,34 @@ use crate::text::{self, Region};
 
 const CHUNK_BYTES: u64 = 64 << 10;
 /// A pasted file takes two parts, and a browser also sends the fields that were left empty.
-const MAX_PARTS: usize = 2 * MAX_UPLOADED_FILES + 3;
+const MAX_PARTS: usize = 2 * MAX_UPLOADED_FILES + 4;
 const TOO_MANY_FILES: UploadRefusal = UploadRefusal::TooManyFiles {
     limit: MAX_UPLOADED_FILES,
 };
 
-/// Returns the files in a form whose body has fully arrived. `region` guides the reading of names
-/// that are not UTF-8.
+/// The work that a form carries.
+pub struct Form {
+    pub files: Vec<SentFile>,
+    /// The part `input`, which only a try uses.
+    pub input: Option<Vec<u8>>,
+}
+
+/// Returns the files in the form of a hand-in.
 pub fn files(
+    content_type: &str,
+    body: impl Read + Send,
+    region: Region,
+) -> Result<Vec<SentFile>, UploadRefusal> {
+    Ok(read(content_type, body, region)?.files)
+}
+
+/// Reads a form whose body has fully arrived. `region` guides the reading of names that are not
+/// UTF-8.
+pub fn read(
     content_type: &str,
     mut body: impl Read + Send,
     region: Region,
-) -> Result<Vec<SentFile>, UploadRefusal> {
+) -> Result<Form, UploadRefusal> {
     let boundary = multer::parse_boundary(content_type).map_err(|_| UploadRefusal::BadForm)?;
     let chunks = std::iter::from_fn(move || {
         let mut chunk = Vec::new();
@@ -39,10 +55,13 @@ pub fn files(
     });
     let form = multer::Multipart::new(futures_util::stream::iter(chunks), boundary);
     // The whole body is here already, so the parser never has to wait.
-    Parts::read(form, region)
+    let mut parts = Parts::read(form, region)
         .now_or_never()
-        .ok_or(UploadRefusal::BadForm)??
-        .into_files()
+        .ok_or(UploadRefusal::BadForm)??;
+    Ok(Form {
+        input: parts.input.take(),
+        files: parts.into_files()?,
+    })
 }
 
 /// The parts of a form that carry work, each kind in the order in which it was sent.
@@ -51,6 +70,7 @@ struct Parts {
     files: Vec<SentFile>,
     pasted_names: Vec<String>,
     pasted_texts: Vec<Bytes>,
+    input: Option<Vec<u8>>,
 }
 
 impl Parts {
@@ -82,7 +102,8 @@ impl Parts {
                 ("name", _) => parts
                     .pasted_names
                     .push(text::decode(&bytes, region).document()),
-                (_, Some(_)) => return Err(UploadRefusal::BadForm),
+                ("input", _) if parts.input.is_none() => parts.input = Some(bytes.into()),
+                ("input", _) | (_, Some(_)) => return Err(UploadRefusal::BadForm),
                 (_, None) => {}
             }
         }
@@ -95,6 +116,7 @@ impl Parts {
             mut files,
             mut pasted_names,
             pasted_texts,
+            input: _,
         } = self;
         let is_filled_in = |text: &Bytes| !text.trim_ascii().is_empty();
         if pasted_names.is_empty() {

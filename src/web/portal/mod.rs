@@ -3,15 +3,20 @@
 //! A student's only credential is a private link (`links`). Before a handler in `routes` or
 //! `upload` runs, `visitor` turns the link into the student that it belongs to. Results are always
 //! rendered from the student's view, which holds nothing secret. `form` reads an upload's files,
-//! `start` starts a timed problem, `inputs` zips a problem's inputs, and
-//! `student_state` holds what is remembered between requests.
+//! `tries` runs a program without handing it in, and `outcome` replies to both. `start` starts a
+//! timed problem, `attempts` serves earlier attempts, `inputs` zips a problem's inputs, `language`
+//! is the language switch, and `student_state` holds what is remembered between requests.
 
+mod attempts;
 pub mod form;
 mod inputs;
+mod language;
 mod links;
+mod outcome;
 mod routes;
 mod start;
 mod student_state;
+mod tries;
 mod upload;
 mod visitor;
 
@@ -57,6 +62,7 @@ struct Site {
     student_states: StudentStates,
     input_zips: InputZips,
     large_uploads: Semaphore,
+    large_tries: Semaphore,
 }
 
 impl Portal {
@@ -84,6 +90,7 @@ impl Portal {
                 student_states: StudentStates::default(),
                 input_zips: InputZips::default(),
                 large_uploads: Semaphore::new(LARGE_UPLOADS_AT_ONCE),
+                large_tries: Semaphore::new(1),
             });
             let files = allow_open_files(RESERVED_FILES + FILES_PER_CONNECTION * MAX_CONNECTIONS);
             let connections = (files.saturating_sub(RESERVED_FILES) / FILES_PER_CONNECTION)

@@ -5,23 +5,26 @@ use std::time::Duration;
 
 use anyhow::Result;
 use axum::Router;
-use axum::body::Bytes;
-use axum::http::header;
+use axum::body::{Body, Bytes};
+use axum::extract::Query;
+use axum::http::{HeaderMap, Uri, header};
 use axum::middleware;
 use axum::response::{Html, IntoResponse, Response};
-use axum::routing::get;
+use axum::routing::{get, post};
 use jiff::Timestamp;
+use serde::Deserialize;
 
 use super::links::ROUTE;
+use super::outcome::Outcome;
 use super::visitor::{Client, Visitor};
-use super::{Site, start, upload};
+use super::{Site, attempts, language, start, tries, upload};
 use crate::grading::Terms;
 use crate::judge::StudentHistory;
 use crate::model::message::{Obstacle, Term};
 use crate::names;
 use crate::problems::{Access, ProblemFolder};
 use crate::report::pages::{self, url_encoded};
-use crate::report::{Assignment, UploadResult, json, sets};
+use crate::report::{Assignment, Sample, json, sets};
 use crate::web::replies;
 
 /// The shortest time between two "changed" events. Each one makes an open page fetch an update.
@@ -39,18 +42,24 @@ pub fn router(site: Arc<Site>) -> Router {
             .route(&at("/"), get(home))
             .route(&at("/events"), get(events))
             .route(&at("/report.json"), get(report))
-            .route(&at("/attempts/{attempt}"), get(attempt))
+            .route(&at("/attempts/{attempt}"), get(attempts::text))
+            .route(&at("/attempts/{attempt}/report"), get(attempts::report))
+            .route(
+                &at("/problems/{problem}/again/{attempt}"),
+                post(upload::repeat),
+            )
             .route(
                 &at("/problems/{problem}"),
                 get(problem).post(upload::receive),
             )
             .route(
                 &at("/problems/{problem}/{*file}"),
-                get(file).post(start::receive),
+                get(file).post(post_to_file),
             )
     });
     router
         .fallback(async |client: Client| client.turn_away(None, Obstacle::UnknownLink))
+        .layer(middleware::from_fn(language::remember_choice))
         .layer(middleware::from_fn(replies::add_security_headers))
         .with_state(site)
 }
@@ -86,12 +95,26 @@ async fn home(visitor: Visitor) -> Response {
         .await
 }
 
-async fn problem(visitor: Visitor) -> Response {
+async fn post_to_file(visitor: Visitor, headers: HeaderMap, body: Body) -> Response {
+    match visitor.path_parameter("file") {
+        "try" => tries::receive(visitor, headers, body).await,
+        "start" => start::receive(visitor).await,
+        _ => visitor.not_found(),
+    }
+}
+
+async fn problem(visitor: Visitor, uri: Uri) -> Response {
+    #[derive(Deserialize)]
+    struct Parameters {
+        receipt: u64,
+    }
+    let parameters = Query::<Parameters>::try_from_uri(&uri).ok();
     visitor
         .answer(|visitor| match visitor.problem_and_access() {
             Some((problem, Access::Open)) => {
-                let history = visitor.history(Some(&problem.id))?;
-                problem_page(visitor, problem, &history, None).map(Some)
+                let outcome =
+                    parameters.and_then(|it| visitor.state.outcome(it.receipt, &problem.id));
+                problem_page(visitor, problem, outcome.as_ref()).map(Some)
             }
             Some((problem, Access::NotStarted)) => {
                 let page =
@@ -103,20 +126,27 @@ async fn problem(visitor: Visitor) -> Response {
         .await
 }
 
-/// Renders a problem's page. If the page is the reply to an upload, `outcome` is that upload's
-/// result.
+/// Renders a problem's page. If the page follows a hand-in or a try, `outcome` is what became of it.
 pub fn problem_page(
     visitor: &Visitor,
     problem: &ProblemFolder,
-    history: &StudentHistory,
-    outcome: Option<UploadResult>,
+    outcome: Option<&Outcome>,
 ) -> Result<Response> {
+    let Visitor {
+        course, enrolled, ..
+    } = visitor;
+    let history = visitor.history(Some(&problem.id))?;
     let now = Timestamp::now();
-    let late_cost = visitor.course.late_cost(problem, &visitor.enrolled, now)?;
+    let late_cost = course.late_cost(problem, enrolled, now)?;
+    let brief = assignment(visitor, problem, visitor.terms(problem)?, &history, now);
+    let samples = problem.samples().take(Sample::MAX_SHOWN);
     let assignment = Assignment {
         late_cost: late_cost.map(|cost| Term::CostOfHandingIn(cost).into()),
-        ..assignment(visitor, problem, visitor.terms(problem)?, history, now)
+        samples: samples.map(Sample::of).collect(),
+        better_attempts: course.better_earlier_attempts(enrolled, &brief.attempts)?,
+        ..brief
     };
+    let outcome = outcome.map(|outcome| outcome.shown(&history.attempts));
     let page = pages::portal::problem(visitor.frame(), &history.view, &assignment, outcome);
     Ok(Html(page).into_response())
 }
@@ -140,25 +170,7 @@ async fn report(visitor: Visitor) -> Response {
         .await
 }
 
-/// Serves the text of an attempt. It is looked up in the student's own history, so the id of a
-/// classmate's attempt finds nothing.
-async fn attempt(visitor: Visitor) -> Response {
-    visitor
-        .answer(|visitor| {
-            let own = visitor
-                .history(None)?
-                .attempts
-                .into_iter()
-                .find(|it| it.attempt.id.0.to_string() == visitor.path_parameter("attempt"));
-            Ok(
-                replies::attempt_text(own.map(|it| it.attempt.content), &visitor.course)?
-                    .map(IntoResponse::into_response),
-            )
-        })
-        .await
-}
-
-/// Serves the zip of a problem's inputs, or a file that is handed out with its statement.
+/// Serves a problem's inputs, singly or as a zip, or a file that is handed out with its statement.
 async fn file(visitor: Visitor) -> Response {
     visitor
         .answer(|visitor| {
@@ -171,6 +183,13 @@ async fn file(visitor: Visitor) -> Response {
                 let zip = visitor.site.input_zips.with(problem, &personal)?;
                 return Ok(Some(download(&format!("{}-{INPUTS}", problem.id), zip)));
             }
+            if let Some(case) = name
+                .strip_prefix("inputs/")
+                .and_then(|it| it.strip_suffix(".in"))
+                && let Some(input) = input(visitor, problem, case)?
+            {
+                return Ok(Some(download(name, input)));
+            }
             Ok(problem
                 .handout
                 .files
@@ -180,6 +199,18 @@ async fn file(visitor: Visitor) -> Response {
         .await
 }
 
+/// Returns a case's input, if it is one of those in the student's `inputs.zip`.
+fn input(visitor: &Visitor, problem: &ProblemFolder, name: &str) -> Result<Option<Bytes>> {
+    let mut shared = problem.problem.cases.iter();
+    if let Some(case) = shared.find(|case| case.id.as_str() == name && problem.hands_out(case)) {
+        return Ok(Some(Bytes::from_owner(case.key.input.clone())));
+    }
+    let personal = visitor.course.personal_inputs(problem, &visitor.enrolled)?;
+    let found = personal.into_iter().find(|(case, _)| case.as_str() == name);
+    Ok(found.map(|(_, input)| input.into()))
+}
+
+/// Gathers what both the home page and the problem's page show.
 fn assignment<'a>(
     visitor: &Visitor,
     problem: &'a ProblemFolder,
@@ -192,11 +223,11 @@ fn assignment<'a>(
         .cases
         .iter()
         .filter(|case| problem.hands_out(case))
-        .count();
+        .map(|case| &case.id);
     let personal_inputs = history
         .view
         .problem(&problem.id)
-        .map_or(0, |_| problem.settings.personal.len());
+        .map_or(&[][..], |_| &problem.settings.personal);
     Assignment {
         id: &problem.id,
         handout: &problem.handout,
@@ -204,7 +235,11 @@ fn assignment<'a>(
         late_cost: None,
         rules: problem.problem.task.program_rules(),
         cases: problem.case_ids().collect(),
-        inputs: shared_inputs + personal_inputs,
+        inputs: shared_inputs.chain(personal_inputs).collect(),
+        samples: Vec::new(),
+        allows_tries: problem.allows_tries(),
+        better_attempts: Vec::new(),
+        max_upload_mib: visitor.course.config.max_hand_in_bytes() >> 20,
         max_file_mib: visitor.course.config.max_file_bytes >> 20,
         results: history.view.problem(&problem.id),
         attempts: history

@@ -8,14 +8,13 @@ use crate::problems::Access;
 use crate::report::json;
 use crate::web::replies;
 
-/// Handles a `POST` to any file of a problem, of which only `start` exists.
 pub async fn receive(visitor: Visitor) -> Response {
     visitor
         .answer(|visitor| {
             let Some((problem, access)) = visitor.problem_and_access() else {
                 return Ok(None);
             };
-            if visitor.path_parameter("file") != "start" || access == Access::Closed {
+            if access == Access::Closed {
                 return Ok(None);
             }
             for student in visitor

@@ -6,12 +6,14 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::watch;
 
+use super::outcome::Outcome;
 use crate::judge::LiveReport;
 use crate::model::message::UploadRefusal;
-use crate::model::{Notice, StudentId};
+use crate::model::{Notice, ProblemId, StudentId};
 use crate::workspace::lock;
 
 const MINUTE: Duration = Duration::from_secs(60);
+const KEPT_OUTCOMES: usize = 8;
 
 #[derive(Default)]
 pub struct StudentStates(Mutex<HashMap<StudentId, Arc<StudentState>>>);
@@ -26,6 +28,10 @@ pub struct StudentState {
     pub page_lock: Arc<tokio::sync::Mutex<()>>,
     /// Held while an upload is stored, so that a student's uploads are stored in order of arrival.
     pub upload_lock: tokio::sync::Mutex<()>,
+    /// Held while a try waits and runs, so that a student has only one place in the line of tries.
+    pub try_lock: tokio::sync::Mutex<()>,
+    /// What became of the latest forms that were answered with a redirect, oldest first.
+    outcomes: Mutex<VecDeque<(u64, ProblemId, Outcome)>>,
     /// The latest notices about the student's files. They come from scanning the student's folder,
     /// so they cannot be worked out from the store.
     notices: Mutex<Vec<Notice>>,
@@ -47,6 +53,27 @@ impl StudentState {
         let hashes = (report.change_hash, problems_hash);
         self.changes
             .send_if_modified(|last| std::mem::replace(last, hashes) != hashes);
+    }
+
+    /// Keeps an outcome for the page that a browser is redirected to, and returns its number. The
+    /// number comes from the clock, so that an address from before a restart finds nothing.
+    pub fn keep_outcome(&self, problem: &ProblemId, outcome: Outcome) -> u64 {
+        let mut kept = lock(&self.outcomes);
+        let now = jiff::Timestamp::now().as_millisecond().unsigned_abs();
+        let number = kept.back().map_or(now, |(last, ..)| now.max(last + 1));
+        // A try holds the program's output, so only the latest is kept.
+        kept.retain(|(.., it)| !matches!(it, Outcome::Tried(_)));
+        if kept.len() == KEPT_OUTCOMES {
+            kept.pop_front();
+        }
+        kept.push_back((number, problem.clone(), outcome));
+        number
+    }
+
+    pub fn outcome(&self, number: u64, problem: &ProblemId) -> Option<Outcome> {
+        let kept = lock(&self.outcomes);
+        let found = kept.iter().find(|it| it.0 == number && it.1 == *problem);
+        found.map(|(.., outcome)| outcome.clone())
     }
 
     pub fn notices(&self) -> Vec<Notice> {

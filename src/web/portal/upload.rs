@@ -7,25 +7,22 @@ use std::io::{Seek, Write};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
 use axum::body::{Body, HttpBody};
 use axum::http::{HeaderMap, StatusCode, header};
-use axum::response::{Html, IntoResponse, Response};
+use axum::response::{IntoResponse, Response};
 use futures_util::StreamExt;
 use jiff::Timestamp;
 use tempfile::SpooledTempFile;
 use tokio::sync::oneshot;
 
-use super::visitor::{Format, Visitor};
-use super::{form, routes};
+use super::form::{self, Form};
+use super::outcome::{self, Outcome};
+use super::visitor::Visitor;
 use crate::config::Config;
 use crate::intake::{Upload, unstored};
 use crate::judge::StoredUpload;
 use crate::model::message::UploadRefusal;
-use crate::model::{AttemptId, StudentId};
-use crate::report::text::{self, Ink, Pen};
-use crate::report::{StoredAttempts, UploadResult, json, pages};
-use crate::web::replies;
+use crate::model::{Attempt, StudentId};
 
 /// A larger body is kept in a temporary file until its turn comes.
 const BYTES_IN_MEMORY: usize = 32 << 10;
@@ -39,50 +36,84 @@ const GRACE: Duration = Duration::from_secs(20);
 const SLOWEST_BYTES_A_SECOND: u64 = 4 << 10;
 
 /// An upload whose body has fully arrived, and has not been checked yet.
-struct Received {
+pub struct Received {
     body: SpooledTempFile,
     size: u64,
     content_type: String,
-    arrived: Timestamp,
+    pub arrived: Timestamp,
 }
 
-pub async fn receive(mut visitor: Visitor, headers: HeaderMap, body: Body) -> Response {
+impl Received {
+    pub fn is_large(&self) -> bool {
+        self.size > LARGE_BYTES
+    }
+
+    pub fn form(self, config: &Config) -> Result<Form, UploadRefusal> {
+        form::read(&self.content_type, self.body, config.region)
+    }
+}
+
+/// What a student hands in.
+enum Work {
+    Form(Received),
+    /// One of their earlier attempts, with the time at which they asked to hand it in again.
+    Earlier(Box<Attempt>, Timestamp),
+}
+
+pub async fn receive(visitor: Visitor, headers: HeaderMap, body: Body) -> Response {
     if visitor.problem().is_none() {
         return visitor.not_found();
     }
-    let received = match visitor
-        .state
-        .begin_upload(visitor.site.settings.uploads_per_minute, Instant::now())
-    {
-        Ok(()) => {
-            spool(
-                &headers,
-                body,
-                &visitor.course.config,
-                &visitor.enrolled.student.id,
-            )
-            .await
-        }
-        Err(refusal) => Err(refusal),
+    let received = receive_body(&visitor, &headers, body).await;
+    hand_in(visitor, received.map(Work::Form)).await
+}
+
+/// Hands in again the earlier attempt that the path names.
+pub async fn repeat(visitor: Visitor) -> Response {
+    let arrived = Timestamp::now();
+    let turn = visitor.state.page_lock.clone().lock_owned().await;
+    let found = tokio::task::spawn_blocking(move || {
+        let _turn = turn;
+        (visitor.attempt(), visitor)
+    });
+    let Ok((earlier, visitor)) = found.await else {
+        return StatusCode::INTERNAL_SERVER_ERROR.into_response();
     };
-    // The rest runs as a separate task. A handler is cancelled if its client disconnects, and an
-    // upload that has fully arrived must be stored even then.
+    let work = match (earlier, visitor.problem()) {
+        (Ok(Some(earlier)), Some(problem)) if earlier.attempt.slot.problem == problem.id => {
+            count_upload(&visitor).map(|()| Work::Earlier(earlier.attempt.into(), arrived))
+        }
+        (Ok(_), _) => return visitor.not_found(),
+        (Err(fault), _) => Err(unstored(&visitor.enrolled.student.id, fault)),
+    };
+    hand_in(visitor, work).await
+}
+
+/// Counts the request against `uploads_per_minute`, and reads its body.
+pub async fn receive_body(
+    visitor: &Visitor,
+    headers: &HeaderMap,
+    body: Body,
+) -> Result<Received, UploadRefusal> {
+    count_upload(visitor)?;
+    let student = &visitor.enrolled.student.id;
+    spool(headers, body, &visitor.course.config, student).await
+}
+
+fn count_upload(visitor: &Visitor) -> Result<(), UploadRefusal> {
+    let per_minute = visitor.site.settings.uploads_per_minute;
+    visitor.state.begin_upload(per_minute, Instant::now())
+}
+
+async fn hand_in(mut visitor: Visitor, work: Result<Work, UploadRefusal>) -> Response {
+    // This runs as a separate task. A handler is cancelled if its client disconnects, and an upload
+    // that has fully arrived must be stored even then.
     let stored = tokio::spawn(async move {
-        let outcome = match received {
-            Ok(received) => {
-                let arrived = received.arrived;
-                store(&mut visitor, received)
-                    .await
-                    .map(|attempts| (arrived, attempts))
-            }
+        let stored = match work {
+            Ok(work) => store(&mut visitor, work).await,
             Err(refusal) => Err(refusal),
         };
-        visitor
-            .answer(move |visitor| match outcome {
-                Ok((arrived, attempts)) => receipt(visitor, arrived, &attempts),
-                Err(refusal) => refuse(visitor, refusal),
-            })
-            .await
+        outcome::reply(visitor, stored.unwrap_or_else(Outcome::Refused)).await
     });
     stored
         .await
@@ -101,6 +132,7 @@ async fn spool(
     let check_size = |size| {
         if size > max_bytes + FORM_BYTES {
             Err(UploadRefusal::TooLarge {
+                bytes: size,
                 limit_mib: max_bytes >> 20,
             })
         } else {
@@ -142,17 +174,15 @@ async fn spool(
 
 /// Checks the upload, waits for the engine to store it, and then copies its files to the student's
 /// folder.
-async fn store(visitor: &mut Visitor, received: Received) -> Result<Vec<AttemptId>, UploadRefusal> {
-    let Received {
-        body,
-        size,
-        content_type,
-        arrived,
-    } = received;
+async fn store(visitor: &mut Visitor, work: Work) -> Result<Outcome, UploadRefusal> {
+    let (arrived, is_large) = match &work {
+        Work::Form(received) => (received.arrived, received.is_large()),
+        Work::Earlier(attempt, asked) => (*asked, attempt.size() > LARGE_BYTES),
+    };
     let site = Arc::clone(&visitor.site);
     let state = Arc::clone(&visitor.state);
     let _upload_guard = state.upload_lock.lock().await;
-    let _large_upload_permit = if size > LARGE_BYTES {
+    let _large_upload_permit = if is_large {
         site.large_uploads.acquire().await.ok()
     } else {
         None
@@ -167,18 +197,27 @@ async fn store(visitor: &mut Visitor, received: Received) -> Result<Vec<AttemptI
             .catalog
             .for_folder(&problem)
             .ok_or(UploadRefusal::CourseChanged)?;
-        let files = form::files(&content_type, body, course.config.region)?;
-        course.check_upload(Upload {
+        let upload = |files| Upload {
             files,
             problem,
             enrolled: &enrolled,
             arrived,
-        })
+        };
+        match work {
+            Work::Form(Received {
+                body, content_type, ..
+            }) => {
+                let files = form::files(&content_type, body, course.config.region)?;
+                course.check_upload(upload(files))
+            }
+            Work::Earlier(attempt, _) => course.check_repeat(upload(Vec::new()), &attempt),
+        }
     });
     let (upload, copies) = checked
         .await
         .map_err(|fault| unstored(&visitor.enrolled.student.id, fault))??;
 
+    let left_out = upload.left_out.clone();
     let (reply, replied) = oneshot::channel();
     site.upload_sender
         .hand_in(upload, |receipt| _ = reply.send(receipt));
@@ -194,80 +233,9 @@ async fn store(visitor: &mut Visitor, received: Received) -> Result<Vec<AttemptI
             "an upload from {student} is stored and counts, but is not copied to their folder: {fault:#}"
         );
     }
-    Ok(attempts)
-}
-
-/// Returns the reply to an upload that was stored, in the client's format.
-fn receipt(
-    visitor: &Visitor,
-    arrived: Timestamp,
-    attempts: &[AttemptId],
-) -> Result<Option<Response>> {
-    let problem = visitor.problem();
-    let history = visitor.history(
-        problem
-            .filter(|_| visitor.client.format != Format::Json)
-            .map(|problem| &problem.id),
-    )?;
-    let stored = StoredAttempts::among(&history.attempts, attempts, arrived);
-    Ok(Some(match (visitor.client.format, problem) {
-        (Format::Page, Some(problem)) => {
-            routes::problem_page(visitor, problem, &history, Some(Ok(stored)))?
-        }
-        (Format::Text, Some(problem)) => {
-            let pen = Pen {
-                ink: Ink::Plain,
-                locale: visitor.client.locale,
-            };
-            text::receipt(&stored, history.view.problem(&problem.id), pen).into_response()
-        }
-        _ => replies::json(json::receipt(attempts, &stored)),
-    }))
-}
-
-/// Returns the reply to an upload that was refused, with an HTTP status that fits the reason.
-fn refuse(visitor: &Visitor, refusal: UploadRefusal) -> Result<Option<Response>> {
-    use UploadRefusal::*;
-    let status = match refusal {
-        FileTooLarge { .. }
-        | SourceTooLarge { .. }
-        | TooLarge { .. }
-        | TooManyFiles { .. }
-        | HistoryFull => StatusCode::PAYLOAD_TOO_LARGE,
-        NoFile
-        | BadName { .. }
-        | BadZip { .. }
-        | Stray { .. }
-        | SameName { .. }
-        | SameCase { .. }
-        | NotInProgram => StatusCode::UNPROCESSABLE_ENTITY,
-        BadForm => StatusCode::BAD_REQUEST,
-        CourseChanged => StatusCode::CONFLICT,
-        TooOften { .. } => StatusCode::TOO_MANY_REQUESTS,
-        TooSlow => StatusCode::REQUEST_TIMEOUT,
-        Unstored => StatusCode::INSUFFICIENT_STORAGE,
-    };
-    let retry = if let TooOften { wait_seconds, .. } = refusal {
-        Some([(header::RETRY_AFTER, wait_seconds.to_string())])
-    } else {
-        None
-    };
-    let message = refusal.into();
-    let reply = match (
-        visitor.client.refusal_without_page(&message),
-        visitor.problem(),
-    ) {
-        (Some(brief), _) => brief,
-        (None, Some(problem)) => {
-            let outcome: UploadResult = Err(message);
-            routes::problem_page(
-                visitor,
-                problem,
-                &visitor.history(Some(&problem.id))?,
-                Some(outcome),
-            )?
-        }
-        (None, None) => Html(pages::portal::obstacle(visitor.frame(), &message)).into_response(),
-    };
-    Ok(Some((status, retry, reply).into_response()))
+    Ok(Outcome::Stored {
+        arrived,
+        attempts,
+        left_out,
+    })
 }

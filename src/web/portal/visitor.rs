@@ -13,8 +13,8 @@ use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{Html, IntoResponse, Response};
 
-use super::Site;
 use super::student_state::StudentState;
+use super::{Site, language};
 use crate::grading::Terms;
 use crate::intake::Enrolled;
 use crate::judge::{Course, StudentHistory};
@@ -23,7 +23,7 @@ use crate::model::message::Obstacle;
 use crate::model::{Message, ProblemId};
 use crate::problems::{Access, ProblemFolder};
 use crate::report::pages::{self, Frame, Site as ServedBy};
-use crate::report::{Audience, json};
+use crate::report::{AttemptView, Audience, json};
 use crate::web::connection_limits::{Connection, RequestPermit};
 use crate::web::replies::{self, PageOptions};
 
@@ -50,8 +50,10 @@ pub struct Visitor {
 #[derive(Clone)]
 pub struct Client {
     pub format: Format,
-    /// The language that the browser prefers, or else the class's language.
+    /// The language that the student chose or their browser prefers, or else the class's language.
     pub locale: Locale,
+    /// Whether `Accept` names HTML. A script that accepts anything gets pages too, but no redirect.
+    asks_for_html: bool,
     page_options: PageOptions,
 }
 
@@ -168,6 +170,14 @@ impl Visitor {
         Ok(history)
     }
 
+    /// Returns the attempt that the path names. It is looked up in the student's view of their own
+    /// history, so neither a classmate's attempt nor one at a hidden problem is found.
+    pub fn attempt(&self) -> Result<Option<AttemptView>> {
+        let id = self.path_parameter("attempt");
+        let mut own = self.history(None)?.attempts.into_iter();
+        Ok(own.find(|it| it.attempt.id.0.to_string() == id))
+    }
+
     pub fn frame(&self) -> Frame<'_> {
         self.client.frame(ServedBy::Portal { home: &self.home })
     }
@@ -221,22 +231,25 @@ impl FromRequestParts<Arc<Site>> for Client {
             .get::<PageOptions>()
             .cloned()
             .ok_or(StatusCode::INTERNAL_SERVER_ERROR)?;
-        let accepted = request
-            .headers
-            .get(header::ACCEPT_LANGUAGE)
-            .and_then(|it| Locale::accepted(it.to_str().ok()?));
-        let locale = accepted
+        let locale = language::wanted(&request.uri, &request.headers)
             .or_else(|| Some(site.course.borrow().as_ref()?.config.locale))
             .unwrap_or_default();
         Ok(Self {
             format: Format::of(&request.headers),
             locale,
+            asks_for_html: (request.headers.get(header::ACCEPT))
+                .is_some_and(|it| it.to_str().is_ok_and(|it| it.contains("text/html"))),
             page_options,
         })
     }
 }
 
 impl Client {
+    /// Whether a `POST` comes from a browser that will show the reply as its next page.
+    pub fn is_browser_form(&self) -> bool {
+        self.format == Format::Page && self.asks_for_html
+    }
+
     fn frame<'a>(&'a self, site: ServedBy<'a>) -> Frame<'a> {
         Frame {
             site,

@@ -2,11 +2,14 @@
 //!
 //! `links` checks who may see what, and `problems` checks which files students are given. `uploads`
 //! and `during_upload` cover handing in, and `limits` covers clients that ask for too much.
+//! `pages` covers what the pages show and offer, and `tries` covers running without handing in.
 
 mod during_upload;
 mod limits;
 mod links;
+mod pages;
 mod problems;
+mod tries;
 mod uploads;
 
 use serde_json::Value;

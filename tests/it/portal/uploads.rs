@@ -151,7 +151,7 @@ fn a_refusal_says_why_and_stores_nothing() {
         ("a.zip", b"PK".to_vec(), 422, "cannot be unpacked"),
         (
             "a.zip",
-            zipped([("hidden.out", "1", 1), ("notes.docx", "", 1)]),
+            zipped([("notes.docx", "", 1)]),
             422,
             "notes.docx: this fits no case",
         ),
@@ -161,7 +161,12 @@ fn a_refusal_says_why_and_stores_nothing() {
             422,
             "fits no case",
         ),
-        ("hidden.out", large.clone(), 413, "limit of 1 MiB"),
+        (
+            "hidden.out",
+            large.clone(),
+            413,
+            "is 1.1 MiB, which is over the limit of 1 MiB. An output usually",
+        ),
         (
             "a.zip",
             zipped([("hidden.out", &large, 1)]),

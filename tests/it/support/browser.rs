@@ -53,6 +53,31 @@ impl Browser {
         self.post("/back", json!({}));
     }
 
+    pub fn reload(&self) {
+        self.post("/refresh", json!({}));
+    }
+
+    /// Drags files or folders from the disk onto the page.
+    pub fn drop_files(&self, paths: &[std::path::PathBuf]) {
+        let data = json!({"items": [], "files": paths, "dragOperationsMask": 1});
+        for step in ["dragEnter", "dragOver", "drop"] {
+            let event = json!({"type": step, "x": 100, "y": 100, "data": data});
+            self.post(
+                "/goog/cdp/execute",
+                json!({"cmd": "Input.dispatchDragEvent", "params": event}),
+            );
+        }
+    }
+
+    pub fn limit_upload_speed(&self, bytes_a_second: u32) {
+        let conditions =
+            json!({"latency": 0, "download_throughput": -1, "upload_throughput": bytes_a_second});
+        self.post(
+            "/chromium/network_conditions",
+            json!({"network_conditions": conditions}),
+        );
+    }
+
     /// Evaluates a JavaScript expression in the page.
     pub fn evaluate(&self, expression: &str) -> Value {
         self.post(

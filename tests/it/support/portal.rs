@@ -68,6 +68,19 @@ impl Link {
         request.content_type(FORM).send(body).map(Reply::of)
     }
 
+    /// Posts a form as a browser does, asserts that the reply is a redirect, and returns the page
+    /// that it leads to.
+    pub fn submit_in_browser(&self, problem: &str, body: Vec<u8>) -> String {
+        let request = http().post(format!("{}/problems/{problem}", self.0));
+        let request = request.config().max_redirects(0).build();
+        let request = request.header("Accept", "text/html,*/*;q=0.8");
+        let reply = Reply::of(request.content_type(FORM).send(body).unwrap());
+        assert_eq!(reply.status, 303, "{}", reply.text());
+        let address = reply.headers["location"].to_str().unwrap();
+        let path = address.strip_prefix(self.parts().1).unwrap();
+        self.get(path.split('#').next().unwrap()).text()
+    }
+
     /// Splits the link into its `host:port` and its path.
     pub fn parts(&self) -> (&str, &str) {
         let rest = self.0.split_once("://").unwrap().1;
