@@ -137,8 +137,10 @@ fn the_portal_uses_the_browsers_language_and_falls_back_on_the_setting() {
         fetch(&format!("{home}0"), Some("ko")),
     ];
     for page in &pages {
+        let switch = "lang=\"en\">English</a>";
+        assert_has(page, &[switch]);
         assert_korean(
-            page,
+            &page.replace(switch, ">"),
             "Ann Lee ann open secret hidden stray all paths-only right-down",
         );
     }

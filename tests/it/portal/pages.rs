@@ -119,6 +119,31 @@ fn an_earlier_attempts_report_keeps_secrets_and_the_limit() {
 }
 
 #[test]
+#[ignore = "needs bubblewrap and Python"]
+fn the_report_of_an_attempt_that_a_judge_error_made_free_reveals_nothing() {
+    let settings = "accepts = 'programs'\nchecker = 'check.py'\nmax_attempts = 1";
+    let course = class_with(settings, &["1", "secret/2"]);
+    course.put(
+        "problems/p/check.py",
+        "import sys\nword = input()\nassert word != 'crash'\nexit(42 if word == open(sys.argv[2]).read().strip() else 43)",
+    );
+    let _daemon = course.watch();
+    let ann = course.link("ann");
+    until("the problem to be ready", || {
+        ann.get("/problems/p").text().contains("id=\"try\"")
+    });
+    let guess = "print('crash' if input() == 'in-1' else 'ans-secret/2')";
+    let free = hand_in(&ann, "a.py", guess);
+    course.await_verdict("ann/p/1", "JE");
+    assert_lacks(&report(&ann, free), &[">AC<", ">WA<"]);
+    hand_in(&ann, "a.py", "print('wrong')");
+    course.await_verdict("ann/p/1", "WA");
+    assert_has(&report(&ann, free), &["has no results"]);
+    assert_lacks(&report(&ann, free), &[">AC<", ">WA<"]);
+    assert_lacks(&ann.get("/problems/p").text(), &["was better"]);
+}
+
+#[test]
 fn an_attempt_that_a_worse_one_replaced_can_be_handed_in_again() {
     let course = class_with("", &["1", "secret/2"]);
     let _daemon = course.watch();
