@@ -4,7 +4,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::enrolment::StudentFolder;
 use crate::config::Config;
@@ -59,12 +59,20 @@ enum Place<'a> {
     Ignored,
     /// The file fits nowhere, and the student is told why.
     Stray(FileWarning),
+    /// The file is source code, where outputs are wanted for `problem` or, if that is `None`, for
+    /// every problem. The student is told `why` only if they have handed in no output, since it is
+    /// normal to leave a program beside the outputs that it made.
+    UnwantedSource {
+        problem: Option<&'a ProblemId>,
+        why: FileWarning,
+    },
 }
 
 impl<'a> Sorter<'a> {
     /// Sorts the files in the listing of one student folder.
     pub fn sort(&mut self, student_folder: &'a StudentFolder, listing: &'a Listing) {
         let mut beside_programs = Vec::new();
+        let mut unwanted_sources = Vec::new();
         let shown = self
             .config
             .paths
@@ -115,8 +123,19 @@ impl<'a> Sorter<'a> {
                 Place::Stray(why) if entry.kind != Kind::Folder => self
                     .notices
                     .push(Notice::warning(shown.join(&entry.path), why)),
-                Place::Stray(_) | Place::Ignored => {}
+                Place::UnwantedSource { problem, why } if entry.kind != Kind::Folder => {
+                    unwanted_sources.push((problem, Notice::warning(shown.join(&entry.path), why)));
+                }
+                Place::Stray(_) | Place::UnwantedSource { .. } | Place::Ignored => {}
             }
+        }
+        if !unwanted_sources.is_empty() {
+            let answered: HashSet<_> = self.slots.keys().map(|slot| &slot.problem).collect();
+            unwanted_sources.retain(|(problem, _)| {
+                problem.map_or(answered.is_empty(), |it| !answered.contains(it))
+            });
+            self.notices
+                .extend(unwanted_sources.into_iter().map(|(_, notice)| notice));
         }
         // If the problem has a program, the files that are not source code are just the rest of the
         // student's project, and get no warning.
@@ -190,7 +209,9 @@ impl<'a> Sorter<'a> {
                 };
                 match place {
                     // A warning would reveal the cases of a problem that is not open yet.
-                    Place::Stray(_) if !self.is_open(problem) => Place::Ignored,
+                    Place::Stray(_) | Place::UnwantedSource { .. } if !self.is_open(problem) => {
+                        Place::Ignored
+                    }
                     place => place,
                 }
             }
@@ -245,6 +266,10 @@ impl<'a> Sorter<'a> {
             (CaseMatch::One { case, copy }, earlier) if copy == 0 || earlier.is_none() => {
                 slot(case, copy)
             }
+            _ if names::is_source_code(path) => Place::UnwantedSource {
+                problem: Some(&problem.id),
+                why: fits_no_case(problem),
+            },
             _ if is_by_product(path) => Place::Ignored,
             (CaseMatch::Several(cases), _) => Place::Stray(fits_several(cases)),
             _ => {
@@ -283,7 +308,13 @@ impl<'a> Sorter<'a> {
         if is_by_product(name)
             && !(is_source && self.catalog.folders.iter().any(|it| it.takes_programs()))
         {
-            return Place::Ignored;
+            return match self.open_problems().next() {
+                Some(_) if names::is_source_code(name) => Place::UnwantedSource {
+                    problem: None,
+                    why: self.in_no_problem(name, student_folder),
+                },
+                _ => Place::Ignored,
+            };
         }
         let (root, student) = student_folder.as_str().rsplit_once('/').unwrap_or_default();
         if let Some((problem, (folder, rest))) =
@@ -319,18 +350,21 @@ impl<'a> Sorter<'a> {
             Some((folder, _)) => text::nearest(folder, fitting.iter().copied()),
             None => fitting.first().copied().filter(|_| fitting.len() == 1),
         });
-        let problems = Names::of(self.open_problems().map(|problem| &problem.id));
         Place::Stray(match likeliest {
             Some(problem) => FileWarning::MayBelongAt {
                 path: student_folder.join(problem).join(name),
             },
-            None if problems.shown.is_empty() => FileWarning::NoProblemsYet,
-            None => FileWarning::InNoProblem {
-                home: student_folder.clone(),
-                name: name.to_owned(),
-                problems,
-            },
+            None if self.open_problems().next().is_none() => FileWarning::NoProblemsYet,
+            None => self.in_no_problem(name, student_folder),
         })
+    }
+
+    fn in_no_problem(&self, name: &str, student_folder: &ShownPath) -> FileWarning {
+        FileWarning::InNoProblem {
+            home: student_folder.clone(),
+            name: name.to_owned(),
+            problems: Names::of(self.open_problems().map(|problem| &problem.id)),
+        }
     }
 }
 
