@@ -31,6 +31,7 @@ pub fn grade(
         }
         best.take_over_from(rival);
     }
+    best.record.update_passed_over(attempts);
     (best.record, best.needs)
 }
 

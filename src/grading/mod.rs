@@ -42,8 +42,8 @@ pub use problem::{
     ProgramRules, Scored, Task, Terms, Timer, Tool,
 };
 pub use record::{
-    CaseRecord, Concern, FirstVerdict, GroupScore, Lateness, ProblemRecord, Score, SearchState,
-    SlipBalance, SlipInputs, StudentRecord, Tally,
+    CaseRecord, Concern, FirstVerdict, GroupScore, Lateness, PassedOver, ProblemRecord, Score,
+    SearchState, SlipBalance, SlipInputs, StudentRecord, Tally,
 };
 pub use scoring::Scoring;
 pub use vetting::{
@@ -281,7 +281,10 @@ impl Grader<'_> {
             summaries(&with_verdicts, own_policy),
             revision.map(|revision| revision.id),
         );
-        let tally = Tally::of(attempts, &own_standings, counted, policy, left);
+        let tally = Tally {
+            passed_over: passed_over(attempts, &own_standings, counted, own_policy),
+            ..Tally::of(attempts, &own_standings, counted, policy, left)
+        };
         // A dropped file is graded before it is stored. An upload is stored first, so the only sign
         // that it is new is that it has just got its first verdict.
         let is_new = attempts.last().is_some_and(|last| {
@@ -519,6 +522,29 @@ impl Grader<'_> {
             }
         }
     }
+}
+
+/// Describes a slot's newest attempt, unless it is the one that counts.
+fn passed_over(
+    attempts: &[Attempt],
+    standings: &[Standing],
+    counted: Option<usize>,
+    policy: &Policy,
+) -> Option<PassedOver> {
+    let newest = attempts
+        .last()
+        .filter(|_| counted != Some(attempts.len() - 1))?;
+    let standing = match *standings.last()? {
+        Standing::Late if policy.late_work == LateWork::Waived => Standing::OnTime,
+        standing => standing,
+    };
+    let will_be_judged = policy.credit(standing, &newest.arrival) > 0.0;
+    Some(PassedOver {
+        verdict: newest
+            .verdict
+            .or(will_be_judged.then_some(Verdict::Pending)),
+        standing,
+    })
 }
 
 /// Reduces a judged case to what scoring needs. `credit` is the fraction left after a late penalty.

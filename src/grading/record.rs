@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::scoring::{Group, Rule, Scoring};
-use super::{Case, Judged, LateWork, Policy, Problem, Standing, Task, Terms};
+use super::{Attempts, Case, Judged, LateWork, Policy, Problem, Standing, Task, Terms};
 use crate::check::{AnswerKey, Findings, TeachersMistake};
 use crate::model::message::Term;
 use crate::model::{
@@ -196,6 +196,18 @@ pub struct Tally {
     pub over_limit: u32,
     /// How many more attempts would be judged. `None` if there is no limit.
     pub left: Option<u32>,
+    /// Set if the newest attempt is not the one that counts.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub passed_over: Option<PassedOver>,
+}
+
+/// The newest attempt in a slot, where an earlier attempt counts instead.
+#[derive(Clone, Copy, Debug, PartialEq, Hash, Serialize, Deserialize)]
+pub struct PassedOver {
+    /// The attempt's own verdict. `None` if it is not going to be judged.
+    pub verdict: Option<Verdict>,
+    /// An attempt that is on time was passed over because an earlier one earns more.
+    pub standing: Standing,
 }
 
 /// The attempt that counts in a slot.
@@ -263,6 +275,24 @@ impl ProblemRecord {
             && self.counted.contains(&attempt.id)
     }
 
+    /// Gives each attempt that was passed over the verdict that it has just got, if any.
+    pub(super) fn update_passed_over(&mut self, attempts: &Attempts) {
+        for case in &mut self.cases {
+            let Some(passed_over) = &mut case.tally.passed_over else {
+                continue;
+            };
+            let slot = match self.program {
+                Some(_) => attempts.of(&Target::Program),
+                None => attempts.of(&Target::Output(case.id.clone())),
+            };
+            let newest = slot.last().map(|attempt| attempt.id);
+            let mut verdicts = self.first_verdicts.iter();
+            if let Some(first) = verdicts.find(|first| Some(first.attempt) == newest) {
+                passed_over.verdict = Some(first.verdict);
+            }
+        }
+    }
+
     /// Adds a concern, unless it repeats the last one.
     pub(super) fn raise(&mut self, concern: Concern) {
         if self.concerns.last() != Some(&concern) {
@@ -318,6 +348,7 @@ impl Tally {
             late_since: counted.map_or(0, |at| how_many(&standings[at + 1..], Standing::Late)),
             over_limit: how_many(standings, Standing::OverLimit),
             left,
+            passed_over: None,
         }
     }
 

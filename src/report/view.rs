@@ -10,7 +10,7 @@ use super::sets::{self, SetGroup};
 use crate::check::Counterexample;
 use crate::check::diff::Diff;
 use crate::grading::{
-    CompareSpec, GroupScore, ProblemRecord, Score, SearchState, StudentRecord, Tally,
+    CompareSpec, GroupScore, ProblemRecord, Score, SearchState, Standing, StudentRecord, Tally,
 };
 use crate::locale::Locale;
 use crate::model::message::{Insight, Term};
@@ -178,7 +178,7 @@ impl StudentView {
 
     /// Whether the student has handed in nothing at all, not even a file that fits no case.
     pub fn is_idle(&self) -> bool {
-        self.own_notices == 0 && !self.problems.iter().any(ProblemView::has_attempts)
+        self.own_notices == 0 && !self.problems.iter().any(ProblemView::has_work)
     }
 
     pub fn worth(&self) -> Points {
@@ -317,6 +317,44 @@ impl ProblemView {
 
     pub fn is_late(&self) -> bool {
         self.cases.iter().any(|case| case.tally.is_late())
+    }
+
+    /// Whether the student has handed in anything. A problem that is set aside shows no attempts,
+    /// so points that were kept from before count as a sign of work too.
+    pub fn has_work(&self) -> bool {
+        self.has_attempts() || self.cases.is_empty() && self.score.passed > 0
+    }
+
+    /// Whether any work came late, even if it does not count.
+    pub fn has_late_work(&self) -> bool {
+        self.is_late() || self.cases.iter().any(|case| case.tally.late_since > 0)
+    }
+
+    /// Describes the newest attempts that came late and do not count, as in "2 AC late". Returns
+    /// one entry for each verdict.
+    pub fn uncounted_late_work(&self) -> Vec<String> {
+        // A program is one attempt, however many cases it answers.
+        let slots = self.program.as_ref().map_or(usize::MAX, |_| 1);
+        let mut verdicts: Vec<_> = (self.cases.iter().take(slots))
+            .filter_map(|case| case.tally.passed_over)
+            .filter(|it| it.standing == Standing::Late)
+            .map(|it| it.verdict)
+            .collect();
+        verdicts.sort();
+        let alike = verdicts.chunk_by(Option::eq);
+        alike
+            .map(|alike| match alike[0] {
+                Some(verdict) => format!("{} {verdict} late", alike.len()),
+                None => format!("{} late, not judged", alike.len()),
+            })
+            .collect()
+    }
+
+    /// Whether the score is one that a `[students]` table or a grant has set.
+    pub fn is_set_by_hand(&self) -> bool {
+        self.terms.iter().any(|term| {
+            matches!(term, Message::Term(Term::ScoreReplaced { points, .. }) if *points == self.score.points)
+        })
     }
 
     /// Whether a change to the score is waiting for the teacher.

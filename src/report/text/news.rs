@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::{Ink, Tone, case, cause};
 use crate::locale::Locale;
-use crate::model::ShownPath;
+use crate::model::{ShownPath, Verdict};
 use crate::report::{CaseView, News};
 use crate::text::count;
 
@@ -63,13 +63,14 @@ fn verdicts(batch: &[&News], ink: Ink) -> String {
             "{} for {}: {}\n",
             count(cases().count(), "new verdict"),
             count(students, "student"),
-            tally(cases(), ink)
+            tally(batch, ink)
         );
     }
     let summaries = batch.iter().map(|news| {
         let wrong = news
             .cases
             .iter()
+            .filter(|case| news.passed_over(case).is_none())
             .find(|case| case.verdict.is_failure() && batch.len() <= MAX_WITH_AN_EXAMPLE);
         let example = wrong
             .map(|wrong| case(&title(news, wrong), wrong, ink))
@@ -78,7 +79,7 @@ fn verdicts(batch: &[&News], ink: Ink) -> String {
             "{} {}: {}\n{example}",
             news.student,
             news.problem,
-            tally(news.cases.iter(), ink)
+            tally(&[news], ink)
         )
     });
     summaries.collect()
@@ -88,6 +89,9 @@ fn verdicts(batch: &[&News], ink: Ink) -> String {
 /// after the last case that has it.
 fn in_full(news: &News, ink: Ink) -> String {
     let shown = news.cases.iter().enumerate().map(|(at, view)| {
+        if news.passed_over(view).is_some() {
+            return passed_over(news, view, ink);
+        }
         let mut view = view.clone();
         view.hints.retain(|hint| {
             !hint.is_about_the_program()
@@ -100,11 +104,32 @@ fn in_full(news: &News, ink: Ink) -> String {
     shown.collect()
 }
 
+/// Announces a new attempt that does not count, with its own verdict and the verdict that stands.
+fn passed_over(news: &News, case: &CaseView, ink: Ink) -> String {
+    format!(
+        "{}  {} {}/{}, attempt {} ({}): {} stands\n",
+        painted(news.verdict(case), "", ink),
+        news.student,
+        news.problem,
+        case.id,
+        case.tally.stored,
+        news.caveat(case).unwrap_or_default(),
+        case.verdict
+    )
+}
+
+fn painted(verdict: Option<Verdict>, prefix: &str, ink: Ink) -> String {
+    match verdict {
+        Some(verdict) => ink.paint(Tone::of(verdict), format_args!("{prefix}{verdict}")),
+        None => ink.paint(Tone::Faint, format_args!("{prefix}not judged")),
+    }
+}
+
 fn title(news: &News, case: &CaseView) -> String {
     let note = case
         .tally
         .explanation(Locale::ENGLISH)
-        .filter(|_| case.tally.is_late() || case.tally.late_since + case.tally.over_limit > 0);
+        .filter(|_| case.tally.is_late() || case.tally.passed_over.is_some());
     let note = note.or((case.tally.stored > 1).then(|| format!("attempt {}", case.tally.stored)));
     format!(
         "{} {}/{}{}",
@@ -115,12 +140,19 @@ fn title(news: &News, case: &CaseView) -> String {
     )
 }
 
-/// Counts the cases by verdict, as in "3 AC, 1 WA".
-fn tally<'a>(cases: impl Iterator<Item = &'a CaseView>, ink: Ink) -> String {
+/// Counts the cases by verdict, as in "3 AC, 1 WA, 1 AC (late)".
+fn tally(batch: &[&News], ink: Ink) -> String {
     let mut counts = BTreeMap::new();
-    cases.for_each(|case| *counts.entry(case.verdict).or_insert(0) += 1);
-    let parts = counts
-        .into_iter()
-        .map(|(verdict, cases)| ink.paint(Tone::of(verdict), format_args!("{cases} {verdict}")));
+    for news in batch {
+        for case in &news.cases {
+            *counts
+                .entry((news.caveat(case), news.verdict(case)))
+                .or_insert(0) += 1;
+        }
+    }
+    let parts = counts.into_iter().map(|((caveat, verdict), cases)| {
+        let caveat = caveat.map(|it| format!(" ({it})")).unwrap_or_default();
+        painted(verdict, &format!("{cases} "), ink) + &caveat
+    });
     parts.collect::<Vec<_>>().join(", ")
 }
