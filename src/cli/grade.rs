@@ -22,6 +22,7 @@ const LOG_INTERVAL: Duration = Duration::from_secs(5);
 
 /// Grade everything once, and print a summary of the class
 ///
+/// The summary comes first, then each student's scores, and the errors last.
 /// Also brings the reports in the results folder up to date. If a daemon is
 /// running, this waits for the daemon to do the grading. The exit status is 1 if
 /// there is an error that you need to fix.

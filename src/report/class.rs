@@ -7,7 +7,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Audience, ProblemView, StudentView};
+use super::{Audience, ProblemView, StudentView, sets};
 use crate::grading::Score;
 use crate::lms::{Gradebook, GradebookColumn, GradebookRow};
 use crate::locale::{Locale, Phrase};
@@ -121,10 +121,11 @@ impl Class {
     }
 
     /// Returns up to `most` cases, starting with the one that the most students got wrong. A case
-    /// that nobody got wrong is left out.
+    /// that nobody got wrong is left out, and so is the work of an excused student.
     pub fn hardest_cases(&self, most: usize) -> Vec<HardCase<'_>> {
         let mut cases = std::collections::HashMap::new();
-        for problem in self.students.iter().flat_map(|student| &student.problems) {
+        let problems = self.students.iter().flat_map(|student| &student.problems);
+        for problem in problems.filter(|problem| !problem.score.is_excused) {
             for case in problem
                 .cases
                 .iter()
@@ -145,6 +146,14 @@ impl Class {
         hard.sort_by_key(|case| (Reverse(case.failed), case.tried, case.problem, case.case));
         hard.truncate(most);
         hard
+    }
+
+    /// Returns the problems by date, with the problems of each set together.
+    pub fn problems_by_date(&self) -> Vec<&ClassProblem> {
+        let mut problems: Vec<_> = self.problems.iter().collect();
+        problems.sort_by_key(|problem| sets::date_order(problem.date));
+        let groups = sets::by_set(problems, |problem| problem.set.as_ref());
+        groups.into_iter().flat_map(|it| it.problems).collect()
     }
 
     /// Counts the students who have handed in nothing.

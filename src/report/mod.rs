@@ -15,6 +15,7 @@ mod changes;
 mod class;
 mod comparison;
 mod copies;
+pub mod figures;
 mod history;
 pub mod json;
 mod news;

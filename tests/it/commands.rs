@@ -165,7 +165,7 @@ fn the_class_table_lines_up_for_hangul() {
         ("submissions/학생가나/1941/1.out", "2"),
     ]);
     assert_eq!(
-        course.run("grade"),
+        course.run("grade").rsplit("\n\n").next().unwrap(),
         "student   1941          total\nann        100  all AC    100\n학생가나   100  all AC    100\n"
     );
 }

@@ -1,8 +1,11 @@
 //! The teacher's summaries: the class, the notices, and a student's history.
 
+use std::sync::Arc;
+
 use super::{Ink, Pen, Table, Tone};
 use crate::locale::Locale;
 use crate::model::Notice;
+use crate::report::figures::Figures;
 use crate::report::{AttemptView, Class, Copies, ProblemView};
 use crate::text::{self, count};
 
@@ -10,8 +13,77 @@ const MAX_NOTICES: usize = 100;
 const MAX_LISTED: usize = 5;
 const MAX_NAME_LETTERS: usize = 40;
 
+/// Returns all that `grade` prints. The errors come last, so that they are still on the screen
+/// after the scores of a large class.
 pub fn class(class: &Class, ink: Ink) -> String {
-    paragraphs([notices(class.notices(), ink), standings(class, ink)])
+    let (errors, warnings): (Vec<_>, Vec<_>) =
+        class.notices().into_iter().partition(|it| it.is_error());
+    paragraphs([
+        headline(class, errors.len(), warnings.len(), ink),
+        figures(class, ink),
+        standings(class, ink),
+        notices(warnings, ink),
+        notices(errors, ink),
+    ])
+}
+
+fn headline(class: &Class, errors: usize, warnings: usize, ink: Ink) -> String {
+    let size = [
+        count(class.students.len(), "student"),
+        count(class.problems.len(), "problem"),
+        count(class.cases, "case"),
+    ];
+    let mut line = ink.paint(Tone::Strong, size.join(", ") + ".");
+    let idle = class.idle_students();
+    if idle > 0 {
+        line += &format!(" {idle} handed in nothing.");
+    }
+    let found = [(warnings, "warning"), (errors, "error")]
+        .into_iter()
+        .filter(|(number, _)| *number > 0)
+        .map(|(number, noun)| count(number, noun));
+    let found = text::joined(found, " and ");
+    if !found.is_empty() {
+        let tone = if errors > 0 { Tone::Bad } else { Tone::Caution };
+        line += &ink.paint(tone, format_args!(" See {found} at the end."));
+    }
+    line + "\n"
+}
+
+/// Returns a table with one row for each problem, or nothing if nobody has a score.
+fn figures(class: &Class, ink: Ink) -> String {
+    let rows = class.problems_by_date().into_iter().filter_map(|problem| {
+        let figures = Figures::of(class.students.iter().map(Arc::as_ref), Some(&problem.id));
+        let spread = figures.spread?;
+        Some([
+            problem.id.to_string(),
+            format!("{} of {}", figures.handed_in, figures.students),
+            figures.full_marks().to_string(),
+            figures.late.to_string(),
+            spread.mean.to_string(),
+            spread.median.to_string(),
+            problem.worth.to_string(),
+        ])
+    });
+    let rows: Vec<_> = rows.collect();
+    if rows.is_empty() {
+        return String::new();
+    }
+    let titles = [
+        "problem",
+        "handed in",
+        "full marks",
+        "late",
+        "mean",
+        "median",
+        "out of",
+    ];
+    let mut table = Table::with_numbers_in(1..titles.len());
+    table.add(titles.map(|title| (Tone::Strong, title.to_owned())));
+    for row in rows {
+        table.add(row.map(|cell| (Tone::Normal, cell)));
+    }
+    table.render("", ink)
 }
 
 /// Returns the summary of the class without its notices.
@@ -225,15 +297,18 @@ fn scores(class: &Class, ink: Ink) -> String {
 
 /// Returns a student's two cells for a problem: the points, and a summary such as "2 WA, late".
 fn score(problem: &ProblemView) -> [(Tone, String); 2] {
-    if problem.cases.is_empty() || problem.is_held() {
-        let why = if problem.is_held() {
-            "change held"
-        } else {
-            "last score"
-        };
+    let by_hand = problem.is_set_by_hand().then(|| "set by hand".to_owned());
+    let states = [
+        (problem.is_held(), "change held"),
+        (problem.score.is_excused, "excused"),
+        (problem.awaits_start(), "not started"),
+        (problem.cases.is_empty(), "last score"),
+    ];
+    if let Some((_, state)) = states.into_iter().find(|(holds, _)| *holds) {
+        let words = [state.to_owned()].into_iter().chain(by_hand);
         return [
             (Tone::Normal, problem.score.points.to_string()),
-            (Tone::Caution, why.into()),
+            (Tone::Caution, text::joined(words, ", ")),
         ];
     }
     let verdicts_other_than_ac = problem.verdicts_other_than_ac();
@@ -250,7 +325,9 @@ fn score(problem: &ProblemView) -> [(Tone, String); 2] {
                 .is_empty()
                 .then(|| "all AC".to_owned()),
         )
-        .chain(late);
+        .chain(late)
+        .chain(problem.uncounted_late_work())
+        .chain(by_hand);
     [
         (Tone::Normal, problem.score.points.to_string()),
         (tone, words.collect::<Vec<_>>().join(", ")),
