@@ -28,5 +28,6 @@ mod sandbox;
 mod service;
 mod several_files;
 mod solvers;
+mod staff_views;
 mod support;
 mod syllabus;

@@ -1,23 +1,77 @@
-// Searching, filtering and sorting for the class page. These choices and the scroll position are
-// saved in sessionStorage, so that they are still there after a visit to another page.
+// Searching, filtering and sorting for the class page. These choices are kept in the address, so
+// that a view can be bookmarked. They are also saved in sessionStorage with the scroll position,
+// for when another page links back here with "#back".
 
 const KINDS = ["verdict", "case", "mistake", "section", "status"];
 const STORAGE_KEY = `dropjudge ${location.pathname}`;
-const state = { search: "", filters: {}, sort: null, place: null };
+// `student_staff.js` reads this, to step through the students in the order that is shown here.
+const ORDER_KEY = "dropjudge order";
+const state = { search: "", filters: {}, sort: null };
 const tagsOf = (row) => row.dataset.tags.split("\t");
 
 shownOrder = (list, items) => {
   const header = list.id === "rows" && state.sort && byId(state.sort.button)?.parentElement;
   if (!header) return items;
+  if (state.sort.button === "sort-name") {
+    const { compare } = new Intl.Collator(undefined, { numeric: true });
+    const named = items.map((row) => [row.cells[0].querySelector("small")?.textContent ?? "", row]);
+    // Students with no name come last in either direction.
+    return named.sort(([a], [b]) => !a - !b || compare(a, b) * state.sort.direction).map(([, row]) => row);
+  }
   const key = (row, at) => (header.cellIndex ? +row.cells[header.cellIndex].dataset.key : at) * state.sort.direction;
   return items.map((row, at) => [key(row, at), row]).sort((a, b) => a[0] - b[0]).map(([, row]) => row);
 };
 
+// Returns the page's query with the present choices, as in "token=…&verdict=WA&sort=-total".
+function queryOfState() {
+  const query = new URLSearchParams(location.search);
+  const sort = state.sort && state.sort.button.replace("sort-", state.sort.direction > 0 ? "" : "-");
+  for (const [name, value] of [["search", state.search], ...KINDS.map((kind) => [kind, state.filters[kind]]), ["sort", sort]]) {
+    query.delete(name);
+    if (value) query.set(name, value);
+  }
+  return query.toString();
+}
+
+function readState(text) {
+  const query = new URLSearchParams(text);
+  const [, minus, column] = /^(-?)(.+)$/.exec(query.get("sort") ?? "") ?? [];
+  state.search = query.get("search") ?? "";
+  state.filters = Object.fromEntries(KINDS.map((kind) => [kind, query.get(kind)]));
+  state.sort = column ? { button: `sort-${column}`, direction: minus ? -1 : 1 } : null;
+}
+
+function showAddress() {
+  const query = queryOfState();
+  const hash = location.hash === "#back" ? "" : location.hash;
+  const address = location.pathname + (query && `?${query}`) + hash;
+  if (address !== location.pathname + location.search + location.hash) history.replaceState(null, "", address);
+}
+
+// While the rows are filtered by a case, their links lead to that case on the student's page.
+function showLinks() {
+  const chosen = state.filters.case ?? "";
+  const [problem, ...path] = chosen.split("/");
+  // This must encode a name exactly as `url_encoded` does on the server.
+  const encoded = (name) => encodeURIComponent(name).replace(/[!'()*]/g, (it) => `%${it.charCodeAt(0).toString(16).toUpperCase()}`);
+  const problemHash = `#p-${encoded(problem)}`;
+  for (const link of byId("rows").querySelectorAll(chosen ? "tr:not([hidden]) a" : "a[data-plain]")) {
+    const address = new URL((link.dataset.plain ??= link.href));
+    if (chosen && ["", problemHash].includes(address.hash)) {
+      address.hash = `${problemHash}/${encoded(path.join("/"))}`;
+      if (address.searchParams.has("token")) address.searchParams.set("case", chosen);
+    }
+    link.href = address;
+    if (!chosen) delete link.dataset.plain;
+  }
+}
+
 function showSort() {
-  const sorted = state.sort && byId(state.sort.button)?.parentElement;
-  for (const header of byId("grid").tHead.rows[0].cells) {
-    if (header === sorted) header.setAttribute("aria-sort", state.sort.direction > 0 ? "ascending" : "descending");
-    else header.removeAttribute("aria-sort");
+  const sorted = state.sort && byId(state.sort.button);
+  for (const part of byId("grid").tHead.querySelectorAll("th, button")) {
+    const name = part.matches("th") ? "aria-sort" : "data-sorted";
+    if (sorted && part.contains(sorted)) part.setAttribute(name, state.sort.direction > 0 ? "ascending" : "descending");
+    else part.removeAttribute(name);
   }
   arrange(byId("rows"));
 }
@@ -71,14 +125,17 @@ function show() {
   showSort();
   showChoices();
   showRows();
+  showLinks();
 }
 
 function showFromTheTop() {
+  showAddress();
   show();
   byId("sheet")?.scrollTo({ top: 0 });
 }
 
 document.addEventListener("input", ({ target }) => {
+  if (!target.closest("#filters")) return;
   if (target.id === "search") state.search = target.value;
   else state.filters[target.id.replace("by-", "")] = target.value;
   showFromTheTop();
@@ -98,17 +155,23 @@ document.addEventListener("click", (event) => {
 document.addEventListener("updated", show);
 
 addEventListener("pagehide", () => {
-  state.place = { page: scrollY, top: byId("sheet")?.scrollTop, left: byId("sheet")?.scrollLeft };
-  sessionStorage.setItem(STORAGE_KEY, JSON.stringify(state));
+  const place = { page: scrollY, top: byId("sheet")?.scrollTop, left: byId("sheet")?.scrollLeft };
+  sessionStorage.setItem(STORAGE_KEY, JSON.stringify({ query: queryOfState(), place }));
+  const shown = [...(byId("rows")?.rows ?? [])].filter((row) => !row.hidden);
+  sessionStorage.setItem(ORDER_KEY, JSON.stringify(shown.map((row) => decodeURIComponent(row.id.slice("s-".length)))));
 });
-// This runs after the browser has restored the form fields itself, so the saved state wins.
+// This runs after the browser has restored the form fields itself, so the address wins.
 addEventListener("pageshow", () => {
   history.scrollRestoration = "manual";
+  let saved = null;
   try {
-    Object.assign(state, JSON.parse(sessionStorage.getItem(STORAGE_KEY)));
+    saved = JSON.parse(sessionStorage.getItem(STORAGE_KEY));
   } finally {
+    readState(location.hash === "#back" && saved ? saved.query : location.search);
+    showAddress();
     show();
   }
-  if (state.place) scrollTo(0, state.place.page);
-  if (state.place) byId("sheet")?.scrollTo(state.place.left, state.place.top);
+  if (location.hash || saved?.query !== queryOfState()) return;
+  scrollTo(0, saved.place.page);
+  byId("sheet")?.scrollTo(saved.place.left, saved.place.top);
 });

@@ -9,7 +9,6 @@ use super::edition::{Edition, List};
 use super::{Frame, render};
 use crate::locale::Locale;
 use crate::model::{Notice, Points, Student, StudentId, Verdict};
-use crate::report::sets;
 use crate::report::{CaseView, Class, ClassProblem, Copies, News, SameOutputs, StudentView, pages};
 use crate::text;
 
@@ -36,10 +35,7 @@ pub fn live_class(
     feed: &[News],
     before: Option<&Edition>,
 ) -> (String, Edition) {
-    let mut problems: Vec<_> = class.problems.iter().collect();
-    problems.sort_by_key(|problem| sets::date_order(problem.date));
-    let groups = sets::by_set(problems, |problem| problem.set.as_ref());
-    let problems: Vec<_> = groups.into_iter().flat_map(|it| it.problems).collect();
+    let problems = class.problems_by_date();
     let mut edition = Edition::default();
     let before = before.filter(|_| !frame.is_whole());
 
@@ -66,7 +62,7 @@ pub fn live_class(
         let case = news
             .cases
             .iter()
-            .find(|case| case.verdict.is_failure())
+            .find(|case| news.verdict(case).is_some_and(Verdict::is_failure))
             .or(news.cases.first())?;
         Some(render(&FeedItem {
             frame,
@@ -151,14 +147,23 @@ struct NoticeItem<'a> {
 }
 
 impl ClassPage<'_> {
+    /// Adds up the problems' means, each of which leaves out the students who are excused from it.
     fn mean_points(&self) -> f64 {
-        let total: f64 = self
-            .class
-            .students
-            .iter()
-            .map(|student| student.points().as_f64())
-            .sum();
-        (total / self.class.students.len().max(1) as f64 * 10.0).round() / 10.0
+        let means = self.problems.iter().map(|problem| {
+            let scores = (self.class.students.iter())
+                .filter_map(|student| Some(student.problem(&problem.id)?.score))
+                .filter(|score| !score.is_excused);
+            let (total, students) = scores.fold((0.0, 0_u32), |(total, students), score| {
+                (total + score.points.as_f64(), students + 1)
+            });
+            total / f64::from(students.max(1))
+        });
+        (means.sum::<f64>() * 10.0).round() / 10.0
+    }
+
+    fn has_names(&self) -> bool {
+        let mut students = self.class.students.iter();
+        students.any(|view| view.student.name.is_some())
     }
 
     fn worth(&self) -> Points {
@@ -196,7 +201,7 @@ impl StudentRow<'_> {
                     .map(|hint| format!("mistake:{}", text::visible(&hint.code))),
             );
             tags.extend(
-                (!problem.has_attempts() && view.problems.len() > 1)
+                (!problem.has_work() && view.problems.len() > 1)
                     .then(|| format!("status:Nothing for {}", problem.id)),
             );
         }
@@ -213,7 +218,15 @@ impl StudentRow<'_> {
         );
         let statuses = [
             (view.is_idle(), HANDED_IN_NOTHING),
-            (view.problems.iter().any(|it| it.is_late()), "Late"),
+            (view.problems.iter().any(|it| it.has_late_work()), "Late"),
+            (
+                view.problems.iter().any(|it| it.is_set_by_hand()),
+                "Score set by hand",
+            ),
+            (
+                view.problems.iter().any(|it| it.score.is_excused),
+                "Excused",
+            ),
             (view.own_notices > 0, "Files to look at"),
         ];
         tags.extend(
@@ -227,7 +240,12 @@ impl StudentRow<'_> {
 }
 
 impl FeedItem<'_> {
+    /// Returns where the entry leads on the student's page. An attempt that does not count appears
+    /// only in the list of attempts.
     fn anchor(&self) -> String {
+        if self.news.passed_over(self.case).is_some() {
+            return "attempts".into();
+        }
         pages::anchor(
             &self.news.problem,
             Some(self.case).filter(|case| case.verdict.is_failure()),

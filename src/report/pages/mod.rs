@@ -28,6 +28,7 @@ use crate::locale::{Locale, Phrase};
 use crate::model::{ProblemId, Verdict, local_time};
 
 const STYLE: &str = include_str!("style.css");
+const STAFF_STYLE: &str = include_str!("staff.css");
 const LISTS_SCRIPT: &str = include_str!("lists.js");
 const LIVE_SCRIPT: &str = concat!(include_str!("lists.js"), include_str!("live.js"));
 const STUDENT_SCRIPT: &str = include_str!("student.js");

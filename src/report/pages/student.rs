@@ -10,6 +10,8 @@ use crate::model::{Student, StudentId};
 use crate::report::{AttemptView, Audience, StudentView, pages};
 use crate::text;
 
+const STYLE: &str = include_str!("student.css");
+
 /// What the dashboard shows the teacher in addition to the report itself.
 pub struct TeacherExtras<'a> {
     /// Whether the report is shown as the teacher sees it, or as the student does.

@@ -277,7 +277,7 @@ fn ten_problems_fit_a_laptop_screen_in_deadline_order_and_the_headings_stay_in_v
     assert!(
         browser
             .text("#grid thead th")
-            .starts_with("Student|week9|week8")
+            .starts_with("Student Name|week9|week8")
     );
     assert_eq!(
         browser.evaluate("byId('sheet').scrollWidth <= byId('sheet').clientWidth"),
@@ -321,4 +321,50 @@ fn a_students_page_offers_their_link_and_their_own_view_and_reports_a_rename() {
     until("the notice of the new name", || {
         browser.text("#gone").contains("anne is now ann")
     });
+}
+
+#[test]
+#[ignore = "needs chromium and chromedriver"]
+fn filters_and_the_sort_are_in_the_address() {
+    let course = roster_class();
+    let _daemon = course.watch();
+    for browser in [open_from_disk(&course), open_dashboard(&course)] {
+        let plain = browser.evaluate("location.href");
+        browser.type_into("#by-verdict", "MISSING");
+        (0..2).for_each(|_| browser.click("#sort-name"));
+        assert_eq!(browser.text(NAMES), "s2|s1");
+        let bookmark = browser.evaluate("location.href");
+        assert_has(bookmark.as_str().unwrap(), &["verdict=MISSING&sort=-name"]);
+        browser.go(plain.as_str().unwrap());
+        assert!(browser.text(NAMES).starts_with("s0|s1|s2|s3"));
+        browser.go(bookmark.as_str().unwrap());
+        assert_eq!(browser.text(NAMES), "s2|s1");
+    }
+}
+
+#[test]
+#[ignore = "needs chromium and chromedriver"]
+fn a_student_who_is_opened_from_a_filter_by_case_shows_that_cases_diff() {
+    let course = Course::with(&[
+        ("problems/1941/a.in", GRID_2),
+        ("problems/1941/secret/b (1).in", GRID_3546),
+        ("submissions/ann/1941/a.out", "7"),
+        ("submissions/ann/1941/secret/b (1).out", "1474"),
+        ("problems/1941/c.in", GRID_3546),
+        ("submissions/ann/1941/c.out", "99"),
+    ]);
+    course.configure(ANY_PORT);
+    let _daemon = course.watch();
+    for link in [NAMES, "#grid a.cell"] {
+        let browser = open_dashboard(&course);
+        browser.type_into("#by-case", "1941/secret");
+        browser.click(link);
+        until("that case's diff", || {
+            browser.text(":target .got") == "1474"
+        });
+    }
+    let browser = open_from_disk(&course);
+    browser.type_into("#by-case", "1941/c");
+    browser.click(NAMES);
+    until("the folded diff", || browser.text(":target .got") == "99");
 }
