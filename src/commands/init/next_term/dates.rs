@@ -56,7 +56,7 @@ impl Shift {
     /// that was written with another offset, such as `Z`, keeps that offset.
     fn moved(&self, old: Moment) -> Moment {
         let new = self.period.after(old, self.zone.as_ref());
-        if old.shown_in(self.zone.as_ref()) == old {
+        if old.shown_in(self.zone.as_ref()).offset_seconds == old.offset_seconds {
             new
         } else {
             old.in_same_zone(new.at)
