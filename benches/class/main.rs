@@ -14,6 +14,7 @@ mod personal;
 mod portal;
 mod queue;
 mod slips;
+mod syllabus;
 mod workload;
 
 use std::fs;
@@ -56,6 +57,9 @@ fn main() {
     }
     if is_wanted("copies") {
         copies::measure();
+    }
+    if is_wanted("syllabus") {
+        syllabus::measure();
     }
     if is_wanted("neighbour") {
         neighbour::measure();
