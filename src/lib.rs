@@ -33,3 +33,5 @@ mod text;
 mod upgrade;
 mod web;
 mod workspace;
+
+pub use web::dashboard_routes;

@@ -21,7 +21,10 @@ pub fn measure() {
         let deadline = SystemTime::now() - DAY * 2 * (PROBLEMS - problem);
         let settings = format!("deadline = {}", Timestamp::try_from(deadline).unwrap());
         class.put(format!("problems/p{problem}/problem.toml"), &settings);
-        class.put(format!("problems/p{problem}/secret/1.in"), &problem.to_string());
+        class.put(
+            format!("problems/p{problem}/secret/1.in"),
+            &problem.to_string(),
+        );
         class.put(format!("problems/p{problem}/secret/1.ans"), "3");
         for student in 0..STUDENTS {
             let path = format!("submissions/s{student}/p{problem}/1.out");
@@ -30,10 +33,15 @@ pub fn measure() {
                 0 => deadline + DAY.mul_f64(3.0 * random.f64()),
                 _ => deadline - DAY,
             };
-            File::open(class.path(path)).unwrap().set_modified(arrival).unwrap();
+            File::open(class.path(path))
+                .unwrap()
+                .set_modified(arrival)
+                .unwrap();
         }
     }
-    class.answers.push((format!("p{}/1.out", PROBLEMS - 1), "3".into()));
+    class
+        .answers
+        .push((format!("p{}/1.out", PROBLEMS - 1), "3".into()));
     class.seconds("sync -f .; sleep 2");
     let [without, with] = [0, 3].map(|slip_days| {
         let settings = format!(

@@ -8,7 +8,7 @@ use super::{Exit, grade, output};
 use crate::commands::grants as explain;
 use crate::config::{Config, Time};
 use crate::judge::{self, Course, Depth, GrantRequest};
-use crate::model::{Effects, GrantId, Moment, Period, Points};
+use crate::model::{Effects, GrantId, Period, Points};
 use crate::report::{json, text};
 use crate::workspace::User;
 
@@ -53,8 +53,8 @@ struct EffectArgs {
     #[arg(long, value_name = "DURATION")]
     extend: Option<Period>,
     /// Give a later deadline, such as 2027-03-20T23:59:00+09:00
-    #[arg(long, value_name = "TIME", value_parser = parse_time)]
-    deadline: Option<Moment>,
+    #[arg(long, value_name = "TIME")]
+    deadline: Option<Time>,
     /// Multiply the time for timed problems, such as by 1.5
     #[arg(long, value_name = "N")]
     time_factor: Option<f64>,
@@ -87,10 +87,6 @@ pub struct ListArgs {
     /// Print the grants as JSON
     #[arg(long)]
     json: bool,
-}
-
-fn parse_time(written: &str) -> Result<Moment, &'static str> {
-    Time::try_from(toml::Value::from(written)).map(|time| time.0)
 }
 
 impl Args {
@@ -136,7 +132,7 @@ impl From<EffectArgs> for Effects {
     fn from(args: EffectArgs) -> Self {
         Self {
             extend: args.extend,
-            deadline: args.deadline,
+            deadline: args.deadline.map(|time| time.0),
             time_factor: args.time_factor,
             attempts: args.attempts,
             slip_days: args.slip_days,

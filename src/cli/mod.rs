@@ -12,6 +12,7 @@ mod backup;
 mod changes;
 mod check;
 mod copies;
+mod dismiss;
 mod doctor;
 mod export;
 mod freeze;
@@ -29,6 +30,7 @@ mod rejudge;
 mod service;
 mod show;
 mod solve;
+mod staff;
 mod status;
 mod terms;
 mod watch;
@@ -88,6 +90,8 @@ enum Command {
     Grant(grant::Args),
     Grants(grant::ListArgs),
     Terms(terms::Args),
+    Staff(staff::Args),
+    Dismiss(dismiss::Args),
     Backup(backup::Args),
     /// Start the daemon in the background
     ///
@@ -200,6 +204,8 @@ fn run(command: Command, config: &Path) -> Result<Exit> {
         Command::Grant(args) => args.run(config),
         Command::Grants(args) => args.run(config),
         Command::Terms(args) => args.run(config),
+        Command::Staff(args) => args.run(config),
+        Command::Dismiss(args) => args.run(config),
         Command::Backup(args) => args.run(config),
         Command::Start => service::start(config),
         Command::Stop => service::stop(config),

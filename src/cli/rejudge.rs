@@ -3,12 +3,12 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::Result;
 
 use super::{Exit, grade, output};
 use crate::commands::rejudge::Published;
 use crate::config::Config;
-use crate::judge::{Course, Depth, open_store};
+use crate::judge::{self, Course, Depth};
 use crate::report::text;
 
 /// Run students' programs again, and print what changed
@@ -41,32 +41,11 @@ impl Args {
             .as_deref()
             .map(|typed| course.catalog.find_opened(typed))
             .transpose()?;
-        if let Some(problem) = problem {
-            ensure!(
-                problem.takes_programs(),
-                "{} takes output files, which are always judged against the current cases, so there is nothing to run again",
-                problem.id
-            );
-        }
         let students = match &self.student {
             Some(typed) => vec![course.enrolment.find(typed)?],
             None => course.enrolment.students.values().collect(),
         };
-        let mut runs = Vec::new();
-        let mut programs = 0;
-        for enrolled in students {
-            if let Some(note) = course.enrolment.dropped_note(&enrolled.student.id) {
-                bail!(note);
-            }
-            let mut student_runs = course.runs_of(enrolled)?;
-            student_runs.retain(|(run_problem, _)| {
-                problem.is_none_or(|problem| problem.id == *run_problem)
-            });
-            programs += student_runs.chunk_by(|a, b| a.0 == b.0).count();
-            runs.extend(student_runs);
-        }
-        open_store(&config)?
-            .write(|to| runs.iter().try_for_each(|(_, key)| to.withdraw_run(*key)))?;
+        let programs = judge::rejudge(&course, problem, &students)?;
 
         let after = grade::with_progress(config, Depth::Verdicts)?;
         output::print(text::rejudged(programs, &before, &after, output::ink()))?;

@@ -15,6 +15,7 @@ pub mod init;
 pub mod rejudge;
 pub mod show;
 pub mod sources;
+pub mod staff;
 pub mod status;
 pub mod terms;
 pub mod worker;

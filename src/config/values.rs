@@ -85,6 +85,14 @@ impl Time {
     }
 }
 
+impl std::str::FromStr for Time {
+    type Err = &'static str;
+
+    fn from_str(written: &str) -> Result<Self, Self::Err> {
+        Self::try_from(Value::from(written))
+    }
+}
+
 impl TryFrom<Value> for Time {
     type Error = &'static str;
 

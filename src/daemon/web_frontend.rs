@@ -68,6 +68,11 @@ impl UploadSender {
         self.0.post_try(tried, requester);
     }
 
+    /// Has the whole class graded again.
+    pub fn regrade_everyone(&self) {
+        self.0.post_now(Task::Scan);
+    }
+
     /// Has a student graded again, because their terms have changed.
     pub fn regrade(&self, student: StudentId) {
         self.0.post_now(Task::Student(student));

@@ -72,6 +72,8 @@ impl Course {
             students,
             own_notices,
             review_warning,
+            // If these cannot be read, the warnings are simply shown.
+            dismissed: store.dismissed_warnings().into_iter().flatten().collect(),
             has_roster: config.paths.roster.is_some(),
         }
     }

@@ -46,7 +46,7 @@ pub use grants::{GrantRequest, find_grant, grant, list_grants, revoke};
 pub use opening::open_store;
 pub use pass::{Progress, grade_everything};
 pub use publish::class as publish_class;
-pub use review::{Selection, accept_changes, freeze, list_changes, mark_exported};
+pub use review::{Selection, accept_changes, freeze, list_changes, mark_exported, rejudge};
 pub use tool_runner::ToolRunner;
 pub use tries::{Try, TryRequester};
 pub use uploads::StoredUpload;

@@ -1,17 +1,22 @@
-//! What a teacher does with the ledger: list changes, accept them, freeze a problem, and settle
-//! scores by exporting.
+//! What a teacher does with the ledger: list changes, accept them, freeze a problem, have
+//! programs run again, and settle scores by exporting.
 //!
 //! These write to the database directly, so they work whether or not a daemon runs. The caller then
 //! asks for a pass, which publishes the result.
 
-use anyhow::Result;
+use std::collections::BTreeSet;
+
+use anyhow::{Result, bail, ensure};
 use jiff::Timestamp;
 
 use super::Course;
+use crate::intake::Enrolled;
 use crate::ledger::Status;
 use crate::model::{ProblemId, StudentId};
 use crate::names;
+use crate::problems::ProblemFolder;
 use crate::report::ChangeView;
+use crate::store::Transaction;
 use crate::text;
 
 /// Which changes the teacher has asked about.
@@ -20,6 +25,15 @@ pub struct Selection {
     pub problem: Option<ProblemId>,
     /// If false, only the changes that need review or are held are selected.
     pub includes_reviewed: bool,
+}
+
+impl Selection {
+    /// Every change that needs review or is held.
+    pub const UNREVIEWED: Self = Self {
+        student: None,
+        problem: None,
+        includes_reviewed: false,
+    };
 }
 
 impl Course {
@@ -47,7 +61,7 @@ impl Course {
                 let stored = self.store.scored_problems()?;
                 match names::find_by_name(&stored, typed.trim_end_matches('/'), ProblemId::as_str) {
                     Some(name) => Ok(self.current_name(name)),
-                    None if self.catalog.folders.is_empty() && !stored.is_empty() => anyhow::bail!(
+                    None if self.catalog.folders.is_empty() && !stored.is_empty() => bail!(
                         "there is no problem `{}`; the ledger has scores for {}",
                         text::visible(typed),
                         text::list(&stored, 20)
@@ -136,6 +150,36 @@ pub fn freeze(course: &Course, problem: &ProblemId, is_frozen: bool) -> Result<(
     course
         .store
         .write(|to| names.try_for_each(|name| to.set_frozen(name, is_frozen)))
+}
+
+/// Withdraws the stored runs of these students' programs, for one problem or for all, so that the next
+/// pass runs them again. Returns the number of programs.
+pub fn rejudge(
+    course: &Course,
+    problem: Option<&ProblemFolder>,
+    students: &[&Enrolled],
+) -> Result<usize> {
+    if let Some(problem) = problem {
+        ensure!(
+            problem.takes_programs(),
+            "{} takes output files, which are always judged against the current cases, so there is nothing to run again",
+            problem.id
+        );
+    }
+    let mut runs = Vec::new();
+    let mut programs = 0;
+    for enrolled in students {
+        if let Some(note) = course.enrolment.dropped_note(&enrolled.student.id) {
+            bail!(note);
+        }
+        let mut own = course.runs_of(enrolled)?;
+        own.retain(|(id, _)| problem.is_none_or(|problem| problem.id == *id));
+        programs += own.iter().map(|(id, _)| id).collect::<BTreeSet<_>>().len();
+        runs.extend(own);
+    }
+    let withdraw_all =
+        |to: &Transaction| runs.iter().try_for_each(|(_, key)| to.withdraw_run(*key));
+    course.store.write(withdraw_all).map(|()| programs)
 }
 
 /// Marks the scores of these problems as exported, which settles them. Call this before writing the

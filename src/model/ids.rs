@@ -49,6 +49,10 @@ macro_rules! name {
 name!(StudentId);
 name!(ProblemId);
 name!(
+    /// A short code for a warning, which stays the same for as long as its file and its words do.
+    WarningId
+);
+name!(
     /// The name of a set of problems, from a `[sets.NAME]` table.
     SetId
 );

@@ -19,6 +19,7 @@ mod period;
 mod points;
 mod run;
 mod secret;
+mod staff;
 mod student;
 mod traces;
 mod verdict;
@@ -30,7 +31,7 @@ pub use digest::{Blob, Digest};
 pub use grant::{Effects, Grant, GrantId, Revocation, Scope};
 pub use handout::{Handout, HandoutFile, Statement};
 pub use hint::Hint;
-pub use ids::{CaseId, FolderId, ProblemId, SetId, ShownPath, StudentId, TeamId};
+pub use ids::{CaseId, FolderId, ProblemId, SetId, ShownPath, StudentId, TeamId, WarningId};
 pub use language::Language;
 pub use measures::{
     Ending, Moment, RunLimits, Usage, local_time, seconds, time_from_ns, time_to_ns,
@@ -45,6 +46,7 @@ pub use run::{
     SUBMISSION_FOLDER, SourceLine, Sources,
 };
 pub use secret::Secret;
+pub use staff::Assistant;
 pub use student::Student;
 pub use traces::{Answer, Print, Traces};
 pub use verdict::Verdict;

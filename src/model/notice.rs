@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Message, ProblemId, ShownPath};
+use super::{Digest, Message, ProblemId, ShownPath, WarningId};
 use crate::locale::{Locale, Phrase};
 
 /// How serious a notice is.
@@ -79,6 +79,13 @@ impl Notice {
 
     pub fn is_error(&self) -> bool {
         self.level == Level::Error
+    }
+
+    /// The code by which a warning is dismissed. The line is left out, so that editing the lines
+    /// above does not bring the warning back. An error has no code, since it cannot be dismissed.
+    pub fn warning_id(&self) -> Option<WarningId> {
+        let digest = Digest::of_value(&(&self.path, self.message.to_string()));
+        (!self.is_error()).then(|| WarningId::new(&String::from(digest)[..10]))
     }
 
     /// The file and line as `path:line`, which editors and terminals turn into a link.

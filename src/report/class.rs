@@ -1,7 +1,7 @@
 //! The whole class as the teacher sees it, and summaries such as the hardest cases.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -12,7 +12,9 @@ use crate::grading::Score;
 use crate::lms::{Gradebook, GradebookColumn, GradebookRow};
 use crate::locale::{Locale, Phrase};
 use crate::model::message::Diagnosis;
-use crate::model::{CaseId, Message, Moment, Notice, Points, ProblemId, SetId, StudentId, Verdict};
+use crate::model::{
+    CaseId, Message, Moment, Notice, Points, ProblemId, SetId, StudentId, Verdict, WarningId,
+};
 use crate::puzzle::PUZZLES;
 
 /// The teacher's view of every student. All students have the same problems in the same order,
@@ -31,6 +33,9 @@ pub struct Class {
     /// Present while some change of a score is waiting for the teacher.
     pub review_warning: Option<Notice>,
     pub has_roster: bool,
+    /// The warnings that the teacher has dismissed.
+    #[serde(default)]
+    pub dismissed: BTreeSet<WarningId>,
 }
 
 #[derive(Clone, Debug, Hash, Serialize, Deserialize)]
@@ -89,9 +94,31 @@ impl SharedMistake<'_> {
 }
 
 impl Class {
+    /// Returns the notices that have not been dismissed, with errors first.
+    pub fn notices(&self) -> Vec<&Notice> {
+        let mut all = self.notices_with_dismissed();
+        if !self.dismissed.is_empty() {
+            all.retain(|it| {
+                it.warning_id()
+                    .is_none_or(|id| !self.dismissed.contains(&id))
+            });
+        }
+        all
+    }
+
+    /// Returns each warning that can be dismissed, with its code. The reminder to review changes
+    /// cannot be, since accepting the changes ends it.
+    pub fn dismissible_warnings(&self) -> Vec<(WarningId, &Notice)> {
+        let all = self.notices_with_dismissed().into_iter();
+        let others = all.filter(|it| self.review_warning.as_ref() != Some(it));
+        others
+            .filter_map(|it| Some((it.warning_id()?, it)))
+            .collect()
+    }
+
     /// Returns every notice once, with errors first. A broken checker fails a little differently for
     /// each student, so only one of a problem's judge errors is given.
-    pub fn notices(&self) -> Vec<&Notice> {
+    fn notices_with_dismissed(&self) -> Vec<&Notice> {
         let mut all: Vec<_> = self
             .own_notices
             .iter()

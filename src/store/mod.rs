@@ -13,6 +13,7 @@ mod attempts;
 mod caches;
 mod changes;
 mod contents;
+mod dismissals;
 mod files;
 mod first_release;
 mod grants;
@@ -28,6 +29,7 @@ mod runs;
 mod schema;
 mod searches;
 mod slot_names;
+mod staff;
 mod starts;
 mod student_folders;
 mod students;
@@ -57,7 +59,8 @@ use rusqlite::{Connection, ErrorCode, Params, Row, ToSql, TransactionBehavior};
 use tempfile::TempDir;
 
 use crate::model::{
-    AttemptId, CaseId, Digest, FolderId, ProblemId, SetId, StudentId, TeamId, time_from_ns,
+    AttemptId, CaseId, Digest, FolderId, ProblemId, SetId, StudentId, TeamId, WarningId,
+    time_from_ns,
 };
 use crate::workspace::{WriterLock, lock};
 
@@ -351,7 +354,7 @@ macro_rules! stored_as_text {
     )*};
 }
 
-stored_as_text!(FolderId, ProblemId, SetId, CaseId, StudentId);
+stored_as_text!(FolderId, ProblemId, SetId, CaseId, StudentId, WarningId);
 
 impl ToSql for TeamId {
     fn to_sql(&self, to: Assign) -> rusqlite::Result<()> {

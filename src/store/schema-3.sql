@@ -293,6 +293,18 @@ CREATE TABLE starts (
     PRIMARY KEY (student, problem)
 ) STRICT, WITHOUT ROWID;
 
+-- The assistants. Only a digest of each one's token is kept.
+CREATE TABLE staff (
+    name TEXT NOT NULL PRIMARY KEY,
+    sections TEXT NOT NULL,  -- as JSON
+    token_digest BLOB NOT NULL UNIQUE
+) STRICT;
+
+-- The warnings that the teacher has read and accepts.
+CREATE TABLE dismissed_warnings (
+    id TEXT NOT NULL PRIMARY KEY
+) STRICT, WITHOUT ROWID;
+
 DROP TABLE folders;
 DROP TABLE present_cases;
 DROP TABLE old_attempts;

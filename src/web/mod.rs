@@ -12,6 +12,7 @@ mod portal;
 mod replies;
 mod server;
 
+pub use dashboard::{DashboardAddress, methods_and_paths as dashboard_routes};
 pub use portal::Links;
 #[cfg(test)]
 pub use portal::form;
@@ -37,7 +38,7 @@ pub struct Sites {
 impl WebFrontend for Sites {
     fn configure(&self, config: &Config, upload_sender: &UploadSender) -> Addresses {
         Addresses {
-            dashboard: self.dashboard.configure(config),
+            dashboard: self.dashboard.configure(config, upload_sender),
             portal: self.portal.configure(config, upload_sender),
         }
     }

@@ -1,5 +1,6 @@
 //! The headers, event streams and simple replies that the dashboard and the portal both send.
 
+use std::borrow::Borrow;
 use std::convert::Infallible;
 use std::time::{Duration, Instant};
 
@@ -93,7 +94,7 @@ pub async fn add_security_headers(mut request: Request, next: Next) -> Response 
 pub fn events<T: Send + Sync + 'static>(
     mut changes: watch::Receiver<T>,
     spacing: Duration,
-    permit: RequestPermit,
+    permit: impl Borrow<RequestPermit> + Send + 'static,
 ) -> Response {
     changes.mark_changed();
     let ends = Instant::now() + STREAM_AGE;

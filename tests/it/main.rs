@@ -28,6 +28,7 @@ mod sandbox;
 mod service;
 mod several_files;
 mod solvers;
+mod staff;
 mod staff_views;
 mod support;
 mod syllabus;

@@ -32,7 +32,7 @@ pub fn live_class(
     frame: Frame,
     class: &Class,
     copies: &Copies,
-    feed: &[News],
+    feed: &[&News],
     before: Option<&Edition>,
 ) -> (String, Edition) {
     let problems = class.problems_by_date();

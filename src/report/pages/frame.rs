@@ -21,11 +21,11 @@ pub enum Site<'a> {
     Disk,
     Dashboard {
         token: &'a str,
+        /// False for an assistant, who cannot open the teacher's page of actions.
+        is_teacher: bool,
     },
     /// `home` is the path of the student's link.
-    Portal {
-        home: &'a str,
-    },
+    Portal { home: &'a str },
     /// The portal's error page, for someone who is not known to have a valid link.
     PortalWithoutLink,
 }
@@ -74,7 +74,7 @@ impl Frame<'_> {
     }
 
     pub(super) fn token(&self) -> Option<&str> {
-        if let Site::Dashboard { token } = self.site {
+        if let Site::Dashboard { token, .. } = self.site {
             Some(token)
         } else {
             None
@@ -92,7 +92,7 @@ impl Frame<'_> {
     /// Returns the URL of the page's event stream, or `None` if the page is not live.
     pub(super) fn events(&self) -> Option<String> {
         match self.site {
-            Site::Dashboard { token } => Some(format!("events?token={token}")),
+            Site::Dashboard { token, .. } => Some(format!("events?token={token}")),
             Site::Portal { home } => Some(format!("{home}/events")),
             Site::Disk | Site::PortalWithoutLink => None,
         }

@@ -5,6 +5,7 @@
 //! lead and which language it is in. A page that is served keeps itself up to date with `live.js`,
 //! and `edition` keeps those updates small.
 
+mod actions;
 mod class;
 mod compare;
 mod drawing;
@@ -13,6 +14,7 @@ mod frame;
 pub mod portal;
 mod student;
 
+pub use actions::{GrantsPanel, ManagePage, ManagedProblem};
 pub use class::{class, live_class};
 pub use compare::compare;
 pub use edition::Edition;

@@ -2,6 +2,7 @@
 
 use askama::Template;
 
+use super::actions::{ACTIONS_SCRIPT, ACTIONS_STYLE, GrantsPanel};
 use super::drawing::{Bar, Drawing};
 use super::{Frame, render};
 use crate::check::diff::Row;
@@ -19,6 +20,8 @@ pub struct TeacherExtras<'a> {
     pub attempts: &'a [AttemptView],
     /// The student's private link, if the portal is on.
     pub link: Option<&'a str>,
+    /// Absent when the report is shown as the student sees it.
+    pub grants: Option<GrantsPanel<'a>>,
 }
 
 pub fn student(view: &StudentView, locale: Locale) -> String {

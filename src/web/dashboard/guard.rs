@@ -1,13 +1,16 @@
 //! Decides who may see the dashboard.
 //!
 //! Students may have shell accounts on this machine, so being able to reach the port proves
-//! nothing. A request must carry the secret token, and its `Host` header must name this machine.
+//! nothing. A request must carry the teacher's token or an assistant's, and its `Host` header must name
+//! this machine.
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::Path;
 
 use anyhow::Result;
+use axum::http::HeaderMap;
 
+use crate::config::Config;
 use crate::model::Secret;
 use crate::workspace::{new_secret, write_if_changed};
 
@@ -17,6 +20,37 @@ pub struct Guard {
     pub token: Secret,
     /// The address that the dashboard listens on.
     bound: SocketAddr,
+}
+
+/// Where the dashboard listens, or will listen once the daemon starts.
+pub struct DashboardAddress(SocketAddr);
+
+impl DashboardAddress {
+    /// `None` if the dashboard is off.
+    pub fn of(config: &Config) -> Result<Option<Self>> {
+        let port = super::port(config);
+        port.map(|port| port.address().map(Self)).transpose()
+    }
+
+    pub fn with(&self, token: &Secret) -> String {
+        let mut address = self.0;
+        if address.ip().is_unspecified() {
+            address.set_ip(Ipv4Addr::LOCALHOST.into());
+        }
+        format!("http://{address}/?token={}", token.as_str())
+    }
+}
+
+/// Whether a request was made by another site's page. A script or `curl` sends no `Origin`. A form on
+/// our own page sends the origin `null`, because the page hides its address, and the browser then
+/// says in `Sec-Fetch-Site` that the form is ours.
+pub fn is_from_another_site(headers: &HeaderMap) -> bool {
+    let text = |name| headers.get(name).map(|it| it.to_str().unwrap_or_default());
+    match text("origin") {
+        None => false,
+        Some("null") => text("sec-fetch-site") != Some("same-origin"),
+        Some(origin) => origin.split_once("://").map(|(_, host)| host) != text("host"),
+    }
 }
 
 impl Guard {
@@ -34,16 +68,7 @@ impl Guard {
 
     /// Returns the URL for the teacher to open, token included.
     pub fn address(&self) -> String {
-        let host = if self.bound.ip().is_unspecified() {
-            Ipv4Addr::LOCALHOST.into()
-        } else {
-            self.bound.ip()
-        };
-        format!(
-            "http://{}/?token={}",
-            SocketAddr::new(host, self.bound.port()),
-            self.token.as_str()
-        )
+        DashboardAddress(self.bound).with(&self.token)
     }
 
     /// Whether a request with this `Host` header may be served.

@@ -1,13 +1,25 @@
-//! The teacher's live view of the class. It shows results, and never changes them.
+//! The staff's live view of the class, and the actions that they can take there.
 //!
-//! The daemon hands over a snapshot of the class whenever it writes the class's files. `routes`
-//! renders pages from the latest snapshot, after `guard` has checked the request. `copy_search`
-//! finds similar programs in the background, and `compare` shows two of them side by side.
+//! The daemon hands over a snapshot of the class whenever it writes the class's files, and pages are
+//! rendered from the latest one. `routes` lists every route. Before a handler runs, `guard` checks the
+//! request, and `viewer` works out who sent it and which students they may see. `actions` and
+//! `downloads` call the same functions as the command line does. `copy_search` finds similar programs
+//! in the background. Each other file serves one page.
 
+mod actions;
+mod class_page;
 mod compare;
 mod copy_search;
+mod downloads;
+mod events;
 mod guard;
+mod manage_page;
 mod routes;
+mod student_page;
+mod viewer;
+
+pub use guard::DashboardAddress;
+pub use routes::methods_and_paths;
 
 use std::net::SocketAddr;
 use std::sync::{Arc, Mutex};
@@ -18,14 +30,14 @@ use tokio::sync::watch;
 use super::port::Port;
 use super::server::{Capacity, Server};
 use crate::config::Config;
-use crate::daemon::ClassSnapshot;
+use crate::daemon::{ClassSnapshot, UploadSender};
 use crate::workspace::{lock, quick_hash};
 use guard::Guard;
 
 const SITE: &str = "dashboard";
 const CAPACITY: Capacity = Capacity {
     connections: 128,
-    threads: 2,
+    threads: 4,
 };
 
 #[derive(Default)]
@@ -50,28 +62,31 @@ struct Latest {
     change_hash: u64,
 }
 
+fn port(config: &Config) -> Option<Port<'_>> {
+    config.dashboard.map(|configured| Port {
+        site: SITE,
+        configured,
+        state: &config.paths.state,
+    })
+}
+
 impl Dashboard {
     /// Starts, moves or stops the dashboard to match the settings. Returns its URL if it is on.
-    pub fn configure(&self, config: &Config) -> Result<Option<String>> {
+    pub fn configure(&self, config: &Config, engine: &UploadSender) -> Result<Option<String>> {
         let mut serving = lock(&self.serving);
         serving.take_if(|serving| Some(serving.configured) != config.dashboard);
-        if let Some(configured) = config.dashboard.filter(|_| serving.is_none()) {
-            let listener = Port {
-                site: SITE,
-                configured,
-                state: &config.paths.state,
-            }
-            .listen()?;
+        if let Some(port) = port(config).filter(|_| serving.is_none()) {
+            let listener = port.listen()?;
             let guard = Guard::new(listener.local_addr()?, &config.paths.state)?;
             let address = guard.address();
             let server = Server::start(
                 SITE,
                 listener,
-                routes::router(guard, &self.latest),
+                routes::router(guard, &self.latest, engine.clone()),
                 CAPACITY,
             )?;
             *serving = Some(Serving {
-                configured,
+                configured: port.configured,
                 address,
                 _server: server,
             });
