@@ -33,6 +33,7 @@ mod review;
 mod rule_warnings;
 mod scorekeeping;
 mod slip_days;
+mod staff_views;
 mod team_attempts;
 mod terms;
 mod tool_runner;

@@ -183,6 +183,10 @@ impl Class {
         groups.into_iter().flat_map(|it| it.problems).collect()
     }
 
+    pub fn count_errors(&self) -> usize {
+        self.notices().iter().filter(|it| it.is_error()).count()
+    }
+
     /// Counts the students who have handed in nothing.
     pub fn idle_students(&self) -> usize {
         self.students

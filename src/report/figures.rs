@@ -3,8 +3,12 @@
 //! A student who is excused from a problem, or for whom it has not opened, is left out of that
 //! problem's figures. A student who has handed in nothing counts with their score, usually zero.
 
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+
 use super::{ProblemView, StudentView};
-use crate::model::{Points, ProblemId};
+use crate::model::{CaseId, Points, ProblemId, Verdict};
 
 /// Scores are counted in ten bands of 10% each, and in one more for full marks.
 pub const BANDS: usize = 11;
@@ -30,6 +34,28 @@ pub struct Spread {
     pub median: Points,
     pub lowest: Points,
     pub highest: Points,
+}
+
+/// How many students got one case right, got it wrong, or have neither verdict on it.
+#[derive(Default)]
+pub struct CaseFigures {
+    pub right: usize,
+    pub wrong: usize,
+    pub other: usize,
+}
+
+/// The times at which a group handed in work.
+pub struct HandIns {
+    pub timed: Vec<HandIn>,
+    /// Whether some work came from a download, which does not say when it was handed in.
+    pub has_imports: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct HandIn {
+    pub at: Timestamp,
+    /// Whether it came after the student's own deadline, before any slip days.
+    pub is_late: bool,
 }
 
 impl Figures {
@@ -81,6 +107,27 @@ impl Spread {
             median: Points::rounded(scores[(count - 1) / 2].midpoint(scores[count / 2])),
         })
     }
+}
+
+/// Counts the verdicts on each case of one problem.
+pub fn by_case<'a>(
+    students: impl IntoIterator<Item = &'a StudentView>,
+    problem: &ProblemId,
+) -> BTreeMap<&'a CaseId, CaseFigures> {
+    let mut cases = BTreeMap::<_, CaseFigures>::new();
+    let results = students.into_iter().filter_map(|it| it.problem(problem));
+    for case in results
+        .filter(|it| !it.score.is_excused)
+        .flat_map(|it| &it.cases)
+    {
+        let counts = cases.entry(&case.id).or_default();
+        match case.verdict {
+            Verdict::Accepted => counts.right += 1,
+            verdict if verdict.is_failure() => counts.wrong += 1,
+            _ => counts.other += 1,
+        }
+    }
+    cases
 }
 
 /// Returns a score's band. A score above the maximum counts as full marks, and any score on a

@@ -99,6 +99,17 @@ fn no_route_shows_an_assistant_anything_of_another_section() {
                 continue;
             }
             "GET /student" => "id=zed",
+            "GET /work" => {
+                assert_eq!(assistant.ask(&route, "id=ann&attempt=1").0, 404);
+                "id=zed&attempt=1"
+            }
+            "GET /case" => "id=zed&problem=sum&case=secret/1",
+            "GET /figures" => {
+                let own = assistant.text(&route, "problem=sum");
+                assert_has(&own, &["1 student<", "1 hand-in in all"]);
+                assert_lacks(&own, &["Fri", ">500<"]);
+                "section=Fri"
+            }
             "GET /attempt" | "POST /revoke" => "id=1",
             "GET /compare" => "problem=sum&first=ann&second=zed",
             "POST /grant" => "student=zed&extend=1d",
@@ -116,7 +127,10 @@ fn no_route_shows_an_assistant_anything_of_another_section() {
     }
     let link = course.link("ann").0;
     assert_has(&teacher.text("GET /student", "id=ann"), &[&link]);
-    assert_lacks(&assistant.text("GET /student", "id=ann"), &[&link]);
+    assert_lacks(
+        &assistant.text("GET /student", "id=ann"),
+        &[&link, "id=zed"],
+    );
     let whole_class = Address::of_new_assistant(&course, "Lee");
     assert_lacks(&whole_class.text("GET /student", "id=ann"), &[&link]);
     whole_class.text("GET /student", "id=zed");

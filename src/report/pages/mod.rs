@@ -6,20 +6,32 @@
 //! and `edition` keeps those updates small.
 
 mod actions;
+mod case;
 mod class;
 mod compare;
 mod drawing;
 mod edition;
+mod figures;
 mod frame;
+mod listing;
+mod not_found;
+mod plot;
 pub mod portal;
+mod staff_links;
 mod student;
+mod work;
 
 pub use actions::{GrantsPanel, ManagePage, ManagedProblem};
+pub use case::{CaseFiles, CasePage};
 pub use class::{class, live_class};
 pub use compare::compare;
 pub use edition::Edition;
+pub use figures::{FiguresOf, figures};
 pub use frame::{Extent, Frame, Site};
+pub use listing::Listing;
+pub use not_found::not_found;
 pub use student::{TeacherExtras, gone_student, live_student, student};
+pub use work::{WorkFile, WorkPage};
 
 use askama::Template;
 use askama::filters::{Html, Safe, escape};

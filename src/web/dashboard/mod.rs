@@ -7,16 +7,19 @@
 //! in the background. Each other file serves one page.
 
 mod actions;
+mod case;
 mod class_page;
 mod compare;
 mod copy_search;
 mod downloads;
 mod events;
+mod figures;
 mod guard;
 mod manage_page;
 mod routes;
 mod student_page;
 mod viewer;
+mod work;
 
 pub use guard::DashboardAddress;
 pub use routes::methods_and_paths;

@@ -16,7 +16,10 @@ use super::class_page::Editions;
 use super::copy_search::CopySearch;
 use super::guard::{Guard, is_from_another_site};
 use super::viewer::Viewer;
-use super::{Latest, actions, class_page, compare, downloads, events, manage_page, student_page};
+use super::{
+    Latest, actions, case, class_page, compare, downloads, events, figures, manage_page,
+    student_page, work,
+};
 use crate::daemon::UploadSender;
 use crate::web::connection_limits::Connection;
 use crate::web::replies;
@@ -52,6 +55,9 @@ fn routes() -> Vec<Route> {
         get("/student", student_page::show),
         get("/attempt", student_page::attempt_text),
         get("/compare", compare::compare),
+        get("/work", work::work),
+        get("/case", case::case),
+        get("/figures", figures::figures),
         post("/grant", actions::grant),
         post("/revoke", actions::revoke),
         get("/manage", manage_page::show),

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::viewer::Viewer;
 use crate::judge;
-use crate::model::{AttemptId, StudentId};
+use crate::model::{AttemptId, CaseId, ProblemId, StudentId};
 use crate::report::Audience;
 use crate::report::pages::{self, GrantsPanel, TeacherExtras};
 use crate::web::{Links, replies};
@@ -19,6 +19,8 @@ pub(super) struct Parameters {
     id: String,
     /// "student" to show a report as its student sees it.
     view: String,
+    /// The case whose diff the page is to show, as `problem/case`.
+    case: String,
 }
 
 pub async fn show(viewer: Viewer, Query(parameters): Query<Parameters>) -> Response {
@@ -39,8 +41,14 @@ pub async fn show(viewer: Viewer, Query(parameters): Query<Parameters>) -> Respo
             } else {
                 Audience::Teacher
             };
-            let mut history = course.history_of(enrolled, audience, |_, _| true)?;
-            history.view.notices = viewer.class().notices_about(&id, audience);
+            let class = viewer.class();
+            let chosen_case = (parameters.case.split_once('/'))
+                .map(|(problem, case)| (ProblemId::new(problem), CaseId::new(case)));
+            let mut history = course.history_of(enrolled, audience, |problem, case| {
+                (chosen_case.as_ref())
+                    .is_none_or(|chosen| chosen.0 != *problem || chosen.1 == *case)
+            })?;
+            history.view.notices = class.notices_about(&id, audience);
             let links = Links::of(&course.config)?.filter(|_| viewer.is_teacher());
             let link = links.map(|it| it.for_student(&id, course)).transpose()?;
             let sets = course.config.rules.sets.iter().map(|it| &it.id.value);
@@ -55,6 +63,8 @@ pub async fn show(viewer: Viewer, Query(parameters): Query<Parameters>) -> Respo
                 audience,
                 attempts: &history.attempts,
                 link: link.as_deref(),
+                class: &class,
+                chosen_case: chosen_case.as_ref(),
                 grants: (audience == Audience::Teacher).then_some(grants),
             };
             let page = pages::live_student(frame, &history.view, teacher_extras);

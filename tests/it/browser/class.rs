@@ -325,7 +325,7 @@ fn a_students_page_offers_their_link_and_their_own_view_and_reports_a_rename() {
 
 #[test]
 #[ignore = "needs chromium and chromedriver"]
-fn filters_and_the_sort_are_in_the_address() {
+fn filters_and_the_sort_are_in_the_address_and_next_follows_them() {
     let course = roster_class();
     let _daemon = course.watch();
     for browser in [open_from_disk(&course), open_dashboard(&course)] {
@@ -339,6 +339,15 @@ fn filters_and_the_sort_are_in_the_address() {
         assert!(browser.text(NAMES).starts_with("s0|s1|s2|s3"));
         browser.go(bookmark.as_str().unwrap());
         assert_eq!(browser.text(NAMES), "s2|s1");
+        if browser.text("#to-figures").is_empty() {
+            continue;
+        }
+        browser.click("#s-s2 th a");
+        until("the first student", || browser.text("h1") == "s2");
+        assert_eq!(browser.text("#neighbours a"), "Next: s1 ›");
+        browser.click("#next-student");
+        until("the next student", || browser.text("h1") == "s1");
+        assert_eq!(browser.text("#neighbours a"), "‹ Previous: s2");
     }
 }
 
@@ -359,9 +368,8 @@ fn a_student_who_is_opened_from_a_filter_by_case_shows_that_cases_diff() {
         let browser = open_dashboard(&course);
         browser.type_into("#by-case", "1941/secret");
         browser.click(link);
-        until("that case's diff", || {
-            browser.text(":target .got") == "1474"
-        });
+        until("that case's diff", || browser.text(".got") == "1474");
+        assert_eq!(browser.text(":target .got"), "1474");
     }
     let browser = open_from_disk(&course);
     browser.type_into("#by-case", "1941/c");
