@@ -1,14 +1,14 @@
 //! The interface between the daemon and the web server. `web` implements [`WebFrontend`], so that the
 //! daemon does not depend on `web`.
 
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 
 use anyhow::Result;
 
-use super::inbox::{Inbox, QueuedUpload, Task};
+use super::inbox::{CatchUpRequest, Inbox, QueuedUpload, Task};
 use crate::config::Config;
 use crate::intake::CheckedUpload;
-use crate::judge::{Course, LiveReport, StoredUpload, Try, TryRequester};
+use crate::judge::{Course, Depth, LiveReport, StoredUpload, Try, TryRequester};
 use crate::model::StudentId;
 use crate::model::message::UploadRefusal;
 use crate::report::{Class, News};
@@ -49,7 +49,7 @@ pub trait WebFrontend: Send + Sync {
 /// The engine's answer to an upload.
 pub type Receipt = Result<StoredUpload, UploadRefusal>;
 
-/// Lets the portal send uploads to the engine.
+/// Lets the web sites send uploads and other requests to the engine.
 #[derive(Clone)]
 pub struct UploadSender(pub(super) Arc<Inbox>);
 
@@ -66,6 +66,14 @@ impl UploadSender {
     /// Queues a try, which is run when no attempt is waiting for a worker.
     pub fn start_try(&self, tried: Try, requester: TryRequester) {
         self.0.post_try(tried, requester);
+    }
+
+    /// Waits until everything that has been handed in has its verdict, and returns the class.
+    pub fn catch_up(&self) -> Result<Class> {
+        let (reply, replied) = mpsc::channel();
+        let depth = Depth::Verdicts;
+        self.0.post_catch_up(CatchUpRequest { depth, reply });
+        replied.recv()?.map_err(anyhow::Error::msg)
     }
 
     /// Has the whole class graded again.

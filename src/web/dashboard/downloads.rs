@@ -7,8 +7,7 @@ use serde::Deserialize;
 
 use super::viewer::Teacher;
 use crate::commands::sources;
-use crate::daemon;
-use crate::judge::{self, Depth};
+use crate::judge;
 use crate::lms::Accounts;
 use crate::report::pages::url_encoded;
 
@@ -48,7 +47,7 @@ pub async fn gradebook(
     viewer
         .answer(move |viewer| {
             let course = viewer.course();
-            let class = daemon::grade((*course.config).clone(), Depth::Verdicts, |_| {})?;
+            let class = viewer.site.engine.catch_up()?;
             let gradebook = match choice.by {
                 Columns::Problem => class.gradebook(),
                 Columns::Set => class.gradebook().by_set(),
