@@ -126,12 +126,11 @@ impl Store {
         }
         let folder = tempfile::tempdir().context("cannot make a temporary folder; check TMPDIR")?;
         let copy = folder.path().join(FILE_NAME);
-        schema::write_upgraded_copy(&path, &copy)?;
-        let store = Self {
+        schema::write_upgraded_copy(&path, &copy, finish)?;
+        Ok(Self {
             _copy_folder: Some(folder),
             ..Self::from_connection(schema::open(&copy)?, copy)?
-        };
-        store.write(finish).map(|()| store)
+        })
     }
 
     /// Whether the workspace has a database from an earlier release.

@@ -16,12 +16,15 @@ use crate::workspace::make_private_folder;
 
 /// The migration at index N takes the schema from version N to N + 1. Never edit a migration that
 /// has been released.
-const MIGRATIONS: [&str; 3] = [
+const MIGRATIONS: [&str; 4] = [
     include_str!("schema-1.sql"),
     include_str!("schema-2.sql"),
     include_str!("schema-3.sql"),
+    include_str!("schema-4.sql"),
 ];
 const VERSION: i64 = MIGRATIONS.len() as i64;
+/// A database of an earlier schema than this also needs the steps that SQL cannot do.
+const FIRST_WITH_LEDGER: i64 = 3;
 
 /// Creates the database unless it exists. It is built under a temporary name and then moved into
 /// place, so an empty file at `path` always means damage, and never an interrupted start.
@@ -110,10 +113,14 @@ pub fn upgrade(path: &Path, finish: impl FnOnce(&Transaction) -> Result<()>) -> 
 }
 
 /// Writes a migrated copy of the database to `copy`, and leaves the original as it is.
-pub fn write_upgraded_copy(path: &Path, copy: &Path) -> Result<()> {
+pub fn write_upgraded_copy(
+    path: &Path,
+    copy: &Path,
+    finish: impl FnOnce(&Transaction) -> Result<()>,
+) -> Result<()> {
     let (original, _) = open_any_version(path)?;
     copy_to(&original, copy).map_err(|error| explain_error(path, error))?;
-    migrate(open_any_version(copy)?.0, copy, |_| Ok(()))
+    migrate(open_any_version(copy)?.0, copy, finish)
 }
 
 /// Copies the database to the file `copy`. The copy is consistent even while other processes write.
@@ -195,8 +202,11 @@ fn migrate(
     let open = connection
         .transaction_with_behavior(TransactionBehavior::Immediate)
         .map_err(explained)?;
+    let old_version = version(&open).map_err(explained)?;
     run_migrations(&open).map_err(explained)?;
-    finish(&Transaction::new(&open, path))?;
+    if old_version < FIRST_WITH_LEDGER {
+        finish(&Transaction::new(&open, path))?;
+    }
     open.commit().map_err(explained)
 }
 

@@ -231,3 +231,21 @@ fn an_upgrade_lists_only_the_scores_that_it_moves() {
     grade_without_running(&course);
     assert_eq!(course.to_review(), ["bob 1941 50>0 judge"]);
 }
+
+#[test]
+fn schema_3_keeps_its_ledger_and_gains_grants() {
+    let course = Course::with(&[
+        ("problems/sum/1.in", "1 2"),
+        ("problems/sum/1.ans", "3"),
+        ("submissions/ann/sum/1.out", "3"),
+    ]);
+    let ledger = course.change_lines("--all");
+    let database = rusqlite::Connection::open(course.path(".dropjudge/history.sqlite")).unwrap();
+    let back_to_schema_3 = "DROP TABLE grants; DROP TABLE starts; DROP TABLE staff; \
+                            DROP TABLE dismissed_warnings; PRAGMA user_version = 3";
+    database.execute_batch(back_to_schema_3).unwrap();
+    drop(database);
+    assert_eq!(course.run("grants"), "No grants.\n");
+    assert_eq!(course.change_lines("--all"), ledger);
+    course.run("grant ann --extend 1d");
+}
