@@ -57,7 +57,10 @@ impl Shift {
     fn moved(&self, old: Moment) -> Moment {
         let new = self.period.after(old, self.zone.as_ref());
         if old.shown_in(self.zone.as_ref()).offset_seconds == old.offset_seconds {
-            new
+            Moment {
+                is_course_time: old.is_course_time,
+                ..new
+            }
         } else {
             old.in_same_zone(new.at)
         }
