@@ -137,6 +137,17 @@ fn no_route_shows_an_assistant_anything_of_another_section() {
 }
 
 #[test]
+fn an_assistant_is_told_of_a_broken_problem_without_the_errors_words() {
+    let course = class();
+    course.put("problems/sum/problem.toml", "[students.zed");
+    let assistant = Address::of_new_assistant(&course, "Kim --section Mon");
+    let _daemon = course.watch();
+    let page = assistant.text("GET /", "");
+    assert_has(&page, &["which the teacher must fix"]);
+    assert_lacks(&page, &["students.zed"]);
+}
+
+#[test]
 fn an_assistants_events_are_of_their_own_section_and_end_with_their_address() {
     let course = class();
     let assistant = Address::of_new_assistant(&course, "Kim --section Mon");

@@ -18,7 +18,7 @@ use crate::daemon::ClassSnapshot;
 use crate::intake::Enrolled;
 use crate::judge::Course;
 use crate::locale::Locale;
-use crate::model::{Assistant, AttemptId, Secret, Student, StudentId};
+use crate::model::{Assistant, AttemptId, Notice, Secret, Student, StudentId};
 use crate::names::label_key;
 use crate::report::pages::{Frame, Site as ServedBy};
 use crate::report::{Class, News};
@@ -130,14 +130,26 @@ impl Viewer {
     }
 
     /// The class, with only the students whom this person may see. The notices about the course as a
-    /// whole may name anyone, so someone who is limited to sections does not get them.
+    /// whole may name anyone, so someone who is limited to sections is told only which problems have an
+    /// error.
     pub fn class(&self) -> Cow<'_, Class> {
         let class = &self.snapshot.class;
         if self.sections().is_none() {
             return Cow::Borrowed(class);
         }
+        let errors = class.own_notices.iter().filter(|it| it.is_error());
+        let without_words = |error: &Notice| {
+            let problem = error.problem.as_ref()?;
+            let path = self
+                .course()
+                .config
+                .paths
+                .shown(&self.course().config.paths.problems);
+            let words = "this problem has an error, which the teacher must fix";
+            Some(Notice::error(path.join(problem.as_str()), words).about(problem))
+        };
         let mut own = Class {
-            own_notices: Vec::new(),
+            own_notices: errors.filter_map(without_words).collect(),
             review_warning: None,
             ..class.clone()
         };
