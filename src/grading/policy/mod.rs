@@ -141,20 +141,15 @@ impl Policy {
         })
     }
 
-    /// The moment after which work earns nothing.
+    /// The moment after which work earns nothing. Extra time can make the grace longer than the
+    /// cutoff, and the grace then wins.
     pub fn cutoff_time(&self) -> Option<Moment> {
-        Some(self.cutoff?.after(self.deadline?, self.zone.as_ref()))
+        let period = self.cutoff?.max(self.grace);
+        Some(period.after(self.deadline?, self.zone.as_ref()))
     }
 
-    /// Extra time can make the grace longer than the cutoff, and the grace then wins.
     fn is_past_cutoff(&self, time: Timestamp) -> bool {
-        let (Some(cutoff), Some(deadline)) = (self.cutoff, self.deadline) else {
-            return false;
-        };
-        time > cutoff
-            .max(self.grace)
-            .after(deadline, self.zone.as_ref())
-            .at
+        self.cutoff_time().is_some_and(|cutoff| time > cutoff.at)
     }
 
     /// A time with the offset that the student reads the deadline in.
