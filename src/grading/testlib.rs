@@ -9,15 +9,15 @@
 //! - A script exits with status 1 both to reject an output and when it crashes. It is then run again
 //!   in a way that gives a crash another status.
 
+use std::sync::Arc;
+
 use super::facts::Inquiry;
 use super::{Judged, Need};
 use crate::check::Finding;
 use crate::model::{Ending, FEEDBACK_FOLDER, OnException, Run, RunRecord, RunSpec, Verdict};
 use crate::sources::Family;
 
-const RESULT_FILE: &str = "testlib-result.txt";
-/// The line that testlib adds to its messages when it has written a result file.
-const POINTER_TO_RESULT_FILE: &str = "See file to check exit message";
+const RESULT_FILE: &str = "testlib-result.xml";
 
 /// The outcome that testlib wrote in its result file.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -99,17 +99,28 @@ impl ResultFile {
             }
         };
         let has_full_points = verdict == Verdict::Accepted && score.is_none_or(|it| it == 1.0);
-        let message = run.log.as_deref().filter(|_| !has_full_points);
         Ok(Judged {
-            for_student: message.map(|log| {
-                log.trim_end_matches(POINTER_TO_RESULT_FILE)
-                    .trim_end()
-                    .into()
-            }),
+            for_student: message(run).filter(|_| !has_full_points),
             score,
             ..Finding::bare(verdict).into()
         })
     }
+}
+
+/// The checker's message. When testlib writes a result file, it puts the message there and does not
+/// print it.
+fn message(run: &Run) -> Option<Arc<str>> {
+    let file = run.feedback(RESULT_FILE)?.excerpt.as_deref()?;
+    let (_, body) = file.split_once("<result ")?.1.split_once('>')?;
+    let escaped = body.split('<').next()?.trim();
+    let entities = [
+        ("&lt;", "<"),
+        ("&gt;", ">"),
+        ("&quot;", "\""),
+        ("&amp;", "&"),
+    ];
+    let unescape = |text: String, (entity, sign)| text.replace(entity, sign);
+    (!escaped.is_empty()).then(|| entities.into_iter().fold(escaped.into(), unescape).into())
 }
 
 #[cfg(test)]

@@ -197,7 +197,7 @@ pub struct FeedbackFile {
     pub name: String,
     /// The file's bytes are kept only if another pass follows, since that pass needs them.
     pub blob: Blob,
-    /// The start and the end of a `.txt` file, made safe to show.
+    /// The start and the end of a `.txt` or `.xml` file, made safe to show.
     pub excerpt: Option<Arc<str>>,
 }
 

@@ -393,9 +393,19 @@ fn record(
     run
 }
 
-/// Describes a file that a checker left in its feedback folder. Only a `.txt` file gets an excerpt.
+/// Describes a file that a checker left in its feedback folder. Only a `.txt` or `.xml` file gets an
+/// excerpt.
 pub fn feedback_file(name: String, bytes: &[u8]) -> FeedbackFile {
-    let excerpt = name.ends_with(".txt").then(|| excerpt(bytes)).flatten();
+    let excerpt = match crate::names::extension(&name).as_deref() {
+        Some("txt") => excerpt(bytes),
+        // An excerpt shortens long lines, so each tag ends a line.
+        Some("xml") => excerpt(
+            String::from_utf8_lossy(bytes)
+                .replace('>', ">\n")
+                .as_bytes(),
+        ),
+        _ => None,
+    };
     FeedbackFile {
         name,
         blob: Blob::of(bytes),

@@ -13,9 +13,8 @@ int main(int count, char **words) {
     char outcome[32], amount[32];
     int status;
     fscanf(fopen(words[2], "r"), "%s %s %d", outcome, amount, &status);
-    fputs("some advice\n", stderr);
     if (count == 6) {
-        fprintf(fopen(words[4], "w"), "<result outcome = \"%s\" amount = \"%s\">", outcome, amount);
+        fprintf(fopen(words[4], "w"), "<result outcome = \"%s\" amount = \"%s\">a &lt; b</result>", outcome, amount);
         fputs("See file to check exit message\n", stderr);
     }
     return status;
@@ -89,7 +88,7 @@ fn a_testlib_checker_can_give_part_of_the_points() {
     }
     assert_eq!(results.notices().matches("could not be judged").count(), 1);
     let report = course.read("results/students/quarter/report.txt");
-    assert_has(&report, &["some advice"]);
+    assert_has(&report, &["a < b"]);
     assert_lacks(&report, &["See file"]);
 }
 
