@@ -396,7 +396,7 @@ fn record(
 /// Describes a file that a checker left in its feedback folder. Only a `.txt` or `.xml` file gets an
 /// excerpt.
 pub fn feedback_file(name: String, bytes: &[u8]) -> FeedbackFile {
-    let excerpt = match crate::names::extension(&name).as_deref() {
+    let excerpt = match name.rsplit_once('.').map(|(_, extension)| extension) {
         Some("txt") => excerpt(bytes),
         // An excerpt shortens long lines, so each tag ends a line.
         Some("xml") => excerpt(
