@@ -181,9 +181,11 @@ impl Run {
             12 => _ = fs::remove_dir_all(course.path(&folder)),
             13..16 => _ = course.put(&case, input),
             16 => _ = fs::remove_file(course.path(&case)),
+            // `cp` fails if the daemon renames an upload's temporary file at that moment.
             17 => {
                 _ = course.shell(
-                    "cp -R submissions next; mv submissions old; mv next submissions; rm -r old",
+                    "until cp -R submissions next; do rm -r next; done
+                     mv submissions old; mv next submissions; rm -r old",
                 )
             }
             18 => {
