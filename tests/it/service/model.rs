@@ -181,11 +181,13 @@ impl Run {
             12 => _ = fs::remove_dir_all(course.path(&folder)),
             13..16 => _ = course.put(&case, input),
             16 => _ = fs::remove_file(course.path(&case)),
-            // `cp` fails if the daemon renames an upload's temporary file at that moment.
+            // `cp` and `rm` are repeated, because they fail if the daemon writes an upload's copy
+            // at that moment.
             17 => {
                 _ = course.shell(
                     "until cp -R submissions next; do rm -r next; done
-                     mv submissions old; mv next submissions; rm -r old",
+                     mv submissions old; mv next submissions
+                     until rm -rf old; do :; done",
                 )
             }
             18 => {
@@ -321,8 +323,10 @@ impl Run {
     /// copy of the folders.
     fn assert_converges(&self, seed: u64) {
         let fresh = Course::new();
+        // The daemon may still be writing an upload's copy, which can make `cp` fail.
         self.course.shell(&format!(
-            "cp -R problems submissions '{}'",
+            "cp -R problems '{0}'
+             until cp -R submissions '{0}'; do rm -r '{0}/submissions'; done",
             fresh.root.display()
         ));
         fresh.command("grade").output().unwrap();
