@@ -4,13 +4,14 @@
 //! Each file is first deserialised into `Raw…` structs that mirror its tables. These are then
 //! checked and converted to [`Config`] or [`ProblemSettings`], with the defaults filled in. `parse`
 //! decodes the TOML and words its errors, and `values` has the types that check a single value.
-//! `paths`, `portal`, `programs` and `languages` each handle one table of `config.toml`. `problem`
-//! reads `problem.toml`, and `rules` reads the sets and the defaults. `layers` has the keys that
+//! `paths`, `portal`, `lti`, `programs` and `languages` each handle one table of `config.toml`.
+//! `problem` reads `problem.toml`, and `rules` reads the sets and the defaults. `layers` has the keys that
 //! those three share, and `terms` works out from them what holds for one student. `queue_url` reads
 //! the queue's address, and `private_lines` keeps its password out of errors.
 
 mod languages;
 mod layers;
+mod lti;
 mod parse;
 mod paths;
 mod portal;
@@ -26,6 +27,7 @@ mod values;
 
 pub use languages::Languages;
 pub use layers::{Place, Source, Written};
+pub use lti::{Lti, Platform, PlatformUrl, SendGrades};
 pub use parse::{Document, MAX_SETTINGS_BYTES};
 pub use paths::Paths;
 pub use portal::{BaseUrl, PortalSettings};
@@ -47,6 +49,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use crate::locale::Locale;
+use crate::model::platform::CourseKey;
 use crate::model::{Clock, Notice, ShownPath};
 use crate::names;
 use crate::text::{Guess, Region};
@@ -84,6 +87,7 @@ pub struct Config {
     /// The address that the dashboard listens on, or `None` if it is off.
     pub dashboard: Option<SocketAddr>,
     pub portal: Option<PortalSettings>,
+    pub lti: Lti,
     pub programs: ProgramSettings,
     pub languages: Languages,
     pub rules: CourseRules,
@@ -119,6 +123,7 @@ impl Config {
             aliases: aliases(raw.class.aliases, &document)?,
             dashboard: raw.dashboard.listen.map(|address| address.0),
             portal: raw.portal.settings(),
+            lti: Lti::new(raw.lti, &document)?,
             languages: Languages::new(&raw.languages, &document)?,
             rules: CourseRules::new(
                 raw.class.slip_days.map_or(0, |days| days.get() as u32),
@@ -135,6 +140,19 @@ impl Config {
     pub fn languages_with_defaults(&self, defaults: &str) -> Result<Languages, Notice> {
         let raw: RawConfig = read(&self.paths.config)?.1.parse()?;
         Ok(Languages::with_defaults(defaults, &raw.languages))
+    }
+
+    /// The Moodle or Canvas that `[lti]` names, if it names one.
+    pub fn platform(&self) -> Option<&Platform> {
+        match &self.lti {
+            Lti::Connected(platform) => Some(platform),
+            Lti::Off | Lti::Unregistered => None,
+        }
+    }
+
+    /// The course on the platform that this workspace grades, once `[lti]` says which it is.
+    pub fn platform_course(&self) -> Option<CourseKey> {
+        self.platform()?.course_key()
     }
 
     /// The most that one student may hand in at once, measured after unpacking any zip.
@@ -240,6 +258,7 @@ struct RawConfig {
     class: RawClass,
     dashboard: RawDashboard,
     portal: portal::RawPortal,
+    lti: Option<lti::RawLti>,
     programs: programs::RawPrograms,
     languages: BTreeMap<Spanned<String>, languages::RawLanguage>,
     defaults: rules::RawDefaults,

@@ -70,6 +70,12 @@ name!(
     ShownPath
 );
 
+name!(
+    /// The id that Moodle or Canvas gives a person, which LTI calls `sub`. Unlike an ID number, it
+    /// cannot be edited.
+    UserId
+);
+
 /// A team's id, which stays the same when the team is renamed or its members change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct TeamId(pub i64);

@@ -16,6 +16,7 @@ mod measures;
 pub mod message;
 mod notice;
 mod period;
+pub(crate) mod platform;
 mod points;
 mod run;
 mod secret;
@@ -31,7 +32,9 @@ pub use digest::{Blob, Digest};
 pub use grant::{Effects, Grant, GrantId, Revocation, Scope};
 pub use handout::{Handout, HandoutFile, Statement};
 pub use hint::Hint;
-pub use ids::{CaseId, FolderId, ProblemId, SetId, ShownPath, StudentId, TeamId, WarningId};
+pub use ids::{
+    CaseId, FolderId, ProblemId, SetId, ShownPath, StudentId, TeamId, UserId, WarningId,
+};
 pub use language::Language;
 pub use measures::{
     Ending, Moment, RunLimits, Usage, local_time, seconds, time_from_ns, time_to_ns,
