@@ -167,6 +167,14 @@ impl Transaction<'_> {
                    WHERE problem IN (SELECT id FROM problems WHERE name = ?)";
         self.execute(sql, [problem]).map(drop)
     }
+
+    /// Like [`Self::mark_exported`], but for the score that is stored under one student's name.
+    pub fn mark_one_exported(&self, student: &FolderId, problem: &ProblemId) -> Result<()> {
+        let sql = "INSERT OR IGNORE INTO exported_scores SELECT DISTINCT student, problem FROM score_changes \
+                   WHERE student IN (SELECT id FROM students WHERE name = ?) \
+                   AND problem IN (SELECT id FROM problems WHERE name = ?)";
+        self.execute(sql, params![student, problem]).map(drop)
+    }
 }
 
 impl ToSql for Status {

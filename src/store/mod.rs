@@ -22,6 +22,7 @@ mod imports;
 mod ledger;
 mod links;
 mod long_histories;
+mod lti;
 mod personal;
 mod problems;
 mod revisions;
@@ -40,6 +41,8 @@ pub use changes::Changes;
 pub use files::SeenFile;
 pub use first_release::FirstReleaseRun;
 pub use imports::ImportedFile;
+pub use ledger::StoredChange;
+pub use lti::{InvitationState, PlatformCourse, PlatformCourseId};
 pub use personal::{CaseHolder, PersonalCase};
 pub use problems::{FormerName, StoredProblem};
 pub use runs::Replace;
@@ -59,7 +62,7 @@ use rusqlite::{Connection, ErrorCode, Params, Row, ToSql, TransactionBehavior};
 use tempfile::TempDir;
 
 use crate::model::{
-    AttemptId, CaseId, Digest, FolderId, ProblemId, SetId, StudentId, TeamId, WarningId,
+    AttemptId, CaseId, Digest, FolderId, ProblemId, SetId, StudentId, TeamId, UserId, WarningId,
     time_from_ns,
 };
 use crate::workspace::{WriterLock, lock};
@@ -353,7 +356,9 @@ macro_rules! stored_as_text {
     )*};
 }
 
-stored_as_text!(FolderId, ProblemId, SetId, CaseId, StudentId, WarningId);
+stored_as_text!(
+    FolderId, ProblemId, SetId, CaseId, StudentId, UserId, WarningId
+);
 
 impl ToSql for TeamId {
     fn to_sql(&self, to: Assign) -> rusqlite::Result<()> {

@@ -16,11 +16,12 @@ use crate::workspace::make_private_folder;
 
 /// The migration at index N takes the schema from version N to N + 1. Never edit a migration that
 /// has been released.
-const MIGRATIONS: [&str; 4] = [
+const MIGRATIONS: [&str; 5] = [
     include_str!("schema-1.sql"),
     include_str!("schema-2.sql"),
     include_str!("schema-3.sql"),
     include_str!("schema-4.sql"),
+    include_str!("schema-5.sql"),
 ];
 const VERSION: i64 = MIGRATIONS.len() as i64;
 /// A database of an earlier schema than this also needs the steps that SQL cannot do.

@@ -156,7 +156,7 @@ fn only_the_writer_upgrades_and_it_keeps_a_backup() {
             schema_of(&course, "history.sqlite"),
             schema_of(&course, "history-schema-2.sqlite.bak")
         ],
-        [4, 2]
+        [5, 2]
     );
     assert_eq!(course.json("history ann"), history);
 }
