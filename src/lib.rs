@@ -17,6 +17,7 @@ mod judge;
 mod ledger;
 mod lms;
 mod locale;
+mod lti;
 pub mod model;
 #[cfg(test)]
 mod mutations;
