@@ -23,7 +23,7 @@ const SUBMISSIONS: Bounds = Bounds {
     follow_links: false,
 };
 /// The files in the state folder, other than the database, that cannot be made again.
-const STATE_FILES: [&str; 1] = ["token"];
+const STATE_FILES: [&str; 2] = ["token", crate::lti::KEY_FILE];
 
 type Archive<'a> = Builder<GzEncoder<BufWriter<&'a File>>>;
 
