@@ -1,5 +1,5 @@
 //! Who is in the class: the folders under `submissions/`, the roster, and the aliases that join
-//! them.
+//! them. If there is no roster, the member list from Moodle or Canvas takes its place.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
@@ -8,12 +8,13 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::folder_warnings::FolderWarning;
+use super::platform_members;
 use super::renames::DepartedFolder;
 use super::teams::Team;
 use crate::config::Config;
 use crate::lms::{Accounts, MAX_SHEET_BYTES, roster};
-use crate::model::{FolderId, Notice, ShownPath, Student, StudentId, TeamId};
-use crate::names::{self, Directory, TeamColumn};
+use crate::model::{FolderId, Notice, ShownPath, Student, StudentId, TeamId, UserId};
+use crate::names::{self, Directory, TeamColumn, members};
 use crate::store::{Store, StoredStudentFolder, StoredTeam};
 use crate::text::{self, Guess};
 use crate::workspace::teacher_file::{self, Unread};
@@ -39,6 +40,11 @@ pub struct Enrolment {
     /// database.
     pub former: BTreeMap<StudentId, Enrolled>,
     pub directory: Directory,
+    /// The student whom each account on Moodle or Canvas stands for. Only those who are in the class
+    /// both here and there are included.
+    pub platform_users: BTreeMap<UserId, StudentId>,
+    /// The words of those `notices` that are about accounts on the platform.
+    pub member_warnings: Vec<String>,
     /// The roster's columns that a problem may take its teams from.
     pub team_columns: Vec<TeamColumn>,
     /// The teams of all those columns, including any that are too large to be used.
@@ -98,12 +104,16 @@ impl Enrolment {
             renamed: before.renamed.clone(),
             ..Self::default()
         };
-        let rows = this.read_roster(config, rules).unwrap_or_else(|| {
+        let members = platform_members::read(config, store)?;
+        let mut rows = this.read_roster(config, rules).unwrap_or_else(|| {
             this.team_columns = before.team_columns.clone();
             before.directory.roster().to_owned()
         });
         this.is_roster_unreadable =
             rows.is_empty() && (this.wait.is_some() || this.notices.iter().any(Notice::is_error));
+        if config.paths.roster.is_none() {
+            rows = members::as_roster(&members, &config.aliases);
+        }
         let accounts = Accounts::read(store)?;
         this.directory = Directory::new(config.aliases.clone(), rows, accounts.clues());
 
@@ -182,6 +192,7 @@ impl Enrolment {
             .extract_if(.., |id, _| this.directory.has_dropped(id))
             .collect();
         this.folder_warnings = this.find_folder_warnings(&accounts, &config.paths);
+        this.match_members(&members, &config.paths);
         this.departed = this.find_departed(store)?;
         Ok(this)
     }

@@ -16,6 +16,7 @@ mod folder_warnings;
 mod history;
 mod links;
 mod outputs;
+mod platform_members;
 mod programs;
 mod ranking;
 mod reader;

@@ -133,6 +133,11 @@ impl Directory {
             .map(|at| &self.roster[*at])
     }
 
+    /// Like [`Self::row`], but any alias is applied first. Nothing looser is tried.
+    pub fn row_or_alias(&self, id: &str) -> Option<&RosterRow> {
+        self.row(self.aliases.get(id).map_or(id, String::as_str))
+    }
+
     /// Whether the roster says that this student has dropped the class.
     pub fn has_dropped(&self, student: &StudentId) -> bool {
         self.row(student.as_str())
