@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::Course;
+use super::{Course, OutboxReport};
 use crate::model::{Notice, Points};
 use crate::report::{Class, ClassProblem, StudentView};
 
@@ -16,6 +16,18 @@ impl Course {
             ..
         } = self;
         let mut own_notices = self.notices();
+        let outbox = OutboxReport::read(config, store).unwrap_or_else(|fault| {
+            own_notices.push(Notice::error(
+                config.paths.shown(&config.paths.state),
+                format!("{fault:#}"),
+            ));
+            None
+        });
+        let outbox_warnings = outbox.iter().flat_map(|it| it.warnings(self));
+        own_notices.extend(
+            outbox_warnings
+                .map(|words| Notice::warning(config.paths.shown(&config.paths.config), words)),
+        );
         let ledger = store
             .unreviewed(|name| !self.enrolment.is_of_dropped_student(name))
             .and_then(|unreviewed| Ok((unreviewed, store.frozen_problems()?)));
@@ -74,7 +86,9 @@ impl Course {
             review_warning,
             // If these cannot be read, the warnings are simply shown.
             dismissed: store.dismissed_warnings().into_iter().flatten().collect(),
-            has_roster: config.paths.roster.is_some(),
+            has_roster: config.paths.roster.is_some()
+                || !self.enrolment.directory.roster().is_empty(),
+            outbox: outbox.map(|it| it.counts),
         }
     }
 }

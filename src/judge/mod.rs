@@ -13,6 +13,7 @@
 //! The `grade` command runs these steps for everyone (`pass.rs`), and the daemon runs them for the
 //! students whose files have changed.
 
+mod activities;
 mod attempt_report;
 mod background;
 mod basis;
@@ -25,11 +26,13 @@ mod earlier_attempts;
 mod grants;
 mod needs;
 mod opening;
+mod outbox_report;
 mod pass;
 mod personal;
 mod problem_scan;
 mod publish;
 mod review;
+mod reviewed_scores;
 mod rule_warnings;
 mod scorekeeping;
 mod slip_days;
@@ -41,13 +44,16 @@ mod traces;
 mod tries;
 mod uploads;
 
+pub use activities::Activity;
 pub use batch::LiveReport;
 pub use course::{Course, StudentHistory};
 pub use grants::{GrantRequest, find_grant, grant, list_grants, revoke};
 pub use opening::open_store;
+pub use outbox_report::OutboxReport;
 pub use pass::{Progress, grade_everything};
 pub use publish::class as publish_class;
 pub use review::{Selection, accept_changes, freeze, list_changes, mark_exported, rejudge};
+pub use reviewed_scores::ReviewedScore;
 pub use tool_runner::ToolRunner;
 pub use tries::{Try, TryRequester};
 pub use uploads::StoredUpload;

@@ -14,6 +14,7 @@ use crate::ledger::{Absence, Account, Assessment, Edit, RecordedScore};
 use crate::model::message::Term;
 use crate::model::{FolderId, Points, ProblemId, Verdict};
 use crate::problems::ProblemFolder;
+use crate::store::{Store, StoredChange};
 
 /// One student's accounts in the ledger, by the current names of the problems.
 pub struct Scorekeeper<'a> {
@@ -25,23 +26,10 @@ pub struct Scorekeeper<'a> {
 
 impl<'a> Scorekeeper<'a> {
     pub fn load(course: &'a Course, enrolled: &'a Enrolled) -> Result<Self> {
-        let mut accounts = BTreeMap::<ProblemId, Account>::new();
-        for name in enrolled.stored_names() {
-            for stored in course.store.current_changes(&name)? {
-                let alias = course.catalog.aliases.problem(&stored.problem);
-                let is_own = alias.is_none() && name.as_str() == enrolled.student.id.as_str();
-                let account = accounts
-                    .entry(alias.unwrap_or(&stored.problem).clone())
-                    .or_default();
-                account.is_frozen |= stored.is_frozen;
-                account.is_exported |= stored.is_exported;
-                account.include(stored.change, is_own);
-            }
-        }
         Ok(Self {
             course,
             enrolled,
-            accounts,
+            accounts: load_accounts(course, enrolled, Store::current_changes)?,
             now: Timestamp::now(),
         })
     }
@@ -252,6 +240,29 @@ impl<'a> Scorekeeper<'a> {
             .iter()
             .find(|folder| folder.id == *id)
     }
+}
+
+/// Sorts the changes that `read` gives for each of the student's names into accounts, by the current
+/// names of the problems.
+pub(super) fn load_accounts(
+    course: &Course,
+    enrolled: &Enrolled,
+    read: fn(&Store, &FolderId) -> Result<Vec<StoredChange>>,
+) -> Result<BTreeMap<ProblemId, Account>> {
+    let mut accounts = BTreeMap::<ProblemId, Account>::new();
+    for name in enrolled.stored_names() {
+        for stored in read(&course.store, &name)? {
+            let alias = course.catalog.aliases.problem(&stored.problem);
+            let is_own = alias.is_none() && name.as_str() == enrolled.student.id.as_str();
+            let account = accounts
+                .entry(alias.unwrap_or(&stored.problem).clone())
+                .or_default();
+            account.is_frozen |= stored.is_frozen;
+            account.is_exported |= stored.is_exported;
+            account.include(stored.change, is_own);
+        }
+    }
+    Ok(accounts)
 }
 
 fn has_verdict(problem: &ProblemRecord, verdict: Verdict) -> bool {

@@ -87,6 +87,25 @@ impl Account {
             .rfind(|change| change.status == Status::Held)
     }
 
+    /// The oldest change that has taken effect and still needs review, unless a grant has since set
+    /// the points. Any other later score builds on that change, and so is unreviewed too.
+    pub fn first_unreviewed(&self) -> Option<&ScoreChange> {
+        let basis = self.published()?.basis.as_ref();
+        let is_set_by_grant = basis.is_some_and(|basis| basis.is_set_by_grant);
+        let mut changes = self.changes.iter();
+        changes.find(|change| change.status == Status::NeedsReview && !is_set_by_grant)
+    }
+
+    /// The newest change that no unreviewed change leads to. If there is an unreviewed change, the
+    /// account must have been given all of its changes, and not only the current ones.
+    pub fn last_reviewed(&self) -> Option<&ScoreChange> {
+        let Some(unreviewed) = self.first_unreviewed() else {
+            return self.published();
+        };
+        let mut changes = self.changes.iter();
+        changes.rfind(|change| change.id < unreviewed.id && change.status == Status::Applied)
+    }
+
     /// Whether reports must go on showing the published score when the grader gives a different one
     /// that is not on record, as while a run is pending. `deadline` is the student's current
     /// deadline, if that is known.

@@ -12,6 +12,7 @@ use crate::grading::Score;
 use crate::lms::{Gradebook, GradebookColumn, GradebookRow};
 use crate::locale::{Locale, Phrase};
 use crate::model::message::Diagnosis;
+use crate::model::platform::OutboxCounts;
 use crate::model::{
     CaseId, Message, Moment, Notice, Points, ProblemId, SetId, StudentId, Verdict, WarningId,
 };
@@ -33,6 +34,9 @@ pub struct Class {
     /// Present while some change of a score is waiting for the teacher.
     pub review_warning: Option<Notice>,
     pub has_roster: bool,
+    /// How sending scores to Moodle or Canvas is going, if `[lti]` names a course.
+    #[serde(default)]
+    pub outbox: Option<OutboxCounts>,
     /// The warnings that the teacher has dismissed.
     #[serde(default)]
     pub dismissed: BTreeSet<WarningId>,

@@ -151,6 +151,7 @@ impl Viewer {
         let mut own = Class {
             own_notices: errors.filter_map(without_words).collect(),
             review_warning: None,
+            outbox: None,
             ..class.clone()
         };
         own.students.retain(|view| self.may_see(&view.student));
