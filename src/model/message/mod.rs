@@ -21,7 +21,7 @@ mod tests;
 pub use diffs::{Caption, Character, DiffNote};
 pub use files::{FileWarning, ZipFault};
 pub use hints::{Diagnosis, FileFormat, Insight, Place, Slip, Support};
-pub use portal::{Obstacle, Receipt, UploadRefusal};
+pub use portal::{LaunchRefusal, Obstacle, Receipt, UploadRefusal};
 pub use remarks::{MemoryFault, Remark, Trouble};
 pub use terms::{LateCost, Term};
 
@@ -49,6 +49,7 @@ messages! {
         Upload(why: UploadRefusal) => "upload-refused",
         Receipt(receipt: Receipt),
         Obstacle(obstacle: Obstacle),
+        Launch(refusal: LaunchRefusal),
         /// Tells the teacher why some work got a judge error.
         NotJudged { cause: String } => |_locale| format!(
             "some work could not be judged (JE). The fault is not the students', so it uses up none of their attempts. The cause: {cause}"
@@ -88,7 +89,7 @@ macro_rules! into_message {
 into_message!(
     FileWarning => File, Remark => Remark, Slip => Slip, Diagnosis => Diagnosis, DiffNote => Diff, Caption => Caption,
     Term => Term, Insight => Insight, UploadRefusal => Upload,
-    Receipt => Receipt, Obstacle => Obstacle, String => Verbatim, &str => Verbatim
+    Receipt => Receipt, Obstacle => Obstacle, LaunchRefusal => Launch, String => Verbatim, &str => Verbatim
 );
 
 /// A size such as "64 KiB" or "1 MiB", in the larger unit if that is exact.

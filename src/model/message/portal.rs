@@ -51,6 +51,20 @@ messages! {
         TryNotRun => "upload-try-not-run",
     }
 
+    /// Why a click in Moodle or Canvas opened no student's page, and what to do about it.
+    pub enum LaunchRefusal {
+        /// The launch was old or had been used, so a new click will probably work.
+        Stale => "launch-stale",
+        /// The platform and `[lti]` do not agree, or the launch was forged.
+        NotTrusted => "launch-not-trusted",
+        OtherCourse { course: String, deployment: String } => "launch-other-course",
+        NotOnRoster => "launch-not-on-roster",
+        IdInUse => "launch-id-in-use",
+        Dropped => "launch-dropped",
+        NotAStudent => "launch-not-a-student",
+        NotATeacher => "launch-not-a-teacher",
+    }
+
     /// Why the portal shows no page.
     #[derive(Copy)]
     pub enum Obstacle {

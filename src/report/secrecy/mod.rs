@@ -269,6 +269,7 @@ fn may_be_shown(message: &Message, subject: Subject) -> bool {
         | Message::Term(_)
         | Message::Upload(_)
         | Message::Receipt(_)
-        | Message::Obstacle(_) => false,
+        | Message::Obstacle(_)
+        | Message::Launch(_) => false,
     }
 }
