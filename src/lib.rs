@@ -22,6 +22,7 @@ pub mod model;
 #[cfg(test)]
 mod mutations;
 mod names;
+mod platform;
 mod problems;
 pub mod puzzle;
 mod report;

@@ -14,6 +14,7 @@ use super::make_private_folder;
 
 const DAEMON_LOCK: &str = "daemon.lock";
 const FILING_LOCK: &str = "filing.lock";
+const OUTBOX_LOCK: &str = "outbox.lock";
 const WRITER_LOCK: &str = "writer.lock";
 
 /// Held by the daemon, so that a workspace has only one. It is a POSIX record lock, because only
@@ -46,6 +47,21 @@ impl ImportLock {
     pub fn to_scan(state: &Path) -> Result<Self> {
         let file = open(state, FILING_LOCK)?;
         file.lock_shared()
+            .with_context(|| cannot_lock(state))
+            .map(|()| Self { _file: file })
+    }
+}
+
+/// Held by whoever changes the outbox or sends from it, which is the daemon or `lti sync`. If both
+/// sent at once, an older score could overtake a newer one.
+pub struct OutboxLock {
+    _file: File,
+}
+
+impl OutboxLock {
+    pub fn wait_for(state: &Path) -> Result<Self> {
+        let file = open(state, OUTBOX_LOCK)?;
+        file.lock()
             .with_context(|| cannot_lock(state))
             .map(|()| Self { _file: file })
     }

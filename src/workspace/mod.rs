@@ -18,7 +18,7 @@ mod user;
 mod write;
 
 pub use folder::Folder;
-pub use locks::{DaemonLock, ImportLock, WriterLock};
+pub use locks::{DaemonLock, ImportLock, OutboxLock, WriterLock};
 pub use read::{Pace, ReadRules, Snapshot, Wait, read_trusted};
 pub use render_cache::{RenderCache, Rendered, quick_hash};
 pub use scan::{Bounds, Entry, Identity, Kind, Listing, Stamp, scan, scan_skipping};

@@ -1,0 +1,346 @@
+//! Sends the outbox's entries, and decides what each reply means for them.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
+
+use super::outbox::SCORE_SPACING;
+use super::{Outbox, after_pause};
+use crate::intake::Enrolled;
+use crate::judge::Activity;
+use crate::lti::{Connection, Failure, ShownGrade};
+use crate::model::StudentId;
+use crate::model::platform::{Column, ColumnId, Delivery, Grade, Outage, OutboxEntry};
+use crate::store::Transaction;
+
+/// One round ends after this many entries or this much time, so that newer scores can replace those
+/// that still wait.
+const ENTRIES_IN_A_ROUND: u32 = 100;
+const ROUND_TIME: Duration = Duration::from_secs(2);
+const FIRST_OUTAGE_PAUSE: SignedDuration = SignedDuration::from_secs(1);
+const LONGEST_OUTAGE_PAUSE: SignedDuration = SignedDuration::from_mins(5);
+const HOUR: SignedDuration = SignedDuration::from_hours(1);
+const DAY: SignedDuration = SignedDuration::from_hours(24);
+/// The most fractions that an entry remembers as possibly its own.
+const MAX_OWN_FRACTIONS: usize = 50;
+
+/// What to do with a grade that a teacher has changed on the platform.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum HandChanges {
+    Keep,
+    Overwrite,
+}
+
+/// A grade that the platform has just taken.
+pub struct SentGrade {
+    pub student: StudentId,
+    pub column_name: String,
+    pub grade: Grade,
+}
+
+impl std::fmt::Display for SentGrade {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let column = crate::text::visible(&self.column_name);
+        write!(f, "{} {column} {}", self.student, self.grade)
+    }
+}
+
+/// What became of one try.
+enum Reply {
+    Taken,
+    ChangedByHand(ShownGrade),
+    ColumnIsGone,
+    Failed(Failure),
+}
+
+impl Outbox<'_> {
+    /// When the next entry is due, if any is to be tried. A pause for an outage is not considered.
+    pub fn next_try(&self) -> Result<Option<Timestamp>> {
+        let first = self.course.store.outbox_to_try(self.stored.id, 1)?.pop();
+        Ok(first.map(|entry| entry.next_try))
+    }
+
+    /// Tries some of the entries that are due, and stops at the first sign of an outage.
+    pub fn deliver_round(
+        &mut self,
+        connection: &mut Connection,
+        hand_changes: HandChanges,
+    ) -> Result<Vec<SentGrade>> {
+        let store = &self.course.store;
+        let started = Instant::now();
+        let mut sent = Vec::new();
+        for mut entry in store.outbox_to_try(self.stored.id, ENTRIES_IN_A_ROUND)? {
+            if entry.next_try > Timestamp::now() || started.elapsed() > ROUND_TIME {
+                break;
+            }
+            let found = self
+                .columns
+                .iter()
+                .find(|(column, _)| column.id == entry.column)
+                .cloned();
+            let (Some((column, Some(activity))), Some(enrolled)) =
+                (found, self.student_of(&entry.user))
+            else {
+                store.write(|to| withdraw(entry, to))?;
+                continue;
+            };
+            let reply = self.try_to_send(&mut entry, &column, connection, hand_changes)?;
+            self.note_outage(&reply)?;
+            match reply {
+                Reply::Taken => {
+                    self.record_success(&mut entry, enrolled, &activity)?;
+                    sent.push(SentGrade {
+                        student: enrolled.student.id.clone(),
+                        column_name: column.written_name,
+                        grade: entry.wanted.grade,
+                    });
+                }
+                Reply::ChangedByHand(shown) => {
+                    mark_changed_by_hand(&mut entry, shown);
+                    store.write(|to| to.put_outbox_entry(&entry))?;
+                }
+                Reply::ColumnIsGone => {
+                    self.forget_column(column.id)?;
+                    break;
+                }
+                Reply::Failed(failure) => {
+                    self.record_failure(entry, &failure, enrolled, &activity)?;
+                    if self.stored.outage.is_some() {
+                        break;
+                    }
+                }
+            }
+        }
+        Ok(sent)
+    }
+
+    fn try_to_send(
+        &self,
+        entry: &mut OutboxEntry,
+        column: &Column,
+        connection: &mut Connection,
+        hand_changes: HandChanges,
+    ) -> Result<Reply> {
+        let services = &self.stored.services;
+        if hand_changes == HandChanges::Keep {
+            match connection.shown_grades(services, &column.url, Some(&entry.user)) {
+                Ok(shown) => {
+                    let shown = shown.and_then(|mut all| all.remove(&entry.user));
+                    if let Some(shown) = shown.filter(|shown| is_changed_by_hand(entry, *shown)) {
+                        return Ok(Reply::ChangedByHand(shown));
+                    }
+                }
+                // The platform will not say what it shows, so there is no change by hand to see.
+                Err(Failure::Rejected { status, .. }) if status.is_client_error() => {}
+                Err(failure) => return Ok(Reply::Failed(failure)),
+            }
+        }
+        // The send is recorded first. If its reply is lost, the grade that it leaves on the platform
+        // must not later be taken for a teacher's.
+        let own = &mut entry.past.own_fractions;
+        own.extend(entry.wanted.grade.fraction().filter(|it| !own.contains(it)));
+        if own.len() > MAX_OWN_FRACTIONS {
+            own.remove(1);
+        }
+        entry.past.last_time = Some(Timestamp::now());
+        self.course.store.write(|to| to.put_outbox_entry(entry))?;
+        let outcome =
+            connection.send_score(&column.url, &entry.user, entry.wanted, entry.past.taken);
+        entry.past.last_time = Some(Timestamp::now());
+        Ok(match outcome {
+            Ok(()) => Reply::Taken,
+            Err(Failure::Rejected { status, .. })
+                if status == 404 && self.is_gone(column, connection) =>
+            {
+                Reply::ColumnIsGone
+            }
+            Err(failure) => Reply::Failed(failure),
+        })
+    }
+
+    /// Whether the platform's own list confirms that a column has been deleted.
+    pub(super) fn is_gone(&self, column: &Column, connection: &mut Connection) -> bool {
+        let listed = connection.columns(&self.stored.services).ok().flatten();
+        listed.is_some_and(|listed| listed.iter().all(|it| it.url != column.url))
+    }
+
+    pub(super) fn forget_column(&mut self, id: ColumnId) -> Result<()> {
+        for (column, _) in self.columns.extract_if(.., |(column, _)| column.id == id) {
+            let name = crate::text::visible(&column.written_name);
+            tracing::info!(
+                "the platform no longer has a column for {name}, so no more scores are sent to it"
+            );
+        }
+        self.course.store.write(|to| to.remove_column(id))
+    }
+
+    /// Marks the entry as sent. That settles its scores, as an export does.
+    fn record_success(
+        &self,
+        entry: &mut OutboxEntry,
+        enrolled: &Enrolled,
+        activity: &Activity,
+    ) -> Result<()> {
+        entry.delivery = Delivery::Sent;
+        entry.failures = 0;
+        entry.reason = None;
+        entry.past.taken = Some(entry.wanted);
+        entry.past.own_fractions = Vec::from_iter(entry.wanted.grade.fraction());
+        let settled = self
+            .course
+            .problems_of(activity)
+            .filter(|_| entry.wanted.grade != Grade::Blank);
+        self.course.store.write(|to| {
+            for problem in settled.flat_map(|it| self.course.catalog.aliases.names_of(&it.id)) {
+                enrolled
+                    .stored_names()
+                    .try_for_each(|name| to.mark_one_exported(&name, problem))?;
+            }
+            to.put_outbox_entry(entry)
+        })
+    }
+
+    fn record_failure(
+        &self,
+        mut entry: OutboxEntry,
+        failure: &Failure,
+        enrolled: &Enrolled,
+        activity: &Activity,
+    ) -> Result<()> {
+        entry.failures += 1;
+        if let Failure::Unavailable { .. } = failure {
+            // The outage has its own pause. The entry goes to the back, in case it alone is the cause.
+            entry.next_try = Timestamp::now() + SCORE_SPACING;
+        } else {
+            let reason = format!("{failure}{}", advice(failure));
+            if may_pass(failure) {
+                entry.delivery = Delivery::Waiting;
+                entry.next_try = after_pause(entry.failures, SCORE_SPACING, HOUR);
+            } else {
+                entry.delivery = Delivery::Refused;
+                entry.next_try = after_pause(entry.failures, HOUR, DAY);
+            }
+            if entry.reason.as_ref() != Some(&reason) {
+                tracing::warn!(
+                    "the score of {} for {activity} was not taken, because {reason}",
+                    enrolled.student.id
+                );
+            }
+            entry.reason = Some(reason);
+        }
+        self.course.store.write(|to| to.put_outbox_entry(&entry))
+    }
+
+    /// Stores the pause that came with a failure, if one did.
+    pub(super) fn note_requested_pause(&mut self, failure: &Failure) -> Result<()> {
+        let Some(outage) = requested_outage(failure) else {
+            return Ok(());
+        };
+        let outage = self.stored.outage.insert(outage);
+        self.course
+            .store
+            .write(|to| to.set_outage(self.stored.id, Some(outage)))
+    }
+
+    /// Starts or lengthens an outage if the platform was unavailable, and otherwise ends it.
+    fn note_outage(&mut self, reply: &Reply) -> Result<()> {
+        let before = self.stored.outage.take();
+        if let Reply::Failed(Failure::Unavailable { cause, retry_after }) = reply {
+            if before.as_ref().is_none_or(|before| before.cause != *cause) {
+                tracing::warn!("scores are waiting to be sent, because {cause}");
+            }
+            let failures = before.as_ref().map_or(1, |before| before.failures + 1);
+            self.stored.outage = Some(outage(cause, *retry_after, failures));
+        } else if before.is_some() {
+            tracing::info!("the platform answers again");
+        } else {
+            return Ok(());
+        }
+        self.course
+            .store
+            .write(|to| to.set_outage(self.stored.id, self.stored.outage.as_ref()))
+    }
+}
+
+/// The outage to store if a failure came with `Retry-After`.
+pub(super) fn requested_outage(failure: &Failure) -> Option<Outage> {
+    match failure {
+        Failure::Unavailable {
+            cause,
+            retry_after: Some(time),
+        } => Some(outage(cause, Some(*time), 1)),
+        _ => None,
+    }
+}
+
+fn outage(cause: &str, requested_pause: Option<Timestamp>, failures: u32) -> Outage {
+    let own_choice = after_pause(failures, FIRST_OUTAGE_PAUSE, LONGEST_OUTAGE_PAUSE);
+    Outage {
+        cause: cause.to_owned(),
+        failures,
+        next_try: requested_pause.map_or(own_choice, |requested| requested.max(own_choice)),
+        requested_pause,
+    }
+}
+
+/// Whether the platform shows a grade that is neither ours nor the one that we are about to send.
+pub(super) fn is_changed_by_hand(entry: &OutboxEntry, shown: ShownGrade) -> bool {
+    let mut own = entry
+        .past
+        .own_fractions
+        .iter()
+        .copied()
+        .chain(entry.wanted.grade.fraction());
+    !own.any(|fraction| shown.comes_from(fraction))
+}
+
+/// The entry is looked at again later, since the teacher may take the change back.
+pub(super) fn mark_changed_by_hand(entry: &mut OutboxEntry, shown: ShownGrade) {
+    entry.delivery = Delivery::ChangedByHand;
+    entry.failures += 1;
+    entry.next_try = after_pause(entry.failures, HOUR, DAY);
+    entry.reason = Some(format!("{shown} there, {} here", entry.wanted.grade));
+}
+
+/// Takes back an entry whose student or problem is no longer there. If they return, filling the
+/// outbox makes the entry again.
+fn withdraw(mut entry: OutboxEntry, to: &Transaction) -> Result<()> {
+    let Some(taken) = entry.past.taken else {
+        return to.remove_outbox_entry(&entry);
+    };
+    entry.wanted = taken;
+    entry.delivery = Delivery::Sent;
+    entry.reason = None;
+    to.put_outbox_entry(&entry)
+}
+
+/// Whether the same score may well be taken soon. A timestamp that is not new enough gets 409 from
+/// Moodle, and 400 from Canvas.
+fn may_pass(failure: &Failure) -> bool {
+    match failure {
+        Failure::Rejected { status, quote } => {
+            *status == 409 || status.is_server_error() || quote.contains("timestamp")
+        }
+        Failure::Unavailable { .. } => true,
+        Failure::Unusable(_) => false,
+    }
+}
+
+/// Moodle gives no reason for a refusal, so its usual reasons are named here.
+fn advice(failure: &Failure) -> &'static str {
+    let Failure::Rejected { status, .. } = failure else {
+        return "";
+    };
+    match status.as_u16() {
+        400 => {
+            ". The person may not be a student there; Moodle lists a non-editing teacher as one until they open an activity"
+        }
+        401 | 403 => ". Check that the tool may send grades",
+        404 => ". The activity may have been deleted",
+        409 => ". The platform's clock may be ahead of this machine's",
+        422 => ". Check that the assignment is published, and allows enough attempts",
+        500 => ". In Moodle, that happens if the grade is locked",
+        _ => "",
+    }
+}

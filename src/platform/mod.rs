@@ -1,0 +1,34 @@
+//! Keeps the class in step with a course on Moodle or Canvas. `lti` supplies the messages and the
+//! requests, and this module decides what they mean for students and their grades.
+//!
+//! `invitations` guards the tool's registration, and `admission` decides whose page a launch opens.
+//! `lists` reads the platform's members and columns.
+//!
+//! Scores leave through an [`Outbox`] in the database, which has one entry for each student and
+//! column. `due` works out from the ledger what each entry should hold, `outbox` stores that, and
+//! `delivery` sends it. Filling the outbox compares states and needs no event, so whatever a kill
+//! interrupts is simply found again. The daemon repeats these steps on a thread of its own, and
+//! `sync` does them all once.
+
+mod admission;
+mod delivery;
+mod due;
+pub mod invitations;
+mod lists;
+mod outbox;
+mod sync;
+
+pub use admission::{Admission, admit, unlink};
+pub use delivery::HandChanges;
+pub use lists::read_lists;
+pub use outbox::Outbox;
+pub use sync::{SyncReport, sync};
+
+use jiff::{SignedDuration, Timestamp};
+
+/// The time of the next try after `failures` failures in a row. The pause starts at `first`, and
+/// doubles up to `longest`.
+pub fn after_pause(failures: u32, first: SignedDuration, longest: SignedDuration) -> Timestamp {
+    let doublings = failures.saturating_sub(1).min(20);
+    Timestamp::now() + (first * (1 << doublings)).min(longest)
+}

@@ -1,0 +1,203 @@
+//! `lti sync`: reads the platform's lists, and sends every score that its gradebook lacks.
+
+use anyhow::{Context, Result, ensure};
+use jiff::{SignedDuration, Timestamp};
+
+use super::delivery::{SentGrade, is_changed_by_hand, mark_changed_by_hand};
+use super::{HandChanges, Outbox, read_lists};
+use crate::config::Config;
+use crate::judge::{self, Course, OutboxReport};
+use crate::lti::{Connection, Failure, ToolKey};
+use crate::model::platform::{Delivery, Grade, OutboxCounts};
+use crate::model::{Notice, local_time};
+use crate::report::Class;
+use crate::store::PlatformCourse;
+
+/// The command waits for a retry only if the retry is this near. The daemon makes the later ones.
+const LONGEST_WAIT_FOR_RETRY: SignedDuration = SignedDuration::from_secs(3);
+/// The longest pause that the command sits out if the platform asks for one, and how often.
+const LONGEST_REQUESTED_PAUSE: SignedDuration = SignedDuration::from_secs(30);
+const MAX_REQUESTED_PAUSES: u32 = 3;
+
+pub struct SyncReport {
+    /// How many of the class's students have an account in the platform's course.
+    pub matched_students: usize,
+    pub students: usize,
+    pub columns: usize,
+    pub sent: Vec<SentGrade>,
+    pub counts: OutboxCounts,
+    /// What went wrong, and who was left out.
+    pub warnings: Vec<String>,
+    /// The errors of the grading pass, which may make the scores wrong.
+    pub errors: Vec<Notice>,
+    /// Whether any list could not be read, or any score is refused or still waiting.
+    pub is_incomplete: bool,
+}
+
+/// `grade` brings the results up to date, through the daemon if one runs.
+pub fn sync(
+    config: Config,
+    hand_changes: HandChanges,
+    grade: impl FnOnce(Config) -> Result<Class>,
+) -> Result<SyncReport> {
+    let platform = config
+        .platform()
+        .context("config.toml names no platform under [lti]; start with `dropjudge lti setup`")?;
+    let key = platform.course_key().context(
+        "[lti] has no `course`. Open one of the tool's activities on the platform, and the page will tell you the course's id",
+    )?;
+    let stored = judge::open_store(&config)?.platform_course(&key)?.context(
+        "no launch has come from the course yet, so its addresses are not known. Open one of the tool's activities once",
+    )?;
+    wait_for_requested_pause(&stored)?;
+    let mut connection = Connection::new(platform.clone(), ToolKey::load(&config.paths.state)?);
+    // The lists come first, because they may add students, who must then be graded too.
+    let lists = read_lists(&Course::read(config.clone())?, &stored, &mut connection)?;
+    let class = grade(config.clone())?;
+    let course = Course::read(config)?;
+
+    let mut outbox = Outbox::open(&course)?.context(
+        "no score is sent while the roster or a set has an error; `dropjudge grade` shows it",
+    )?;
+    wait_for_requested_pause(&outbox.stored)?;
+    outbox.fill(course.enrolment.platform_users.keys())?;
+    outbox.release()?;
+    let unread = compare_with_gradebook(&mut outbox, &mut connection)?;
+    outbox.hasten(None)?;
+    let sent = deliver_all(&mut outbox, &mut connection, hand_changes)?;
+
+    let report = OutboxReport::read(&course.config, &course.store)?.unwrap_or_default();
+    let is_incomplete =
+        lists.has_failed || !unread.is_empty() || report.counts.waiting + report.counts.refused > 0;
+    let mut warnings = report.warnings(&course);
+    warnings.extend(unread);
+    warnings.extend(course.enrolment.member_warnings.iter().cloned());
+    warnings.extend(
+        class
+            .review_warning
+            .iter()
+            .map(|it| format!("{}. They are not sent until then", it.message)),
+    );
+    let mut matched: Vec<_> = course.enrolment.platform_users.values().collect();
+    matched.sort();
+    matched.dedup();
+    Ok(SyncReport {
+        matched_students: matched.len(),
+        students: course.enrolment.students.len(),
+        columns: outbox.columns.len(),
+        sent,
+        counts: report.counts,
+        warnings,
+        errors: class
+            .notices()
+            .into_iter()
+            .filter(|it| it.is_error())
+            .cloned()
+            .collect(),
+        is_incomplete,
+    })
+}
+
+/// Reads each column from the platform. A score that was sent and is missing there is queued again,
+/// and one that differs is marked as changed by hand. Returns a warning for each unread column.
+fn compare_with_gradebook(outbox: &mut Outbox, connection: &mut Connection) -> Result<Vec<String>> {
+    let store = &outbox.course.store;
+    let mut sent = store.outbox_entries(outbox.stored.id, Delivery::Sent)?;
+    sent.retain(|entry| outbox.student_of(&entry.user).is_some());
+    let mut unread = Vec::new();
+    for (column, _) in outbox.columns.clone() {
+        let shown = match connection.shown_grades(&outbox.stored.services, &column.url, None) {
+            Ok(Some(shown)) => shown,
+            Ok(None) => break,
+            Err(Failure::Rejected { status, .. })
+                if status == 404 && outbox.is_gone(&column, connection) =>
+            {
+                outbox.forget_column(column.id)?;
+                continue;
+            }
+            Err(Failure::Rejected { status, .. }) if status.is_client_error() => continue,
+            Err(failure) => {
+                unread.push(format!(
+                    "{}: the platform's grades could not be read, because {failure}",
+                    column.written_name
+                ));
+                if let Failure::Unavailable { .. } = failure {
+                    outbox.note_requested_pause(&failure)?;
+                    break;
+                }
+                continue;
+            }
+        };
+        store.write(|to| {
+            for mut entry in sent.extract_if(.., |entry| entry.column == column.id) {
+                match shown.get(&entry.user) {
+                    Some(shown) if is_changed_by_hand(&entry, *shown) => {
+                        mark_changed_by_hand(&mut entry, *shown)
+                    }
+                    None if entry.wanted.grade != Grade::Blank => {
+                        entry.delivery = Delivery::Waiting;
+                        entry.next_try = entry
+                            .past
+                            .last_time
+                            .map_or(entry.next_try, |it| it + super::outbox::SCORE_SPACING);
+                    }
+                    _ => continue,
+                }
+                to.put_outbox_entry(&entry)?;
+            }
+            Ok(())
+        })?;
+    }
+    Ok(unread)
+}
+
+/// Sends until nothing is left that could be sent soon.
+fn deliver_all(
+    outbox: &mut Outbox,
+    connection: &mut Connection,
+    hand_changes: HandChanges,
+) -> Result<Vec<SentGrade>> {
+    let mut sent = Vec::new();
+    let mut pauses = 0;
+    while let Some(next) = outbox
+        .next_try()?
+        .filter(|next| *next < Timestamp::now() + LONGEST_WAIT_FOR_RETRY)
+    {
+        if wait_for_requested_pause(&outbox.stored).is_err() {
+            break;
+        }
+        sleep_until(next);
+        sent.extend(outbox.deliver_round(connection, hand_changes)?);
+        if let Some(outage) = &outbox.stored.outage {
+            pauses += 1;
+            if outage.requested_pause.is_none() || pauses > MAX_REQUESTED_PAUSES {
+                break;
+            }
+        }
+    }
+    Ok(sent)
+}
+
+fn wait_for_requested_pause(stored: &PlatformCourse) -> Result<()> {
+    if let Some(end) = stored
+        .outage
+        .as_ref()
+        .and_then(|outage| outage.requested_pause)
+    {
+        ensure!(
+            end < Timestamp::now() + LONGEST_REQUESTED_PAUSE,
+            "the platform has asked for a pause until {}. Try again then",
+            local_time(end)
+        );
+        sleep_until(end);
+    }
+    Ok(())
+}
+
+fn sleep_until(time: Timestamp) {
+    std::thread::sleep(
+        time.duration_since(Timestamp::now())
+            .try_into()
+            .unwrap_or_default(),
+    );
+}
