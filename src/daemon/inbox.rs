@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use super::Receipt;
 use crate::intake::CheckedUpload;
 use crate::judge::{Depth, Try, TryRequester};
-use crate::model::StudentId;
+use crate::model::{StudentId, UserId};
 use crate::report::Class;
 use crate::workspace::lock;
 
@@ -35,6 +35,10 @@ pub enum Task {
     Student(StudentId),
     /// Read the roster and the list of students' folders again.
     ClassList,
+    /// Try again to send this person's scores, because they have just come in from the platform.
+    Launched(UserId),
+    /// Read the platform's lists of members and columns soon, because they may have changed.
+    PlatformLists,
     /// Read `problems/` again.
     Problems,
     /// Read `problems/` again, because a problem's `opens` time may have come.

@@ -9,8 +9,8 @@ use super::inbox::{CatchUpRequest, Inbox, QueuedUpload, Task};
 use crate::config::Config;
 use crate::intake::CheckedUpload;
 use crate::judge::{Course, Depth, LiveReport, StoredUpload, Try, TryRequester};
-use crate::model::StudentId;
 use crate::model::message::UploadRefusal;
+use crate::model::{StudentId, UserId};
 use crate::report::{Class, News};
 
 /// The class at one moment.
@@ -79,6 +79,19 @@ impl UploadSender {
     /// Has the whole class graded again.
     pub fn regrade_everyone(&self) {
         self.0.post_now(Task::Scan);
+    }
+
+    pub fn read_class_list(&self) {
+        self.0.post_now(Task::ClassList);
+    }
+
+    pub fn read_platform_lists(&self) {
+        self.0.post_now(Task::PlatformLists);
+    }
+
+    /// Tells the daemon of a launch, which may have brought a new column for scores.
+    pub fn note_launch(&self, user: UserId) {
+        self.0.post_now(Task::Launched(user));
     }
 
     /// Has a student graded again, because their terms have changed.

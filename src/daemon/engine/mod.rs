@@ -21,6 +21,7 @@ use super::console::Console;
 use super::health::Health;
 use super::inbox::{DueWork, Inbox, Task};
 use super::publisher::Publisher;
+use super::score_sender::ScoreSender;
 use super::settings::{self, Reloaded};
 use super::watcher::Watcher;
 use super::{WebFrontend, systemd};
@@ -55,6 +56,7 @@ pub struct Engine {
     console: Console,
     web_frontend: Arc<dyn WebFrontend>,
     publisher: Publisher,
+    score_sender: ScoreSender,
     watcher: Watcher,
     backlog: Backlog,
     announcements: Announcements,
@@ -108,6 +110,7 @@ impl Engine {
             health,
             console,
             web_frontend,
+            score_sender: ScoreSender::default(),
             watcher,
             backlog: Backlog::default(),
             announcements: Announcements::default(),
@@ -168,6 +171,11 @@ impl Engine {
             self.finish_scan();
         }
         self.answer_waiters();
+        self.score_sender.note_tasks(&work.tasks);
+        if self.announcements.can_publish_class {
+            let outcome = self.score_sender.show(self.judge.course(), &self.inbox);
+            self.record_if_failed(outcome);
+        }
         self.announce(work.tasks.contains(&Task::Announce));
     }
 
@@ -336,6 +344,10 @@ impl Engine {
                     );
                 }
                 self.announcements.add(news);
+                // The reports may include teammates who were graded along with these students.
+                let reported = reports.iter().map(|report| &report.student);
+                self.score_sender
+                    .note_graded(students.iter().chain(reported).cloned());
                 self.web_frontend.show_reports(self.judge.course(), reports);
             },
         );
