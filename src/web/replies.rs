@@ -50,6 +50,23 @@ impl PageOptions {
     }
 }
 
+/// Which sites may show a page in a frame, and where its forms may post to, as sources of a content
+/// security policy. A handler attaches this to its reply, to allow more than the default.
+#[derive(Clone)]
+pub struct Embedding {
+    pub frame_ancestors: String,
+    pub form_action: String,
+}
+
+impl Default for Embedding {
+    fn default() -> Self {
+        Self {
+            frame_ancestors: "'none'".into(),
+            form_action: "'self'".into(),
+        }
+    }
+}
+
 /// Middleware that attaches [`PageOptions`] to the request, and adds security headers to the reply.
 ///
 /// A page's address contains a credential, so the headers stop the page from being cached, indexed,
@@ -62,17 +79,22 @@ pub async fn add_security_headers(mut request: Request, next: Next) -> Response 
     let Ok(nonce) = new_secret() else {
         return StatusCode::INTERNAL_SERVER_ERROR.into_response();
     };
-    let policy = format!(
-        "default-src 'none'; style-src 'nonce-{0}'; script-src 'nonce-{0}'; img-src 'self'; connect-src 'self'; \
-         base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
-        nonce.as_str()
-    );
     let is_update =
         Query::<Parameters>::try_from_uri(request.uri()).is_ok_and(|parameters| parameters.update);
-    request
-        .extensions_mut()
-        .insert(PageOptions { is_update, nonce });
+    request.extensions_mut().insert(PageOptions {
+        is_update,
+        nonce: nonce.clone(),
+    });
     let mut response = next.run(request).await;
+    let Embedding {
+        frame_ancestors,
+        form_action,
+    } = response.extensions_mut().remove().unwrap_or_default();
+    let policy = format!(
+        "default-src 'none'; style-src 'nonce-{0}'; script-src 'nonce-{0}'; img-src 'self'; connect-src 'self'; \
+         base-uri 'none'; form-action {form_action}; frame-ancestors {frame_ancestors}",
+        nonce.as_str()
+    );
     for (name, value) in [
         (header::CONTENT_SECURITY_POLICY, policy.as_str()),
         (header::REFERRER_POLICY, "no-referrer"),

@@ -28,6 +28,9 @@ pub enum Site<'a> {
     Portal { home: &'a str },
     /// The portal's error page, for someone who is not known to have a valid link.
     PortalWithoutLink,
+    /// The reply to a launch from Moodle or Canvas. It has no language switch, because a launch
+    /// cannot be loaded a second time.
+    Launch,
 }
 
 /// How much of a page to render.
@@ -94,7 +97,7 @@ impl Frame<'_> {
         match self.site {
             Site::Dashboard { token, .. } => Some(format!("events?token={token}")),
             Site::Portal { home } => Some(format!("{home}/events")),
-            Site::Disk | Site::PortalWithoutLink => None,
+            Site::Disk | Site::PortalWithoutLink | Site::Launch => None,
         }
     }
 

@@ -14,6 +14,7 @@ mod edition;
 mod figures;
 mod frame;
 mod listing;
+pub mod lti;
 mod not_found;
 mod plot;
 pub mod portal;

@@ -52,6 +52,11 @@ impl Links {
         }
     }
 
+    /// The portal's public address.
+    pub fn base(&self) -> &BaseUrl {
+        &self.base
+    }
+
     /// Returns the whole link that has this secret.
     pub fn with(&self, secret: &Secret) -> String {
         format!("{}{ROUTE}/{}", self.base, secret.as_str())

@@ -5,13 +5,15 @@
 //! rendered from the student's view, which holds nothing secret. `form` reads an upload's files,
 //! `tries` runs a program without handing it in, and `outcome` replies to both. `start` starts a
 //! timed problem, `attempts` serves earlier attempts, `inputs` zips a problem's inputs, `language`
-//! is the language switch, and `student_state` holds what is remembered between requests.
+//! is the language switch, and `student_state` holds what is remembered between requests. `lti`
+//! leads students from Moodle or Canvas to their links.
 
 mod attempts;
 pub mod form;
 mod inputs;
 mod language;
 mod links;
+mod lti;
 mod outcome;
 mod routes;
 mod start;
@@ -23,6 +25,7 @@ mod visitor;
 pub use links::Links;
 
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use anyhow::Result;
 use tokio::sync::{Semaphore, watch};
@@ -46,6 +49,8 @@ const FILES_PER_CONNECTION: u64 = 2;
 const THREADS: usize = 8;
 /// An upload is held in memory while its files are unpacked, so few large ones are handled at once.
 const LARGE_UPLOADS_AT_ONCE: usize = 2;
+/// How long a request waits for a daemon that has just started to read the list of students.
+const START_TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(Default)]
 pub struct Portal {
@@ -63,6 +68,16 @@ struct Site {
     input_zips: InputZips,
     large_uploads: Semaphore,
     large_tries: Semaphore,
+    lti: lti::LtiState,
+}
+
+impl Site {
+    /// The latest course. If the daemon has just started, this waits for it to read the class list.
+    async fn current_course(&self) -> Option<Course> {
+        let mut course = self.course.subscribe();
+        let course = tokio::time::timeout(START_TIMEOUT, course.wait_for(Option::is_some)).await;
+        course.ok()?.ok()?.clone()
+    }
 }
 
 impl Portal {
@@ -91,6 +106,7 @@ impl Portal {
                 input_zips: InputZips::default(),
                 large_uploads: Semaphore::new(LARGE_UPLOADS_AT_ONCE),
                 large_tries: Semaphore::new(1),
+                lti: lti::LtiState::default(),
             });
             let files = allow_open_files(RESERVED_FILES + FILES_PER_CONNECTION * MAX_CONNECTIONS);
             let connections = (files.saturating_sub(RESERVED_FILES) / FILES_PER_CONNECTION)

@@ -17,7 +17,7 @@ use serde::Deserialize;
 use super::links::ROUTE;
 use super::outcome::Outcome;
 use super::visitor::{Client, Visitor};
-use super::{Site, attempts, language, start, tries, upload};
+use super::{Site, attempts, language, lti, start, tries, upload};
 use crate::grading::Terms;
 use crate::judge::StudentHistory;
 use crate::model::message::{Obstacle, Term};
@@ -37,7 +37,7 @@ pub fn router(site: Arc<Site>) -> Router {
     let prefixes = std::collections::BTreeSet::from(["", site.links.base.path.as_str()]);
     let router = prefixes.into_iter().fold(Router::new(), |router, prefix| {
         let at = |path: &str| format!("{prefix}{ROUTE}/{{secret}}{path}");
-        router
+        lti::add_routes(router, prefix)
             .route(&at(""), get(home))
             .route(&at("/"), get(home))
             .route(&at("/events"), get(events))
@@ -60,6 +60,10 @@ pub fn router(site: Arc<Site>) -> Router {
     router
         .fallback(async |client: Client| client.turn_away(None, Obstacle::UnknownLink))
         .layer(middleware::from_fn(language::remember_choice))
+        .layer(middleware::from_fn_with_state(
+            site.clone(),
+            lti::allow_platform_frames,
+        ))
         .layer(middleware::from_fn(replies::add_security_headers))
         .with_state(site)
 }
@@ -181,20 +185,24 @@ async fn file(visitor: Visitor) -> Response {
             if name == INPUTS {
                 let personal = visitor.course.personal_inputs(problem, &visitor.enrolled)?;
                 let zip = visitor.site.input_zips.with(problem, &personal)?;
-                return Ok(Some(download(&format!("{}-{INPUTS}", problem.id), zip)));
+                return Ok(Some(download(
+                    visitor,
+                    &format!("{}-{INPUTS}", problem.id),
+                    zip,
+                )));
             }
             if let Some(case) = name
                 .strip_prefix("inputs/")
                 .and_then(|it| it.strip_suffix(".in"))
                 && let Some(input) = input(visitor, problem, case)?
             {
-                return Ok(Some(download(name, input)));
+                return Ok(Some(download(visitor, name, input)));
             }
             Ok(problem
                 .handout
                 .files
                 .get(name)
-                .map(|file| download(name, Bytes::from_owner(file.bytes.clone()))))
+                .map(|file| download(visitor, name, Bytes::from_owner(file.bytes.clone()))))
         })
         .await
 }
@@ -253,11 +261,15 @@ fn assignment<'a>(
 
 /// Returns a reply that holds a file. Pictures and PDFs are shown in the browser, and everything
 /// else is downloaded. The content security policy stops scripts in an SVG picture from running.
-fn download(name: &str, bytes: Bytes) -> Response {
+fn download(visitor: &Visitor, name: &str, bytes: Bytes) -> Response {
     let inert = "default-src 'none'; style-src 'unsafe-inline'; sandbox";
+    let framing = format!(
+        "frame-ancestors {}",
+        lti::platform_frames(&visitor.course.config).frame_ancestors
+    );
     let (kind, how, policy) = match names::extension(name).as_deref() {
         // A browser's built-in PDF viewer does not start under the stricter policy.
-        Some("pdf") => ("application/pdf".into(), "inline", "frame-ancestors 'none'"),
+        Some("pdf") => ("application/pdf".into(), "inline", framing.as_str()),
         Some("svg") => ("image/svg+xml".into(), "inline", inert),
         Some("jpg") => ("image/jpeg".into(), "inline", inert),
         Some(ending @ ("png" | "jpeg" | "gif" | "webp")) => {

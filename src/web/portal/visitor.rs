@@ -5,7 +5,6 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::Result;
 use axum::extract::{FromRequestParts, Path};
@@ -29,8 +28,6 @@ use crate::web::replies::{self, PageOptions};
 
 const MAX_STREAMS_PER_STUDENT: usize = 8;
 const MAX_REQUESTS_PER_STUDENT: usize = 32;
-/// How long a request waits for a daemon that has just started to read the list of students.
-const START_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// A request from a student whose link is valid.
 pub struct Visitor {
@@ -74,9 +71,7 @@ impl FromRequestParts<Arc<Site>> for Visitor {
         let path_parameters = path_parameters
             .map(|path_parameters| path_parameters.0)
             .unwrap_or_default();
-        let mut course = site.course.subscribe();
-        let course = tokio::time::timeout(START_TIMEOUT, course.wait_for(Option::is_some)).await;
-        let course = course.ok().and_then(|course| course.ok()?.clone());
+        let course = site.current_course().await;
         let client = Client::from_request_parts(request, site)
             .await
             .map_err(IntoResponse::into_response)?;
@@ -269,11 +264,22 @@ impl Client {
         let site = home.map_or(ServedBy::PortalWithoutLink, |home| ServedBy::Portal {
             home,
         });
-        let message = obstacle.into();
-        let page = || Html(pages::portal::obstacle(self.frame(site), &message)).into_response();
+        self.error_reply(status, site, &obstacle.into())
+    }
+
+    pub fn launch_frame(&self) -> Frame<'_> {
+        self.frame(ServedBy::Launch)
+    }
+
+    pub fn refuse_launch(&self, status: StatusCode, message: &Message) -> Response {
+        self.error_reply(status, ServedBy::Launch, message)
+    }
+
+    fn error_reply(&self, status: StatusCode, site: ServedBy, message: &Message) -> Response {
+        let page = || Html(pages::portal::obstacle(self.frame(site), message)).into_response();
         (
             status,
-            self.refusal_without_page(&message).unwrap_or_else(page),
+            self.refusal_without_page(message).unwrap_or_else(page),
         )
             .into_response()
     }
@@ -289,7 +295,7 @@ impl Client {
 
     /// Logs an internal error, and tells the client only that the judge is unavailable. The error
     /// may name the teacher's paths, which a student must not see.
-    fn fail(&self, fault: &anyhow::Error) -> Response {
+    pub fn fail(&self, fault: &anyhow::Error) -> Response {
         tracing::error!("the portal could not answer: {fault:#}");
         self.turn_away(None, Obstacle::Unavailable)
     }

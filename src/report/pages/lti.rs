@@ -1,0 +1,110 @@
+//! The pages that a teacher or an administrator sees inside Moodle or Canvas.
+
+use askama::Template;
+
+use super::{Frame, render};
+use crate::config::SendGrades;
+use crate::model::Points;
+use crate::report::pages;
+use crate::text;
+
+const STYLE: &str = include_str!("lti.css");
+
+/// How the activity that a teacher has opened is connected.
+pub struct ActivityStatus<'a> {
+    /// The value of the activity's custom parameter.
+    pub written_name: Option<&'a str>,
+    /// The problem or set that has that name, in words, with its points.
+    pub found: Option<(String, Points)>,
+    pub has_column: bool,
+    pub send_grades: SendGrades,
+    pub has_member_list: bool,
+    /// An origin of the platform that `[lti]` should name, and does not.
+    pub unnamed_origin: Option<String>,
+}
+
+/// A problem or a set that a teacher may make an activity of.
+pub struct Offer {
+    pub name: String,
+    pub title: String,
+    pub worth: Points,
+    /// For a set, the number of its problems.
+    pub set_size: Option<usize>,
+    pub is_in_set: bool,
+    /// The signed token that makes the activity when it is posted to the platform.
+    pub reply: String,
+}
+
+#[derive(Clone, Copy)]
+pub enum RegistrationResult<'a> {
+    /// The tool is registered, and this is its `[lti]` table.
+    Done(&'a str),
+    /// Someone opened the address in their browser, instead of giving it to the platform.
+    NotFromPlatform,
+    NotInvited,
+    Failed(&'a str),
+}
+
+pub fn activity(frame: Frame, status: &ActivityStatus) -> String {
+    render(&ActivityPage {
+        frame: in_english(frame),
+        status,
+        unnamed_origin: status.unnamed_origin.clone(),
+    })
+}
+
+pub fn chooser(
+    frame: Frame,
+    return_url: &str,
+    offers: &[Offer],
+    unnamed_origin: Option<String>,
+) -> String {
+    render(&ChooserPage {
+        frame: in_english(frame),
+        return_url,
+        offers,
+        unnamed_origin,
+    })
+}
+
+pub fn registration(frame: Frame, result: RegistrationResult) -> String {
+    render(&RegistrationPage {
+        frame: in_english(frame),
+        result,
+    })
+}
+
+/// Like the dashboard, the teacher's pages are not translated.
+fn in_english(frame: Frame) -> Frame {
+    Frame {
+        locale: crate::locale::Locale::ENGLISH,
+        ..frame
+    }
+}
+
+#[derive(Template)]
+#[template(path = "lti_activity.html", config = "src/report/pages/askama.toml")]
+struct ActivityPage<'a> {
+    frame: Frame<'a>,
+    status: &'a ActivityStatus<'a>,
+    unnamed_origin: Option<String>,
+}
+
+#[derive(Template)]
+#[template(path = "lti_chooser.html", config = "src/report/pages/askama.toml")]
+struct ChooserPage<'a> {
+    frame: Frame<'a>,
+    return_url: &'a str,
+    offers: &'a [Offer],
+    unnamed_origin: Option<String>,
+}
+
+#[derive(Template)]
+#[template(
+    path = "lti_registration.html",
+    config = "src/report/pages/askama.toml"
+)]
+struct RegistrationPage<'a> {
+    frame: Frame<'a>,
+    result: RegistrationResult<'a>,
+}
