@@ -10,7 +10,7 @@ use crate::daemon;
 
 pub(super) fn start(config: &Path) -> Result<Exit> {
     let status = daemon::start(&own_binary()?, &Config::load(config)?.paths)?;
-    output::print(status::in_words(&status, None, output::ink())).map(|()| Exit::Fine)
+    output::print(status::in_words(&status, None, None, output::ink())).map(|()| Exit::Fine)
 }
 
 pub(super) fn stop(config: &Path) -> Result<Exit> {

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::{Exit, output};
-use crate::commands::status::{self, QueueStatus, WorkspaceStatus};
+use crate::commands::status::{self, OutboxStatus, QueueStatus, WorkspaceStatus};
 use crate::daemon::{Status, WatchMode};
 use crate::model::local_time;
 use crate::report::json;
@@ -41,6 +41,8 @@ struct StatusJson<'a> {
     portal: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     queue: Option<QueueStatus>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lti: Option<OutboxStatus>,
     #[serde(flatten)]
     details: Option<DetailsJson<'a>>,
 }
@@ -67,18 +69,38 @@ impl Args {
         let WorkspaceStatus {
             daemon: status,
             queue,
+            outbox,
         } = status::status(config)?;
         match &status {
-            _ if self.json => output::print(json::to_bytes(&to_json(status.as_ref(), queue))),
-            Some(status) => output::print(in_words(status, queue.as_ref(), output::ink())),
-            None => output::print("No daemon runs here. `dropjudge start` starts one.\n"),
+            _ if self.json => {
+                output::print(json::to_bytes(&to_json(status.as_ref(), queue, outbox)))
+            }
+            Some(status) => output::print(in_words(
+                status,
+                queue.as_ref(),
+                outbox.as_ref(),
+                output::ink(),
+            )),
+            None => {
+                let mut table = Table::default();
+                add_outbox_rows(&mut table, outbox.as_ref());
+                let outbox = table.render("", output::ink());
+                output::print(format!(
+                    "No daemon runs here. `dropjudge start` starts one.\n{outbox}"
+                ))
+            }
         }?;
         Ok(Exit::found_if(status.is_none()))
     }
 }
 
 /// Renders the status as a table. A row that has no value is left out.
-pub fn in_words(status: &Status, queue: Option<&QueueStatus>, ink: Ink) -> String {
+pub fn in_words(
+    status: &Status,
+    queue: Option<&QueueStatus>,
+    outbox: Option<&OutboxStatus>,
+    ink: Ink,
+) -> String {
     let Status {
         pid, scan_seconds, ..
     } = status;
@@ -190,10 +212,31 @@ pub fn in_words(status: &Status, queue: Option<&QueueStatus>, ink: Ink) -> Strin
             .into_iter()
             .for_each(|value| table.add([(Tone::Strong, label.into()), value]));
     }
+    add_outbox_rows(&mut table, outbox);
     table.render("", ink)
 }
 
-fn to_json(status: Option<&Status>, queue: Option<QueueStatus>) -> StatusJson<'_> {
+fn add_outbox_rows(table: &mut Table, outbox: Option<&OutboxStatus>) {
+    let Some(OutboxStatus { counts, faults }) = outbox else {
+        return;
+    };
+    table.add([
+        (Tone::Strong, "LTI".into()),
+        (Tone::Normal, counts.to_string()),
+    ]);
+    for fault in faults {
+        table.add([
+            (Tone::Strong, String::new()),
+            (Tone::Caution, visible(fault).into()),
+        ]);
+    }
+}
+
+fn to_json(
+    status: Option<&Status>,
+    queue: Option<QueueStatus>,
+    lti: Option<OutboxStatus>,
+) -> StatusJson<'_> {
     let details = status.map(|status| DetailsJson {
         ready: status.is_ready,
         uptime_seconds: uptime_seconds(status),
@@ -222,6 +265,7 @@ fn to_json(status: Option<&Status>, queue: Option<QueueStatus>) -> StatusJson<'_
         dashboard: status.and_then(|it| it.dashboard.as_deref()),
         portal: status.and_then(|it| it.portal.as_deref()),
         queue,
+        lti,
         details,
     }
 }
