@@ -24,6 +24,7 @@ mod import;
 mod init;
 mod links;
 mod logging;
+mod lti;
 mod operands;
 mod output;
 mod rejudge;
@@ -85,6 +86,7 @@ enum Command {
     Import(import::Args),
     Copies(copies::Args),
     Export(export::Args),
+    Lti(lti::Args),
     Changes(changes::Args),
     Freeze(freeze::Args),
     Grant(grant::Args),
@@ -199,6 +201,7 @@ fn run(command: Command, config: &Path) -> Result<Exit> {
         Command::Rejudge(args) => args.run(config),
         Command::Worker(args) => args.run(),
         Command::Export(args) => args.run(config),
+        Command::Lti(args) => args.run(config),
         Command::Changes(args) => args.run(config),
         Command::Freeze(args) => args.run(config),
         Command::Grant(args) => args.run(config),
