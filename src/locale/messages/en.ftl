@@ -111,7 +111,7 @@ obstacle-too-many = Too many of your pages or uploads are open at once. Close so
 obstacle-unavailable = The judge cannot answer just now. Try again in a minute.
 launch-stale = This page has expired. Go back to your course, and click the activity again.
 launch-not-trusted = The judge could not confirm that you came from your course. Go back, and click the activity again. If this page comes again, tell your teacher.
-launch-other-course = This course is not connected to the judge. Tell your teacher, and pass on these two ids: course = "{ $course }" and deployment_id = "{ $deployment }".
+launch-other-course = This course is not connected to the judge. Tell your teacher. To connect it, the teacher writes course = "{ $course }" and deployment_id = "{ $deployment }" under [lti] in config.toml.
 launch-not-on-roster = The judge cannot find you in the class list. Ask your teacher to add you or to check your student ID, and then click the activity again.
 launch-id-in-use = Another account has the same student ID as yours, so the judge cannot tell which is you. Ask your teacher to sort this out, and then click the activity again.
 launch-dropped = The class list says that you have left this class. If that is wrong, tell your teacher.

@@ -97,7 +97,7 @@ obstacle-too-many = 동시에 열린 페이지나 진행 중인 제출이 너무
 obstacle-unavailable = 지금은 채점기가 응답할 수 없습니다. 1분쯤 뒤에 다시 시도하세요.
 launch-stale = 만료된 페이지입니다. 강좌로 돌아가서 활동을 다시 클릭하세요.
 launch-not-trusted = 강좌에서 접속했는지 확인할 수 없습니다. 강좌로 돌아가서 활동을 다시 클릭하세요. 이 페이지가 또 나오면 선생님께 알리세요.
-launch-other-course = 이 강좌는 채점기에 연결되어 있지 않습니다. 선생님께 다음 두 값을 전해 주세요: course = "{ $course }", deployment_id = "{ $deployment }"
+launch-other-course = 이 강좌는 채점기에 연결되어 있지 않습니다. 선생님께 알리세요. 연결하려면 선생님이 config.toml의 [lti] 아래에 course = "{ $course }", deployment_id = "{ $deployment }" 두 줄을 적어야 합니다.
 launch-not-on-roster = 수강생 명단에서 찾을 수 없습니다. 선생님께 명단에 추가하거나 학번을 확인해 달라고 요청한 뒤 활동을 다시 클릭하세요.
 launch-id-in-use = 학번이 같은 계정이 또 있어서 본인을 확인할 수 없습니다. 선생님께 확인을 요청한 뒤 활동을 다시 클릭하세요.
 launch-dropped = 수강생 명단에 수강을 취소한 것으로 되어 있습니다. 사실과 다르면 선생님께 알리세요.

@@ -99,6 +99,14 @@ struct ChooserPage<'a> {
     unnamed_origin: Option<String>,
 }
 
+impl ChooserPage<'_> {
+    /// Whether Moodle's form for a new activity may refuse some offer's points.
+    fn has_unusual_maximum(&self) -> bool {
+        let mut worths = self.offers.iter().map(|offer| offer.worth.as_f64());
+        worths.any(|worth| worth > 100.0 || worth.fract() != 0.0)
+    }
+}
+
 #[derive(Template)]
 #[template(
     path = "lti_registration.html",

@@ -35,6 +35,12 @@ pub async fn login(request: LtiRequest) -> Response {
 }
 
 pub async fn launch(request: LtiRequest) -> Response {
+    // A request with no parameters is no launch, and is not logged as a refused one. Moodle sends
+    // one whenever a teacher saves an activity.
+    if request.parameters.is_empty() {
+        let stale = LaunchRefusal::Stale.into();
+        return in_any_frame(request.client.refuse_launch(StatusCode::BAD_REQUEST, &stale));
+    }
     let answered = match request.verified_launch().await {
         Ok(launch) => request.admit(Arc::new(launch)).await,
         Err(fault) => fault.downcast().map(|fault| request.refuse_for(&fault)),
