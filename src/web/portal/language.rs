@@ -46,10 +46,20 @@ pub fn wanted(uri: &Uri, headers: &HeaderMap) -> Option<Locale> {
 pub async fn remember_choice(request: Request, next: Next) -> Response {
     let parameters = Parameters::of(request.uri());
     let chosen = Locale::of_tag(&parameters.lang).filter(|_| !parameters.update);
+    // Inside the frame of Moodle or Canvas, a browser keeps a cookie only if it is partitioned.
+    let is_framed = request
+        .headers()
+        .get("sec-fetch-dest")
+        .is_some_and(|it| it == "iframe");
+    let reach = if is_framed {
+        "SameSite=None; Secure; Partitioned"
+    } else {
+        "SameSite=Lax"
+    };
     let mut response = next.run(request).await;
     if let Some(locale) = chosen {
         let cookie = format!(
-            "{COOKIE}{}; Path=/; Max-Age={YEAR_IN_SECONDS}; SameSite=Lax; HttpOnly",
+            "{COOKIE}{}; Path=/; Max-Age={YEAR_IN_SECONDS}; {reach}; HttpOnly",
             locale.tag()
         );
         if let Ok(cookie) = HeaderValue::from_str(&cookie) {

@@ -39,7 +39,11 @@ pub async fn launch(request: LtiRequest) -> Response {
     // one whenever a teacher saves an activity.
     if request.parameters.is_empty() {
         let stale = LaunchRefusal::Stale.into();
-        return in_any_frame(request.client.refuse_launch(StatusCode::BAD_REQUEST, &stale));
+        return in_any_frame(
+            request
+                .client
+                .refuse_launch(StatusCode::BAD_REQUEST, &stale),
+        );
     }
     let answered = match request.verified_launch().await {
         Ok(launch) => request.admit(Arc::new(launch)).await,
