@@ -12,7 +12,7 @@ use crate::intake::Enrolled;
 use crate::judge::{Activity, Course, ReviewedScore};
 use crate::model::platform::{Column, DatedGrade, Delivery, Grade, OutboxEntry, PastSends};
 use crate::model::{Points, ProblemId, UserId};
-use crate::problems::Access;
+use crate::problems::{Access, ProblemFolder};
 use crate::report::{AttemptView, Audience};
 use crate::store::{PlatformCourse, UnreadableRow};
 use crate::workspace::OutboxLock;
@@ -180,7 +180,8 @@ impl<'a> Outbox<'a> {
                     let terms =
                         self.course
                             .terms(problem, enrolled, &self.course.allowances(enrolled)?);
-                    if problem.access(&terms) != Access::Closed {
+                    if problem.access(&terms) != Access::Closed || self.has_broken_settings(problem)
+                    {
                         return Ok(Vec::new());
                     }
                     let worth = Points::rounded(problem.problem.points);
@@ -206,6 +207,12 @@ impl<'a> Outbox<'a> {
         let kept = scores.iter().filter(|(id, _)| is_kept_in_set(id));
         found.extend(kept.map(|(_, score)| *score));
         Ok(found)
+    }
+
+    /// If so, it is not known what the problem is worth.
+    fn has_broken_settings(&self, problem: &ProblemFolder) -> bool {
+        let mut notices = self.course.catalog.notices.iter();
+        notices.any(|it| it.is_error() && it.path == problem.settings_path)
     }
 
     /// When the last attempt that counts was handed in, or else the last attempt of all.
