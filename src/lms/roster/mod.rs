@@ -1,5 +1,7 @@
 //! Reads the list of enrolled students.
 
+mod split_names;
+
 use std::collections::{BTreeMap, HashMap};
 
 use super::roster_status;
@@ -8,17 +10,23 @@ use crate::model::{Notice, ShownPath};
 use crate::names::{self, RosterRow, RosterStatus, TeamColumn};
 use crate::text::{self, Region};
 
-const ID_HEADERS: [&str; 4] = ["id", "student id", "id number", "학번"];
-const NAME_HEADERS: [&str; 6] = [
+const ID_HEADERS: [&str; 5] = ["id", "student id", "id number", "학번", "id 번호"];
+const NAME_HEADERS: [&str; 7] = [
     "name",
     "full name",
     "student name",
     "student",
     "이름",
     "성명",
+    "전체 이름",
 ];
 const SECTION_HEADERS: [&str; 2] = ["section", "분반"];
 const TEAM_HEADERS: [&str; 3] = ["team", "팀", "조"];
+/// The title of the column in which Moodle's participants page lists each person's groups.
+const MOODLE_GROUP_HEADERS: [&str; 3] = ["groups", "모둠", "그룹"];
+const NO_ID_NUMBERS: &str = "this looks like Moodle's participants page, but it has no ID numbers. Ask Moodle's administrator to \
+    tick \"ID number\" under Site administration > Users > Permissions > User policies > Show user identity, and download the \
+    page again. Or add a column `id` yourself";
 const MAX_STUDENTS: usize = 100_000;
 const MAX_NOTICES: usize = 20;
 
@@ -39,7 +47,12 @@ pub fn read(path: &ShownPath, bytes: &[u8], region: Region) -> Roster {
         notices: vec![Notice::error(path.clone(), message)],
         ..Roster::default()
     };
-    let with_header = sheet::readings(&decoded.document()).find_map(|mut rows| {
+    let document = decoded.document();
+    let has_split_names = || {
+        let mut rows = sheet::readings(&document).flatten();
+        rows.any(|row| split_names::Columns::among(&titles_in(&row)).is_some())
+    };
+    let with_header = sheet::readings(&document).find_map(|mut rows| {
         let (at, columns) = rows
             .iter()
             .enumerate()
@@ -50,12 +63,16 @@ pub fn read(path: &ShownPath, bytes: &[u8], region: Region) -> Roster {
         None if bytes.starts_with(b"PK\x03\x04") => {
             fault("this is an Excel workbook; save the roster as CSV")
         }
+        None if has_split_names() => fault(NO_ID_NUMBERS),
         None => fault(
             "found no row with the headers `id` and `name`; put them above those two columns, and save as CSV",
         ),
         Some((_, rows)) if rows.len() > MAX_STUDENTS => {
             fault("a roster may have 100,000 rows at most; is this the right file?")
         }
+        Some((columns, rows)) if columns.lacks_id_numbers(&rows) => fault(
+            "nobody on this list has an ID number; fill in that column, or ask Moodle's administrator to set the students' ID numbers",
+        ),
         Some((columns, rows)) => columns.read(path, &rows),
     }
 }
@@ -63,13 +80,40 @@ pub fn read(path: &ShownPath, bytes: &[u8], region: Region) -> Roster {
 /// The position of each column in the header.
 struct Columns {
     id: usize,
-    name: usize,
+    name: NameColumns,
     section: Option<usize>,
     status: Option<usize>,
     /// Each column that could hold teams, with its position. A column with a usual title for teams,
     /// such as `팀`, is listed twice: under its own title, and as `team`.
     teams: Vec<(usize, TeamColumn)>,
+    /// Moodle's column of groups, if it stands in for the column `team`.
+    moodle_groups: Option<usize>,
     titles: Vec<String>,
+}
+
+/// Where a row has the student's name.
+#[derive(Clone, Copy)]
+enum NameColumns {
+    Whole(usize),
+    Split(split_names::Columns),
+}
+
+impl NameColumns {
+    fn includes(self, column: usize) -> bool {
+        match self {
+            Self::Whole(at) => column == at,
+            Self::Split(split) => column == split.given || column == split.family,
+        }
+    }
+
+    fn name_in(self, row: &Row) -> String {
+        match self {
+            Self::Whole(at) => tidy(row.cell(at)),
+            Self::Split(split) => {
+                split_names::joined(&tidy(row.cell(split.given)), &tidy(row.cell(split.family)))
+            }
+        }
+    }
 }
 
 /// The first row with a given id. A later row with the same id is compared with it.
@@ -83,22 +127,26 @@ struct FirstMention {
 impl Columns {
     /// Finds the columns, or returns `None` if the row is not a header with an id and a name.
     fn in_header(row: &Row) -> Option<Self> {
-        let titles: Vec<_> = row
-            .cells
-            .iter()
-            .map(|cell| tidy(cell).to_lowercase())
-            .collect();
+        let titles = titles_in(row);
         let find = |headers: &[&str]| {
             headers
                 .iter()
                 .find_map(|header| titles.iter().position(|title| title == header))
         };
         let id = find(&ID_HEADERS)?;
-        let name = find(&NAME_HEADERS)?;
-        let mut teams =
-            BTreeMap::from_iter(find(&TEAM_HEADERS).map(|at| (TeamColumn::usual(), at)));
+        // In Korean, `이름` is the whole name, unless a column `성` holds the family name.
+        let name = match (find(&NAME_HEADERS), split_names::Columns::among(&titles)) {
+            (Some(whole), Some(split)) if whole == split.given => NameColumns::Split(split),
+            (Some(whole), _) => NameColumns::Whole(whole),
+            (None, split) => NameColumns::Split(split?),
+        };
+        let usual_teams = find(&TEAM_HEADERS);
+        let moodle_groups = find(&MOODLE_GROUP_HEADERS)
+            .filter(|_| usual_teams.is_none() && matches!(name, NameColumns::Split(_)));
+        let usual_teams = usual_teams.or(moodle_groups);
+        let mut teams = BTreeMap::from_iter(usual_teams.map(|at| (TeamColumn::usual(), at)));
         for (at, title) in titles.iter().enumerate() {
-            if at != id && at != name && !title.is_empty() {
+            if at != id && !name.includes(at) && !title.is_empty() {
                 teams.entry(TeamColumn::new(title)).or_insert(at);
             }
         }
@@ -110,8 +158,16 @@ impl Columns {
             section: find(&SECTION_HEADERS),
             status: find(&roster_status::HEADERS),
             teams,
+            moodle_groups,
             titles: row.cells.clone(),
         })
+    }
+
+    /// Whether this is a participants page from a site that shows ID numbers, but has none to show.
+    fn lacks_id_numbers(&self, rows: &[Row]) -> bool {
+        matches!(self.name, NameColumns::Split(_))
+            && !rows.is_empty()
+            && rows.iter().all(|row| row.cell(self.id).is_empty())
     }
 
     fn read(&self, path: &ShownPath, rows: &[Row]) -> Roster {
@@ -132,7 +188,7 @@ impl Columns {
         for row in &rows {
             let written_id = tidy(row.cell(self.id));
             let id = names::without_zero_decimals(&written_id);
-            let name = tidy(row.cell(self.name));
+            let name = self.name.name_in(row);
             let shown = text::clip(&written_id, 40);
             let error = |message: String| Some(Notice::error(path.clone(), message));
             let warning = |message: &str| Some(Notice::warning(path.clone(), message));
@@ -170,6 +226,9 @@ impl Columns {
                 .extend(notice.map(|notice| notice.at_line(row.line)));
         }
         roster.notices.extend(self.status_warnings(path, &rows));
+        roster
+            .notices
+            .extend(self.several_groups_warning(path, &rows));
         roster.notices.sort();
         roster.notices.truncate(MAX_NOTICES);
         roster
@@ -234,17 +293,31 @@ impl Columns {
         })
     }
 
+    /// Warns of the first person who is in several of Moodle's groups. The participants page lists
+    /// them in one cell, as in `Monday, Team 3`, and does not say which of them is the team.
+    fn several_groups_warning(&self, path: &ShownPath, rows: &[&Row]) -> Option<Notice> {
+        let column = self.moodle_groups?;
+        let row = rows.iter().find(|row| row.cell(column).contains(", "))?;
+        let message = format!(
+            "`{}` lists several groups, and is taken for the name of one team. If a problem has teams, keep only the team's name in each cell of this column",
+            text::clip(row.cell(column), 60)
+        );
+        Some(Notice::warning(path.clone(), message).at_line(row.line))
+    }
+
     /// A warning about a row that was read, but perhaps not as the teacher meant it.
     fn warning_about(&self, row: &Row) -> Option<&'static str> {
         if (self.titles.len()..row.cells.len()).any(|column| !row.cell(column).is_empty()) {
             Some(
                 "this row has more cells than the header; put quotes around a name with a comma in it",
             )
-        } else if row.cell(self.name).contains('\n') {
+        } else if (0..row.cells.len())
+            .any(|at| self.name.includes(at) && row.cell(at).contains('\n'))
+        {
             Some(
                 "this name runs over several lines; if a quote was left open, the students below are missing",
             )
-        } else if row.cell(self.name).is_empty() {
+        } else if self.name.name_in(row).is_empty() {
             Some("this row has no name; remove it if it is not a student")
         } else {
             None
@@ -263,6 +336,12 @@ fn merge(first: &mut RosterRow, second: RosterRow) -> &'static str {
         *first = second;
     }
     "this student is listed twice, and stays in the class because only one of the rows says that they have dropped; remove the wrong row"
+}
+
+/// The cells of a row that may be the header, in the form in which titles are compared.
+fn titles_in(row: &Row) -> Vec<String> {
+    let cells = row.cells.iter();
+    cells.map(|cell| tidy(cell).to_lowercase()).collect()
 }
 
 /// Removes odd spaces, and the marks that tell a spreadsheet to keep leading zeros, as in `="007"`
@@ -288,99 +367,4 @@ fn is_rounded_number(id: &str) -> bool {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn read_all(bytes: &[u8]) -> (Vec<String>, Vec<String>) {
-        let roster = read(&ShownPath::new("roster.csv"), bytes, Region::default());
-        let rows = roster
-            .rows
-            .iter()
-            .map(|row| format!("{}={}", row.id, row.name));
-        (
-            rows.collect(),
-            roster
-                .notices
-                .iter()
-                .map(|notice| format!("{} {}", notice.level.name(), notice.place()))
-                .collect(),
-        )
-    }
-
-    #[test]
-    fn rosters_are_read_as_excel_saves_them() {
-        let utf16: Vec<u8> = "\u{FEFF}ID\tName\r\n007\t김, 민수\r\n"
-            .encode_utf16()
-            .flat_map(u16::to_le_bytes)
-            .collect();
-        for bytes in [
-            "id,name\n007,\"김, 민수\"".as_bytes(),
-            "\u{FEFF}Class 2, spring;;\r\n;;\r\nNAME ;mail; Id\r\n\r\n김,\u{A0}민수;a@b;=\"007\"\r\n"
-                .as_bytes(),
-            "sep=;\r학번;이름\r'007;김, 민수\r".as_bytes(),
-            b"id;name\r\n007;\xB1\xE8, \xB9\xCE\xBC\xF6\r\n",
-            &utf16,
-        ] {
-            assert_eq!(read_all(bytes), (vec!["007=김, 민수".to_owned()], vec![]));
-        }
-    }
-
-    #[test]
-    fn a_faulty_row_is_named_and_the_rest_are_read() {
-        let (rows, notices) =
-            read_all(b"id,name\n\na1,Ann\nA1,Bob\n\n\n../x,Cho\n2.02E+09,Dan\n,Eve\nb,Lee, Jr\n");
-        assert_eq!(rows, ["a1=Ann", "b=Lee"]);
-        let expected = [
-            "error roster.csv:4",
-            "error roster.csv:7",
-            "error roster.csv:8",
-            "warning roster.csv:9",
-            "warning roster.csv:10",
-        ];
-        assert_eq!(notices, expected);
-    }
-
-    #[test]
-    fn an_id_that_was_saved_as_a_number_is_mended_or_refused() {
-        let (rows, notices) =
-            read_all(b"id;name\n2027001.0;Ann\n2027002,00;Bob\n12e4;Cho\n2027001;Ann\n");
-        assert_eq!(rows, ["2027001=Ann", "2027002=Bob", "12e4=Cho"]);
-        assert_eq!(notices, ["warning roster.csv:5"]);
-        for id in ["2.027E+06", "2.027e+06", "2,027E+06", "2.027E6", "2E+06"] {
-            let read = read_all(format!("id;name\n{id};Ann\n").as_bytes());
-            assert_eq!(
-                read,
-                (vec![], vec!["error roster.csv:2".to_owned()]),
-                "{id}"
-            );
-        }
-    }
-
-    #[test]
-    fn a_row_keeps_its_team_in_every_column() {
-        let bytes = "id,name,조,Final  Project,lab,\na,Ann,Otters,7,-,\n".as_bytes();
-        let roster = read(&ShownPath::new("roster.csv"), bytes, Region::default());
-        assert_eq!(
-            roster.team_columns,
-            ["team", "조", "final project", "lab"].map(TeamColumn::new)
-        );
-        let team = |title| {
-            roster.rows[0]
-                .teams
-                .get(&TeamColumn::new(title))
-                .map(String::as_str)
-        };
-        assert_eq!(
-            ["team", "final project", "lab"].map(team),
-            [Some("Otters"), Some("7"), None]
-        );
-    }
-
-    #[test]
-    fn no_header_is_an_error() {
-        assert_eq!(
-            read_all(b"007,Ann\n"),
-            (vec![], vec!["error roster.csv".to_owned()])
-        );
-    }
-}
+mod tests;
