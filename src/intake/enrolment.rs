@@ -115,7 +115,8 @@ impl Enrolment {
             rows = members::as_roster(&members, &config.aliases);
         }
         let accounts = Accounts::read(store)?;
-        this.directory = Directory::new(config.aliases.clone(), rows, accounts.clues());
+        let clues = accounts.clues(&rows);
+        this.directory = Directory::new(config.aliases.clone(), rows, clues);
 
         let mut student_folders: HashMap<StudentId, Vec<StudentFolder>> = this
             .directory

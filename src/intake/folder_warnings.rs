@@ -7,12 +7,13 @@ use super::{Enrolled, Enrolment};
 use crate::config::Paths;
 use crate::lms::Accounts;
 use crate::model::{FolderId, Notice, StudentId};
-use crate::names::{Clue, TeamColumn, name_key};
+use crate::names::{Clue, TeamColumn, sorted_words};
 use crate::problems::Catalog;
 use crate::text;
 
-/// For each personal name that appears in folder names, the students who own those folders.
-type StudentsByName<'a> = HashMap<String, HashSet<&'a StudentId>>;
+/// For each personal name that appears in folder names, the students who own those folders. The key
+/// is the name's [`sorted_words`].
+type StudentsByName<'a> = HashMap<Vec<String>, HashSet<&'a StudentId>>;
 
 /// A warning about one folder.
 pub(super) struct FolderWarning {
@@ -61,7 +62,7 @@ impl Enrolment {
         for (enrolled, folder) in student_folders() {
             if let Some(Clue::Name(name)) = self.directory.clue(folder) {
                 students_by_name
-                    .entry(name_key(name))
+                    .entry(sorted_words(name))
                     .or_default()
                     .insert(&enrolled.student.id);
             }
@@ -97,15 +98,15 @@ impl Enrolment {
             ));
         }
         match directory.clue(folder) {
-            Some(Clue::Name(name) | Clue::SharedName(name)) if !directory.called(name).is_empty() => Some(format!(
+            Some(Clue::Name(name) | Clue::SharedName(name)) if !directory.called_in_either_order(name).is_empty() => Some(format!(
                 "more than one student is called {name}, so this folder is graded separately from {} on the roster. Say whose folder it is with the \
                  alias \"{folder}\" = \"<id>\" under [class.aliases]",
-                text::list(directory.called(name).iter().map(|row| &row.id), 10)
+                text::list(directory.called_in_either_order(name).iter().map(|row| &row.id), 10)
             )),
             _ if !directory.roster().is_empty() => Some(
                 "this student is not on the roster, and is graded all the same. Add a row, or an alias under [class.aliases]".into(),
             ),
-            Some(Clue::Name(name)) if students_by_name[&name_key(name)].len() > 1 => Some(format!(
+            Some(Clue::Name(name)) if students_by_name[&sorted_words(name)].len() > 1 => Some(format!(
                 "another folder also has the name {name}, and the two count as different students. If they are the same person, name a `roster`, or add an \
                  alias under [class.aliases]"
             )),

@@ -3,6 +3,7 @@
 //! `import` names folders like `kim_41`. The meaning of the number depends on where the download
 //! came from: Canvas gives a user's id, and Moodle a number that holds for one assignment only.
 
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
@@ -11,16 +12,16 @@ use super::canvas;
 use super::entry_name::System;
 use super::moodle::Label;
 use crate::model::FolderId;
-use crate::names::{self, Clue};
+use crate::names::{self, Clue, RosterRow};
 use crate::store::Store;
 
 #[derive(Default)]
 pub struct Accounts {
     /// The system that each imported folder came from.
     pub(super) systems: HashMap<FolderId, System>,
-    /// The names, as keys, that two Moodle participants had in the downloads for one problem. Such
-    /// a name belongs to two people, so it cannot identify a student.
-    namesakes: HashSet<String>,
+    /// The names that two Moodle participants had in the downloads for one problem, each as its
+    /// [`names::sorted_words`]. Such a name belongs to two people, so it cannot identify a student.
+    namesakes: HashSet<Vec<String>>,
 }
 
 impl Accounts {
@@ -30,15 +31,16 @@ impl Accounts {
             systems: sources.into_iter().collect(),
             namesakes: HashSet::new(),
         };
-        let mut seen = HashSet::new();
+        let mut first_numbers = HashMap::new();
         for (folder, problem) in store.imported_problems()? {
-            let Some(name) = this
-                .in_moodle(&folder)
-                .map(|label| names::name_key(label.name))
-            else {
+            let Some(label) = this.in_moodle(&folder) else {
                 continue;
             };
-            if !seen.insert((name.clone(), problem)) {
+            let name = names::sorted_words(label.name);
+            let first_number = first_numbers
+                .entry((name.clone(), problem))
+                .or_insert_with(|| label.number.to_owned());
+            if first_number != label.number {
                 this.namesakes.insert(name);
             }
         }
@@ -50,14 +52,23 @@ impl Accounts {
     }
 
     /// What is known about the owner of each imported folder whose name does not end in a Canvas
-    /// user id. For a folder from Moodle, that is the participant's name.
-    pub fn clues(&self) -> HashMap<FolderId, Clue> {
+    /// user id. For a folder from Moodle, that is the name of the participant or the group.
+    pub fn clues(&self, roster: &[RosterRow]) -> HashMap<FolderId, Clue> {
+        let teams = LazyCell::new(|| {
+            let cells = roster.iter().flat_map(|row| row.teams.values());
+            HashSet::<_>::from_iter(cells.map(|team| names::label_key(team)))
+        });
+        let name_in = |label: Label| {
+            let [written, unescaped] = label.spellings();
+            let is_meant = written == unescaped || teams.contains(&names::label_key(&written));
+            if is_meant { written } else { unescaped }
+        };
         let clues = self.systems.keys().filter_map(|folder| {
             let clue = match self.in_moodle(folder) {
-                Some(Label { name, .. }) if self.namesakes.contains(&names::name_key(name)) => {
-                    Clue::SharedName(name.into())
+                Some(label) if self.namesakes.contains(&names::sorted_words(label.name)) => {
+                    Clue::SharedName(name_in(label))
                 }
-                Some(Label { name, .. }) => Clue::Name(name.into()),
+                Some(label) => Clue::Name(name_in(label)),
                 None if self.in_canvas(folder).is_none() => Clue::Nothing,
                 None => return None,
             };

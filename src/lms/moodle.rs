@@ -23,6 +23,26 @@ impl<'a> Label<'a> {
             number,
         })
     }
+
+    /// The name as it stands in the folder's name, and then as it may have been in Moodle.
+    ///
+    /// Moodle escapes a group's name for HTML, and then removes each `&` from the file name. So the
+    /// group `R&D` becomes `Ramp;D`. A name such as `Salt; Pepper` only looks as if it had been
+    /// escaped, which is why the spelling in the folder's name comes first.
+    pub fn spellings(self) -> [String; 2] {
+        let unescaped = self
+            .name
+            .replace("amp;", "&")
+            .replace("lt;", "<")
+            .replace("gt;", ">");
+        [self.name.to_owned(), unescaped]
+    }
+
+    /// Whether this is the label's name, with its words in any order.
+    pub fn has_name(self, name: &str) -> bool {
+        names::name_key(name) == names::name_key(self.name)
+            || names::sorted_words(name) == names::sorted_words(self.name)
+    }
 }
 
 pub fn read(entry: &str) -> Reading {

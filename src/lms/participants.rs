@@ -138,7 +138,10 @@ impl<'a> Participants<'a> {
     /// The rows that a folder from a Moodle download stands for: one participant's row, or the rows
     /// of all the members of a group.
     fn rows_for_label(&self, label: Label) -> Vec<usize> {
-        let columns = self.by_cell.get(&name_key(label.name));
+        let spellings = label.spellings();
+        let columns = spellings
+            .iter()
+            .find_map(|name| self.by_cell.get(&name_key(name)));
         let as_group = |column: usize| {
             let members = columns?.get(&column)?;
             // Two groups, such as `Team 1` and `Team-1`, can have the same key. Then neither is
@@ -168,16 +171,8 @@ impl<'a> Participants<'a> {
     ///
     /// With blind marking the label is like `Participant_41`, and matches the row's first cell.
     fn has_name_of(&self, row: &Row, label: Label) -> bool {
-        let words = |name: &str| {
-            name.split_whitespace()
-                .map(name_key)
-                .collect::<BTreeSet<_>>()
-        };
-        let name = name_key(label.name);
-        let row_name = row.cell(NAME_COLUMN);
-        name_key(row_name) == name
-            || words(row_name) == words(label.name)
-            || name_key(row.cell(0)) == name + label.number
+        label.has_name(row.cell(NAME_COLUMN))
+            || name_key(row.cell(0)) == name_key(label.name) + label.number
     }
 
     /// The row that has this key in this column, if exactly one row does.

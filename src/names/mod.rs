@@ -26,7 +26,7 @@ pub use files::{
 pub use labels::{label_key, without_zero_decimals};
 pub use pairs::{Half, half_of_a_case};
 pub use students::{
-    Clue, Directory, RosterRow, RosterStatus, is_usable_id, name_key, trailing_number,
+    Clue, Directory, RosterRow, RosterStatus, is_usable_id, name_key, sorted_words, trailing_number,
 };
 pub use team_column::TeamColumn;
 

@@ -1,11 +1,15 @@
 //! Works out which student a folder under `submissions/` belongs to.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 
 use super::TeamColumn;
 use crate::model::{FolderId, StudentId};
+
+/// A name of more words than this is compared only in the order in which it was written. This bounds
+/// the time spent on a cell that holds a whole paragraph.
+const MAX_REORDERED_WORDS: usize = 8;
 
 /// One student on the roster.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -50,6 +54,8 @@ pub struct Directory {
     by_id: HashMap<String, usize>,
     /// Positions in the roster, by the [`name_key`] of the student's name.
     by_name: HashMap<String, Vec<usize>>,
+    /// Positions in the roster, by each of the [`keys_in_either_order`] of the student's name.
+    by_name_in_either_order: HashMap<String, Vec<usize>>,
     clues: HashMap<FolderId, Clue>,
 }
 
@@ -73,7 +79,11 @@ impl Directory {
     ) -> Self {
         let mut by_id = HashMap::new();
         let mut by_name = HashMap::<_, Vec<_>>::new();
+        let mut by_name_in_either_order = HashMap::<_, Vec<_>>::new();
         for (at, row) in roster.iter().enumerate() {
+            for key in keys_in_either_order(&row.name) {
+                by_name_in_either_order.entry(key).or_default().push(at);
+            }
             by_id.insert(row.id.as_str().to_lowercase(), at);
             by_name.entry(name_key(&row.name)).or_default().push(at);
         }
@@ -83,6 +93,7 @@ impl Directory {
             roster,
             by_id,
             by_name,
+            by_name_in_either_order,
             clues,
         }
     }
@@ -98,7 +109,10 @@ impl Directory {
             .row(name)
             .or_else(|| match self.clue(&FolderId::new(name)) {
                 None => self.row(trailing_number(name)?),
-                Some(Clue::Name(name)) => self.only_with_name(name),
+                Some(Clue::Name(name)) => match self.called_in_either_order(name)[..] {
+                    [only] => Some(only),
+                    _ => None,
+                },
                 Some(Clue::SharedName(_) | Clue::Nothing) => None,
             });
         row.map_or_else(|| StudentId::new(name), |row| row.id.clone())
@@ -154,6 +168,17 @@ impl Directory {
             .collect()
     }
 
+    /// Lists the students who have this name, with the family name either first or last. Moodle
+    /// chooses that order by the language of the teacher who downloads a file.
+    pub fn called_in_either_order(&self, name: &str) -> Vec<&RosterRow> {
+        let keys = keys_in_either_order(name);
+        let found = keys
+            .iter()
+            .filter_map(|key| self.by_name_in_either_order.get(key));
+        let positions: BTreeSet<_> = found.flatten().collect();
+        positions.into_iter().map(|at| &self.roster[*at]).collect()
+    }
+
     /// Finds the student who has this name, provided that there is exactly one.
     pub fn only_with_name(&self, name: &str) -> Option<&RosterRow> {
         if let [only] = self.called(name)[..] {
@@ -179,6 +204,32 @@ pub fn name_key(name: &str) -> String {
         .filter(|letter| letter.is_alphanumeric())
         .flat_map(char::to_lowercase)
         .collect()
+}
+
+/// The [`name_key`] of each word of a name, sorted. Two names that differ only in the order of their
+/// words give the same list.
+pub fn sorted_words(name: &str) -> Vec<String> {
+    let mut words = word_keys(name);
+    words.sort();
+    words
+}
+
+/// The [`name_key`] of a name, and the keys that it has when its first words are moved to the end.
+/// `Ann Lee` gives `annlee` and `leeann`. A key has no spaces, so `민수 김` also matches `김민수`.
+fn keys_in_either_order(name: &str) -> BTreeSet<String> {
+    let words = word_keys(name);
+    let starts = match words.len() {
+        count @ ..=MAX_REORDERED_WORDS => 0..count,
+        _ => 0..1,
+    };
+    starts
+        .map(|start| words[start..].concat() + &words[..start].concat())
+        .collect()
+}
+
+fn word_keys(name: &str) -> Vec<String> {
+    let words = name.split(|letter: char| letter.is_whitespace() || letter == ',');
+    words.map(name_key).filter(|key| !key.is_empty()).collect()
 }
 
 /// Whether a typed id can name a folder under `results/students/`.
@@ -225,6 +276,33 @@ mod tests {
             ("stranger_8", "stranger_8"),
         ] {
             assert_eq!(directory.student(folder).as_str(), student);
+        }
+    }
+
+    #[test]
+    fn a_name_from_a_download_matches_in_either_order_if_only_one_student_fits() {
+        let roster = [
+            ("1", "학가나"),
+            ("2", "Ann Mary Lee"),
+            ("3", "O'Neil, Zoë"),
+            ("4", "Kim Park"),
+            ("5", "Park Kim"),
+        ];
+        for (name, student) in [
+            ("가나 학", "1"),
+            ("학 가나", "1"),
+            ("Lee Ann Mary", "2"),
+            ("Zoë ONeil", "3"),
+            ("ONeil Zoë", "3"),
+            ("Kim Park", "folder"),
+            ("나가 학", "folder"),
+            ("Ann Lee", "folder"),
+            ("?", "folder"),
+        ] {
+            let rows = roster.map(|(id, name)| RosterRow::new(id, name));
+            let clues = [(FolderId::new("folder"), Clue::Name(name.into()))];
+            let directory = Directory::new(BTreeMap::new(), rows.into(), clues.into());
+            assert_eq!(directory.student("folder").as_str(), student, "{name}");
         }
     }
 }
