@@ -5,14 +5,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::operands::{name_of, read_within};
+use super::operands::{name_of, read_worksheet};
 use super::{Exit, grade, output};
 use crate::commands::sources;
 use crate::config::Config;
+use crate::intake::Enrolment;
 use crate::judge::{self, Course, Depth};
-use crate::lms::{Accounts, Export, MAX_SHEET_BYTES};
+use crate::lms::{Accounts, Comments, Export, FillOptions, People};
 use crate::names;
 use crate::text::count;
+use crate::workspace::ReadRules;
 
 /// Export the grades for a spreadsheet, Canvas or Moodle, or zip the programs
 ///
@@ -46,6 +48,9 @@ pub struct Args {
     /// For Moodle: the header of the column for grades, if dropjudge cannot find that column
     #[arg(long, value_name = "HEADER", requires = "worksheet")]
     grade_column: Option<String>,
+    /// For Moodle: leave out the column of feedback comments, so that Moodle keeps their links and formatting
+    #[arg(long, requires = "worksheet")]
+    without_comments: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -75,11 +80,21 @@ impl Args {
             self.worksheet.is_none() || self.format == Format::Moodle,
             "--worksheet is for Moodle; add --format moodle"
         );
-        let worksheet = self
-            .worksheet
-            .as_deref()
-            .map(|file| anyhow::Ok((file, read_within(file, MAX_SHEET_BYTES)?)))
+        let worksheet = (self.worksheet.as_deref())
+            .map(|file| read_worksheet(file, self.grade_column.as_deref(), config.region))
             .transpose()?;
+        // The worksheet may show whose some folders are, which must be known before grading.
+        if let Some(worksheet) = &worksheet {
+            let store = judge::open_store(&config)?;
+            let rules = ReadRules::default();
+            let enrolment = Enrolment::read(&config, &store, &rules, &Enrolment::default())?;
+            let identified = worksheet.identify_folders(&enrolment.directory, &store)?;
+            identified
+                .summary()
+                .iter()
+                .for_each(|it| output::remark(it));
+            identified.warnings.iter().for_each(|it| output::warn(it));
+        }
         let mut class = grade::with_progress(config.clone(), Depth::Verdicts)?;
         let course = Course::read(config.clone())?;
         // Look among the gradebook's columns first, because a frozen problem keeps its column even
@@ -118,14 +133,22 @@ impl Args {
         }
         let accounts = Accounts::read(&course.store)?;
         let export = match worksheet {
-            Some((file, bytes)) => gradebook
-                .moodle(
-                    &crate::text::decode(&bytes, config.region).text,
-                    self.grade_column.as_deref(),
-                    &accounts,
-                    &Vec::from_iter(course.enrolment.dropped.values().map(|it| &it.student)),
-                )
-                .with_context(|| format!("cannot fill in {}", name_of(file)))?,
+            Some(worksheet) => {
+                let dropped = course.enrolment.dropped.values().map(|it| &it.student);
+                let people = People {
+                    accounts: &accounts,
+                    directory: &course.enrolment.directory,
+                    dropped: &Vec::from_iter(dropped),
+                };
+                let mut options = FillOptions::default();
+                if self.without_comments {
+                    options.comments = Comments::LeaveOut;
+                }
+                for problem in &class.problems {
+                    options.is_regrade |= course.store.has_changed_exported_score(&problem.id)?;
+                }
+                worksheet.fill(&gradebook, people, options)
+            }
             None if self.format == Format::Canvas => gradebook.canvas(&accounts),
             None => match chosen.as_ref().filter(|_| self.format == Format::Sources) {
                 Some(problem) => sources::zip(&course, problem)?,

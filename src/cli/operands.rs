@@ -8,6 +8,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::output;
+use crate::lms::{MAX_SHEET_BYTES, Worksheet};
 use crate::problems::MAX_INPUT_BYTES;
 use crate::puzzle::{self, Input, Puzzle};
 use crate::text;
@@ -33,6 +34,17 @@ pub fn read_input(puzzle: &dyn Puzzle, file: &Path) -> Result<Box<dyn Input>> {
         .iter()
         .for_each(|remark| output::warn(&format!("{name}:{}: {}", remark.line, remark.message)));
     Ok(reading.input)
+}
+
+/// Reads Moodle's grading worksheet. `grade_header` is the teacher's choice of the column for grades.
+pub fn read_worksheet(
+    file: &Path,
+    grade_header: Option<&str>,
+    region: text::Region,
+) -> Result<Worksheet> {
+    let bytes = read_within(file, MAX_SHEET_BYTES)?;
+    Worksheet::parse(&text::decode(&bytes, region).text, grade_header)
+        .with_context(|| format!("cannot use the worksheet {}", name_of(file)))
 }
 
 /// Reads a whole file, and fails if it has more than `limit` bytes.

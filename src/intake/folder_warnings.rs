@@ -100,7 +100,7 @@ impl Enrolment {
         match directory.clue(folder) {
             Some(Clue::Name(name) | Clue::SharedName(name)) if !directory.called_in_either_order(name).is_empty() => Some(format!(
                 "more than one student is called {name}, so this folder is graded separately from {} on the roster. Say whose folder it is with the \
-                 alias \"{folder}\" = \"<id>\" under [class.aliases]",
+                 alias \"{folder}\" = \"<id>\" under [class.aliases], or give `import` or `export` a Moodle --worksheet that has ID numbers",
                 text::list(directory.called_in_either_order(name).iter().map(|row| &row.id), 10)
             )),
             _ if !directory.roster().is_empty() => Some(

@@ -75,7 +75,7 @@ impl Enrolment {
                     .iter()
                     .find_map(|folder| match self.directory.clue(folder)? {
                         Clue::Name(name) => Some(label_key(name)),
-                        Clue::SharedName(_) | Clue::Nothing => None,
+                        Clue::Id(_) | Clue::SharedName(_) | Clue::Nothing => None,
                     });
             for team in by_column
                 .values_mut()

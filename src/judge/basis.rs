@@ -12,7 +12,7 @@ use crate::grading::{Attempts, ProblemRecord, Scoring, Terms};
 use crate::intake::{Allowances, Enrolled};
 use crate::ledger::{Basis, Placement, SlipBasis};
 use crate::model::{Attempt, Digest, Grant, Print, ProblemId, time_to_ns};
-use crate::names::label_key;
+use crate::names::{Clue, label_key};
 use crate::problems::{Catalog, ProblemFolder};
 
 /// The digests that are the same for every student, worked out once for each reading of the
@@ -66,10 +66,19 @@ impl ProblemPrints {
             .flat_map(|team| &team.members)
             .map(|member| &member.id)
             .collect();
+        // An ID number from a worksheet joins a folder to the student, just as an alias does.
+        let id_number = |folder| match course.enrolment.directory.clue(folder)? {
+            Clue::Id(id) => Some(id.as_str()),
+            _ => None,
+        };
         let aliases: Vec<_> = student
             .folders
             .iter()
-            .filter_map(|name| course.config.aliases.get_key_value(name.as_str()))
+            .filter_map(|folder| {
+                let alias = course.config.aliases.get(folder.as_str());
+                let owner = alias.map(String::as_str).or_else(|| id_number(folder))?;
+                Some((folder.as_str(), owner))
+            })
             .collect();
         let all_attempts = || attempts.slots().flatten();
         let rules = &course.config.rules;

@@ -4,14 +4,14 @@
 //! came from: Canvas gives a user's id, and Moodle a number that holds for one assignment only.
 
 use std::cell::LazyCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::Result;
 
 use super::canvas;
 use super::entry_name::System;
 use super::moodle::Label;
-use crate::model::FolderId;
+use crate::model::{FolderId, StudentId};
 use crate::names::{self, Clue, RosterRow};
 use crate::store::Store;
 
@@ -22,6 +22,8 @@ pub struct Accounts {
     /// The names that two Moodle participants had in the downloads for one problem, each as its
     /// [`names::sorted_words`]. Such a name belongs to two people, so it cannot identify a student.
     namesakes: HashSet<Vec<String>>,
+    /// The roster ids that a Moodle worksheet gave for folders.
+    id_numbers: HashMap<FolderId, StudentId>,
 }
 
 impl Accounts {
@@ -30,6 +32,7 @@ impl Accounts {
         let mut this = Self {
             systems: sources.into_iter().collect(),
             namesakes: HashSet::new(),
+            id_numbers: store.id_numbers()?.into_iter().collect(),
         };
         let mut first_numbers = HashMap::new();
         for (folder, problem) in store.imported_problems()? {
@@ -52,7 +55,8 @@ impl Accounts {
     }
 
     /// What is known about the owner of each imported folder whose name does not end in a Canvas
-    /// user id. For a folder from Moodle, that is the name of the participant or the group.
+    /// user id. For a folder from Moodle, that is the ID number from a worksheet, or else the name of
+    /// the participant or the group.
     pub fn clues(&self, roster: &[RosterRow]) -> HashMap<FolderId, Clue> {
         let teams = LazyCell::new(|| {
             let cells = roster.iter().flat_map(|row| row.teams.values());
@@ -63,7 +67,11 @@ impl Accounts {
             let is_meant = written == unescaped || teams.contains(&names::label_key(&written));
             if is_meant { written } else { unescaped }
         };
+        let ids = LazyCell::new(|| HashSet::<_>::from_iter(roster.iter().map(|row| &row.id)));
         let clues = self.systems.keys().filter_map(|folder| {
+            if let Some(id) = self.id_numbers.get(folder).filter(|id| ids.contains(id)) {
+                return Some((folder.clone(), Clue::Id(id.clone())));
+            }
             let clue = match self.in_moodle(folder) {
                 Some(label) if self.namesakes.contains(&names::sorted_words(label.name)) => {
                     Clue::SharedName(name_in(label))
@@ -85,6 +93,14 @@ impl Accounts {
                 .get(folder)
                 .is_none_or(|system| *system == System::Canvas)
         })
+    }
+
+    /// Every folder that came from Moodle, with its label, in the order of the folders' names.
+    pub(super) fn moodle_folders(&self) -> BTreeMap<&FolderId, Label<'_>> {
+        let folders = self.systems.keys();
+        folders
+            .filter_map(|folder| Some((folder, self.in_moodle(folder)?)))
+            .collect()
     }
 
     /// The name and number in the folder's name, if the folder came from Moodle.

@@ -54,6 +54,12 @@ impl GradebookRow {
         Points::rounded(self.points.iter().flatten().sum()).as_f64()
     }
 
+    /// Whether there is anything to send to an LMS. A student who has handed in nothing may still
+    /// have been given points, or have been excused.
+    pub fn has_grade(&self) -> bool {
+        self.has_handed_in || self.total() > 0.0 || self.is_excused()
+    }
+
     /// Whether the student is excused in every column.
     pub fn is_excused(&self) -> bool {
         !self.points.is_empty() && self.points.iter().all(Option::is_none)

@@ -6,8 +6,8 @@
 //! account an imported folder stands for.
 //!
 //! In the other direction, [`gradebook`] writes the grades for a spreadsheet or Canvas, and
-//! [`worksheet`] fills in Moodle's grading worksheet, whose rows [`participants`] matches to
-//! students. [`sheet`] reads and writes the CSV for all of them.
+//! [`worksheet`] fills in Moodle's grading worksheet. [`sheet`] reads
+//! and writes the CSV for all of them.
 
 mod accounts;
 mod canvas;
@@ -16,7 +16,6 @@ mod entry_name;
 mod gradebook;
 mod import;
 mod moodle;
-mod participants;
 pub mod roster;
 mod roster_names;
 mod roster_status;
@@ -28,3 +27,4 @@ pub use entry_name::NameContext;
 pub use gradebook::{Export, Gradebook, GradebookColumn, GradebookRow};
 pub use import::{Destination, Imported, import};
 pub use sheet::MAX_SHEET_BYTES;
+pub use worksheet::{Comments, FillOptions, People, Worksheet};

@@ -33,9 +33,11 @@ pub enum RosterStatus {
 }
 
 /// What is known of the owner of an imported folder whose trailing number is not a student's id.
-/// For example, the 41 in Moodle's `Ann Lee_41` is Moodle's own number, so only the name can be
-/// matched to the roster.
+/// For example, the 41 in Moodle's `Ann Lee_41` is Moodle's own number, and is not on the
+/// roster.
 pub enum Clue {
+    /// The student's id, as a worksheet gave it for this folder.
+    Id(StudentId),
     /// The name of a person or of a team.
     Name(String),
     /// A name that two people are known to share, so it identifies neither.
@@ -109,6 +111,7 @@ impl Directory {
             .row(name)
             .or_else(|| match self.clue(&FolderId::new(name)) {
                 None => self.row(trailing_number(name)?),
+                Some(Clue::Id(id)) => self.row(id.as_str()),
                 Some(Clue::Name(name)) => match self.called_in_either_order(name)[..] {
                     [only] => Some(only),
                     _ => None,
@@ -126,6 +129,10 @@ impl Directory {
             && self.clue(folder).is_none()
             && self.row(name).is_none()
             && trailing_number(name).is_some_and(|id| self.row(id).is_some())
+    }
+
+    pub fn has_alias(&self, folder: &FolderId) -> bool {
+        self.aliases.contains_key(folder.as_str())
     }
 
     pub fn clue(&self, folder: &FolderId) -> Option<&Clue> {

@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 
 use super::unreadable::json;
 use super::{Store, Transaction};
-use crate::model::{Digest, FolderId, Origin, ProblemId};
+use crate::model::{Digest, FolderId, Origin, ProblemId, StudentId};
 use crate::text;
 
 pub struct ImportedFile {
@@ -63,6 +63,12 @@ impl Store {
         })
     }
 
+    /// Each folder whose owner a Moodle worksheet has identified, with that owner's id.
+    pub fn id_numbers(&self) -> Result<Vec<(FolderId, StudentId)>> {
+        let sql = "SELECT name, id_number FROM students WHERE id_number NOT NULL";
+        self.rows(sql, [], |row| Ok((row.get(0)?, row.get(1)?)))
+    }
+
     /// Whether the download with this digest has already been imported in full for this problem.
     pub fn has_download(&self, digest: Digest, problem: &ProblemId) -> Result<bool> {
         let sql =
@@ -93,6 +99,11 @@ impl Transaction<'_> {
         let values = params![serde_json::to_string(source)?, self.student_id(folder)?];
         self.execute("UPDATE students SET source = ? WHERE id = ?", values)
             .map(drop)
+    }
+
+    pub fn set_id_number(&self, folder: &FolderId, id: &StudentId) -> Result<()> {
+        let sql = "UPDATE students SET id_number = ? WHERE name = ?";
+        self.execute(sql, params![id, folder]).map(drop)
     }
 
     pub fn add_download(&self, digest: Digest, problem: &ProblemId) -> Result<()> {

@@ -60,6 +60,13 @@ fn read_change(row: &Row) -> rusqlite::Result<StoredChange> {
 }
 
 impl Store {
+    /// Whether any exported score for this problem has changed since it became settled.
+    pub fn has_changed_exported_score(&self, problem: &ProblemId) -> Result<bool> {
+        let sql = "SELECT 1 FROM exported_scores JOIN score_changes USING (student, problem) \
+                   WHERE was_settled AND status != 'held' AND problem IN (SELECT id FROM problems WHERE name = ?) LIMIT 1";
+        Ok(self.first::<i64>(sql, [problem])?.is_some())
+    }
+
     /// The changes under this name that grading needs: the newest applied change for each problem,
     /// and every change that is held or needs review.
     pub fn current_changes(&self, student: &FolderId) -> Result<Vec<StoredChange>> {

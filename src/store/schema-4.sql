@@ -35,3 +35,6 @@ CREATE TABLE staff (
 CREATE TABLE dismissed_warnings (
     id TEXT NOT NULL PRIMARY KEY
 ) STRICT, WITHOUT ROWID;
+
+-- For a folder from Moodle, the roster id that a grading worksheet gave as its owner's ID number.
+ALTER TABLE students ADD COLUMN id_number TEXT;

@@ -172,7 +172,7 @@ fn a_groups_grade_skips_its_dropped_member_in_a_moodle_worksheet() {
     set_statuses(&course, "", "dropped");
     let printed = course.exits(0, "export --format moodle --worksheet sheet.csv");
     assert_has(&printed.out, &["Ann Lee,X,100,", "Bob Ray,X,,"]);
-    assert_lacks(&printed.err, &["Participant 2"]);
+    assert_lacks(&printed.err, &["Participant 2", "Bob Ray"]);
 }
 
 #[test]

@@ -96,7 +96,7 @@ fn a_moodle_export_fills_in_the_teachers_worksheet() {
             "참가자 43,Student C,,",
         ],
     );
-    assert_has(&printed.err, &["참가자 43", "handed nothing in"]);
+    assert_has(&printed.err, &["Student C: handed nothing in"]);
 }
 
 #[test]
