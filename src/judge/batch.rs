@@ -110,13 +110,13 @@ impl<'a> Batch<'a> {
             }
         });
         let examined: Vec<_> = examined.collect::<Result<_>>()?;
-        drop(scanning);
         store.save(
             &examined
                 .iter()
                 .filter_map(Examined::changes)
                 .collect::<Vec<_>>(),
         )?;
+        drop(scanning);
         let outcomes = examined
             .into_par_iter()
             .zip(students)

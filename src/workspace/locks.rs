@@ -29,7 +29,8 @@ pub struct WriterLock {
 }
 
 /// Keeps scans out while an import writes a student's files, so that a scan never sees only some of
-/// those files.
+/// those files. A scan holds the lock until its attempts are stored, so that an import which
+/// withdraws a file knows of every attempt that came from it.
 pub struct ImportLock {
     _file: File,
 }

@@ -44,8 +44,8 @@ pub fn take_a_turn(
         &mut history,
         TURN,
     )?;
-    drop(scanning);
     store.save(&[&changes])?;
+    drop(scanning);
     Ok(changes
         .is_empty()
         .then_some(StalledIntake { notices, wait }))
