@@ -137,6 +137,7 @@ impl World {
             judged_by: None,
             sources: None,
             is_free: false,
+            is_withdrawn: false,
         };
         self.attempts.of_mut(&target).push(attempt);
     }

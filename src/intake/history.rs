@@ -9,7 +9,7 @@ use super::{Allowances, Enrolled, Enrolment};
 use crate::grading::Attempts;
 use crate::model::{Attempt, Content, Digest, FolderId, Origin, ProblemId, Slot, TeamId};
 use crate::problems::Catalog;
-use crate::store::Store;
+use crate::store::{ImportState, Store};
 use crate::workspace::quick_hash;
 
 /// The least that an attempt counts for against the limit on a student's history. Without it, a
@@ -21,12 +21,12 @@ const LEAST_ATTEMPT_BYTES: u64 = 16 << 10;
 pub struct History {
     /// The attempts that can count for the student.
     problems: HashMap<ProblemId, Attempts>,
-    /// The attempts that the student handed in for teams that they have since left. These count
-    /// only for those teams.
+    /// The attempts that are listed, but cannot count for the student. Each was either withdrawn, or
+    /// handed in for a team that the student has since left.
     left_behind: Vec<Attempt>,
     own_folders: Vec<FolderId>,
-    /// The origin of each imported file, by its folder, path and digest.
-    imports: HashMap<(FolderId, String, Digest), Origin>,
+    /// The origin and the state of each imported file, by its folder, path and digest.
+    imports: HashMap<(FolderId, String, Digest), (Origin, ImportState)>,
     /// The [`copy_mark`] of each of the student's own uploads.
     upload_marks: HashSet<u64>,
     bytes_used: u64,
@@ -71,15 +71,16 @@ impl History {
             attempts.extend(theirs.inspect(|attempt| _ = folders.insert(attempt.folder.clone())));
         }
         for folder in folders {
-            let files = store.imported_files(&folder)?.into_iter();
-            history
-                .imports
-                .extend(files.map(|file| ((folder.clone(), file.path, file.digest), file.origin)));
+            for file in store.imported_files(&folder)? {
+                let key = (folder.clone(), file.path, file.digest);
+                history.imports.insert(key, (file.origin, file.state));
+            }
         }
 
         let mut has_alias = false;
         for mut attempt in attempts {
             history.mark_if_imported(&mut attempt);
+            attempt.is_withdrawn = history.is_withdrawn(&attempt);
             if let Some(problem) = catalog.aliases.problem(&attempt.slot.problem) {
                 attempt.slot.problem = problem.clone();
                 has_alias = true;
@@ -102,9 +103,9 @@ impl History {
                 // attempt goes back to the student who handed it in.
                 (Some(None), Some(owner)) => is_own && !enrolment.usable_teams.contains(&owner),
             };
-            if counts {
+            if counts && !attempt.is_withdrawn {
                 history.slot_mut(&attempt.slot).push(attempt);
-            } else if is_own {
+            } else if counts || is_own {
                 history.left_behind.push(attempt);
             }
         }
@@ -160,14 +161,14 @@ impl History {
     /// The origin of a file in a student's folder: imported if a download had these bytes at this
     /// path, and otherwise dropped.
     pub fn origin(&self, folder: &FolderId, path: &str, content: &Content) -> Origin {
-        let digest = content.digest().filter(|_| !self.imports.is_empty());
-        digest
-            .and_then(|digest| {
-                self.imports
-                    .get(&(folder.clone(), path.to_owned(), digest))
-                    .copied()
-            })
-            .unwrap_or(Origin::Dropped)
+        self.import_of(folder, path, content)
+            .map_or(Origin::Dropped, |(origin, _)| origin)
+    }
+
+    /// How many attempts at this problem have been withdrawn.
+    pub fn withdrawn_count(&self, problem: &ProblemId) -> usize {
+        let is_counted = |it: &&Attempt| it.is_withdrawn && it.slot.problem == *problem;
+        self.left_behind.iter().filter(is_counted).count()
     }
 
     pub fn bytes_used(&self) -> u64 {
@@ -204,6 +205,23 @@ impl History {
             Origin::Dropped => {}
             imported => attempt.arrival.origin = imported,
         }
+    }
+
+    fn is_withdrawn(&self, attempt: &Attempt) -> bool {
+        let import = self.import_of(&attempt.folder, &attempt.path, &attempt.content);
+        attempt.arrival.origin != Origin::Uploaded
+            && matches!(import, Some((_, ImportState::Withdrawn { up_to })) if attempt.id <= up_to)
+    }
+
+    fn import_of(
+        &self,
+        folder: &FolderId,
+        path: &str,
+        content: &Content,
+    ) -> Option<(Origin, ImportState)> {
+        let digest = content.digest().filter(|_| !self.imports.is_empty())?;
+        let key = (folder.clone(), path.to_owned(), digest);
+        self.imports.get(&key).copied()
     }
 
     fn slot_mut(&mut self, slot: &Slot) -> &mut Vec<Attempt> {

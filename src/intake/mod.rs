@@ -341,6 +341,7 @@ impl Intake<'_> {
             verdict: None,
             judged_by: None,
             is_free: !problem.can_judge(&slot.target) || !self.is_open(problem),
+            is_withdrawn: false,
         }
     }
 

@@ -15,7 +15,7 @@ use super::sorting::Candidate;
 use super::{Intake, MustWait};
 use crate::config::Config;
 use crate::model::message::{FileWarning, ZipFault};
-use crate::model::{Arrival, Attempt, Blob, Content, Notice, ShownPath, Slot};
+use crate::model::{Arrival, Attempt, Blob, Content, NamedFile, Notice, ShownPath, Slot};
 use crate::problems::ProblemFolder;
 use crate::sources::{self, MAX_FILES, Project, Recency, Role, SourceFile, UploadedFile};
 use crate::workspace::archive::{self, MAX_ENTRIES_IN_STUDENT_ZIP};
@@ -274,12 +274,20 @@ impl Intake<'_> {
                 || !is_late
                 || last.is_late && arrival.ctime <= last.arrival.ctime
         });
-        if self
-            .history
-            .attempts(slot)
-            .last()
-            .is_some_and(|previous| selection.repeats(previous))
-        {
+        let is_present = |file: &NamedFile| {
+            (sources.iter()).any(|source| source.content.digest() == Some(file.blob.digest))
+        };
+        let is_repeat = |previous: &Attempt| {
+            // A download holds the whole of a program, so an imported program that has lost a file
+            // is a new program.
+            let has_lost_a_file =
+                || !last.arrival.origin.is_timed() && !previous.files().iter().all(is_present);
+            // A teammate can withdraw an imported program, so this student's copy must be stored too.
+            let may_be_withdrawn =
+                !previous.arrival.origin.is_timed() && !self.history.is_own(previous);
+            selection.repeats(previous) && !has_lost_a_file() && !may_be_withdrawn
+        };
+        if self.history.attempts(slot).last().is_some_and(is_repeat) {
             return true;
         }
         let DiskFile { file, reading, .. } = disk_file(entry);

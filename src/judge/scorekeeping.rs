@@ -71,7 +71,7 @@ impl<'a> Scorekeeper<'a> {
                 continue;
             }
             let attempts = history.at_problem(&problem.id).unwrap_or(&no_attempts);
-            let today = Assessment {
+            let mut today = Assessment {
                 score: RecordedScore {
                     score: problem.score,
                     groups: problem.groups.clone(),
@@ -91,6 +91,9 @@ impl<'a> Scorekeeper<'a> {
                         .any(|attempt| !attempt.id.is_stored()),
                 has_judge_error: has_verdict(problem, Verdict::JudgeError),
             };
+            // A withdrawal is the student's own doing. Without these, the ledger would take the
+            // attempts to have gone to another student, and blame the roster.
+            today.basis.attempt_count += history.withdrawn_count(&problem.id);
             note(
                 &problem.id,
                 self.accounts

@@ -1,4 +1,5 @@
-//! Notices that a team has a new attempt, so that all of its members are graded again.
+//! Notices that a team has a new or a withdrawn attempt, so that all of its members are graded
+//! again.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -10,9 +11,27 @@ use crate::intake::Team;
 use crate::model::{AttemptId, StudentId, TeamId};
 use crate::store::Store;
 
-/// Each team's newest attempt when its members were last graded.
+/// The state of each team's work when its members were last graded.
 #[derive(Default)]
-pub struct NewestTeamAttempts(HashMap<TeamId, AttemptId>);
+pub struct NewestTeamAttempts(HashMap<TeamId, TeamWork>);
+
+#[derive(Clone, Copy, PartialEq)]
+struct TeamWork {
+    newest: AttemptId,
+    /// The sum of [`Store::withdrawal_mark`] over the members' folders.
+    withdrawals: i64,
+}
+
+impl TeamWork {
+    fn read(team: &Team, store: &Store) -> Result<Self> {
+        let folders = team.members.iter().flat_map(|member| &member.folders);
+        let marks = folders.map(|folder| store.withdrawal_mark(folder));
+        Ok(Self {
+            newest: store.newest_attempt_of(team.id)?,
+            withdrawals: marks.sum::<Result<_>>()?,
+        })
+    }
+}
 
 impl NewestTeamAttempts {
     /// Returns the teams of students who are about to be graded, and notes the newest attempt of
@@ -28,9 +47,9 @@ impl NewestTeamAttempts {
                 .filter_map(|problem| enrolled.team_at(problem))
         });
         let teams: BTreeMap<_, _> = teams.map(|team| (team.id, team.clone())).collect();
-        for team in teams.keys() {
-            if !self.0.contains_key(team) {
-                self.0.insert(*team, course.store.newest_attempt_of(*team)?);
+        for (id, team) in &teams {
+            if !self.0.contains_key(id) {
+                self.0.insert(*id, TeamWork::read(team, &course.store)?);
             }
         }
         Ok(teams.into_values().collect())
@@ -44,8 +63,8 @@ impl NewestTeamAttempts {
     ) -> Result<Vec<StudentId>> {
         let mut behind = Vec::new();
         for team in teams {
-            let newest = store.newest_attempt_of(team.id)?;
-            if self.0.insert(team.id, newest) != Some(newest) {
+            let work = TeamWork::read(&team, store)?;
+            if self.0.insert(team.id, work) != Some(work) {
                 behind.extend(team.members.iter().map(|member| member.id.clone()));
             }
         }

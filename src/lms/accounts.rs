@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use anyhow::Result;
 
 use super::canvas;
-use super::entry_name::System;
+use super::entry_name::{HandIn, System};
 use super::moodle::Label;
 use crate::model::{FolderId, StudentId};
 use crate::names::{self, Clue, RosterRow};
@@ -101,6 +101,24 @@ impl Accounts {
         folders
             .filter_map(|folder| Some((folder, self.in_moodle(folder)?)))
             .collect()
+    }
+
+    /// Returns a function that sends a file from Moodle to the folder that its participant already
+    /// has. Moodle calls one person `Ann Lee_41` or `Lee Ann_41`, depending on the teacher's language.
+    pub(super) fn folder_reuser(&self) -> impl Fn(HandIn) -> HandIn {
+        let key = |label: Label| (label.number.to_owned(), names::sorted_words(label.name));
+        let known: HashMap<_, _> = (self.moodle_folders().into_iter())
+            .map(|(folder, label)| (key(label), folder))
+            .collect();
+        move |mut hand_in| {
+            if hand_in.system == System::Moodle
+                && !self.is_imported(&hand_in.folder)
+                && let Some(folder) = Label::of(&hand_in.folder).and_then(|it| known.get(&key(it)))
+            {
+                hand_in.folder = (*folder).clone();
+            }
+            hand_in
+        }
     }
 
     /// The name and number in the folder's name, if the folder came from Moodle.

@@ -9,9 +9,10 @@ use std::os::unix::fs::FileExt;
 use anyhow::{Context, Result, ensure};
 use zip::ZipArchive;
 
-use super::entry_name::{EntryNames, HandIn, NameContext};
+use super::entry_name::{EntryNames, HandIn, NameContext, System};
+use super::{Accounts, moodle};
 use crate::config::Config;
-use crate::model::{Digest, FolderId};
+use crate::model::{Digest, FolderId, Origin};
 use crate::names::{self, is_zip};
 use crate::text::Region;
 use crate::workspace::archive::{self, MAX_ENTRIES_IN_STUDENT_ZIP, entries, stays_inside};
@@ -38,9 +39,18 @@ pub struct Unpacked {
     size: usize,
 }
 
+/// A student or a group that has an entry in the download, even if no file came of that entry.
+pub struct Submitter {
+    pub system: System,
+    pub origin: Origin,
+    /// Whether one of their files was left out, so that the unpacked files lack some of their work.
+    pub is_incomplete: bool,
+}
+
 pub struct Download {
     pub files: Vec<Unpacked>,
     pub left_out: Vec<LeftOut>,
+    pub submitters: HashMap<FolderId, Submitter>,
     /// A temporary file with the contents of all the unpacked files, one after another, so that
     /// they need not all be in memory.
     spool: File,
@@ -63,6 +73,7 @@ impl Download {
         config: &Config,
         name_context: NameContext,
         is_case_folder: impl Fn(&str) -> bool,
+        accounts: &Accounts,
     ) -> Result<Self> {
         let mut archive =
             ZipArchive::new(zip).context("it is not a whole zip file; download it again")?;
@@ -73,6 +84,7 @@ impl Download {
         let mut download = Self {
             files: Vec::new(),
             left_out: Vec::new(),
+            submitters: HashMap::new(),
             spool,
             spooled: 0,
             unpacked_for: HashMap::new(),
@@ -85,23 +97,53 @@ impl Download {
             name_context,
             entries.iter().map(|(_, entry)| entry.as_str()),
         );
+        let with_known_folder = accounts.folder_reuser();
         for (index, entry) in entries {
             let hand_in = stays_inside(&entry)
                 .map_err(String::from)
                 .and_then(|()| entry_names.read(&entry));
-            match hand_in.and_then(|it| Ok(stays_inside(&it.path).map(|()| it)?)) {
-                Err(reason) => download.leave_out(entry, reason),
-                Ok(hand_in) if hand_in.path.split('/').any(names::is_junk) => {}
-                Ok(hand_in) => match download.read(&mut archive, index, &hand_in.folder) {
-                    Ok(bytes) if is_zip(&entry) => {
-                        download.unpack_own_zip(&entry, &hand_in, bytes, &is_case_folder)?
+            let hand_in = match hand_in.and_then(|it| Ok(stays_inside(&it.path).map(|()| it)?)) {
+                Err(reason) => {
+                    if let Some(typed) = moodle::online_text(&entry) {
+                        download.submitter(&with_known_folder(typed));
                     }
-                    Ok(bytes) => download.keep(entry, hand_in, None, &bytes)?,
-                    Err(reason) => download.leave_out(entry, reason),
-                },
+                    download.leave_out(entry, reason);
+                    continue;
+                }
+                Ok(hand_in) => with_known_folder(hand_in),
+            };
+            download.submitter(&hand_in);
+            if hand_in.path.split('/').any(names::is_junk) {
+                continue;
+            }
+            let left_out_before = download.left_out.len();
+            match download.read(&mut archive, index, &hand_in.folder) {
+                Ok(bytes) if is_zip(&entry) => {
+                    download.unpack_own_zip(&entry, &hand_in, bytes, &is_case_folder)?
+                }
+                Ok(bytes) => download.keep(entry, hand_in.clone(), None, &bytes)?,
+                Err(reason) => download.leave_out(entry, reason),
+            }
+            if download.left_out.len() > left_out_before {
+                download.submitter(&hand_in).is_incomplete = true;
             }
         }
         Ok(download)
+    }
+
+    /// Whether a file for this folder was left out.
+    pub fn is_incomplete(&self, folder: &FolderId) -> bool {
+        (self.submitters.get(folder)).is_some_and(|submitter| submitter.is_incomplete)
+    }
+
+    /// Returns the owner of an entry, and adds them to `submitters` if they are new.
+    fn submitter(&mut self, hand_in: &HandIn) -> &mut Submitter {
+        let entry = self.submitters.entry(hand_in.folder.clone());
+        entry.or_insert(Submitter {
+            system: hand_in.system,
+            origin: hand_in.origin,
+            is_incomplete: false,
+        })
     }
 
     pub fn bytes(&self, file: &Unpacked) -> io::Result<Vec<u8>> {

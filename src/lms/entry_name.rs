@@ -18,6 +18,11 @@ pub enum System {
 }
 
 impl System {
+    /// Whether a download is known to hold the whole of each submission that is in it.
+    pub fn gives_whole_submissions(self) -> bool {
+        self != Self::Other
+    }
+
     /// What the teacher should know about lateness in this system's downloads.
     pub fn caveat(self) -> Option<&'static str> {
         match self {

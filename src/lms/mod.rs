@@ -6,8 +6,8 @@
 //! account an imported folder stands for.
 //!
 //! In the other direction, [`gradebook`] writes the grades for a spreadsheet or Canvas, and
-//! [`worksheet`] fills in Moodle's grading worksheet. [`sheet`] reads
-//! and writes the CSV for all of them.
+//! [`worksheet`] fills in Moodle's grading worksheet. [`sheet`] reads and writes the CSV for all of
+//! them.
 
 mod accounts;
 mod canvas;
@@ -23,8 +23,10 @@ pub(crate) mod sheet;
 mod worksheet;
 
 pub use accounts::Accounts;
-pub use entry_name::NameContext;
+pub use entry_name::{NameContext, System};
 pub use gradebook::{Export, Gradebook, GradebookColumn, GradebookRow};
-pub use import::{Destination, Imported, import};
+pub use import::{
+    Destination, ImportOptions, Imported, MissingFiles, Order, WITHDRAWN_FOLDER, import,
+};
 pub use sheet::MAX_SHEET_BYTES;
 pub use worksheet::{Comments, FillOptions, People, Worksheet};

@@ -45,6 +45,14 @@ impl<'a> Label<'a> {
     }
 }
 
+/// Says whose the entry is, if it holds text that was typed into Moodle. Such text is never imported,
+/// but it shows that its author is in the download.
+pub fn online_text(entry: &str) -> Option<HandIn> {
+    let (before, path) = entry.split_once("_assignsubmission_onlinetext")?;
+    let folder = before.rsplit('/').next()?;
+    Some(HandIn::on_time(System::Moodle, folder, path))
+}
+
 pub fn read(entry: &str) -> Reading {
     let (before, rest) = entry.split_once("_assignsubmission_")?;
     let folder = before.rsplit('/').next()?;

@@ -78,6 +78,9 @@ pub struct Attempt {
     /// Whether the attempt arrived while it could not be judged, as when its case was broken. Such
     /// an attempt does not count towards `max_attempts`.
     pub is_free: bool,
+    /// Whether a later download from an LMS showed that the student had deleted the file. Such an
+    /// attempt never counts. This is worked out when a student's history is loaded.
+    pub is_withdrawn: bool,
 }
 
 /// What was found when a student's file was read. Only `Stored` has bytes to judge.

@@ -53,6 +53,7 @@ fn a_checkers_files() {
         judged_by: None,
         sources: None,
         is_free: false,
+        is_withdrawn: false,
     });
     let grading = |known: &Facts| grade(problem, &Terms::default(), &attempts, known);
     let [Need::Run(check)] = &grading(&Facts::default()).1[..] else {

@@ -9,6 +9,7 @@ use std::fmt::Display;
 
 use anyhow::Result;
 
+use super::ProblemSource;
 use super::{VettedCatalog, VettedProblem};
 use crate::grading::Revision;
 use crate::model::{CaseId, Digest, Notice, ProblemId, RevisionId};
@@ -53,6 +54,26 @@ impl Aliases {
             .filter(move |(_, now)| *now == problem)
             .map(|(former, _)| former)
             .chain([problem])
+    }
+}
+
+impl ProblemSource {
+    /// The names that this problem is known to have had, for a command that reads the problems
+    /// without grading. A rename that no pass has recorded yet is recognised by the folder's identity.
+    pub fn former_names(&self, store: &Store) -> Result<Vec<ProblemId>> {
+        let mut names = vec![self.id.clone()];
+        names.extend(self.settings.formerly.iter().flatten().cloned());
+        for (name, stored) in store.problems()? {
+            if self.identity.is_some() && stored.identity == self.identity {
+                names.push(name);
+            }
+        }
+        let recorded = store.former_names()?.into_iter();
+        let recorded = recorded.filter(|it| it.is_certain && names.contains(&it.problem));
+        let recorded: Vec<_> = recorded.map(|it| it.name).collect();
+        names.extend(recorded);
+        names.retain(|name| *name != self.id);
+        Ok(names)
     }
 }
 

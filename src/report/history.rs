@@ -43,15 +43,15 @@ pub enum NoResults {
 }
 
 impl AttemptView {
-    /// Makes the view of an attempt that stays with a team that the student has left. The student's
-    /// deadline and limits do not apply to it.
+    /// Makes the view of an attempt that was withdrawn, or that stays with a team that the student
+    /// has left. The student's deadline and limits do not apply to it.
     pub fn left_behind(attempt: Attempt, arrived: Timestamp) -> Self {
         Self {
+            is_for_former_team: !attempt.is_withdrawn,
             attempt,
             arrived,
             standing: Standing::OnTime,
             is_counted: false,
-            is_for_former_team: true,
             moment: Moment::in_system_zone(arrived),
         }
     }
@@ -84,6 +84,7 @@ impl AttemptView {
     /// time but is not the one that counts.
     pub fn note(&self, locale: Locale) -> String {
         let id = match (self.standing, self.is_counted) {
+            _ if self.attempt.is_withdrawn => "standing-withdrawn",
             _ if self.is_for_former_team => "standing-former-team",
             (Standing::OnTime, true) => "standing-counts",
             (Standing::OnTime, false) => return String::new(),

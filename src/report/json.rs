@@ -53,6 +53,7 @@ pub fn history(attempts: &[AttemptView]) -> Vec<u8> {
         verdict: view.attempt.verdict.map(|verdict| verdict.code()),
         counted: view.is_counted,
         late: view.standing == Standing::Late,
+        withdrawn: view.attempt.is_withdrawn,
         file: format!("{}/{}", view.attempt.folder.as_str(), view.attempt.path),
         size: view.attempt.content.size(),
         files: view
@@ -382,6 +383,9 @@ struct AttemptRow<'a> {
     verdict: Option<&'static str>,
     counted: bool,
     late: bool,
+    /// Written only if a later download showed that the student had deleted the file.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    withdrawn: bool,
     file: String,
     size: u64,
     /// The names of the source files, for a program that has several.

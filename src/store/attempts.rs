@@ -129,6 +129,7 @@ pub(super) fn read_attempt(
         judged_by: row.get(12)?,
         sources: json(row, 13)?,
         is_free: row.get(14)?,
+        is_withdrawn: false,
     })
 }
 

@@ -114,7 +114,8 @@ impl Transaction<'_> {
         self.execute(sql, values).map(drop)
     }
 
-    pub(super) fn forget_file(&self, raw: &Path) -> Result<()> {
+    /// Forgets that the file at `raw` was seen, so that the next pass reads it as a new file.
+    pub fn forget_file(&self, raw: &Path) -> Result<()> {
         let sql =
             "DELETE FROM files WHERE home = (SELECT id FROM homes WHERE raw = ?) AND raw_path = ?";
         self.execute(sql, split(raw)).map(drop)

@@ -1,7 +1,7 @@
 //! What has been imported from a Canvas or Moodle download.
 //!
 //! An imported file's ctime says when it was imported, not when it was handed in. So whether the
-//! download marked it as late is recorded here.
+//! download marked it as late is recorded here, along with whether a later download still had it.
 
 use anyhow::Result;
 use rusqlite::params;
@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 
 use super::unreadable::json;
 use super::{Store, Transaction};
-use crate::model::{Digest, FolderId, Origin, ProblemId, StudentId};
+use crate::model::{AttemptId, Digest, FolderId, Origin, ProblemId, StudentId};
 use crate::text;
 
 pub struct ImportedFile {
@@ -19,24 +19,51 @@ pub struct ImportedFile {
     pub path: String,
     pub digest: Digest,
     pub origin: Origin,
+    pub state: ImportState,
+}
+
+/// What the student's later downloads have said of an imported file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ImportState {
+    /// The file is still part of the student's work.
+    Current,
+    /// Another file has taken its place. It is an earlier attempt like any other.
+    Replaced,
+    /// The student deleted the file, and nothing took its place. Its attempts with ids up to `up_to`
+    /// no longer count. A later attempt with the same bytes was handed in anew.
+    Withdrawn { up_to: AttemptId },
 }
 
 impl Store {
     pub fn imported_files(&self, folder: &FolderId) -> Result<Vec<ImportedFile>> {
-        let sql =
-            "SELECT path, digest, late FROM imports JOIN students ON id = student WHERE name = ?";
+        let sql = "SELECT path, digest, late, is_current, withdrawn_up_to \
+                   FROM imports JOIN students ON id = student WHERE name = ?";
         self.records("imports", sql, [folder], |row| {
             let origin = if row.get(2)? {
                 Origin::ImportedLate
             } else {
                 Origin::Imported
             };
+            let state = match (row.get(3)?, row.get::<_, Option<i64>>(4)?) {
+                (_, Some(id)) => ImportState::Withdrawn {
+                    up_to: AttemptId(id),
+                },
+                (true, None) => ImportState::Current,
+                (false, None) => ImportState::Replaced,
+            };
             Ok(ImportedFile {
                 path: row.get(0)?,
                 digest: row.get(1)?,
                 origin,
+                state,
             })
         })
+    }
+
+    /// A number that changes when a file in this folder is withdrawn, or is no longer withdrawn.
+    pub fn withdrawal_mark(&self, folder: &FolderId) -> Result<i64> {
+        let sql = "SELECT ifnull(sum(withdrawn_up_to), 0) FROM imports JOIN students ON id = student WHERE name = ?";
+        Ok(self.first(sql, [folder])?.unwrap_or(0))
     }
 
     /// Each student folder that an import has put files in, once for each problem that it got files
@@ -79,9 +106,10 @@ impl Store {
 
 impl Transaction<'_> {
     /// Records an imported file. If any download shows the same bytes at the same path as on time,
-    /// they stay on time, even if another download marks them late.
+    /// they stay on time, even if another download marks them late. A file that is already on record
+    /// keeps its state.
     pub fn add_imported_file(&self, folder: &FolderId, file: &ImportedFile) -> Result<()> {
-        let sql = "INSERT INTO imports (student, path, digest, late) VALUES (?, ?, ?, ?) \
+        let sql = "INSERT INTO imports (student, path, digest, late, is_current) VALUES (?, ?, ?, ?, ?) \
                    ON CONFLICT DO UPDATE SET late = late AND excluded.late";
         self.execute(
             sql,
@@ -89,10 +117,28 @@ impl Transaction<'_> {
                 self.student_id(folder)?,
                 file.path,
                 file.digest,
-                file.origin == Origin::ImportedLate
+                file.origin == Origin::ImportedLate,
+                file.state == ImportState::Current
             ],
         )
         .map(drop)
+    }
+
+    pub fn set_import_state(
+        &self,
+        folder: &FolderId,
+        file: &ImportedFile,
+        state: ImportState,
+    ) -> Result<()> {
+        let withdrawn_up_to = match state {
+            ImportState::Withdrawn { up_to } => Some(up_to.0),
+            ImportState::Current | ImportState::Replaced => None,
+        };
+        let sql = "UPDATE imports SET is_current = ?, withdrawn_up_to = ? \
+                   WHERE student IN (SELECT id FROM students WHERE name = ?) AND path = ? AND digest = ?";
+        let is_current = state == ImportState::Current;
+        let values = params![is_current, withdrawn_up_to, folder, file.path, file.digest];
+        self.execute(sql, values).map(drop)
     }
 
     pub fn set_folder_source(&self, folder: &FolderId, source: &impl Serialize) -> Result<()> {

@@ -118,6 +118,7 @@ mod tests {
             verdict: None,
             judged_by: None,
             is_free: false,
+            is_withdrawn: false,
         };
         store
             .save(&[&Changes {

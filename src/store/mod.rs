@@ -40,7 +40,7 @@ mod unreadable;
 pub use changes::Changes;
 pub use files::SeenFile;
 pub use first_release::FirstReleaseRun;
-pub use imports::ImportedFile;
+pub use imports::{ImportState, ImportedFile};
 pub use ledger::StoredChange;
 pub use lti::{InvitationState, PlatformCourse, PlatformCourseId};
 pub use personal::{CaseHolder, PersonalCase};

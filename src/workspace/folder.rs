@@ -5,11 +5,11 @@
 //! working.
 
 use std::ffi::OsStr;
-use std::fs::{File, Permissions};
+use std::fs::{File, FileTimes, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Component, Path, PathBuf};
-use std::time::UNIX_EPOCH;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use rustix::fs::{AtFlags, Mode, OFlags};
 use rustix::io::Errno;
@@ -159,6 +159,13 @@ impl Folder {
             )?)
         };
         write().inspect_err(|_| _ = self.remove(scratch))
+    }
+
+    /// Sets the folder's times to the present, which raises a file event for it.
+    pub fn touch(&self) -> io::Result<()> {
+        let now = SystemTime::now();
+        self.handle
+            .set_times(FileTimes::new().set_accessed(now).set_modified(now))
     }
 
     pub fn remove(&self, name: &OsStr) -> io::Result<()> {

@@ -142,7 +142,9 @@ pub fn load<'a, 'b>(
             let current = attempts.flat_map(|it| &it.programs);
             let current: Vec<_> = current.map(Program::of).collect();
             let left_behind = history.left_behind().iter().filter(|attempt| {
-                attempt.slot.problem == folder.id && attempt.slot.target == Target::Program
+                attempt.slot.problem == folder.id
+                    && attempt.slot.target == Target::Program
+                    && !attempt.is_withdrawn
             });
             let left_behind: Vec<_> = left_behind.map(Program::of).collect();
             let team = enrolled.team_at(folder);

@@ -344,6 +344,7 @@ impl Draft {
             verdict: None,
             judged_by: None,
             is_free: !problem.can_judge(&self.target),
+            is_withdrawn: false,
         }
     }
 }

@@ -28,6 +28,7 @@ impl Identified {
     pub fn summary(&self) -> Option<String> {
         let owners = (self.owners.iter()).map(|(folder, owner)| format!("{folder} is {owner}"));
         let owners = text::list(owners, 20);
+        let owners = text::visible(&owners);
         (!owners.is_empty()).then(|| format!("By the worksheet's ID numbers, {owners}.\n"))
     }
 }

@@ -18,6 +18,7 @@ mod tests;
 mod warnings;
 
 pub use filling::{Comments, FillOptions};
+pub use id_numbers::Identified;
 pub use participants::People;
 
 use anyhow::{Context, Result};

@@ -542,6 +542,7 @@ attempt-file = File
 attempt-standing = Status
 standing-counts = counts
 standing-counts-late = counts, late
+standing-withdrawn = withdrawn
 standing-former-team = stays with a former team
 standing-over-limit = over the limit
 attempt-report = Report

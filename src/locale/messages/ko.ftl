@@ -463,6 +463,7 @@ attempt-file = 파일
 attempt-standing = 상태
 standing-counts = 반영
 standing-counts-late = 반영, 지각
+standing-withdrawn = 철회된 제출
 standing-former-team = 이전 팀의 제출
 standing-over-limit = 횟수 초과
 attempt-report = 상세 결과

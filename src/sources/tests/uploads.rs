@@ -90,6 +90,7 @@ impl Student {
             verdict: None,
             judged_by: None,
             is_free: false,
+            is_withdrawn: false,
         });
         Ok(())
     }

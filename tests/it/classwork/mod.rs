@@ -12,6 +12,7 @@ mod files;
 mod lms;
 mod people;
 mod personal;
+mod redownloads;
 mod renames;
 mod secrets;
 mod surprises;
