@@ -10,6 +10,7 @@ mod deadlines;
 mod dropping;
 mod files;
 mod lms;
+mod moodle;
 mod people;
 mod personal;
 mod redownloads;
