@@ -2,10 +2,12 @@
 //!
 //! [`plan`](mod@plan) decides where each file goes. [`earlier_files`] compares a student's files with
 //! those of earlier downloads, and takes back the files that the student has since deleted.
+//! [`renamed_groups`] finds those earlier files for a group that has a new name, and
 //! [`student_folder`] makes the changes on disk.
 
 mod earlier_files;
 mod plan;
+mod renamed_groups;
 mod student_folder;
 
 pub use student_folder::WITHDRAWN_FOLDER;
@@ -146,7 +148,7 @@ pub fn import(
     };
     import.identify_folders()?;
     let (accounts, directory) = import.read_owners()?;
-    let mut other_folders = import.other_folders(&plan, &accounts, &directory);
+    let mut other_folders = import.other_folders(&plan, &accounts, &directory)?;
     for (folder, files) in &plan {
         let others = other_folders.remove(&directory.student(folder.as_str()));
         import.file_student(folder, files, &others.unwrap_or_default())?;
@@ -209,7 +211,9 @@ impl Import<'_> {
         plan: &Plan,
         accounts: &'f Accounts,
         directory: &Directory,
-    ) -> HashMap<StudentId, Vec<&'f FolderId>> {
+    ) -> Result<HashMap<StudentId, Vec<&'f FolderId>>> {
+        let in_download = plan.keys().copied().collect();
+        let newer = renamed_groups::newer_folders(&in_download, accounts, directory, self.store)?;
         let submitters = self.download.submitters.values();
         let systems: BTreeSet<_> = submitters.map(|submitter| submitter.system).collect();
         let mut by_owner = HashMap::<_, Vec<_>>::new();
@@ -218,11 +222,11 @@ impl Import<'_> {
                 && systems.contains(system)
                 && !plan.contains_key(folder)
             {
-                let owner = directory.student(folder.as_str());
+                let owner = directory.student(newer.get(folder).unwrap_or(&folder).as_str());
                 by_owner.entry(owner).or_default().push(folder);
             }
         }
-        by_owner
+        Ok(by_owner)
     }
 
     /// Writes one student's files into `folder`, and takes back the earlier files that they no longer

@@ -258,6 +258,24 @@ fn a_file_is_withdrawn_after_its_folder_is_moved_to_the_students_id() {
 }
 
 #[test]
+fn a_file_is_withdrawn_after_its_group_is_renamed() {
+    let course = class("teams = true\n");
+    let first = [
+        ("X_7_assignsubmission_file/1.out", "3"),
+        ("X_7_assignsubmission_file/2.out", "12"),
+        // A participant can have the same number as a group.
+        ("Cho Kim_7_assignsubmission_file/1.out", "3"),
+    ];
+    import(&course, &first, "");
+    assert_eq!(points(&course), [100.0, 100.0]);
+    course.put("roster.csv", course.read("roster.csv").replace('X', "Owls"));
+    let printed = import(&course, &[("Owls_7_assignsubmission_file/1.out", "3")], "");
+    assert_has(&printed, &["X_7/sum/2.out", "warning: Cho Kim_7: not in"]);
+    assert_eq!(points(&course), [50.0, 50.0]);
+    assert_eq!(course.grade().points("13"), 50.0);
+}
+
+#[test]
 fn an_unchanged_file_counts_again_once_its_rival_is_deleted() {
     let course = class("");
     let rival = ("Ann Lee_4_assignsubmission_file/1 (2).out", "wrong");
