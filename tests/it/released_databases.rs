@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::programs::doubling;
 use crate::support::portal::PORTAL;
-use crate::support::{Course, Daemon, GRID_2, Printed, Results, assert_has, until};
+use crate::support::{Course, Daemon, GRID_2, Printed, Results, assert_has, until, zipped};
 
 /// Creates the course's database from one of the dumps.
 fn restore(course: &Course, dump: &str) {
@@ -232,6 +232,18 @@ fn an_upgrade_lists_only_the_scores_that_it_moves() {
     assert_eq!(course.to_review(), ["bob 1941 50>0 judge"]);
 }
 
+/// Takes out of the course's database everything that was added after schema 3.
+fn back_to_schema_3(course: &Course) {
+    let database = rusqlite::Connection::open(course.path(".dropjudge/history.sqlite")).unwrap();
+    let sql = "DROP TABLE grants; DROP TABLE starts; DROP TABLE staff;
+               DROP TABLE dismissed_warnings;
+               ALTER TABLE students DROP COLUMN id_number;
+               ALTER TABLE imports DROP COLUMN is_current;
+               ALTER TABLE imports DROP COLUMN withdrawn_up_to;
+               PRAGMA user_version = 3";
+    database.execute_batch(sql).unwrap();
+}
+
 #[test]
 fn schema_3_keeps_its_ledger_and_gains_grants() {
     let course = Course::with(&[
@@ -240,12 +252,30 @@ fn schema_3_keeps_its_ledger_and_gains_grants() {
         ("submissions/ann/sum/1.out", "3"),
     ]);
     let ledger = course.change_lines("--all");
-    let database = rusqlite::Connection::open(course.path(".dropjudge/history.sqlite")).unwrap();
-    let back_to_schema_3 = "DROP TABLE grants; DROP TABLE starts; DROP TABLE staff; \
-                            DROP TABLE dismissed_warnings; PRAGMA user_version = 3";
-    database.execute_batch(back_to_schema_3).unwrap();
-    drop(database);
+    back_to_schema_3(&course);
     assert_eq!(course.run("grants"), "No grants.\n");
     assert_eq!(course.change_lines("--all"), ledger);
     course.run("grant ann --extend 1d");
+}
+
+#[test]
+fn a_file_that_was_imported_under_schema_3_can_be_withdrawn() {
+    let course = Course::with(&[
+        ("problems/sum/1.in", "1 2"),
+        ("problems/sum/1.ans", "3"),
+        ("problems/sum/2.in", "5 7"),
+        ("problems/sum/2.ans", "12"),
+    ]);
+    let import_and_grade = |files: &[(&str, &str, _)]| {
+        course.put("all.zip", zipped(files.iter().copied()));
+        course.run("import all.zip --problem sum");
+        course.grade().points("Ann_4")
+    };
+    let files = [
+        ("Ann_4_assignsubmission_file/1.out", "3", 1),
+        ("Ann_4_assignsubmission_file/2.out", "12", 1),
+    ];
+    assert_eq!(import_and_grade(&files), 100.0);
+    back_to_schema_3(&course);
+    assert_eq!(import_and_grade(&files[..1]), 50.0);
 }
