@@ -35,11 +35,3 @@ CREATE TABLE staff (
 CREATE TABLE dismissed_warnings (
     id TEXT NOT NULL PRIMARY KEY
 ) STRICT, WITHOUT ROWID;
-
--- For a folder from Moodle, the roster id that a grading worksheet gave as its owner's ID number.
-ALTER TABLE students ADD COLUMN id_number TEXT;
-
--- Whether an imported file was in its student's newest download.
-ALTER TABLE imports ADD COLUMN is_current INTEGER NOT NULL DEFAULT 1;
--- Set if the student withdrew the file. Its attempts up to this id no longer count.
-ALTER TABLE imports ADD COLUMN withdrawn_up_to INTEGER;

@@ -1,4 +1,12 @@
--- Adds what LTI needs. No existing row changes.
+-- Adds what second downloads and LTI need. No existing value changes.
+
+-- For a folder from Moodle, the roster id that a grading worksheet gave as its owner's ID number.
+ALTER TABLE students ADD COLUMN id_number TEXT;
+
+-- Whether an imported file was in its student's newest download.
+ALTER TABLE imports ADD COLUMN is_current INTEGER NOT NULL DEFAULT 1;
+-- Set if the student withdrew the file. Its attempts up to this id no longer count.
+ALTER TABLE imports ADD COLUMN withdrawn_up_to INTEGER;
 
 -- Each course on a platform that a launch has come from.
 CREATE TABLE lti_courses (

@@ -237,6 +237,8 @@ fn back_to_schema_3(course: &Course) {
     let database = rusqlite::Connection::open(course.path(".dropjudge/history.sqlite")).unwrap();
     let sql = "DROP TABLE grants; DROP TABLE starts; DROP TABLE staff;
                DROP TABLE dismissed_warnings;
+               DROP TABLE lti_outbox; DROP TABLE lti_columns; DROP TABLE lti_members;
+               DROP TABLE lti_courses; DROP TABLE lti_invitations;
                ALTER TABLE students DROP COLUMN id_number;
                ALTER TABLE imports DROP COLUMN is_current;
                ALTER TABLE imports DROP COLUMN withdrawn_up_to;
