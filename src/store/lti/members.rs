@@ -15,7 +15,7 @@ const ROLES: [(Role, &str); 4] = [
     (Role::TestStudent, "test-student"),
     (Role::Other, "other"),
 ];
-const SELECT_MEMBERS: &str = "SELECT user, lti_members.name, id_number, custom_id, listed_role, launched_role, has_left, students.name \
+const SELECT_MEMBERS: &str = "SELECT user, lti_members.name, lti_members.id_number, custom_id, listed_role, launched_role, has_left, students.name \
      FROM lti_members LEFT JOIN students ON students.id = student WHERE course = ? ORDER BY user";
 
 fn read_member(row: &Row) -> rusqlite::Result<Member> {
