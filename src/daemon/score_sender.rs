@@ -149,8 +149,8 @@ struct Session {
     connection: Connection,
     lists: Option<ListReading>,
     filled: Option<Filled>,
-    /// Until the first try, a pause that an earlier daemon chose is ignored. The teacher may have
-    /// restarted the daemon or changed the settings in order to end the outage.
+    /// Until the first try, the pause that an earlier session chose is ignored. The teacher may
+    /// have restarted the daemon or changed the settings in order to end the outage.
     has_tried_to_send: bool,
     /// The counts that the dashboard was last updated for.
     counts: OutboxCounts,
@@ -274,8 +274,12 @@ impl Session {
         news: &News,
         before: Option<Filled>,
     ) -> Result<Filled> {
-        if before.is_none() && self.connection.platform().send_grades == SendGrades::Live {
-            outbox.release()?;
+        if before.is_none() {
+            // A restart or a change of settings may have mended what made some scores fail.
+            outbox.hasten(None)?;
+            if self.connection.platform().send_grades == SendGrades::Live {
+                outbox.release()?;
+            }
         }
         let before = before.filter(|it| {
             it.columns == outbox.columns && it.next_deadline.is_none_or(|it| it >= Timestamp::now())
