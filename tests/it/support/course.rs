@@ -175,7 +175,8 @@ impl Course {
         command
             .args(words.split_whitespace())
             .current_dir(&self.root)
-            .env("TZ", "UTC");
+            .env("TZ", "UTC")
+            .env("NO_PROXY", "127.0.0.1,localhost");
         ["RUST_LOG", "NO_COLOR", "CLICOLOR_FORCE", "NOTIFY_SOCKET"]
             .iter()
             .for_each(|name| _ = command.env_remove(name));

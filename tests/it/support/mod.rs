@@ -2,8 +2,9 @@
 //!
 //! A test starts from a [`Course`], which is a temporary workspace. It writes files there, runs
 //! commands or starts a [`Daemon`], and reads the JSON that comes back as [`Results`]. `ledger`,
-//! `portal` and `queue` add methods to `Course` for their features. `browser` drives Chromium, and
-//! `textbook` has simple solvers to check the reference solvers against.
+//! `portal` and `queue` add methods to `Course` for their features. `browser` drives Chromium,
+//! `platform` stands in for Moodle or Canvas, and `textbook`
+//! has simple solvers to check the reference solvers against.
 //!
 //! To wait for the daemon, a test polls for a condition with [`until`]. It never sleeps for a fixed
 //! time in the hope that the daemon has finished.
@@ -12,6 +13,7 @@ pub mod browser;
 mod course;
 mod daemon;
 pub mod ledger;
+pub mod platform;
 pub mod portal;
 pub mod queue;
 mod results;
