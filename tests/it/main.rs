@@ -15,6 +15,7 @@ mod explaining;
 mod grading;
 mod korean;
 mod ledger;
+mod lti;
 mod next_term;
 mod own_problems;
 mod packages;
