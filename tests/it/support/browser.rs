@@ -15,6 +15,14 @@ pub struct Browser {
 
 impl Browser {
     pub fn open(address: &str) -> Self {
+        Self::with_preferences(address, json!({}))
+    }
+
+    pub fn without_third_party_cookies(address: &str) -> Self {
+        Self::with_preferences(address, json!({"profile.cookie_controls_mode": 1}))
+    }
+
+    fn with_preferences(address: &str, preferences: Value) -> Self {
         let mut command = std::process::Command::new("chromedriver");
         command.arg("--port=0");
         let driver = Daemon::spawn(command);
@@ -38,7 +46,7 @@ impl Browser {
         ];
         let started = browser.post(
             "",
-            json!({"capabilities": {"alwaysMatch": {"goog:chromeOptions": {"args": flags}}}}),
+            json!({"capabilities": {"alwaysMatch": {"goog:chromeOptions": {"args": flags, "prefs": preferences}}}}),
         );
         browser.session += &format!("/{}", started["sessionId"].as_str().unwrap());
         browser.go(address);
@@ -47,6 +55,22 @@ impl Browser {
 
     pub fn go(&self, address: &str) {
         self.post("/url", json!({"url": address}));
+    }
+
+    /// Waits until the page's frame has an element that matches `selector`, and directs all later
+    /// commands to that frame. While the frame loads another site, commands to it may fail.
+    pub fn enter_frame_with(&self, selector: &str) {
+        let search = json!({"using": "css selector", "value": selector});
+        until(&format!("{selector} in the frame"), || {
+            let steps = [
+                ("/frame", json!({"id": null})),
+                ("/frame", json!({"id": 0})),
+                ("/element", search.clone()),
+            ];
+            steps
+                .iter()
+                .all(|(route, body)| self.try_post(route, body).is_ok())
+        });
     }
 
     pub fn go_back(&self) {
@@ -144,13 +168,20 @@ impl Browser {
     }
 
     fn post(&self, route: &str, body: Value) -> Value {
+        self.try_post(route, &body)
+            .unwrap_or_else(|answer| panic!("{route} {body}: {answer}"))
+    }
+
+    fn try_post(&self, route: &str, body: &Value) -> Result<Value, String> {
         let mut response = http()
             .post(format!("{}{route}", self.session))
             .send(body.to_string())
             .unwrap();
         let answer = response.body_mut().read_to_string().unwrap();
-        assert!(response.status().is_success(), "{route} {body}: {answer}");
-        serde_json::from_str::<Value>(&answer).unwrap()["value"].take()
+        if !response.status().is_success() {
+            return Err(answer);
+        }
+        Ok(serde_json::from_str::<Value>(&answer).unwrap()["value"].take())
     }
 }
 
