@@ -8,10 +8,11 @@ use std::collections::{BTreeMap, HashMap};
 use std::fmt::Debug;
 
 use super::Course;
+use super::scorekeeping::has_verdict;
 use crate::grading::{Attempts, ProblemRecord, Scoring, Terms};
 use crate::intake::{Allowances, Enrolled};
 use crate::ledger::{Basis, Placement, SlipBasis};
-use crate::model::{Attempt, Digest, Grant, Print, ProblemId, time_to_ns};
+use crate::model::{Attempt, Digest, Grant, Print, ProblemId, Verdict, time_to_ns};
 use crate::names::{Clue, label_key};
 use crate::problems::{Catalog, ProblemFolder};
 
@@ -110,6 +111,7 @@ impl ProblemPrints {
             own_terms: print(&(own_terms, rules.slip_days)),
             grants: course.grants_print(folder, enrolled, allowances),
             is_set_by_grant: record.terms.are_points_granted || record.terms.is_excused,
+            has_judge_error: has_verdict(record, Verdict::JudgeError),
             slip: record.slip_inputs.map(|inputs| SlipBasis {
                 spent: record.score.slip_days,
                 inputs,

@@ -11,7 +11,7 @@ use super::scorekeeping::load_accounts;
 use crate::grading::Score;
 use crate::intake::Enrolled;
 use crate::ledger::Account;
-use crate::model::{Print, ProblemId};
+use crate::model::ProblemId;
 use crate::store::Store;
 
 /// One student's last reviewed score on one problem.
@@ -57,9 +57,6 @@ fn reviewed_score(account: &Account) -> Option<ReviewedScore> {
         is_set_by_grant: basis.is_set_by_grant,
         deadline: basis.placement.deadline,
         is_under_review: account.first_unreviewed().is_some(),
-        // `Account::update` blanks this digest for a score with a judge error.
-        has_judge_error: basis.attempt_count > 0
-            && basis.attempts == Print::default()
-            && !basis.is_set_by_grant,
+        has_judge_error: basis.has_judge_error && !basis.is_set_by_grant,
     })
 }

@@ -89,7 +89,6 @@ impl<'a> Scorekeeper<'a> {
                         .slots()
                         .flatten()
                         .any(|attempt| !attempt.id.is_stored()),
-                has_judge_error: has_verdict(problem, Verdict::JudgeError),
             };
             // A withdrawal is the student's own doing. Without these, the ledger would take the
             // attempts to have gone to another student, and blame the roster.
@@ -268,7 +267,7 @@ pub(super) fn load_accounts(
     Ok(accounts)
 }
 
-fn has_verdict(problem: &ProblemRecord, verdict: Verdict) -> bool {
+pub(super) fn has_verdict(problem: &ProblemRecord, verdict: Verdict) -> bool {
     problem.cases.iter().any(|case| case.verdict() == verdict)
 }
 

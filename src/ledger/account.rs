@@ -25,8 +25,6 @@ pub struct Assessment {
     pub basis: Basis,
     /// Whether this pass took in an attempt, or gave an attempt its first verdict.
     pub has_new_attempt: bool,
-    /// Whether some case ended in a fault of the judge (JE), so that the score may be too low.
-    pub has_judge_error: bool,
 }
 
 /// Why a problem that had a score no longer has one.
@@ -120,8 +118,8 @@ impl Account {
             score,
             mut basis,
             has_new_attempt,
-            has_judge_error,
         } = today;
+        let has_judge_error = basis.has_judge_error;
         let deadline = basis.placement.deadline;
         if has_judge_error {
             // A run that ended in JE will be tried again. Blanking this digest makes the attempts

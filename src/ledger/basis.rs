@@ -30,6 +30,9 @@ pub struct Basis {
     pub grants: Print,
     /// Whether a grant sets the points, so that no other input matters.
     pub is_set_by_grant: bool,
+    /// Whether some case ended in a fault of the judge (JE), so that the score may be too low.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_judge_error: bool,
     /// Set if the problem has late work that slip days might help.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub slip: Option<SlipBasis>,

@@ -13,7 +13,6 @@ struct FakeLedger {
     last_id: i64,
     basis: Basis,
     is_frozen: bool,
-    has_judge_error: bool,
 }
 
 impl FakeLedger {
@@ -37,7 +36,6 @@ impl FakeLedger {
             last_id: 0,
             basis,
             is_frozen: false,
-            has_judge_error: false,
         };
         ledger.grade(100.0, |_| {});
         ledger
@@ -66,7 +64,6 @@ impl FakeLedger {
             },
             basis: self.basis.clone(),
             has_new_attempt: false,
-            has_judge_error: self.has_judge_error,
         };
         let edits = self.account().update(today, NOW);
         self.store(edits)
@@ -242,7 +239,7 @@ fn a_move_before_the_deadline_applies() {
 #[test]
 fn a_fault_of_the_judge_does_not_lower_a_settled_score() {
     let mut ledger = FakeLedger::new(PAST);
-    ledger.has_judge_error = true;
+    ledger.basis.has_judge_error = true;
     assert_eq!(ledger.grade(0.0, |basis| basis.problem = Print(2)), 0);
 }
 

@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::{Connected, PAST, TEACHER, WITH_ROSTER, in_both_manners};
 use crate::support::platform::Manner;
-use crate::support::{assert_has, until};
+use crate::support::{assert_has, until, zipped};
 
 /// A class whose teacher has opened the activity, so that scores can be sent.
 fn opened(manner: Manner, terms: &str, settings: &str) -> Connected {
@@ -259,4 +259,24 @@ fn another_course_inherits_no_column_and_no_account() {
         &["no launch has come from the course yet"],
     );
     assert_eq!(class.platform.gradebook(), "");
+}
+
+#[test]
+fn work_that_a_second_download_withdraws_loses_its_grade_on_the_platform() {
+    let class = opened(Manner::Moodle, "", WITH_ROSTER);
+    class.course.put(
+        "all.zip",
+        zipped([("Ann_4_assignsubmission_file/1.out", "3", 1)]),
+    );
+    class.course.run("import all.zip --problem sum");
+    class.platform.await_gradebook("sum/11 50");
+    class.course.put("Grades.csv", "Identifier,Full name,Status,Grade,Maximum grade\nParticipant 4,Ann,No submission,,40\nParticipant 5,Bob,Submitted for grading,,40\n");
+    class.course.put(
+        "all.zip",
+        zipped([("Bob_5_assignsubmission_file/1.out", "0", 1)]),
+    );
+    class
+        .course
+        .run("import all.zip --problem sum --worksheet Grades.csv");
+    class.platform.await_gradebook("sum/11 0, sum/12 0");
 }
