@@ -9,8 +9,9 @@ use crate::config::{BaseUrl, Config, Lti};
 use crate::judge::{Course, Depth, open_store};
 use crate::lti::{Route, ToolKey};
 use crate::platform::{self, HandChanges, SyncReport, invitations};
-use crate::text::count;
+use crate::text::{count, visible};
 use crate::web::Links;
+use crate::workspace::DaemonLock;
 
 /// The most scores that `sync` lists one by one.
 const MAX_LISTED: usize = 50;
@@ -97,7 +98,7 @@ fn setup(config: &Config) -> Result<Exit> {
             "the portal's address is not https, so browsers will refuse to show it inside the platform. Give an https address as `url` under [portal]",
         );
     }
-    if crate::workspace::DaemonLock::holder(&config.paths.state)?.is_none() {
+    if DaemonLock::holder(&config.paths.state)?.is_none() {
         output::warn(
             "these addresses answer only while the daemon runs; `dropjudge start` starts it",
         );
@@ -144,12 +145,7 @@ fn print_sync(report: &SyncReport) -> Result<Exit> {
         lines.push(format!("  and {more} more"));
     }
     lines.push(format!("In all: {}.", report.counts));
-    lines.extend(
-        report
-            .warnings
-            .iter()
-            .map(|it| crate::text::visible(it).into_owned()),
-    );
+    lines.extend(report.warnings.iter().map(|it| visible(it).into_owned()));
     output::print(lines.join("\n") + "\n")?;
     if output::errors(&report.errors) {
         output::warn("these errors may make scores wrong; fix them, and sync again");

@@ -210,7 +210,7 @@ impl Session {
             Task::Announce
         });
         let ended = Timestamp::now();
-        let (failures, next) = if read.has_failed {
+        let (failures, next) = if read.failure.is_some() {
             let failures = self.lists.as_ref().map_or(1, |last| last.failures + 1);
             (
                 failures,

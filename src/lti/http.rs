@@ -76,7 +76,7 @@ pub fn send(
     if let Some(token) = token {
         request = request.header(header::AUTHORIZATION, format!("Bearer {token}"));
     }
-    let unsendable = |_| Failure::Unusable(format!("cannot make a request to {}", url.origin()));
+    let unsendable = |_| Failure::Unusable(format!("no request to {} could be made", url.origin()));
     let sent = match body {
         Some(body) => {
             let request = request
@@ -161,7 +161,7 @@ fn not_answered(url: &PlatformUrl, error: &ureq::Error) -> Failure {
         ureq::Error::Timeout(_) => {
             format!("{origin} did not answer within {} s", TIMEOUT.as_secs())
         }
-        other => format!("cannot reach {origin} ({other})"),
+        other => format!("{origin} cannot be reached ({other})"),
     };
     Failure::Unavailable {
         cause,

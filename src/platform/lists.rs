@@ -14,7 +14,7 @@ use crate::store::{PlatformCourse, PlatformCourseId, Transaction};
 /// What reading the lists came to.
 pub struct ListsRead {
     pub has_changed_members: bool,
-    pub has_failed: bool,
+    pub failure: Option<Failure>,
 }
 
 /// Reads both lists. A failure of the platform is stored for the teacher to see, and what was known
@@ -70,7 +70,7 @@ pub fn read_lists(
                 Ok(Some(people)) if !people.is_empty() => update_members(stored.id, people, to)?,
                 _ => false,
             },
-            has_failed: fault.is_some(),
+            failure: failure.map(|(_, failure)| failure.clone()),
         })
     })
 }

@@ -4,6 +4,7 @@ use anyhow::{Context, Result, ensure};
 use jiff::{SignedDuration, Timestamp};
 
 use super::delivery::{SentGrade, is_changed_by_hand, mark_changed_by_hand};
+use super::outbox::SCORE_SPACING;
 use super::{HandChanges, Outbox, read_lists};
 use crate::config::Config;
 use crate::judge::{self, Course, OutboxReport};
@@ -62,13 +63,18 @@ pub fn sync(
     wait_for_requested_pause(&outbox.stored)?;
     outbox.fill(course.enrolment.platform_users.keys())?;
     outbox.release()?;
-    let unread = compare_with_gradebook(&mut outbox, &mut connection)?;
+    let unread = match lists.failure {
+        // A platform that does not answer would only keep the teacher waiting once more.
+        Some(Failure::Unavailable { .. }) => Vec::new(),
+        _ => compare_with_gradebook(&mut outbox, &mut connection)?,
+    };
     outbox.hasten(None)?;
     let sent = deliver_all(&mut outbox, &mut connection, hand_changes)?;
 
     let report = OutboxReport::read(&course.config, &course.store)?.unwrap_or_default();
-    let is_incomplete =
-        lists.has_failed || !unread.is_empty() || report.counts.waiting + report.counts.refused > 0;
+    let is_incomplete = lists.failure.is_some()
+        || !unread.is_empty()
+        || report.counts.waiting + report.counts.refused > 0;
     let mut warnings = report.warnings(&course);
     warnings.extend(unread);
     warnings.extend(course.enrolment.member_warnings.iter().cloned());
@@ -139,7 +145,7 @@ fn compare_with_gradebook(outbox: &mut Outbox, connection: &mut Connection) -> R
                         entry.next_try = entry
                             .past
                             .last_time
-                            .map_or(entry.next_try, |it| it + super::outbox::SCORE_SPACING);
+                            .map_or(entry.next_try, |it| it + SCORE_SPACING);
                     }
                     _ => continue,
                 }
