@@ -17,7 +17,11 @@ use crate::report::{
 use crate::{statement, text};
 
 const STYLE: &str = concat!(include_str!("portal.css"), include_str!("statement.css"));
-const SCRIPT: &str = concat!(include_str!("hand_in.js"), include_str!("copy.js"));
+const SCRIPT: &str = concat!(
+    include_str!("hand_in.js"),
+    include_str!("copy.js"),
+    include_str!("outside_links.js")
+);
 const COUNTDOWN_SCRIPT: &str = include_str!("countdown.js");
 /// How many inputs are offered singly. The zip holds all of them.
 const MAX_LISTED_INPUTS: usize = 200;

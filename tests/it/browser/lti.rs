@@ -22,6 +22,12 @@ fn on_two_sites(manner: Manner) -> Connected {
 fn a_student_hands_in_inside_the_platforms_frame() {
     for manner in [Manner::Moodle, Manner::Canvas] {
         let class = on_two_sites(manner);
+        let school = class.platform.state().school_url.clone();
+        class.course.put(
+            "problems/sum/statement.md",
+            format!("See [the notes]({school}/notes)."),
+        );
+        class.course.grade();
         let browser =
             Browser::without_third_party_cookies(&class.platform.course_page("11", "sum"));
         browser.enter_frame_with("#hand-in");
@@ -34,6 +40,11 @@ fn a_student_hands_in_inside_the_platforms_frame() {
             browser.text("#receipt").contains("Handed in")
         });
         class.platform.await_gradebook("sum/11 50");
+
+        // A link to another site leaves the problem's page in the frame.
+        browser.click(".prose a");
+        class.platform.await_requests("/notes", 1);
+        browser.enter_frame_with("#hand-in");
 
         // The choice of language lasts from one page to the next.
         browser.click("a.language");
