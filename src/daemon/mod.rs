@@ -31,7 +31,7 @@ pub use console::Console;
 pub use control::{grade, status};
 pub use health::{Status, WatchMode};
 pub use systemd::unit;
-pub use web_frontend::{Addresses, ClassSnapshot, Receipt, UploadSender, WebFrontend};
+pub use web_frontend::{Addresses, ClassSnapshot, EngineHandle, Receipt, WebFrontend};
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -32,7 +32,7 @@ pub struct Addresses {
 /// would hold up grading.
 pub trait WebFrontend: Send + Sync {
     /// Starts, moves or stops the sites to fit the settings.
-    fn configure(&self, config: &Config, upload_sender: &UploadSender) -> Addresses;
+    fn configure(&self, config: &Config, engine: &EngineHandle) -> Addresses;
 
     /// Updates the teacher's dashboard. This is called when the class files are written, which is
     /// up to two seconds after a change.
@@ -51,9 +51,9 @@ pub type Receipt = Result<StoredUpload, UploadRefusal>;
 
 /// Lets the web sites send uploads and other requests to the engine.
 #[derive(Clone)]
-pub struct UploadSender(pub(super) Arc<Inbox>);
+pub struct EngineHandle(pub(super) Arc<Inbox>);
 
-impl UploadSender {
+impl EngineHandle {
     /// Queues an upload. The engine calls `reply` with the receipt. If the daemon stops first,
     /// `reply` is never called.
     pub fn hand_in(&self, upload: CheckedUpload, reply: impl FnOnce(Receipt) + Send + 'static) {

@@ -20,7 +20,7 @@ pub use portal::form;
 use std::sync::Arc;
 
 use crate::config::Config;
-use crate::daemon::{Addresses, ClassSnapshot, UploadSender, WebFrontend};
+use crate::daemon::{Addresses, ClassSnapshot, EngineHandle, WebFrontend};
 use crate::judge::{Course, LiveReport};
 use crate::model::StudentId;
 
@@ -36,10 +36,10 @@ pub struct Sites {
 }
 
 impl WebFrontend for Sites {
-    fn configure(&self, config: &Config, upload_sender: &UploadSender) -> Addresses {
+    fn configure(&self, config: &Config, engine: &EngineHandle) -> Addresses {
         Addresses {
-            dashboard: self.dashboard.configure(config, upload_sender),
-            portal: self.portal.configure(config, upload_sender),
+            dashboard: self.dashboard.configure(config, engine),
+            portal: self.portal.configure(config, engine),
         }
     }
 

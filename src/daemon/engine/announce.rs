@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::Engine;
 use crate::daemon::health::{Status, WatchMode};
 use crate::daemon::inbox::Task;
-use crate::daemon::{Addresses, ClassSnapshot, UploadSender, systemd};
+use crate::daemon::{Addresses, ClassSnapshot, EngineHandle, systemd};
 use crate::model::Notice;
 use crate::report::{Class, News, text};
 
@@ -115,7 +115,7 @@ impl Engine {
     pub(super) fn configure_web_frontend(&mut self) {
         let Addresses { dashboard, portal } = self
             .web_frontend
-            .configure(self.config(), &UploadSender(self.inbox.clone()));
+            .configure(self.config(), &EngineHandle(self.inbox.clone()));
         let settings = self.config().paths.shown(&self.config().paths.config);
         let before = self.health.status();
         let faults = [&dashboard, &portal]

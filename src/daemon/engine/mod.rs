@@ -413,7 +413,7 @@ impl Engine {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::daemon::{Addresses, ClassSnapshot, UploadSender};
+    use crate::daemon::{Addresses, ClassSnapshot, EngineHandle};
     use crate::judge::{Course, LiveReport};
     use crate::workspace::write_new;
 
@@ -451,7 +451,7 @@ mod tests {
     struct NoWebFrontend;
 
     impl WebFrontend for NoWebFrontend {
-        fn configure(&self, _: &Config, _: &UploadSender) -> Addresses {
+        fn configure(&self, _: &Config, _: &EngineHandle) -> Addresses {
             Addresses {
                 dashboard: Ok(None),
                 portal: Ok(None),

@@ -33,7 +33,7 @@ use tokio::sync::watch;
 use super::port::Port;
 use super::server::{Capacity, Server};
 use crate::config::Config;
-use crate::daemon::{ClassSnapshot, UploadSender};
+use crate::daemon::{ClassSnapshot, EngineHandle};
 use crate::workspace::{lock, quick_hash};
 use guard::Guard;
 
@@ -75,7 +75,7 @@ fn port(config: &Config) -> Option<Port<'_>> {
 
 impl Dashboard {
     /// Starts, moves or stops the dashboard to match the settings. Returns its URL if it is on.
-    pub fn configure(&self, config: &Config, engine: &UploadSender) -> Result<Option<String>> {
+    pub fn configure(&self, config: &Config, engine: &EngineHandle) -> Result<Option<String>> {
         let mut serving = lock(&self.serving);
         serving.take_if(|serving| Some(serving.configured) != config.dashboard);
         if let Some(port) = port(config).filter(|_| serving.is_none()) {

@@ -20,7 +20,7 @@ use super::{
     Latest, actions, case, class_page, compare, downloads, events, figures, manage_page,
     student_page, work,
 };
-use crate::daemon::UploadSender;
+use crate::daemon::EngineHandle;
 use crate::web::connection_limits::Connection;
 use crate::web::replies;
 
@@ -35,7 +35,7 @@ const EVENTS: &str = "/events";
 pub(super) struct Site {
     pub guard: Arc<Guard>,
     pub latest: watch::Receiver<Option<Latest>>,
-    pub engine: UploadSender,
+    pub engine: EngineHandle,
     pub editions: Arc<Editions>,
     pub copy_search: Arc<CopySearch>,
 }
@@ -97,7 +97,7 @@ pub fn methods_and_paths() -> Vec<String> {
 pub fn router(
     guard: Guard,
     latest: &watch::Sender<Option<Latest>>,
-    engine: UploadSender,
+    engine: EngineHandle,
 ) -> Router {
     let site = Site {
         guard: Arc::new(guard),

@@ -33,7 +33,7 @@ use tokio::sync::{Semaphore, watch};
 use super::port::Port;
 use super::server::{Capacity, Server};
 use crate::config::{Config, PortalSettings};
-use crate::daemon::UploadSender;
+use crate::daemon::EngineHandle;
 use crate::judge::{Course, LiveReport};
 use crate::workspace::{allow_open_files, lock};
 use inputs::InputZips;
@@ -61,7 +61,7 @@ pub struct Portal {
 struct Site {
     settings: PortalSettings,
     links: Links,
-    upload_sender: UploadSender,
+    engine: EngineHandle,
     /// `None` until the daemon has read the list of students.
     course: watch::Sender<Option<Course>>,
     student_states: StudentStates,
@@ -83,11 +83,7 @@ impl Site {
 impl Portal {
     /// Starts, restarts or stops the portal to match the settings. Returns its base URL if it is
     /// on.
-    pub fn configure(
-        &self,
-        config: &Config,
-        upload_sender: &UploadSender,
-    ) -> Result<Option<String>> {
+    pub fn configure(&self, config: &Config, engine: &EngineHandle) -> Result<Option<String>> {
         let mut serving = lock(&self.serving);
         serving.take_if(|(site, _)| Some(&site.settings) != config.portal.as_ref());
         if let Some(settings) = config.portal.as_ref().filter(|_| serving.is_none()) {
@@ -100,7 +96,7 @@ impl Portal {
             let site = Arc::new(Site {
                 settings: settings.clone(),
                 links: Links::at(settings, listener.local_addr()?),
-                upload_sender: upload_sender.clone(),
+                engine: engine.clone(),
                 course: watch::Sender::default(),
                 student_states: StudentStates::default(),
                 input_zips: InputZips::default(),

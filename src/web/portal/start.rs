@@ -21,7 +21,7 @@ pub async fn receive(visitor: Visitor) -> Response {
                 .course
                 .start(problem, &visitor.enrolled, Timestamp::now())?
             {
-                visitor.site.upload_sender.regrade(student);
+                visitor.site.engine.regrade(student);
             }
             let terms = visitor.terms(problem)?;
             let page = visitor.frame().problem_link(&problem.id);

@@ -75,6 +75,6 @@ async fn run(visitor: &mut Visitor, received: Received) -> Result<TryView, Uploa
         interest: Arc::downgrade(&interest),
         reply: Box::new(|view| _ = reply.send(view)),
     };
-    site.upload_sender.start_try(tried, requester);
+    site.engine.start_try(tried, requester);
     replied.await.map_err(|_| UploadRefusal::TryNotRun)
 }

@@ -219,7 +219,7 @@ async fn store(visitor: &mut Visitor, work: Work) -> Result<Outcome, UploadRefus
 
     let left_out = upload.left_out.clone();
     let (reply, replied) = oneshot::channel();
-    site.upload_sender
+    site.engine
         .hand_in(upload, |receipt| _ = reply.send(receipt));
     let StoredUpload {
         student,

@@ -96,7 +96,7 @@ impl LtiRequest {
         let course = self.course.clone();
         let launched = launch.clone();
         let admitted = blocking(move || platform::admit(&course, &launched)).await?;
-        let engine = &self.site.upload_sender;
+        let engine = &self.site.engine;
         engine.note_launch(launch.person.user.clone());
         if admitted.has_changed_member {
             engine.read_class_list();
