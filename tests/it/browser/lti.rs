@@ -33,6 +33,12 @@ fn a_student_hands_in_inside_the_platforms_frame() {
         browser.enter_frame_with("#hand-in");
         let cookie = "(document.cookie = 'probe=1; SameSite=None; Secure', document.cookie)";
         assert_eq!(browser.evaluate(cookie), "");
+
+        // A link to another site leaves the problem's page in the frame.
+        browser.click(".prose a");
+        class.platform.await_requests("/notes", 1);
+        browser.enter_frame_with("#hand-in");
+
         let output = class.course.put("1.out", "3");
         browser.type_into("input[type=file]", output.to_str().unwrap());
         browser.click("#hand-in .primary");
@@ -40,11 +46,6 @@ fn a_student_hands_in_inside_the_platforms_frame() {
             browser.text("#receipt").contains("Handed in")
         });
         class.platform.await_gradebook("sum/11 50");
-
-        // A link to another site leaves the problem's page in the frame.
-        browser.click(".prose a");
-        class.platform.await_requests("/notes", 1);
-        browser.enter_frame_with("#hand-in");
 
         // The choice of language lasts from one page to the next.
         browser.click("a.language");

@@ -3,6 +3,7 @@
 mod delivery;
 mod launches;
 mod members;
+mod random_terms;
 mod scores;
 mod setup;
 
