@@ -12,8 +12,8 @@ use crate::names::members::{self, Match};
 use crate::store::Store;
 use crate::text;
 
-/// The most accounts that each get a warning of their own.
-const MAX_WARNINGS: usize = 20;
+/// The most accounts that each get a warning of their own, and the most that one warning names.
+const MAX_NAMED: usize = 20;
 
 /// The stored members of the course that `[lti]` names. Without one, there are none.
 pub(super) fn read(config: &Config, store: &Store) -> Result<Vec<Member>> {
@@ -32,29 +32,33 @@ impl Enrolment {
             return;
         }
         let matches = members::match_all(members, &self.directory);
-        let mut members: Vec<_> = members.iter().collect();
-        // Someone who has been refused is waiting for the teacher, so their warning comes first.
-        members.sort_by_key(|member| member.launched_role.is_none());
         let mut warnings = Vec::new();
-        for member in &members {
-            let Some(found) = matches.get(&member.user) else {
-                continue;
-            };
-            warnings.extend(self.warning_about_member(member, found));
-            if let Match::Student(student) = found
-                && self.students.contains_key(student)
-            {
-                self.platform_users
-                    .insert(member.user.clone(), student.clone());
+        let mut unknown_in_list = Vec::new();
+        for member in members {
+            match matches.get(&member.user) {
+                None => {}
+                Some(Match::NotOnRoster) if member.launched_role.is_none() => {
+                    unknown_in_list.push(member)
+                }
+                Some(found) => {
+                    warnings.extend(self.warning_about_member(member, found));
+                    if let Match::Student(student) = found
+                        && self.students.contains_key(student)
+                    {
+                        self.platform_users
+                            .insert(member.user.clone(), student.clone());
+                    }
+                }
             }
         }
-        if let more @ 1.. = warnings.len().saturating_sub(MAX_WARNINGS) {
-            warnings.truncate(MAX_WARNINGS);
+        if let more @ 1.. = warnings.len().saturating_sub(MAX_NAMED) {
+            warnings.truncate(MAX_NAMED);
             warnings.push(format!(
-                "{} on the platform could not be matched either. If the roster's ids are not the platform's ID numbers, make them so",
+                "there are such warnings about {} on the platform",
                 text::count(more, "more account")
             ));
         }
+        warnings.extend(warning_about_unknown_learners(&unknown_in_list));
         if members.iter().any(|member| member.listed_role.is_some()) {
             warnings.extend(self.warning_about_students_without_account());
         }
@@ -94,13 +98,23 @@ impl Enrolment {
         let matched: HashSet<&StudentId> = self.platform_users.values().collect();
         let listed = self.directory.roster().iter().map(|row| &row.id);
         let lacking = listed.filter(|id| self.students.contains_key(id) && !matched.contains(id));
-        let lacking = text::list(lacking, 10);
+        let lacking = text::list(lacking, MAX_NAMED);
         (!lacking.is_empty()).then(|| {
             format!(
                 "no score is sent for {lacking}, whom no learner in the platform's course matches"
             )
         })
     }
+}
+
+/// One warning for all the learners in the member list who match nobody, and have yet to click.
+fn warning_about_unknown_learners(members: &[&Member]) -> Option<String> {
+    let example = members::fallback_id(&members.first()?.user);
+    Some(format!(
+        "these learners in the platform's course are not on the roster, and are sent no score: {}. For each who is a student, \
+         add a row, correct the ID number on the platform, or write an alias such as \"{example}\" = \"THEIR ID\" under [class.aliases]",
+        text::list(members.iter().map(|member| describe(member)), MAX_NAMED)
+    ))
 }
 
 fn describe(member: &Member) -> String {

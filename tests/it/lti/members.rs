@@ -23,6 +23,14 @@ fn someone_whom_the_roster_lacks_is_refused_and_named_until_an_alias_joins_them(
         name: "Cho".into(),
         ..Account::learner("13", "")
     };
+    class.platform.launch(TEACHER, "sum");
+    assert_has(
+        &class.course.run("lti sync"),
+        &[
+            "are sent no score: Cho (no ID number, user 13",
+            "no score is sent for cho",
+        ],
+    );
     let reply = class.platform.launch("13", "sum");
     assert_eq!(reply.status, 403);
     assert_has(&reply.text(), &["cannot find you in the class list"]);
