@@ -292,7 +292,7 @@ impl Session {
             })
         };
         let stale = course.enrolment.platform_users.iter().filter(is_stale);
-        let next_deadline = outbox.fill(stale.map(|(user, _)| user))?;
+        let next_deadline = outbox.fill(stale.map(|(user, _)| user))?.next_deadline;
         Ok(Filled {
             enrolment: course.enrolment.clone(),
             columns: outbox.columns.clone(),

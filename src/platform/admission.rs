@@ -147,9 +147,8 @@ fn record_activity(
         .and_then(|column| course.activity_of(column))
         .or_else(|| course.activity_named(name));
     let problem = activity.as_ref().and_then(Activity::problem);
-    let is_current = known.is_some_and(|column| {
-        problem.is_none() && activity.is_none() || column.problem.as_ref() == problem
-    });
+    // A known column whose problem is gone for now keeps that problem, in case it comes back.
+    let is_current = known.is_some_and(|it| activity.is_none() || it.problem.as_ref() == problem);
     if let Some(url) = column_url.as_ref().filter(|_| !is_current) {
         to.put_column(id, url, name, problem)?;
     }

@@ -10,7 +10,8 @@ use crate::model::platform::Grade;
 #[derive(Debug, PartialEq)]
 pub struct Due {
     pub grade: Grade,
-    pub has_work: bool,
+    /// Whether the grade is the zero for having handed nothing in by the deadline.
+    pub is_for_no_work: bool,
     /// Whether the grade leaves out a change that the teacher has yet to accept.
     pub is_under_review: bool,
     /// The deadline at which a blank grade turns into a zero.
@@ -39,7 +40,7 @@ pub fn due(scores: &[ReviewedScore], now: Timestamp) -> Option<Due> {
         } else {
             Grade::Blank
         },
-        has_work,
+        is_for_no_work: has_grade && !is_earned,
         is_under_review: scores.iter().any(|it| it.is_under_review),
         zero_at: last_deadline.filter(|it| !has_grade && *it >= now),
     })

@@ -5,7 +5,7 @@
 //! `lists` reads the platform's members and columns.
 //!
 //! Scores leave through an [`Outbox`] in the database, which has one entry for each student and
-//! column. `due` works out from the ledger what each entry should hold, `outbox` stores that, and
+//! column. `due` works out from the ledger what each entry should hold, `filling` stores that, and
 //! `delivery` sends it. Filling the outbox compares states and needs no event, so whatever a kill
 //! interrupts is simply found again. The daemon repeats these steps on a thread of its own, and
 //! `sync` does them all once.
@@ -13,6 +13,7 @@
 mod admission;
 mod delivery;
 mod due;
+mod filling;
 pub mod invitations;
 mod lists;
 mod outbox;

@@ -1,20 +1,13 @@
-//! Fills the outbox from the ledger.
-
-use std::collections::BTreeMap;
+//! Opens the outbox. `filling` and `delivery` add the methods that do its work.
 
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
-use super::due::due;
-use crate::config::SendGrades;
-use crate::grading::Score;
 use crate::intake::Enrolled;
-use crate::judge::{Activity, Course, ReviewedScore};
-use crate::model::platform::{Column, DatedGrade, Delivery, Grade, OutboxEntry, PastSends};
-use crate::model::{Points, ProblemId, UserId};
-use crate::problems::{Access, ProblemFolder};
-use crate::report::{AttemptView, Audience};
-use crate::store::{PlatformCourse, UnreadableRow};
+use crate::judge::{Activity, Course};
+use crate::model::UserId;
+use crate::model::platform::Column;
+use crate::store::PlatformCourse;
 use crate::workspace::OutboxLock;
 
 /// The shortest time between two scores for one cell. Moodle keeps whole seconds, and refuses a
@@ -28,14 +21,6 @@ pub struct Outbox<'a> {
     /// Each column, with its problem or set if that exists.
     pub columns: Vec<(Column, Option<Activity>)>,
     _lock: OutboxLock,
-}
-
-/// The writes that bring the outbox up to date.
-#[derive(Default)]
-struct Edits {
-    put: Vec<OutboxEntry>,
-    removed: Vec<OutboxEntry>,
-    next_deadline: Option<Timestamp>,
 }
 
 impl<'a> Outbox<'a> {
@@ -62,38 +47,6 @@ impl<'a> Outbox<'a> {
         }))
     }
 
-    /// Brings these users' entries up to date with the ledger. Returns the next deadline at which one
-    /// of them will get a zero for having handed nothing in.
-    pub fn fill<'u>(
-        &self,
-        users: impl IntoIterator<Item = &'u UserId>,
-    ) -> Result<Option<Timestamp>> {
-        let mut edits = Edits::default();
-        for user in users {
-            let Some(enrolled) = self.student_of(user) else {
-                continue;
-            };
-            match self.compare(user, enrolled, &mut edits) {
-                // The grading pass reports a damaged row, which must not stop other students' scores.
-                Err(fault) if fault.is::<UnreadableRow>() => {}
-                outcome => outcome?,
-            }
-        }
-        if !edits.put.is_empty() || !edits.removed.is_empty() {
-            self.course.store.write(|to| {
-                edits
-                    .put
-                    .iter()
-                    .try_for_each(|entry| to.put_outbox_entry(entry))?;
-                edits
-                    .removed
-                    .iter()
-                    .try_for_each(|entry| to.remove_outbox_entry(entry))
-            })?;
-        }
-        Ok(edits.next_deadline)
-    }
-
     /// Lets the entries that await `lti sync` be sent.
     pub fn release(&self) -> Result<()> {
         self.course
@@ -111,149 +64,5 @@ impl<'a> Outbox<'a> {
     pub(super) fn student_of(&self, user: &UserId) -> Option<&'a Enrolled> {
         let enrolment = &self.course.enrolment;
         enrolment.students.get(enrolment.platform_users.get(user)?)
-    }
-
-    fn compare(&self, user: &UserId, enrolled: &Enrolled, edits: &mut Edits) -> Result<()> {
-        let now = Timestamp::now();
-        let scores = self.course.reviewed_scores(enrolled)?;
-        let entries = self.course.store.outbox_of_user(self.stored.id, user)?;
-        // Reading the attempts is the costly step, so it is done only if some grade has changed.
-        let mut attempts = None;
-        for (column, activity) in &self.columns {
-            let Some(activity) = activity else {
-                continue;
-            };
-            let Some(due) = due(&self.scores_in(activity, enrolled, &scores)?, now) else {
-                continue;
-            };
-            edits.next_deadline = edits.next_deadline.into_iter().chain(due.zero_at).min();
-            let old = entries.iter().find(|entry| entry.column == column.id);
-            let was_never_sent = old.is_none_or(|old| old.past.last_time.is_none());
-            if was_never_sent && (due.grade == Grade::Blank || due.is_under_review) {
-                edits.removed.extend(old.cloned());
-                continue;
-            }
-            if old.is_some_and(|old| old.wanted.grade == due.grade) {
-                continue;
-            }
-            let attempts = match &mut attempts {
-                Some(attempts) => attempts,
-                None => attempts.insert(
-                    self.course
-                        .history_of(enrolled, Audience::Teacher, |_, _| false)?
-                        .attempts,
-                ),
-            };
-            let handed_in = self.time_of_work(activity, attempts);
-            let is_bare_zero = !due.has_work && due.grade.fraction() == Some(0.0);
-            let has_grant = self
-                .course
-                .problems_of(activity)
-                .any(|it| scores.get(&it.id).is_some_and(|it| it.is_set_by_grant));
-            if is_bare_zero && handed_in.is_some() && !has_grant && !due.is_under_review {
-                // The student's first work is still being judged, as happens in a deadline's rush.
-                continue;
-            }
-            let wanted = DatedGrade {
-                grade: due.grade,
-                handed_in,
-            };
-            let past = old.map(|old| old.past.clone()).unwrap_or_default();
-            edits.put.push(self.new_entry(column, user, wanted, past));
-        }
-        Ok(())
-    }
-
-    /// The student's score on each of the activity's problems. The list is empty if one of them has
-    /// yet to be graded, since a sum without it would be too low.
-    fn scores_in(
-        &self,
-        activity: &Activity,
-        enrolled: &Enrolled,
-        scores: &BTreeMap<ProblemId, ReviewedScore>,
-    ) -> Result<Vec<ReviewedScore>> {
-        let mut found = Vec::new();
-        for problem in self.course.problems_of(activity) {
-            found.push(match scores.get(&problem.id) {
-                Some(score) => *score,
-                None => {
-                    let terms =
-                        self.course
-                            .terms(problem, enrolled, &self.course.allowances(enrolled)?);
-                    if problem.access(&terms) != Access::Closed || self.has_broken_settings(problem)
-                    {
-                        return Ok(Vec::new());
-                    }
-                    let worth = Points::rounded(problem.problem.points);
-                    ReviewedScore {
-                        score: Score {
-                            worth,
-                            ..Score::default()
-                        },
-                        ..ReviewedScore::default()
-                    }
-                }
-            });
-        }
-        // A problem whose folder or cases are gone keeps its score in its set, for as long as the
-        // ledger keeps that score.
-        let is_kept_in_set = |id: &ProblemId| {
-            let is_in_set = self
-                .course
-                .set_of(id)
-                .is_some_and(|set| Activity::Set(set) == *activity);
-            is_in_set && self.course.problems_of(activity).all(|it| it.id != *id)
-        };
-        let kept = scores.iter().filter(|(id, _)| is_kept_in_set(id));
-        found.extend(kept.map(|(_, score)| *score));
-        Ok(found)
-    }
-
-    /// If so, it is not known what the problem is worth.
-    fn has_broken_settings(&self, problem: &ProblemFolder) -> bool {
-        let mut notices = self.course.catalog.notices.iter();
-        notices.any(|it| it.is_error() && it.path == problem.settings_path)
-    }
-
-    /// When the last attempt that counts was handed in, or else the last attempt of all.
-    fn time_of_work(&self, activity: &Activity, attempts: &[AttemptView]) -> Option<Timestamp> {
-        let problems: Vec<_> = self.course.problems_of(activity).map(|it| &it.id).collect();
-        let own = attempts
-            .iter()
-            .filter(|it| !it.is_for_former_team && problems.contains(&&it.attempt.slot.problem));
-        own.map(|it| (it.is_counted, it.arrived))
-            .max()
-            .map(|(_, arrived)| arrived)
-    }
-
-    fn new_entry(
-        &self,
-        column: &Column,
-        user: &UserId,
-        wanted: DatedGrade,
-        past: PastSends,
-    ) -> OutboxEntry {
-        let now = Timestamp::now();
-        let is_manual = self
-            .course
-            .config
-            .platform()
-            .is_some_and(|it| it.send_grades == SendGrades::Manual);
-        OutboxEntry {
-            column: column.id,
-            user: user.clone(),
-            wanted,
-            delivery: if is_manual {
-                Delivery::AwaitsSync
-            } else {
-                Delivery::Waiting
-            },
-            next_try: past
-                .last_time
-                .map_or(now, |last| (last.min(now) + SCORE_SPACING).max(now)),
-            failures: 0,
-            reason: None,
-            past,
-        }
     }
 }

@@ -13,6 +13,7 @@ use crate::model::platform::{Delivery, Grade, OutboxCounts};
 use crate::model::{Notice, local_time};
 use crate::report::Class;
 use crate::store::PlatformCourse;
+use crate::text;
 
 /// The command waits for a retry only if the retry is this near. The daemon makes the later ones.
 const LONGEST_WAIT_FOR_RETRY: SignedDuration = SignedDuration::from_secs(3);
@@ -61,7 +62,7 @@ pub fn sync(
         "no score is sent while the roster or a set has an error; `dropjudge grade` shows it",
     )?;
     wait_for_requested_pause(&outbox.stored)?;
-    outbox.fill(course.enrolment.platform_users.keys())?;
+    let unfilled = outbox.fill(course.enrolment.platform_users.keys())?;
     outbox.release()?;
     let unread = match lists.failure {
         // A platform that does not answer would only keep the teacher waiting once more.
@@ -77,6 +78,12 @@ pub fn sync(
         || report.counts.waiting + report.counts.refused > 0;
     let mut warnings = report.warnings(&course);
     warnings.extend(unread);
+    warnings.extend(unfilled.ungraded.iter().map(|(column, students)| {
+        format!(
+            "{column}: nothing new is sent for {}, because a problem is not graded for them, or has a judge error",
+            text::list(students, 10)
+        )
+    }));
     warnings.extend(course.enrolment.member_warnings.iter().cloned());
     warnings.extend(
         class

@@ -162,7 +162,10 @@ fn a_set_is_out_of_all_its_problems_less_those_that_are_excused() {
     class
         .course
         .put("problems/later/problem.toml", "points = forty");
-    class.course.run("lti sync");
+    assert_has(
+        &class.course.run("lti sync"),
+        &["week1: nothing new is sent for ann, bob, cho"],
+    );
     assert_eq!(class.platform.gradebook(), "week1/11 50");
     class.set_terms("later", "opens = 2200-01-01T00:00:00Z");
     class.course.run("grant ann second --excuse");
