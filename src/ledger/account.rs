@@ -15,6 +15,8 @@ pub struct Account {
     /// The newest change that has taken effect and is stored under the current names of the student
     /// and the problem, rather than under an alias.
     own: Option<ChangeId>,
+    /// The changes that are stored under an alias.
+    aliased: Vec<ChangeId>,
     pub is_frozen: bool,
     pub is_exported: bool,
 }
@@ -64,6 +66,7 @@ impl Account {
         if is_own && change.status != Status::Held {
             self.own = self.own.max(Some(change.id));
         }
+        self.aliased.extend((!is_own).then_some(change.id));
         let place = self.changes.partition_point(|other| other.id < change.id);
         self.changes.insert(place, change);
     }
@@ -96,12 +99,18 @@ impl Account {
 
     /// The newest change that no unreviewed change leads to. If there is an unreviewed change, the
     /// account must have been given all of its changes, and not only the current ones.
+    ///
+    /// If an alias has joined two accounts whose points differ, the change is the one under the
+    /// current names. The other may be the zero that a misspelt folder got.
     pub fn last_reviewed(&self) -> Option<&ScoreChange> {
-        let Some(unreviewed) = self.first_unreviewed() else {
-            return self.published();
-        };
-        let mut changes = self.changes.iter();
-        changes.rfind(|change| change.id < unreviewed.id && change.status == Status::Applied)
+        let unreviewed = self.first_unreviewed().map(|change| change.id);
+        let mut reviewed = self.changes.iter().rev().filter(|change| {
+            change.status != Status::Held && unreviewed.is_none_or(|id| change.id < id)
+        });
+        let newest = reviewed.clone().next()?;
+        let own = reviewed.find(|change| !self.aliased.contains(&change.id));
+        own.filter(|own| own.after.points() != newest.after.points())
+            .or(Some(newest))
     }
 
     /// Whether reports must go on showing the published score when the grader gives a different one

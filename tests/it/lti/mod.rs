@@ -1,6 +1,7 @@
 //! Tests of LTI, against the stand-in platform in `support::platform`.
 
 mod delivery;
+mod guards;
 mod launches;
 mod members;
 mod random_terms;

@@ -1,0 +1,61 @@
+//! A teacher's edits that must not move a grade on the platform before the teacher has agreed.
+
+use super::{Connected, PAST, TEACHER, WITH_ROSTER};
+use crate::support::platform::Manner;
+
+/// A class with the set `week` of `sum` and `second`. ann has solved `sum` and bob `second`, and the
+/// platform has the set's scores.
+fn with_a_graded_set() -> Connected {
+    let mut class = Connected::unstarted(Manner::Moodle, "");
+    class.add_problem("second", "");
+    list_in_set(&class, "'sum', 'second'");
+    class.start();
+    class.platform.add_activity("week");
+    class.platform.launch(TEACHER, "week");
+    class.hand_in("ann", "sum", 2);
+    class.hand_in("bob", "second", 2);
+    class.await_outbox("sent", 2);
+    class
+}
+
+fn list_in_set(class: &Connected, problems: &str) {
+    class.configure(&format!(
+        "{WITH_ROSTER}[sets.week]\nproblems = [{problems}]"
+    ));
+}
+
+/// A class whose deadline has passed, and in which only ann has points. The platform has them.
+fn after_the_deadline() -> Connected {
+    let class = Connected::new(Manner::Moodle);
+    class.student_of("11");
+    class.hand_in("ann", "sum", 2);
+    class.set_terms("sum", &format!("{PAST}[students.ann]\nwaive_late = true"));
+    class.await_outbox("sent", 3);
+    assert_eq!(class.platform.gradebook(), ONLY_ANN);
+    class
+}
+
+const ONLY_ANN: &str = "sum/11 100, sum/12 0, sum/13 0";
+
+/// Runs `lti sync`, which must exit with `status`, and returns the gradebook after it.
+#[track_caller]
+fn synced(class: &Connected, status: i32) -> String {
+    class.course.exits(status, "lti sync");
+    class.platform.gradebook()
+}
+
+#[test]
+fn an_alias_sends_neither_the_zero_nor_the_points_of_a_misspelt_folder_unreviewed() {
+    let class = after_the_deadline();
+    class.course.put("submissions/anm/sum/notes.txt", "");
+    class.course.put("submissions/bbo/sum/1.out", "3");
+    class.course.run("grant bbo sum --waive-late");
+    class.configure(&format!(
+        "{WITH_ROSTER}[class.aliases]\nanm = 'ann'\nbbo = 'bob'"
+    ));
+    assert_eq!(synced(&class, 0), ONLY_ANN);
+    class.course.run("changes --accept");
+    class
+        .platform
+        .await_gradebook("sum/11 100, sum/12 50, sum/13 0");
+}
