@@ -1,38 +1,13 @@
 //! Finds the problem or the set that an activity on Moodle or Canvas stands for.
 
 use super::Course;
-use crate::model::platform::Column;
-use crate::model::{Points, ProblemId, SetId};
+use crate::model::Points;
+use crate::model::platform::{Activity, Column};
 use crate::names;
 use crate::problems::ProblemFolder;
 
 /// Put before a set's name, this tells the set from a problem of the same name.
 const SET_PREFIX: &str = "set:";
-
-/// What one activity on the platform opens, and what its column is graded on.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Activity {
-    Problem(ProblemId),
-    Set(SetId),
-}
-
-impl Activity {
-    pub fn problem(&self) -> Option<&ProblemId> {
-        match self {
-            Self::Problem(id) => Some(id),
-            Self::Set(_) => None,
-        }
-    }
-}
-
-impl std::fmt::Display for Activity {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Problem(id) => write!(f, "the problem {id}"),
-            Self::Set(id) => write!(f, "the set {id}"),
-        }
-    }
-}
 
 impl Course {
     /// Finds an activity by the value of its custom parameter. A problem's former name works too.
@@ -54,12 +29,17 @@ impl Course {
             .or_else(by_former_name)
     }
 
-    /// A column stays with its problem through a rename, even if another problem takes the old name.
+    /// A column stays with the problem or the set that its name first meant, even if something else
+    /// takes that name. Returns `None` if that problem or set is gone.
     pub fn activity_of(&self, column: &Column) -> Option<Activity> {
-        match &column.problem {
-            Some(stored) => {
+        match &column.activity {
+            Some(Activity::Problem(stored)) => {
                 let folder = self.catalog.named(self.current_name(stored).as_str())?;
                 Some(Activity::Problem(folder.id.clone()))
+            }
+            Some(Activity::Set(stored)) => {
+                let set = self.config.rules.set_named(stored.as_str())?;
+                Some(Activity::Set(set.id.value.clone()))
             }
             None => self.activity_named(&column.written_name),
         }

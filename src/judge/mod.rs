@@ -44,7 +44,6 @@ mod traces;
 mod tries;
 mod uploads;
 
-pub use activities::Activity;
 pub use batch::LiveReport;
 pub use course::{Course, StudentHistory};
 pub use grants::{GrantRequest, find_grant, grant, list_grants, revoke};

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{FolderId, Points, ProblemId, UserId};
+use super::{FolderId, Points, ProblemId, SetId, UserId};
 
 /// Names one course on one platform. Everything that is stored about a platform is stored under
 /// this key, so that another course never inherits people or columns from an earlier one.
@@ -81,6 +81,31 @@ impl Member {
     }
 }
 
+/// What one activity on the platform opens, and what its column is graded on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Activity {
+    Problem(ProblemId),
+    Set(SetId),
+}
+
+impl Activity {
+    pub fn problem(&self) -> Option<&ProblemId> {
+        match self {
+            Self::Problem(id) => Some(id),
+            Self::Set(_) => None,
+        }
+    }
+}
+
+impl std::fmt::Display for Activity {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Problem(id) => write!(f, "the problem {id}"),
+            Self::Set(id) => write!(f, "the set {id}"),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ColumnId(pub i64);
 
@@ -91,8 +116,8 @@ pub struct Column {
     pub url: String,
     /// The name of a problem or a set, as the platform's activity gives it.
     pub written_name: String,
-    /// The problem that this name meant when the column was first seen, under its current name.
-    pub problem: Option<ProblemId>,
+    /// What this name meant when the column was first seen. A problem has its current name here.
+    pub activity: Option<Activity>,
 }
 
 /// What one cell of the platform's gradebook should show.

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::judge::{Activity, Course};
+use crate::judge::Course;
 use crate::lti::{Launch, Purpose};
 use crate::model::message::LaunchRefusal;
-use crate::model::platform::{Column, Member, Person, Role, Services};
+use crate::model::platform::{Activity, Column, Member, Person, Role, Services};
 use crate::model::{FolderId, StudentId};
 use crate::names::Directory;
 use crate::names::members::{self, Match};
@@ -125,7 +125,7 @@ fn merged(new: &Services, old: Option<&Services>) -> Services {
     }
 }
 
-/// Stores the launch's column if it is new, or if the teacher has given it another problem.
+/// Stores the launch's column if it is new, or if the teacher has changed its custom parameter.
 fn record_activity(
     course: &Course,
     purpose: &Purpose,
@@ -134,23 +134,28 @@ fn record_activity(
     to: &Transaction,
 ) -> Result<Option<Activity>> {
     let Purpose::Open {
-        written_name: Some(name),
+        written_name,
         column_url,
     } = purpose
     else {
         return Ok(None);
     };
-    let is_this =
-        |column: &&Column| Some(&column.url) == column_url.as_ref() && column.written_name == *name;
-    let known = columns.iter().find(is_this);
+    let known = columns
+        .iter()
+        .find(|it| Some(&it.url) == column_url.as_ref());
+    let Some(name) = written_name else {
+        return known
+            .map_or(Ok(()), |it| to.remove_column(it.id))
+            .map(|()| None);
+    };
+    let known = known.filter(|column| column.written_name == *name);
     let activity = known
         .and_then(|column| course.activity_of(column))
         .or_else(|| course.activity_named(name));
-    let problem = activity.as_ref().and_then(Activity::problem);
     // A known column whose problem is gone for now keeps that problem, in case it comes back.
-    let is_current = known.is_some_and(|it| activity.is_none() || it.problem.as_ref() == problem);
+    let is_current = known.is_some_and(|it| activity.is_none() || it.activity == activity);
     if let Some(url) = column_url.as_ref().filter(|_| !is_current) {
-        to.put_column(id, url, name, problem)?;
+        to.put_column(id, url, name, activity.as_ref())?;
     }
     Ok(activity)
 }

@@ -8,10 +8,9 @@ use jiff::{SignedDuration, Timestamp};
 use super::outbox::SCORE_SPACING;
 use super::{Outbox, after_pause};
 use crate::intake::Enrolled;
-use crate::judge::Activity;
 use crate::lti::{Connection, Failure, ShownGrade};
 use crate::model::StudentId;
-use crate::model::platform::{Column, ColumnId, Delivery, Grade, Outage, OutboxEntry};
+use crate::model::platform::{Activity, Column, ColumnId, Delivery, Grade, Outage, OutboxEntry};
 use crate::store::Transaction;
 
 /// One round ends after this many entries or this much time, so that newer scores can replace those

@@ -11,8 +11,10 @@ use super::outbox::SCORE_SPACING;
 use crate::config::SendGrades;
 use crate::grading::Score;
 use crate::intake::Enrolled;
-use crate::judge::{Activity, ReviewedScore};
-use crate::model::platform::{Column, DatedGrade, Delivery, Grade, OutboxEntry, PastSends};
+use crate::judge::ReviewedScore;
+use crate::model::platform::{
+    Activity, Column, DatedGrade, Delivery, Grade, OutboxEntry, PastSends,
+};
 use crate::model::{Points, ProblemId, StudentId, UserId};
 use crate::problems::{Access, ProblemFolder};
 use crate::report::{AttemptView, Audience};

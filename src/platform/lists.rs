@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use anyhow::Result;
 
 use super::delivery::requested_outage;
-use crate::judge::{Activity, Course};
+use crate::judge::Course;
 use crate::lti::{Connection, Failure, ListedColumn};
 use crate::model::UserId;
 use crate::model::platform::{Member, Person};
@@ -86,7 +86,7 @@ fn add_column(
         return Ok(());
     };
     match course.activity_named(name) {
-        Some(activity) => to.put_column(id, &column.url, name, Activity::problem(&activity)),
+        Some(activity) => to.put_column(id, &column.url, name, Some(&activity)),
         None => Ok(()),
     }
 }

@@ -4,9 +4,9 @@ use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
 use crate::intake::Enrolled;
-use crate::judge::{Activity, Course};
+use crate::judge::Course;
 use crate::model::UserId;
-use crate::model::platform::Column;
+use crate::model::platform::{Activity, Column};
 use crate::store::PlatformCourse;
 use crate::workspace::OutboxLock;
 

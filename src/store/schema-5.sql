@@ -40,7 +40,8 @@ CREATE TABLE lti_columns (
     course INTEGER NOT NULL REFERENCES lti_courses,
     url TEXT NOT NULL,
     written_name TEXT NOT NULL,
-    problem INTEGER REFERENCES problems,  -- null for a set, and for a name that meant nothing yet
+    problem INTEGER REFERENCES problems,  -- this and problem_set are null if the name meant nothing yet
+    problem_set TEXT,
     UNIQUE (course, url)
 ) STRICT;
 

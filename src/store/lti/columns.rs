@@ -4,20 +4,20 @@ use anyhow::Result;
 use rusqlite::params;
 
 use super::PlatformCourseId;
-use crate::model::ProblemId;
-use crate::model::platform::{Column, ColumnId};
+use crate::model::platform::{Activity, Column, ColumnId};
 use crate::store::{Store, Transaction};
 
 impl Store {
     pub fn columns(&self, course: PlatformCourseId) -> Result<Vec<Column>> {
-        let sql = "SELECT lti_columns.id, url, written_name, problems.name FROM lti_columns \
+        let sql = "SELECT lti_columns.id, url, written_name, problems.name, problem_set FROM lti_columns \
                    LEFT JOIN problems ON problems.id = problem WHERE course = ? ORDER BY lti_columns.id";
         self.rows(sql, [course.0], |row| {
+            let problem = row.get::<_, Option<_>>(3)?.map(Activity::Problem);
             Ok(Column {
                 id: ColumnId(row.get(0)?),
                 url: row.get(1)?,
                 written_name: row.get(2)?,
-                problem: row.get(3)?,
+                activity: problem.or(row.get::<_, Option<_>>(4)?.map(Activity::Set)),
             })
         })
     }
@@ -30,12 +30,16 @@ impl Transaction<'_> {
         course: PlatformCourseId,
         url: &str,
         written_name: &str,
-        problem: Option<&ProblemId>,
+        activity: Option<&Activity>,
     ) -> Result<()> {
-        let problem = problem.map(|name| self.problem_id(name)).transpose()?;
-        let sql = "INSERT INTO lti_columns (course, url, written_name, problem) VALUES (?, ?, ?, ?) \
-                   ON CONFLICT DO UPDATE SET written_name = excluded.written_name, problem = excluded.problem";
-        self.execute(sql, params![course.0, url, written_name, problem])
+        let (problem, set) = match activity {
+            Some(Activity::Problem(name)) => (Some(self.problem_id(name)?), None),
+            Some(Activity::Set(name)) => (None, Some(name)),
+            None => (None, None),
+        };
+        let sql = "INSERT INTO lti_columns (course, url, written_name, problem, problem_set) VALUES (?1, ?2, ?3, ?4, ?5) \
+                   ON CONFLICT DO UPDATE SET written_name = ?3, problem = ?4, problem_set = ?5";
+        self.execute(sql, params![course.0, url, written_name, problem, set])
             .map(drop)
     }
 

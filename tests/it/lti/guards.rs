@@ -59,3 +59,27 @@ fn an_alias_sends_neither_the_zero_nor_the_points_of_a_misspelt_folder_unreviewe
         .platform
         .await_gradebook("sum/11 100, sum/12 50, sum/13 0");
 }
+
+#[test]
+fn a_new_problem_does_not_take_over_the_column_of_a_set_with_its_name() {
+    let class = with_a_graded_set();
+    class.add_problem("week", "");
+    list_in_set(&class, "'sum', 'second', 'week'");
+    assert_eq!(synced(&class, 0), "week/11 33.33, week/12 33.33");
+}
+
+#[test]
+fn an_activity_that_loses_its_parameter_gets_no_more_scores() {
+    let class = after_the_deadline();
+    class
+        .platform
+        .state()
+        .activities
+        .get_mut("sum")
+        .unwrap()
+        .problem
+        .clear();
+    class.platform.launch(TEACHER, "sum");
+    class.course.run("grant bob sum --points 40");
+    assert_eq!(synced(&class, 0), ONLY_ANN);
+}

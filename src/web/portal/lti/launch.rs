@@ -9,10 +9,11 @@ use axum::response::{IntoResponse, Redirect, Response};
 
 use super::{LtiRequest, blocking, in_any_frame, teacher};
 use crate::config::Platform;
-use crate::judge::{Activity, Course};
+use crate::judge::Course;
 use crate::lti::{self, Launch, LaunchFault, LoginRequest};
 use crate::model::StudentId;
 use crate::model::message::{LaunchRefusal, Obstacle};
+use crate::model::platform::Activity;
 use crate::platform::{self, Admission};
 use crate::report::pages::url_encoded;
 use crate::text;

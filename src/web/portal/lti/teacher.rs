@@ -9,8 +9,9 @@ use axum::response::{Html, IntoResponse, Response};
 
 use super::{LtiRequest, blocking, in_any_frame};
 use crate::config::{BaseUrl, Platform, PlatformUrl};
-use crate::judge::{Activity, Course};
+use crate::judge::Course;
 use crate::lti::{Launch, Purpose, ToolKey, deep_link};
+use crate::model::platform::Activity;
 use crate::report::pages::lti::{self as pages, ActivityStatus, Offer};
 use crate::report::sets;
 use crate::web::replies::Embedding;
