@@ -8,7 +8,7 @@ use super::{Exit, grade, output};
 use crate::config::{BaseUrl, Config, Lti};
 use crate::judge::{Course, Depth, open_store};
 use crate::lti::{Route, ToolKey};
-use crate::platform::{self, HandChanges, SyncReport, invitations};
+use crate::platform::{self, Overwrite, SyncReport, invitations};
 use crate::text::{count, visible};
 use crate::web::Links;
 use crate::workspace::DaemonLock;
@@ -34,9 +34,10 @@ enum Action {
     /// Read the member list, and send every score that the platform lacks. The exit status is 1 if a
     /// score is refused or is still waiting
     Sync {
-        /// Also replace the grades that a teacher has changed by hand on the platform
-        #[arg(long)]
-        overwrite: bool,
+        /// Also send the grades that are kept back, and replace those that a teacher has changed by hand
+        /// on the platform. Name some students, or none for the whole class
+        #[arg(long, value_name = "STUDENT", num_args = 0..)]
+        overwrite: Option<Vec<String>>,
     },
     /// Forget which account on the platform is this student's, and end the student's link. The next
     /// account that comes in with the student's id is then taken for the student
@@ -52,13 +53,12 @@ impl Args {
         match self.action {
             Action::Setup => setup(&config),
             Action::Sync { overwrite } => {
-                let hand_changes = if overwrite {
-                    HandChanges::Overwrite
-                } else {
-                    HandChanges::Keep
+                let overwrite = match overwrite {
+                    Some(students) if students.is_empty() => Overwrite::Everyone,
+                    students => Overwrite::Only(students.unwrap_or_default()),
                 };
                 let grade = |config| grade::with_progress(config, Depth::Verdicts);
-                print_sync(&platform::sync(config, hand_changes, grade)?)
+                print_sync(&platform::sync(config, overwrite, grade)?)
             }
             Action::Unlink { student } => unlink(config, &student),
         }
@@ -165,7 +165,7 @@ fn unlink(config: Config, typed: &str) -> Result<Exit> {
     }
     grade::with_progress(config, Depth::Verdicts)?;
     output::print(format!(
-        "{student} is unlinked, and their old link has ended. The next account that comes in with their id will be theirs.\n"
+        "{student} is unlinked, and their old link has ended. The next account that comes in with their id will be theirs, provided that no other account in the course has that ID number.\n"
     ))?;
     Ok(Exit::Fine)
 }

@@ -15,7 +15,7 @@ use crate::judge::Course;
 use crate::lti::{Connection, ToolKey};
 use crate::model::platform::{Activity, Column, OutboxCounts, Services};
 use crate::model::{StudentId, UserId};
-use crate::platform::{self, HandChanges, Outbox};
+use crate::platform::{self, Outbox};
 use crate::runner::catch_panic;
 use crate::store::PlatformCourse;
 use crate::text;
@@ -248,7 +248,7 @@ impl Session {
             .is_some_and(|time| time <= Timestamp::now());
         if is_due {
             self.has_tried_to_send = true;
-            let sent = outbox.deliver_round(&mut self.connection, HandChanges::Keep)?;
+            let sent = outbox.deliver_round(&mut self.connection, &HashSet::new())?;
             if !sent.is_empty() {
                 tracing::info!("sent to the platform: {}", text::list(sent, 10));
             }

@@ -82,7 +82,7 @@ impl Enrolment {
             )),
             Match::Contested(student) => Some(format!(
                 "{who} cannot come in, because another account also has the id {student}. Correct the ID number on the \
-                 platform. If the student has moved to this account, run `dropjudge lti unlink {student}`"
+                 platform. If the student has moved to this account, take the ID number off the old one, and run `dropjudge lti unlink {student}`"
             )),
             Match::Student(student) => {
                 let claimed = members::claimed_student(member, &self.directory)?;

@@ -35,6 +35,7 @@ impl OutboxReport {
             return Ok(Some(Self::default()));
         };
         let mut failed = store.outbox_to_try(course.id, u32::MAX)?;
+        failed.extend(store.outbox_entries(course.id, Delivery::KeptBack)?);
         failed.retain(|entry| entry.reason.is_some());
         failed.sort_by(|a, b| a.user.cmp(&b.user));
         let columns = store.columns(course.id)?.into_iter();
@@ -76,7 +77,11 @@ impl OutboxReport {
             match delivery {
                 Delivery::ChangedByHand => format!(
                     "{name}: a grade was changed by hand on the platform, and is left as it is, for {students}. \
-                     `dropjudge lti sync --overwrite` sends ours"
+                     To use ours, clear the override in Moodle, or for Canvas run `dropjudge lti sync --overwrite STUDENT`"
+                ),
+                Delivery::KeptBack => format!(
+                    "{name}: the new grade of {students} is kept back, because {reason}. If it is right, \
+                     `dropjudge lti sync --overwrite STUDENT` sends it"
                 ),
                 Delivery::Refused => format!("{name}: the score of {students} was refused, because {reason}"),
                 _ => format!("{name}: the score of {students} will be tried again, because {reason}"),

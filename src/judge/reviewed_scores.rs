@@ -25,6 +25,11 @@ pub struct ReviewedScore {
     pub deadline: Option<Timestamp>,
     /// Whether the student's report shows a newer score, which needs review.
     pub is_under_review: bool,
+    /// Whether a newer score is being held.
+    pub has_held_change: bool,
+    pub is_frozen: bool,
+    /// Whether the score is still the first that the ledger recorded.
+    pub is_first: bool,
     /// Whether some case ended in a fault of the judge, so that the score may be too low.
     pub has_judge_error: bool,
 }
@@ -57,6 +62,9 @@ fn reviewed_score(account: &Account) -> Option<ReviewedScore> {
         is_set_by_grant: basis.is_set_by_grant,
         deadline: basis.placement.deadline,
         is_under_review: account.first_unreviewed().is_some(),
+        has_held_change: account.held().is_some(),
+        is_frozen: account.is_frozen,
+        is_first: change.before.is_none(),
         has_judge_error: basis.has_judge_error && !basis.is_set_by_grant,
     })
 }

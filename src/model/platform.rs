@@ -165,6 +165,8 @@ pub enum Delivery {
     /// The grade stays here until the teacher runs `lti sync`, because `send_grades` is "manual".
     AwaitsSync,
     Waiting,
+    /// The grade would undo one that was sent, for a reason that the ledger does not record.
+    KeptBack,
     Sent,
     Refused,
     /// The platform shows a grade that we did not send, so ours is kept back.
@@ -198,6 +200,9 @@ pub struct PastSends {
     /// `taken`, and those of later sends whose replies may have been lost.
     pub own_fractions: Vec<f64>,
     pub last_time: Option<Timestamp>,
+    /// For a set's column, the problems that `taken` was made of.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub problems_in_set: Vec<ProblemId>,
 }
 
 /// A failure that concerns the whole platform, and so pauses all sending.
@@ -218,7 +223,7 @@ pub struct Outage {
 #[serde(default)]
 pub struct OutboxCounts {
     pub sent: usize,
-    /// This includes the grades that wait for `lti sync`.
+    /// This includes the grades that wait for `lti sync`, and those that are kept back.
     pub waiting: usize,
     pub refused: usize,
     pub changed_by_hand: usize,

@@ -1,5 +1,6 @@
 //! Sends the outbox's entries, and decides what each reply means for them.
 
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -9,8 +10,8 @@ use super::outbox::SCORE_SPACING;
 use super::{Outbox, after_pause};
 use crate::intake::Enrolled;
 use crate::lti::{Connection, Failure, ShownGrade};
-use crate::model::StudentId;
 use crate::model::platform::{Activity, Column, ColumnId, Delivery, Grade, Outage, OutboxEntry};
+use crate::model::{StudentId, UserId};
 use crate::store::Transaction;
 
 /// One round ends after this many entries or this much time, so that newer scores can replace those
@@ -23,13 +24,6 @@ const HOUR: SignedDuration = SignedDuration::from_hours(1);
 const DAY: SignedDuration = SignedDuration::from_hours(24);
 /// The most fractions that an entry remembers as possibly its own.
 const MAX_OWN_FRACTIONS: usize = 50;
-
-/// What to do with a grade that a teacher has changed on the platform.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum HandChanges {
-    Keep,
-    Overwrite,
-}
 
 /// A grade that the platform has just taken.
 pub struct SentGrade {
@@ -60,11 +54,12 @@ impl Outbox<'_> {
         Ok(first.map(|entry| entry.next_try))
     }
 
-    /// Tries some of the entries that are due, and stops at the first sign of an outage.
+    /// Tries some of the entries that are due, and stops at the first sign of an outage. The grades
+    /// of the users in `overwritten` are sent even if the platform's were changed by hand.
     pub fn deliver_round(
         &mut self,
         connection: &mut Connection,
-        hand_changes: HandChanges,
+        overwritten: &HashSet<UserId>,
     ) -> Result<Vec<SentGrade>> {
         let store = &self.course.store;
         let started = Instant::now();
@@ -84,7 +79,7 @@ impl Outbox<'_> {
                 store.write(|to| withdraw(entry, to))?;
                 continue;
             };
-            let reply = self.try_to_send(&mut entry, &column, connection, hand_changes)?;
+            let reply = self.try_to_send(&mut entry, &column, connection, overwritten)?;
             self.note_outage(&reply)?;
             match reply {
                 Reply::Taken => {
@@ -119,10 +114,10 @@ impl Outbox<'_> {
         entry: &mut OutboxEntry,
         column: &Column,
         connection: &mut Connection,
-        hand_changes: HandChanges,
+        overwritten: &HashSet<UserId>,
     ) -> Result<Reply> {
         let services = &self.stored.services;
-        if hand_changes == HandChanges::Keep {
+        if !overwritten.contains(&entry.user) {
             match connection.shown_grades(services, &column.url, Some(&entry.user)) {
                 Ok(shown) => {
                     let shown = shown.and_then(|mut all| all.remove(&entry.user));
@@ -186,6 +181,16 @@ impl Outbox<'_> {
         entry.reason = None;
         entry.past.taken = Some(entry.wanted);
         entry.past.own_fractions = Vec::from_iter(entry.wanted.grade.fraction());
+        if let Activity::Set(set) = activity {
+            // A problem whose folder is gone may still count, for as long as the set lists it.
+            let problems = &mut entry.past.problems_in_set;
+            problems.retain(|id| self.course.set_of(id).as_ref() == Some(set));
+            problems.extend(self.course.problems_of(activity).map(|it| it.id.clone()));
+            problems.sort();
+            problems.dedup();
+        } else {
+            entry.past.problems_in_set.clear();
+        }
         let settled = self
             .course
             .problems_of(activity)
@@ -304,7 +309,7 @@ pub(super) fn mark_changed_by_hand(entry: &mut OutboxEntry, shown: ShownGrade) {
 
 /// Takes back an entry whose student or problem is no longer there. If they return, filling the
 /// outbox makes the entry again.
-fn withdraw(mut entry: OutboxEntry, to: &Transaction) -> Result<()> {
+pub(super) fn withdraw(mut entry: OutboxEntry, to: &Transaction) -> Result<()> {
     let Some(taken) = entry.past.taken else {
         return to.remove_outbox_entry(&entry);
     };

@@ -5,18 +5,16 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::Outbox;
 use super::due::due;
 use super::outbox::SCORE_SPACING;
+use super::student_scores::StudentScores;
+use super::{Outbox, guard};
 use crate::config::SendGrades;
-use crate::grading::Score;
 use crate::intake::Enrolled;
-use crate::judge::ReviewedScore;
 use crate::model::platform::{
     Activity, Column, DatedGrade, Delivery, Grade, OutboxEntry, PastSends,
 };
-use crate::model::{Points, ProblemId, StudentId, UserId};
-use crate::problems::{Access, ProblemFolder};
+use crate::model::{StudentId, UserId};
 use crate::report::{AttemptView, Audience};
 use crate::store::UnreadableRow;
 
@@ -70,7 +68,7 @@ impl Outbox<'_> {
     /// Compares one student's entries with the ledger, and adds the differences to `edits`.
     fn compare(&self, user: &UserId, enrolled: &Enrolled, edits: &mut Edits) -> Result<()> {
         let now = Timestamp::now();
-        let scores = self.course.reviewed_scores(enrolled)?;
+        let scores = StudentScores::load(self.course, enrolled)?;
         let entries = self.course.store.outbox_of_user(self.stored.id, user)?;
         // Reading the attempts is the costly step, so it is done only if some grade has changed.
         let mut attempts = None;
@@ -78,7 +76,8 @@ impl Outbox<'_> {
             let Some(activity) = activity else {
                 continue;
             };
-            let Some(due) = due(&self.scores_in(activity, enrolled, &scores)?, now) else {
+            let counted = scores.of_activity(activity).unwrap_or_default();
+            let Some(due) = due(&Vec::from_iter(counted.values().copied()), now) else {
                 let students = edits.unfilled.ungraded.entry(column.written_name.clone());
                 students.or_default().push(enrolled.student.id.clone());
                 continue;
@@ -91,7 +90,11 @@ impl Outbox<'_> {
                 edits.removed.extend(old.cloned());
                 continue;
             }
-            if old.is_some_and(|old| old.wanted.grade == due.grade) {
+            let past = old.map(|old| old.past.clone()).unwrap_or_default();
+            let doubt = guard::reason_to_keep_back(&due, &past, &counted, &scores.by_problem);
+            let is_released =
+                doubt.is_none() && old.is_some_and(|old| old.delivery == Delivery::KeptBack);
+            if old.is_some_and(|old| old.wanted.grade == due.grade) && !is_released {
                 continue;
             }
             let attempts = match &mut attempts {
@@ -103,7 +106,10 @@ impl Outbox<'_> {
                 ),
             };
             let handed_in = self.time_of_work(activity, attempts);
-            if due.is_for_no_work && handed_in.is_some() && !due.is_under_review {
+            let awaits_teacher = counted
+                .values()
+                .any(|it| it.is_under_review || it.has_held_change);
+            if due.is_for_no_work && handed_in.is_some() && !awaits_teacher {
                 // The student's first work is still being judged, as happens in a deadline's rush.
                 continue;
             }
@@ -111,61 +117,11 @@ impl Outbox<'_> {
                 grade: due.grade,
                 handed_in,
             };
-            let past = old.map(|old| old.past.clone()).unwrap_or_default();
-            edits.put.push(self.new_entry(column, user, wanted, past));
+            edits
+                .put
+                .push(self.new_entry(column, user, wanted, past, doubt));
         }
         Ok(())
-    }
-
-    /// The student's score on each of the activity's problems. The list is empty if one of them has
-    /// yet to be graded, since a sum without it would be too low.
-    fn scores_in(
-        &self,
-        activity: &Activity,
-        enrolled: &Enrolled,
-        scores: &BTreeMap<ProblemId, ReviewedScore>,
-    ) -> Result<Vec<ReviewedScore>> {
-        let mut found = Vec::new();
-        for problem in self.course.problems_of(activity) {
-            found.push(match scores.get(&problem.id) {
-                Some(score) => *score,
-                None => {
-                    let terms =
-                        self.course
-                            .terms(problem, enrolled, &self.course.allowances(enrolled)?);
-                    if problem.access(&terms) != Access::Closed || self.has_broken_settings(problem)
-                    {
-                        return Ok(Vec::new());
-                    }
-                    let worth = Points::rounded(problem.problem.points);
-                    ReviewedScore {
-                        score: Score {
-                            worth,
-                            ..Score::default()
-                        },
-                        ..ReviewedScore::default()
-                    }
-                }
-            });
-        }
-        // A problem whose folder or cases are gone keeps its score in its set, for as long as the
-        // ledger keeps that score.
-        let is_kept_in_set = |id: &ProblemId| {
-            let is_in_set = self
-                .course
-                .set_of(id)
-                .is_some_and(|set| Activity::Set(set) == *activity);
-            is_in_set && self.course.problems_of(activity).all(|it| it.id != *id)
-        };
-        let kept = scores.iter().filter(|(id, _)| is_kept_in_set(id));
-        found.extend(kept.map(|(_, score)| *score));
-        Ok(found)
-    }
-
-    /// If so, it is not known what the problem is worth.
-    fn has_broken_settings(&self, problem: &ProblemFolder) -> bool {
-        let mut notices = self.course.catalog.notices.iter();
-        notices.any(|it| it.is_error() && it.path == problem.settings_path)
     }
 
     /// When the last attempt that counts was handed in, or else the last attempt of all.
@@ -179,33 +135,31 @@ impl Outbox<'_> {
             .map(|(_, arrived)| arrived)
     }
 
+    /// `doubt` is the reason to keep the grade back, if there is one.
     fn new_entry(
         &self,
         column: &Column,
         user: &UserId,
         wanted: DatedGrade,
         past: PastSends,
+        doubt: Option<String>,
     ) -> OutboxEntry {
         let now = Timestamp::now();
-        let is_manual = self
-            .course
-            .config
-            .platform()
-            .is_some_and(|it| it.send_grades == SendGrades::Manual);
+        let send_grades = self.course.config.platform().map(|it| it.send_grades);
         OutboxEntry {
             column: column.id,
             user: user.clone(),
             wanted,
-            delivery: if is_manual {
-                Delivery::AwaitsSync
-            } else {
-                Delivery::Waiting
+            delivery: match send_grades {
+                _ if doubt.is_some() => Delivery::KeptBack,
+                Some(SendGrades::Live) => Delivery::Waiting,
+                Some(SendGrades::Manual) | None => Delivery::AwaitsSync,
             },
             next_try: past
                 .last_time
                 .map_or(now, |last| (last.min(now) + SCORE_SPACING).max(now)),
             failures: 0,
-            reason: None,
+            reason: doubt,
             past,
         }
     }

@@ -5,25 +5,26 @@
 //! `lists` reads the platform's members and columns.
 //!
 //! Scores leave through an [`Outbox`] in the database, which has one entry for each student and
-//! column. `due` works out from the ledger what each entry should hold, `filling` stores that, and
-//! `delivery` sends it. Filling the outbox compares states and needs no event, so whatever a kill
-//! interrupts is simply found again. The daemon repeats these steps on a thread of its own, and
-//! `sync` does them all once.
+//! column. `student_scores` and `due` work out from the ledger what each entry should hold, `guard`
+//! keeps back a doubtful grade, `filling` stores the result, and `delivery` sends it. Filling the
+//! outbox compares states and needs no event, so whatever a kill interrupts is simply found again.
+//! The daemon repeats these steps on a thread of its own, and `sync` does them all once.
 
 mod admission;
 mod delivery;
 mod due;
 mod filling;
+mod guard;
 pub mod invitations;
 mod lists;
 mod outbox;
+mod student_scores;
 mod sync;
 
 pub use admission::{Admission, admit, unlink};
-pub use delivery::HandChanges;
 pub use lists::read_lists;
 pub use outbox::Outbox;
-pub use sync::{SyncReport, sync};
+pub use sync::{Overwrite, SyncReport, sync};
 
 use jiff::{SignedDuration, Timestamp};
 

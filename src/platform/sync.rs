@@ -1,16 +1,18 @@
 //! `lti sync`: reads the platform's lists, and sends every score that its gradebook lacks.
 
+use std::collections::HashSet;
+
 use anyhow::{Context, Result, ensure};
 use jiff::{SignedDuration, Timestamp};
 
-use super::delivery::{SentGrade, is_changed_by_hand, mark_changed_by_hand};
+use super::delivery::{SentGrade, is_changed_by_hand, mark_changed_by_hand, withdraw};
 use super::outbox::SCORE_SPACING;
-use super::{HandChanges, Outbox, read_lists};
+use super::{Outbox, read_lists};
 use crate::config::Config;
 use crate::judge::{self, Course, OutboxReport};
 use crate::lti::{Connection, Failure, ToolKey};
 use crate::model::platform::{Delivery, Grade, OutboxCounts};
-use crate::model::{Notice, local_time};
+use crate::model::{Notice, UserId, local_time};
 use crate::report::Class;
 use crate::store::PlatformCourse;
 use crate::text;
@@ -20,6 +22,27 @@ const LONGEST_WAIT_FOR_RETRY: SignedDuration = SignedDuration::from_secs(3);
 /// The longest pause that the command sits out if the platform asks for one, and how often.
 const LONGEST_REQUESTED_PAUSE: SignedDuration = SignedDuration::from_secs(30);
 const MAX_REQUESTED_PAUSES: u32 = 3;
+
+/// Whose grades are sent even if they are kept back, or were changed by hand on the platform.
+pub enum Overwrite {
+    Everyone,
+    /// These students, as the teacher typed them. There may be none.
+    Only(Vec<String>),
+}
+
+impl Overwrite {
+    fn users(&self, course: &Course) -> Result<HashSet<UserId>> {
+        let mut users = course.enrolment.platform_users.clone();
+        if let Self::Only(typed) = self {
+            let students = typed
+                .iter()
+                .map(|name| Ok(&course.enrolment.find(name)?.student.id));
+            let students: HashSet<_> = students.collect::<Result<_>>()?;
+            users.retain(|_, student| students.contains(student));
+        }
+        Ok(users.into_keys().collect())
+    }
+}
 
 pub struct SyncReport {
     /// How many of the class's students have an account in the platform's course.
@@ -32,14 +55,14 @@ pub struct SyncReport {
     pub warnings: Vec<String>,
     /// The errors of the grading pass, which may make the scores wrong.
     pub errors: Vec<Notice>,
-    /// Whether any list could not be read, or any score is refused or still waiting.
+    /// Whether the members or the columns could not be read, or any score is refused or still waiting.
     pub is_incomplete: bool,
 }
 
 /// `grade` brings the results up to date, through the daemon if one runs.
 pub fn sync(
     config: Config,
-    hand_changes: HandChanges,
+    overwrite: Overwrite,
     grade: impl FnOnce(Config) -> Result<Class>,
 ) -> Result<SyncReport> {
     let platform = config
@@ -57,6 +80,7 @@ pub fn sync(
     let lists = read_lists(&Course::read(config.clone())?, &stored, &mut connection)?;
     let class = grade(config.clone())?;
     let course = Course::read(config)?;
+    let overwritten = overwrite.users(&course)?;
 
     let mut outbox = Outbox::open(&course)?.context(
         "no score is sent while the roster or a set has an error; `dropjudge grade` shows it",
@@ -64,18 +88,22 @@ pub fn sync(
     wait_for_requested_pause(&outbox.stored)?;
     let unfilled = outbox.fill(course.enrolment.platform_users.keys())?;
     outbox.release()?;
+    settle_kept_back(&outbox, &overwritten)?;
     let unread = match lists.failure {
         // A platform that does not answer would only keep the teacher waiting once more.
         Some(Failure::Unavailable { .. }) => Vec::new(),
         _ => compare_with_gradebook(&mut outbox, &mut connection)?,
     };
     outbox.hasten(None)?;
-    let sent = deliver_all(&mut outbox, &mut connection, hand_changes)?;
+    let sent = deliver_all(&mut outbox, &mut connection, &overwritten)?;
+    if !overwritten.is_empty() && !sent.is_empty() {
+        // Moodle takes a score for an overridden grade, but goes on showing the override.
+        compare_with_gradebook(&mut outbox, &mut connection)?;
+    }
 
     let report = OutboxReport::read(&course.config, &course.store)?.unwrap_or_default();
-    let is_incomplete = lists.failure.is_some()
-        || !unread.is_empty()
-        || report.counts.waiting + report.counts.refused > 0;
+    let is_incomplete =
+        lists.failure.is_some() || report.counts.waiting + report.counts.refused > 0;
     let mut warnings = report.warnings(&course);
     warnings.extend(unread);
     warnings.extend(unfilled.ungraded.iter().map(|(column, students)| {
@@ -111,6 +139,25 @@ pub fn sync(
     })
 }
 
+/// Lets go the kept-back grades that the teacher wants sent, and drops those of people who are no
+/// longer students.
+fn settle_kept_back(outbox: &Outbox, overwritten: &HashSet<UserId>) -> Result<()> {
+    let store = &outbox.course.store;
+    let entries = store.outbox_entries(outbox.stored.id, Delivery::KeptBack)?;
+    store.write(|to| {
+        for mut entry in entries {
+            if outbox.student_of(&entry.user).is_none() {
+                withdraw(entry, to)?;
+            } else if overwritten.contains(&entry.user) {
+                entry.delivery = Delivery::Waiting;
+                entry.reason = None;
+                to.put_outbox_entry(&entry)?;
+            }
+        }
+        Ok(())
+    })
+}
+
 /// Reads each column from the platform. A score that was sent and is missing there is queued again,
 /// and one that differs is marked as changed by hand. Returns a warning for each unread column.
 fn compare_with_gradebook(outbox: &mut Outbox, connection: &mut Connection) -> Result<Vec<String>> {
@@ -128,7 +175,6 @@ fn compare_with_gradebook(outbox: &mut Outbox, connection: &mut Connection) -> R
                 outbox.forget_column(column.id)?;
                 continue;
             }
-            Err(Failure::Rejected { status, .. }) if status.is_client_error() => continue,
             Err(failure) => {
                 unread.push(format!(
                     "{}: the platform's grades could not be read, because {failure}",
@@ -168,7 +214,7 @@ fn compare_with_gradebook(outbox: &mut Outbox, connection: &mut Connection) -> R
 fn deliver_all(
     outbox: &mut Outbox,
     connection: &mut Connection,
-    hand_changes: HandChanges,
+    overwritten: &HashSet<UserId>,
 ) -> Result<Vec<SentGrade>> {
     let mut sent = Vec::new();
     let mut pauses = 0;
@@ -180,7 +226,7 @@ fn deliver_all(
             break;
         }
         sleep_until(next);
-        sent.extend(outbox.deliver_round(connection, hand_changes)?);
+        sent.extend(outbox.deliver_round(connection, overwritten)?);
         if let Some(outage) = &outbox.stored.outage {
             pauses += 1;
             if outage.requested_pause.is_none() || pauses > MAX_REQUESTED_PAUSES {

@@ -50,7 +50,7 @@ CREATE TABLE lti_outbox (
     user TEXT NOT NULL,
     column_id INTEGER NOT NULL REFERENCES lti_columns,
     wanted TEXT NOT NULL,    -- as JSON
-    delivery TEXT NOT NULL,  -- awaits-sync, waiting, sent, refused or changed-by-hand
+    delivery TEXT NOT NULL,  -- awaits-sync, waiting, kept-back, sent, refused or changed-by-hand
     next_try INTEGER NOT NULL,
     failures INTEGER NOT NULL,
     reason TEXT,
@@ -58,7 +58,7 @@ CREATE TABLE lti_outbox (
     PRIMARY KEY (user, column_id)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX lti_outbox_by_column ON lti_outbox (column_id, delivery);
-CREATE INDEX lti_outbox_to_try ON lti_outbox (next_try) WHERE delivery NOT IN ('sent', 'awaits-sync');
+CREATE INDEX lti_outbox_to_try ON lti_outbox (next_try) WHERE delivery IN ('waiting', 'refused', 'changed-by-hand');
 
 -- The one-time addresses that `lti setup` has printed. Only a digest of each secret is kept.
 CREATE TABLE lti_invitations (

@@ -11,9 +11,10 @@ use crate::model::{UserId, time_from_ns, time_to_ns};
 use crate::store::unreadable::{json, word};
 use crate::store::{Store, Transaction};
 
-const DELIVERIES: [(Delivery, &str); 5] = [
+const DELIVERIES: [(Delivery, &str); 6] = [
     (Delivery::AwaitsSync, "awaits-sync"),
     (Delivery::Waiting, "waiting"),
+    (Delivery::KeptBack, "kept-back"),
     (Delivery::Sent, "sent"),
     (Delivery::Refused, "refused"),
     (Delivery::ChangedByHand, "changed-by-hand"),
@@ -68,7 +69,7 @@ impl Store {
     pub fn outbox_to_try(&self, course: PlatformCourseId, most: u32) -> Result<Vec<OutboxEntry>> {
         let sql = "SELECT column_id, user, wanted, delivery, next_try, failures, reason, past \
                    FROM lti_outbox INDEXED BY lti_outbox_to_try CROSS JOIN lti_columns ON lti_columns.id = column_id \
-                   WHERE course = ? AND delivery NOT IN ('sent', 'awaits-sync') ORDER BY next_try LIMIT ?";
+                   WHERE course = ? AND delivery IN ('waiting', 'refused', 'changed-by-hand') ORDER BY next_try LIMIT ?";
         self.records("lti_outbox", sql, params![course.0, most], read_entry)
     }
 
@@ -80,7 +81,9 @@ impl Store {
         let mut counts = OutboxCounts::default();
         for (delivery, number) in rows {
             *match delivery {
-                Delivery::AwaitsSync | Delivery::Waiting => &mut counts.waiting,
+                Delivery::AwaitsSync | Delivery::Waiting | Delivery::KeptBack => {
+                    &mut counts.waiting
+                }
                 Delivery::Sent => &mut counts.sent,
                 Delivery::Refused => &mut counts.refused,
                 Delivery::ChangedByHand => &mut counts.changed_by_hand,
@@ -128,7 +131,7 @@ impl Transaction<'_> {
         now: Timestamp,
     ) -> Result<()> {
         let sql = "UPDATE lti_outbox INDEXED BY lti_outbox_to_try SET next_try = min(next_try, ?3) \
-                   WHERE delivery NOT IN ('sent', 'awaits-sync') AND failures > 0 AND (?2 IS NULL OR user = ?2) \
+                   WHERE delivery IN ('waiting', 'refused', 'changed-by-hand') AND failures > 0 AND (?2 IS NULL OR user = ?2) \
                    AND column_id IN (SELECT id FROM lti_columns WHERE course = ?1)";
         self.execute(sql, params![course.0, user, time_to_ns(now)])
             .map(drop)

@@ -148,7 +148,13 @@ fn a_grade_that_was_changed_by_hand_is_left_and_named() {
         class.course.run("lti sync");
         assert_eq!(class.platform.gradebook(), "sum/11 50, sum/12 90");
         // Moodle keeps a teacher's grade whatever it is sent.
-        class.course.run("lti sync --overwrite");
+        class.course.run("lti sync --overwrite ann");
+        assert_eq!(class.platform.gradebook(), "sum/11 50, sum/12 90");
+        let printed = class.course.run("lti sync --overwrite");
+        assert_eq!(
+            printed.contains("1 changed by hand"),
+            manner == Manner::Moodle
+        );
         let bob = if manner == Manner::Moodle { 90 } else { 100 };
         assert_eq!(
             class.platform.gradebook(),

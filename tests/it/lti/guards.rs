@@ -83,3 +83,53 @@ fn an_activity_that_loses_its_parameter_gets_no_more_scores() {
     class.course.run("grant bob sum --points 40");
     assert_eq!(synced(&class, 0), ONLY_ANN);
 }
+
+#[test]
+fn correcting_an_id_in_the_roster_first_sends_no_zero() {
+    let class = after_the_deadline();
+    class
+        .course
+        .put("roster.csv", super::ROSTER.replace("ann,", "anna,"));
+    class.platform.state().accounts[0].id_number = "anna".into();
+    assert_eq!(synced(&class, 1), ONLY_ANN);
+    class.configure(&format!("{WITH_ROSTER}[class.aliases]\nann = 'anna'"));
+    class.course.run("changes --accept");
+    assert_eq!(synced(&class, 0), ONLY_ANN);
+}
+
+#[test]
+fn a_deleted_problem_leaves_a_sets_grade_only_once_that_is_accepted() {
+    let class = with_a_graded_set();
+    class.course.shell("rm -r problems/second");
+    assert_eq!(synced(&class, 0), "week/11 100, week/12 50");
+    list_in_set(&class, "'sum'");
+    assert_eq!(synced(&class, 1), "week/11 100, week/12 50");
+    class.course.run("changes --accept");
+    // bob has no work left in the set, which is the one thing that needs a further word.
+    class.course.run("lti sync --overwrite bob");
+    assert_eq!(class.platform.gradebook(), "week/11 100");
+}
+
+#[test]
+fn taking_a_frozen_problem_out_of_a_set_moves_no_grade() {
+    let class = with_a_graded_set();
+    class.course.run("freeze second");
+    list_in_set(&class, "'sum'");
+    assert_eq!(synced(&class, 1), "week/11 50, week/12 50");
+    list_in_set(&class, "'sum', 'second'");
+    assert_eq!(synced(&class, 0), "week/11 50, week/12 50");
+}
+
+#[test]
+fn a_frozen_grade_keeps_its_maximum() {
+    let class = Connected::new(Manner::Moodle);
+    class.student_of("11");
+    class.hand_in("ann", "sum", 2);
+    class.await_outbox("sent", 1);
+    class.course.run("freeze sum");
+    class.course.put("problems/sum/2.ans", "13");
+    class.course.put("problems/sum/problem.toml", "points = 80");
+    assert_eq!(synced(&class, 1), "sum/11 100");
+    class.course.run("freeze sum --undo");
+    class.platform.await_gradebook("sum/11 50");
+}

@@ -168,7 +168,11 @@ fn a_set_is_out_of_all_its_problems_less_those_that_are_excused() {
     );
     assert_eq!(class.platform.gradebook(), "week1/11 50");
     class.set_terms("later", "opens = 2200-01-01T00:00:00Z");
+    class.course.run("grant ann later --excuse");
+    class.platform.await_gradebook("week1/11 75");
+    class.course.run("grant --revoke 1");
     class.course.run("grant ann second --excuse");
+    class.platform.await_gradebook("week1/11 50");
     until("the smaller maximum", || {
         class.platform.cell("week1", "11").last_score["scoreMaximum"] == 80.0
     });
@@ -243,7 +247,14 @@ fn an_activity_that_is_given_another_problem_gets_that_problems_scores() {
         .unwrap()
         .problem = "second".into();
     class.platform.launch(TEACHER, "sum");
-    class.platform.await_gradebook("sum/12 50");
+    class.platform.await_gradebook("sum/11 100, sum/12 50");
+    // The parameter may have been changed by mistake, so ann's points are not simply erased.
+    assert_has(
+        &class.course.exits(1, "lti sync").out,
+        &["the new grade of ann is kept back"],
+    );
+    class.course.run("lti sync --overwrite ann");
+    assert_eq!(class.platform.gradebook(), "sum/12 50");
 }
 
 #[test]
@@ -282,4 +293,34 @@ fn work_that_a_second_download_withdraws_loses_its_grade_on_the_platform() {
         .course
         .run("import all.zip --problem sum --worksheet Grades.csv");
     class.platform.await_gradebook("sum/11 0, sum/12 0");
+}
+
+#[test]
+fn a_zero_follows_the_students_present_section_and_its_grace() {
+    let terms = format!("{PAST}[sections.Fri]\ndeadline = 2200-01-01T00:00:00Z");
+    let class = opened(Manner::Moodle, &terms, WITH_ROSTER);
+    class.platform.await_gradebook("sum/11 0, sum/13 0");
+    class.course.put(
+        "roster.csv",
+        "id,name,section\nann,Ann,Fri\nbob,Bob,Mon\ncho,Cho,Mon\n",
+    );
+    class.platform.await_gradebook("sum/12 0, sum/13 0");
+    let just_now = Timestamp::now() - SignedDuration::from_mins(1);
+    class.set_terms("sum", &format!("deadline = {just_now}\ngrace = '1h'"));
+    class.platform.await_gradebook("");
+}
+
+#[test]
+fn a_first_attempt_that_a_freeze_holds_leaves_the_zero() {
+    let class = Connected::with(
+        Manner::Moodle,
+        &format!("{PAST}late_penalty = 0.5"),
+        WITH_ROSTER,
+    );
+    class.course.run("freeze sum");
+    class.hand_in("ann", "sum", 2);
+    class.platform.launch(TEACHER, "sum");
+    class
+        .platform
+        .await_gradebook("sum/11 0, sum/12 0, sum/13 0");
 }
