@@ -104,6 +104,11 @@ impl OutboxReport {
                 column.written_name
             )
         }));
+        if !course.can_send_scores() {
+            faults.push(
+                "no score is sent to the platform while the roster or a set has an error".into(),
+            );
+        }
         if course.config.portal.is_none() {
             faults.push("[lti] is set, but the portal is off, so nobody can come in. Add `listen` under [portal]".into());
         }

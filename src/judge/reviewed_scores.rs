@@ -35,6 +35,11 @@ pub struct ReviewedScore {
 }
 
 impl Course {
+    /// False while a fault in the roster or in the sets leaves it unclear whose score is whose.
+    pub fn can_send_scores(&self) -> bool {
+        !self.enrolment.is_roster_unreadable && !self.catalog.sets.is_faulty
+    }
+
     pub fn reviewed_scores(
         &self,
         enrolled: &Enrolled,

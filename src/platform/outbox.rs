@@ -27,8 +27,11 @@ impl<'a> Outbox<'a> {
     /// Waits for the outbox's lock. Returns `None` if no launch has come from the course yet, or if
     /// a fault in the roster or in the sets leaves it unclear whose score is whose.
     pub fn open(course: &'a Course) -> Result<Option<Self>> {
-        let is_clear = !course.enrolment.is_roster_unreadable && !course.catalog.sets.is_faulty;
-        let Some(key) = course.config.platform_course().filter(|_| is_clear) else {
+        let Some(key) = course
+            .config
+            .platform_course()
+            .filter(|_| course.can_send_scores())
+        else {
             return Ok(None);
         };
         let lock = OutboxLock::wait_for(&course.config.paths.state)?;

@@ -128,7 +128,10 @@ fn a_broken_roster_refuses_nobody_for_good_and_moves_no_grade() {
     class.hand_in("ann", "sum", 2);
     class.platform.await_gradebook("sum/11 100");
     class.course.put("roster.csv", "no header here");
-    class.course.grade_with_errors();
+    assert_has(
+        &class.course.grade_with_errors().notices(),
+        &["no score is sent to the platform"],
+    );
     assert_eq!(class.platform.launch("12", "sum").status, 503);
     assert_has(
         &class.course.exits(2, "lti sync").err,
