@@ -5,9 +5,9 @@
 //! checked and converted to [`Config`] or [`ProblemSettings`], with the defaults filled in. `parse`
 //! decodes the TOML and words its errors, and `values` has the types that check a single value.
 //! `paths`, `portal`, `lti`, `programs` and `languages` each handle one table of `config.toml`.
-//! `problem` reads `problem.toml`, and `rules` reads the sets and the defaults. `layers` has the keys that
-//! those three share, and `terms` works out from them what holds for one student. `queue_url` reads
-//! the queue's address, and `private_lines` keeps its password out of errors.
+//! `problem` reads `problem.toml`, and `rules` reads the sets and the defaults. `layers` has the
+//! keys that those three share, and `terms` works out from them what holds for one student.
+//! `queue_url` reads the queue's address, and `private_lines` keeps its password out of errors.
 
 mod languages;
 mod layers;

@@ -5,9 +5,9 @@
 //! tasks that are due and grades the students in its [`backlog`].
 //!
 //! The engine never waits for a client or a terminal. Other threads write the class files
-//! ([`publisher`]), print ([`console`]), serve the web pages ([`web_frontend`]), answer other commands
-//! ([`control`]) and send scores to Moodle or Canvas ([`score_sender`]).
-//! [`background`] and [`systemd`] run the daemon without a terminal.
+//! ([`publisher`]), print ([`console`]), serve the web pages ([`web_frontend`]), answer other
+//! commands ([`control`]) and send scores to Moodle or Canvas ([`score_sender`]). [`background`]
+//! and [`systemd`] run the daemon without a terminal.
 
 mod background;
 mod backlog;

@@ -4,9 +4,8 @@
 //! This file decodes names from disk. `files` classifies a file by its name, `cases` matches a
 //! student's file to a case, and `pairs` recognises other judges' names for inputs and answers.
 //! `students` matches a folder to a student, and `members` does so for an account on Moodle or
-//! Canvas. `labels` and `team_column` normalise the roster's cells and titles.
-//! `moves` and `team_moves` recognise problems, cases and teams after a
-//! rename. Nothing here reads a file.
+//! Canvas. `labels` and `team_column` normalise the roster's cells and titles. `moves` and
+//! `team_moves` recognise problems, cases and teams after a rename. Nothing here reads a file.
 
 mod cases;
 mod files;

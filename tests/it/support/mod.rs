@@ -3,8 +3,8 @@
 //! A test starts from a [`Course`], which is a temporary workspace. It writes files there, runs
 //! commands or starts a [`Daemon`], and reads the JSON that comes back as [`Results`]. `ledger`,
 //! `portal` and `queue` add methods to `Course` for their features. `browser` drives Chromium,
-//! `platform` stands in for Moodle or Canvas, and `textbook`
-//! has simple solvers to check the reference solvers against.
+//! `platform` stands in for Moodle or Canvas, and `textbook` has simple solvers to check the
+//! reference solvers against.
 //!
 //! To wait for the daemon, a test polls for a condition with [`until`]. It never sleeps for a fixed
 //! time in the hope that the daemon has finished.
