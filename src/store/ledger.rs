@@ -3,19 +3,18 @@
 
 use anyhow::Result;
 use jiff::Timestamp;
-use rusqlite::types::{Assign, FromSql, FromSqlResult, ValueRef};
-use rusqlite::{Row, ToSql, params};
+use rusqlite::{Row, params};
 
-use super::unreadable::{json, word};
-use super::{Store, Transaction};
+use super::unreadable::json;
+use super::{Store, Transaction, stored_as_words};
 use crate::ledger::{ChangeId, Edit, ScoreChange, Status, Unreviewed};
 use crate::model::{FolderId, Points, ProblemId, time_from_ns, time_to_ns};
 
-const STATUSES: [(Status, &str); 3] = [
-    (Status::Applied, "applied"),
-    (Status::NeedsReview, "needs-review"),
-    (Status::Held, "held"),
-];
+stored_as_words!(Status {
+    Applied => "applied",
+    NeedsReview => "needs-review",
+    Held => "held",
+});
 
 /// Builds the query whose rows [`read_change`] reads, given a `WHERE` condition.
 macro_rules! select_changes {
@@ -181,26 +180,5 @@ impl Transaction<'_> {
                    WHERE student IN (SELECT id FROM students WHERE name = ?) \
                    AND problem IN (SELECT id FROM problems WHERE name = ?)";
         self.execute(sql, params![student, problem]).map(drop)
-    }
-}
-
-impl ToSql for Status {
-    fn to_sql(&self, to: Assign) -> rusqlite::Result<()> {
-        STATUSES
-            .iter()
-            .find(|(status, _)| status == self)
-            .map(|(_, name)| *name)
-            .to_sql(to)
-    }
-}
-
-impl FromSql for Status {
-    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
-        word(value, |word| {
-            STATUSES
-                .iter()
-                .find(|(_, name)| *name == word)
-                .map(|(status, _)| *status)
-        })
     }
 }

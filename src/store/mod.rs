@@ -360,6 +360,32 @@ stored_as_text!(
     FolderId, ProblemId, SetId, CaseId, StudentId, UserId, WarningId
 );
 
+/// Stores each variant of an enum as a word. The words are part of the database's format.
+macro_rules! stored_as_words {
+    ($name:ident { $($variant:ident => $word:literal,)+ }) => {
+        impl rusqlite::ToSql for $name {
+            fn to_sql(&self, to: rusqlite::types::Assign) -> rusqlite::Result<()> {
+                let word = match self {
+                    $(Self::$variant => $word,)+
+                };
+                word.to_sql(to)
+            }
+        }
+
+        impl rusqlite::types::FromSql for $name {
+            fn column_result(
+                value: rusqlite::types::ValueRef<'_>,
+            ) -> rusqlite::types::FromSqlResult<Self> {
+                $crate::store::unreadable::word(value, |word| match word {
+                    $($word => Some(Self::$variant),)+
+                    _ => None,
+                })
+            }
+        }
+    };
+}
+use stored_as_words;
+
 impl ToSql for TeamId {
     fn to_sql(&self, to: Assign) -> rusqlite::Result<()> {
         self.0.to_sql(to)

@@ -1,20 +1,18 @@
 //! The people in a platform's course.
 
 use anyhow::Result;
-use rusqlite::types::{Assign, FromSql, FromSqlResult, ValueRef};
-use rusqlite::{Row, ToSql, params};
+use rusqlite::{Row, params};
 
 use super::PlatformCourseId;
 use crate::model::platform::{Member, Role};
-use crate::store::unreadable::word;
-use crate::store::{Store, Transaction};
+use crate::store::{Store, Transaction, stored_as_words};
 
-const ROLES: [(Role, &str); 4] = [
-    (Role::Learner, "learner"),
-    (Role::Teacher, "teacher"),
-    (Role::TestStudent, "test-student"),
-    (Role::Other, "other"),
-];
+stored_as_words!(Role {
+    Learner => "learner",
+    Teacher => "teacher",
+    TestStudent => "test-student",
+    Other => "other",
+});
 const SELECT_MEMBERS: &str = "SELECT user, lti_members.name, lti_members.id_number, custom_id, listed_role, launched_role, has_left, students.name \
      FROM lti_members LEFT JOIN students ON students.id = student WHERE course = ? ORDER BY user";
 
@@ -59,21 +57,5 @@ impl Transaction<'_> {
         ];
         let sql = "INSERT OR REPLACE INTO lti_members VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
         self.execute(sql, values).map(drop)
-    }
-}
-
-impl ToSql for Role {
-    fn to_sql(&self, to: Assign) -> rusqlite::Result<()> {
-        let found = ROLES.iter().find(|(role, _)| role == self);
-        found.map(|(_, name)| *name).to_sql(to)
-    }
-}
-
-impl FromSql for Role {
-    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
-        word(value, |word| {
-            let found = ROLES.iter().find(|(_, name)| *name == word);
-            found.map(|(role, _)| *role)
-        })
     }
 }

@@ -2,30 +2,31 @@
 
 use anyhow::Result;
 use jiff::Timestamp;
-use rusqlite::types::{Assign, FromSql, FromSqlResult, ValueRef};
-use rusqlite::{Row, ToSql, params};
+use rusqlite::{Row, params};
 
 use super::PlatformCourseId;
 use crate::model::platform::{ColumnId, Delivery, OutboxCounts, OutboxEntry};
 use crate::model::{UserId, time_from_ns, time_to_ns};
-use crate::store::unreadable::{json, word};
-use crate::store::{Store, Transaction};
+use crate::store::unreadable::json;
+use crate::store::{Store, Transaction, stored_as_words};
 
-const DELIVERIES: [(Delivery, &str); 6] = [
-    (Delivery::AwaitsSync, "awaits-sync"),
-    (Delivery::Waiting, "waiting"),
-    (Delivery::KeptBack, "kept-back"),
-    (Delivery::Sent, "sent"),
-    (Delivery::Refused, "refused"),
-    (Delivery::ChangedByHand, "changed-by-hand"),
-];
+stored_as_words!(Delivery {
+    AwaitsSync => "awaits-sync",
+    Waiting => "waiting",
+    KeptBack => "kept-back",
+    Sent => "sent",
+    Refused => "refused",
+    ChangedByHand => "changed-by-hand",
+});
 
-/// Builds the query whose rows [`read_entry`] reads. `?1` is the course.
+/// Builds the query whose rows [`read_entry`] reads, given the end of its `WHERE` clause. `?1` is the
+/// course. The `+` keeps SQLite from reading every entry of each column, so that it uses the index
+/// that fits the condition.
 macro_rules! select_entries {
     ($condition:literal) => {
         concat!(
             "SELECT column_id, user, wanted, delivery, next_try, failures, reason, past FROM lti_outbox \
-             JOIN lti_columns ON lti_columns.id = column_id WHERE course = ?1 AND ",
+             WHERE +column_id IN (SELECT id FROM lti_columns WHERE course = ?1) AND ",
             $condition
         )
     };
@@ -54,7 +55,7 @@ impl Store {
         self.records("lti_outbox", sql, params![course.0, user], read_entry)
     }
 
-    /// The entries that are in one state, by column and then by user.
+    /// The entries that are in one state.
     pub fn outbox_entries(
         &self,
         course: PlatformCourseId,
@@ -67,9 +68,9 @@ impl Store {
     /// Up to `most` of the entries that are to be tried, starting with the one whose try is due
     /// first.
     pub fn outbox_to_try(&self, course: PlatformCourseId, most: u32) -> Result<Vec<OutboxEntry>> {
-        let sql = "SELECT column_id, user, wanted, delivery, next_try, failures, reason, past \
-                   FROM lti_outbox INDEXED BY lti_outbox_to_try CROSS JOIN lti_columns ON lti_columns.id = column_id \
-                   WHERE course = ? AND delivery IN ('waiting', 'refused', 'changed-by-hand') ORDER BY next_try LIMIT ?";
+        let sql = select_entries!(
+            "delivery IN ('waiting', 'refused', 'changed-by-hand') ORDER BY next_try LIMIT ?2"
+        );
         self.records("lti_outbox", sql, params![course.0, most], read_entry)
     }
 
@@ -135,21 +136,5 @@ impl Transaction<'_> {
                    AND column_id IN (SELECT id FROM lti_columns WHERE course = ?1)";
         self.execute(sql, params![course.0, user, time_to_ns(now)])
             .map(drop)
-    }
-}
-
-impl ToSql for Delivery {
-    fn to_sql(&self, to: Assign) -> rusqlite::Result<()> {
-        let found = DELIVERIES.iter().find(|(delivery, _)| delivery == self);
-        found.map(|(_, name)| *name).to_sql(to)
-    }
-}
-
-impl FromSql for Delivery {
-    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
-        word(value, |word| {
-            let found = DELIVERIES.iter().find(|(_, name)| *name == word);
-            found.map(|(delivery, _)| *delivery)
-        })
     }
 }
