@@ -10,7 +10,7 @@ use super::outbox::SCORE_SPACING;
 use super::{Outbox, after_pause};
 use crate::intake::Enrolled;
 use crate::lti::{Connection, Failure, ShownGrade};
-use crate::model::platform::{Activity, Column, ColumnId, Delivery, Grade, Outage, OutboxEntry};
+use crate::model::platform::{Activity, Column, ColumnId, Delivery, Grade, OutboxEntry};
 use crate::model::{StudentId, UserId};
 use crate::store::Transaction;
 
@@ -18,8 +18,6 @@ use crate::store::Transaction;
 /// that still wait.
 const ENTRIES_IN_A_ROUND: u32 = 100;
 const ROUND_TIME: Duration = Duration::from_secs(2);
-const FIRST_OUTAGE_PAUSE: SignedDuration = SignedDuration::from_secs(1);
-const LONGEST_OUTAGE_PAUSE: SignedDuration = SignedDuration::from_mins(5);
 const HOUR: SignedDuration = SignedDuration::from_hours(1);
 const DAY: SignedDuration = SignedDuration::from_hours(24);
 /// The most fractions that an entry remembers as possibly its own.
@@ -80,7 +78,10 @@ impl Outbox<'_> {
                 continue;
             };
             let reply = self.try_to_send(&mut entry, &column, connection, overwritten)?;
-            self.note_outage(&reply)?;
+            self.note_outage(match &reply {
+                Reply::Failed(failure) => Some(failure),
+                _ => None,
+            })?;
             match reply {
                 Reply::Taken => {
                     self.record_success(&mut entry, enrolled, &activity)?;
@@ -234,57 +235,6 @@ impl Outbox<'_> {
             entry.reason = Some(reason);
         }
         self.course.store.write(|to| to.put_outbox_entry(&entry))
-    }
-
-    /// Stores the pause that came with a failure, if one did.
-    pub(super) fn note_requested_pause(&mut self, failure: &Failure) -> Result<()> {
-        let Some(outage) = requested_outage(failure) else {
-            return Ok(());
-        };
-        let outage = self.stored.outage.insert(outage);
-        self.course
-            .store
-            .write(|to| to.set_outage(self.stored.id, Some(outage)))
-    }
-
-    /// Starts or lengthens an outage if the platform was unavailable, and otherwise ends it.
-    fn note_outage(&mut self, reply: &Reply) -> Result<()> {
-        let before = self.stored.outage.take();
-        if let Reply::Failed(Failure::Unavailable { cause, retry_after }) = reply {
-            if before.as_ref().is_none_or(|before| before.cause != *cause) {
-                tracing::warn!("scores are waiting to be sent, because {cause}");
-            }
-            let failures = before.as_ref().map_or(1, |before| before.failures + 1);
-            self.stored.outage = Some(outage(cause, *retry_after, failures));
-        } else if before.is_some() {
-            tracing::info!("the platform answers again");
-        } else {
-            return Ok(());
-        }
-        self.course
-            .store
-            .write(|to| to.set_outage(self.stored.id, self.stored.outage.as_ref()))
-    }
-}
-
-/// The outage to store if a failure came with `Retry-After`.
-pub(super) fn requested_outage(failure: &Failure) -> Option<Outage> {
-    match failure {
-        Failure::Unavailable {
-            cause,
-            retry_after: Some(time),
-        } => Some(outage(cause, Some(*time), 1)),
-        _ => None,
-    }
-}
-
-fn outage(cause: &str, requested_pause: Option<Timestamp>, failures: u32) -> Outage {
-    let own_choice = after_pause(failures, FIRST_OUTAGE_PAUSE, LONGEST_OUTAGE_PAUSE);
-    Outage {
-        cause: cause.to_owned(),
-        failures,
-        next_try: requested_pause.map_or(own_choice, |requested| requested.max(own_choice)),
-        requested_pause,
     }
 }
 

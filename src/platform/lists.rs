@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 
-use super::delivery::requested_outage;
+use super::outages::requested_outage;
 use crate::judge::Course;
 use crate::lti::{Connection, Failure, ListedColumn};
 use crate::model::UserId;

@@ -17,6 +17,7 @@ mod filling;
 mod guard;
 pub mod invitations;
 mod lists;
+mod outages;
 mod outbox;
 mod student_scores;
 mod sync;
