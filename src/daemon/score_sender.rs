@@ -101,15 +101,10 @@ fn run(shared: &Mutex<News>, woken: &mpsc::Receiver<()>, inbox: &Inbox) {
         }
         last_fault = fault;
         std::thread::sleep(REST);
-        let until = |time: Timestamp| {
-            time.duration_since(Timestamp::now())
-                .try_into()
-                .unwrap_or_default()
-        };
         sleep = outcome
             .ok()
             .flatten()
-            .map_or(POLL, |time| POLL.min(until(time)));
+            .map_or(POLL, |time| POLL.min(platform::time_until(time)));
     }
 }
 

@@ -145,17 +145,22 @@ impl Outbox<'_> {
         entry.past.last_time = Some(Timestamp::now());
         Ok(match outcome {
             Ok(()) => Reply::Taken,
-            Err(Failure::Rejected { status, .. })
-                if status == 404 && self.is_gone(column, connection) =>
-            {
-                Reply::ColumnIsGone
-            }
+            Err(failure) if self.is_gone(column, &failure, connection) => Reply::ColumnIsGone,
             Err(failure) => Reply::Failed(failure),
         })
     }
 
-    /// Whether the platform's own list confirms that a column has been deleted.
-    pub(super) fn is_gone(&self, column: &Column, connection: &mut Connection) -> bool {
+    /// Whether a request failed because its column has been deleted. A 404 alone could have another
+    /// cause, so the platform's list of columns must lack the column too.
+    pub(super) fn is_gone(
+        &self,
+        column: &Column,
+        failure: &Failure,
+        connection: &mut Connection,
+    ) -> bool {
+        if !matches!(failure, Failure::Rejected { status, .. } if *status == 404) {
+            return false;
+        }
         let listed = connection.columns(&self.stored.services).ok().flatten();
         listed.is_some_and(|listed| listed.iter().all(|it| it.url != column.url))
     }
@@ -219,7 +224,7 @@ impl Outbox<'_> {
             entry.next_try = Timestamp::now() + SCORE_SPACING;
         } else {
             let reason = format!("{failure}{}", advice(failure));
-            if may_pass(failure) {
+            if is_temporary(failure) {
                 entry.delivery = Delivery::Waiting;
                 entry.next_try = after_pause(entry.failures, SCORE_SPACING, HOUR);
             } else {
@@ -271,14 +276,9 @@ pub(super) fn withdraw(mut entry: OutboxEntry, to: &Transaction) -> Result<()> {
 
 /// Whether the same score may well be taken soon. A timestamp that is not new enough gets 409 from
 /// Moodle, and 400 from Canvas.
-fn may_pass(failure: &Failure) -> bool {
-    match failure {
-        Failure::Rejected { status, quote } => {
-            *status == 409 || status.is_server_error() || quote.contains("timestamp")
-        }
-        Failure::Unavailable { .. } => true,
-        Failure::Unusable(_) => false,
-    }
+fn is_temporary(failure: &Failure) -> bool {
+    matches!(failure, Failure::Rejected { status, quote }
+        if *status == 409 || status.is_server_error() || quote.contains("timestamp"))
 }
 
 /// Moodle gives no reason for a refusal, so its usual reasons are named here.

@@ -6,7 +6,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::due::due;
-use super::outbox::SCORE_SPACING;
+use super::outbox::earliest_send;
 use super::student_scores::StudentScores;
 use super::{Outbox, guard};
 use crate::config::SendGrades;
@@ -144,7 +144,6 @@ impl Outbox<'_> {
         past: PastSends,
         doubt: Option<String>,
     ) -> OutboxEntry {
-        let now = Timestamp::now();
         let send_grades = self.course.config.platform().map(|it| it.send_grades);
         OutboxEntry {
             column: column.id,
@@ -155,9 +154,7 @@ impl Outbox<'_> {
                 Some(SendGrades::Live) => Delivery::Waiting,
                 Some(SendGrades::Manual) | None => Delivery::AwaitsSync,
             },
-            next_try: past
-                .last_time
-                .map_or(now, |last| (last.min(now) + SCORE_SPACING).max(now)),
+            next_try: earliest_send(&past),
             failures: 0,
             reason: doubt,
             past,

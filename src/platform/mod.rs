@@ -27,6 +27,8 @@ pub use lists::read_lists;
 pub use outbox::Outbox;
 pub use sync::{Overwrite, SyncReport, sync};
 
+use std::time::Duration;
+
 use jiff::{SignedDuration, Timestamp};
 
 /// The time of the next try after `failures` failures in a row. The pause starts at `first`, and
@@ -34,4 +36,9 @@ use jiff::{SignedDuration, Timestamp};
 pub fn after_pause(failures: u32, first: SignedDuration, longest: SignedDuration) -> Timestamp {
     let doublings = failures.saturating_sub(1).min(20);
     Timestamp::now() + (first * (1 << doublings)).min(longest)
+}
+
+/// How long it is until `time`, or zero if `time` has passed.
+pub fn time_until(time: Timestamp) -> Duration {
+    Duration::try_from(time.duration_since(Timestamp::now())).unwrap_or_default()
 }

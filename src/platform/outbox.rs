@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use crate::intake::Enrolled;
 use crate::judge::Course;
 use crate::model::UserId;
-use crate::model::platform::{Activity, Column};
+use crate::model::platform::{Activity, Column, PastSends};
 use crate::store::PlatformCourse;
 use crate::workspace::OutboxLock;
 
@@ -68,4 +68,12 @@ impl<'a> Outbox<'a> {
         let enrolment = &self.course.enrolment;
         enrolment.students.get(enrolment.platform_users.get(user)?)
     }
+}
+
+/// The earliest time at which another score may be sent to a cell.
+pub(super) fn earliest_send(past: &PastSends) -> Timestamp {
+    let now = Timestamp::now();
+    // The last send may seem to be in the future, if the clock has been put back since.
+    let after_last = past.last_time.map(|last| last.min(now) + SCORE_SPACING);
+    after_last.map_or(now, |time| time.max(now))
 }

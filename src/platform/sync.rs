@@ -6,8 +6,8 @@ use anyhow::{Context, Result, ensure};
 use jiff::{SignedDuration, Timestamp};
 
 use super::delivery::{SentGrade, is_changed_by_hand, mark_changed_by_hand, withdraw};
-use super::outbox::SCORE_SPACING;
-use super::{Outbox, read_lists};
+use super::outbox::earliest_send;
+use super::{Outbox, read_lists, time_until};
 use crate::config::Config;
 use crate::judge::{self, Course, OutboxReport};
 use crate::lti::{Connection, Failure, ToolKey};
@@ -88,7 +88,7 @@ pub fn sync(
     wait_for_requested_pause(&outbox.stored)?;
     let unfilled = outbox.fill(course.enrolment.platform_users.keys())?;
     outbox.release()?;
-    settle_kept_back(&outbox, &overwritten)?;
+    release_kept_back(&outbox, &overwritten)?;
     let unread = match lists.failure {
         // A platform that does not answer would only keep the teacher waiting once more.
         Some(Failure::Unavailable { .. }) => Vec::new(),
@@ -141,7 +141,7 @@ pub fn sync(
 
 /// Lets go the kept-back grades that the teacher wants sent, and drops those of people who are no
 /// longer students.
-fn settle_kept_back(outbox: &Outbox, overwritten: &HashSet<UserId>) -> Result<()> {
+fn release_kept_back(outbox: &Outbox, overwritten: &HashSet<UserId>) -> Result<()> {
     let store = &outbox.course.store;
     let entries = store.outbox_entries(outbox.stored.id, Delivery::KeptBack)?;
     store.write(|to| {
@@ -169,9 +169,7 @@ fn compare_with_gradebook(outbox: &mut Outbox, connection: &mut Connection) -> R
         let shown = match connection.shown_grades(&outbox.stored.services, &column.url, None) {
             Ok(Some(shown)) => shown,
             Ok(None) => break,
-            Err(Failure::Rejected { status, .. })
-                if status == 404 && outbox.is_gone(&column, connection) =>
-            {
+            Err(failure) if outbox.is_gone(&column, &failure, connection) => {
                 outbox.forget_column(column.id)?;
                 continue;
             }
@@ -195,10 +193,7 @@ fn compare_with_gradebook(outbox: &mut Outbox, connection: &mut Connection) -> R
                     }
                     None if entry.wanted.grade != Grade::Blank => {
                         entry.delivery = Delivery::Waiting;
-                        entry.next_try = entry
-                            .past
-                            .last_time
-                            .map_or(entry.next_try, |it| it + SCORE_SPACING);
+                        entry.next_try = earliest_send(&entry.past);
                     }
                     _ => continue,
                 }
@@ -225,7 +220,7 @@ fn deliver_all(
         if wait_for_requested_pause(&outbox.stored).is_err() {
             break;
         }
-        sleep_until(next);
+        std::thread::sleep(time_until(next));
         sent.extend(outbox.deliver_round(connection, overwritten)?);
         if let Some(outage) = &outbox.stored.outage {
             pauses += 1;
@@ -248,15 +243,7 @@ fn wait_for_requested_pause(stored: &PlatformCourse) -> Result<()> {
             "the platform has asked for a pause until {}. Try again then",
             local_time(end)
         );
-        sleep_until(end);
+        std::thread::sleep(time_until(end));
     }
     Ok(())
-}
-
-fn sleep_until(time: Timestamp) {
-    std::thread::sleep(
-        time.duration_since(Timestamp::now())
-            .try_into()
-            .unwrap_or_default(),
-    );
 }

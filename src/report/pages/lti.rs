@@ -19,8 +19,6 @@ pub struct ActivityStatus<'a> {
     pub has_column: bool,
     pub send_grades: SendGrades,
     pub has_member_list: bool,
-    /// An origin of the platform that `[lti]` should name, and does not.
-    pub unnamed_origin: Option<String>,
 }
 
 /// A problem or a set that a teacher may make an activity of.
@@ -45,11 +43,12 @@ pub enum RegistrationResult<'a> {
     Failed(&'a str),
 }
 
-pub fn activity(frame: Frame, status: &ActivityStatus) -> String {
+/// `unnamed_origin` is an origin of the platform that is missing from `[lti]`, if there is one.
+pub fn activity(frame: Frame, status: &ActivityStatus, unnamed_origin: Option<String>) -> String {
     render(&ActivityPage {
         frame: in_english(frame),
         status,
-        unnamed_origin: status.unnamed_origin.clone(),
+        unnamed_origin,
     })
 }
 

@@ -39,9 +39,8 @@ pub async fn page(
                 has_column: column_url.is_some(),
                 send_grades: platform.send_grades,
                 has_member_list: launch.services.members_url.is_some(),
-                unnamed_origin,
             };
-            Html(pages::activity(frame, &status)).into_response()
+            Html(pages::activity(frame, &status, unnamed_origin)).into_response()
         }
         Purpose::Choose(choosing) => {
             let course = request.course.clone();
