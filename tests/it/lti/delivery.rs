@@ -109,6 +109,11 @@ fn a_platform_that_never_answers_holds_up_neither_grading_nor_launches() {
     assert_eq!(class.student_of("13").unwrap(), "cho");
     // The first request is still open, so none of that has waited for it.
     assert_lacks(&class.daemon().printed(), &["did not answer"]);
+
+    // The open request ends at the time limit, and both scores then go out.
+    class.platform.end_trouble();
+    class.daemon().await_printed("did not answer within 20 s");
+    class.platform.await_gradebook("sum/11 100, sum/12 100");
 }
 
 #[test]
