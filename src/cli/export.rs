@@ -83,7 +83,8 @@ impl Args {
         let worksheet = (self.worksheet.as_deref())
             .map(|file| read_worksheet(file, self.grade_column.as_deref(), config.region))
             .transpose()?;
-        // The worksheet may show whose some folders are, which must be known before grading.
+        // The worksheet's ID numbers may identify the owners of some folders. Grading needs those
+        // owners, so they are recorded first.
         if let Some(worksheet) = &worksheet {
             let store = judge::open_store(&config)?;
             let rules = ReadRules::default();

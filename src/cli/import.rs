@@ -31,8 +31,8 @@ const MAX_LISTED: usize = 20;
 /// id from the roster. A file is left out, with the reason, unless its owner is
 /// certain. The exit status is 1 if any file is left out.
 ///
-/// For each student who is in it, a download from Canvas or Moodle is the whole of
-/// their work. A file from an earlier download that it lacks no longer counts.
+/// A download from Canvas or Moodle replaces the work of each student who is in it.
+/// If a file from an earlier download is missing, that file no longer counts.
 #[derive(clap::Args)]
 #[command(
     verbatim_doc_comment,

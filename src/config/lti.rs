@@ -26,15 +26,15 @@ pub struct Platform {
     /// The name that the platform signs with. It has no trailing slash.
     pub issuer: String,
     pub client_id: String,
-    /// This and `course` may be left out at first, because the easiest way to learn them is from
-    /// the page that refuses a launch.
+    /// This key and `course` may be left out at first. The first launch is then refused, and its
+    /// page shows both values.
     pub deployment_id: Option<String>,
     pub course: Option<String>,
     pub auth_url: PlatformUrl,
     pub token_url: PlatformUrl,
     pub keys_url: PlatformUrl,
     /// More addresses that belong to the platform. A hosted Canvas signs people in on one host, and
-    /// serves the course on the school's own.
+    /// serves the course on the school's own host.
     pub other_origins: Vec<PlatformUrl>,
     pub send_grades: SendGrades,
 }

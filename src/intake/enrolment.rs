@@ -40,8 +40,8 @@ pub struct Enrolment {
     /// database.
     pub former: BTreeMap<StudentId, Enrolled>,
     pub directory: Directory,
-    /// The student whom each account on Moodle or Canvas stands for. Only those who are in the class
-    /// both here and there are included.
+    /// The student whom each account on Moodle or Canvas stands for. An account is included only if
+    /// it is an active learner, and its student has not dropped the class.
     pub platform_users: BTreeMap<UserId, StudentId>,
     /// The words of those `notices` that are about accounts on the platform.
     pub member_warnings: Vec<String>,

@@ -15,7 +15,8 @@ use crate::text;
 /// The most accounts that each get a warning of their own, and the most that one warning names.
 const MAX_NAMED: usize = 20;
 
-/// The stored members of the course that `[lti]` names. Without one, there are none.
+/// The stored members of the course that `[lti]` names. The list is empty if `[lti]` names no
+/// course.
 pub(super) fn read(config: &Config, store: &Store) -> Result<Vec<Member>> {
     let course = config
         .platform_course()
@@ -87,7 +88,7 @@ impl Enrolment {
             Match::Student(student) => {
                 let claimed = members::claimed_student(member, &self.directory)?;
                 (claimed != student).then(|| format!(
-                    "{who} now has the id of {claimed}, but first came in as {student}, and still does. If that is wrong, run \
+                    "{who} now has the id of {claimed}, but first came in as {student}, and is still treated as {student}. If that is wrong, run \
                      `dropjudge lti unlink {student}`"
                 ))
             }
@@ -101,7 +102,7 @@ impl Enrolment {
         let lacking = text::list(lacking, MAX_NAMED);
         (!lacking.is_empty()).then(|| {
             format!(
-                "no score is sent for {lacking}, whom no learner in the platform's course matches"
+                "no score is sent for {lacking}, because no learner in the platform's course has their id"
             )
         })
     }

@@ -6,7 +6,7 @@ use crate::model::platform::{Activity, Column};
 use crate::names;
 use crate::problems::ProblemFolder;
 
-/// Put before a set's name, this tells the set from a problem of the same name.
+/// If a set and a problem have the same name, this prefix names the set, as in `set:week1`.
 const SET_PREFIX: &str = "set:";
 
 impl Course {

@@ -77,10 +77,10 @@ impl OutboxReport {
             match delivery {
                 Delivery::ChangedByHand => format!(
                     "{name}: a grade was changed by hand on the platform, and is left as it is, for {students}. \
-                     To use ours, clear the override in Moodle, or for Canvas run `dropjudge lti sync --overwrite STUDENT`"
+                     To use dropjudge's score, clear the override in Moodle, or for Canvas run `dropjudge lti sync --overwrite STUDENT`"
                 ),
                 Delivery::KeptBack => format!(
-                    "{name}: the new grade of {students} is kept back, because {reason}. If it is right, \
+                    "{name}: the new grade of {students} is kept back, because {reason}. If the new grade is right, \
                      `dropjudge lti sync --overwrite STUDENT` sends it"
                 ),
                 Delivery::Refused => format!("{name}: the score of {students} was refused, because {reason}"),

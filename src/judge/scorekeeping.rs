@@ -90,8 +90,8 @@ impl<'a> Scorekeeper<'a> {
                         .flatten()
                         .any(|attempt| !attempt.id.is_stored()),
             };
-            // A withdrawal is the student's own doing. Without these, the ledger would take the
-            // attempts to have gone to another student, and blame the roster.
+            // A withdrawal is the student's own doing. If withdrawn attempts were not counted, the
+            // ledger would see fewer attempts than before, and give the roster as the cause.
             today.basis.attempt_count += history.withdrawn_count(&problem.id);
             note(
                 &problem.id,

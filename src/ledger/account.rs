@@ -97,11 +97,13 @@ impl Account {
         changes.find(|change| change.status == Status::NeedsReview && !is_set_by_grant)
     }
 
-    /// The newest change that no unreviewed change leads to. If there is an unreviewed change, the
-    /// account must have been given all of its changes, and not only the current ones.
+    /// The newest change that has taken effect and is older than every unreviewed change. If there
+    /// is an unreviewed change, the account must have been given all of its changes, and not only
+    /// the current ones.
     ///
-    /// If an alias has joined two accounts whose points differ, the change is the one under the
-    /// current names. The other may be the zero that a misspelt folder got.
+    /// If an alias has joined two accounts whose points differ, this returns the change that is
+    /// stored under the current names. The other account's change may be only the zero that a
+    /// misspelt folder got.
     pub fn last_reviewed(&self) -> Option<&ScoreChange> {
         let unreviewed = self.first_unreviewed().map(|change| change.id);
         let mut reviewed = self.changes.iter().rev().filter(|change| {

@@ -45,8 +45,8 @@ impl<'a> Label<'a> {
     }
 }
 
-/// Says whose the entry is, if it holds text that was typed into Moodle. Such text is never imported,
-/// but it shows that its author is in the download.
+/// Returns the owner of an entry that holds text which was typed into Moodle. Such text is never
+/// imported, but it shows that its author is in the download.
 pub fn online_text(entry: &str) -> Option<HandIn> {
     let (before, path) = entry.split_once("_assignsubmission_onlinetext")?;
     let folder = before.rsplit('/').next()?;

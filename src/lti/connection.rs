@@ -15,7 +15,7 @@ const MAX_PAGES: usize = 2000;
 /// The most rows in one list, and the most time for all of its pages together.
 const MAX_ROWS: usize = 100_000;
 const MAX_LIST_TIME: Duration = Duration::from_secs(300);
-/// A token is replaced after this share of its life, so that it does not expire on its way.
+/// A token is replaced after this share of its lifetime, so that it cannot expire during a request.
 const USED_SHARE_OF_LIFE: f64 = 0.9;
 const MAX_TOKEN_LIFE_SECONDS: u64 = 3600;
 
@@ -23,7 +23,8 @@ pub struct Connection {
     platform: Platform,
     origins: BTreeSet<String>,
     key: ToolKey,
-    /// There is one token for each scope, so a scope that the platform withholds spoils no other.
+    /// There is one token for each scope, so that if the platform refuses one scope, the other
+    /// services still work.
     tokens: HashMap<&'static str, AccessToken>,
 }
 

@@ -20,7 +20,7 @@ const REPLY_LIFE_SECONDS: i64 = 3600;
 #[derive(Clone)]
 pub struct Request {
     pub return_url: PlatformUrl,
-    /// The platform's name, exactly as it wrote it.
+    /// The launch's `iss`, unchanged. The reply must be addressed to exactly this text.
     issuer: Value,
     deployment_id: String,
     /// A value of the platform's own, which the reply must repeat.

@@ -126,8 +126,9 @@ impl std::fmt::Display for ShownGrade {
     }
 }
 
-/// The score's `timestamp` is the time of sending, because Moodle refuses one that is older than its
-/// own last write. The score has no comment, because Canvas would keep one for each send.
+/// The score's `timestamp` is the time of sending, because Moodle refuses a timestamp that is older
+/// than its own last change to the grade. The score has no comment, because Canvas would add a new
+/// comment for every send.
 fn score(user: &UserId, dated: DatedGrade, earlier: Option<DatedGrade>, now: Timestamp) -> Value {
     let written = |time: Timestamp| format!("{time:.3}");
     let mut score = json!({

@@ -20,7 +20,7 @@ const MAX_REQUESTED_PAUSE: SignedDuration = SignedDuration::from_hours(24);
 /// How much of an error reply is quoted to the teacher.
 const QUOTED_CHARACTERS: usize = 160;
 
-/// Redirects are not followed, because one could lead a token away from the platform.
+/// Redirects are not followed, because a redirect could send an access token to another host.
 static AGENT: LazyLock<Agent> = LazyLock::new(|| {
     Agent::config_builder()
         .timeout_global(Some(TIMEOUT))
@@ -46,7 +46,8 @@ pub enum Failure {
     /// The platform answered this request with an error.
     #[error("the platform answered {status}{}", if quote.is_empty() { String::new() } else { format!(": {quote}") })]
     Rejected { status: StatusCode, quote: String },
-    /// The reply made no sense or was past a limit, or the address is one that we do not use.
+    /// The reply made no sense or was past a limit, or the request's address does not belong to the
+    /// platform.
     #[error("{0}")]
     Unusable(String),
 }
@@ -101,7 +102,7 @@ pub fn send(
     }
     let retry_after = requested_time(&head.headers, Timestamp::now());
     let quote = quote(&bytes.unwrap_or_default(), token);
-    // Canvas says that a client is too quick with a 403.
+    // When a client sends too many requests, Canvas answers 403 with these words.
     let is_busy = matches!(head.status.as_u16(), 408 | 429 | 502..=504)
         || quote.contains("Rate Limit Exceeded");
     Err(if is_busy || retry_after.is_some() {

@@ -50,7 +50,7 @@ pub enum LaunchFault {
     #[error("the platform did not sign the person in, and said `{}`", shown(.0))]
     PlatformError(String),
     #[error(
-        "its `state` was not issued here, is over ten minutes old, or has been used. Reloading a launch does that"
+        "its `state` was not issued here, is over ten minutes old, or has been used. This happens when someone reloads the page"
     )]
     UnknownState,
     #[error("its `nonce` is not the one that was issued for this login")]
@@ -208,7 +208,7 @@ fn custom_parameter(claims: &Value, name: &str) -> Option<String> {
 }
 
 /// A variable that the platform has no value for, such as `$Person.sourcedId`, comes back as it was
-/// written. It would be the same for everyone.
+/// written. That text is the same for everyone, so it must not be used as an id.
 fn is_variable(value: &str) -> bool {
     value.starts_with('$')
 }

@@ -14,11 +14,12 @@ const SCOPES: [&str; 5] = [
     scope::SCORES,
     scope::READ_RESULTS,
     scope::READ_COLUMNS,
-    // The tool makes no column itself, but Moodle offers the list of columns only with this scope.
+    // In Moodle, this scope selects "grade sync and column management", which is the setting that
+    // has been tried. The tool makes no column itself.
     scope::MANAGE_COLUMNS,
     scope::READ_MEMBERS,
 ];
-/// Every Canvas that its makers host has one of these issuers, whatever the school's own address.
+/// Every Canvas that Instructure hosts uses one of these issuers, whatever the school's address is.
 const HOSTED_CANVAS: [&str; 3] = [
     "https://canvas.instructure.com",
     "https://canvas.beta.instructure.com",
@@ -121,7 +122,7 @@ fn description(portal: &BaseUrl, configuration: &Value) -> Value {
             "description": "Students hand in their work, and their scores come back to the gradebook.",
             "target_link_uri": launch,
             "claims": ["iss", "sub", "name", "given_name", "family_name"],
-            // The lowest level at which Canvas sends ID numbers.
+            // This is the strictest privacy level at which Canvas still sends ID numbers.
             "https://canvas.instructure.com/lti/privacy_level": "name_only",
             "messages": [choosing],
         },

@@ -20,8 +20,8 @@ use crate::workspace::make_private_folder;
 
 /// The file in the state folder that holds the private key.
 pub const KEY_FILE: &str = "lti-key.pem";
-/// A token is dated this many seconds in the past, because Moodle refuses one from a clock that is
-/// even slightly ahead of its own.
+/// A token is dated this many seconds in the past, because Moodle refuses a token whose time of
+/// issue is even slightly in its future.
 const BACKDATING_SECONDS: i64 = 60;
 const TOKEN_LIFE_SECONDS: i64 = 300;
 
@@ -83,7 +83,7 @@ impl ToolKey {
         Ok(self.public.to_public_key_pem(LineEnding::LF)?)
     }
 
-    /// Signs `claims`, after adding the time of issue, and an expiry unless they have one.
+    /// Signs `claims`. The time of issue is added, and so is an expiry time if `claims` has none.
     pub(super) fn sign(&self, mut claims: Value) -> Result<String> {
         rs256::install();
         let now = Timestamp::now().as_second();
@@ -100,7 +100,8 @@ impl ToolKey {
     }
 }
 
-/// Writes a new key, which only its owner can read. If another process is quicker, its key is kept.
+/// Writes a new key, which only its owner can read. If another process writes a key first, that
+/// process's key is kept.
 fn create(state: &Path, file: &Path) -> Result<()> {
     let key = PrivateKey::try_generate().map_err(|fault| anyhow!("{fault}"))?;
     make_private_folder(state)?;

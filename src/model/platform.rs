@@ -18,7 +18,8 @@ pub struct CourseKey {
     pub context: String,
 }
 
-/// The addresses of a course's services, and what the tool may do with them. Launches tell them.
+/// The addresses of a course's services, and what the tool may do with them. Both are learned from
+/// launches.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Services {
@@ -72,9 +73,9 @@ pub struct Member {
 }
 
 impl Member {
-    /// Whether the person is a learner according to both the list and their last launch. Neither
-    /// is enough alone: Moodle lists a non-editing teacher as a learner, and launches a teacher who
-    /// has switched roles as one.
+    /// Whether the person is a learner according to both the list and their last launch. Neither is
+    /// enough alone: Moodle lists a non-editing teacher as a learner, and gives the role of a
+    /// learner to a teacher who is previewing the course as a student.
     pub fn is_learner(&self) -> bool {
         let mut roles = [self.listed_role, self.launched_role].into_iter().flatten();
         roles.all(|role| role == Role::Learner)
@@ -169,7 +170,7 @@ pub enum Delivery {
     KeptBack,
     Sent,
     Refused,
-    /// The platform shows a grade that we did not send, so ours is kept back.
+    /// The platform shows a grade that dropjudge did not send, so that grade is left in place.
     ChangedByHand,
 }
 

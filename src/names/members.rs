@@ -18,9 +18,9 @@ pub enum Match {
 
 /// Matches each learner who is in the course.
 ///
-/// A match that a launch has stored holds for as long as its student is on the roster, whatever
-/// ID number the account has later. Moodle lets people edit their ID number unless that is turned
-/// off, so an id that two accounts give is believed of neither.
+/// A match that a launch has stored holds for as long as its student is on the roster, whatever ID
+/// number the account has later. Moodle lets people edit their ID number unless that is turned off,
+/// so if two accounts give the same id, neither gets a new match.
 pub fn match_all(members: &[Member], directory: &Directory) -> HashMap<UserId, Match> {
     let stored = |member: &Member| {
         let student = directory.student(member.student.as_ref()?.as_str());
@@ -59,7 +59,8 @@ pub fn fallback_id(user: &UserId) -> String {
 /// Makes a roster from the learners, for a workspace that has none.
 pub fn as_roster(members: &[Member], aliases: &BTreeMap<String, String>) -> Vec<RosterRow> {
     let mut learners: Vec<_> = members.iter().filter(|it| it.is_learner()).collect();
-    // If several accounts have one id, the row is that of the account which the student uses.
+    // If several accounts have the same id, the row takes its name and status from the account that
+    // is already matched.
     learners.sort_by_key(|member| (member.student.is_none(), member.has_left));
     let mut rows = BTreeMap::new();
     for member in learners {

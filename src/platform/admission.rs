@@ -109,8 +109,8 @@ pub fn unlink(course: &Course, student: &StudentId) -> Result<usize> {
     Ok(unlinked)
 }
 
-/// A launch may leave out a service that the course has. Moodle's deep-linking request, for one, has
-/// no member list.
+/// A launch may leave out a service that the course has. For example, Moodle's deep-linking request
+/// has no member list.
 fn merged(new: &Services, old: Option<&Services>) -> Services {
     let old = old.cloned().unwrap_or_default();
     let new = new.clone();
@@ -163,7 +163,8 @@ fn record_activity(
 fn after_launch(member: Member, person: &Person) -> Member {
     Member {
         user: person.user.clone(),
-        // The member list has one spelling of a name, while a launch follows its user's language.
+        // The member list's name is preferred, because a launch orders a name by its user's
+        // language.
         name: if member.listed_role.is_some() && !member.name.is_empty() {
             member.name
         } else {
@@ -207,7 +208,8 @@ fn admit_learner(course: &Course, member: &mut Member, mut others: Vec<Member>) 
             return refused(LaunchRefusal::Dropped, member, &why);
         }
         Match::Student(student) => {
-            // A stored name that an alias leads from is kept, so that the alias can be taken back.
+            // If the stored name leads to this student through an alias, the stored name is kept.
+            // Removing the alias then restores the earlier match.
             let is_stored = |name: &FolderId| directory.student(name.as_str()) == *student;
             member.student = member
                 .student

@@ -20,7 +20,7 @@ const ENTRIES_IN_A_ROUND: u32 = 100;
 const ROUND_TIME: Duration = Duration::from_secs(2);
 const HOUR: SignedDuration = SignedDuration::from_hours(1);
 const DAY: SignedDuration = SignedDuration::from_hours(24);
-/// The most fractions that an entry remembers as possibly its own.
+/// The limit on the length of an entry's `own_fractions`.
 const MAX_OWN_FRACTIONS: usize = 50;
 
 /// A grade that the platform has just taken.
@@ -52,8 +52,8 @@ impl Outbox<'_> {
         Ok(first.map(|entry| entry.next_try))
     }
 
-    /// Tries some of the entries that are due, and stops at the first sign of an outage. The grades
-    /// of the users in `overwritten` are sent even if the platform's were changed by hand.
+    /// Tries some of the entries that are due, and stops at the first sign of an outage. For the
+    /// users in `overwritten`, a grade is sent even if a teacher has changed the cell by hand.
     pub fn deliver_round(
         &mut self,
         connection: &mut Connection,
@@ -126,7 +126,8 @@ impl Outbox<'_> {
                         return Ok(Reply::ChangedByHand(shown));
                     }
                 }
-                // The platform will not say what it shows, so there is no change by hand to see.
+                // The platform refuses to show the grade. A change by hand cannot be detected then,
+                // and the score is sent.
                 Err(Failure::Rejected { status, .. }) if status.is_client_error() => {}
                 Err(failure) => return Ok(Reply::Failed(failure)),
             }
@@ -175,7 +176,8 @@ impl Outbox<'_> {
         self.course.store.write(|to| to.remove_column(id))
     }
 
-    /// Marks the entry as sent. That settles its scores, as an export does.
+    /// Marks the entry as sent, and marks its scores as exported, so that the ledger treats them as
+    /// settled.
     fn record_success(
         &self,
         entry: &mut OutboxEntry,
@@ -220,7 +222,8 @@ impl Outbox<'_> {
     ) -> Result<()> {
         entry.failures += 1;
         if let Failure::Unavailable { .. } = failure {
-            // The outage has its own pause. The entry goes to the back, in case it alone is the cause.
+            // The outage pauses all sending. This entry moves to the back of the queue, so that the
+            // others are tried first if only this request keeps failing.
             entry.next_try = Timestamp::now() + SCORE_SPACING;
         } else {
             let reason = format!("{failure}{}", advice(failure));
@@ -262,8 +265,8 @@ pub(super) fn mark_changed_by_hand(entry: &mut OutboxEntry, shown: ShownGrade) {
     entry.reason = Some(format!("{shown} there, {} here", entry.wanted.grade));
 }
 
-/// Takes back an entry whose student or problem is no longer there. If they return, filling the
-/// outbox makes the entry again.
+/// Takes back an entry whose student or problem is no longer there. If the student or the problem
+/// comes back, the next filling makes the entry again.
 pub(super) fn withdraw(mut entry: OutboxEntry, to: &Transaction) -> Result<()> {
     let Some(taken) = entry.past.taken else {
         return to.remove_outbox_entry(&entry);
@@ -274,8 +277,8 @@ pub(super) fn withdraw(mut entry: OutboxEntry, to: &Transaction) -> Result<()> {
     to.put_outbox_entry(&entry)
 }
 
-/// Whether the same score may well be taken soon. A timestamp that is not new enough gets 409 from
-/// Moodle, and 400 from Canvas.
+/// Whether a rejected score is likely to be taken on a later try. A timestamp that is not new
+/// enough gets 409 from Moodle, and 400 from Canvas.
 fn is_temporary(failure: &Failure) -> bool {
     matches!(failure, Failure::Rejected { status, quote }
         if *status == 409 || status.is_server_error() || quote.contains("timestamp"))

@@ -14,8 +14,8 @@ use crate::model::{Points, ProblemId};
 
 type Scores = BTreeMap<ProblemId, ReviewedScore>;
 
-/// Why `due` must not replace the grade that the platform has, if it must not. `counted` are the
-/// scores that `due` is made of, and `all` are all of the student's scores.
+/// Returns the reason to keep `due` back, or `None` if `due` may replace the platform's grade.
+/// `counted` are the scores that `due` is made of, and `all` are all of the student's scores.
 pub fn reason_to_keep_back(
     due: &Due,
     past: &PastSends,
@@ -46,9 +46,9 @@ pub fn reason_to_keep_back(
     }
     let is_for_nothing = due.grade == Grade::Blank || due.is_for_no_work;
     if is_for_nothing && counted.values().all(|it| it.is_first) {
-        return Some("it would take away the points that were sent, although no work is on record now, as when an id or the activity's problem has changed".into());
+        return Some("it would take away points that were sent earlier. No work is on record for the student now, so their id or the activity's problem may have changed".into());
     }
     let has_only_new_worth = matches!(due.grade, Grade::Score { points: now, worth: new } if now == points && new != worth);
     (has_only_new_worth && counted.values().all(|it| it.is_frozen))
-        .then(|| "the problem is frozen, and is now worth another number of points".into())
+        .then(|| "the problem is frozen, and its `points` have changed".into())
 }

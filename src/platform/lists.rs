@@ -11,7 +11,7 @@ use crate::model::UserId;
 use crate::model::platform::{Member, Person};
 use crate::store::{PlatformCourse, PlatformCourseId, Transaction};
 
-/// What reading the lists came to.
+/// The result of reading the platform's lists.
 pub struct ListsRead {
     pub has_changed_members: bool,
     pub failure: Option<Failure>,

@@ -6,9 +6,10 @@
 //!
 //! Scores leave through an [`Outbox`] in the database, which has one entry for each student and
 //! column. `student_scores` and `due` work out from the ledger what each entry should hold, `guard`
-//! keeps back a doubtful grade, `filling` stores the result, and `delivery` sends it. Filling the
-//! outbox compares states and needs no event, so whatever a kill interrupts is simply found again.
-//! The daemon repeats these steps on a thread of its own, and `sync` does them all once.
+//! keeps back a doubtful grade, `filling` stores the result, `delivery` sends it, and `outages`
+//! pauses sending. Filling compares the ledger with the outbox, and does not depend on events. So
+//! after a kill, the next filling finds the same differences again. The daemon repeats these steps
+//! on a thread of its own, and `sync` does them all once.
 
 mod admission;
 mod delivery;

@@ -11,7 +11,7 @@ const FIRST_OUTAGE_PAUSE: SignedDuration = SignedDuration::from_secs(1);
 const LONGEST_OUTAGE_PAUSE: SignedDuration = SignedDuration::from_mins(5);
 
 impl Outbox<'_> {
-    /// Stores the pause that came with a failure, if one did.
+    /// Stores the pause that the platform asked for with `Retry-After`, if it asked for one.
     pub(super) fn note_requested_pause(&mut self, failure: &Failure) -> Result<()> {
         let Some(outage) = requested_outage(failure) else {
             return Ok(());

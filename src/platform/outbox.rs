@@ -57,7 +57,7 @@ impl<'a> Outbox<'a> {
             .write(|to| to.release_outbox(self.stored.id))
     }
 
-    /// Has the entries that failed be tried again at once, for one user or for all.
+    /// Makes the entries that have failed due at once, for one user or for all.
     pub fn hasten(&self, user: Option<&UserId>) -> Result<()> {
         self.course
             .store

@@ -17,9 +17,11 @@ use crate::report::Class;
 use crate::store::PlatformCourse;
 use crate::text;
 
-/// The command waits for a retry only if the retry is this near. The daemon makes the later ones.
+/// The command waits for a retry only if the retry is due within this time. Later retries are left
+/// to the daemon.
 const LONGEST_WAIT_FOR_RETRY: SignedDuration = SignedDuration::from_secs(3);
-/// The longest pause that the command sits out if the platform asks for one, and how often.
+/// If the platform asks for a pause, the command waits up to this long, and at most
+/// [`MAX_REQUESTED_PAUSES`] times.
 const LONGEST_REQUESTED_PAUSE: SignedDuration = SignedDuration::from_secs(30);
 const MAX_REQUESTED_PAUSES: u32 = 3;
 
@@ -90,7 +92,8 @@ pub fn sync(
     outbox.release()?;
     release_kept_back(&outbox, &overwritten)?;
     let unread = match lists.failure {
-        // A platform that does not answer would only keep the teacher waiting once more.
+        // The platform has just failed to answer, so reading its gradebook would only add another
+        // wait.
         Some(Failure::Unavailable { .. }) => Vec::new(),
         _ => compare_with_gradebook(&mut outbox, &mut connection)?,
     };
@@ -117,7 +120,7 @@ pub fn sync(
         class
             .review_warning
             .iter()
-            .map(|it| format!("{}. They are not sent until then", it.message)),
+            .map(|it| format!("{}. A change is sent only after you accept it", it.message)),
     );
     let mut matched: Vec<_> = course.enrolment.platform_users.values().collect();
     matched.sort();
@@ -139,8 +142,8 @@ pub fn sync(
     })
 }
 
-/// Lets go the kept-back grades that the teacher wants sent, and drops those of people who are no
-/// longer students.
+/// Queues the kept-back grades of the users in `overwritten`, and withdraws the kept-back grades of
+/// people who are no longer students.
 fn release_kept_back(outbox: &Outbox, overwritten: &HashSet<UserId>) -> Result<()> {
     let store = &outbox.course.store;
     let entries = store.outbox_entries(outbox.stored.id, Delivery::KeptBack)?;

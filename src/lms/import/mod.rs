@@ -203,9 +203,9 @@ impl Import<'_> {
         Ok(())
     }
 
-    /// The folders that came from the download's system but get no file from this download, by their
-    /// owner. A student who does get files has such a folder if the teacher has renamed their old
-    /// folder, or if their name has changed.
+    /// The folders that earlier downloads from the same system made, and that this download does
+    /// not write to, by their owner. A student who is in this download can have such a folder too,
+    /// if the folder was renamed or the student's name has changed.
     fn other_folders<'f>(
         &self,
         plan: &Plan,

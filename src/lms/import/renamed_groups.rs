@@ -36,7 +36,8 @@ pub fn newer_folders<'a>(
     }
     let mut newer = HashMap::new();
     for (folder, label) in accounts.moodle_folders() {
-        // A folder that is no student's can have handed in for a team only as that team's folder.
+        // If a folder belongs to no student and has attempts for a team, it must be that team's
+        // folder.
         if let Some(&new_folder) = groups_by_number.get(label.number)
             && !download.contains(folder)
             && !is_a_students(folder)

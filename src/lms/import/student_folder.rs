@@ -46,8 +46,8 @@ pub fn place(
 
 /// Moves an imported file into the student's [`WITHDRAWN_FOLDER`].
 ///
-/// The file is not deleted, because the database may have no copy of it. It has none of a report,
-/// for example, or of any file that was imported after the last grading pass.
+/// The file is not deleted, because the database may have no copy of it. For example, the database
+/// stores neither a written report, nor any file that was imported after the last grading pass.
 pub fn set_aside(
     root: &Folder,
     student: &FolderId,

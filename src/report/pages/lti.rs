@@ -14,7 +14,7 @@ const STYLE: &str = include_str!("lti.css");
 pub struct ActivityStatus<'a> {
     /// The value of the activity's custom parameter.
     pub written_name: Option<&'a str>,
-    /// The problem or set that has that name, in words, with its points.
+    /// The problem or the set that `written_name` means, in words, with its points.
     pub found: Option<(String, Points)>,
     pub has_column: bool,
     pub send_grades: SendGrades,

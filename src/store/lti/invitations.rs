@@ -10,8 +10,8 @@ use crate::store::{Store, Transaction};
 /// How far an invitation that has not expired has been used.
 pub enum InvitationState {
     Unused,
-    /// The registration request with this digest has used the invitation. `settings` is the table
-    /// that it gave, or `None` while it is under way.
+    /// The registration request with this digest has used the invitation. `settings` is the
+    /// resulting `[lti]` table, or `None` while the registration is under way.
     Used {
         request: Digest,
         settings: Option<String>,

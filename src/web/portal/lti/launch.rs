@@ -36,8 +36,8 @@ pub async fn login(request: LtiRequest) -> Response {
 }
 
 pub async fn launch(request: LtiRequest) -> Response {
-    // A request with no parameters is no launch, and is not logged as a refused one. Moodle sends
-    // one whenever a teacher saves an activity.
+    // A request with no parameters is not a launch, so it is not logged as a refusal. Moodle sends
+    // such a request whenever a teacher saves an activity.
     if request.parameters.is_empty() {
         let stale = LaunchRefusal::Stale.into();
         return in_any_frame(

@@ -89,8 +89,8 @@ pub fn platform_frames(config: &Config) -> Embedding {
     })
 }
 
-/// Lets any site show a page in a frame. That is for pages which say what is wrong with the
-/// settings, since wrong settings may not name the platform that shows them.
+/// Lets any site show a page in a frame. Refusals and the teacher's pages need this. They explain
+/// what is wrong with `[lti]`, so they must show even if `[lti]` lacks the platform's origin.
 fn in_any_frame(mut response: Response) -> Response {
     let embedding = response
         .extensions_mut()
