@@ -20,13 +20,12 @@ stored_as_words!(Delivery {
 });
 
 /// Builds the query whose rows [`read_entry`] reads, given the end of its `WHERE` clause. `?1` is the
-/// course. The `+` keeps SQLite from reading every entry of each column, so that it uses the index
-/// that fits the condition.
+/// course.
 macro_rules! select_entries {
     ($condition:literal) => {
         concat!(
             "SELECT column_id, user, wanted, delivery, next_try, failures, reason, past FROM lti_outbox \
-             WHERE +column_id IN (SELECT id FROM lti_columns WHERE course = ?1) AND ",
+             JOIN lti_columns ON lti_columns.id = column_id WHERE course = ?1 AND ",
             $condition
         )
     };
@@ -68,9 +67,10 @@ impl Store {
     /// Up to `most` of the entries that are to be tried, starting with the one whose try is due
     /// first.
     pub fn outbox_to_try(&self, course: PlatformCourseId, most: u32) -> Result<Vec<OutboxEntry>> {
-        let sql = select_entries!(
-            "delivery IN ('waiting', 'refused', 'changed-by-hand') ORDER BY next_try LIMIT ?2"
-        );
+        // This query names its index, so that each round reads only its own entries and sorts none.
+        let sql = "SELECT column_id, user, wanted, delivery, next_try, failures, reason, past \
+                   FROM lti_outbox INDEXED BY lti_outbox_to_try CROSS JOIN lti_columns ON lti_columns.id = column_id \
+                   WHERE course = ? AND delivery IN ('waiting', 'refused', 'changed-by-hand') ORDER BY next_try LIMIT ?";
         self.records("lti_outbox", sql, params![course.0, most], read_entry)
     }
 
